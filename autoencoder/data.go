@@ -8,8 +8,8 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/par"
-	"github.com/eckart-go/eckart/internal/rows"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -53,10 +53,10 @@ func (s split) trainingRow(i int) int {
 	})
 }
 
-// dataset deals out the rows of an index a window at a time. A window is a
+// trainingSet deals out the rows of an index a window at a time. A window is a
 // random choice of blocks, whose rows are then shuffled together. Data in
 // memory is one block.
-type dataset struct {
+type trainingSet struct {
 	split
 	index   matrix.Index
 	schema  matrix.Schema
@@ -72,30 +72,30 @@ type dataset struct {
 // place is a row within the current window.
 type place struct{ block, row int32 }
 
-// openDataset holds a stream's rows in half the memory if they fit, and checks
+// openTrainingSet holds a stream's rows in half the memory if they fit, and checks
 // them all.
-func openDataset(ctx context.Context, stream matrix.Stream, threads int, memory int64) (*dataset, error) {
-	all, err := rows.Collect(ctx, stream, max(1, memory/2))
+func openTrainingSet(ctx context.Context, stream matrix.Stream, threads int, memory int64) (*trainingSet, error) {
+	all, err := dataset.Collect(ctx, stream, max(1, memory/2))
 	_, streamed := errors.AsType[*matrix.MemoryError](err)
 	switch {
 	case err == nil:
-		stream = rows.InMemory(stream, matrix.Block{Values: all.Values, Weights: all.Weights})
-	case !streamed || !rows.CanRewind(stream):
+		stream = dataset.InMemory(stream, matrix.Block{Values: all.Values, Weights: all.Weights})
+	case !streamed || !dataset.CanRewind(stream):
 		return nil, err
 	default:
 		if err := seekIndex(ctx, stream, err); err != nil {
 			return nil, err
 		}
 	}
-	d := &dataset{index: rows.IndexOf(stream), schema: stream.Schema(), threads: threads}
+	d := &trainingSet{index: dataset.IndexOf(stream), schema: stream.Schema(), threads: threads}
 	d.rows = d.index.Len()
 	sizes := make([]float64, par.Threads(threads))
-	err = rows.Segments{Stream: stream}.Each(ctx, threads, rows.SegmentRows(d.schema.Cols), func(worker int, b matrix.Block, first int) error {
+	err = dataset.Segments{Stream: stream}.Each(ctx, threads, dataset.SegmentRows(d.schema.Cols), func(worker int, b matrix.Block, first int) error {
 		if slices.ContainsFunc(b.Weights, func(w float64) bool { return w != 1 }) {
 			return &matrix.ShapeError{Problem: "the rows have weights, which an autoencoder cannot use; repeat the rows instead"}
 		}
-		sizes[worker] += rows.Bytes(b.Values)
-		return rows.CheckFinite(b.Values, first)
+		sizes[worker] += dataset.Bytes(b.Values)
+		return dataset.CheckFinite(b.Values, first)
 	}, nil)
 	for _, size := range sizes {
 		d.bytes += size
@@ -118,13 +118,13 @@ func openDataset(ctx context.Context, stream matrix.Stream, threads int, memory 
 // seekIndex brings a stream to offer an index, as one that spools its rows does
 // after a whole pass, or else returns refusal.
 func seekIndex(ctx context.Context, stream matrix.Stream, refusal error) error {
-	if err := rows.Rewind(stream); err != nil || rows.IndexOf(stream) != nil {
+	if err := dataset.Rewind(stream); err != nil || dataset.IndexOf(stream) != nil {
 		return err
 	}
-	if _, err := rows.Drain(ctx, stream); err != nil {
+	if _, err := dataset.Drain(ctx, stream); err != nil {
 		return err
 	}
-	if err := rows.Rewind(stream); err != nil || rows.IndexOf(stream) != nil {
+	if err := dataset.Rewind(stream); err != nil || dataset.IndexOf(stream) != nil {
 		return err
 	}
 	return refusal
@@ -132,7 +132,7 @@ func seekIndex(ctx context.Context, stream matrix.Stream, refusal error) error {
 
 // eachBatch calls use with the held-out rows or the others, in nearly equal
 // batches of at most size. They are in order if random is nil.
-func (d *dataset) eachBatch(ctx context.Context, held bool, size int, random *rand.Rand, use func(batch []place) error) error {
+func (d *trainingSet) eachBatch(ctx context.Context, held bool, size int, random *rand.Rand, use func(batch []place) error) error {
 	order := make([]int, ceilDiv(d.rows, d.blockRows))
 	for i := range order {
 		order[i] = i
@@ -156,7 +156,7 @@ func (d *dataset) eachBatch(ctx context.Context, held bool, size int, random *ra
 }
 
 // load reads a window, and lists its held-out rows or its others.
-func (d *dataset) load(ctx context.Context, window []int, held bool) error {
+func (d *trainingSet) load(ctx context.Context, window []int, held bool) error {
 	span := func(slot int) (from, to int) {
 		return window[slot] * d.blockRows, min((window[slot]+1)*d.blockRows, d.rows)
 	}
@@ -178,7 +178,7 @@ func (d *dataset) load(ctx context.Context, window []int, held bool) error {
 }
 
 // source returns the rows of a batch.
-func (d *dataset) source(batch []place) rowSource {
+func (d *trainingSet) source(batch []place) rowSource {
 	return func(i int) (matrix.Matrix, int) { return d.blocks[batch[i].block], int(batch[i].row) }
 }
 

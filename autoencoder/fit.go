@@ -14,10 +14,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/budget"
-	"github.com/eckart-go/eckart/internal/convention"
-	"github.com/eckart-go/eckart/internal/linear"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted/linear"
+	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
 )
@@ -35,10 +35,10 @@ func (e *InterruptedError) Unwrap() error { return e.Err }
 // Fit trains an autoencoder on the rows of x. Training that diverges fails with
 // a [*matrix.OptionError] on LearningRate.
 func Fit(ctx context.Context, x matrix.Matrix, opts Options) (*Model, error) {
-	if err := rows.Validate(x); err != nil {
+	if err := dataset.Validate(x); err != nil {
 		return nil, err
 	}
-	return FitStream(ctx, rows.StreamOf(x), opts)
+	return FitStream(ctx, dataset.StreamOf(x), opts)
 }
 
 // FitStream is [Fit] for a stream of rows without weights. Rows that do not fit
@@ -46,10 +46,10 @@ func Fit(ctx context.Context, x matrix.Matrix, opts Options) (*Model, error) {
 // must then rewind, and offer a [matrix.Index] after one pass at the latest.
 func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model, error) {
 	opts.K, opts.Hidden, opts.Memory = cmp.Or(opts.K, 2), slices.Clone(opts.Hidden), budget.Limit(opts.Memory)
-	if err := cmp.Or(opts.check(), rows.CheckSchema(stream)); err != nil {
+	if err := cmp.Or(opts.check(), dataset.CheckSchema(stream)); err != nil {
 		return nil, err
 	}
-	data, err := openDataset(ctx, stream, opts.Threads, opts.Memory)
+	data, err := openTrainingSet(ctx, stream, opts.Threads, opts.Memory)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +68,7 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 // fit is one training. Its losses are mean squares of standardized entries, so
 // answering every row with the mean has a loss of about 1.
 type fit struct {
-	data   *dataset
+	data   *trainingSet
 	opts   Options
 	random *rand.Rand
 	widths []int

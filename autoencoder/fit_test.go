@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
@@ -58,8 +58,8 @@ func unequal(n, cols int) *matrix.Dense[float64] {
 }
 
 func meanSquare(a, b matrix.Matrix) float64 {
-	d := rows.Widen(1, a)
-	blas.Axpy(-1, rows.Widen(1, b).Data, d.Data)
+	d := dataset.Widen(1, a)
+	blas.Axpy(-1, dataset.Widen(1, b).Data, d.Data)
 	return blas.Dot(d.Data, d.Data) / float64(len(d.Data))
 }
 
@@ -70,7 +70,7 @@ func roundTrip(ctx context.Context, m *Model, x matrix.Matrix) *matrix.Dense[flo
 // parts returns the training rows and the held-out rows of a model.
 func parts(m *Model, x matrix.Matrix) (training, held matrix.Matrix) {
 	s, all := split{m.facts.Rows, m.HeldOut(), m.facts.Seed}, matrix.Block{Values: x}
-	return rows.Select(all, func(i int) bool { return !s.isHeld(i) }).Values, rows.Select(all, s.isHeld).Values
+	return dataset.Select(all, func(i int) bool { return !s.isHeld(i) }).Values, dataset.Select(all, s.isHeld).Values
 }
 
 func undertrained(m *Model) bool {
@@ -167,7 +167,7 @@ func TestSeedFixesTheResultAtAnyThreadCount(t *testing.T) {
 	x := testkit.Normal[float32](1, 4000, 150)
 	for _, opts := range []Options{{K: 4, Hidden: []int{130}, Batch: 256, Epochs: 1}, {K: 4, Epochs: 3}, {K: 4, Hidden: []int{9}, Epochs: 1, Memory: 4_000_000}} {
 		opts.Threads = 1
-		fit := func() *Model { return must(FitStream(t.Context(), &onDisk{Stream: rows.StreamOf(x)}, opts)) }
+		fit := func() *Model { return must(FitStream(t.Context(), &onDisk{Stream: dataset.StreamOf(x)}, opts)) }
 		want := saved(t, fit())
 		for _, opts.Threads = range []int{2, 5} {
 			if !bytes.Equal(saved(t, fit()), want) {
@@ -192,7 +192,7 @@ func TestElementTypesAgree(t *testing.T) {
 		}
 	}
 	opts := Options{K: 2, Hidden: []int{8}, Activation: SiLU, Epochs: 3}
-	want := must(Fit(t.Context(), rows.Widen(1, pixels), opts)).History()[2].HeldOut
+	want := must(Fit(t.Context(), dataset.Widen(1, pixels), opts)).History()[2].HeldOut
 	for _, x := range []matrix.Matrix{pixels, sparse} {
 		testkit.Near(t, fmt.Sprintf("the loss on a %T", x), []float64{must(Fit(t.Context(), x, opts)).History()[2].HeldOut}, []float64{want}, 1e-3*want)
 	}
@@ -205,7 +205,7 @@ type onDisk struct {
 	most  int
 }
 
-func (d *onDisk) Rewind() error       { return rows.Rewind(d.Stream) }
+func (d *onDisk) Rewind() error       { return dataset.Rewind(d.Stream) }
 func (d *onDisk) Index() matrix.Index { return d }
 func (d *onDisk) Len() int            { return d.Schema().Rows }
 
@@ -213,7 +213,7 @@ func (d *onDisk) ReadRows(from, to int, scratch *[]byte) (matrix.Block, error) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	d.most = max(d.most, to-from)
-	return rows.IndexOf(d.Stream).ReadRows(from, to, scratch)
+	return dataset.IndexOf(d.Stream).ReadRows(from, to, scratch)
 }
 
 func TestSortedDataLargerThanMemory(t *testing.T) {
@@ -221,7 +221,7 @@ func TestSortedDataLargerThanMemory(t *testing.T) {
 	for _, opts := range []Options{{K: 1, Hidden: []int{16}, Epochs: 6, Batch: 128}, {K: 2}} {
 		opts.Threads = 1
 		inMemory := must(Fit(t.Context(), x, opts))
-		disk := &onDisk{Stream: rows.StreamOf(x)}
+		disk := &onDisk{Stream: dataset.StreamOf(x)}
 		opts.Memory = 3_000_000
 		streamed := must(FitStream(t.Context(), disk, opts))
 		want, _ := inMemory.MSE()
@@ -229,7 +229,7 @@ func TestSortedDataLargerThanMemory(t *testing.T) {
 			t.Errorf("%+v: error %g against %g in memory, with %d rows read at once", opts, got, want, disk.most)
 		}
 	}
-	_, err := FitStream(t.Context(), struct{ matrix.Stream }{rows.StreamOf(x)}, Options{Memory: 3_000_000})
+	_, err := FitStream(t.Context(), struct{ matrix.Stream }{dataset.StreamOf(x)}, Options{Memory: 3_000_000})
 	if _, ok := errors.AsType[*matrix.MemoryError](err); !ok {
 		t.Errorf("a stream without an index gave %v", err)
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/eckart-go/eckart/internal/convention"
+	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
 

@@ -5,7 +5,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/container"
+	"github.com/eckart-go/eckart/internal/fitted/container"
 )
 
 const (

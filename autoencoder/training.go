@@ -7,13 +7,13 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // trainingStream is the rows that are not held out, for the PCA to compare with.
 type trainingStream struct {
-	data    *dataset
+	data    *trainingSet
 	next    int
 	scratch []byte
 	spare   sync.Pool // of *[]byte, for the rows as they are read
@@ -35,7 +35,7 @@ func (s *trainingStream) Rewind() error {
 
 func (s *trainingStream) Next(context.Context) (matrix.Block, error) {
 	from := s.next
-	if s.next = min(from+rows.SegmentRows(s.data.schema.Cols), s.Len()); from == s.next {
+	if s.next = min(from+dataset.SegmentRows(s.data.schema.Cols), s.Len()); from == s.next {
 		return matrix.Block{}, io.EOF
 	}
 	return s.ReadRows(from, s.next, &s.scratch)
@@ -61,7 +61,7 @@ func (s *trainingStream) ReadRows(from, to int, scratch *[]byte) (matrix.Block, 
 	case *matrix.Dense[uint8]:
 		return compact(m, keep, scratch), nil
 	}
-	return rows.Select(matrix.Block{Values: block.Values}, keep), nil
+	return dataset.Select(matrix.Block{Values: block.Values}, keep), nil
 }
 
 // compact copies some rows into scratch, so that a pass leaves no garbage.

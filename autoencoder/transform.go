@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/par"
-	"github.com/eckart-go/eckart/internal/rows"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -33,7 +33,7 @@ func (m *Model) Inverse(ctx context.Context, codes matrix.Matrix, opts Transform
 // carry takes the rows of x from one level of the network to another. A row's
 // result does not depend on the rows that come with it.
 func (m *Model) carry(ctx context.Context, x matrix.Matrix, from, to int, opts TransformOptions) (*matrix.Dense[float64], error) {
-	if err := rows.Validate(x); err != nil {
+	if err := dataset.Validate(x); err != nil {
 		return nil, err
 	}
 	n, cols := x.Dims()
@@ -43,7 +43,7 @@ func (m *Model) carry(ctx context.Context, x matrix.Matrix, from, to int, opts T
 	case cols != want:
 		return nil, &matrix.ShapeError{Problem: fmt.Sprintf("the codes have %d numeric columns, but the decoder needs exactly %d", cols, want)}
 	}
-	out, step := matrix.NewDense[float64](n, m.net.widths[to], nil), max(24, min(256, rows.SegmentRows(slices.Max(m.net.widths))))
+	out, step := matrix.NewDense[float64](n, m.net.widths[to], nil), max(24, min(256, dataset.SegmentRows(slices.Max(m.net.widths))))
 	err := par.Try(ctx, opts.Threads, ceilDiv(n, step), func(_, task int) error {
 		p, ok := m.passes.Get().(*pass[float64])
 		if !ok {
@@ -83,8 +83,8 @@ func (m *Model) carry(ctx context.Context, x matrix.Matrix, from, to int, opts T
 // checkRow looks at the input as well as the result, because an activation can
 // turn an infinity into a number.
 func checkRow(x matrix.Matrix, out *matrix.Dense[float64], i int, passMissing bool) error {
-	column, value := rows.NonFinite(x, i)
-	switch overflow, _ := rows.NonFinite(out, i); {
+	column, value := dataset.NonFinite(x, i)
+	switch overflow, _ := dataset.NonFinite(out, i); {
 	case column >= 0 && passMissing && math.IsNaN(value):
 		for j := range out.Cols {
 			out.Row(i)[j] = value
@@ -92,7 +92,7 @@ func checkRow(x matrix.Matrix, out *matrix.Dense[float64], i int, passMissing bo
 	case column >= 0:
 		return &matrix.CellError{Row: i, Column: column, Value: value}
 	case overflow >= 0:
-		for j := range rows.SchemaOf(x).Cols {
+		for j := range dataset.SchemaOf(x).Cols {
 			if math.Abs(x.At(i, j)) >= math.Abs(value) {
 				column, value = j, x.At(i, j)
 			}

@@ -21,11 +21,11 @@ import (
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/budget"
-	"github.com/eckart-go/eckart/internal/engine"
-	"github.com/eckart-go/eckart/internal/linear"
-	"github.com/eckart-go/eckart/internal/prep"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted/linear"
+	"github.com/eckart-go/eckart/internal/fitted/prep"
+	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -68,8 +68,8 @@ const (
 	defaultFactors = 20
 )
 
-func (o Options) problem() engine.Problem {
-	p := engine.Problem{
+func (o Options) problem() solve.Problem {
+	p := solve.Problem{
 		K: o.K, Share: o.Energy, ShareOption: "Energy", Tol: o.Tol, Solver: o.Solver, Sign: o.Sign,
 		Seed: o.Seed, Threads: o.Threads, Memory: o.Memory, Progress: o.Progress,
 	}
@@ -99,19 +99,19 @@ func (o Options) check() error {
 
 // Fit finds the concepts of a. Its rows and columns have no names.
 func Fit(ctx context.Context, a matrix.Matrix, opts Options) (*Model, error) {
-	if err := rows.Validate(a); err != nil {
+	if err := dataset.Validate(a); err != nil {
 		return nil, err
 	}
-	return FitStream(ctx, rows.StreamOf(a), opts)
+	return FitStream(ctx, dataset.StreamOf(a), opts)
 }
 
 // FitStream is [Fit] for a stream, which it holds in memory. The first label
 // column names the rows.
 func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model, error) {
-	if err := cmp.Or(opts.check(), rows.CheckSchema(stream)); err != nil {
+	if err := cmp.Or(opts.check(), dataset.CheckSchema(stream)); err != nil {
 		return nil, err
 	}
-	all, err := rows.Collect(ctx, stream, opts.Memory)
+	all, err := dataset.Collect(ctx, stream, opts.Memory)
 	switch {
 	case err != nil:
 		return nil, err
@@ -120,7 +120,7 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	}
 	r, err := ratedOf(all.Values, opts.Memory)
 	if err != nil {
-		return nil, rows.Locate(stream, err)
+		return nil, dataset.Locate(stream, err)
 	}
 	m := &Model{facts: facts{Rows: r.Rows, Rated: r.Stored(), Sign: linear.SignName(opts.Sign)}, offsets: r.Offsets, indices: r.Indices}
 	names := slices.Clone(stream.Schema().Names)
@@ -131,15 +131,15 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	case opts.PredictRatings:
 		err = m.fitRatings(ctx, r, names, opts)
 	case r.blanks:
-		err = m.fitSingular(ctx, rows.StreamOf(r.CSR), names, opts)
+		err = m.fitSingular(ctx, dataset.StreamOf(r.CSR), names, opts)
 		if cell, ok := errors.AsType[*matrix.CellError](err); ok {
 			cell.Place = "" // the copy does not know it
 		}
 	default:
-		err = m.fitSingular(ctx, rows.InMemory(stream, all), names, opts)
+		err = m.fitSingular(ctx, dataset.InMemory(stream, all), names, opts)
 	}
 	if err != nil {
-		return nil, rows.Locate(stream, err)
+		return nil, dataset.Locate(stream, err)
 	}
 	m.facts.ColumnTitles = m.entitle(names, opts.ColumnTitles, "ColumnTitles", "column")
 	m.facts.RowTitles = m.entitle(m.facts.RowNames, opts.RowTitles, "RowTitles", "row")
@@ -152,11 +152,11 @@ func (m *Model) fitSingular(ctx context.Context, stream matrix.Stream, names []s
 	if err != nil {
 		return err
 	}
-	all, err := rows.Collect(ctx, stream, opts.Memory)
+	all, err := dataset.Collect(ctx, stream, opts.Memory)
 	if err != nil {
 		return err
 	}
-	s, err := engine.Solve(ctx, rows.InMemory(stream, all), opts.problem())
+	s, err := solve.Solve(ctx, dataset.InMemory(stream, all), opts.problem())
 	if err != nil {
 		return err
 	}
@@ -164,7 +164,7 @@ func (m *Model) fitSingular(ctx context.Context, stream matrix.Stream, names []s
 	if s.Norm == 0 {
 		return &matrix.ShapeError{Problem: "every value is zero, so there are no concepts"}
 	}
-	if err := budget.Check("the rows' coordinates", rows.Bytes(all.Values)+8*float64(k)*float64(s.Rows+3*len(s.Mean)), opts.Memory); err != nil {
+	if err := budget.Check("the rows' coordinates", dataset.Bytes(all.Values)+8*float64(k)*float64(s.Rows+3*len(s.Mean)), opts.Memory); err != nil {
 		return err
 	}
 	m.facts.Norm, m.facts.Solver, m.facts.Tol, m.values, m.errors = s.Norm, s.Solver, s.Tol, s.Values, s.Errors
@@ -175,7 +175,7 @@ func (m *Model) fitSingular(ctx context.Context, stream matrix.Stream, names []s
 	}
 	spec.Steps = steps
 	m.linear = linear.New(spec)
-	m.measure(opts.Threads, rows.Lengths(opts.Threads, all.Values), s.Norms)
+	m.measure(opts.Threads, dataset.Lengths(opts.Threads, all.Values), s.Norms)
 	return nil
 }
 
@@ -203,7 +203,7 @@ func (m *Model) warn(option, text string) {
 // measure sets the lengths of the rows and columns in concept space, from their
 // lengths in the data.
 func (m *Model) measure(threads int, rowNorms, columnNorms []float64) {
-	m.rowLengths = rows.Lengths(threads, m.coordinates)
+	m.rowLengths = dataset.Lengths(threads, m.coordinates)
 	for i, norm := range rowNorms {
 		m.rowLengths[i] = m.significant(m.rowLengths[i], norm)
 	}

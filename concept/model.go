@@ -3,7 +3,7 @@ package concept
 import (
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/linear"
+	"github.com/eckart-go/eckart/internal/fitted/linear"
 	"github.com/eckart-go/eckart/matrix"
 )
 

@@ -6,8 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/budget"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/run/budget"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -23,14 +23,14 @@ type rated struct {
 
 // ratedOf copies the rated entries of a, of which there must be some.
 func ratedOf(a matrix.Matrix, memory int64) (rated, error) {
-	if err := rows.Validate(a); err != nil {
+	if err := dataset.Validate(a); err != nil {
 		return rated{}, err
 	}
-	schema := rows.SchemaOf(a)
+	schema := dataset.SchemaOf(a)
 	var space []float64
 	var blanks, zeros int
 	for i := range schema.Rows {
-		_, space = rows.StoredRow(space, a, i)
+		_, space = dataset.StoredRow(space, a, i)
 		for _, v := range space {
 			switch {
 			case v == 0:
@@ -38,20 +38,20 @@ func ratedOf(a matrix.Matrix, memory int64) (rated, error) {
 			case math.IsNaN(v):
 				blanks++
 			case math.IsInf(v, 0):
-				column, value := rows.NonFinite(a, i)
+				column, value := dataset.NonFinite(a, i)
 				return rated{}, &matrix.CellError{Row: i, Column: column, Value: value}
 			}
 		}
 	}
 	r := rated{blanks: blanks > 0, zeros: !schema.Sparse && blanks == 0 && zeros > 0}
-	count := rows.Stored(a) - blanks
+	count := dataset.Stored(a) - blanks
 	if r.zeros {
 		count -= zeros
 	}
 	if count == 0 {
 		return rated{}, &matrix.ShapeError{Problem: "nothing is rated: every cell is empty or zero"}
 	}
-	if err := budget.Check("the rated entries", rows.Bytes(a)+12*float64(count), memory); err != nil {
+	if err := budget.Check("the rated entries", dataset.Bytes(a)+12*float64(count), memory); err != nil {
 		return rated{}, err
 	}
 	r.CSR = newEntries(schema.Rows, schema.Cols, count)
@@ -68,7 +68,7 @@ func newEntries(m, n, count int) *entries {
 
 // appendRated adds row i of a to dst, and returns the scratch space.
 func appendRated(dst *entries, space []float64, a matrix.Matrix, i int, keepZeros bool) []float64 {
-	indices, values := rows.StoredRow(space, a, i)
+	indices, values := dataset.StoredRow(space, a, i)
 	for t, v := range values {
 		if math.IsNaN(v) || v == 0 && !keepZeros {
 			continue

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -22,17 +22,17 @@ func (m *Model) Transform(ctx context.Context, x matrix.Matrix, opts TransformOp
 	if m.predictor == nil {
 		return m.linear.Transform(ctx, opts.Threads, x, zeroUnrated)
 	}
-	if err := rows.Validate(x); err != nil {
+	if err := dataset.Validate(x); err != nil {
 		return nil, err
 	}
-	schema := rows.SchemaOf(x)
+	schema := dataset.SchemaOf(x)
 	if _, cols := m.Dims(); schema.Cols != cols {
 		return nil, &matrix.ShapeError{Problem: fmt.Sprintf("the data has %d columns, but the model was fitted to %d", schema.Cols, cols)}
 	}
 	ratings := newEntries(schema.Rows, schema.Cols, 0)
 	var space []float64
 	for i := range schema.Rows {
-		if column, value := rows.NonFinite(x, i); math.IsInf(value, 0) {
+		if column, value := dataset.NonFinite(x, i); math.IsInf(value, 0) {
 			return nil, &matrix.CellError{Row: i, Column: column, Value: value}
 		}
 		space = appendRated(ratings, space, x, i, m.predictor.ZeroIsRating)
@@ -46,7 +46,7 @@ func (m *Model) Transform(ctx context.Context, x matrix.Matrix, opts TransformOp
 		scores.Row(i)[0] = bias
 		copy(scores.Row(i)[1:], placed.coordinates.Row(i))
 	}
-	if rows.CheckFinite(scores, 0) != nil {
+	if dataset.CheckFinite(scores, 0) != nil {
 		return nil, tooLarge()
 	}
 	return scores, nil
@@ -71,17 +71,17 @@ func (m *Model) Inverse(ctx context.Context, scores matrix.Matrix, opts Transfor
 	if p == nil {
 		return m.linear.Inverse(ctx, opts.Threads, scores)
 	}
-	if err := rows.Validate(scores); err != nil {
+	if err := dataset.Validate(scores); err != nil {
 		return nil, err
 	}
 	n, given := scores.Dims()
 	if given == 0 || given > 1+m.K() {
 		return nil, &matrix.ShapeError{Problem: fmt.Sprintf("the scores have %d numeric columns, but the model has a bias and %d concepts", given, m.K())}
 	}
-	if err := rows.CheckFinite(scores, 0); err != nil {
+	if err := dataset.CheckFinite(scores, 0); err != nil {
 		return nil, err
 	}
-	z, out := rows.Widen(opts.Threads, scores), matrix.NewDense[float64](n, len(p.baseline), nil)
+	z, out := dataset.Widen(opts.Threads, scores), matrix.NewDense[float64](n, len(p.baseline), nil)
 	blas.Gemm(opts.Threads, blas.N, blas.N, 1, z.Slice(0, n, 1, given), m.Components().Slice(0, given-1, 0, out.Cols), 0, out)
 	for i := range n {
 		row, bias := out.Row(i), z.At(i, 0)

@@ -16,10 +16,10 @@ import (
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/budget"
-	"github.com/eckart-go/eckart/internal/convention"
-	"github.com/eckart-go/eckart/internal/engine"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/solve"
+	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -68,21 +68,21 @@ type Options struct {
 
 // Decompose chooses columns and rows of a, and joins them.
 func Decompose(ctx context.Context, a matrix.Matrix, opts Options) (*Result, error) {
-	if err := rows.Validate(a); err != nil {
+	if err := dataset.Validate(a); err != nil {
 		return nil, err
 	}
 	byRow, byColumn, err := opts.settle(a.Dims())
 	if err != nil {
 		return nil, err
 	}
-	if err := budget.Check("the CUR decomposition", rows.Bytes(a)+memory(byRow, byColumn), opts.Memory); err != nil {
+	if err := budget.Check("the CUR decomposition", dataset.Bytes(a)+memory(byRow, byColumn), opts.Memory); err != nil {
 		return nil, err
 	}
 	spectrum, err := opts.solve(ctx, a, byRow, byColumn)
 	if err != nil {
 		return nil, err
 	}
-	byRow.vectors, byRow.lengths = spectrum.Left, rows.Lengths(opts.Threads, a)
+	byRow.vectors, byRow.lengths = spectrum.Left, dataset.Lengths(opts.Threads, a)
 	byColumn.vectors, byColumn.lengths = spectrum.Right, spectrum.Norms
 	r := newResult(spectrum, opts, blas.Norm(byRow.lengths))
 	if r.norm == 0 {
@@ -139,9 +139,9 @@ func (o *Options) settle(m, n int) (byRow, byColumn *side, err error) {
 }
 
 // solve finds the singular values, and the vectors that the method needs.
-func (o *Options) solve(ctx context.Context, a matrix.Matrix, byRow, byColumn *side) (*engine.Spectrum, error) {
+func (o *Options) solve(ctx context.Context, a matrix.Matrix, byRow, byColumn *side) (*solve.Spectrum, error) {
 	left, right := byRow.vectorsNeeded(*o), byColumn.vectorsNeeded(*o)
-	return engine.Solve(ctx, rows.StreamOf(a), engine.Problem{
+	return solve.Solve(ctx, dataset.StreamOf(a), solve.Problem{
 		K: min(max(o.K, left, right), byRow.size, byColumn.size), Left: left > 0, ValuesOnly: left+right == 0,
 		Tol: o.Tol, Solver: o.Solver, Seed: o.Seed, Threads: o.Threads, Memory: o.Memory, Progress: o.Progress,
 	})
@@ -171,7 +171,7 @@ type Result struct {
 	warnings             []matrix.Warning
 }
 
-func newResult(s *engine.Spectrum, opts Options, norm float64) *Result {
+func newResult(s *solve.Spectrum, opts Options, norm float64) *Result {
 	k := opts.K
 	best := math.Hypot(s.Norm*math.Sqrt(s.Tail[0]), blas.Norm(s.Values[k:]))
 	return &Result{method: opts.Method, solver: s.Solver, values: s.Values[:k], errors: s.Errors[:k], norm: norm, best: best, warnings: s.Warnings}

@@ -7,11 +7,11 @@ import (
 	"math/rand/v2"
 
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/convention"
-	"github.com/eckart-go/eckart/internal/dense"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/par"
-	"github.com/eckart-go/eckart/internal/rows"
-	"github.com/eckart-go/eckart/internal/sweep"
+	"github.com/eckart-go/eckart/internal/solve/convention"
+	"github.com/eckart-go/eckart/internal/solve/dense"
+	"github.com/eckart-go/eckart/internal/solve/sweep"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -31,8 +31,8 @@ type frame struct {
 // join finds U and the error.
 func (r *Result) join(ctx context.Context, a matrix.Matrix, opts Options) (err error) {
 	f := frame{threads: opts.Threads, support: supportOf(r.r)}
-	f.qc, f.tc = dense.QR(f.threads, rows.Widen(f.threads, r.c))
-	f.qr, f.tr = dense.QR(f.threads, rows.Widen(f.threads, f.support.restrict(&matrix.CSR[float64]{}, r.r)).Transpose())
+	f.qc, f.tc = dense.QR(f.threads, dataset.Widen(f.threads, r.c))
+	f.qr, f.tr = dense.QR(f.threads, dataset.Widen(f.threads, f.support.restrict(&matrix.CSR[float64]{}, r.r)).Transpose())
 	if err := f.project(ctx, a); err != nil {
 		return err
 	}
@@ -219,7 +219,7 @@ func (f *frame) outside(ctx context.Context, a matrix.Matrix, seed uint64, warni
 			a.CopyRow(dst.Row(i), from+i)
 		}
 	}
-	if float64(m)*float64(n) > max(fewEntries, probes*float64(rows.Stored(a))) {
+	if float64(m)*float64(n) > max(fewEntries, probes*float64(dataset.Stored(a))) {
 		// For a normal z, the mean of ‖E z‖² is ‖E‖².
 		random, z := rand.New(rand.NewPCG(seed, 3)), matrix.NewDense[float64](n, probes, nil)
 		for i := range z.Data {
@@ -231,7 +231,7 @@ func (f *frame) outside(ctx context.Context, a matrix.Matrix, seed uint64, warni
 		}
 		*warnings = append(*warnings, matrix.Warning{Text: "the error is so small that it had to be estimated from random probes, to about 10%"})
 	}
-	step, packed := max(8, rows.SegmentRows(right.Cols)), blas.Prepack(blas.N, right)
+	step, packed := max(8, dataset.SegmentRows(right.Cols)), blas.Prepack(blas.N, right)
 	lengths, spaces := make([]float64, (m+step-1)/step), make([]block, par.Threads(f.threads))
 	err := par.Try(ctx, f.threads, len(lengths), func(worker, task int) error {
 		if spaces[worker] == nil {

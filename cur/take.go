@@ -2,14 +2,14 @@ package cur
 
 import (
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/names"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // takeRows returns the chosen rows of a, each times its factor.
 func takeRows(a matrix.Matrix, chosen choice) matrix.Matrix {
-	schema := rows.SchemaOf(a)
+	schema := dataset.SchemaOf(a)
 	if !schema.Sparse {
 		taken := matrix.NewDense[float64](len(chosen.indices), schema.Cols, nil)
 		for at, i := range chosen.indices {
@@ -20,7 +20,7 @@ func takeRows(a matrix.Matrix, chosen choice) matrix.Matrix {
 	}
 	taken := &matrix.CSR[float64]{Rows: len(chosen.indices), Cols: schema.Cols, Offsets: []int{0}}
 	for at, i := range chosen.indices {
-		indices, values := rows.StoredRow(nil, a, i)
+		indices, values := dataset.StoredRow(nil, a, i)
 		blas.Scale(chosen.factors[at], values)
 		taken.Indices, taken.Values = append(taken.Indices, indices...), append(taken.Values, values...)
 		taken.Offsets = append(taken.Offsets, len(taken.Values))
@@ -31,13 +31,13 @@ func takeRows(a matrix.Matrix, chosen choice) matrix.Matrix {
 // takeColumns returns the chosen columns of a, each times its factor.
 func takeColumns(threads int, a matrix.Matrix, chosen choice) matrix.Matrix {
 	_, n := a.Dims()
-	switch picked := names.NewOrder(chosen.indices, n).Apply(a).(type) {
+	switch picked := columns.NewOrder(chosen.indices, n).Apply(a).(type) {
 	case *matrix.CSR[float64]:
 		return scaleColumns(picked, chosen.factors)
 	case *matrix.CSR[float32]:
 		return scaleColumns(picked, chosen.factors)
 	default:
-		taken := rows.Widen(threads, picked)
+		taken := dataset.Widen(threads, picked)
 		for i := range taken.Rows {
 			row := taken.Row(i)
 			for j, factor := range chosen.factors {

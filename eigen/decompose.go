@@ -13,9 +13,9 @@ import (
 	"math"
 
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/budget"
-	"github.com/eckart-go/eckart/internal/convention"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -26,15 +26,15 @@ import (
 // symmetric is gonum's. If ctx ends, Decompose returns at once, but that solver
 // runs on in the background.
 func Decompose(ctx context.Context, a matrix.Matrix, opts Options) (*Result, error) {
-	if err := cmp.Or(opts.check(), rows.Validate(a)); err != nil {
+	if err := cmp.Or(opts.check(), dataset.Validate(a)); err != nil {
 		return nil, err
 	}
-	return decompose(ctx, a, rows.SchemaOf(a).Element, opts)
+	return decompose(ctx, a, dataset.SchemaOf(a).Element, opts)
 }
 
 // DecomposeStream is [Decompose] for a stream of rows, which it reads into memory.
 func DecomposeStream(ctx context.Context, stream matrix.Stream, opts Options) (*Result, error) {
-	if err := cmp.Or(opts.check(), rows.CheckSchema(stream)); err != nil {
+	if err := cmp.Or(opts.check(), dataset.CheckSchema(stream)); err != nil {
 		return nil, err
 	}
 	schema := stream.Schema()
@@ -43,7 +43,7 @@ func DecomposeStream(ctx context.Context, stream matrix.Stream, opts Options) (*
 			return nil, err
 		}
 	}
-	all, err := rows.Collect(ctx, stream, opts.Memory)
+	all, err := dataset.Collect(ctx, stream, opts.Memory)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func DecomposeStream(ctx context.Context, stream matrix.Stream, opts Options) (*
 		return nil, &matrix.ShapeError{Problem: "the rows have weights, which mean nothing to an eigen-decomposition"}
 	}
 	result, err := decompose(ctx, all.Values, schema.Element, opts)
-	return result, rows.Locate(stream, err)
+	return result, dataset.Locate(stream, err)
 }
 
 // DecomposeOperator computes eigenpairs of a matrix that is known only by its
@@ -99,7 +99,7 @@ func decompose(ctx context.Context, a matrix.Matrix, element matrix.Element, opt
 	if err := opts.checkShape(m, n); err != nil {
 		return nil, err
 	}
-	if err := rows.CheckFinite(a, 0); err != nil {
+	if err := dataset.CheckFinite(a, 0); err != nil {
 		return nil, err
 	}
 	p := newProblem(n, element, opts)
@@ -148,7 +148,7 @@ func (p *problem) answer(ctx context.Context) (*Result, error) {
 // fits refuses a task that needs so many bytes beside the matrix.
 func (p *problem) fits(task string, bytes float64) error {
 	if p.a != nil {
-		bytes += rows.Bytes(p.a)
+		bytes += dataset.Bytes(p.a)
 	}
 	return budget.Check(task, bytes, p.Memory)
 }

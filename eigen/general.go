@@ -12,8 +12,8 @@ import (
 	"gonum.org/v1/gonum/lapack/lapack64"
 
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/convention"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -37,7 +37,7 @@ func (p *problem) solveGeneral(ctx context.Context) (*pairs, error) {
 		return nil, err
 	}
 	g := general{make([]float64, n), make([]float64, n), matrix.NewDense[float64](n, n, nil), matrix.NewDense[float64](n, n, nil)}
-	work, done := rows.Widen(p.Threads, p.a), make(chan int, 1)
+	work, done := dataset.Widen(p.Threads, p.a), make(chan int, 1)
 	go func() {
 		solve := func(scratch []float64, size int) int {
 			return lapack64.Geev(lapack.LeftEVCompute, lapack.RightEVCompute, matrix.ToGonum(work).RawMatrix(), g.re, g.im,
@@ -55,11 +55,11 @@ func (p *problem) solveGeneral(ctx context.Context) (*pairs, error) {
 			return nil, &matrix.AccuracyError{Solver: matrix.SolverDense, Tolerance: p.Tol, Reached: 1, Advice: "the QR algorithm did not converge; try the transpose"}
 		}
 	}
-	if rows.CheckFinite(matrix.NewDense(2, n, slices.Concat(g.re, g.im)), 0) != nil {
+	if dataset.CheckFinite(matrix.NewDense(2, n, slices.Concat(g.re, g.im)), 0) != nil {
 		return nil, &matrix.ShapeError{Problem: "the eigenvalues are beyond the range of float64; divide the matrix by a constant"}
 	}
 	g.left, g.right = g.left.Transpose(), g.right.Transpose()
-	errors, conditions := g.estimateErrors(p.Threads, rows.Widen(p.Threads, p.a))
+	errors, conditions := g.estimateErrors(p.Threads, dataset.Widen(p.Threads, p.a))
 	return p.pick(g, errors, conditions), ctx.Err()
 }
 

@@ -6,9 +6,9 @@ import (
 	"math/rand/v2"
 
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/budget"
-	"github.com/eckart-go/eckart/internal/rows"
-	"github.com/eckart-go/eckart/internal/sweep"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/solve/sweep"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -30,7 +30,7 @@ func (p *problem) spareMemory() int64 {
 	if p.a == nil {
 		return limit
 	}
-	return max(limit-int64(rows.Bytes(p.a)), limit/8, 1)
+	return max(limit-int64(dataset.Bytes(p.a)), limit/8, 1)
 }
 
 // symmetricPart is (A + Aᵀ)/2.

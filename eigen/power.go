@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/eckart-go/eckart/internal/power"
+	"github.com/eckart-go/eckart/internal/solve/power"
 	"github.com/eckart-go/eckart/matrix"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/eckart-go/eckart/internal/dense"
+	"github.com/eckart-go/eckart/internal/solve/dense"
 	"github.com/eckart-go/eckart/matrix"
 )
 

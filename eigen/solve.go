@@ -8,10 +8,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/convention"
-	"github.com/eckart-go/eckart/internal/dense"
-	"github.com/eckart-go/eckart/internal/krylov"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/solve/convention"
+	"github.com/eckart-go/eckart/internal/solve/dense"
+	"github.com/eckart-go/eckart/internal/solve/krylov"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -78,13 +78,13 @@ func (p *problem) choose() matrix.Solver {
 	if p.Which == Smallest {
 		caution = 10
 	}
-	if caution*krylov.Cost(p.n, p.n, rows.Stored(p.a), p.K) < 4.0/3*n*n*n/rate+6*n*n*float64(p.K)/150e9 {
+	if caution*krylov.Cost(p.n, p.n, dataset.Stored(p.a), p.K) < 4.0/3*n*n*n/rate+6*n*n*float64(p.K)/150e9 {
 		return matrix.SolverKrylov
 	}
 	return matrix.SolverDense
 }
 
-func (p *problem) largeSparse() bool { return p.n > smallSparse && rows.SchemaOf(p.a).Sparse }
+func (p *problem) largeSparse() bool { return p.n > smallSparse && dataset.SchemaOf(p.a).Sparse }
 
 func (p *problem) denseSuits() bool { return !p.largeSparse() && p.denseFits() == nil }
 

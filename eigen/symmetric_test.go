@@ -16,7 +16,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/eckart-go/eckart/internal/sweep"
+	"github.com/eckart-go/eckart/internal/solve/sweep"
 	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
 )

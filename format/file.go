@@ -8,9 +8,9 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/eckart-go/eckart/internal/format/images"
-	"github.com/eckart-go/eckart/internal/format/reshape"
-	"github.com/eckart-go/eckart/internal/format/source"
+	"github.com/eckart-go/eckart/internal/formats/images"
+	"github.com/eckart-go/eckart/internal/formats/reshape"
+	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/matrix"
 )
 

@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eckart-go/eckart/internal/format/source"
-	"github.com/eckart-go/eckart/internal/imagefile"
+	"github.com/eckart-go/eckart/internal/formats/imagefile"
+	"github.com/eckart-go/eckart/internal/formats/source"
 )
 
 // folderKind is a format whose files make one matrix together.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"sync/atomic"
 
-	"github.com/eckart-go/eckart/internal/format/images"
-	"github.com/eckart-go/eckart/internal/format/source"
+	"github.com/eckart-go/eckart/internal/formats/images"
+	"github.com/eckart-go/eckart/internal/formats/source"
 )
 
 var imageFolder = folderKind{kind: kind{name: "images"}, matches: images.Matches, open: openImages}

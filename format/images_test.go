@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -36,11 +36,11 @@ func TestFolderOfImages(t *testing.T) {
 		}
 		defer r.Close()
 		for range 2 {
-			all, err := rows.Collect(t.Context(), r, 0)
+			all, err := dataset.Collect(t.Context(), r, 0)
 			if err != nil || r.Rewind() != nil {
 				t.Fatal(err)
 			}
-			if got := rows.Widen(1, all.Values).Data; !slices.Equal(got, values) || !slices.Equal(all.Labels[0], names) || r.Schema().Element != element {
+			if got := dataset.Widen(1, all.Values).Data; !slices.Equal(got, values) || !slices.Equal(all.Labels[0], names) || r.Schema().Element != element {
 				t.Errorf("got %v for %v", got, all.Labels)
 			}
 		}
@@ -64,7 +64,7 @@ func TestFolderOfImages(t *testing.T) {
 		put("b.png", img)
 		r, err := format.Open(t.Context(), format.Options{}, dir)
 		if err == nil {
-			_, err = rows.Drain(t.Context(), r)
+			_, err = dataset.Drain(t.Context(), r)
 			r.Close()
 		}
 		if err == nil || !strings.Contains(err.Error(), text) {

@@ -17,9 +17,9 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/eckart-go/eckart/internal/bytesize"
-	"github.com/eckart-go/eckart/internal/format/scratch"
-	"github.com/eckart-go/eckart/internal/format/source"
+	"github.com/eckart-go/eckart/internal/dataset/scratch"
+	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run/bytesize"
 )
 
 const bufferBytes = 64 << 10

@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/eckart-go/eckart/internal/format/source"
+	"github.com/eckart-go/eckart/internal/formats/source"
 )
 
 // Header says whether a table's first row holds names.

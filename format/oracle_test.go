@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/eckart-go/eckart/internal/format/raw"
-	"github.com/eckart-go/eckart/internal/format/source"
+	"github.com/eckart-go/eckart/internal/formats/raw"
+	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
 )

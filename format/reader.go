@@ -9,10 +9,10 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/eckart-go/eckart/internal/format/images"
-	"github.com/eckart-go/eckart/internal/format/reshape"
-	"github.com/eckart-go/eckart/internal/format/source"
-	"github.com/eckart-go/eckart/internal/format/spool"
+	"github.com/eckart-go/eckart/internal/formats/images"
+	"github.com/eckart-go/eckart/internal/formats/reshape"
+	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/formats/spool"
 	"github.com/eckart-go/eckart/matrix"
 )
 

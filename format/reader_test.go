@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/eckart-go/eckart/internal/format/raw"
+	"github.com/eckart-go/eckart/internal/formats/raw"
 	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eckart-go/eckart/internal/format/source"
+	"github.com/eckart-go/eckart/internal/formats/source"
 )
 
 // kind is a format.

@@ -3,7 +3,7 @@ package format
 import (
 	"context"
 
-	"github.com/eckart-go/eckart/internal/format/table"
+	"github.com/eckart-go/eckart/internal/formats/table"
 )
 
 // ReadTitles reads a text table that gives a title to each ID, such as

@@ -8,8 +8,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/eckart-go/eckart/internal/atomicfile"
-	"github.com/eckart-go/eckart/internal/format/source"
+	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run/atomicfile"
 	"github.com/eckart-go/eckart/matrix"
 )
 

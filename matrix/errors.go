@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/eckart-go/eckart/internal/bytesize"
+	"github.com/eckart-go/eckart/internal/run/bytesize"
 )
 
 // ShapeError reports data whose size or structure rules out the work.

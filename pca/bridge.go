@@ -7,12 +7,12 @@ import (
 )
 
 func init() {
-	bridge.Offer(func(ctx context.Context, opts Options, names []string, solve bridge.Solve) (*Model, error) {
+	bridge.Offer(func(ctx context.Context, opts Options, names []string, find bridge.Solve) (*Model, error) {
 		problem, err := opts.problem()
 		if err != nil {
 			return nil, err
 		}
-		spectrum, steps, err := solve(problem, opts.Preprocess)
+		spectrum, steps, err := find(problem, opts.Preprocess)
 		if err != nil {
 			return nil, err
 		}

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/convention"
-	"github.com/eckart-go/eckart/internal/linear"
-	"github.com/eckart-go/eckart/internal/rules"
+	"github.com/eckart-go/eckart/internal/analysis/rules"
+	"github.com/eckart-go/eckart/internal/fitted/linear"
+	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
 

@@ -19,10 +19,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/engine"
-	"github.com/eckart-go/eckart/internal/linear"
-	"github.com/eckart-go/eckart/internal/prep"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted/linear"
+	"github.com/eckart-go/eckart/internal/fitted/prep"
+	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -59,12 +59,12 @@ type Options struct {
 	Progress matrix.Progress
 }
 
-func (o Options) problem() (engine.Problem, error) {
-	p := engine.Problem{
+func (o Options) problem() (solve.Problem, error) {
+	p := solve.Problem{
 		Center: !o.NoCenter, Scale: o.Scale, Statistical: true, DDOF: 1,
 		K: o.K, Share: o.Variance, ShareOption: "Variance", All: o.Choose != "",
 		Tol: o.Tol, RankTol: o.RankTol, Solver: o.Solver, Sign: o.Sign,
-		Missing: map[Missing]engine.Missing{MissingDrop: engine.MissingDrop, MissingDropFew: engine.MissingDropFew}[o.Missing],
+		Missing: map[Missing]solve.Missing{MissingDrop: solve.MissingDrop, MissingDropFew: solve.MissingDropFew}[o.Missing],
 		Tail:    true, Covariance: o.Covariance,
 		Seed: o.Seed, Threads: o.Threads, Memory: o.Memory, Progress: o.Progress,
 	}
@@ -72,7 +72,7 @@ func (o Options) problem() (engine.Problem, error) {
 		p.DDOF = 0
 	}
 	if o.Missing.fills() { // only rows with no values at all are left to drop
-		p.Missing = engine.MissingDrop
+		p.Missing = solve.MissingDrop
 	}
 	return p, cmp.Or(p.Check(), o.Missing.check(), o.checkRule(), prep.Check(o.Preprocess))
 }
@@ -80,10 +80,10 @@ func (o Options) problem() (engine.Problem, error) {
 // Fit finds the principal components of the rows of x. For names or weights,
 // pass the stream of a [matrix.Table] to [FitStream].
 func Fit(ctx context.Context, x matrix.Matrix, opts Options) (*Model, error) {
-	if err := rows.Validate(x); err != nil {
+	if err := dataset.Validate(x); err != nil {
 		return nil, err
 	}
-	return FitStream(ctx, rows.StreamOf(x), opts)
+	return FitStream(ctx, dataset.StreamOf(x), opts)
 }
 
 // FitStream is [Fit] for a stream of rows. Tall data takes one pass, in memory
@@ -91,7 +91,7 @@ func Fit(ctx context.Context, x matrix.Matrix, opts Options) (*Model, error) {
 // ill-conditioned for the fastest engine.
 func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model, error) {
 	problem, err := opts.problem()
-	if err = cmp.Or(err, rows.CheckSchema(stream)); err != nil {
+	if err = cmp.Or(err, dataset.CheckSchema(stream)); err != nil {
 		return nil, err
 	}
 	if _, done := stream.(*imputed); opts.Missing.fills() && !done {
@@ -111,7 +111,7 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	if err != nil {
 		return nil, err
 	}
-	spectrum, err := engine.Solve(ctx, stream, problem)
+	spectrum, err := solve.Solve(ctx, stream, problem)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +123,7 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	return m, err
 }
 
-func newModel(ctx context.Context, s *engine.Spectrum, names []string, steps prep.Steps, opts Options) (*Model, error) {
+func newModel(ctx context.Context, s *solve.Spectrum, names []string, steps prep.Steps, opts Options) (*Model, error) {
 	f := facts{
 		Rows: s.Rows, Dropped: s.Dropped, Count: s.Count, DDOF: 1,
 		Center: !opts.NoCenter, Scale: opts.Scale, Whiten: opts.Whiten, Sign: linear.SignName(opts.Sign),
@@ -170,6 +170,6 @@ func (m *Model) advise(constants int) {
 	j := largest(m.columnVariance)
 	if share := m.columnVariance[j] / m.facts.TotalVariance; !m.facts.Scale && len(m.columnVariance)-constants > 1 && share > dominantShare {
 		warn("Scale", fmt.Sprintf("column %s carries %.1f%% of the variance, so the first component is little else; if the columns have different units, scale them",
-			rows.ColumnName(m.linear.Names, j), 100*share))
+			dataset.ColumnName(m.linear.Names, j), 100*share))
 	}
 }

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/eckart-go/eckart/internal/budget"
-	"github.com/eckart-go/eckart/internal/impute"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/analysis/impute"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/run/budget"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -22,7 +22,7 @@ import (
 func Impute(ctx context.Context, stream matrix.Stream, opts Options) (matrix.Stream, error) {
 	opts.Missing = cmp.Or(opts.Missing, MissingFit)
 	problem, err := opts.problem()
-	switch err = cmp.Or(err, rows.CheckSchema(stream)); {
+	switch err = cmp.Or(err, dataset.CheckSchema(stream)); {
 	case err != nil:
 		return nil, err
 	case !opts.Missing.fills():
@@ -31,34 +31,34 @@ func Impute(ctx context.Context, stream matrix.Stream, opts Options) (matrix.Str
 		return nil, &matrix.OptionError{Option: "Missing", Problem: "gaps are filled only in dense data; choose drop, or give a table with empty cells"}
 	}
 	var all matrix.Block
-	if opts.Missing == MissingFit || !rows.CanRewind(stream) {
-		if all, err = rows.Collect(ctx, stream, opts.Memory); err != nil {
+	if opts.Missing == MissingFit || !dataset.CanRewind(stream) {
+		if all, err = dataset.Collect(ctx, stream, opts.Memory); err != nil {
 			return nil, err
 		}
-		stream = rows.InMemory(stream, all)
+		stream = dataset.InMemory(stream, all)
 	}
 	gaps, err := impute.Survey(ctx, stream)
-	if err = cmp.Or(err, rows.Rewind(stream)); err != nil {
+	if err = cmp.Or(err, dataset.Rewind(stream)); err != nil {
 		return nil, err
 	}
 	schema, how := stream.Schema(), "with the means of their columns"
 	change := func(b matrix.Block, _ int) (matrix.Block, error) { return b, nil }
 	switch {
 	case gaps.Cells == 0:
-		return &imputed{Wrapped: rows.Map(stream, schema, change)}, nil
+		return &imputed{Wrapped: dataset.Map(stream, schema, change)}, nil
 	case opts.Missing == MissingMean:
 		change = func(b matrix.Block, _ int) (matrix.Block, error) {
-			x := rows.Widen(1, b.Values)
+			x := dataset.Widen(1, b.Values)
 			impute.FillMeans(x, gaps.Mean)
 			b.Values = x
 			return b, nil
 		}
 	default:
 		// The table, a copy for trials, the places of the gaps, and the engine's own.
-		if err := budget.Check("filling the gaps", rows.Bytes(all.Values)+4*8*float64(rows.Stored(all.Values)), opts.Memory); err != nil {
+		if err := budget.Check("filling the gaps", dataset.Bytes(all.Values)+4*8*float64(dataset.Stored(all.Values)), opts.Memory); err != nil {
 			return nil, err
 		}
-		x := rows.Widen(opts.Threads, all.Values)
+		x := dataset.Widen(opts.Threads, all.Values)
 		outcome, err := impute.Fit(ctx, x, all.Weights, gaps.Mean, problem)
 		if err != nil {
 			return nil, err
@@ -79,7 +79,7 @@ func Impute(ctx context.Context, stream matrix.Stream, opts Options) (matrix.Str
 	}
 	schema.Element = matrix.Float64
 	warning := matrix.Warning{Text: fmt.Sprintf("filled the missing values, %d in all, %s", gaps.Cells, how), Option: "Missing"}
-	return &imputed{rows.Map(stream, schema, change), []matrix.Warning{warning}}, nil
+	return &imputed{dataset.Map(stream, schema, change), []matrix.Warning{warning}}, nil
 }
 
 // clampCounts keeps the values that were filled in from being negative counts.
@@ -95,6 +95,6 @@ func clampCounts(x *matrix.Dense[float64], original matrix.Matrix) {
 
 // imputed is a stream whose gaps are filled, with what a fit should say of that.
 type imputed struct {
-	rows.Wrapped
+	dataset.Wrapped
 	warnings []matrix.Warning
 }

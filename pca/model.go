@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/engine"
-	"github.com/eckart-go/eckart/internal/linear"
+	"github.com/eckart-go/eckart/internal/fitted/linear"
+	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -163,7 +163,7 @@ func (m *Model) Truncate(k int) (*Model, error) {
 	if m.rest != nil {
 		t.rest = slices.Concat(m.values[k:], m.rest)
 	}
-	for i, sum := range engine.PowerSums(m.values[k:], m.facts.norm()) {
+	for i, sum := range solve.PowerSums(m.values[k:], m.facts.norm()) {
 		t.facts.Tail[i] += sum
 	}
 	return &t, nil

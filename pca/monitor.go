@@ -9,9 +9,9 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/convention"
-	"github.com/eckart-go/eckart/internal/linear"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted/linear"
+	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -125,7 +125,7 @@ func (m *Monitor) Limits() (t2, q float64) { return m.t2, m.q }
 
 // Score measures each row of x.
 func (m *Monitor) Score(ctx context.Context, x matrix.Matrix) ([]Distance, error) {
-	if err := rows.Validate(x); err != nil {
+	if err := dataset.Validate(x); err != nil {
 		return nil, err
 	}
 	n, _ := x.Dims()

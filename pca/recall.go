@@ -9,10 +9,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/eckart-go/eckart/internal/convention"
-	"github.com/eckart-go/eckart/internal/neighbors"
-	"github.com/eckart-go/eckart/internal/prep"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/analysis/neighbors"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted/prep"
+	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -58,7 +58,7 @@ func (m *Model) Recall(ctx context.Context, stream matrix.Stream, opts RecallOpt
 	_, cols := m.Dims()
 	r := &Recall{Neighbors: cmp.Or(opts.Neighbors, 10), Metric: cmp.Or(opts.Metric, MetricCosine)}
 	size := cmp.Or(opts.Sample, max(200, min(10_000, 50_000_000/cols)))
-	if err := cmp.Or(rows.CheckSchema(stream), convention.CheckChoice("Metric", r.Metric, MetricCosine, MetricEuclidean)); err != nil {
+	if err := cmp.Or(dataset.CheckSchema(stream), convention.CheckChoice("Metric", r.Metric, MetricCosine, MetricEuclidean)); err != nil {
 		return nil, err
 	}
 	sample, err := sampleRows(ctx, stream, size, opts.Seed)
@@ -106,9 +106,9 @@ func unitRows(x *matrix.Dense[float64], asked bool) *matrix.Dense[float64] {
 func sampleRows(ctx context.Context, stream matrix.Stream, size int, seed uint64) (*matrix.Dense[float64], error) {
 	cols, random, seen := stream.Schema().Cols, rand.New(rand.NewPCG(seed, 3)), 0
 	var kept [][]float64
-	err := rows.Segments{Stream: stream}.Each(ctx, 1, rows.SegmentRows(cols), func(_ int, b matrix.Block, _ int) error {
+	err := dataset.Segments{Stream: stream}.Each(ctx, 1, dataset.SegmentRows(cols), func(_ int, b matrix.Block, _ int) error {
 		for i := range b.Len() {
-			if column, _ := rows.NonFinite(b.Values, i); column >= 0 {
+			if column, _ := dataset.NonFinite(b.Values, i); column >= 0 {
 				continue
 			}
 			seen++

@@ -4,8 +4,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/container"
-	"github.com/eckart-go/eckart/internal/linear"
+	"github.com/eckart-go/eckart/internal/fitted/container"
+	"github.com/eckart-go/eckart/internal/fitted/linear"
 )
 
 const (

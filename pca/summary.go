@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/convention"
-	"github.com/eckart-go/eckart/internal/engine"
-	"github.com/eckart-go/eckart/internal/prep"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted/prep"
+	"github.com/eckart-go/eckart/internal/solve"
+	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -18,7 +18,7 @@ import (
 // arrive over time, merge exactly, and any K, scaling or centring can be fitted
 // from one without the rows. It never changes.
 type Summary struct {
-	rows       *engine.Summary
+	rows       *solve.Summary
 	preprocess matrix.Preprocess
 }
 
@@ -28,7 +28,7 @@ type Summary struct {
 // which is faster but may not reach the tolerance for small components.
 func Summarize(ctx context.Context, stream matrix.Stream, opts Options) (*Summary, error) {
 	problem, err := opts.problem()
-	err = cmp.Or(err, rows.CheckSchema(stream), convention.CheckChoice("Solver", opts.Solver, matrix.SolverQR, matrix.SolverCovariance))
+	err = cmp.Or(err, dataset.CheckSchema(stream), convention.CheckChoice("Solver", opts.Solver, matrix.SolverQR, matrix.SolverCovariance))
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func Summarize(ctx context.Context, stream matrix.Stream, opts Options) (*Summar
 	if opts.Preprocess.TFIDF {
 		return nil, &matrix.OptionError{Option: "TFIDF", Problem: "its factors depend on all the rows, so summaries that use it could not be merged"}
 	}
-	summary, err := engine.Summarize(ctx, prep.Steps{Preprocess: opts.Preprocess}.Stream(stream), problem)
+	summary, err := solve.Summarize(ctx, prep.Steps{Preprocess: opts.Preprocess}.Stream(stream), problem)
 	if err != nil {
 		return nil, err
 	}
@@ -51,13 +51,13 @@ func Merge(parts ...*Summary) (*Summary, error) {
 	if len(parts) == 0 || slices.ContainsFunc(parts, (*Summary).empty) {
 		return nil, errNoSummary
 	}
-	inner := make([]*engine.Summary, len(parts))
+	inner := make([]*solve.Summary, len(parts))
 	for i, part := range parts {
 		if inner[i] = part.rows; part.preprocess != parts[0].preprocess {
 			return nil, &matrix.ShapeError{Problem: fmt.Sprintf("parts 1 and %d were preprocessed differently", i+1)}
 		}
 	}
-	merged, err := engine.Merge(0, inner...)
+	merged, err := solve.Merge(0, inner...)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func FitSummary(ctx context.Context, s *Summary, opts Options) (*Model, error) {
 	case opts.Solver == matrix.SolverKrylov || opts.Solver == matrix.SolverDense || opts.Solver == matrix.SolverPower:
 		return nil, &matrix.OptionError{Option: "Solver", Problem: fmt.Sprintf("%q needs the rows, and a summary does not hold them", opts.Solver)}
 	}
-	spectrum, err := engine.SolveSummary(ctx, s.rows, problem)
+	spectrum, err := solve.SolveSummary(ctx, s.rows, problem)
 	if err != nil {
 		return nil, err
 	}

@@ -4,10 +4,10 @@ import (
 	"io"
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/container"
-	"github.com/eckart-go/eckart/internal/engine"
-	"github.com/eckart-go/eckart/internal/moments"
-	"github.com/eckart-go/eckart/internal/prep"
+	"github.com/eckart-go/eckart/internal/fitted/container"
+	"github.com/eckart-go/eckart/internal/fitted/prep"
+	"github.com/eckart-go/eckart/internal/solve"
+	"github.com/eckart-go/eckart/internal/solve/moments"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -70,10 +70,10 @@ func LoadSummary(r io.Reader) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &engine.Summary{Names: meta.Names, Element: matrix.Element(element), Dropped: engine.Dropped{Count: meta.Dropped, First: meta.FirstMissing}}
+	s := &solve.Summary{Names: meta.Names, Element: matrix.Element(element), Dropped: solve.Dropped{Count: meta.Dropped, First: meta.FirstMissing}}
 	high, low := container.Get[float64](f, "origin", n), container.Get[float64](f, "offset", n)
 	if meta.Solver == matrix.SolverQR {
-		s.Factor = &engine.Factor{Rows: meta.Rows, Count: meta.Count, Origin: high, Offset: low, Merges: meta.Merges, F: container.GetMatrix[float64](f, "factor", n, n)}
+		s.Factor = &solve.Factor{Rows: meta.Rows, Count: meta.Count, Origin: high, Offset: low, Merges: meta.Merges, F: container.GetMatrix[float64](f, "factor", n, n)}
 	} else {
 		s.Moments = &moments.Moments{Rows: meta.Rows, Count: meta.Count, Mean: high, MeanLow: low, Rounding: meta.Rounding, Scatter: container.GetMatrix[float64](f, "scatter", n, n)}
 	}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"math"
 
+	"github.com/eckart-go/eckart/internal/analysis/varimax"
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/convention"
-	"github.com/eckart-go/eckart/internal/varimax"
+	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
 

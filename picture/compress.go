@@ -16,9 +16,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/budget"
-	"github.com/eckart-go/eckart/internal/engine"
-	"github.com/eckart-go/eckart/internal/raster"
+	"github.com/eckart-go/eckart/internal/dataset/raster"
+	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -84,7 +84,7 @@ func Compress(ctx context.Context, img image.Image, opts Options) (*Compressed, 
 	case opts.Bytes > 0:
 		return e.toBytes(ctx)
 	case opts.K == 0:
-		return e.toRank(ctx, min(engine.DefaultK, layout.Width, layout.Height))
+		return e.toRank(ctx, min(solve.DefaultK, layout.Width, layout.Height))
 	}
 	return e.toRank(ctx, opts.K)
 }

@@ -6,8 +6,8 @@ import (
 	"math"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/dataset/raster"
 	"github.com/eckart-go/eckart/internal/par"
-	"github.com/eckart-go/eckart/internal/raster"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/svd"
 )

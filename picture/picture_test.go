@@ -17,8 +17,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/eckart-go/eckart/internal/container"
-	"github.com/eckart-go/eckart/internal/raster"
+	"github.com/eckart-go/eckart/internal/dataset/raster"
+	"github.com/eckart-go/eckart/internal/fitted/container"
 	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
 )

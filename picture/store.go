@@ -5,8 +5,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/container"
-	"github.com/eckart-go/eckart/internal/raster"
+	"github.com/eckart-go/eckart/internal/dataset/raster"
+	"github.com/eckart-go/eckart/internal/fitted/container"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/budget"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/run/budget"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -41,7 +41,7 @@ func (r *Result) Pseudoinverse(ctx context.Context) (*matrix.Dense[float64], err
 // each column of the m-row b. It is the Pseudoinverse times b.
 func (r *Result) Solve(ctx context.Context, b matrix.Matrix) (*matrix.Dense[float64], error) {
 	rank, err := r.invertible()
-	if err = cmp.Or(ctx.Err(), err, rows.Validate(b)); err != nil {
+	if err = cmp.Or(ctx.Err(), err, dataset.Validate(b)); err != nil {
 		return nil, err
 	}
 	m, n := r.Dims()
@@ -49,11 +49,11 @@ func (r *Result) Solve(ctx context.Context, b matrix.Matrix) (*matrix.Dense[floa
 	if given != m {
 		return nil, &matrix.ShapeError{Problem: fmt.Sprintf("the right-hand side has %d rows, but the matrix has %d", given, m)}
 	}
-	if err := cmp.Or(rows.CheckFinite(b, 0), r.checkSize("the solution", m+n, sides)); err != nil {
+	if err := cmp.Or(dataset.CheckFinite(b, 0), r.checkSize("the solution", m+n, sides)); err != nil {
 		return nil, err
 	}
 	projected := matrix.NewDense[float64](rank, sides, nil)
-	blas.Gemm(r.opts.Threads, blas.N, blas.N, 1, r.spectrum.Left.Slice(0, rank, 0, m), rows.Widen(r.opts.Threads, b), 0, projected)
+	blas.Gemm(r.opts.Threads, blas.N, blas.N, 1, r.spectrum.Left.Slice(0, rank, 0, m), dataset.Widen(r.opts.Threads, b), 0, projected)
 	return r.divideAndExpand(projected), nil
 }
 

@@ -14,9 +14,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/engine"
-	"github.com/eckart-go/eckart/internal/prep"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted/prep"
+	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -50,8 +50,8 @@ type Options struct {
 	Progress matrix.Progress
 }
 
-func (o Options) problem() (engine.Problem, error) {
-	p := engine.Problem{
+func (o Options) problem() (solve.Problem, error) {
+	p := solve.Problem{
 		K: o.K, Share: o.Energy, ShareOption: "Energy", All: o.Compact, Full: o.Full,
 		Left: !o.NoU, ValuesOnly: o.NoU && o.NoV,
 		Tol: o.Tol, RankTol: o.RankTol, Solver: o.Solver, Sign: o.Sign,
@@ -73,20 +73,20 @@ func (o Options) problem() (engine.Problem, error) {
 
 // Decompose computes the SVD of a.
 func Decompose(ctx context.Context, a matrix.Matrix, opts Options) (*Result, error) {
-	if err := rows.Validate(a); err != nil {
+	if err := dataset.Validate(a); err != nil {
 		return nil, err
 	}
 	if m, n := a.Dims(); m == 0 || n == 0 {
 		return decomposeEmpty(m, n, opts)
 	}
 	if opts.Preprocess != (matrix.Preprocess{}) {
-		return DecomposeStream(ctx, rows.StreamOf(a), opts)
+		return DecomposeStream(ctx, dataset.StreamOf(a), opts)
 	}
 	problem, err := opts.problem()
 	if err != nil {
 		return nil, err
 	}
-	spectrum, err := engine.SolveMatrix(ctx, a, problem)
+	spectrum, err := solve.SolveMatrix(ctx, a, problem)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func Decompose(ctx context.Context, a matrix.Matrix, opts Options) (*Result, err
 // counts as multiplied by the weight's square root.
 func DecomposeStream(ctx context.Context, stream matrix.Stream, opts Options) (*Result, error) {
 	problem, err := opts.problem()
-	if err = cmp.Or(err, rows.CheckSchema(stream)); err != nil {
+	if err = cmp.Or(err, dataset.CheckSchema(stream)); err != nil {
 		return nil, err
 	}
 	names := slices.Clone(stream.Schema().Names)
@@ -105,7 +105,7 @@ func DecomposeStream(ctx context.Context, stream matrix.Stream, opts Options) (*
 	if err != nil {
 		return nil, err
 	}
-	spectrum, err := engine.Solve(ctx, stream, problem)
+	spectrum, err := solve.Solve(ctx, stream, problem)
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +139,7 @@ func DecomposeOperator(ctx context.Context, a matrix.Operator, opts Options) (*R
 	} else if opts.Energy != 0 {
 		return nil, &matrix.OptionError{Option: "Energy", Problem: "the operator has no Norm method, so its total energy is unknown; give K"}
 	}
-	spectrum, err := engine.SolveOperator(ctx, engine.Operator{Operator: a, Columns: columns, Schema: matrix.Schema{Cols: n, Sparse: true}}, problem)
+	spectrum, err := solve.SolveOperator(ctx, solve.Operator{Operator: a, Columns: columns, Schema: matrix.Schema{Cols: n, Sparse: true}}, problem)
 	if err != nil {
 		return nil, err
 	}
@@ -149,8 +149,8 @@ func DecomposeOperator(ctx context.Context, a matrix.Operator, opts Options) (*R
 	return newResult(spectrum, nil, prep.Steps{}, opts), nil
 }
 
-func plainColumns(m, n int) engine.Columns {
-	return engine.Columns{Rows: m, Count: float64(m), Mean: make([]float64, n), Scale: slices.Repeat([]float64{1}, n)}
+func plainColumns(m, n int) solve.Columns {
+	return solve.Columns{Rows: m, Count: float64(m), Mean: make([]float64, n), Scale: slices.Repeat([]float64{1}, n)}
 }
 
 // decomposeEmpty answers for a matrix with no entries, which has no values.
@@ -171,6 +171,6 @@ func decomposeEmpty(m, n int, opts Options) (*Result, error) {
 		}
 		return identity
 	}
-	spectrum := &engine.Spectrum{Columns: plainColumns(m, n), Solver: matrix.SolverDense, RankKnown: true, Left: vectors(m), Right: vectors(n)}
+	spectrum := &solve.Spectrum{Columns: plainColumns(m, n), Solver: matrix.SolverDense, RankKnown: true, Left: vectors(m), Right: vectors(n)}
 	return newResult(spectrum, nil, prep.Steps{}, opts), nil
 }

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/container"
-	"github.com/eckart-go/eckart/internal/linear"
+	"github.com/eckart-go/eckart/internal/fitted/container"
+	"github.com/eckart-go/eckart/internal/fitted/linear"
 	"github.com/eckart-go/eckart/matrix"
 )
 

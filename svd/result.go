@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/eckart-go/eckart/internal/dense"
-	"github.com/eckart-go/eckart/internal/engine"
-	"github.com/eckart-go/eckart/internal/prep"
+	"github.com/eckart-go/eckart/internal/fitted/prep"
+	"github.com/eckart-go/eckart/internal/solve"
+	"github.com/eckart-go/eckart/internal/solve/dense"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -15,14 +15,14 @@ import (
 // changes, and is safe for concurrent use. Methods that return a slice return a
 // copy; U and V are the result's own, which the caller must not write to.
 type Result struct {
-	spectrum *engine.Spectrum
+	spectrum *solve.Spectrum
 	names    []string
 	steps    prep.Steps
 	opts     Options
 	u, v     columns
 }
 
-func newResult(s *engine.Spectrum, names []string, steps prep.Steps, opts Options) *Result {
+func newResult(s *solve.Spectrum, names []string, steps prep.Steps, opts Options) *Result {
 	if opts.NoU {
 		s.Left = nil
 	}

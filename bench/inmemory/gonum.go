@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -29,7 +29,7 @@ func succeed(factorize func() bool) func() error {
 
 // gonumPCA finds every component, since stat.PC has no way to ask for fewer.
 func gonumPCA(_ context.Context, x matrix.Matrix, k int) (call, error) {
-	a := matrix.ToGonum(rows.Widen(0, x))
+	a := matrix.ToGonum(dataset.Widen(0, x))
 	var pc stat.PC
 	return call{succeed(func() bool { return pc.PrincipalComponents(a, nil) }), func() []float64 {
 		n, _ := a.Dims()
@@ -45,13 +45,13 @@ func gonumPCA(_ context.Context, x matrix.Matrix, k int) (call, error) {
 }
 
 func gonumSVD(_ context.Context, x matrix.Matrix, _ int) (call, error) {
-	a := matrix.ToGonum(rows.Widen(0, x))
+	a := matrix.ToGonum(dataset.Widen(0, x))
 	var svd mat.SVD
 	return call{succeed(func() bool { return svd.Factorize(a, mat.SVDThin) }), func() []float64 { return svd.Values(nil) }}, nil
 }
 
 func gonumEigen(_ context.Context, x matrix.Matrix, _ int) (call, error) {
-	d := rows.Widen(0, x)
+	d := dataset.Widen(0, x)
 	if d.Rows != d.Cols {
 		return call{}, errors.New("gonum-eigen needs a symmetric matrix")
 	}

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/eckart-go/eckart/format"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/kernel"
-	"github.com/eckart-go/eckart/internal/rows"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -57,7 +57,7 @@ func measure(ctx context.Context, setUp job, path string, k int, repeat bool) er
 		return err
 	}
 	defer reader.Close()
-	all, err := rows.Collect(ctx, reader, 0)
+	all, err := dataset.Collect(ctx, reader, 0)
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func measure(ctx context.Context, setUp job, path string, k int, repeat bool) er
 func touch(x matrix.Matrix) {
 	n, cols := x.Dims()
 	row := make([]float64, cols)
-	for i := 0; i < n && rows.Stored(x) == n*cols; i++ {
+	for i := 0; i < n && dataset.Stored(x) == n*cols; i++ {
 		x.CopyRow(row, i)
 	}
 }

@@ -6,13 +6,13 @@ package bridge
 import (
 	"context"
 
-	"github.com/eckart-go/eckart/internal/engine"
-	"github.com/eckart-go/eckart/internal/prep"
+	"github.com/eckart-go/eckart/internal/fitted/prep"
+	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // Solve learns a preprocessing from some rows, and answers a problem on them.
-type Solve func(engine.Problem, matrix.Preprocess) (*engine.Spectrum, prep.Steps, error)
+type Solve func(solve.Problem, matrix.Preprocess) (*solve.Spectrum, prep.Steps, error)
 
 // Fit is a public package's fit, with solve in place of its own pass over rows
 // whose columns have these names.

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/eckart-go/eckart/autoencoder"
-	"github.com/eckart-go/eckart/internal/container"
+	"github.com/eckart-go/eckart/internal/fitted/container"
 	"github.com/eckart-go/eckart/matrix"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/eckart-go/eckart/concept"
 	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/format/source"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -103,7 +103,7 @@ func (r *conceptsRun) run(ctx context.Context, args []string) error {
 	if len(named.Labels) > 1 { // a fit takes the first labels for the names
 		named.Labels = append([][]string{data.rows.names}, named.Labels[1:]...)
 	}
-	model, err := concept.FitStream(ctx, rows.InMemory(data.reader, named), r.opts)
+	model, err := concept.FitStream(ctx, dataset.InMemory(data.reader, named), r.opts)
 	if err != nil {
 		return err
 	}
@@ -143,7 +143,7 @@ func (a *app) readWhole(ctx context.Context, opts format.Options, name string) (
 	if err != nil {
 		return nil, err
 	}
-	all, err := rows.Collect(ctx, reader, a.memory)
+	all, err := dataset.Collect(ctx, reader, a.memory)
 	schema := reader.Schema()
 	d := &wholeData{Table: matrix.Table{Block: all, Names: schema.Names, LabelNames: schema.LabelNames}, reader: reader, warnings: a.remarks(reader)}
 	if err != nil {

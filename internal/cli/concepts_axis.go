@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/eckart-go/eckart/internal/format/source"
+	"github.com/eckart-go/eckart/internal/formats/source"
 )
 
 // axis is the rows of a matrix, or its columns, as a person calls them. Without

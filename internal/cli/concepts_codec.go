@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/eckart-go/eckart/concept"
-	"github.com/eckart-go/eckart/internal/format/source"
+	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/matrix"
 )
 

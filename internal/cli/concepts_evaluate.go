@@ -8,7 +8,7 @@ import (
 	"math"
 
 	"github.com/eckart-go/eckart/concept"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -25,9 +25,9 @@ func (r *conceptsRun) readTest(ctx context.Context, data *wholeData) (matrix.Mat
 	data.warnings = append(data.warnings, test.warnings...)
 	sparse, blanks := test.reader.Schema().Sparse, false
 	for i := range test.Len() {
-		column, value := rows.NonFinite(test.Values, i)
+		column, value := dataset.NonFinite(test.Values, i)
 		if blanks = blanks || column >= 0; math.IsInf(value, 0) {
-			return nil, rows.Locate(test.reader, &matrix.CellError{Row: i, Column: column, Value: value})
+			return nil, dataset.Locate(test.reader, &matrix.CellError{Row: i, Column: column, Value: value})
 		}
 	}
 	toRow, sharedRows, rowErr := data.rows.align(test.rows.names, test.rows.size, sparse)
@@ -65,7 +65,7 @@ func moveEntries(x matrix.Matrix, toRow, toColumn []int, m, n int, keepZeros boo
 	var values, row []float64
 	count, _ := x.Dims()
 	for i := range count {
-		indices, row = rows.StoredRow(row, x, i)
+		indices, row = dataset.StoredRow(row, x, i)
 		if toRow != nil {
 			i = toRow[i]
 		}

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/eckart-go/eckart/concept"
-	"github.com/eckart-go/eckart/internal/container"
+	"github.com/eckart-go/eckart/internal/fitted/container"
 	"github.com/eckart-go/eckart/internal/par"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/eckart-go/eckart/cur"
 	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -77,7 +77,7 @@ func (r *curRun) run(ctx context.Context, args []string) error {
 	}
 	result, err := cur.Decompose(ctx, data.Values, opts)
 	if cell, ok := errors.AsType[*matrix.CellError](err); ok {
-		cell.Place = rows.Place(data.reader, cell.Row, cell.Column)
+		cell.Place = dataset.Place(data.reader, cell.Row, cell.Column)
 	}
 	if err != nil {
 		return err

@@ -14,7 +14,7 @@ import (
 
 	"github.com/eckart-go/eckart/eigen"
 	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -92,7 +92,7 @@ func (r *eigenRun) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	all, err := rows.Collect(ctx, reader, r.memory)
+	all, err := dataset.Collect(ctx, reader, r.memory)
 	warnings := r.remarks(reader)
 	if err != nil {
 		return err
@@ -102,7 +102,7 @@ func (r *eigenRun) run(ctx context.Context, args []string) error {
 	if r.trace {
 		opts.Trace = r.newTracer(all.Values).step
 	}
-	result, err := eigen.DecomposeStream(ctx, rows.InMemory(reader, all), opts)
+	result, err := eigen.DecomposeStream(ctx, dataset.InMemory(reader, all), opts)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/eckart-go/eckart/eigen"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -26,7 +26,7 @@ func (a *app) newTracer(m matrix.Matrix) *tracer {
 		t.to = a.stderr
 	}
 	if max(m.Dims()) <= shownVectors {
-		t.deflated = rows.Widen(1, m)
+		t.deflated = dataset.Widen(1, m)
 	}
 	return t
 }

@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/eckart-go/eckart/internal/bytesize"
-	"github.com/eckart-go/eckart/internal/container"
-	"github.com/eckart-go/eckart/internal/imagefile"
-	"github.com/eckart-go/eckart/internal/sheet"
+	"github.com/eckart-go/eckart/internal/fitted/container"
+	"github.com/eckart-go/eckart/internal/formats/imagefile"
+	"github.com/eckart-go/eckart/internal/report/sheet"
+	"github.com/eckart-go/eckart/internal/run/bytesize"
 	"github.com/eckart-go/eckart/picture"
 )
 

@@ -17,9 +17,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/eckart-go/eckart/internal/atomicfile"
 	"github.com/eckart-go/eckart/internal/kernel/level"
 	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/run/atomicfile"
 )
 
 // The exit codes.

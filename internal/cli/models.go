@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/eckart-go/eckart/internal/container"
+	"github.com/eckart-go/eckart/internal/fitted/container"
 	"github.com/eckart-go/eckart/matrix"
 )
 

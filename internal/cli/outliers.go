@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/names"
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/par"
-	"github.com/eckart-go/eckart/internal/rows"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
 )
@@ -78,7 +78,7 @@ func noQ(model *pca.Model) []matrix.Warning {
 // monitor scores a stream's rows, tallies them in r, and writes them if asked.
 func (a *app) monitor(ctx context.Context, stream matrix.Stream, monitor *pca.Monitor, output string, r *outliersResult) error {
 	schema := stream.Schema()
-	from, err := names.Match(r.names, r.Columns, schema.Names, schema.Cols)
+	from, err := columns.Match(r.names, r.Columns, schema.Names, schema.Cols)
 	if err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (a *app) monitor(ctx context.Context, stream matrix.Stream, monitor *pca.Mo
 			return err
 		}
 	}
-	order, workers := names.NewOrder(from, schema.Cols), par.Threads(a.threads)
+	order, workers := columns.NewOrder(from, schema.Cols), par.Threads(a.threads)
 	labels, distances := make([][][]string, workers), make([][]pca.Distance, workers)
 	work := func(worker int, b matrix.Block, first int) (err error) {
 		labels[worker] = b.Labels
@@ -106,7 +106,7 @@ func (a *app) monitor(ctx context.Context, stream matrix.Stream, monitor *pca.Mo
 		}
 		return writer.Write(block)
 	}
-	return rows.Segments{Stream: stream, Labels: true}.Each(ctx, a.threads, segmentRows(schema), work, commit)
+	return dataset.Segments{Stream: stream, Labels: true}.Each(ctx, a.threads, segmentRows(schema), work, commit)
 }
 
 type outliersResult struct {

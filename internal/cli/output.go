@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/atomicfile"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/run/atomicfile"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -173,5 +173,5 @@ func segmentRows(schema matrix.Schema) int {
 	if schema.Sparse {
 		return 4096
 	}
-	return max(24, 4*rows.SegmentRows(schema.Cols))
+	return max(24, 4*dataset.SegmentRows(schema.Cols))
 }

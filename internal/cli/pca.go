@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/engine"
-	"github.com/eckart-go/eckart/internal/names"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
 )
@@ -147,7 +147,7 @@ func (r *pcaRun) fitFiles(ctx context.Context, files []string) (fit pcaFit, err 
 	if err := r.report.color.find(schema, r.input); err != nil {
 		return fit, err
 	}
-	if engine.WantsSpool(schema.Cols, r.opts.Solver) {
+	if solve.WantsSpool(schema.Cols, r.opts.Solver) {
 		fit.reader.Spool()
 	}
 	if fit.rows = fit.reader; r.fills() {
@@ -181,7 +181,7 @@ func (r *pcaRun) fitSummaries(ctx context.Context, summaries, files []string) (f
 // again starts another pass over the rows of a fit.
 func (a *app) again(fit pcaFit, stage string) (matrix.Stream, error) {
 	a.progress.follow(stage, fit.reader.Progress)
-	return fit.rows, rows.Rewind(fit.rows)
+	return fit.rows, dataset.Rewind(fit.rows)
 }
 
 func (r *pcaRun) measureRecall(ctx context.Context, fit pcaFit) (*recallResult, error) {
@@ -217,7 +217,7 @@ func (r *pcaRun) writeRows(ctx context.Context, fit pcaFit) error {
 		return err
 	}
 	unchanged := func(_ context.Context, x matrix.Matrix) (matrix.Matrix, error) { return x, nil }
-	_, err = r.convert(ctx, stream, names.Order{}, unchanged, r.imputed, stream.Schema())
+	_, err = r.convert(ctx, stream, columns.Order{}, unchanged, r.imputed, stream.Schema())
 	return err
 }
 
@@ -242,7 +242,7 @@ func (a *app) rewind(reader *format.Reader, stage string) error {
 
 // noteDefaultK says so if the number of components was cut to the default.
 func (a *app) noteDefaultK(k int, sparse bool, rows, cols int, shareFlag string) {
-	if k == engine.DefaultK && k < min(rows, cols) && !engine.WholeByDefault(sparse, rows, cols) {
+	if k == solve.DefaultK && k < min(rows, cols) && !solve.WholeByDefault(sparse, rows, cols) {
 		a.note(fmt.Sprintf("kept %d components, the default for sparse or very large data; -k and %s choose others", k, shareFlag))
 	}
 }

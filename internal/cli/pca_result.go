@@ -11,9 +11,9 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/eckart-go/eckart/internal/container"
-	"github.com/eckart-go/eckart/internal/prep"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted/container"
+	"github.com/eckart-go/eckart/internal/fitted/prep"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
 )
@@ -46,7 +46,7 @@ func pcaCodec(model *pca.Model, missing pca.Missing) codec {
 		}
 		n, _ := x.Dims()
 		for i := range n {
-			if column, _ := rows.NonFinite(x, i); column >= 0 {
+			if column, _ := dataset.NonFinite(x, i); column >= 0 {
 				incomplete.Add(1)
 			}
 		}

@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/figure"
 	"github.com/eckart-go/eckart/internal/report"
+	"github.com/eckart-go/eckart/internal/report/figure"
 )
 
 // reportFlags are the flags that draw a fit.

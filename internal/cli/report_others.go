@@ -7,8 +7,8 @@ import (
 	"github.com/eckart-go/eckart/autoencoder"
 	"github.com/eckart-go/eckart/concept"
 	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/figure"
 	"github.com/eckart-go/eckart/internal/report"
+	"github.com/eckart-go/eckart/internal/report/figure"
 	"github.com/eckart-go/eckart/svd"
 )
 

@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/format/source"
-	"github.com/eckart-go/eckart/internal/format/table"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/formats/table"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/report"
-	"github.com/eckart-go/eckart/internal/rows"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
 )
@@ -110,7 +110,7 @@ func (a *app) plotRows(ctx context.Context, stream matrix.Stream, p plotter) (*r
 		}
 		return nil
 	}
-	if err := (rows.Segments{Stream: stream, Labels: true}).Each(ctx, a.threads, segmentRows(stream.Schema()), work, commit); err != nil {
+	if err := (dataset.Segments{Stream: stream, Labels: true}).Each(ctx, a.threads, segmentRows(stream.Schema()), work, commit); err != nil {
 		return nil, err
 	}
 	return sample.Rows(), nil

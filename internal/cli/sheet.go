@@ -15,12 +15,12 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/format/images"
-	"github.com/eckart-go/eckart/internal/format/source"
-	"github.com/eckart-go/eckart/internal/imagefile"
-	"github.com/eckart-go/eckart/internal/raster"
-	"github.com/eckart-go/eckart/internal/rows"
-	"github.com/eckart-go/eckart/internal/sheet"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/dataset/raster"
+	"github.com/eckart-go/eckart/internal/formats/imagefile"
+	"github.com/eckart-go/eckart/internal/formats/images"
+	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/report/sheet"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -165,12 +165,12 @@ func (a *app) sampleRows(ctx context.Context, reader *format.Reader) (*matrix.De
 	sample := matrix.NewDense[float64](sheetRows, schema.Cols, nil)
 	var captions []string
 	spacing := max(1, float64(schema.Rows)/sheetRows)
-	err := rows.Segments{Stream: reader, Labels: true}.Each(ctx, 1, segmentRows(schema), func(_ int, b matrix.Block, first int) error {
+	err := dataset.Segments{Stream: reader, Labels: true}.Each(ctx, 1, segmentRows(schema), func(_ int, b matrix.Block, first int) error {
 		for i := 0; i < b.Len() && len(captions) < sheetRows; i++ {
 			if float64(first+i) < math.Floor(spacing*float64(len(captions))) {
 				continue
 			}
-			if column, _ := rows.NonFinite(b.Values, i); column >= 0 {
+			if column, _ := dataset.NonFinite(b.Values, i); column >= 0 {
 				continue
 			}
 			b.Values.CopyRow(sample.Row(len(captions)), i)

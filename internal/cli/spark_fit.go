@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/eckart-go/eckart/internal/container"
+	"github.com/eckart-go/eckart/internal/fitted/container"
 	"github.com/eckart-go/eckart/internal/spark"
 	"github.com/eckart-go/eckart/pca"
 	"github.com/eckart-go/eckart/svd"

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/engine"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/svd"
 )
@@ -84,7 +84,7 @@ func (r *svdRun) run(ctx context.Context, args []string) error {
 	if err := r.report.color.find(schema, r.input); err != nil {
 		return err
 	}
-	if engine.WantsSpool(schema.Cols, opts.Solver) || !opts.NoU {
+	if solve.WantsSpool(schema.Cols, opts.Solver) || !opts.NoU {
 		reader.Spool()
 	}
 	result, err := svd.DecomposeStream(ctx, reader, opts)
@@ -192,7 +192,7 @@ func (r *svdRun) solve(ctx context.Context, result *svd.Result, names []string, 
 	if err != nil {
 		return matrix.Table{}, err
 	}
-	b, err := rows.Collect(ctx, reader, r.memory)
+	b, err := dataset.Collect(ctx, reader, r.memory)
 	if r.remarks(reader); err != nil {
 		return matrix.Table{}, err
 	}
@@ -201,7 +201,7 @@ func (r *svdRun) solve(ctx context.Context, result *svd.Result, names []string, 
 		return matrix.Table{}, about(r.rightSide, errors.New("its rows are not labelled as the matrix's are; put them in the same order, or remove the labels"))
 	}
 	x, err := result.Solve(ctx, b.Values)
-	return byVariable(x, names, reader.Schema().Names), rows.Locate(reader, err)
+	return byVariable(x, names, reader.Schema().Names), dataset.Locate(reader, err)
 }
 
 // readLabels gathers a data set's labels in another pass.
@@ -210,7 +210,7 @@ func (a *app) readLabels(ctx context.Context, reader *format.Reader) ([][]string
 		return nil, err
 	}
 	labels := make([][]string, len(reader.Schema().LabelNames))
-	err := rows.Segments{Stream: reader, Labels: true}.Each(ctx, 1, segmentRows(reader.Schema()), func(_ int, b matrix.Block, _ int) error {
+	err := dataset.Segments{Stream: reader, Labels: true}.Each(ctx, 1, segmentRows(reader.Schema()), func(_ int, b matrix.Block, _ int) error {
 		for c, column := range b.Labels {
 			labels[c] = append(labels[c], column...)
 		}

@@ -5,7 +5,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/eckart-go/eckart/internal/container"
+	"github.com/eckart-go/eckart/internal/fitted/container"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/svd"
 )

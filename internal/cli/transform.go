@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/names"
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/par"
-	"github.com/eckart-go/eckart/internal/rows"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -117,7 +117,7 @@ func (a *app) planWithModel(args []string, output string) error {
 
 // inStream moves the cell that err names, if any, from a reordered block whose
 // first row is row first to its place in the stream.
-func inStream(err error, first int, order names.Order) error {
+func inStream(err error, first int, order columns.Order) error {
 	if cell, ok := errors.AsType[*matrix.CellError](err); ok {
 		cell.Row, cell.Column = first+cell.Row, order.Source(cell.Column)
 	}
@@ -126,7 +126,7 @@ func inStream(err error, first int, order names.Order) error {
 
 // scoreColumns finds the leading scores among a file's columns, by their names
 // if it has any of those, and returns how many there are.
-func (a *app) scoreColumns(scores []string, schema matrix.Schema) (names.Order, int, error) {
+func (a *app) scoreColumns(scores []string, schema matrix.Schema) (columns.Order, int, error) {
 	has := func(name string) bool {
 		return slices.ContainsFunc(schema.Names, func(other string) bool { return strings.EqualFold(name, strings.TrimSpace(other)) })
 	}
@@ -140,16 +140,16 @@ func (a *app) scoreColumns(scores []string, schema matrix.Schema) (names.Order, 
 		if schema.Names != nil {
 			a.note(fmt.Sprintf("no column is named %s, so the columns are taken as the scores, in order", scores[0]))
 		}
-		return names.Order{}, schema.Cols, nil
+		return columns.Order{}, schema.Cols, nil
 	}
 	if next := numbered(scores[0][:len(scores[0])-1], len(scores)+1)[len(scores)]; has(next) {
-		return names.Order{}, 0, &matrix.ShapeError{Problem: fmt.Sprintf("there is a column %s, but the model has %s; are these its scores?", next, counted(len(scores), "component"))}
+		return columns.Order{}, 0, &matrix.ShapeError{Problem: fmt.Sprintf("there is a column %s, but the model has %s; are these its scores?", next, counted(len(scores), "component"))}
 	}
 	if schema.Cols > k {
 		a.note(fmt.Sprintf("left out %s beside the scores; --id keeps a numeric column as a label", counted(schema.Cols-k, "numeric column")))
 	}
-	from, err := names.Match(scores[:k], k, schema.Names, schema.Cols)
-	return names.NewOrder(from, schema.Cols), k, err
+	from, err := columns.Match(scores[:k], k, schema.Names, schema.Cols)
+	return columns.NewOrder(from, schema.Cols), k, err
 }
 
 // encode writes the scores of a stream's rows, with their labels.
@@ -160,7 +160,7 @@ func (a *app) encode(ctx context.Context, stream matrix.Stream, c codec, output 
 	if c.bind != nil {
 		c.encode, err = c.bind(a, schema)
 	} else {
-		from, err = names.Match(c.names, c.cols, schema.Names, schema.Cols)
+		from, err = columns.Match(c.names, c.cols, schema.Names, schema.Cols)
 	}
 	if err != nil {
 		return 0, err
@@ -169,12 +169,12 @@ func (a *app) encode(ctx context.Context, stream matrix.Stream, c codec, output 
 	if !schema.Sparse && (schema.Element == matrix.Float32 || schema.Element == matrix.Float16) {
 		scores.Element = matrix.Float32
 	}
-	return a.convert(ctx, stream, names.NewOrder(from, schema.Cols), c.encode, output, scores)
+	return a.convert(ctx, stream, columns.NewOrder(from, schema.Cols), c.encode, output, scores)
 }
 
 // convert writes each row of a stream as change makes it, in order and with its
 // labels, and returns the number of rows. The schema describes the new values.
-func (a *app) convert(ctx context.Context, stream matrix.Stream, order names.Order,
+func (a *app) convert(ctx context.Context, stream matrix.Stream, order columns.Order,
 	change func(context.Context, matrix.Matrix) (matrix.Matrix, error), output string, schema matrix.Schema,
 ) (n int, err error) {
 	schema.Rows, schema.LabelNames = stream.Schema().Rows, stream.Schema().LabelNames
@@ -193,7 +193,7 @@ func (a *app) convert(ctx context.Context, stream matrix.Stream, order names.Ord
 		return writer.Write(done[worker])
 	}
 	size := min(segmentRows(stream.Schema()), segmentRows(schema))
-	err = rows.Segments{Stream: stream, Labels: true}.Each(ctx, a.threads, size, work, commit)
+	err = dataset.Segments{Stream: stream, Labels: true}.Each(ctx, a.threads, size, work, commit)
 	return n, err
 }
 

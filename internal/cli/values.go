@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/eckart-go/eckart/internal/bytesize"
+	"github.com/eckart-go/eckart/internal/run/bytesize"
 )
 
 // checkedValue is a flag that is checked as it is parsed, so that a bad value

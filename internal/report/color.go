@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/figure"
+	"github.com/eckart-go/eckart/internal/report/figure"
 )
 
 // color gives a cloud of rows its styles and its legend. Style 0 is that of the

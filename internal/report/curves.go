@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/figure"
+	"github.com/eckart-go/eckart/internal/report/figure"
 )
 
 // Spectrum is the strength of every component that a fit found.

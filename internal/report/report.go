@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"github.com/eckart-go/eckart/internal/figure"
+	"github.com/eckart-go/eckart/internal/report/figure"
 )
 
 // MaxAxes is the number of leading components that figures and tables offer.

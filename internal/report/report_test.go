@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/eckart-go/eckart/internal/figure"
+	"github.com/eckart-go/eckart/internal/report/figure"
 	"github.com/eckart-go/eckart/matrix"
 )
 

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/figure"
+	"github.com/eckart-go/eckart/internal/report/figure"
 )
 
 // The heights of the area within a chart's axes.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eckart-go/eckart/internal/figure"
+	"github.com/eckart-go/eckart/internal/report/figure"
 )
 
 // What a sample keeps.

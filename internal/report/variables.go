@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/eckart-go/eckart/internal/figure"
+	"github.com/eckart-go/eckart/internal/report/figure"
 	"github.com/eckart-go/eckart/matrix"
 )
 

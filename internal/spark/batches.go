@@ -16,9 +16,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
-	"github.com/eckart-go/eckart/internal/format/number"
-	"github.com/eckart-go/eckart/internal/format/table"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/formats/number"
+	"github.com/eckart-go/eckart/internal/formats/table"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -83,7 +83,7 @@ func (b *batches) Locate(row, column int) string {
 	case b.Field != "":
 		return fmt.Sprintf("%s, entry %d of %q", place, column+1, b.Field)
 	}
-	return place + ", column " + rows.ColumnName(b.layout.Schema.Names, column)
+	return place + ", column " + dataset.ColumnName(b.layout.Schema.Names, column)
 }
 
 // decoder turns one batch into a matrix.

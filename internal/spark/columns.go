@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eckart-go/eckart/internal/format/number"
-	"github.com/eckart-go/eckart/internal/format/source"
-	"github.com/eckart-go/eckart/internal/format/table"
-	"github.com/eckart-go/eckart/internal/names"
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/formats/number"
+	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/formats/table"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -199,7 +199,7 @@ func (c *chooser) layout() layout {
 
 // order puts the variables in the order of a model's.
 func (c *chooser) order(opts source.Options, l *layout) error {
-	from, err := names.Match(opts.Wanted, opts.WantedCols, l.Schema.Names, l.Schema.Cols)
+	from, err := columns.Match(opts.Wanted, opts.WantedCols, l.Schema.Names, l.Schema.Cols)
 	if from == nil {
 		return err
 	}

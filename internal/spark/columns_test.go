@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/eckart-go/eckart/internal/format/source"
+	"github.com/eckart-go/eckart/internal/formats/source"
 )
 
 func describe(columns string, sample ...[]string) answer {

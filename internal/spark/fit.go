@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/eckart-go/eckart/internal/bridge"
-	"github.com/eckart-go/eckart/internal/engine"
-	"github.com/eckart-go/eckart/internal/prep"
+	"github.com/eckart-go/eckart/internal/fitted/prep"
+	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
 	"github.com/eckart-go/eckart/svd"
@@ -24,7 +24,7 @@ func (f *Frame) SVD(ctx context.Context, opts svd.Options) (*svd.Result, error) 
 }
 
 func (f *Frame) solver(ctx context.Context) bridge.Solve {
-	return func(problem engine.Problem, preprocess matrix.Preprocess) (_ *engine.Spectrum, _ prep.Steps, err error) {
+	return func(problem solve.Problem, preprocess matrix.Preprocess) (_ *solve.Spectrum, _ prep.Steps, err error) {
 		schema, steps := f.Schema(), prep.Steps{Preprocess: preprocess}
 		if !steps.None() {
 			schema.Element = matrix.Float64
@@ -34,7 +34,7 @@ func (f *Frame) solver(ctx context.Context) bridge.Solve {
 				return nil, steps, err
 			}
 		}
-		spectrum, err := engine.SolveRemote(ctx, f.remote(task{Steps: steps}, problem.Threads), schema, problem)
+		spectrum, err := solve.SolveRemote(ctx, f.remote(task{Steps: steps}, problem.Threads), schema, problem)
 		return spectrum, steps, err
 	}
 }
@@ -42,7 +42,7 @@ func (f *Frame) solver(ctx context.Context) bridge.Solve {
 // inverseFrequencies takes a pass of its own: the share of the rows that have
 // a value in a column is the mean of that column's marks.
 func (f *Frame) inverseFrequencies(ctx context.Context, threads int) ([]float64, error) {
-	part, err := f.remote(task{Present: true}, threads)(ctx, engine.Pass{Solver: matrix.SolverKrylov}, true)
+	part, err := f.remote(task{Present: true}, threads)(ctx, solve.Pass{Solver: matrix.SolverKrylov}, true)
 	if err != nil {
 		return nil, err
 	}
@@ -54,8 +54,8 @@ func (f *Frame) inverseFrequencies(ctx context.Context, threads int) ([]float64,
 }
 
 // remote makes each pass one Spark job.
-func (f *Frame) remote(t task, threads int) engine.Remote {
-	return func(ctx context.Context, pass engine.Pass, again bool) (*engine.Part, error) {
+func (f *Frame) remote(t task, threads int) solve.Remote {
+	return func(ctx context.Context, pass solve.Pass, again bool) (*solve.Part, error) {
 		t.Pass = pass
 		m := merger{threads: threads}
 		if err := f.run(ctx, request{Do: "reduce", Partitions: f.Partitions, Cache: again}, t, m.add); err != nil {

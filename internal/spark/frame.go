@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eckart-go/eckart/internal/format/source"
-	"github.com/eckart-go/eckart/internal/names"
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -122,7 +122,7 @@ func (l *layout) measure(first []vector, wanted int) error {
 			sparse, l.Schema.Cols = sparse+1, *v.Size
 		}
 		if i == 0 && wanted > 0 {
-			if _, err := names.Match(nil, wanted, nil, l.Schema.Cols); err != nil {
+			if _, err := columns.Match(nil, wanted, nil, l.Schema.Cols); err != nil {
 				return err
 			}
 		}

@@ -10,9 +10,9 @@ import (
 	"io"
 	"math"
 
-	"github.com/eckart-go/eckart/internal/engine"
-	"github.com/eckart-go/eckart/internal/prep"
-	"github.com/eckart-go/eckart/internal/rows"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted/prep"
+	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -24,7 +24,7 @@ type task struct {
 
 	Steps   prep.Steps
 	Present bool // in place of the steps, make each value 1 if it is nonzero
-	Pass    engine.Pass
+	Pass    solve.Pass
 
 	Encoding Encoding
 }
@@ -39,7 +39,7 @@ type Encoding struct {
 // Encoder returns the dense scores of some rows.
 type Encoder func(ctx context.Context, x matrix.Matrix) (matrix.Matrix, error)
 
-func marshal[T task | engine.Part](value *T) ([]byte, error) {
+func marshal[T task | solve.Part](value *T) ([]byte, error) {
 	var buffer bytes.Buffer
 	err := gob.NewEncoder(&buffer).Encode(value)
 	if err == nil && buffer.Len() > longestMessage {
@@ -48,7 +48,7 @@ func marshal[T task | engine.Part](value *T) ([]byte, error) {
 	return buffer.Bytes(), err
 }
 
-func unmarshal[T task | engine.Part](message []byte) (*T, error) {
+func unmarshal[T task | solve.Part](message []byte) (*T, error) {
 	value := new(T)
 	return value, gob.NewDecoder(bytes.NewReader(message)).Decode(value)
 }
@@ -88,7 +88,7 @@ func (worker Worker) Work(ctx context.Context, step string, r io.Reader, w io.Wr
 	}
 	prepared := t.Steps.Stream(stream)
 	if t.Present {
-		prepared = rows.Map(stream, stream.Schema(), present)
+		prepared = dataset.Map(stream, stream.Schema(), present)
 	}
 	part, err := t.Pass.Run(ctx, prepared, worker.Threads, t.Layout.chunkRows())
 	if err != nil {
@@ -97,7 +97,7 @@ func (worker Worker) Work(ctx context.Context, step string, r io.Reader, w io.Wr
 	return sendPart(w, part)
 }
 
-func sendPart(w io.Writer, part *engine.Part) error {
+func sendPart(w io.Writer, part *solve.Part) error {
 	message, err := marshal(part)
 	if err != nil {
 		return err
@@ -108,13 +108,13 @@ func sendPart(w io.Writer, part *engine.Part) error {
 // merger adds up parts in the order in which they come.
 type merger struct {
 	threads int
-	total   *engine.Part
+	total   *solve.Part
 }
 
 func (m *merger) add(message []byte) error {
-	part, err := unmarshal[engine.Part](message)
+	part, err := unmarshal[solve.Part](message)
 	if err == nil && m.total != nil {
-		part, err = engine.MergeParts(m.threads, m.total, part)
+		part, err = solve.MergeParts(m.threads, m.total, part)
 	}
 	m.total = part
 	return err
@@ -157,10 +157,10 @@ func (worker Worker) score(ctx context.Context, encoding Encoding, stream *batch
 			cell.Row += first
 		}
 		if err != nil {
-			return rows.Locate(stream, err)
+			return dataset.Locate(stream, err)
 		}
 		first, message = first+block.Len(), message[:0]
-		for _, score := range rows.Widen(1, scores).Transpose().Data {
+		for _, score := range dataset.Widen(1, scores).Transpose().Data {
 			message = binary.LittleEndian.AppendUint64(message, math.Float64bits(score))
 		}
 		if err := send(w, message); err != nil {

@@ -1,0 +1,79 @@
+// Package impute fills in the missing values of a table.
+package impute
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// Gaps describes what is missing from a table.
+type Gaps struct {
+	Cells int       // missing cells, in rows that have any value
+	Mean  []float64 // of each column's known values
+}
+
+// Survey reads a stream once. It refuses an infinity, and a column with no values.
+func Survey(ctx context.Context, stream matrix.Stream) (Gaps, error) {
+	schema := stream.Schema()
+	gaps := Gaps{Mean: make([]float64, schema.Cols)}
+	counts, row := make([]float64, schema.Cols), make([]float64, schema.Cols)
+	err := dataset.Segments{Stream: stream}.Each(ctx, 1, dataset.SegmentRows(schema.Cols), func(_ int, b matrix.Block, first int) error {
+		for i := range b.Len() {
+			weight, missing := 1.0, 0
+			if b.Weights != nil {
+				weight = b.Weights[i]
+			}
+			b.Values.CopyRow(row, i)
+			for j, v := range row {
+				switch {
+				case math.IsNaN(v):
+					missing++
+				case math.IsInf(v, 0):
+					return &matrix.CellError{Row: first + i, Column: j, Value: v}
+				case weight > 0:
+					counts[j] += weight
+					gaps.Mean[j] += (v - gaps.Mean[j]) * (weight / counts[j])
+				}
+			}
+			if missing < len(row) {
+				gaps.Cells += missing
+			}
+		}
+		return nil
+	}, nil)
+	for j, count := range counts {
+		if err == nil && count == 0 && gaps.Cells > 0 {
+			err = &matrix.ShapeError{Problem: fmt.Sprintf("column %s has no values to fill its gaps from; leave it out", dataset.ColumnName(schema.Names, j))}
+		}
+	}
+	return gaps, err
+}
+
+// cell is the place of a value.
+type cell struct{ row, column int }
+
+// FillMeans puts the means into the gaps of x, but leaves a row with no values
+// as it is.
+func FillMeans(x *matrix.Dense[float64], mean []float64) { fillMeans(x, mean) }
+
+func fillMeans(x *matrix.Dense[float64], mean []float64) (filled []cell) {
+	for i := range x.Rows {
+		row, before := x.Row(i), len(filled)
+		for j, v := range row {
+			if math.IsNaN(v) {
+				filled = append(filled, cell{i, j})
+			}
+		}
+		if len(filled)-before == len(row) {
+			filled = filled[:before]
+		}
+		for _, gap := range filled[before:] {
+			row[gap.column] = mean[gap.column]
+		}
+	}
+	return filled
+}

@@ -1,0 +1,122 @@
+package dataset
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// buffer is a growing copy of blocks that fit one schema.
+type buffer struct {
+	rows       int
+	values     store
+	weights    []float64 // nil until a block has weights
+	labels     [][]string
+	labelBytes int64
+}
+
+// store holds a buffer's values in their own element type.
+type store interface {
+	add(m matrix.Matrix)
+	reserve(rows int)
+	reset()
+	matrix() matrix.Matrix
+}
+
+func newBuffer(schema matrix.Schema) *buffer {
+	single := schema.Element == matrix.Float32 || schema.Element == matrix.Float16
+	var values store
+	switch {
+	case schema.Sparse && single:
+		values = &sparseStore[float32]{Cols: schema.Cols, Offsets: []int{0}}
+	case schema.Sparse:
+		values = &sparseStore[float64]{Cols: schema.Cols, Offsets: []int{0}}
+	case single:
+		values = &denseStore[float32]{Cols: schema.Cols, Stride: schema.Cols}
+	case schema.Element == matrix.Uint8:
+		values = &denseStore[uint8]{Cols: schema.Cols, Stride: schema.Cols}
+	case schema.Element == matrix.Int8:
+		values = &denseStore[int8]{Cols: schema.Cols, Stride: schema.Cols}
+	default:
+		values = &denseStore[float64]{Cols: schema.Cols, Stride: schema.Cols}
+	}
+	return &buffer{values: values}
+}
+
+// add appends a block that has passed checkBlock.
+func (b *buffer) add(block matrix.Block) {
+	b.values.add(block.Values)
+	if block.Weights != nil {
+		b.padWeights()
+		b.weights = append(b.weights, block.Weights...)
+	}
+	b.rows += block.Len()
+	for c, column := range block.Labels {
+		if c == len(b.labels) {
+			b.labels = append(b.labels, nil)
+		}
+		b.labels[c] = append(b.labels[c], column...)
+		for _, label := range column {
+			b.labelBytes += int64(len(label)) + int64(unsafe.Sizeof(label))
+		}
+	}
+}
+
+func (b *buffer) padWeights() {
+	for len(b.weights) < b.rows {
+		b.weights = append(b.weights, 1)
+	}
+}
+
+func (b *buffer) reset() {
+	b.rows, b.labelBytes, b.weights = 0, 0, b.weights[:0]
+	b.values.reset()
+	for c := range b.labels {
+		b.labels[c] = b.labels[c][:0]
+	}
+}
+
+func (b *buffer) block() matrix.Block {
+	block := matrix.Block{Values: b.values.matrix(), Labels: b.labels}
+	if len(b.weights) > 0 {
+		b.padWeights()
+		block.Weights = b.weights
+	}
+	return block
+}
+
+type denseStore[T matrix.Number] matrix.Dense[T]
+
+func (s *denseStore[T]) add(m matrix.Matrix) {
+	d := m.(*matrix.Dense[T])
+	s.reserve(d.Rows)
+	for i := range d.Rows {
+		s.Data = append(s.Data, d.Row(i)...)
+	}
+	s.Rows += d.Rows
+}
+
+func (s *denseStore[T]) reserve(rows int)      { s.Data = slices.Grow(s.Data, rows*s.Cols) }
+func (s *denseStore[T]) reset()                { s.Rows, s.Data = 0, s.Data[:0] }
+func (s *denseStore[T]) matrix() matrix.Matrix { return (*matrix.Dense[T])(s) }
+
+type sparseStore[T matrix.Float] matrix.CSR[T]
+
+func (s *sparseStore[T]) add(m matrix.Matrix) {
+	c := m.(*matrix.CSR[T])
+	for i := range c.Rows {
+		indices, values := c.Row(i)
+		s.Indices, s.Values = append(s.Indices, indices...), append(s.Values, values...)
+		s.Offsets = append(s.Offsets, len(s.Values))
+	}
+	s.Rows += c.Rows
+}
+
+func (s *sparseStore[T]) reserve(rows int) { s.Offsets = slices.Grow(s.Offsets, rows) }
+
+func (s *sparseStore[T]) reset() {
+	s.Rows, s.Offsets, s.Indices, s.Values = 0, s.Offsets[:1], s.Indices[:0], s.Values[:0]
+}
+
+func (s *sparseStore[T]) matrix() matrix.Matrix { return (*matrix.CSR[T])(s) }

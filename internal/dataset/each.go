@@ -1,0 +1,187 @@
+// Package dataset drives row streams: it cuts them into fixed segments for
+// several threads, gathers them in memory, and finds their unusable cells.
+package dataset
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+	"sync"
+
+	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// Segments is one pass over a stream.
+type Segments struct {
+	Stream matrix.Stream
+	Labels bool // whether the work needs the labels
+}
+
+// Each cuts the rows into segments of size rows, the last perhaps shorter,
+// however the stream batches them. It calls work for several segments at once,
+// with the index of the first row. It calls commit, if not nil, once for each
+// segment in row order, on the worker that did it and before that worker takes
+// another. The error is that of the earliest segment that failed.
+func (s Segments) Each(ctx context.Context, threads, size int,
+	work func(worker int, b matrix.Block, first int) error, commit func(worker int) error,
+) error {
+	workers := par.Threads(threads)
+	schema := s.Stream.Schema()
+	pass := &pass{size: size, schema: schema, failedAt: math.MaxInt}
+	pass.turnChanged.L = &pass.orderMutex
+	if index := IndexOf(s.Stream); index != nil && (!s.Labels || len(schema.LabelNames) == 0) {
+		pass.index = index
+		workers = max(1, min(workers, (index.Len()+size-1)/size))
+	} else {
+		pass.cursor = cursor{stream: s.Stream, schema: schema, labels: s.Labels}
+	}
+	par.Do(workers, workers, func(_, worker int) {
+		var space workspace
+		for {
+			segment, block, err := pass.take(ctx, &space)
+			if errors.Is(err, io.EOF) {
+				return
+			}
+			if err == nil {
+				err = checkWeights(block, segment*size)
+			}
+			if err == nil {
+				err = work(worker, block, segment*size)
+			}
+			if err == nil && commit != nil {
+				err = pass.inTurn(segment, func() error { return commit(worker) })
+			}
+			if err != nil {
+				pass.fail(segment, err)
+				return
+			}
+		}
+	})
+	return Locate(s.Stream, pass.err)
+}
+
+// IndexOf returns the stream's index, or nil.
+func IndexOf(stream matrix.Stream) matrix.Index {
+	if indexer, ok := stream.(matrix.Indexer); ok {
+		return indexer.Index()
+	}
+	return nil
+}
+
+// workspace is where a worker's segment lives.
+type workspace struct {
+	scratch []byte
+	buffer  *buffer
+}
+
+type pass struct {
+	size   int
+	schema matrix.Schema
+	index  matrix.Index
+
+	takeMutex sync.Mutex
+	cursor    cursor
+	next      int
+
+	orderMutex  sync.Mutex
+	turnChanged sync.Cond
+	turn        int
+	failedAt    int
+	err         error
+}
+
+// take fetches the next segment, or returns io.EOF. Reads from an index run
+// outside the lock.
+func (p *pass) take(ctx context.Context, space *workspace) (segment int, block matrix.Block, err error) {
+	p.takeMutex.Lock()
+	segment = p.next
+	p.next++
+	p.orderMutex.Lock()
+	if p.err != nil {
+		err = io.EOF
+	} else {
+		err = ctx.Err()
+	}
+	p.orderMutex.Unlock()
+	if err == nil && p.index == nil {
+		if space.buffer == nil {
+			space.buffer = newBuffer(p.schema)
+		}
+		block, err = p.cursor.fill(ctx, space.buffer, p.size)
+	}
+	p.takeMutex.Unlock()
+	if err != nil || p.index == nil {
+		return segment, block, err
+	}
+	from := segment * p.size
+	if from >= p.index.Len() {
+		return segment, block, io.EOF
+	}
+	if block, err = p.index.ReadRows(from, min(from+p.size, p.index.Len()), &space.scratch); err != nil {
+		return segment, block, err
+	}
+	return segment, block, checkBlock(p.schema, block, false)
+}
+
+// inTurn runs step after the steps of all earlier segments, unless one failed.
+func (p *pass) inTurn(segment int, step func() error) error {
+	p.orderMutex.Lock()
+	for p.turn != segment && p.failedAt > segment {
+		p.turnChanged.Wait()
+	}
+	failed := p.failedAt < segment
+	p.orderMutex.Unlock()
+	if failed {
+		return nil
+	}
+	if err := step(); err != nil {
+		return err
+	}
+	p.orderMutex.Lock()
+	p.turn++
+	p.orderMutex.Unlock()
+	p.turnChanged.Broadcast()
+	return nil
+}
+
+func (p *pass) fail(segment int, err error) {
+	p.orderMutex.Lock()
+	if segment < p.failedAt {
+		p.failedAt, p.err = segment, err
+	}
+	p.orderMutex.Unlock()
+	p.turnChanged.Broadcast()
+}
+
+// cursor reads a stream in pieces of any length.
+type cursor struct {
+	stream matrix.Stream
+	schema matrix.Schema
+	labels bool
+	rest   matrix.Block // what is left of the stream's current block
+	err    error
+}
+
+// fill copies up to size rows into b. After the last row or an error it
+// returns io.EOF.
+func (c *cursor) fill(ctx context.Context, b *buffer, size int) (matrix.Block, error) {
+	b.reset()
+	for b.rows < size && c.err == nil {
+		if c.rest.Len() == 0 {
+			if c.rest, c.err = next(ctx, c.stream, c.schema, c.labels); !c.labels {
+				c.rest.Labels = nil
+			}
+			continue
+		}
+		n := min(size-b.rows, c.rest.Len())
+		b.add(c.rest.Slice(0, n))
+		c.rest = c.rest.Slice(n, c.rest.Len())
+	}
+	if err := c.err; err != nil && (b.rows == 0 || !errors.Is(err, io.EOF)) {
+		c.err = io.EOF
+		return matrix.Block{}, err
+	}
+	return b.block(), nil
+}

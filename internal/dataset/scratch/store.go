@@ -1,0 +1,104 @@
+// Package scratch holds bytes for a while: in temporary files, in mappings of
+// files, and in buffers that are seen as slices of numbers.
+package scratch
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/eckart-go/eckart/internal/formats/source"
+)
+
+// spillAt is the size from which a store is a file.
+const spillAt = 1 << 20
+
+// Store takes bytes and then serves them in any order. It keeps a few in
+// memory and more in a temporary file. The zero value is empty.
+type Store struct {
+	buffer []byte // what follows the bytes in the file
+	size   int64
+	file   *os.File
+	named  bool // whether the file has still to be removed
+	maps   Mapper
+}
+
+// Write appends p.
+func (s *Store) Write(p []byte) (int, error) {
+	s.size += int64(len(p))
+	if len(s.buffer)+len(p) <= spillAt {
+		s.buffer = append(s.buffer, p...)
+		return len(p), nil
+	}
+	if err := s.spill(p); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+func (s *Store) spill(more []byte) (err error) {
+	if s.file == nil {
+		if s.file, err = os.CreateTemp("", "eckart-*.tmp"); err != nil {
+			return storeError(err)
+		}
+		// Without a name the file goes with the process, however that ends.
+		// Windows does not remove an open file.
+		s.named = os.Remove(s.file.Name()) != nil
+	}
+	for _, p := range [][]byte{s.buffer, more} {
+		if _, err := s.file.Write(p); err != nil {
+			return storeError(err)
+		}
+	}
+	s.buffer = s.buffer[:0]
+	return nil
+}
+
+func storeError(err error) error {
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause
+	}
+	return fmt.Errorf("cannot write a temporary file in %s: %w; set TMPDIR to a folder with room", os.TempDir(), err)
+}
+
+// Size returns the number of bytes written.
+func (s *Store) Size() int64 { return s.size }
+
+// Input ends the writing and returns the bytes, which last until Close.
+func (s *Store) Input(name string) (source.Input, error) {
+	in := source.Input{Name: name, At: bytes.NewReader(s.buffer), Size: s.size}
+	if s.file != nil {
+		if err := s.spill(nil); err != nil {
+			return in, err
+		}
+		s.buffer, in.At, in.Map = nil, s.file, s.maps.Of(s.file)
+	}
+	in.Reader = bufio.NewReaderSize(io.NewSectionReader(in.At, 0, in.Size), 64<<10)
+	return in, nil
+}
+
+// WriteTo ends the writing and copies the bytes to w.
+func (s *Store) WriteTo(w io.Writer) (int64, error) {
+	in, err := s.Input("")
+	if err != nil {
+		return 0, err
+	}
+	return in.Reader.WriteTo(w)
+}
+
+// Close discards the bytes.
+func (s *Store) Close() error {
+	s.maps.Close()
+	file := s.file
+	if s.buffer, s.file = nil, nil; file == nil {
+		return nil
+	}
+	err := file.Close()
+	if s.named {
+		err = errors.Join(err, os.Remove(file.Name()))
+	}
+	return err
+}

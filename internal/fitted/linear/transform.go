@@ -1,0 +1,254 @@
+package linear
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted/prep"
+	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// Fill replaces the NaNs in a row that has been preprocessed and had the mean
+// taken off, though not been scaled. Any that it leaves make the scores NaN.
+// It may be called concurrently. A nil Fill makes a missing value an error.
+type Fill func(centred []float64)
+
+// Row writes the scores of one row into dst. It allocates nothing.
+func (m *Map) Row(dst, row []float64) error {
+	if err := m.checkRow(len(dst), len(row)); err != nil {
+		return err
+	}
+	s := m.borrow()
+	defer m.scratch.Put(s)
+	copy(s.row, row)
+	return m.score(dst, s.row, 0, nil)
+}
+
+// Row32 is Row for float32.
+func (m *Map) Row32(dst, row []float32) error {
+	if err := m.checkRow(len(dst), len(row)); err != nil {
+		return err
+	}
+	s := m.borrow()
+	defer m.scratch.Put(s)
+	if m.singleWillDo() {
+		centred := s.single[:len(row)]
+		subtract(centred, row, m.Mean)
+		blas.Gemv(blas.N, 1, m.single().rows, centred, 0, dst)
+		if finite(dst) {
+			m.unit32(dst, s)
+			return nil
+		}
+	}
+	for j, v := range row {
+		s.row[j] = float64(v)
+	}
+	if err := m.score(s.scores, s.row, 0, nil); err != nil {
+		return err
+	}
+	return narrow(dst, s.scores, 0)
+}
+
+func (m *Map) checkRow(scores, values int) error {
+	if k, cols := m.Components.Dims(); scores != k || values != cols {
+		return &matrix.ShapeError{Problem: fmt.Sprintf("the model turns %d values into %d scores, not %d into %d", cols, k, values, scores)}
+	}
+	return nil
+}
+
+func (m *Map) singleWillDo() bool { return m.Steps.None() && m.single().usable }
+
+// subtract takes the mean off in float64, before anything is multiplied, so
+// that a large mean costs no digits.
+func subtract(dst, row []float32, mean []float64) {
+	dst, mean = dst[:len(row)], mean[:len(row)]
+	for j, v := range row {
+		dst[j] = float32(float64(v) - mean[j])
+	}
+}
+
+// score is the careful path, which every unusual row takes. It destroys row.
+func (m *Map) score(dst, row []float64, index int, fill Fill) error {
+	if err := m.centre(row, index, fill); err != nil {
+		return err
+	}
+	blas.Gemv(blas.N, 1, m.double().rows, row, 0, dst)
+	if !finite(dst) && finite(row) {
+		return overflow(index)
+	}
+	if m.UnitOutput && finite(dst) {
+		prep.Unit(dst)
+	}
+	return nil
+}
+
+// centre preprocesses a row, takes the mean off and fills its gaps, in place.
+func (m *Map) centre(row []float64, index int, fill Fill) error {
+	if !m.Steps.None() {
+		if err := m.Steps.Row(nil, row, index); err != nil {
+			return err
+		}
+	}
+	blas.Axpy(-1, m.Mean, row)
+	if finite(row) {
+		return nil
+	}
+	column, value := dataset.NonFinite(matrix.NewDense(1, len(row), row), 0)
+	if fill == nil || !math.IsNaN(value) {
+		return &matrix.CellError{Row: index, Column: column, Value: value}
+	}
+	fill(row)
+	return nil
+}
+
+// Standardized calls work, concurrently, with dense segments of the rows of x as
+// the components see them: preprocessed, centred and scaled. Work may change
+// its segment, whose first row is row first of x.
+func (m *Map) Standardized(ctx context.Context, threads int, x matrix.Matrix, fill Fill, work func(y *matrix.Dense[float64], first int)) error {
+	return m.eachSegment(ctx, threads, x, segmentRows(m.Components.Cols), func(from, to int, s *space) error {
+		y := grow(&s.double, to-from, m.Components.Cols)
+		for i := range y.Rows {
+			row := y.Row(i)
+			x.CopyRow(row, from+i)
+			if err := m.centre(row, from+i, fill); err != nil {
+				return err
+			}
+			for j, scale := range m.Scale {
+				row[j] /= scale
+			}
+		}
+		work(y, from)
+		return nil
+	})
+}
+
+func overflow(index int) error {
+	return &matrix.ShapeError{Problem: fmt.Sprintf("the scores of row %d are too large for their type", index+1)}
+}
+
+func narrow(dst []float32, scores []float64, index int) error {
+	for c, v := range scores {
+		if math.Abs(v) > math.MaxFloat32 {
+			return overflow(index)
+		}
+		dst[c] = float32(v)
+	}
+	return nil
+}
+
+func (m *Map) unit32(scores []float32, s *space) {
+	if !m.UnitOutput {
+		return
+	}
+	for c, v := range scores {
+		s.scores[c] = float64(v)
+	}
+	prep.Unit(s.scores)
+	for c, v := range s.scores {
+		scores[c] = float32(v)
+	}
+}
+
+// eachSegment checks x and calls work on its rows, a segment at a time.
+func (m *Map) eachSegment(ctx context.Context, threads int, x matrix.Matrix, step int, work func(from, to int, s *space) error) error {
+	n, cols := x.Dims()
+	if cols != m.Components.Cols {
+		return &matrix.ShapeError{Problem: fmt.Sprintf("the data has %d columns, but the model was fitted to %d", cols, m.Components.Cols)}
+	}
+	return par.Try(ctx, threads, (n+step-1)/step, func(_, task int) error {
+		s := m.borrow()
+		defer m.scratch.Put(s)
+		return work(task*step, min((task+1)*step, n), s)
+	})
+}
+
+// Transform returns the scores of the rows of x.
+func (m *Map) Transform(ctx context.Context, threads int, x matrix.Matrix, fill Fill) (*matrix.Dense[float64], error) {
+	if err := dataset.Validate(x); err != nil {
+		return nil, err
+	}
+	schema := dataset.SchemaOf(x)
+	out := matrix.NewDense[float64](schema.Rows, m.Components.Rows, nil)
+	step := segmentRows(dataset.Stored(x) / max(schema.Rows, 1))
+	err := m.eachSegment(ctx, threads, x, step, func(from, to int, s *space) error {
+		z, part := out.Slice(from, to, 0, out.Cols), matrix.Block{Values: x}.Slice(from, to).Values
+		changed, err := m.Steps.Apply(1, part, from)
+		if err != nil {
+			return err
+		}
+		if schema.Sparse {
+			m.sparse().multiply(z, changed)
+		} else {
+			centred := grow(&s.double, to-from, schema.Cols)
+			for i := range centred.Rows {
+				changed.CopyRow(centred.Row(i), i)
+				blas.Axpy(-1, m.Mean, centred.Row(i))
+			}
+			blas.GemmPacked(1, 1, centred, m.double().packed(), 0, z)
+		}
+		// A NaN or an infinity in a row spreads to all its scores.
+		for i := range z.Rows {
+			if !finite(z.Row(i)) {
+				part.CopyRow(s.row, i)
+				err = m.score(z.Row(i), s.row, from+i, fill)
+			} else if m.UnitOutput {
+				prep.Unit(z.Row(i))
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+// Transform32 is Transform with float32 products and scores.
+func (m *Map) Transform32(ctx context.Context, threads int, x *matrix.Dense[float32], fill Fill) (*matrix.Dense[float32], error) {
+	if err := x.Validate(); err != nil {
+		return nil, err
+	}
+	out := matrix.NewDense[float32](x.Rows, m.Components.Rows, nil)
+	if !m.singleWillDo() {
+		wide, err := m.Transform(ctx, threads, x, fill)
+		for i := 0; i < out.Rows && err == nil; i++ {
+			err = narrow(out.Row(i), wide.Row(i), i)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return out, nil
+	}
+	err := m.eachSegment(ctx, threads, x, segmentRows(x.Cols), func(from, to int, s *space) error {
+		z, centred := out.Slice(from, to, 0, out.Cols), grow(&s.single, to-from, x.Cols)
+		for i := range centred.Rows {
+			subtract(centred.Row(i), x.Row(from+i), m.Mean)
+		}
+		blas.GemmPacked(1, 1, centred, m.single().packed(), 0, z)
+		for i := range z.Rows {
+			if finite(z.Row(i)) {
+				m.unit32(z.Row(i), s)
+				continue
+			}
+			x.CopyRow(s.row, from+i)
+			if err := m.score(s.scores, s.row, from+i, fill); err != nil {
+				return err
+			}
+			if err := narrow(z.Row(i), s.scores, from+i); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}

@@ -1,0 +1,150 @@
+// Package arrow reads and writes Apache Arrow's IPC formats: the file, also
+// known as Feather, and the stream.
+package arrow
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/eckart-go/eckart/internal/formats/columnar"
+	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// The first bytes of the two formats.
+const (
+	FileMagic   = "ARROW1\x00\x00"
+	StreamMagic = "\xff\xff\xff\xff"
+)
+
+// maxMetadata is room for the schema of a million columns.
+const maxMetadata = 128 << 20
+
+// batches is what the library's two readers share.
+type batches interface {
+	Schema() *arrow.Schema
+	Read() (arrow.RecordBatch, error)
+}
+
+type file struct {
+	batches
+	fields []columnar.Field
+	paths  [][]int // of each field: its column, and then the children of structs
+	batch  arrow.RecordBatch
+}
+
+// boundedAllocator stops a damaged size from exhausting memory. Its panic is
+// the only way to fail that the interface leaves, and is recovered from.
+type boundedAllocator struct {
+	memory.Allocator
+	limit int64
+}
+
+func (a boundedAllocator) Allocate(size int) []byte { return a.Reallocate(size, nil) }
+
+func (a boundedAllocator) Reallocate(size int, old []byte) []byte {
+	if err := budget.Check("a record batch", float64(size), a.limit); err != nil {
+		panic(err)
+	}
+	return a.Allocator.Reallocate(size, old)
+}
+
+// Open reads the columns of numbers, or one column of lists. The file format needs in.At.
+func Open(ctx context.Context, in source.Input, opts source.Options) (source.Reader, error) {
+	f := new(file)
+	if err := f.open(in, min(budget.Limit(opts.Memory), 2*source.MaxUnpacked)); err != nil {
+		return nil, columnar.Damaged(in, err)
+	}
+	return columnar.Open(ctx, in, f, opts)
+}
+
+func (f *file) open(in source.Input, limit int64) (err error) {
+	defer columnar.Guard(&err)
+	options := []ipc.Option{
+		ipc.WithAllocator(boundedAllocator{memory.NewGoAllocator(), limit}),
+		ipc.WithBodySizeLimit(limit), ipc.WithMetadataSizeLimit(maxMetadata),
+	}
+	if magic, _ := in.Reader.Peek(len(FileMagic)); string(magic) == FileMagic && in.At != nil {
+		if err := checkFile(in); err != nil {
+			return err
+		}
+		f.batches, err = ipc.NewFileReader(io.NewSectionReader(in.At, 0, in.Size), options...)
+	} else {
+		f.batches, err = ipc.NewReader(&messages{input: in.Reader}, options...)
+	}
+	if err != nil {
+		return err
+	}
+	for j, field := range f.Schema().Fields() {
+		f.describe(field.Name, field.Type, []int{j})
+	}
+	return nil
+}
+
+func storage(t arrow.DataType) arrow.DataType {
+	if extension, ok := t.(arrow.ExtensionType); ok {
+		return extension.StorageType()
+	}
+	return t
+}
+
+// describe adds the fields of a type.
+func (f *file) describe(name string, t arrow.DataType, path []int) {
+	t = storage(t)
+	if parent, ok := t.(*arrow.StructType); ok {
+		for j, child := range parent.Fields() {
+			f.describe(name+"."+child.Name, child.Type, append(path[:len(path):len(path)], j))
+		}
+		return
+	}
+	field := columnar.Field{Name: name}
+	if list, ok := t.(arrow.ListLikeType); ok {
+		field.List, t = true, list.Elem()
+	}
+	switch id := t.ID(); {
+	case id == arrow.BOOL:
+		field.Class = columnar.Flag
+	case arrow.IsInteger(id):
+		field.Class = columnar.Integer
+	case id == arrow.FLOAT16:
+		field.Class, field.Element = columnar.Real, matrix.Float16
+	case id == arrow.FLOAT32:
+		field.Class, field.Element = columnar.Real, matrix.Float32
+	case id == arrow.FLOAT64 || arrow.IsDecimal(id):
+		field.Class = columnar.Real
+	case id != arrow.NULL && !arrow.IsNested(id):
+		field.Class = columnar.Text
+	}
+	f.fields, f.paths = append(f.fields, field), append(f.paths, path)
+}
+
+func (f *file) Fields() []columnar.Field { return f.fields }
+
+func (f *file) Metadata(key string) string {
+	value, _ := f.Schema().Metadata().GetValue(key)
+	return value
+}
+
+func (f *file) Rows() int { return 0 }
+
+func (f *file) NextRun() (rows int, err error) {
+	if f.batch, err = f.Read(); err != nil {
+		return 0, err
+	}
+	if f.batch.NumRows() < 0 {
+		return 0, errors.New("a record batch has a negative length")
+	}
+	return int(f.batch.NumRows()), nil
+}
+
+// Close leaves the buffers to the garbage collector.
+func (f *file) Close() error {
+	f.batches, f.batch = nil, nil
+	return nil
+}

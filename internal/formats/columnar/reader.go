@@ -1,0 +1,344 @@
+package columnar
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/eckart-go/eckart/internal/dataset/scratch"
+	"github.com/eckart-go/eckart/internal/formats/raw"
+	"github.com/eckart-go/eckart/internal/formats/reshape"
+	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// File is a table that is stored in runs of rows. Its methods may panic.
+type File interface {
+	Fields() []Field
+	// Metadata returns the value that the writer stored under a key, or "".
+	Metadata(key string) string
+	// Rows returns the number of rows, or 0 if it is not known.
+	Rows() int
+	// NextRun moves to the next run and returns its rows, or io.EOF.
+	NextRun() (int, error)
+	// Cursor returns a field's cursor at the start of the run. It is safe for concurrent use.
+	Cursor(field int) (Cursor, error)
+	Close() error
+}
+
+// Cursor reads a field's next rows. A null is NaN, "" or an empty list.
+type Cursor interface {
+	Numbers(dst []float64) error
+	Texts(dst []string) error
+	// Lists appends the values of a list, and their end, for each row.
+	Lists(rows int, dst *Ragged) error
+}
+
+// Ragged holds lists: that of row i is Values[Ends[i]:Ends[i+1]].
+type Ragged struct {
+	Ends   []int
+	Values []float64
+}
+
+func (r *Ragged) row(i int) []float64 { return r.Values[r.Ends[i]:r.Ends[i+1]] }
+
+// batch holds rows as they are stored.
+type batch struct {
+	rows            int
+	numbers         []float64 // the variables, column after column
+	weights, sizes  []float64
+	labels          [][]string
+	values, indices Ragged
+}
+
+// firstRows are read at once until the length of the lists is known, and
+// maxEmptyRows may come before the list that tells it.
+const firstRows, maxEmptyRows = 64, 1 << 20
+
+type reader struct {
+	source.Remarks
+	*plan
+	in      source.Input
+	file    File
+	threads int
+	schema  matrix.Schema
+	cursors []Cursor // by field, for the current run
+	left    int      // rows in the run
+	step    int      // rows in a batch
+	pending []*batch
+	reused  batch
+	next    int
+	buffer  []byte
+}
+
+// Damaged returns the error for a file that its library cannot read.
+func Damaged(in source.Input, err error) error {
+	return in.Errorf("it cannot be read (%.200s); it may be damaged or cut short", err.Error())
+}
+
+// Open returns the reader of a file, which it will close.
+func Open(ctx context.Context, in source.Input, file File, opts source.Options) (source.Reader, error) {
+	r := &reader{in: in, file: file, threads: opts.Threads, cursors: make([]Cursor, len(file.Fields()))}
+	if err := r.start(ctx, opts); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return reshape.Select(in.Name, r, source.Options{NA: opts.NA})
+}
+
+func (r *reader) start(ctx context.Context, opts source.Options) (err error) {
+	if r.plan, err = newPlan(r.file.Fields(), pandasIndex(r.file.Metadata("pandas")), opts); err != nil {
+		return r.in.Errorf("%w", err)
+	}
+	r.schema = matrix.Schema{Rows: r.file.Rows(), Cols: len(r.variables), Names: namesOf(r.variables), LabelNames: namesOf(r.labels), Element: r.element()}
+	r.step = firstRows
+	for empty := 0; r.pending == nil || r.schema.Cols == 0; empty += r.pending[len(r.pending)-1].rows {
+		b := new(batch)
+		err := r.fill(ctx, b)
+		switch ended := errors.Is(err, io.EOF); {
+		case ended && empty == 0:
+			return nil // a part of a folder may have no rows
+		case ended || empty > maxEmptyRows:
+			return r.in.Errorf("column %q has no list in its first %d rows; choose other columns with --field or --columns", r.list.Name, empty)
+		case err != nil:
+			return err
+		}
+		r.pending = append(r.pending, b)
+		if err := r.measure(b); err != nil {
+			return err
+		}
+	}
+	r.remark(r.pending[0])
+	return nil
+}
+
+// measure takes the width from a batch's first list, and sets the size of later batches.
+func (r *reader) measure(b *batch) error {
+	for i := 0; i < b.rows && r.schema.Cols == 0; i++ {
+		width, limit := float64(len(b.values.row(i))), source.MaxColumns
+		if b.sizes != nil && b.sizes[i] > 0 {
+			width, limit, r.schema.Sparse = b.sizes[i], source.MaxSparseSide, true
+		}
+		if width > float64(limit) {
+			return r.in.Errorf("it has %.0f columns, and the limit is %d", width, limit)
+		}
+		r.schema.Cols = int(width)
+	}
+	if r.schema.Sparse {
+		r.step = min(4096, source.BlockRows(16*len(b.values.Values)/b.rows))
+	} else if r.schema.Cols > 0 {
+		r.step = source.BlockRows(8*r.schema.Cols + 32*len(r.labels))
+	}
+	return nil
+}
+
+func (r *reader) remark(first *batch) {
+	note := fmt.Sprintf("%d variables", r.schema.Cols)
+	if r.list != nil {
+		note += fmt.Sprintf(" from the lists in %q", r.list.Name)
+	}
+	if r.labels != nil {
+		note += "; labels: " + source.List(r.schema.LabelNames)
+	}
+	if r.skipped != nil {
+		note += "; left out, as they are nested or empty: " + source.List(r.skipped)
+	}
+	r.Notef("%s: %s", r.in.Name, note)
+	for j, c := range r.variables {
+		values := first.numbers[j*first.rows:][:first.rows]
+		counts := c.Class == Integer && len(values) >= 5
+		for i, v := range values {
+			counts = counts && v == values[0]+float64(i)
+		}
+		if counts {
+			r.Warnf("%s: column %q looks like a row counter, but is read as a variable; if it is none, give it to --id", r.in.Name, c.Name)
+		}
+	}
+}
+
+func (r *reader) Schema() matrix.Schema { return r.schema }
+
+func (r *reader) Locate(row, column int) string {
+	return source.Place(r.in.Name, row, column, r.schema.Names)
+}
+
+func (r *reader) Close() error {
+	r.cursors, r.pending, r.reused, r.buffer = nil, nil, batch{}, nil
+	return r.file.Close()
+}
+
+func (r *reader) Next(ctx context.Context) (block matrix.Block, err error) {
+	b := &r.reused
+	if len(r.pending) > 0 {
+		b, r.pending = r.pending[0], r.pending[1:]
+	} else if err := r.fill(ctx, b); err != nil {
+		return block, err
+	}
+	if raw.TypeOf(r.schema.Element).Size == 4 {
+		block.Values, err = assemble[float32](r, b)
+	} else {
+		block.Values, err = assemble[float64](r, b)
+	}
+	block.Labels, block.Weights = b.labels, b.weights
+	r.next += b.rows
+	return block, err
+}
+
+func (r *reader) nextRun() (err error) {
+	defer Guard(&err)
+	clear(r.cursors)
+	for r.left == 0 && err == nil {
+		r.left, err = r.file.NextRun()
+	}
+	return err
+}
+
+// fill reads the next rows of every field that is used, in parallel.
+func (r *reader) fill(ctx context.Context, b *batch) error {
+	if r.left == 0 {
+		if err := r.nextRun(); err == io.EOF { //nolint:errorlint // one that is wrapped is a truncation
+			return io.EOF
+		} else if err != nil {
+			return Damaged(r.in, err)
+		}
+	}
+	b.rows = min(r.left, r.step)
+	r.left -= b.rows
+	type task struct {
+		field int
+		read  func(Cursor) error
+	}
+	var tasks []task
+	numbers := func(field int, dst []float64) []float64 {
+		tasks = append(tasks, task{field, func(c Cursor) error { return c.Numbers(dst) }})
+		return dst
+	}
+	lists := func(field int, dst *Ragged) {
+		dst.Ends, dst.Values = append(dst.Ends[:0], 0), dst.Values[:0]
+		tasks = append(tasks, task{field, func(c Cursor) error { return c.Lists(b.rows, dst) }})
+	}
+	b.numbers = slices.Grow(b.numbers[:0], b.rows*len(r.variables))[:b.rows*len(r.variables)]
+	for j, c := range r.variables {
+		numbers(c.field, b.numbers[j*b.rows:][:b.rows])
+	}
+	if r.list != nil {
+		if lists(r.list.field, &b.values); r.list.size >= 0 {
+			lists(r.list.indices, &b.indices)
+			b.sizes = numbers(r.list.size, make([]float64, b.rows))
+		}
+	}
+	if r.weight != nil {
+		b.weights = numbers(r.weight.field, make([]float64, b.rows))
+	}
+	b.labels = nil
+	for _, c := range r.labels {
+		dst := make([]string, b.rows)
+		b.labels, tasks = append(b.labels, dst), append(tasks, task{c.field, func(c Cursor) error { return c.Texts(dst) }})
+	}
+	err := par.Try(ctx, r.threads, len(tasks), func(_, i int) (err error) {
+		defer Guard(&err)
+		field := tasks[i].field
+		if r.cursors[field] == nil {
+			if r.cursors[field], err = r.file.Cursor(field); err != nil {
+				return err
+			}
+		}
+		return tasks[i].read(r.cursors[field])
+	})
+	if err != nil {
+		return cmp.Or(ctx.Err(), Damaged(r.in, err))
+	}
+	return nil
+}
+
+func assemble[T matrix.Float](r *reader, b *batch) (matrix.Matrix, error) {
+	cols := r.schema.Cols
+	if r.schema.Sparse {
+		return assembleSparse[T](r, b)
+	}
+	d := matrix.NewDense(b.rows, cols, scratch.As[T](scratch.Carve(&r.buffer, b.rows*cols*scratch.SizeOf[T]())[0]))
+	if r.list == nil {
+		const tile = 64
+		par.Do(r.threads, (b.rows+tile-1)/tile, func(_, task int) {
+			for i := task * tile; i < min(task*tile+tile, b.rows); i++ {
+				row := d.Row(i)
+				for j := range row {
+					row[j] = T(b.numbers[j*b.rows+i])
+				}
+			}
+		})
+		return d, nil
+	}
+	for i := range b.rows {
+		indices, values, err := r.entries(b, i)
+		if err != nil {
+			return nil, err
+		}
+		row := d.Row(i)
+		switch {
+		case indices != nil:
+			clear(row)
+			for t, j := range indices {
+				row[int(j)] = T(values[t])
+			}
+		case len(values) == 0:
+			for j := range row {
+				row[j] = T(math.NaN())
+			}
+		default:
+			for j, v := range values {
+				row[j] = T(v)
+			}
+		}
+	}
+	return d, nil
+}
+
+func assembleSparse[T matrix.Float](r *reader, b *batch) (matrix.Matrix, error) {
+	c := &matrix.CSR[T]{Rows: b.rows, Cols: r.schema.Cols, Offsets: make([]int, b.rows+1)}
+	for i := range b.rows {
+		indices, values, err := r.entries(b, i)
+		if err != nil {
+			return nil, err
+		}
+		if indices == nil && len(values) == 0 {
+			values = []float64{math.NaN()} // one missing value makes the row incomplete
+		}
+		for t, v := range values {
+			if indices != nil {
+				t = int(indices[t])
+			}
+			c.Indices, c.Values = append(c.Indices, int32(t)), append(c.Values, T(v))
+		}
+		c.Offsets[i+1] = len(c.Values)
+	}
+	return c, nil
+}
+
+// entries returns the list of a row, checked. The indices are nil unless it is
+// sparse, and a null has neither indices nor values.
+func (r *reader) entries(b *batch, i int) (indices, values []float64, err error) {
+	values, cols := b.values.row(i), float64(r.schema.Cols)
+	length := float64(len(values))
+	if b.sizes != nil && b.sizes[i] > 0 {
+		if length, indices = b.sizes[i], b.indices.row(i); indices == nil {
+			indices = []float64{}
+		}
+	}
+	if length != cols && length != 0 {
+		return nil, nil, fmt.Errorf("%s: the list in %q has %.0f values, but the first has %.0f; all need the same length, or choose other columns with --columns", r.Locate(r.next+i, -1), r.list.Name, length, cols)
+	}
+	valid, last := indices == nil || len(indices) == len(values), -1.0
+	for _, j := range indices {
+		valid, last = valid && j > last && j < cols, j
+	}
+	if !valid {
+		return nil, nil, fmt.Errorf("%s: the vector in %q needs an index for each value, rising and below %.0f", r.Locate(r.next+i, -1), r.list.Name, cols)
+	}
+	return indices, values, nil
+}

@@ -1,0 +1,134 @@
+// Package imagefile reads pictures the right way up, and writes them.
+package imagefile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	_ "image/gif" // each of these registers its decoder
+	"image/jpeg"
+	"image/png"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	_ "golang.org/x/image/bmp" // and so do these
+	_ "golang.org/x/image/tiff"
+	_ "golang.org/x/image/webp"
+
+	"github.com/eckart-go/eckart/internal/dataset/raster"
+	"github.com/eckart-go/eckart/internal/run/budget"
+)
+
+func extension(name string) string { return strings.ToLower(filepath.Ext(name)) }
+
+// Named reports whether a file's extension is that of a picture that can be read.
+func Named(name string) bool {
+	return slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp"}, extension(name))
+}
+
+// Header returns a picture's layout as it is stored, before any rotation, and
+// refuses one that is too large. It reads little more than the header.
+func Header(r io.Reader) (raster.Layout, error) {
+	config, _, err := image.DecodeConfig(r)
+	if err != nil {
+		return raster.Layout{}, explain(err)
+	}
+	return raster.LayoutOf(config.ColorModel, config.Width, config.Height), raster.CheckSize(config.Width, config.Height)
+}
+
+func explain(err error) error {
+	if errors.Is(err, image.ErrFormat) {
+		return errors.New("it is not a PNG, JPEG, GIF, BMP, TIFF or WebP image; save it as PNG")
+	}
+	// The cause is not wrapped, lest an unexpected end be taken for the end of the data.
+	return fmt.Errorf("the image cannot be read (%s); it is damaged, cut short or of a rare kind, so save it again as PNG", err.Error())
+}
+
+// Options configure [Read].
+type Options struct {
+	Channels, Bits int // the least that the result has
+	Threads        int
+	Memory         int64
+}
+
+// Read decodes a picture and turns it as its Exif orientation says.
+func Read(r io.Reader, opts Options) (*raster.Raster, error) {
+	var file bytes.Buffer
+	layout, err := Header(io.TeeReader(r, &file))
+	if err != nil {
+		return nil, err
+	}
+	// The decoder's pixels, the samples with their alpha, and those turned.
+	need := float64(layout.Width*layout.Height) * float64(layout.Bits/2+4*(max(layout.Channels, opts.Channels)+1))
+	if err := budget.Check("reading the image", need, opts.Memory); err != nil {
+		return nil, err
+	}
+	if _, err := file.ReadFrom(r); err != nil {
+		return nil, err
+	}
+	img, format, err := image.Decode(bytes.NewReader(file.Bytes()))
+	if err != nil {
+		return nil, explain(err)
+	}
+	if format == "webp" {
+		stretchVideoRange(img)
+	}
+	// The pixels may be richer than the header said, or a frame smaller.
+	layout = raster.LayoutOf(img.ColorModel(), img.Bounds().Dx(), img.Bounds().Dy())
+	if err := raster.CheckSize(layout.Width, layout.Height); err != nil {
+		return nil, err
+	}
+	layout.Channels, layout.Bits = max(layout.Channels, opts.Channels), max(layout.Bits, opts.Bits)
+	return orient(raster.From(opts.Threads, img, layout), orientationOf(format, file.Bytes())), nil
+}
+
+// stretchVideoRange corrects a lossy WebP. Its brightness runs from 16 to 235 and
+// its colour differences from 16 to 240 (ITU-R BT.601), but the decoder passes
+// them on as if they were JPEG's, from 0 to 255, which looks washed out.
+func stretchVideoRange(img image.Image) {
+	planes, lossy := img.(*image.YCbCr)
+	if veiled, ok := img.(*image.NYCbCrA); ok {
+		planes, lossy = &veiled.YCbCr, true
+	}
+	if !lossy {
+		return
+	}
+	stretch := func(plane []uint8, zero, span, newZero float64) {
+		for i, v := range plane {
+			plane[i] = uint8(min(max((float64(v)-zero)*255/span+newZero+0.5, 0), 255))
+		}
+	}
+	stretch(planes.Y, 16, 219, 0)
+	stretch(planes.Cb, 128, 224, 128)
+	stretch(planes.Cr, 128, 224, 128)
+}
+
+// CanWrite reports a name that [Write] does not take.
+func CanWrite(name string) error {
+	if name != "-" && extension(name) != ".png" && !IsJPEG(name) {
+		return fmt.Errorf("%s: a picture is written as .png or .jpg", name)
+	}
+	return nil
+}
+
+// IsJPEG reports whether [Write] makes a JPEG for this name.
+func IsJPEG(name string) bool { return extension(name) == ".jpg" || extension(name) == ".jpeg" }
+
+// Write encodes a picture as PNG, or as JPEG if the name says so. A JPEG has 8
+// bits and no alpha, so the picture is laid on white.
+func Write(w io.Writer, name string, img image.Image) error {
+	if !IsJPEG(name) {
+		return png.Encode(w, img)
+	}
+	layout := raster.LayoutOf(img.ColorModel(), img.Bounds().Dx(), img.Bounds().Dy())
+	if max(layout.Width, layout.Height) >= 1<<16 {
+		return fmt.Errorf("%s: a side of a JPEG is at most 65,535 pixels; write a .png", name)
+	}
+	layout.Bits = 8
+	flat := raster.From(0, img, layout)
+	flat.Flatten()
+	return jpeg.Encode(w, flat.Image(), &jpeg.Options{Quality: 95})
+}

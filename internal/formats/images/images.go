@@ -1,0 +1,232 @@
+// Package images reads a folder of pictures of one size as a matrix: a row for
+// each picture, which holds its pixels line by line from the top left, with red,
+// green and blue side by side.
+package images
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/eckart-go/eckart/internal/dataset/raster"
+	"github.com/eckart-go/eckart/internal/formats/imagefile"
+	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// visible leaves out what systems put beside people's files.
+func visible(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return strings.HasPrefix(name, ".") || strings.EqualFold(name, "Thumbs.db") || strings.EqualFold(name, "desktop.ini")
+	})
+}
+
+func pictures(names []string) []string {
+	return slices.DeleteFunc(visible(names), func(name string) bool { return !imagefile.Named(name) })
+}
+
+// Matches reports whether most of a folder's files are pictures.
+func Matches(names []string) bool { return 2*len(pictures(names)) > len(visible(names)) }
+
+// Reader reads a folder of pictures.
+type Reader struct {
+	source.Remarks
+	dir    string
+	names  []string
+	layout raster.Layout
+	opts   source.Options
+	next   int
+	joined bool // other folders are read with this one
+}
+
+// Open reads the header of every picture in a folder. The rows come in the order
+// that compare gives the files' names.
+func Open(ctx context.Context, dir string, compare func(a, b string) int, opts source.Options) (*Reader, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	var all []string
+	for _, entry := range entries {
+		all = append(all, entry.Name())
+	}
+	r := &Reader{dir: dir, names: pictures(all), opts: opts}
+	if len(r.names) == 0 {
+		return nil, fmt.Errorf("%s holds no PNG, JPEG, GIF, BMP, TIFF or WebP files", dir)
+	}
+	slices.SortStableFunc(r.names, compare)
+	if err := r.survey(ctx); err != nil {
+		return nil, err
+	}
+	each := "its image"
+	if len(r.names) > 1 {
+		each = fmt.Sprintf("each of its %d images", len(r.names))
+	}
+	r.Notef("%s: %s is a row of %s", dir, each, r.describe())
+	if others := slices.DeleteFunc(visible(all), imagefile.Named); len(others) > 0 {
+		r.Warnf("%s: %q is not named as an image that can be read, and is left out (%d such in all)", dir, others[0], len(others))
+	}
+	return r, nil
+}
+
+func (r *Reader) describe() string {
+	l := r.layout
+	return fmt.Sprintf("%d x %d pixels, %s, from 0 to %.0f", l.Width, l.Height, map[int]string{1: "grey", 3: "in red, green and blue"}[l.Channels], l.Peak())
+}
+
+// Join makes the folder one of several, whose pictures must be like those of
+// the first. Their labels then name the folder too, which is often their class.
+func (r *Reader) Join(first *Reader) error {
+	if r.layout != first.layout {
+		return fmt.Errorf("%s has images of %s, but %s of %s; save them all alike", r.dir, r.describe(), first.dir, first.describe())
+	}
+	r.joined = true
+	return nil
+}
+
+// survey settles on the size of the first picture, and on the channels and the
+// depth that hold them all.
+func (r *Reader) survey(ctx context.Context) error {
+	layouts := make([]raster.Layout, len(r.names))
+	err := par.Try(ctx, r.opts.Threads, len(r.names), func(_, i int) (err error) {
+		layouts[i], err = withFile(r.path(i), imagefile.Header)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for _, l := range layouts {
+		r.layout.Channels, r.layout.Bits = max(r.layout.Channels, l.Channels), max(r.layout.Bits, l.Bits)
+	}
+	if l := layouts[0]; l.Width*l.Height*r.layout.Channels > source.MaxColumns {
+		return fmt.Errorf("%s: an image of %d x %d pixels has more than the %d values that a row can hold; scale the images down", r.path(0), l.Width, l.Height, source.MaxColumns)
+	}
+	first, err := r.decode(0)
+	if err != nil {
+		return err
+	}
+	r.layout.Width, r.layout.Height = first.Width, first.Height
+	for i, l := range layouts {
+		// Which way round a picture goes is known only once it is read.
+		if min(l.Width, l.Height) != min(first.Width, first.Height) || max(l.Width, l.Height) != max(first.Width, first.Height) {
+			return r.otherSize(i, l)
+		}
+	}
+	return nil
+}
+
+func (r *Reader) otherSize(i int, l raster.Layout) error {
+	return fmt.Errorf("%s is %d x %d pixels, but %s is %d x %d; bring the images to one size", r.path(i), l.Width, l.Height, r.names[0], r.layout.Width, r.layout.Height)
+}
+
+func (r *Reader) path(i int) string { return filepath.Join(r.dir, r.names[i]) }
+
+func withFile[T any](path string, read func(io.Reader) (T, error)) (result T, err error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return result, fmt.Errorf("%s is named as an image, but is not a plain file; move it away", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return result, err
+	}
+	defer file.Close()
+	if result, err = read(file); err != nil {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return result, err
+}
+
+func (r *Reader) decode(i int) (*raster.Raster, error) {
+	return withFile(r.path(i), func(file io.Reader) (*raster.Raster, error) {
+		return imagefile.Read(file, imagefile.Options{Channels: r.layout.Channels, Bits: r.layout.Bits, Threads: 1, Memory: r.opts.Memory})
+	})
+}
+
+// Layout describes the pictures.
+func (r *Reader) Layout() raster.Layout { return r.layout }
+
+// Schema describes the rows. Samples of 16 bits come as float64, like other
+// wide integers.
+func (r *Reader) Schema() matrix.Schema {
+	schema := matrix.Schema{Rows: len(r.names), Cols: r.layout.Width * r.layout.Height * r.layout.Channels, LabelNames: []string{"file"}}
+	if r.layout.Bits == 8 {
+		schema.Element = matrix.Uint8
+	}
+	return schema
+}
+
+// Next decodes the next pictures, several at once.
+func (r *Reader) Next(ctx context.Context) (matrix.Block, error) {
+	if r.next == len(r.names) {
+		return matrix.Block{}, io.EOF
+	}
+	if r.layout.Bits == 8 {
+		return read[uint8](ctx, r, 1)
+	}
+	return read[float64](ctx, r, 8)
+}
+
+func read[T uint8 | float64](ctx context.Context, r *Reader, size int) (matrix.Block, error) {
+	// Large pictures come a few together, for the threads, if memory allows.
+	const together, bytesWhileDecoded = 16, 32
+	cols := r.Schema().Cols
+	few := int(min(together, budget.Limit(r.opts.Memory)/int64(4*bytesWhileDecoded*cols)))
+	names := r.names[r.next:min(len(r.names), r.next+max(few, source.BlockRows(cols*size)))]
+	values, transparent := matrix.NewDense[T](len(names), cols, nil), make([]bool, len(names))
+	err := par.Try(ctx, r.opts.Threads, len(names), func(_, i int) error {
+		picture, err := r.decode(r.next + i)
+		switch {
+		case err != nil:
+			return err
+		case picture.Width != r.layout.Width || picture.Height != r.layout.Height:
+			return r.otherSize(r.next+i, picture.Layout)
+		case picture.Layout != r.layout:
+			return fmt.Errorf("%s has colours that its header did not announce; save it again as PNG", r.path(r.next+i))
+		}
+		transparent[i] = picture.Alpha != nil
+		picture.Flatten()
+		row := values.Row(i)
+		for j, v := range picture.Colour {
+			row[j] = T(v)
+		}
+		return nil
+	})
+	if err != nil {
+		return matrix.Block{}, err
+	}
+	if slices.Contains(transparent, true) {
+		r.Notef("%s: transparent pixels are laid on white", r.dir)
+	}
+	if r.joined {
+		names = slices.Clone(names)
+		for i := range names {
+			names[i] = filepath.ToSlash(r.path(r.next + i))
+		}
+	}
+	r.next += len(names)
+	return matrix.Block{Values: values, Labels: [][]string{names}}, nil
+}
+
+// Rewind starts again at the first picture.
+func (r *Reader) Rewind() error {
+	r.next = 0
+	return nil
+}
+
+// Locate names a picture and a pixel.
+func (r *Reader) Locate(row, column int) string {
+	if column < 0 {
+		return r.path(row)
+	}
+	pixel := column / r.layout.Channels
+	return fmt.Sprintf("%s, pixel %d of line %d", r.path(row), pixel%r.layout.Width+1, pixel/r.layout.Width+1)
+}
+
+// Close does nothing, since no file stays open.
+func (r *Reader) Close() error { return nil }

@@ -1,0 +1,265 @@
+// Package jsonl reads JSON Lines. Each line is a list of numbers, an object
+// with one such list and some labels, or an object with a field per variable.
+package jsonl
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/eckart-go/eckart/internal/formats/chunk"
+	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// sampleBytes is how much of the input shows which fields there are.
+const sampleBytes = 256 << 10
+
+type reader struct {
+	source.Remarks
+	in       source.Input
+	plan     plan
+	pipeline *chunk.Pipeline[batch]
+	line     int // of the next chunk
+	lines    chunk.LineIndex
+	warned   bool
+	err      error
+}
+
+// Open starts reading JSON Lines.
+func Open(ctx context.Context, in source.Input, opts source.Options) (source.Reader, error) {
+	if len(opts.Triplets) > 0 || opts.Skip != 0 || opts.SkipFooter != 0 {
+		return nil, in.Errorf("--triplets, --skip and --skip-footer are for tables, and this is JSON Lines")
+	}
+	in, err := in.Text(opts.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{in: in, line: 1}
+	var head, sample []byte
+	last := false
+	for size := sampleBytes; !last && len(bytes.TrimSpace(sample)) == 0; size *= 2 {
+		if size > source.MaxLine {
+			return nil, fmt.Errorf("%s: %w", r.place(1), chunk.ErrTooLong)
+		}
+		if head, last, err = chunk.Fill(in.Reader, head, size); errors.Join(err, ctx.Err()) != nil {
+			return nil, in.Errorf("%w", errors.Join(err, ctx.Err()))
+		}
+		sample = head[:chunk.AtLines(head, last)]
+	}
+	if line, err := r.plan.survey(sample); err != nil {
+		if bytes.IndexByte(sample, 0) >= 0 {
+			err = source.CheckText(sample)
+		}
+		return nil, fmt.Errorf("%s: %w", r.place(line), err)
+	}
+	if err := r.plan.assign(opts); err != nil {
+		return nil, in.Errorf("%w", err)
+	}
+	text := io.Reader(bytes.NewReader(head))
+	if in.At != nil {
+		text = io.NewSectionReader(in.At, 0, in.Size)
+	} else if !last {
+		text = io.MultiReader(text, in.Reader)
+	}
+	r.pipeline = chunk.Start(text, opts.Threads, chunk.AtLines, r.plan.parse)
+	return r, nil
+}
+
+// batch is a parsed chunk. Its lines count from 0.
+type batch struct {
+	values, weights []float64
+	labels          chunk.Labels
+	labelColumns    [][]string
+	rowLines        []int
+	lines           int    // all of them, or those before the error
+	stranger        string // a field that the sample did not have
+	err             error
+}
+
+func (p *plan) parse(text []byte, b *batch) {
+	*b = batch{values: b.values[:0], weights: b.weights[:0], labels: b.labels, rowLines: b.rowLines[:0]}
+	b.labels.Truncate(0)
+	r := &row{plan: p, batch: b, texts: make([][]byte, len(p.schema.LabelNames)), seen: make([]bool, len(p.fields))}
+	for ; len(text) > 0; b.lines++ {
+		r.at = 0
+		if r.text, text = chunk.Line(text); r.peek() == 0 && r.at == len(r.text) {
+			continue
+		}
+		if b.err = r.read(); b.err != nil {
+			return
+		}
+		b.rowLines = append(b.rowLines, b.lines)
+	}
+	b.labelColumns = b.labels.Columns(len(r.texts))
+	for _, missing := range p.na {
+		chunk.BlankOut(b.values, missing)
+	}
+}
+
+// row parses the lines of a chunk, one at a time.
+type row struct {
+	scanner
+	plan    *plan
+	batch   *batch
+	numbers []float64
+	weight  float64
+	texts   [][]byte
+	seen    []bool
+}
+
+func (r *row) read() error {
+	b, cols := r.batch, r.plan.schema.Cols
+	// A line of a few bytes can stand for a whole row of missing values.
+	if len(b.values) > source.MaxLine/8 {
+		return errors.New("far more values are missing from the lines up to here than are present; remove the lines that have none")
+	}
+	b.values = slices.Grow(b.values, cols)[:len(b.values)+cols]
+	r.numbers, r.weight = b.values[len(b.values)-cols:], math.NaN()
+	for j := range r.numbers {
+		r.numbers[j] = math.NaN()
+	}
+	clear(r.texts)
+	clear(r.seen)
+	if err := r.line(r.visit); err != nil {
+		return err
+	}
+	if v := r.plan.vector; v >= 0 && !r.seen[v] {
+		return fmt.Errorf("the line does not have %s, as the first lines do; give it null if it has no values, or remove it", r.plan.vectorName())
+	}
+	for _, text := range r.texts {
+		b.labels.Add(text)
+	}
+	if r.plan.weighted {
+		b.weights = append(b.weights, r.weight)
+	}
+	return nil
+}
+
+func (p *plan) vectorName() string {
+	if name := p.fields[p.vector].name; name != "" {
+		return fmt.Sprintf("the list %.60q", name)
+	}
+	return "a bare list"
+}
+
+func (r *row) visit() error {
+	i, known := r.plan.index[string(r.path)]
+	if !known || r.plan.fields[i].use == ignored {
+		// A field that was null throughout the sample is as new as one that was absent.
+		if f := r.plan.fields[i]; r.batch.stranger == "" && r.peek() != 'n' && r.peek() != '[' && (!known || f.numbers+f.words == 0) {
+			r.batch.stranger = string(r.path)
+		}
+		_, err := r.skip()
+		return err
+	}
+	f := &r.plan.fields[i]
+	if r.seen[i] {
+		return fmt.Errorf("the field %.60q is there twice", f.name)
+	}
+	r.seen[i] = true
+	err := r.store(f)
+	if err != nil && f.name != "" {
+		return fmt.Errorf("field %.60q: %w", f.name, err)
+	}
+	return err
+}
+
+func (r *row) store(f *field) (err error) {
+	switch {
+	case r.peek() == 'n':
+		_, err = r.skip()
+	case f.use == variable:
+		if r.numbers[f.slot], err = r.number(); err != nil {
+			return fmt.Errorf("%w; correct it, or name the field with --id or --exclude", err)
+		}
+	case f.use == weight:
+		r.weight, err = r.number()
+	case f.use == label:
+		if r.texts[f.slot], err = r.skip(); err == nil {
+			err = source.CheckText(r.texts[f.slot])
+		}
+	default:
+		var n int
+		if n, err = r.vector(r.numbers); err == nil && n != len(r.numbers) {
+			err = fmt.Errorf("the list has %d values, but the first has %d", n, len(r.numbers))
+		}
+	}
+	return err
+}
+
+func (r *reader) Schema() matrix.Schema { return r.plan.schema }
+
+func (r *reader) Next(ctx context.Context) (matrix.Block, error) {
+	for r.err == nil {
+		b, err := r.pipeline.Next(ctx)
+		switch {
+		case errors.Is(err, io.EOF):
+			r.err = err
+			r.describe()
+		case err != nil:
+			r.err = fmt.Errorf("%s: %w", r.place(r.line), err)
+		case b.err != nil:
+			r.err = fmt.Errorf("%s: %w", r.place(r.line+b.lines), b.err)
+		default:
+			if block := r.accept(b); block.Len() > 0 {
+				return block, nil
+			}
+		}
+	}
+	return matrix.Block{}, r.err
+}
+
+func (r *reader) accept(b *batch) matrix.Block {
+	for _, line := range b.rowLines {
+		r.lines.Add(r.line + line)
+	}
+	r.line += b.lines
+	if b.stranger != "" && !r.warned {
+		r.warned = true
+		r.Warnf("%s: the field %.60q has no value in the first lines, and is left out; move a line that has one to the top", r.in.Name, b.stranger)
+	}
+	block := matrix.Block{Values: matrix.NewDense(len(b.rowLines), r.plan.schema.Cols, b.values), Labels: b.labelColumns}
+	if r.plan.weighted {
+		block.Weights = b.weights
+	}
+	return block
+}
+
+func (r *reader) describe() {
+	note := fmt.Sprintf("%s: read %d rows of %d variables", r.in.Name, r.lines.Rows(), r.plan.schema.Cols)
+	if r.plan.vector >= 0 {
+		note += " from " + r.plan.vectorName()
+	}
+	if labels := r.plan.schema.LabelNames; labels != nil {
+		note += ", labelled by " + source.List(labels)
+	}
+	if left := r.plan.names(func(f field) bool { return f.use == ignored }); left != nil {
+		note += "; left out " + source.List(left)
+	}
+	r.Notef("%s (JSON Lines)", note)
+}
+
+func (r *reader) place(line int) string { return fmt.Sprintf("%s, line %d", r.in.Name, line) }
+
+func (r *reader) Locate(row, column int) string {
+	line, ok := r.lines.Line(row)
+	switch names := r.plan.schema.Names; {
+	case !ok:
+		return source.Place(r.in.Name, row, column, names)
+	case column < 0:
+		return r.place(line)
+	case column < len(names):
+		return fmt.Sprintf("%s, field %.60q", r.place(line), names[column])
+	}
+	return fmt.Sprintf("%s, value %d of %s", r.place(line), column+1, r.plan.vectorName())
+}
+
+func (r *reader) Close() error {
+	r.pipeline.Close()
+	return nil
+}

@@ -1,0 +1,210 @@
+package market
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/eckart-go/eckart/internal/formats/chunk"
+	"github.com/eckart-go/eckart/internal/formats/number"
+	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// entries are those of a run of lines, with indices from 0.
+type entries struct {
+	i, j   []int32
+	values []float64
+	lines  int // up to and including that of err
+	err    error
+}
+
+// Open reads the whole matrix, since its entries may come in any order.
+func Open(ctx context.Context, in source.Input, opts source.Options) (source.Reader, error) {
+	held, err := Read(ctx, in, opts, false)
+	if err != nil {
+		return nil, err
+	}
+	return held, nil
+}
+
+// Read is Open, with the choice of exchanging the two indices of each entry.
+func Read(ctx context.Context, in source.Input, opts source.Options, exchange bool) (*source.Held, error) {
+	in, err := in.Text(opts.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	h, err := readHeader(in)
+	if err == nil {
+		err = h.check(in, opts)
+	}
+	if err != nil {
+		return nil, err
+	}
+	all, err := h.readEntries(ctx, in, opts.Threads)
+	if err != nil {
+		return nil, err
+	}
+	if h.array {
+		d := h.dense(all.values)
+		if exchange {
+			d = d.Transpose()
+		}
+		return source.Hold(in.Name, matrix.Table{Block: matrix.Block{Values: d}}), nil
+	}
+	for t, v := range all.values {
+		if i, j := all.i[t], all.j[t]; h.mirror != 0 && i != j {
+			all.i, all.j, all.values = append(all.i, j), append(all.j, i), append(all.values, h.mirror*v)
+		}
+	}
+	if exchange {
+		h.rows, h.cols, all.i, all.j = h.cols, h.rows, all.j, all.i
+	}
+	c, err := matrix.FromTriplets(int(h.rows), int(h.cols), all.i, all.j, all.values)
+	if err != nil {
+		return nil, in.Errorf("%w", err)
+	}
+	held := source.Hold(in.Name, matrix.Table{Block: matrix.Block{Values: c}})
+	if repeats := len(all.values) - c.Stored(); repeats > 0 && h.mirror != 0 {
+		held.Warnf(`%s: some cells are given more than once, and are added; a symmetric file lists one triangle, so if this one lists both, its banner should say "general"`, in.Name)
+	} else if repeats > 0 {
+		held.Warnf("%s: entries that repeat a cell are added to it (%d in all)", in.Name, repeats)
+	}
+	return held, nil
+}
+
+// check refuses a size that the file or the memory cannot hold.
+func (h header) check(in source.Input, opts source.Options) error {
+	if err := in.CheckSparse(h.rows, h.cols, 0, 0, opts); err != nil {
+		return err
+	}
+	if in.At != nil && h.entries > in.Size/2 {
+		return in.Errorf("its header announces %d entries, more than its %d bytes can hold; the file is cut short", h.entries, in.Size)
+	}
+	if h.array {
+		return budget.Check("reading "+in.Name, 16*float64(h.rows*h.cols), opts.Memory)
+	}
+	const perEntry = 16 + 12 // as a triplet and in CSR
+	return in.CheckSparse(h.rows, h.cols, h.entries, perEntry*(1+h.mirror*h.mirror), opts)
+}
+
+func (h header) readEntries(ctx context.Context, in source.Input, threads int) (*entries, error) {
+	pipeline := chunk.Start(in.Reader, threads, chunk.AtLines, h.parse)
+	defer pipeline.Close()
+	all := &entries{lines: h.lines}
+	for {
+		part, err := pipeline.Next(ctx)
+		switch {
+		case errors.Is(err, io.EOF) && int64(len(all.values)) < h.entries:
+			return nil, in.Errorf("its header announces %d entries, but %d follow; the file is cut short", h.entries, len(all.values))
+		case errors.Is(err, io.EOF):
+			return all, nil
+		case err != nil:
+			return nil, in.LineError(all.lines+1, err)
+		case part.err != nil:
+			return nil, in.LineError(all.lines+part.lines, part.err)
+		case int64(len(all.values)+len(part.values)) > h.entries:
+			return nil, in.Errorf("its header announces %d entries, but more follow", h.entries)
+		}
+		all.i, all.j = extend(all.i, part.i, h.entries), extend(all.j, part.j, h.entries)
+		all.values = extend(all.values, part.values, h.entries)
+		all.lines += part.lines
+	}
+}
+
+// extend appends in few, large steps towards a total that is only claimed so far.
+func extend[T any](all, more []T, total int64) []T {
+	if need := len(all) + len(more); need > cap(all) {
+		all = append(make([]T, 0, min(total, 32*int64(need))), all...)
+	}
+	return append(all, more...)
+}
+
+func (h header) parse(text []byte, e *entries) {
+	*e = entries{i: e.i[:0], j: e.j[:0], values: e.values[:0]}
+	for len(text) > 0 && e.err == nil {
+		var line []byte
+		line, text = chunk.Line(text)
+		e.lines++
+		switch first, rest := source.Field(line); {
+		case len(first) == 0 || first[0] == '%':
+		case h.array:
+			for ; len(first) > 0 && e.err == nil; first, rest = source.Field(rest) {
+				e.err = e.addValue(first)
+			}
+		default:
+			e.err = h.parseEntry(first, rest, e)
+		}
+	}
+}
+
+func (e *entries) addValue(field []byte) error {
+	v, ok := number.Parse(field)
+	if !ok {
+		return source.Unexpected(field, "a number")
+	}
+	e.values = append(e.values, v)
+	return nil
+}
+
+func (h header) parseEntry(first, rest []byte, e *entries) error {
+	second, rest := source.Field(rest)
+	i, err := index(first, h.rows, "row")
+	if err != nil {
+		return err
+	}
+	j, err := index(second, h.cols, "column")
+	if err != nil {
+		return err
+	}
+	e.i, e.j = append(e.i, i), append(e.j, j)
+	field, rest := source.Field(rest)
+	if h.pattern {
+		e.values = append(e.values, 1)
+	} else if err := e.addValue(field); err != nil {
+		return err
+	} else {
+		field, _ = source.Field(rest)
+	}
+	switch {
+	case len(field) > 0 && field[0] != '%':
+		return fmt.Errorf("%.40q is one field more than the banner allows", field)
+	case h.mirror < 0 && i == j && e.values[len(e.values)-1] != 0:
+		return errors.New("a skew-symmetric matrix has only zeros on its diagonal")
+	}
+	return nil
+}
+
+func index(field []byte, side int64, what string) (int32, error) {
+	position, n := number.ScanCount(field)
+	if n == 0 || n < len(field) {
+		// R writes the index 100000 as 1e+05.
+		v, ok := number.Parse(field)
+		if position = int64(v); !ok || float64(position) != v {
+			return 0, source.Unexpected(field, "a "+what+" index")
+		}
+	}
+	if position < 1 || position > side {
+		return 0, fmt.Errorf("the %s index %d is outside 1 to %d", what, position, side)
+	}
+	return int32(position - 1), nil
+}
+
+// dense lays out an array, which lists columns, from the diagonal down if mirrored.
+func (h header) dense(values []float64) *matrix.Dense[float64] {
+	rows, cols := int(h.rows), int(h.cols)
+	if h.mirror == 0 {
+		return matrix.NewDense(cols, rows, values).Transpose()
+	}
+	d := matrix.NewDense[float64](rows, cols, nil)
+	for j := range cols {
+		for i := j; i < rows; i++ {
+			if i > j || h.mirror > 0 {
+				d.Row(i)[j], d.Row(j)[i], values = values[0], h.mirror*values[0], values[1:]
+			}
+		}
+	}
+	return d
+}

@@ -1,0 +1,94 @@
+package npy
+
+import (
+	"context"
+	"io"
+
+	"github.com/eckart-go/eckart/internal/dataset/scratch"
+	"github.com/eckart-go/eckart/internal/formats/raw"
+	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// Open reads an array as a matrix with a row for each index of its first side.
+func Open(_ context.Context, in source.Input, opts source.Options) (source.Reader, error) {
+	r, err := OpenArray(in, opts)
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// OpenArray is Open with the reader's own type.
+func OpenArray(in source.Input, opts source.Options) (*raw.Reader, error) {
+	h, err := ReadHeader(in.Reader)
+	if err != nil {
+		return nil, in.Errorf("%w", err)
+	}
+	layout := raw.Layout{Offset: h.Size}
+	if layout.Type, err = h.Type(); err != nil {
+		return nil, in.Errorf("%w", err)
+	}
+	if layout.Rows, layout.Cols, err = raw.Flatten(in, h.Shape); err != nil {
+		return nil, err
+	}
+	layout.ByColumn = h.Fortran && layout.Cols > 1
+	if layout.ByColumn && len(h.Shape) > 2 {
+		layout.Sides = h.Shape[1:]
+	}
+	r, err := raw.Open(in, layout, opts)
+	if err != nil {
+		return nil, err
+	}
+	if len(h.Shape) > 2 {
+		r.Notef("%s: the %s array is read as %d rows of %d values", in.Name, h.ShapeText(), layout.Rows, layout.Cols)
+	}
+	return r, nil
+}
+
+type writer struct {
+	destination io.Writer
+	values      io.Writer // the destination, or staging while the header has to wait
+	staging     scratch.Store
+	number      raw.Type
+	schema      matrix.Schema
+	rows        int
+	buffer      []byte
+}
+
+// Create writes the values as float32 if the schema's are, and otherwise as
+// float64. The format has no place for names or labels.
+func Create(w io.Writer, schema matrix.Schema, _ source.WriteOptions) (source.Writer, error) {
+	out := &writer{destination: w, values: w, number: raw.FloatType(schema.Element), schema: schema}
+	if _, patchable := w.(io.WriterAt); schema.Rows == 0 && !patchable {
+		out.values = &out.staging
+		return out, nil
+	}
+	_, err := w.Write(out.header(schema.Rows))
+	return out, err
+}
+
+func (w *writer) header(rows int) []byte { return EncodeHeader(Descr(w.number), rows, w.schema.Cols) }
+
+func (w *writer) Write(b matrix.Block) error {
+	w.rows += b.Len()
+	return raw.WriteRows(w.values, b.Values, w.number, &w.buffer)
+}
+
+func (w *writer) Close() error {
+	defer w.Discard()
+	if w.schema.Rows > 0 {
+		return nil
+	}
+	if at, ok := w.destination.(io.WriterAt); ok {
+		_, err := at.WriteAt(w.header(w.rows), 0)
+		return err
+	}
+	if _, err := w.destination.Write(w.header(w.rows)); err != nil {
+		return err
+	}
+	_, err := w.staging.WriteTo(w.destination)
+	return err
+}
+
+func (w *writer) Discard() { w.staging.Close() }

@@ -1,0 +1,181 @@
+// Package npz reads NumPy's archives of arrays, and reads and writes those in
+// which SciPy saves a sparse matrix.
+package npz
+
+import (
+	"archive/zip"
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"strings"
+
+	"github.com/klauspost/compress/flate"
+
+	"github.com/eckart-go/eckart/internal/formats/npy"
+	"github.com/eckart-go/eckart/internal/formats/source"
+)
+
+// ModelError reports an archive that is a saved model or summary.
+type ModelError struct {
+	Kind string
+}
+
+func (e *ModelError) Error() string { return fmt.Sprintf("it is a saved %.40q, not data", e.Kind) }
+
+type archive struct {
+	in      source.Input
+	opts    source.Options
+	names   []string // of the arrays, without ".npy"
+	members map[string]*zip.File
+}
+
+// Open reads the sparse matrix that the archive holds, or else one of its
+// arrays. It needs in.At.
+func Open(ctx context.Context, in source.Input, opts source.Options) (source.Reader, error) {
+	zipped, err := zip.NewReader(in.At, in.Size)
+	if err != nil {
+		return nil, in.Errorf("it is not a whole .npz archive (%w); it may be cut short", err)
+	}
+	zipped.RegisterDecompressor(zip.Deflate, flate.NewReader)
+	a := &archive{in: in, opts: opts, members: map[string]*zip.File{}}
+	for _, member := range zipped.File {
+		if member.Name == "meta.json" && opts.Array == "" {
+			return nil, modelError(member)
+		}
+		if name, ok := strings.CutSuffix(member.Name, ".npy"); ok {
+			a.names, a.members[name] = append(a.names, name), member
+		}
+	}
+	if opts.Array == "" && a.members["format"] != nil && a.members["shape"] != nil {
+		return a.openSparse(ctx)
+	}
+	name, err := a.choose()
+	if err != nil {
+		return nil, err
+	}
+	member, err := a.input(name)
+	if err != nil {
+		return nil, err
+	}
+	if member.At != nil { // read in any order, it would pass by the check that ends a stream
+		if err := verify(ctx, member, a.members[name].CRC32); err != nil {
+			return nil, err
+		}
+	}
+	r, err := npy.OpenArray(member, opts)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Array == "" && len(a.names) > 1 {
+		r.Notef("%s: of its arrays %s, only %q is a matrix, and is read; --array chooses another", in.Name, source.List(a.names), name)
+	}
+	return r, nil
+}
+
+// verify compares a member that is not compressed with its checksum.
+func verify(ctx context.Context, in source.Input, want uint32) error {
+	var sum uint32
+	buffer := make([]byte, min(in.Size, 1<<18))
+	for at := int64(0); at < in.Size; at += int64(len(buffer)) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		part := buffer[:min(int64(len(buffer)), in.Size-at)]
+		if n, err := in.At.ReadAt(part, at); n < len(part) {
+			return in.Errorf("%w", err)
+		}
+		sum = crc32.Update(sum, crc32.IEEETable, part)
+	}
+	if sum != want {
+		return in.Errorf("the archive is damaged: %w; copy or save it again", zip.ErrChecksum)
+	}
+	return nil
+}
+
+func modelError(meta *zip.File) error {
+	var e ModelError
+	if r, err := meta.Open(); err == nil {
+		defer r.Close()
+		// Whatever is wrong with a model is for its own reader to say.
+		_ = json.NewDecoder(io.LimitReader(r, source.MaxLine)).Decode(&e)
+	}
+	return &e
+}
+
+// choose returns the array that was asked for, or the only one that can be meant.
+func (a *archive) choose() (string, error) {
+	switch name := strings.TrimSuffix(a.opts.Array, ".npy"); {
+	case len(a.names) == 0:
+		return "", a.in.Errorf("it is a zip archive without arrays; unpack it and name the file inside")
+	case a.members[name] != nil:
+		return name, nil
+	case name != "":
+		return "", a.in.Errorf("--array: there is no array %q; %s", name, source.Suggest(name, a.names))
+	case len(a.names) == 1:
+		return a.names[0], nil
+	}
+	var matrices, shapes []string
+	for _, name := range a.names {
+		h, _, err := a.header(name)
+		if err != nil {
+			return "", err
+		}
+		if _, err := h.Type(); err == nil && len(h.Shape) > 1 {
+			matrices = append(matrices, name)
+		}
+		shapes = append(shapes, fmt.Sprintf("%s (%s)", name, h.ShapeText()))
+	}
+	if len(matrices) != 1 {
+		return "", a.in.Errorf("it holds several arrays: %s; choose one with --array", source.List(shapes))
+	}
+	return matrices[0], nil
+}
+
+// maxExpansion is the most that deflate can pack into a byte (zlib's technical notes).
+const maxExpansion = 1032
+
+// input returns a member's bytes. Those that are not compressed can be read in any order.
+func (a *archive) input(name string) (source.Input, error) {
+	in := source.Input{Name: fmt.Sprintf("%s, array %q", a.in.Name, name)}
+	member := a.members[name]
+	if member == nil {
+		return in, a.in.Errorf("it lacks the array %q, which its sparse format needs", name)
+	}
+	offset, err := member.DataOffset()
+	if err != nil {
+		return in, in.Errorf("the archive is damaged: %w", err)
+	}
+	stored := member.Method == zip.Store
+	if packed, size := member.CompressedSize64, member.UncompressedSize64; packed > uint64(max(0, a.in.Size-offset)) || size/maxExpansion > packed || stored && size != packed {
+		return in, in.Errorf("it claims more bytes than the archive holds")
+	}
+	content, err := member.Open()
+	if err != nil {
+		return in, in.Errorf("%w", err)
+	}
+	if in.Reader = bufio.NewReader(content); !stored {
+		return in, nil
+	}
+	in.Size = int64(member.UncompressedSize64)
+	in.At = io.NewSectionReader(a.in.At, offset, in.Size)
+	if a.in.Map != nil {
+		in.Map = func(at, size int64) []byte { return a.in.Map(offset+at, size) }
+	}
+	return in, nil
+}
+
+// header returns a member's header, and its input at the first value.
+func (a *archive) header(name string) (npy.Header, source.Input, error) {
+	in, err := a.input(name)
+	if err != nil {
+		return npy.Header{}, in, err
+	}
+	h, err := npy.ReadHeader(in.Reader)
+	if err != nil {
+		return h, in, in.Errorf("%w", err)
+	}
+	return h, in, nil
+}

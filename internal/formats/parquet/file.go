@@ -1,0 +1,188 @@
+// Package parquet reads and writes Apache Parquet.
+package parquet
+
+import (
+	"bufio"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+	"github.com/pierrec/lz4/v4"
+
+	"github.com/eckart-go/eckart/internal/formats/columnar"
+	"github.com/eckart-go/eckart/internal/formats/source"
+)
+
+// maxPage is a thousand times the usual size of a page, in bytes; a page has at
+// most an eighth as many values.
+const maxPage = 1 << 30
+
+// leaf is a stored column.
+type leaf struct {
+	valueType
+	index           int
+	defined, listed byte // the definition levels of a value, and of an entry in its list
+}
+
+type file struct {
+	*parquet.File
+	in     source.Input
+	fields []columnar.Field
+	leaves []leaf // for each field
+	group  int
+}
+
+// Open reads the columns of numbers, or one column of lists. It needs in.At.
+func Open(ctx context.Context, in source.Input, opts source.Options) (source.Reader, error) {
+	f := &file{in: in, group: -1}
+	if err := f.open(); err != nil {
+		return nil, columnar.Damaged(in, err)
+	}
+	return columnar.Open(ctx, in, f, opts)
+}
+
+func (f *file) open() (err error) {
+	defer columnar.Guard(&err)
+	if err := checkFooter(f.in); err != nil {
+		return err
+	}
+	if f.File, err = parquet.OpenFile(f.in.At, f.in.Size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)); err != nil {
+		return err
+	}
+	var elements []format.SchemaElement
+	for _, e := range f.File.Metadata().Schema[1:] {
+		if e.NumChildren.V == 0 && e.Type.Valid {
+			elements = append(elements, e)
+		}
+	}
+	for _, c := range f.Root().Columns() {
+		f.describe(c.Name(), c, elements)
+	}
+	rows := int64(0)
+	for _, group := range f.File.Metadata().RowGroups {
+		if rows += group.NumRows; group.NumRows < 0 || rows < 0 {
+			return errors.New("a row group has an impossible size")
+		}
+	}
+	if rows != f.NumRows() {
+		return fmt.Errorf("it announces %d rows, but its row groups have %d", f.NumRows(), rows)
+	}
+	return nil
+}
+
+// checkFooter skims the footer, which allocates nothing. The library makes each
+// list as long as it claims to be, and running out of memory cannot be recovered from.
+func checkFooter(in source.Input) error {
+	var tail [8]byte
+	if _, err := in.At.ReadAt(tail[:], in.Size-8); err != nil || !strings.HasPrefix(string(tail[4:]), "PAR") {
+		return errors.New("it does not end as Parquet does")
+	}
+	size := int64(binary.LittleEndian.Uint32(tail[:]))
+	if tail[7] == 'E' || size > in.Size-12 {
+		return errors.New("its footer is encrypted, or longer than the file")
+	}
+	footer := bufio.NewReader(io.NewSectionReader(in.At, in.Size-8-size, size))
+	return thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(footer)).Decode(&struct{}{})
+}
+
+// describe adds the fields at and below a column.
+func (f *file) describe(name string, c *parquet.Column, elements []format.SchemaElement) {
+	children := c.Columns()
+	if !c.Repeated() && len(children) > 0 && (len(children) > 1 || !children[0].Repeated()) {
+		for _, child := range children {
+			f.describe(name+"."+child.Name(), child, elements)
+		}
+		return
+	}
+	// A list is a chain of single children, one of which is repeated.
+	var l leaf
+	for {
+		if c.Repeated() {
+			l.listed = byte(c.MaxDefinitionLevel())
+		}
+		if len(c.Columns()) != 1 {
+			break
+		}
+		c = c.Columns()[0]
+	}
+	field := columnar.Field{Name: name}
+	if c.Leaf() && c.MaxRepetitionLevel() <= 1 {
+		l.valueType, l.index, l.defined = typeOf(elements[c.Index()]), c.Index(), byte(c.MaxDefinitionLevel())
+		field.Class, field.Element, field.List = l.class, l.element, c.MaxRepetitionLevel() == 1
+	}
+	f.fields, f.leaves = append(f.fields, field), append(f.leaves, l)
+}
+
+func (f *file) Fields() []columnar.Field { return f.fields }
+
+func (f *file) Metadata(key string) string {
+	value, _ := f.Lookup(key)
+	return value
+}
+
+func (f *file) Rows() int { return int(f.NumRows()) }
+
+func (f *file) NextRun() (int, error) {
+	if f.group+1 == len(f.RowGroups()) {
+		return 0, io.EOF
+	}
+	f.group++
+	return int(f.RowGroups()[f.group].NumRows()), nil
+}
+
+func (f *file) Cursor(field int) (columnar.Cursor, error) {
+	l := f.leaves[field]
+	if err := f.checkPages(&f.File.Metadata().RowGroups[f.group].Columns[l.index].MetaData); err != nil {
+		return nil, fmt.Errorf("column %q: %w", f.fields[field].Name, err)
+	}
+	return &cursor{leaf: l, pages: f.RowGroups()[f.group].ColumnChunks()[l.index].Pages()}, nil
+}
+
+// checkPages refuses the pages of a column chunk for which the library would
+// allocate without bound. It doubles its buffer for as long as LZ4 fails.
+func (f *file) checkPages(chunk *format.ColumnMetaData) error {
+	if chunk.Codec == format.Lz4 || chunk.Codec == format.LZO {
+		return fmt.Errorf("its compression, the obsolete %v, is not supported; write it again with snappy or zstd", chunk.Codec)
+	}
+	at := chunk.DataPageOffset
+	if chunk.DictionaryPageOffset != 0 {
+		at = chunk.DictionaryPageOffset
+	}
+	end := min(at+chunk.TotalCompressedSize, f.in.Size)
+	buffered := bufio.NewReaderSize(nil, 256)
+	for values := int64(0); values < chunk.NumValues && at < end; {
+		section := io.NewSectionReader(f.in.At, at, end-at)
+		buffered.Reset(section)
+		var h format.PageHeader
+		if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(buffered)).Decode(&h); err != nil {
+			return err
+		}
+		read, _ := section.Seek(0, io.SeekCurrent)
+		at += read - int64(buffered.Buffered())
+		v2 := h.DataPageHeaderV2.V
+		count := int64(h.DataPageHeader.V.NumValues) + int64(v2.NumValues)
+		if min(h.CompressedPageSize, h.UncompressedPageSize) < 0 || int64(h.CompressedPageSize) > end-at || h.UncompressedPageSize > maxPage ||
+			count > min(maxPage/8, chunk.NumValues-values) || int64(h.DictionaryPageHeader.V.NumValues) > 8*int64(h.UncompressedPageSize) {
+			return errors.New("a page claims more than the file holds, or than the limit of 1 GiB")
+		}
+		if chunk.Codec == format.Lz4Raw && (!v2.IsCompressed.Valid || v2.IsCompressed.V) {
+			packed := make([]byte, h.CompressedPageSize)
+			if _, err := io.ReadFull(buffered, packed); err != nil {
+				return err
+			}
+			if _, err := lz4.UncompressBlock(packed[v2.RepetitionLevelsByteLength+v2.DefinitionLevelsByteLength:], make([]byte, h.UncompressedPageSize)); err != nil {
+				return err
+			}
+		}
+		values, at = values+count, at+int64(h.CompressedPageSize)
+	}
+	return nil
+}
+
+func (f *file) Close() error { return nil }

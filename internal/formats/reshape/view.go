@@ -1,0 +1,292 @@
+// Package reshape makes readers of other readers: with some of their columns,
+// transposed, or one after another.
+package reshape
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/eckart-go/eckart/internal/dataset/scratch"
+	"github.com/eckart-go/eckart/internal/formats/raw"
+	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// view gives the rows of a reader another schema.
+type view struct {
+	source.Reader
+	schema  matrix.Schema
+	columns []int     // the reader's column for each variable; nil for all, in order
+	labels  []int     // the reader's label column for each of the first labels, or -1
+	ids     []int     // the reader's columns that become the remaining labels
+	weight  int       // the reader's column that holds weights, or -1
+	missing []float64 // values that become NaN
+
+	places []int32 // for sparse data: the variable of each of the reader's columns, or -1
+	buffer []byte
+	spare  sync.Pool // buffers for the reader's index
+}
+
+// Select applies the options that choose columns and name missing values to a
+// reader whose format has only numbers in its variables.
+func Select(name string, r source.Reader, opts source.Options) (source.Reader, error) {
+	from := r.Schema()
+	v := &view{Reader: r, schema: from, labels: count(len(from.LabelNames)), weight: -1}
+	v.markMissing(opts.NA)
+	if !opts.Selects() {
+		if v.missing == nil {
+			return r, nil
+		}
+		return v, nil
+	}
+	// Label columns can be named too. They count as lying after the variables.
+	var names []string
+	if from.Names != nil || len(from.LabelNames) > 0 {
+		names = make([]string, from.Cols, from.Cols+len(from.LabelNames))
+		copy(names, from.Names)
+		names = append(names, from.LabelNames...)
+	}
+	opts.Wanted = nil
+	roles, err := opts.Roles(names, from.Cols+len(from.LabelNames))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	v.labels, v.schema.LabelNames, v.schema.Names = nil, nil, nil
+	for c, role := range roles[from.Cols:] {
+		if role == source.Weight {
+			return nil, fmt.Errorf("%s: --weights: column %q holds labels, not numbers", name, from.LabelNames[c])
+		}
+		if role != source.Excluded {
+			v.labels, v.schema.LabelNames = append(v.labels, c), append(v.schema.LabelNames, from.LabelNames[c])
+		}
+	}
+	for j, role := range roles[:from.Cols] {
+		switch role {
+		case source.Auto, source.Variable:
+			v.columns = append(v.columns, j)
+			if from.Names != nil {
+				v.schema.Names = append(v.schema.Names, from.Names[j])
+			}
+		case source.Label:
+			v.ids, v.schema.LabelNames = append(v.ids, j), append(v.schema.LabelNames, "")
+			if from.Names != nil {
+				v.schema.LabelNames[len(v.schema.LabelNames)-1] = from.Names[j]
+			}
+		case source.Weight:
+			v.weight = j
+		}
+	}
+	if v.schema.Cols = len(v.columns); v.schema.Cols == 0 {
+		return nil, fmt.Errorf("%s: the chosen columns leave none to analyse", name)
+	}
+	v.invert()
+	return v, nil
+}
+
+func (v *view) markMissing(marks []string) {
+	single := raw.TypeOf(v.schema.Element).Size == 4
+	for _, mark := range marks {
+		value, err := strconv.ParseFloat(mark, 64)
+		if single {
+			value = float64(float32(value))
+		}
+		if err == nil {
+			v.missing = append(v.missing, value)
+		}
+	}
+	if v.missing != nil && !single {
+		v.schema.Element = matrix.Float64 // bytes have no NaN
+	}
+}
+
+// count returns the numbers below n.
+func count(n int) []int {
+	numbers := make([]int, n)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	return numbers
+}
+
+func (v *view) invert() {
+	if !v.schema.Sparse || v.columns == nil {
+		return
+	}
+	v.places = slices.Repeat([]int32{-1}, v.Reader.Schema().Cols)
+	for place, j := range v.columns {
+		v.places[j] = int32(place)
+	}
+}
+
+func (v *view) Schema() matrix.Schema { return v.schema }
+
+func (v *view) Locate(row, column int) string {
+	if column >= 0 && column < len(v.columns) {
+		column = v.columns[column]
+	}
+	return v.Reader.Locate(row, column)
+}
+
+func (v *view) Rewind() error { return source.Rewind(v.Reader) }
+
+func (v *view) Next(ctx context.Context) (matrix.Block, error) {
+	b, err := v.Reader.Next(ctx)
+	if err != nil {
+		return b, err
+	}
+	return v.apply(b, &v.buffer, true), nil
+}
+
+func (v *view) Load(ctx context.Context, limit int64) (matrix.Block, error) {
+	// The reader's own rows stay in memory beside the view's.
+	need := float64(v.schema.Rows) * float64(v.schema.Cols*raw.TypeOf(v.schema.Element).Size)
+	if !v.schema.Sparse && 2*need > float64(budget.Limit(limit)) {
+		return matrix.Block{}, errors.ErrUnsupported
+	}
+	b, err := source.Load(ctx, v.Reader, budget.Limit(limit)/2)
+	if _, tooLarge := errors.AsType[*matrix.MemoryError](err); tooLarge {
+		err = errors.ErrUnsupported
+	}
+	if err != nil {
+		return b, err
+	}
+	return v.apply(b, new([]byte), true), nil
+}
+
+func (v *view) Index() matrix.Index {
+	if index := source.IndexOf(v.Reader); index != nil {
+		return viewIndex{index, v}
+	}
+	return nil
+}
+
+type viewIndex struct {
+	matrix.Index
+	view *view
+}
+
+func (x viewIndex) ReadRows(from, to int, buffer *[]byte) (matrix.Block, error) {
+	spare, _ := x.view.spare.Get().(*[]byte)
+	if spare == nil {
+		spare = new([]byte)
+	}
+	defer x.view.spare.Put(spare)
+	b, err := x.Index.ReadRows(from, to, spare)
+	if err != nil {
+		return b, err
+	}
+	return x.view.apply(b, buffer, false), nil
+}
+
+// apply returns the view's rows for the reader's. They share no numbers with b.
+func (v *view) apply(b matrix.Block, buffer *[]byte, labelled bool) matrix.Block {
+	out := matrix.Block{Weights: slices.Clone(b.Weights)}
+	switch size := raw.TypeOf(v.schema.Element).Size; {
+	case v.schema.Sparse && size == 4:
+		out.Values = pickSparse(v, raw.Stored[float32](b.Values))
+	case v.schema.Sparse:
+		out.Values = pickSparse(v, raw.Stored[float64](b.Values))
+	case size == 8:
+		out.Values = pickDense[float64](v, b.Values, buffer)
+	case size == 4:
+		out.Values = pickDense[float32](v, b.Values, buffer)
+	case v.schema.Element == matrix.Uint8:
+		out.Values = pickDense[uint8](v, b.Values, buffer)
+	default:
+		out.Values = pickDense[int8](v, b.Values, buffer)
+	}
+	if v.weight >= 0 {
+		out.Weights = make([]float64, b.Len())
+		for i := range out.Weights {
+			out.Weights[i] = b.Values.At(i, v.weight)
+		}
+		blank(out.Weights, v.missing)
+	}
+	if labelled {
+		out.Labels = v.pickLabels(b)
+	}
+	return out
+}
+
+func (v *view) pickLabels(b matrix.Block) (columns [][]string) {
+	for _, c := range v.labels {
+		if c < 0 {
+			columns = append(columns, make([]string, b.Len()))
+		} else {
+			columns = append(columns, b.Labels[c])
+		}
+	}
+	bits := 8 * raw.FloatType(v.Reader.Schema().Element).Size
+	for _, j := range v.ids {
+		column := make([]string, b.Len())
+		for i := range column {
+			column[i] = source.NumberLabel(b.Values.At(i, j), bits)
+		}
+		columns = append(columns, column)
+	}
+	return columns
+}
+
+func pickDense[T matrix.Number](v *view, m matrix.Matrix, buffer *[]byte) *matrix.Dense[T] {
+	rows, cols := m.Dims()
+	room := scratch.Carve(buffer, rows*v.schema.Cols*scratch.SizeOf[T](), cols*(8+scratch.SizeOf[T]())+128)
+	out := matrix.NewDense(rows, v.schema.Cols, scratch.As[T](room[0]))
+	same, _ := m.(*matrix.Dense[T])
+	for i := range rows {
+		var row []T
+		if same != nil {
+			row = same.Row(i)
+		} else {
+			row = raw.Packed[T](matrix.Block{Values: m}.Slice(i, i+1).Values, &room[1])
+		}
+		dst := out.Row(i)
+		if v.columns == nil {
+			copy(dst, row)
+		}
+		for place, j := range v.columns {
+			dst[place] = row[j]
+		}
+	}
+	blank(out.Data, v.missing)
+	return out
+}
+
+func pickSparse[T matrix.Float](v *view, c *matrix.CSR[T]) *matrix.CSR[T] {
+	out := &matrix.CSR[T]{
+		Rows: c.Rows, Cols: v.schema.Cols, Offsets: make([]int, c.Rows+1),
+		Indices: make([]int32, 0, c.Stored()), Values: make([]T, 0, c.Stored()),
+	}
+	for i := range c.Rows {
+		indices, values := c.Row(i)
+		for t, j := range indices {
+			if v.places != nil {
+				j = v.places[j]
+			}
+			if j >= 0 {
+				out.Indices, out.Values = append(out.Indices, j), append(out.Values, values[t])
+			}
+		}
+		out.Offsets[i+1] = len(out.Values)
+	}
+	blank(out.Values, v.missing)
+	if !slices.IsSorted(v.columns) {
+		return out.Transpose().Transpose() // which orders each row
+	}
+	return out
+}
+
+func blank[T matrix.Number](values []T, missing []float64) {
+	for _, mark := range missing {
+		for i, value := range values {
+			if float64(value) == mark {
+				values[i] = T(math.NaN())
+			}
+		}
+	}
+}

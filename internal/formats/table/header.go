@@ -1,0 +1,370 @@
+package table
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/eckart-go/eckart/internal/formats/source"
+)
+
+// layout says where in the sample the table starts.
+type layout struct {
+	header *record  // nil if there is none
+	short  bool     // the header has no cell for the first column, as R writes it
+	body   []record // the rows of data
+}
+
+// profile counts what a record has in the columns that hold numbers.
+type profile struct {
+	numbers, words int
+	unnamed        int // empty cells, the table's first column aside
+}
+
+// finder looks for the header.
+type finder struct {
+	*sample
+	numeric  []bool // whether each column mostly holds numbers
+	count    int    // of such columns
+	corner   int    // the first column that holds anything
+	profiles []profile
+}
+
+// findLayout tells the header from titles above it and data below it.
+func (s *sample) findLayout() (layout, error) {
+	f := &finder{sample: s}
+	f.vote()
+	at, err := f.findHeader()
+	if err != nil {
+		return layout{}, err
+	}
+	if at >= 0 {
+		return s.below(at)
+	}
+	at = slices.IndexFunc(s.records, f.mayBeData)
+	if at < 0 {
+		at = slices.IndexFunc(s.records, s.fits)
+	}
+	if at > 0 && s.opts.Header != source.HeaderNo {
+		if header, ok := f.commentHeader(s.records[at-1]); ok {
+			s.noteSkipped(at - 1)
+			return layout{header: &header, body: s.records[at:]}, nil
+		}
+		if err := f.checkTitle(s.records[at-1], s.records[at]); err != nil {
+			return layout{}, err
+		}
+	}
+	s.noteSkipped(at)
+	if s.opts.Header != source.HeaderNo {
+		f.doubt(s.records[at:])
+	}
+	return layout{body: s.records[at:]}, nil
+}
+
+// below returns the layout whose header is the record at that index.
+func (s *sample) below(at int) (layout, error) {
+	header := s.records[at]
+	if bare, ok := s.uncomment(header); ok && bytes.HasPrefix(header.text, []byte("# ")) && s.fits(bare) {
+		header = bare
+	}
+	s.noteSkipped(at)
+	l := layout{header: &header, short: s.isShort(header)}
+	if rest := s.records[at+1:]; len(rest) > s.opts.SkipAfterHeader {
+		l.body = rest[s.opts.SkipAfterHeader:]
+	} else {
+		if err := source.CheckText(header.text); err != nil {
+			return l, s.errorAt(header.line, "%w", err)
+		}
+		return l, s.in.Errorf("there are no rows of data below the header %s", s.excerpt(header))
+	}
+	if !l.short && !s.fits(header) {
+		return l, s.misfit(header, l.body[0])
+	}
+	if s.opts.SkipAfterHeader > 0 {
+		s.Notef("%s: skipped %s below the header", s.in.Name, plural(s.opts.SkipAfterHeader, "row"))
+	}
+	return l, nil
+}
+
+func (s *sample) noteSkipped(records int) {
+	if records > 0 {
+		s.Notef("%s: skipped %s above the table, starting with %s", s.in.Name, plural(records, "row"), s.excerpt(s.records[0]))
+	}
+}
+
+func (s *sample) isShort(r record) bool {
+	return r.width == s.width-1 && r.width < s.need && r.filled == s.need-1
+}
+
+func (s *sample) misfit(header, row record) error {
+	cure := fmt.Sprintf("if it is a title, use --skip %d; if the cells are split wrongly, use --delimiter", header.line)
+	if s.sep == "," && header.reach < s.width {
+		cure += "; numbers with a decimal comma must be in quotes"
+	}
+	return s.errorAt(header.line, "the header %s has %s, but %s has %s; %s",
+		s.excerpt(header), plural(header.reach, "name"), s.lineName(row.line), plural(row.width, "cell"), cure)
+}
+
+// vote finds the columns that mostly hold numbers, and profiles every record.
+func (f *finder) vote() {
+	lead := make([]int32, f.width) // of numbers over words
+	f.numeric = make([]bool, f.width)
+	f.corner = f.width
+	kinds := make([]kind, 0, len(f.head)/8)
+	starts := make([]int, len(f.records)+1)
+	started := false
+	for i, r := range f.records {
+		for j, cell := range f.cells(r) {
+			if j == f.width {
+				break
+			}
+			k, _ := f.classify(cell.text)
+			kinds = append(kinds, k)
+		}
+		starts[i+1] = len(kinds)
+		row := kinds[starts[i]:]
+		if started = started || f.fits(r) && slices.Contains(row, numeral); !started || !f.fits(r) {
+			continue
+		}
+		for j, k := range row {
+			switch k {
+			case numeral:
+				lead[j]++
+				f.numeric[j] = true
+			case word:
+				lead[j]--
+			default:
+				continue
+			}
+			f.corner = min(f.corner, j)
+		}
+	}
+	for j := range f.numeric {
+		if f.numeric[j] = f.numeric[j] && lead[j] >= 0; f.numeric[j] {
+			f.count++
+		}
+	}
+	f.profiles = make([]profile, len(f.records))
+	for i, r := range f.records {
+		shift := 0
+		if f.isShort(r) {
+			shift = 1
+		}
+		for j, k := range kinds[starts[i]:starts[i+1]] {
+			f.add(&f.profiles[i], j+shift, k)
+		}
+	}
+}
+
+func (f *finder) add(p *profile, column int, k kind) {
+	switch {
+	case !f.numeric[column]:
+	case k == numeral:
+		p.numbers++
+	case k == word:
+		p.words++
+	case column != f.corner:
+		p.unnamed++
+	}
+}
+
+// firstSolid returns the index of the first record that has about as many
+// numbers as rows of data do, or -1.
+func (f *finder) firstSolid() int {
+	var counts []int
+	for i, p := range f.profiles {
+		if p.numbers > 0 && f.fits(f.records[i]) {
+			counts = append(counts, p.numbers)
+		}
+	}
+	if len(counts) == 0 {
+		return -1
+	}
+	slices.Sort(counts)
+	enough := min(counts[len(counts)/2], f.count/2+1)
+	for i, p := range f.profiles {
+		if p.numbers >= enough && p.numbers >= p.words && f.fits(f.records[i]) {
+			return i
+		}
+	}
+	return -1
+}
+
+// namesColumns reports whether a record has words over most columns of numbers.
+func (f *finder) namesColumns(i int) bool {
+	r, p := f.records[i], f.profiles[i]
+	switch first := string(f.cellOf(r, 0)); {
+	case f.spaced() && (first == "%" || first == "//"):
+		return false // a comment of MATLAB or C whose words happen to number the columns
+	case f.isShort(r):
+		return p.words > p.numbers && !r.remark() && f.hasRowNames(f.records[i+1:])
+	case !f.fits(r) || bytes.HasPrefix(r.text, []byte("# ")):
+		return false
+	case p.words <= p.numbers:
+		// Only the index holds numbers, and its name is empty.
+		return p == profile{} && f.count == 1 && f.numeric[0] && r.filled == f.need-1 && f.need > 1 && first == ""
+	}
+	return p.unnamed == 0 && (r.filled >= f.need-1 || !f.numeric[f.corner]) || r.filled > 1 && p.words+p.numbers > p.unnamed
+}
+
+// cellOf returns the text of one cell, or nil if it is empty.
+func (s *sample) cellOf(r record, column int) []byte {
+	for j, cell := range s.cells(r) {
+		if j == column && len(cell.text) > 0 {
+			return cell.text
+		}
+		if j == column {
+			break
+		}
+	}
+	return nil
+}
+
+// hasRowNames reports whether the first cells of the rows could be R's row
+// names, which are distinct and are text or whole numbers.
+func (f *finder) hasRowNames(rows []record) bool {
+	seen := map[string]bool{}
+	for _, r := range rows {
+		text := f.cellOf(r, 0)
+		if k, _ := f.classify(text); seen[string(text)] || k == numeral && bytes.ContainsAny(text, ".,") && r.text[0] != '"' {
+			return false
+		}
+		seen[string(text)] = true
+	}
+	return true
+}
+
+// findHeader returns the index of the header, or -1.
+func (f *finder) findHeader() (int, error) {
+	if f.opts.Header == source.HeaderNo {
+		if f.opts.SkipAfterHeader > 0 {
+			return -1, fmt.Errorf("--skip-after-header needs a header; with --header no, use --skip")
+		}
+		return -1, nil
+	}
+	if at := f.findWanted(); at >= 0 {
+		return at, nil
+	}
+	told := f.opts.Header == source.HeaderYes || f.opts.SkipAfterHeader > 0
+	solid := f.firstSolid()
+	if told && f.opts.Skip > 0 {
+		return 0, nil
+	}
+	if solid < 0 {
+		return max(0, slices.IndexFunc(f.records, func(r record) bool { return f.fits(r) && r.filled >= f.need-1 })), nil
+	}
+	last := solid - 1
+	for last >= 0 && !f.namesColumns(last) {
+		last--
+	}
+	if last < 0 {
+		return f.findNumericHeader(solid, told)
+	}
+	first := last
+	for first > 0 && f.adjacent(first-1, solid) && f.namesColumns(first-1) && !f.isShort(f.records[first-1]) && !f.records[first-1].remark() {
+		first--
+	}
+	if first < last && f.opts.SkipAfterHeader == 0 {
+		upper, lower := f.records[first], f.records[last]
+		return -1, f.errorAt(lower.line, "%s has words over the columns of numbers, and so has %s; if it holds units or more of the header, use --skip-after-header %d; if it holds the names, --skip %d; if it marks missing values, --na",
+			f.excerpt(lower), f.lineName(upper.line), last-first, lower.line-1)
+	}
+	return first, f.checkShort(first)
+}
+
+// findWanted returns the first record that has all the names of the model.
+func (f *finder) findWanted() int {
+	wanted := map[string]bool{}
+	for _, name := range f.opts.Wanted {
+		wanted[source.Fold(name)] = true
+	}
+	for i, r := range f.records[:min(len(f.records), sampleLines)] {
+		if len(wanted) == 0 || r.filled < len(wanted) || !f.fits(r) {
+			continue
+		}
+		found := map[string]bool{}
+		for _, cell := range f.cells(r) {
+			if name := source.Fold(string(cell.text)); wanted[name] {
+				found[name] = true
+			}
+		}
+		// A row of data may happen to hold a few names that are numbers.
+		if len(found) == len(wanted) && (f.profiles[i].numbers == 0 || f.profiles[i].words > 0 || len(wanted) > 3) {
+			return i
+		}
+	}
+	return -1
+}
+
+// adjacent reports whether record i is as near the next as rows of data are.
+func (f *finder) adjacent(i, solid int) bool {
+	gap := func(i int) int { return f.records[i+1].line - f.records[i].line - countLineEnds(f.records[i].text) }
+	return gap(i) <= 0 || solid+1 < len(f.records) && gap(i) <= gap(solid)
+}
+
+// checkShort guards against taking the whole part of 1,5 for a row name.
+func (f *finder) checkShort(at int) error {
+	header, row := f.records[at], f.records[at+1]
+	if !f.isShort(header) || !f.numeric[0] || row.text[0] == '"' {
+		return nil
+	}
+	if k, _ := f.classify(bytes.TrimSpace(row.text)); k == numeral && f.sep == "," && f.opts.Delimiter == "" {
+		return f.errorAt(row.line, "%s is two cells or one number, and the header has one name; use --delimiter , for two cells, or --decimal , or --thousands , for one number", f.excerpt(row))
+	}
+	f.Warnf("%s: the header has one name too few, so the first column is read as row names; if %s is a title, use --skip %d", f.in.Name, f.lineName(header.line), header.line)
+	return nil
+}
+
+// mayBeData reports whether a record above the first solid one is to be parsed,
+// and so refused if it is faulty, rather than skipped as a title.
+func (f *finder) mayBeData(r record) bool {
+	var p profile
+	for j, cell := range f.cells(r) {
+		if j < f.width {
+			k, _ := f.classify(cell.text)
+			f.add(&p, j, k)
+		}
+	}
+	switch {
+	case r.remark() && (p.words > 0 || !f.fits(r) || bytes.HasPrefix(r.text, []byte("# "))):
+		return false
+	case !f.fits(r):
+		return p.numbers > p.words
+	case f.opts.Header == source.HeaderNo:
+		return p.words == 0 || r.filled > 1 || f.need == 1
+	}
+	return p.words == 0 || p.numbers >= p.words && 2*r.filled > f.need
+}
+
+// uncomment returns a record without the # that starts it.
+func (s *sample) uncomment(r record) (bare record, ok bool) {
+	c := cursor{dialect: s.dialect, text: bytes.TrimLeft(r.text, "# \t")}
+	bare = c.record()
+	bare.line = r.line
+	return bare, r.remark()
+}
+
+// commentHeader recognises the header that numpy.savetxt writes as a comment.
+func (f *finder) commentHeader(r record) (header record, ok bool) {
+	header, ok = f.uncomment(r)
+	seen := map[string]bool{}
+	for _, cell := range f.cells(header) {
+		if k, _ := f.classify(cell.text); k == word && !bytes.HasSuffix(cell.text, []byte{':'}) {
+			seen[string(cell.text)] = true
+		}
+	}
+	return header, ok && f.fits(header) && len(seen) == f.need && (f.need > 1 || bytes.IndexByte(f.cellOf(header, 0), ' ') < 0)
+}
+
+// checkTitle looks at the line just above a table without a header, which may
+// be a header that does not fit.
+func (f *finder) checkTitle(title, row record) error {
+	if title.remark() || title.filled < 2 || title.line+1 < row.line {
+		return nil
+	}
+	if f.spaced() || f.fits(title) {
+		f.Warnf("%s: %s does not have a name for each column, so it is skipped and the columns have no names; --header yes takes it as the header", f.in.Name, f.lineName(title.line))
+		return nil
+	}
+	return f.misfit(title, row)
+}

@@ -1,0 +1,223 @@
+package table
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/eckart-go/eckart/internal/formats/chunk"
+	"github.com/eckart-go/eckart/internal/formats/number"
+	"github.com/eckart-go/eckart/internal/formats/source"
+)
+
+// batch is a parsed chunk. Its lines count from 0.
+type batch struct {
+	values, weights []float64
+	labels          chunk.Labels
+	labelColumns    [][]string
+	rowLines        []int
+	lines           int
+	blanks, remarks int
+	sums            []float64 // of the first variables over all rows but the last
+	summaries       []int     // rows whose label is a word such as Total
+	surprise        *fault    // the first cell that deserves a warning
+	fault           *fault    // what stopped the parse
+}
+
+// fault is a problem with a cell, or with a row if column is -1.
+type fault struct {
+	line, column int
+	problem      string
+	text         string // the cell, if it is a word among numbers
+	nearEnd      bool   // few lines of the chunk follow
+}
+
+// parse reads a chunk of whole records.
+func (p *plan) parse(text []byte, b *batch) {
+	*b = batch{values: b.values[:0], weights: b.weights[:0], labels: b.labels, rowLines: b.rowLines[:0], sums: b.sums, summaries: b.summaries[:0]}
+	b.labels.Truncate(0)
+	cols, labels := p.schema.Cols, len(p.schema.LabelNames)
+	c := &cursor{dialect: p.dialect, text: text}
+	for c.at < len(text) {
+		start := *c
+		if p.mayBeBlank(text[c.at:]) {
+			if c.record().blank() && c.err == nil {
+				b.blanks++
+				continue
+			}
+			*c = start
+		}
+		rows := len(b.rowLines)
+		b.values = slices.Grow(b.values, cols)[:(rows+1)*cols]
+		f := p.row(c, b, b.values[rows*cols:])
+		if f == nil && c.err == nil {
+			b.rowLines = append(b.rowLines, start.lines)
+			continue
+		}
+		b.values, b.weights = b.values[:rows*cols], b.weights[:min(rows, len(b.weights))]
+		b.labels.Truncate(rows * labels)
+		*c = start
+		if b.fault = p.explain(c, f); b.fault != nil {
+			b.fault.line, b.fault.nearEnd = start.lines, countLineEnds(text[c.at:]) < few
+			return
+		}
+		b.remarks++
+	}
+	b.lines = c.lines
+	b.labelColumns = b.labels.Columns(labels)
+	for _, missing := range p.naValues {
+		chunk.BlankOut(b.values, missing)
+		chunk.BlankOut(b.weights, missing)
+	}
+	b.lookForTotals(p)
+}
+
+// mayBeBlank reports whether a line has nothing but separators, padding and quotes.
+func (d dialect) mayBeBlank(text []byte) bool {
+	for _, c := range text {
+		if c != ' ' && c != '\t' && c != '"' && c != d.sep[0] && c != d.sep[len(d.sep)-1] {
+			return lineEnd(c) || len(d.sep) > 2
+		}
+	}
+	return true
+}
+
+var ragged = &fault{column: -1}
+
+// row parses one record into values and the batch's labels and weights.
+func (p *plan) row(c *cursor, b *batch, values []float64) *fault {
+	line := c.lines
+	j := 0
+	for c.more = true; c.more && j < len(p.columns); j++ {
+		column := &p.columns[j]
+		if column.run > 0 && c.at < len(c.text) && c.text[c.at] != '"' {
+			if count, end := number.Fields(values[:column.run], c.text[c.at:], c.sep[0], column.mark); count > 0 {
+				c.at += end
+				c.endCell()
+				values = values[count:]
+				j += count - 1
+				continue
+			}
+		}
+		var text []byte
+		if p.words && j == 0 {
+			text = c.word()
+		} else {
+			text = c.next().text
+		}
+		switch column.use {
+		case variable, weight:
+			value, verdict := p.value(text, column.style)
+			if verdict != fine {
+				return p.badNumber(j, text, verdict)
+			}
+			if column.use == weight {
+				b.weights = append(b.weights, value)
+			} else {
+				values[0], values = value, values[1:]
+			}
+		case label:
+			text = bytes.TrimRight(text, "\x00") // the padding of fixed-width exports
+			if err := source.CheckText(text); err != nil {
+				if !column.lenient {
+					return &fault{column: j, problem: err.Error()}
+				}
+				text = bytes.ToValidUTF8(text, []byte("\ufffd"))
+			}
+			b.labels.Add(p.unguard(text))
+			if column.watched && b.surprise == nil {
+				if k, _ := p.classify(text); k == numeral {
+					b.surprise = &fault{line: line, column: j, problem: "the column is read as labels, but has the number " + quote(text) + "; if its words mean no value, name them with --na"}
+				}
+			}
+		case vacant:
+			switch k, _ := p.classify(text); {
+			case k == numeral || k == word && j >= p.need:
+				return &fault{column: j, problem: fmt.Sprintf("the column is empty at the start and was left out, but here it has %s; choose the variables with --columns, or use --id %[2]s or --exclude %[2]s", quote(text), p.flagValue(j))}
+			case k == word && b.surprise == nil:
+				b.surprise = &fault{line: line, column: j, problem: "the column is empty at the start and was left out, but has the text " + quote(text) + "; --id " + p.flagValue(j) + " keeps it"}
+			}
+		}
+	}
+	if j < p.need || j < len(p.columns) && slices.ContainsFunc(p.columns[j:], func(c column) bool { return c.use > vacant }) {
+		return ragged
+	}
+	for c.more {
+		if len(c.next().text) > 0 {
+			return ragged
+		}
+	}
+	return nil
+}
+
+// explain reads again a record that did not parse. It returns nil for a comment.
+func (p *plan) explain(c *cursor, f *fault) *fault {
+	r := c.record()
+	misfit := r.width < p.need || r.reach > len(p.columns)
+	switch {
+	case c.err != nil:
+		return &fault{column: -1, problem: c.err.Error()}
+	case r.remark() && !p.words && !p.sheet && (misfit && !missingWords[string(firstCell(p.dialect, r))] && !p.startsWithLabel(r) || bytes.HasPrefix(r.text, []byte("# "))):
+		return nil
+	case f != ragged && !misfit:
+		return f
+	}
+	if err := source.CheckText(r.text); err != nil {
+		return &fault{column: -1, problem: err.Error()}
+	}
+	problem := fmt.Sprintf("the row %s has %s, but the table has %s", quote(bytes.TrimSpace(r.text)), plural(r.width, "cell"), plural(len(p.columns), "column"))
+	switch {
+	case r.width < len(p.columns):
+		problem += "; add the missing cells or, if it is a note below the table, use --skip-footer"
+	case p.sheet:
+		problem += "; move what stands beside the table"
+	default:
+		problem += "; put quotes around text or numbers that hold the separator, or set --delimiter"
+	}
+	return &fault{column: -1, problem: problem}
+}
+
+// startsWithLabel reports whether a record that starts with # may be a row
+// whose label does, such as a colour.
+func (p *plan) startsWithLabel(r record) bool {
+	return p.columns[0].use != variable && r.width > 1 && !p.spaced()
+}
+
+func firstCell(d dialect, r record) []byte {
+	c := cursor{dialect: d, text: r.text}
+	return c.next().text
+}
+
+func (p *plan) badNumber(j int, text []byte, v verdict) *fault {
+	f := &fault{column: j}
+	_, isDressed := dressing(bytes.TrimSpace(text))
+	switch err := source.CheckText(text); {
+	case err != nil:
+		f.problem = err.Error()
+	case v == twoWays:
+		mark := "."
+		if bytes.IndexByte(text, ',') >= 0 {
+			mark = ","
+		}
+		f.problem = fmt.Sprintf("%s can be read two ways; use --decimal %[2]s if the mark starts the decimals, or --thousands %[2]s if it groups digits", quote(text), mark)
+	case v == otherMark:
+		used := "point"
+		if !p.columns[j].style.point {
+			used = "comma"
+		}
+		f.problem = fmt.Sprintf("%s does not fit the decimal %s that the column is read with; correct the cell, or set --decimal", quote(text), used)
+	case p.triplets:
+		f.text = string(text)
+		f.problem = quote(text) + " is not a number; correct it, name it with --na if it means no value, or check the order of --triplets"
+	case isDressed:
+		f.problem = p.dressedProblem(j, text)
+	default:
+		f.text = string(text)
+		f.problem = fmt.Sprintf("%s is not a number; correct it, name it with --na if it means no value, or use --id %[2]s or --exclude %[2]s", quote(text), p.flagValue(j))
+	}
+	return f
+}
+
+func (p *plan) dressedProblem(j int, text []byte) string {
+	return fmt.Sprintf("%s is not a plain number; remove any unit, currency or brackets, or use --id %[2]s to keep the column as labels or --exclude %[2]s to leave it out", quote(text), p.flagValue(j))
+}

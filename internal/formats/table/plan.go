@@ -1,0 +1,292 @@
+package table
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// use is what becomes of a column.
+type use uint8
+
+const (
+	ignored use = iota
+	vacant      // empty so far; a number in it would be lost, and is an error
+	variable
+	weight
+	label
+)
+
+// column is the plan for one column of the file.
+type column struct {
+	use     use
+	style   style
+	mark    byte  // the decimal mark with which its plain numbers can be scanned in runs, or 0
+	run     int32 // the variables from this one on that share its mark
+	lenient bool  // a label that nobody asked for, whose bad bytes are replaced
+	watched bool  // a label that may turn out to mark missing numbers
+}
+
+// plan says how to parse every row.
+type plan struct {
+	notation
+	dialect
+	columns   []column
+	need      int      // the cells that a row must have
+	names     []string // of the file's columns, or nil
+	variables []int    // the column of each variable
+	weight    int      // the column of the weights, or -1
+	triplets  bool     // the columns were chosen by --triplets
+	schema    matrix.Schema
+}
+
+// indexNames head the row names that R and pandas save.
+var indexNames = []string{"", "rownames", "row.names"}
+
+// namesOf returns a name for each column, or nil if there is no header.
+func (s *sample) namesOf(l layout) ([]string, error) {
+	if l.header == nil {
+		return nil, nil
+	}
+	names := make([]string, s.width)
+	for j, cell := range s.cells(*l.header) {
+		if err := source.CheckText(cell.text); err != nil {
+			return nil, s.errorAt(l.header.line, "%w", err)
+		}
+		if j += one(l.short); j < s.width {
+			names[j] = string(s.unguard(cell.text))
+		}
+	}
+	return names, nil
+}
+
+// makePlan gives each column its use.
+func (s *sample) makePlan(ctx context.Context, l layout, names []string, roles []source.Role) (*plan, error) {
+	p := &plan{notation: s.notation, dialect: s.dialect, columns: make([]column, s.width), need: s.need, names: names, weight: -1}
+	surveys := s.surveyRows(l.body)
+	var unsettled, empty, unused []int
+	for j := range s.need {
+		if surveys[j].empty() && roles[j] == source.Auto && (names == nil || names[j] != "") {
+			unsettled = append(unsettled, j)
+		}
+	}
+	if err := s.surveyRest(ctx, l.body[0], surveys, unsettled); err != nil {
+		return nil, err
+	}
+	first := slices.IndexFunc(surveys, func(v survey) bool { return !v.empty() })
+	var file habits
+	for j := range p.columns {
+		c, v := &p.columns[j], &surveys[j]
+		index := j == first && names != nil && slices.Contains(indexNames, source.Fold(names[j])) && (j == 0 || names[j-1] == "")
+		index = index || names != nil && strings.HasPrefix(names[j], "Unnamed: 0") // an index that pandas has saved twice
+		if err := s.assign(p, j, v, roles[j], index); err != nil {
+			return nil, err
+		}
+		if c.use == vacant && j < s.need {
+			empty = append(empty, j)
+		}
+		if roles[j] == source.Spare && c.use != label && len(s.opts.Columns) == 0 {
+			unused = append(unused, j)
+		}
+		if c.use == variable || c.use == weight {
+			file.point = file.point || v.point.sure > v.comma.sure
+			file.comma = file.comma || v.comma.sure > v.point.sure
+		}
+	}
+	if len(empty) > 0 {
+		s.Notef("%s: left out %s with no values: %s", s.in.Name, plural(len(empty), "column"), p.list(empty))
+	}
+	if len(unused) > 0 {
+		s.Notef("%s: left out %s that the model does not use: %s; --id keeps one as a label", s.in.Name, plural(len(unused), "column"), p.list(unused))
+	}
+	s.setStyles(p, surveys, file)
+	if err := s.describe(p, l); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (s *sample) assign(p *plan, j int, v *survey, role source.Role, index bool) error {
+	c := &p.columns[j]
+	switch {
+	case role == source.Excluded:
+	case role == source.Weight:
+		c.use, p.weight = weight, j
+	case role == source.Variable && (j < s.need || !v.empty()):
+		c.use = variable
+	case role == source.Label || index:
+		c.use = label
+	case role == source.Spare:
+		if !v.holdsNumbers() {
+			c.use, c.lenient = label, true
+		}
+	case v.empty() && p.names == nil && j < s.need && s.need == s.opts.WantedCols:
+		c.use = variable // the model needs it, so these are missing values
+	case v.empty():
+		c.use = vacant
+	case v.holdsNumbers():
+		c.use = variable
+		s.warnOfIdentifier(p, j, v)
+	case v.words.isDressed():
+		return fmt.Errorf("%s: %s", s.place(p, v.words.line, j), p.dressedProblem(j, v.words.example))
+	default:
+		c.use, c.watched = label, v.numbers == 0 && len(v.words.distinct) <= 2
+		if int(v.numbers) > v.words.count/4 {
+			s.Warnf("%s: column %s has %s among %s such as %s, and is read as labels; --id %s confirms that, and --na names words that mean no value",
+				s.in.Name, p.name(j), plural(int(v.numbers), "number"), plural(v.words.count, "word"), quote(v.words.distinct[0]), p.flagValue(j))
+		}
+	}
+	return nil
+}
+
+func (s *sample) warnOfIdentifier(p *plan, j int, v *survey) {
+	const enoughRows = 5
+	name := ""
+	if p.names != nil {
+		name = p.names[j]
+	}
+	folded := source.Fold(name)
+	var why string
+	switch {
+	case v.fractions || s.words || v.words != nil:
+		return
+	case !v.uncounted && v.numbers >= enoughRows:
+		why = "counts up by one, like a row number"
+	case v.padded:
+		why = "has leading zeros, like a code"
+	case folded == "id" || strings.HasSuffix(folded, "_id") || strings.HasSuffix(folded, " id") || strings.HasSuffix(name, "Id"):
+		why = "is named like an identifier"
+	case v.last > 1e4 && slices.Contains([]string{"date", "day", "datetime", "timestamp"}, folded):
+		why = "seems to hold dates"
+	default:
+		return
+	}
+	if len(s.Warnings()) < few {
+		s.Warnf("%s: column %s %s, but is read as a variable; --id %s makes it a label", s.in.Name, p.name(j), why, p.flagValue(j))
+	}
+}
+
+func (s *sample) setStyles(p *plan, surveys []survey, file habits) {
+	var guessed, grouped []int
+	for j := range p.columns {
+		c, v := &p.columns[j], &surveys[j]
+		if c.use != variable && c.use != weight {
+			continue
+		}
+		c.style = s.styleOf(v, file)
+		if s.opts.Decimal == "" && s.sep == ";" && !file.point && v.point.doubtful && c.style.dotMeans == decimal {
+			guessed = append(guessed, j)
+		}
+		if v.point.grouped || v.comma.grouped || v.comma.doubtful && c.style.commaMeans == thousands {
+			grouped = append(grouped, j)
+		}
+		switch {
+		case c.use == weight || len(s.sep) > 1 || s.sep[0] >= utf8.RuneSelf:
+		case c.style.dotMeans == decimal:
+			c.mark = '.'
+		case c.style.commaMeans == decimal && s.sep != ",":
+			c.mark = ','
+		}
+	}
+	for j := len(p.columns) - 1; j >= 0; j-- {
+		if c := &p.columns[j]; c.mark != 0 {
+			if c.run = 1; j+1 < len(p.columns) && p.columns[j+1].mark == c.mark {
+				c.run += p.columns[j+1].run
+			}
+		}
+	}
+	if len(grouped) > 0 {
+		s.Notef("%s: read thousands separators in %s", s.in.Name, p.list(grouped))
+	}
+	if len(guessed) > 0 {
+		s.Warnf("%s: the point in %s is read as a decimal point, though three digits always follow it; use --thousands . if it groups digits, or --decimal . if not", s.in.Name, p.list(guessed))
+	}
+}
+
+// describe fills in the schema.
+func (s *sample) describe(p *plan, l layout) error {
+	seen := map[string]int{}
+	for j, c := range p.columns {
+		name := ""
+		if p.names != nil {
+			name = p.names[j]
+		}
+		switch c.use {
+		case label:
+			p.schema.LabelNames = append(p.schema.LabelNames, name)
+		case variable:
+			p.variables = append(p.variables, j)
+			if p.names == nil {
+				continue
+			}
+			if name == "" {
+				name = "V" + strconv.Itoa(j+1)
+			}
+			// Transposed, the names become labels, which may repeat.
+			if other, ok := seen[name]; ok && !s.opts.Transpose {
+				return s.errorAt(l.header.line, "columns %d and %d are both named %s; rename one, leave one out with --exclude %d, or drop the names with --skip %d --header no",
+					other+1, j+1, quote(name), j+1, l.body[0].line-1)
+			}
+			seen[name] = j
+			p.schema.Names = append(p.schema.Names, name)
+		}
+	}
+	if p.schema.Cols = len(p.variables); p.schema.Cols > 0 {
+		return nil
+	}
+	row := l.body[0]
+	if err := source.CheckText(row.text); err != nil {
+		return s.errorAt(row.line, "%w", err)
+	}
+	if s.sheet {
+		return s.in.Errorf("no column holds numbers; %s is %s; --sheet chooses another sheet", s.lineName(row.line), s.excerpt(row))
+	}
+	return s.in.Errorf("no column holds numbers; %s is %s, read as %s (%s); if that is wrong, use --delimiter, --skip or --format",
+		s.lineName(row.line), s.excerpt(row), plural(row.width, "cell"), s.description())
+}
+
+func (p *plan) name(j int) string {
+	if j < len(p.names) && p.names[j] != "" {
+		return quote(p.names[j])
+	}
+	return strconv.Itoa(j + 1)
+}
+
+// flagValue returns a way to name a column that is safe to paste into a shell.
+func (p *plan) flagValue(j int) string {
+	if j < len(p.names) && p.names[j] != "" && len(p.names[j]) < 40 && p.names[j][0] > '9' &&
+		strings.Trim(p.names[j], "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.") == "" {
+		return p.names[j]
+	}
+	return strconv.Itoa(j + 1)
+}
+
+// list names the first few of some columns.
+func (p *plan) list(columns []int) string {
+	var names []string
+	for _, j := range columns[:min(few, len(columns))] {
+		if name := p.name(j); name[0] == '"' {
+			names = append(names, name)
+		} else {
+			names = append(names, "column "+name)
+		}
+	}
+	if len(columns) > few {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(columns)-few)
+	}
+	return strings.Join(names, ", ")
+}
+
+func (s *sample) place(p *plan, line, column int) string {
+	place := s.in.Name + ", " + s.lineName(line)
+	if column < 0 {
+		return place
+	}
+	return place + ", column " + p.name(column)
+}

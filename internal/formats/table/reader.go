@@ -1,0 +1,233 @@
+package table
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/eckart-go/eckart/internal/formats/chunk"
+	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// Open reads a table in text, whatever separates its cells. It also recognises
+// word vectors, and reads triplets if the options name their columns.
+func Open(ctx context.Context, in source.Input, opts source.Options) (source.Reader, error) {
+	return open(ctx, in, opts, dialect{})
+}
+
+// Annotated is a reader that takes further notes.
+type Annotated interface {
+	source.Reader
+	Notef(format string, args ...any)
+}
+
+// OpenSheet reads a spreadsheet that has been written out as CSV, one record
+// for each of its rows.
+func OpenSheet(ctx context.Context, in source.Input, opts source.Options) (Annotated, error) {
+	opts.Encoding = ""
+	return open(ctx, in, opts, dialect{sep: ",", quotes: true, sheet: true})
+}
+
+func open(ctx context.Context, in source.Input, opts source.Options, d dialect) (Annotated, error) {
+	s, err := readSample(ctx, in, opts, d)
+	if err != nil {
+		return nil, err
+	}
+	if len(opts.Triplets) > 0 {
+		return s.openTriplets(ctx)
+	}
+	if s.words || s.looksLikeWords() {
+		s.takeAsWords()
+	}
+	if err := s.split(ctx); err != nil {
+		return nil, err
+	}
+	l := layout{body: s.records}
+	if !s.words {
+		if l, err = s.findLayout(); err != nil {
+			return nil, err
+		}
+	}
+	names, err := s.namesOf(l)
+	if err != nil {
+		return nil, err
+	}
+	roles, err := opts.Roles(names, s.width)
+	if err != nil {
+		return nil, in.Errorf("%w", err)
+	}
+	if s.words && roles[0] != source.Excluded {
+		roles[0] = source.Label
+	}
+	p, err := s.makePlan(ctx, l, names, roles)
+	if err != nil {
+		return nil, err
+	}
+	return s.start(p, l), nil
+}
+
+// reader delivers the rows of a table.
+type reader struct {
+	*sample
+	plan       *plan
+	pipeline   *chunk.Pipeline[batch]
+	headerLine int // 0 if there is no header
+	startLine  int // of the first row
+	line       int // of the next chunk
+	lines      chunk.LineIndex
+	totals     totals
+	blanks     int
+	remarks    int
+	surprised  bool
+	err        error
+}
+
+func (s *sample) start(p *plan, l layout) *reader {
+	r := &reader{sample: s, plan: p, startLine: l.body[0].line, line: l.body[0].line}
+	if l.header != nil {
+		r.headerLine = l.header.line
+	}
+	r.pipeline = chunk.Start(s.from(l.body[0]), s.opts.Threads, s.cutter(s.opts.SkipFooter), p.parse)
+	s.head, s.records = nil, nil
+	return r
+}
+
+func (r *reader) Schema() matrix.Schema { return r.plan.schema }
+
+func (r *reader) Next(ctx context.Context) (matrix.Block, error) {
+	for r.err == nil {
+		b, err := r.next(ctx)
+		if errors.Is(err, io.EOF) {
+			err = r.finish()
+		}
+		if r.err = err; err != nil || len(b.rowLines) == 0 {
+			continue
+		}
+		r.totals.add(b, r.plan.schema.Cols, r.line-b.lines)
+		block := matrix.Block{Values: matrix.NewDense(len(b.rowLines), r.plan.schema.Cols, b.values), Labels: b.labelColumns}
+		if r.plan.weight >= 0 {
+			block.Weights = b.weights
+		}
+		return block, nil
+	}
+	return matrix.Block{}, r.err
+}
+
+// next returns the next batch, which may have no rows.
+func (r *reader) next(ctx context.Context) (*batch, error) {
+	b, err := r.pipeline.Next(ctx)
+	switch {
+	case errors.Is(err, chunk.ErrTooLong):
+		return nil, r.errorAt(r.line, "%w, or a quote in it is never closed", err)
+	case errors.Is(err, io.EOF), err != nil && ctx.Err() != nil:
+		return nil, err
+	case err != nil:
+		return nil, r.in.Errorf("%w", err)
+	case b.fault != nil:
+		return nil, r.report(b.fault)
+	}
+	if f := b.surprise; f != nil && !r.surprised {
+		r.surprised = true
+		r.Warnf("%s: %s", r.place(r.plan, r.line+f.line, f.column), f.problem)
+	}
+	for _, line := range b.rowLines {
+		r.lines.Add(r.line + line)
+	}
+	r.line += b.lines
+	r.blanks += b.blanks
+	r.remarks += b.remarks
+	return b, nil
+}
+
+// report turns a fault into an error, with the cure that its place suggests.
+func (r *reader) report(f *fault) error {
+	line := r.line + f.line
+	hint := ""
+	switch {
+	case f.text == "":
+	case r.plan.names != nil && f.text == r.plan.names[f.column]:
+		hint = "the header is repeated here; remove it, or give the parts as separate files"
+	case line == r.startLine && r.headerLine == 0:
+		hint = "if this row holds the names of the columns, use --header yes"
+	case isSummaryWord(f.text):
+		hint = "if this is a row of totals at the end, leave it out with --skip-footer 1"
+	case line == r.startLine:
+		hint = fmt.Sprintf("if this row holds units or more of the header, use --skip-after-header %d", r.opts.SkipAfterHeader+1)
+	case r.headerLine == 0 && line < r.startLine+sampleLines:
+		hint = fmt.Sprintf("if this row is the header, use --skip %d", line-1)
+	case f.nearEnd:
+		hint = "notes below the table are left out with --skip-footer"
+	}
+	if hint != "" {
+		hint = "; " + hint
+	}
+	return fmt.Errorf("%s: %s%s", r.place(r.plan, line, f.column), f.problem, hint)
+}
+
+// finish makes the checks that need the whole table, and returns io.EOF if it passes.
+func (r *reader) finish() error {
+	rows := r.lines.Rows()
+	if r.promise > 0 && rows != r.promise && r.opts.SkipFooter == 0 {
+		return r.in.Errorf("the first line promises %s, but there are %d; if the file was cut on purpose, use --skip 1", plural(r.promise, "word"), rows)
+	}
+	if err := r.checkTotals(); err != nil {
+		return err
+	}
+	what := plural(rows, "row") + " of " + plural(r.plan.schema.Cols, "variable")
+	var labels []int
+	for j, c := range r.plan.columns {
+		if c.use == label {
+			labels = append(labels, j)
+		}
+	}
+	if len(labels) > 0 {
+		what += ", labelled by " + r.plan.list(labels)
+	}
+	if r.plan.weight >= 0 {
+		what += ", weighted by " + r.plan.list([]int{r.plan.weight})
+	}
+	r.Notef("%s: read %s (%s)", r.in.Name, what, r.manner())
+	return io.EOF
+}
+
+// manner says how the file was read.
+func (r *reader) manner() string {
+	var parts []string
+	if !r.sheet {
+		parts = append(parts, r.description())
+	}
+	if slices.ContainsFunc(r.plan.columns, func(c column) bool { return c.style.commaMeans == decimal }) {
+		parts = append(parts, "decimal commas")
+	}
+	switch {
+	case r.headerLine > 0:
+		parts = append(parts, "header on "+r.lineName(r.headerLine))
+	case !r.words:
+		parts = append(parts, "no header")
+	}
+	for kind, count := range []int{r.blanks, r.remarks, r.opts.SkipFooter} {
+		if count > 0 {
+			parts = append(parts, plural(count, []string{"blank row", "comment", "footer row"}[kind])+" skipped")
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (r *reader) Locate(row, column int) string {
+	if column >= 0 && column < len(r.plan.variables) {
+		column = r.plan.variables[column]
+	}
+	if line, ok := r.lines.Line(row); ok {
+		return r.place(r.plan, line, column)
+	}
+	return source.Place(r.in.Name, row, column, r.plan.names)
+}
+
+func (r *reader) Close() error {
+	r.pipeline.Close()
+	return nil
+}

@@ -1,0 +1,308 @@
+// Package table reads and writes tables in text: CSV and its relatives, word
+// vectors, triplets and lists of titles.
+//
+// The start of the input is a sample from which the separator, the header and
+// the kind of each column are settled. The whole input is then parsed in
+// parallel by that plan, and a cell that contradicts it is an error.
+package table
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/eckart-go/eckart/internal/formats/chunk"
+	"github.com/eckart-go/eckart/internal/formats/source"
+)
+
+// MaxColumns is the most cells that a row of text may have.
+const MaxColumns = 1 << 22
+
+const (
+	sampleBytes = 256 << 10
+	sampleLines = 32
+	// openQuoteBytes is how far the close of a quote in the first rows is looked for.
+	openQuoteBytes = 16 << 20
+)
+
+// sampleSizes are the sizes at which a sample is large enough: the longer the
+// lines, the fewer it waits for.
+var sampleSizes = []struct{ bytes, lines int }{{sampleBytes, sampleLines}, {2 << 20, 7}, {32 << 20, 2}, {source.MaxLine, 1}}
+
+// sample is the start of an input, and what has been learnt from it.
+type sample struct {
+	source.Remarks
+	notation
+	dialect
+	in   source.Input
+	opts source.Options
+
+	head      []byte // the text that has been read, less the lines skipped
+	offset    int64  // of head in the input
+	firstLine int    // of head, from 1
+	whole     bool   // whether head runs to the end of the input
+
+	records []record // those of head that are not blank, with their true lines
+	width   int      // the cells in a row of data
+	need    int      // of which the rest are empty in every row
+	promise int      // the rows that the file says it has, or 0
+}
+
+// readSample reads the start of the input and splits it. A dialect without a
+// separator is guessed.
+func readSample(ctx context.Context, in source.Input, opts source.Options, d dialect) (*sample, error) {
+	in, err := in.Text(opts.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	s := &sample{in: in, opts: opts, dialect: d, firstLine: 1}
+	if err := s.readOptions(); err != nil {
+		return nil, err
+	}
+	if err := s.skipLines(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.fill(ctx); err != nil {
+		return nil, err
+	}
+	if first, _ := chunk.Line(s.head); bytes.IndexByte(first[:min(len(first), 4)], 0) >= 0 {
+		return nil, s.errorAt(s.firstLine, "%w", source.CheckText(first))
+	}
+	if match := sepLine.FindSubmatch(s.head[:min(len(s.head), 256)]); match != nil && !s.sheet {
+		if s.sep == "" {
+			s.dialect = separatedBy(string(match[1]))
+		}
+		s.drop(len(match[0]), 1)
+	}
+	return s, nil
+}
+
+func (s *sample) readOptions() error {
+	opts := &s.opts
+	switch opts.Decimal {
+	case "", ".", ",":
+	case "point", "dot":
+		opts.Decimal = "."
+	case "comma":
+		opts.Decimal = ","
+	default:
+		return fmt.Errorf("--decimal is . or , and not %q", opts.Decimal)
+	}
+	switch mark := opts.Thousands; {
+	case mark == "":
+		s.thousands = groupMarks
+	case mark == "none":
+	case mark == "space" || mark == " ":
+		s.thousands = groupMarks[slices.Index(groupMarks, " "):]
+	case mark == opts.Decimal:
+		return fmt.Errorf("--decimal and --thousands cannot both be %q", mark)
+	case utf8.RuneCountInString(mark) > 1 || strings.ContainsAny(mark, "0123456789eE+-"):
+		return fmt.Errorf("--thousands is one mark, space or none, and not %q", mark)
+	default:
+		s.thousands = []string{mark}
+	}
+	if opts.Decimal == "" {
+		opts.Decimal = map[string]string{",": ".", ".": ","}[opts.Thousands]
+	}
+	for _, text := range opts.NA {
+		text = strings.TrimSpace(text)
+		s.naWords = append(s.naWords, text)
+		if value, verdict := new(notation).value([]byte(text), style{point: true, comma: true}); verdict == fine {
+			s.naValues = append(s.naValues, value)
+		}
+	}
+	if min(opts.Skip, opts.SkipAfterHeader, opts.SkipFooter) < 0 {
+		return errors.New("--skip, --skip-after-header and --skip-footer cannot be negative")
+	}
+	if opts.Delimiter == "" || s.sep != "" {
+		return nil
+	}
+	sep, err := parseSeparator(opts.Delimiter)
+	s.dialect = separatedBy(sep)
+	return err
+}
+
+// drop removes n bytes, which hold so many lines, from the start of the head.
+func (s *sample) drop(n, lines int) {
+	s.head = s.head[n:]
+	s.offset += int64(n)
+	s.firstLine += lines
+}
+
+// skipLines carries out --skip. Lines above a table need not follow its rules
+// of quoting, so only a sheet's are read as records.
+func (s *sample) skipLines(ctx context.Context) error {
+	d := dialect{sep: ","}
+	if s.sheet {
+		d = s.dialect
+	}
+	for s.firstLine <= s.opts.Skip {
+		if s.whole {
+			return s.in.Errorf("--skip %d leaves nothing to read", s.opts.Skip)
+		}
+		if err := s.grow(ctx); err != nil {
+			return err
+		}
+		c := cursor{dialect: d, text: s.head[:d.cut(s.head, s.whole)]}
+		for c.at < len(c.text) && s.firstLine+c.lines <= s.opts.Skip {
+			c.record()
+		}
+		s.drop(c.at, c.lines)
+	}
+	return nil
+}
+
+// grow doubles the head.
+func (s *sample) grow(ctx context.Context) (err error) {
+	if len(s.head) >= source.MaxLine {
+		return s.errorAt(s.firstLine+countLineEnds(s.head), "%w", chunk.ErrTooLong)
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	size := min(max(sampleBytes, 2*len(s.head)), source.MaxLine)
+	if s.head, s.whole, err = chunk.Fill(s.in.Reader, s.head, size); err != nil {
+		return s.in.Errorf("%w", err)
+	}
+	return nil
+}
+
+func (s *sample) fill(ctx context.Context) error {
+	for !s.whole {
+		lines := countLineEnds(s.head) - s.opts.SkipAfterHeader - s.opts.SkipFooter
+		for _, enough := range sampleSizes {
+			if len(s.head) >= enough.bytes && lines >= enough.lines {
+				return nil
+			}
+		}
+		if err := s.grow(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// split settles the dialect and the width, and lists the records.
+func (s *sample) split(ctx context.Context) error {
+	if err := s.checkWidth(); err != nil {
+		return err
+	}
+	var t trial
+	if s.sep == "" {
+		t = s.guessDialect()
+	} else {
+		t = s.tryOnHead(s.dialect)
+	}
+	s.dialect, s.width = t.dialect, t.width
+	c := cursor{dialect: s.dialect, text: s.head[:s.cut(s.head, s.whole)]}
+	if !s.whole && countLineEnds(c.text) < sampleLines && countLineEnds(s.head[len(c.text):]) > 1 {
+		// A quote near the start is still open.
+		if len(s.head) >= openQuoteBytes {
+			return s.errorAt(s.firstLine+countLineEnds(c.text), "%w", errQuote)
+		}
+		if err := s.grow(ctx); err != nil {
+			return err
+		}
+		return s.split(ctx)
+	}
+	for c.at < len(c.text) {
+		r := c.record()
+		r.line += s.firstLine
+		if c.err != nil {
+			return s.errorAt(r.line, "%w", c.err)
+		}
+		if r.width > MaxColumns {
+			return s.tooWide(r.line)
+		}
+		if !r.blank() {
+			s.records = append(s.records, r)
+		}
+	}
+	if len(s.records) > 0 && len(s.records) <= s.opts.SkipFooter {
+		return s.in.Errorf("--skip-footer %d leaves nothing to read", s.opts.SkipFooter)
+	}
+	s.records = s.records[:max(0, len(s.records)-s.opts.SkipFooter)]
+	for _, r := range s.records {
+		if r.width == s.width {
+			s.need = max(s.need, r.reach)
+		}
+	}
+	if s.need == 0 {
+		return s.in.Errorf("there is no data: it is empty, or holds only blank lines and comments")
+	}
+	return nil
+}
+
+// checkWidth refuses a row of far too many cells before time is spent on it.
+func (s *sample) checkWidth() error {
+	for n, rest := s.firstLine, s.head; len(rest) > MaxColumns; n++ {
+		var line []byte
+		line, rest = chunk.Line(rest)
+		for _, sep := range separators {
+			if len(line) > MaxColumns && bytes.Count(line, []byte(sep)) > 2*MaxColumns {
+				return s.tooWide(n)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *sample) tooWide(line int) error {
+	return s.errorAt(line, "the row has more than the limit of %d columns", MaxColumns)
+}
+
+// fits reports whether a record has the width of a row of data.
+func (s *sample) fits(r record) bool { return r.width >= s.need && r.reach <= s.width }
+
+// offsetOf returns the index in the head of a record's first byte.
+func (s *sample) offsetOf(r record) int { return cap(s.head) - cap(r.text) }
+
+// from returns the input from the start of a record on.
+func (s *sample) from(r record) io.Reader {
+	if offset := s.offset + int64(s.offsetOf(r)); s.in.At != nil {
+		return io.NewSectionReader(s.in.At, offset, s.in.Size-offset)
+	}
+	head := bytes.NewReader(s.head[s.offsetOf(r):])
+	if s.whole {
+		return head
+	}
+	return io.MultiReader(head, s.in.Reader)
+}
+
+// lineName returns "line 7", or "row 7" in a sheet.
+func (d dialect) lineName(line int) string {
+	if d.sheet {
+		return fmt.Sprintf("row %d", line)
+	}
+	return fmt.Sprintf("line %d", line)
+}
+
+func (s *sample) errorAt(line int, format string, args ...any) error {
+	return fmt.Errorf("%s, %s: %w", s.in.Name, s.lineName(line), fmt.Errorf(format, args...))
+}
+
+// excerpt quotes the start of a record for a message.
+func (s *sample) excerpt(r record) string {
+	return quote(bytes.TrimRight(r.text, "\r\n"+s.sep))
+}
+
+// quote returns users' text as it goes in a message.
+func quote[T string | []byte](text T) string {
+	const shown = 40
+	if utf8.RuneCountInString(string(text[:min(len(text), utf8.UTFMax*shown+1)])) > shown {
+		return fmt.Sprintf("%.*q…", shown, text)
+	}
+	return fmt.Sprintf("%q", text)
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

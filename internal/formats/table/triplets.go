@@ -1,0 +1,234 @@
+package table
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// Triplets is a sparse table that was read as a list of entries. Its rows and
+// columns are in the order in which their IDs first appear.
+type Triplets struct {
+	*source.Held
+	name    string
+	rows    []int32
+	columns []int32
+	values  []float64
+}
+
+// Entries returns the row, column and value of each entry in the order of the
+// file, repeated pairs included. The caller must not change them.
+func (t *Triplets) Entries() (rows, columns []int32, values []float64) {
+	return t.rows, t.columns, t.values
+}
+
+// Locate describes a cell by its IDs.
+func (t *Triplets) Locate(row, column int) string {
+	table := t.Table()
+	if row < 0 || row >= table.Len() || column >= len(table.Names) {
+		return t.Held.Locate(row, column)
+	}
+	place := t.name + ", row " + quote(table.Labels[0][row])
+	if column < 0 {
+		return place
+	}
+	return place + ", column " + quote(table.Names[column])
+}
+
+// ids numbers strings in order of first appearance.
+type ids struct {
+	index map[string]int32
+	names []string
+	last  int32
+	bytes int
+}
+
+func (x *ids) number(name string) int32 {
+	if len(x.names) > 0 && x.names[x.last] == name {
+		return x.last // entries usually come grouped by one of their IDs
+	}
+	i, ok := x.index[name]
+	if !ok {
+		i, name = int32(len(x.names)), strings.Clone(name)
+		x.index[name], x.names = i, append(x.names, name)
+		x.bytes += len(name) + 64
+	}
+	x.last = i
+	return i
+}
+
+func (s *sample) openTriplets(ctx context.Context) (Annotated, error) {
+	repeats := cmp.Or(s.opts.Repeats, "last")
+	if repeatRules[repeats] == "" && repeats != "error" {
+		return nil, fmt.Errorf("--repeats is last, sum, mean or error, and not %q", repeats)
+	}
+	if s.opts.Selects() {
+		return nil, errors.New("--triplets chooses the columns, so it cannot go with --id, --columns, --exclude or --weights")
+	}
+	if err := s.split(ctx); err != nil {
+		return nil, err
+	}
+	l, chosen, err := s.findTriplets()
+	if err != nil {
+		return nil, err
+	}
+	names, err := s.namesOf(l)
+	if err != nil {
+		return nil, err
+	}
+	roles := slices.Repeat([]source.Role{source.Excluded}, s.width)
+	roles[chosen[0]], roles[chosen[1]], roles[chosen[2]] = source.Label, source.Label, source.Variable
+	p, err := s.makePlan(ctx, l, names, roles)
+	if err != nil {
+		return nil, err
+	}
+	p.triplets = true
+	r := s.start(p, l)
+	defer r.Close()
+	t, err := r.readTriplets(ctx, chosen, repeats)
+	if err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+// findTriplets finds the header, if any, and the columns of the row IDs, the
+// column IDs and the values.
+func (s *sample) findTriplets() (l layout, chosen []int, err error) {
+	var firstErr error
+	for i, r := range s.records[:min(len(s.records), sampleLines)] {
+		cells, err := s.namesOf(layout{header: &r})
+		if err != nil && s.fits(r) {
+			return l, nil, err
+		}
+		if !s.fits(r) || r.filled < min(2, s.need) {
+			if k, _ := s.classify(s.cellOf(r, r.width-1)); k == numeral && r.width > 1 && !r.remark() && firstErr == nil && s.numerals([][]byte{s.cellOf(r, 0)}) {
+				return l, nil, s.errorAt(r.line, "the row %s has %s, but the table has %s; if it is a title, use --skip %d", s.excerpt(r), plural(r.width, "cell"), plural(s.width, "column"), r.line)
+			}
+			continue
+		}
+		// A position must not be mistaken for a name in a row of data.
+		if chosen, err = source.FindColumns("--triplets", s.opts.Triplets, nil, s.width); err != nil && s.opts.Header != source.HeaderNo {
+			names := cells
+			if s.numerals([][]byte{s.cellOf(r, s.need-1)}) && firstErr == nil && s.opts.Header != source.HeaderYes {
+				names = nil
+			}
+			chosen, err = source.FindColumns("--triplets", s.opts.Triplets, names, s.width)
+		}
+		if err != nil {
+			firstErr = cmp.Or(firstErr, err)
+			continue
+		}
+		if len(chosen) != 3 || len(slices.Compact(slices.Sorted(slices.Values(chosen)))) != 3 {
+			return l, nil, s.in.Errorf("--triplets takes three different columns: the row's ID, the column's ID and the value")
+		}
+		k, _ := s.classify([]byte(cells[chosen[2]]))
+		switch {
+		case k == absent && r.filled < s.need && cells[chosen[2]] == "" && i+1 < len(s.records) && s.isWord(s.cellOf(s.records[i+1], chosen[2])):
+			continue
+		case s.opts.Header == source.HeaderYes || s.opts.Header == source.HeaderAuto && k == word:
+			l, err = s.below(i)
+			return l, chosen, err
+		}
+		s.noteSkipped(i)
+		return layout{body: s.records[i:]}, chosen, nil
+	}
+	return l, nil, s.in.Errorf("%w", cmp.Or(firstErr, errors.New("--triplets needs rows of three cells or more")))
+}
+
+func (n *notation) isWord(text []byte) bool {
+	k, _ := n.classify(text)
+	return k == word
+}
+
+func (r *reader) readTriplets(ctx context.Context, chosen []int, repeats string) (*Triplets, error) {
+	// An entry is held in the list, which grows by copying, and in the matrix.
+	const entryBytes = 2*16 + 12
+	t := &Triplets{name: r.in.Name}
+	rows, columns := ids{index: map[string]int32{}}, ids{index: map[string]int32{}}
+	rowLabel := one(chosen[0] > chosen[1])
+	limit := budget.Limit(r.opts.Memory)
+	var unvalued int
+	for {
+		b, err := r.next(ctx)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return nil, err
+		}
+		for i, value := range b.values {
+			row, column := b.labelColumns[rowLabel][i], b.labelColumns[1-rowLabel][i]
+			if row == "" || column == "" {
+				return nil, fmt.Errorf("%s: the ID is empty; fill it in, remove the row or, at the end, use --skip-footer", r.place(r.plan, r.line-b.lines+b.rowLines[i], chosen[one(row != "")]))
+			}
+			if math.IsNaN(value) {
+				unvalued++
+				continue
+			}
+			t.rows, t.columns, t.values = append(t.rows, rows.number(row)), append(t.columns, columns.number(column)), append(t.values, value)
+		}
+		if err := budget.Check("reading "+r.in.Name, float64(len(t.values))*entryBytes+float64(rows.bytes+columns.bytes), limit); err != nil {
+			return nil, err
+		}
+	}
+	if len(t.values) == 0 {
+		return nil, r.in.Errorf("column %s has no values", r.plan.name(chosen[2]))
+	}
+	m, err := matrix.FromTriplets(len(rows.names), len(columns.names), t.rows, t.columns, t.values)
+	if err != nil {
+		return nil, r.in.Errorf("%w", err)
+	}
+	t.Held = source.Hold(r.in.Name, matrix.Table{
+		Block: matrix.Block{Values: m, Labels: [][]string{rows.names}},
+		Names: columns.names, LabelNames: r.plan.schema.LabelNames[rowLabel : rowLabel+1],
+	})
+	t.Remarks = r.Remarks
+	t.Notef("%s: read %s in %s and %s (%s)", r.in.Name, plural(len(t.values), "value"), plural(m.Rows, "row"), plural(m.Cols, "column"), r.manner())
+	if unvalued > 0 {
+		t.Notef("%s: skipped %s with no value", r.in.Name, plural(unvalued, "row"))
+	}
+	return t, t.settleRepeats(m, repeats)
+}
+
+var repeatRules = map[string]string{"last": "its last value", "sum": "the sum of its values", "mean": "the mean of its values"}
+
+// settleRepeats applies the rule for repeated pairs to m, which holds their sums.
+func (t *Triplets) settleRepeats(m *matrix.CSR[float64], rule string) error {
+	extra := len(t.values) - m.Stored()
+	if extra == 0 {
+		return nil
+	}
+	counts := make([]int32, m.Stored())
+	example := ""
+	for e, value := range t.values {
+		indices, _ := m.Row(int(t.rows[e]))
+		at, _ := slices.BinarySearch(indices, t.columns[e])
+		at += m.Offsets[t.rows[e]]
+		if counts[at]++; counts[at] > 1 && example == "" {
+			example = t.Locate(int(t.rows[e]), int(t.columns[e]))
+		}
+		if rule == "last" {
+			m.Values[at] = value
+		}
+	}
+	switch rule {
+	case "error":
+		return fmt.Errorf("%s: the pair has more than one value; --repeats last, sum or mean says which to keep", example)
+	case "mean":
+		for at, count := range counts {
+			m.Values[at] /= float64(count)
+		}
+	}
+	t.Notef("%s: the pair is repeated (%s in all); each pair keeps %s, which --repeats changes", example, plural(extra, "repeat"), repeatRules[rule])
+	return nil
+}

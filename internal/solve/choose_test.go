@@ -1,0 +1,48 @@
+package solve
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/eckart-go/eckart/matrix"
+)
+
+func TestChoose(t *testing.T) {
+	const covariance, qr, krylov, dense = matrix.SolverCovariance, matrix.SolverQR, matrix.SolverKrylov, matrix.SolverDense
+	type solvers = []matrix.Solver
+	for name, c := range map[string]struct {
+		situation
+		pipe     bool
+		tooLarge solvers
+		want     matrix.Solver
+	}{
+		"tall":                       {situation: situation{rows: 70_000, cols: 784, k: 50}, want: covariance},
+		"tall, of unknown length":    {situation: situation{cols: 100, k: 10}, want: covariance},
+		"tall, from a pipe":          {situation: situation{cols: 100, k: 10}, pipe: true, want: qr},
+		"tall and ill-conditioned":   {situation: situation{rows: 70_000, cols: 200, tried: solvers{covariance}}, want: qr},
+		"tall, every value stably":   {situation: situation{rows: 70_000, cols: 200, stable: true}, want: qr},
+		"the same, with U":           {situation: situation{rows: 70_000, cols: 200, stable: true, left: true}, want: dense},
+		"many columns, few vectors":  {situation: situation{rows: 100_000, cols: 8000, k: 5}, want: krylov},
+		"the same, beyond memory":    {situation: situation{rows: 100_000, cols: 8000, k: 300, onDisk: true}, tooLarge: solvers{dense}, want: covariance},
+		"a file, few vectors":        {situation: situation{rows: 100_000, cols: 1024, k: 2}, want: covariance},
+		"the same, in memory":        {situation: situation{rows: 100_000, cols: 1024, k: 2, inMemory: true}, want: krylov},
+		"square":                     {situation: situation{rows: 10_000, cols: 10_000, k: 50}, want: krylov},
+		"wide":                       {situation: situation{rows: 2000, cols: 50_000, k: 20}, want: krylov},
+		"wide, beyond memory":        {situation: situation{rows: 2000, cols: 500_000, share: true, onDisk: true}, tooLarge: solvers{dense}, want: krylov},
+		"few long rows, few vectors": {situation: situation{rows: 200, cols: 50_000, k: 9}, want: krylov},
+		"few long rows, most values": {situation: situation{rows: 400, cols: 20_000, k: 300}, want: dense},
+		"small and wide, for PCA":    {situation: situation{rows: 100, cols: 4000, k: 2, tail: true}, want: dense},
+		"wide, every value":          {situation: situation{rows: 64, cols: 6830}, want: dense},
+		"sparse":                     {situation: situation{rows: 200_000, cols: 50_000, stored: 1e7, sparse: true, k: 50}, want: krylov},
+		"sparse and wide, all of it": {situation: situation{rows: 40, cols: 5000, stored: 1000, sparse: true, k: 40}, want: krylov},
+		"nothing left":               {situation: situation{rows: 10, cols: 5000, stored: 10, sparse: true, k: 2, tried: solvers{krylov}}, want: matrix.SolverAuto},
+	} {
+		if !c.sparse {
+			c.stored = c.rows * c.cols
+		}
+		c.rewinds, c.fits = !c.pipe, func(s matrix.Solver) bool { return !slices.Contains(c.tooLarge, s) }
+		if got := choose(c.situation); got != c.want {
+			t.Errorf("%s: chose %q, want %q", name, got, c.want)
+		}
+	}
+}

@@ -1,0 +1,221 @@
+package solve
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/solve/krylov"
+	"github.com/eckart-go/eckart/internal/solve/sweep"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// krylovHeadroom is the memory, as a multiple of the data's size, below which
+// the Krylov engine sweeps a file from disk instead of loading it.
+const krylovHeadroom = 1.4
+
+// Operator is the matrix A of a problem, known by its products.
+type Operator struct {
+	matrix.Operator
+	Columns
+	Schema    matrix.Schema // the names, element type and sparsity of the data
+	Stored    int           // how many entries a product reads; 0 if unknown
+	FewPasses bool          // a product is a pass over a disk or a cluster
+}
+
+// SolveOperator answers a problem with the Krylov engine, for a caller that
+// has done the centring and scaling itself.
+func SolveOperator(ctx context.Context, a Operator, p Problem) (*Spectrum, error) {
+	if err := p.Check(); err != nil {
+		return nil, err
+	}
+	j := newJob(p, a.Schema)
+	s, err := j.iterate(ctx, a, matrix.SolverKrylov, j.Memory)
+	if err != nil {
+		return nil, err
+	}
+	return j.finish(s), nil
+}
+
+// solveByProducts runs the Krylov engine or power iteration.
+func (j job) solveByProducts(ctx context.Context, d *data, solver matrix.Solver) (*Spectrum, error) {
+	limit := budget.Limit(j.Memory)
+	var a Operator
+	var dropped Dropped
+	var err error
+	size := dataset.DenseBytes(j.schema, d.rows)
+	onDisk := d.all.Values == nil && size*krylovHeadroom > float64(limit)
+	if _, indexes := d.stream.(matrix.Indexer); onDisk && indexes && dataset.IndexOf(d.stream) == nil && dataset.CanRewind(d.stream) {
+		if _, err = d.start(); err == nil {
+			err = d.index(ctx, budget.Check("holding the data", size, limit))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if onDisk && dataset.IndexOf(d.stream) != nil {
+		a, dropped, err = j.diskOperator(ctx, d)
+	} else if err = d.load(ctx, j.Memory); err == nil {
+		a, dropped, err = j.memoryOperator(ctx, d)
+		limit = max(limit-int64(dataset.Bytes(d.all.Values)), limit/8)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s, err := j.iterate(ctx, a, solver, limit)
+	if err != nil {
+		return nil, err
+	}
+	dropped.note(s)
+	if j.Covariance {
+		err = j.addGram(ctx, d, s)
+	}
+	return s, err
+}
+
+func (j job) sweepOptions() sweep.Options {
+	return sweep.Options{Threads: j.Threads, Center: j.Center, Scale: j.Scale, DDOF: j.DDOF, Memory: j.Memory}
+}
+
+// droppable reports whether err is about a missing value that the policy excuses.
+func (j job) droppable(err error) bool {
+	cell, ok := errors.AsType[*matrix.CellError](err)
+	return ok && j.Missing != MissingError && cell.Column >= 0 && math.IsNaN(cell.Value)
+}
+
+func (j job) memoryOperator(ctx context.Context, d *data) (Operator, Dropped, error) {
+	all, drop := d.all, &dropper{policy: j.Missing}
+	op, err := sweep.New(ctx, all, j.sweepOptions())
+	if j.droppable(err) {
+		if err = budget.Check("a copy of the complete rows", 2*dataset.Bytes(all.Values), j.Memory); err == nil {
+			all, err = drop.clean(all, 0)
+		}
+		if err == nil {
+			err = drop.result(d.stream).check(j.Missing, all.Len())
+		}
+		if err == nil {
+			op, err = sweep.New(ctx, all, j.sweepOptions())
+		}
+	}
+	if err != nil {
+		return Operator{}, Dropped{}, err
+	}
+	a := j.operator(op, all.Len())
+	a.Stored = dataset.Stored(all.Values)
+	return a, drop.result(d.stream), nil
+}
+
+func (j job) diskOperator(ctx context.Context, d *data) (Operator, Dropped, error) {
+	var dropped Dropped
+	op, err := sweep.NewIndexed(ctx, dataset.IndexOf(d.stream), j.schema.Cols, j.sweepOptions())
+	if j.droppable(err) {
+		drop := &dropper{policy: j.Missing}
+		err = dataset.Segments{Stream: d.stream}.Each(ctx, j.Threads, dataset.SegmentRows(j.schema.Cols), func(_ int, b matrix.Block, first int) error {
+			_, err := drop.incomplete(b, first)
+			return err
+		}, nil)
+		dropped = drop.result(d.stream)
+		if err = cmp.Or(err, dropped.check(j.Missing, d.rows-dropped.Count)); err == nil {
+			masked := dataset.Map(d.stream, matrix.Schema{Cols: j.schema.Cols}, drop.mask)
+			op, err = sweep.NewIndexed(ctx, dataset.IndexOf(masked), j.schema.Cols, j.sweepOptions())
+		}
+	}
+	if err != nil {
+		return Operator{}, Dropped{}, err
+	}
+	a := j.operator(op, d.rows-dropped.Count)
+	a.FewPasses = true
+	return a, dropped, nil
+}
+
+func (j job) operator(op *sweep.Operator, n int) Operator {
+	c := Columns{
+		Rows: n, Count: op.Count(), Mean: op.Mean(), Scale: op.Scale(), Constant: op.Constant(),
+		Norms: op.Norms(), Norm: op.Norm(),
+	}
+	return Operator{Operator: op, Columns: c, Schema: j.schema}
+}
+
+// iterate runs an iterative solver within memory bytes.
+func (j job) iterate(ctx context.Context, a Operator, solver matrix.Solver, memory int64) (*Spectrum, error) {
+	cols := j.schema.Cols
+	if err := cmp.Or(j.checkSize(a.Rows, cols, a.Count), checkRange(a.Norm, a.rawNorm())); err != nil {
+		return nil, err
+	}
+	opts := krylov.Options{
+		K: j.fixedK(j.schema.Sparse, a.Rows, cols), Share: j.Share, Norm: a.Norm, Tol: j.Tol, Seed: j.Seed,
+		Threads: j.Threads, Memory: memory, Left: j.Left, FewPasses: a.FewPasses,
+		Progress: func(_, converged, wanted int) { j.report("converging", converged, wanted) },
+	}
+	if opts.K == 0 && opts.Share == 0 {
+		opts.K = min(a.Rows, cols)
+	}
+	var result *krylov.Result
+	var err error
+	if solver == matrix.SolverPower {
+		result, err = j.powerIterate(ctx, a, opts.K)
+	} else {
+		result, err = krylov.SVD(ctx, a.Operator, opts)
+		// An SVD reports the next value, and one far below the rest shows as 0
+		// unless it is asked for.
+		if err == nil && !j.Statistical && result.Next == 0 && len(result.Values) < min(a.Rows, cols) && slices.Min(result.Values) > a.rounding(result.Values[0], 0) {
+			opts.K, opts.Share = len(result.Values)+1, 0
+			result, err = krylov.SVD(ctx, a.Operator, opts)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	values := result.Values
+	s := &Spectrum{Columns: a.Columns, Solver: solver, Threshold: j.threshold(a.Columns, values[0], 0), Next: result.Next}
+	k := j.cut(a.Columns, values, s.Threshold)
+	s.Values, s.Errors, s.Right = values[:k:k], result.Errors[:k:k], result.Right.Slice(0, k, 0, cols)
+	if j.Left {
+		s.Left = result.Left.Slice(0, k, 0, result.Left.Cols)
+	}
+	if k < len(values) {
+		s.Next = values[k]
+	}
+	s.Rank = countAbove(s.Values, s.Threshold)
+	if len(values) == min(a.Rows, cols) {
+		s.Rest, s.Rank, s.RankKnown = values[k:], countAbove(values, s.Threshold), true
+		s.Tail = PowerSums(s.Rest, s.Norm)
+		return s, nil
+	}
+	if rank := countAbove(values, s.Threshold); rank < len(values) {
+		s.Rank, s.RankKnown = rank, true
+	}
+	if values[len(values)-1] <= a.rounding(values[0], 0) { // nothing is left beyond these
+		s.Tail = PowerSums(values[k:], s.Norm)
+		return s, nil
+	}
+	s.Tail[0] = max(0, 1-PowerSums(s.Values, s.Norm)[0])
+	// What is left by subtraction is known only to the error of what was kept.
+	doubt := 16 * eps
+	for i, v := range s.Values {
+		doubt += 2 * (v / s.Norm) * (s.Errors[i] / s.Norm)
+	}
+	lost := s.Norm > 0 && s.Tail[0] < 4*doubt
+	if s.TailEstimated = true; j.Tail || lost {
+		return s, j.estimateTail(ctx, a, s, lost)
+	}
+	return s, nil
+}
+
+// addGram computes AᵀA in a pass of its own.
+func (j job) addGram(ctx context.Context, d *data, s *Spectrum) error {
+	stream, err := d.start()
+	if err != nil {
+		return err
+	}
+	summary, err := j.summarize(ctx, stream, matrix.SolverCovariance, true)
+	if err != nil {
+		return err
+	}
+	s.Gram = j.gram(summary.Moments, s.Columns, allColumns(j.schema.Cols))
+	return checkRange(s.Gram.Data...)
+}

@@ -1,0 +1,206 @@
+package krylov
+
+import (
+	"context"
+	"math"
+
+	"github.com/eckart-go/eckart/internal/solve/sweep"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// SVD finds the largest singular values and their vectors.
+//
+// It works on G = AᵀA, or AAᵀ if A is wide. A product with G has an error of
+// ε σ₁², which drowns the small values. But for x orthogonal to the leading
+// vectors, with τ the largest value that remains, the error is ε σ₁ τ once
+// those vectors are projected out again. So the values are found in stages: each
+// takes those that it can resolve and locks their vectors. Nearly all problems
+// need one stage, and the last is as accurate as a two-sided method.
+func SVD(ctx context.Context, a matrix.Operator, opts Options) (*Result, error) {
+	if err := opts.check(a); err != nil {
+		return nil, err
+	}
+	s := &stages{lanczos: newLanczos(a, opts)}
+	p, err := s.firstPlan(s.side())
+	if err != nil {
+		return nil, err
+	}
+	s.adopt(p)
+	result := &Result{}
+	for last := false; !last; {
+		r, v, err := s.converge(ctx, s.judge)
+		if err != nil {
+			return nil, err
+		}
+		if last = v.count == v.wanted; last && len(v.errors) > v.count && s.locked+v.count < min(s.rows, s.cols) {
+			if r.keys[v.count] > s.noise {
+				result.Next = math.Ldexp(math.Sqrt(r.keys[v.count]), -s.exponent)
+			}
+			result.NextError = math.Ldexp(v.errors[v.count], -s.exponent)
+		}
+		if err := s.lock(ctx, r, v, !last); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.finish(ctx, result); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// triplet describes a locked vector.
+type triplet struct {
+	square, error float64 // its value squared, and the error of the value
+	residual      float64 // in G, rounding included
+}
+
+type stages struct {
+	*lanczos
+	found   []triplet
+	largest float64 // σ₁, once it is locked
+	noise   float64 // in G, at the last verdict
+}
+
+// valueError is the error of a singular value, given that of its square.
+func valueError(square, of float64) float64 {
+	return min(ratio(of, math.Sqrt(max(square, 0))), math.Sqrt(of))
+}
+
+func (s *stages) judge(r *ritz) verdict {
+	top := math.Sqrt(max(r.keys[0], 0))
+	largest := max(s.largest, top)
+	unit := s.rounding() * largest
+	s.noise = max(unit*max(top, unit), 2*s.asymmetry)
+	c := criteria{
+		noise: s.noise,
+		value: func(i int) float64 { return math.Sqrt(max(r.keys[i], 0)) },
+		error: func(i int, of float64) float64 { return valueError(r.keys[i], of) },
+		floor: roundingSlack * unit,
+		top:   largest,
+	}
+	resolved := func(square float64) bool {
+		return valueError(square, s.noise) <= max(s.opts.Tol*math.Sqrt(max(square, 0)), c.floor)/2
+	}
+	v := verdict{wanted: s.wanted(r)}
+	for v.count < min(v.wanted, s.size) && resolved(r.keys[v.count]) {
+		v.count++
+	}
+	s.assess(r, &v, c)
+	switch {
+	case v.count == v.wanted:
+	case v.count == s.size || resolved(r.keys[v.count]+r.residuals[v.count]):
+		v.worst = max(v.worst, 10)
+	case v.count == 0:
+		v.noisy, v.worst = true, valueError(r.keys[0], s.noise)/c.allowed(0, s.opts.Tol)
+	default:
+		// The residual of a locked vector passes into the next stage's values.
+		for i := range v.count {
+			v.worst = max(v.worst, 8*ratio(c.error(i, r.residuals[i]), c.allowed(i, s.opts.Tol)))
+		}
+	}
+	return v
+}
+
+// wanted returns how many values this stage is to find. Ritz values rise to the
+// true ones, so the number that reach a share only falls.
+func (s *stages) wanted(r *ritz) int {
+	if s.opts.K > 0 {
+		return s.opts.K - s.locked
+	}
+	norm := math.Ldexp(s.opts.Norm, s.exponent)
+	missing := (s.opts.Share - roundingSlack*s.rounding()) * norm * norm
+	for _, t := range s.found {
+		missing -= t.square
+	}
+	most := min(s.rows, s.cols) - s.locked
+	for i, square := range r.keys {
+		if missing -= square; missing <= 0 || i+1 == most {
+			return i + 1
+		}
+	}
+	return min(s.size+1, most)
+}
+
+// lock moves the verdict's pairs out of the iteration.
+func (s *stages) lock(ctx context.Context, r *ritz, v verdict, polish bool) error {
+	earlier := s.found
+	for i, square := range r.keys[:v.count] {
+		t := triplet{max(square, 0), v.errors[i], r.residuals[i] + s.noise}
+		for _, e := range earlier {
+			leak := e.residual * min(1, ratio(e.residual, math.Abs(e.square-t.square))) * min(1, ratio(t.square, e.square))
+			t.error = max(t.error, valueError(t.square, leak))
+		}
+		s.found = append(s.found, t)
+		s.largest = max(s.largest, math.Sqrt(t.square))
+	}
+	s.extract(r, v.count)
+	from := s.locked
+	s.locked, s.size, s.next = from+v.count, 0, 0
+	// One more product damps each vector's error along a smaller value by the
+	// ratio of their squares, so that it cannot pass for that value.
+	for ; polish && from < s.locked; from += s.width {
+		count := min(s.width, s.locked-from)
+		x, z := rowsOf(s.q, from, padded(count)), rowsOf(s.z, 0, padded(count))
+		for g := count; g < x.Rows; g++ {
+			clear(x.Row(g))
+		}
+		if err := s.apply(ctx, s.product, z, x, count); err != nil {
+			return err
+		}
+		if err := s.orthonormalize(z, count, rowsOf(s.q, 0, from), false); err != nil {
+			return err
+		}
+		for g := range count {
+			copy(x.Row(g), z.Row(g))
+		}
+	}
+	return nil
+}
+
+// finish fills in the values and the vectors.
+func (s *stages) finish(ctx context.Context, result *Result) (err error) {
+	order := descending(len(s.found), func(i int) float64 { return s.found[i].square })
+	for _, i := range order {
+		result.Values = append(result.Values, math.Ldexp(math.Sqrt(s.found[i].square), -s.exponent))
+		result.Errors = append(result.Errors, math.Ldexp(s.found[i].error, -s.exponent))
+	}
+	own := s.gather(order)
+	if s.product == sweep.Gram {
+		if result.Right = own; s.opts.Left {
+			result.Left, err = s.partners(ctx, sweep.Forward, own)
+		}
+	} else if result.Right, err = s.partners(ctx, sweep.Backward, own); s.opts.Left {
+		result.Left = own
+	}
+	result.Products = s.products
+	return err
+}
+
+// partners returns the vectors of the other side. Made orthonormal in order,
+// they lose what rounding gave them of the larger ones, and those of zero values
+// become any completion.
+func (s *stages) partners(ctx context.Context, p sweep.Product, own *block) (*block, error) {
+	length, _ := p.Sides(s.rows, s.cols)
+	k, step := own.Rows, s.finalWidth(s.width)
+	others := sweep.NewVectors(k, length)
+	for g := range others.Rows {
+		if clear(s.q.Row(g)); g < k {
+			copy(s.q.Row(g), own.Row(g))
+		}
+	}
+	for from := 0; from < k; from += step {
+		count := min(step, k-from)
+		z := rowsOf(others, from, padded(count))
+		if err := s.apply(ctx, p, z, rowsOf(s.q, from, z.Rows), count); err != nil {
+			return nil, err
+		}
+		if err := s.orthonormalize(z, count, rowsOf(others, 0, from), false); err != nil {
+			return nil, err
+		}
+	}
+	// Close the gaps between the rows.
+	for g := 1; g < k && others.Stride > length; g++ {
+		copy(others.Data[g*length:], others.Row(g))
+	}
+	return matrix.NewDense(k, length, others.Data[:k*length]), nil
+}

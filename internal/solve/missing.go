@@ -1,0 +1,123 @@
+package solve
+
+import (
+	"fmt"
+	"math"
+	"sync"
+
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// Missing says what becomes of a row with a missing value.
+type Missing int
+
+// The policies.
+const (
+	MissingError   Missing = iota
+	MissingDrop            // leave the row out
+	MissingDropFew         // the same, but refuse if that is over half the rows
+)
+
+// dropper removes the incomplete rows that one pass meets, and counts them.
+type dropper struct {
+	policy Missing
+
+	mutex       sync.Mutex
+	count       int
+	row, column int // the first missing cell
+}
+
+// incomplete marks the rows of b to leave out, or fails on one that cannot be.
+func (d *dropper) incomplete(b matrix.Block, first int) ([]bool, error) {
+	marks := make([]bool, b.Len())
+	for i := range marks {
+		column, value := dataset.NonFinite(b.Values, i)
+		if column < 0 {
+			continue
+		}
+		if d.policy == MissingError || !math.IsNaN(value) {
+			return nil, &matrix.CellError{Row: first + i, Column: column, Value: value}
+		}
+		marks[i] = true
+		d.mutex.Lock()
+		if d.count++; d.count == 1 || first+i < d.row {
+			d.row, d.column = first+i, column
+		}
+		d.mutex.Unlock()
+	}
+	return marks, nil
+}
+
+// clean returns the complete rows of b. It is safe for concurrent use.
+func (d *dropper) clean(b matrix.Block, first int) (matrix.Block, error) {
+	marks, err := d.incomplete(b, first)
+	if err != nil {
+		return b, err
+	}
+	for _, marked := range marks {
+		if marked {
+			return dataset.Select(b, func(i int) bool { return !marks[i] }), nil
+		}
+	}
+	return b, nil
+}
+
+// mask is clean for a dense block that must keep its length: an incomplete row
+// becomes zeros of weight 0.
+func (d *dropper) mask(b matrix.Block, first int) (matrix.Block, error) {
+	marks, err := d.incomplete(b, first)
+	if err != nil {
+		return b, err
+	}
+	values, weights := dataset.Widen(1, b.Values), make([]float64, b.Len())
+	for i, marked := range marks {
+		switch {
+		case marked:
+			clear(values.Row(i))
+		case b.Weights == nil:
+			weights[i] = 1
+		default:
+			weights[i] = b.Weights[i]
+		}
+	}
+	return matrix.Block{Values: values, Weights: weights}, nil
+}
+
+// Dropped records the incomplete rows that a pass left out.
+type Dropped struct {
+	Count int
+	First string // the place of the first missing cell
+}
+
+func (d *dropper) result(stream matrix.Stream) Dropped {
+	if d.count == 0 {
+		return Dropped{}
+	}
+	return Dropped{d.count, dataset.Place(stream, d.row, d.column)}
+}
+
+// check refuses a fit that has lost too many rows to mean anything.
+func (d Dropped) check(policy Missing, kept int) error {
+	if d.Count == 0 || kept >= 2 && (policy != MissingDropFew || d.Count <= kept) {
+		return nil
+	}
+	return &matrix.OptionError{Option: "Missing", Problem: fmt.Sprintf(
+		"only %d of %d rows are complete (the first gap is at %s); choose fit or mean to fill the gaps, or drop to use those rows alone",
+		kept, kept+d.Count, d.First)}
+}
+
+// Warnings describes the rows that were left out, beside those that were kept.
+func (d Dropped) Warnings(kept int) []matrix.Warning {
+	if d.Count == 0 {
+		return nil
+	}
+	return []matrix.Warning{{
+		Text:   fmt.Sprintf("left out %d of %d rows for a missing value; the first is at %s", d.Count, d.Count+kept, d.First),
+		Option: "Missing",
+	}}
+}
+
+func (d Dropped) note(s *Spectrum) {
+	s.Dropped, s.Warnings = d.Count, append(s.Warnings, d.Warnings(s.Rows)...)
+}

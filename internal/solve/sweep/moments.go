@@ -1,0 +1,274 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/kernel/skinny"
+	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// moments holds the weighted column sums of d, d² and |d|, where
+// d = (x - centre) unit. One pass finds them; another is needed only if a
+// centre turns out to be far from its mean, or squares leave float64's range.
+type moments struct {
+	count        float64
+	centre, unit []float64
+	sums         *matrix.Dense[float64]
+}
+
+func newMoments(cols int) *moments {
+	return &moments{centre: make([]float64, cols), unit: slices.Repeat([]float64{1}, cols), sums: matrix.NewDense[float64](3, cols, nil)}
+}
+
+func (m *moments) drift(j int) float64 { return m.sums.At(0, j) / m.count / m.unit[j] }
+
+func (m *moments) mean(j int) float64 { return m.centre[j] + m.drift(j) }
+
+// explained returns the part of the sum of d² that is due to the mean of d.
+func (m *moments) explained(j int) float64 { return m.sums.At(0, j) * (m.sums.At(0, j) / m.count) }
+
+// spread returns the norm of the centred column.
+func (m *moments) spread(j int) float64 {
+	return math.Sqrt(max(m.sums.At(1, j)-m.explained(j), 0)) / m.unit[j]
+}
+
+// offCentre reports whether centring by subtraction of sums would lose more
+// than four bits.
+func (m *moments) offCentre(j int) bool { return m.explained(j) > m.sums.At(1, j)*(15.0/16) }
+
+// rescale changes the units of the columns whose squares are out of range, and
+// reports whether there were any. It fails if the data is not finite.
+func (o *Operator) rescale(ctx context.Context, m *moments) (changed bool, err error) {
+	if !(m.count > 0) || !finite(m.count) {
+		return false, errNoWeight()
+	}
+	searched := false
+	for j, squares := range m.sums.Row(1) {
+		switch {
+		case m.unit[j] != 1:
+		case !finite(squares):
+			if !searched {
+				if err := o.firstBadCell(ctx); err != nil {
+					return false, err
+				}
+			}
+			m.unit[j], changed, searched = 0x1p-600, true, true
+		case squares < 0x1p-700 && m.sums.At(2, j) > 0:
+			m.unit[j], changed = 0x1p600, true
+		}
+	}
+	return changed, nil
+}
+
+func errNoWeight() error {
+	return &matrix.ShapeError{Problem: "the weights must add up to a positive, finite number"}
+}
+
+func (o *Operator) denseMoments(ctx context.Context) (*moments, error) {
+	const (
+		pilotRows = 16 // their mean is seldom four deviations from the true one
+		maxPasses = 5  // each gains some fifteen digits of the mean
+	)
+	m := newMoments(o.cols)
+	first, err := o.firstCountedRow(ctx, m.centre)
+	if err != nil {
+		return nil, err
+	}
+	// From a row of the data, so that a constant column is centred exactly.
+	if err := o.densePass(ctx, m, min(first+pilotRows, o.rows)); err != nil {
+		return nil, err
+	}
+	for j := range m.centre {
+		if mean := m.mean(j); finite(mean) {
+			m.centre[j] = mean
+		}
+	}
+	for pass := 1; ; pass++ {
+		if err := o.densePass(ctx, m, o.rows); err != nil {
+			return nil, err
+		}
+		o.countPass()
+		if pass == maxPasses {
+			return m, nil
+		}
+		again, err := o.rescale(ctx, m)
+		if err != nil {
+			return nil, err
+		}
+		if !again {
+			for j := range m.centre {
+				if m.offCentre(j) && m.mean(j) != m.centre[j] {
+					m.centre[j], again = m.mean(j), true
+				}
+			}
+		}
+		if !again {
+			return m, nil
+		}
+	}
+}
+
+// densePass sets the count and the sums from the first rows.
+func (o *Operator) densePass(ctx context.Context, m *moments, rows int) error {
+	if !o.wide() {
+		sum, err := o.sumOverRows(ctx, rows, 3*o.cols+1, func(_ *scratch, p piece, sum []float64) error {
+			count, err := totalWeight(p.weights, p.Rows, p.first)
+			sum[3*o.cols] += count
+			skinny.Active.Moments(matrix.NewDense(3, o.cols, sum), p.Dense, m.centre, m.unit, p.weights)
+			return err
+		})
+		if err == nil {
+			m.count = sum[copy(m.sums.Data, sum)]
+		}
+		return err
+	}
+	m.count = 0
+	clear(m.sums.Data)
+	return o.eachSlab(ctx, rows, func(s slab) error {
+		for _, p := range s {
+			count, err := totalWeight(p.weights, p.Rows, p.first)
+			if err != nil {
+				return err
+			}
+			m.count += count
+		}
+		strips := s.strips()
+		return par.Try(ctx, o.threads, strips.parts, func(_, part int) error {
+			strips.panels(part, panelCols, func(from, to int) {
+				for _, p := range s {
+					skinny.Active.Moments(m.sums.Slice(0, 3, from, to), p.Slice(0, p.Rows, from, to), m.centre[from:to], m.unit[from:to], p.weights)
+				}
+			})
+			return nil
+		})
+	})
+}
+
+// firstCountedRow copies the first row whose weight is not zero.
+func (o *Operator) firstCountedRow(ctx context.Context, dst []float64) (int, error) {
+	for from, step := 0, 1; from < o.rows; from, step = from+step, o.blockRows() {
+		b, err := o.readBlock(&o.own[0], from, min(from+step, o.rows))
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return 0, err
+		}
+		for i := range b.Len() {
+			if b.Weights == nil || b.Weights[i] != 0 {
+				b.Values.CopyRow(dst, i)
+				return from + i, nil
+			}
+		}
+	}
+	return 0, errNoWeight()
+}
+
+// firstBadCell returns the error for the first value that is not finite, if any.
+func (o *Operator) firstBadCell(ctx context.Context) error {
+	for from, step := 0, o.blockRows(); from < o.rows; from += step {
+		b, err := o.readBlock(&o.own[0], from, min(from+step, o.rows))
+		if err == nil {
+			err = ctx.Err()
+		}
+		if err == nil {
+			err = dataset.CheckFinite(b.Values, from)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o *Operator) sparseMoments(ctx context.Context) (*moments, error) {
+	m, s := newMoments(o.cols), o.sparse
+	var err error
+	if m.count, err = totalWeight(o.source.block.Weights, o.rows, 0); err != nil {
+		return nil, err
+	}
+	for again := true; again; {
+		if err := o.sparsePass(ctx, m); err != nil {
+			return nil, err
+		}
+		o.countPass()
+		if again, err = o.rescale(ctx, m); err != nil {
+			return nil, err
+		}
+	}
+	var heavy []int
+	for j := range o.cols {
+		if m.offCentre(j) {
+			heavy = append(heavy, j)
+		}
+	}
+	if heavy == nil {
+		return m, nil
+	}
+	if err := budget.Check("centring the nearly full columns", 8*float64(o.rows)*float64(len(heavy)), o.memory); err != nil {
+		return nil, err
+	}
+	full := o.densify(heavy)
+	part, err := inMemory(matrix.Block{Values: full, Weights: o.source.block.Weights}, Options{Threads: o.threads}).denseMoments(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for h, j := range heavy {
+		m.centre[j], m.unit[j] = part.centre[h], part.unit[h]
+		for g := range 3 {
+			m.sums.Row(g)[j] = part.sums.At(g, h)
+		}
+	}
+	if o.opts.Center {
+		s.heavy, s.centre = heavy, part.centre
+		s.full, _ = skinny.DenseOf(full)
+	}
+	return m, nil
+}
+
+// sparsePass sets the sums, about a centre of zero.
+func (o *Operator) sparsePass(ctx context.Context, m *moments) error {
+	sum, err := o.sumOverEntries(ctx, 3*o.cols, func(_ *scratch, from, to int, sum []float64) {
+		b := o.source.block.Slice(from, to)
+		switch c := b.Values.(type) {
+		case *matrix.CSR[float64]:
+			addSparse(sum, c, m.unit, b.Weights)
+		case *matrix.CSR[float32]:
+			addSparse(sum, c, m.unit, b.Weights)
+		}
+	})
+	if err == nil {
+		Transpose(o.threads, m.sums, matrix.NewDense(o.cols, 3, sum))
+	}
+	return err
+}
+
+func addSparse[T matrix.Float](sums []float64, c *matrix.CSR[T], unit, weights []float64) {
+	for i := range c.Rows {
+		w := 1.0
+		if weights != nil {
+			w = weights[i]
+		}
+		indices, values := c.Row(i)
+		for e, j := range indices {
+			d, s := float64(values[e])*unit[j], sums[3*int(j):][:3]
+			s[0], s[1], s[2] = s[0]+w*d, s[1]+w*d*d, s[2]+math.Abs(w*d)
+		}
+	}
+}
+
+// densify copies some columns, given in rising order, of the sparse matrix.
+func (o *Operator) densify(columns []int) *matrix.Dense[float64] {
+	full := matrix.NewDense[float64](o.rows, len(columns), nil)
+	inRuns(o.threads, o.rows, len(columns), func(from, to int) {
+		for i := from; i < to; i++ {
+			for h, j := range columns {
+				full.Row(i)[h] = o.source.block.Values.At(i, j)
+			}
+		}
+	})
+	return full
+}
