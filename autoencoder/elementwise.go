@@ -3,12 +3,11 @@ package autoencoder
 import (
 	"math"
 
-	"github.com/eckart-go/eckart/internal/kernel/level"
-	"github.com/eckart-go/eckart/internal/kernel/neural"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/matrix"
 )
 
-var kernels = neural.For(level.Active())
+var kernels = &kernel.Active.Neural
 
 // single returns x if it is of float32, which the kernels take.
 func single[F matrix.Float](x []F) ([]float32, bool) {

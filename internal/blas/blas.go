@@ -101,7 +101,7 @@ func (o operand[F]) transpose() operand[F] {
 }
 
 // pack packs a block of o, into buffer if that is large enough.
-func (o operand[F]) pack(t *kernel.Table[F], buffer []F, rows, cols span) []F {
+func (o operand[F]) pack(t *kernel.Products[F], buffer []F, rows, cols span) []F {
 	buffer = kernel.Grow(buffer, t.PackedLen(rows.len(), cols.len()))
 	if o.transposed {
 		t.PackTransposed(buffer, rows.len(), cols.len(), o.data[cols.from*o.stride+rows.from:], o.stride)

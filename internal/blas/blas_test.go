@@ -14,7 +14,7 @@ import (
 
 // everywhere runs a test in both precisions with every set of kernels.
 func everywhere(t *testing.T, double, single func(*testing.T)) {
-	defer func(active *kernel.Set) { kernel.Active = active }(kernel.Active)
+	defer func(active *kernel.Table) { kernel.Active = active }(kernel.Active)
 	for _, set := range kernel.Supported() {
 		kernel.Active = set
 		t.Run(set.Name+"/float64", double)

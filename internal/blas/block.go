@@ -78,7 +78,7 @@ func (w *sweep[F]) layer(rows, cols span) {
 		cols.from += whole
 	}
 	if cols.len() > 0 {
-		w.b = p.b.pack(p.Table, w.b, w.inner, cols)
+		w.b = p.b.pack(p.Products, w.b, w.inner, cols)
 		s.BStep, s.BPanel = p.Cols, p.PanelStep(s.K)
 		w.strips(rows, cols, w.b)
 	}
@@ -94,7 +94,7 @@ func (w *sweep[F]) strips(rows, cols span, b []F) {
 		s.ARow, s.AStep = 1, p.Cols
 		for from := rows.from; from < rows.to; from += packedPanels * p.Cols {
 			to := min(from+packedPanels*p.Cols, rows.to)
-			w.a = p.a.transpose().pack(p.Table, w.a, w.inner, span{from, to})
+			w.a = p.a.transpose().pack(p.Products, w.a, w.inner, span{from, to})
 			for i := from; i < to; i += p.Rows {
 				w.strip(span{i, min(i+p.Rows, to)}, cols, w.a[p.Column(s.K, i-from):], b)
 			}

@@ -28,7 +28,7 @@ const (
 // changes the rounding, so that depends on the shapes alone. How c is cut does
 // not, so that may suit the threads.
 type product[F matrix.Float] struct {
-	*kernel.Table[F]
+	*kernel.Products[F]
 	alpha, beta F
 	a, b, c     operand[F]
 	upper       bool
@@ -41,7 +41,7 @@ func newProduct[F matrix.Float](alpha F, a, b operand[F], beta F, c *matrix.Dens
 	if a.rows != c.Rows || b.cols != c.Cols || a.cols != b.rows {
 		panic(mismatch)
 	}
-	return product[F]{Table: kernel.For[F](kernel.Active), alpha: alpha, beta: beta, a: a, b: b, c: operate(N, c)}
+	return product[F]{Products: kernel.For[F](kernel.Active), alpha: alpha, beta: beta, a: a, b: b, c: operate(N, c)}
 }
 
 func (p *product[F]) run(threads int) {

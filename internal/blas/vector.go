@@ -45,7 +45,7 @@ func Gemv[F matrix.Float](ta Op, alpha F, a *matrix.Dense[F], x []F, beta F, y [
 	}
 }
 
-func addRows[F matrix.Float](t *kernel.Table[F], alpha F, a *matrix.Dense[F], x, y []F) {
+func addRows[F matrix.Float](t *kernel.Products[F], alpha F, a *matrix.Dense[F], x, y []F) {
 	i := 0
 	for ; i+4 <= a.Rows && a.Cols > 0; i += 4 {
 		t.Axpy4(alpha*x[i], alpha*x[i+1], alpha*x[i+2], alpha*x[i+3], a.Data[i*a.Stride:], a.Stride, y)
@@ -55,7 +55,7 @@ func addRows[F matrix.Float](t *kernel.Table[F], alpha F, a *matrix.Dense[F], x,
 	}
 }
 
-func addDots[F matrix.Float](t *kernel.Table[F], alpha F, a *matrix.Dense[F], x, y []F) {
+func addDots[F matrix.Float](t *kernel.Products[F], alpha F, a *matrix.Dense[F], x, y []F) {
 	i := 0
 	for ; i+4 <= a.Rows && a.Cols > 0; i += 4 {
 		s0, s1, s2, s3 := t.Dot4(a.Data[i*a.Stride:], a.Stride, x)

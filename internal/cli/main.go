@@ -17,7 +17,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/eckart-go/eckart/internal/kernel/level"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/run/atomicfile"
 )
@@ -137,7 +137,7 @@ func (a *app) rootCommand() *cobra.Command {
 // run adapts a command's work to cobra. Errors before it are misuse.
 func (a *app) run(work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
-		if err := level.Err(); err != nil {
+		if err := kernel.Err(); err != nil {
 			return err
 		}
 		a.started = true

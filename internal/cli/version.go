@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/eckart-go/eckart/internal/kernel/level"
+	"github.com/eckart-go/eckart/internal/kernel"
 )
 
 func init() { register(versionCommand) }
@@ -22,10 +22,10 @@ func version() string {
 }
 
 type versionResult struct {
-	Version  string      `json:"version"`
-	Kernel   level.Level `json:"kernel"`
-	Go       string      `json:"go"`
-	Platform string      `json:"platform"`
+	Version  string `json:"version"`
+	Kernel   string `json:"kernel"`
+	Go       string `json:"go"`
+	Platform string `json:"platform"`
 }
 
 func (r versionResult) print(p *page) {
@@ -38,11 +38,11 @@ func versionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",
 		Short:   "Show the version and the kernel in use",
-		Long:    "Show the version and the kernel in use. Set " + level.Variable + " to portable or avx2 to force a lower one.",
+		Long:    "Show the version and the kernel in use. Set " + kernel.Variable + " to portable or avx2 to force a lower one.",
 		Example: "  eckart version",
 		Args:    arguments(false),
 		RunE: a.run(func(context.Context, []string) error {
-			return a.finish(versionResult{version(), level.Active(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH})
+			return a.finish(versionResult{version(), kernel.Name(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH})
 		}),
 	}
 }

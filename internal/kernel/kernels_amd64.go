@@ -4,140 +4,206 @@
 
 package kernel
 
-//go:noescape
 func multiply64AVX2(s Shape, alpha float64, a, b []float64, beta float64, c []float64)
 
-//go:noescape
 func pack64AVX2(k, n int, src []float64, stride int, dst []float64, panel int)
 
-//go:noescape
 func centre64AVX2(k, n int, src []float64, stride int, dst []float64, panel int, shift, scale []float64)
 
-//go:noescape
 func tally64AVX2(k, n int, src []float64, stride int, weights, origin, sum, squares, varies []float64)
 
-//go:noescape
 func dot64AVX2(x, y []float64) float64
 
-//go:noescape
 func dotFour64AVX2(a []float64, stride int, x []float64) (s0, s1, s2, s3 float64)
 
-//go:noescape
 func axpy64AVX2(alpha float64, x, y []float64)
 
-//go:noescape
 func axpyFour64AVX2(s0, s1, s2, s3 float64, a []float64, stride int, y []float64)
 
-//go:noescape
 func scale64AVX2(alpha float64, x []float64)
 
-//go:noescape
 func multiply32AVX2(s Shape, alpha float32, a, b []float32, beta float32, c []float32)
 
-//go:noescape
 func pack32AVX2(k, n int, src []float32, stride int, dst []float32, panel int)
 
-//go:noescape
 func centre32AVX2(k, n int, src []float32, stride int, dst []float32, panel int, shift, scale []float32)
 
-//go:noescape
 func tally32AVX2(k, n int, src []float32, stride int, weights, origin, sum, squares, varies []float64)
 
-//go:noescape
 func dot32AVX2(x, y []float32) float32
 
-//go:noescape
 func dotFour32AVX2(a []float32, stride int, x []float32) (s0, s1, s2, s3 float32)
 
-//go:noescape
 func axpy32AVX2(alpha float32, x, y []float32)
 
-//go:noescape
 func axpyFour32AVX2(s0, s1, s2, s3 float32, a []float32, stride int, y []float32)
 
-//go:noescape
 func scale32AVX2(alpha float32, x []float32)
 
-//go:noescape
 func widen32AVX2(s Shape, alpha float64, a, b []float32, beta float64, c []float64)
 
-//go:noescape
 func multiplyPairsAVX2(s Shape, alpha float64, a, b []float32, beta float64, c []float64)
 
-//go:noescape
 func packPairsAVX2(k, n int, src []uint8, stride int, dst []float32, panel int, flip uint32)
 
-//go:noescape
 func multiply64AVX512(s Shape, alpha float64, a, b []float64, beta float64, c []float64)
 
-//go:noescape
 func pack64AVX512(k, n int, src []float64, stride int, dst []float64, panel int)
 
-//go:noescape
 func centre64AVX512(k, n int, src []float64, stride int, dst []float64, panel int, shift, scale []float64)
 
-//go:noescape
 func tally64AVX512(k, n int, src []float64, stride int, weights, origin, sum, squares, varies []float64)
 
-//go:noescape
 func dot64AVX512(x, y []float64) float64
 
-//go:noescape
 func dotFour64AVX512(a []float64, stride int, x []float64) (s0, s1, s2, s3 float64)
 
-//go:noescape
 func axpy64AVX512(alpha float64, x, y []float64)
 
-//go:noescape
 func axpyFour64AVX512(s0, s1, s2, s3 float64, a []float64, stride int, y []float64)
 
-//go:noescape
 func scale64AVX512(alpha float64, x []float64)
 
-//go:noescape
 func multiply32AVX512(s Shape, alpha float32, a, b []float32, beta float32, c []float32)
 
-//go:noescape
 func pack32AVX512(k, n int, src []float32, stride int, dst []float32, panel int)
 
-//go:noescape
 func centre32AVX512(k, n int, src []float32, stride int, dst []float32, panel int, shift, scale []float32)
 
-//go:noescape
 func tally32AVX512(k, n int, src []float32, stride int, weights, origin, sum, squares, varies []float64)
 
-//go:noescape
 func dot32AVX512(x, y []float32) float32
 
-//go:noescape
 func dotFour32AVX512(a []float32, stride int, x []float32) (s0, s1, s2, s3 float32)
 
-//go:noescape
 func axpy32AVX512(alpha float32, x, y []float32)
 
-//go:noescape
 func axpyFour32AVX512(s0, s1, s2, s3 float32, a []float32, stride int, y []float32)
 
-//go:noescape
 func scale32AVX512(alpha float32, x []float32)
 
-//go:noescape
 func widen32AVX512(s Shape, alpha float64, a, b []float32, beta float64, c []float64)
 
-//go:noescape
 func multiplyPairsAVX512(s Shape, alpha float64, a, b []float32, beta float64, c []float64)
 
-//go:noescape
 func packPairsAVX512(k, n int, src []uint8, stride int, dst []float32, panel int, flip uint32)
 
-//go:noescape
 func multiplyQuadsVNNI(s Shape, alpha float64, a, b []float32, beta float64, c []float64)
 
-//go:noescape
 func packQuadsVNNI(k, n int, src []uint8, stride int, dst []float32, panel int, flip uint32)
 
-//go:noescape
 func transpose64AVX2(k int, src []float64, stride int, dst []float64, width int)
 
-//go:noescape
 func transpose32AVX2(k int, src []float32, stride int, dst []float32, width int)
+
+func dotFloat64AVX2(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func axpyFloat64AVX2(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func momentsFloat64AVX2(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
+
+func dotFloat32AVX2(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func axpyFloat32AVX2(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func momentsFloat32AVX2(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
+
+func dotUint8AVX2(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func axpyUint8AVX2(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func momentsUint8AVX2(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
+
+func dotInt8AVX2(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func axpyInt8AVX2(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func momentsInt8AVX2(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
+
+func gatherFloat64AVX2(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+
+func scatterFloat64AVX2(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+
+func gatherFloat32AVX2(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+
+func scatterFloat32AVX2(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+
+func sweep0AVX2(s *RowStrip)
+
+func sweep1AVX2(s *RowStrip)
+
+func sweep2AVX2(s *RowStrip)
+
+func symmetric0AVX2(s *RowStrip)
+
+func symmetric2AVX2(s *RowStrip)
+
+func gatherAVX2(s *RowStrip)
+
+func sumsAVX2(d, z []float64, r Root) (value, slope float64)
+
+func quotientsAVX2(dst, d, z []float64, r Root) (squares float64)
+
+func productAVX2(d, origins, offsets []float64, r Root) (product float64)
+
+func dotFloat64AVX512(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func axpyFloat64AVX512(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func momentsFloat64AVX512(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
+
+func dotFloat32AVX512(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func axpyFloat32AVX512(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func momentsFloat32AVX512(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
+
+func dotUint8AVX512(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func axpyUint8AVX512(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func momentsUint8AVX512(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
+
+func dotInt8AVX512(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func axpyInt8AVX512(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func momentsInt8AVX512(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
+
+func gatherFloat64AVX512(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+
+func scatterFloat64AVX512(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+
+func gatherFloat32AVX512(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+
+func scatterFloat32AVX512(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+
+func sweep0AVX512(s *RowStrip)
+
+func sweep1AVX512(s *RowStrip)
+
+func sweep2AVX512(s *RowStrip)
+
+func symmetric0AVX512(s *RowStrip)
+
+func symmetric2AVX512(s *RowStrip)
+
+func gatherAVX512(s *RowStrip)
+
+func sumsAVX512(d, z []float64, r Root) (value, slope float64)
+
+func quotientsAVX512(dst, d, z []float64, r Root) (squares float64)
+
+func productAVX512(d, origins, offsets []float64, r Root) (product float64)
+
+func adamAVX2(w, slope, m, v []float32, rate, epsilon, newMean, newSquare, floor float32)
+
+func rectifyAVX2(x []float32)
+
+func gateAVX2(delta, x []float32)
+
+func standardizeBytesAVX2(dst []float32, src []uint8, mean, factor []float32)
+
+func pairsAVX2(dst *float64, pairs int, text *byte, size int, sep, point uint64, shapes *byte) (count, next int)
+
+func decimalsAVX2(dst *uint64, room int, text *byte, size int, sep, point uint64, edge *int64) (count int)

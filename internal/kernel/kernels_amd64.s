@@ -2,6 +2,8 @@
 
 //go:build !purego
 
+#include "textflag.h"
+
 // func multiply64AVX2(s struct{M int; N int; K int; ARow int; AStep int; BStep int; BPanel int; CRow int; Ahead int; AheadStep int; AheadBytes int}, alpha float64, a []float64, b []float64, beta float64, c []float64)
 // Requires: AVX, AVX2, BMI2, CMOV, FMA3, MMX+
 TEXT ·multiply64AVX2(SB), $552-176
@@ -11562,5 +11564,7119 @@ l1:
 	JGE         l1
 
 l2:
+	VZEROUPPER
+	RET
+
+// func dotFloat64AVX2(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·dotFloat64AVX2(SB), NOSPLIT, $0-80
+	MOVQ a+0(FP), AX
+	MOVQ aStride+8(FP), CX
+	MOVQ rows+16(FP), DX
+	MOVQ vStride+56(FP), BX
+	MOVQ t+64(FP), SI
+	LEAQ (BX)(BX*2), DI
+	SUBQ $+3, DX
+	JLT  l2
+
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   AX, R8
+	MOVQ   ahead+32(FP), R9
+	MOVQ   centre+40(FP), R10
+	MOVQ   cols+24(FP), R11
+	ADDQ   AX, R9
+	MOVQ   v+48(FP), R12
+	SUBQ   $+4, R11
+	JLT    l4
+
+l3:
+	VMOVUPD     (R10), Y12
+	VMOVUPD     (R8), Y13
+	VSUBPD      Y12, Y13, Y13
+	PREFETCHT1  (R9)
+	VMOVUPD     (R8)(CX*1), Y14
+	VSUBPD      Y12, Y14, Y14
+	PREFETCHT1  (R9)(CX*1)
+	VMOVUPD     (R8)(CX*2), Y15
+	VSUBPD      Y12, Y15, Y15
+	PREFETCHT1  (R9)(CX*2)
+	VMOVUPD     (R12), Y12
+	VFMADD231PD Y12, Y13, Y0
+	VFMADD231PD Y12, Y14, Y4
+	VFMADD231PD Y12, Y15, Y8
+	VMOVUPD     (R12)(BX*1), Y12
+	VFMADD231PD Y12, Y13, Y1
+	VFMADD231PD Y12, Y14, Y5
+	VFMADD231PD Y12, Y15, Y9
+	VMOVUPD     (R12)(BX*2), Y12
+	VFMADD231PD Y12, Y13, Y2
+	VFMADD231PD Y12, Y14, Y6
+	VFMADD231PD Y12, Y15, Y10
+	VMOVUPD     (R12)(DI*1), Y12
+	VFMADD231PD Y12, Y13, Y3
+	VFMADD231PD Y12, Y14, Y7
+	VFMADD231PD Y12, Y15, Y11
+	ADDQ        $+32, R8
+	ADDQ        $+32, R9
+	ADDQ        $+32, R12
+	ADDQ        $+32, R10
+	SUBQ        $+4, R11
+	JGE         l3
+
+l4:
+	ADDQ       $+4, R11
+	MOVQ       tStride+72(FP), R8
+	VUNPCKLPD  Y1, Y0, Y12
+	VUNPCKHPD  Y1, Y0, Y0
+	VADDPD     Y12, Y0, Y0
+	VUNPCKLPD  Y3, Y2, Y1
+	VUNPCKHPD  Y3, Y2, Y2
+	VADDPD     Y1, Y2, Y2
+	VPERM2F128 $0x20, Y2, Y0, Y1
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	VADDPD     Y1, Y0, Y0
+	VADDPD     (SI), Y0, Y0
+	VMOVUPD    Y0, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	VUNPCKLPD  Y5, Y4, Y0
+	VUNPCKHPD  Y5, Y4, Y4
+	VADDPD     Y0, Y4, Y4
+	VUNPCKLPD  Y7, Y6, Y0
+	VUNPCKHPD  Y7, Y6, Y6
+	VADDPD     Y0, Y6, Y6
+	VPERM2F128 $0x20, Y6, Y4, Y0
+	VPERM2F128 $0x31, Y6, Y4, Y4
+	VADDPD     Y0, Y4, Y4
+	VADDPD     (SI), Y4, Y4
+	VMOVUPD    Y4, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	VUNPCKLPD  Y9, Y8, Y0
+	VUNPCKHPD  Y9, Y8, Y8
+	VADDPD     Y0, Y8, Y8
+	VUNPCKLPD  Y11, Y10, Y0
+	VUNPCKHPD  Y11, Y10, Y10
+	VADDPD     Y0, Y10, Y10
+	VPERM2F128 $0x20, Y10, Y8, Y0
+	VPERM2F128 $0x31, Y10, Y8, Y8
+	VADDPD     Y0, Y8, Y8
+	VADDPD     (SI), Y8, Y8
+	VMOVUPD    Y8, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	SUBQ       $+3, DX
+	JGE        l1
+
+l2:
+	ADDQ $+3, DX
+	SUBQ $+1, DX
+	JLT  l6
+
+l5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   AX, R8
+	MOVQ   ahead+32(FP), R9
+	MOVQ   centre+40(FP), R10
+	MOVQ   cols+24(FP), R11
+	ADDQ   AX, R9
+	MOVQ   v+48(FP), R12
+	SUBQ   $+4, R11
+	JLT    l8
+
+l7:
+	VMOVUPD     (R10), Y4
+	VMOVUPD     (R8), Y5
+	VSUBPD      Y4, Y5, Y5
+	PREFETCHT1  (R9)
+	VMOVUPD     (R12), Y4
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPD     (R12)(BX*1), Y4
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPD     (R12)(BX*2), Y4
+	VFMADD231PD Y4, Y5, Y2
+	VMOVUPD     (R12)(DI*1), Y4
+	VFMADD231PD Y4, Y5, Y3
+	ADDQ        $+32, R8
+	ADDQ        $+32, R9
+	ADDQ        $+32, R12
+	ADDQ        $+32, R10
+	SUBQ        $+4, R11
+	JGE         l7
+
+l8:
+	ADDQ       $+4, R11
+	MOVQ       tStride+72(FP), R8
+	VUNPCKLPD  Y1, Y0, Y4
+	VUNPCKHPD  Y1, Y0, Y0
+	VADDPD     Y4, Y0, Y0
+	VUNPCKLPD  Y3, Y2, Y1
+	VUNPCKHPD  Y3, Y2, Y2
+	VADDPD     Y1, Y2, Y2
+	VPERM2F128 $0x20, Y2, Y0, Y1
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	VADDPD     Y1, Y0, Y0
+	VADDPD     (SI), Y0, Y0
+	VMOVUPD    Y0, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	SUBQ       $+1, DX
+	JGE        l5
+
+l6:
+	ADDQ $+1, DX
+	VZEROUPPER
+	RET
+
+// func axpyFloat64AVX2(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·axpyFloat64AVX2(SB), NOSPLIT, $0-80
+	MOVQ a+0(FP), AX
+	MOVQ aStride+8(FP), CX
+	MOVQ cols+24(FP), DX
+	MOVQ centre+40(FP), BX
+	MOVQ v+48(FP), SI
+	MOVQ tStride+72(FP), DI
+	SUBQ $+12, DX
+	JLT  l2
+
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   AX, R8
+	MOVQ   t+64(FP), R9
+	MOVQ   rows+16(FP), R10
+	MOVQ   ahead+32(FP), R11
+	SUBQ   $+1, R10
+	JLT    l4
+
+l3:
+	VMOVUPD      (R8), Y12
+	VSUBPD       (BX), Y12, Y12
+	VMOVUPD      32(R8), Y13
+	VSUBPD       32(BX), Y13, Y13
+	VMOVUPD      64(R8), Y14
+	VSUBPD       64(BX), Y14, Y14
+	PREFETCHT0   (R8)(R11*1)
+	PREFETCHT0   64(R8)(R11*1)
+	VBROADCASTSD (R9), Y15
+	VFMADD231PD  Y15, Y12, Y0
+	VFMADD231PD  Y15, Y13, Y1
+	VFMADD231PD  Y15, Y14, Y2
+	VBROADCASTSD 8(R9), Y15
+	VFMADD231PD  Y15, Y12, Y3
+	VFMADD231PD  Y15, Y13, Y4
+	VFMADD231PD  Y15, Y14, Y5
+	VBROADCASTSD 16(R9), Y15
+	VFMADD231PD  Y15, Y12, Y6
+	VFMADD231PD  Y15, Y13, Y7
+	VFMADD231PD  Y15, Y14, Y8
+	VBROADCASTSD 24(R9), Y15
+	VFMADD231PD  Y15, Y12, Y9
+	VFMADD231PD  Y15, Y13, Y10
+	VFMADD231PD  Y15, Y14, Y11
+	ADDQ         CX, R8
+	ADDQ         DI, R9
+	SUBQ         $+1, R10
+	JGE          l3
+
+l4:
+	ADDQ       $+1, R10
+	MOVQ       SI, R8
+	MOVQ       vStride+56(FP), R9
+	VADDPD     (R8), Y0, Y0
+	VMOVUPD    Y0, (R8)
+	PREFETCHT0 192(R8)
+	VADDPD     32(R8), Y1, Y1
+	VMOVUPD    Y1, 32(R8)
+	PREFETCHT0 224(R8)
+	VADDPD     64(R8), Y2, Y2
+	VMOVUPD    Y2, 64(R8)
+	PREFETCHT0 256(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y3, Y3
+	VMOVUPD    Y3, (R8)
+	PREFETCHT0 192(R8)
+	VADDPD     32(R8), Y4, Y4
+	VMOVUPD    Y4, 32(R8)
+	PREFETCHT0 224(R8)
+	VADDPD     64(R8), Y5, Y5
+	VMOVUPD    Y5, 64(R8)
+	PREFETCHT0 256(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y6, Y6
+	VMOVUPD    Y6, (R8)
+	PREFETCHT0 192(R8)
+	VADDPD     32(R8), Y7, Y7
+	VMOVUPD    Y7, 32(R8)
+	PREFETCHT0 224(R8)
+	VADDPD     64(R8), Y8, Y8
+	VMOVUPD    Y8, 64(R8)
+	PREFETCHT0 256(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y9, Y9
+	VMOVUPD    Y9, (R8)
+	PREFETCHT0 192(R8)
+	VADDPD     32(R8), Y10, Y10
+	VMOVUPD    Y10, 32(R8)
+	PREFETCHT0 224(R8)
+	VADDPD     64(R8), Y11, Y11
+	VMOVUPD    Y11, 64(R8)
+	PREFETCHT0 256(R8)
+	ADDQ       R9, R8
+	ADDQ       $+96, AX
+	ADDQ       $+96, BX
+	ADDQ       $+96, SI
+	SUBQ       $+12, DX
+	JGE        l1
+
+l2:
+	ADDQ $+12, DX
+	SUBQ $+4, DX
+	JLT  l6
+
+l5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   AX, R8
+	MOVQ   t+64(FP), R9
+	MOVQ   rows+16(FP), R10
+	MOVQ   ahead+32(FP), R11
+	SUBQ   $+1, R10
+	JLT    l8
+
+l7:
+	VMOVUPD      (R8), Y4
+	VSUBPD       (BX), Y4, Y4
+	PREFETCHT0   (R8)(R11*1)
+	VBROADCASTSD (R9), Y5
+	VFMADD231PD  Y5, Y4, Y0
+	VBROADCASTSD 8(R9), Y5
+	VFMADD231PD  Y5, Y4, Y1
+	VBROADCASTSD 16(R9), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VBROADCASTSD 24(R9), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	ADDQ         CX, R8
+	ADDQ         DI, R9
+	SUBQ         $+1, R10
+	JGE          l7
+
+l8:
+	ADDQ       $+1, R10
+	MOVQ       SI, R8
+	MOVQ       vStride+56(FP), R9
+	VADDPD     (R8), Y0, Y0
+	VMOVUPD    Y0, (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y1, Y1
+	VMOVUPD    Y1, (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y2, Y2
+	VMOVUPD    Y2, (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y3, Y3
+	VMOVUPD    Y3, (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	ADDQ       $+32, AX
+	ADDQ       $+32, BX
+	ADDQ       $+32, SI
+	SUBQ       $+4, DX
+	JGE        l5
+
+l6:
+	ADDQ $+4, DX
+	VZEROUPPER
+	RET
+
+// func momentsFloat64AVX2(a *byte, aStride int, rows int, cols int, centre *float64, unit *float64, weights *float64, sums *float64, sumsStride int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·momentsFloat64AVX2(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	MOVQ         aStride+8(FP), CX
+	MOVQ         cols+24(FP), DX
+	MOVQ         centre+32(FP), BX
+	MOVQ         unit+40(FP), SI
+	MOVQ         sums+56(FP), DI
+	MOVQ         $0x7fffffffffffffff, R8
+	VMOVQ        R8, X0
+	VBROADCASTSD X0, Y0
+	SUBQ         $+12, DX
+	JLT          l2
+
+l1:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   AX, R8
+	MOVQ   weights+48(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l4
+
+l3:
+	VBROADCASTSD (R9), Y10
+	VMOVUPD      (R8), Y11
+	VSUBPD       (BX), Y11, Y11
+	VMULPD       (SI), Y11, Y11
+	VMULPD       Y10, Y11, Y12
+	VADDPD       Y12, Y1, Y1
+	VFMADD231PD  Y12, Y11, Y4
+	VANDPD       Y0, Y12, Y12
+	VADDPD       Y12, Y7, Y7
+	VMOVUPD      32(R8), Y11
+	VSUBPD       32(BX), Y11, Y11
+	VMULPD       32(SI), Y11, Y11
+	VMULPD       Y10, Y11, Y12
+	VADDPD       Y12, Y2, Y2
+	VFMADD231PD  Y12, Y11, Y5
+	VANDPD       Y0, Y12, Y12
+	VADDPD       Y12, Y8, Y8
+	VMOVUPD      64(R8), Y11
+	VSUBPD       64(BX), Y11, Y11
+	VMULPD       64(SI), Y11, Y11
+	VMULPD       Y10, Y11, Y10
+	VADDPD       Y10, Y3, Y3
+	VFMADD231PD  Y10, Y11, Y6
+	VANDPD       Y0, Y10, Y10
+	VADDPD       Y10, Y9, Y9
+	PREFETCHT0   384(R8)
+	PREFETCHT0   448(R8)
+	ADDQ         CX, R8
+	ADDQ         $+8, R9
+	SUBQ         $+1, R10
+	JGE          l3
+
+l4:
+	ADDQ    $+1, R10
+	MOVQ    sumsStride+64(FP), R8
+	VADDPD  (DI), Y1, Y1
+	VMOVUPD Y1, (DI)
+	VADDPD  32(DI), Y2, Y2
+	VMOVUPD Y2, 32(DI)
+	VADDPD  64(DI), Y3, Y3
+	VMOVUPD Y3, 64(DI)
+	VADDPD  (DI)(R8*1), Y4, Y4
+	VMOVUPD Y4, (DI)(R8*1)
+	VADDPD  32(DI)(R8*1), Y5, Y5
+	VMOVUPD Y5, 32(DI)(R8*1)
+	VADDPD  64(DI)(R8*1), Y6, Y6
+	VMOVUPD Y6, 64(DI)(R8*1)
+	VADDPD  (DI)(R8*2), Y7, Y7
+	VMOVUPD Y7, (DI)(R8*2)
+	VADDPD  32(DI)(R8*2), Y8, Y8
+	VMOVUPD Y8, 32(DI)(R8*2)
+	VADDPD  64(DI)(R8*2), Y9, Y9
+	VMOVUPD Y9, 64(DI)(R8*2)
+	ADDQ    $+96, AX
+	ADDQ    $+96, BX
+	ADDQ    $+96, SI
+	ADDQ    $+96, DI
+	SUBQ    $+12, DX
+	JGE     l1
+
+l2:
+	ADDQ $+12, DX
+	SUBQ $+4, DX
+	JLT  l6
+
+l5:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   AX, R8
+	MOVQ   weights+48(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l8
+
+l7:
+	VBROADCASTSD (R9), Y4
+	VMOVUPD      (R8), Y5
+	VSUBPD       (BX), Y5, Y5
+	VMULPD       (SI), Y5, Y5
+	VMULPD       Y4, Y5, Y4
+	VADDPD       Y4, Y1, Y1
+	VFMADD231PD  Y4, Y5, Y2
+	VANDPD       Y0, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	PREFETCHT0   384(R8)
+	ADDQ         CX, R8
+	ADDQ         $+8, R9
+	SUBQ         $+1, R10
+	JGE          l7
+
+l8:
+	ADDQ    $+1, R10
+	MOVQ    sumsStride+64(FP), R8
+	VADDPD  (DI), Y1, Y1
+	VMOVUPD Y1, (DI)
+	VADDPD  (DI)(R8*1), Y2, Y2
+	VMOVUPD Y2, (DI)(R8*1)
+	VADDPD  (DI)(R8*2), Y3, Y3
+	VMOVUPD Y3, (DI)(R8*2)
+	ADDQ    $+32, AX
+	ADDQ    $+32, BX
+	ADDQ    $+32, SI
+	ADDQ    $+32, DI
+	SUBQ    $+4, DX
+	JGE     l5
+
+l6:
+	ADDQ $+4, DX
+	VZEROUPPER
+	RET
+
+// func dotFloat32AVX2(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·dotFloat32AVX2(SB), NOSPLIT, $0-80
+	MOVQ a+0(FP), AX
+	MOVQ aStride+8(FP), CX
+	MOVQ rows+16(FP), DX
+	MOVQ vStride+56(FP), BX
+	MOVQ t+64(FP), SI
+	LEAQ (BX)(BX*2), DI
+	SUBQ $+3, DX
+	JLT  l2
+
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   AX, R8
+	MOVQ   ahead+32(FP), R9
+	MOVQ   centre+40(FP), R10
+	MOVQ   cols+24(FP), R11
+	ADDQ   AX, R9
+	MOVQ   v+48(FP), R12
+	SUBQ   $+4, R11
+	JLT    l4
+
+l3:
+	VMOVUPD     (R10), Y12
+	VCVTPS2PD   (R8), Y13
+	VSUBPD      Y12, Y13, Y13
+	PREFETCHT1  (R9)
+	VCVTPS2PD   (R8)(CX*1), Y14
+	VSUBPD      Y12, Y14, Y14
+	PREFETCHT1  (R9)(CX*1)
+	VCVTPS2PD   (R8)(CX*2), Y15
+	VSUBPD      Y12, Y15, Y15
+	PREFETCHT1  (R9)(CX*2)
+	VMOVUPD     (R12), Y12
+	VFMADD231PD Y12, Y13, Y0
+	VFMADD231PD Y12, Y14, Y4
+	VFMADD231PD Y12, Y15, Y8
+	VMOVUPD     (R12)(BX*1), Y12
+	VFMADD231PD Y12, Y13, Y1
+	VFMADD231PD Y12, Y14, Y5
+	VFMADD231PD Y12, Y15, Y9
+	VMOVUPD     (R12)(BX*2), Y12
+	VFMADD231PD Y12, Y13, Y2
+	VFMADD231PD Y12, Y14, Y6
+	VFMADD231PD Y12, Y15, Y10
+	VMOVUPD     (R12)(DI*1), Y12
+	VFMADD231PD Y12, Y13, Y3
+	VFMADD231PD Y12, Y14, Y7
+	VFMADD231PD Y12, Y15, Y11
+	ADDQ        $+16, R8
+	ADDQ        $+16, R9
+	ADDQ        $+32, R12
+	ADDQ        $+32, R10
+	SUBQ        $+4, R11
+	JGE         l3
+
+l4:
+	ADDQ       $+4, R11
+	MOVQ       tStride+72(FP), R8
+	VUNPCKLPD  Y1, Y0, Y12
+	VUNPCKHPD  Y1, Y0, Y0
+	VADDPD     Y12, Y0, Y0
+	VUNPCKLPD  Y3, Y2, Y1
+	VUNPCKHPD  Y3, Y2, Y2
+	VADDPD     Y1, Y2, Y2
+	VPERM2F128 $0x20, Y2, Y0, Y1
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	VADDPD     Y1, Y0, Y0
+	VADDPD     (SI), Y0, Y0
+	VMOVUPD    Y0, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	VUNPCKLPD  Y5, Y4, Y0
+	VUNPCKHPD  Y5, Y4, Y4
+	VADDPD     Y0, Y4, Y4
+	VUNPCKLPD  Y7, Y6, Y0
+	VUNPCKHPD  Y7, Y6, Y6
+	VADDPD     Y0, Y6, Y6
+	VPERM2F128 $0x20, Y6, Y4, Y0
+	VPERM2F128 $0x31, Y6, Y4, Y4
+	VADDPD     Y0, Y4, Y4
+	VADDPD     (SI), Y4, Y4
+	VMOVUPD    Y4, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	VUNPCKLPD  Y9, Y8, Y0
+	VUNPCKHPD  Y9, Y8, Y8
+	VADDPD     Y0, Y8, Y8
+	VUNPCKLPD  Y11, Y10, Y0
+	VUNPCKHPD  Y11, Y10, Y10
+	VADDPD     Y0, Y10, Y10
+	VPERM2F128 $0x20, Y10, Y8, Y0
+	VPERM2F128 $0x31, Y10, Y8, Y8
+	VADDPD     Y0, Y8, Y8
+	VADDPD     (SI), Y8, Y8
+	VMOVUPD    Y8, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	SUBQ       $+3, DX
+	JGE        l1
+
+l2:
+	ADDQ $+3, DX
+	SUBQ $+1, DX
+	JLT  l6
+
+l5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   AX, R8
+	MOVQ   ahead+32(FP), R9
+	MOVQ   centre+40(FP), R10
+	MOVQ   cols+24(FP), R11
+	ADDQ   AX, R9
+	MOVQ   v+48(FP), R12
+	SUBQ   $+4, R11
+	JLT    l8
+
+l7:
+	VMOVUPD     (R10), Y4
+	VCVTPS2PD   (R8), Y5
+	VSUBPD      Y4, Y5, Y5
+	PREFETCHT1  (R9)
+	VMOVUPD     (R12), Y4
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPD     (R12)(BX*1), Y4
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPD     (R12)(BX*2), Y4
+	VFMADD231PD Y4, Y5, Y2
+	VMOVUPD     (R12)(DI*1), Y4
+	VFMADD231PD Y4, Y5, Y3
+	ADDQ        $+16, R8
+	ADDQ        $+16, R9
+	ADDQ        $+32, R12
+	ADDQ        $+32, R10
+	SUBQ        $+4, R11
+	JGE         l7
+
+l8:
+	ADDQ       $+4, R11
+	MOVQ       tStride+72(FP), R8
+	VUNPCKLPD  Y1, Y0, Y4
+	VUNPCKHPD  Y1, Y0, Y0
+	VADDPD     Y4, Y0, Y0
+	VUNPCKLPD  Y3, Y2, Y1
+	VUNPCKHPD  Y3, Y2, Y2
+	VADDPD     Y1, Y2, Y2
+	VPERM2F128 $0x20, Y2, Y0, Y1
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	VADDPD     Y1, Y0, Y0
+	VADDPD     (SI), Y0, Y0
+	VMOVUPD    Y0, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	SUBQ       $+1, DX
+	JGE        l5
+
+l6:
+	ADDQ $+1, DX
+	VZEROUPPER
+	RET
+
+// func axpyFloat32AVX2(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·axpyFloat32AVX2(SB), NOSPLIT, $0-80
+	MOVQ a+0(FP), AX
+	MOVQ aStride+8(FP), CX
+	MOVQ cols+24(FP), DX
+	MOVQ centre+40(FP), BX
+	MOVQ v+48(FP), SI
+	MOVQ tStride+72(FP), DI
+	SUBQ $+12, DX
+	JLT  l2
+
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   AX, R8
+	MOVQ   t+64(FP), R9
+	MOVQ   rows+16(FP), R10
+	MOVQ   ahead+32(FP), R11
+	SUBQ   $+1, R10
+	JLT    l4
+
+l3:
+	VCVTPS2PD    (R8), Y12
+	VSUBPD       (BX), Y12, Y12
+	VCVTPS2PD    16(R8), Y13
+	VSUBPD       32(BX), Y13, Y13
+	VCVTPS2PD    32(R8), Y14
+	VSUBPD       64(BX), Y14, Y14
+	PREFETCHT0   (R8)(R11*1)
+	VBROADCASTSD (R9), Y15
+	VFMADD231PD  Y15, Y12, Y0
+	VFMADD231PD  Y15, Y13, Y1
+	VFMADD231PD  Y15, Y14, Y2
+	VBROADCASTSD 8(R9), Y15
+	VFMADD231PD  Y15, Y12, Y3
+	VFMADD231PD  Y15, Y13, Y4
+	VFMADD231PD  Y15, Y14, Y5
+	VBROADCASTSD 16(R9), Y15
+	VFMADD231PD  Y15, Y12, Y6
+	VFMADD231PD  Y15, Y13, Y7
+	VFMADD231PD  Y15, Y14, Y8
+	VBROADCASTSD 24(R9), Y15
+	VFMADD231PD  Y15, Y12, Y9
+	VFMADD231PD  Y15, Y13, Y10
+	VFMADD231PD  Y15, Y14, Y11
+	ADDQ         CX, R8
+	ADDQ         DI, R9
+	SUBQ         $+1, R10
+	JGE          l3
+
+l4:
+	ADDQ       $+1, R10
+	MOVQ       SI, R8
+	MOVQ       vStride+56(FP), R9
+	VADDPD     (R8), Y0, Y0
+	VMOVUPD    Y0, (R8)
+	PREFETCHT0 192(R8)
+	VADDPD     32(R8), Y1, Y1
+	VMOVUPD    Y1, 32(R8)
+	PREFETCHT0 224(R8)
+	VADDPD     64(R8), Y2, Y2
+	VMOVUPD    Y2, 64(R8)
+	PREFETCHT0 256(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y3, Y3
+	VMOVUPD    Y3, (R8)
+	PREFETCHT0 192(R8)
+	VADDPD     32(R8), Y4, Y4
+	VMOVUPD    Y4, 32(R8)
+	PREFETCHT0 224(R8)
+	VADDPD     64(R8), Y5, Y5
+	VMOVUPD    Y5, 64(R8)
+	PREFETCHT0 256(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y6, Y6
+	VMOVUPD    Y6, (R8)
+	PREFETCHT0 192(R8)
+	VADDPD     32(R8), Y7, Y7
+	VMOVUPD    Y7, 32(R8)
+	PREFETCHT0 224(R8)
+	VADDPD     64(R8), Y8, Y8
+	VMOVUPD    Y8, 64(R8)
+	PREFETCHT0 256(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y9, Y9
+	VMOVUPD    Y9, (R8)
+	PREFETCHT0 192(R8)
+	VADDPD     32(R8), Y10, Y10
+	VMOVUPD    Y10, 32(R8)
+	PREFETCHT0 224(R8)
+	VADDPD     64(R8), Y11, Y11
+	VMOVUPD    Y11, 64(R8)
+	PREFETCHT0 256(R8)
+	ADDQ       R9, R8
+	ADDQ       $+48, AX
+	ADDQ       $+96, BX
+	ADDQ       $+96, SI
+	SUBQ       $+12, DX
+	JGE        l1
+
+l2:
+	ADDQ $+12, DX
+	SUBQ $+4, DX
+	JLT  l6
+
+l5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   AX, R8
+	MOVQ   t+64(FP), R9
+	MOVQ   rows+16(FP), R10
+	MOVQ   ahead+32(FP), R11
+	SUBQ   $+1, R10
+	JLT    l8
+
+l7:
+	VCVTPS2PD    (R8), Y4
+	VSUBPD       (BX), Y4, Y4
+	PREFETCHT0   (R8)(R11*1)
+	VBROADCASTSD (R9), Y5
+	VFMADD231PD  Y5, Y4, Y0
+	VBROADCASTSD 8(R9), Y5
+	VFMADD231PD  Y5, Y4, Y1
+	VBROADCASTSD 16(R9), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VBROADCASTSD 24(R9), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	ADDQ         CX, R8
+	ADDQ         DI, R9
+	SUBQ         $+1, R10
+	JGE          l7
+
+l8:
+	ADDQ       $+1, R10
+	MOVQ       SI, R8
+	MOVQ       vStride+56(FP), R9
+	VADDPD     (R8), Y0, Y0
+	VMOVUPD    Y0, (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y1, Y1
+	VMOVUPD    Y1, (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y2, Y2
+	VMOVUPD    Y2, (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y3, Y3
+	VMOVUPD    Y3, (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	ADDQ       $+16, AX
+	ADDQ       $+32, BX
+	ADDQ       $+32, SI
+	SUBQ       $+4, DX
+	JGE        l5
+
+l6:
+	ADDQ $+4, DX
+	VZEROUPPER
+	RET
+
+// func momentsFloat32AVX2(a *byte, aStride int, rows int, cols int, centre *float64, unit *float64, weights *float64, sums *float64, sumsStride int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·momentsFloat32AVX2(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	MOVQ         aStride+8(FP), CX
+	MOVQ         cols+24(FP), DX
+	MOVQ         centre+32(FP), BX
+	MOVQ         unit+40(FP), SI
+	MOVQ         sums+56(FP), DI
+	MOVQ         $0x7fffffffffffffff, R8
+	VMOVQ        R8, X0
+	VBROADCASTSD X0, Y0
+	SUBQ         $+12, DX
+	JLT          l2
+
+l1:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   AX, R8
+	MOVQ   weights+48(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l4
+
+l3:
+	VBROADCASTSD (R9), Y10
+	VCVTPS2PD    (R8), Y11
+	VSUBPD       (BX), Y11, Y11
+	VMULPD       (SI), Y11, Y11
+	VMULPD       Y10, Y11, Y12
+	VADDPD       Y12, Y1, Y1
+	VFMADD231PD  Y12, Y11, Y4
+	VANDPD       Y0, Y12, Y12
+	VADDPD       Y12, Y7, Y7
+	VCVTPS2PD    16(R8), Y11
+	VSUBPD       32(BX), Y11, Y11
+	VMULPD       32(SI), Y11, Y11
+	VMULPD       Y10, Y11, Y12
+	VADDPD       Y12, Y2, Y2
+	VFMADD231PD  Y12, Y11, Y5
+	VANDPD       Y0, Y12, Y12
+	VADDPD       Y12, Y8, Y8
+	VCVTPS2PD    32(R8), Y11
+	VSUBPD       64(BX), Y11, Y11
+	VMULPD       64(SI), Y11, Y11
+	VMULPD       Y10, Y11, Y10
+	VADDPD       Y10, Y3, Y3
+	VFMADD231PD  Y10, Y11, Y6
+	VANDPD       Y0, Y10, Y10
+	VADDPD       Y10, Y9, Y9
+	PREFETCHT0   384(R8)
+	ADDQ         CX, R8
+	ADDQ         $+8, R9
+	SUBQ         $+1, R10
+	JGE          l3
+
+l4:
+	ADDQ    $+1, R10
+	MOVQ    sumsStride+64(FP), R8
+	VADDPD  (DI), Y1, Y1
+	VMOVUPD Y1, (DI)
+	VADDPD  32(DI), Y2, Y2
+	VMOVUPD Y2, 32(DI)
+	VADDPD  64(DI), Y3, Y3
+	VMOVUPD Y3, 64(DI)
+	VADDPD  (DI)(R8*1), Y4, Y4
+	VMOVUPD Y4, (DI)(R8*1)
+	VADDPD  32(DI)(R8*1), Y5, Y5
+	VMOVUPD Y5, 32(DI)(R8*1)
+	VADDPD  64(DI)(R8*1), Y6, Y6
+	VMOVUPD Y6, 64(DI)(R8*1)
+	VADDPD  (DI)(R8*2), Y7, Y7
+	VMOVUPD Y7, (DI)(R8*2)
+	VADDPD  32(DI)(R8*2), Y8, Y8
+	VMOVUPD Y8, 32(DI)(R8*2)
+	VADDPD  64(DI)(R8*2), Y9, Y9
+	VMOVUPD Y9, 64(DI)(R8*2)
+	ADDQ    $+48, AX
+	ADDQ    $+96, BX
+	ADDQ    $+96, SI
+	ADDQ    $+96, DI
+	SUBQ    $+12, DX
+	JGE     l1
+
+l2:
+	ADDQ $+12, DX
+	SUBQ $+4, DX
+	JLT  l6
+
+l5:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   AX, R8
+	MOVQ   weights+48(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l8
+
+l7:
+	VBROADCASTSD (R9), Y4
+	VCVTPS2PD    (R8), Y5
+	VSUBPD       (BX), Y5, Y5
+	VMULPD       (SI), Y5, Y5
+	VMULPD       Y4, Y5, Y4
+	VADDPD       Y4, Y1, Y1
+	VFMADD231PD  Y4, Y5, Y2
+	VANDPD       Y0, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	PREFETCHT0   384(R8)
+	ADDQ         CX, R8
+	ADDQ         $+8, R9
+	SUBQ         $+1, R10
+	JGE          l7
+
+l8:
+	ADDQ    $+1, R10
+	MOVQ    sumsStride+64(FP), R8
+	VADDPD  (DI), Y1, Y1
+	VMOVUPD Y1, (DI)
+	VADDPD  (DI)(R8*1), Y2, Y2
+	VMOVUPD Y2, (DI)(R8*1)
+	VADDPD  (DI)(R8*2), Y3, Y3
+	VMOVUPD Y3, (DI)(R8*2)
+	ADDQ    $+16, AX
+	ADDQ    $+32, BX
+	ADDQ    $+32, SI
+	ADDQ    $+32, DI
+	SUBQ    $+4, DX
+	JGE     l5
+
+l6:
+	ADDQ $+4, DX
+	VZEROUPPER
+	RET
+
+// func dotUint8AVX2(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·dotUint8AVX2(SB), NOSPLIT, $0-80
+	MOVQ a+0(FP), AX
+	MOVQ aStride+8(FP), CX
+	MOVQ rows+16(FP), DX
+	MOVQ vStride+56(FP), BX
+	MOVQ t+64(FP), SI
+	LEAQ (BX)(BX*2), DI
+	SUBQ $+3, DX
+	JLT  l2
+
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   AX, R8
+	MOVQ   ahead+32(FP), R9
+	MOVQ   centre+40(FP), R10
+	MOVQ   cols+24(FP), R11
+	ADDQ   AX, R9
+	MOVQ   v+48(FP), R12
+	SUBQ   $+4, R11
+	JLT    l4
+
+l3:
+	VMOVUPD     (R10), Y12
+	VPMOVZXBD   (R8), X13
+	VCVTDQ2PD   X13, Y13
+	VSUBPD      Y12, Y13, Y13
+	PREFETCHT1  (R9)
+	VPMOVZXBD   (R8)(CX*1), X14
+	VCVTDQ2PD   X14, Y14
+	VSUBPD      Y12, Y14, Y14
+	PREFETCHT1  (R9)(CX*1)
+	VPMOVZXBD   (R8)(CX*2), X15
+	VCVTDQ2PD   X15, Y15
+	VSUBPD      Y12, Y15, Y15
+	PREFETCHT1  (R9)(CX*2)
+	VMOVUPD     (R12), Y12
+	VFMADD231PD Y12, Y13, Y0
+	VFMADD231PD Y12, Y14, Y4
+	VFMADD231PD Y12, Y15, Y8
+	VMOVUPD     (R12)(BX*1), Y12
+	VFMADD231PD Y12, Y13, Y1
+	VFMADD231PD Y12, Y14, Y5
+	VFMADD231PD Y12, Y15, Y9
+	VMOVUPD     (R12)(BX*2), Y12
+	VFMADD231PD Y12, Y13, Y2
+	VFMADD231PD Y12, Y14, Y6
+	VFMADD231PD Y12, Y15, Y10
+	VMOVUPD     (R12)(DI*1), Y12
+	VFMADD231PD Y12, Y13, Y3
+	VFMADD231PD Y12, Y14, Y7
+	VFMADD231PD Y12, Y15, Y11
+	ADDQ        $+4, R8
+	ADDQ        $+4, R9
+	ADDQ        $+32, R12
+	ADDQ        $+32, R10
+	SUBQ        $+4, R11
+	JGE         l3
+
+l4:
+	ADDQ       $+4, R11
+	MOVQ       tStride+72(FP), R8
+	VUNPCKLPD  Y1, Y0, Y12
+	VUNPCKHPD  Y1, Y0, Y0
+	VADDPD     Y12, Y0, Y0
+	VUNPCKLPD  Y3, Y2, Y1
+	VUNPCKHPD  Y3, Y2, Y2
+	VADDPD     Y1, Y2, Y2
+	VPERM2F128 $0x20, Y2, Y0, Y1
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	VADDPD     Y1, Y0, Y0
+	VADDPD     (SI), Y0, Y0
+	VMOVUPD    Y0, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	VUNPCKLPD  Y5, Y4, Y0
+	VUNPCKHPD  Y5, Y4, Y4
+	VADDPD     Y0, Y4, Y4
+	VUNPCKLPD  Y7, Y6, Y0
+	VUNPCKHPD  Y7, Y6, Y6
+	VADDPD     Y0, Y6, Y6
+	VPERM2F128 $0x20, Y6, Y4, Y0
+	VPERM2F128 $0x31, Y6, Y4, Y4
+	VADDPD     Y0, Y4, Y4
+	VADDPD     (SI), Y4, Y4
+	VMOVUPD    Y4, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	VUNPCKLPD  Y9, Y8, Y0
+	VUNPCKHPD  Y9, Y8, Y8
+	VADDPD     Y0, Y8, Y8
+	VUNPCKLPD  Y11, Y10, Y0
+	VUNPCKHPD  Y11, Y10, Y10
+	VADDPD     Y0, Y10, Y10
+	VPERM2F128 $0x20, Y10, Y8, Y0
+	VPERM2F128 $0x31, Y10, Y8, Y8
+	VADDPD     Y0, Y8, Y8
+	VADDPD     (SI), Y8, Y8
+	VMOVUPD    Y8, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	SUBQ       $+3, DX
+	JGE        l1
+
+l2:
+	ADDQ $+3, DX
+	SUBQ $+1, DX
+	JLT  l6
+
+l5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   AX, R8
+	MOVQ   ahead+32(FP), R9
+	MOVQ   centre+40(FP), R10
+	MOVQ   cols+24(FP), R11
+	ADDQ   AX, R9
+	MOVQ   v+48(FP), R12
+	SUBQ   $+4, R11
+	JLT    l8
+
+l7:
+	VMOVUPD     (R10), Y4
+	VPMOVZXBD   (R8), X5
+	VCVTDQ2PD   X5, Y5
+	VSUBPD      Y4, Y5, Y5
+	PREFETCHT1  (R9)
+	VMOVUPD     (R12), Y4
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPD     (R12)(BX*1), Y4
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPD     (R12)(BX*2), Y4
+	VFMADD231PD Y4, Y5, Y2
+	VMOVUPD     (R12)(DI*1), Y4
+	VFMADD231PD Y4, Y5, Y3
+	ADDQ        $+4, R8
+	ADDQ        $+4, R9
+	ADDQ        $+32, R12
+	ADDQ        $+32, R10
+	SUBQ        $+4, R11
+	JGE         l7
+
+l8:
+	ADDQ       $+4, R11
+	MOVQ       tStride+72(FP), R8
+	VUNPCKLPD  Y1, Y0, Y4
+	VUNPCKHPD  Y1, Y0, Y0
+	VADDPD     Y4, Y0, Y0
+	VUNPCKLPD  Y3, Y2, Y1
+	VUNPCKHPD  Y3, Y2, Y2
+	VADDPD     Y1, Y2, Y2
+	VPERM2F128 $0x20, Y2, Y0, Y1
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	VADDPD     Y1, Y0, Y0
+	VADDPD     (SI), Y0, Y0
+	VMOVUPD    Y0, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	SUBQ       $+1, DX
+	JGE        l5
+
+l6:
+	ADDQ $+1, DX
+	VZEROUPPER
+	RET
+
+// func axpyUint8AVX2(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·axpyUint8AVX2(SB), NOSPLIT, $0-80
+	MOVQ a+0(FP), AX
+	MOVQ aStride+8(FP), CX
+	MOVQ cols+24(FP), DX
+	MOVQ centre+40(FP), BX
+	MOVQ v+48(FP), SI
+	MOVQ tStride+72(FP), DI
+	SUBQ $+12, DX
+	JLT  l2
+
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   AX, R8
+	MOVQ   t+64(FP), R9
+	MOVQ   rows+16(FP), R10
+	MOVQ   ahead+32(FP), R11
+	SUBQ   $+1, R10
+	JLT    l4
+
+l3:
+	VPMOVZXBD    (R8), X12
+	VCVTDQ2PD    X12, Y12
+	VSUBPD       (BX), Y12, Y12
+	VPMOVZXBD    4(R8), X13
+	VCVTDQ2PD    X13, Y13
+	VSUBPD       32(BX), Y13, Y13
+	VPMOVZXBD    8(R8), X14
+	VCVTDQ2PD    X14, Y14
+	VSUBPD       64(BX), Y14, Y14
+	PREFETCHT0   (R8)(R11*1)
+	VBROADCASTSD (R9), Y15
+	VFMADD231PD  Y15, Y12, Y0
+	VFMADD231PD  Y15, Y13, Y1
+	VFMADD231PD  Y15, Y14, Y2
+	VBROADCASTSD 8(R9), Y15
+	VFMADD231PD  Y15, Y12, Y3
+	VFMADD231PD  Y15, Y13, Y4
+	VFMADD231PD  Y15, Y14, Y5
+	VBROADCASTSD 16(R9), Y15
+	VFMADD231PD  Y15, Y12, Y6
+	VFMADD231PD  Y15, Y13, Y7
+	VFMADD231PD  Y15, Y14, Y8
+	VBROADCASTSD 24(R9), Y15
+	VFMADD231PD  Y15, Y12, Y9
+	VFMADD231PD  Y15, Y13, Y10
+	VFMADD231PD  Y15, Y14, Y11
+	ADDQ         CX, R8
+	ADDQ         DI, R9
+	SUBQ         $+1, R10
+	JGE          l3
+
+l4:
+	ADDQ       $+1, R10
+	MOVQ       SI, R8
+	MOVQ       vStride+56(FP), R9
+	VADDPD     (R8), Y0, Y0
+	VMOVUPD    Y0, (R8)
+	PREFETCHT0 192(R8)
+	VADDPD     32(R8), Y1, Y1
+	VMOVUPD    Y1, 32(R8)
+	PREFETCHT0 224(R8)
+	VADDPD     64(R8), Y2, Y2
+	VMOVUPD    Y2, 64(R8)
+	PREFETCHT0 256(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y3, Y3
+	VMOVUPD    Y3, (R8)
+	PREFETCHT0 192(R8)
+	VADDPD     32(R8), Y4, Y4
+	VMOVUPD    Y4, 32(R8)
+	PREFETCHT0 224(R8)
+	VADDPD     64(R8), Y5, Y5
+	VMOVUPD    Y5, 64(R8)
+	PREFETCHT0 256(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y6, Y6
+	VMOVUPD    Y6, (R8)
+	PREFETCHT0 192(R8)
+	VADDPD     32(R8), Y7, Y7
+	VMOVUPD    Y7, 32(R8)
+	PREFETCHT0 224(R8)
+	VADDPD     64(R8), Y8, Y8
+	VMOVUPD    Y8, 64(R8)
+	PREFETCHT0 256(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y9, Y9
+	VMOVUPD    Y9, (R8)
+	PREFETCHT0 192(R8)
+	VADDPD     32(R8), Y10, Y10
+	VMOVUPD    Y10, 32(R8)
+	PREFETCHT0 224(R8)
+	VADDPD     64(R8), Y11, Y11
+	VMOVUPD    Y11, 64(R8)
+	PREFETCHT0 256(R8)
+	ADDQ       R9, R8
+	ADDQ       $+12, AX
+	ADDQ       $+96, BX
+	ADDQ       $+96, SI
+	SUBQ       $+12, DX
+	JGE        l1
+
+l2:
+	ADDQ $+12, DX
+	SUBQ $+4, DX
+	JLT  l6
+
+l5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   AX, R8
+	MOVQ   t+64(FP), R9
+	MOVQ   rows+16(FP), R10
+	MOVQ   ahead+32(FP), R11
+	SUBQ   $+1, R10
+	JLT    l8
+
+l7:
+	VPMOVZXBD    (R8), X4
+	VCVTDQ2PD    X4, Y4
+	VSUBPD       (BX), Y4, Y4
+	PREFETCHT0   (R8)(R11*1)
+	VBROADCASTSD (R9), Y5
+	VFMADD231PD  Y5, Y4, Y0
+	VBROADCASTSD 8(R9), Y5
+	VFMADD231PD  Y5, Y4, Y1
+	VBROADCASTSD 16(R9), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VBROADCASTSD 24(R9), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	ADDQ         CX, R8
+	ADDQ         DI, R9
+	SUBQ         $+1, R10
+	JGE          l7
+
+l8:
+	ADDQ       $+1, R10
+	MOVQ       SI, R8
+	MOVQ       vStride+56(FP), R9
+	VADDPD     (R8), Y0, Y0
+	VMOVUPD    Y0, (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y1, Y1
+	VMOVUPD    Y1, (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y2, Y2
+	VMOVUPD    Y2, (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y3, Y3
+	VMOVUPD    Y3, (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	ADDQ       $+4, AX
+	ADDQ       $+32, BX
+	ADDQ       $+32, SI
+	SUBQ       $+4, DX
+	JGE        l5
+
+l6:
+	ADDQ $+4, DX
+	VZEROUPPER
+	RET
+
+// func momentsUint8AVX2(a *byte, aStride int, rows int, cols int, centre *float64, unit *float64, weights *float64, sums *float64, sumsStride int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·momentsUint8AVX2(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	MOVQ         aStride+8(FP), CX
+	MOVQ         cols+24(FP), DX
+	MOVQ         centre+32(FP), BX
+	MOVQ         unit+40(FP), SI
+	MOVQ         sums+56(FP), DI
+	MOVQ         $0x7fffffffffffffff, R8
+	VMOVQ        R8, X0
+	VBROADCASTSD X0, Y0
+	SUBQ         $+12, DX
+	JLT          l2
+
+l1:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   AX, R8
+	MOVQ   weights+48(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l4
+
+l3:
+	VBROADCASTSD (R9), Y10
+	VPMOVZXBD    (R8), X11
+	VCVTDQ2PD    X11, Y11
+	VSUBPD       (BX), Y11, Y11
+	VMULPD       (SI), Y11, Y11
+	VMULPD       Y10, Y11, Y12
+	VADDPD       Y12, Y1, Y1
+	VFMADD231PD  Y12, Y11, Y4
+	VANDPD       Y0, Y12, Y12
+	VADDPD       Y12, Y7, Y7
+	VPMOVZXBD    4(R8), X11
+	VCVTDQ2PD    X11, Y11
+	VSUBPD       32(BX), Y11, Y11
+	VMULPD       32(SI), Y11, Y11
+	VMULPD       Y10, Y11, Y12
+	VADDPD       Y12, Y2, Y2
+	VFMADD231PD  Y12, Y11, Y5
+	VANDPD       Y0, Y12, Y12
+	VADDPD       Y12, Y8, Y8
+	VPMOVZXBD    8(R8), X11
+	VCVTDQ2PD    X11, Y11
+	VSUBPD       64(BX), Y11, Y11
+	VMULPD       64(SI), Y11, Y11
+	VMULPD       Y10, Y11, Y10
+	VADDPD       Y10, Y3, Y3
+	VFMADD231PD  Y10, Y11, Y6
+	VANDPD       Y0, Y10, Y10
+	VADDPD       Y10, Y9, Y9
+	PREFETCHT0   384(R8)
+	ADDQ         CX, R8
+	ADDQ         $+8, R9
+	SUBQ         $+1, R10
+	JGE          l3
+
+l4:
+	ADDQ    $+1, R10
+	MOVQ    sumsStride+64(FP), R8
+	VADDPD  (DI), Y1, Y1
+	VMOVUPD Y1, (DI)
+	VADDPD  32(DI), Y2, Y2
+	VMOVUPD Y2, 32(DI)
+	VADDPD  64(DI), Y3, Y3
+	VMOVUPD Y3, 64(DI)
+	VADDPD  (DI)(R8*1), Y4, Y4
+	VMOVUPD Y4, (DI)(R8*1)
+	VADDPD  32(DI)(R8*1), Y5, Y5
+	VMOVUPD Y5, 32(DI)(R8*1)
+	VADDPD  64(DI)(R8*1), Y6, Y6
+	VMOVUPD Y6, 64(DI)(R8*1)
+	VADDPD  (DI)(R8*2), Y7, Y7
+	VMOVUPD Y7, (DI)(R8*2)
+	VADDPD  32(DI)(R8*2), Y8, Y8
+	VMOVUPD Y8, 32(DI)(R8*2)
+	VADDPD  64(DI)(R8*2), Y9, Y9
+	VMOVUPD Y9, 64(DI)(R8*2)
+	ADDQ    $+12, AX
+	ADDQ    $+96, BX
+	ADDQ    $+96, SI
+	ADDQ    $+96, DI
+	SUBQ    $+12, DX
+	JGE     l1
+
+l2:
+	ADDQ $+12, DX
+	SUBQ $+4, DX
+	JLT  l6
+
+l5:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   AX, R8
+	MOVQ   weights+48(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l8
+
+l7:
+	VBROADCASTSD (R9), Y4
+	VPMOVZXBD    (R8), X5
+	VCVTDQ2PD    X5, Y5
+	VSUBPD       (BX), Y5, Y5
+	VMULPD       (SI), Y5, Y5
+	VMULPD       Y4, Y5, Y4
+	VADDPD       Y4, Y1, Y1
+	VFMADD231PD  Y4, Y5, Y2
+	VANDPD       Y0, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	PREFETCHT0   384(R8)
+	ADDQ         CX, R8
+	ADDQ         $+8, R9
+	SUBQ         $+1, R10
+	JGE          l7
+
+l8:
+	ADDQ    $+1, R10
+	MOVQ    sumsStride+64(FP), R8
+	VADDPD  (DI), Y1, Y1
+	VMOVUPD Y1, (DI)
+	VADDPD  (DI)(R8*1), Y2, Y2
+	VMOVUPD Y2, (DI)(R8*1)
+	VADDPD  (DI)(R8*2), Y3, Y3
+	VMOVUPD Y3, (DI)(R8*2)
+	ADDQ    $+4, AX
+	ADDQ    $+32, BX
+	ADDQ    $+32, SI
+	ADDQ    $+32, DI
+	SUBQ    $+4, DX
+	JGE     l5
+
+l6:
+	ADDQ $+4, DX
+	VZEROUPPER
+	RET
+
+// func dotInt8AVX2(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·dotInt8AVX2(SB), NOSPLIT, $0-80
+	MOVQ a+0(FP), AX
+	MOVQ aStride+8(FP), CX
+	MOVQ rows+16(FP), DX
+	MOVQ vStride+56(FP), BX
+	MOVQ t+64(FP), SI
+	LEAQ (BX)(BX*2), DI
+	SUBQ $+3, DX
+	JLT  l2
+
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   AX, R8
+	MOVQ   ahead+32(FP), R9
+	MOVQ   centre+40(FP), R10
+	MOVQ   cols+24(FP), R11
+	ADDQ   AX, R9
+	MOVQ   v+48(FP), R12
+	SUBQ   $+4, R11
+	JLT    l4
+
+l3:
+	VMOVUPD     (R10), Y12
+	VPMOVSXBD   (R8), X13
+	VCVTDQ2PD   X13, Y13
+	VSUBPD      Y12, Y13, Y13
+	PREFETCHT1  (R9)
+	VPMOVSXBD   (R8)(CX*1), X14
+	VCVTDQ2PD   X14, Y14
+	VSUBPD      Y12, Y14, Y14
+	PREFETCHT1  (R9)(CX*1)
+	VPMOVSXBD   (R8)(CX*2), X15
+	VCVTDQ2PD   X15, Y15
+	VSUBPD      Y12, Y15, Y15
+	PREFETCHT1  (R9)(CX*2)
+	VMOVUPD     (R12), Y12
+	VFMADD231PD Y12, Y13, Y0
+	VFMADD231PD Y12, Y14, Y4
+	VFMADD231PD Y12, Y15, Y8
+	VMOVUPD     (R12)(BX*1), Y12
+	VFMADD231PD Y12, Y13, Y1
+	VFMADD231PD Y12, Y14, Y5
+	VFMADD231PD Y12, Y15, Y9
+	VMOVUPD     (R12)(BX*2), Y12
+	VFMADD231PD Y12, Y13, Y2
+	VFMADD231PD Y12, Y14, Y6
+	VFMADD231PD Y12, Y15, Y10
+	VMOVUPD     (R12)(DI*1), Y12
+	VFMADD231PD Y12, Y13, Y3
+	VFMADD231PD Y12, Y14, Y7
+	VFMADD231PD Y12, Y15, Y11
+	ADDQ        $+4, R8
+	ADDQ        $+4, R9
+	ADDQ        $+32, R12
+	ADDQ        $+32, R10
+	SUBQ        $+4, R11
+	JGE         l3
+
+l4:
+	ADDQ       $+4, R11
+	MOVQ       tStride+72(FP), R8
+	VUNPCKLPD  Y1, Y0, Y12
+	VUNPCKHPD  Y1, Y0, Y0
+	VADDPD     Y12, Y0, Y0
+	VUNPCKLPD  Y3, Y2, Y1
+	VUNPCKHPD  Y3, Y2, Y2
+	VADDPD     Y1, Y2, Y2
+	VPERM2F128 $0x20, Y2, Y0, Y1
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	VADDPD     Y1, Y0, Y0
+	VADDPD     (SI), Y0, Y0
+	VMOVUPD    Y0, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	VUNPCKLPD  Y5, Y4, Y0
+	VUNPCKHPD  Y5, Y4, Y4
+	VADDPD     Y0, Y4, Y4
+	VUNPCKLPD  Y7, Y6, Y0
+	VUNPCKHPD  Y7, Y6, Y6
+	VADDPD     Y0, Y6, Y6
+	VPERM2F128 $0x20, Y6, Y4, Y0
+	VPERM2F128 $0x31, Y6, Y4, Y4
+	VADDPD     Y0, Y4, Y4
+	VADDPD     (SI), Y4, Y4
+	VMOVUPD    Y4, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	VUNPCKLPD  Y9, Y8, Y0
+	VUNPCKHPD  Y9, Y8, Y8
+	VADDPD     Y0, Y8, Y8
+	VUNPCKLPD  Y11, Y10, Y0
+	VUNPCKHPD  Y11, Y10, Y10
+	VADDPD     Y0, Y10, Y10
+	VPERM2F128 $0x20, Y10, Y8, Y0
+	VPERM2F128 $0x31, Y10, Y8, Y8
+	VADDPD     Y0, Y8, Y8
+	VADDPD     (SI), Y8, Y8
+	VMOVUPD    Y8, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	SUBQ       $+3, DX
+	JGE        l1
+
+l2:
+	ADDQ $+3, DX
+	SUBQ $+1, DX
+	JLT  l6
+
+l5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   AX, R8
+	MOVQ   ahead+32(FP), R9
+	MOVQ   centre+40(FP), R10
+	MOVQ   cols+24(FP), R11
+	ADDQ   AX, R9
+	MOVQ   v+48(FP), R12
+	SUBQ   $+4, R11
+	JLT    l8
+
+l7:
+	VMOVUPD     (R10), Y4
+	VPMOVSXBD   (R8), X5
+	VCVTDQ2PD   X5, Y5
+	VSUBPD      Y4, Y5, Y5
+	PREFETCHT1  (R9)
+	VMOVUPD     (R12), Y4
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPD     (R12)(BX*1), Y4
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPD     (R12)(BX*2), Y4
+	VFMADD231PD Y4, Y5, Y2
+	VMOVUPD     (R12)(DI*1), Y4
+	VFMADD231PD Y4, Y5, Y3
+	ADDQ        $+4, R8
+	ADDQ        $+4, R9
+	ADDQ        $+32, R12
+	ADDQ        $+32, R10
+	SUBQ        $+4, R11
+	JGE         l7
+
+l8:
+	ADDQ       $+4, R11
+	MOVQ       tStride+72(FP), R8
+	VUNPCKLPD  Y1, Y0, Y4
+	VUNPCKHPD  Y1, Y0, Y0
+	VADDPD     Y4, Y0, Y0
+	VUNPCKLPD  Y3, Y2, Y1
+	VUNPCKHPD  Y3, Y2, Y2
+	VADDPD     Y1, Y2, Y2
+	VPERM2F128 $0x20, Y2, Y0, Y1
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	VADDPD     Y1, Y0, Y0
+	VADDPD     (SI), Y0, Y0
+	VMOVUPD    Y0, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	SUBQ       $+1, DX
+	JGE        l5
+
+l6:
+	ADDQ $+1, DX
+	VZEROUPPER
+	RET
+
+// func axpyInt8AVX2(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·axpyInt8AVX2(SB), NOSPLIT, $0-80
+	MOVQ a+0(FP), AX
+	MOVQ aStride+8(FP), CX
+	MOVQ cols+24(FP), DX
+	MOVQ centre+40(FP), BX
+	MOVQ v+48(FP), SI
+	MOVQ tStride+72(FP), DI
+	SUBQ $+12, DX
+	JLT  l2
+
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   AX, R8
+	MOVQ   t+64(FP), R9
+	MOVQ   rows+16(FP), R10
+	MOVQ   ahead+32(FP), R11
+	SUBQ   $+1, R10
+	JLT    l4
+
+l3:
+	VPMOVSXBD    (R8), X12
+	VCVTDQ2PD    X12, Y12
+	VSUBPD       (BX), Y12, Y12
+	VPMOVSXBD    4(R8), X13
+	VCVTDQ2PD    X13, Y13
+	VSUBPD       32(BX), Y13, Y13
+	VPMOVSXBD    8(R8), X14
+	VCVTDQ2PD    X14, Y14
+	VSUBPD       64(BX), Y14, Y14
+	PREFETCHT0   (R8)(R11*1)
+	VBROADCASTSD (R9), Y15
+	VFMADD231PD  Y15, Y12, Y0
+	VFMADD231PD  Y15, Y13, Y1
+	VFMADD231PD  Y15, Y14, Y2
+	VBROADCASTSD 8(R9), Y15
+	VFMADD231PD  Y15, Y12, Y3
+	VFMADD231PD  Y15, Y13, Y4
+	VFMADD231PD  Y15, Y14, Y5
+	VBROADCASTSD 16(R9), Y15
+	VFMADD231PD  Y15, Y12, Y6
+	VFMADD231PD  Y15, Y13, Y7
+	VFMADD231PD  Y15, Y14, Y8
+	VBROADCASTSD 24(R9), Y15
+	VFMADD231PD  Y15, Y12, Y9
+	VFMADD231PD  Y15, Y13, Y10
+	VFMADD231PD  Y15, Y14, Y11
+	ADDQ         CX, R8
+	ADDQ         DI, R9
+	SUBQ         $+1, R10
+	JGE          l3
+
+l4:
+	ADDQ       $+1, R10
+	MOVQ       SI, R8
+	MOVQ       vStride+56(FP), R9
+	VADDPD     (R8), Y0, Y0
+	VMOVUPD    Y0, (R8)
+	PREFETCHT0 192(R8)
+	VADDPD     32(R8), Y1, Y1
+	VMOVUPD    Y1, 32(R8)
+	PREFETCHT0 224(R8)
+	VADDPD     64(R8), Y2, Y2
+	VMOVUPD    Y2, 64(R8)
+	PREFETCHT0 256(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y3, Y3
+	VMOVUPD    Y3, (R8)
+	PREFETCHT0 192(R8)
+	VADDPD     32(R8), Y4, Y4
+	VMOVUPD    Y4, 32(R8)
+	PREFETCHT0 224(R8)
+	VADDPD     64(R8), Y5, Y5
+	VMOVUPD    Y5, 64(R8)
+	PREFETCHT0 256(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y6, Y6
+	VMOVUPD    Y6, (R8)
+	PREFETCHT0 192(R8)
+	VADDPD     32(R8), Y7, Y7
+	VMOVUPD    Y7, 32(R8)
+	PREFETCHT0 224(R8)
+	VADDPD     64(R8), Y8, Y8
+	VMOVUPD    Y8, 64(R8)
+	PREFETCHT0 256(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y9, Y9
+	VMOVUPD    Y9, (R8)
+	PREFETCHT0 192(R8)
+	VADDPD     32(R8), Y10, Y10
+	VMOVUPD    Y10, 32(R8)
+	PREFETCHT0 224(R8)
+	VADDPD     64(R8), Y11, Y11
+	VMOVUPD    Y11, 64(R8)
+	PREFETCHT0 256(R8)
+	ADDQ       R9, R8
+	ADDQ       $+12, AX
+	ADDQ       $+96, BX
+	ADDQ       $+96, SI
+	SUBQ       $+12, DX
+	JGE        l1
+
+l2:
+	ADDQ $+12, DX
+	SUBQ $+4, DX
+	JLT  l6
+
+l5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   AX, R8
+	MOVQ   t+64(FP), R9
+	MOVQ   rows+16(FP), R10
+	MOVQ   ahead+32(FP), R11
+	SUBQ   $+1, R10
+	JLT    l8
+
+l7:
+	VPMOVSXBD    (R8), X4
+	VCVTDQ2PD    X4, Y4
+	VSUBPD       (BX), Y4, Y4
+	PREFETCHT0   (R8)(R11*1)
+	VBROADCASTSD (R9), Y5
+	VFMADD231PD  Y5, Y4, Y0
+	VBROADCASTSD 8(R9), Y5
+	VFMADD231PD  Y5, Y4, Y1
+	VBROADCASTSD 16(R9), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VBROADCASTSD 24(R9), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	ADDQ         CX, R8
+	ADDQ         DI, R9
+	SUBQ         $+1, R10
+	JGE          l7
+
+l8:
+	ADDQ       $+1, R10
+	MOVQ       SI, R8
+	MOVQ       vStride+56(FP), R9
+	VADDPD     (R8), Y0, Y0
+	VMOVUPD    Y0, (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y1, Y1
+	VMOVUPD    Y1, (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y2, Y2
+	VMOVUPD    Y2, (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Y3, Y3
+	VMOVUPD    Y3, (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	ADDQ       $+4, AX
+	ADDQ       $+32, BX
+	ADDQ       $+32, SI
+	SUBQ       $+4, DX
+	JGE        l5
+
+l6:
+	ADDQ $+4, DX
+	VZEROUPPER
+	RET
+
+// func momentsInt8AVX2(a *byte, aStride int, rows int, cols int, centre *float64, unit *float64, weights *float64, sums *float64, sumsStride int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·momentsInt8AVX2(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	MOVQ         aStride+8(FP), CX
+	MOVQ         cols+24(FP), DX
+	MOVQ         centre+32(FP), BX
+	MOVQ         unit+40(FP), SI
+	MOVQ         sums+56(FP), DI
+	MOVQ         $0x7fffffffffffffff, R8
+	VMOVQ        R8, X0
+	VBROADCASTSD X0, Y0
+	SUBQ         $+12, DX
+	JLT          l2
+
+l1:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   AX, R8
+	MOVQ   weights+48(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l4
+
+l3:
+	VBROADCASTSD (R9), Y10
+	VPMOVSXBD    (R8), X11
+	VCVTDQ2PD    X11, Y11
+	VSUBPD       (BX), Y11, Y11
+	VMULPD       (SI), Y11, Y11
+	VMULPD       Y10, Y11, Y12
+	VADDPD       Y12, Y1, Y1
+	VFMADD231PD  Y12, Y11, Y4
+	VANDPD       Y0, Y12, Y12
+	VADDPD       Y12, Y7, Y7
+	VPMOVSXBD    4(R8), X11
+	VCVTDQ2PD    X11, Y11
+	VSUBPD       32(BX), Y11, Y11
+	VMULPD       32(SI), Y11, Y11
+	VMULPD       Y10, Y11, Y12
+	VADDPD       Y12, Y2, Y2
+	VFMADD231PD  Y12, Y11, Y5
+	VANDPD       Y0, Y12, Y12
+	VADDPD       Y12, Y8, Y8
+	VPMOVSXBD    8(R8), X11
+	VCVTDQ2PD    X11, Y11
+	VSUBPD       64(BX), Y11, Y11
+	VMULPD       64(SI), Y11, Y11
+	VMULPD       Y10, Y11, Y10
+	VADDPD       Y10, Y3, Y3
+	VFMADD231PD  Y10, Y11, Y6
+	VANDPD       Y0, Y10, Y10
+	VADDPD       Y10, Y9, Y9
+	PREFETCHT0   384(R8)
+	ADDQ         CX, R8
+	ADDQ         $+8, R9
+	SUBQ         $+1, R10
+	JGE          l3
+
+l4:
+	ADDQ    $+1, R10
+	MOVQ    sumsStride+64(FP), R8
+	VADDPD  (DI), Y1, Y1
+	VMOVUPD Y1, (DI)
+	VADDPD  32(DI), Y2, Y2
+	VMOVUPD Y2, 32(DI)
+	VADDPD  64(DI), Y3, Y3
+	VMOVUPD Y3, 64(DI)
+	VADDPD  (DI)(R8*1), Y4, Y4
+	VMOVUPD Y4, (DI)(R8*1)
+	VADDPD  32(DI)(R8*1), Y5, Y5
+	VMOVUPD Y5, 32(DI)(R8*1)
+	VADDPD  64(DI)(R8*1), Y6, Y6
+	VMOVUPD Y6, 64(DI)(R8*1)
+	VADDPD  (DI)(R8*2), Y7, Y7
+	VMOVUPD Y7, (DI)(R8*2)
+	VADDPD  32(DI)(R8*2), Y8, Y8
+	VMOVUPD Y8, 32(DI)(R8*2)
+	VADDPD  64(DI)(R8*2), Y9, Y9
+	VMOVUPD Y9, 64(DI)(R8*2)
+	ADDQ    $+12, AX
+	ADDQ    $+96, BX
+	ADDQ    $+96, SI
+	ADDQ    $+96, DI
+	SUBQ    $+12, DX
+	JGE     l1
+
+l2:
+	ADDQ $+12, DX
+	SUBQ $+4, DX
+	JLT  l6
+
+l5:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   AX, R8
+	MOVQ   weights+48(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l8
+
+l7:
+	VBROADCASTSD (R9), Y4
+	VPMOVSXBD    (R8), X5
+	VCVTDQ2PD    X5, Y5
+	VSUBPD       (BX), Y5, Y5
+	VMULPD       (SI), Y5, Y5
+	VMULPD       Y4, Y5, Y4
+	VADDPD       Y4, Y1, Y1
+	VFMADD231PD  Y4, Y5, Y2
+	VANDPD       Y0, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	PREFETCHT0   384(R8)
+	ADDQ         CX, R8
+	ADDQ         $+8, R9
+	SUBQ         $+1, R10
+	JGE          l7
+
+l8:
+	ADDQ    $+1, R10
+	MOVQ    sumsStride+64(FP), R8
+	VADDPD  (DI), Y1, Y1
+	VMOVUPD Y1, (DI)
+	VADDPD  (DI)(R8*1), Y2, Y2
+	VMOVUPD Y2, (DI)(R8*1)
+	VADDPD  (DI)(R8*2), Y3, Y3
+	VMOVUPD Y3, (DI)(R8*2)
+	ADDQ    $+4, AX
+	ADDQ    $+32, BX
+	ADDQ    $+32, SI
+	ADDQ    $+32, DI
+	SUBQ    $+4, DX
+	JGE     l5
+
+l6:
+	ADDQ $+4, DX
+	VZEROUPPER
+	RET
+
+// func gatherFloat64AVX2(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gatherFloat64AVX2(SB), NOSPLIT, $0-80
+	MOVQ offsets+0(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ indices+16(FP), DX
+	MOVQ ahead+32(FP), BX
+	MOVQ values+24(FP), SI
+	MOVQ x+40(FP), DI
+	MOVQ xStride+48(FP), R8
+	MOVQ t+56(FP), R9
+	ADDQ DX, BX
+	SUBQ $+1, CX
+	JLT  l2
+
+l1:
+	MOVQ    extra+72(FP), R10
+	VMOVUPD (R10), Y0
+	VMOVUPD 32(R10), Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	MOVQ    (AX), R10
+	MOVQ    8(AX), R11
+	SUBQ    R10, R11
+	SUBQ    $+2, R11
+	JLT     l4
+
+l3:
+	MOVLQSX      (BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VBROADCASTSD (SI)(R10*8), Y4
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	VFMADD231PD  (DI)(R12*1), Y4, Y0
+	VFMADD231PD  32(DI)(R12*1), Y4, Y1
+	MOVLQSX      4(BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VBROADCASTSD 8(SI)(R10*8), Y4
+	MOVLQSX      4(DX)(R10*4), R12
+	IMULQ        R8, R12
+	VFMADD231PD  (DI)(R12*1), Y4, Y2
+	VFMADD231PD  32(DI)(R12*1), Y4, Y3
+	PREFETCHT0   4096(SI)(R10*8)
+	PREFETCHT0   2048(DX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	JGE          l3
+
+l4:
+	ADDQ $+2, R11
+	SUBQ $+1, R11
+	JLT  l6
+
+l5:
+	MOVLQSX      (BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VBROADCASTSD (SI)(R10*8), Y4
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	VFMADD231PD  (DI)(R12*1), Y4, Y0
+	VFMADD231PD  32(DI)(R12*1), Y4, Y1
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	JGE          l5
+
+l6:
+	ADDQ    $+1, R11
+	VADDPD  Y2, Y0, Y0
+	VADDPD  Y3, Y1, Y1
+	VMOVUPD Y0, (R9)
+	VMOVUPD Y1, 32(R9)
+	ADDQ    $+8, AX
+	MOVQ    tStride+64(FP), R10
+	ADDQ    R10, R9
+	SUBQ    $+1, CX
+	JGE     l1
+
+l2:
+	ADDQ $+1, CX
+	VZEROUPPER
+	RET
+
+// func scatterFloat64AVX2(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+// Requires: AVX, FMA3, MMX+
+TEXT ·scatterFloat64AVX2(SB), NOSPLIT, $0-80
+	MOVQ    offsets+0(FP), AX
+	MOVQ    rows+8(FP), CX
+	MOVQ    indices+16(FP), DX
+	MOVQ    ahead+32(FP), BX
+	MOVQ    values+24(FP), SI
+	MOVQ    x+40(FP), DI
+	MOVQ    xStride+48(FP), R8
+	MOVQ    t+56(FP), R9
+	ADDQ    DX, BX
+	MOVQ    extra+72(FP), R10
+	VMOVUPD (R10), Y0
+	VMOVUPD 32(R10), Y1
+	SUBQ    $+1, CX
+	JLT     l2
+
+l1:
+	VMOVUPD (R9), Y2
+	VMOVUPD 32(R9), Y3
+	VADDPD  Y2, Y0, Y0
+	VADDPD  Y3, Y1, Y1
+	MOVQ    (AX), R10
+	MOVQ    8(AX), R11
+	SUBQ    R10, R11
+	SUBQ    $+2, R11
+	JLT     l4
+
+l3:
+	MOVLQSX      (BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VBROADCASTSD (SI)(R10*8), Y4
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	VMOVUPD      (DI)(R12*1), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      Y5, (DI)(R12*1)
+	VMOVUPD      32(DI)(R12*1), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      Y5, 32(DI)(R12*1)
+	MOVLQSX      4(BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VBROADCASTSD 8(SI)(R10*8), Y4
+	MOVLQSX      4(DX)(R10*4), R12
+	IMULQ        R8, R12
+	VMOVUPD      (DI)(R12*1), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      Y5, (DI)(R12*1)
+	VMOVUPD      32(DI)(R12*1), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      Y5, 32(DI)(R12*1)
+	PREFETCHT0   4096(SI)(R10*8)
+	PREFETCHT0   2048(DX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	JGE          l3
+
+l4:
+	ADDQ $+2, R11
+	SUBQ $+1, R11
+	JLT  l6
+
+l5:
+	MOVLQSX      (BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VBROADCASTSD (SI)(R10*8), Y4
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	VMOVUPD      (DI)(R12*1), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      Y5, (DI)(R12*1)
+	VMOVUPD      32(DI)(R12*1), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      Y5, 32(DI)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	JGE          l5
+
+l6:
+	ADDQ $+1, R11
+	ADDQ $+8, AX
+	MOVQ tStride+64(FP), R10
+	ADDQ R10, R9
+	SUBQ $+1, CX
+	JGE  l1
+
+l2:
+	ADDQ    $+1, CX
+	MOVQ    extra+72(FP), AX
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	VZEROUPPER
+	RET
+
+// func gatherFloat32AVX2(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·gatherFloat32AVX2(SB), NOSPLIT, $0-80
+	MOVQ offsets+0(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ indices+16(FP), DX
+	MOVQ ahead+32(FP), BX
+	MOVQ values+24(FP), SI
+	MOVQ x+40(FP), DI
+	MOVQ xStride+48(FP), R8
+	MOVQ t+56(FP), R9
+	ADDQ DX, BX
+	SUBQ $+1, CX
+	JLT  l2
+
+l1:
+	MOVQ    extra+72(FP), R10
+	VMOVUPD (R10), Y0
+	VMOVUPD 32(R10), Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	MOVQ    (AX), R10
+	MOVQ    8(AX), R11
+	SUBQ    R10, R11
+	SUBQ    $+2, R11
+	JLT     l4
+
+l3:
+	MOVLQSX      (BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VMOVSS       (SI)(R10*4), X4
+	VCVTSS2SD    X4, X4, X4
+	VBROADCASTSD X4, Y4
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	VFMADD231PD  (DI)(R12*1), Y4, Y0
+	VFMADD231PD  32(DI)(R12*1), Y4, Y1
+	MOVLQSX      4(BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VMOVSS       4(SI)(R10*4), X4
+	VCVTSS2SD    X4, X4, X4
+	VBROADCASTSD X4, Y4
+	MOVLQSX      4(DX)(R10*4), R12
+	IMULQ        R8, R12
+	VFMADD231PD  (DI)(R12*1), Y4, Y2
+	VFMADD231PD  32(DI)(R12*1), Y4, Y3
+	PREFETCHT0   2048(SI)(R10*4)
+	PREFETCHT0   2048(DX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	JGE          l3
+
+l4:
+	ADDQ $+2, R11
+	SUBQ $+1, R11
+	JLT  l6
+
+l5:
+	MOVLQSX      (BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VMOVSS       (SI)(R10*4), X4
+	VCVTSS2SD    X4, X4, X4
+	VBROADCASTSD X4, Y4
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	VFMADD231PD  (DI)(R12*1), Y4, Y0
+	VFMADD231PD  32(DI)(R12*1), Y4, Y1
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	JGE          l5
+
+l6:
+	ADDQ    $+1, R11
+	VADDPD  Y2, Y0, Y0
+	VADDPD  Y3, Y1, Y1
+	VMOVUPD Y0, (R9)
+	VMOVUPD Y1, 32(R9)
+	ADDQ    $+8, AX
+	MOVQ    tStride+64(FP), R10
+	ADDQ    R10, R9
+	SUBQ    $+1, CX
+	JGE     l1
+
+l2:
+	ADDQ $+1, CX
+	VZEROUPPER
+	RET
+
+// func scatterFloat32AVX2(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·scatterFloat32AVX2(SB), NOSPLIT, $0-80
+	MOVQ    offsets+0(FP), AX
+	MOVQ    rows+8(FP), CX
+	MOVQ    indices+16(FP), DX
+	MOVQ    ahead+32(FP), BX
+	MOVQ    values+24(FP), SI
+	MOVQ    x+40(FP), DI
+	MOVQ    xStride+48(FP), R8
+	MOVQ    t+56(FP), R9
+	ADDQ    DX, BX
+	MOVQ    extra+72(FP), R10
+	VMOVUPD (R10), Y0
+	VMOVUPD 32(R10), Y1
+	SUBQ    $+1, CX
+	JLT     l2
+
+l1:
+	VMOVUPD (R9), Y2
+	VMOVUPD 32(R9), Y3
+	VADDPD  Y2, Y0, Y0
+	VADDPD  Y3, Y1, Y1
+	MOVQ    (AX), R10
+	MOVQ    8(AX), R11
+	SUBQ    R10, R11
+	SUBQ    $+2, R11
+	JLT     l4
+
+l3:
+	MOVLQSX      (BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VMOVSS       (SI)(R10*4), X4
+	VCVTSS2SD    X4, X4, X4
+	VBROADCASTSD X4, Y4
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	VMOVUPD      (DI)(R12*1), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      Y5, (DI)(R12*1)
+	VMOVUPD      32(DI)(R12*1), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      Y5, 32(DI)(R12*1)
+	MOVLQSX      4(BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VMOVSS       4(SI)(R10*4), X4
+	VCVTSS2SD    X4, X4, X4
+	VBROADCASTSD X4, Y4
+	MOVLQSX      4(DX)(R10*4), R12
+	IMULQ        R8, R12
+	VMOVUPD      (DI)(R12*1), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      Y5, (DI)(R12*1)
+	VMOVUPD      32(DI)(R12*1), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      Y5, 32(DI)(R12*1)
+	PREFETCHT0   2048(SI)(R10*4)
+	PREFETCHT0   2048(DX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	JGE          l3
+
+l4:
+	ADDQ $+2, R11
+	SUBQ $+1, R11
+	JLT  l6
+
+l5:
+	MOVLQSX      (BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VMOVSS       (SI)(R10*4), X4
+	VCVTSS2SD    X4, X4, X4
+	VBROADCASTSD X4, Y4
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	VMOVUPD      (DI)(R12*1), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      Y5, (DI)(R12*1)
+	VMOVUPD      32(DI)(R12*1), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      Y5, 32(DI)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	JGE          l5
+
+l6:
+	ADDQ $+1, R11
+	ADDQ $+8, AX
+	MOVQ tStride+64(FP), R10
+	ADDQ R10, R9
+	SUBQ $+1, CX
+	JGE  l1
+
+l2:
+	ADDQ    $+1, CX
+	MOVQ    extra+72(FP), AX
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	VZEROUPPER
+	RET
+
+// func sweep0AVX2(s *struct{A []float64; Stride int; From int; To int; V []float64; Y []float64; Right [2][]float64; C [4][4]float64})
+// Requires: AVX, FMA3
+TEXT ·sweep0AVX2(SB), NOSPLIT, $0-8
+	MOVQ   s+0(FP), AX
+	MOVQ   24(AX), CX
+	MOVQ   (AX), DX
+	LEAQ   (DX)(CX*8), BX
+	LEAQ   (BX)(CX*8), SI
+	LEAQ   (SI)(CX*8), CX
+	MOVQ   48(AX), DI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   32(AX), R8
+	MOVQ   40(AX), R9
+	JMP    l2
+
+l1:
+	VMOVUPD     (DI)(R8*8), Y4
+	VMOVUPD     (DX)(R8*8), Y5
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPD     (BX)(R8*8), Y5
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPD     (SI)(R8*8), Y5
+	VFMADD231PD Y4, Y5, Y2
+	VMOVUPD     (CX)(R8*8), Y5
+	VFMADD231PD Y4, Y5, Y3
+	ADDQ        $0x04, R8
+
+l2:
+	CMPQ         R8, R9
+	JLT          l1
+	VEXTRACTF128 $0x01, Y0, X4
+	VADDPD       X4, X0, X0
+	VUNPCKHPD    X0, X0, X4
+	VADDPD       X4, X0, X0
+	VMOVSD       X0, 240(AX)
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VADDPD       X0, X1, X1
+	VMOVSD       X1, 248(AX)
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X0, X2, X2
+	VUNPCKHPD    X2, X2, X0
+	VADDPD       X0, X2, X2
+	VMOVSD       X2, 256(AX)
+	VEXTRACTF128 $0x01, Y3, X0
+	VADDPD       X0, X3, X3
+	VUNPCKHPD    X3, X3, X0
+	VADDPD       X0, X3, X3
+	VMOVSD       X3, 264(AX)
+	VZEROUPPER
+	RET
+
+// func sweep1AVX2(s *struct{A []float64; Stride int; From int; To int; V []float64; Y []float64; Right [2][]float64; C [4][4]float64})
+// Requires: AVX, FMA3
+TEXT ·sweep1AVX2(SB), NOSPLIT, $0-8
+	MOVQ         s+0(FP), AX
+	MOVQ         24(AX), CX
+	MOVQ         (AX), DX
+	LEAQ         (DX)(CX*8), BX
+	LEAQ         (BX)(CX*8), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         48(AX), DI
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         96(AX), R8
+	VBROADCASTSD 144(AX), Y4
+	VBROADCASTSD 152(AX), Y5
+	VBROADCASTSD 160(AX), Y6
+	VBROADCASTSD 168(AX), Y7
+	MOVQ         32(AX), R9
+	MOVQ         40(AX), R10
+	JMP          l2
+
+l1:
+	VMOVUPD      (DI)(R9*8), Y8
+	VMOVUPD      (R8)(R9*8), Y9
+	VMOVUPD      (DX)(R9*8), Y10
+	VFNMADD231PD Y4, Y9, Y10
+	VMOVUPD      Y10, (DX)(R9*8)
+	VFMADD231PD  Y8, Y10, Y0
+	VMOVUPD      (BX)(R9*8), Y10
+	VFNMADD231PD Y5, Y9, Y10
+	VMOVUPD      Y10, (BX)(R9*8)
+	VFMADD231PD  Y8, Y10, Y1
+	VMOVUPD      (SI)(R9*8), Y10
+	VFNMADD231PD Y6, Y9, Y10
+	VMOVUPD      Y10, (SI)(R9*8)
+	VFMADD231PD  Y8, Y10, Y2
+	VMOVUPD      (CX)(R9*8), Y10
+	VFNMADD231PD Y7, Y9, Y10
+	VMOVUPD      Y10, (CX)(R9*8)
+	VFMADD231PD  Y8, Y10, Y3
+	ADDQ         $0x04, R9
+
+l2:
+	CMPQ         R9, R10
+	JLT          l1
+	VEXTRACTF128 $0x01, Y0, X4
+	VADDPD       X4, X0, X0
+	VUNPCKHPD    X0, X0, X4
+	VADDPD       X4, X0, X0
+	VMOVSD       X0, 240(AX)
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VADDPD       X0, X1, X1
+	VMOVSD       X1, 248(AX)
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X0, X2, X2
+	VUNPCKHPD    X2, X2, X0
+	VADDPD       X0, X2, X2
+	VMOVSD       X2, 256(AX)
+	VEXTRACTF128 $0x01, Y3, X0
+	VADDPD       X0, X3, X3
+	VUNPCKHPD    X3, X3, X0
+	VADDPD       X0, X3, X3
+	VMOVSD       X3, 264(AX)
+	VZEROUPPER
+	RET
+
+// func sweep2AVX2(s *struct{A []float64; Stride int; From int; To int; V []float64; Y []float64; Right [2][]float64; C [4][4]float64})
+// Requires: AVX, FMA3
+TEXT ·sweep2AVX2(SB), NOSPLIT, $0-8
+	MOVQ         s+0(FP), AX
+	MOVQ         24(AX), CX
+	MOVQ         (AX), DX
+	LEAQ         (DX)(CX*8), BX
+	LEAQ         (BX)(CX*8), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         48(AX), DI
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         96(AX), R8
+	VBROADCASTSD 144(AX), Y4
+	VBROADCASTSD 152(AX), Y5
+	VBROADCASTSD 160(AX), Y6
+	VBROADCASTSD 168(AX), Y7
+	MOVQ         120(AX), R9
+	VBROADCASTSD 176(AX), Y8
+	VBROADCASTSD 184(AX), Y9
+	VBROADCASTSD 192(AX), Y10
+	VBROADCASTSD 200(AX), Y11
+	MOVQ         32(AX), R10
+	MOVQ         40(AX), R11
+	JMP          l2
+
+l1:
+	VMOVUPD      (DI)(R10*8), Y12
+	VMOVUPD      (R8)(R10*8), Y13
+	VMOVUPD      (R9)(R10*8), Y14
+	VMOVUPD      (DX)(R10*8), Y15
+	VFNMADD231PD Y4, Y13, Y15
+	VFNMADD231PD Y8, Y14, Y15
+	VMOVUPD      Y15, (DX)(R10*8)
+	VFMADD231PD  Y12, Y15, Y0
+	VMOVUPD      (BX)(R10*8), Y15
+	VFNMADD231PD Y5, Y13, Y15
+	VFNMADD231PD Y9, Y14, Y15
+	VMOVUPD      Y15, (BX)(R10*8)
+	VFMADD231PD  Y12, Y15, Y1
+	VMOVUPD      (SI)(R10*8), Y15
+	VFNMADD231PD Y6, Y13, Y15
+	VFNMADD231PD Y10, Y14, Y15
+	VMOVUPD      Y15, (SI)(R10*8)
+	VFMADD231PD  Y12, Y15, Y2
+	VMOVUPD      (CX)(R10*8), Y15
+	VFNMADD231PD Y7, Y13, Y15
+	VFNMADD231PD Y11, Y14, Y15
+	VMOVUPD      Y15, (CX)(R10*8)
+	VFMADD231PD  Y12, Y15, Y3
+	ADDQ         $0x04, R10
+
+l2:
+	CMPQ         R10, R11
+	JLT          l1
+	VEXTRACTF128 $0x01, Y0, X4
+	VADDPD       X4, X0, X0
+	VUNPCKHPD    X0, X0, X4
+	VADDPD       X4, X0, X0
+	VMOVSD       X0, 240(AX)
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VADDPD       X0, X1, X1
+	VMOVSD       X1, 248(AX)
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X0, X2, X2
+	VUNPCKHPD    X2, X2, X0
+	VADDPD       X0, X2, X2
+	VMOVSD       X2, 256(AX)
+	VEXTRACTF128 $0x01, Y3, X0
+	VADDPD       X0, X3, X3
+	VUNPCKHPD    X3, X3, X0
+	VADDPD       X0, X3, X3
+	VMOVSD       X3, 264(AX)
+	VZEROUPPER
+	RET
+
+// func symmetric0AVX2(s *struct{A []float64; Stride int; From int; To int; V []float64; Y []float64; Right [2][]float64; C [4][4]float64})
+// Requires: AVX, FMA3
+TEXT ·symmetric0AVX2(SB), NOSPLIT, $0-8
+	MOVQ         s+0(FP), AX
+	MOVQ         24(AX), CX
+	MOVQ         (AX), DX
+	LEAQ         (DX)(CX*8), BX
+	LEAQ         (BX)(CX*8), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         48(AX), DI
+	VXORPS       Y0, Y0, Y0
+	VBROADCASTSD 208(AX), Y1
+	VXORPS       Y2, Y2, Y2
+	VBROADCASTSD 216(AX), Y3
+	VXORPS       Y4, Y4, Y4
+	VBROADCASTSD 224(AX), Y5
+	VXORPS       Y6, Y6, Y6
+	VBROADCASTSD 232(AX), Y7
+	MOVQ         72(AX), R8
+	MOVQ         32(AX), R9
+	VMOVUPD      (DI)(R9*8), Y8
+	VMOVUPD      (DX)(R9*8), Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPD      (BX)(R9*8), Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPD      (SI)(R9*8), Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPD      (CX)(R9*8), Y9
+	VFMADD231PD  Y8, Y9, Y6
+	ADDQ         $0x04, R9
+	VMOVUPD      (DI)(R9*8), Y8
+	VMOVUPD      (DX)(R9*8), Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPD      (BX)(R9*8), Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPD      (SI)(R9*8), Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPD      (CX)(R9*8), Y9
+	VFMADD231PD  Y8, Y9, Y6
+	ADDQ         $0x04, R9
+	MOVQ         40(AX), R10
+	JMP          l2
+
+l1:
+	VMOVUPD     (DI)(R9*8), Y8
+	VMOVUPD     (R8)(R9*8), Y9
+	VMOVUPD     (DX)(R9*8), Y10
+	VFMADD231PD Y8, Y10, Y0
+	VFMADD231PD Y1, Y10, Y9
+	VMOVUPD     (BX)(R9*8), Y10
+	VFMADD231PD Y8, Y10, Y2
+	VFMADD231PD Y3, Y10, Y9
+	VMOVUPD     (SI)(R9*8), Y10
+	VFMADD231PD Y8, Y10, Y4
+	VFMADD231PD Y5, Y10, Y9
+	VMOVUPD     (CX)(R9*8), Y10
+	VFMADD231PD Y8, Y10, Y6
+	VFMADD231PD Y7, Y10, Y9
+	VMOVUPD     Y9, (R8)(R9*8)
+	ADDQ        $0x04, R9
+
+l2:
+	CMPQ         R9, R10
+	JLT          l1
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VMOVSD       X0, 240(AX)
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X0, X2, X2
+	VUNPCKHPD    X2, X2, X0
+	VADDPD       X0, X2, X2
+	VMOVSD       X2, 248(AX)
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPD       X0, X4, X4
+	VUNPCKHPD    X4, X4, X0
+	VADDPD       X0, X4, X4
+	VMOVSD       X4, 256(AX)
+	VEXTRACTF128 $0x01, Y6, X0
+	VADDPD       X0, X6, X6
+	VUNPCKHPD    X6, X6, X0
+	VADDPD       X0, X6, X6
+	VMOVSD       X6, 264(AX)
+	VZEROUPPER
+	RET
+
+// func symmetric2AVX2(s *struct{A []float64; Stride int; From int; To int; V []float64; Y []float64; Right [2][]float64; C [4][4]float64})
+// Requires: AVX, FMA3
+TEXT ·symmetric2AVX2(SB), NOSPLIT, $256-8
+	MOVQ         s+0(FP), AX
+	MOVQ         24(AX), CX
+	MOVQ         (AX), DX
+	LEAQ         (DX)(CX*8), BX
+	LEAQ         (BX)(CX*8), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         48(AX), DI
+	VXORPS       Y0, Y0, Y0
+	VBROADCASTSD 208(AX), Y1
+	VXORPS       Y2, Y2, Y2
+	VBROADCASTSD 216(AX), Y3
+	VXORPS       Y4, Y4, Y4
+	VBROADCASTSD 224(AX), Y5
+	VXORPS       Y6, Y6, Y6
+	VBROADCASTSD 232(AX), Y7
+	MOVQ         72(AX), R8
+	MOVQ         96(AX), R9
+	VBROADCASTSD 144(AX), Y8
+	VMOVUPD      Y8, (SP)
+	VBROADCASTSD 152(AX), Y8
+	VMOVUPD      Y8, 32(SP)
+	VBROADCASTSD 160(AX), Y8
+	VMOVUPD      Y8, 64(SP)
+	VBROADCASTSD 168(AX), Y8
+	VMOVUPD      Y8, 96(SP)
+	MOVQ         120(AX), R10
+	VBROADCASTSD 176(AX), Y8
+	VMOVUPD      Y8, 128(SP)
+	VBROADCASTSD 184(AX), Y8
+	VMOVUPD      Y8, 160(SP)
+	VBROADCASTSD 192(AX), Y8
+	VMOVUPD      Y8, 192(SP)
+	VBROADCASTSD 200(AX), Y8
+	VMOVUPD      Y8, 224(SP)
+	MOVQ         32(AX), R11
+	VMOVUPD      (DI)(R11*8), Y8
+	VMOVUPD      (R9)(R11*8), Y9
+	VMOVUPD      (R10)(R11*8), Y10
+	VMOVUPD      (DX)(R11*8), Y11
+	VFNMADD231PD (SP), Y9, Y11
+	VFNMADD231PD 128(SP), Y10, Y11
+	VMOVUPD      Y11, (DX)(R11*8)
+	VFMADD231PD  Y8, Y11, Y0
+	VMOVUPD      (BX)(R11*8), Y11
+	VFNMADD231PD 32(SP), Y9, Y11
+	VFNMADD231PD 160(SP), Y10, Y11
+	VMOVUPD      Y11, (BX)(R11*8)
+	VFMADD231PD  Y8, Y11, Y2
+	VMOVUPD      (SI)(R11*8), Y11
+	VFNMADD231PD 64(SP), Y9, Y11
+	VFNMADD231PD 192(SP), Y10, Y11
+	VMOVUPD      Y11, (SI)(R11*8)
+	VFMADD231PD  Y8, Y11, Y4
+	VMOVUPD      (CX)(R11*8), Y11
+	VFNMADD231PD 96(SP), Y9, Y11
+	VFNMADD231PD 224(SP), Y10, Y11
+	VMOVUPD      Y11, (CX)(R11*8)
+	VFMADD231PD  Y8, Y11, Y6
+	ADDQ         $0x04, R11
+	VMOVUPD      (DI)(R11*8), Y8
+	VMOVUPD      (R9)(R11*8), Y9
+	VMOVUPD      (R10)(R11*8), Y10
+	VMOVUPD      (DX)(R11*8), Y11
+	VFNMADD231PD (SP), Y9, Y11
+	VFNMADD231PD 128(SP), Y10, Y11
+	VMOVUPD      Y11, (DX)(R11*8)
+	VFMADD231PD  Y8, Y11, Y0
+	VMOVUPD      (BX)(R11*8), Y11
+	VFNMADD231PD 32(SP), Y9, Y11
+	VFNMADD231PD 160(SP), Y10, Y11
+	VMOVUPD      Y11, (BX)(R11*8)
+	VFMADD231PD  Y8, Y11, Y2
+	VMOVUPD      (SI)(R11*8), Y11
+	VFNMADD231PD 64(SP), Y9, Y11
+	VFNMADD231PD 192(SP), Y10, Y11
+	VMOVUPD      Y11, (SI)(R11*8)
+	VFMADD231PD  Y8, Y11, Y4
+	VMOVUPD      (CX)(R11*8), Y11
+	VFNMADD231PD 96(SP), Y9, Y11
+	VFNMADD231PD 224(SP), Y10, Y11
+	VMOVUPD      Y11, (CX)(R11*8)
+	VFMADD231PD  Y8, Y11, Y6
+	ADDQ         $0x04, R11
+	MOVQ         40(AX), R12
+	JMP          l2
+
+l1:
+	VMOVUPD      (DI)(R11*8), Y8
+	VMOVUPD      (R8)(R11*8), Y9
+	VMOVUPD      (R9)(R11*8), Y10
+	VMOVUPD      (R10)(R11*8), Y11
+	VMOVUPD      (DX)(R11*8), Y12
+	VFNMADD231PD (SP), Y10, Y12
+	VFNMADD231PD 128(SP), Y11, Y12
+	VMOVUPD      Y12, (DX)(R11*8)
+	VFMADD231PD  Y8, Y12, Y0
+	VFMADD231PD  Y1, Y12, Y9
+	VMOVUPD      (BX)(R11*8), Y12
+	VFNMADD231PD 32(SP), Y10, Y12
+	VFNMADD231PD 160(SP), Y11, Y12
+	VMOVUPD      Y12, (BX)(R11*8)
+	VFMADD231PD  Y8, Y12, Y2
+	VFMADD231PD  Y3, Y12, Y9
+	VMOVUPD      (SI)(R11*8), Y12
+	VFNMADD231PD 64(SP), Y10, Y12
+	VFNMADD231PD 192(SP), Y11, Y12
+	VMOVUPD      Y12, (SI)(R11*8)
+	VFMADD231PD  Y8, Y12, Y4
+	VFMADD231PD  Y5, Y12, Y9
+	VMOVUPD      (CX)(R11*8), Y12
+	VFNMADD231PD 96(SP), Y10, Y12
+	VFNMADD231PD 224(SP), Y11, Y12
+	VMOVUPD      Y12, (CX)(R11*8)
+	VFMADD231PD  Y8, Y12, Y6
+	VFMADD231PD  Y7, Y12, Y9
+	VMOVUPD      Y9, (R8)(R11*8)
+	ADDQ         $0x04, R11
+
+l2:
+	CMPQ         R11, R12
+	JLT          l1
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VMOVSD       X0, 240(AX)
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X0, X2, X2
+	VUNPCKHPD    X2, X2, X0
+	VADDPD       X0, X2, X2
+	VMOVSD       X2, 248(AX)
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPD       X0, X4, X4
+	VUNPCKHPD    X4, X4, X0
+	VADDPD       X0, X4, X4
+	VMOVSD       X4, 256(AX)
+	VEXTRACTF128 $0x01, Y6, X0
+	VADDPD       X0, X6, X6
+	VUNPCKHPD    X6, X6, X0
+	VADDPD       X0, X6, X6
+	VMOVSD       X6, 264(AX)
+	VZEROUPPER
+	RET
+
+// func gatherAVX2(s *struct{A []float64; Stride int; From int; To int; V []float64; Y []float64; Right [2][]float64; C [4][4]float64})
+// Requires: AVX, FMA3
+TEXT ·gatherAVX2(SB), NOSPLIT, $0-8
+	MOVQ         s+0(FP), AX
+	MOVQ         24(AX), CX
+	MOVQ         (AX), DX
+	LEAQ         (DX)(CX*8), BX
+	LEAQ         (BX)(CX*8), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         72(AX), DI
+	VBROADCASTSD 208(AX), Y0
+	VBROADCASTSD 216(AX), Y1
+	VBROADCASTSD 224(AX), Y2
+	VBROADCASTSD 232(AX), Y3
+	MOVQ         32(AX), R8
+	MOVQ         40(AX), AX
+	JMP          l2
+
+l1:
+	VMOVUPD     (DI)(R8*8), Y4
+	VFMADD231PD (DX)(R8*8), Y0, Y4
+	VFMADD231PD (BX)(R8*8), Y1, Y4
+	VFMADD231PD (SI)(R8*8), Y2, Y4
+	VFMADD231PD (CX)(R8*8), Y3, Y4
+	VMOVUPD     Y4, (DI)(R8*8)
+	ADDQ        $0x04, R8
+
+l2:
+	CMPQ R8, AX
+	JLT  l1
+	VZEROUPPER
+	RET
+
+// func sumsAVX2(d []float64, z []float64, r struct{Origin float64; Offset float64; Squared bool}) (value float64, slope float64)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·sumsAVX2(SB), NOSPLIT, $0-88
+	MOVQ         d_base+0(FP), AX
+	MOVQ         z_base+24(FP), CX
+	XORQ         DX, DX
+	MOVQ         $0x3ff0000000000000, BX
+	CMPB         r_Squared+64(FP), $0x00
+	CMOVQNE      BX, DX
+	CMOVQNE      r_Origin+48(FP), BX
+	VBROADCASTSD r_Origin+48(FP), Y0
+	VMOVQ        DX, X1
+	VBROADCASTSD X1, Y1
+	VMOVQ        BX, X2
+	VBROADCASTSD X2, Y2
+	VBROADCASTSD r_Offset+56(FP), Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	XORQ         DX, DX
+	MOVQ         d_len+8(FP), BX
+	JMP          l2
+
+l1:
+	VMOVUPD     (CX)(DX*8), Y6
+	VMOVUPD     (AX)(DX*8), Y7
+	VSUBPD      Y0, Y7, Y8
+	VFMADD213PD Y2, Y1, Y7
+	VFMSUB213PD Y3, Y7, Y8
+	VDIVPD      Y8, Y6, Y8
+	VFMADD231PD Y8, Y6, Y4
+	VFMADD231PD Y8, Y8, Y5
+	ADDQ        $0x04, DX
+
+l2:
+	CMPQ         DX, BX
+	JLT          l1
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPD       X0, X4, X4
+	VUNPCKHPD    X4, X4, X0
+	VADDPD       X0, X4, X4
+	VMOVSD       X4, value+72(FP)
+	VEXTRACTF128 $0x01, Y5, X0
+	VADDPD       X0, X5, X5
+	VUNPCKHPD    X5, X5, X0
+	VADDPD       X0, X5, X5
+	VMOVSD       X5, slope+80(FP)
+	VZEROUPPER
+	RET
+
+// func quotientsAVX2(dst []float64, d []float64, z []float64, r struct{Origin float64; Offset float64; Squared bool}) (squares float64)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·quotientsAVX2(SB), NOSPLIT, $0-104
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         d_base+24(FP), CX
+	MOVQ         z_base+48(FP), DX
+	XORQ         BX, BX
+	MOVQ         $0x3ff0000000000000, SI
+	CMPB         r_Squared+88(FP), $0x00
+	CMOVQNE      SI, BX
+	CMOVQNE      r_Origin+72(FP), SI
+	VBROADCASTSD r_Origin+72(FP), Y0
+	VMOVQ        BX, X1
+	VBROADCASTSD X1, Y1
+	VMOVQ        SI, X2
+	VBROADCASTSD X2, Y2
+	VBROADCASTSD r_Offset+80(FP), Y3
+	VXORPS       Y4, Y4, Y4
+	XORQ         BX, BX
+	MOVQ         d_len+32(FP), SI
+	JMP          l2
+
+l1:
+	VMOVUPD     (DX)(BX*8), Y5
+	VMOVUPD     (CX)(BX*8), Y6
+	VSUBPD      Y0, Y6, Y7
+	VFMADD213PD Y2, Y1, Y6
+	VFMSUB213PD Y3, Y6, Y7
+	VDIVPD      Y7, Y5, Y7
+	VMOVUPD     Y7, (AX)(BX*8)
+	VFMADD231PD Y7, Y7, Y4
+	ADDQ        $0x04, BX
+
+l2:
+	CMPQ         BX, SI
+	JLT          l1
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPD       X0, X4, X4
+	VUNPCKHPD    X4, X4, X0
+	VADDPD       X0, X4, X4
+	VMOVSD       X4, squares+96(FP)
+	VZEROUPPER
+	RET
+
+// func productAVX2(d []float64, origins []float64, offsets []float64, r struct{Origin float64; Offset float64; Squared bool}) (product float64)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·productAVX2(SB), NOSPLIT, $0-104
+	MOVQ         d_base+0(FP), AX
+	MOVQ         origins_base+24(FP), CX
+	MOVQ         offsets_base+48(FP), DX
+	XORQ         BX, BX
+	MOVQ         $0x3ff0000000000000, SI
+	CMPB         r_Squared+88(FP), $0x00
+	CMOVQNE      SI, BX
+	CMOVQNE      r_Origin+72(FP), SI
+	VBROADCASTSD r_Origin+72(FP), Y0
+	VMOVQ        BX, X1
+	VBROADCASTSD X1, Y1
+	VMOVQ        SI, X2
+	VBROADCASTSD X2, Y2
+	MOVQ         $0x3ff0000000000000, BX
+	VMOVQ        BX, X3
+	VBROADCASTSD X3, Y3
+	XORQ         BX, BX
+	MOVQ         d_len+8(FP), SI
+	JMP          l2
+
+l1:
+	VMOVUPD     (CX)(BX*8), Y4
+	VSUBPD      Y0, Y4, Y5
+	VFMADD213PD Y2, Y1, Y4
+	VFMADD213PD (DX)(BX*8), Y4, Y5
+	VMOVUPD     (AX)(BX*8), Y4
+	VSUBPD      Y0, Y4, Y6
+	VFMADD213PD Y2, Y1, Y4
+	VMULPD      Y4, Y6, Y6
+	VDIVPD      Y6, Y5, Y5
+	VMULPD      Y5, Y3, Y3
+	ADDQ        $0x04, BX
+
+l2:
+	CMPQ         BX, SI
+	JLT          l1
+	VEXTRACTF128 $0x01, Y3, X0
+	VMULPD       X0, X3, X3
+	VUNPCKHPD    X3, X3, X0
+	VMULPD       X0, X3, X3
+	VMOVSD       X3, product+96(FP)
+	VZEROUPPER
+	RET
+
+// func dotFloat64AVX512(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·dotFloat64AVX512(SB), NOSPLIT, $0-80
+	MOVQ a+0(FP), AX
+	MOVQ aStride+8(FP), CX
+	MOVQ rows+16(FP), DX
+	MOVQ vStride+56(FP), BX
+	MOVQ t+64(FP), SI
+	LEAQ (BX)(BX*2), DI
+	SUBQ $+3, DX
+	JLT  l2
+
+l1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	MOVQ   AX, R8
+	MOVQ   ahead+32(FP), R9
+	MOVQ   centre+40(FP), R10
+	MOVQ   cols+24(FP), R11
+	ADDQ   AX, R9
+	MOVQ   v+48(FP), R12
+	LEAQ   (R12)(BX*4), R13
+	SUBQ   $+8, R11
+	JLT    l4
+
+l3:
+	VMOVUPD     (R10), Z24
+	VMOVUPD     (R8), Z25
+	VSUBPD      Z24, Z25, Z25
+	PREFETCHT1  (R9)
+	VMOVUPD     (R8)(CX*1), Z26
+	VSUBPD      Z24, Z26, Z26
+	PREFETCHT1  (R9)(CX*1)
+	VMOVUPD     (R8)(CX*2), Z27
+	VSUBPD      Z24, Z27, Z27
+	PREFETCHT1  (R9)(CX*2)
+	VMOVUPD     (R12), Z24
+	VFMADD231PD Z24, Z25, Z0
+	VFMADD231PD Z24, Z26, Z8
+	VFMADD231PD Z24, Z27, Z16
+	VMOVUPD     (R12)(BX*1), Z24
+	VFMADD231PD Z24, Z25, Z1
+	VFMADD231PD Z24, Z26, Z9
+	VFMADD231PD Z24, Z27, Z17
+	VMOVUPD     (R12)(BX*2), Z24
+	VFMADD231PD Z24, Z25, Z2
+	VFMADD231PD Z24, Z26, Z10
+	VFMADD231PD Z24, Z27, Z18
+	VMOVUPD     (R12)(DI*1), Z24
+	VFMADD231PD Z24, Z25, Z3
+	VFMADD231PD Z24, Z26, Z11
+	VFMADD231PD Z24, Z27, Z19
+	VMOVUPD     (R13), Z24
+	VFMADD231PD Z24, Z25, Z4
+	VFMADD231PD Z24, Z26, Z12
+	VFMADD231PD Z24, Z27, Z20
+	VMOVUPD     (R13)(BX*1), Z24
+	VFMADD231PD Z24, Z25, Z5
+	VFMADD231PD Z24, Z26, Z13
+	VFMADD231PD Z24, Z27, Z21
+	VMOVUPD     (R13)(BX*2), Z24
+	VFMADD231PD Z24, Z25, Z6
+	VFMADD231PD Z24, Z26, Z14
+	VFMADD231PD Z24, Z27, Z22
+	VMOVUPD     (R13)(DI*1), Z24
+	VFMADD231PD Z24, Z25, Z7
+	VFMADD231PD Z24, Z26, Z15
+	VFMADD231PD Z24, Z27, Z23
+	ADDQ        $+64, R8
+	ADDQ        $+64, R9
+	ADDQ        $+64, R12
+	ADDQ        $+64, R13
+	ADDQ        $+64, R10
+	SUBQ        $+8, R11
+	JGE         l3
+
+l4:
+	ADDQ       $+8, R11
+	MOVQ       tStride+72(FP), R8
+	VUNPCKLPD  Z1, Z0, Z24
+	VUNPCKHPD  Z1, Z0, Z0
+	VADDPD     Z24, Z0, Z0
+	VUNPCKLPD  Z3, Z2, Z1
+	VUNPCKHPD  Z3, Z2, Z2
+	VADDPD     Z1, Z2, Z2
+	VUNPCKLPD  Z5, Z4, Z1
+	VUNPCKHPD  Z5, Z4, Z4
+	VADDPD     Z1, Z4, Z4
+	VUNPCKLPD  Z7, Z6, Z1
+	VUNPCKHPD  Z7, Z6, Z6
+	VADDPD     Z1, Z6, Z6
+	VSHUFF64X2 $0x88, Z2, Z0, Z1
+	VSHUFF64X2 $0xdd, Z2, Z0, Z0
+	VADDPD     Z1, Z0, Z0
+	VSHUFF64X2 $0x88, Z6, Z4, Z1
+	VSHUFF64X2 $0xdd, Z6, Z4, Z4
+	VADDPD     Z1, Z4, Z4
+	VSHUFF64X2 $0x88, Z4, Z0, Z1
+	VSHUFF64X2 $0xdd, Z4, Z0, Z0
+	VADDPD     Z1, Z0, Z0
+	VADDPD     (SI), Z0, Z0
+	VMOVUPD    Z0, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	VUNPCKLPD  Z9, Z8, Z0
+	VUNPCKHPD  Z9, Z8, Z8
+	VADDPD     Z0, Z8, Z8
+	VUNPCKLPD  Z11, Z10, Z0
+	VUNPCKHPD  Z11, Z10, Z10
+	VADDPD     Z0, Z10, Z10
+	VUNPCKLPD  Z13, Z12, Z0
+	VUNPCKHPD  Z13, Z12, Z12
+	VADDPD     Z0, Z12, Z12
+	VUNPCKLPD  Z15, Z14, Z0
+	VUNPCKHPD  Z15, Z14, Z14
+	VADDPD     Z0, Z14, Z14
+	VSHUFF64X2 $0x88, Z10, Z8, Z0
+	VSHUFF64X2 $0xdd, Z10, Z8, Z8
+	VADDPD     Z0, Z8, Z8
+	VSHUFF64X2 $0x88, Z14, Z12, Z0
+	VSHUFF64X2 $0xdd, Z14, Z12, Z12
+	VADDPD     Z0, Z12, Z12
+	VSHUFF64X2 $0x88, Z12, Z8, Z0
+	VSHUFF64X2 $0xdd, Z12, Z8, Z8
+	VADDPD     Z0, Z8, Z8
+	VADDPD     (SI), Z8, Z8
+	VMOVUPD    Z8, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	VUNPCKLPD  Z17, Z16, Z0
+	VUNPCKHPD  Z17, Z16, Z16
+	VADDPD     Z0, Z16, Z16
+	VUNPCKLPD  Z19, Z18, Z0
+	VUNPCKHPD  Z19, Z18, Z18
+	VADDPD     Z0, Z18, Z18
+	VUNPCKLPD  Z21, Z20, Z0
+	VUNPCKHPD  Z21, Z20, Z20
+	VADDPD     Z0, Z20, Z20
+	VUNPCKLPD  Z23, Z22, Z0
+	VUNPCKHPD  Z23, Z22, Z22
+	VADDPD     Z0, Z22, Z22
+	VSHUFF64X2 $0x88, Z18, Z16, Z0
+	VSHUFF64X2 $0xdd, Z18, Z16, Z16
+	VADDPD     Z0, Z16, Z16
+	VSHUFF64X2 $0x88, Z22, Z20, Z0
+	VSHUFF64X2 $0xdd, Z22, Z20, Z20
+	VADDPD     Z0, Z20, Z20
+	VSHUFF64X2 $0x88, Z20, Z16, Z0
+	VSHUFF64X2 $0xdd, Z20, Z16, Z16
+	VADDPD     Z0, Z16, Z16
+	VADDPD     (SI), Z16, Z16
+	VMOVUPD    Z16, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	SUBQ       $+3, DX
+	JGE        l1
+
+l2:
+	ADDQ $+3, DX
+	SUBQ $+1, DX
+	JLT  l6
+
+l5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   AX, R8
+	MOVQ   ahead+32(FP), R9
+	MOVQ   centre+40(FP), R10
+	MOVQ   cols+24(FP), R11
+	ADDQ   AX, R9
+	MOVQ   v+48(FP), R12
+	LEAQ   (R12)(BX*4), R13
+	SUBQ   $+8, R11
+	JLT    l8
+
+l7:
+	VMOVUPD     (R10), Z8
+	VMOVUPD     (R8), Z9
+	VSUBPD      Z8, Z9, Z9
+	PREFETCHT1  (R9)
+	VMOVUPD     (R12), Z8
+	VFMADD231PD Z8, Z9, Z0
+	VMOVUPD     (R12)(BX*1), Z8
+	VFMADD231PD Z8, Z9, Z1
+	VMOVUPD     (R12)(BX*2), Z8
+	VFMADD231PD Z8, Z9, Z2
+	VMOVUPD     (R12)(DI*1), Z8
+	VFMADD231PD Z8, Z9, Z3
+	VMOVUPD     (R13), Z8
+	VFMADD231PD Z8, Z9, Z4
+	VMOVUPD     (R13)(BX*1), Z8
+	VFMADD231PD Z8, Z9, Z5
+	VMOVUPD     (R13)(BX*2), Z8
+	VFMADD231PD Z8, Z9, Z6
+	VMOVUPD     (R13)(DI*1), Z8
+	VFMADD231PD Z8, Z9, Z7
+	ADDQ        $+64, R8
+	ADDQ        $+64, R9
+	ADDQ        $+64, R12
+	ADDQ        $+64, R13
+	ADDQ        $+64, R10
+	SUBQ        $+8, R11
+	JGE         l7
+
+l8:
+	ADDQ       $+8, R11
+	MOVQ       tStride+72(FP), R8
+	VUNPCKLPD  Z1, Z0, Z8
+	VUNPCKHPD  Z1, Z0, Z0
+	VADDPD     Z8, Z0, Z0
+	VUNPCKLPD  Z3, Z2, Z1
+	VUNPCKHPD  Z3, Z2, Z2
+	VADDPD     Z1, Z2, Z2
+	VUNPCKLPD  Z5, Z4, Z1
+	VUNPCKHPD  Z5, Z4, Z4
+	VADDPD     Z1, Z4, Z4
+	VUNPCKLPD  Z7, Z6, Z1
+	VUNPCKHPD  Z7, Z6, Z6
+	VADDPD     Z1, Z6, Z6
+	VSHUFF64X2 $0x88, Z2, Z0, Z1
+	VSHUFF64X2 $0xdd, Z2, Z0, Z0
+	VADDPD     Z1, Z0, Z0
+	VSHUFF64X2 $0x88, Z6, Z4, Z1
+	VSHUFF64X2 $0xdd, Z6, Z4, Z4
+	VADDPD     Z1, Z4, Z4
+	VSHUFF64X2 $0x88, Z4, Z0, Z1
+	VSHUFF64X2 $0xdd, Z4, Z0, Z0
+	VADDPD     Z1, Z0, Z0
+	VADDPD     (SI), Z0, Z0
+	VMOVUPD    Z0, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	SUBQ       $+1, DX
+	JGE        l5
+
+l6:
+	ADDQ $+1, DX
+	VZEROUPPER
+	RET
+
+// func axpyFloat64AVX512(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·axpyFloat64AVX512(SB), NOSPLIT, $0-80
+	MOVQ a+0(FP), AX
+	MOVQ aStride+8(FP), CX
+	MOVQ cols+24(FP), DX
+	MOVQ centre+40(FP), BX
+	MOVQ v+48(FP), SI
+	MOVQ tStride+72(FP), DI
+	SUBQ $+24, DX
+	JLT  l2
+
+l1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	MOVQ   AX, R8
+	MOVQ   t+64(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l4
+
+l3:
+	VMOVUPD      (R8), Z24
+	VSUBPD       (BX), Z24, Z24
+	VMOVUPD      64(R8), Z25
+	VSUBPD       64(BX), Z25, Z25
+	VMOVUPD      128(R8), Z26
+	VSUBPD       128(BX), Z26, Z26
+	PREFETCHT0   384(R8)
+	PREFETCHT0   448(R8)
+	PREFETCHT0   512(R8)
+	VBROADCASTSD (R9), Z27
+	VFMADD231PD  Z27, Z24, Z0
+	VFMADD231PD  Z27, Z25, Z1
+	VFMADD231PD  Z27, Z26, Z2
+	VBROADCASTSD 8(R9), Z27
+	VFMADD231PD  Z27, Z24, Z3
+	VFMADD231PD  Z27, Z25, Z4
+	VFMADD231PD  Z27, Z26, Z5
+	VBROADCASTSD 16(R9), Z27
+	VFMADD231PD  Z27, Z24, Z6
+	VFMADD231PD  Z27, Z25, Z7
+	VFMADD231PD  Z27, Z26, Z8
+	VBROADCASTSD 24(R9), Z27
+	VFMADD231PD  Z27, Z24, Z9
+	VFMADD231PD  Z27, Z25, Z10
+	VFMADD231PD  Z27, Z26, Z11
+	VBROADCASTSD 32(R9), Z27
+	VFMADD231PD  Z27, Z24, Z12
+	VFMADD231PD  Z27, Z25, Z13
+	VFMADD231PD  Z27, Z26, Z14
+	VBROADCASTSD 40(R9), Z27
+	VFMADD231PD  Z27, Z24, Z15
+	VFMADD231PD  Z27, Z25, Z16
+	VFMADD231PD  Z27, Z26, Z17
+	VBROADCASTSD 48(R9), Z27
+	VFMADD231PD  Z27, Z24, Z18
+	VFMADD231PD  Z27, Z25, Z19
+	VFMADD231PD  Z27, Z26, Z20
+	VBROADCASTSD 56(R9), Z27
+	VFMADD231PD  Z27, Z24, Z21
+	VFMADD231PD  Z27, Z25, Z22
+	VFMADD231PD  Z27, Z26, Z23
+	ADDQ         CX, R8
+	ADDQ         DI, R9
+	SUBQ         $+1, R10
+	JGE          l3
+
+l4:
+	ADDQ       $+1, R10
+	MOVQ       SI, R8
+	MOVQ       vStride+56(FP), R9
+	VADDPD     (R8), Z0, Z0
+	VMOVUPD    Z0, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z1, Z1
+	VMOVUPD    Z1, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z2, Z2
+	VMOVUPD    Z2, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z3, Z3
+	VMOVUPD    Z3, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z4, Z4
+	VMOVUPD    Z4, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z5, Z5
+	VMOVUPD    Z5, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z6, Z6
+	VMOVUPD    Z6, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z7, Z7
+	VMOVUPD    Z7, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z8, Z8
+	VMOVUPD    Z8, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z9, Z9
+	VMOVUPD    Z9, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z10, Z10
+	VMOVUPD    Z10, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z11, Z11
+	VMOVUPD    Z11, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z12, Z12
+	VMOVUPD    Z12, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z13, Z13
+	VMOVUPD    Z13, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z14, Z14
+	VMOVUPD    Z14, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z15, Z15
+	VMOVUPD    Z15, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z16, Z16
+	VMOVUPD    Z16, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z17, Z17
+	VMOVUPD    Z17, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z18, Z18
+	VMOVUPD    Z18, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z19, Z19
+	VMOVUPD    Z19, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z20, Z20
+	VMOVUPD    Z20, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z21, Z21
+	VMOVUPD    Z21, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z22, Z22
+	VMOVUPD    Z22, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z23, Z23
+	VMOVUPD    Z23, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	ADDQ       $+192, AX
+	ADDQ       $+192, BX
+	ADDQ       $+192, SI
+	SUBQ       $+24, DX
+	JGE        l1
+
+l2:
+	ADDQ $+24, DX
+	SUBQ $+8, DX
+	JLT  l6
+
+l5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   AX, R8
+	MOVQ   t+64(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l8
+
+l7:
+	VMOVUPD      (R8), Z8
+	VSUBPD       (BX), Z8, Z8
+	PREFETCHT0   384(R8)
+	VBROADCASTSD (R9), Z9
+	VFMADD231PD  Z9, Z8, Z0
+	VBROADCASTSD 8(R9), Z9
+	VFMADD231PD  Z9, Z8, Z1
+	VBROADCASTSD 16(R9), Z9
+	VFMADD231PD  Z9, Z8, Z2
+	VBROADCASTSD 24(R9), Z9
+	VFMADD231PD  Z9, Z8, Z3
+	VBROADCASTSD 32(R9), Z9
+	VFMADD231PD  Z9, Z8, Z4
+	VBROADCASTSD 40(R9), Z9
+	VFMADD231PD  Z9, Z8, Z5
+	VBROADCASTSD 48(R9), Z9
+	VFMADD231PD  Z9, Z8, Z6
+	VBROADCASTSD 56(R9), Z9
+	VFMADD231PD  Z9, Z8, Z7
+	ADDQ         CX, R8
+	ADDQ         DI, R9
+	SUBQ         $+1, R10
+	JGE          l7
+
+l8:
+	ADDQ       $+1, R10
+	MOVQ       SI, R8
+	MOVQ       vStride+56(FP), R9
+	VADDPD     (R8), Z0, Z0
+	VMOVUPD    Z0, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z1, Z1
+	VMOVUPD    Z1, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z2, Z2
+	VMOVUPD    Z2, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z3, Z3
+	VMOVUPD    Z3, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z4, Z4
+	VMOVUPD    Z4, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z5, Z5
+	VMOVUPD    Z5, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z6, Z6
+	VMOVUPD    Z6, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z7, Z7
+	VMOVUPD    Z7, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	ADDQ       $+64, AX
+	ADDQ       $+64, BX
+	ADDQ       $+64, SI
+	SUBQ       $+8, DX
+	JGE        l5
+
+l6:
+	ADDQ $+8, DX
+	VZEROUPPER
+	RET
+
+// func momentsFloat64AVX512(a *byte, aStride int, rows int, cols int, centre *float64, unit *float64, weights *float64, sums *float64, sumsStride int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·momentsFloat64AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	MOVQ         aStride+8(FP), CX
+	MOVQ         cols+24(FP), DX
+	MOVQ         centre+32(FP), BX
+	MOVQ         unit+40(FP), SI
+	MOVQ         sums+56(FP), DI
+	MOVQ         $0x7fffffffffffffff, R8
+	VMOVQ        R8, X0
+	VBROADCASTSD X0, Z0
+	SUBQ         $+24, DX
+	JLT          l2
+
+l1:
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	MOVQ   AX, R8
+	MOVQ   weights+48(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l4
+
+l3:
+	VBROADCASTSD (R9), Z10
+	VMOVUPD      (R8), Z11
+	VSUBPD       (BX), Z11, Z11
+	VMULPD       (SI), Z11, Z11
+	VMULPD       Z10, Z11, Z12
+	VADDPD       Z12, Z1, Z1
+	VFMADD231PD  Z12, Z11, Z4
+	VANDPD       Z0, Z12, Z12
+	VADDPD       Z12, Z7, Z7
+	VMOVUPD      64(R8), Z11
+	VSUBPD       64(BX), Z11, Z11
+	VMULPD       64(SI), Z11, Z11
+	VMULPD       Z10, Z11, Z12
+	VADDPD       Z12, Z2, Z2
+	VFMADD231PD  Z12, Z11, Z5
+	VANDPD       Z0, Z12, Z12
+	VADDPD       Z12, Z8, Z8
+	VMOVUPD      128(R8), Z11
+	VSUBPD       128(BX), Z11, Z11
+	VMULPD       128(SI), Z11, Z11
+	VMULPD       Z10, Z11, Z10
+	VADDPD       Z10, Z3, Z3
+	VFMADD231PD  Z10, Z11, Z6
+	VANDPD       Z0, Z10, Z10
+	VADDPD       Z10, Z9, Z9
+	PREFETCHT0   384(R8)
+	PREFETCHT0   448(R8)
+	PREFETCHT0   512(R8)
+	ADDQ         CX, R8
+	ADDQ         $+8, R9
+	SUBQ         $+1, R10
+	JGE          l3
+
+l4:
+	ADDQ    $+1, R10
+	MOVQ    sumsStride+64(FP), R8
+	VADDPD  (DI), Z1, Z1
+	VMOVUPD Z1, (DI)
+	VADDPD  64(DI), Z2, Z2
+	VMOVUPD Z2, 64(DI)
+	VADDPD  128(DI), Z3, Z3
+	VMOVUPD Z3, 128(DI)
+	VADDPD  (DI)(R8*1), Z4, Z4
+	VMOVUPD Z4, (DI)(R8*1)
+	VADDPD  64(DI)(R8*1), Z5, Z5
+	VMOVUPD Z5, 64(DI)(R8*1)
+	VADDPD  128(DI)(R8*1), Z6, Z6
+	VMOVUPD Z6, 128(DI)(R8*1)
+	VADDPD  (DI)(R8*2), Z7, Z7
+	VMOVUPD Z7, (DI)(R8*2)
+	VADDPD  64(DI)(R8*2), Z8, Z8
+	VMOVUPD Z8, 64(DI)(R8*2)
+	VADDPD  128(DI)(R8*2), Z9, Z9
+	VMOVUPD Z9, 128(DI)(R8*2)
+	ADDQ    $+192, AX
+	ADDQ    $+192, BX
+	ADDQ    $+192, SI
+	ADDQ    $+192, DI
+	SUBQ    $+24, DX
+	JGE     l1
+
+l2:
+	ADDQ $+24, DX
+	SUBQ $+8, DX
+	JLT  l6
+
+l5:
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   AX, R8
+	MOVQ   weights+48(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l8
+
+l7:
+	VBROADCASTSD (R9), Z4
+	VMOVUPD      (R8), Z5
+	VSUBPD       (BX), Z5, Z5
+	VMULPD       (SI), Z5, Z5
+	VMULPD       Z4, Z5, Z4
+	VADDPD       Z4, Z1, Z1
+	VFMADD231PD  Z4, Z5, Z2
+	VANDPD       Z0, Z4, Z4
+	VADDPD       Z4, Z3, Z3
+	PREFETCHT0   384(R8)
+	ADDQ         CX, R8
+	ADDQ         $+8, R9
+	SUBQ         $+1, R10
+	JGE          l7
+
+l8:
+	ADDQ    $+1, R10
+	MOVQ    sumsStride+64(FP), R8
+	VADDPD  (DI), Z1, Z1
+	VMOVUPD Z1, (DI)
+	VADDPD  (DI)(R8*1), Z2, Z2
+	VMOVUPD Z2, (DI)(R8*1)
+	VADDPD  (DI)(R8*2), Z3, Z3
+	VMOVUPD Z3, (DI)(R8*2)
+	ADDQ    $+64, AX
+	ADDQ    $+64, BX
+	ADDQ    $+64, SI
+	ADDQ    $+64, DI
+	SUBQ    $+8, DX
+	JGE     l5
+
+l6:
+	ADDQ $+8, DX
+	VZEROUPPER
+	RET
+
+// func dotFloat32AVX512(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·dotFloat32AVX512(SB), NOSPLIT, $0-80
+	MOVQ a+0(FP), AX
+	MOVQ aStride+8(FP), CX
+	MOVQ rows+16(FP), DX
+	MOVQ vStride+56(FP), BX
+	MOVQ t+64(FP), SI
+	LEAQ (BX)(BX*2), DI
+	SUBQ $+3, DX
+	JLT  l2
+
+l1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	MOVQ   AX, R8
+	MOVQ   ahead+32(FP), R9
+	MOVQ   centre+40(FP), R10
+	MOVQ   cols+24(FP), R11
+	ADDQ   AX, R9
+	MOVQ   v+48(FP), R12
+	LEAQ   (R12)(BX*4), R13
+	SUBQ   $+8, R11
+	JLT    l4
+
+l3:
+	VMOVUPD     (R10), Z24
+	VCVTPS2PD   (R8), Z25
+	VSUBPD      Z24, Z25, Z25
+	PREFETCHT1  (R9)
+	VCVTPS2PD   (R8)(CX*1), Z26
+	VSUBPD      Z24, Z26, Z26
+	PREFETCHT1  (R9)(CX*1)
+	VCVTPS2PD   (R8)(CX*2), Z27
+	VSUBPD      Z24, Z27, Z27
+	PREFETCHT1  (R9)(CX*2)
+	VMOVUPD     (R12), Z24
+	VFMADD231PD Z24, Z25, Z0
+	VFMADD231PD Z24, Z26, Z8
+	VFMADD231PD Z24, Z27, Z16
+	VMOVUPD     (R12)(BX*1), Z24
+	VFMADD231PD Z24, Z25, Z1
+	VFMADD231PD Z24, Z26, Z9
+	VFMADD231PD Z24, Z27, Z17
+	VMOVUPD     (R12)(BX*2), Z24
+	VFMADD231PD Z24, Z25, Z2
+	VFMADD231PD Z24, Z26, Z10
+	VFMADD231PD Z24, Z27, Z18
+	VMOVUPD     (R12)(DI*1), Z24
+	VFMADD231PD Z24, Z25, Z3
+	VFMADD231PD Z24, Z26, Z11
+	VFMADD231PD Z24, Z27, Z19
+	VMOVUPD     (R13), Z24
+	VFMADD231PD Z24, Z25, Z4
+	VFMADD231PD Z24, Z26, Z12
+	VFMADD231PD Z24, Z27, Z20
+	VMOVUPD     (R13)(BX*1), Z24
+	VFMADD231PD Z24, Z25, Z5
+	VFMADD231PD Z24, Z26, Z13
+	VFMADD231PD Z24, Z27, Z21
+	VMOVUPD     (R13)(BX*2), Z24
+	VFMADD231PD Z24, Z25, Z6
+	VFMADD231PD Z24, Z26, Z14
+	VFMADD231PD Z24, Z27, Z22
+	VMOVUPD     (R13)(DI*1), Z24
+	VFMADD231PD Z24, Z25, Z7
+	VFMADD231PD Z24, Z26, Z15
+	VFMADD231PD Z24, Z27, Z23
+	ADDQ        $+32, R8
+	ADDQ        $+32, R9
+	ADDQ        $+64, R12
+	ADDQ        $+64, R13
+	ADDQ        $+64, R10
+	SUBQ        $+8, R11
+	JGE         l3
+
+l4:
+	ADDQ       $+8, R11
+	MOVQ       tStride+72(FP), R8
+	VUNPCKLPD  Z1, Z0, Z24
+	VUNPCKHPD  Z1, Z0, Z0
+	VADDPD     Z24, Z0, Z0
+	VUNPCKLPD  Z3, Z2, Z1
+	VUNPCKHPD  Z3, Z2, Z2
+	VADDPD     Z1, Z2, Z2
+	VUNPCKLPD  Z5, Z4, Z1
+	VUNPCKHPD  Z5, Z4, Z4
+	VADDPD     Z1, Z4, Z4
+	VUNPCKLPD  Z7, Z6, Z1
+	VUNPCKHPD  Z7, Z6, Z6
+	VADDPD     Z1, Z6, Z6
+	VSHUFF64X2 $0x88, Z2, Z0, Z1
+	VSHUFF64X2 $0xdd, Z2, Z0, Z0
+	VADDPD     Z1, Z0, Z0
+	VSHUFF64X2 $0x88, Z6, Z4, Z1
+	VSHUFF64X2 $0xdd, Z6, Z4, Z4
+	VADDPD     Z1, Z4, Z4
+	VSHUFF64X2 $0x88, Z4, Z0, Z1
+	VSHUFF64X2 $0xdd, Z4, Z0, Z0
+	VADDPD     Z1, Z0, Z0
+	VADDPD     (SI), Z0, Z0
+	VMOVUPD    Z0, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	VUNPCKLPD  Z9, Z8, Z0
+	VUNPCKHPD  Z9, Z8, Z8
+	VADDPD     Z0, Z8, Z8
+	VUNPCKLPD  Z11, Z10, Z0
+	VUNPCKHPD  Z11, Z10, Z10
+	VADDPD     Z0, Z10, Z10
+	VUNPCKLPD  Z13, Z12, Z0
+	VUNPCKHPD  Z13, Z12, Z12
+	VADDPD     Z0, Z12, Z12
+	VUNPCKLPD  Z15, Z14, Z0
+	VUNPCKHPD  Z15, Z14, Z14
+	VADDPD     Z0, Z14, Z14
+	VSHUFF64X2 $0x88, Z10, Z8, Z0
+	VSHUFF64X2 $0xdd, Z10, Z8, Z8
+	VADDPD     Z0, Z8, Z8
+	VSHUFF64X2 $0x88, Z14, Z12, Z0
+	VSHUFF64X2 $0xdd, Z14, Z12, Z12
+	VADDPD     Z0, Z12, Z12
+	VSHUFF64X2 $0x88, Z12, Z8, Z0
+	VSHUFF64X2 $0xdd, Z12, Z8, Z8
+	VADDPD     Z0, Z8, Z8
+	VADDPD     (SI), Z8, Z8
+	VMOVUPD    Z8, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	VUNPCKLPD  Z17, Z16, Z0
+	VUNPCKHPD  Z17, Z16, Z16
+	VADDPD     Z0, Z16, Z16
+	VUNPCKLPD  Z19, Z18, Z0
+	VUNPCKHPD  Z19, Z18, Z18
+	VADDPD     Z0, Z18, Z18
+	VUNPCKLPD  Z21, Z20, Z0
+	VUNPCKHPD  Z21, Z20, Z20
+	VADDPD     Z0, Z20, Z20
+	VUNPCKLPD  Z23, Z22, Z0
+	VUNPCKHPD  Z23, Z22, Z22
+	VADDPD     Z0, Z22, Z22
+	VSHUFF64X2 $0x88, Z18, Z16, Z0
+	VSHUFF64X2 $0xdd, Z18, Z16, Z16
+	VADDPD     Z0, Z16, Z16
+	VSHUFF64X2 $0x88, Z22, Z20, Z0
+	VSHUFF64X2 $0xdd, Z22, Z20, Z20
+	VADDPD     Z0, Z20, Z20
+	VSHUFF64X2 $0x88, Z20, Z16, Z0
+	VSHUFF64X2 $0xdd, Z20, Z16, Z16
+	VADDPD     Z0, Z16, Z16
+	VADDPD     (SI), Z16, Z16
+	VMOVUPD    Z16, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	SUBQ       $+3, DX
+	JGE        l1
+
+l2:
+	ADDQ $+3, DX
+	SUBQ $+1, DX
+	JLT  l6
+
+l5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   AX, R8
+	MOVQ   ahead+32(FP), R9
+	MOVQ   centre+40(FP), R10
+	MOVQ   cols+24(FP), R11
+	ADDQ   AX, R9
+	MOVQ   v+48(FP), R12
+	LEAQ   (R12)(BX*4), R13
+	SUBQ   $+8, R11
+	JLT    l8
+
+l7:
+	VMOVUPD     (R10), Z8
+	VCVTPS2PD   (R8), Z9
+	VSUBPD      Z8, Z9, Z9
+	PREFETCHT1  (R9)
+	VMOVUPD     (R12), Z8
+	VFMADD231PD Z8, Z9, Z0
+	VMOVUPD     (R12)(BX*1), Z8
+	VFMADD231PD Z8, Z9, Z1
+	VMOVUPD     (R12)(BX*2), Z8
+	VFMADD231PD Z8, Z9, Z2
+	VMOVUPD     (R12)(DI*1), Z8
+	VFMADD231PD Z8, Z9, Z3
+	VMOVUPD     (R13), Z8
+	VFMADD231PD Z8, Z9, Z4
+	VMOVUPD     (R13)(BX*1), Z8
+	VFMADD231PD Z8, Z9, Z5
+	VMOVUPD     (R13)(BX*2), Z8
+	VFMADD231PD Z8, Z9, Z6
+	VMOVUPD     (R13)(DI*1), Z8
+	VFMADD231PD Z8, Z9, Z7
+	ADDQ        $+32, R8
+	ADDQ        $+32, R9
+	ADDQ        $+64, R12
+	ADDQ        $+64, R13
+	ADDQ        $+64, R10
+	SUBQ        $+8, R11
+	JGE         l7
+
+l8:
+	ADDQ       $+8, R11
+	MOVQ       tStride+72(FP), R8
+	VUNPCKLPD  Z1, Z0, Z8
+	VUNPCKHPD  Z1, Z0, Z0
+	VADDPD     Z8, Z0, Z0
+	VUNPCKLPD  Z3, Z2, Z1
+	VUNPCKHPD  Z3, Z2, Z2
+	VADDPD     Z1, Z2, Z2
+	VUNPCKLPD  Z5, Z4, Z1
+	VUNPCKHPD  Z5, Z4, Z4
+	VADDPD     Z1, Z4, Z4
+	VUNPCKLPD  Z7, Z6, Z1
+	VUNPCKHPD  Z7, Z6, Z6
+	VADDPD     Z1, Z6, Z6
+	VSHUFF64X2 $0x88, Z2, Z0, Z1
+	VSHUFF64X2 $0xdd, Z2, Z0, Z0
+	VADDPD     Z1, Z0, Z0
+	VSHUFF64X2 $0x88, Z6, Z4, Z1
+	VSHUFF64X2 $0xdd, Z6, Z4, Z4
+	VADDPD     Z1, Z4, Z4
+	VSHUFF64X2 $0x88, Z4, Z0, Z1
+	VSHUFF64X2 $0xdd, Z4, Z0, Z0
+	VADDPD     Z1, Z0, Z0
+	VADDPD     (SI), Z0, Z0
+	VMOVUPD    Z0, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	SUBQ       $+1, DX
+	JGE        l5
+
+l6:
+	ADDQ $+1, DX
+	VZEROUPPER
+	RET
+
+// func axpyFloat32AVX512(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·axpyFloat32AVX512(SB), NOSPLIT, $0-80
+	MOVQ a+0(FP), AX
+	MOVQ aStride+8(FP), CX
+	MOVQ cols+24(FP), DX
+	MOVQ centre+40(FP), BX
+	MOVQ v+48(FP), SI
+	MOVQ tStride+72(FP), DI
+	SUBQ $+24, DX
+	JLT  l2
+
+l1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	MOVQ   AX, R8
+	MOVQ   t+64(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l4
+
+l3:
+	VCVTPS2PD    (R8), Z24
+	VSUBPD       (BX), Z24, Z24
+	VCVTPS2PD    32(R8), Z25
+	VSUBPD       64(BX), Z25, Z25
+	VCVTPS2PD    64(R8), Z26
+	VSUBPD       128(BX), Z26, Z26
+	PREFETCHT0   384(R8)
+	PREFETCHT0   448(R8)
+	VBROADCASTSD (R9), Z27
+	VFMADD231PD  Z27, Z24, Z0
+	VFMADD231PD  Z27, Z25, Z1
+	VFMADD231PD  Z27, Z26, Z2
+	VBROADCASTSD 8(R9), Z27
+	VFMADD231PD  Z27, Z24, Z3
+	VFMADD231PD  Z27, Z25, Z4
+	VFMADD231PD  Z27, Z26, Z5
+	VBROADCASTSD 16(R9), Z27
+	VFMADD231PD  Z27, Z24, Z6
+	VFMADD231PD  Z27, Z25, Z7
+	VFMADD231PD  Z27, Z26, Z8
+	VBROADCASTSD 24(R9), Z27
+	VFMADD231PD  Z27, Z24, Z9
+	VFMADD231PD  Z27, Z25, Z10
+	VFMADD231PD  Z27, Z26, Z11
+	VBROADCASTSD 32(R9), Z27
+	VFMADD231PD  Z27, Z24, Z12
+	VFMADD231PD  Z27, Z25, Z13
+	VFMADD231PD  Z27, Z26, Z14
+	VBROADCASTSD 40(R9), Z27
+	VFMADD231PD  Z27, Z24, Z15
+	VFMADD231PD  Z27, Z25, Z16
+	VFMADD231PD  Z27, Z26, Z17
+	VBROADCASTSD 48(R9), Z27
+	VFMADD231PD  Z27, Z24, Z18
+	VFMADD231PD  Z27, Z25, Z19
+	VFMADD231PD  Z27, Z26, Z20
+	VBROADCASTSD 56(R9), Z27
+	VFMADD231PD  Z27, Z24, Z21
+	VFMADD231PD  Z27, Z25, Z22
+	VFMADD231PD  Z27, Z26, Z23
+	ADDQ         CX, R8
+	ADDQ         DI, R9
+	SUBQ         $+1, R10
+	JGE          l3
+
+l4:
+	ADDQ       $+1, R10
+	MOVQ       SI, R8
+	MOVQ       vStride+56(FP), R9
+	VADDPD     (R8), Z0, Z0
+	VMOVUPD    Z0, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z1, Z1
+	VMOVUPD    Z1, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z2, Z2
+	VMOVUPD    Z2, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z3, Z3
+	VMOVUPD    Z3, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z4, Z4
+	VMOVUPD    Z4, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z5, Z5
+	VMOVUPD    Z5, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z6, Z6
+	VMOVUPD    Z6, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z7, Z7
+	VMOVUPD    Z7, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z8, Z8
+	VMOVUPD    Z8, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z9, Z9
+	VMOVUPD    Z9, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z10, Z10
+	VMOVUPD    Z10, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z11, Z11
+	VMOVUPD    Z11, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z12, Z12
+	VMOVUPD    Z12, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z13, Z13
+	VMOVUPD    Z13, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z14, Z14
+	VMOVUPD    Z14, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z15, Z15
+	VMOVUPD    Z15, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z16, Z16
+	VMOVUPD    Z16, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z17, Z17
+	VMOVUPD    Z17, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z18, Z18
+	VMOVUPD    Z18, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z19, Z19
+	VMOVUPD    Z19, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z20, Z20
+	VMOVUPD    Z20, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z21, Z21
+	VMOVUPD    Z21, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z22, Z22
+	VMOVUPD    Z22, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z23, Z23
+	VMOVUPD    Z23, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	ADDQ       $+96, AX
+	ADDQ       $+192, BX
+	ADDQ       $+192, SI
+	SUBQ       $+24, DX
+	JGE        l1
+
+l2:
+	ADDQ $+24, DX
+	SUBQ $+8, DX
+	JLT  l6
+
+l5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   AX, R8
+	MOVQ   t+64(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l8
+
+l7:
+	VCVTPS2PD    (R8), Z8
+	VSUBPD       (BX), Z8, Z8
+	PREFETCHT0   384(R8)
+	VBROADCASTSD (R9), Z9
+	VFMADD231PD  Z9, Z8, Z0
+	VBROADCASTSD 8(R9), Z9
+	VFMADD231PD  Z9, Z8, Z1
+	VBROADCASTSD 16(R9), Z9
+	VFMADD231PD  Z9, Z8, Z2
+	VBROADCASTSD 24(R9), Z9
+	VFMADD231PD  Z9, Z8, Z3
+	VBROADCASTSD 32(R9), Z9
+	VFMADD231PD  Z9, Z8, Z4
+	VBROADCASTSD 40(R9), Z9
+	VFMADD231PD  Z9, Z8, Z5
+	VBROADCASTSD 48(R9), Z9
+	VFMADD231PD  Z9, Z8, Z6
+	VBROADCASTSD 56(R9), Z9
+	VFMADD231PD  Z9, Z8, Z7
+	ADDQ         CX, R8
+	ADDQ         DI, R9
+	SUBQ         $+1, R10
+	JGE          l7
+
+l8:
+	ADDQ       $+1, R10
+	MOVQ       SI, R8
+	MOVQ       vStride+56(FP), R9
+	VADDPD     (R8), Z0, Z0
+	VMOVUPD    Z0, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z1, Z1
+	VMOVUPD    Z1, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z2, Z2
+	VMOVUPD    Z2, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z3, Z3
+	VMOVUPD    Z3, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z4, Z4
+	VMOVUPD    Z4, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z5, Z5
+	VMOVUPD    Z5, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z6, Z6
+	VMOVUPD    Z6, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z7, Z7
+	VMOVUPD    Z7, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	ADDQ       $+32, AX
+	ADDQ       $+64, BX
+	ADDQ       $+64, SI
+	SUBQ       $+8, DX
+	JGE        l5
+
+l6:
+	ADDQ $+8, DX
+	VZEROUPPER
+	RET
+
+// func momentsFloat32AVX512(a *byte, aStride int, rows int, cols int, centre *float64, unit *float64, weights *float64, sums *float64, sumsStride int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·momentsFloat32AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	MOVQ         aStride+8(FP), CX
+	MOVQ         cols+24(FP), DX
+	MOVQ         centre+32(FP), BX
+	MOVQ         unit+40(FP), SI
+	MOVQ         sums+56(FP), DI
+	MOVQ         $0x7fffffffffffffff, R8
+	VMOVQ        R8, X0
+	VBROADCASTSD X0, Z0
+	SUBQ         $+24, DX
+	JLT          l2
+
+l1:
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	MOVQ   AX, R8
+	MOVQ   weights+48(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l4
+
+l3:
+	VBROADCASTSD (R9), Z10
+	VCVTPS2PD    (R8), Z11
+	VSUBPD       (BX), Z11, Z11
+	VMULPD       (SI), Z11, Z11
+	VMULPD       Z10, Z11, Z12
+	VADDPD       Z12, Z1, Z1
+	VFMADD231PD  Z12, Z11, Z4
+	VANDPD       Z0, Z12, Z12
+	VADDPD       Z12, Z7, Z7
+	VCVTPS2PD    32(R8), Z11
+	VSUBPD       64(BX), Z11, Z11
+	VMULPD       64(SI), Z11, Z11
+	VMULPD       Z10, Z11, Z12
+	VADDPD       Z12, Z2, Z2
+	VFMADD231PD  Z12, Z11, Z5
+	VANDPD       Z0, Z12, Z12
+	VADDPD       Z12, Z8, Z8
+	VCVTPS2PD    64(R8), Z11
+	VSUBPD       128(BX), Z11, Z11
+	VMULPD       128(SI), Z11, Z11
+	VMULPD       Z10, Z11, Z10
+	VADDPD       Z10, Z3, Z3
+	VFMADD231PD  Z10, Z11, Z6
+	VANDPD       Z0, Z10, Z10
+	VADDPD       Z10, Z9, Z9
+	PREFETCHT0   384(R8)
+	PREFETCHT0   448(R8)
+	ADDQ         CX, R8
+	ADDQ         $+8, R9
+	SUBQ         $+1, R10
+	JGE          l3
+
+l4:
+	ADDQ    $+1, R10
+	MOVQ    sumsStride+64(FP), R8
+	VADDPD  (DI), Z1, Z1
+	VMOVUPD Z1, (DI)
+	VADDPD  64(DI), Z2, Z2
+	VMOVUPD Z2, 64(DI)
+	VADDPD  128(DI), Z3, Z3
+	VMOVUPD Z3, 128(DI)
+	VADDPD  (DI)(R8*1), Z4, Z4
+	VMOVUPD Z4, (DI)(R8*1)
+	VADDPD  64(DI)(R8*1), Z5, Z5
+	VMOVUPD Z5, 64(DI)(R8*1)
+	VADDPD  128(DI)(R8*1), Z6, Z6
+	VMOVUPD Z6, 128(DI)(R8*1)
+	VADDPD  (DI)(R8*2), Z7, Z7
+	VMOVUPD Z7, (DI)(R8*2)
+	VADDPD  64(DI)(R8*2), Z8, Z8
+	VMOVUPD Z8, 64(DI)(R8*2)
+	VADDPD  128(DI)(R8*2), Z9, Z9
+	VMOVUPD Z9, 128(DI)(R8*2)
+	ADDQ    $+96, AX
+	ADDQ    $+192, BX
+	ADDQ    $+192, SI
+	ADDQ    $+192, DI
+	SUBQ    $+24, DX
+	JGE     l1
+
+l2:
+	ADDQ $+24, DX
+	SUBQ $+8, DX
+	JLT  l6
+
+l5:
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   AX, R8
+	MOVQ   weights+48(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l8
+
+l7:
+	VBROADCASTSD (R9), Z4
+	VCVTPS2PD    (R8), Z5
+	VSUBPD       (BX), Z5, Z5
+	VMULPD       (SI), Z5, Z5
+	VMULPD       Z4, Z5, Z4
+	VADDPD       Z4, Z1, Z1
+	VFMADD231PD  Z4, Z5, Z2
+	VANDPD       Z0, Z4, Z4
+	VADDPD       Z4, Z3, Z3
+	PREFETCHT0   384(R8)
+	ADDQ         CX, R8
+	ADDQ         $+8, R9
+	SUBQ         $+1, R10
+	JGE          l7
+
+l8:
+	ADDQ    $+1, R10
+	MOVQ    sumsStride+64(FP), R8
+	VADDPD  (DI), Z1, Z1
+	VMOVUPD Z1, (DI)
+	VADDPD  (DI)(R8*1), Z2, Z2
+	VMOVUPD Z2, (DI)(R8*1)
+	VADDPD  (DI)(R8*2), Z3, Z3
+	VMOVUPD Z3, (DI)(R8*2)
+	ADDQ    $+32, AX
+	ADDQ    $+64, BX
+	ADDQ    $+64, SI
+	ADDQ    $+64, DI
+	SUBQ    $+8, DX
+	JGE     l5
+
+l6:
+	ADDQ $+8, DX
+	VZEROUPPER
+	RET
+
+// func dotUint8AVX512(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+TEXT ·dotUint8AVX512(SB), NOSPLIT, $0-80
+	MOVQ a+0(FP), AX
+	MOVQ aStride+8(FP), CX
+	MOVQ rows+16(FP), DX
+	MOVQ vStride+56(FP), BX
+	MOVQ t+64(FP), SI
+	LEAQ (BX)(BX*2), DI
+	SUBQ $+3, DX
+	JLT  l2
+
+l1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	MOVQ   AX, R8
+	MOVQ   ahead+32(FP), R9
+	MOVQ   centre+40(FP), R10
+	MOVQ   cols+24(FP), R11
+	ADDQ   AX, R9
+	MOVQ   v+48(FP), R12
+	LEAQ   (R12)(BX*4), R13
+	SUBQ   $+8, R11
+	JLT    l4
+
+l3:
+	VMOVUPD     (R10), Z24
+	VPMOVZXBD   (R8), Y25
+	VCVTDQ2PD   Y25, Z25
+	VSUBPD      Z24, Z25, Z25
+	PREFETCHT1  (R9)
+	VPMOVZXBD   (R8)(CX*1), Y26
+	VCVTDQ2PD   Y26, Z26
+	VSUBPD      Z24, Z26, Z26
+	PREFETCHT1  (R9)(CX*1)
+	VPMOVZXBD   (R8)(CX*2), Y27
+	VCVTDQ2PD   Y27, Z27
+	VSUBPD      Z24, Z27, Z27
+	PREFETCHT1  (R9)(CX*2)
+	VMOVUPD     (R12), Z24
+	VFMADD231PD Z24, Z25, Z0
+	VFMADD231PD Z24, Z26, Z8
+	VFMADD231PD Z24, Z27, Z16
+	VMOVUPD     (R12)(BX*1), Z24
+	VFMADD231PD Z24, Z25, Z1
+	VFMADD231PD Z24, Z26, Z9
+	VFMADD231PD Z24, Z27, Z17
+	VMOVUPD     (R12)(BX*2), Z24
+	VFMADD231PD Z24, Z25, Z2
+	VFMADD231PD Z24, Z26, Z10
+	VFMADD231PD Z24, Z27, Z18
+	VMOVUPD     (R12)(DI*1), Z24
+	VFMADD231PD Z24, Z25, Z3
+	VFMADD231PD Z24, Z26, Z11
+	VFMADD231PD Z24, Z27, Z19
+	VMOVUPD     (R13), Z24
+	VFMADD231PD Z24, Z25, Z4
+	VFMADD231PD Z24, Z26, Z12
+	VFMADD231PD Z24, Z27, Z20
+	VMOVUPD     (R13)(BX*1), Z24
+	VFMADD231PD Z24, Z25, Z5
+	VFMADD231PD Z24, Z26, Z13
+	VFMADD231PD Z24, Z27, Z21
+	VMOVUPD     (R13)(BX*2), Z24
+	VFMADD231PD Z24, Z25, Z6
+	VFMADD231PD Z24, Z26, Z14
+	VFMADD231PD Z24, Z27, Z22
+	VMOVUPD     (R13)(DI*1), Z24
+	VFMADD231PD Z24, Z25, Z7
+	VFMADD231PD Z24, Z26, Z15
+	VFMADD231PD Z24, Z27, Z23
+	ADDQ        $+8, R8
+	ADDQ        $+8, R9
+	ADDQ        $+64, R12
+	ADDQ        $+64, R13
+	ADDQ        $+64, R10
+	SUBQ        $+8, R11
+	JGE         l3
+
+l4:
+	ADDQ       $+8, R11
+	MOVQ       tStride+72(FP), R8
+	VUNPCKLPD  Z1, Z0, Z24
+	VUNPCKHPD  Z1, Z0, Z0
+	VADDPD     Z24, Z0, Z0
+	VUNPCKLPD  Z3, Z2, Z1
+	VUNPCKHPD  Z3, Z2, Z2
+	VADDPD     Z1, Z2, Z2
+	VUNPCKLPD  Z5, Z4, Z1
+	VUNPCKHPD  Z5, Z4, Z4
+	VADDPD     Z1, Z4, Z4
+	VUNPCKLPD  Z7, Z6, Z1
+	VUNPCKHPD  Z7, Z6, Z6
+	VADDPD     Z1, Z6, Z6
+	VSHUFF64X2 $0x88, Z2, Z0, Z1
+	VSHUFF64X2 $0xdd, Z2, Z0, Z0
+	VADDPD     Z1, Z0, Z0
+	VSHUFF64X2 $0x88, Z6, Z4, Z1
+	VSHUFF64X2 $0xdd, Z6, Z4, Z4
+	VADDPD     Z1, Z4, Z4
+	VSHUFF64X2 $0x88, Z4, Z0, Z1
+	VSHUFF64X2 $0xdd, Z4, Z0, Z0
+	VADDPD     Z1, Z0, Z0
+	VADDPD     (SI), Z0, Z0
+	VMOVUPD    Z0, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	VUNPCKLPD  Z9, Z8, Z0
+	VUNPCKHPD  Z9, Z8, Z8
+	VADDPD     Z0, Z8, Z8
+	VUNPCKLPD  Z11, Z10, Z0
+	VUNPCKHPD  Z11, Z10, Z10
+	VADDPD     Z0, Z10, Z10
+	VUNPCKLPD  Z13, Z12, Z0
+	VUNPCKHPD  Z13, Z12, Z12
+	VADDPD     Z0, Z12, Z12
+	VUNPCKLPD  Z15, Z14, Z0
+	VUNPCKHPD  Z15, Z14, Z14
+	VADDPD     Z0, Z14, Z14
+	VSHUFF64X2 $0x88, Z10, Z8, Z0
+	VSHUFF64X2 $0xdd, Z10, Z8, Z8
+	VADDPD     Z0, Z8, Z8
+	VSHUFF64X2 $0x88, Z14, Z12, Z0
+	VSHUFF64X2 $0xdd, Z14, Z12, Z12
+	VADDPD     Z0, Z12, Z12
+	VSHUFF64X2 $0x88, Z12, Z8, Z0
+	VSHUFF64X2 $0xdd, Z12, Z8, Z8
+	VADDPD     Z0, Z8, Z8
+	VADDPD     (SI), Z8, Z8
+	VMOVUPD    Z8, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	VUNPCKLPD  Z17, Z16, Z0
+	VUNPCKHPD  Z17, Z16, Z16
+	VADDPD     Z0, Z16, Z16
+	VUNPCKLPD  Z19, Z18, Z0
+	VUNPCKHPD  Z19, Z18, Z18
+	VADDPD     Z0, Z18, Z18
+	VUNPCKLPD  Z21, Z20, Z0
+	VUNPCKHPD  Z21, Z20, Z20
+	VADDPD     Z0, Z20, Z20
+	VUNPCKLPD  Z23, Z22, Z0
+	VUNPCKHPD  Z23, Z22, Z22
+	VADDPD     Z0, Z22, Z22
+	VSHUFF64X2 $0x88, Z18, Z16, Z0
+	VSHUFF64X2 $0xdd, Z18, Z16, Z16
+	VADDPD     Z0, Z16, Z16
+	VSHUFF64X2 $0x88, Z22, Z20, Z0
+	VSHUFF64X2 $0xdd, Z22, Z20, Z20
+	VADDPD     Z0, Z20, Z20
+	VSHUFF64X2 $0x88, Z20, Z16, Z0
+	VSHUFF64X2 $0xdd, Z20, Z16, Z16
+	VADDPD     Z0, Z16, Z16
+	VADDPD     (SI), Z16, Z16
+	VMOVUPD    Z16, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	SUBQ       $+3, DX
+	JGE        l1
+
+l2:
+	ADDQ $+3, DX
+	SUBQ $+1, DX
+	JLT  l6
+
+l5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   AX, R8
+	MOVQ   ahead+32(FP), R9
+	MOVQ   centre+40(FP), R10
+	MOVQ   cols+24(FP), R11
+	ADDQ   AX, R9
+	MOVQ   v+48(FP), R12
+	LEAQ   (R12)(BX*4), R13
+	SUBQ   $+8, R11
+	JLT    l8
+
+l7:
+	VMOVUPD     (R10), Z8
+	VPMOVZXBD   (R8), Y9
+	VCVTDQ2PD   Y9, Z9
+	VSUBPD      Z8, Z9, Z9
+	PREFETCHT1  (R9)
+	VMOVUPD     (R12), Z8
+	VFMADD231PD Z8, Z9, Z0
+	VMOVUPD     (R12)(BX*1), Z8
+	VFMADD231PD Z8, Z9, Z1
+	VMOVUPD     (R12)(BX*2), Z8
+	VFMADD231PD Z8, Z9, Z2
+	VMOVUPD     (R12)(DI*1), Z8
+	VFMADD231PD Z8, Z9, Z3
+	VMOVUPD     (R13), Z8
+	VFMADD231PD Z8, Z9, Z4
+	VMOVUPD     (R13)(BX*1), Z8
+	VFMADD231PD Z8, Z9, Z5
+	VMOVUPD     (R13)(BX*2), Z8
+	VFMADD231PD Z8, Z9, Z6
+	VMOVUPD     (R13)(DI*1), Z8
+	VFMADD231PD Z8, Z9, Z7
+	ADDQ        $+8, R8
+	ADDQ        $+8, R9
+	ADDQ        $+64, R12
+	ADDQ        $+64, R13
+	ADDQ        $+64, R10
+	SUBQ        $+8, R11
+	JGE         l7
+
+l8:
+	ADDQ       $+8, R11
+	MOVQ       tStride+72(FP), R8
+	VUNPCKLPD  Z1, Z0, Z8
+	VUNPCKHPD  Z1, Z0, Z0
+	VADDPD     Z8, Z0, Z0
+	VUNPCKLPD  Z3, Z2, Z1
+	VUNPCKHPD  Z3, Z2, Z2
+	VADDPD     Z1, Z2, Z2
+	VUNPCKLPD  Z5, Z4, Z1
+	VUNPCKHPD  Z5, Z4, Z4
+	VADDPD     Z1, Z4, Z4
+	VUNPCKLPD  Z7, Z6, Z1
+	VUNPCKHPD  Z7, Z6, Z6
+	VADDPD     Z1, Z6, Z6
+	VSHUFF64X2 $0x88, Z2, Z0, Z1
+	VSHUFF64X2 $0xdd, Z2, Z0, Z0
+	VADDPD     Z1, Z0, Z0
+	VSHUFF64X2 $0x88, Z6, Z4, Z1
+	VSHUFF64X2 $0xdd, Z6, Z4, Z4
+	VADDPD     Z1, Z4, Z4
+	VSHUFF64X2 $0x88, Z4, Z0, Z1
+	VSHUFF64X2 $0xdd, Z4, Z0, Z0
+	VADDPD     Z1, Z0, Z0
+	VADDPD     (SI), Z0, Z0
+	VMOVUPD    Z0, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	SUBQ       $+1, DX
+	JGE        l5
+
+l6:
+	ADDQ $+1, DX
+	VZEROUPPER
+	RET
+
+// func axpyUint8AVX512(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+TEXT ·axpyUint8AVX512(SB), NOSPLIT, $0-80
+	MOVQ a+0(FP), AX
+	MOVQ aStride+8(FP), CX
+	MOVQ cols+24(FP), DX
+	MOVQ centre+40(FP), BX
+	MOVQ v+48(FP), SI
+	MOVQ tStride+72(FP), DI
+	SUBQ $+24, DX
+	JLT  l2
+
+l1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	MOVQ   AX, R8
+	MOVQ   t+64(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l4
+
+l3:
+	VPMOVZXBD    (R8), Y24
+	VCVTDQ2PD    Y24, Z24
+	VSUBPD       (BX), Z24, Z24
+	VPMOVZXBD    8(R8), Y25
+	VCVTDQ2PD    Y25, Z25
+	VSUBPD       64(BX), Z25, Z25
+	VPMOVZXBD    16(R8), Y26
+	VCVTDQ2PD    Y26, Z26
+	VSUBPD       128(BX), Z26, Z26
+	PREFETCHT0   384(R8)
+	VBROADCASTSD (R9), Z27
+	VFMADD231PD  Z27, Z24, Z0
+	VFMADD231PD  Z27, Z25, Z1
+	VFMADD231PD  Z27, Z26, Z2
+	VBROADCASTSD 8(R9), Z27
+	VFMADD231PD  Z27, Z24, Z3
+	VFMADD231PD  Z27, Z25, Z4
+	VFMADD231PD  Z27, Z26, Z5
+	VBROADCASTSD 16(R9), Z27
+	VFMADD231PD  Z27, Z24, Z6
+	VFMADD231PD  Z27, Z25, Z7
+	VFMADD231PD  Z27, Z26, Z8
+	VBROADCASTSD 24(R9), Z27
+	VFMADD231PD  Z27, Z24, Z9
+	VFMADD231PD  Z27, Z25, Z10
+	VFMADD231PD  Z27, Z26, Z11
+	VBROADCASTSD 32(R9), Z27
+	VFMADD231PD  Z27, Z24, Z12
+	VFMADD231PD  Z27, Z25, Z13
+	VFMADD231PD  Z27, Z26, Z14
+	VBROADCASTSD 40(R9), Z27
+	VFMADD231PD  Z27, Z24, Z15
+	VFMADD231PD  Z27, Z25, Z16
+	VFMADD231PD  Z27, Z26, Z17
+	VBROADCASTSD 48(R9), Z27
+	VFMADD231PD  Z27, Z24, Z18
+	VFMADD231PD  Z27, Z25, Z19
+	VFMADD231PD  Z27, Z26, Z20
+	VBROADCASTSD 56(R9), Z27
+	VFMADD231PD  Z27, Z24, Z21
+	VFMADD231PD  Z27, Z25, Z22
+	VFMADD231PD  Z27, Z26, Z23
+	ADDQ         CX, R8
+	ADDQ         DI, R9
+	SUBQ         $+1, R10
+	JGE          l3
+
+l4:
+	ADDQ       $+1, R10
+	MOVQ       SI, R8
+	MOVQ       vStride+56(FP), R9
+	VADDPD     (R8), Z0, Z0
+	VMOVUPD    Z0, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z1, Z1
+	VMOVUPD    Z1, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z2, Z2
+	VMOVUPD    Z2, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z3, Z3
+	VMOVUPD    Z3, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z4, Z4
+	VMOVUPD    Z4, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z5, Z5
+	VMOVUPD    Z5, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z6, Z6
+	VMOVUPD    Z6, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z7, Z7
+	VMOVUPD    Z7, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z8, Z8
+	VMOVUPD    Z8, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z9, Z9
+	VMOVUPD    Z9, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z10, Z10
+	VMOVUPD    Z10, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z11, Z11
+	VMOVUPD    Z11, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z12, Z12
+	VMOVUPD    Z12, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z13, Z13
+	VMOVUPD    Z13, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z14, Z14
+	VMOVUPD    Z14, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z15, Z15
+	VMOVUPD    Z15, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z16, Z16
+	VMOVUPD    Z16, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z17, Z17
+	VMOVUPD    Z17, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z18, Z18
+	VMOVUPD    Z18, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z19, Z19
+	VMOVUPD    Z19, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z20, Z20
+	VMOVUPD    Z20, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z21, Z21
+	VMOVUPD    Z21, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z22, Z22
+	VMOVUPD    Z22, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z23, Z23
+	VMOVUPD    Z23, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	ADDQ       $+24, AX
+	ADDQ       $+192, BX
+	ADDQ       $+192, SI
+	SUBQ       $+24, DX
+	JGE        l1
+
+l2:
+	ADDQ $+24, DX
+	SUBQ $+8, DX
+	JLT  l6
+
+l5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   AX, R8
+	MOVQ   t+64(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l8
+
+l7:
+	VPMOVZXBD    (R8), Y8
+	VCVTDQ2PD    Y8, Z8
+	VSUBPD       (BX), Z8, Z8
+	PREFETCHT0   384(R8)
+	VBROADCASTSD (R9), Z9
+	VFMADD231PD  Z9, Z8, Z0
+	VBROADCASTSD 8(R9), Z9
+	VFMADD231PD  Z9, Z8, Z1
+	VBROADCASTSD 16(R9), Z9
+	VFMADD231PD  Z9, Z8, Z2
+	VBROADCASTSD 24(R9), Z9
+	VFMADD231PD  Z9, Z8, Z3
+	VBROADCASTSD 32(R9), Z9
+	VFMADD231PD  Z9, Z8, Z4
+	VBROADCASTSD 40(R9), Z9
+	VFMADD231PD  Z9, Z8, Z5
+	VBROADCASTSD 48(R9), Z9
+	VFMADD231PD  Z9, Z8, Z6
+	VBROADCASTSD 56(R9), Z9
+	VFMADD231PD  Z9, Z8, Z7
+	ADDQ         CX, R8
+	ADDQ         DI, R9
+	SUBQ         $+1, R10
+	JGE          l7
+
+l8:
+	ADDQ       $+1, R10
+	MOVQ       SI, R8
+	MOVQ       vStride+56(FP), R9
+	VADDPD     (R8), Z0, Z0
+	VMOVUPD    Z0, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z1, Z1
+	VMOVUPD    Z1, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z2, Z2
+	VMOVUPD    Z2, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z3, Z3
+	VMOVUPD    Z3, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z4, Z4
+	VMOVUPD    Z4, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z5, Z5
+	VMOVUPD    Z5, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z6, Z6
+	VMOVUPD    Z6, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z7, Z7
+	VMOVUPD    Z7, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	ADDQ       $+8, AX
+	ADDQ       $+64, BX
+	ADDQ       $+64, SI
+	SUBQ       $+8, DX
+	JGE        l5
+
+l6:
+	ADDQ $+8, DX
+	VZEROUPPER
+	RET
+
+// func momentsUint8AVX512(a *byte, aStride int, rows int, cols int, centre *float64, unit *float64, weights *float64, sums *float64, sumsStride int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+TEXT ·momentsUint8AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	MOVQ         aStride+8(FP), CX
+	MOVQ         cols+24(FP), DX
+	MOVQ         centre+32(FP), BX
+	MOVQ         unit+40(FP), SI
+	MOVQ         sums+56(FP), DI
+	MOVQ         $0x7fffffffffffffff, R8
+	VMOVQ        R8, X0
+	VBROADCASTSD X0, Z0
+	SUBQ         $+24, DX
+	JLT          l2
+
+l1:
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	MOVQ   AX, R8
+	MOVQ   weights+48(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l4
+
+l3:
+	VBROADCASTSD (R9), Z10
+	VPMOVZXBD    (R8), Y11
+	VCVTDQ2PD    Y11, Z11
+	VSUBPD       (BX), Z11, Z11
+	VMULPD       (SI), Z11, Z11
+	VMULPD       Z10, Z11, Z12
+	VADDPD       Z12, Z1, Z1
+	VFMADD231PD  Z12, Z11, Z4
+	VANDPD       Z0, Z12, Z12
+	VADDPD       Z12, Z7, Z7
+	VPMOVZXBD    8(R8), Y11
+	VCVTDQ2PD    Y11, Z11
+	VSUBPD       64(BX), Z11, Z11
+	VMULPD       64(SI), Z11, Z11
+	VMULPD       Z10, Z11, Z12
+	VADDPD       Z12, Z2, Z2
+	VFMADD231PD  Z12, Z11, Z5
+	VANDPD       Z0, Z12, Z12
+	VADDPD       Z12, Z8, Z8
+	VPMOVZXBD    16(R8), Y11
+	VCVTDQ2PD    Y11, Z11
+	VSUBPD       128(BX), Z11, Z11
+	VMULPD       128(SI), Z11, Z11
+	VMULPD       Z10, Z11, Z10
+	VADDPD       Z10, Z3, Z3
+	VFMADD231PD  Z10, Z11, Z6
+	VANDPD       Z0, Z10, Z10
+	VADDPD       Z10, Z9, Z9
+	PREFETCHT0   384(R8)
+	ADDQ         CX, R8
+	ADDQ         $+8, R9
+	SUBQ         $+1, R10
+	JGE          l3
+
+l4:
+	ADDQ    $+1, R10
+	MOVQ    sumsStride+64(FP), R8
+	VADDPD  (DI), Z1, Z1
+	VMOVUPD Z1, (DI)
+	VADDPD  64(DI), Z2, Z2
+	VMOVUPD Z2, 64(DI)
+	VADDPD  128(DI), Z3, Z3
+	VMOVUPD Z3, 128(DI)
+	VADDPD  (DI)(R8*1), Z4, Z4
+	VMOVUPD Z4, (DI)(R8*1)
+	VADDPD  64(DI)(R8*1), Z5, Z5
+	VMOVUPD Z5, 64(DI)(R8*1)
+	VADDPD  128(DI)(R8*1), Z6, Z6
+	VMOVUPD Z6, 128(DI)(R8*1)
+	VADDPD  (DI)(R8*2), Z7, Z7
+	VMOVUPD Z7, (DI)(R8*2)
+	VADDPD  64(DI)(R8*2), Z8, Z8
+	VMOVUPD Z8, 64(DI)(R8*2)
+	VADDPD  128(DI)(R8*2), Z9, Z9
+	VMOVUPD Z9, 128(DI)(R8*2)
+	ADDQ    $+24, AX
+	ADDQ    $+192, BX
+	ADDQ    $+192, SI
+	ADDQ    $+192, DI
+	SUBQ    $+24, DX
+	JGE     l1
+
+l2:
+	ADDQ $+24, DX
+	SUBQ $+8, DX
+	JLT  l6
+
+l5:
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   AX, R8
+	MOVQ   weights+48(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l8
+
+l7:
+	VBROADCASTSD (R9), Z4
+	VPMOVZXBD    (R8), Y5
+	VCVTDQ2PD    Y5, Z5
+	VSUBPD       (BX), Z5, Z5
+	VMULPD       (SI), Z5, Z5
+	VMULPD       Z4, Z5, Z4
+	VADDPD       Z4, Z1, Z1
+	VFMADD231PD  Z4, Z5, Z2
+	VANDPD       Z0, Z4, Z4
+	VADDPD       Z4, Z3, Z3
+	PREFETCHT0   384(R8)
+	ADDQ         CX, R8
+	ADDQ         $+8, R9
+	SUBQ         $+1, R10
+	JGE          l7
+
+l8:
+	ADDQ    $+1, R10
+	MOVQ    sumsStride+64(FP), R8
+	VADDPD  (DI), Z1, Z1
+	VMOVUPD Z1, (DI)
+	VADDPD  (DI)(R8*1), Z2, Z2
+	VMOVUPD Z2, (DI)(R8*1)
+	VADDPD  (DI)(R8*2), Z3, Z3
+	VMOVUPD Z3, (DI)(R8*2)
+	ADDQ    $+8, AX
+	ADDQ    $+64, BX
+	ADDQ    $+64, SI
+	ADDQ    $+64, DI
+	SUBQ    $+8, DX
+	JGE     l5
+
+l6:
+	ADDQ $+8, DX
+	VZEROUPPER
+	RET
+
+// func dotInt8AVX512(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+TEXT ·dotInt8AVX512(SB), NOSPLIT, $0-80
+	MOVQ a+0(FP), AX
+	MOVQ aStride+8(FP), CX
+	MOVQ rows+16(FP), DX
+	MOVQ vStride+56(FP), BX
+	MOVQ t+64(FP), SI
+	LEAQ (BX)(BX*2), DI
+	SUBQ $+3, DX
+	JLT  l2
+
+l1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	MOVQ   AX, R8
+	MOVQ   ahead+32(FP), R9
+	MOVQ   centre+40(FP), R10
+	MOVQ   cols+24(FP), R11
+	ADDQ   AX, R9
+	MOVQ   v+48(FP), R12
+	LEAQ   (R12)(BX*4), R13
+	SUBQ   $+8, R11
+	JLT    l4
+
+l3:
+	VMOVUPD     (R10), Z24
+	VPMOVSXBD   (R8), Y25
+	VCVTDQ2PD   Y25, Z25
+	VSUBPD      Z24, Z25, Z25
+	PREFETCHT1  (R9)
+	VPMOVSXBD   (R8)(CX*1), Y26
+	VCVTDQ2PD   Y26, Z26
+	VSUBPD      Z24, Z26, Z26
+	PREFETCHT1  (R9)(CX*1)
+	VPMOVSXBD   (R8)(CX*2), Y27
+	VCVTDQ2PD   Y27, Z27
+	VSUBPD      Z24, Z27, Z27
+	PREFETCHT1  (R9)(CX*2)
+	VMOVUPD     (R12), Z24
+	VFMADD231PD Z24, Z25, Z0
+	VFMADD231PD Z24, Z26, Z8
+	VFMADD231PD Z24, Z27, Z16
+	VMOVUPD     (R12)(BX*1), Z24
+	VFMADD231PD Z24, Z25, Z1
+	VFMADD231PD Z24, Z26, Z9
+	VFMADD231PD Z24, Z27, Z17
+	VMOVUPD     (R12)(BX*2), Z24
+	VFMADD231PD Z24, Z25, Z2
+	VFMADD231PD Z24, Z26, Z10
+	VFMADD231PD Z24, Z27, Z18
+	VMOVUPD     (R12)(DI*1), Z24
+	VFMADD231PD Z24, Z25, Z3
+	VFMADD231PD Z24, Z26, Z11
+	VFMADD231PD Z24, Z27, Z19
+	VMOVUPD     (R13), Z24
+	VFMADD231PD Z24, Z25, Z4
+	VFMADD231PD Z24, Z26, Z12
+	VFMADD231PD Z24, Z27, Z20
+	VMOVUPD     (R13)(BX*1), Z24
+	VFMADD231PD Z24, Z25, Z5
+	VFMADD231PD Z24, Z26, Z13
+	VFMADD231PD Z24, Z27, Z21
+	VMOVUPD     (R13)(BX*2), Z24
+	VFMADD231PD Z24, Z25, Z6
+	VFMADD231PD Z24, Z26, Z14
+	VFMADD231PD Z24, Z27, Z22
+	VMOVUPD     (R13)(DI*1), Z24
+	VFMADD231PD Z24, Z25, Z7
+	VFMADD231PD Z24, Z26, Z15
+	VFMADD231PD Z24, Z27, Z23
+	ADDQ        $+8, R8
+	ADDQ        $+8, R9
+	ADDQ        $+64, R12
+	ADDQ        $+64, R13
+	ADDQ        $+64, R10
+	SUBQ        $+8, R11
+	JGE         l3
+
+l4:
+	ADDQ       $+8, R11
+	MOVQ       tStride+72(FP), R8
+	VUNPCKLPD  Z1, Z0, Z24
+	VUNPCKHPD  Z1, Z0, Z0
+	VADDPD     Z24, Z0, Z0
+	VUNPCKLPD  Z3, Z2, Z1
+	VUNPCKHPD  Z3, Z2, Z2
+	VADDPD     Z1, Z2, Z2
+	VUNPCKLPD  Z5, Z4, Z1
+	VUNPCKHPD  Z5, Z4, Z4
+	VADDPD     Z1, Z4, Z4
+	VUNPCKLPD  Z7, Z6, Z1
+	VUNPCKHPD  Z7, Z6, Z6
+	VADDPD     Z1, Z6, Z6
+	VSHUFF64X2 $0x88, Z2, Z0, Z1
+	VSHUFF64X2 $0xdd, Z2, Z0, Z0
+	VADDPD     Z1, Z0, Z0
+	VSHUFF64X2 $0x88, Z6, Z4, Z1
+	VSHUFF64X2 $0xdd, Z6, Z4, Z4
+	VADDPD     Z1, Z4, Z4
+	VSHUFF64X2 $0x88, Z4, Z0, Z1
+	VSHUFF64X2 $0xdd, Z4, Z0, Z0
+	VADDPD     Z1, Z0, Z0
+	VADDPD     (SI), Z0, Z0
+	VMOVUPD    Z0, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	VUNPCKLPD  Z9, Z8, Z0
+	VUNPCKHPD  Z9, Z8, Z8
+	VADDPD     Z0, Z8, Z8
+	VUNPCKLPD  Z11, Z10, Z0
+	VUNPCKHPD  Z11, Z10, Z10
+	VADDPD     Z0, Z10, Z10
+	VUNPCKLPD  Z13, Z12, Z0
+	VUNPCKHPD  Z13, Z12, Z12
+	VADDPD     Z0, Z12, Z12
+	VUNPCKLPD  Z15, Z14, Z0
+	VUNPCKHPD  Z15, Z14, Z14
+	VADDPD     Z0, Z14, Z14
+	VSHUFF64X2 $0x88, Z10, Z8, Z0
+	VSHUFF64X2 $0xdd, Z10, Z8, Z8
+	VADDPD     Z0, Z8, Z8
+	VSHUFF64X2 $0x88, Z14, Z12, Z0
+	VSHUFF64X2 $0xdd, Z14, Z12, Z12
+	VADDPD     Z0, Z12, Z12
+	VSHUFF64X2 $0x88, Z12, Z8, Z0
+	VSHUFF64X2 $0xdd, Z12, Z8, Z8
+	VADDPD     Z0, Z8, Z8
+	VADDPD     (SI), Z8, Z8
+	VMOVUPD    Z8, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	VUNPCKLPD  Z17, Z16, Z0
+	VUNPCKHPD  Z17, Z16, Z16
+	VADDPD     Z0, Z16, Z16
+	VUNPCKLPD  Z19, Z18, Z0
+	VUNPCKHPD  Z19, Z18, Z18
+	VADDPD     Z0, Z18, Z18
+	VUNPCKLPD  Z21, Z20, Z0
+	VUNPCKHPD  Z21, Z20, Z20
+	VADDPD     Z0, Z20, Z20
+	VUNPCKLPD  Z23, Z22, Z0
+	VUNPCKHPD  Z23, Z22, Z22
+	VADDPD     Z0, Z22, Z22
+	VSHUFF64X2 $0x88, Z18, Z16, Z0
+	VSHUFF64X2 $0xdd, Z18, Z16, Z16
+	VADDPD     Z0, Z16, Z16
+	VSHUFF64X2 $0x88, Z22, Z20, Z0
+	VSHUFF64X2 $0xdd, Z22, Z20, Z20
+	VADDPD     Z0, Z20, Z20
+	VSHUFF64X2 $0x88, Z20, Z16, Z0
+	VSHUFF64X2 $0xdd, Z20, Z16, Z16
+	VADDPD     Z0, Z16, Z16
+	VADDPD     (SI), Z16, Z16
+	VMOVUPD    Z16, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	SUBQ       $+3, DX
+	JGE        l1
+
+l2:
+	ADDQ $+3, DX
+	SUBQ $+1, DX
+	JLT  l6
+
+l5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   AX, R8
+	MOVQ   ahead+32(FP), R9
+	MOVQ   centre+40(FP), R10
+	MOVQ   cols+24(FP), R11
+	ADDQ   AX, R9
+	MOVQ   v+48(FP), R12
+	LEAQ   (R12)(BX*4), R13
+	SUBQ   $+8, R11
+	JLT    l8
+
+l7:
+	VMOVUPD     (R10), Z8
+	VPMOVSXBD   (R8), Y9
+	VCVTDQ2PD   Y9, Z9
+	VSUBPD      Z8, Z9, Z9
+	PREFETCHT1  (R9)
+	VMOVUPD     (R12), Z8
+	VFMADD231PD Z8, Z9, Z0
+	VMOVUPD     (R12)(BX*1), Z8
+	VFMADD231PD Z8, Z9, Z1
+	VMOVUPD     (R12)(BX*2), Z8
+	VFMADD231PD Z8, Z9, Z2
+	VMOVUPD     (R12)(DI*1), Z8
+	VFMADD231PD Z8, Z9, Z3
+	VMOVUPD     (R13), Z8
+	VFMADD231PD Z8, Z9, Z4
+	VMOVUPD     (R13)(BX*1), Z8
+	VFMADD231PD Z8, Z9, Z5
+	VMOVUPD     (R13)(BX*2), Z8
+	VFMADD231PD Z8, Z9, Z6
+	VMOVUPD     (R13)(DI*1), Z8
+	VFMADD231PD Z8, Z9, Z7
+	ADDQ        $+8, R8
+	ADDQ        $+8, R9
+	ADDQ        $+64, R12
+	ADDQ        $+64, R13
+	ADDQ        $+64, R10
+	SUBQ        $+8, R11
+	JGE         l7
+
+l8:
+	ADDQ       $+8, R11
+	MOVQ       tStride+72(FP), R8
+	VUNPCKLPD  Z1, Z0, Z8
+	VUNPCKHPD  Z1, Z0, Z0
+	VADDPD     Z8, Z0, Z0
+	VUNPCKLPD  Z3, Z2, Z1
+	VUNPCKHPD  Z3, Z2, Z2
+	VADDPD     Z1, Z2, Z2
+	VUNPCKLPD  Z5, Z4, Z1
+	VUNPCKHPD  Z5, Z4, Z4
+	VADDPD     Z1, Z4, Z4
+	VUNPCKLPD  Z7, Z6, Z1
+	VUNPCKHPD  Z7, Z6, Z6
+	VADDPD     Z1, Z6, Z6
+	VSHUFF64X2 $0x88, Z2, Z0, Z1
+	VSHUFF64X2 $0xdd, Z2, Z0, Z0
+	VADDPD     Z1, Z0, Z0
+	VSHUFF64X2 $0x88, Z6, Z4, Z1
+	VSHUFF64X2 $0xdd, Z6, Z4, Z4
+	VADDPD     Z1, Z4, Z4
+	VSHUFF64X2 $0x88, Z4, Z0, Z1
+	VSHUFF64X2 $0xdd, Z4, Z0, Z0
+	VADDPD     Z1, Z0, Z0
+	VADDPD     (SI), Z0, Z0
+	VMOVUPD    Z0, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	SUBQ       $+1, DX
+	JGE        l5
+
+l6:
+	ADDQ $+1, DX
+	VZEROUPPER
+	RET
+
+// func axpyInt8AVX512(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+TEXT ·axpyInt8AVX512(SB), NOSPLIT, $0-80
+	MOVQ a+0(FP), AX
+	MOVQ aStride+8(FP), CX
+	MOVQ cols+24(FP), DX
+	MOVQ centre+40(FP), BX
+	MOVQ v+48(FP), SI
+	MOVQ tStride+72(FP), DI
+	SUBQ $+24, DX
+	JLT  l2
+
+l1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	MOVQ   AX, R8
+	MOVQ   t+64(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l4
+
+l3:
+	VPMOVSXBD    (R8), Y24
+	VCVTDQ2PD    Y24, Z24
+	VSUBPD       (BX), Z24, Z24
+	VPMOVSXBD    8(R8), Y25
+	VCVTDQ2PD    Y25, Z25
+	VSUBPD       64(BX), Z25, Z25
+	VPMOVSXBD    16(R8), Y26
+	VCVTDQ2PD    Y26, Z26
+	VSUBPD       128(BX), Z26, Z26
+	PREFETCHT0   384(R8)
+	VBROADCASTSD (R9), Z27
+	VFMADD231PD  Z27, Z24, Z0
+	VFMADD231PD  Z27, Z25, Z1
+	VFMADD231PD  Z27, Z26, Z2
+	VBROADCASTSD 8(R9), Z27
+	VFMADD231PD  Z27, Z24, Z3
+	VFMADD231PD  Z27, Z25, Z4
+	VFMADD231PD  Z27, Z26, Z5
+	VBROADCASTSD 16(R9), Z27
+	VFMADD231PD  Z27, Z24, Z6
+	VFMADD231PD  Z27, Z25, Z7
+	VFMADD231PD  Z27, Z26, Z8
+	VBROADCASTSD 24(R9), Z27
+	VFMADD231PD  Z27, Z24, Z9
+	VFMADD231PD  Z27, Z25, Z10
+	VFMADD231PD  Z27, Z26, Z11
+	VBROADCASTSD 32(R9), Z27
+	VFMADD231PD  Z27, Z24, Z12
+	VFMADD231PD  Z27, Z25, Z13
+	VFMADD231PD  Z27, Z26, Z14
+	VBROADCASTSD 40(R9), Z27
+	VFMADD231PD  Z27, Z24, Z15
+	VFMADD231PD  Z27, Z25, Z16
+	VFMADD231PD  Z27, Z26, Z17
+	VBROADCASTSD 48(R9), Z27
+	VFMADD231PD  Z27, Z24, Z18
+	VFMADD231PD  Z27, Z25, Z19
+	VFMADD231PD  Z27, Z26, Z20
+	VBROADCASTSD 56(R9), Z27
+	VFMADD231PD  Z27, Z24, Z21
+	VFMADD231PD  Z27, Z25, Z22
+	VFMADD231PD  Z27, Z26, Z23
+	ADDQ         CX, R8
+	ADDQ         DI, R9
+	SUBQ         $+1, R10
+	JGE          l3
+
+l4:
+	ADDQ       $+1, R10
+	MOVQ       SI, R8
+	MOVQ       vStride+56(FP), R9
+	VADDPD     (R8), Z0, Z0
+	VMOVUPD    Z0, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z1, Z1
+	VMOVUPD    Z1, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z2, Z2
+	VMOVUPD    Z2, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z3, Z3
+	VMOVUPD    Z3, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z4, Z4
+	VMOVUPD    Z4, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z5, Z5
+	VMOVUPD    Z5, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z6, Z6
+	VMOVUPD    Z6, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z7, Z7
+	VMOVUPD    Z7, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z8, Z8
+	VMOVUPD    Z8, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z9, Z9
+	VMOVUPD    Z9, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z10, Z10
+	VMOVUPD    Z10, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z11, Z11
+	VMOVUPD    Z11, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z12, Z12
+	VMOVUPD    Z12, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z13, Z13
+	VMOVUPD    Z13, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z14, Z14
+	VMOVUPD    Z14, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z15, Z15
+	VMOVUPD    Z15, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z16, Z16
+	VMOVUPD    Z16, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z17, Z17
+	VMOVUPD    Z17, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z18, Z18
+	VMOVUPD    Z18, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z19, Z19
+	VMOVUPD    Z19, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z20, Z20
+	VMOVUPD    Z20, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z21, Z21
+	VMOVUPD    Z21, (R8)
+	PREFETCHT0 384(R8)
+	VADDPD     64(R8), Z22, Z22
+	VMOVUPD    Z22, 64(R8)
+	PREFETCHT0 448(R8)
+	VADDPD     128(R8), Z23, Z23
+	VMOVUPD    Z23, 128(R8)
+	PREFETCHT0 512(R8)
+	ADDQ       R9, R8
+	ADDQ       $+24, AX
+	ADDQ       $+192, BX
+	ADDQ       $+192, SI
+	SUBQ       $+24, DX
+	JGE        l1
+
+l2:
+	ADDQ $+24, DX
+	SUBQ $+8, DX
+	JLT  l6
+
+l5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   AX, R8
+	MOVQ   t+64(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l8
+
+l7:
+	VPMOVSXBD    (R8), Y8
+	VCVTDQ2PD    Y8, Z8
+	VSUBPD       (BX), Z8, Z8
+	PREFETCHT0   384(R8)
+	VBROADCASTSD (R9), Z9
+	VFMADD231PD  Z9, Z8, Z0
+	VBROADCASTSD 8(R9), Z9
+	VFMADD231PD  Z9, Z8, Z1
+	VBROADCASTSD 16(R9), Z9
+	VFMADD231PD  Z9, Z8, Z2
+	VBROADCASTSD 24(R9), Z9
+	VFMADD231PD  Z9, Z8, Z3
+	VBROADCASTSD 32(R9), Z9
+	VFMADD231PD  Z9, Z8, Z4
+	VBROADCASTSD 40(R9), Z9
+	VFMADD231PD  Z9, Z8, Z5
+	VBROADCASTSD 48(R9), Z9
+	VFMADD231PD  Z9, Z8, Z6
+	VBROADCASTSD 56(R9), Z9
+	VFMADD231PD  Z9, Z8, Z7
+	ADDQ         CX, R8
+	ADDQ         DI, R9
+	SUBQ         $+1, R10
+	JGE          l7
+
+l8:
+	ADDQ       $+1, R10
+	MOVQ       SI, R8
+	MOVQ       vStride+56(FP), R9
+	VADDPD     (R8), Z0, Z0
+	VMOVUPD    Z0, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z1, Z1
+	VMOVUPD    Z1, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z2, Z2
+	VMOVUPD    Z2, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z3, Z3
+	VMOVUPD    Z3, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z4, Z4
+	VMOVUPD    Z4, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z5, Z5
+	VMOVUPD    Z5, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z6, Z6
+	VMOVUPD    Z6, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	VADDPD     (R8), Z7, Z7
+	VMOVUPD    Z7, (R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	ADDQ       $+8, AX
+	ADDQ       $+64, BX
+	ADDQ       $+64, SI
+	SUBQ       $+8, DX
+	JGE        l5
+
+l6:
+	ADDQ $+8, DX
+	VZEROUPPER
+	RET
+
+// func momentsInt8AVX512(a *byte, aStride int, rows int, cols int, centre *float64, unit *float64, weights *float64, sums *float64, sumsStride int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
+TEXT ·momentsInt8AVX512(SB), NOSPLIT, $0-72
+	MOVQ         a+0(FP), AX
+	MOVQ         aStride+8(FP), CX
+	MOVQ         cols+24(FP), DX
+	MOVQ         centre+32(FP), BX
+	MOVQ         unit+40(FP), SI
+	MOVQ         sums+56(FP), DI
+	MOVQ         $0x7fffffffffffffff, R8
+	VMOVQ        R8, X0
+	VBROADCASTSD X0, Z0
+	SUBQ         $+24, DX
+	JLT          l2
+
+l1:
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	MOVQ   AX, R8
+	MOVQ   weights+48(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l4
+
+l3:
+	VBROADCASTSD (R9), Z10
+	VPMOVSXBD    (R8), Y11
+	VCVTDQ2PD    Y11, Z11
+	VSUBPD       (BX), Z11, Z11
+	VMULPD       (SI), Z11, Z11
+	VMULPD       Z10, Z11, Z12
+	VADDPD       Z12, Z1, Z1
+	VFMADD231PD  Z12, Z11, Z4
+	VANDPD       Z0, Z12, Z12
+	VADDPD       Z12, Z7, Z7
+	VPMOVSXBD    8(R8), Y11
+	VCVTDQ2PD    Y11, Z11
+	VSUBPD       64(BX), Z11, Z11
+	VMULPD       64(SI), Z11, Z11
+	VMULPD       Z10, Z11, Z12
+	VADDPD       Z12, Z2, Z2
+	VFMADD231PD  Z12, Z11, Z5
+	VANDPD       Z0, Z12, Z12
+	VADDPD       Z12, Z8, Z8
+	VPMOVSXBD    16(R8), Y11
+	VCVTDQ2PD    Y11, Z11
+	VSUBPD       128(BX), Z11, Z11
+	VMULPD       128(SI), Z11, Z11
+	VMULPD       Z10, Z11, Z10
+	VADDPD       Z10, Z3, Z3
+	VFMADD231PD  Z10, Z11, Z6
+	VANDPD       Z0, Z10, Z10
+	VADDPD       Z10, Z9, Z9
+	PREFETCHT0   384(R8)
+	ADDQ         CX, R8
+	ADDQ         $+8, R9
+	SUBQ         $+1, R10
+	JGE          l3
+
+l4:
+	ADDQ    $+1, R10
+	MOVQ    sumsStride+64(FP), R8
+	VADDPD  (DI), Z1, Z1
+	VMOVUPD Z1, (DI)
+	VADDPD  64(DI), Z2, Z2
+	VMOVUPD Z2, 64(DI)
+	VADDPD  128(DI), Z3, Z3
+	VMOVUPD Z3, 128(DI)
+	VADDPD  (DI)(R8*1), Z4, Z4
+	VMOVUPD Z4, (DI)(R8*1)
+	VADDPD  64(DI)(R8*1), Z5, Z5
+	VMOVUPD Z5, 64(DI)(R8*1)
+	VADDPD  128(DI)(R8*1), Z6, Z6
+	VMOVUPD Z6, 128(DI)(R8*1)
+	VADDPD  (DI)(R8*2), Z7, Z7
+	VMOVUPD Z7, (DI)(R8*2)
+	VADDPD  64(DI)(R8*2), Z8, Z8
+	VMOVUPD Z8, 64(DI)(R8*2)
+	VADDPD  128(DI)(R8*2), Z9, Z9
+	VMOVUPD Z9, 128(DI)(R8*2)
+	ADDQ    $+24, AX
+	ADDQ    $+192, BX
+	ADDQ    $+192, SI
+	ADDQ    $+192, DI
+	SUBQ    $+24, DX
+	JGE     l1
+
+l2:
+	ADDQ $+24, DX
+	SUBQ $+8, DX
+	JLT  l6
+
+l5:
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   AX, R8
+	MOVQ   weights+48(FP), R9
+	MOVQ   rows+16(FP), R10
+	SUBQ   $+1, R10
+	JLT    l8
+
+l7:
+	VBROADCASTSD (R9), Z4
+	VPMOVSXBD    (R8), Y5
+	VCVTDQ2PD    Y5, Z5
+	VSUBPD       (BX), Z5, Z5
+	VMULPD       (SI), Z5, Z5
+	VMULPD       Z4, Z5, Z4
+	VADDPD       Z4, Z1, Z1
+	VFMADD231PD  Z4, Z5, Z2
+	VANDPD       Z0, Z4, Z4
+	VADDPD       Z4, Z3, Z3
+	PREFETCHT0   384(R8)
+	ADDQ         CX, R8
+	ADDQ         $+8, R9
+	SUBQ         $+1, R10
+	JGE          l7
+
+l8:
+	ADDQ    $+1, R10
+	MOVQ    sumsStride+64(FP), R8
+	VADDPD  (DI), Z1, Z1
+	VMOVUPD Z1, (DI)
+	VADDPD  (DI)(R8*1), Z2, Z2
+	VMOVUPD Z2, (DI)(R8*1)
+	VADDPD  (DI)(R8*2), Z3, Z3
+	VMOVUPD Z3, (DI)(R8*2)
+	ADDQ    $+8, AX
+	ADDQ    $+64, BX
+	ADDQ    $+64, SI
+	ADDQ    $+64, DI
+	SUBQ    $+8, DX
+	JGE     l5
+
+l6:
+	ADDQ $+8, DX
+	VZEROUPPER
+	RET
+
+// func gatherFloat64AVX512(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·gatherFloat64AVX512(SB), NOSPLIT, $0-80
+	MOVQ offsets+0(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ indices+16(FP), DX
+	MOVQ ahead+32(FP), BX
+	MOVQ values+24(FP), SI
+	MOVQ x+40(FP), DI
+	MOVQ xStride+48(FP), R8
+	MOVQ t+56(FP), R9
+	ADDQ DX, BX
+	SUBQ $+1, CX
+	JLT  l2
+
+l1:
+	MOVQ    extra+72(FP), R10
+	VMOVUPD (R10), Z0
+	VXORPS  Z1, Z1, Z1
+	MOVQ    (AX), R10
+	MOVQ    8(AX), R11
+	SUBQ    R10, R11
+	SUBQ    $+2, R11
+	JLT     l4
+
+l3:
+	MOVLQSX      (BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VBROADCASTSD (SI)(R10*8), Z2
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	VFMADD231PD  (DI)(R12*1), Z2, Z0
+	MOVLQSX      4(BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VBROADCASTSD 8(SI)(R10*8), Z2
+	MOVLQSX      4(DX)(R10*4), R12
+	IMULQ        R8, R12
+	VFMADD231PD  (DI)(R12*1), Z2, Z1
+	PREFETCHT0   4096(SI)(R10*8)
+	PREFETCHT0   2048(DX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	JGE          l3
+
+l4:
+	ADDQ $+2, R11
+	SUBQ $+1, R11
+	JLT  l6
+
+l5:
+	MOVLQSX      (BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VBROADCASTSD (SI)(R10*8), Z2
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	VFMADD231PD  (DI)(R12*1), Z2, Z0
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	JGE          l5
+
+l6:
+	ADDQ    $+1, R11
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD Z0, (R9)
+	ADDQ    $+8, AX
+	MOVQ    tStride+64(FP), R10
+	ADDQ    R10, R9
+	SUBQ    $+1, CX
+	JGE     l1
+
+l2:
+	ADDQ $+1, CX
+	VZEROUPPER
+	RET
+
+// func scatterFloat64AVX512(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·scatterFloat64AVX512(SB), NOSPLIT, $0-80
+	MOVQ    offsets+0(FP), AX
+	MOVQ    rows+8(FP), CX
+	MOVQ    indices+16(FP), DX
+	MOVQ    ahead+32(FP), BX
+	MOVQ    values+24(FP), SI
+	MOVQ    x+40(FP), DI
+	MOVQ    xStride+48(FP), R8
+	MOVQ    t+56(FP), R9
+	ADDQ    DX, BX
+	MOVQ    extra+72(FP), R10
+	VMOVUPD (R10), Z0
+	SUBQ    $+1, CX
+	JLT     l2
+
+l1:
+	VMOVUPD (R9), Z1
+	VADDPD  Z1, Z0, Z0
+	MOVQ    (AX), R10
+	MOVQ    8(AX), R11
+	SUBQ    R10, R11
+	SUBQ    $+2, R11
+	JLT     l4
+
+l3:
+	MOVLQSX      (BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VBROADCASTSD (SI)(R10*8), Z2
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	VMOVUPD      (DI)(R12*1), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, (DI)(R12*1)
+	MOVLQSX      4(BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VBROADCASTSD 8(SI)(R10*8), Z2
+	MOVLQSX      4(DX)(R10*4), R12
+	IMULQ        R8, R12
+	VMOVUPD      (DI)(R12*1), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, (DI)(R12*1)
+	PREFETCHT0   4096(SI)(R10*8)
+	PREFETCHT0   2048(DX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	JGE          l3
+
+l4:
+	ADDQ $+2, R11
+	SUBQ $+1, R11
+	JLT  l6
+
+l5:
+	MOVLQSX      (BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VBROADCASTSD (SI)(R10*8), Z2
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	VMOVUPD      (DI)(R12*1), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, (DI)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	JGE          l5
+
+l6:
+	ADDQ $+1, R11
+	ADDQ $+8, AX
+	MOVQ tStride+64(FP), R10
+	ADDQ R10, R9
+	SUBQ $+1, CX
+	JGE  l1
+
+l2:
+	ADDQ    $+1, CX
+	MOVQ    extra+72(FP), AX
+	VMOVUPD Z0, (AX)
+	VZEROUPPER
+	RET
+
+// func gatherFloat32AVX512(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·gatherFloat32AVX512(SB), NOSPLIT, $0-80
+	MOVQ offsets+0(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ indices+16(FP), DX
+	MOVQ ahead+32(FP), BX
+	MOVQ values+24(FP), SI
+	MOVQ x+40(FP), DI
+	MOVQ xStride+48(FP), R8
+	MOVQ t+56(FP), R9
+	ADDQ DX, BX
+	SUBQ $+1, CX
+	JLT  l2
+
+l1:
+	MOVQ    extra+72(FP), R10
+	VMOVUPD (R10), Z0
+	VXORPS  Z1, Z1, Z1
+	MOVQ    (AX), R10
+	MOVQ    8(AX), R11
+	SUBQ    R10, R11
+	SUBQ    $+2, R11
+	JLT     l4
+
+l3:
+	MOVLQSX      (BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VMOVSS       (SI)(R10*4), X2
+	VCVTSS2SD    X2, X2, X2
+	VBROADCASTSD X2, Z2
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	VFMADD231PD  (DI)(R12*1), Z2, Z0
+	MOVLQSX      4(BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VMOVSS       4(SI)(R10*4), X2
+	VCVTSS2SD    X2, X2, X2
+	VBROADCASTSD X2, Z2
+	MOVLQSX      4(DX)(R10*4), R12
+	IMULQ        R8, R12
+	VFMADD231PD  (DI)(R12*1), Z2, Z1
+	PREFETCHT0   2048(SI)(R10*4)
+	PREFETCHT0   2048(DX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	JGE          l3
+
+l4:
+	ADDQ $+2, R11
+	SUBQ $+1, R11
+	JLT  l6
+
+l5:
+	MOVLQSX      (BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VMOVSS       (SI)(R10*4), X2
+	VCVTSS2SD    X2, X2, X2
+	VBROADCASTSD X2, Z2
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	VFMADD231PD  (DI)(R12*1), Z2, Z0
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	JGE          l5
+
+l6:
+	ADDQ    $+1, R11
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD Z0, (R9)
+	ADDQ    $+8, AX
+	MOVQ    tStride+64(FP), R10
+	ADDQ    R10, R9
+	SUBQ    $+1, CX
+	JGE     l1
+
+l2:
+	ADDQ $+1, CX
+	VZEROUPPER
+	RET
+
+// func scatterFloat32AVX512(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·scatterFloat32AVX512(SB), NOSPLIT, $0-80
+	MOVQ    offsets+0(FP), AX
+	MOVQ    rows+8(FP), CX
+	MOVQ    indices+16(FP), DX
+	MOVQ    ahead+32(FP), BX
+	MOVQ    values+24(FP), SI
+	MOVQ    x+40(FP), DI
+	MOVQ    xStride+48(FP), R8
+	MOVQ    t+56(FP), R9
+	ADDQ    DX, BX
+	MOVQ    extra+72(FP), R10
+	VMOVUPD (R10), Z0
+	SUBQ    $+1, CX
+	JLT     l2
+
+l1:
+	VMOVUPD (R9), Z1
+	VADDPD  Z1, Z0, Z0
+	MOVQ    (AX), R10
+	MOVQ    8(AX), R11
+	SUBQ    R10, R11
+	SUBQ    $+2, R11
+	JLT     l4
+
+l3:
+	MOVLQSX      (BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VMOVSS       (SI)(R10*4), X2
+	VCVTSS2SD    X2, X2, X2
+	VBROADCASTSD X2, Z2
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	VMOVUPD      (DI)(R12*1), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, (DI)(R12*1)
+	MOVLQSX      4(BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VMOVSS       4(SI)(R10*4), X2
+	VCVTSS2SD    X2, X2, X2
+	VBROADCASTSD X2, Z2
+	MOVLQSX      4(DX)(R10*4), R12
+	IMULQ        R8, R12
+	VMOVUPD      (DI)(R12*1), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, (DI)(R12*1)
+	PREFETCHT0   2048(SI)(R10*4)
+	PREFETCHT0   2048(DX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	JGE          l3
+
+l4:
+	ADDQ $+2, R11
+	SUBQ $+1, R11
+	JLT  l6
+
+l5:
+	MOVLQSX      (BX)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	VMOVSS       (SI)(R10*4), X2
+	VCVTSS2SD    X2, X2, X2
+	VBROADCASTSD X2, Z2
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	VMOVUPD      (DI)(R12*1), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, (DI)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	JGE          l5
+
+l6:
+	ADDQ $+1, R11
+	ADDQ $+8, AX
+	MOVQ tStride+64(FP), R10
+	ADDQ R10, R9
+	SUBQ $+1, CX
+	JGE  l1
+
+l2:
+	ADDQ    $+1, CX
+	MOVQ    extra+72(FP), AX
+	VMOVUPD Z0, (AX)
+	VZEROUPPER
+	RET
+
+// func sweep0AVX512(s *struct{A []float64; Stride int; From int; To int; V []float64; Y []float64; Right [2][]float64; C [4][4]float64})
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+TEXT ·sweep0AVX512(SB), NOSPLIT, $0-8
+	MOVQ   s+0(FP), AX
+	MOVQ   24(AX), CX
+	MOVQ   (AX), DX
+	LEAQ   (DX)(CX*8), BX
+	LEAQ   (BX)(CX*8), SI
+	LEAQ   (SI)(CX*8), CX
+	MOVQ   48(AX), DI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   32(AX), R8
+	MOVQ   40(AX), R9
+	JMP    l2
+
+l1:
+	VMOVUPD     (DI)(R8*8), Z4
+	VMOVUPD     (DX)(R8*8), Z5
+	VMOVUPD     (BX)(R8*8), Z6
+	VMOVUPD     (SI)(R8*8), Z7
+	VMOVUPD     (CX)(R8*8), Z8
+	VFMADD231PD Z4, Z5, Z0
+	VFMADD231PD Z4, Z6, Z1
+	VFMADD231PD Z4, Z7, Z2
+	VFMADD231PD Z4, Z8, Z3
+	ADDQ        $0x08, R8
+
+l2:
+	CMPQ          R8, R9
+	JLT           l1
+	VEXTRACTF64X4 $0x01, Z0, Y4
+	VADDPD        Y4, Y0, Y0
+	VEXTRACTF64X2 $0x01, Y0, X4
+	VADDPD        X4, X0, X0
+	VUNPCKHPD     X0, X0, X4
+	VADDPD        X4, X0, X0
+	VMOVSD        X0, 240(AX)
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF64X2 $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VMOVSD        X1, 248(AX)
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPD        Y0, Y2, Y2
+	VEXTRACTF64X2 $0x01, Y2, X0
+	VADDPD        X0, X2, X2
+	VUNPCKHPD     X2, X2, X0
+	VADDPD        X0, X2, X2
+	VMOVSD        X2, 256(AX)
+	VEXTRACTF64X4 $0x01, Z3, Y0
+	VADDPD        Y0, Y3, Y3
+	VEXTRACTF64X2 $0x01, Y3, X0
+	VADDPD        X0, X3, X3
+	VUNPCKHPD     X3, X3, X0
+	VADDPD        X0, X3, X3
+	VMOVSD        X3, 264(AX)
+	VZEROUPPER
+	RET
+
+// func sweep1AVX512(s *struct{A []float64; Stride int; From int; To int; V []float64; Y []float64; Right [2][]float64; C [4][4]float64})
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+TEXT ·sweep1AVX512(SB), NOSPLIT, $0-8
+	MOVQ         s+0(FP), AX
+	MOVQ         24(AX), CX
+	MOVQ         (AX), DX
+	LEAQ         (DX)(CX*8), BX
+	LEAQ         (BX)(CX*8), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         48(AX), DI
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	MOVQ         96(AX), R8
+	VBROADCASTSD 144(AX), Z4
+	VBROADCASTSD 152(AX), Z5
+	VBROADCASTSD 160(AX), Z6
+	VBROADCASTSD 168(AX), Z7
+	MOVQ         32(AX), R9
+	MOVQ         40(AX), R10
+	JMP          l2
+
+l1:
+	VMOVUPD      (DI)(R9*8), Z8
+	VMOVUPD      (R8)(R9*8), Z9
+	VMOVUPD      (DX)(R9*8), Z10
+	VMOVUPD      (BX)(R9*8), Z11
+	VMOVUPD      (SI)(R9*8), Z12
+	VMOVUPD      (CX)(R9*8), Z13
+	VFNMADD231PD Z4, Z9, Z10
+	VMOVUPD      Z10, (DX)(R9*8)
+	VFMADD231PD  Z8, Z10, Z0
+	VFNMADD231PD Z5, Z9, Z11
+	VMOVUPD      Z11, (BX)(R9*8)
+	VFMADD231PD  Z8, Z11, Z1
+	VFNMADD231PD Z6, Z9, Z12
+	VMOVUPD      Z12, (SI)(R9*8)
+	VFMADD231PD  Z8, Z12, Z2
+	VFNMADD231PD Z7, Z9, Z13
+	VMOVUPD      Z13, (CX)(R9*8)
+	VFMADD231PD  Z8, Z13, Z3
+	ADDQ         $0x08, R9
+
+l2:
+	CMPQ          R9, R10
+	JLT           l1
+	VEXTRACTF64X4 $0x01, Z0, Y4
+	VADDPD        Y4, Y0, Y0
+	VEXTRACTF64X2 $0x01, Y0, X4
+	VADDPD        X4, X0, X0
+	VUNPCKHPD     X0, X0, X4
+	VADDPD        X4, X0, X0
+	VMOVSD        X0, 240(AX)
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF64X2 $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VMOVSD        X1, 248(AX)
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPD        Y0, Y2, Y2
+	VEXTRACTF64X2 $0x01, Y2, X0
+	VADDPD        X0, X2, X2
+	VUNPCKHPD     X2, X2, X0
+	VADDPD        X0, X2, X2
+	VMOVSD        X2, 256(AX)
+	VEXTRACTF64X4 $0x01, Z3, Y0
+	VADDPD        Y0, Y3, Y3
+	VEXTRACTF64X2 $0x01, Y3, X0
+	VADDPD        X0, X3, X3
+	VUNPCKHPD     X3, X3, X0
+	VADDPD        X0, X3, X3
+	VMOVSD        X3, 264(AX)
+	VZEROUPPER
+	RET
+
+// func sweep2AVX512(s *struct{A []float64; Stride int; From int; To int; V []float64; Y []float64; Right [2][]float64; C [4][4]float64})
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+TEXT ·sweep2AVX512(SB), NOSPLIT, $0-8
+	MOVQ         s+0(FP), AX
+	MOVQ         24(AX), CX
+	MOVQ         (AX), DX
+	LEAQ         (DX)(CX*8), BX
+	LEAQ         (BX)(CX*8), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         48(AX), DI
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	MOVQ         96(AX), R8
+	VBROADCASTSD 144(AX), Z4
+	VBROADCASTSD 152(AX), Z5
+	VBROADCASTSD 160(AX), Z6
+	VBROADCASTSD 168(AX), Z7
+	MOVQ         120(AX), R9
+	VBROADCASTSD 176(AX), Z8
+	VBROADCASTSD 184(AX), Z9
+	VBROADCASTSD 192(AX), Z10
+	VBROADCASTSD 200(AX), Z11
+	MOVQ         32(AX), R10
+	MOVQ         40(AX), R11
+	JMP          l2
+
+l1:
+	VMOVUPD      (DI)(R10*8), Z12
+	VMOVUPD      (R8)(R10*8), Z13
+	VMOVUPD      (R9)(R10*8), Z14
+	VMOVUPD      (DX)(R10*8), Z15
+	VMOVUPD      (BX)(R10*8), Z16
+	VMOVUPD      (SI)(R10*8), Z17
+	VMOVUPD      (CX)(R10*8), Z18
+	VFNMADD231PD Z4, Z13, Z15
+	VFNMADD231PD Z8, Z14, Z15
+	VMOVUPD      Z15, (DX)(R10*8)
+	VFMADD231PD  Z12, Z15, Z0
+	VFNMADD231PD Z5, Z13, Z16
+	VFNMADD231PD Z9, Z14, Z16
+	VMOVUPD      Z16, (BX)(R10*8)
+	VFMADD231PD  Z12, Z16, Z1
+	VFNMADD231PD Z6, Z13, Z17
+	VFNMADD231PD Z10, Z14, Z17
+	VMOVUPD      Z17, (SI)(R10*8)
+	VFMADD231PD  Z12, Z17, Z2
+	VFNMADD231PD Z7, Z13, Z18
+	VFNMADD231PD Z11, Z14, Z18
+	VMOVUPD      Z18, (CX)(R10*8)
+	VFMADD231PD  Z12, Z18, Z3
+	ADDQ         $0x08, R10
+
+l2:
+	CMPQ          R10, R11
+	JLT           l1
+	VEXTRACTF64X4 $0x01, Z0, Y4
+	VADDPD        Y4, Y0, Y0
+	VEXTRACTF64X2 $0x01, Y0, X4
+	VADDPD        X4, X0, X0
+	VUNPCKHPD     X0, X0, X4
+	VADDPD        X4, X0, X0
+	VMOVSD        X0, 240(AX)
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF64X2 $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VMOVSD        X1, 248(AX)
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPD        Y0, Y2, Y2
+	VEXTRACTF64X2 $0x01, Y2, X0
+	VADDPD        X0, X2, X2
+	VUNPCKHPD     X2, X2, X0
+	VADDPD        X0, X2, X2
+	VMOVSD        X2, 256(AX)
+	VEXTRACTF64X4 $0x01, Z3, Y0
+	VADDPD        Y0, Y3, Y3
+	VEXTRACTF64X2 $0x01, Y3, X0
+	VADDPD        X0, X3, X3
+	VUNPCKHPD     X3, X3, X0
+	VADDPD        X0, X3, X3
+	VMOVSD        X3, 264(AX)
+	VZEROUPPER
+	RET
+
+// func symmetric0AVX512(s *struct{A []float64; Stride int; From int; To int; V []float64; Y []float64; Right [2][]float64; C [4][4]float64})
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+TEXT ·symmetric0AVX512(SB), NOSPLIT, $0-8
+	MOVQ         s+0(FP), AX
+	MOVQ         24(AX), CX
+	MOVQ         (AX), DX
+	LEAQ         (DX)(CX*8), BX
+	LEAQ         (BX)(CX*8), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         48(AX), DI
+	VXORPS       Z0, Z0, Z0
+	VBROADCASTSD 208(AX), Z1
+	VXORPS       Z2, Z2, Z2
+	VBROADCASTSD 216(AX), Z3
+	VXORPS       Z4, Z4, Z4
+	VBROADCASTSD 224(AX), Z5
+	VXORPS       Z6, Z6, Z6
+	VBROADCASTSD 232(AX), Z7
+	MOVQ         72(AX), R8
+	MOVQ         32(AX), R9
+	VMOVUPD      (DI)(R9*8), Z8
+	VMOVUPD      (DX)(R9*8), Z9
+	VMOVUPD      (BX)(R9*8), Z10
+	VMOVUPD      (SI)(R9*8), Z11
+	VMOVUPD      (CX)(R9*8), Z12
+	VFMADD231PD  Z8, Z9, Z0
+	VFMADD231PD  Z8, Z10, Z2
+	VFMADD231PD  Z8, Z11, Z4
+	VFMADD231PD  Z8, Z12, Z6
+	ADDQ         $0x08, R9
+	MOVQ         40(AX), R10
+	JMP          l2
+
+l1:
+	VMOVUPD     (DI)(R9*8), Z8
+	VMOVUPD     (R8)(R9*8), Z9
+	VMOVUPD     (DX)(R9*8), Z10
+	VMOVUPD     (BX)(R9*8), Z11
+	VMOVUPD     (SI)(R9*8), Z12
+	VMOVUPD     (CX)(R9*8), Z13
+	VFMADD231PD Z8, Z10, Z0
+	VFMADD231PD Z1, Z10, Z9
+	VFMADD231PD Z8, Z11, Z2
+	VFMADD231PD Z3, Z11, Z9
+	VFMADD231PD Z8, Z12, Z4
+	VFMADD231PD Z5, Z12, Z9
+	VFMADD231PD Z8, Z13, Z6
+	VFMADD231PD Z7, Z13, Z9
+	VMOVUPD     Z9, (R8)(R9*8)
+	ADDQ        $0x08, R9
+
+l2:
+	CMPQ          R9, R10
+	JLT           l1
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF64X2 $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDPD        X1, X0, X0
+	VMOVSD        X0, 240(AX)
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPD        Y0, Y2, Y2
+	VEXTRACTF64X2 $0x01, Y2, X0
+	VADDPD        X0, X2, X2
+	VUNPCKHPD     X2, X2, X0
+	VADDPD        X0, X2, X2
+	VMOVSD        X2, 248(AX)
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VADDPD        Y0, Y4, Y4
+	VEXTRACTF64X2 $0x01, Y4, X0
+	VADDPD        X0, X4, X4
+	VUNPCKHPD     X4, X4, X0
+	VADDPD        X0, X4, X4
+	VMOVSD        X4, 256(AX)
+	VEXTRACTF64X4 $0x01, Z6, Y0
+	VADDPD        Y0, Y6, Y6
+	VEXTRACTF64X2 $0x01, Y6, X0
+	VADDPD        X0, X6, X6
+	VUNPCKHPD     X6, X6, X0
+	VADDPD        X0, X6, X6
+	VMOVSD        X6, 264(AX)
+	VZEROUPPER
+	RET
+
+// func symmetric2AVX512(s *struct{A []float64; Stride int; From int; To int; V []float64; Y []float64; Right [2][]float64; C [4][4]float64})
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+TEXT ·symmetric2AVX512(SB), NOSPLIT, $0-8
+	MOVQ         s+0(FP), AX
+	MOVQ         24(AX), CX
+	MOVQ         (AX), DX
+	LEAQ         (DX)(CX*8), BX
+	LEAQ         (BX)(CX*8), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         48(AX), DI
+	VXORPS       Z0, Z0, Z0
+	VBROADCASTSD 208(AX), Z1
+	VXORPS       Z2, Z2, Z2
+	VBROADCASTSD 216(AX), Z3
+	VXORPS       Z4, Z4, Z4
+	VBROADCASTSD 224(AX), Z5
+	VXORPS       Z6, Z6, Z6
+	VBROADCASTSD 232(AX), Z7
+	MOVQ         72(AX), R8
+	MOVQ         96(AX), R9
+	VBROADCASTSD 144(AX), Z8
+	VBROADCASTSD 152(AX), Z9
+	VBROADCASTSD 160(AX), Z10
+	VBROADCASTSD 168(AX), Z11
+	MOVQ         120(AX), R10
+	VBROADCASTSD 176(AX), Z12
+	VBROADCASTSD 184(AX), Z13
+	VBROADCASTSD 192(AX), Z14
+	VBROADCASTSD 200(AX), Z15
+	MOVQ         32(AX), R11
+	VMOVUPD      (DI)(R11*8), Z16
+	VMOVUPD      (R9)(R11*8), Z17
+	VMOVUPD      (R10)(R11*8), Z18
+	VMOVUPD      (DX)(R11*8), Z19
+	VMOVUPD      (BX)(R11*8), Z20
+	VMOVUPD      (SI)(R11*8), Z21
+	VMOVUPD      (CX)(R11*8), Z22
+	VFNMADD231PD Z8, Z17, Z19
+	VFNMADD231PD Z12, Z18, Z19
+	VMOVUPD      Z19, (DX)(R11*8)
+	VFMADD231PD  Z16, Z19, Z0
+	VFNMADD231PD Z9, Z17, Z20
+	VFNMADD231PD Z13, Z18, Z20
+	VMOVUPD      Z20, (BX)(R11*8)
+	VFMADD231PD  Z16, Z20, Z2
+	VFNMADD231PD Z10, Z17, Z21
+	VFNMADD231PD Z14, Z18, Z21
+	VMOVUPD      Z21, (SI)(R11*8)
+	VFMADD231PD  Z16, Z21, Z4
+	VFNMADD231PD Z11, Z17, Z22
+	VFNMADD231PD Z15, Z18, Z22
+	VMOVUPD      Z22, (CX)(R11*8)
+	VFMADD231PD  Z16, Z22, Z6
+	ADDQ         $0x08, R11
+	MOVQ         40(AX), R12
+	JMP          l2
+
+l1:
+	VMOVUPD      (DI)(R11*8), Z16
+	VMOVUPD      (R8)(R11*8), Z17
+	VMOVUPD      (R9)(R11*8), Z18
+	VMOVUPD      (R10)(R11*8), Z19
+	VMOVUPD      (DX)(R11*8), Z20
+	VMOVUPD      (BX)(R11*8), Z21
+	VMOVUPD      (SI)(R11*8), Z22
+	VMOVUPD      (CX)(R11*8), Z23
+	VFNMADD231PD Z8, Z18, Z20
+	VFNMADD231PD Z12, Z19, Z20
+	VMOVUPD      Z20, (DX)(R11*8)
+	VFMADD231PD  Z16, Z20, Z0
+	VFMADD231PD  Z1, Z20, Z17
+	VFNMADD231PD Z9, Z18, Z21
+	VFNMADD231PD Z13, Z19, Z21
+	VMOVUPD      Z21, (BX)(R11*8)
+	VFMADD231PD  Z16, Z21, Z2
+	VFMADD231PD  Z3, Z21, Z17
+	VFNMADD231PD Z10, Z18, Z22
+	VFNMADD231PD Z14, Z19, Z22
+	VMOVUPD      Z22, (SI)(R11*8)
+	VFMADD231PD  Z16, Z22, Z4
+	VFMADD231PD  Z5, Z22, Z17
+	VFNMADD231PD Z11, Z18, Z23
+	VFNMADD231PD Z15, Z19, Z23
+	VMOVUPD      Z23, (CX)(R11*8)
+	VFMADD231PD  Z16, Z23, Z6
+	VFMADD231PD  Z7, Z23, Z17
+	VMOVUPD      Z17, (R8)(R11*8)
+	ADDQ         $0x08, R11
+
+l2:
+	CMPQ          R11, R12
+	JLT           l1
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF64X2 $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDPD        X1, X0, X0
+	VMOVSD        X0, 240(AX)
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPD        Y0, Y2, Y2
+	VEXTRACTF64X2 $0x01, Y2, X0
+	VADDPD        X0, X2, X2
+	VUNPCKHPD     X2, X2, X0
+	VADDPD        X0, X2, X2
+	VMOVSD        X2, 248(AX)
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VADDPD        Y0, Y4, Y4
+	VEXTRACTF64X2 $0x01, Y4, X0
+	VADDPD        X0, X4, X4
+	VUNPCKHPD     X4, X4, X0
+	VADDPD        X0, X4, X4
+	VMOVSD        X4, 256(AX)
+	VEXTRACTF64X4 $0x01, Z6, Y0
+	VADDPD        Y0, Y6, Y6
+	VEXTRACTF64X2 $0x01, Y6, X0
+	VADDPD        X0, X6, X6
+	VUNPCKHPD     X6, X6, X0
+	VADDPD        X0, X6, X6
+	VMOVSD        X6, 264(AX)
+	VZEROUPPER
+	RET
+
+// func gatherAVX512(s *struct{A []float64; Stride int; From int; To int; V []float64; Y []float64; Right [2][]float64; C [4][4]float64})
+// Requires: AVX, AVX512F
+TEXT ·gatherAVX512(SB), NOSPLIT, $0-8
+	MOVQ         s+0(FP), AX
+	MOVQ         24(AX), CX
+	MOVQ         (AX), DX
+	LEAQ         (DX)(CX*8), BX
+	LEAQ         (BX)(CX*8), SI
+	LEAQ         (SI)(CX*8), CX
+	MOVQ         72(AX), DI
+	VBROADCASTSD 208(AX), Z0
+	VBROADCASTSD 216(AX), Z1
+	VBROADCASTSD 224(AX), Z2
+	VBROADCASTSD 232(AX), Z3
+	MOVQ         32(AX), R8
+	MOVQ         40(AX), AX
+	JMP          l2
+
+l1:
+	VMOVUPD     (DI)(R8*8), Z4
+	VFMADD231PD (DX)(R8*8), Z0, Z4
+	VFMADD231PD (BX)(R8*8), Z1, Z4
+	VFMADD231PD (SI)(R8*8), Z2, Z4
+	VFMADD231PD (CX)(R8*8), Z3, Z4
+	VMOVUPD     Z4, (DI)(R8*8)
+	ADDQ        $0x08, R8
+
+l2:
+	CMPQ R8, AX
+	JLT  l1
+	VZEROUPPER
+	RET
+
+// func sumsAVX512(d []float64, z []float64, r struct{Origin float64; Offset float64; Squared bool}) (value float64, slope float64)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, CMOV
+TEXT ·sumsAVX512(SB), NOSPLIT, $0-88
+	MOVQ         d_base+0(FP), AX
+	MOVQ         z_base+24(FP), CX
+	XORQ         DX, DX
+	MOVQ         $0x3ff0000000000000, BX
+	CMPB         r_Squared+64(FP), $0x00
+	CMOVQNE      BX, DX
+	CMOVQNE      r_Origin+48(FP), BX
+	VBROADCASTSD r_Origin+48(FP), Z0
+	VMOVQ        DX, X1
+	VBROADCASTSD X1, Z1
+	VMOVQ        BX, X2
+	VBROADCASTSD X2, Z2
+	VBROADCASTSD r_Offset+56(FP), Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	XORQ         DX, DX
+	MOVQ         d_len+8(FP), BX
+	JMP          l2
+
+l1:
+	VMOVUPD     (CX)(DX*8), Z6
+	VMOVUPD     (AX)(DX*8), Z7
+	VSUBPD      Z0, Z7, Z8
+	VFMADD213PD Z2, Z1, Z7
+	VFMSUB213PD Z3, Z7, Z8
+	VDIVPD      Z8, Z6, Z8
+	VFMADD231PD Z8, Z6, Z4
+	VFMADD231PD Z8, Z8, Z5
+	ADDQ        $0x08, DX
+
+l2:
+	CMPQ          DX, BX
+	JLT           l1
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VADDPD        Y0, Y4, Y4
+	VEXTRACTF64X2 $0x01, Y4, X0
+	VADDPD        X0, X4, X4
+	VUNPCKHPD     X4, X4, X0
+	VADDPD        X0, X4, X4
+	VMOVSD        X4, value+72(FP)
+	VEXTRACTF64X4 $0x01, Z5, Y0
+	VADDPD        Y0, Y5, Y5
+	VEXTRACTF64X2 $0x01, Y5, X0
+	VADDPD        X0, X5, X5
+	VUNPCKHPD     X5, X5, X0
+	VADDPD        X0, X5, X5
+	VMOVSD        X5, slope+80(FP)
+	VZEROUPPER
+	RET
+
+// func quotientsAVX512(dst []float64, d []float64, z []float64, r struct{Origin float64; Offset float64; Squared bool}) (squares float64)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, CMOV
+TEXT ·quotientsAVX512(SB), NOSPLIT, $0-104
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         d_base+24(FP), CX
+	MOVQ         z_base+48(FP), DX
+	XORQ         BX, BX
+	MOVQ         $0x3ff0000000000000, SI
+	CMPB         r_Squared+88(FP), $0x00
+	CMOVQNE      SI, BX
+	CMOVQNE      r_Origin+72(FP), SI
+	VBROADCASTSD r_Origin+72(FP), Z0
+	VMOVQ        BX, X1
+	VBROADCASTSD X1, Z1
+	VMOVQ        SI, X2
+	VBROADCASTSD X2, Z2
+	VBROADCASTSD r_Offset+80(FP), Z3
+	VXORPS       Z4, Z4, Z4
+	XORQ         BX, BX
+	MOVQ         d_len+32(FP), SI
+	JMP          l2
+
+l1:
+	VMOVUPD     (DX)(BX*8), Z5
+	VMOVUPD     (CX)(BX*8), Z6
+	VSUBPD      Z0, Z6, Z7
+	VFMADD213PD Z2, Z1, Z6
+	VFMSUB213PD Z3, Z6, Z7
+	VDIVPD      Z7, Z5, Z7
+	VMOVUPD     Z7, (AX)(BX*8)
+	VFMADD231PD Z7, Z7, Z4
+	ADDQ        $0x08, BX
+
+l2:
+	CMPQ          BX, SI
+	JLT           l1
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VADDPD        Y0, Y4, Y4
+	VEXTRACTF64X2 $0x01, Y4, X0
+	VADDPD        X0, X4, X4
+	VUNPCKHPD     X4, X4, X0
+	VADDPD        X0, X4, X4
+	VMOVSD        X4, squares+96(FP)
+	VZEROUPPER
+	RET
+
+// func productAVX512(d []float64, origins []float64, offsets []float64, r struct{Origin float64; Offset float64; Squared bool}) (product float64)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, CMOV
+TEXT ·productAVX512(SB), NOSPLIT, $0-104
+	MOVQ         d_base+0(FP), AX
+	MOVQ         origins_base+24(FP), CX
+	MOVQ         offsets_base+48(FP), DX
+	XORQ         BX, BX
+	MOVQ         $0x3ff0000000000000, SI
+	CMPB         r_Squared+88(FP), $0x00
+	CMOVQNE      SI, BX
+	CMOVQNE      r_Origin+72(FP), SI
+	VBROADCASTSD r_Origin+72(FP), Z0
+	VMOVQ        BX, X1
+	VBROADCASTSD X1, Z1
+	VMOVQ        SI, X2
+	VBROADCASTSD X2, Z2
+	MOVQ         $0x3ff0000000000000, BX
+	VMOVQ        BX, X3
+	VBROADCASTSD X3, Z3
+	XORQ         BX, BX
+	MOVQ         d_len+8(FP), SI
+	JMP          l2
+
+l1:
+	VMOVUPD     (CX)(BX*8), Z4
+	VSUBPD      Z0, Z4, Z5
+	VFMADD213PD Z2, Z1, Z4
+	VFMADD213PD (DX)(BX*8), Z4, Z5
+	VMOVUPD     (AX)(BX*8), Z4
+	VSUBPD      Z0, Z4, Z6
+	VFMADD213PD Z2, Z1, Z4
+	VMULPD      Z4, Z6, Z6
+	VDIVPD      Z6, Z5, Z5
+	VMULPD      Z5, Z3, Z3
+	ADDQ        $0x08, BX
+
+l2:
+	CMPQ          BX, SI
+	JLT           l1
+	VEXTRACTF64X4 $0x01, Z3, Y0
+	VMULPD        Y0, Y3, Y3
+	VEXTRACTF64X2 $0x01, Y3, X0
+	VMULPD        X0, X3, X3
+	VUNPCKHPD     X3, X3, X0
+	VMULPD        X0, X3, X3
+	VMOVSD        X3, product+96(FP)
+	VZEROUPPER
+	RET
+
+// func adamAVX2(w []float32, slope []float32, m []float32, v []float32, rate float32, epsilon float32, newMean float32, newSquare float32, floor float32)
+// Requires: AVX, FMA3
+TEXT ·adamAVX2(SB), NOSPLIT, $0-116
+	XORQ         AX, AX
+	MOVQ         w_base+0(FP), CX
+	MOVQ         slope_base+24(FP), DX
+	MOVQ         m_base+48(FP), BX
+	MOVQ         v_base+72(FP), SI
+	VBROADCASTSS rate+96(FP), Y0
+	VBROADCASTSS epsilon+100(FP), Y1
+	VBROADCASTSS newMean+104(FP), Y2
+	VBROADCASTSS newSquare+108(FP), Y3
+	VBROADCASTSS floor+112(FP), Y4
+	MOVQ         w_len+8(FP), DI
+	JMP          l2
+
+l1:
+	VMOVUPS      (BX)(AX*4), Y6
+	VMOVUPS      (SI)(AX*4), Y7
+	VADDPS       (DX)(AX*4), Y4, Y5
+	VSUBPS       Y6, Y5, Y8
+	VFMADD231PS  Y8, Y2, Y6
+	VFMSUB213PS  Y7, Y5, Y5
+	VFMADD231PS  Y5, Y3, Y7
+	VMOVUPS      Y6, (BX)(AX*4)
+	VMOVUPS      Y7, (SI)(AX*4)
+	VSQRTPS      Y7, Y7
+	VADDPS       Y1, Y7, Y7
+	VDIVPS       Y7, Y6, Y6
+	VFNMADD213PS (CX)(AX*4), Y0, Y6
+	VMOVUPS      Y6, (CX)(AX*4)
+	ADDQ         $0x08, AX
+
+l2:
+	CMPQ AX, DI
+	JLT  l1
+	VZEROUPPER
+	RET
+
+// func rectifyAVX2(x []float32)
+// Requires: AVX
+TEXT ·rectifyAVX2(SB), NOSPLIT, $0-24
+	XORQ   AX, AX
+	MOVQ   x_base+0(FP), CX
+	VXORPS Y0, Y0, Y0
+	MOVQ   x_len+8(FP), DX
+	JMP    l2
+
+l1:
+	VMAXPS  (CX)(AX*4), Y0, Y1
+	VMOVUPS Y1, (CX)(AX*4)
+	ADDQ    $0x08, AX
+
+l2:
+	CMPQ AX, DX
+	JLT  l1
+	VZEROUPPER
+	RET
+
+// func gateAVX2(delta []float32, x []float32)
+// Requires: AVX
+TEXT ·gateAVX2(SB), NOSPLIT, $0-48
+	XORQ   AX, AX
+	MOVQ   delta_base+0(FP), CX
+	MOVQ   x_base+24(FP), DX
+	VXORPS Y0, Y0, Y0
+	MOVQ   delta_len+8(FP), BX
+	JMP    l2
+
+l1:
+	VCMPPS  $0x11, (DX)(AX*4), Y0, Y1
+	VANDPS  (CX)(AX*4), Y1, Y1
+	VMOVUPS Y1, (CX)(AX*4)
+	ADDQ    $0x08, AX
+
+l2:
+	CMPQ AX, BX
+	JLT  l1
+	VZEROUPPER
+	RET
+
+// func standardizeBytesAVX2(dst []float32, src []uint8, mean []float32, factor []float32)
+// Requires: AVX, AVX2
+TEXT ·standardizeBytesAVX2(SB), NOSPLIT, $0-96
+	XORQ AX, AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ src_base+24(FP), DX
+	MOVQ mean_base+48(FP), BX
+	MOVQ factor_base+72(FP), SI
+	MOVQ src_len+32(FP), DI
+	JMP  l2
+
+l1:
+	VPMOVZXBD (DX)(AX*1), Y0
+	VCVTDQ2PS Y0, Y0
+	VSUBPS    (BX)(AX*4), Y0, Y0
+	VMULPS    (SI)(AX*4), Y0, Y0
+	VMOVUPS   Y0, (CX)(AX*4)
+	ADDQ      $0x08, AX
+
+l2:
+	CMPQ AX, DI
+	JLT  l1
+	VZEROUPPER
+	RET
+
+// func pairsAVX2(dst *float64, pairs int, text *byte, size int, sep uint64, point uint64, shapes *byte) (count int, next int)
+// Requires: AVX, AVX2, BMI, BMI2, FMA3
+TEXT ·pairsAVX2(SB), NOSPLIT, $8-72
+	MOVQ         dst+0(FP), AX
+	MOVQ         pairs+8(FP), CX
+	MOVQ         text+16(FP), DX
+	MOVQ         size+24(FP), BX
+	LEAQ         -64(DX)(BX*1), BX
+	MOVQ         shapes+48(FP), SI
+	MOVQ         sep+32(FP), DI
+	VMOVQ        DI, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         point+40(FP), R8
+	VMOVQ        R8, X1
+	VPBROADCASTB X1, Y1
+	MOVQ         $0x2d2d2d2d2d2d2d2d, R8
+	VMOVQ        R8, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         $0x3030303030303030, R8
+	VMOVQ        R8, X3
+	VPBROADCASTQ X3, Y3
+	MOVQ         $0x0909090909090909, R8
+	VMOVQ        R8, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         $0x0e0e0e0e0e0e0e0e, R8
+	VMOVQ        R8, X5
+	VPBROADCASTQ X5, Y5
+	MOVQ         $0x010a010a010a010a, R8
+	VMOVQ        R8, X6
+	VPBROADCASTQ X6, Y6
+	MOVQ         $0x0001006400010064, R8
+	VMOVQ        R8, X7
+	VPBROADCASTQ X7, Y7
+	MOVQ         $0x0001271000012710, R8
+	VMOVQ        R8, X8
+	VPBROADCASTQ X8, Y8
+	MOVQ         $0x4197d78400000000, R8
+	VMOVQ        R8, X9
+	VPBROADCASTQ X9, Y9
+	CMPQ         DX, BX
+	JA           done
+	VMOVDQU      (DX), Y10
+	VPCMPEQB     Y10, Y0, Y11
+	VPCMPGTB     Y10, Y5, Y10
+	VPOR         Y11, Y10, Y10
+	VPMOVMSKB    Y10, R8
+
+loop:
+	VMOVDQU      (DX), Y10
+	VMOVDQU      32(DX), Y11
+	VPCMPEQB     Y11, Y0, Y13
+	VPCMPGTB     Y11, Y5, Y11
+	VPOR         Y13, Y11, Y11
+	VPMOVMSKB    Y11, R12
+	SHLQ         $0x20, R12
+	ORQ          R8, R12
+	TZCNTQ       R8, R9
+	BLSRQ        R8, R8
+	TZCNTQ       R8, R10
+	LEAQ         -1(R10), R11
+	SUBQ         R9, R11
+	MOVQ         R9, R8
+	ORQ          R11, R8
+	CMPQ         R8, $0x0f
+	JA           done
+	CMPB         (DX)(R9*1), DI
+	JNE          done
+	VPCMPEQB     Y10, Y1, Y11
+	VPMOVMSKB    Y11, R13
+	VPCMPEQB     Y10, Y2, Y11
+	VPMOVMSKB    Y11, R14
+	LEAQ         1(R9), R8
+	SHRXQ        R8, R13, R15
+	SHRXQ        R8, R14, BP
+	VINSERTI128  $0x01, (DX)(R8*1), Y10, Y10
+	BTSQ         R9, R13
+	TZCNTQ       R13, R13
+	ANDL         $0x01, R14
+	LEAQ         (R14)(R13*2), R13
+	SHLQ         $0x04, R13
+	ADDQ         R9, R13
+	SHLQ         $0x05, R13
+	BTSQ         R11, R15
+	TZCNTQ       R15, R15
+	ANDL         $0x01, BP
+	LEAQ         (BP)(R15*2), R15
+	SHLQ         $0x04, R15
+	ADDQ         R11, R15
+	SHLQ         $0x05, R15
+	VMOVDQU      (SI)(R13*1), X12
+	VINSERTI128  $0x01, (SI)(R15*1), Y12, Y12
+	VPSUBB       Y3, Y10, Y10
+	VPSHUFB      Y12, Y10, Y10
+	VPSUBUSB     Y4, Y10, Y11
+	VPTEST       Y11, Y11
+	JNZ          done
+	VPMADDUBSW   Y6, Y10, Y10
+	VPMADDWD     Y7, Y10, Y10
+	VEXTRACTI128 $0x01, Y10, X11
+	VPACKUSDW    X11, X10, X10
+	VPMADDWD     X8, X10, X10
+	VPSHUFD      $0x0d, X10, X11
+	VPSHUFD      $0x08, X10, X10
+	VCVTDQ2PD    X11, X11
+	VCVTDQ2PD    X10, X10
+	VFMADD213PD  X11, X9, X10
+	VMOVSD       16(SI)(R13*1), X11
+	VMOVHPD      16(SI)(R15*1), X11, X11
+	VDIVPD       X11, X10, X10
+	MOVBLZX      (DX)(R10*1), R8
+	CMPB         R8, DI
+	JNE          last
+	VMOVUPD      X10, (AX)
+	ADDQ         $0x10, AX
+	LEAQ         1(DX)(R10*1), DX
+	DECQ         CX
+	JZ           done
+	SHRQ         $0x01, R12
+	SHRXQ        R10, R12, R8
+	CMPQ         DX, BX
+	JBE          loop
+	JMP          done
+
+last:
+	CMPL R8, $0x0a
+	JE   lineEnd
+	CMPL R8, $0x0d
+	JNE  done
+
+lineEnd:
+	VMOVUPD X10, (AX)
+	ADDQ    $0x10, AX
+	LEAQ    1(DX)(R10*1), DX
+	DECQ    CX
+
+done:
+	MOVQ pairs+8(FP), AX
+	SUBQ CX, AX
+	ADDQ AX, AX
+	MOVQ AX, count+56(FP)
+	MOVQ text+16(FP), AX
+	SUBQ AX, DX
+	MOVQ DX, next+64(FP)
+	VZEROUPPER
+	RET
+
+// func decimalsAVX2(dst *uint64, room int, text *byte, size int, sep uint64, point uint64, edge *int64) (count int)
+// Requires: AVX, AVX2, BMI, CMOV
+TEXT ·decimalsAVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         room+8(FP), CX
+	MOVQ         text+16(FP), DX
+	MOVQ         size+24(FP), BX
+	LEAQ         -64(DX)(BX*1), BX
+	MOVQ         edge+48(FP), SI
+	MOVQ         $0x3030303030303030, DI
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0x7676767676767676, DI
+	VMOVQ        DI, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x010a010a010a010a, DI
+	VMOVQ        DI, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         $0x0001006400010064, DI
+	VMOVQ        DI, X3
+	VPBROADCASTQ X3, Y3
+	MOVQ         $0x0001271000012710, DI
+	VMOVQ        DI, X4
+	VPBROADCASTQ X4, Y4
+
+loop:
+	CMPQ DX, BX
+	JA   done
+	CMPB (DX), $0x20
+	JNE  field
+	INCQ DX
+	JMP  loop
+
+field:
+	VMOVDQU   (DX), Y5
+	VPSUBB    Y0, Y5, Y6
+	VPADDUSB  Y1, Y6, Y6
+	VPMOVMSKB Y6, DI
+	XORL      R8, R8
+	CMPB      (DX), $0x2d
+	SETEQ     R8
+	VPCMPEQB  Y5, Y0, Y5
+	VPMOVMSKB Y5, R9
+	ORL       DI, R9
+	NOTL      R9
+	TZCNTL    R9, R11
+	XORL      R8, DI
+	TZCNTL    DI, R9
+	MOVQ      R9, R10
+	MOVQ      R8, R13
+	MOVBLZX   (DX)(R9*1), R12
+	CMPQ      R12, point+40(FP)
+	JNE       measured
+	BLSRL     DI, DI
+	TZCNTL    DI, R10
+	INCQ      R13
+
+measured:
+	CMPQ         R10, $0x20
+	JAE          done
+	CMPQ         R10, R13
+	JE           done
+	CMPQ         R11, R10
+	CMOVQHI      R10, R11
+	SUBQ         R8, R13
+	MOVQ         R11, DI
+	SUBQ         R10, DI
+	LEAQ         (DI)(R13*1), R12
+	MOVQ         R11, R13
+	SUBQ         R9, R13
+	MOVQ         R13, R9
+	CMOVQLT      R12, DI
+	CMOVQGT      DI, R13
+	SETGT        R12
+	MOVBLZX      R12, R12
+	NEGQ         R9
+	LEAQ         -19(R9)(R12*1), R9
+	CMPQ         DI, $-19
+	JL           done
+	VMOVDQU      1(DX)(R11*1), Y5
+	VMOVDQU      (SI)(R13*1), Y6
+	VPBLENDVB    Y6, (DX)(R11*1), Y5, Y5
+	VPSUBB       Y0, Y5, Y5
+	VPAND        (SI)(DI*1), Y5, Y5
+	VPMADDUBSW   Y2, Y5, Y5
+	VPMADDWD     Y3, Y5, Y5
+	VEXTRACTI128 $0x01, Y5, X6
+	VPACKUSDW    X5, X5, X5
+	VPMADDWD     X4, X5, X5
+	VMOVQ        X5, R12
+	MOVL         R12, DI
+	SHRQ         $0x20, R12
+	IMUL3Q       $0x05f5e100, DI, DI
+	ADDQ         R12, DI
+	IMUL3Q       $0x000003e8, DI, DI
+	VMOVD        X6, R12
+	IMUL3L       $0x0000199a, R12, R12
+	SHRL         $0x10, R12
+	ADDQ         R12, DI
+	MOVQ         DI, (AX)
+	MOVBLZX      (DX)(R10*1), DI
+	ORL          $0x20, DI
+	CMPL         DI, $0x65
+	JNE          store
+	MOVBLZX      2(DX)(R10*1), DI
+	SUBL         $0x30, DI
+	CMPL         DI, $0x09
+	JA           done
+	MOVBLZX      3(DX)(R10*1), R12
+	SUBL         $0x30, R12
+	CMPL         R12, $0x09
+	JA           done
+	IMUL3Q       $0x0000000a, DI, DI
+	ADDQ         R12, DI
+	MOVBLZX      1(DX)(R10*1), R11
+	SUBQ         $0x2b, R11
+	TESTQ        $-3, R11
+	JNZ          done
+	DECQ         R11
+	IMULQ        R11, DI
+	SUBQ         DI, R9
+	ADDQ         $0x04, R10
+
+store:
+	MOVBLZX (DX)(R10*1), DI
+	LEAQ    1(DX)(R10*1), DX
+	MOVQ    DX, R12
+	SUBQ    text+16(FP), R12
+	MOVW    R9, 8(AX)
+	MOVW    R8, 10(AX)
+	MOVL    R12, 12(AX)
+	CMPQ    DI, sep+32(FP)
+	JNE     last
+	ADDQ    $0x10, AX
+	DECQ    CX
+	JNZ     loop
+	JMP     done
+
+last:
+	CMPL DI, $0x0a
+	JE   lineEnd
+	CMPL DI, $0x0d
+	JNE  done
+
+lineEnd:
+	DECQ CX
+
+done:
+	MOVQ room+8(FP), AX
+	SUBQ CX, AX
+	MOVQ AX, count+56(FP)
 	VZEROUPPER
 	RET

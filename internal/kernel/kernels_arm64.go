@@ -4,65 +4,76 @@
 
 package kernel
 
-//go:noescape
 func tile64NEON(pairs, k int, alpha float64, a []float64, row1, row2, row3, aStep int, b []float64, bStep int, beta float64, c []float64, cRow int)
 
-//go:noescape
 func pack64NEON(k, n int, src []float64, stride int, dst []float64, panel int)
 
-//go:noescape
 func centre64NEON(k, n int, src []float64, stride int, dst []float64, panel int, shift, scale []float64)
 
-//go:noescape
 func tally64NEON(k, n int, src []float64, stride int, weights, origin, sum, squares, varies []float64)
 
-//go:noescape
 func dot64NEON(x, y []float64) float64
 
-//go:noescape
 func dotFour64NEON(a []float64, stride int, x []float64) (s0, s1, s2, s3 float64)
 
-//go:noescape
 func axpy64NEON(alpha float64, x, y []float64)
 
-//go:noescape
 func axpyFour64NEON(s0, s1, s2, s3 float64, a []float64, stride int, y []float64)
 
-//go:noescape
 func scale64NEON(alpha float64, x []float64)
 
-//go:noescape
 func tile32NEON(pairs, k int, alpha float32, a []float32, row1, row2, row3, aStep int, b []float32, bStep int, beta float32, c []float32, cRow int)
 
-//go:noescape
 func pack32NEON(k, n int, src []float32, stride int, dst []float32, panel int)
 
-//go:noescape
 func centre32NEON(k, n int, src []float32, stride int, dst []float32, panel int, shift, scale []float32)
 
-//go:noescape
 func tally32NEON(k, n int, src []float32, stride int, weights, origin, sum, squares, varies []float64)
 
-//go:noescape
 func dot32NEON(x, y []float32) float32
 
-//go:noescape
 func dotFour32NEON(a []float32, stride int, x []float32) (s0, s1, s2, s3 float32)
 
-//go:noescape
 func axpy32NEON(alpha float32, x, y []float32)
 
-//go:noescape
 func axpyFour32NEON(s0, s1, s2, s3 float32, a []float32, stride int, y []float32)
 
-//go:noescape
 func scale32NEON(alpha float32, x []float32)
 
-//go:noescape
 func widenTile32NEON(pairs, k int, alpha float64, a []float32, row1, row2, row3, aStep int, b []float32, bStep int, beta float64, c []float64, cRow int)
 
-//go:noescape
 func quadTileNEON(pairs, k int, alpha float64, a []float32, row1, row2, row3, aStep int, b []float32, bStep int, beta float64, c []float64, cRow int)
 
-//go:noescape
 func packQuadsNEON(k, n int, src []uint8, stride int, dst []float32, panel int, flip uint32)
+
+func dotFloat64NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func axpyFloat64NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func momentsFloat64NEON(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
+
+func gatherFloat64NEON(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+
+func scatterFloat64NEON(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+
+func dotFloat32NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func axpyFloat32NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func momentsFloat32NEON(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
+
+func gatherFloat32NEON(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+
+func scatterFloat32NEON(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+
+func dotUint8NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func axpyUint8NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func momentsUint8NEON(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
+
+func dotInt8NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func axpyInt8NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func momentsInt8NEON(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)

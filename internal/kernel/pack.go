@@ -15,7 +15,7 @@ func (t Tile) PackedLen(k, n int) int { return RoundUp(n, t.Cols) / t.Cols * t.P
 func (t Tile) Column(k, j int) int { return j/t.Cols*t.PanelStep(k) + j%t.Cols }
 
 // Pack packs the k × n matrix src.
-func (t *Table[F]) Pack(dst []F, k, n int, src []F, stride int) {
+func (t *Products[F]) Pack(dst []F, k, n int, src []F, stride int) {
 	_, _ = dst[t.PackedLen(k, n)-1], src[(k-1)*stride+n-1]
 	for p := 0; p < k; p += sweepRows {
 		t.pack(min(sweepRows, k-p), n, src[p*stride:], stride, dst[p*t.Cols:], t.PanelStep(k))
@@ -23,7 +23,7 @@ func (t *Table[F]) Pack(dst []F, k, n int, src []F, stride int) {
 }
 
 // PackCentred packs the k × n matrix (src(p, j) - shift[j]) · scale[p].
-func (t *Table[F]) PackCentred(dst []F, k, n int, src []F, stride int, shift, scale []F) {
+func (t *Products[F]) PackCentred(dst []F, k, n int, src []F, stride int, shift, scale []F) {
 	_, _, _, _ = dst[t.PackedLen(k, n)-1], src[(k-1)*stride+n-1], shift[n-1], scale[k-1]
 	for p := 0; p < k; p += sweepRows {
 		t.centre(min(sweepRows, k-p), n, src[p*stride:], stride, dst[p*t.Cols:], t.PanelStep(k), shift, scale[p:])
@@ -31,7 +31,7 @@ func (t *Table[F]) PackCentred(dst []F, k, n int, src []F, stride int, shift, sc
 }
 
 // PackTransposed packs the transpose of the n × k matrix src.
-func (t *Table[F]) PackTransposed(dst []F, k, n int, src []F, stride int) {
+func (t *Products[F]) PackTransposed(dst []F, k, n int, src []F, stride int) {
 	_, _ = dst[t.PackedLen(k, n)-1], src[(n-1)*stride+k-1]
 	for j := 0; j < RoundUp(n, t.Lanes); j += t.turned {
 		to, cols, done := dst[t.Column(k, j):], min(t.turned, n-j), 0
@@ -72,7 +72,7 @@ func (t *Tally) Clear() {
 }
 
 // Tally adds to dst, in float64, one row of src for each weight.
-func (t *Table[F]) Tally(dst *Tally, src []F, stride int, weights []float64) {
+func (t *Products[F]) Tally(dst *Tally, src []F, stride int, weights []float64) {
 	k, n := len(weights), len(dst.Origin)
 	_ = src[(k-1)*stride+n-1]
 	for p := 0; p < k; p += sweepRows {

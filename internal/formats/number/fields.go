@@ -3,7 +3,7 @@ package number
 import (
 	"math"
 
-	"github.com/eckart-go/eckart/internal/kernel/digits"
+	"github.com/eckart-go/eckart/internal/kernel"
 )
 
 // Fields reads up to len(dst) numbers with the ASCII byte sep between them and
@@ -17,7 +17,7 @@ func Fields(dst []float64, text []byte, sep, point byte) (count, end int) {
 	for at, misses := 0, 0; count < len(dst); at = end + 1 {
 		n, next := 0, 0
 		if misses < patience {
-			if n, next = digits.Pairs(dst[count:], text[at:], sep, point); n > 0 {
+			if n, next = kernel.Active.Digits.Pairs(dst[count:], text[at:], sep, point); n > 0 {
 				misses = 0
 			}
 		}
@@ -45,8 +45,8 @@ func Fields(dst []float64, text []byte, sep, point byte) (count, end int) {
 // longFields returns how many fields it read, and the index past the byte that
 // follows them.
 func longFields(dst []float64, text []byte, sep, point byte) (count, next int) {
-	var parts [32]digits.Decimal
-	count = digits.Decimals(parts[:min(len(dst), len(parts))], text, sep, point)
+	var parts [32]kernel.Decimal
+	count = kernel.Active.Digits.Decimals(parts[:min(len(dst), len(parts))], text, sep, point)
 	for i, part := range parts[:count] {
 		value, ok := composeWide(part.Mantissa, int(part.Power))
 		if dst[i] = math.Float64frombits(math.Float64bits(value) | uint64(part.Negative)<<63); !ok {

@@ -1,3 +1,3 @@
-// Package gen holds the programs that write the assembly kernels, one per
-// folder. Run "go generate ./..." here; the output is committed.
+// Package gen holds the programs that write the assembly kernels, one for each
+// architecture. Run "go generate ./..." here; the output is committed.
 package gen

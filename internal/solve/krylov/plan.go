@@ -3,7 +3,7 @@ package krylov
 import (
 	"math"
 
-	"github.com/eckart-go/eckart/internal/kernel/skinny"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/run/budget"
 	"github.com/eckart-go/eckart/internal/solve/dense"
 	"github.com/eckart-go/eckart/internal/solve/sweep"
@@ -54,7 +54,7 @@ func (l *lanczos) firstSizes() (k, width int) {
 // widthInMemory is wider for dense data that has to be fetched from beyond the
 // caches, if the kernels wait for it: a few more vectors then cost little.
 func widthInMemory(rows, cols, stored, k int) int {
-	switch waits := skinny.Active.OutrunMemory(); {
+	switch waits := kernel.Active.Skinny.OutrunMemory(); {
 	case k < 12 || k < 128 && !waits || stored < cachedEntries || isSparse(rows, cols, stored):
 		return sweep.Width
 	case k < 64 || !waits:

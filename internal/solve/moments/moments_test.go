@@ -135,7 +135,7 @@ func accumulate(t *testing.T, all blocks, opts Options) (got, want *Moments) {
 }
 
 func TestEveryPathAgreesWithTheOracle(t *testing.T) {
-	defer func(active *kernel.Set) { kernel.Active = active }(kernel.Active)
+	defer func(active *kernel.Table) { kernel.Active = active }(kernel.Active)
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, shape := range [][2]int{{1, 1}, {3, 5}, {2303, 7}, {601, 33}, {1290, 50}, {37, 259}} {
 		rows, cols := shape[0], shape[1]
@@ -288,7 +288,7 @@ func TestExtremeScales(t *testing.T) {
 }
 
 func TestLargestBytesDoNotOverflow(t *testing.T) {
-	defer func(active *kernel.Set) { kernel.Active = active }(kernel.Active)
+	defer func(active *kernel.Table) { kernel.Active = active }(kernel.Active)
 	// The plain sums of products pass 2³², and all but 1 part in 10¹⁰ cancels.
 	const rows = 200_000
 	all := blocks{fill[uint8](t, rows, 2, func(i, j int) float64 { return float64(255 - j*(1-min(i, 1))) })}

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/kernel/skinny"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -25,12 +25,12 @@ func (o *Operator) byRows(ctx context.Context, p Product, dst, x *matrix.Dense[f
 		t := own.block.dense(block.Rows, width)
 		if p != Backward {
 			fill(t, shifts)
-			skinny.Active.Dot(t, block.Dense, o.centre, v)
+			kernel.Active.Skinny.Dot(t, block.Dense, o.centre, v)
 		}
 		turn(p, t, block.weights, block.first, dst, x)
 		if p != Forward {
 			o.addRows(sum[:width], t)
-			skinny.Active.Axpy(vectorsIn(sum[width:], width, o.cols), t, block.Dense, o.centre)
+			kernel.Active.Skinny.Axpy(vectorsIn(sum[width:], width, o.cols), t, block.Dense, o.centre)
 		}
 		return nil
 	})
@@ -88,10 +88,10 @@ type strips struct {
 
 // panelCols is the width of a panel: that much of a block of vectors stays in
 // the second-level cache while all the rows go by.
-const panelCols = 7 * skinny.TileCols
+const panelCols = 7 * kernel.TileCols
 
 func (s slab) strips() strips {
-	const unit = skinny.TileCols
+	const unit = kernel.TileCols
 	cols := s[0].Cols
 	parts := cut(s.rows() * cols / minWork)
 	width := (cols + parts*unit - 1) / (parts * unit) * unit
@@ -119,7 +119,7 @@ func (w *workspace) dotByColumns(ctx context.Context, s slab, centre []float64, 
 		t := matrix.NewDense(s.rows(), v.Rows, sum)
 		strips.panels(part, panelCols, func(from, to int) {
 			for _, p := range s {
-				skinny.Active.Dot(s.share(t, p), p.Slice(0, p.Rows, from, to), span(centre, from, to), v.Slice(0, v.Rows, from, to))
+				kernel.Active.Skinny.Dot(s.share(t, p), p.Slice(0, p.Rows, from, to), span(centre, from, to), v.Slice(0, v.Rows, from, to))
 			}
 		})
 		return nil
@@ -133,7 +133,7 @@ func (w *workspace) axpyByColumns(ctx context.Context, z, t *matrix.Dense[float6
 	return par.Try(ctx, w.threads, strips.parts, func(_, part int) error {
 		strips.panels(part, panelCols, func(from, to int) {
 			for _, p := range s {
-				skinny.Active.Axpy(z.Slice(0, z.Rows, from, to), s.share(t, p), p.Slice(0, p.Rows, from, to), span(centre, from, to))
+				kernel.Active.Skinny.Axpy(z.Slice(0, z.Rows, from, to), s.share(t, p), p.Slice(0, p.Rows, from, to), span(centre, from, to))
 			}
 		})
 		return nil
@@ -152,7 +152,7 @@ func (o *Operator) fusesOuter() bool {
 func (o *Operator) outerByColumns(ctx context.Context, dst, x *matrix.Dense[float64]) error {
 	all, _ := o.read(nil, 0, o.rows) // memory cannot fail
 	width, strips := x.Rows, slab{all}.strips()
-	fusedCols := 4 * skinny.TileCols / all.EntryBytes() // shorter runs of bytes are slow to fetch
+	fusedCols := 4 * kernel.TileCols / all.EntryBytes() // shorter runs of bytes are slow to fetch
 	if o.rows > cachedRows {
 		fusedCols /= 2
 	}
@@ -163,12 +163,12 @@ func (o *Operator) outerByColumns(ctx context.Context, dst, x *matrix.Dense[floa
 		strips.panels(part, fusedCols, func(from, to int) {
 			panel, centre, z := all.Slice(0, o.rows, from, to), span(o.centre, from, to), own.block.vectors(width, to-from)
 			clear(z.Data)
-			skinny.Active.Axpy(z, t, panel, centre)
+			kernel.Active.Skinny.Axpy(z, t, panel, centre)
 			for g := range width {
 				o.leaveOne(z.Row(g), totals[g], from)
 				sum[g] += o.enterOne(z.Row(g), z.Row(g), from)
 			}
-			skinny.Active.Dot(matrix.NewDense(o.rows, width, sum[width:]), panel, centre, z)
+			kernel.Active.Skinny.Dot(matrix.NewDense(o.rows, width, sum[width:]), panel, centre, z)
 		})
 		return nil
 	})

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/kernel/skinny"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/run/budget"
 	"github.com/eckart-go/eckart/matrix"
@@ -120,7 +120,7 @@ func (o *Operator) densePass(ctx context.Context, m *moments, rows int) error {
 		sum, err := o.sumOverRows(ctx, rows, 3*o.cols+1, func(_ *scratch, p piece, sum []float64) error {
 			count, err := totalWeight(p.weights, p.Rows, p.first)
 			sum[3*o.cols] += count
-			skinny.Active.Moments(matrix.NewDense(3, o.cols, sum), p.Dense, m.centre, m.unit, p.weights)
+			kernel.Active.Skinny.Moments(matrix.NewDense(3, o.cols, sum), p.Dense, m.centre, m.unit, p.weights)
 			return err
 		})
 		if err == nil {
@@ -142,7 +142,7 @@ func (o *Operator) densePass(ctx context.Context, m *moments, rows int) error {
 		return par.Try(ctx, o.threads, strips.parts, func(_, part int) error {
 			strips.panels(part, panelCols, func(from, to int) {
 				for _, p := range s {
-					skinny.Active.Moments(m.sums.Slice(0, 3, from, to), p.Slice(0, p.Rows, from, to), m.centre[from:to], m.unit[from:to], p.weights)
+					kernel.Active.Skinny.Moments(m.sums.Slice(0, 3, from, to), p.Slice(0, p.Rows, from, to), m.centre[from:to], m.unit[from:to], p.weights)
 				}
 			})
 			return nil
@@ -224,7 +224,7 @@ func (o *Operator) sparseMoments(ctx context.Context) (*moments, error) {
 	}
 	if o.opts.Center {
 		s.heavy, s.centre = heavy, part.centre
-		s.full, _ = skinny.DenseOf(full)
+		s.full, _ = kernel.DenseOf(full)
 	}
 	return m, nil
 }

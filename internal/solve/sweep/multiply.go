@@ -3,7 +3,7 @@ package sweep
 import (
 	"context"
 
-	"github.com/eckart-go/eckart/internal/kernel/skinny"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -11,7 +11,7 @@ import (
 // of the caller, and panic. For a sparse a and at least Width columns of x it
 // copies nothing, so a single row is cheap.
 func Multiply(threads int, dst *matrix.Dense[float64], a matrix.Matrix, x *matrix.Dense[float64]) {
-	s, sparse := skinny.SparseOf(a)
+	s, sparse := kernel.SparseOf(a)
 	if !sparse || x.Cols < Width || dst.Rows != s.Rows || dst.Cols != x.Cols {
 		multiply(threads, Forward, dst, a, x)
 		return
@@ -20,7 +20,7 @@ func Multiply(threads int, dst *matrix.Dense[float64], a matrix.Matrix, x *matri
 	inRuns(threads, s.Rows, 1+s.Stored()/max(s.Rows, 1), func(from, to int) {
 		for g := 0; g < x.Cols; g += Width {
 			first := min(g, x.Cols-Width) // the last panel overlaps the one before
-			skinny.Active.Gather(dst.Slice(from, to, first, first+Width), s.Slice(from, to), x.Slice(0, x.Rows, first, first+Width), &start)
+			kernel.Active.Skinny.Gather(dst.Slice(from, to, first, first+Width), s.Slice(from, to), x.Slice(0, x.Rows, first, first+Width), &start)
 		}
 	})
 }

@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/eckart-go/eckart/internal/kernel/skinny"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/run/budget"
 	"github.com/eckart-go/eckart/matrix"
@@ -79,7 +79,7 @@ func New(ctx context.Context, b matrix.Block, opts Options) (*Operator, error) {
 func NewIndexed(ctx context.Context, index matrix.Index, cols int, opts Options) (*Operator, error) {
 	o := blank(index.Len(), cols, opts)
 	o.source.index = index
-	if err := budget.Check("sweeping the rows", o.Workspace(skinny.Width), o.memory); err != nil {
+	if err := budget.Check("sweeping the rows", o.Workspace(kernel.Width), o.memory); err != nil {
 		return nil, err
 	}
 	return o.measure(ctx)
@@ -96,7 +96,7 @@ func inMemory(b matrix.Block, opts Options) *Operator {
 	rows, cols := b.Values.Dims()
 	o := blank(rows, cols, opts)
 	o.source.block = b
-	if view, ok := skinny.SparseOf(b.Values); ok {
+	if view, ok := kernel.SparseOf(b.Values); ok {
 		o.sparse = &sparseData{Sparse: view}
 	}
 	return o

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/eckart-go/eckart/internal/kernel/skinny"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -18,7 +18,7 @@ type source struct {
 
 // piece is a run of dense rows.
 type piece struct {
-	skinny.Dense
+	kernel.Dense
 	weights []float64
 	first   int // the number of its first row
 }
@@ -41,7 +41,7 @@ func (o *Operator) readBlock(own *scratch, from, to int) (matrix.Block, error) {
 	if err != nil {
 		return b, err
 	}
-	view, dense := skinny.DenseOf(b.Values)
+	view, dense := kernel.DenseOf(b.Values)
 	if !dense || b.Values.Validate() != nil || view.Rows != to-from || view.Cols != o.cols || (b.Weights != nil && len(b.Weights) != to-from) {
 		return b, &matrix.ShapeError{Problem: fmt.Sprintf("rows %d to %d did not come as a dense block of %d columns", from+1, to, o.cols)}
 	}
@@ -50,7 +50,7 @@ func (o *Operator) readBlock(own *scratch, from, to int) (matrix.Block, error) {
 
 func (o *Operator) read(own *scratch, from, to int) (piece, error) {
 	b, err := o.readBlock(own, from, to)
-	view, _ := skinny.DenseOf(b.Values)
+	view, _ := kernel.DenseOf(b.Values)
 	return piece{view, b.Weights, from}, err
 }
 
@@ -65,7 +65,7 @@ func (o *Operator) wide() bool {
 // in its cache between the halves of a Gram product.
 func (o *Operator) blockRows() int {
 	const cached = 1 << 15
-	rows := min(max(cached/o.cols/skinny.TileRows, 1), 16) * skinny.TileRows
+	rows := min(max(cached/o.cols/kernel.TileRows, 1), 16) * kernel.TileRows
 	if o.source.index != nil {
 		rows = min(rows, max(o.bufferBytes()/4/(8*o.cols), 1))
 	}
@@ -103,7 +103,7 @@ func (o *Operator) eachSlab(ctx context.Context, rows int, visit func(s slab) er
 	pieces, step := 1, rows
 	if o.source.index != nil {
 		fit := max(o.bufferBytes()/(8*o.cols), 1)
-		pieces = min(max(fit/skinny.TileRows, 2), fit, maxParts/2)
+		pieces = min(max(fit/kernel.TileRows, 2), fit, maxParts/2)
 		step = fit / pieces
 	}
 	for first := 0; first < rows; first += pieces * step {

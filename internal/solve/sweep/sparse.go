@@ -4,7 +4,7 @@ import (
 	"context"
 	"sort"
 
-	"github.com/eckart-go/eckart/internal/kernel/skinny"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -12,9 +12,9 @@ import (
 // It would cancel in a heavy one, whose mean outweighs its spread; but such a
 // column is nearly full, so it is held densely and centred entry by entry.
 type sparseData struct {
-	skinny.Sparse
+	kernel.Sparse
 	heavy  []int        // the heavy columns
-	full   skinny.Dense // their entries
+	full   kernel.Dense // their entries
 	centre []float64    // their centres
 }
 
@@ -85,17 +85,17 @@ func (o *Operator) unpack(dst *matrix.Dense[float64], side sparseSide) {
 
 // gather sets t to the product with the rows from first on.
 func (s *sparseData) gather(t *matrix.Dense[float64], first int, side sparseSide) {
-	skinny.Active.Gather(t, s.Slice(first, first+t.Rows), side.light, side.extra)
+	kernel.Active.Skinny.Gather(t, s.Slice(first, first+t.Rows), side.light, side.extra)
 	if s.heavy != nil {
-		skinny.Active.Dot(t, s.full.Slice(first, first+t.Rows, 0, len(s.heavy)), s.centre, side.heavy)
+		kernel.Active.Skinny.Dot(t, s.full.Slice(first, first+t.Rows, 0, len(s.heavy)), s.centre, side.heavy)
 	}
 }
 
 // scatter adds the product of t with the rows from first on.
 func (s *sparseData) scatter(side sparseSide, t *matrix.Dense[float64], first int) {
-	skinny.Active.Scatter(side.light, side.extra, s.Slice(first, first+t.Rows), t)
+	kernel.Active.Skinny.Scatter(side.light, side.extra, s.Slice(first, first+t.Rows), t)
 	if s.heavy != nil {
-		skinny.Active.Axpy(side.heavy, t, s.full.Slice(first, first+t.Rows, 0, len(s.heavy)), s.centre)
+		kernel.Active.Skinny.Axpy(side.heavy, t, s.full.Slice(first, first+t.Rows, 0, len(s.heavy)), s.centre)
 	}
 }
 

@@ -3,13 +3,13 @@ package sweep
 import (
 	"context"
 
-	"github.com/eckart-go/eckart/internal/kernel/skinny"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // Width divides the number of vectors in every block that the kernels take.
-const Width = skinny.Width
+const Width = kernel.Width
 
 func padded(n int) int { return (n + Width - 1) / Width * Width }
 
@@ -89,26 +89,26 @@ func NewProjector(threads int) *Projector {
 
 // Inner returns basis blockᵀ, which is valid until the next call.
 func (p *Projector) Inner(basis, block *matrix.Dense[float64]) *matrix.Dense[float64] {
-	view, _ := skinny.DenseOf(basis)
+	view, _ := kernel.DenseOf(basis)
 	c, _ := p.dotByColumns(context.Background(), slab{{Dense: view}}, nil, block) // only a context can fail it
 	return c
 }
 
 // Combine adds cᵀ basis to block.
 func (p *Projector) Combine(block, c, basis *matrix.Dense[float64]) {
-	view, _ := skinny.DenseOf(basis)
+	view, _ := kernel.DenseOf(basis)
 	_ = p.axpyByColumns(context.Background(), block, c, slab{{Dense: view}}, nil) // only a context can fail it
 }
 
 // Rotate sets dst = cᵀ src. The two may share their rows.
 func (p *Projector) Rotate(dst, c, src *matrix.Dense[float64]) {
-	view, _ := skinny.DenseOf(src)
+	view, _ := kernel.DenseOf(src)
 	strips := slab{{Dense: view}}.strips()
 	par.Do(p.threads, strips.parts, func(worker, part int) {
-		strips.panels(part, skinny.TileCols, func(from, to int) {
+		strips.panels(part, kernel.TileCols, func(from, to int) {
 			panel := p.own[worker].block.vectors(c.Cols, to-from)
 			clear(panel.Data)
-			skinny.Active.Axpy(panel, c, view.Slice(0, src.Rows, from, to), nil)
+			kernel.Active.Skinny.Axpy(panel, c, view.Slice(0, src.Rows, from, to), nil)
 			for g := range dst.Rows {
 				copy(dst.Row(g)[from:to], panel.Row(g))
 			}

@@ -31,7 +31,8 @@ func main() {
 	tile{unit: single, out: double, name: single.symbol("widenTile")}.generate()
 	tile{unit: single, out: double, name: "quadTileNEON", bytes: true}.generate()
 	packQuads(single)
-	f.Save("gen/arm", "kernel", "../../kernels")
+	skinny(f)
+	f.Save("../../kernels")
 }
 
 // unit writes code in one precision.

@@ -2,7 +2,7 @@ package main
 
 import "fmt"
 
-// tile writes a kernel.tileFunc. V0 to V23 hold the sums, V24 to V29 a row of
+// tile writes a kernel.neonTile. V0 to V23 hold the sums, V24 to V29 a row of
 // b, and V30 and V31 the entries of a in turn.
 type tile struct {
 	unit

@@ -73,7 +73,10 @@ func (f *File) MulAddLane(t Type, d, n, m, lane int) {
 
 // DotBytesLane adds to each 32-bit lane of d the dot product of its four
 // unsigned bytes in n with those of one lane of m. It needs FEAT_DotProd.
-func (f *File) DotBytesLane(d, n, m, lane int) { f.byLane("UDOT", 0x6f80e000, Float32, d, n, m, lane) }
+func (f *File) DotBytesLane(d, n, m, lane int) {
+	f.requires = "ASIMDDP"
+	f.byLane("UDOT", 0x6f80e000, Float32, d, n, m, lane)
+}
 
 // Widen converts the lower (0) or upper (1) half of n from float32 to float64.
 func (f *File) Widen(d, n, half int) {
@@ -84,4 +87,20 @@ func (f *File) Widen(d, n, half int) {
 func (f *File) WidenUnsigned(d, n, half int) {
 	f.Op("VUXTL%s V%d.S%d, V%d.D2", []string{"", "2"}[half], n, 2+2*half, d)
 	f.word(0x6e61d800, d, d, 0, "UCVTF V%d.D2, V%d.D2", d, d)
+}
+
+// Abs sets d to the absolute values of n.
+func (f *File) Abs(t Type, d, n int) {
+	f.word(0x4ea0f800|t.sz(), d, n, 0, "FABS %s, %s", t.Vector(d), t.Vector(n))
+}
+
+// BytesToFloat32 converts the four lowest bytes of d, in place.
+func (f *File) BytesToFloat32(d int, signed bool) {
+	bits, name := uint32(0x2f00a400), "UXTL"
+	if signed {
+		bits, name = 0x0f00a400, "SXTL"
+	}
+	f.word(bits|8<<16, d, d, 0, "%s V%d.H8, V%d.B8", name, d, d)
+	f.word(bits|16<<16, d, d, 0, "%s V%d.S4, V%d.H4", name, d, d)
+	f.word(0x4e21d800, d, d, 0, "SCVTF V%d.S4, V%d.S4", d, d)
 }

@@ -54,16 +54,7 @@ func (u unit) symbol(stem string) string { return fmt.Sprintf("%s%d%s", stem, 8*
 
 // begin starts a function, in whose signature $ stands for the unit's type.
 func (u unit) begin(name, signature string) {
-	const shape = "struct{M, N, K, ARow, AStep, BStep, BPanel, CRow, Ahead, AheadStep, AheadBytes int}"
-	signature = strings.ReplaceAll(signature, "$", u.goType())
-	fmt.Fprintf(&declarations, "\n//go:noescape\nfunc %s%s\n", name, strings.TrimPrefix(signature, "func"))
-	b.TEXT(name, 0, strings.ReplaceAll(signature, "Shape", shape))
-	labels = 0
-}
-
-func end() {
-	b.VZEROUPPER()
-	b.RET()
+	text(name, 0, strings.ReplaceAll(signature, "$", u.goType()))
 }
 
 func (u unit) vec(i int) reg.Register {
@@ -163,76 +154,3 @@ func (p precision) inBytes(r reg.Register) reg.Register {
 	b.SHLQ(op.U8(bits.TrailingZeros(uint(p.size))), r)
 	return r
 }
-
-var labels int
-
-func newLabel() op.LabelRef {
-	labels++
-	return op.LabelRef(fmt.Sprint("l", labels))
-}
-
-func place(l op.LabelRef) { b.Label(string(l)) }
-
-// consume runs body, and takes step from n, as long as n is at least step.
-func consume(n op.Op, step int, body func()) {
-	top, done := newLabel(), newLabel()
-	b.CMPQ(n, op.I32(step))
-	b.JLT(done)
-	place(top)
-	body()
-	b.SUBQ(op.I32(step), n)
-	b.CMPQ(n, op.I32(step))
-	b.JGE(top)
-	place(done)
-}
-
-// repeat runs body n ≥ 1 times, and leaves n at 0.
-func repeat(n reg.Register, body func()) {
-	top := newLabel()
-	place(top)
-	body()
-	b.DECQ(n)
-	b.JNE(top)
-}
-
-func ifNonzero(n op.Op, body func()) {
-	skip := newLabel()
-	b.CMPQ(n, op.I8(0))
-	b.JEQ(skip)
-	body()
-	place(skip)
-}
-
-func at(base reg.Register, offset int) op.Mem { return op.Mem{Base: base, Disp: offset} }
-
-func copyOf(x op.Op) reg.GPVirtual {
-	r := b.GP64()
-	b.MOVQ(x, r)
-	return r
-}
-
-// local keeps a value on the stack.
-func local(r reg.Register) op.Mem {
-	slot := b.AllocLocal(8)
-	b.MOVQ(r, slot)
-	return slot
-}
-
-// argument returns the address of a scalar argument, or of a struct's field.
-func argument(name string, fields ...string) op.Mem {
-	c := b.Param(name)
-	for _, field := range fields {
-		c = c.Field(field)
-	}
-	basic, err := c.Resolve()
-	if err != nil {
-		panic(err)
-	}
-	return basic.Addr
-}
-
-func integer(name string) reg.Register { return copyOf(argument(name)) }
-
-func base(name string) reg.Register { return b.Load(b.Param(name).Base(), b.GP64()) }
-
-func length(name string) reg.Register { return b.Load(b.Param(name).Len(), b.GP64()) }

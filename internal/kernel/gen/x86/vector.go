@@ -23,11 +23,7 @@ func (u unit) reduce(i, result int) {
 		b.VMOVSHDUP(xmm(i), xmm(rest))
 		u.add(xmm(rest), xmm(i), xmm(i))
 	}
-	slot, err := b.ReturnIndex(result).Resolve()
-	if err != nil {
-		panic(err)
-	}
-	u.moveScalar(xmm(i), slot.Addr)
+	u.moveScalar(xmm(i), address(b.ReturnIndex(result)))
 }
 
 func dot(u unit) {

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/kernel/factor"
+	"github.com/eckart-go/eckart/internal/kernel"
 )
 
 const (
@@ -36,7 +36,7 @@ func (p Plan) findRoots(ctx context.Context, m *merge) error {
 	}
 	p.spans(n, n, func(from, to int) {
 		for i := from; i < to; i++ { // Löwner's formula
-			pole := factor.Root{Origin: m.poles[i], Squared: m.singular}
+			pole := kernel.Root{Origin: m.poles[i], Squared: m.singular}
 			square := -m.root(i).Distance(m.poles[i]) *
 				kernels.Product(m.poles[:i], m.origins, m.offsets, pole) *
 				kernels.Product(m.poles[i+1:], m.origins[i+1:], m.offsets[i+1:], pole)
@@ -47,8 +47,8 @@ func (p Plan) findRoots(ctx context.Context, m *merge) error {
 	return ctx.Err()
 }
 
-func (m *merge) root(j int) factor.Root {
-	return factor.Root{Origin: m.origins[j], Offset: m.offsets[j], Squared: m.singular}
+func (m *merge) root(j int) kernel.Root {
+	return kernel.Root{Origin: m.origins[j], Offset: m.offsets[j], Squared: m.singular}
 }
 
 // value returns the eigenvalue or singular value of root j.
@@ -74,8 +74,8 @@ func (m *merge) vector(dst []float64, side Side, j int) (scale float64) {
 // secularRoot finds the root just above pole j. Each step models the sums over
 // the poles below and above by one pole and a constant each, matching value and
 // slope (Li's "middle way", 1993), and a bracket catches the steps that go astray.
-func secularRoot(d, z []float64, j int, squared bool) (root factor.Root, ok bool) {
-	root = factor.Root{Origin: d[j], Squared: squared}
+func secularRoot(d, z []float64, j int, squared bool) (root kernel.Root, ok bool) {
+	root = kernel.Root{Origin: d[j], Squared: squared}
 	if len(d) == 1 {
 		root.Offset = z[0] * z[0]
 		return root, true
@@ -111,7 +111,7 @@ func secularRoot(d, z []float64, j int, squared bool) (root factor.Root, ok bool
 			high = x
 		}
 
-		gap := factor.Root{Origin: root.Origin, Squared: squared}.Distance(d[far])
+		gap := kernel.Root{Origin: root.Origin, Squared: squared}.Distance(d[far])
 		nearWeight, farWeight := z[near]*z[near], z[far]*z[far] // the first guess takes the rest as constant
 		if step > 0 {
 			if near > far {

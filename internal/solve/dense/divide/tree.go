@@ -12,8 +12,7 @@ import (
 	"errors"
 	"math"
 
-	"github.com/eckart-go/eckart/internal/kernel/factor"
-	"github.com/eckart-go/eckart/internal/kernel/level"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -26,7 +25,7 @@ const eps = 0x1p-52
 // zero. It keeps every square and quotient far from underflow and overflow.
 const floor = 0x1p-112
 
-var kernels = factor.For(level.Active())
+var kernels = &kernel.Active.Secular
 
 // errStalled guards the bound on every iteration. No finite input is known to
 // reach it.

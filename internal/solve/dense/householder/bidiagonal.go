@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/kernel/factor"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -102,19 +102,19 @@ func (r *bidiagonalizer) rowsPart(part int) {
 		if w.row+height <= k || w.row >= r.a.Rows {
 			continue
 		}
-		kernels.Sweep(&w.Strip, r.updates)
+		kernels.Sweep(&w.RowStrip, r.updates)
 		x, column := r.x[w.row:][:height], r.column[w.row:][:height]
 		for i := range height {
-			w.C[factor.Weights][i] = 0
+			w.C[kernel.Weights][i] = 0
 			if w.row+i < k {
 				continue
 			}
-			x[i] = r.tau * (x[i] + w.C[factor.Dots][i])
+			x[i] = r.tau * (x[i] + w.C[kernel.Dots][i])
 			column[i] += w.A[i*w.Stride+k] - x[i]
 			if w.row+i > k {
-				w.C[factor.Weights][i] = column[i]
+				w.C[kernel.Weights][i] = column[i]
 			}
 		}
-		kernels.Gather(&w.Strip)
+		kernels.Gather(&w.RowStrip)
 	}
 }

@@ -7,8 +7,7 @@
 package householder
 
 import (
-	"github.com/eckart-go/eckart/internal/kernel/factor"
-	"github.com/eckart-go/eckart/internal/kernel/level"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -16,11 +15,11 @@ import (
 type dense = matrix.Dense[float64]
 
 const (
-	block  = factor.Block
-	height = factor.Height
+	block  = kernel.StripBlock
+	height = kernel.StripHeight
 )
 
-var kernels = factor.For(level.Active())
+var kernels = &kernel.Active.Factor
 
 // Plan holds the thread count and the sizes at which one method gives way to
 // another. No result depends on Threads.
@@ -48,11 +47,7 @@ type Plan struct {
 
 // NewPlan returns the plan for this CPU.
 func NewPlan(threads int) Plan {
-	p := Plan{Threads: threads, Panel: 32, Bundle: 128, Short: 1024, Cached: 3 << 20, Delay: 32, PartRows: 96, Slab: 768}
-	if !kernels.Vectorized() { // leave what can be left to the matrix product
-		p.Short, p.Cached = 64, 1<<12
-	}
-	return p
+	return Plan{Threads: threads, Panel: 32, Bundle: 128, Short: kernels.Short, Cached: kernels.Cached, Delay: 32, PartRows: 96, Slab: 768}
 }
 
 func roundUp(n int) int   { return (n + block - 1) &^ (block - 1) }

@@ -5,7 +5,7 @@ import (
 	"runtime"
 
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/kernel/factor"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/solve/dense/team"
 )
@@ -173,7 +173,7 @@ func (r *reduction) fold(first, step, count int) {
 // walk visits the strips of one part of a pass: those in every parts-th block
 // of rows. Passes go down and up in turn, which finds more in the cache.
 type walk struct {
-	factor.Strip
+	kernel.RowStrip
 	r                   *reduction
 	row                 int // the first of the strip
 	block, step, strips int

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/kernel/factor"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -101,11 +101,11 @@ func (q Reflectors) chainStrip(rows []float64, stride, from, to int, reverse boo
 	if reverse {
 		j, step = to-1, -1
 	}
-	s := factor.Strip{A: rows, Stride: stride, From: roundDown(j + q.shift), To: roundUp(q.v.Cols), V: line(q.v, j)}
+	s := kernel.RowStrip{A: rows, Stride: stride, From: roundDown(j + q.shift), To: roundUp(q.v.Cols), V: line(q.v, j)}
 	kernels.Sweep(&s, 0)
 	for left := to - from; left > 0; left-- {
 		for r := range height {
-			s.C[0][r] = q.tau[j] * s.C[factor.Dots][r]
+			s.C[0][r] = q.tau[j] * s.C[kernel.Dots][r]
 		}
 		next := j
 		if left > 1 {

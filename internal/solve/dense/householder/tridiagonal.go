@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/kernel/factor"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -55,11 +55,11 @@ func (p Plan) Tridiagonalize(ctx context.Context, a *matrix.Dense[float64]) (d, 
 func (r *reduction) symmetricPart(part int) {
 	var w walk
 	for w.start(r, part); w.next(); {
-		w.From, w.C[factor.Weights] = w.block, [height]float64(r.v[w.row:])
-		kernels.SweepSymmetric(&w.Strip, r.updates)
+		w.From, w.C[kernel.Weights] = w.block, [height]float64(r.v[w.row:])
+		kernels.SweepSymmetric(&w.RowStrip, r.updates)
 		y := w.Y[w.row:][:height]
 		for i := range y {
-			y[i] += w.C[factor.Dots][i]
+			y[i] += w.C[kernel.Dots][i]
 		}
 	}
 }

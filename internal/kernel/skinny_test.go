@@ -1,0 +1,110 @@
+package kernel
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/eckart-go/eckart/internal/testkit"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// Small integers make every sum exact, so each level, the portable one too,
+// must match the plain loops here to the bit.
+
+func guarded[T matrix.Number](t *testing.T, random *rand.Rand, rows, cols int) *matrix.Dense[T] {
+	stride := cols + random.IntN(3)
+	d := &matrix.Dense[T]{Rows: rows, Cols: cols, Stride: stride, Data: testkit.Guarded[T](t, (rows-1)*stride+cols)}
+	for i := range d.Data {
+		d.Data[i] = T(int8(random.IntN(256)))
+	}
+	return d
+}
+
+func eachLevel(t *testing.T, tests ...func(*testing.T, *Skinny, *rand.Rand)) {
+	for _, table := range Supported() {
+		for kind, test := range tests {
+			t.Run(fmt.Sprint(table.Name, "/", kind), func(t *testing.T) { test(t, &table.Skinny, rand.New(rand.NewPCG(1, 2))) })
+		}
+	}
+}
+
+func same(t *testing.T, what string, got, want *matrix.Dense[float64]) {
+	t.Helper()
+	testkit.Near(t, fmt.Sprint(what, " ", want.Rows, "x", want.Cols), got.Clone().Data, want.Data, 0)
+}
+
+func TestDense(t *testing.T) {
+	eachLevel(t, testDense[float64], testDense[float32], testDense[uint8], testDense[int8])
+}
+
+func testDense[T matrix.Number](t *testing.T, k *Skinny, random *rand.Rand) {
+	for _, shape := range [][3]int{{1, 1, 8}, {2, 7, 8}, {3, 8, 16}, {4, 24, 8}, {5, 43, 24}, {53, 20, 8}, {26, TileCols + 37, 16}} {
+		rows, cols, width := shape[0], shape[1], shape[2]
+		m := guarded[T](t, random, rows, cols)
+		a, _ := DenseOf(m)
+		centre, unit, weights := guarded[float64](t, random, 1, cols).Data, guarded[float64](t, random, 1, cols).Data, guarded[float64](t, random, 1, rows).Data
+		v, f, sums := guarded[float64](t, random, width, cols), guarded[float64](t, random, rows, width), guarded[float64](t, random, 3, cols)
+		gotF, gotV := guarded[float64](t, random, rows, width), guarded[float64](t, random, width, cols)
+		wantF, wantV, wantSums := gotF.Clone(), gotV.Clone(), sums.Clone()
+		for i := range rows {
+			for j := range cols {
+				d := m.At(i, j) - centre[j]
+				for g := range width {
+					wantF.Row(i)[g] += d * v.At(g, j)
+					wantV.Row(g)[j] += d * f.At(i, g)
+				}
+				d *= unit[j]
+				for g, term := range []float64{weights[i] * d, weights[i] * d * d, math.Abs(weights[i] * d)} {
+					wantSums.Row(g)[j] += term
+				}
+			}
+		}
+		k.Dot(gotF, a, centre, v)
+		k.Axpy(gotV, f, a, centre)
+		k.Moments(sums, a, centre, unit, weights)
+		same(t, "dot", gotF, wantF)
+		same(t, "axpy", gotV, wantV)
+		same(t, "moments", sums, wantSums)
+	}
+}
+
+func TestSparse(t *testing.T) { eachLevel(t, testSparse[float64], testSparse[float32]) }
+
+func testSparse[T matrix.Float](t *testing.T, k *Skinny, random *rand.Rand) {
+	for _, shape := range [][2]int{{1, 1}, {3, 2}, {40, 5}, {30, 90}} {
+		rows, cols := shape[0], shape[1]
+		m := &matrix.CSR[T]{Rows: rows, Cols: cols, Offsets: testkit.Guarded[int](t, rows+1)}
+		var indices []int32
+		for i := range rows {
+			for j := range cols {
+				if random.IntN(3) == 0 || i+j == 0 {
+					indices = append(indices, int32(j))
+				}
+			}
+			m.Offsets[i+1] = len(indices)
+		}
+		m.Indices, m.Values = testkit.Guarded[int32](t, len(indices)), guarded[T](t, random, 1, len(indices)).Data
+		copy(m.Indices, indices)
+		a, _ := SparseOf(m)
+		x, f, extra := guarded[float64](t, random, cols, Width), guarded[float64](t, random, rows, Width), guarded[float64](t, random, 1, Width)
+		gotF, gotX := guarded[float64](t, random, rows, Width), guarded[float64](t, random, cols, Width)
+		wantF, wantX, wantTotal := gotF.Clone(), gotX.Clone(), extra.Clone()
+		for i := range rows {
+			copy(wantF.Row(i), extra.Data)
+			for g := range Width {
+				wantTotal.Data[g] += f.At(i, g)
+				for j := range cols {
+					wantF.Row(i)[g] += m.At(i, j) * x.At(j, g)
+					wantX.Row(j)[g] += m.At(i, j) * f.At(i, g)
+				}
+			}
+		}
+		k.Gather(gotF, a, x, (*[Width]float64)(extra.Data))
+		k.Scatter(gotX, (*[Width]float64)(extra.Data), a, f)
+		same(t, "gather", gotF, wantF)
+		same(t, "scatter", gotX, wantX)
+		same(t, "total", extra, wantTotal)
+	}
+}

@@ -1,0 +1,46 @@
+//go:build !purego
+
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+// processors lists the CPUs, slowest first.
+var processors = []*processor{&portable, &neon, &dotProduct}
+
+// Every arm64 CPU that Go runs on has NEON.
+var neon = processor{name: "neon", base: &portable, fill: fillNEON}
+
+func fillNEON(t *Table) {
+	// A pair of registers counts as one vector.
+	double := Tile{Rows: 4, Cols: 12, Lanes: 4, Depth: 256, Block: 1 << 16}
+	single := Tile{Rows: 4, Cols: 24, Lanes: 8, Depth: 256, Block: 1 << 17}
+	multiply64, widen32 := stripOf(double, tile64NEON), stripOf(single, widenTile32NEON)
+	t.Float64 = finishPanels(Products[float64]{
+		Tile: double, Multiply: multiply64, Widen: multiply64,
+		pack: pack64NEON, centre: centre64NEON, tally: tally64NEON,
+		transpose: transpose[float64], turned: 2,
+		dot: dot64NEON, dot4: dotFour64NEON, axpy: axpy64NEON, axpy4: axpyFour64NEON, scale: scale64NEON,
+	})
+	t.Float32 = finishPanels(Products[float32]{
+		Tile: single, Multiply: stripOf(single, tile32NEON), Widen: widen32,
+		pack: pack32NEON, centre: centre32NEON, tally: tally32NEON,
+		transpose: transpose[float32], turned: 2,
+		dot: dot32NEON, dot4: dotFour32NEON, axpy: axpy32NEON, axpy4: axpyFour32NEON, scale: scale32NEON,
+	})
+	t.Bytes = Bytes{Tile: single, Group: 1, Multiply: widen32}
+	t.Skinny = Skinny{
+		lanes:   4,
+		group:   8,
+		dot:     [4]tileFunc{dotFloat64NEON, dotFloat32NEON, dotUint8NEON, dotInt8NEON},
+		axpy:    [4]tileFunc{axpyFloat64NEON, axpyFloat32NEON, axpyUint8NEON, axpyInt8NEON},
+		moments: [4]momentsFunc{momentsFloat64NEON, momentsFloat32NEON, momentsUint8NEON, momentsInt8NEON},
+		gather:  [2]sparseFunc{gatherFloat64NEON, gatherFloat32NEON},
+		scatter: [2]sparseFunc{scatterFloat64NEON, scatterFloat32NEON},
+	}
+}
+
+var dotProduct = processor{name: "neon+dotprod", base: &neon, fill: fillDotProduct, needs: []*bool{&cpu.ARM64.HasASIMDDP}}
+
+func fillDotProduct(t *Table) {
+	t.Bytes = Bytes{Tile: t.Float32.Tile, Group: 4, Multiply: stripOf(t.Float32.Tile, quadTileNEON), pack: packQuadsNEON}
+}
