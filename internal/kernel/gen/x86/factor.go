@@ -134,7 +134,7 @@ func (s virtual) sweepStrip(updates int, symmetric bool) {
 	}
 	s.loop(i, p.integer("To"), func() { step(symmetric) })
 	for r := range height {
-		b.VMOVSD(s.fold(sum[r], b.VADDPD), p.coefficient(dots, r))
+		b.VMOVSD(s.fold(sum[r], s.vector(), b.VADDPD), p.coefficient(dots, r))
 	}
 	end()
 }

@@ -57,13 +57,21 @@ func (u unit) begin(name, signature string) {
 	text(name, 0, strings.ReplaceAll(signature, "$", u.goType()))
 }
 
-func (u unit) vec(i int) reg.Register {
-	return reg.LookupPhysical(reg.KindVector, reg.Index(i), u.spec)
+// vector is a register, numbered by hand or by avo.
+type vector interface {
+	reg.Register
+	reg.Vec
 }
 
-func xmm(i int) reg.Register { return reg.LookupPhysical(reg.KindVector, reg.Index(i), reg.S128) }
+func (u unit) vec(i int) vector { return physical(i, u.spec) }
 
-func ymm(i int) reg.Register { return reg.LookupPhysical(reg.KindVector, reg.Index(i), reg.S256) }
+func xmm(i int) vector { return physical(i, reg.S128) }
+
+func ymm(i int) vector { return physical(i, reg.S256) }
+
+func physical(i int, size reg.Spec) vector {
+	return reg.LookupPhysical(reg.KindVector, reg.Index(i), size).(vector)
+}
 
 func (u unit) zero(i int) { b.VXORPS(u.vec(i), u.vec(i), u.vec(i)) }
 

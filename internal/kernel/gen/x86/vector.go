@@ -8,42 +8,24 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// reduce stores the sum of the lanes of register i as the numbered result.
-func (u unit) reduce(i, result int) {
-	const rest = 14
+// fold combines the lanes of v by way of high, and returns a register whose
+// first lane holds the result.
+func (u unit) fold(v, high vector, combine func(...op.Op)) reg.Register {
 	if u.isa == avx512 {
-		b.VEXTRACTF64X4(op.U8(1), u.vec(i), ymm(rest))
-		u.add(ymm(rest), ymm(i), ymm(i))
+		b.VEXTRACTF64X4(op.U8(1), v, high.AsY())
+		combine(high.AsY(), v.AsY(), v.AsY())
+		b.VEXTRACTF64X2(op.U8(1), v.AsY(), high.AsX())
+	} else {
+		b.VEXTRACTF128(op.U8(1), v, high.AsX())
 	}
-	b.VEXTRACTF128(op.U8(1), ymm(i), xmm(rest))
-	u.add(xmm(rest), xmm(i), xmm(i))
-	b.VUNPCKHPD(xmm(i), xmm(i), xmm(rest))
-	u.add(xmm(rest), xmm(i), xmm(i))
+	combine(high.AsX(), v.AsX(), v.AsX())
+	b.VUNPCKHPD(v.AsX(), v.AsX(), high.AsX())
+	combine(high.AsX(), v.AsX(), v.AsX())
 	if u.size == 4 {
-		b.VMOVSHDUP(xmm(i), xmm(rest))
-		u.add(xmm(rest), xmm(i), xmm(i))
+		b.VMOVSHDUP(v.AsX(), high.AsX())
+		combine(high.AsX(), v.AsX(), v.AsX())
 	}
-	u.moveScalar(xmm(i), address(b.ReturnIndex(result)))
-}
-
-func dot(u unit) {
-	u.begin(u.symbol("dot"), "func(x, y []$) $")
-	x, y := base("x"), base("y")
-	for v := range 4 {
-		u.zero(v)
-	}
-	u.sweep(length("x"), 4, func(count int, masked bool) {
-		for v := range count {
-			u.load(at(x, v*u.bytes), 4, masked)
-			u.load(at(y, v*u.bytes), 5, masked)
-			u.fma(u.vec(4), u.vec(5), u.vec(v))
-		}
-	}, x, y)
-	u.add(u.vec(1), u.vec(0), u.vec(0))
-	u.add(u.vec(3), u.vec(2), u.vec(2))
-	u.add(u.vec(2), u.vec(0), u.vec(0))
-	u.reduce(0, 0)
-	end()
+	return v.AsX()
 }
 
 // fourRows returns pointers to the first four rows of a.
@@ -56,26 +38,41 @@ func fourRows(u unit) []reg.Register {
 	return rows
 }
 
-func dot4(u unit) {
-	u.begin(u.symbol("dotFour"), "func(a []$, stride int, x []$) (s0, s1, s2, s3 $)")
-	rows, x := fourRows(u), base("x")
-	for v := range 8 {
+// dotRows returns the product of x with each row, in so many running sums each.
+func dotRows(u unit, rows []reg.Register, each int) {
+	const entries, term, spare = 8, 9, 14
+	x, sum := base("x"), func(v, i int) vector { return u.vec(v*len(rows) + i) }
+	for v := range each * len(rows) {
 		u.zero(v)
 	}
-	u.sweep(length("x"), 2, func(count int, masked bool) {
+	u.sweep(length("x"), each, func(count int, masked bool) {
 		for v := range count {
-			u.load(at(x, v*u.bytes), 8, masked)
+			u.load(at(x, v*u.bytes), entries, masked)
 			for i, row := range rows {
-				u.load(at(row, v*u.bytes), 9, masked)
-				u.fma(u.vec(8), u.vec(9), u.vec(4*v+i))
+				u.load(at(row, v*u.bytes), term, masked)
+				u.fma(u.vec(entries), u.vec(term), sum(v, i))
 			}
 		}
 	}, append(rows, x)...)
 	for i := range rows {
-		u.add(u.vec(4+i), u.vec(i), u.vec(i))
-		u.reduce(i, i)
+		for gap := 1; gap < each; gap *= 2 {
+			for v := 0; v < each; v += 2 * gap {
+				u.add(sum(v+gap, i), sum(v, i), sum(v, i))
+			}
+		}
+		u.moveScalar(u.fold(sum(0, i), u.vec(spare), u.add), address(b.ReturnIndex(i)))
 	}
 	end()
+}
+
+func dot(u unit) {
+	u.begin(u.symbol("dot"), "func(x, y []$) $")
+	dotRows(u, []reg.Register{base("y")}, 4)
+}
+
+func dot4(u unit) {
+	u.begin(u.symbol("dotFour"), "func(a []$, stride int, x []$) (s0, s1, s2, s3 $)")
+	dotRows(u, fourRows(u), 2)
 }
 
 // addMultiples adds to y each source times the register of the same number.

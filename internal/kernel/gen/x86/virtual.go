@@ -51,26 +51,9 @@ func (s virtual) splat(word reg.Register) reg.VecVirtual {
 	return s.broadcast(low)
 }
 
-// fold combines the float64 lanes of v, and returns a register whose first lane
-// holds the result.
-func (s virtual) fold(v reg.VecVirtual, combine func(...op.Op)) reg.Register {
-	high := s.vector()
-	if s.isa == avx512 {
-		b.VEXTRACTF64X4(op.U8(1), v, high.AsY())
-		combine(high.AsY(), v.AsY(), v.AsY())
-		b.VEXTRACTF64X2(op.U8(1), v.AsY(), high.AsX())
-	} else {
-		b.VEXTRACTF128(op.U8(1), v, high.AsX())
-	}
-	combine(high.AsX(), v.AsX(), v.AsX())
-	b.VUNPCKHPD(v.AsX(), v.AsX(), high.AsX())
-	combine(high.AsX(), v.AsX(), v.AsX())
-	return v.AsX()
-}
-
 // result folds v into the function's i-th result.
 func (s virtual) result(i int, v reg.VecVirtual, combine func(...op.Op)) {
-	b.VMOVSD(s.fold(v, combine), address(b.ReturnIndex(i)))
+	b.VMOVSD(s.fold(v, s.vector(), combine), address(b.ReturnIndex(i)))
 }
 
 func counter() reg.Register {
