@@ -13,7 +13,9 @@ import (
 func Multiply(threads int, dst *matrix.Dense[float64], a matrix.Matrix, x *matrix.Dense[float64]) {
 	s, sparse := kernel.SparseOf(a)
 	if !sparse || x.Cols < Width || dst.Rows != s.Rows || dst.Cols != x.Cols {
-		multiply(threads, Forward, dst, a, x)
+		if err := inMemory(matrix.Block{Values: a}, Options{Threads: threads}).Mul(context.Background(), dst, x); err != nil {
+			panic(err)
+		}
 		return
 	}
 	var start [Width]float64
@@ -23,15 +25,4 @@ func Multiply(threads int, dst *matrix.Dense[float64], a matrix.Matrix, x *matri
 			kernel.Active.Skinny.Gather(dst.Slice(from, to, first, first+Width), s.Slice(from, to), x.Slice(0, x.Rows, first, first+Width), &start)
 		}
 	})
-}
-
-// MultiplyT sets dst = aᵀx, under the same terms as Multiply.
-func MultiplyT(threads int, dst *matrix.Dense[float64], a matrix.Matrix, x *matrix.Dense[float64]) {
-	multiply(threads, Backward, dst, a, x)
-}
-
-func multiply(threads int, p Product, dst *matrix.Dense[float64], a matrix.Matrix, x *matrix.Dense[float64]) {
-	if err := inMemory(matrix.Block{Values: a}, Options{Threads: threads}).inColumns(context.Background(), p, dst, x); err != nil {
-		panic(err)
-	}
 }

@@ -190,13 +190,6 @@ func (o *Operator) countPass() {
 	}
 }
 
-// Passes returns the number of passes made over the data so far.
-func (o *Operator) Passes() int {
-	o.mutex.Lock()
-	defer o.mutex.Unlock()
-	return o.passes
-}
-
 // Stored returns the number of entries that a product reads.
 func (o *Operator) Stored() int {
 	if o.sparse != nil {

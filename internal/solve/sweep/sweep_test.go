@@ -345,7 +345,9 @@ func TestMultiply(t *testing.T) {
 			aty.Mul(testkit.Gonum(a).T(), matrix.ToGonum(y))
 			gotAx, gotAty := y.Clone(), x.Clone()
 			Multiply(2, gotAx, a, x)
-			MultiplyT(2, gotAty, a, y)
+			if err := inMemory(matrix.Block{Values: a}, Options{Threads: 2}).MulT(t.Context(), gotAty, y); err != nil {
+				t.Fatal(err)
+			}
 			tolerance := 16 * testkit.Eps * mat.Norm(testkit.Gonum(a), 2)
 			testkit.Near(t, "a x", gotAx.Data, ax.RawMatrix().Data, tolerance)
 			testkit.Near(t, "aᵀy", gotAty.Data, aty.RawMatrix().Data, tolerance)
