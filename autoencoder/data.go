@@ -1,6 +1,7 @@
 package autoencoder
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/bits"
@@ -8,8 +9,11 @@ import (
 	"slices"
 	"sort"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -61,7 +65,6 @@ type trainingSet struct {
 	index   matrix.Index
 	schema  matrix.Schema
 	threads int
-	bytes   float64 // of the memory that the data takes
 
 	blockRows int
 	blocks    []matrix.Matrix // of the current window
@@ -72,62 +75,43 @@ type trainingSet struct {
 // place is a row within the current window.
 type place struct{ block, row int32 }
 
-// openTrainingSet holds a stream's rows in half the memory if they fit, and checks
+// openTrainingSet holds the rows in half the memory if they fit, and checks
 // them all.
-func openTrainingSet(ctx context.Context, stream matrix.Stream, threads int, memory int64) (*trainingSet, error) {
-	all, err := dataset.Collect(ctx, stream, max(1, memory/2))
+func openTrainingSet(ctx context.Context, data *dataset.Set, threads int) (*trainingSet, error) {
+	half := run.Begin(ctx, max(1, run.Free(ctx)/2))
+	run.Defer(ctx, func() error { run.End(half); return nil })
+	_, err := data.Hold(half)
 	_, streamed := errors.AsType[*matrix.MemoryError](err)
-	switch {
-	case err == nil:
-		stream = dataset.InMemory(stream, matrix.Block{Values: all.Values, Weights: all.Weights})
-	case !streamed || !dataset.CanRewind(stream):
+	if err != nil && !streamed {
 		return nil, err
-	default:
-		if err := seekIndex(ctx, stream, err); err != nil {
-			return nil, err
-		}
 	}
-	d := &trainingSet{index: dataset.IndexOf(stream), schema: stream.Schema(), threads: threads}
-	d.rows = d.index.Len()
+	index, err := data.Index(ctx)
+	if err != nil {
+		return nil, err
+	}
+	d := &trainingSet{index: index, schema: data.Schema(), threads: threads}
+	d.rows = index.Len()
 	sizes := make([]float64, par.Threads(threads))
-	err = dataset.Segments{Stream: stream}.Each(ctx, threads, dataset.SegmentRows(d.schema.Cols), func(worker int, b matrix.Block, first int) error {
+	err = data.Each(ctx, dataset.Segments{Threads: threads}, func(worker int, b matrix.Block, first int) error {
 		if slices.ContainsFunc(b.Weights, func(w float64) bool { return w != 1 }) {
 			return &matrix.ShapeError{Problem: "the rows have weights, which an autoencoder cannot use; repeat the rows instead"}
 		}
 		sizes[worker] += dataset.Bytes(b.Values)
 		return dataset.CheckFinite(b.Values, first)
 	}, nil)
-	for _, size := range sizes {
-		d.bytes += size
-	}
 	d.blockRows, d.blocks = d.rows, make([]matrix.Matrix, 1)
 	if streamed && d.rows > 0 {
 		// A window of many blocks mixes sorted data well; a block of more than
 		// 64 kB is read no faster.
 		const mostBytes, fewestBlocks, blockBytes = 1 << 28, 256, 1 << 16
-		rowBytes := d.bytes/float64(d.rows) + 8
-		d.bytes = float64(min(memory/4, mostBytes))
-		windowRows := max(1, int(d.bytes/rowBytes))
+		rowBytes, window := floats.Sum(sizes)/float64(d.rows)+8, float64(min(run.Free(ctx)/4, mostBytes))
+		err = cmp.Or(err, run.Take(ctx, "a window of the rows", window))
+		windowRows := max(1, int(window/rowBytes))
 		d.blockRows = max(1, min(windowRows/fewestBlocks, int(blockBytes/rowBytes)))
 		d.blocks = make([]matrix.Matrix, windowRows/d.blockRows)
 	}
 	d.scratch = make([][]byte, len(d.blocks))
 	return d, err
-}
-
-// seekIndex brings a stream to offer an index, as one that spools its rows does
-// after a whole pass, or else returns refusal.
-func seekIndex(ctx context.Context, stream matrix.Stream, refusal error) error {
-	if err := dataset.Rewind(stream); err != nil || dataset.IndexOf(stream) != nil {
-		return err
-	}
-	if _, err := dataset.Drain(ctx, stream); err != nil {
-		return err
-	}
-	if err := dataset.Rewind(stream); err != nil || dataset.IndexOf(stream) != nil {
-		return err
-	}
-	return refusal
 }
 
 // eachBatch calls use with the held-out rows or the others, in nearly equal

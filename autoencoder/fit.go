@@ -15,8 +15,8 @@ import (
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/fitted/linear"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/fitted"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
@@ -35,25 +35,25 @@ func (e *InterruptedError) Unwrap() error { return e.Err }
 // Fit trains an autoencoder on the rows of x. Training that diverges fails with
 // a [*matrix.OptionError] on LearningRate.
 func Fit(ctx context.Context, x matrix.Matrix, opts Options) (*Model, error) {
-	if err := dataset.Validate(x); err != nil {
-		return nil, err
-	}
-	return FitStream(ctx, dataset.StreamOf(x), opts)
+	return FitStream(ctx, matrix.TableOf(x).Stream(), opts)
 }
 
 // FitStream is [Fit] for a stream of rows without weights. Rows that do not fit
-// in half of Memory are read anew in every epoch, in shuffled blocks. The stream
-// must then rewind, and offer a [matrix.Index] after one pass at the latest.
+// in half of Memory are read anew in every epoch, in shuffled blocks: from the
+// stream if it has a [matrix.Index], and otherwise from a temporary file.
 func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model, error) {
-	opts.K, opts.Hidden, opts.Memory = cmp.Or(opts.K, 2), slices.Clone(opts.Hidden), budget.Limit(opts.Memory)
-	if err := cmp.Or(opts.check(), dataset.CheckSchema(stream)); err != nil {
+	opts.K, opts.Hidden = cmp.Or(opts.K, 2), slices.Clone(opts.Hidden)
+	ctx = run.Begin(ctx, opts.Memory)
+	defer run.End(ctx)
+	rows, err := dataset.Open(ctx, stream)
+	if err = cmp.Or(opts.check(), err); err != nil {
 		return nil, err
 	}
-	data, err := openTrainingSet(ctx, stream, opts.Threads, opts.Memory)
+	data, err := openTrainingSet(ctx, rows, opts.Threads)
 	if err != nil {
 		return nil, err
 	}
-	f := &fit{data: data, opts: opts, random: rand.New(rand.NewPCG(opts.Seed, math.MaxUint64))}
+	f := &fit{data: data, reading: rows.Remarks(), opts: opts, random: rand.New(rand.NewPCG(opts.Seed, math.MaxUint64))}
 	if err := f.prepare(ctx); err != nil {
 		return nil, err
 	}
@@ -68,10 +68,11 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 // fit is one training. Its losses are mean squares of standardized entries, so
 // answering every row with the mean has a loss of about 1.
 type fit struct {
-	data   *trainingSet
-	opts   Options
-	random *rand.Rand
-	widths []int
+	data    *trainingSet
+	opts    Options
+	random  *rand.Rand
+	widths  []int
+	reading []matrix.Remark
 
 	standard *standardizer
 	unit     float64 // the square of this turns a loss into the units of the history
@@ -94,12 +95,11 @@ func (f *fit) prepare(ctx context.Context) (err error) {
 		return optionError("K", "%d is out of range; %d training rows of %d columns allow 1 to %d", f.opts.K, d.training(), cols, most)
 	}
 	f.opts, f.widths = f.opts.settle(d.training()), mirror(cols, f.opts.Hidden, f.opts.K)
-	if err := budget.Check("training the network", d.bytes+f.memory(), f.opts.Memory); err != nil {
+	if err := run.Check(ctx, "training the network", f.memory()); err != nil {
 		return err
 	}
 	f.pca, err = pca.FitStream(ctx, &trainingStream{data: d}, pca.Options{
-		K: f.opts.K, Scale: f.opts.Scale, Seed: f.opts.Seed,
-		Threads: f.opts.Threads, Memory: f.opts.Memory - int64(d.bytes), Progress: f.opts.Progress,
+		K: f.opts.K, Scale: f.opts.Scale, Seed: f.opts.Seed, Threads: f.opts.Threads, Progress: f.opts.Progress,
 	})
 	if err != nil {
 		return err
@@ -228,9 +228,7 @@ const lost, hopeless = 10, 1e6
 func runEpoch[F matrix.Float](ctx context.Context, f *fit, t trainer, p *pass[F], epoch int) (loss float64, err error) {
 	done, total := 0, f.data.training()
 	err = f.data.eachBatch(ctx, false, f.opts.Batch, f.random, func(batch []place) error {
-		if f.opts.Progress != nil {
-			f.opts.Progress(f.stage, done, total)
-		}
+		f.opts.Progress.Report(f.stage, done, total)
 		done += len(batch)
 		p.load(len(batch), f.data.source(batch), f.standard)
 		squares, err := t.step(ctx, epoch, done)
@@ -251,26 +249,26 @@ func (f *fit) inUnits(loss float64) float64 { return loss * f.unit * f.unit }
 func (f *fit) model(net *network[float64], s score, bestEpoch int) *Model {
 	o := f.opts
 	return newModel(net, f.standard, f.history, facts{
-		Rows: f.data.rows, HeldOut: f.data.held, Columns: f.widths[0], K: o.K, Names: slices.Clone(f.data.schema.Names),
+		Rows: f.data.rows, HeldOut: f.data.held, K: o.K, Contract: fitted.ContractOf(f.data.schema, nil),
 		Hidden: append([]int{}, o.Hidden...), Activation: o.Activation, Tied: o.Tied, Scale: o.Scale,
 		Epochs: o.Epochs, Batch: o.Batch, LearningRate: o.LearningRate, Validation: o.Validation, Patience: o.Patience, Seed: o.Seed,
 		EpochsRun: len(f.history), BestEpoch: bestEpoch,
 		MSE: s.mse, MSEError: s.mseError, PCAMSE: f.pcaScore.mse, Loss: f.inUnits(s.loss), PCALoss: f.inUnits(f.pcaScore.loss),
-		Warnings: linear.ConvertWarnings[linear.Warning](f.warnings(s)),
+		Remarks: fitted.Remarks{Own: f.remarks(s), Reading: f.reading},
 	})
 }
 
-func (f *fit) warnings(s score) []matrix.Warning {
+func (f *fit) remarks(s score) []matrix.Remark {
 	// What PCA says of constant columns, the rank and ties holds here too.
-	warnings := f.pca.Warnings()
+	remarks := append([]matrix.Remark{}, f.pca.Remarks()...)
 	// Errors under the rounding of float32 say nothing.
 	const rounding = 0x1p29 * convention.Eps
 	reference := max(f.pcaScore.loss, 100*rounding*rounding)
 	switch {
 	case f.opts.linear() && s.loss > 1.01*reference:
-		warnings = append(warnings, matrix.Warning{Option: "Epochs", Text: fmt.Sprintf("the held-out error is %.3g%% above PCA's, which more training would reach", 100*(s.loss/reference-1))})
+		remarks = append(remarks, matrix.Warning.Remark("undertrained", "the held-out error is %.3g%% above PCA's, which more training would reach", 100*(s.loss/reference-1)).See("Epochs"))
 	case !f.opts.linear() && (s.loss > 0.99*reference || f.pcaScore.loss < reference):
-		warnings = append(warnings, matrix.Warning{Text: "the network is not even 1% better than PCA on the held-out rows; PCA is the simpler choice for this data"})
+		remarks = append(remarks, matrix.Warning.Remark("no-better-than-pca", "the network is not even 1%% better than PCA on the held-out rows; PCA is the simpler choice for this data"))
 	}
-	return warnings
+	return remarks
 }

@@ -74,7 +74,7 @@ func parts(m *Model, x matrix.Matrix) (training, held matrix.Matrix) {
 }
 
 func undertrained(m *Model) bool {
-	return slices.ContainsFunc(m.Warnings(), func(w matrix.Warning) bool { return w.Option == "Epochs" })
+	return slices.ContainsFunc(m.Remarks(), func(w matrix.Remark) bool { return w.Option == "Epochs" })
 }
 
 func TestLinearReachesPCA(t *testing.T) {
@@ -85,7 +85,7 @@ func TestLinearReachesPCA(t *testing.T) {
 		for _, opts := range []Options{{K: 1}, {K: 8}, {K: 8, Tied: true}, {K: 3, Scale: true}, {K: 3, LearningRate: 0.5, Batch: 2}} {
 			m := must(Fit(t.Context(), x, opts))
 			if mse, _ := m.MSE(); math.Abs(mse/m.PCAMSE()-1) > 0.01 || undertrained(m) {
-				t.Errorf("%s, %+v: error %g against PCA's %g, warnings %v", name, opts, mse, m.PCAMSE(), m.Warnings())
+				t.Errorf("%s, %+v: error %g against PCA's %g, warnings %v", name, opts, mse, m.PCAMSE(), m.Remarks())
 			}
 			if opts.Tied && !slices.Equal(m.net.weights(0).Transpose().Data, m.net.weights(1).Data) {
 				t.Errorf("%s: the weights are not tied", name)
@@ -112,7 +112,7 @@ func TestRecoveredComponents(t *testing.T) {
 		testkit.Near(t, "angles", m.PrincipalAngles(), angles, 1e-3)
 	}
 	if m.PrincipalAngles()[2] > 0.1 || early.PrincipalAngles()[2] < 10 || !undertrained(early) {
-		t.Errorf("angles %v; after one epoch %v, with warnings %v", m.PrincipalAngles(), early.PrincipalAngles(), early.Warnings())
+		t.Errorf("angles %v; after one epoch %v, with warnings %v", m.PrincipalAngles(), early.PrincipalAngles(), early.Remarks())
 	}
 }
 
@@ -120,8 +120,8 @@ func TestKAboveTheRank(t *testing.T) {
 	x := testkit.WithSpectrum(1, 60, 8, []float64{9, 4})
 	for _, opts := range []Options{{K: 8}, {K: 5, Tied: true}, {K: 4, Hidden: []int{8}, Epochs: 3}} {
 		m := must(Fit(t.Context(), x, opts))
-		if mse, _ := m.MSE(); mse > 0x1p-40 || len(m.Warnings()) == 0 {
-			t.Errorf("%+v: error %g, warnings %v", opts, mse, m.Warnings())
+		if mse, _ := m.MSE(); mse > 0x1p-40 || len(m.Remarks()) == 0 {
+			t.Errorf("%+v: error %g, warnings %v", opts, mse, m.Remarks())
 		}
 	}
 }
@@ -167,7 +167,7 @@ func TestSeedFixesTheResultAtAnyThreadCount(t *testing.T) {
 	x := testkit.Normal[float32](1, 4000, 150)
 	for _, opts := range []Options{{K: 4, Hidden: []int{130}, Batch: 256, Epochs: 1}, {K: 4, Epochs: 3}, {K: 4, Hidden: []int{9}, Epochs: 1, Memory: 4_000_000}} {
 		opts.Threads = 1
-		fit := func() *Model { return must(FitStream(t.Context(), &onDisk{Stream: dataset.StreamOf(x)}, opts)) }
+		fit := func() *Model { return must(FitStream(t.Context(), &onDisk{Dataset: matrix.TableOf(x).Stream()}, opts)) }
 		want := saved(t, fit())
 		for _, opts.Threads = range []int{2, 5} {
 			if !bytes.Equal(saved(t, fit()), want) {
@@ -200,20 +200,22 @@ func TestElementTypesAgree(t *testing.T) {
 
 // onDisk is a stream that cannot be loaded, and notes the most rows read at once.
 type onDisk struct {
-	matrix.Stream
+	matrix.Dataset
 	mutex sync.Mutex
 	most  int
 }
 
-func (d *onDisk) Rewind() error       { return dataset.Rewind(d.Stream) }
-func (d *onDisk) Index() matrix.Index { return d }
-func (d *onDisk) Len() int            { return d.Schema().Rows }
+func (d *onDisk) Abilities() matrix.Abilities {
+	return matrix.Abilities{Rewind: d.Dataset.Abilities().Rewind, Index: d}
+}
+
+func (d *onDisk) Len() int { return d.Schema().Rows }
 
 func (d *onDisk) ReadRows(from, to int, scratch *[]byte) (matrix.Block, error) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	d.most = max(d.most, to-from)
-	return dataset.IndexOf(d.Stream).ReadRows(from, to, scratch)
+	return d.Dataset.Abilities().Index.ReadRows(from, to, scratch)
 }
 
 func TestSortedDataLargerThanMemory(t *testing.T) {
@@ -221,17 +223,17 @@ func TestSortedDataLargerThanMemory(t *testing.T) {
 	for _, opts := range []Options{{K: 1, Hidden: []int{16}, Epochs: 6, Batch: 128}, {K: 2}} {
 		opts.Threads = 1
 		inMemory := must(Fit(t.Context(), x, opts))
-		disk := &onDisk{Stream: dataset.StreamOf(x)}
+		disk := &onDisk{Dataset: matrix.TableOf(x).Stream()}
 		opts.Memory = 3_000_000
 		streamed := must(FitStream(t.Context(), disk, opts))
 		want, _ := inMemory.MSE()
 		if got, _ := streamed.MSE(); got > 2*want || disk.most == 0 || disk.most > x.Rows/2 || math.Abs(streamed.PCAMSE()/inMemory.PCAMSE()-1) > 1e-6 {
 			t.Errorf("%+v: error %g against %g in memory, with %d rows read at once", opts, got, want, disk.most)
 		}
-	}
-	_, err := FitStream(t.Context(), struct{ matrix.Stream }{dataset.StreamOf(x)}, Options{Memory: 3_000_000})
-	if _, ok := errors.AsType[*matrix.MemoryError](err); !ok {
-		t.Errorf("a stream without an index gave %v", err)
+		spooled := must(FitStream(t.Context(), struct{ matrix.Stream }{matrix.TableOf(x).Stream()}, opts))
+		if !slices.Equal(spooled.net.values, streamed.net.values) {
+			t.Errorf("%+v: rows that come only once give another model", opts)
+		}
 	}
 }
 

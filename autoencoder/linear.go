@@ -191,6 +191,6 @@ func (f *fit) recoverComponents(ctx context.Context, m *Model) error {
 	m.subspace = subspace{product(threads, blas.N, blas.N, turn, basis), variances, angles}
 	// Training leaves the components about this uncertain, so nearer entries tie.
 	const tie = 1e-3
-	convention.FixSigns(m.subspace.components, nil, matrix.SignLargest, tie)
+	convention.FixSigns(1, m.subspace.components, nil, matrix.SignLargest, tie)
 	return nil
 }

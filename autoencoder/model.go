@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/fitted/linear"
+	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -25,11 +25,10 @@ type Model struct {
 
 // facts is what a model knows beside its arrays, as meta.json holds it.
 type facts struct {
+	matrix.Contract
 	Rows       int        `json:"rows"`
 	HeldOut    int        `json:"held_out_rows"`
-	Columns    int        `json:"columns"`
 	K          int        `json:"k"`
-	Names      []string   `json:"names"`
 	Hidden     []int      `json:"hidden"`
 	Activation Activation `json:"activation"`
 	Tied       bool       `json:"tied"`
@@ -42,15 +41,15 @@ type facts struct {
 	Patience     int     `json:"patience"`
 	Seed         uint64  `json:"seed"`
 
-	EpochsRun   int              `json:"epochs_run"`
-	BestEpoch   int              `json:"best_epoch"`
-	Interrupted bool             `json:"interrupted"`
-	MSE         float64          `json:"mse"`
-	MSEError    float64          `json:"mse_standard_error"`
-	PCAMSE      float64          `json:"pca_mse"`
-	Loss        float64          `json:"loss"`
-	PCALoss     float64          `json:"pca_loss"`
-	Warnings    []linear.Warning `json:"warnings"`
+	EpochsRun   int     `json:"epochs_run"`
+	BestEpoch   int     `json:"best_epoch"`
+	Interrupted bool    `json:"interrupted"`
+	MSE         float64 `json:"mse"`
+	MSEError    float64 `json:"mse_standard_error"`
+	PCAMSE      float64 `json:"pca_mse"`
+	Loss        float64 `json:"loss"`
+	PCALoss     float64 `json:"pca_loss"`
+	fitted.Remarks
 }
 
 // Epoch holds the losses of one pass over the training rows. A loss is a mean
@@ -74,13 +73,16 @@ func newModel(net *network[float64], standard *standardizer, history []Epoch, f 
 func (m *Model) K() int { return m.facts.K }
 
 // Dims returns the number of rows, the held-out ones included, and of columns.
-func (m *Model) Dims() (rows, cols int) { return m.facts.Rows, m.facts.Columns }
+func (m *Model) Dims() (rows, cols int) { return m.facts.Rows, m.facts.Cols }
 
 // HeldOut returns the number of rows that were held out.
 func (m *Model) HeldOut() int { return m.facts.HeldOut }
 
 // Names returns the names of the columns, or nil if they had none.
 func (m *Model) Names() []string { return slices.Clone(m.facts.Names) }
+
+// Contract returns what rows the model takes, and what it gives for them.
+func (m *Model) Contract() matrix.Contract { return fitted.WithScores(m.facts.Contract, "Z", m.K()) }
 
 // MSE returns the mean squared error per entry of the held-out rows, in the
 // input's units, and its standard error as an estimate for new rows.
@@ -118,10 +120,8 @@ func (m *Model) ExplainedVariance() []float64 { return slices.Clone(m.subspace.v
 // PCA's subspace, in degrees and ascending, or nil.
 func (m *Model) PrincipalAngles() []float64 { return slices.Clone(m.subspace.angles) }
 
-// Warnings returns what the caller should know about the fit.
-func (m *Model) Warnings() []matrix.Warning {
-	return linear.ConvertWarnings[matrix.Warning](m.facts.Warnings)
-}
+// Remarks returns what the caller should know about the fit.
+func (m *Model) Remarks() []matrix.Remark { return m.facts.All() }
 
 // Options returns the options that define the model, with every default filled in.
 func (m *Model) Options() Options {

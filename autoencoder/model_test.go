@@ -26,10 +26,10 @@ func TestTransformChecksItsRows(t *testing.T) {
 		t.Errorf("a row has the code %v alone and %v among others", alone.Data[0], all.Data[270])
 	}
 	x.Row(280)[1] = math.NaN()
-	if codes := must(m.Transform(t.Context(), x, TransformOptions{PassMissing: true})); !math.IsNaN(codes.Data[280]) || codes.Data[281] != all.Data[281] {
+	if codes := must(m.Transform(t.Context(), x, TransformOptions{Missing: matrix.MissingDrop})); !math.IsNaN(codes.Data[280]) || codes.Data[281] != all.Data[281] {
 		t.Errorf("a gap gives the codes %v", codes.Data[280:282])
 	}
-	for value, opts := range map[float64]TransformOptions{math.NaN(): {}, math.Inf(1): {PassMissing: true}} {
+	for value, opts := range map[float64]TransformOptions{math.NaN(): {}, math.Inf(1): {Missing: matrix.MissingDrop}} {
 		x.Row(280)[1] = value
 		_, err := m.Transform(t.Context(), x, opts)
 		if cell, ok := errors.AsType[*matrix.CellError](err); !ok || cell.Row != 280 || cell.Column != 1 {

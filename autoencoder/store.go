@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/container"
 )
 
@@ -16,7 +17,6 @@ const (
 type modelMeta struct {
 	container.Header
 	facts
-	Steps []string `json:"steps"` // of preprocessing; none so far
 }
 
 // layerNames returns the names of a layer's arrays.
@@ -40,7 +40,7 @@ func (m *Model) Save(w io.Writer) error {
 		arrays = append(arrays, container.NewMatrix("components", s.components),
 			container.NewArray("explained_variance", s.variances), container.NewArray("principal_angles", s.angles))
 	}
-	return container.Write(w, modelMeta{container.Header{Kind: modelKind, Version: modelVersion}, m.facts, []string{}}, arrays...)
+	return container.Write(w, modelMeta{container.Header{Kind: modelKind, Version: modelVersion}, m.facts}, arrays...)
 }
 
 // Load reads a model that [Model.Save] wrote, in this release or an earlier
@@ -51,10 +51,10 @@ func Load(r io.Reader) (*Model, error) {
 		return nil, err
 	}
 	meta := container.Decode[modelMeta](f)
-	widths := mirror(meta.Columns, meta.Hidden, meta.K)
+	widths := mirror(meta.Cols, meta.Hidden, meta.K)
 	switch {
-	case slices.Min(widths) < 1 || meta.Names != nil && len(meta.Names) != meta.Columns:
-		f.Damaged("its numbers of columns, names and units disagree")
+	case slices.Min(widths) < 1:
+		f.Damaged("its numbers of columns and units disagree")
 	case meta.Activation.check() != nil || (meta.Activation == "") != (len(meta.Hidden) == 0):
 		f.Damaged(fmt.Sprintf("the activation %.40q is unknown", meta.Activation))
 	case len(meta.Steps) > 0:
@@ -62,7 +62,10 @@ func Load(r io.Reader) (*Model, error) {
 	case meta.BestEpoch < 0 || meta.BestEpoch > meta.EpochsRun:
 		f.Damaged("its best epoch was never run")
 	}
-	mean, scale := container.Get[float64](f, "mean", meta.Columns), container.Get[float64](f, "scale", meta.Columns)
+	if _, err := fitted.Load(f, meta.Contract); err != nil {
+		return nil, err
+	}
+	mean, scale := container.Get[float64](f, "mean", meta.Cols), container.Get[float64](f, "scale", meta.Cols)
 	if slices.ContainsFunc(scale, func(v float64) bool { return v <= 0 }) {
 		f.Damaged("a scale is not positive")
 	}
@@ -79,7 +82,7 @@ func Load(r io.Reader) (*Model, error) {
 	}
 	var s subspace
 	if len(meta.Hidden) == 0 && !meta.Interrupted {
-		s.components = container.GetMatrix[float64](f, "components", meta.K, meta.Columns)
+		s.components = container.GetMatrix[float64](f, "components", meta.K, meta.Cols)
 		s.variances, s.angles = container.Get[float64](f, "explained_variance", meta.K), container.Get[float64](f, "principal_angles", meta.K)
 	}
 	if f.Err() != nil {

@@ -3,11 +3,10 @@ package autoencoder
 import (
 	"context"
 	"io"
-	"slices"
 	"sync"
-	"unsafe"
 
 	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -25,12 +24,14 @@ func (s *trainingStream) Schema() matrix.Schema {
 	return schema
 }
 
-func (s *trainingStream) Len() int            { return s.data.training() }
-func (s *trainingStream) Index() matrix.Index { return s }
+func (s *trainingStream) Len() int                 { return s.data.training() }
+func (s *trainingStream) Remarks() []matrix.Remark { return nil }
 
-func (s *trainingStream) Rewind() error {
-	s.next = 0
-	return nil
+// Locate has little to say, because every cell was checked before.
+func (s *trainingStream) Locate(row, column int) string { return matrix.Table{}.Locate(row, column) }
+
+func (s *trainingStream) Abilities() matrix.Abilities {
+	return matrix.Abilities{Rewind: func() error { s.next = 0; return nil }, Index: s}
 }
 
 func (s *trainingStream) Next(context.Context) (matrix.Block, error) {
@@ -64,10 +65,9 @@ func (s *trainingStream) ReadRows(from, to int, scratch *[]byte) (matrix.Block, 
 	return dataset.Select(matrix.Block{Values: block.Values}, keep), nil
 }
 
-// compact copies some rows into scratch, so that a pass leaves no garbage.
-func compact[T matrix.Number](m *matrix.Dense[T], keep func(i int) bool, scratch *[]byte) matrix.Block {
-	*scratch = slices.Grow((*scratch)[:0], m.Rows*m.Cols*int(unsafe.Sizeof(T(0))))
-	kept := unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(*scratch))), m.Rows*m.Cols)[:0]
+// compact copies some rows into a buffer, so that a pass leaves no garbage.
+func compact[T matrix.Number](m *matrix.Dense[T], keep func(i int) bool, buffer *[]byte) matrix.Block {
+	kept := scratch.As[T](scratch.Carve(buffer, m.Rows*m.Cols*scratch.SizeOf[T]())[0])[:0]
 	for i := range m.Rows {
 		if keep(i) {
 			kept = append(kept, m.Row(i)...)

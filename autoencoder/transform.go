@@ -8,39 +8,38 @@ import (
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // TransformOptions configure the encoding and decoding of many rows.
-type TransformOptions struct {
-	// PassMissing gives a row that has a NaN a result of NaN. Without it, such a
-	// row is a [*matrix.CellError].
-	PassMissing bool
-	Threads     int // 0 for every processor
-}
+type TransformOptions = matrix.TransformOptions
 
-// Transform returns the codes of the rows of x, one row of K each.
+// Transform returns the codes of the rows of x, one row of K each. The columns
+// of a [matrix.Table] are matched by name.
 func (m *Model) Transform(ctx context.Context, x matrix.Matrix, opts TransformOptions) (*matrix.Dense[float64], error) {
-	return m.carry(ctx, x, 0, m.net.code(), opts)
+	if err := fitted.CheckUnfilled(opts.Missing); err != nil {
+		return nil, err
+	}
+	return fitted.Encode(m.facts.Contract, x, func(x matrix.Matrix) (*matrix.Dense[float64], error) {
+		return m.carry(ctx, x, 0, m.net.code(), opts)
+	})
 }
 
-// Inverse decodes codes into the original units.
+// Inverse decodes codes into the original units. A code with a NaN gives a row of NaN.
 func (m *Model) Inverse(ctx context.Context, codes matrix.Matrix, opts TransformOptions) (*matrix.Dense[float64], error) {
-	return m.carry(ctx, codes, m.net.code(), len(m.net.layers), opts)
+	opts.Missing = matrix.MissingDrop
+	return fitted.Decode(m.Contract, codes, func(codes matrix.Matrix) (*matrix.Dense[float64], error) {
+		return m.carry(ctx, codes, m.net.code(), len(m.net.layers), opts)
+	})
 }
 
 // carry takes the rows of x from one level of the network to another. A row's
 // result does not depend on the rows that come with it.
 func (m *Model) carry(ctx context.Context, x matrix.Matrix, from, to int, opts TransformOptions) (*matrix.Dense[float64], error) {
-	if err := dataset.Validate(x); err != nil {
-		return nil, err
-	}
 	n, cols := x.Dims()
-	switch want := m.net.widths[from]; {
-	case cols != want && from == 0:
-		return nil, &matrix.ShapeError{Problem: fmt.Sprintf("the data has %d columns, but the model was fitted to %d", cols, want)}
-	case cols != want:
+	if want := m.net.widths[from]; cols != want {
 		return nil, &matrix.ShapeError{Problem: fmt.Sprintf("the codes have %d numeric columns, but the decoder needs exactly %d", cols, want)}
 	}
 	out, step := matrix.NewDense[float64](n, m.net.widths[to], nil), max(24, min(256, dataset.SegmentRows(slices.Max(m.net.widths))))
@@ -68,7 +67,7 @@ func (m *Model) carry(ctx context.Context, x matrix.Matrix, from, to int, opts T
 			for j := 0; j < len(row) && from > 0; j++ {
 				row[j] = row[j]*m.standard.scale[j] + m.standard.mean[j]
 			}
-			if err := checkRow(x, out, first+i, opts.PassMissing); err != nil {
+			if err := checkRow(x, out, first+i, !opts.Missing.Fails()); err != nil {
 				return err
 			}
 		}

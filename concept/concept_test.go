@@ -125,7 +125,7 @@ func TestOutsideEveryConcept(t *testing.T) {
 		testkit.Near(t, "rows", byIndex(must(must(m.Row(0)).Similar(everything)), 7)[1:], []float64{1, 1, 1, 0, 0, 0}, 1e-14)
 		testkit.Near(t, "columns", byIndex(must(m.SimilarColumns(0, everything)), 5)[1:], []float64{1, 1, 0, 0}, 1e-14)
 		for _, p := range []*concept.Profile{must(m.Row(5)), must(m.Query(map[int]float64{4: 1})), must(m.Query(nil))} {
-			if !is[*matrix.ShapeError](failure(p.Similar(everything))) || len(p.Warnings()) != 1 || must(p.Score(0)) != 0 {
+			if !is[*matrix.ShapeError](failure(p.Similar(everything))) || len(p.Remarks()) != 1 || must(p.Score(0)) != 0 {
 				t.Errorf("%v is taken for a direction", p.Vector())
 			}
 		}
@@ -238,8 +238,8 @@ func TestTitles(t *testing.T) {
 	}))
 	m = must(concept.Load(bytes.NewReader(saved(m))))
 	if !slices.Equal(m.ColumnTitles(), []string{"", "Alien (1979)", "", "", ""}) || m.RowTitles() != nil || m.RowNames()[6] != "Jane" ||
-		len(m.Warnings()) != 1 || m.Warnings()[0].Option != "RowTitles" {
-		t.Errorf("got %q, %q and %v", m.ColumnTitles(), m.RowTitles(), m.Warnings())
+		len(m.Remarks()) != 1 || m.Remarks()[0].Option != "RowTitles" {
+		t.Errorf("got %q, %q and %v", m.ColumnTitles(), m.RowTitles(), m.Remarks())
 	}
 }
 

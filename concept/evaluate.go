@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -34,23 +36,34 @@ type Evaluation struct {
 	Model      Quality
 	Popularity Quality // lists what most rows have rated, and predicts the mean
 	Biases     Quality // the mean plus a bias for each row and each column
-	Warnings   []matrix.Warning
+	Remarks    []matrix.Remark
 }
 
 // Evaluate tests the model on ratings that it has not seen. train is the matrix
 // that it was fitted to, which the baselines learn from. test has the same rows
 // and columns, and after them may have new ones, which are cold starts. An entry
-// that is also in train is left out, with a warning.
+// that is also in train is left out, with a remark. If test is a [matrix.Table],
+// its rows and columns are matched by name instead.
 func (m *Model) Evaluate(ctx context.Context, train, test matrix.Matrix, opts EvaluateOptions) (*Evaluation, error) {
 	top, err := listLength(opts.Top)
 	if err != nil {
 		return nil, err
 	}
-	seen, err := ratedOf(train, opts.Memory)
+	ctx = run.Begin(ctx, opts.Memory)
+	defer run.End(ctx)
+	e := &Evaluation{Top: top}
+	values, err := dataset.Values(test)
+	if err == nil && values != test {
+		test, e.Remarks, err = m.align(matrix.TableOf(test))
+	}
 	if err != nil {
 		return nil, err
 	}
-	held, err := ratedOf(test, opts.Memory)
+	seen, err := ratedOf(ctx, train)
+	if err != nil {
+		return nil, err
+	}
+	held, err := ratedOf(ctx, test)
 	if err != nil {
 		return nil, err
 	}
@@ -61,12 +74,12 @@ func (m *Model) Evaluate(ctx context.Context, train, test matrix.Matrix, opts Ev
 		return nil, &matrix.ShapeError{Problem: fmt.Sprintf("the test matrix is %d × %d, but needs the model's %d rows and %d columns", held.Rows, held.Cols, rows, cols)}
 	}
 	t := &trial{model: m, test: m.unseen(held.CSR), top: top}
-	e := &Evaluation{Top: top, Entries: t.test.Stored()}
+	e.Entries = t.test.Stored()
 	switch repeats := held.Stored() - e.Entries; {
 	case e.Entries == 0:
 		return nil, &matrix.ShapeError{Problem: "every test entry is also in the training data, so it tests nothing"}
 	case repeats > 0:
-		e.Warnings = []matrix.Warning{{Text: fmt.Sprintf("%d of the test entries are also in the training data, and are left out", repeats)}}
+		e.Remarks = append(e.Remarks, matrix.Warning.Remark("test-overlaps", "%d of the test entries are also in the training data, and are left out", repeats))
 	}
 	if err := t.learnBaselines(ctx, seen.CSR, opts.Threads); err != nil {
 		return nil, err

@@ -22,9 +22,10 @@ import (
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/linear"
-	"github.com/eckart-go/eckart/internal/fitted/prep"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/fitted/steps"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -64,6 +65,7 @@ type Options struct {
 }
 
 const (
+	scorePrefix    = "C"
 	defaultEnergy  = 0.9
 	defaultFactors = 20
 )
@@ -71,7 +73,7 @@ const (
 func (o Options) problem() solve.Problem {
 	p := solve.Problem{
 		K: o.K, Share: o.Energy, ShareOption: "Energy", Tol: o.Tol, Solver: o.Solver, Sign: o.Sign,
-		Seed: o.Seed, Threads: o.Threads, Memory: o.Memory, Progress: o.Progress,
+		Seed: o.Seed, Threads: o.Threads, Progress: o.Progress,
 	}
 	if o.K == 0 && o.Energy == 0 {
 		p.Share = defaultEnergy
@@ -94,69 +96,69 @@ func (o Options) check() error {
 	case o.Preprocess != matrix.Preprocess{}:
 		return refuse("PredictRatings", "ratings are predicted as they are, with no preprocessing")
 	}
-	return cmp.Or(o.problem().Check(), prep.Check(o.Preprocess))
+	return cmp.Or(o.problem().Check(), steps.Check(o.Preprocess))
 }
 
-// Fit finds the concepts of a. Its rows and columns have no names.
+// Fit finds the concepts of a. If a is a [matrix.Table], the model keeps the
+// names of its rows and columns.
 func Fit(ctx context.Context, a matrix.Matrix, opts Options) (*Model, error) {
-	if err := dataset.Validate(a); err != nil {
-		return nil, err
-	}
-	return FitStream(ctx, dataset.StreamOf(a), opts)
+	return FitStream(ctx, matrix.TableOf(a).Stream(), opts)
 }
 
-// FitStream is [Fit] for a stream, which it holds in memory. The first label
-// column names the rows.
+// FitStream is [Fit] for a stream, which it holds in memory. The label column
+// of its schema's ID names the rows.
 func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model, error) {
-	if err := cmp.Or(opts.check(), dataset.CheckSchema(stream)); err != nil {
+	if err := opts.check(); err != nil {
 		return nil, err
 	}
-	all, err := dataset.Collect(ctx, stream, opts.Memory)
+	ctx = run.Begin(ctx, opts.Memory)
+	defer run.End(ctx)
+	all, err := dataset.Collect(ctx, stream)
 	switch {
 	case err != nil:
 		return nil, err
 	case all.Weights != nil:
 		return nil, &matrix.ShapeError{Problem: "concepts are fitted to rows without weights"}
 	}
-	r, err := ratedOf(all.Values, opts.Memory)
+	r, err := ratedOf(ctx, all.Values)
 	if err != nil {
-		return nil, dataset.Locate(stream, err)
+		return nil, dataset.Locate(all, err)
 	}
 	m := &Model{facts: facts{Rows: r.Rows, Rated: r.Stored(), Sign: linear.SignName(opts.Sign)}, offsets: r.Offsets, indices: r.Indices}
-	names := slices.Clone(stream.Schema().Names)
-	if len(all.Labels) > 0 {
-		m.facts.RowNames = slices.Clone(all.Labels[0])
-	}
+	m.facts.RowNames, m.facts.Reading = slices.Clone(all.RowNames()), all.Remarks()
+	m.facts.Add(r.remarks()...)
+	input := fitted.ContractOf(all.Schema(), steps.Select(opts.Preprocess))
 	switch {
 	case opts.PredictRatings:
-		err = m.fitRatings(ctx, r, names, opts)
+		err = m.fitRatings(ctx, r, input, opts)
 	case r.blanks:
-		err = m.fitSingular(ctx, dataset.StreamOf(r.CSR), names, opts)
-		if cell, ok := errors.AsType[*matrix.CellError](err); ok {
-			cell.Place = "" // the copy does not know it
-		}
+		err = m.fitSingular(ctx, dataset.Of(matrix.Block{Values: r.CSR}), input, opts)
 	default:
-		err = m.fitSingular(ctx, dataset.InMemory(stream, all), names, opts)
+		err = m.fitSingular(ctx, dataset.Of(all.Block), input, opts)
+	}
+	if cell, ok := errors.AsType[*matrix.CellError](err); ok {
+		cell.Place = all.Locate(cell.Row, cell.Column)
 	}
 	if err != nil {
-		return nil, dataset.Locate(stream, err)
+		return nil, err
 	}
-	m.facts.ColumnTitles = m.entitle(names, opts.ColumnTitles, "ColumnTitles", "column")
+	m.facts.ColumnTitles = m.entitle(input.Names, opts.ColumnTitles, "ColumnTitles", "column")
 	m.facts.RowTitles = m.entitle(m.facts.RowNames, opts.RowTitles, "RowTitles", "row")
+	m.setAxes()
 	return m, nil
 }
 
-// fitSingular takes the concepts from the SVD of a stream in memory.
-func (m *Model) fitSingular(ctx context.Context, stream matrix.Stream, names []string, opts Options) error {
-	steps, stream, err := prep.Fit(ctx, stream, opts.Preprocess, opts.Threads, opts.Memory)
+// fitSingular takes the concepts from the SVD of rows in memory.
+func (m *Model) fitSingular(ctx context.Context, data *dataset.Set, input matrix.Contract, opts Options) error {
+	list, data, err := steps.Fit(ctx, data, opts.Preprocess, opts.Threads)
 	if err != nil {
 		return err
 	}
-	all, err := dataset.Collect(ctx, stream, opts.Memory)
+	all, err := data.Hold(ctx)
 	if err != nil {
 		return err
 	}
-	s, err := solve.Solve(ctx, dataset.InMemory(stream, all), opts.problem())
+	s, err := solve.Solve(ctx, data, opts.problem())
 	if err != nil {
 		return err
 	}
@@ -164,16 +166,16 @@ func (m *Model) fitSingular(ctx context.Context, stream matrix.Stream, names []s
 	if s.Norm == 0 {
 		return &matrix.ShapeError{Problem: "every value is zero, so there are no concepts"}
 	}
-	if err := budget.Check("the rows' coordinates", dataset.Bytes(all.Values)+8*float64(k)*float64(s.Rows+3*len(s.Mean)), opts.Memory); err != nil {
+	if err := run.Take(ctx, "the rows' coordinates", 8*float64(k)*float64(s.Rows+3*len(s.Mean))); err != nil {
 		return err
 	}
 	m.facts.Norm, m.facts.Solver, m.facts.Tol, m.values, m.errors = s.Norm, s.Solver, s.Tol, s.Values, s.Errors
-	m.facts.Warnings = linear.ConvertWarnings[linear.Warning](s.Warnings)
-	spec := linear.Spec{Names: names, Mean: s.Mean, Scale: s.Scale, Components: s.Right.Slice(0, k, 0, s.Right.Cols)}
+	m.facts.Add(s.Remarks...)
+	spec := linear.Spec{Input: input, Prefix: scorePrefix, Mean: s.Mean, Scale: s.Scale, Components: s.Right.Slice(0, k, 0, s.Right.Cols)}
 	if m.coordinates, err = linear.New(spec).Transform(ctx, opts.Threads, all.Values, nil); err != nil {
 		return err
 	}
-	spec.Steps = steps
+	spec.Steps = list
 	m.linear = linear.New(spec)
 	m.measure(opts.Threads, dataset.Lengths(opts.Threads, all.Values), s.Norms)
 	return nil
@@ -190,14 +192,10 @@ func (m *Model) entitle(names []string, titles map[string]string, option, noun s
 		found = found || list[i] != ""
 	}
 	if !found {
-		m.warn(option, "no "+noun+" has a name among those of the titles")
+		m.facts.Add(matrix.Warning.Remark("titles-unused", "no %s has a name among those of the titles", noun).See(option))
 		return nil
 	}
 	return list
-}
-
-func (m *Model) warn(option, text string) {
-	m.facts.Warnings = append(m.facts.Warnings, linear.Warning{Text: text, Option: option})
 }
 
 // measure sets the lengths of the rows and columns in concept space, from their

@@ -3,6 +3,8 @@ package concept
 import (
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/linear"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -17,7 +19,8 @@ type Model struct {
 	coordinates    *matrix.Dense[float64]
 	predictor      *predictor // nil unless it predicts ratings
 
-	narrow narrowCopy
+	rows, columns *columns.Axis
+	narrow        narrowCopy
 
 	// The lengths in concept space, with 0 for those that are only noise.
 	rowLengths, columnLengths []float64
@@ -28,17 +31,17 @@ type Model struct {
 
 // facts is what a model knows beside its arrays, as meta.json holds it.
 type facts struct {
-	Rows         int              `json:"rows"`
-	Rated        int              `json:"rated"`
-	Norm         float64          `json:"frobenius_norm"`
-	Solver       matrix.Solver    `json:"solver"`
-	Tol          float64          `json:"tol"`
-	Sign         string           `json:"sign"`
-	Warnings     []linear.Warning `json:"warnings"`
-	Ratings      *ratingFacts     `json:"ratings"`
-	RowNames     []string         `json:"row_names"`
-	RowTitles    []string         `json:"row_titles"`
-	ColumnTitles []string         `json:"column_titles"`
+	Rows   int           `json:"rows"`
+	Rated  int           `json:"rated"`
+	Norm   float64       `json:"frobenius_norm"`
+	Solver matrix.Solver `json:"solver"`
+	Tol    float64       `json:"tol"`
+	Sign   string        `json:"sign"`
+	fitted.Remarks
+	Ratings      *ratingFacts `json:"ratings"`
+	RowNames     []string     `json:"row_names"`
+	RowTitles    []string     `json:"row_titles"`
+	ColumnTitles []string     `json:"column_titles"`
 }
 
 // K returns the number of concepts.
@@ -51,7 +54,16 @@ func (m *Model) Dims() (rows, cols int) { return m.facts.Rows, m.linear.Componen
 func (m *Model) Rated() int { return m.facts.Rated }
 
 // Names returns the names of the columns, or nil if they had none.
-func (m *Model) Names() []string { return slices.Clone(m.linear.Names) }
+func (m *Model) Names() []string { return slices.Clone(m.linear.Input.Names) }
+
+// Contract returns what rows the model takes, and what it gives for them.
+func (m *Model) Contract() matrix.Contract {
+	c := m.linear.Contract()
+	if c.Partial = true; m.predictor != nil {
+		c.Scores = slices.Insert(c.Scores, 0, "bias")
+	}
+	return c
+}
 
 // RowNames returns the names of the rows, or nil if they had none.
 func (m *Model) RowNames() []string { return slices.Clone(m.facts.RowNames) }
@@ -82,15 +94,13 @@ func (m *Model) Norm() float64 { return m.facts.Norm }
 // Solver returns the engine that found the concepts.
 func (m *Model) Solver() matrix.Solver { return m.facts.Solver }
 
-// Warnings returns what the caller should know about the fit.
-func (m *Model) Warnings() []matrix.Warning {
-	return linear.ConvertWarnings[matrix.Warning](m.facts.Warnings)
-}
+// Remarks returns what the caller should know about the fit.
+func (m *Model) Remarks() []matrix.Remark { return m.facts.All() }
 
 // Options returns the options that define the model: its K and Tol, the
 // preprocessing, the sign rule, PredictRatings and the Regularization in use.
 func (m *Model) Options() Options {
-	o := Options{K: m.K(), Tol: m.facts.Tol, Preprocess: m.linear.Steps.Preprocess, Sign: linear.NamedSign(m.facts.Sign)}
+	o := Options{K: m.K(), Tol: m.facts.Tol, Preprocess: m.linear.Steps.Preprocess(), Sign: linear.NamedSign(m.facts.Sign)}
 	if m.predictor != nil {
 		o.PredictRatings, o.Regularization = true, m.predictor.Factor
 	}

@@ -19,7 +19,7 @@ type Profile struct {
 	vector       []float64
 	length, bias float64
 	rated        []int32
-	warnings     []matrix.Warning
+	remarks      []matrix.Remark
 }
 
 func checkIndex(noun string, i, n int) error {
@@ -61,7 +61,7 @@ func (m *Model) Query(ratings map[int]float64) (*Profile, error) {
 	if m.predictor != nil {
 		d := m.predictor.design()
 		p.bias, _ = d.place(p.vector, p.rated, values, d.newWorkspace())
-		norm, p.warnings = m.predictor.Factor, m.predictor.checkRange(values)
+		norm, p.remarks = m.predictor.Factor, m.predictor.checkRange(values)
 	} else {
 		if err := m.linear.Steps.Row(p.rated, values, 0); err != nil {
 			if cell, ok := errors.AsType[*matrix.CellError](err); ok {
@@ -86,16 +86,16 @@ func (m *Model) Query(ratings map[int]float64) (*Profile, error) {
 }
 
 func (m *Model) placeInQuery(j int) string {
-	if m.linear.Names == nil {
+	if m.linear.Input.Names == nil {
 		return fmt.Sprintf("the query, at index %d", j)
 	}
-	return fmt.Sprintf("the query, at %q", m.linear.Names[j])
+	return fmt.Sprintf("the query, at %q", m.linear.Input.Names[j])
 }
 
-func (s scale) checkRange(values []float64) []matrix.Warning {
+func (s scale) checkRange(values []float64) []matrix.Remark {
 	for _, v := range values {
 		if v != s.clip(v) {
-			return []matrix.Warning{{Text: fmt.Sprintf("the rating %g is outside those of the fit, which are from %g to %g", v, s.Low, s.High)}}
+			return []matrix.Remark{matrix.Warning.Remark("rating-out-of-range", "the rating %g is outside those of the fit, which are from %g to %g", v, s.Low, s.High)}
 		}
 	}
 	return nil
@@ -108,12 +108,12 @@ func (p *Profile) Vector() []float64 { return slices.Clone(p.vector) }
 // predicts ratings.
 func (p *Profile) Bias() float64 { return p.bias }
 
-// Warnings returns what the caller should know about the recommendations.
-func (p *Profile) Warnings() []matrix.Warning {
+// Remarks returns what the caller should know about the recommendations.
+func (p *Profile) Remarks() []matrix.Remark {
 	if p.length == 0 && p.model.predictor == nil {
-		return []matrix.Warning{{Text: "the row lies outside every concept, so all its scores are 0; a model with more concepts may reach it"}}
+		return []matrix.Remark{matrix.Warning.Remark("outside-concepts", "the row lies outside every concept, so all its scores are 0; a model with more concepts may reach it")}
 	}
-	return slices.Clone(p.warnings)
+	return slices.Clone(p.remarks)
 }
 
 // score writes the scores of some columns, starting at from, without clipping.
@@ -165,7 +165,7 @@ func (p *Profile) Recommend(opts RankOptions) (_ []Item, err error) {
 	for i := range items {
 		items[i].Score = p.model.clip(items[i].Score)
 	}
-	return items, err
+	return named(p.model.columns, items, err)
 }
 
 func (p *Profile) rankColumns(opts RankOptions, score func(dst []float64, from int)) ([]Item, error) {
@@ -185,10 +185,11 @@ func (p *Profile) Similar(opts RankOptions) ([]Item, error) {
 		return nil, err
 	}
 	all := p.model.coordinates
-	return rank(all.Rows, 1, opts, func(dst []float64, from int) {
+	items, err := rank(all.Rows, 1, opts, func(dst []float64, from int) {
 		blas.Gemv(blas.N, 1, all.Slice(from, from+len(dst), 0, all.Cols), direction, 0, dst)
 		toCosines(dst, p.model.rowLengths[from:], p.row-from)
 	})
+	return named(p.model.rows, items, err)
 }
 
 // SimilarColumns lists the other columns by their cosine with column j. The
@@ -209,10 +210,11 @@ func (m *Model) SimilarColumns(j int, opts RankOptions) ([]Item, error) {
 	for c, strength := range m.values {
 		weights[c] *= strength
 	}
-	return rank(v.Cols, 1, opts, func(dst []float64, from int) {
+	items, err := rank(v.Cols, 1, opts, func(dst []float64, from int) {
 		blas.Gemv(blas.T, 1, v.Slice(0, v.Rows, from, from+len(dst)), weights, 0, dst)
 		toCosines(dst, m.columnLengths[from:], j-from)
 	})
+	return named(m.columns, items, err)
 }
 
 // unit returns vector over its length.

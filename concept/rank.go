@@ -13,8 +13,10 @@ import (
 // Item is a row or a column in a ranked list. Scores that differ only by
 // rounding are made equal, and equal ones go by index.
 type Item struct {
-	Index int // from 0
-	Score float64
+	Name  string  `json:"name"` // its index, if it has no name
+	Title string  `json:"title,omitempty"`
+	Index int     `json:"index"` // from 0
+	Score float64 `json:"score"`
 }
 
 // RankOptions configure a ranked list.
@@ -54,7 +56,7 @@ func (l *leaders) scan(scores []float64, first int) {
 	for i, score := range scores {
 		if score > bar {
 			// Sorting only now and then costs a logarithm for each candidate.
-			if l.items = append(l.items, Item{first + i, score}); len(l.items)/2 >= l.top {
+			if l.items = append(l.items, Item{Index: first + i, Score: score}); len(l.items)/2 >= l.top {
 				bar = l.best()[l.top-1].Score
 			}
 		}

@@ -1,13 +1,14 @@
 package concept
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -19,11 +20,20 @@ type rated struct {
 	*matrix.CSR[float64]
 	blanks bool // the matrix has NaNs
 	zeros  bool // zeros were taken as unrated
+	both   bool // a dense matrix has NaNs and zeros
+}
+
+func (r rated) remarks() []matrix.Remark {
+	if !r.both {
+		return nil
+	}
+	return []matrix.Remark{matrix.Decision.Remark("zeros-rated", "some cells are empty, so those that hold 0 count as rated; Options.NA 0 makes them unrated too")}
 }
 
 // ratedOf copies the rated entries of a, of which there must be some.
-func ratedOf(a matrix.Matrix, memory int64) (rated, error) {
-	if err := dataset.Validate(a); err != nil {
+func ratedOf(ctx context.Context, a matrix.Matrix) (rated, error) {
+	a, err := dataset.Values(a)
+	if err != nil {
 		return rated{}, err
 	}
 	schema := dataset.SchemaOf(a)
@@ -43,7 +53,7 @@ func ratedOf(a matrix.Matrix, memory int64) (rated, error) {
 			}
 		}
 	}
-	r := rated{blanks: blanks > 0, zeros: !schema.Sparse && blanks == 0 && zeros > 0}
+	r := rated{blanks: blanks > 0, zeros: !schema.Sparse && blanks == 0 && zeros > 0, both: !schema.Sparse && blanks > 0 && zeros > 0}
 	count := dataset.Stored(a) - blanks
 	if r.zeros {
 		count -= zeros
@@ -51,7 +61,7 @@ func ratedOf(a matrix.Matrix, memory int64) (rated, error) {
 	if count == 0 {
 		return rated{}, &matrix.ShapeError{Problem: "nothing is rated: every cell is empty or zero"}
 	}
-	if err := budget.Check("the rated entries", dataset.Bytes(a)+12*float64(count), memory); err != nil {
+	if err := run.Take(ctx, "the rated entries", 12*float64(count)); err != nil {
 		return rated{}, err
 	}
 	r.CSR = newEntries(schema.Rows, schema.Cols, count)
@@ -90,7 +100,7 @@ func Split(a matrix.Matrix, holdout float64, seed uint64) (train, test *matrix.C
 	if !(holdout > 0 && holdout < 1) {
 		return nil, nil, &matrix.OptionError{Option: "Holdout", Problem: fmt.Sprintf("%g is out of range; give a share between 0 and 1, such as 0.2", holdout)}
 	}
-	r, err := ratedOf(a, 0)
+	r, err := ratedOf(context.Background(), a)
 	if err != nil {
 		return nil, nil, err
 	}

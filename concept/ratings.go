@@ -10,8 +10,9 @@ import (
 	"sync"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/linear"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -50,17 +51,17 @@ func (m *Model) setPredictor(rowBiases, columnBiases []float64) {
 }
 
 // fitRatings fits biases and factors to the rated entries.
-func (m *Model) fitRatings(ctx context.Context, r rated, names []string, opts Options) error {
+func (m *Model) fitRatings(ctx context.Context, r rated, input matrix.Contract, opts Options) error {
 	k, tol := cmp.Or(opts.K, min(defaultFactors, r.Rows, r.Cols)), cmp.Or(opts.Tol, defaultGain)
 	need := 80*float64(r.Stored()) + 8*8*float64(k+1)*float64(r.Rows+r.Cols)
-	if err := cmp.Or(convention.CheckK(k, r.Rows, r.Cols), budget.Check("predicting ratings", need, opts.Memory)); err != nil {
+	if err := cmp.Or(convention.CheckK(k, r.Rows, r.Cols), run.Check(ctx, "predicting ratings", need)); err != nil {
 		return err
 	}
 	standard, scale, unit, err := standardize(r.CSR)
 	if err != nil {
 		return err
 	}
-	f := &ratingFit{opts: opts, k: k, random: rand.New(rand.NewPCG(opts.Seed, fitStream)), warn: m.warn}
+	f := &ratingFit{opts: opts, k: k, random: rand.New(rand.NewPCG(opts.Seed, fitStream)), remarks: &m.facts.Remarks}
 	penalty := opts.Regularization / unit
 	if opts.Regularization > 0 && !(penalty >= leastPenalty && penalty <= 1/leastPenalty/leastPenalty) {
 		return &matrix.OptionError{Option: "Regularization", Problem: fmt.Sprintf(
@@ -71,10 +72,10 @@ func (m *Model) fitRatings(ctx context.Context, r rated, names []string, opts Op
 		return err
 	}
 	if used := slices.IndexFunc(s.columns.strengths, func(v float64) bool { return v < 0.01*p.Factor }); used >= 0 {
-		m.warn("K", fmt.Sprintf("the ratings support %d of the %d concepts; the regularization shrinks the rest to nearly nothing", used, k))
+		m.facts.Add(matrix.Warning.Remark("concepts-unsupported", "the ratings support %d of the %d concepts; the regularization shrinks the rest to nearly nothing", used, k).See("K"))
 	}
 	if r.zeros {
-		m.warn("", "the table has no empty cell, so its zeros are taken as unrated")
+		m.facts.Add(matrix.Warning.Remark("zeros-unrated", "the table has no empty cell, so its zeros are taken as unrated"))
 	}
 
 	for _, v := range [][]float64{s.columns.strengths, s.errors, s.columns.biases, s.rows.biases, s.rows.coordinates.Data} {
@@ -85,11 +86,11 @@ func (m *Model) fitRatings(ctx context.Context, r rated, names []string, opts Op
 	}
 	p.Factor *= unit
 	coordinates := s.rows.coordinates.Transpose()
-	convention.FixSigns(s.columns.vectors, coordinates, opts.Sign, tol)
+	convention.FixSigns(1, s.columns.vectors, coordinates, opts.Sign, tol)
 	m.values, m.errors, m.coordinates = s.columns.strengths, s.errors, coordinates.Transpose()
 	m.facts.Solver, m.facts.Tol = SolverALS, tol
 	m.facts.Ratings = &ratingFacts{scale, p, !r.zeros && scale.Low <= 0 && scale.High >= 0}
-	m.linear = linear.New(linear.Spec{Names: names, Mean: make([]float64, r.Cols), Scale: slices.Repeat([]float64{1}, r.Cols), Components: s.columns.vectors})
+	m.linear = linear.New(linear.Spec{Input: input, Prefix: scorePrefix, Mean: make([]float64, r.Cols), Scale: slices.Repeat([]float64{1}, r.Cols), Components: s.columns.vectors})
 	m.setPredictor(s.rows.biases, s.columns.biases)
 	// Dormant factors give a row or a column no direction.
 	m.measure(opts.Threads, slices.Repeat([]float64{p.Factor}, r.Rows), slices.Repeat([]float64{p.Factor}, r.Cols))
@@ -98,18 +99,17 @@ func (m *Model) fitRatings(ctx context.Context, r rated, names []string, opts Op
 
 // ratingFit is one fit of standardized ratings.
 type ratingFit struct {
-	opts   Options
-	k      int
-	random *rand.Rand
-	warn   func(option, text string)
+	opts    Options
+	k       int
+	random  *rand.Rand
+	remarks *fitted.Remarks
 }
 
 func (f *ratingFit) alternation(ratings *entries, stage string) alternation {
 	sweeps := 0
 	return newAlternation(ratings, f.opts.Threads, func() {
-		if sweeps++; f.opts.Progress != nil {
-			f.opts.Progress(stage, sweeps, 0)
-		}
+		sweeps++
+		f.opts.Progress.Report(stage, sweeps, 0)
 	})
 }
 
@@ -160,7 +160,7 @@ func (f *ratingFit) validate(ctx context.Context, ratings *entries, columns half
 		folds, tested = append(folds, &fold{f.alternation(train, "choosing the regularization"), test, columns}), tested+test.Stored()
 	}
 	if tested < enough/2 {
-		f.warn("Regularization", "there are too few ratings to choose the regularization well")
+		f.remarks.Add(matrix.Warning.Remark("few-ratings", "there are too few ratings to choose the regularization well").See("Regularization"))
 	}
 	best, chosen, least := columns, noise, math.Inf(1)
 	for i := range steps {

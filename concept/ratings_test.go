@@ -97,8 +97,8 @@ func TestRatingsThatAreAllEqual(t *testing.T) {
 	for _, share := range []float64{0.02, 0.5} {
 		train, _ := sample(7, matrix.NewDense(40, 30, slices.Repeat([]float64{1}, 1200)), share)
 		m := must(concept.Load(bytes.NewReader(saved(fit(train, concept.Options{PredictRatings: true})))))
-		if got := must(must(m.Row(0)).Score(0)); got != 1 || len(m.Warnings()) == 0 {
-			t.Errorf("got %g and %v", got, m.Warnings())
+		if got := must(must(m.Row(0)).Score(0)); got != 1 || len(m.Remarks()) == 0 {
+			t.Errorf("got %g and %v", got, m.Remarks())
 		}
 	}
 }
@@ -121,7 +121,7 @@ func TestEvaluateByHand(t *testing.T) {
 	})
 	e := must(fit(train, concept.Options{K: 1, PredictRatings: true}).Evaluate(t.Context(), train, test, concept.EvaluateOptions{Top: 1}))
 	// Popularity offers column 2 to rows 0 and 1, and column 0 to row 4.
-	testkit.Near(t, "counts", []float64{float64(e.Rows), float64(e.Entries), float64(len(e.Warnings))}, []float64{3, 4, 1}, 0)
+	testkit.Near(t, "counts", []float64{float64(e.Rows), float64(e.Entries), float64(len(e.Remarks))}, []float64{3, 4, 1}, 0)
 	testkit.Near(t, "popularity", []float64{e.Popularity.Precision, e.Popularity.Recall, e.Popularity.RMSE}, []float64{2.0 / 3, 0.5, math.Sqrt(5.0 / 4)}, 1e-15)
 	m := fit(train, concept.Options{K: 1})
 	e = must(m.Evaluate(t.Context(), train, test, concept.EvaluateOptions{Top: 1}))

@@ -46,7 +46,7 @@ func Load(r io.Reader) (*Model, error) {
 		return nil, err
 	}
 	meta := container.Decode[modelMeta](f)
-	spec, err := linear.Load(f, meta.Meta)
+	spec, err := linear.Load(f, meta.Meta, scorePrefix)
 	if err != nil {
 		return nil, err
 	}
@@ -57,12 +57,12 @@ func Load(r io.Reader) (*Model, error) {
 		errors:        container.Get[float64](f, "error_estimates", meta.K),
 		coordinates:   container.GetMatrix[float64](f, "coordinates", meta.Rows, meta.K),
 		rowLengths:    container.Get[float64](f, "row_lengths", meta.Rows),
-		columnLengths: container.Get[float64](f, "column_lengths", meta.Columns),
+		columnLengths: container.Get[float64](f, "column_lengths", meta.Cols),
 		offsets:       convert[int](container.Get[int64](f, "rated_offsets", meta.Rows+1)),
 		indices:       container.Get[int32](f, "rated_columns", meta.Rated),
 	}
 	if meta.Ratings != nil {
-		m.setPredictor(container.Get[float64](f, "row_biases", meta.Rows), container.Get[float64](f, "column_biases", meta.Columns))
+		m.setPredictor(container.Get[float64](f, "row_biases", meta.Rows), container.Get[float64](f, "column_biases", meta.Cols))
 	}
 	if f.Err() == nil && !m.consistent() {
 		f.Damaged("its counts and values contradict each other")
@@ -70,6 +70,7 @@ func Load(r io.Reader) (*Model, error) {
 	if f.Err() != nil {
 		return nil, f.Err()
 	}
+	m.setAxes()
 	return m, nil
 }
 

@@ -7,28 +7,31 @@ import (
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // TransformOptions configure the encoding and decoding of many rows.
-type TransformOptions struct {
-	Threads int // 0 for every processor
-}
+type TransformOptions = matrix.TransformOptions
 
 // Transform returns the scores of new rows, in which NaN is unrated: their k
 // coordinates. Under PredictRatings each row's bias comes first, as one more
-// column, and a 0 is a rating only if it could have been one in the fit.
+// column, and a 0 is a rating only if it could have been one in the fit. The
+// columns of a [matrix.Table] are matched by name, and those that it lacks are unrated.
 func (m *Model) Transform(ctx context.Context, x matrix.Matrix, opts TransformOptions) (*matrix.Dense[float64], error) {
+	if opts.Missing != "" {
+		return nil, &matrix.OptionError{Option: "Missing", Problem: "to a model of concepts a missing value is always unrated"}
+	}
+	input := m.linear.Input
+	input.Partial = true
+	return fitted.Encode(input, x, func(x matrix.Matrix) (*matrix.Dense[float64], error) { return m.transform(ctx, x, opts) })
+}
+
+func (m *Model) transform(ctx context.Context, x matrix.Matrix, opts TransformOptions) (*matrix.Dense[float64], error) {
 	if m.predictor == nil {
 		return m.linear.Transform(ctx, opts.Threads, x, zeroUnrated)
 	}
-	if err := dataset.Validate(x); err != nil {
-		return nil, err
-	}
 	schema := dataset.SchemaOf(x)
-	if _, cols := m.Dims(); schema.Cols != cols {
-		return nil, &matrix.ShapeError{Problem: fmt.Sprintf("the data has %d columns, but the model was fitted to %d", schema.Cols, cols)}
-	}
 	ratings := newEntries(schema.Rows, schema.Cols, 0)
 	var space []float64
 	for i := range schema.Rows {
@@ -67,13 +70,14 @@ func zeroUnrated(row []float64) {
 // Inverse decodes scores, which may be the first ones only, into the original
 // units. Under PredictRatings that gives every predicted rating.
 func (m *Model) Inverse(ctx context.Context, scores matrix.Matrix, opts TransformOptions) (*matrix.Dense[float64], error) {
-	p := m.predictor
-	if p == nil {
+	if m.predictor == nil {
 		return m.linear.Inverse(ctx, opts.Threads, scores)
 	}
-	if err := dataset.Validate(scores); err != nil {
-		return nil, err
-	}
+	return fitted.Decode(m.Contract, scores, func(scores matrix.Matrix) (*matrix.Dense[float64], error) { return m.predict(ctx, scores, opts) })
+}
+
+func (m *Model) predict(ctx context.Context, scores matrix.Matrix, opts TransformOptions) (*matrix.Dense[float64], error) {
+	p := m.predictor
 	n, given := scores.Dims()
 	if given == 0 || given > 1+m.K() {
 		return nil, &matrix.ShapeError{Problem: fmt.Sprintf("the scores have %d numeric columns, but the model has a bias and %d concepts", given, m.K())}

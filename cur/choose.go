@@ -29,9 +29,9 @@ type side struct {
 
 // choice is distinct rows or columns, each with a factor.
 type choice struct {
-	indices  []int
-	factors  []float64
-	warnings []matrix.Warning
+	indices []int
+	factors []float64
+	remarks []matrix.Remark
 }
 
 // check reports a count or a pick that is out of range. Picks set the count.
@@ -94,10 +94,8 @@ func (s *side) choose(ctx context.Context, opts Options) (c choice, err error) {
 		c.indices = drawDistinct(random, s.shares(), s.count)
 	}
 	if len(c.indices) < s.count {
-		c.warnings = []matrix.Warning{{
-			Text:   fmt.Sprintf("only %d of the %ss have any chance of being drawn, so there are fewer than %d", len(c.indices), s.noun, s.count),
-			Option: s.countOption,
-		}}
+		c.remarks = []matrix.Remark{matrix.Warning.Remark("few-drawn",
+			"only %d of the %ss have any chance of being drawn, so there are fewer than %d", len(c.indices), s.noun, s.count).See(s.countOption)}
 	}
 	c.factors = slices.Repeat([]float64{1}, len(c.indices))
 	return c, err

@@ -196,8 +196,8 @@ func TestDrawsFollowTheirProbabilities(t *testing.T) {
 		}
 		testkit.Near(t, string(method), got, want, 3*0.5/math.Sqrt(runs))
 	}
-	if r := decompose(a, cur.Options{K: 1, Method: cur.MethodNorm, RowCount: 4}); len(r.RowIndices()) != 3 || len(r.Warnings()) == 0 {
-		t.Errorf("with a zero row: %v, %v", r.RowIndices(), r.Warnings())
+	if r := decompose(a, cur.Options{K: 1, Method: cur.MethodNorm, RowCount: 4}); len(r.RowIndices()) != 3 || len(r.Remarks()) == 0 {
+		t.Errorf("with a zero row: %v, %v", r.RowIndices(), r.Remarks())
 	}
 }
 
@@ -210,8 +210,8 @@ func TestSmallErrorsAreNotLostToSubtraction(t *testing.T) {
 	at := []int32{0, 1, 2, 3}
 	r = decompose(must(matrix.FromTriplets(20000, 5000, at, at, []float64{5, 4, 3e-9, 4e-9})), cur.Options{K: 2})
 	testkit.Near(t, "large and sparse", []float64{r.FrobeniusError()}, []float64{5e-9}, 1e-9)
-	if len(r.Warnings()) != 1 {
-		t.Errorf("the estimate is not declared: %v", r.Warnings())
+	if len(r.Remarks()) != 1 {
+		t.Errorf("the estimate is not declared: %v", r.Remarks())
 	}
 }
 

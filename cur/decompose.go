@@ -11,13 +11,15 @@ package cur
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
@@ -56,6 +58,10 @@ type Options struct {
 	// PickRows and PickColumns, if not empty, are the choice itself, as indices
 	// from 0. Only MethodTextbook, which takes them as its draws, allows repeats.
 	PickRows, PickColumns []int
+	// PickRowNames and PickColumnNames give the same choice as a person types it,
+	// for a [matrix.Table]: names or indices, alone or with commas between. Where
+	// names are numbers, a list of numbers is read as names if all are names.
+	PickRowNames, PickColumnNames []string
 
 	Tol    float64       // the relative error allowed in a singular value, as in package svd
 	Solver matrix.Solver // for the singular vectors
@@ -68,50 +74,60 @@ type Options struct {
 
 // Decompose chooses columns and rows of a, and joins them.
 func Decompose(ctx context.Context, a matrix.Matrix, opts Options) (*Result, error) {
-	if err := dataset.Validate(a); err != nil {
+	table := matrix.TableOf(a)
+	a, err := dataset.Values(a)
+	if err != nil {
 		return nil, err
 	}
+	if table.Weights != nil {
+		return nil, &matrix.ShapeError{Problem: "rows and columns are chosen from a matrix without weights"}
+	}
+	picked, err := opts.pickByName(table)
+	if err != nil {
+		return nil, err
+	}
+	ctx = run.Begin(ctx, opts.Memory)
+	defer run.End(ctx)
+	run.Bring(ctx, dataset.Bytes(a))
 	byRow, byColumn, err := opts.settle(a.Dims())
 	if err != nil {
 		return nil, err
 	}
-	if err := budget.Check("the CUR decomposition", dataset.Bytes(a)+memory(byRow, byColumn), opts.Memory); err != nil {
+	if err := run.Check(ctx, "the CUR decomposition", memory(byRow, byColumn)); err != nil {
 		return nil, err
 	}
 	spectrum, err := opts.solve(ctx, a, byRow, byColumn)
+	if cell, ok := errors.AsType[*matrix.CellError](err); ok {
+		cell.Place = table.Locate(cell.Row, cell.Column)
+	}
 	if err != nil {
 		return nil, err
 	}
 	byRow.vectors, byRow.lengths = spectrum.Left, dataset.Lengths(opts.Threads, a)
 	byColumn.vectors, byColumn.lengths = spectrum.Right, spectrum.Norms
 	r := newResult(spectrum, opts, blas.Norm(byRow.lengths))
-	if r.norm == 0 {
+	if r.remarks = slices.Concat(table.Remarks(), picked, spectrum.Remarks); r.norm == 0 {
 		return nil, &matrix.ShapeError{Problem: "the matrix is zero, so no row or column explains anything"}
 	}
 
-	opts.report("choosing rows and columns")
+	opts.Progress.Report("choosing rows and columns", 0, 0)
 	var chosen [2]choice
 	for i, s := range []*side{byRow, byColumn} {
 		if chosen[i], err = s.choose(ctx, opts); err != nil {
 			return nil, err
 		}
 		s.vectors = nil // as large as the bases that come next
-		r.warnings = append(r.warnings, chosen[i].warnings...)
+		r.remarks = append(r.remarks, chosen[i].remarks...)
 	}
 	r.rowIndices, r.columnIndices = chosen[0].indices, chosen[1].indices
+	r.rowNames, r.columnNames = columns.Pick(table.RowNames(), r.rowIndices), columns.Pick(table.Names, r.columnIndices)
 	r.r, r.c = takeRows(a, chosen[0]), takeColumns(opts.Threads, a, chosen[1])
 
-	opts.report("joining them")
+	opts.Progress.Report("joining them", 0, 0)
 	if err := r.join(ctx, a, opts); err != nil {
 		return nil, err
 	}
 	return r, nil
-}
-
-func (o *Options) report(stage string) {
-	if o.Progress != nil {
-		o.Progress(stage, 0, 0)
-	}
 }
 
 // settle checks the options against the shape, and fills in their defaults.
@@ -141,9 +157,9 @@ func (o *Options) settle(m, n int) (byRow, byColumn *side, err error) {
 // solve finds the singular values, and the vectors that the method needs.
 func (o *Options) solve(ctx context.Context, a matrix.Matrix, byRow, byColumn *side) (*solve.Spectrum, error) {
 	left, right := byRow.vectorsNeeded(*o), byColumn.vectorsNeeded(*o)
-	return solve.Solve(ctx, dataset.StreamOf(a), solve.Problem{
+	return solve.Solve(ctx, dataset.Of(matrix.Block{Values: a}), solve.Problem{
 		K: min(max(o.K, left, right), byRow.size, byColumn.size), Left: left > 0, ValuesOnly: left+right == 0,
-		Tol: o.Tol, Solver: o.Solver, Seed: o.Seed, Threads: o.Threads, Memory: o.Memory, Progress: o.Progress,
+		Tol: o.Tol, Solver: o.Solver, Seed: o.Seed, Threads: o.Threads, Progress: o.Progress,
 	})
 }
 
@@ -163,18 +179,19 @@ type Result struct {
 	c, r                      matrix.Matrix
 	u                         *matrix.Dense[float64]
 	rowIndices, columnIndices []int
+	rowNames, columnNames     []string
 
 	method               Method
 	solver               matrix.Solver
 	values, errors       []float64
 	norm, distance, best float64
-	warnings             []matrix.Warning
+	remarks              []matrix.Remark
 }
 
 func newResult(s *solve.Spectrum, opts Options, norm float64) *Result {
 	k := opts.K
 	best := math.Hypot(s.Norm*math.Sqrt(s.Tail[0]), blas.Norm(s.Values[k:]))
-	return &Result{method: opts.Method, solver: s.Solver, values: s.Values[:k], errors: s.Errors[:k], norm: norm, best: best, warnings: s.Warnings}
+	return &Result{method: opts.Method, solver: s.Solver, values: s.Values[:k], errors: s.Errors[:k], norm: norm, best: best}
 }
 
 // K returns the rank that the result is compared with.
@@ -203,6 +220,11 @@ func (r *Result) RowIndices() []int { return slices.Clone(r.rowIndices) }
 // ColumnIndices returns where the columns of C come from, counted from 0.
 func (r *Result) ColumnIndices() []int { return slices.Clone(r.columnIndices) }
 
+// Names returns the names of the chosen rows and columns, each nil if the matrix had none.
+func (r *Result) Names() (rows, cols []string) {
+	return slices.Clone(r.rowNames), slices.Clone(r.columnNames)
+}
+
 // FrobeniusError returns ‖A - C U R‖.
 func (r *Result) FrobeniusError() float64 { return r.distance }
 
@@ -225,5 +247,5 @@ func (r *Result) Method() Method { return r.method }
 // Solver returns the engine that found the singular values.
 func (r *Result) Solver() matrix.Solver { return r.solver }
 
-// Warnings returns what the caller should know about the decomposition.
-func (r *Result) Warnings() []matrix.Warning { return slices.Clone(r.warnings) }
+// Remarks returns what the caller should know about the decomposition.
+func (r *Result) Remarks() []matrix.Remark { return slices.Clone(r.remarks) }

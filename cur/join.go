@@ -2,7 +2,6 @@ package cur
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"math/rand/v2"
 
@@ -39,7 +38,7 @@ func (r *Result) join(ctx context.Context, a matrix.Matrix, opts Options) (err e
 	if opts.Method == MethodTextbook {
 		r.u, err = f.textbookMiddle(ctx, a, r.rowIndices, r.columnIndices)
 	} else {
-		r.u, err = f.bestMiddle(ctx, &r.warnings)
+		r.u, err = f.bestMiddle(ctx, &r.remarks)
 	}
 	if err != nil {
 		return err
@@ -54,7 +53,7 @@ func (r *Result) join(ctx context.Context, a matrix.Matrix, opts Options) (err e
 	lost := (1 - kept) * (1 + kept)
 	outside := r.norm * math.Sqrt(max(lost, 0))
 	if lost < 1e-8 && inside < 1e-4*r.norm {
-		outside, err = f.outside(ctx, a, opts.Seed, &r.warnings)
+		outside, err = f.outside(ctx, a, opts.Seed, &r.remarks)
 	}
 	r.distance = math.Hypot(inside, outside)
 	return err
@@ -144,7 +143,7 @@ func roundingLevel(m, n int) float64 {
 // Inverting a singular value s of C or R lowers the error by about s, but makes
 // U so large that its own rounding adds about ε/s. The two meet near √ε, so
 // cutoffs up to there are tried, and a higher one is kept if it does clearly better.
-func (f *frame) bestMiddle(ctx context.Context, warnings *[]matrix.Warning) (block, error) {
+func (f *frame) bestMiddle(ctx context.Context, remarks *[]matrix.Remark) (block, error) {
 	allC, err := f.factor(ctx, f.tc)
 	if err != nil {
 		return nil, err
@@ -175,8 +174,8 @@ func (f *frame) bestMiddle(ctx context.Context, warnings *[]matrix.Warning) (blo
 		}
 	}
 	if kept != [2]int{len(allC.values), len(allR.values)} {
-		*warnings = append(*warnings, matrix.Warning{Text: fmt.Sprintf(
-			"some of the choice is redundant: the chosen columns have numerical rank %d, and the chosen rows %d", kept[0], kept[1])})
+		*remarks = append(*remarks, matrix.Warning.Remark("redundant-choice",
+			"some of the choice is redundant: the chosen columns have numerical rank %d, and the chosen rows %d", kept[0], kept[1]))
 	}
 	return best, nil
 }
@@ -206,7 +205,7 @@ func (f *frame) textbookMiddle(ctx context.Context, a matrix.Matrix, rowIndices,
 
 // outside returns ‖A - Qc core Qrᵀ‖ from the entries, a few rows at a time. If
 // A is sparse and they are too many to visit, it estimates the norm.
-func (f *frame) outside(ctx context.Context, a matrix.Matrix, seed uint64, warnings *[]matrix.Warning) (float64, error) {
+func (f *frame) outside(ctx context.Context, a matrix.Matrix, seed uint64, remarks *[]matrix.Remark) (float64, error) {
 	const (
 		fewEntries = 1 << 26
 		// The estimate's standard deviation is at most 1/√(2 probes) of the norm.
@@ -229,7 +228,7 @@ func (f *frame) outside(ctx context.Context, a matrix.Matrix, seed uint64, warni
 		load = func(dst block, from int) {
 			sweep.Multiply(1, dst, matrix.Block{Values: a}.Slice(from, from+dst.Rows).Values, z)
 		}
-		*warnings = append(*warnings, matrix.Warning{Text: "the error is so small that it had to be estimated from random probes, to about 10%"})
+		*remarks = append(*remarks, matrix.Warning.Remark("error-estimated", "the error is so small that it had to be estimated from random probes, to about 10%%"))
 	}
 	step, packed := max(8, dataset.SegmentRows(right.Cols)), blas.Prepack(blas.N, right)
 	lengths, spaces := make([]float64, (m+step-1)/step), make([]block, par.Threads(f.threads))

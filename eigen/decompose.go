@@ -11,10 +11,11 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -26,24 +27,39 @@ import (
 // symmetric is gonum's. If ctx ends, Decompose returns at once, but that solver
 // runs on in the background.
 func Decompose(ctx context.Context, a matrix.Matrix, opts Options) (*Result, error) {
-	if err := cmp.Or(opts.check(), dataset.Validate(a)); err != nil {
+	values, err := dataset.Values(a)
+	if err = cmp.Or(opts.check(), err); err != nil {
 		return nil, err
+	}
+	if values != a {
+		return DecomposeStream(ctx, matrix.TableOf(a).Stream(), opts)
+	}
+	if n, _ := a.Dims(); n > tiny || opts.Memory > 0 {
+		ctx = run.Begin(ctx, opts.Memory)
+		defer run.End(ctx)
+		run.Bring(ctx, dataset.Bytes(a))
 	}
 	return decompose(ctx, a, dataset.SchemaOf(a).Element, opts)
 }
 
+// A matrix of up to tiny rows needs under 100 kB, and accounting for that would be felt.
+const tiny = 32
+
 // DecomposeStream is [Decompose] for a stream of rows, which it reads into memory.
 func DecomposeStream(ctx context.Context, stream matrix.Stream, opts Options) (*Result, error) {
-	if err := cmp.Or(opts.check(), dataset.CheckSchema(stream)); err != nil {
+	ctx = run.Begin(ctx, opts.Memory)
+	defer run.End(ctx)
+	data, err := dataset.Open(ctx, stream)
+	if err = cmp.Or(opts.check(), err); err != nil {
 		return nil, err
 	}
-	schema := stream.Schema()
+	schema := data.Schema()
 	if schema.Rows > 0 {
 		if err := opts.checkShape(schema.Rows, schema.Cols); err != nil {
 			return nil, err
 		}
 	}
-	all, err := dataset.Collect(ctx, stream, opts.Memory)
+	all, err := data.Hold(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +67,10 @@ func DecomposeStream(ctx context.Context, stream matrix.Stream, opts Options) (*
 		return nil, &matrix.ShapeError{Problem: "the rows have weights, which mean nothing to an eigen-decomposition"}
 	}
 	result, err := decompose(ctx, all.Values, schema.Element, opts)
-	return result, dataset.Locate(stream, err)
+	if err == nil {
+		result.remarks = slices.Concat(data.Remarks(), result.remarks)
+	}
+	return result, dataset.Locate(data, err)
 }
 
 // DecomposeOperator computes eigenpairs of a matrix that is known only by its
@@ -70,6 +89,8 @@ func DecomposeOperator(ctx context.Context, a matrix.Operator, opts Options) (*R
 		return nil, &matrix.OptionError{Option: "Solver", Problem: "an operator is decomposed by the krylov or the power solver"}
 	}
 	opts.Solver = cmp.Or(opts.Solver, matrix.SolverKrylov)
+	ctx = run.Begin(ctx, opts.Memory)
+	defer run.End(ctx)
 	p := newProblem(n, matrix.Float64, opts)
 	if err := p.adopt(ctx, a); err != nil {
 		return nil, err
@@ -114,7 +135,7 @@ type pairs struct {
 	vectors, vectorsImag *matrix.Dense[float64]
 	spectrum             []float64 // every value of a symmetric matrix, if known
 	repeated             bool      // the first value is known to have another vector
-	warnings             []matrix.Warning
+	remarks              []matrix.Remark
 }
 
 func (p *problem) answer(ctx context.Context) (*Result, error) {
@@ -126,15 +147,19 @@ func (p *problem) answer(ctx context.Context) (*Result, error) {
 		found.vectors = nil
 	}
 	if found.vectors != nil && found.vectorsImag == nil {
-		convention.FixSignsOn(p.Threads, found.vectors, nil, p.Sign, p.Tol)
+		convention.FixSigns(p.Threads, found.vectors, nil, p.Sign, p.Tol)
 	}
 	for i := range found.errors {
 		found.errors[i] += p.effect
 	}
 	r := &Result{
 		n: p.n, threads: p.Threads, values: found.values, imag: found.imag, errors: found.errors,
-		vectors: columns{vectors: found.vectors}, vectorsImag: columns{vectors: found.vectorsImag},
-		symmetric: p.symmetric, asymmetry: p.largest, solver: found.solver, warnings: found.warnings,
+		vectors: transposed{vectors: found.vectors}, vectorsImag: transposed{vectors: found.vectorsImag},
+		symmetric: p.symmetric, asymmetry: p.largest, solver: found.solver, remarks: found.remarks,
+	}
+	if p.largest > 0 && p.Symmetry == SymmetryAuto {
+		r.remarks = append(r.remarks, matrix.Decision.Remark("symmetrized",
+			"the matrix is symmetric up to its rounding, so mirror entries, which differ by up to %.1e, were averaged", p.largest).See("Symmetry"))
 	}
 	if p.symmetric && p.n > 0 {
 		r.definiteness = p.classify(found)
@@ -143,14 +168,6 @@ func (p *problem) answer(ctx context.Context) (*Result, error) {
 		p.addDistribution(r, found)
 	}
 	return r, nil
-}
-
-// fits refuses a task that needs so many bytes beside the matrix.
-func (p *problem) fits(task string, bytes float64) error {
-	if p.a != nil {
-		bytes += dataset.Bytes(p.a)
-	}
-	return budget.Check(task, bytes, p.Memory)
 }
 
 // classify judges by the values that were found, and by the diagonal, whose

@@ -3,7 +3,6 @@ package eigen
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"math/cmplx"
 	"slices"
@@ -12,7 +11,9 @@ import (
 	"gonum.org/v1/gonum/lapack/lapack64"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -33,7 +34,7 @@ type general struct {
 // cancellation it finishes in the background.
 func (p *problem) solveGeneral(ctx context.Context) (*pairs, error) {
 	n := p.n
-	if err := p.fits("decomposing a matrix that is not symmetric", 8*7*float64(n)*float64(n)); err != nil {
+	if err := run.Check(ctx, "decomposing a matrix that is not symmetric", 8*7*float64(n)*float64(n)); err != nil {
 		return nil, err
 	}
 	g := general{make([]float64, n), make([]float64, n), matrix.NewDense[float64](n, n, nil), matrix.NewDense[float64](n, n, nil)}
@@ -130,7 +131,7 @@ func (g general) estimateErrors(threads int, a *matrix.Dense[float64]) (errors, 
 
 // pick returns the pairs that were asked for.
 func (p *problem) pick(g general, errors, conditions []float64) *pairs {
-	order := positions(p.n) // stable sorts keep conjugates together
+	order := columns.Count(p.n) // stable sorts keep conjugates together
 	descending := func(i, j int) int {
 		return cmp.Or(cmp.Compare(g.re[j], g.re[i]), cmp.Compare(math.Abs(g.im[j]), math.Abs(g.im[i])), cmp.Compare(i, j))
 	}
@@ -143,7 +144,7 @@ func (p *problem) pick(g general, errors, conditions []float64) *pairs {
 	}
 	if p.K < p.n {
 		last, next := order[p.K-1], order[p.K]
-		found.warnings = convention.Tie(p.K, merit(last), merit(next), p.Tol, errors[last]+errors[next])
+		found.remarks = convention.Tie(p.K, merit(last), merit(next), p.Tol, errors[last]+errors[next])
 	}
 	order = order[:p.K]
 	slices.SortFunc(order, descending)
@@ -153,9 +154,9 @@ func (p *problem) pick(g general, errors, conditions []float64) *pairs {
 		found.values, found.imag, found.errors = append(found.values, g.re[i]+0), append(found.imag, g.im[i]), append(found.errors, errors[i])
 	}
 	if worst > defectiveAbove {
-		found.warnings = append(found.warnings, matrix.Warning{Text: fmt.Sprintf(
+		found.remarks = append(found.remarks, matrix.Warning.Remark("defective",
 			"the matrix is defective or nearly so: its eigenvectors are close to dependent, and a change in its entries "+
-				"can move an eigenvalue %.0e times as much", min(worst, 1/convention.Eps))})
+				"can move an eigenvalue %.0e times as much", min(worst, 1/convention.Eps)))
 	}
 	if !p.NoVectors {
 		p.addVectors(found, g, order)
@@ -198,12 +199,4 @@ func fixPhase(x []complex128, rule matrix.Sign, tol float64) {
 		x[j] = x[j]*turn + 0 // no negative zeros
 	}
 	x[at] = complex(size, 0)
-}
-
-func positions(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
-	}
-	return all
 }

@@ -34,8 +34,8 @@ func TestComplexPairs(t *testing.T) {
 			floats.Scale(scale, a.Data)
 			r, limit := mustDecompose(t, a, Options{}), 30*float64(n)*testkit.Eps*floats.Norm(a.Data, 2)
 			re, im := r.Eigenvalues(), r.EigenvaluesImag()
-			if r.Symmetric() || r.Definiteness() != Undetermined || len(r.Warnings()) > 0 || slices.Max(r.ErrorEstimates()) > 100*limit {
-				t.Fatalf("n = %d: warnings %v, estimates %v", n, r.Warnings(), r.ErrorEstimates())
+			if r.Symmetric() || r.Definiteness() != Undetermined || len(r.Remarks()) > 0 || slices.Max(r.ErrorEstimates()) > 100*limit {
+				t.Fatalf("n = %d: warnings %v, estimates %v", n, r.Remarks(), r.ErrorEstimates())
 			}
 			testkit.Near(t, "the trace", []float64{floats.Sum(re)}, []float64{mat.Trace(matrix.ToGonum(a))}, limit)
 			for i := range n {
@@ -79,7 +79,7 @@ func TestSomeComplexPairs(t *testing.T) {
 		testkit.Near(t, "real parts", r.Eigenvalues(), c.re, slices.Max(r.ErrorEstimates()))
 		testkit.Near(t, "imaginary parts", r.EigenvaluesImag(), c.im, slices.Max(r.ErrorEstimates()))
 		if warned(r, "tied") != c.tied || (r.VectorsImag() == nil) != (c.opts.K == 1) {
-			t.Errorf("%+v: warnings %v, imaginary vectors %v", c.opts, r.Warnings(), r.VectorsImag())
+			t.Errorf("%+v: warnings %v, imaginary vectors %v", c.opts, r.Remarks(), r.VectorsImag())
 		}
 	}
 }
@@ -106,8 +106,8 @@ func TestDefectiveMatricesAreNamedAndTheirErrorsOwned(t *testing.T) {
 			}
 		}
 	}
-	if r := mustDecompose(t, similar(1, matrix.ToGonum(square(2, 0, 1, 0, 2, 1, 0, 0, 5))), Options{}); len(r.Warnings()) > 0 {
-		t.Errorf("a repeated value with two vectors: %v", r.Warnings())
+	if r := mustDecompose(t, similar(1, matrix.ToGonum(square(2, 0, 1, 0, 2, 1, 0, 0, 5))), Options{}); len(r.Remarks()) > 0 {
+		t.Errorf("a repeated value with two vectors: %v", r.Remarks())
 	}
 }
 
@@ -129,8 +129,8 @@ func TestStochasticMatrices(t *testing.T) {
 			r, what := mustDecompose(t, c.a, Options{K: 1, Solver: solver}), fmt.Sprint(name, ", ", solver)
 			testkit.Near(t, what, r.Eigenvalues(), []float64{1}, r.ErrorEstimates()[0])
 			testkit.Near(t, what, r.Distribution(), c.want, 1e-6)
-			if c.warning == "" && len(r.Warnings()) > 0 || c.warning != "" && !warned(r, c.warning) {
-				t.Errorf("%s: warnings %v", what, r.Warnings())
+			if c.warning == "" && len(r.Remarks()) > 0 || c.warning != "" && !warned(r, c.warning) {
+				t.Errorf("%s: warnings %v", what, r.Remarks())
 			}
 		}
 	}

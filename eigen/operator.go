@@ -6,8 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/sweep"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -17,20 +16,11 @@ func (p *problem) asOperator(ctx context.Context) (matrix.Operator, error) {
 	if p.a == nil {
 		return p.operator, nil
 	}
-	a, err := sweep.New(ctx, matrix.Block{Values: p.a}, sweep.Options{Threads: p.Threads, Memory: p.spareMemory()})
+	a, err := sweep.New(ctx, matrix.Block{Values: p.a}, sweep.Options{Threads: p.Threads})
 	if p.largest > 0 {
 		return symmetricPart{a}, err
 	}
 	return a, err
-}
-
-// spareMemory returns the budget that the matrix leaves.
-func (p *problem) spareMemory() int64 {
-	limit := budget.Limit(p.Memory)
-	if p.a == nil {
-		return limit
-	}
-	return max(limit-int64(dataset.Bytes(p.a)), limit/8, 1)
 }
 
 // symmetricPart is (A + Aᵀ)/2.
@@ -58,7 +48,7 @@ func (s symmetricPart) MulT(ctx context.Context, dst, x *matrix.Dense[float64]) 
 // adopt takes a caller's operator, and judges its symmetry by whether A x = Aᵀx
 // for a random x.
 func (p *problem) adopt(ctx context.Context, a matrix.Operator) error {
-	if err := p.fits("iterating", 8*4*float64(p.n)); err != nil {
+	if err := run.Check(ctx, "iterating", 8*4*float64(p.n)); err != nil {
 		return err
 	}
 	if p.operator = a; p.Symmetry == SymmetryYes || p.n == 0 {

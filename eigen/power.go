@@ -9,21 +9,23 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/power"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 func (p *problem) solvePower(ctx context.Context) (*pairs, error) {
-	var warnings []matrix.Warning
+	var remarks []matrix.Remark
 	switch {
 	case p.symmetric:
 	case p.all:
 		p.K, p.Which = 1, Magnitude
-		warnings = []matrix.Warning{{Option: "Solver", Text: "the matrix is not symmetric, so power iteration finds its principal pair alone"}}
+		remarks = []matrix.Remark{matrix.Warning.Remark("principal-pair-only", "the matrix is not symmetric, so power iteration finds its principal pair alone").See("Solver")}
 	case p.K > 1:
 		return nil, &matrix.OptionError{Option: "K", Problem: "the matrix is not symmetric, so power iteration finds one pair alone; use the dense solver for more"}
 	}
-	if err := p.fits("power iteration", 8*float64(p.n)*(6*float64(p.K)+32)); err != nil {
+	if err := run.Check(ctx, "power iteration", 8*float64(p.n)*(6*float64(p.K)+32)); err != nil {
 		return nil, err
 	}
 	a, err := p.asOperator(ctx)
@@ -47,8 +49,8 @@ func (p *problem) solvePower(ctx context.Context) (*pairs, error) {
 	if err != nil {
 		return nil, err
 	}
-	found := &pairs{solver: matrix.SolverPower, vectors: matrix.NewDense[float64](p.K, p.n, nil), warnings: warnings}
-	order := positions(p.K)
+	found := &pairs{solver: matrix.SolverPower, vectors: matrix.NewDense[float64](p.K, p.n, nil), remarks: remarks}
+	order := columns.Count(p.K)
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(r.Values[j], r.Values[i]) })
 	for row, i := range order {
 		found.values, found.errors = append(found.values, r.Values[i]), append(found.errors, r.Errors[i])
@@ -86,11 +88,11 @@ func (p *problem) addDistribution(r *Result, found *pairs) {
 	sumToOne := func(sums []float64) bool { return isOne(slices.Min(sums)) && isOne(slices.Max(sums)) }
 	switch {
 	case !sumToOne(byColumn) && sumToOne(byRow):
-		r.warnings = append(r.warnings, matrix.Warning{
-			Text: "the rows sum to 1, so the first vector is constant; transpose the matrix for its stationary distribution"})
+		r.remarks = append(r.remarks, matrix.Warning.Remark("rows-sum-to-one",
+			"the rows sum to 1, so the first vector is constant; transpose the matrix for its stationary distribution"))
 	case !sumToOne(byColumn):
 	case found.repeated || p.K > 1 && found.values[0]-found.values[1] <= found.errors[0]+found.errors[1]:
-		r.warnings = append(r.warnings, matrix.Warning{Text: "the value 1 is repeated, so the matrix has more than one stationary distribution"})
+		r.remarks = append(r.remarks, matrix.Warning.Remark("several-distributions", "the value 1 is repeated, so the matrix has more than one stationary distribution"))
 	default:
 		r.distribution = slices.Clone(found.vectors.Row(0))
 		sign := math.Copysign(1, floats.Sum(r.distribution))

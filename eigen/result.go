@@ -30,22 +30,22 @@ const (
 type Result struct {
 	n, threads           int
 	values, imag, errors []float64
-	vectors, vectorsImag columns
+	vectors, vectorsImag transposed
 	symmetric            bool
 	asymmetry            float64
 	definiteness         Definiteness
 	distribution         []float64
 	solver               matrix.Solver
-	warnings             []matrix.Warning
+	remarks              []matrix.Remark
 }
 
-// columns puts off the transposition of vectors until someone asks for them.
-type columns struct {
+// transposed puts off the transposition of vectors until someone asks for them.
+type transposed struct {
 	once    sync.Once
 	vectors *matrix.Dense[float64] // as rows until then
 }
 
-func (c *columns) get(threads int) *matrix.Dense[float64] {
+func (c *transposed) get(threads int) *matrix.Dense[float64] {
 	c.once.Do(func() {
 		if c.vectors != nil {
 			c.vectors = dense.TransposeOwn(threads, c.vectors)
@@ -103,5 +103,5 @@ func (r *Result) Distribution() []float64 { return slices.Clone(r.distribution) 
 // Solver returns the engine that produced the result.
 func (r *Result) Solver() matrix.Solver { return r.solver }
 
-// Warnings returns what the caller should know about the decomposition.
-func (r *Result) Warnings() []matrix.Warning { return slices.Clone(r.warnings) }
+// Remarks returns what the caller should know about the decomposition.
+func (r *Result) Remarks() []matrix.Remark { return slices.Clone(r.remarks) }

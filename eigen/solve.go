@@ -8,7 +8,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/internal/solve/dense"
 	"github.com/eckart-go/eckart/internal/solve/krylov"
@@ -24,7 +26,7 @@ const smallSparse = 3000
 func (p *problem) solve(ctx context.Context, space *pairs) (*pairs, error) {
 	solver := p.Solver
 	if solver == matrix.SolverAuto {
-		solver = p.choose()
+		solver = p.choose(ctx)
 	}
 	if solver == matrix.SolverDense && p.symmetric && p.n > 0 {
 		return space, p.solveDense(ctx, space)
@@ -50,7 +52,7 @@ func (p *problem) solveOtherwise(ctx context.Context, solver matrix.Solver) (*pa
 		return nil, &matrix.OptionError{Option: "Solver", Problem: "the krylov solver needs a symmetric matrix, and this one is not"}
 	}
 	found, err := p.solveKrylov(ctx)
-	if _, missed := errors.AsType[*matrix.AccuracyError](err); missed && p.Solver == matrix.SolverAuto && p.denseSuits() {
+	if _, missed := errors.AsType[*matrix.AccuracyError](err); missed && p.Solver == matrix.SolverAuto && p.denseSuits(ctx) {
 		found = new(pairs)
 		return found, p.solveDense(ctx, found)
 	}
@@ -58,13 +60,13 @@ func (p *problem) solveOtherwise(ctx context.Context, solver matrix.Solver) (*pa
 }
 
 // choose returns the solver of least estimated cost.
-func (p *problem) choose() matrix.Solver {
+func (p *problem) choose(ctx context.Context) matrix.Solver {
 	switch {
 	case p.K == p.n || !p.symmetric && !p.largeSparse():
 		return matrix.SolverDense
 	case !p.symmetric && p.K == 1 && p.Which != Smallest && nonnegative(p.a):
 		return matrix.SolverPower
-	case !p.denseSuits():
+	case !p.denseSuits(ctx):
 		return matrix.SolverKrylov
 	}
 	// Seconds on the two cores that krylov.Cost assumes. The reduction slows
@@ -86,10 +88,12 @@ func (p *problem) choose() matrix.Solver {
 
 func (p *problem) largeSparse() bool { return p.n > smallSparse && dataset.SchemaOf(p.a).Sparse }
 
-func (p *problem) denseSuits() bool { return !p.largeSparse() && p.denseFits() == nil }
+func (p *problem) denseSuits(ctx context.Context) bool {
+	return !p.largeSparse() && p.denseFits(ctx) == nil
+}
 
-func (p *problem) denseFits() error {
-	if p.n <= 32 && p.Memory <= 0 { // under 100 kB, and the estimate would be felt
+func (p *problem) denseFits(ctx context.Context) error {
+	if p.n <= tiny && p.Memory <= 0 {
 		return nil
 	}
 	k := p.K
@@ -97,7 +101,7 @@ func (p *problem) denseFits() error {
 		k = 0
 	}
 	// The vectors are held twice, as rows and as columns.
-	return p.fits("the dense eigen-decomposition", dense.EigenMemory(p.n, k)+8*float64(p.n)*float64(k))
+	return run.Check(ctx, "the dense eigen-decomposition", dense.EigenMemory(p.n, k)+8*float64(p.n)*float64(k))
 }
 
 // denseRounding is the error of a dense solver, relative to the norm. Rounding
@@ -105,7 +109,7 @@ func (p *problem) denseFits() error {
 func denseRounding(n int) float64 { return (8 + 2*math.Sqrt(float64(n))) * convention.Eps }
 
 func (p *problem) solveDense(ctx context.Context, found *pairs) error {
-	if err := p.denseFits(); err != nil {
+	if err := p.denseFits(ctx); err != nil {
 		return err
 	}
 	work := dense.Copy(p.Threads, p.a)
@@ -114,12 +118,12 @@ func (p *problem) solveDense(ctx context.Context, found *pairs) error {
 			work.Row(min(m.i, m.j))[max(m.i, m.j)] = m.entry/2 + m.mirror/2
 		}
 	}
-	p.report("decomposing", 0, 2)
+	p.Progress.Report("decomposing", 0, 2)
 	s, err := dense.NewSpectrum(ctx, p.Threads, work)
 	if err != nil {
 		return err
 	}
-	p.report("decomposing", 1, 2)
+	p.Progress.Report("decomposing", 1, 2)
 	// What is wanted lies at the two ends: before top, and from bottom on.
 	merit := func(i int) float64 { return p.Which.merit(s.Values[i], 0) }
 	top, bottom, last := 0, p.n, 0.0
@@ -141,7 +145,7 @@ func (p *problem) solveDense(ctx context.Context, found *pairs) error {
 	}
 	if top < bottom {
 		found.values = slices.Concat(s.Values[:top], s.Values[bottom:])
-		found.warnings = convention.Tie(p.K, last, max(merit(top), merit(bottom-1)), p.Tol, 2*doubt)
+		found.remarks = convention.Tie(p.K, last, max(merit(top), merit(bottom-1)), p.Tol, 2*doubt)
 	}
 	if !p.NoVectors {
 		found.vectors, err = s.Vectors(ctx, dense.Range{To: top}, dense.Range{From: bottom, To: p.n})
@@ -156,8 +160,8 @@ func (p *problem) solveKrylov(ctx context.Context) (*pairs, error) {
 	}
 	which := map[Which]krylov.Which{Largest: krylov.Largest, Smallest: krylov.Smallest, Magnitude: krylov.Magnitude}[p.Which]
 	r, err := krylov.Eigen(ctx, a, which, krylov.Options{
-		K: p.K, Tol: p.Tol, Seed: p.Seed, Threads: p.Threads, Memory: p.spareMemory(),
-		Progress: func(_, converged, wanted int) { p.report("converging", converged, wanted) },
+		K: p.K, Tol: p.Tol, Seed: p.Seed, Threads: p.Threads,
+		Progress: func(_, converged, wanted int) { p.Progress.Report("converging", converged, wanted) },
 	})
 	if missed, ok := errors.AsType[*matrix.AccuracyError](err); ok && p.a != nil {
 		missed.Advice = fmt.Sprintf("%s, or use the dense solver", missed.Advice)
@@ -177,13 +181,7 @@ func (p *problem) noteTie(found *pairs, next float64) {
 		return
 	}
 	merit := func(i int) float64 { return p.Which.merit(found.values[i], 0) }
-	last := slices.MinFunc(positions(p.K), func(i, j int) int { return cmp.Compare(merit(i), merit(j)) })
-	found.warnings = append(found.warnings, convention.Tie(p.K, merit(last), p.Which.merit(next, 0), p.Tol, 2*found.errors[last])...)
+	last := slices.MinFunc(columns.Count(p.K), func(i, j int) int { return cmp.Compare(merit(i), merit(j)) })
+	found.remarks = append(found.remarks, convention.Tie(p.K, merit(last), p.Which.merit(next, 0), p.Tol, 2*found.errors[last])...)
 	found.repeated = p.K == 1 && math.Abs(next-found.values[0]) <= p.Tol*math.Abs(next)
-}
-
-func (p *problem) report(stage string, done, total int) {
-	if p.Progress != nil {
-		p.Progress(stage, done, total)
-	}
 }

@@ -16,6 +16,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/sweep"
 	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
@@ -87,7 +88,7 @@ func mustDecompose(t *testing.T, a matrix.Matrix, opts Options) *Result {
 }
 
 func warned(r *Result, text string) bool {
-	return slices.ContainsFunc(r.Warnings(), func(w matrix.Warning) bool { return strings.Contains(w.Text, text) })
+	return slices.ContainsFunc(r.Remarks(), func(w matrix.Remark) bool { return strings.Contains(w.Text, text) })
 }
 
 // checkPairs checks values within their estimates and the tolerance, residuals,
@@ -151,7 +152,7 @@ func TestEverySolverAndEnd(t *testing.T) {
 						}
 						checkPairs(t, what, a, r, want, norm)
 						if warned(r, "tied") != tied || !r.Symmetric() || r.Solver() != solver {
-							t.Errorf("%s: symmetric %v, solver %s, warnings %v", what, r.Symmetric(), r.Solver(), r.Warnings())
+							t.Errorf("%s: symmetric %v, solver %s, warnings %v", what, r.Symmetric(), r.Solver(), r.Remarks())
 						}
 					}
 				}
@@ -341,15 +342,15 @@ func TestChoice(t *testing.T) {
 		{full(8000), true, Options{K: 3}, matrix.SolverKrylov},
 		{full(4000), true, Options{K: 3000}, matrix.SolverDense},
 		{full(8000), false, Options{K: 3}, matrix.SolverDense},
-		{full(1000), true, Options{K: 100, Memory: 16 << 20}, matrix.SolverKrylov},
+		{full(1000), true, Options{K: 100, Memory: 8 << 20}, matrix.SolverKrylov},
 		{ringLaplacian(t, 60), true, Options{K: 3}, matrix.SolverDense},
 		{ringLaplacian(t, 4000), true, Options{K: 500}, matrix.SolverKrylov},
 	} {
 		n, _ := c.a.Dims()
-		c.opts.Memory = cmp.Or(c.opts.Memory, 8<<30)
+		ctx := run.Begin(t.Context(), cmp.Or(c.opts.Memory, 8<<30))
 		p := newProblem(n, matrix.Float64, c.opts)
-		if p.a, p.symmetric = c.a, c.symmetric; p.choose() != c.want {
-			t.Errorf("n = %d, %+v: chose %s, want %s", n, c.opts, p.choose(), c.want)
+		if p.a, p.symmetric = c.a, c.symmetric; p.choose(ctx) != c.want {
+			t.Errorf("n = %d, %+v: chose %s, want %s", n, c.opts, p.choose(ctx), c.want)
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"os"
 	"testing"
 
-	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -37,7 +36,7 @@ func BenchmarkRead(b *testing.B) {
 			for b.Loop() {
 				r, err := Open(b.Context(), c.opts, path)
 				must(b, err)
-				must(b, source.Each(b.Context(), r, func(matrix.Block) error { return nil }))
+				must(b, each(b.Context(), r, func(matrix.Block) error { return nil }))
 				must(b, r.Close())
 			}
 		})

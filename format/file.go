@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,107 +9,97 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/eckart-go/eckart/internal/formats/images"
 	"github.com/eckart-go/eckart/internal/formats/reshape"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // file is one input, which it opens again whenever its reader cannot rewind.
 type file struct {
-	name   string // for messages
-	path   string
-	stdin  io.Reader // read in place of path, if set
-	folder *folderKind
-	opts   source.Options
-	size   int64        // on disk, or 0
-	read   atomic.Int64 // bytes of that
+	run.Log           // on the options
+	name    string    // its path, unless stdin is set
+	stdin   io.Reader // read in place of a path
+	folder  *folderKind
+	members []string // of the folder
+	opts    Options
+	joined  bool         // whether other inputs are read with it
+	maps    bool         // whether its rows may be a mapping, which ends at Close
+	size    int64        // on disk, or 0
+	read    atomic.Int64 // bytes of that
 
-	firstImages *atomic.Pointer[images.Reader] // shared by the inputs, if there are several
-
-	ctx        context.Context
+	outer      context.Context // with the account of all the files
+	account    context.Context // of what it holds and has to close; nil while it is closed
+	interrupts []io.Closer     // pipes that a reader's goroutines may be waiting on
 	reader     source.Reader
-	finished   source.Reader  // the first reader that came to the end, for its remarks
-	remarks    source.Remarks // on the options
-	cleanups   []func() error // to run last first; nil while the file is closed
-	interrupts []io.Closer    // pipes that a reader's goroutines may be waiting on
+	finished   source.Reader // the first reader that came to the end, for its remarks
+	coding     matrix.Coding // as it is stored
 	used       bool
-	once       bool // whether it can be read only once
-	elastic    bool
 }
 
-// start returns the file at its first row.
-func (f *file) start(ctx context.Context) (source.Reader, error) {
-	f.ctx = ctx
-	if f.cleanups != nil && (!f.used || source.Rewind(f.reader) == nil) {
-		f.used = false
-		return f, nil
-	}
-	if f.once {
-		return nil, fmt.Errorf("%s cannot be read twice", f.name)
+// piped reports whether the file's bytes come only once.
+func (f *file) piped() bool { return f.size == 0 && f.folder == nil }
+
+// start brings the file to its first row.
+func (f *file) start() error {
+	if f.account != nil {
+		if !f.used {
+			return nil
+		}
+		if rewind := f.reader.Abilities().Rewind; rewind != nil {
+			f.used = false
+			return typed(f.name, rewind())
+		}
 	}
 	f.Close()
-	r, err := f.open(ctx)
-	if err != nil {
-		return nil, err
+	f.account = run.Begin(f.outer, 0)
+	r, err := f.open(f.account)
+	if err == nil && f.reader != nil && !sameColumns(f.reader.Schema(), r.Schema()) {
+		err = fmt.Errorf("%s: its columns changed while it was read", f.name)
 	}
-	if f.reader != nil && !sameColumns(f.reader.Schema(), r.Schema()) {
-		return nil, fmt.Errorf("%s: its columns changed while it was read", f.name)
+	if err != nil {
+		f.Close()
+		return typed(f.name, err)
 	}
 	f.reader, f.used = r, false
-	f.once = f.size == 0 && f.folder == nil && source.Rewind(r) != nil
-	return f, nil
+	return nil
 }
 
 func sameColumns(a, b matrix.Schema) bool {
-	return a.Cols == b.Cols && a.Element == b.Element && a.Sparse == b.Sparse &&
+	return a.Cols == b.Cols && a.Element == b.Element && a.Sparse == b.Sparse && a.Coding == b.Coding &&
 		slices.Equal(a.Names, b.Names) && slices.Equal(a.LabelNames, b.LabelNames)
 }
 
 func (f *file) open(ctx context.Context) (source.Reader, error) {
-	var k *kind
-	var r source.Reader
-	var err error
-	if f.folder != nil {
-		k = &f.folder.kind
-		r, err = f.folder.open(ctx, f.path, f.opts, func(path string) (source.Input, error) { return f.input(ctx, path) })
-	} else {
-		k, r, err = f.openAsItsKind(ctx)
-	}
+	k, r, err := f.openAsItsKind(ctx)
 	if err != nil {
 		return nil, err
 	}
-	f.onClose(func() error { return r.Close() })
-	if err := joinImages(f.firstImages, r); err != nil {
-		return nil, err
-	}
-	f.elastic = k.elastic && !f.opts.Transpose && !f.opts.Selects()
+	run.Defer(ctx, r.Close)
+	f.coding = r.Schema().Coding
 	f.warnOfUnused(k)
 	if !k.selects {
-		selected, err := reshape.Select(f.name, r, f.opts)
-		if err != nil {
-			return nil, err
-		}
-		r = selected
+		r, err = reshape.Select(f.name, r, f.opts)
 	}
-	if f.opts.Transpose {
-		turned, err := reshape.Transpose(ctx, f.name, r, f.opts)
-		if err != nil {
-			return nil, err
-		}
-		r = turned
+	if err == nil && f.opts.Transpose {
+		r, err = reshape.Transpose(ctx, f.name, r, f.opts)
 	}
-	return r, nil
+	return r, err
 }
 
 func (f *file) openAsItsKind(ctx context.Context) (*kind, source.Reader, error) {
-	in, err := f.input(ctx, f.path)
+	if f.folder != nil {
+		open := func(path string) (source.Input, error) { return f.input(ctx, path) }
+		r, err := f.folder.open(ctx, source.Folder{Path: f.name, Names: f.members, Open: open, Joined: f.joined}, f.opts)
+		return &f.folder.kind, r, err
+	}
+	in, err := f.input(ctx, f.name)
 	if err != nil {
 		return nil, nil, err
 	}
-	k, err := recognize(in, f.path, f.opts.Format)
+	k, err := recognize(in, f.name, f.opts.Format)
 	if err == nil && k.seeks && in.At == nil {
-		in, err = f.stage(in)
+		in, err = f.stage(ctx, in)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -121,37 +112,36 @@ func (f *file) openAsItsKind(ctx context.Context) (*kind, source.Reader, error) 
 func (f *file) warnOfUnused(k *kind) {
 	o := f.opts
 	for _, option := range []struct {
-		flag  string
+		name  string
 		given bool
 	}{
-		{"--skip", o.Skip > 0}, {"--skip-after-header", o.SkipAfterHeader > 0}, {"--skip-footer", o.SkipFooter > 0},
-		{"--triplets", len(o.Triplets) > 0}, {"--sheet", o.Sheet != ""}, {"--array", o.Array != ""},
-		{"--field", o.Field != ""}, {"--width", o.Width > 0},
+		{"Skip", o.Skip > 0}, {"SkipAfterHeader", o.SkipAfterHeader > 0}, {"SkipFooter", o.SkipFooter > 0},
+		{"Triplets", len(o.Triplets) > 0}, {"Sheet", o.Sheet != ""}, {"Array", o.Array != ""},
+		{"Field", o.Field != ""}, {"Width", o.Width > 0},
 	} {
-		if option.given && !slices.Contains(k.takes, option.flag) {
-			f.remarks.Warnf("%s: %s does not apply to the %s format, and is ignored", f.name, option.flag, k.name)
+		if option.given && !slices.Contains(k.takes, option.name) {
+			f.Add(matrix.Warning.Remark("option-ignored", "%s: Options.%s does not apply to the %s format, and is ignored", f.name, option.name, k.name))
 		}
 	}
 }
 
-func (f *file) onClose(cleanup func() error) { f.cleanups = append(f.cleanups, cleanup) }
-
 // rest closes a file that has no index to serve and can be opened again.
 func (f *file) rest() {
-	if f.Index() == nil && f.size > 0 {
+	if f.size > 0 && f.Abilities().Index == nil {
 		f.Close()
 	}
 }
 
-func (f *file) Close() (err error) {
+// Close cannot fail, because nothing was written.
+func (f *file) Close() error {
 	for _, pipe := range f.interrupts {
 		pipe.Close()
 	}
-	for _, cleanup := range slices.Backward(f.cleanups) {
-		err = errors.Join(err, cleanup())
+	if f.account != nil {
+		run.End(f.account)
 	}
-	f.cleanups, f.interrupts = nil, nil
-	return err
+	f.account, f.interrupts = nil, nil
+	return nil
 }
 
 func (f *file) Schema() matrix.Schema { return f.reader.Schema() }
@@ -162,32 +152,22 @@ func (f *file) Next(ctx context.Context) (matrix.Block, error) {
 	if errors.Is(err, io.EOF) && f.finished == nil {
 		f.finished = f.reader
 	}
-	return b, err
+	return b, typed(f.name, err)
 }
 
-func (f *file) Rewind() error {
-	_, err := f.start(f.ctx)
-	return err
-}
-
-func (f *file) Index() matrix.Index { return source.IndexOf(f.reader) }
-
-func (f *file) Load(ctx context.Context, limit int64) (matrix.Block, error) {
-	return source.Load(ctx, f.reader, limit)
+func (f *file) Abilities() (can matrix.Abilities) {
+	if f.account != nil {
+		can = f.reader.Abilities()
+	}
+	if can.Rewind != nil || !f.piped() {
+		can.Rewind = f.start
+	}
+	return guard(can, f.name, nil)
 }
 
 // informed returns the reader that has seen the most of the file.
-func (f *file) informed() source.Reader {
-	if f.finished != nil {
-		return f.finished
-	}
-	return f.reader
-}
+func (f *file) informed() source.Reader { return cmp.Or(f.finished, f.reader) }
 
 func (f *file) Locate(row, column int) string { return f.informed().Locate(row, column) }
 
-func (f *file) Notes() []string { return f.informed().Notes() }
-
-func (f *file) Warnings() []string {
-	return slices.Concat(f.remarks.Warnings(), f.informed().Warnings())
-}
+func (f *file) Remarks() []matrix.Remark { return append(f.Log.Remarks(), f.informed().Remarks()...) }

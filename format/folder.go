@@ -15,6 +15,8 @@ import (
 
 	"github.com/eckart-go/eckart/internal/formats/imagefile"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/matrix"
 )
 
 // folderKind is a format whose files make one matrix together.
@@ -22,24 +24,23 @@ type folderKind struct {
 	kind
 	// matches reports whether a folder with these files is of the kind.
 	matches func(names []string) bool
-	// open reads the folder. The inputs that it gets from openFile are closed for it.
-	open func(ctx context.Context, dir string, opts source.Options, openFile func(path string) (source.Input, error)) (source.Reader, error)
+	open    func(context.Context, source.Folder, Options) (source.Reader, error)
 }
 
 // find returns the inputs that a name stands for.
-func find(name string, opts source.Options, stdin io.Reader, remarks *source.Remarks) ([]*file, error) {
+func find(name string, opts Options, remarks *run.Log) ([]*file, error) {
 	if name == "-" {
-		if stdin == nil {
+		if opts.Stdin == nil {
 			return nil, errors.New(`there is no standard input to read for "-"`)
 		}
-		return []*file{{name: "standard input", stdin: stdin, opts: opts, size: redirectedSize(stdin)}}, nil
+		return []*file{{name: "standard input", stdin: opts.Stdin, opts: opts, size: redirectedSize(opts.Stdin)}}, nil
 	}
 	info, err := os.Stat(name)
 	if err != nil {
 		return nil, cannotRead(name, err)
 	}
 	if !info.IsDir() {
-		return []*file{{name: name, path: name, opts: opts, size: regularSize(info)}}, nil
+		return []*file{{name: name, opts: opts, size: regularSize(info)}}, nil
 	}
 	entries, err := os.ReadDir(name)
 	if err != nil {
@@ -51,7 +52,8 @@ func find(name string, opts source.Options, stdin io.Reader, remarks *source.Rem
 	}
 	for i, k := range folderKinds {
 		if strings.EqualFold(opts.Format, k.name) || opts.Format == "" && k.matches(names) {
-			return []*file{{name: name, path: name, folder: &folderKinds[i], opts: opts}}, nil
+			slices.SortStableFunc(names, compareNaturally)
+			return []*file{{name: name, folder: &folderKinds[i], members: names, opts: opts}}, nil
 		}
 	}
 	return findParts(name, opts, remarks)
@@ -79,7 +81,7 @@ func redirectedSize(stdin io.Reader) int64 {
 
 // findParts returns the data files in and below a folder, as Spark, Dask and
 // pyarrow write them: names that begin with "." or "_" are not data.
-func findParts(dir string, opts source.Options, remarks *source.Remarks) ([]*file, error) {
+func findParts(dir string, opts Options, remarks *run.Log) ([]*file, error) {
 	byKind := map[string][]*file{}
 	var partitioned, pictures bool
 	err := fs.WalkDir(os.DirFS(dir), ".", func(relative string, entry fs.DirEntry, err error) error {
@@ -107,7 +109,7 @@ func findParts(dir string, opts source.Options, remarks *source.Remarks) ([]*fil
 				return cannotRead(path, err)
 			}
 			if regularSize(info) > 0 {
-				byKind[k.name] = append(byKind[k.name], &file{name: path, path: path, opts: opts, size: info.Size()})
+				byKind[k.name] = append(byKind[k.name], &file{name: path, opts: opts, size: info.Size()})
 			}
 		}
 		return nil
@@ -125,13 +127,13 @@ func findParts(dir string, opts source.Options, remarks *source.Remarks) ([]*fil
 	case len(found) == 1:
 		chosen = found[0]
 	case byKind[chosen] == nil:
-		return nil, fmt.Errorf("%s holds files of several formats (%s); name the files, or choose with --format", dir, strings.Join(found, ", "))
+		return nil, fmt.Errorf("%s holds files of several formats (%s); name the files, or choose with Options.Format", dir, strings.Join(found, ", "))
 	}
 	files := byKind[chosen]
-	slices.SortFunc(files, func(a, b *file) int { return cmp.Or(compareNaturally(a.path, b.path), cmp.Compare(a.path, b.path)) })
-	remarks.Notef("%s: its %s files are read as one data set, in the order of their names (%d in all)", dir, chosen, len(files))
+	slices.SortFunc(files, func(a, b *file) int { return cmp.Or(compareNaturally(a.name, b.name), cmp.Compare(a.name, b.name)) })
+	remarks.Add(matrix.Note.Remark("folder-parts", "%s: its %s files are read as one data set, in the order of their names (%d in all)", dir, chosen, len(files)))
 	if partitioned {
-		remarks.Notef("%s: the values in the names of its folders (key=value) are not read as columns", dir)
+		remarks.Add(matrix.Decision.Remark("partitions-ignored", "%s: the values in the names of its folders (key=value) are not read as columns", dir))
 	}
 	return files, nil
 }

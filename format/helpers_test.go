@@ -1,6 +1,7 @@
 package format
 
 import (
+	"context"
 	"errors"
 	"io"
 	"math"
@@ -10,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -73,37 +76,60 @@ func read(t testing.TB, opts Options, names ...string) (contents, *Reader) {
 	r := open(t, opts, names...)
 	first, err := pass(t, r)
 	must(t, err)
-	notes := r.Notes()
-	for range 2 { // the second of these is spooled, if there is no index
-		must(t, r.Rewind())
-		r.Spool()
+	remarks := r.Remarks()
+	for range 2 {
+		must(t, r.Abilities().Rewind())
 		again, err := pass(t, r)
 		must(t, err)
 		same(t, "a later pass", again, first)
 	}
-	if !slices.Equal(r.Notes(), notes) {
-		t.Errorf("the notes %q became %q", notes, r.Notes())
+	if !slices.Equal(r.Remarks(), remarks) {
+		t.Errorf("the remarks %q became %q", remarks, r.Remarks())
 	}
 	if done, total := r.Progress(); done != total || int(total) != len(first.rows) {
 		t.Errorf("progress ended at %d of %d", done, total)
 	}
+	ctx := run.Begin(t.Context(), 0)
+	defer run.End(ctx)
+	set, err := dataset.Open(ctx, r)
+	must(t, err)
+	index, err := set.Index(ctx) // the reader's own, or else that of a spool
+	must(t, err)
 	var indexed, loaded contents
 	var scratch []byte
-	index := r.Index()
 	for from, step := 0, 1; from < index.Len(); from, step = from+step, 2*step {
 		b, err := index.ReadRows(from, min(from+step, index.Len()), &scratch)
 		must(t, err)
-		must(t, b.Values.Validate())
+		must(t, b.Validate())
 		indexed.add(b)
 	}
 	indexed.labels = first.labels
 	same(t, "the index", indexed, first)
-	if b, err := r.Load(t.Context(), 1<<30); !errors.Is(err, errors.ErrUnsupported) {
-		must(t, err)
-		loaded.add(b)
-		same(t, "loading", loaded, first)
-	}
+	b, err := r.Load(t.Context(), 1<<30)
+	must(t, err)
+	loaded.add(b)
+	same(t, "loading", loaded, first)
 	return first, r
+}
+
+// each calls use with the remaining blocks of a stream.
+func each(ctx context.Context, s matrix.Stream, use func(matrix.Block) error) error {
+	for {
+		b, err := s.Next(ctx)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			err = use(b)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func warnings(r *Reader) []matrix.Remark {
+	return slices.DeleteFunc(r.Remarks(), func(r matrix.Remark) bool { return r.Level != matrix.Warning })
 }
 
 func same(t testing.TB, what string, got, want contents) {
@@ -136,6 +162,11 @@ func refused(t testing.TB, want string, opts Options, names ...string) {
 	}
 	if err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("%v: got the error %v, want %q", names, err, want)
+	}
+	switch err.(type) { //nolint:errorlint // the promise is about the error itself
+	case *FileError, *matrix.OptionError, *ModelError:
+	default:
+		t.Errorf("%v: the error %v is a %T", names, err, err)
 	}
 }
 

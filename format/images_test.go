@@ -36,7 +36,7 @@ func TestFolderOfImages(t *testing.T) {
 		}
 		defer r.Close()
 		for range 2 {
-			all, err := dataset.Collect(t.Context(), r, 0)
+			all, err := dataset.Collect(t.Context(), r)
 			if err != nil || r.Rewind() != nil {
 				t.Fatal(err)
 			}
@@ -44,7 +44,8 @@ func TestFolderOfImages(t *testing.T) {
 				t.Errorf("got %v for %v", got, all.Labels)
 			}
 		}
-		if warnings := r.Warnings(); len(warnings) != 1 || !strings.Contains(warnings[0], "labels.csv") {
+		warnings := slices.DeleteFunc(r.Remarks(), func(r matrix.Remark) bool { return r.Level != matrix.Warning })
+		if len(warnings) != 1 || !strings.Contains(warnings[0].Text, "labels.csv") {
 			t.Errorf("the warnings are %q", warnings)
 		}
 	}
@@ -64,7 +65,7 @@ func TestFolderOfImages(t *testing.T) {
 		put("b.png", img)
 		r, err := format.Open(t.Context(), format.Options{}, dir)
 		if err == nil {
-			_, err = dataset.Drain(t.Context(), r)
+			_, err = dataset.Collect(t.Context(), r)
 			r.Close()
 		}
 		if err == nil || !strings.Contains(err.Error(), text) {

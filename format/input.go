@@ -2,7 +2,6 @@ package format
 
 import (
 	"bufio"
-	"cmp"
 	"compress/bzip2"
 	"context"
 	"errors"
@@ -19,7 +18,8 @@ import (
 
 	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/formats/source"
-	"github.com/eckart-go/eckart/internal/run/bytesize"
+	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/matrix"
 )
 
 const bufferBytes = 64 << 10
@@ -123,7 +123,7 @@ func (f *file) stored(ctx context.Context, path string) (source.Input, error) {
 		if err != nil {
 			return in, cannotRead(path, err)
 		}
-		f.onClose(opened.Close)
+		run.Defer(ctx, opened.Close)
 		in.Name, stream = path, opened
 	}
 	f.read.Store(0)
@@ -139,9 +139,12 @@ func (f *file) stored(ctx context.Context, path string) (source.Input, error) {
 	if err != nil {
 		return in, cannotRead(path, err)
 	}
-	var mapper scratch.Mapper
-	f.onClose(func() error { mapper.Close(); return nil })
-	in.At, in.Size, in.Map = counter{opened, &f.read}, info.Size(), mapper.Of(opened)
+	in.At, in.Size = counter{opened, &f.read}, info.Size()
+	if f.maps {
+		var mapper scratch.Mapper
+		run.Defer(ctx, func() error { mapper.Close(); return nil })
+		in.Map = mapper.Of(opened)
+	}
 	in.Reader = bufio.NewReaderSize(io.NewSectionReader(in.At, 0, in.Size), bufferBytes)
 	return in, nil
 }
@@ -169,22 +172,20 @@ func (c counter) ReadAt(p []byte, offset int64) (int, error) {
 func (f *file) pump(ctx context.Context, produce func(io.Writer) error) *bufio.Reader {
 	r, w := io.Pipe()
 	stop := context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
-	f.onClose(func() error { stop(); return nil })
+	run.Defer(ctx, func() error { stop(); return nil })
 	f.interrupts = append(f.interrupts, r)
 	go func() { w.CloseWithError(produce(w)) }()
 	return bufio.NewReaderSize(r, bufferBytes)
 }
 
 // stage copies an input to where it can be read in any order.
-func (f *file) stage(in source.Input) (source.Input, error) {
-	var store scratch.Store
-	f.onClose(store.Close)
-	n, err := io.Copy(&store, io.LimitReader(in.Reader, source.MaxUnpacked+1))
-	if n > source.MaxUnpacked {
-		err = cmp.Or(err, fmt.Errorf("from a pipe or a compressed file this format is limited to %s; name the plain file", bytesize.Format(source.MaxUnpacked)))
+func (f *file) stage(ctx context.Context, in source.Input) (source.Input, error) {
+	in, err := in.Stage(ctx, source.MaxUnpacked+1)
+	if in.Size > source.MaxUnpacked {
+		return in, in.Errorf("from a pipe or a compressed file this format is limited to %s; name the plain file", matrix.Bytes(source.MaxUnpacked))
 	}
-	if err != nil {
-		return in, in.Errorf("%w", err)
+	if !f.maps {
+		in.Map = nil
 	}
-	return store.Input(in.Name)
+	return in, err
 }

@@ -1,13 +1,13 @@
 package format
 
 import (
-	"context"
-	"errors"
 	"regexp"
 	"strings"
 
+	"github.com/eckart-go/eckart/internal/fitted/npyheader"
 	"github.com/eckart-go/eckart/internal/formats/arrow"
 	"github.com/eckart-go/eckart/internal/formats/idx"
+	"github.com/eckart-go/eckart/internal/formats/images"
 	"github.com/eckart-go/eckart/internal/formats/jsonl"
 	"github.com/eckart-go/eckart/internal/formats/libsvm"
 	"github.com/eckart-go/eckart/internal/formats/market"
@@ -15,67 +15,58 @@ import (
 	"github.com/eckart-go/eckart/internal/formats/npz"
 	"github.com/eckart-go/eckart/internal/formats/parquet"
 	"github.com/eckart-go/eckart/internal/formats/raw"
-	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/formats/table"
 	"github.com/eckart-go/eckart/internal/formats/tenx"
 	"github.com/eckart-go/eckart/internal/formats/vecs"
 	"github.com/eckart-go/eckart/internal/formats/xlsx"
 )
 
-var tableFlags = []string{"--skip", "--skip-after-header", "--skip-footer", "--triplets"}
+var tableOptions = []string{"Skip", "SkipAfterHeader", "SkipFooter", "Triplets"}
 
 // kinds lists the formats of single files. The first is for what no other claims.
 var kinds = []kind{
-	{name: "csv", extensions: []string{".csv"}, open: table.Open, create: table.CreateCSV, takes: tableFlags, selects: true},
-	{name: "tsv", extensions: []string{".tsv", ".tab"}, open: table.Open, create: table.CreateTSV, takes: tableFlags, selects: true},
+	{name: "csv", extensions: []string{".csv"}, open: table.Open, create: table.CreateCSV, takes: tableOptions, selects: true},
+	{name: "tsv", extensions: []string{".tsv", ".tab"}, open: table.Open, create: table.CreateTSV, takes: tableOptions, selects: true},
 	{
 		name: "xlsx", extensions: []string{".xlsx", ".xlsm"}, magic: isWorkbook, open: xlsx.Open, create: xlsx.Create,
-		takes: append([]string{"--sheet"}, tableFlags...), binary: true, seeks: true, selects: true,
+		takes: append([]string{"Sheet"}, tableOptions...), binary: true, seeks: true, selects: true,
 	},
-	{name: "jsonl", extensions: []string{".jsonl", ".ndjson", ".json"}, magic: isJSON, open: jsonl.Open, takes: []string{"--field"}, selects: true},
-	{name: "word2vec", extensions: []string{".vec", ".glove"}, open: table.OpenWords, takes: tableFlags, selects: true},
-	{name: "npy", extensions: []string{".npy"}, magic: begins(npy.Magic), open: npy.Open, create: npy.Create, binary: true},
-	{name: "npz", extensions: []string{".npz"}, magic: isArrays, open: openArrays, create: npz.Create, takes: []string{"--array"}, binary: true, seeks: true},
+	{name: "jsonl", extensions: []string{".jsonl", ".ndjson", ".json"}, magic: isJSON, open: jsonl.Open, takes: []string{"Field"}, selects: true},
+	{name: "word2vec", extensions: []string{".vec", ".glove"}, open: table.OpenWords, takes: tableOptions, selects: true},
+	{name: "npy", extensions: []string{".npy"}, magic: begins(npyheader.Magic), open: npy.Open, create: npy.Create, binary: true},
+	{name: "npz", extensions: []string{".npz"}, magic: isArrays, open: npz.Open, create: npz.Create, takes: []string{"Array"}, binary: true, seeks: true},
 	{
 		name: "parquet", extensions: []string{".parquet", ".parq", ".pq"}, open: parquet.Open, create: parquet.Create,
 		magic: begins("PAR1\x15"), // with the start of a page or footer, as a table's first name may be PAR1
-		takes: []string{"--field"}, binary: true, seeks: true, selects: true,
+		takes: []string{"Field"}, binary: true, seeks: true, selects: true,
 	},
 	{
 		name: "arrow", extensions: []string{".arrow", ".feather", ".ipc"}, magic: begins(arrow.FileMagic), open: arrow.Open, create: arrow.CreateFile,
-		takes: []string{"--field"}, binary: true, seeks: true, selects: true,
+		takes: []string{"Field"}, binary: true, seeks: true, selects: true,
 	},
 	{
 		name: "arrows", extensions: []string{".arrows"}, magic: begins(arrow.StreamMagic), open: arrow.Open, create: arrow.CreateStream,
-		takes: []string{"--field"}, binary: true, selects: true,
+		takes: []string{"Field"}, binary: true, selects: true,
 	},
 	{name: "mtx", extensions: []string{".mtx", ".mm"}, magic: market.Begins, open: market.Open, create: market.Create},
-	{name: "libsvm", extensions: []string{".libsvm", ".svm", ".svmlight"}, magic: libsvm.Begins, open: libsvm.Open, takes: []string{"--width"}, elastic: true},
-	{name: "libsvm0", open: libsvm.OpenFromZero, takes: []string{"--width"}, elastic: true},
+	{name: "libsvm", extensions: []string{".libsvm", ".svm", ".svmlight"}, magic: libsvm.Begins, open: libsvm.Open, takes: []string{"Width"}},
+	{name: "libsvm0", open: libsvm.OpenFromZero, takes: []string{"Width"}},
 	{name: "fvecs", extensions: []string{".fvecs"}, open: vecs.Opener(raw.Float, 4), binary: true},
 	{name: "bvecs", extensions: []string{".bvecs"}, open: vecs.Opener(raw.Unsigned, 1), binary: true},
 	{name: "ivecs", extensions: []string{".ivecs"}, open: vecs.Opener(raw.Signed, 4), binary: true},
-	{name: "f32", extensions: []string{".f32", ".raw", ".float32"}, open: vecs.OpenBare, takes: []string{"--width"}, binary: true},
+	{name: "f32", extensions: []string{".f32", ".raw", ".float32"}, open: vecs.OpenBare, takes: []string{"Width"}, binary: true},
 	{name: "idx", extensions: []string{".idx"}, magic: idx.Begins, open: idx.Open, binary: true},
 }
 
 // folderKinds lists the formats that are folders. The first that matches is taken.
 var folderKinds = []folderKind{
 	{kind: kind{name: "10x"}, matches: tenx.Matches, open: tenx.Open},
-	imageFolder,
+	{kind: kind{name: "images"}, matches: images.Matches, open: images.Open},
 }
 
 func isArrays(head string) bool {
 	member := firstMember(head)
 	return member == "meta.json" || strings.HasSuffix(member, ".npy")
-}
-
-func openArrays(ctx context.Context, in source.Input, opts source.Options) (source.Reader, error) {
-	r, err := npz.Open(ctx, in, opts)
-	if model, ok := errors.AsType[*npz.ModelError](err); ok {
-		err = &ModelError{Name: in.Name, Kind: model.Kind}
-	}
-	return r, err
 }
 
 func isWorkbook(head string) bool {

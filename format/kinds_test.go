@@ -10,8 +10,9 @@ import (
 	"testing"
 
 	"github.com/eckart-go/eckart/internal/fitted/container"
-	"github.com/eckart-go/eckart/internal/formats/npy"
+	"github.com/eckart-go/eckart/internal/fitted/npyheader"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -33,7 +34,7 @@ var samples = map[string]string{
 	"a.fvecs":  length2 + one + two + length2 + "\x00\x00\x00\x00" + one,
 	"a.bvecs":  length2 + "\x01\x02" + length2 + "\x00\x01",
 	"a-idx3":   "\x00\x00\x0b\x03\x00\x00\x00\x02\x00\x00\x00\x01\x00\x00\x00\x02\x00\x01\x00\x02\x00\x00\x00\x01",
-	"a.npy":    npy.Magic + "\x01\x00\x38\x00{'shape': (2L, 2L), 'fortran_order': True, 'descr':'u1'}\x01\x00\x02\x01",
+	"a.npy":    npyheader.Magic + "\x01\x00\x38\x00{'shape': (2L, 2L), 'fortran_order': True, 'descr':'u1'}\x01\x00\x02\x01",
 }
 
 func TestSamples(t *testing.T) {
@@ -68,17 +69,17 @@ func TestRefusals(t *testing.T) {
 		{"a.fvecs", length2 + one + two + "\x01\x00\x00\x00" + one + two, "vector 2 has 1 values"},
 		{"a.fvecs", length2 + one, "not a whole number of rows"},
 		{"a.fvecs", one + two, "does not begin with the length"},
-		{"a.f32", one, "give --width"},
+		{"a.f32", one, "give Options.Width"},
 		{"a.idx", "\x00\x00\x08\x02\x7f\xff\xff\xff\x00\x00\x10\x00", "cut short"},
-		{"a.npy", string(npy.EncodeHeader("<f8", 1<<30, 1<<20)), "cut short"},
-		{"a.npy", string(npy.EncodeHeader("<f8", 2, 1<<30)), "the limit is"},
-		{"a.npy", string(npy.EncodeHeader("<f8", 0, 3)), "holds no numbers"},
+		{"a.npy", string(npyheader.Encode("<f8", 1<<30, 1<<20)), "cut short"},
+		{"a.npy", string(npyheader.Encode("<f8", 2, 1<<30)), "the limit is"},
+		{"a.npy", string(npyheader.Encode("<f8", 0, 3)), "holds no numbers"},
 	} {
 		refused(t, c[2], Options{}, put(t, c[0], c[1]))
 	}
 	refused(t, "of memory", piped(banner+"9 9 999999999999\n"), "-")
-	if _, r := read(t, piped(symmetric+"2 2 2\n1 2 1\n2 1 1\n"), "-"); len(r.Warnings()) != 1 {
-		t.Errorf("both triangles drew the warnings %q", r.Warnings())
+	if _, r := read(t, piped(symmetric+"2 2 2\n1 2 1\n2 1 1\n"), "-"); len(warnings(r)) != 1 {
+		t.Errorf("both triangles drew the warnings %q", warnings(r))
 	}
 }
 
@@ -98,11 +99,11 @@ func TestLIBSVMWidths(t *testing.T) {
 	if place := r.Locate(1, 2); place != long+", line 2, index 3" {
 		t.Error(place)
 	}
-	got, _ = read(t, Options{WantedCols: 3, Format: "libsvm0"}, short)
+	got, _ = read(t, Options{Expect: matrix.Contract{Cols: 3}, Format: "libsvm0"}, short)
 	sameRows(t, "for a model", got.rows, [][]float64{{0, 5, 0}})
 	got, _ = read(t, Options{}, long, put(t, "c.csv", "0.5,0,1\n"))
 	sameRows(t, "with dense rows", got.rows, [][]float64{{0, 0, 7}, {0.5, 0, 1}})
-	refused(t, "past --width 2", Options{Width: 2}, long)
+	refused(t, "past Options.Width 2", Options{Width: 2}, long)
 }
 
 func TestFaultFarDown(t *testing.T) {
@@ -167,12 +168,14 @@ func FuzzReaders(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, format uint8, data []byte) {
 		k := byFormat(formats[int(format)%len(formats)])
-		r, err := k.open(t.Context(), source.Bytes("f", data), source.Options{Width: int(format) / 32, Memory: 16 << 20, Threads: 1})
+		ctx := run.Begin(t.Context(), 16<<20)
+		defer run.End(ctx)
+		r, err := k.open(ctx, source.Bytes("f", data), Options{Width: int(format) / 32, Threads: 1})
 		if err != nil {
 			return
 		}
 		defer r.Close()
-		_ = source.Each(t.Context(), r, func(b matrix.Block) error {
+		_ = each(t.Context(), r, func(b matrix.Block) error {
 			must(t, b.Values.Validate())
 			return nil
 		})

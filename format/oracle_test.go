@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/eckart-go/eckart/internal/formats/raw"
-	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -51,7 +50,7 @@ func (c oracleCase) check(t *testing.T) {
 	want := []byte(get(t, c.Want))
 	r, rows := open(t, c.Options, c.Path), 0
 	var got [][]float64
-	must(t, source.Each(t.Context(), r, func(b matrix.Block) error {
+	must(t, each(t.Context(), r, func(b matrix.Block) error {
 		must(t, b.Values.Validate())
 		stored := raw.Stored[float64](b.Values)
 		for i := range b.Len() {

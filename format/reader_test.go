@@ -70,8 +70,8 @@ func TestColumnsOfAnArray(t *testing.T) {
 		t.Error(place)
 	}
 	refused(t, "give a position from 1 to 5", Options{Columns: []string{"x"}}, path)
-	if _, r := read(t, Options{Skip: 1}, path); len(r.Warnings()) != 1 {
-		t.Errorf("--skip was ignored with the warnings %q", r.Warnings())
+	if _, r := read(t, Options{Skip: 1}, path); len(warnings(r)) != 1 {
+		t.Errorf("Options.Skip was ignored with the warnings %q", warnings(r))
 	}
 }
 
@@ -88,11 +88,11 @@ func TestSeveralFiles(t *testing.T) {
 	single := save(t, "c.npy", tableOf(matrix.NewDense(1, 2, []float32{7, 8})))
 	got, r := read(t, Options{}, a, b, single)
 	same(t, "chained", got, contents{rows: [][]float64{{1.5, 2}, {3, 4}, {5.5, 6}, {7, 8}}, labels: [][]string{{"p"}, {"q"}, {"r"}, {""}}})
-	if place := r.Locate(2, 1); place != b+`, line 2, column "Y"` || len(r.Warnings()) != 1 {
-		t.Error(place, r.Warnings())
+	if place := r.Locate(2, 1); place != b+`, line 2, column "Y"` || len(warnings(r)) != 1 {
+		t.Error(place, warnings(r))
 	}
 	double := save(t, "d.npy", tableOf(matrix.NewDense(2, 2, []float64{0.1, 2, 3, 4})))
-	if open(t, Options{}, double, single).Index() == nil {
+	if open(t, Options{}, double, single).Abilities().Index == nil {
 		t.Error("arrays together have no index")
 	}
 	got, _ = read(t, Options{}, double, single, double)

@@ -2,7 +2,6 @@ package format
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -16,11 +15,10 @@ type kind struct {
 	magic      func(head string) bool // whether a file begins as only this format does; may be nil
 	open       source.Opener
 	create     source.Creator // nil if it is only read
-	takes      []string       // which of the flags that only some formats have it heeds
+	takes      []string       // which of the options that only some formats have it heeds
 	binary     bool           // it cannot be shown on a terminal
 	seeks      bool           // its reader needs Input.At
 	selects    bool           // its reader chooses columns itself
-	elastic    bool           // a file need not show its last columns if they are zero
 }
 
 // Formats returns the names that [Options].Format takes.
@@ -70,7 +68,7 @@ func recognize(in source.Input, path, format string) (*kind, error) {
 		if k := byFormat(format); k != nil {
 			return k, nil
 		}
-		return nil, fmt.Errorf("--format %q is not a format of a file; choose from %s", format, strings.Join(Formats(), ", "))
+		return nil, source.BadOption("Format", "%q is not a format of a file; choose from %s", format, strings.Join(Formats(), ", "))
 	}
 	named := byName(path)
 	if named != nil && named.binary && (named.magic == nil || named.magic(first)) {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/run/atomicfile"
 	"github.com/eckart-go/eckart/matrix"
@@ -29,7 +30,8 @@ type Writer struct {
 	file    *atomicfile.File // nil for standard output
 	packer  io.WriteCloser   // nil without compression
 	buffer  *bufio.Writer
-	encoder source.Writer // nil once flushed or closed
+	encoder source.Writer    // nil once flushed or closed
+	stores  []*scratch.Store // of the encoder
 	rows    int
 	err     error
 }
@@ -38,9 +40,9 @@ type Writer struct {
 // so that a mistake shows before any work is done.
 func CanCreate(name string) error {
 	if _, _, err := outputKind(name, ""); err != nil || name == "-" {
-		return err
+		return typed(name, err)
 	}
-	return atomicfile.Check(name)
+	return typed(name, atomicfile.Check(name))
 }
 
 func outputKind(name, format string) (*kind, *codec, error) {
@@ -73,7 +75,8 @@ func outputKind(name, format string) (*kind, *codec, error) {
 // be 0 if it is not known. Binary formats store float32 if its Element is
 // Float32 or Float16, and otherwise float64. Formats without a place for names
 // and labels (.npy, .npz, .mtx) leave them out.
-func Create(name string, schema matrix.Schema, opts WriteOptions) (*Writer, error) {
+func Create(name string, schema matrix.Schema, opts WriteOptions) (_ *Writer, err error) {
+	defer func() { err = typed(name, err) }()
 	k, compression, err := outputKind(name, opts.Format)
 	switch {
 	case err != nil:
@@ -102,14 +105,26 @@ func Create(name string, schema matrix.Schema, opts WriteOptions) (*Writer, erro
 		if destination = w.buffer; w.file != nil && !w.file.Direct() && compression == nil {
 			destination = patchable{w.buffer, w.file}
 		}
-		w.encoder, err = k.create(destination, schema, source.WriteOptions{Terminal: opts.Terminal, Threads: opts.Threads})
+		w.encoder, err = k.create(destination, schema, source.WriteOptions{Terminal: opts.Terminal, Threads: opts.Threads, Scratch: w.scratch})
 	}
 	if err != nil {
-		w.encoder = nil
 		w.Close()
 		return nil, w.fail(err)
 	}
 	return w, nil
+}
+
+func (w *Writer) scratch() *scratch.Store {
+	w.stores = append(w.stores, new(scratch.Store))
+	return w.stores[len(w.stores)-1]
+}
+
+// release lets go of the encoder and its temporary files.
+func (w *Writer) release() {
+	for _, store := range w.stores {
+		store.Close()
+	}
+	w.encoder, w.stores = nil, nil
 }
 
 // patchable lets a format go back and complete its header.
@@ -133,24 +148,16 @@ func (w *Writer) Write(b matrix.Block) error {
 	case w.encoder == nil:
 		return w.fail(errors.New("rows came after the end"))
 	}
-	if err := cmp.Or(b.Values.Validate(), w.fits(b)); err != nil || b.Len() == 0 {
+	err := b.Validate()
+	if _, cols := b.Values.Dims(); err == nil && (cols != w.schema.Cols || len(b.Labels) < len(w.schema.LabelNames)) {
+		err = &matrix.ShapeError{Problem: fmt.Sprintf("a block needs %d columns and %d full label columns, but has %d and %d", w.schema.Cols, len(w.schema.LabelNames), cols, len(b.Labels))}
+	}
+	if err != nil || b.Len() == 0 {
 		return w.fail(err)
 	}
 	w.rows += b.Len()
 	b.Labels = b.Labels[:len(w.schema.LabelNames)]
 	return w.fail(w.encoder.Write(b))
-}
-
-func (w *Writer) fits(b matrix.Block) error {
-	rows, cols := b.Values.Dims()
-	fits := cols == w.schema.Cols && len(b.Labels) >= len(w.schema.LabelNames)
-	for _, column := range b.Labels {
-		fits = fits && len(column) == rows
-	}
-	if fits {
-		return nil
-	}
-	return &matrix.ShapeError{Problem: fmt.Sprintf("a block needs %d columns and %d full label columns, but has %d and %d", w.schema.Cols, len(w.schema.LabelNames), cols, len(b.Labels))}
 }
 
 // Flush ends the file but does not yet put it in its place. Flushing every
@@ -163,7 +170,7 @@ func (w *Writer) Flush() error {
 		return w.fail(&matrix.ShapeError{Problem: fmt.Sprintf("%d rows were announced, but %d came", w.schema.Rows, w.rows)})
 	}
 	err := cmp.Or(w.encoder.Close(), w.buffer.Flush())
-	if w.encoder = nil; w.packer != nil {
+	if w.release(); w.packer != nil {
 		err = cmp.Or(err, w.packer.Close())
 	}
 	if w.file != nil {
@@ -182,13 +189,10 @@ func (w *Writer) Commit() error {
 
 // Close discards the file unless it was committed.
 func (w *Writer) Close() error {
-	if discarder, ok := w.encoder.(source.Discarder); ok {
-		discarder.Discard()
-	}
-	if w.encoder = nil; w.file == nil {
+	if w.release(); w.file == nil {
 		return nil
 	}
-	return w.file.Close()
+	return typed(w.name, w.file.Close())
 }
 
 // fail keeps the first error, with the output's name, and returns it.
@@ -197,11 +201,12 @@ func (w *Writer) fail(err error) error {
 		return w.err
 	}
 	if own, ok := errors.AsType[*atomicfile.Error](err); ok {
-		w.err = own
+		err = own
 	} else if w.name == "-" {
-		w.err = fmt.Errorf("cannot write to standard output: %w", err)
+		err = fmt.Errorf("cannot write to standard output: %w", err)
 	} else {
-		w.err = fmt.Errorf("cannot write %s: %w", w.name, err)
+		err = fmt.Errorf("cannot write %s: %w", w.name, err)
 	}
+	w.err = typed(w.name, err)
 	return w.err
 }

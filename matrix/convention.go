@@ -24,17 +24,16 @@ const (
 	SignFirst
 )
 
-// Warning is something that a caller should know about a correct result.
-type Warning struct {
-	Text   string
-	Option string // the field of the options that bears on it, if any
-}
-
-func (w Warning) String() string { return w.Text }
-
 // Progress receives reports on long work: done of total steps of a stage, with
 // total 0 if it is unknown. It is not called concurrently.
 type Progress func(stage string, done, total int)
+
+// Report calls p, unless it is nil.
+func (p Progress) Report(stage string, done, total int) {
+	if p != nil {
+		p(stage, done, total)
+	}
+}
 
 // Norm names a way to bring rows to a common size.
 type Norm string

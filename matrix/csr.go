@@ -194,9 +194,9 @@ func (c *CSR[T]) rowRange(from, to int) Matrix {
 	return &CSR[T]{Rows: to - from, Cols: c.Cols, Offsets: c.Offsets[from : to+1], Indices: c.Indices, Values: c.Values}
 }
 
-func (c *CSR[T]) element() Element {
+func (c *CSR[T]) form() (Element, bool) {
 	if _, ok := Matrix(c).(*CSR[float32]); ok {
-		return Float32
+		return Float32, true
 	}
-	return Float64
+	return Float64, true
 }

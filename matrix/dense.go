@@ -13,7 +13,8 @@ type Float interface{ float32 | float64 }
 // Number is a type that a dense matrix stores.
 type Number interface{ Float | uint8 | int8 }
 
-// Matrix is a matrix in memory: a [*Dense] or a [*CSR] of any element type.
+// Matrix is a matrix in memory: a [*Dense] or a [*CSR] of any element type, or
+// a [Table] of one.
 type Matrix interface {
 	// Dims returns the number of rows and of columns.
 	Dims() (rows, cols int)
@@ -25,7 +26,7 @@ type Matrix interface {
 	// at the values.
 	Validate() error
 
-	element() Element
+	form() (element Element, sparse bool)
 	rowRange(from, to int) Matrix
 }
 
@@ -33,6 +34,8 @@ type Matrix interface {
 type Dense[T Number] struct {
 	Rows, Cols, Stride int
 	Data               []T
+
+	surplus bool // NewDense was given too many values
 }
 
 // NewDense returns a rows × cols matrix that uses data without copying it, or
@@ -42,7 +45,7 @@ func NewDense[T Number](rows, cols int, data []T) *Dense[T] {
 	if data == nil && rows > 0 && cols > 0 {
 		data = make([]T, rows*cols)
 	}
-	return &Dense[T]{Rows: rows, Cols: cols, Stride: cols, Data: data}
+	return &Dense[T]{Rows: rows, Cols: cols, Stride: cols, Data: data, surplus: len(data) > rows*cols}
 }
 
 // FromRows copies rows of equal length into a matrix.
@@ -143,13 +146,15 @@ func (d *Dense[T]) Transpose() *Dense[T] {
 	return t
 }
 
-// Validate reports whether Data is long enough for the shape and the stride.
+// Validate reports whether Data suits the shape and the stride.
 func (d *Dense[T]) Validate() error {
 	switch {
 	case d == nil:
 		return &ShapeError{"the matrix is nil"}
 	case d.Rows < 0 || d.Cols < 0 || d.Stride < d.Cols:
 		return &ShapeError{fmt.Sprintf("no matrix has %d rows, %d columns and stride %d", d.Rows, d.Cols, d.Stride)}
+	case d.surplus:
+		return &ShapeError{fmt.Sprintf("%d values are too many for a %d × %d matrix", len(d.Data), d.Rows, d.Cols)}
 	case d.Rows > 0 && d.Cols > 0 && (len(d.Data) < d.Cols || (len(d.Data)-d.Cols)/d.Stride < d.Rows-1):
 		return &ShapeError{fmt.Sprintf("%d values are too few for a %d × %d matrix with stride %d", len(d.Data), d.Rows, d.Cols, d.Stride)}
 	}
@@ -158,14 +163,14 @@ func (d *Dense[T]) Validate() error {
 
 func (d *Dense[T]) rowRange(from, to int) Matrix { return d.Slice(from, to, 0, d.Cols) }
 
-func (d *Dense[T]) element() Element {
+func (d *Dense[T]) form() (Element, bool) {
 	switch Matrix(d).(type) {
 	case *Dense[float32]:
-		return Float32
+		return Float32, false
 	case *Dense[uint8]:
-		return Uint8
+		return Uint8, false
 	case *Dense[int8]:
-		return Int8
+		return Int8, false
 	}
-	return Float64
+	return Float64, false
 }

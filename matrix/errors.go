@@ -1,10 +1,9 @@
 package matrix
 
 import (
+	"cmp"
 	"fmt"
 	"math"
-
-	"github.com/eckart-go/eckart/internal/run/bytesize"
 )
 
 // ShapeError reports data whose size or structure rules out the work.
@@ -20,7 +19,7 @@ type OptionError struct {
 	Problem string // the bad value and the legal ones
 }
 
-func (e *OptionError) Error() string { return e.Option + ": " + e.Problem }
+func (e *OptionError) Error() string { return "Options." + e.Option + ": " + e.Problem }
 
 // CellError reports a value that cannot be used: a missing or infinite one, or
 // one that is out of range for what was asked.
@@ -32,15 +31,7 @@ type CellError struct {
 }
 
 func (e *CellError) Error() string {
-	place := e.Place
-	switch {
-	case place != "":
-	case e.Column < 0:
-		place = fmt.Sprintf("row %d", e.Row+1)
-	default:
-		place = fmt.Sprintf("row %d, column %d", e.Row+1, e.Column+1)
-	}
-	what := "value"
+	place, what := cmp.Or(e.Place, place(e.Row, e.Column)), "value"
 	if e.Column < 0 {
 		what = "weight"
 	}
@@ -53,6 +44,27 @@ func (e *CellError) Error() string {
 	return fmt.Sprintf("%s: the %s %g %s", place, what, e.Value, e.Problem)
 }
 
+func place(row, column int) string {
+	if column < 0 {
+		return fmt.Sprintf("row %d", row+1)
+	}
+	return fmt.Sprintf("row %d, column %d", row+1, column+1)
+}
+
+// Bytes is a size that prints in decimal units, to three digits.
+type Bytes int64
+
+func (n Bytes) String() string {
+	if n < 1000 {
+		return fmt.Sprintf("%d bytes", int64(n))
+	}
+	size, unit := float64(n)/1000, 0
+	for ; size >= 999.5; unit++ {
+		size /= 1000
+	}
+	return fmt.Sprintf("%.3g %cB", size, "kMGTPE"[unit])
+}
+
 // MemoryError reports work that was refused because it would not fit.
 type MemoryError struct {
 	Task        string // what needs the memory
@@ -60,7 +72,7 @@ type MemoryError struct {
 }
 
 func (e *MemoryError) Error() string {
-	return fmt.Sprintf("%s needs %s of memory, but the limit is %s", e.Task, bytesize.Format(e.Need), bytesize.Format(e.Limit))
+	return fmt.Sprintf("%s needs %s of memory, but the limit is %s", e.Task, Bytes(e.Need), Bytes(e.Limit))
 }
 
 // AccuracyError reports that no permitted engine reached the tolerance.

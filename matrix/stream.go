@@ -1,6 +1,10 @@
 package matrix
 
-import "context"
+import (
+	"context"
+	"fmt"
+	"slices"
+)
 
 // Element is the type that a stream's numbers were stored in. It sets the
 // default tolerance and the level below which a singular value is noise.
@@ -37,6 +41,10 @@ type Schema struct {
 	LabelNames []string // a name, perhaps empty, for each label column
 	Element    Element  // the type of every block's values
 	Sparse     bool     // whether the blocks are CSR matrices
+	Elastic    bool     // whether the rows may have more columns, all zero, than they show
+	ID         int      // which label column names the rows
+	Sources    []string // the files and folders that the rows are read from, as they were named
+	Coding
 }
 
 // Block is a run of consecutive rows.
@@ -55,6 +63,25 @@ func (b Block) Len() int {
 	return rows
 }
 
+// Validate reports a block whose values are malformed, or whose weights or
+// labels are not one for each row.
+func (b Block) Validate() error {
+	switch b.Values.(type) {
+	case nil:
+		return &ShapeError{"the matrix is nil"}
+	case Table, *Table:
+		return &ShapeError{"the values of a block are a Dense or a CSR, not a Table; pass the table's own Block"}
+	}
+	if err := b.Values.Validate(); err != nil {
+		return err
+	}
+	n := b.Len()
+	if b.Weights != nil && len(b.Weights) != n || slices.ContainsFunc(b.Labels, func(c []string) bool { return len(c) != n }) {
+		return &ShapeError{fmt.Sprintf("there are %d rows, but not as many weights or labels", n)}
+	}
+	return nil
+}
+
 // Slice returns rows from to to, the end excluded, sharing b's storage.
 func (b Block) Slice(from, to int) Block {
 	s := Block{Values: b.Values.rowRange(from, to)}
@@ -67,8 +94,8 @@ func (b Block) Slice(from, to int) Block {
 	return s
 }
 
-// Stream delivers the rows of a matrix in order, a block at a time. It may
-// also be a [Rewinder], an [Indexer], a [Loader] or a [Locator].
+// Stream delivers the rows of a matrix in order, a block at a time. One that
+// can do more says so by being a [Dataset].
 type Stream interface {
 	Schema() Schema
 	// Next returns the next rows, or io.EOF after the last. The caller must
@@ -76,17 +103,37 @@ type Stream interface {
 	Next(ctx context.Context) (Block, error)
 }
 
-// Rewinder is a stream that can start again. A fit that cannot rewind uses the
-// engine that is accurate in one pass, which is slower.
-type Rewinder interface {
-	Rewind() error
+// Dataset is a stream that states what it can do, and knows where its rows come
+// from. A fit reads it from the first row if it can rewind.
+type Dataset interface {
+	Stream
+	// Abilities may grow after a pass.
+	Abilities() Abilities
+	// Locate describes a cell of a row already delivered, such as
+	// `data.csv, line 7, column "height"`. Both indices count from 0; column
+	// -1 stands for the whole row.
+	Locate(row, column int) string
+	// Remarks say how the rows were read. They are complete after io.EOF.
+	Remarks() []Remark
 }
 
-// Indexer is a stream whose rows can be read in any order, so that every
-// thread can fetch its own.
-type Indexer interface {
-	// Index returns nil if that is not possible, or not yet.
-	Index() Index
+// Abilities is what a data set can do beside delivering its rows once. Whatever
+// a fit needs and does not find here, it makes up for: it takes the engine that
+// is accurate in one pass, or keeps the rows in memory or in a temporary file.
+type Abilities struct {
+	// Rewind, if not nil, starts again at the first row.
+	Rewind func() error
+	// Index, if not nil, reads rows in any order, so that every thread can fetch its own.
+	Index Index
+	// Load, if not nil, returns every row more cheaply than Next does, labels
+	// included, whatever has been read before. The block stays valid as long as
+	// the stream. Load returns a [*MemoryError] if that takes more than limit
+	// bytes, and errors.ErrUnsupported if it finds no cheap way after all.
+	Load func(ctx context.Context, limit int64) (Block, error)
+	// InMemory says that Load costs neither time nor memory.
+	InMemory bool
+	// Spools says that there will be an Index after one whole pass.
+	Spools bool
 }
 
 // Index reads any range of rows. It is safe for concurrent use.
@@ -96,22 +143,4 @@ type Index interface {
 	// ReadRows returns rows from to to, the end excluded. It may leave out the
 	// labels. The block may live in *scratch, which ReadRows grows as needed.
 	ReadRows(from, to int, scratch *[]byte) (Block, error)
-}
-
-// Loader is a stream that can deliver all its rows at once, more cheaply than
-// block by block.
-type Loader interface {
-	// Load returns every row, labels included, whatever has been read before.
-	// The block stays valid as long as the stream. Load returns a
-	// [*MemoryError] if that takes more than limit bytes, and
-	// errors.ErrUnsupported, with the stream untouched, if it has no cheap way.
-	Load(ctx context.Context, limit int64) (Block, error)
-}
-
-// Locator is a stream that can say where a value came from, for messages.
-type Locator interface {
-	// Locate describes a cell of a row already delivered, such as
-	// `data.csv, line 7, column "height"`. Both indices count from 0; column
-	// -1 stands for the whole row.
-	Locate(row, column int) string
 }

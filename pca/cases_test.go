@@ -92,8 +92,8 @@ func TestWhiteningDoesNotAmplifyRounding(t *testing.T) {
 
 func wantWarning(t *testing.T, m *pca.Model, text string) {
 	t.Helper()
-	if !slices.ContainsFunc(m.Warnings(), func(w matrix.Warning) bool { return strings.Contains(w.Text, text) }) {
-		t.Fatalf("no warning of %q in %v", text, m.Warnings())
+	if !slices.ContainsFunc(m.Remarks(), func(w matrix.Remark) bool { return strings.Contains(w.String(), text) }) {
+		t.Fatalf("no warning of %q in %v", text, m.Remarks())
 	}
 }
 
@@ -104,7 +104,7 @@ func TestWarnings(t *testing.T) {
 		wantWarning(t, must(pca.FitStream(t.Context(), named.Stream(), pca.Options{Scale: true, Solver: solver}))(t), `column "b" is constant`)
 		wantWarning(t, fit(t, dense(2, 1, 0, -1, 0, 0, 1, 0, -1), pca.Options{K: 1, Solver: solver}), "not unique")
 		wantWarning(t, fit(t, dense(2, 1, 0, -1, 0, 0, 1e-8, 0, -1e-8), pca.Options{Whiten: true, Solver: solver}), "whitening amplifies")
-		if w := fit(t, diamond(), pca.Options{K: 1, Solver: solver}).Warnings(); len(w) > 0 {
+		if w := fit(t, diamond(), pca.Options{K: 1, Solver: solver}).Remarks(); len(w) > 0 {
 			t.Fatalf("warned of nothing: %v", w)
 		}
 	})

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/analysis/rules"
-	"github.com/eckart-go/eckart/internal/fitted/linear"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -59,10 +58,8 @@ func (m *Model) choose(ctx context.Context, opts Options) (*Model, error) {
 	var k int
 	var err error
 	if opts.Choose == RuleParallel {
-		if opts.Progress != nil {
-			opts.Progress("simulating noise", 0, 0)
-		}
-		if k, err = rules.Parallel(ctx, s, opts.Seed, opts.Threads, opts.Memory); err != nil {
+		opts.Progress.Report("simulating noise", 0, 0)
+		if k, err = rules.Parallel(ctx, s, opts.Seed, opts.Threads); err != nil {
 			return nil, err
 		}
 	} else if k, err = map[Rule]func(rules.Spectrum) (int, error){RuleGavishDonoho: rules.GavishDonoho, RuleMLE: rules.Minka, RuleKaiser: rules.Kaiser}[opts.Choose](s); err != nil {
@@ -72,9 +69,7 @@ func (m *Model) choose(ctx context.Context, opts Options) (*Model, error) {
 		return nil, err
 	}
 	if m.facts.Rule = opts.Choose; k == 0 {
-		m.facts.Warnings = append(slices.Clip(m.facts.Warnings), linear.Warning{
-			Text: fmt.Sprintf("by the rule %s no component stands out from noise; the first is kept all the same", opts.Choose), Option: "Choose",
-		})
+		m.facts.Add(matrix.Warning.Remark("only-noise", "by the rule %s no component stands out from noise; the first is kept all the same", opts.Choose).See("Choose"))
 	}
 	return m, nil
 }

@@ -15,13 +15,15 @@ package pca
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/linear"
-	"github.com/eckart-go/eckart/internal/fitted/prep"
+	"github.com/eckart-go/eckart/internal/fitted/steps"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -66,24 +68,21 @@ func (o Options) problem() (solve.Problem, error) {
 		Tol: o.Tol, RankTol: o.RankTol, Solver: o.Solver, Sign: o.Sign,
 		Missing: map[Missing]solve.Missing{MissingDrop: solve.MissingDrop, MissingDropFew: solve.MissingDropFew}[o.Missing],
 		Tail:    true, Covariance: o.Covariance,
-		Seed: o.Seed, Threads: o.Threads, Memory: o.Memory, Progress: o.Progress,
+		Seed: o.Seed, Threads: o.Threads, Progress: o.Progress,
 	}
 	if o.Population {
 		p.DDOF = 0
 	}
-	if o.Missing.fills() { // only rows with no values at all are left to drop
+	if o.Missing.Fills() { // only rows with no values at all are left to drop
 		p.Missing = solve.MissingDrop
 	}
-	return p, cmp.Or(p.Check(), o.Missing.check(), o.checkRule(), prep.Check(o.Preprocess))
+	return p, cmp.Or(p.Check(), fitted.CheckMissing(o.Missing), o.checkRule(), steps.Check(o.Preprocess))
 }
 
-// Fit finds the principal components of the rows of x. For names or weights,
-// pass the stream of a [matrix.Table] to [FitStream].
+// Fit finds the principal components of the rows of x. If x is a [matrix.Table],
+// the fit uses its weights and keeps its names.
 func Fit(ctx context.Context, x matrix.Matrix, opts Options) (*Model, error) {
-	if err := dataset.Validate(x); err != nil {
-		return nil, err
-	}
-	return FitStream(ctx, dataset.StreamOf(x), opts)
+	return FitStream(ctx, matrix.TableOf(x).Stream(), opts)
 }
 
 // FitStream is [Fit] for a stream of rows. Tall data takes one pass, in memory
@@ -91,46 +90,49 @@ func Fit(ctx context.Context, x matrix.Matrix, opts Options) (*Model, error) {
 // ill-conditioned for the fastest engine.
 func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model, error) {
 	problem, err := opts.problem()
-	if err = cmp.Or(err, dataset.CheckSchema(stream)); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	if _, done := stream.(*imputed); opts.Missing.fills() && !done {
-		if stream, err = Impute(ctx, stream, opts); err != nil {
-			return nil, err
-		}
+	ctx = run.Begin(ctx, opts.Memory)
+	defer run.End(ctx)
+	data, err := dataset.Open(ctx, stream)
+	var filling []matrix.Remark
+	if filled, done := stream.(*imputed); done {
+		filling = filled.remarks
+	} else if err == nil && opts.Missing.Fills() {
+		data, filling, err = fill(ctx, data, opts, problem)
 	}
-	var warnings []matrix.Warning
-	if filled, ok := stream.(*imputed); ok {
-		warnings = filled.warnings
+	if err != nil {
+		return nil, err
 	}
-	schema := stream.Schema()
+	schema := data.Schema()
 	if opts.Choose != "" && schema.Sparse && schema.Rows < schema.Cols && opts.Solver == matrix.SolverAuto {
 		return nil, opts.Choose.refuse("it needs the whole spectrum, which for wide sparse data takes a dense copy; name the dense solver to allow that")
 	}
-	steps, stream, err := prep.Fit(ctx, stream, opts.Preprocess, opts.Threads, opts.Memory)
+	list, changed, err := steps.Fit(ctx, data, opts.Preprocess, opts.Threads)
 	if err != nil {
 		return nil, err
 	}
-	spectrum, err := solve.Solve(ctx, stream, problem)
+	spectrum, err := solve.Solve(ctx, changed, problem)
 	if err != nil {
 		return nil, err
 	}
-	spectrum.Warnings = slices.Concat(warnings, spectrum.Warnings)
-	m, err := newModel(ctx, spectrum, schema.Names, steps, opts)
+	spectrum.Remarks = slices.Concat(filling, spectrum.Remarks)
+	m, err := newModel(ctx, spectrum, fitted.ContractOf(schema, list), list, opts)
 	if err == nil {
-		m.facts.LabelNames = slices.Clone(schema.LabelNames)
+		m.facts.Reading = data.Remarks()
 	}
 	return m, err
 }
 
-func newModel(ctx context.Context, s *solve.Spectrum, names []string, steps prep.Steps, opts Options) (*Model, error) {
+func newModel(ctx context.Context, s *solve.Spectrum, input matrix.Contract, list steps.List, opts Options) (*Model, error) {
 	f := facts{
 		Rows: s.Rows, Dropped: s.Dropped, Count: s.Count, DDOF: 1,
 		Center: !opts.NoCenter, Scale: opts.Scale, Whiten: opts.Whiten, Sign: linear.SignName(opts.Sign),
 		Solver: s.Solver, Tol: s.Tol, Rank: s.Rank, RankKnown: s.RankKnown,
 		Tail: s.Tail, TailEstimated: s.TailEstimated,
-		Warnings: linear.ConvertWarnings[linear.Warning](s.Warnings),
 	}
+	f.Add(s.Remarks...)
 	if opts.Population {
 		f.DDOF = 0
 	}
@@ -144,7 +146,7 @@ func newModel(ctx context.Context, s *solve.Spectrum, names []string, steps prep
 			s.Gram.Data[i] /= f.Count - f.DDOF
 		}
 	}
-	m.setMap(linear.Spec{Names: slices.Clone(names), Steps: steps, Mean: s.Mean, Scale: s.Scale, Components: s.Right, UnitOutput: opts.UnitOutput})
+	m.setMap(linear.Spec{Input: input, Prefix: scorePrefix, Steps: list, Mean: s.Mean, Scale: s.Scale, Components: s.Right, UnitOutput: opts.UnitOutput})
 	if opts.Choose != "" {
 		var err error
 		if m, err = m.choose(ctx, opts); err != nil {
@@ -161,15 +163,12 @@ func (m *Model) advise(constants int) {
 		whitenRatio   = 1e6 // of one direction's gain to another's
 		dominantShare = 0.9 // of the variance, in one column
 	)
-	warn := func(option, text string) {
-		m.facts.Warnings = append(m.facts.Warnings, linear.Warning{Text: text, Option: option})
-	}
 	if last := min(m.facts.Rank, m.K()); m.facts.Whiten && last > 0 && m.values[0] > whitenRatio*m.values[last-1] {
-		warn("K", fmt.Sprintf("whitening amplifies component %d %.3g times more than the first, and its noise with it", last, m.values[0]/m.values[last-1]))
+		m.facts.Add(matrix.Warning.Remark("whitening-noise", "whitening amplifies component %d %.3g times more than the first, and its noise with it", last, m.values[0]/m.values[last-1]).See("K"))
 	}
 	j := largest(m.columnVariance)
 	if share := m.columnVariance[j] / m.facts.TotalVariance; !m.facts.Scale && len(m.columnVariance)-constants > 1 && share > dominantShare {
-		warn("Scale", fmt.Sprintf("column %s carries %.1f%% of the variance, so the first component is little else; if the columns have different units, scale them",
-			dataset.ColumnName(m.linear.Names, j), 100*share))
+		m.facts.Add(matrix.Warning.Remark("dominant-column", "column %s carries %.1f%% of the variance, so the first component is little else; if the columns have different units, scale them",
+			columns.Name(m.linear.Input.Names, j), 100*share).See("Scale"))
 	}
 }

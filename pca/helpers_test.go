@@ -124,10 +124,12 @@ func (p *pipe) Next(context.Context) (matrix.Block, error) {
 // tape is a pipe that can start again.
 type tape struct{ pipe }
 
-func (t *tape) Rewind() error {
-	t.at = 0
-	return nil
+func (t *tape) Abilities() matrix.Abilities {
+	return matrix.Abilities{Rewind: func() error { t.at = 0; return nil }}
 }
+
+func (t *tape) Locate(row, column int) string { return t.table.Locate(row, column) }
+func (t *tape) Remarks() []matrix.Remark      { return nil }
 
 func tableOf(x matrix.Matrix) matrix.Table { return matrix.Table{Block: matrix.Block{Values: x}} }
 

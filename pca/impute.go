@@ -8,7 +8,8 @@ import (
 
 	"github.com/eckart-go/eckart/internal/analysis/impute"
 	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -19,33 +20,55 @@ import (
 // MissingMean takes one pass. MissingFit, the default here, holds the table in
 // memory and runs regularized iterative PCA with K components or, if K is 0,
 // as many as best predict a tenth of the known cells.
-func Impute(ctx context.Context, stream matrix.Stream, opts Options) (matrix.Stream, error) {
+func Impute(ctx context.Context, stream matrix.Stream, opts Options) (matrix.Dataset, error) {
 	opts.Missing = cmp.Or(opts.Missing, MissingFit)
 	problem, err := opts.problem()
-	switch err = cmp.Or(err, dataset.CheckSchema(stream)); {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case !opts.Missing.fills():
+	}
+	if !opts.Missing.Fills() {
 		return nil, &matrix.OptionError{Option: "Missing", Problem: fmt.Sprintf("%q fills no gaps; choose fit or mean", opts.Missing)}
-	case stream.Schema().Sparse:
-		return nil, &matrix.OptionError{Option: "Missing", Problem: "gaps are filled only in dense data; choose drop, or give a table with empty cells"}
 	}
-	var all matrix.Block
-	if opts.Missing == MissingFit || !dataset.CanRewind(stream) {
-		if all, err = dataset.Collect(ctx, stream, opts.Memory); err != nil {
-			return nil, err
-		}
-		stream = dataset.InMemory(stream, all)
+	ctx = run.Begin(ctx, opts.Memory)
+	defer run.End(ctx)
+	data, err := dataset.Open(ctx, stream)
+	if err == nil && !data.Again() { // the result outlives the call, and so cannot lean on a spool
+		_, err = data.Hold(ctx)
 	}
-	gaps, err := impute.Survey(ctx, stream)
-	if err = cmp.Or(err, dataset.Rewind(stream)); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	schema, how := stream.Schema(), "with the means of their columns"
-	change := func(b matrix.Block, _ int) (matrix.Block, error) { return b, nil }
+	data, remarks, err := fill(ctx, data, opts, problem)
+	if err == nil {
+		err = data.Start()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &imputed{data.Dataset, remarks}, nil
+}
+
+// fill returns the rows with their gaps filled in, and what a fit should say of that.
+func fill(ctx context.Context, data *dataset.Set, opts Options, problem solve.Problem) (_ *dataset.Set, _ []matrix.Remark, err error) {
+	if data.Schema().Sparse {
+		return nil, nil, &matrix.OptionError{Option: "Missing", Problem: "gaps are filled only in dense data; choose drop, or give a table with empty cells"}
+	}
+	var all matrix.Table
+	if opts.Missing == MissingFit {
+		if all, err = data.Hold(ctx); err != nil {
+			return nil, nil, err
+		}
+	}
+	data.Repeat(ctx)
+	gaps, err := impute.Survey(ctx, data)
+	if err != nil {
+		return nil, nil, err
+	}
+	var change dataset.ChangeFunc
+	how := "with the means of their columns"
 	switch {
 	case gaps.Cells == 0:
-		return &imputed{Wrapped: dataset.Map(stream, schema, change)}, nil
+		return data, nil, nil
 	case opts.Missing == MissingMean:
 		change = func(b matrix.Block, _ int) (matrix.Block, error) {
 			x := dataset.Widen(1, b.Values)
@@ -55,13 +78,13 @@ func Impute(ctx context.Context, stream matrix.Stream, opts Options) (matrix.Str
 		}
 	default:
 		// The table, a copy for trials, the places of the gaps, and the engine's own.
-		if err := budget.Check("filling the gaps", dataset.Bytes(all.Values)+4*8*float64(dataset.Stored(all.Values)), opts.Memory); err != nil {
-			return nil, err
+		if err := run.Check(ctx, "filling the gaps", 4*8*float64(dataset.Stored(all.Values))); err != nil {
+			return nil, nil, err
 		}
 		x := dataset.Widen(opts.Threads, all.Values)
 		outcome, err := impute.Fit(ctx, x, all.Weights, gaps.Mean, problem)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if opts.Preprocess.Log1p || opts.Preprocess.Normalize == matrix.NormTotal {
 			clampCounts(x, all.Values)
@@ -77,9 +100,8 @@ func Impute(ctx context.Context, stream matrix.Stream, opts Options) (matrix.Str
 			return b, nil
 		}
 	}
-	schema.Element = matrix.Float64
-	warning := matrix.Warning{Text: fmt.Sprintf("filled the missing values, %d in all, %s", gaps.Cells, how), Option: "Missing"}
-	return &imputed{dataset.Map(stream, schema, change), []matrix.Warning{warning}}, nil
+	remark := matrix.Warning.Remark("gaps-filled", "filled the missing values, %d in all, %s", gaps.Cells, how).See("Missing")
+	return data.Map(change), []matrix.Remark{remark}, nil
 }
 
 // clampCounts keeps the values that were filled in from being negative counts.
@@ -95,6 +117,6 @@ func clampCounts(x *matrix.Dense[float64], original matrix.Matrix) {
 
 // imputed is a stream whose gaps are filled, with what a fit should say of that.
 type imputed struct {
-	dataset.Wrapped
-	warnings []matrix.Warning
+	matrix.Dataset
+	remarks []matrix.Remark
 }

@@ -7,44 +7,25 @@ import (
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/fitted/linear"
-	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // Missing says what becomes of a row that has a missing value, a NaN.
-type Missing string
+type Missing = matrix.Missing
 
-// The policies on missing values. Under MissingMean and MissingFit, a row with
-// no values at all is treated as under MissingDrop.
+// The policies on missing values, which package matrix describes. See also [Impute].
 const (
-	// MissingError fails with a [*matrix.CellError]. It is the default.
-	MissingError Missing = "error"
-	// MissingDrop leaves the row out of a fit, and gives it NaN scores.
-	MissingDrop Missing = "drop"
-	// MissingDropFew is MissingDrop, but a fit fails if it would lose more
-	// than half of the rows.
-	MissingDropFew Missing = "drop-few"
-	// MissingMean puts in the column's mean.
-	MissingMean Missing = "mean"
-	// MissingFit predicts the value from the others in its row: in a fit by
-	// regularized iterative PCA (see [Impute]), and for a new row as its
-	// expectation under the model.
-	MissingFit Missing = "fit"
+	MissingError   = matrix.MissingError
+	MissingDrop    = matrix.MissingDrop
+	MissingDropFew = matrix.MissingDropFew
+	MissingMean    = matrix.MissingMean
+	MissingFit     = matrix.MissingFit
 )
-
-func (m Missing) check() error {
-	return convention.CheckChoice("Missing", m, MissingError, MissingDrop, MissingDropFew, MissingMean, MissingFit)
-}
-
-func (m Missing) fills() bool { return m == MissingMean || m == MissingFit }
 
 // fill returns how the policy treats an incomplete new row.
 func (m *Model) fill(policy Missing) (linear.Fill, error) {
-	switch {
-	case policy == MissingDrop || policy == MissingDropFew:
-		return func([]float64) {}, nil
-	case !policy.fills():
-		return nil, policy.check()
+	if !policy.Fills() {
+		return linear.NoFill(policy)
 	}
 	return func(row []float64) {
 		var gaps []int

@@ -4,10 +4,13 @@ import (
 	"math"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/linear"
 	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/matrix"
 )
+
+const scorePrefix = "PC"
 
 // Model is a fitted PCA. It never changes, and is safe for concurrent use.
 // Methods that return a slice return a copy; those that return a matrix share
@@ -23,24 +26,23 @@ type Model struct {
 
 // facts is what a model knows beside its arrays, as meta.json holds it.
 type facts struct {
-	Rows          int              `json:"rows"`
-	Dropped       int              `json:"dropped_rows"`
-	Count         float64          `json:"total_weight"`
-	DDOF          float64          `json:"ddof"`
-	Center        bool             `json:"center"`
-	Scale         bool             `json:"scale"`
-	Whiten        bool             `json:"whiten"`
-	Sign          string           `json:"sign"`
-	Rule          Rule             `json:"choose,omitempty"`
-	LabelNames    []string         `json:"label_names"`
-	Solver        matrix.Solver    `json:"solver"`
-	Tol           float64          `json:"tol"`
-	TotalVariance float64          `json:"total_variance"`
-	Rank          int              `json:"rank"`
-	RankKnown     bool             `json:"rank_known"`
-	Tail          [3]float64       `json:"discarded_share_power_sums"`
-	TailEstimated bool             `json:"discarded_estimated"`
-	Warnings      []linear.Warning `json:"warnings"`
+	Rows          int           `json:"rows"`
+	Dropped       int           `json:"dropped_rows"`
+	Count         float64       `json:"total_weight"`
+	DDOF          float64       `json:"ddof"`
+	Center        bool          `json:"center"`
+	Scale         bool          `json:"scale"`
+	Whiten        bool          `json:"whiten"`
+	Sign          string        `json:"sign"`
+	Rule          Rule          `json:"choose,omitempty"`
+	Solver        matrix.Solver `json:"solver"`
+	Tol           float64       `json:"tol"`
+	TotalVariance float64       `json:"total_variance"`
+	Rank          int           `json:"rank"`
+	RankKnown     bool          `json:"rank_known"`
+	Tail          [3]float64    `json:"discarded_share_power_sums"`
+	TailEstimated bool          `json:"discarded_estimated"`
+	fitted.Remarks
 }
 
 // variance returns the variance that goes with a singular value.
@@ -76,10 +78,10 @@ func (m *Model) K() int { return len(m.values) }
 func (m *Model) Dims() (rows, cols int) { return m.facts.Rows, m.linear.Components.Cols }
 
 // Names returns the names of the columns, or nil if they had none.
-func (m *Model) Names() []string { return slices.Clone(m.linear.Names) }
+func (m *Model) Names() []string { return slices.Clone(m.linear.Input.Names) }
 
-// LabelNames returns the names of the label columns that the rows of the fit had.
-func (m *Model) LabelNames() []string { return slices.Clone(m.facts.LabelNames) }
+// Contract returns what rows the model takes, and what it gives for them.
+func (m *Model) Contract() matrix.Contract { return m.linear.Contract() }
 
 // Components returns the k × columns matrix whose orthonormal rows are the
 // principal directions.
@@ -132,10 +134,9 @@ func (m *Model) Rank() (rank int, exact bool) { return m.facts.Rank, m.facts.Ran
 // Solver returns the engine that produced the result.
 func (m *Model) Solver() matrix.Solver { return m.facts.Solver }
 
-// Warnings returns what the caller should know about the fit.
-func (m *Model) Warnings() []matrix.Warning {
-	return linear.ConvertWarnings[matrix.Warning](m.facts.Warnings)
-}
+// Remarks returns what the caller should know about the fit. Those on how
+// the files were read are not saved.
+func (m *Model) Remarks() []matrix.Remark { return m.facts.All() }
 
 // Rule returns the rule that chose K, if one did.
 func (m *Model) Rule() Rule { return m.facts.Rule }
@@ -144,7 +145,7 @@ func (m *Model) Rule() Rule { return m.facts.Rule }
 // preprocessing and the conventions.
 func (m *Model) Options() Options {
 	return Options{
-		K: m.K(), Tol: m.facts.Tol, Preprocess: m.linear.Steps.Preprocess, UnitOutput: m.linear.UnitOutput,
+		K: m.K(), Tol: m.facts.Tol, Preprocess: m.linear.Steps.Preprocess(), UnitOutput: m.linear.UnitOutput,
 		NoCenter: !m.facts.Center, Scale: m.facts.Scale, Population: m.facts.DDOF == 0, Whiten: m.facts.Whiten,
 		Sign: linear.NamedSign(m.facts.Sign),
 	}

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/linear"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
@@ -37,6 +37,7 @@ type Monitor struct {
 	basis     *matrix.Dense[float64] // the components within the numerical rank
 	deviation []float64
 	t2, q     float64
+	rankKnown bool
 }
 
 // Distance says how unusual a row is. A row that was dropped for a missing
@@ -46,7 +47,7 @@ type Distance struct {
 	Q  float64 // the squared distance from the components' subspace, in scaled units
 	// Outlier is true if either is above its limit.
 	Outlier bool
-	// The columns, from 0, that add most to T² and to Q.
+	// The model's variables, from 0, that add most to T² and to Q.
 	T2Variable, QVariable int
 }
 
@@ -67,7 +68,7 @@ func (m *Model) Monitor(opts MonitorOptions) (*Monitor, error) {
 	}
 	monitor := &Monitor{
 		linear: m.linear, fill: fill, threads: opts.Threads, basis: m.Components().Slice(0, k, 0, m.Components().Cols),
-		t2: m.facts.t2Limit(float64(k), confidence, opts.Training), q: m.qLimit(confidence),
+		t2: m.facts.t2Limit(float64(k), confidence, opts.Training), q: m.qLimit(confidence), rankKnown: m.facts.RankKnown,
 	}
 	for _, variance := range m.ExplainedVariance()[:k] {
 		monitor.deviation = append(monitor.deviation, math.Sqrt(variance))
@@ -123,11 +124,25 @@ func (m *Model) qLimit(confidence float64) float64 {
 // makes a row an outlier.
 func (m *Monitor) Limits() (t2, q float64) { return m.t2, m.q }
 
-// Score measures each row of x.
-func (m *Monitor) Score(ctx context.Context, x matrix.Matrix) ([]Distance, error) {
-	if err := dataset.Validate(x); err != nil {
-		return nil, err
+// Remarks says why Q has no limit, if it has none.
+func (m *Monitor) Remarks() []matrix.Remark {
+	switch {
+	case !math.IsNaN(m.q):
+		return nil
+	case m.rankKnown:
+		return []matrix.Remark{matrix.Warning.Remark("no-q-limit",
+			"k equals the rank of the fit, so no variance is left to judge Q by and only T² counts; fit fewer components to use Q")}
 	}
+	return []matrix.Remark{matrix.Warning.Remark("no-q-limit",
+		"k equals the rank of the fit as far as its solver could tell, so only T² counts; to use Q, fit fewer components, or with Options.Solver qr")}
+}
+
+// Score measures each row of x. The columns of a [matrix.Table] are matched by name.
+func (m *Monitor) Score(ctx context.Context, x matrix.Matrix) ([]Distance, error) {
+	return fitted.Encode(m.linear.Input, x, func(x matrix.Matrix) ([]Distance, error) { return m.score(ctx, x) })
+}
+
+func (m *Monitor) score(ctx context.Context, x matrix.Matrix) ([]Distance, error) {
 	n, _ := x.Dims()
 	distances := make([]Distance, n)
 	err := m.linear.Standardized(ctx, m.threads, x, m.fill, func(y *matrix.Dense[float64], first int) {

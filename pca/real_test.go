@@ -29,7 +29,7 @@ func TestFitBeatsMean(t *testing.T) {
 		"ozone": func(t *testing.T) string { return testkit.Data(t, "tables/ozone/ozoneNA.csv") },
 	} {
 		t.Run(name, func(t *testing.T) {
-			x := must(dataset.Collect(t.Context(), open(t, path(t)), 0))(t).Values.(*matrix.Dense[float64])
+			x := must(dataset.Collect(t.Context(), open(t, path(t))))(t).Values.(*matrix.Dense[float64])
 			scale := fit(t, x, pca.Options{Scale: true, Missing: pca.MissingMean}).Scale()
 			wrong := map[pca.Missing]float64{}
 			for _, policy := range []pca.Missing{pca.MissingMean, pca.MissingFit} {
@@ -57,7 +57,7 @@ func TestFashionMNIST(t *testing.T) {
 	if testing.Short() {
 		t.Skip("47 million values")
 	}
-	bytes := must(dataset.Collect(t.Context(), open(t, testkit.FashionMNIST(t, "train-images-idx3-ubyte.gz")), 0))(t).Values
+	bytes := must(dataset.Collect(t.Context(), open(t, testkit.FashionMNIST(t, "train-images-idx3-ubyte.gz"))))(t).Values
 	for _, x := range []matrix.Matrix{bytes, dataset.Widen(0, bytes)} {
 		m := fit(t, x, pca.Options{K: 50})
 		testkit.Near(t, "variances", m.ExplainedVariance()[:3], []float64{1288132.61, 787596.49, 267002.83}, .005)

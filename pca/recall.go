@@ -11,7 +11,8 @@ import (
 
 	"github.com/eckart-go/eckart/internal/analysis/neighbors"
 	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/fitted/prep"
+	"github.com/eckart-go/eckart/internal/fitted"
+	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -38,13 +39,13 @@ type RecallOptions struct {
 
 // Recall says how well a model keeps rows' nearest neighbours.
 type Recall struct {
-	Neighbors int
-	Metric    Metric
-	Sample    int // the rows that were searched
-	Queries   int // those of them whose neighbours were found
+	Neighbors int    `json:"neighbors"`
+	Metric    Metric `json:"metric"`
+	Sample    int    `json:"sample"`  // the rows that were searched
+	Queries   int    `json:"queries"` // those of them whose neighbours were found
 	// Share[i] of the neighbours survive in the first K[i] scores.
-	K     []int
-	Share []float64
+	K     []int     `json:"k"`
+	Share []float64 `json:"share"`
 }
 
 // maxQueries gives shares with a standard error of about half a percent.
@@ -58,10 +59,10 @@ func (m *Model) Recall(ctx context.Context, stream matrix.Stream, opts RecallOpt
 	_, cols := m.Dims()
 	r := &Recall{Neighbors: cmp.Or(opts.Neighbors, 10), Metric: cmp.Or(opts.Metric, MetricCosine)}
 	size := cmp.Or(opts.Sample, max(200, min(10_000, 50_000_000/cols)))
-	if err := cmp.Or(dataset.CheckSchema(stream), convention.CheckChoice("Metric", r.Metric, MetricCosine, MetricEuclidean)); err != nil {
+	if err := convention.CheckChoice("Metric", r.Metric, MetricCosine, MetricEuclidean); err != nil {
 		return nil, err
 	}
-	sample, err := sampleRows(ctx, stream, size, opts.Seed)
+	sample, err := m.sampleRows(ctx, stream, size, opts.Seed)
 	if err != nil {
 		return nil, err
 	}
@@ -96,17 +97,28 @@ func (m *Model) Recall(ctx context.Context, stream matrix.Stream, opts RecallOpt
 // ranks them as the cosine does.
 func unitRows(x *matrix.Dense[float64], asked bool) *matrix.Dense[float64] {
 	for i := 0; asked && i < x.Rows; i++ {
-		prep.Unit(x.Row(i))
+		steps.Unit(x.Row(i))
 	}
 	return x
 }
 
 // sampleRows draws up to size complete rows, each with the same chance and in
 // random order, by reservoir sampling.
-func sampleRows(ctx context.Context, stream matrix.Stream, size int, seed uint64) (*matrix.Dense[float64], error) {
-	cols, random, seen := stream.Schema().Cols, rand.New(rand.NewPCG(seed, 3)), 0
+func (m *Model) sampleRows(ctx context.Context, stream matrix.Stream, size int, seed uint64) (*matrix.Dense[float64], error) {
+	data, err := dataset.Open(ctx, stream)
+	if err != nil {
+		return nil, err
+	}
+	binding, err := fitted.Bind(m.linear.Input, data.Schema())
+	if err != nil {
+		return nil, err
+	}
+	cols, random, seen := binding.Cols, rand.New(rand.NewPCG(seed, 3)), 0
 	var kept [][]float64
-	err := dataset.Segments{Stream: stream}.Each(ctx, 1, dataset.SegmentRows(cols), func(_ int, b matrix.Block, _ int) error {
+	err = data.Each(ctx, dataset.Segments{Threads: 1}, func(_ int, b matrix.Block, _ int) (err error) {
+		if b.Values, err = binding.Values(b.Values); err != nil {
+			return err
+		}
 		for i := range b.Len() {
 			if column, _ := dataset.NonFinite(b.Values, i); column >= 0 {
 				continue

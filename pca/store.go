@@ -42,7 +42,7 @@ func Load(r io.Reader) (*Model, error) {
 		return nil, err
 	}
 	meta := container.Decode[modelMeta](f)
-	spec, err := linear.Load(f, meta.Meta)
+	spec, err := linear.Load(f, meta.Meta, scorePrefix)
 	if err != nil {
 		return nil, err
 	}
@@ -50,10 +50,10 @@ func Load(r io.Reader) (*Model, error) {
 		facts:          meta.facts,
 		values:         container.Get[float64](f, "singular_values", meta.K),
 		errors:         container.Get[float64](f, "error_estimates", meta.K),
-		columnVariance: container.Get[float64](f, "column_variance", meta.Columns),
+		columnVariance: container.Get[float64](f, "column_variance", meta.Cols),
 	}
 	if meta.WholeSpectrum {
-		m.rest = container.Get[float64](f, "discarded_singular_values", min(meta.Rows, meta.Columns)-meta.K)
+		m.rest = container.Get[float64](f, "discarded_singular_values", min(meta.Rows, meta.Cols)-meta.K)
 	}
 	container.Get[float64](f, "explained_variance", meta.K) // derived, but other programs rely on it being sound
 	if f.Err() == nil && (meta.Rank < 0 || meta.Count <= meta.DDOF || meta.TotalVariance < 0 ||

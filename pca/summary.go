@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/fitted/prep"
+	"github.com/eckart-go/eckart/internal/fitted"
+	"github.com/eckart-go/eckart/internal/fitted/steps"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
@@ -18,8 +21,10 @@ import (
 // arrive over time, merge exactly, and any K, scaling or centring can be fitted
 // from one without the rows. It never changes.
 type Summary struct {
-	rows       *solve.Summary
-	preprocess matrix.Preprocess
+	rows    *solve.Summary
+	input   matrix.Contract
+	steps   steps.List
+	reading []matrix.Remark
 }
 
 // Summarize reads a stream once. Of the options it uses Preprocess (without
@@ -28,21 +33,28 @@ type Summary struct {
 // which is faster but may not reach the tolerance for small components.
 func Summarize(ctx context.Context, stream matrix.Stream, opts Options) (*Summary, error) {
 	problem, err := opts.problem()
-	err = cmp.Or(err, dataset.CheckSchema(stream), convention.CheckChoice("Solver", opts.Solver, matrix.SolverQR, matrix.SolverCovariance))
+	err = cmp.Or(err, convention.CheckChoice("Solver", opts.Solver, matrix.SolverQR, matrix.SolverCovariance))
 	if err != nil {
 		return nil, err
 	}
-	if opts.Missing.fills() {
+	if opts.Missing.Fills() {
 		return nil, errFillsSummary
 	}
 	if opts.Preprocess.TFIDF {
 		return nil, &matrix.OptionError{Option: "TFIDF", Problem: "its factors depend on all the rows, so summaries that use it could not be merged"}
 	}
-	summary, err := solve.Summarize(ctx, prep.Steps{Preprocess: opts.Preprocess}.Stream(stream), problem)
+	ctx = run.Begin(ctx, opts.Memory)
+	defer run.End(ctx)
+	data, err := dataset.Open(ctx, stream)
 	if err != nil {
 		return nil, err
 	}
-	return &Summary{summary, opts.Preprocess}, nil
+	list := steps.Select(opts.Preprocess)
+	summary, err := solve.Summarize(ctx, list.Over(data), problem)
+	if err != nil {
+		return nil, err
+	}
+	return &Summary{summary, fitted.ContractOf(data.Schema(), list), list, data.Remarks()}, nil
 }
 
 // Merge returns the summary of all the rows of the parts. They must have the
@@ -51,17 +63,26 @@ func Merge(parts ...*Summary) (*Summary, error) {
 	if len(parts) == 0 || slices.ContainsFunc(parts, (*Summary).empty) {
 		return nil, errNoSummary
 	}
-	inner := make([]*solve.Summary, len(parts))
+	inner, all := make([]*solve.Summary, len(parts)), Summary{input: parts[0].input, steps: parts[0].steps}
 	for i, part := range parts {
-		if inner[i] = part.rows; part.preprocess != parts[0].preprocess {
+		all.input.Coding = cmp.Or(all.input.Coding, part.input.Coding)
+		switch {
+		case !slices.Equal(part.input.Steps, all.input.Steps):
 			return nil, &matrix.ShapeError{Problem: fmt.Sprintf("parts 1 and %d were preprocessed differently", i+1)}
+		case cmp.Or(part.input.Coding, all.input.Coding) != all.input.Coding:
+			return nil, &matrix.ShapeError{Problem: fmt.Sprintf(
+				"part %d differs from those before it in the base of its indices, or the size or depth of its pictures; read them all alike", i+1)}
 		}
+		places, _ := columns.Pair(part.input.LabelNames, all.input.LabelNames, false) // labels may share a name
+		all.input.LabelNames = slices.Concat(all.input.LabelNames, columns.Unpaired(part.input.LabelNames, places))
+		inner[i], all.reading = part.rows, append(all.reading, part.reading...)
 	}
 	merged, err := solve.Merge(0, inner...)
 	if err != nil {
 		return nil, err
 	}
-	return &Summary{merged, parts[0].preprocess}, nil
+	all.rows, all.input.Names = merged, merged.Names
+	return &all, nil
 }
 
 var (
@@ -80,18 +101,24 @@ func FitSummary(ctx context.Context, s *Summary, opts Options) (*Model, error) {
 		return nil, err
 	case s.empty():
 		return nil, errNoSummary
-	case opts.Missing.fills():
+	case opts.Missing.Fills():
 		return nil, errFillsSummary
-	case opts.Preprocess != matrix.Preprocess{} && opts.Preprocess != s.preprocess:
+	case opts.Preprocess != matrix.Preprocess{} && opts.Preprocess != s.steps.Preprocess():
 		return nil, &matrix.ShapeError{Problem: "the summary was made with other preprocessing; summarize the rows again with the steps wanted"}
 	case opts.Solver == matrix.SolverKrylov || opts.Solver == matrix.SolverDense || opts.Solver == matrix.SolverPower:
 		return nil, &matrix.OptionError{Option: "Solver", Problem: fmt.Sprintf("%q needs the rows, and a summary does not hold them", opts.Solver)}
 	}
-	spectrum, err := solve.SolveSummary(ctx, s.rows, problem)
+	ctx = run.Begin(ctx, opts.Memory)
+	defer run.End(ctx)
+	spectrum, err := solve.FromSummary(ctx, s.rows, problem)
 	if err != nil {
 		return nil, err
 	}
-	return newModel(ctx, spectrum, s.rows.Names, prep.Steps{Preprocess: s.preprocess}, opts)
+	m, err := newModel(ctx, spectrum, s.input, s.steps, opts)
+	if err == nil {
+		m.facts.Reading = s.reading
+	}
+	return m, err
 }
 
 // Dims returns the number of summarized rows and of columns.
@@ -100,17 +127,20 @@ func (s *Summary) Dims() (rows, cols int) {
 	return rows, cols
 }
 
+// Contract describes the rows, as a model of them would.
+func (s *Summary) Contract() matrix.Contract { return fitted.WithScores(s.input, "", 0) }
+
 // Names returns the names of the columns, or nil if they have none.
 func (s *Summary) Names() []string { return slices.Clone(s.rows.Names) }
 
 // Options returns the summary's Preprocess and Solver, with which more rows can
 // be summarized for merging.
 func (s *Summary) Options() Options {
-	return Options{Preprocess: s.preprocess, Solver: s.rows.Solver()}
+	return Options{Preprocess: s.steps.Preprocess(), Solver: s.rows.Solver()}
 }
 
-// Warnings says which rows were left out.
-func (s *Summary) Warnings() []matrix.Warning {
+// Remarks says how the rows were read, and which were left out.
+func (s *Summary) Remarks() []matrix.Remark {
 	kept, _ := s.Dims()
-	return s.rows.Dropped.Warnings(kept)
+	return slices.Concat(s.reading, s.rows.Dropped.Remarks(kept))
 }

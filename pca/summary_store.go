@@ -4,8 +4,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/container"
-	"github.com/eckart-go/eckart/internal/fitted/prep"
 	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/internal/solve/moments"
 	"github.com/eckart-go/eckart/matrix"
@@ -21,34 +21,32 @@ var elementNames = []string{"float64", "float32", "float16", "uint8", "int8"}
 
 type summaryMeta struct {
 	container.Header
+	matrix.Contract
 	Rows         int           `json:"rows"`
 	Count        float64       `json:"total_weight"`
-	Columns      int           `json:"columns"`
-	Names        []string      `json:"names"`
-	Steps        []string      `json:"steps"`
 	Element      string        `json:"element"`
 	Solver       matrix.Solver `json:"solver"`
 	Merges       int           `json:"merges,omitempty"`
 	Rounding     float64       `json:"rounding,omitempty"`
 	Dropped      int           `json:"dropped_rows"`
-	FirstMissing string        `json:"first_missing,omitempty"`
+	FirstMissing string        `json:"first_missing,omitempty"` // never written, as it names a file
 }
 
 // Save writes the summary as an .npz archive that [LoadSummary] opens.
 func (s *Summary) Save(w io.Writer) error {
 	meta := summaryMeta{
-		Header: container.Header{Kind: summaryKind, Version: summaryVersion},
-		Names:  s.rows.Names, Steps: prep.Steps{Preprocess: s.preprocess}.Names(), Element: elementNames[s.rows.Element],
-		Solver: s.rows.Solver(), Dropped: s.rows.Dropped.Count, FirstMissing: s.rows.Dropped.First,
+		Header:   container.Header{Kind: summaryKind, Version: summaryVersion},
+		Contract: s.input, Element: elementNames[s.rows.Element],
+		Solver: s.rows.Solver(), Dropped: s.rows.Dropped.Count,
 	}
-	meta.Rows, meta.Columns, meta.Count = s.rows.Size()
+	meta.Rows, meta.Cols, meta.Count = s.rows.Size()
 	var high, low []float64
 	var square container.Array
 	if f := s.rows.Factor; f != nil {
 		meta.Merges, high, low, square = f.Merges, f.Origin, f.Offset, container.NewMatrix("factor", f.F)
 	} else {
 		m := s.rows.Moments
-		meta.Rounding, high, low, square = m.Rounding, m.Mean, make([]float64, meta.Columns), container.NewMatrix("scatter", m.Scatter)
+		meta.Rounding, high, low, square = m.Rounding, m.Mean, make([]float64, meta.Cols), container.NewMatrix("scatter", m.Scatter)
 		copy(low, m.MeanLow)
 	}
 	return container.Write(w, meta, container.NewArray("origin", high), container.NewArray("offset", low), square)
@@ -61,12 +59,11 @@ func LoadSummary(r io.Reader) (*Summary, error) {
 		return nil, err
 	}
 	meta := container.Decode[summaryMeta](f)
-	n, element := meta.Columns, slices.Index(elementNames, meta.Element)
-	if n < 1 || meta.Names != nil && len(meta.Names) != n || element < 0 ||
-		min(meta.Rows, meta.Merges, meta.Dropped) < 0 || min(meta.Count, meta.Rounding) < 0 {
-		f.Damaged("its counts and names contradict each other")
+	n, element := meta.Cols, slices.Index(elementNames, meta.Element)
+	if element < 0 || min(meta.Rows, meta.Merges, meta.Dropped) < 0 || min(meta.Count, meta.Rounding) < 0 {
+		f.Damaged("its counts contradict each other")
 	}
-	steps, err := prep.Load(f, meta.Steps, n)
+	list, err := fitted.Load(f, meta.Contract)
 	if err != nil {
 		return nil, err
 	}
@@ -80,5 +77,5 @@ func LoadSummary(r io.Reader) (*Summary, error) {
 	if f.Err() != nil {
 		return nil, f.Err()
 	}
-	return &Summary{s, steps.Preprocess}, nil
+	return &Summary{rows: s, input: meta.Contract, steps: list}, nil
 }

@@ -7,14 +7,12 @@ import (
 )
 
 // TransformOptions configure the encoding and decoding of many rows.
-type TransformOptions struct {
-	Missing Missing
-	Threads int // 0 for every processor
-}
+type TransformOptions = matrix.TransformOptions
 
 // Transform returns the scores of the rows of x, one row of K each:
 // ((x - Mean)/Scale) Componentsᵀ after the preprocessing, then whitened and
 // brought to length 1 if the fit said so. Sparse rows stay sparse on the way.
+// The columns of a [matrix.Table] are matched by name.
 func (m *Model) Transform(ctx context.Context, x matrix.Matrix, opts TransformOptions) (*matrix.Dense[float64], error) {
 	fill, err := m.fill(opts.Missing)
 	if err != nil {

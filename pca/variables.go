@@ -57,7 +57,7 @@ func (m *Model) Variables(ctx context.Context, opts VariableOptions) (*Variables
 		if !settled {
 			return nil, &matrix.OptionError{Option: "Rotate", Problem: "the rotation did not settle; rotate fewer components"}
 		}
-		convention.FixSigns(factors, nil, m.Options().Sign, m.facts.Tol)
+		convention.FixSigns(1, factors, nil, m.Options().Sign, m.facts.Tol)
 		directions = factors.Clone()
 		for i := range v.Variance {
 			v.Variance[i] = blas.Dot(factors.Row(i), factors.Row(i))

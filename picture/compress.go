@@ -17,7 +17,7 @@ import (
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/dataset/raster"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -73,10 +73,11 @@ func Compress(ctx context.Context, img image.Image, opts Options) (*Compressed, 
 	}
 	// The samples and their alpha, as given and as restored, and one matrix.
 	held := float64(layout.Width*layout.Height) * float64(4*(layout.Channels+1)+8)
-	if err := budget.Check("compressing the image", 1.25*held, opts.Memory); err != nil {
+	ctx = run.Begin(ctx, opts.Memory)
+	defer run.End(ctx)
+	if err := run.Take(ctx, "compressing the image", held); err != nil {
 		return nil, err
 	}
-	opts.Memory = budget.Limit(opts.Memory) - int64(held)
 	e := newEncoder(raster.From(opts.Threads, img, layout), opts)
 	switch {
 	case opts.PSNR > 0:
@@ -157,9 +158,7 @@ func (e *encoder) search(ctx context.Context, start, direction float64, slack fu
 	var good, bad trial
 	at, stride := min(max(math.Log(start), low), high), 0.02
 	for n := range mostTrials {
-		if e.opts.Progress != nil {
-			e.opts.Progress("fitting the aim", n, 0)
-		}
+		e.opts.Progress.Report("fitting the aim", n, 0)
 		if err := e.reach(ctx, math.Exp(at)); err != nil {
 			return nil, false, err
 		}

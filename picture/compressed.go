@@ -9,7 +9,7 @@ import (
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset/raster"
 	"github.com/eckart-go/eckart/internal/par"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -68,7 +68,9 @@ type RestoreOptions struct {
 // [*image.NRGBA64].
 func (c *Compressed) Restore(ctx context.Context, opts RestoreOptions) (image.Image, error) {
 	need := float64(c.facts.Width*c.facts.Height)*float64(2*c.facts.Channels+8+c.facts.Bits/2) + 16*float64(len(c.entries))
-	if err := budget.Check("restoring the image", need, opts.Memory); err != nil {
+	ctx = run.Begin(ctx, opts.Memory)
+	defer run.End(ctx)
+	if err := run.Check(ctx, "restoring the image", need); err != nil {
 		return nil, err
 	}
 	r, err := c.restore(ctx, opts.Threads)
@@ -112,7 +114,7 @@ func (c *Compressed) restore(ctx context.Context, threads int) (*raster.Raster, 
 		planes := slices.Grow(scratch[worker], r.Channels*pixels)
 		scratch[worker], planes = planes, planes[:r.Channels*pixels]
 		for i, left := range lefts {
-			blas.GemmPacked(1, 1, left.Slice(from, to, 0, left.Cols), rights[i], 0, matrix.NewDense(to-from, r.Width, planes[i*pixels:]))
+			blas.GemmPacked(1, 1, left.Slice(from, to, 0, left.Cols), rights[i], 0, matrix.NewDense(to-from, r.Width, planes[i*pixels:][:pixels]))
 		}
 		samples := r.Colour[from*r.Width*r.Channels:]
 		for channel := range r.Channels {

@@ -64,9 +64,7 @@ func (e *encoder) leadingValues() (values []float64) {
 // decompose finds k components of plane i.
 func (e *encoder) decompose(ctx context.Context, i, k int) error {
 	s, mix := e.source, mixture(e.source.Channels)[i]
-	if e.opts.Progress != nil {
-		e.opts.Progress(fmt.Sprintf("decomposing to rank %d", k), i, len(e.planes))
-	}
+	e.opts.Progress.Report(fmt.Sprintf("decomposing to rank %d", k), i, len(e.planes))
 	a := matrix.NewDense[float64](s.Height, s.Width, nil)
 	par.Do(e.opts.Threads, s.Height, func(_, y int) {
 		row, samples := a.Row(y), s.Colour[y*s.Width*len(mix):]
@@ -77,7 +75,7 @@ func (e *encoder) decompose(ctx context.Context, i, k int) error {
 		}
 	})
 	const tol = 1e-4 // far finer than the rounding that follows
-	result, err := svd.Decompose(ctx, a, svd.Options{K: k, Tol: tol, Seed: e.opts.Seed, Threads: e.opts.Threads, Memory: e.opts.Memory + 8*int64(len(a.Data))})
+	result, err := svd.Decompose(ctx, a, svd.Options{K: k, Tol: tol, Seed: e.opts.Seed, Threads: e.opts.Threads})
 	if err != nil {
 		return err
 	}

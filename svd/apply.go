@@ -7,7 +7,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -15,7 +15,7 @@ import (
 // the one decomposed, in the Frobenius norm and in the 2-norm.
 func (r *Result) Approximation(ctx context.Context) (*matrix.Dense[float64], error) {
 	m, n := r.Dims()
-	if err := cmp.Or(ctx.Err(), r.checkVectors(), r.checkSize("the approximation", m, n)); err != nil {
+	if err := cmp.Or(ctx.Err(), r.checkVectors(), r.checkSize(ctx, "the approximation", m, n)); err != nil {
 		return nil, err
 	}
 	right := r.spectrum.Right.Slice(0, r.K(), 0, n).Clone()
@@ -31,7 +31,7 @@ func (r *Result) Approximation(ctx context.Context) (*matrix.Dense[float64], err
 func (r *Result) Pseudoinverse(ctx context.Context) (*matrix.Dense[float64], error) {
 	m, n := r.Dims()
 	rank, err := r.invertible()
-	if err = cmp.Or(ctx.Err(), err, r.checkSize("the pseudoinverse", n, m)); err != nil {
+	if err = cmp.Or(ctx.Err(), err, r.checkSize(ctx, "the pseudoinverse", n, m)); err != nil {
 		return nil, err
 	}
 	return r.divideAndExpand(r.spectrum.Left.Slice(0, rank, 0, m).Clone()), nil
@@ -41,7 +41,9 @@ func (r *Result) Pseudoinverse(ctx context.Context) (*matrix.Dense[float64], err
 // each column of the m-row b. It is the Pseudoinverse times b.
 func (r *Result) Solve(ctx context.Context, b matrix.Matrix) (*matrix.Dense[float64], error) {
 	rank, err := r.invertible()
-	if err = cmp.Or(ctx.Err(), err, dataset.Validate(b)); err != nil {
+	table := matrix.TableOf(b)
+	b, invalid := dataset.Values(b)
+	if err = cmp.Or(ctx.Err(), err, invalid); err != nil {
 		return nil, err
 	}
 	m, n := r.Dims()
@@ -49,7 +51,7 @@ func (r *Result) Solve(ctx context.Context, b matrix.Matrix) (*matrix.Dense[floa
 	if given != m {
 		return nil, &matrix.ShapeError{Problem: fmt.Sprintf("the right-hand side has %d rows, but the matrix has %d", given, m)}
 	}
-	if err := cmp.Or(dataset.CheckFinite(b, 0), r.checkSize("the solution", m+n, sides)); err != nil {
+	if err := cmp.Or(dataset.Locate(table, dataset.CheckFinite(b, 0)), r.checkSize(ctx, "the solution", m+n, sides)); err != nil {
 		return nil, err
 	}
 	projected := matrix.NewDense[float64](rank, sides, nil)
@@ -99,6 +101,8 @@ func (r *Result) checkRight() error {
 	return nil
 }
 
-func (r *Result) checkSize(what string, m, n int) error {
-	return budget.Check(what, 8*float64(m)*float64(n), r.opts.Memory)
+func (r *Result) checkSize(ctx context.Context, what string, m, n int) error {
+	ctx = run.Begin(ctx, r.opts.Memory)
+	defer run.End(ctx)
+	return run.Check(ctx, what, 8*float64(m)*float64(n))
 }

@@ -15,7 +15,9 @@ import (
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/fitted/prep"
+	"github.com/eckart-go/eckart/internal/fitted"
+	"github.com/eckart-go/eckart/internal/fitted/steps"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -55,7 +57,7 @@ func (o Options) problem() (solve.Problem, error) {
 		K: o.K, Share: o.Energy, ShareOption: "Energy", All: o.Compact, Full: o.Full,
 		Left: !o.NoU, ValuesOnly: o.NoU && o.NoV,
 		Tol: o.Tol, RankTol: o.RankTol, Solver: o.Solver, Sign: o.Sign,
-		Seed: o.Seed, Threads: o.Threads, Memory: o.Memory, Progress: o.Progress,
+		Seed: o.Seed, Threads: o.Threads, Progress: o.Progress,
 	}
 	const settled = "it keeps every value, so the number to keep cannot be chosen as well"
 	switch truncated := o.K != 0 || o.Energy != 0; {
@@ -68,48 +70,55 @@ func (o Options) problem() (solve.Problem, error) {
 	case o.Full:
 		p.Solver = matrix.SolverDense
 	}
-	return p, cmp.Or(p.Check(), prep.Check(o.Preprocess))
+	return p, cmp.Or(p.Check(), steps.Check(o.Preprocess))
 }
 
-// Decompose computes the SVD of a.
+// Decompose computes the SVD of a. If a is a [matrix.Table], the result's model
+// keeps its names.
 func Decompose(ctx context.Context, a matrix.Matrix, opts Options) (*Result, error) {
-	if err := dataset.Validate(a); err != nil {
+	problem, err := opts.problem()
+	values, invalid := dataset.Values(a)
+	if err = cmp.Or(invalid, err); err != nil {
 		return nil, err
 	}
 	if m, n := a.Dims(); m == 0 || n == 0 {
 		return decomposeEmpty(m, n, opts)
 	}
-	if opts.Preprocess != (matrix.Preprocess{}) {
-		return DecomposeStream(ctx, dataset.StreamOf(a), opts)
+	if values == a && opts.Preprocess == (matrix.Preprocess{}) && opts.Memory == 0 {
+		if spectrum, err := solve.Small(ctx, a, problem); err != nil {
+			return nil, err
+		} else if spectrum != nil {
+			return newResult(spectrum, opts), nil
+		}
 	}
-	problem, err := opts.problem()
-	if err != nil {
-		return nil, err
-	}
-	spectrum, err := solve.SolveMatrix(ctx, a, problem)
-	if err != nil {
-		return nil, err
-	}
-	return newResult(spectrum, nil, prep.Steps{}, opts), nil
+	return DecomposeStream(ctx, matrix.TableOf(a).Stream(), opts)
 }
 
 // DecomposeStream is [Decompose] for a stream of rows. A row with a weight
 // counts as multiplied by the weight's square root.
 func DecomposeStream(ctx context.Context, stream matrix.Stream, opts Options) (*Result, error) {
 	problem, err := opts.problem()
-	if err = cmp.Or(err, dataset.CheckSchema(stream)); err != nil {
-		return nil, err
-	}
-	names := slices.Clone(stream.Schema().Names)
-	steps, stream, err := prep.Fit(ctx, stream, opts.Preprocess, opts.Threads, opts.Memory)
 	if err != nil {
 		return nil, err
 	}
-	spectrum, err := solve.Solve(ctx, stream, problem)
+	ctx = run.Begin(ctx, opts.Memory)
+	defer run.End(ctx)
+	data, err := dataset.Open(ctx, stream)
 	if err != nil {
 		return nil, err
 	}
-	return newResult(spectrum, names, steps, opts), nil
+	schema := data.Schema()
+	list, changed, err := steps.Fit(ctx, data, opts.Preprocess, opts.Threads)
+	if err != nil {
+		return nil, err
+	}
+	spectrum, err := solve.Solve(ctx, changed, problem)
+	if err != nil {
+		return nil, err
+	}
+	r := newResult(spectrum, opts)
+	r.input, r.steps, r.reading = new(fitted.ContractOf(schema, list)), list, data.Remarks()
+	return r, nil
 }
 
 // DecomposeOperator computes the largest values of a matrix that is known only
@@ -132,21 +141,23 @@ func DecomposeOperator(ctx context.Context, a matrix.Operator, opts Options) (*R
 	if m <= 0 || n <= 0 {
 		return nil, &matrix.ShapeError{Problem: "the operator has no rows or no columns"}
 	}
-	columns := plainColumns(m, n)
+	plain := plainColumns(m, n)
 	normed, hasNorm := a.(interface{ Norm() float64 })
 	if hasNorm {
-		columns.Norm = normed.Norm()
+		plain.Norm = normed.Norm()
 	} else if opts.Energy != 0 {
 		return nil, &matrix.OptionError{Option: "Energy", Problem: "the operator has no Norm method, so its total energy is unknown; give K"}
 	}
-	spectrum, err := solve.SolveOperator(ctx, solve.Operator{Operator: a, Columns: columns, Schema: matrix.Schema{Cols: n, Sparse: true}}, problem)
+	ctx = run.Begin(ctx, opts.Memory)
+	defer run.End(ctx)
+	spectrum, err := solve.FromOperator(ctx, solve.Operator{Operator: a, Columns: plain, Schema: matrix.Schema{Cols: n, Sparse: true}}, problem)
 	if err != nil {
 		return nil, err
 	}
 	if !hasNorm {
 		spectrum.Norm = math.NaN()
 	}
-	return newResult(spectrum, nil, prep.Steps{}, opts), nil
+	return newResult(spectrum, opts), nil
 }
 
 func plainColumns(m, n int) solve.Columns {
@@ -155,9 +166,6 @@ func plainColumns(m, n int) solve.Columns {
 
 // decomposeEmpty answers for a matrix with no entries, which has no values.
 func decomposeEmpty(m, n int, opts Options) (*Result, error) {
-	if _, err := opts.problem(); err != nil {
-		return nil, err
-	}
 	if opts.K > 0 {
 		return nil, &matrix.OptionError{Option: "K", Problem: "an empty matrix has no singular values"}
 	}
@@ -172,5 +180,5 @@ func decomposeEmpty(m, n int, opts Options) (*Result, error) {
 		return identity
 	}
 	spectrum := &solve.Spectrum{Columns: plainColumns(m, n), Solver: matrix.SolverDense, RankKnown: true, Left: vectors(m), Right: vectors(n)}
-	return newResult(spectrum, nil, prep.Steps{}, opts), nil
+	return newResult(spectrum, opts), nil
 }

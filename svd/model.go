@@ -1,11 +1,13 @@
 package svd
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"math"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/container"
 	"github.com/eckart-go/eckart/internal/fitted/linear"
 	"github.com/eckart-go/eckart/matrix"
@@ -27,6 +29,7 @@ type facts struct {
 	Solver matrix.Solver `json:"solver"`
 	Tol    float64       `json:"tol"`
 	Sign   string        `json:"sign"`
+	fitted.Remarks
 }
 
 // Model returns the result's model. It needs V, and at least one value.
@@ -42,7 +45,10 @@ func (r *Result) Model() (*Model, error) {
 	if !math.IsNaN(s.Norm) {
 		f.Norm = s.Norm
 	}
-	spec := linear.Spec{Names: r.names, Steps: r.steps, Mean: s.Mean, Scale: s.Scale, Components: s.Right.Slice(0, r.K(), 0, s.Right.Cols)}
+	f.Add(s.Remarks...)
+	f.Reading = r.reading
+	input := cmp.Or(r.input, new(fitted.ContractOf(matrix.Schema{Cols: s.Right.Cols}, nil)))
+	spec := linear.Spec{Input: *input, Prefix: scorePrefix, Steps: r.steps, Mean: s.Mean, Scale: s.Scale, Components: s.Right.Slice(0, r.K(), 0, s.Right.Cols)}
 	return &Model{f, linear.New(spec), s.Values, s.Errors}, nil
 }
 
@@ -53,7 +59,13 @@ func (m *Model) K() int { return len(m.values) }
 func (m *Model) Dims() (rows, cols int) { return m.facts.Rows, m.linear.Components.Cols }
 
 // Names returns the names of the columns, or nil if they had none.
-func (m *Model) Names() []string { return slices.Clone(m.linear.Names) }
+func (m *Model) Names() []string { return slices.Clone(m.linear.Input.Names) }
+
+// Contract returns what rows the model takes, and what it gives for them.
+func (m *Model) Contract() matrix.Contract { return m.linear.Contract() }
+
+// Remarks returns what the caller should know about the decomposition.
+func (m *Model) Remarks() []matrix.Remark { return m.facts.All() }
 
 // Components returns Vᵀ, k × columns, which the caller must not write to.
 func (m *Model) Components() *matrix.Dense[float64] { return m.linear.Components }
@@ -73,7 +85,7 @@ func (m *Model) Solver() matrix.Solver { return m.facts.Solver }
 // Options returns the options that define the model: its K and Tol, the
 // preprocessing and the sign rule.
 func (m *Model) Options() Options {
-	return Options{K: m.K(), Tol: m.facts.Tol, Preprocess: m.linear.Steps.Preprocess, Sign: linear.NamedSign(m.facts.Sign)}
+	return Options{K: m.K(), Tol: m.facts.Tol, Preprocess: m.linear.Steps.Preprocess(), Sign: linear.NamedSign(m.facts.Sign)}
 }
 
 // Truncate returns the model of the first k components.
@@ -86,18 +98,25 @@ func (m *Model) Truncate(k int) (*Model, error) {
 }
 
 // TransformOptions configure the encoding and decoding of many rows.
-type TransformOptions struct {
-	Threads int // 0 for every processor
-}
+type TransformOptions = matrix.TransformOptions
 
 // Transform returns x V. For the rows that were decomposed, that is U diag(s).
+// The columns of a [matrix.Table] are matched by name.
 func (m *Model) Transform(ctx context.Context, x matrix.Matrix, opts TransformOptions) (*matrix.Dense[float64], error) {
-	return m.linear.Transform(ctx, opts.Threads, x, nil)
+	fill, err := linear.NoFill(opts.Missing)
+	if err != nil {
+		return nil, err
+	}
+	return m.linear.Transform(ctx, opts.Threads, x, fill)
 }
 
 // Transform32 is [Model.Transform] in float32, which is about twice as fast.
 func (m *Model) Transform32(ctx context.Context, x *matrix.Dense[float32], opts TransformOptions) (*matrix.Dense[float32], error) {
-	return m.linear.Transform32(ctx, opts.Threads, x, nil)
+	fill, err := linear.NoFill(opts.Missing)
+	if err != nil {
+		return nil, err
+	}
+	return m.linear.Transform32(ctx, opts.Threads, x, fill)
 }
 
 // TransformRow writes the K scores of one row into dst. It allocates nothing.
@@ -113,6 +132,7 @@ func (m *Model) Inverse(ctx context.Context, scores matrix.Matrix, opts Transfor
 }
 
 const (
+	scorePrefix  = "SV"
 	modelKind    = "svd"
 	modelVersion = 1
 )
@@ -138,7 +158,7 @@ func Load(r io.Reader) (*Model, error) {
 		return nil, err
 	}
 	meta := container.Decode[modelMeta](f)
-	spec, err := linear.Load(f, meta.Meta)
+	spec, err := linear.Load(f, meta.Meta, scorePrefix)
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/eckart-go/eckart/internal/fitted/prep"
+	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/internal/solve/dense"
 	"github.com/eckart-go/eckart/matrix"
@@ -16,20 +16,21 @@ import (
 // copy; U and V are the result's own, which the caller must not write to.
 type Result struct {
 	spectrum *solve.Spectrum
-	names    []string
-	steps    prep.Steps
+	input    *matrix.Contract // nil for a bare matrix or an operator
+	steps    steps.List
+	reading  []matrix.Remark
 	opts     Options
 	u, v     columns
 }
 
-func newResult(s *solve.Spectrum, names []string, steps prep.Steps, opts Options) *Result {
+func newResult(s *solve.Spectrum, opts Options) *Result {
 	if opts.NoU {
 		s.Left = nil
 	}
 	if opts.NoV {
 		s.Right = nil
 	}
-	return &Result{spectrum: s, names: names, steps: steps, opts: opts}
+	return &Result{spectrum: s, opts: opts}
 }
 
 // columns puts off the transposition of vectors until someone asks for them.
@@ -100,5 +101,5 @@ func (r *Result) Condition() float64 {
 // Solver returns the engine that produced the result.
 func (r *Result) Solver() matrix.Solver { return r.spectrum.Solver }
 
-// Warnings returns what the caller should know about the decomposition.
-func (r *Result) Warnings() []matrix.Warning { return slices.Clone(r.spectrum.Warnings) }
+// Remarks returns what the caller should know about the decomposition.
+func (r *Result) Remarks() []matrix.Remark { return slices.Concat(r.reading, r.spectrum.Remarks) }

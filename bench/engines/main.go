@@ -9,7 +9,6 @@ import (
 	"log"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/eckart-go/eckart/internal/blas"
@@ -94,7 +93,7 @@ func decay(rows, cols, every int) matrix.Matrix {
 		}
 		return d
 	}
-	rank := slices.Min([]int{1000, rows, cols})
+	rank := min(1000, rows, cols)
 	x, right := normal(rows, cols), normal(rank, cols)
 	for i := range rank {
 		blas.Scale(1/math.Sqrt(float64(i+1)), right.Row(i))

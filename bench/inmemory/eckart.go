@@ -62,12 +62,16 @@ func square[F matrix.Float](a *matrix.Dense[F]) call {
 		blas.Gemm(0, blas.N, blas.N, 1, a, a, 0, c)
 		return nil
 	}, func() []float64 {
-		lengths, row := make([]float64, c.Rows), make([]float64, c.Cols)
-		for i := range lengths {
-			blas.Axpy(1, a.Row(i), c.Row(i))
-			c.CopyRow(row, i)
-			lengths[i] = blas.Norm(row)
-		}
-		return lengths
+		blas.Axpy(1, a.Data, c.Data)
+		return rowLengths(c)
 	}}
+}
+
+func rowLengths[F matrix.Float](x *matrix.Dense[F]) []float64 {
+	lengths, row := make([]float64, x.Rows), make([]float64, x.Cols)
+	for i := range lengths {
+		x.CopyRow(row, i)
+		lengths[i] = blas.Norm(row)
+	}
+	return lengths
 }

@@ -57,7 +57,7 @@ func measure(ctx context.Context, setUp job, path string, k int, repeat bool) er
 		return err
 	}
 	defer reader.Close()
-	all, err := dataset.Collect(ctx, reader, 0)
+	all, err := dataset.Collect(ctx, reader)
 	if err != nil {
 		return err
 	}

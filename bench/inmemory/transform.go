@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
 )
@@ -22,12 +21,5 @@ func transform(ctx context.Context, x matrix.Matrix, k int) (call, error) {
 	return call{func() (err error) {
 		scores, err = model.Transform32(ctx, single, pca.TransformOptions{})
 		return err
-	}, func() []float64 {
-		columns, lengths, column := scores.Transpose(), make([]float64, k), make([]float64, scores.Rows)
-		for i := range lengths {
-			columns.CopyRow(column, i)
-			lengths[i] = blas.Norm(column)
-		}
-		return lengths
-	}}, err
+	}, func() []float64 { return rowLengths(scores.Transpose()) }}, err
 }

@@ -177,7 +177,7 @@ def made_tables() -> None:
         "two", pa.table({"a": fixed, "b": [[1.0], [1.0, 2.0]] * (n // 2)})
     ):
         expect(path, values, Field="a")
-        refuse(path, "choose one with --field")
+        refuse(path, "choose one with Options.Field")
         refuse(path, "row 2: the list in", Field="b")
 
     dense = {"type": 1, "size": None, "indices": None, "values": [1.0, 2.0, 3.0]}
@@ -204,7 +204,7 @@ REFUSALS = {
     "65x65-complex64.npy": "complex",
     "data_float64_scalar_corder.npy": "a single number",
     "structured.npy": "structured",
-    "data_float64_forder.npz": "choose one with --array",
+    "data_float64_forder.npz": "choose one with Options.Array",
     "hadoop_lz4_compressed.parquet": "obsolete",
     "young1c.mtx": "complex",
 }

@@ -12,10 +12,10 @@ import (
 
 	"github.com/eckart-go/eckart/autoencoder"
 	"github.com/eckart-go/eckart/format"
+	"github.com/eckart-go/eckart/internal/report/summary"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
-
-func init() { register(autoencoderCommand) }
 
 // autoencoderRun is one run of the autoencoder command.
 type autoencoderRun struct {
@@ -52,10 +52,10 @@ func autoencoderCommand(a *app) *cobra.Command {
 	flags.Var(floatValue(&o.Validation, func(v float64) bool { return v > 0 && v <= 0.5 }, "give a share above 0 and at most 0.5"),
 		"validation", "the share of the rows to hold out (default 0.1)")
 	flags.Var(countValue(&o.Patience), "patience", "stop after N epochs without a better loss (default: a third of the epochs)")
-	fileFlag(command, &r.model, "model", "save the model, as .npz")
-	fileFlag(command, &r.scores, "scores", "write each row's code")
-	fileFlag(command, &r.vectors, "vectors", "write the ordered components of a linear decoder, as columns")
-	fileFlag(command, &r.history, "history", "write the losses of each epoch")
+	fileFlag(command, writesFile, &r.model, "model", "save the model, as .npz")
+	fileFlag(command, writesRows, &r.scores, "scores", "write each row's code")
+	fileFlag(command, writesRows, &r.vectors, "vectors", "write the ordered components of a linear decoder, as columns")
+	fileFlag(command, writesRows, &r.history, "history", "write the losses of each epoch")
 	r.sheets.add(command)
 	r.report.add(command)
 	inputFlags(command, &r.input)
@@ -81,23 +81,10 @@ func (r *autoencoderRun) run(ctx context.Context, args []string) error {
 	case r.opts.Hidden == nil && r.opts.Activation != "":
 		return usagef("--activation needs --hidden layers to act on")
 	}
-	r.reads(args...)
-	err := r.planWithReport(&r.report, append(r.sheets.targets(), fileTarget("--model", r.model), dataTarget("--scores", r.scores),
-		dataTarget("--vectors", r.vectors), dataTarget("--history", r.history))...)
+	reader, err := r.openFit(ctx, r.input, args, &r.sheets, &r.report)
 	if err != nil {
 		return err
 	}
-	reader, err := r.open(ctx, r.input, args...)
-	if err != nil {
-		return err
-	}
-	if err := r.settleShape(ctx, &r.sheets, args[0], reader.Schema().Cols); err != nil {
-		return err
-	}
-	if err := r.report.color.find(reader.Schema(), r.input); err != nil {
-		return err
-	}
-	reader.Spool()
 	r.opts.Seed, r.opts.Threads, r.opts.Memory = r.seed, r.threads, r.memory
 	r.opts.Progress = func(stage string, done, total int) {
 		// The rows have all been read by now, so an interrupt is soon heeded.
@@ -105,21 +92,25 @@ func (r *autoencoderRun) run(ctx context.Context, args []string) error {
 		r.progress.report(stage, done, total)
 	}
 	model, err := autoencoder.FitStream(ctx, reader, r.opts)
-	warnings := r.remarks(reader)
+	r.say(reader.Remarks()...)
 	if stopped, ok := errors.AsType[*autoencoder.InterruptedError](err); ok {
 		return r.savePartial(stopped.Model, err)
 	}
 	if err != nil {
 		return err
 	}
-	if err := r.write(ctx, model, reader); err != nil {
+	r.say(model.Remarks()...)
+	err = inTurn(
+		func() error { return r.writeScores(ctx, r.scores, model, reader) },
+		func() error { return r.writeComponents(r.vectors, model.Components(), model.Names()) },
+		func() error { return r.writeTable(r.history, historyTable(model.History())) },
+		func() error { return r.drawSheets(ctx, &r.sheets, model, model.Components(), "PC") },
+		func() error { return r.writeFile(r.model, model.Save) },
+		func() error { return r.writeReport(ctx, &r.report, r.input, model, reader) })
+	if err != nil {
 		return r.savePartial(model, err)
 	}
-	result := newAutoencoderResult(model, append(warnings, r.warnAll(model.Warnings())...))
-	if err := r.draw(ctx, model, result, reader); err != nil {
-		return r.savePartial(model, err)
-	}
-	return r.finish(result)
+	return r.finish(summary.Autoencoder(model))
 }
 
 // partialName returns where an interrupted run leaves its model, or "".
@@ -142,7 +133,7 @@ func (r *autoencoderRun) savePartial(model *autoencoder.Model, cause error) erro
 		return cause
 	}
 	r.outputs.pending = nil
-	err := r.plan(fileTarget("the partial model", name))
+	err := r.plan(r.inputs, target{"the partial model", name, writesFile})
 	if err == nil {
 		err = r.writeFile(name, model.Save)
 	}
@@ -153,29 +144,7 @@ func (r *autoencoderRun) savePartial(model *autoencoder.Model, cause error) erro
 		return fmt.Errorf("interrupted, and the best model so far could not be saved: %w", err)
 	}
 	mse, _ := model.MSE()
-	return fmt.Errorf("interrupted after %s; the best model so far (mse %s) is saved as %s", counted(len(model.History()), "epoch"), number(mse), name)
-}
-
-func (r *autoencoderRun) write(ctx context.Context, model *autoencoder.Model, reader *format.Reader) (err error) {
-	c := autoencoderCodec(model, false)
-	if r.scores != "" {
-		if err = r.rewind(reader, "encoding"); err == nil {
-			_, err = r.encode(ctx, reader, c, r.scores)
-		}
-	}
-	if err == nil && r.vectors != "" {
-		err = r.writeTable(r.vectors, byVariable(model.Components().Transpose(), model.Names(), numbered(pcaPrefix, model.K())))
-	}
-	if err == nil {
-		err = r.writeTable(r.history, historyTable(model.History()))
-	}
-	if err == nil {
-		err = r.drawSheets(ctx, &r.sheets, reader, model.Components(), pcaPrefix, c)
-	}
-	if err != nil {
-		return err
-	}
-	return r.writeFile(r.model, model.Save)
+	return fmt.Errorf("interrupted after %s; the best model so far (mse %s) is saved as %s", run.Counted(len(model.History()), "epoch"), summary.Number(mse), name)
 }
 
 func historyTable(history []autoencoder.Epoch) matrix.Table {

@@ -1,21 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"math"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/eckart-go/eckart/concept"
 	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/report/summary"
 	"github.com/eckart-go/eckart/matrix"
 )
-
-func init() { register(conceptsCommand) }
 
 // conceptsRun is one run of the concepts command.
 type conceptsRun struct {
@@ -44,13 +41,13 @@ func conceptsCommand(a *app) *cobra.Command {
 	flags := command.Flags()
 	kFlag(command, &r.opts.K, "the number of concepts (default: 90% of the energy; 20 with --predict-ratings)")
 	flags.Var(shareValue(&r.opts.Energy), "energy", "keep the fewest concepts that reach this share of the energy")
-	fileFlag(command, &r.model, "model", "save a model for recommend, similar, transform and inverse, as .npz")
-	fileFlag(command, &r.columnTitles, "column-titles", "read a title for each column's name: a table of names and titles")
-	fileFlag(command, &r.rowTitles, "row-titles", "the same for the rows")
+	fileFlag(command, writesFile, &r.model, "model", "save a model for recommend, similar, transform and inverse, as .npz")
+	fileFlag(command, reads, &r.columnTitles, "column-titles", "read a title for each column's name: a table of names and titles")
+	fileFlag(command, reads, &r.rowTitles, "row-titles", "the same for the rows")
 	flags.BoolVar(&r.opts.PredictRatings, "predict-ratings", false, "fit biases and factors to the rated entries alone, so that scores are ratings")
 	positive := func(v float64) bool { return v > 0 && v <= math.MaxFloat64 }
 	flags.Var(floatValue(&r.opts.Regularization, positive, "give a number above 0"), "regularization", "the penalty on those factors (default: chosen by validation)")
-	fileFlag(command, &r.test, "test", "read other ratings, laid out like the input, and report how well they are foreseen")
+	fileFlag(command, reads, &r.test, "test", "read other ratings, laid out like the input, and report how well they are foreseen")
 	flags.Var(fractionValue(&r.holdout), "holdout", "the same for this share of each row's ratings, with a fit to the rest")
 	flags.Var(countValue(&r.top), "top", "the length of the lists that a test judges (default 10)")
 	preprocessFlags(command, &r.opts.Preprocess)
@@ -74,10 +71,6 @@ func (r *conceptsRun) run(ctx context.Context, args []string) error {
 	case r.top != 0 && r.test == "" && r.holdout == 0:
 		return usagef("--top goes with --test or --holdout")
 	}
-	r.reads(args[0], r.test, r.rowTitles, r.columnTitles)
-	if err := r.planWithReport(&r.report, fileTarget("--model", r.model)); err != nil {
-		return err
-	}
 	r.opts.Seed, r.opts.Threads, r.opts.Memory, r.opts.Progress = r.seed, r.threads, r.memory, r.progress.report
 	var err error
 	if r.opts.ColumnTitles, err = r.readTitles(ctx, r.columnTitles); err != nil {
@@ -86,38 +79,34 @@ func (r *conceptsRun) run(ctx context.Context, args []string) error {
 	if r.opts.RowTitles, err = r.readTitles(ctx, r.rowTitles); err != nil {
 		return err
 	}
-	data, err := r.readWhole(ctx, r.input, args[0])
+	data, err := r.readNamed(ctx, r.input, args[0])
 	if err != nil {
 		return err
 	}
 	r.noteLayout(data)
-	if err := r.report.color.find(data.reader.Schema(), r.input); err != nil {
+	if err := r.report.opts.Check(data.Schema()); err != nil {
 		return err
 	}
-	test, err := r.readTest(ctx, data)
-	if err != nil {
-		return err
+	var test matrix.Matrix
+	if r.test != "" {
+		if test, err = r.readNamed(ctx, r.input, r.test); err != nil {
+			return err
+		}
 	}
 	r.inputs = args // whatever is wrong from here on is about the data
-	named := data.Block
-	if len(named.Labels) > 1 { // a fit takes the first labels for the names
-		named.Labels = append([][]string{data.rows.names}, named.Labels[1:]...)
-	}
-	model, err := concept.FitStream(ctx, dataset.InMemory(data.reader, named), r.opts)
+	m, err := concept.Fit(ctx, data, r.opts)
 	if err != nil {
 		return err
 	}
-	result := newConceptsResult(model, append(data.warnings, r.warnAll(model.Warnings())...))
-	if err := r.evaluate(ctx, &result, data, test); err != nil {
+	r.say(m.Remarks()...)
+	evaluation, err := r.evaluate(ctx, m, data, test)
+	if err == nil {
+		err = cmp.Or(r.writeReport(ctx, &r.report, r.input, m, data.Stream()), r.writeFile(r.model, m.Save))
+	}
+	if err != nil {
 		return err
 	}
-	if err := r.draw(model, result, data); err != nil {
-		return err
-	}
-	if err := r.writeFile(r.model, model.Save); err != nil {
-		return err
-	}
-	return r.finish(result)
+	return r.finish(summary.Concepts(m, evaluation))
 }
 
 func (r *conceptsRun) readTitles(ctx context.Context, name string) (map[string]string, error) {
@@ -127,63 +116,41 @@ func (r *conceptsRun) readTitles(ctx context.Context, name string) (map[string]s
 	return format.ReadTitles(ctx, format.Options{Encoding: r.input.Encoding, Stdin: r.stdin, Threads: r.threads}, name)
 }
 
-// wholeData is a data set in memory.
-type wholeData struct {
-	matrix.Table
-	reader        *format.Reader
-	rows, columns *axis
-	warnings      []string
-}
-
-// readWhole reads a data set into memory. The label column that --id names, or
-// else the first, names the rows.
-func (a *app) readWhole(ctx context.Context, opts format.Options, name string) (*wholeData, error) {
-	opts.OnePass = true
-	reader, err := a.open(ctx, opts, name)
-	if err != nil {
-		return nil, err
-	}
-	all, err := dataset.Collect(ctx, reader, a.memory)
-	schema := reader.Schema()
-	d := &wholeData{Table: matrix.Table{Block: all, Names: schema.Names, LabelNames: schema.LabelNames}, reader: reader, warnings: a.remarks(reader)}
-	if err != nil {
-		return nil, err
-	}
-	var rowNames []string
-	if len(all.Labels) > 0 {
-		chosen := max(0, slices.IndexFunc(schema.LabelNames, func(label string) bool {
-			return len(opts.ID) > 0 && source.Fold(label) == source.Fold(opts.ID[0])
-		}))
-		rowNames = all.Labels[chosen]
-		if len(all.Labels) > 1 {
-			a.note(fmt.Sprintf("%s: of its %d label columns, %q names the rows; --id NAME chooses another, and --exclude leaves one out", displayName(name), len(all.Labels), schema.LabelNames[chosen]))
-		}
-	}
-	d.rows, d.columns = newAxis("row", all.Len(), rowNames, nil), newAxis("column", schema.Cols, schema.Names, nil)
-	return d, nil
-}
-
 // noteLayout points out a table that may not be what concepts takes it for.
-func (r *conceptsRun) noteLayout(d *wholeData) {
+func (r *conceptsRun) noteLayout(data matrix.Table) {
 	const fewLines = 12
-	switch fields := d.columns.size + len(d.Labels); {
-	case !d.reader.Schema().Sparse && (fields == 3 || fields == 4) && d.rows.size > fewLines:
+	schema := data.Schema()
+	switch fields := schema.Cols + len(data.Labels); {
+	case !schema.Sparse && (fields == 3 || fields == 4) && schema.Rows > fewLines:
 		r.note("each column is read as an item; if each line is one rating, name its fields with --triplets ROW,COLUMN,VALUE")
-	case d.rows.names == nil:
+	case data.RowNames() == nil:
 		r.note("the rows have no names, so they go by their indices from 0; --id makes a column their names")
 	}
-	if !d.reader.Schema().Sparse && hasGapsAndZeros(d.Values) {
-		r.note("some cells are empty, so those that hold 0 count as rated; --na 0 makes them unrated too")
-	}
 }
 
-func hasGapsAndZeros(m matrix.Matrix) bool {
-	n, cols := m.Dims()
-	row := make([]float64, cols)
-	var gaps, zeros bool
-	for i := 0; i < n && (!gaps || !zeros); i++ {
-		m.CopyRow(row, i)
-		gaps, zeros = gaps || slices.ContainsFunc(row, math.IsNaN), zeros || slices.Contains(row, 0)
+// evaluate returns the outcome of --test or --holdout, or nil. The model that is
+// saved has seen all of the input, so a holdout needs a fit of its own.
+func (r *conceptsRun) evaluate(ctx context.Context, m *concept.Model, train, test matrix.Matrix) (_ *concept.Evaluation, err error) {
+	if r.holdout > 0 {
+		if train, test, err = concept.Split(train, r.holdout, r.seed); err != nil {
+			return nil, err
+		}
+		opts := r.opts
+		opts.K, opts.Energy = m.K(), 0
+		if m, err = concept.Fit(ctx, train, opts); err != nil {
+			return nil, err
+		}
 	}
-	return gaps && zeros
+	if test == nil {
+		return nil, nil
+	}
+	r.progress.report("testing", 0, 0)
+	e, err := m.Evaluate(ctx, train, test, concept.EvaluateOptions{Top: r.top, Threads: r.threads, Memory: r.memory})
+	if _, placed := errors.AsType[*matrix.CellError](err); placed {
+		return nil, err
+	} else if err != nil {
+		return nil, about(r.test, err)
+	}
+	r.say(e.Remarks...)
+	return e, nil
 }

@@ -3,7 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -14,11 +14,9 @@ import (
 
 	"github.com/eckart-go/eckart/eigen"
 	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/report/summary"
 	"github.com/eckart-go/eckart/matrix"
 )
-
-func init() { register(eigenCommand) }
 
 // eigenRun is one run of the eigen command.
 type eigenRun struct {
@@ -44,8 +42,8 @@ func eigenCommand(a *app) *cobra.Command {
 	flags := command.Flags()
 	kFlag(command, &r.opts.K, "the number of values (default: all)")
 	wordFlag(command, &r.opts.Which, "which", "the values that -k keeps (default largest)", "largest", "smallest", "magnitude")
-	fileFlag(command, &r.vectors, "vectors", "write the eigenvectors, as columns")
-	fileFlag(command, &r.vectorsImag, "vectors-imag", "write their imaginary parts")
+	fileFlag(command, writesRows, &r.vectors, "vectors", "write the eigenvectors, as columns")
+	fileFlag(command, writesRows, &r.vectorsImag, "vectors-imag", "write their imaginary parts")
 	signFlag(command, &r.opts.Sign)
 	wordFlag(command, &r.opts.Symmetry, "symmetry", "whether to take the matrix as symmetric (default auto: if it is, up to rounding)", "auto", "yes", "no")
 	wordFlag(command, &r.opts.Solver, "solver", "the engine (default auto: the fastest that is accurate enough)", "auto", "dense", "krylov", "power")
@@ -84,43 +82,39 @@ func (r *eigenRun) run(ctx context.Context, args []string) error {
 	if opts.Which != "" && opts.K == 0 {
 		return usagef("--which chooses among the values; say how many with -k")
 	}
-	r.reads(args[0])
-	if err := r.plan(dataTarget("--vectors", r.vectors), dataTarget("--vectors-imag", r.vectorsImag)); err != nil {
-		return err
-	}
-	reader, err := r.open(ctx, r.input, args[0])
-	if err != nil {
-		return err
-	}
-	all, err := dataset.Collect(ctx, reader, r.memory)
-	warnings := r.remarks(reader)
+	all, err := r.readWhole(ctx, r.input, args[0])
 	if err != nil {
 		return err
 	}
 	// The summary shows the vectors of a small matrix, and a stationary distribution.
-	opts.NoVectors = r.vectors == "" && r.vectorsImag == "" && all.Len() > shownVectors && !couldBeStochastic(all.Values)
+	opts.NoVectors = r.vectors == "" && r.vectorsImag == "" && all.Len() > summary.ShownVectors && !couldBeStochastic(all.Values)
 	if r.trace {
-		opts.Trace = r.newTracer(all.Values).step
+		opts.Trace = summary.Trace(all.Values, r.showTrace)
 	}
-	result, err := eigen.DecomposeStream(ctx, dataset.InMemory(reader, all), opts)
+	result, err := eigen.Decompose(ctx, all, opts)
 	if err != nil {
 		return err
 	}
-	if result.Asymmetry() > 0 && opts.Symmetry == eigen.SymmetryAuto {
-		r.note(fmt.Sprintf("the matrix is symmetric up to its rounding, so mirror entries, which differ by up to %.1e, were averaged (see --symmetry)", result.Asymmetry()))
+	if r.say(result.Remarks()...); result.VectorsImag() != nil && r.vectors != "" && r.vectorsImag == "" {
+		r.say(matrix.Warning.Remark("real-parts-only", "some eigenvectors are complex, and --vectors holds their real parts alone").See("VectorsImag"))
 	}
-	remarks := result.Warnings()
-	if result.VectorsImag() != nil && r.vectors != "" && r.vectorsImag == "" {
-		remarks = append(remarks, matrix.Warning{Text: "some eigenvectors are complex, and --vectors holds their real parts alone", Option: "VectorsImag"})
-	}
-	names := reader.Schema().Names
+	names := all.Names
 	if names == nil && len(all.Labels) == 1 {
 		names = all.Labels[0]
 	}
 	if err := r.write(result, names); err != nil {
 		return err
 	}
-	return r.finish(newEigenResult(result, names, append(warnings, r.warnAll(remarks)...)))
+	return r.finish(summary.Eigen(result, names))
+}
+
+func (r *eigenRun) showTrace(text string) {
+	to := r.stdout
+	if r.json || r.outputs.stdout {
+		to = r.stderr
+	}
+	// If the output is closed, printing the summary reports it.
+	r.progress.around(func() { _, _ = io.WriteString(to, text) })
 }
 
 // couldBeStochastic looks at the first row and column alone.
@@ -134,7 +128,7 @@ func couldBeStochastic(a matrix.Matrix) bool {
 
 func (r *eigenRun) write(result *eigen.Result, names []string) error {
 	if r.vectors != "" {
-		if err := r.writeTable(r.vectors, byVariable(result.Vectors(), names, numbered("V", result.K()))); err != nil {
+		if err := r.writeVectors(r.vectors, result.Vectors(), names, "V"); err != nil {
 			return err
 		}
 	}
@@ -145,5 +139,5 @@ func (r *eigenRun) write(result *eigen.Result, names []string) error {
 	if n, _ := result.Dims(); parts == nil {
 		parts = matrix.NewDense[float64](n, result.K(), nil)
 	}
-	return r.writeTable(r.vectorsImag, byVariable(parts, names, numbered("V", result.K())))
+	return r.writeVectors(r.vectorsImag, parts, names, "V")
 }

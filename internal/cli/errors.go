@@ -11,6 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/eckart-go/eckart/format"
+	"github.com/eckart-go/eckart/internal/report/summary"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -43,17 +45,17 @@ var flagClash = regexp.MustCompile(`none of the others can be; \[(.*)\] were all
 // explain words an error for the command line: the library's options become
 // flags, and what is wrong with the data names the files.
 func (a *app) explain(command *cobra.Command, err error) string {
-	subject := strings.Join(displayNames(a.inputs), ", ")
+	subject := summary.Files(a.inputs...)
 	file, blamed := errors.AsType[fileError](err)
 	if blamed {
-		subject = displayName(file.name)
+		subject = summary.Files(file.name)
 	}
 	text := err.Error()
 	if clash := flagClash.FindStringSubmatch(text); clash != nil && !a.started {
 		return strings.Replace("--"+strings.ReplaceAll(clash[1], " ", " and --"), "--components", "-k", 1) + " do not go together; give one of them"
 	}
-	if option, ok := errors.AsType[*matrix.OptionError](err); ok {
-		text, blamed = flagOf(option.Option)+": "+option.Problem, true
+	if option, ok := errors.AsType[*matrix.OptionError](err); ok && text == option.Error() {
+		blamed = true
 	}
 	if shape, ok := errors.AsType[*matrix.ShapeError](err); ok && text == shape.Problem {
 		blamed = true
@@ -75,13 +77,30 @@ func (a *app) explain(command *cobra.Command, err error) string {
 			text += ", or see --missing"
 		}
 	}
-	switch {
+	if _, ok := errors.AsType[*format.ModelError](err); ok {
+		text += "; eckart info describes it"
+	}
+	switch text = withFlags(text); {
 	case errors.Is(err, context.Canceled):
 		return interrupted
 	case blamed && subject != "":
 		return subject + ": " + text
 	}
 	return text
+}
+
+// optionOrQuote matches the library's name for an option, and what must be left
+// as it is: quoted text, and the name of a file such as Options.Old.csv.
+var optionOrQuote = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[\w/.-]*Options\.[A-Z]\w*(?:[./]\w)?`)
+
+// withFlags turns each option in a message of the library into its flag.
+func withFlags(text string) string {
+	return optionOrQuote.ReplaceAllStringFunc(text, func(match string) string {
+		if option, ok := strings.CutPrefix(match, "Options."); ok && !strings.ContainsAny(option, "./") {
+			return flagOf(option)
+		}
+		return match
+	})
 }
 
 // flagOf returns the flag that sets a field of a library's options.
@@ -93,8 +112,6 @@ func flagOf(option string) string {
 		return "--ddof"
 	case "Neighbors":
 		return "--recall"
-	case "TFIDF":
-		return "--tfidf"
 	}
 	var flag strings.Builder
 	flag.WriteString("-")
@@ -107,23 +124,4 @@ func flagOf(option string) string {
 		previous = r
 	}
 	return flag.String()
-}
-
-func displayName(name string) string {
-	if name == "-" {
-		return "standard input"
-	}
-	return name
-}
-
-func displayNames(names []string) []string {
-	const shown = 3
-	var list []string
-	for _, name := range names[:min(len(names), shown)] {
-		list = append(list, displayName(name))
-	}
-	if len(names) > shown {
-		list = append(list, fmt.Sprintf("and %d more", len(names)-shown))
-	}
-	return list
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -10,25 +9,6 @@ import (
 // kFlag adds -k.
 func kFlag(command *cobra.Command, k *int, usage string) {
 	command.Flags().VarP(countValue(k), "components", "k", usage)
-}
-
-// fileFlag adds a flag that names a file.
-func fileFlag(command *cobra.Command, target *string, name, usage string) {
-	command.Flags().Var(fileValue(target), name, usage)
-}
-
-// outputFlag adds -o.
-func outputFlag(command *cobra.Command, target *string, usage string) {
-	command.Flags().VarP(fileValue(target), "output", "o", usage)
-}
-
-func fileValue(target *string) pflag.Value {
-	return &checkedValue{kind: "FILE", set: func(text string) error {
-		if *target = text; text == "" {
-			return usagef("the name is empty")
-		}
-		return nil
-	}}
 }
 
 func signFlag(command *cobra.Command, sign *matrix.Sign) {

@@ -2,12 +2,16 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/eckart-go/eckart/format"
+	"github.com/eckart-go/eckart/internal/report/summary"
+	"github.com/eckart-go/eckart/matrix"
 )
 
 // inputGroup marks the flags that help lists apart, as those for reading.
@@ -52,36 +56,62 @@ func weightsFlag(command *cobra.Command, o *format.Options) {
 	command.Flags().StringVar(&o.Weights, "weights", "", "the `COLUMN` that says how often each row occurs")
 }
 
-// reads declares files that the command reads. Call it before [app.plan].
-func (a *app) reads(names ...string) {
+// reading completes the options for reading some files.
+func (a *app) reading(opts format.Options, names ...string) format.Options {
+	opts.Stdin, opts.Threads = a.stdin, a.threads
 	for _, name := range names {
-		if name != "" && !slices.Contains(a.inputs, name) {
+		if !slices.Contains(a.inputs, name) {
 			a.inputs = append(a.inputs, name)
 		}
 	}
+	return opts
 }
 
 // open starts reading data files as one data set, and shows its progress. The
 // reader is closed when the command ends.
 func (a *app) open(ctx context.Context, opts format.Options, names ...string) (*format.Reader, error) {
-	a.reads(names...)
-	opts.Stdin, opts.Threads, opts.Memory = a.stdin, a.threads, a.memory
-	reader, err := format.Open(ctx, opts, names...)
+	reader, err := format.Open(ctx, a.reading(opts, names...), names...)
 	if err != nil {
 		return nil, err
 	}
 	a.keep(reader)
-	a.progress.follow("reading", reader.Progress)
+	a.reader = reader
+	a.pass("reading")
 	return reader, nil
 }
 
-// remarks prints how a data set was read, and returns its warnings for JSON.
-func (a *app) remarks(reader *format.Reader) []string {
-	for _, note := range reader.Notes() {
-		a.note(note)
+// pass shows the progress of another pass over the data.
+func (a *app) pass(stage string) { a.progress.follow(stage, a.reader.Progress) }
+
+// readWhole reads a data set into memory.
+func (a *app) readWhole(ctx context.Context, opts format.Options, name string) (matrix.Table, error) {
+	a.progress.report("reading", 0, 0)
+	table, err := format.Read(ctx, a.reading(opts, name), name)
+	a.say(table.Remarks()...)
+	return table, err
+}
+
+// readNamed is readWhole for a command that names the rows.
+func (a *app) readNamed(ctx context.Context, opts format.Options, name string) (matrix.Table, error) {
+	table, err := a.readWhole(ctx, opts, name)
+	if len(table.Labels) > 1 {
+		a.note("%s: of its %d label columns, %q names the rows; --id NAME chooses another, and --exclude leaves one out",
+			summary.Files(name), len(table.Labels), table.LabelNames[table.Schema().ID])
 	}
-	for _, warning := range reader.Warnings() {
-		a.warn(warning)
+	return table, err
+}
+
+// eachBlock makes another pass over the data.
+func (a *app) eachBlock(ctx context.Context, stage string, data matrix.Dataset, use func(matrix.Block) error) error {
+	a.pass(stage)
+	err := data.Abilities().Rewind()
+	for err == nil {
+		var b matrix.Block
+		if b, err = data.Next(ctx); errors.Is(err, io.EOF) {
+			return nil
+		} else if err == nil {
+			err = use(b)
+		}
 	}
-	return append([]string{}, reader.Warnings()...)
+	return err
 }

@@ -38,7 +38,9 @@ func TestWideDataBeyondMemory(t *testing.T) {
 		"transposed": {writeMatrix(t, filepath.Join(dir, "tall.npy"), x.Transpose()), "--transpose", "-k", "3"},
 	} {
 		output, err := exec.CommandContext(t.Context(), "eckart", append([]string{"pca", "--no-center", "--memory", "6MB", "--json"}, args...)...).Output()
-		var result pcaResult
+		var result struct {
+			SingularValues []float64 `json:"singular_values"`
+		}
 		if err != nil || json.Unmarshal(output, &result) != nil {
 			t.Fatalf("%s: %v", name, err)
 		}

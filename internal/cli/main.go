@@ -1,5 +1,5 @@
 // Package cli is the eckart command: flags, files, printing and exit codes.
-// Each command is a file that registers itself.
+// Each command is a file, listed in rootCommand.
 package cli
 
 import (
@@ -11,15 +11,19 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"sync/atomic"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/eckart-go/eckart/internal/kernel"
+	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/report/summary"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/run/atomicfile"
+	"github.com/eckart-go/eckart/matrix"
 )
 
 // The exit codes.
@@ -38,7 +42,10 @@ type app struct {
 	memory      int64
 	seed        uint64
 
-	inputs   []string // the files that the command reads, for messages and to protect them
+	inputs   []string       // the files that a fault in the data is blamed on
+	reader   *format.Reader // the one opened last
+	remarks  []matrix.Remark
+	said     map[matrix.Remark]bool
 	outputs  outputs
 	progress progress
 	closers  []io.Closer
@@ -48,14 +55,9 @@ type app struct {
 	tidying atomic.Bool
 }
 
-var commands []func(*app) *cobra.Command
-
-// register adds a command; call it from init.
-func register(command func(*app) *cobra.Command) { commands = append(commands, command) }
-
 // Main runs the command line and returns the exit code.
 func Main() int {
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, said: map[matrix.Remark]bool{}}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	// A closed pipe must be an error, not a signal, or temporary files would stay.
@@ -74,7 +76,7 @@ func Main() int {
 	if errors.Is(err, syscall.EPIPE) { // whoever reads has seen enough
 		return exitFailure
 	}
-	fmt.Fprintln(a.stderr, "eckart:", printable(a.explain(command, err)))
+	fmt.Fprintln(a.stderr, "eckart:", summary.Printable(a.explain(command, err)))
 	if _, misuse := errors.AsType[usageError](err); misuse || !a.started {
 		fmt.Fprintf(a.stderr, "Run '%s --help' for usage.\n", command.CommandPath())
 		return exitMisuse
@@ -116,7 +118,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Short:   "Find the low-rank structure of a matrix",
 		Long:    "Eckart finds the low-rank structure of a matrix. Rows are observations.\nA file's extension picks its format, and - is standard input or output.",
 		Example: "  eckart pca examples/wine.csv --scale -k 2",
-		Version: version(),
+		Version: run.Version(),
 
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -128,19 +130,22 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.Var(countValue(&a.threads), "threads", "threads to use (default: every processor); results do not depend on it")
 	flags.Var(sizeValue(&a.memory), "memory", "memory to use, such as 500MB (default: 3/4 of the machine's)")
 	flags.Uint64Var(&a.seed, "seed", 0, "seed for everything random")
-	for _, command := range commands {
-		root.AddCommand(command(a))
-	}
+	root.AddCommand(autoencoderCommand(a), conceptsCommand(a), curCommand(a), eigenCommand(a), imageCommand(a), infoCommand(a),
+		outliersCommand(a), pcaCommand(a), recommendCommand(a), similarCommand(a), sparkCommand(a), summarizeCommand(a),
+		svdCommand(a), transformCommand(a), inverseCommand(a), versionCommand(a))
 	return root
 }
 
 // run adapts a command's work to cobra. Errors before it are misuse.
 func (a *app) run(work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
-		if err := kernel.Err(); err != nil {
+		if err := run.KernelError(); err != nil {
 			return err
 		}
-		a.started = true
+		a.started, a.inputs = true, slices.Clone(args)
+		if err := a.planFiles(command, args); err != nil {
+			return err
+		}
 		if a.threads > 0 {
 			a.threads = par.Threads(a.threads)
 			runtime.GOMAXPROCS(min(a.threads, runtime.NumCPU()))
@@ -151,7 +156,7 @@ func (a *app) run(work func(ctx context.Context, args []string) error) func(*cob
 		if !a.quiet && isTerminal(a.stderr) {
 			a.progress.start(a.stderr)
 		}
-		return work(command.Context(), args)
+		return work(run.Begin(command.Context(), a.memory), args)
 	}
 }
 

@@ -1,28 +1,16 @@
 package cli
 
 import (
+	"context"
+	"image"
 	"io"
-	"os"
-	"path/filepath"
-	"strconv"
 
 	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/report/summary"
 	"github.com/eckart-go/eckart/internal/run/atomicfile"
 	"github.com/eckart-go/eckart/matrix"
+	"github.com/eckart-go/eckart/model"
 )
-
-// target is an output that a flag may have asked for.
-type target struct {
-	flag, name string // the name is empty if it did not
-	table      bool   // the extension must name a data format
-}
-
-// dataTarget is an output of rows, in the format of its extension.
-func dataTarget(flag, name string) target { return target{flag, name, true} }
-
-// fileTarget is an output of one fixed format, such as a model.
-func fileTarget(flag, name string) target { return target{flag, name, false} }
 
 // pending is an output that is written but not yet in its place.
 type pending interface {
@@ -34,57 +22,6 @@ type pending interface {
 type outputs struct {
 	pending []pending
 	stdout  bool // standard output carries data, not the summary
-}
-
-// plan refuses, before any work, outputs that cannot be written or that would
-// overwrite an input or each other.
-func (a *app) plan(targets ...target) error {
-	var seen []target
-	for _, t := range targets {
-		if t.name == "" {
-			continue
-		}
-		for _, other := range seen {
-			if sameFile(t.name, other.name) {
-				return usagef("%s and %s both name %s; give each its own file", other.flag, t.flag, t.name)
-			}
-		}
-		seen = append(seen, t)
-		if t.name == "-" {
-			if a.outputs.stdout = true; a.json {
-				return usagef("%s and --json both want standard output; give %s a file", t.flag, t.flag)
-			}
-			if !t.table && isTerminal(a.stdout) {
-				return usagef("%s would write binary data to the terminal; give it a file", t.flag)
-			}
-			continue
-		}
-		for _, input := range a.inputs {
-			if input != "-" && sameFile(t.name, input) {
-				return usagef("%s would overwrite the input %s; give it another name", t.flag, input)
-			}
-		}
-		if t.table {
-			if err := format.CanCreate(t.name); err != nil {
-				return usagef("%s: %w", t.flag, err)
-			}
-		}
-		if err := atomicfile.Check(t.name); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	if errA == nil && errB == nil {
-		return os.SameFile(infoA, infoB) && infoA.Mode()&os.ModeDevice == 0
-	}
-	absA, errA := filepath.Abs(a)
-	absB, errB := filepath.Abs(b)
-	return errA == nil && errB == nil && absA == absB
 }
 
 // create starts an output of rows, which [app.commit] puts in place.
@@ -107,7 +44,7 @@ func (a *app) writeTable(name string, table matrix.Table) error {
 	if name == "" {
 		return nil
 	}
-	writer, err := a.create(name, table.Stream().Schema())
+	writer, err := a.create(name, table.Schema())
 	if err != nil {
 		return err
 	}
@@ -149,15 +86,6 @@ func (a *app) commit() error {
 	return nil
 }
 
-// numbered returns the names prefix1 to prefixN.
-func numbered(prefix string, n int) []string {
-	names := make([]string, n)
-	for i := range names {
-		names[i] = prefix + strconv.Itoa(i+1)
-	}
-	return names
-}
-
 // byVariable returns a table with one row for each variable, labelled by the
 // variables' names if they have any.
 func byVariable(values matrix.Matrix, variables, names []string) matrix.Table {
@@ -168,10 +96,64 @@ func byVariable(values matrix.Matrix, variables, names []string) matrix.Table {
 	return table
 }
 
-// segmentRows returns how many rows of a stream are worth a thread's turn.
-func segmentRows(schema matrix.Schema) int {
-	if schema.Sparse {
-		return 4096
+// writeRows writes what a model makes of the data. With no name, it only makes it.
+func (a *app) writeRows(ctx context.Context, name string, rows *model.Rows) error {
+	use := func(matrix.Block) error { return nil }
+	if name != "" {
+		writer, err := a.create(name, rows.Schema())
+		if err != nil {
+			return err
+		}
+		use = writer.Write
 	}
-	return max(24, 4*dataset.SegmentRows(schema.Cols))
+	return rows.Each(ctx, use)
+}
+
+// writeScores writes the scores of the rows of a fit, unless name is empty.
+func (a *app) writeScores(ctx context.Context, name string, m model.Model, data matrix.Stream) error {
+	if name == "" {
+		return nil
+	}
+	a.pass("scoring")
+	rows, err := model.Transform(ctx, m, data, matrix.TransformOptions{Missing: matrix.MissingDrop, Threads: a.threads})
+	if err != nil {
+		return err
+	}
+	return a.writeRows(ctx, name, rows)
+}
+
+// writeVectors writes the columns of vectors, which have an entry for each
+// variable, as prefix1 and on, unless name is empty.
+func (a *app) writeVectors(name string, vectors *matrix.Dense[float64], variables []string, prefix string) error {
+	if name == "" {
+		return nil
+	}
+	return a.writeTable(name, byVariable(vectors, variables, summary.Numbered(prefix, vectors.Cols)))
+}
+
+// writePicture writes what draw draws, unless name is empty.
+func (a *app) writePicture(name string, draw func() (image.Image, error)) error {
+	return a.writeFile(name, func(w io.Writer) error {
+		img, err := draw()
+		if err != nil {
+			return err
+		}
+		return format.WritePicture(w, name, img)
+	})
+}
+
+// writeComponents is writeVectors for principal components, which are rows.
+func (a *app) writeComponents(name string, components *matrix.Dense[float64], variables []string) error {
+	if name == "" {
+		return nil
+	}
+	return a.writeVectors(name, components.Transpose(), variables, "PC")
+}
+
+// inTurn runs steps until one fails.
+func inTurn(steps ...func() error) (err error) {
+	for i := 0; i < len(steps) && err == nil; i++ {
+		err = steps[i]()
+	}
+	return err
 }

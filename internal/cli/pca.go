@@ -8,14 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/columns"
-	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/solve"
+	"github.com/eckart-go/eckart/internal/report/summary"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
 )
-
-func init() { register(pcaCommand) }
 
 // pcaRun is one run of the pca command.
 type pcaRun struct {
@@ -41,11 +37,11 @@ func pcaCommand(a *app) *cobra.Command {
 	}
 	pcaFlags(command, &r.opts)
 	weightsFlag(command, &r.input)
-	fileFlag(command, &r.model, "model", "save the model, as .npz")
-	fileFlag(command, &r.scores, "scores", "write each row's scores")
-	fileFlag(command, &r.vectors, "vectors", "write the components, as columns of length 1")
-	fileFlag(command, &r.covariance, "covariance", "write the covariance matrix; under --scale, the correlations")
-	fileFlag(command, &r.imputed, "imputed", "write the table as --missing fit or mean completed it")
+	fileFlag(command, writesFile, &r.model, "model", "save the model, as .npz")
+	fileFlag(command, writesRows, &r.scores, "scores", "write each row's scores")
+	fileFlag(command, writesRows, &r.vectors, "vectors", "write the components, as columns of length 1")
+	fileFlag(command, writesRows, &r.covariance, "covariance", "write the covariance matrix; under --scale, the correlations")
+	fileFlag(command, writesRows, &r.imputed, "imputed", "write the table as --missing fit or mean completed it")
 	r.meaning.add(command)
 	r.sheets.add(command)
 	r.report.add(command)
@@ -78,171 +74,114 @@ func (a *app) pcaOptions(o pca.Options) pca.Options {
 	return o
 }
 
-// pcaFit is a fitted model with what it was fitted to.
-type pcaFit struct {
-	model    *pca.Model
-	reader   *format.Reader // nil if the fit was to summaries
-	rows     matrix.Stream  // the reader's rows, with their gaps filled if that was asked
-	warnings []string
-}
-
 func (r *pcaRun) run(ctx context.Context, args []string) error {
-	r.reads(args...)
-	err := r.planWithReport(&r.report, append(append(r.meaning.targets(), r.sheets.targets()...), fileTarget("--model", r.model), dataTarget("--scores", r.scores),
-		dataTarget("--vectors", r.vectors), dataTarget("--covariance", r.covariance), dataTarget("--imputed", r.imputed))...)
-	if err != nil {
-		return err
-	}
 	r.opts = r.pcaOptions(r.opts)
 	r.opts.Covariance = r.covariance != ""
-	if r.imputed != "" && !r.fills() {
+	if r.imputed != "" && !r.opts.Missing.Fills() {
 		return usagef("--imputed needs --missing fit or --missing mean")
 	}
 	if recall := r.meaning.recall; recall.Neighbors == 0 && recall != (pca.RecallOptions{}) {
 		return usagef("--metric and --sample need --recall")
 	}
-	var fit pcaFit
+	var m *pca.Model
+	var err error
+	var data matrix.Dataset // nil after summaries; with its gaps filled, if that was asked
 	if summaries, files := splitSummaries(args); summaries != nil {
-		fit, err = r.fitSummaries(ctx, summaries, files)
+		m, err = r.fitSummaries(ctx, summaries, files)
 	} else {
-		fit, err = r.fitFiles(ctx, files)
+		m, data, err = r.fitFiles(ctx, files)
 	}
 	if err != nil {
 		return err
 	}
-	result := newPCAResult(fit.model, append(fit.warnings, r.warnAll(fit.model.Warnings())...))
-	if result.rotated, err = r.writeVariables(ctx, fit.model, r.meaning); err != nil {
+	r.say(m.Remarks()...)
+	drawn := &r.report.opts
+	drawn.ReasonForK = r.reasonForK()
+	if drawn.Rotated, err = r.writeVariables(ctx, m, r.meaning); err != nil {
 		return err
 	}
-	if result.Recall, err = r.measureRecall(ctx, fit); err != nil {
+	recall, err := r.measureRecall(ctx, m, data)
+	if err != nil {
 		return err
 	}
-	if err := r.writeRows(ctx, fit); err != nil {
+	err = inTurn(
+		func() error { return r.writeScores(ctx, r.scores, m, data) },
+		func() error { return r.writeImputed(ctx, data) },
+		func() error { return r.drawSheets(ctx, &r.sheets, m, m.Components(), "PC") },
+		func() error { return r.writeReport(ctx, &r.report, r.input, m, data) },
+		func() error { return r.writeModel(m) })
+	if err != nil {
 		return err
 	}
-	if err := r.drawSheets(ctx, &r.sheets, fit.reader, fit.model.Components(), pcaPrefix, pcaCodec(fit.model, pca.MissingDrop)); err != nil {
-		return err
-	}
-	if err := r.draw(ctx, fit, result); err != nil {
-		return err
-	}
-	if err := r.writeModel(fit.model); err != nil {
-		return err
-	}
-	return r.finish(result)
+	return r.finish(summary.PCA(m, drawn.Rotated, recall))
 }
 
-func (r *pcaRun) fills() bool {
-	return r.opts.Missing == pca.MissingFit || r.opts.Missing == pca.MissingMean
-}
-
-func (r *pcaRun) fitFiles(ctx context.Context, files []string) (fit pcaFit, err error) {
-	if fit.reader, err = r.open(ctx, r.input, files...); err != nil {
-		return fit, err
+func (r *pcaRun) fitFiles(ctx context.Context, files []string) (m *pca.Model, data matrix.Dataset, err error) {
+	if data, err = r.openFit(ctx, r.input, files, &r.sheets, &r.report); err != nil {
+		return nil, nil, err
 	}
-	schema := fit.reader.Schema()
-	if err := r.settleShape(ctx, &r.sheets, files[0], schema.Cols); err != nil {
-		return fit, err
-	}
-	if err := r.report.color.find(schema, r.input); err != nil {
-		return fit, err
-	}
-	if solve.WantsSpool(schema.Cols, r.opts.Solver) {
-		fit.reader.Spool()
-	}
-	if fit.rows = fit.reader; r.fills() {
-		fit.rows, err = pca.Impute(ctx, fit.reader, r.opts)
+	if r.opts.Missing.Fills() {
+		data, err = pca.Impute(ctx, data, r.opts)
 	}
 	if err == nil {
-		fit.model, err = pca.FitStream(ctx, fit.rows, r.opts)
+		m, err = pca.FitStream(ctx, data, r.opts)
 	}
-	if fit.warnings = r.remarks(fit.reader); err != nil {
-		return fit, err
-	}
-	if r.opts.K == 0 && r.opts.Variance == 0 && r.opts.Choose == "" {
-		n, cols := fit.model.Dims()
-		r.noteDefaultK(fit.model.K(), schema.Sparse, n, cols, "--variance")
-	}
-	return fit, nil
+	r.say(r.reader.Remarks()...)
+	return m, data, err
 }
 
-func (r *pcaRun) fitSummaries(ctx context.Context, summaries, files []string) (fit pcaFit, err error) {
-	if r.scores != "" || r.meaning.recall.Neighbors > 0 || r.report.color.name != "" {
-		return fit, usagef("--color, --scores and --recall need the rows, and the summary %s does not hold them; save a --model and use 'eckart transform'", summaries[0])
+func (r *pcaRun) fitSummaries(ctx context.Context, summaries, files []string) (*pca.Model, error) {
+	switch {
+	case r.scores != "" || r.meaning.recall.Neighbors > 0 || r.report.opts.Color != "":
+		return nil, usagef("--color, --scores and --recall need the rows, and the summary %s does not hold them; save a --model and use 'eckart transform'", summaries[0])
+	case r.sheets.reconstructions != "":
+		return nil, usagef("--reconstruction-sheet needs the rows, and a summary does not hold them")
 	}
-	summary, warnings, err := r.summarize(ctx, summaries, files, r.input, r.opts)
+	total, err := r.summarize(ctx, summaries, files, r.input, r.opts)
+	if err == nil {
+		err = r.sheets.settle(total.Contract().Cols, total.Contract().Pixels)
+	}
 	if err != nil {
-		return fit, err
+		return nil, err
 	}
-	model, err := pca.FitSummary(ctx, summary, r.opts)
-	return pcaFit{model: model, warnings: warnings}, err
+	return pca.FitSummary(ctx, total, r.opts)
 }
 
-// again starts another pass over the rows of a fit.
-func (a *app) again(fit pcaFit, stage string) (matrix.Stream, error) {
-	a.progress.follow(stage, fit.reader.Progress)
-	return fit.rows, dataset.Rewind(fit.rows)
-}
-
-func (r *pcaRun) measureRecall(ctx context.Context, fit pcaFit) (*recallResult, error) {
+func (r *pcaRun) measureRecall(ctx context.Context, m *pca.Model, data matrix.Stream) (*pca.Recall, error) {
 	opts := r.meaning.recall
 	if opts.Neighbors == 0 {
 		return nil, nil
 	}
-	stream, err := r.again(fit, "sampling")
-	if err != nil {
-		return nil, err
-	}
+	r.pass("sampling")
 	opts.Seed, opts.Threads = r.seed, r.threads
-	recall, err := fit.model.Recall(ctx, stream, opts)
-	return (*recallResult)(recall), err
+	return m.Recall(ctx, data, opts)
 }
 
-// writeRows writes the outputs that have a row for each row of the data.
-func (r *pcaRun) writeRows(ctx context.Context, fit pcaFit) error {
-	if r.scores != "" {
-		stream, err := r.again(fit, "scoring")
-		if err == nil {
-			_, err = r.encode(ctx, stream, pcaCodec(fit.model, pca.MissingDrop), r.scores)
-		}
-		if err != nil {
-			return err
-		}
-	}
+func (r *pcaRun) writeImputed(ctx context.Context, data matrix.Dataset) error {
 	if r.imputed == "" {
 		return nil
 	}
-	stream, err := r.again(fit, "writing")
+	writer, err := r.create(r.imputed, data.Schema())
 	if err != nil {
 		return err
 	}
-	unchanged := func(_ context.Context, x matrix.Matrix) (matrix.Matrix, error) { return x, nil }
-	_, err = r.convert(ctx, stream, columns.Order{}, unchanged, r.imputed, stream.Schema())
-	return err
+	return r.eachBlock(ctx, "writing", data, writer.Write)
 }
 
 // writeModel writes the outputs that need the model alone.
-func (r *pcaRun) writeModel(model *pca.Model) error {
-	if r.vectors != "" {
-		if err := r.writeTable(r.vectors, byVariable(model.Components().Transpose(), model.Names(), numbered(pcaPrefix, model.K()))); err != nil {
-			return err
-		}
-	}
-	if err := r.writeTable(r.covariance, byVariable(model.Covariance(), model.Names(), model.Names())); err != nil {
-		return err
-	}
-	return r.writeFile(r.model, model.Save)
+func (r *pcaRun) writeModel(m *pca.Model) error {
+	return cmp.Or(r.writeComponents(r.vectors, m.Components(), m.Names()),
+		r.writeTable(r.covariance, byVariable(m.Covariance(), m.Names(), m.Names())), r.writeFile(r.model, m.Save))
 }
 
-// rewind starts another pass over a data set.
-func (a *app) rewind(reader *format.Reader, stage string) error {
-	a.progress.follow(stage, reader.Progress)
-	return reader.Rewind()
-}
-
-// noteDefaultK says so if the number of components was cut to the default.
-func (a *app) noteDefaultK(k int, sparse bool, rows, cols int, shareFlag string) {
-	if k == solve.DefaultK && k < min(rows, cols) && !solve.WholeByDefault(sparse, rows, cols) {
-		a.note(fmt.Sprintf("kept %d components, the default for sparse or very large data; -k and %s choose others", k, shareFlag))
+func (r *pcaRun) reasonForK() string {
+	switch {
+	case r.opts.Choose != "":
+		return "by the rule " + string(r.opts.Choose)
+	case r.opts.Variance > 0:
+		return fmt.Sprintf("the fewest for %.6g%% of the variance", 100*r.opts.Variance)
+	case r.opts.K > 0:
+		return "as asked"
 	}
+	return "by default; see -k and --choose"
 }

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+
+	"github.com/eckart-go/eckart/internal/report/summary"
 )
 
 // progress draws a bar on a terminal once work has lasted long enough to need
@@ -56,7 +58,7 @@ func (p *progress) draw() bool {
 	if p.bar == nil || p.drawn != p.stage || total > 0 && p.bar.GetMax64() != total {
 		p.erase()
 		p.drawn = p.stage
-		p.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(p.out), progressbar.OptionSetDescription(printable(p.stage)),
+		p.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(p.out), progressbar.OptionSetDescription(summary.Printable(p.stage)),
 			progressbar.OptionSetWidth(30), progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
 			progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionSetRenderBlankState(true))
 	}

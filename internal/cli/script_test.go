@@ -48,7 +48,10 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"data": func(ts *testscript.TestScript, _ bool, args []string) {
 				if _, err := os.Stat(filepath.Join(data, args[0])); err != nil {
-					ts.Value(testKey{}).(testscript.T).Skip("the public data file " + args[0] + " is absent")
+					if testkit.All() {
+						ts.Fatalf("ECKART_TEST_ALL is set, but the public data file %s is missing", args[0])
+					}
+					ts.Value(testKey{}).(testscript.T).Skip("the public data file " + args[0] + " is missing")
 				}
 			},
 			"exit": wantExit, "json": wantJSON, "cells": wantCells, "await": await, "only": wantOnly,

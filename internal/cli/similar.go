@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
-)
 
-func init() { register(similarCommand) }
+	"github.com/eckart-go/eckart/internal/report/summary"
+)
 
 func similarCommand(a *app) *cobra.Command {
 	q := &conceptQuery{app: a}
@@ -43,13 +43,14 @@ func (q *conceptQuery) similarRows() error {
 	if err != nil {
 		return err
 	}
-	return q.finish(newRanking(q.rows, items, "cosine", profile.Vector(), q.warnAll(profile.Warnings())))
+	q.say(profile.Remarks()...)
+	return q.finish(summary.Ranking{ConceptVector: profile.Vector(), Items: items, Noun: "row", Measure: "cosine"})
 }
 
 func (q *conceptQuery) similarColumns(name string) error {
-	j, err := q.columns.find(name)
+	j, err := q.model.FindColumn(name)
 	if err != nil {
-		return about(q.inputs[0], err)
+		return err
 	}
 	items, err := q.model.SimilarColumns(j, q.opts)
 	if err != nil {
@@ -59,5 +60,5 @@ func (q *conceptQuery) similarColumns(name string) error {
 	for c := range vector {
 		vector[c] *= q.model.Components().At(c, j)
 	}
-	return q.finish(newRanking(q.columns, items, "cosine", vector, []string{}))
+	return q.finish(summary.Ranking{ConceptVector: vector, Items: items, Noun: "column", Measure: "cosine"})
 }

@@ -14,11 +14,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/spark"
 )
-
-func init() { register(sparkCommand) }
 
 const sparkPCAExample = "  eckart spark pca examples/wine.csv --scale -k 2 --model wine.npz --scores scores.parquet"
 
@@ -41,7 +39,7 @@ func sparkCommand(a *app) *cobra.Command {
 type sparkRun struct {
 	*app
 	source     spark.Source
-	columns    source.Options
+	columns    format.Options
 	submission spark.Submission
 	options    []string
 	partitions int
@@ -53,8 +51,8 @@ type sparkRun struct {
 func (r *sparkRun) command(command *cobra.Command, before []string, work func(ctx context.Context, args []string) error) *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&r.submission.Master, "master", "", "the cluster's `URL` (default: Spark's configuration, or else this machine)")
-	fileFlag(command, &r.submission.WorkerBinary, "worker-binary", "the build of eckart for executors on another platform")
-	fileFlag(command, &r.log, "log", "keep what Spark prints; - for standard error")
+	fileFlag(command, reads, &r.submission.WorkerBinary, "worker-binary", "the build of eckart for executors on another platform")
+	fileFlag(command, writesText, &r.log, "log", "keep what Spark prints; - for standard error")
 	flags.IntVar(&r.channel, "channel", 0, "")
 	flags.Lookup("channel").Hidden = true
 
@@ -110,30 +108,20 @@ func (r *sparkRun) check() error {
 }
 
 // open starts Spark, unless a job of its started this program, and chooses the columns.
-func (r *sparkRun) open(ctx context.Context, outputs ...target) (*spark.Frame, error) {
-	r.reads(r.source.Paths...)
-	if r.log != "-" {
-		outputs = append(outputs, fileTarget("--log", r.log))
-	}
-	if err := r.plan(outputs...); err != nil {
-		return nil, err
-	}
-	r.inputs = nil
-	r.reads(r.source.Paths...) // what is wrong from here on is the data's fault
+func (r *sparkRun) open(ctx context.Context) (*spark.Frame, error) {
+	r.inputs = r.source.Paths // what is wrong from here on is the data's fault
 	driver, err := r.driver(ctx)
 	if err != nil {
 		return nil, err
 	}
 	r.keep(driver)
-	driver.Version = version()
+	driver.Version = run.Version()
 	r.progress.report("reading the schema", 0, 0)
 	frame, err := driver.Open(ctx, r.source, r.columns)
 	if err != nil {
 		return nil, err
 	}
-	for _, note := range frame.Notes {
-		r.note(note)
-	}
+	r.say(frame.Remarks()...)
 	frame.Partitions = r.partitions
 	return frame, nil
 }
@@ -142,7 +130,7 @@ func (r *sparkRun) driver(ctx context.Context) (*spark.Driver, error) {
 	if r.channel > 0 {
 		return spark.Attach(os.NewFile(uintptr(r.channel), "the channel to Spark")), nil
 	}
-	r.submission.Warn = r.warn
+	r.submission.Warn = r.say
 	if r.log == "-" {
 		r.submission.Log = r.stderr
 	} else if r.log != "" {
@@ -204,6 +192,6 @@ func sparkModuleCommand(a *app) *cobra.Command {
 			return a.commit()
 		}),
 	}
-	outputFlag(command, &output, "where the module goes (default: standard output)")
+	fileFlag(command, writesText, &output, "output", "where the module goes (default: standard output)")
 	return command
 }

@@ -2,14 +2,17 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"io"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
-	"github.com/eckart-go/eckart/internal/fitted/container"
+	"github.com/eckart-go/eckart/internal/report/summary"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/spark"
+	"github.com/eckart-go/eckart/matrix"
+	"github.com/eckart-go/eckart/model"
 	"github.com/eckart-go/eckart/pca"
 	"github.com/eckart-go/eckart/svd"
 )
@@ -17,22 +20,20 @@ import (
 // fitFlags adds the flags that the fits share, after those that define them.
 func (r *sparkRun) fitFlags(command *cobra.Command, model *string) {
 	onlyKnown(command)
-	fileFlag(command, model, "model", "save the model on this machine, as .npz")
+	fileFlag(command, writesFile, model, "model", "save the model on this machine, as .npz")
 	command.Flags().StringVar(&r.source.Output, "scores", "", "have the executors write each row's labels and scores to this new `FOLDER`, as Parquet")
 	command.Flags().Var(countValue(&r.partitions), "partitions", "the tasks in each pass (default: about one for each core)")
 }
 
-// writeScores has the executors apply a model, if scores were asked for.
-func (r *sparkRun) writeScores(ctx context.Context, frame *spark.Frame, save func(io.Writer) error, missing string, names []string) error {
-	if r.source.Output == "" {
-		return nil
-	}
-	var model bytes.Buffer
-	if err := save(&model); err != nil {
+// score has the executors apply the first k components of a model, or all if k is 0.
+func (r *sparkRun) score(ctx context.Context, frame *spark.Frame, m model.Model, k int, missing matrix.Missing) error {
+	var saved bytes.Buffer
+	cut, err := model.Truncate(m, k)
+	if err = cmp.Or(err, m.Save(&saved)); err != nil {
 		return err
 	}
 	r.progress.report("scoring", 0, 0)
-	return frame.Score(ctx, spark.Encoding{Model: model.Bytes(), Missing: missing}, names)
+	return frame.Score(ctx, spark.Encoding{Model: saved.Bytes(), K: k, Missing: missing}, cut.Contract().Scores)
 }
 
 func sparkPCACommand(a *app) *cobra.Command {
@@ -44,33 +45,31 @@ func sparkPCACommand(a *app) *cobra.Command {
 	}
 	pcaFlags(command, &local.opts)
 	r.fitFlags(command, &local.model)
-	fileFlag(command, &local.vectors, "vectors", "write the components on this machine, as columns of length 1")
+	fileFlag(command, writesRows, &local.vectors, "vectors", "write the components on this machine, as columns of length 1")
 	command.Flags().StringVar(&r.columns.Weights, "weights", "", "the `COLUMN` that says how often each row occurs")
 	return r.command(command, nil, func(ctx context.Context, _ []string) error {
-		frame, err := r.open(ctx, fileTarget("--model", local.model), dataTarget("--vectors", local.vectors))
+		frame, err := r.open(ctx)
 		if err != nil {
 			return err
 		}
-		model, err := frame.PCA(ctx, a.pcaOptions(local.opts))
+		m, err := pca.FitStream(ctx, frame.Rows(), a.pcaOptions(local.opts))
 		if err != nil {
 			return err
 		}
-		if n, cols := model.Dims(); local.opts.K == 0 && local.opts.Variance == 0 {
-			a.noteDefaultK(model.K(), frame.Schema().Sparse, n, cols, "--variance")
+		a.say(m.Remarks()...)
+		if err = local.writeModel(m); err == nil && r.source.Output != "" {
+			err = r.score(ctx, frame, m, 0, matrix.MissingDrop)
 		}
-		if err := local.writeModel(model); err != nil {
+		if err != nil {
 			return err
 		}
-		if err := r.writeScores(ctx, frame, model.Save, string(pca.MissingDrop), numbered(pcaPrefix, model.K())); err != nil {
-			return err
-		}
-		return a.finish(newPCAResult(model, a.warnAll(model.Warnings())))
+		return a.finish(summary.PCA(m, nil, nil))
 	})
 }
 
 func sparkSVDCommand(a *app) *cobra.Command {
 	r := &sparkRun{app: a}
-	var opts svd.Options
+	opts := svd.Options{NoU: true}
 	var modelName, v string
 	command := &cobra.Command{
 		Use:     "svd PATH...",
@@ -80,101 +79,72 @@ func sparkSVDCommand(a *app) *cobra.Command {
 	}
 	svdFlags(command, &opts)
 	r.fitFlags(command, &modelName)
-	fileFlag(command, &v, "v", "write the right vectors on this machine, as columns")
+	fileFlag(command, writesRows, &v, "v", "write the right vectors on this machine, as columns")
 	return r.command(command, nil, func(ctx context.Context, _ []string) error {
-		frame, err := r.open(ctx, fileTarget("--model", modelName), dataTarget("--v", v))
+		frame, err := r.open(ctx)
 		if err != nil {
 			return err
 		}
 		opts.Seed, opts.Threads, opts.Memory, opts.Progress = a.seed, a.threads, a.memory, a.progress.report
-		result, err := frame.SVD(ctx, opts)
+		result, err := svd.DecomposeStream(ctx, frame.Rows(), opts)
 		if err != nil {
 			return err
 		}
-		if n, cols := result.Dims(); opts.K == 0 && opts.Energy == 0 {
-			a.noteDefaultK(result.K(), frame.Schema().Sparse, n, cols, "--energy")
+		a.say(result.Remarks()...)
+		m, noModel := result.Model()
+		if modelName != "" || r.source.Output != "" {
+			err = noModel
 		}
-		save := func(w io.Writer) error {
-			model, err := result.Model()
-			if err != nil {
-				return err
-			}
-			return model.Save(w)
+		if err == nil {
+			err = cmp.Or(a.writeVectors(v, result.V(), frame.Schema().Names, "V"), a.writeFile(modelName, m.Save))
 		}
-		if err := a.writeTable(v, byVariable(result.V(), frame.Schema().Names, numbered("V", result.K()))); err != nil {
+		if err == nil && r.source.Output != "" {
+			err = r.score(ctx, frame, m, 0, "")
+		}
+		if err != nil {
 			return err
 		}
-		if err := a.writeFile(modelName, save); err != nil {
-			return err
-		}
-		if err := r.writeScores(ctx, frame, save, "", numbered(svdPrefix, result.K())); err != nil {
-			return err
-		}
-		return a.finish(newSVDResult(result, a.warnAll(result.Warnings())))
+		return a.finish(summary.SVD(result, frame.Schema().Names))
 	})
-}
-
-type sparkTransformResult struct {
-	Columns int    `json:"columns"`
-	K       int    `json:"k"`
-	Output  string `json:"output"`
-}
-
-func (r sparkTransformResult) print(p *page) {
-	p.linef("Encoded %s as %s, to %s", counted(r.Columns, "variable"), counted(r.K, "component"), r.Output)
 }
 
 func sparkTransformCommand(a *app) *cobra.Command {
 	r := &sparkRun{app: a}
-	var encoding spark.Encoding
+	var k int
+	var missing matrix.Missing
 	command := &cobra.Command{
 		Use:     "transform MODEL PATH...",
 		Short:   "Encode what Spark can read with a saved model",
 		Example: "  eckart pca examples/wine.csv --scale -k 2 --model wine.npz\n  eckart spark transform wine.npz examples/wine.csv -o scores.parquet",
 	}
 	command.Flags().StringVarP(&r.source.Output, "output", "o", "", "the new `FOLDER` for the labels and scores, as Parquet")
-	kFlag(command, &encoding.K, "use the model's first N components")
-	wordFlag(command, &encoding.Missing, "missing", "an incomplete row gets empty scores, or is an error", "drop", "error")
+	kFlag(command, &k, "use the model's first N components")
+	wordFlag(command, &missing, "missing", "an incomplete row gets empty scores, or is an error", "drop", "error")
 	return r.command(command, []string{"MODEL"}, func(ctx context.Context, args []string) error {
 		if r.source.Output == "" && r.channel == 0 {
 			return usagef("give -o a folder for the scores")
 		}
-		a.reads(args[0])
-		content, _, err := a.readModel(args[0])
+		m, err := a.loadEncoder(args[0])
 		if err != nil {
 			return err
 		}
-		if encoding.Model, err = io.ReadAll(content); err != nil {
-			return err
+		cut, err := model.Truncate(m, k)
+		if err == nil {
+			missing, err = missingFor(ctx, m, missing)
 		}
-		c, err := encodingCodec(encoding)
 		if err != nil {
 			return about(args[0], err)
 		}
-		r.columns.Wanted, r.columns.WantedCols = c.names, c.cols
+		r.columns.Expect = cut.Contract()
 		frame, err := r.open(ctx)
+		if err == nil {
+			err = r.score(ctx, frame, m, k, missing)
+		}
 		if err != nil {
 			return err
 		}
-		a.progress.report("scoring", 0, 0)
-		if err := frame.Score(ctx, encoding, c.scores); err != nil {
-			return err
-		}
-		return a.finish(sparkTransformResult{c.cols, len(c.scores), r.source.Output})
+		return a.finish(summary.SparkCoding{Columns: r.columns.Expect.Cols, K: len(r.columns.Expect.Scores), Output: r.source.Output})
 	})
-}
-
-// encodingCodec readies a model that travels as bytes.
-func encodingCodec(e spark.Encoding) (codec, error) {
-	file, err := container.Open(bytes.NewReader(e.Model), int64(len(e.Model)))
-	if err != nil {
-		return codec{}, err
-	}
-	open := modelKinds[file.Kind].codec
-	if open == nil {
-		return codec{}, usagef("a file of kind %q does not encode rows", file.Kind)
-	}
-	return open(bytes.NewReader(e.Model), codecOptions{k: e.K, missing: e.Missing})
 }
 
 // sparkWorkCommand is what a Spark task runs.
@@ -188,11 +158,7 @@ func sparkWorkCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			open := func(e spark.Encoding) (spark.Encoder, error) {
-				c, err := encodingCodec(e)
-				return c.encode, err
-			}
-			return spark.Worker{Version: version(), Partition: partition, Threads: a.threads, Open: open}.Work(ctx, args[0], a.stdin, a.stdout)
+			return spark.Worker{Version: run.Version(), Partition: partition, Threads: a.threads}.Work(ctx, args[0], a.stdin, a.stdout)
 		}),
 	}
 }

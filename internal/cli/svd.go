@@ -8,13 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/solve"
+	"github.com/eckart-go/eckart/internal/report/summary"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/svd"
 )
-
-func init() { register(svdCommand) }
 
 // svdRun is one run of the svd command.
 type svdRun struct {
@@ -42,14 +39,14 @@ func svdCommand(a *app) *cobra.Command {
 	command.Flags().BoolVar(&r.opts.Compact, "compact", false, "keep the numerical rank, also of sparse or very large data")
 	command.Flags().BoolVar(&r.opts.Full, "full", false, "keep every value, with square U and V")
 	command.MarkFlagsMutuallyExclusive("components", "energy", "compact", "full")
-	fileFlag(command, &r.u, "u", "write the left vectors, as columns")
-	fileFlag(command, &r.v, "v", "write the right vectors, as columns")
-	fileFlag(command, &r.approx, "approx", "write the best approximation of rank k")
-	fileFlag(command, &r.pinv, "pinv", "write the Moore-Penrose pseudoinverse")
-	fileFlag(command, &r.rightSide, "solve", "read right-hand sides b, as columns, for the least-squares problem A x = b")
-	fileFlag(command, &r.solution, "solution", "write its solution x of least norm")
+	fileFlag(command, writesRows, &r.u, "u", "write the left vectors, as columns")
+	fileFlag(command, writesRows, &r.v, "v", "write the right vectors, as columns")
+	fileFlag(command, writesRows, &r.approx, "approx", "write the best approximation of rank k")
+	fileFlag(command, writesRows, &r.pinv, "pinv", "write the Moore-Penrose pseudoinverse")
+	fileFlag(command, reads, &r.rightSide, "solve", "read right-hand sides b, as columns, for the least-squares problem A x = b")
+	fileFlag(command, writesRows, &r.solution, "solution", "write its solution x of least norm")
 	command.MarkFlagsRequiredTogether("solve", "solution")
-	fileFlag(command, &r.model, "model", "save a model for transform and inverse, as .npz")
+	fileFlag(command, writesFile, &r.model, "model", "save a model for transform and inverse, as .npz")
 	r.sheets.add(command)
 	r.report.add(command)
 	inputFlags(command, &r.input)
@@ -67,42 +64,19 @@ func svdFlags(command *cobra.Command, o *svd.Options) {
 }
 
 func (r *svdRun) run(ctx context.Context, args []string) error {
-	r.reads(args[0], r.rightSide)
-	err := r.planWithReport(&r.report, append(r.sheets.targets(), dataTarget("--u", r.u), dataTarget("--v", r.v), dataTarget("--approx", r.approx),
-		dataTarget("--pinv", r.pinv), dataTarget("--solution", r.solution), fileTarget("--model", r.model))...)
+	reader, err := r.openFit(ctx, r.input, args, &r.sheets, &r.report)
 	if err != nil {
 		return err
 	}
-	reader, err := r.open(ctx, r.input, args[0])
-	if err != nil {
+	result, err := svd.DecomposeStream(ctx, reader, r.options())
+	if r.say(reader.Remarks()...); err != nil {
 		return err
 	}
-	schema, opts := reader.Schema(), r.options()
-	if err := r.settleShape(ctx, &r.sheets, args[0], schema.Cols); err != nil {
+	r.say(result.Remarks()...)
+	if err := inTurn(func() error { return r.write(ctx, result) }, func() error { return r.writeModel(ctx, result) }); err != nil {
 		return err
 	}
-	if err := r.report.color.find(schema, r.input); err != nil {
-		return err
-	}
-	if solve.WantsSpool(schema.Cols, opts.Solver) || !opts.NoU {
-		reader.Spool()
-	}
-	result, err := svd.DecomposeStream(ctx, reader, opts)
-	warnings := r.remarks(reader)
-	if err != nil {
-		return err
-	}
-	if n, cols := result.Dims(); opts.K == 0 && opts.Energy == 0 && !opts.Compact && !opts.Full {
-		r.noteDefaultK(result.K(), schema.Sparse, n, cols, "--energy")
-	}
-	if err := r.write(ctx, result, reader); err != nil {
-		return err
-	}
-	summary := newSVDResult(result, append(warnings, r.warnAll(result.Warnings())...))
-	if err := r.draw(ctx, result, summary, reader); err != nil {
-		return err
-	}
-	return r.finish(summary)
+	return r.finish(summary.SVD(result, reader.Schema().Names))
 }
 
 // options asks for no more vectors than the outputs need.
@@ -123,11 +97,18 @@ func (r *svdRun) options() svd.Options {
 	return o
 }
 
-func (r *svdRun) write(ctx context.Context, result *svd.Result, reader *format.Reader) (err error) {
-	names := reader.Schema().Names
-	byRow := matrix.Table{LabelNames: reader.Schema().LabelNames}
+func (r *svdRun) write(ctx context.Context, result *svd.Result) error {
+	names := r.reader.Schema().Names
+	byRow := matrix.Table{LabelNames: r.reader.Schema().LabelNames}
 	if byRow.LabelNames != nil && r.u+r.approx+r.pinv+r.solution != "" {
-		if byRow.Labels, err = r.readLabels(ctx, reader); err != nil {
+		byRow.Labels = make([][]string, len(byRow.LabelNames))
+		err := r.eachBlock(ctx, "reading labels", r.reader, func(b matrix.Block) error {
+			for c, column := range b.Labels {
+				byRow.Labels[c] = append(byRow.Labels[c], column...)
+			}
+			return nil
+		})
+		if err != nil {
 			return err
 		}
 	}
@@ -136,11 +117,11 @@ func (r *svdRun) write(ctx context.Context, result *svd.Result, reader *format.R
 		table func() (matrix.Table, error)
 	}{
 		{r.u, func() (matrix.Table, error) {
-			byRow.Values, byRow.Names = result.U(), numbered("U", result.U().Cols)
+			byRow.Values, byRow.Names = result.U(), summary.Numbered("U", result.U().Cols)
 			return byRow, nil
 		}},
 		{r.v, func() (matrix.Table, error) {
-			return byVariable(result.V(), names, numbered("V", result.V().Cols)), nil
+			return byVariable(result.V(), names, summary.Numbered("V", result.V().Cols)), nil
 		}},
 		{r.approx, func() (_ matrix.Table, err error) {
 			byRow.Names = names
@@ -152,7 +133,7 @@ func (r *svdRun) write(ctx context.Context, result *svd.Result, reader *format.R
 			if err != nil {
 				return matrix.Table{}, err
 			}
-			rowNames := numbered("row", inverse.Cols)
+			rowNames := summary.Numbered("row", inverse.Cols)
 			if len(byRow.Labels) > 0 && len(slices.Compact(slices.Sorted(slices.Values(byRow.Labels[0])))) == len(rowNames) {
 				rowNames = byRow.Labels[0]
 			}
@@ -172,49 +153,34 @@ func (r *svdRun) write(ctx context.Context, result *svd.Result, reader *format.R
 			return err
 		}
 	}
-	if r.model == "" && !r.sheets.wanted() {
+	return nil
+}
+
+// writeModel writes the outputs that need the result's model.
+func (r *svdRun) writeModel(ctx context.Context, result *svd.Result) error {
+	if r.model == "" && !r.sheets.wanted() && !r.report.wanted() {
 		return nil
 	}
-	model, err := result.Model()
+	m, err := result.Model()
 	if err != nil {
 		return err
 	}
-	c := newCodec(model, svd.TransformOptions{Threads: 1}, svdPrefix, model.Options().Preprocess)
-	if err := r.drawSheets(ctx, &r.sheets, reader, model.Components(), svdPrefix, c); err != nil {
-		return err
-	}
-	return r.writeFile(r.model, model.Save)
+	return inTurn(
+		func() error { return r.drawSheets(ctx, &r.sheets, m, m.Components(), "SV") },
+		func() error { return r.writeFile(r.model, m.Save) },
+		func() error { return r.writeReport(ctx, &r.report, r.input, m, r.reader) })
 }
 
 func (r *svdRun) solve(ctx context.Context, result *svd.Result, names []string, labels [][]string) (matrix.Table, error) {
-	like := format.Options{Encoding: r.input.Encoding, Decimal: r.input.Decimal, Thousands: r.input.Thousands, NA: r.input.NA, OnePass: true}
-	reader, err := r.open(ctx, like, r.rightSide)
+	like := format.Options{Encoding: r.input.Encoding, Decimal: r.input.Decimal, Thousands: r.input.Thousands, NA: r.input.NA}
+	b, err := r.readWhole(ctx, like, r.rightSide)
 	if err != nil {
-		return matrix.Table{}, err
-	}
-	b, err := dataset.Collect(ctx, reader, r.memory)
-	if r.remarks(reader); err != nil {
 		return matrix.Table{}, err
 	}
 	if len(labels) > 0 && len(b.Labels) > 0 && len(labels[0]) == b.Len() &&
 		!slices.ContainsFunc(labels, func(column []string) bool { return slices.Equal(column, b.Labels[0]) }) {
 		return matrix.Table{}, about(r.rightSide, errors.New("its rows are not labelled as the matrix's are; put them in the same order, or remove the labels"))
 	}
-	x, err := result.Solve(ctx, b.Values)
-	return byVariable(x, names, reader.Schema().Names), dataset.Locate(reader, err)
-}
-
-// readLabels gathers a data set's labels in another pass.
-func (a *app) readLabels(ctx context.Context, reader *format.Reader) ([][]string, error) {
-	if err := a.rewind(reader, "reading labels"); err != nil {
-		return nil, err
-	}
-	labels := make([][]string, len(reader.Schema().LabelNames))
-	err := dataset.Segments{Stream: reader, Labels: true}.Each(ctx, 1, segmentRows(reader.Schema()), func(_ int, b matrix.Block, _ int) error {
-		for c, column := range b.Labels {
-			labels[c] = append(labels[c], column...)
-		}
-		return nil
-	}, nil)
-	return labels, err
+	x, err := result.Solve(ctx, b)
+	return byVariable(x, names, b.Names), err
 }

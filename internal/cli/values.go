@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/eckart-go/eckart/internal/run/bytesize"
+	"github.com/eckart-go/eckart/internal/run"
 )
 
 // checkedValue is a flag that is checked as it is parsed, so that a bad value
@@ -64,7 +64,7 @@ func fractionValue(target *float64) pflag.Value {
 
 func sizeValue(target *int64) pflag.Value {
 	return &checkedValue{kind: "SIZE", set: func(text string) (err error) {
-		*target, err = bytesize.Parse(text)
+		*target, err = run.ParseSize(text)
 		return err
 	}}
 }

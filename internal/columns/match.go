@@ -1,18 +1,87 @@
-// Package columns matches the columns of new data to those of a model.
+// Package columns gives the columns of a file their roles, and holds the one
+// matcher of names: for options, for files read together and for models.
 package columns
 
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/eckart-go/eckart/matrix"
 )
 
+// Fold returns a name without its case and surrounding spaces.
+func Fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+
+// Index finds names in a list. It is safe for concurrent use.
+type Index struct{ exact, folded func() map[string][]int }
+
+// NewIndex returns the index of some names. It does no work until it is asked.
+func NewIndex(names []string) Index {
+	by := func(key func(string) string) func() map[string][]int {
+		return sync.OnceValue(func() map[string][]int {
+			places := make(map[string][]int, len(names))
+			for j, name := range names {
+				places[key(name)] = append(places[key(name)], j)
+			}
+			return places
+		})
+	}
+	return Index{by(func(name string) string { return name }), by(Fold)}
+}
+
+// Exact returns the places of a name, in order.
+func (x Index) Exact(name string) []int { return x.exact()[name] }
+
+// Loose returns the places of a name in any case and with any spaces around it.
+func (x Index) Loose(name string) []int { return x.folded()[Fold(name)] }
+
+// Find returns the exact places of a name or, if there are none, the loose ones.
+func (x Index) Find(name string) []int {
+	if found := x.Exact(name); found != nil {
+		return found
+	}
+	return x.Loose(name)
+}
+
+// Pair returns where each wanted name is among those at hand, or -1, using no
+// place twice. Equal names are paired first and then, unless exact is set, loose
+// ones. Where a name could go with several, they are paired in order, and the
+// error names the first such name.
+func Pair(wanted, have []string, exact bool) (places []int, unclear error) {
+	index, taken := NewIndex(have), make([]bool, len(have))
+	places = slices.Repeat([]int{-1}, len(wanted))
+	settled := make([]bool, len(have)) // taken in an earlier round, and so no rival
+	for _, find := range []func(string) []int{index.Exact, index.Loose} {
+		for i, name := range wanted {
+			if places[i] >= 0 {
+				continue
+			}
+			rivals := 0
+			for _, j := range find(name) {
+				if !settled[j] {
+					rivals++
+				}
+				if !taken[j] && places[i] < 0 {
+					places[i], taken[j] = j, true
+				}
+			}
+			if unclear == nil && (rivals > 1 || rivals == 1 && places[i] < 0) {
+				unclear = &matrix.ShapeError{Problem: fmt.Sprintf("it is not clear which one is %q; give each its own, exact name", name)}
+			}
+		}
+		if copy(settled, taken); exact {
+			break
+		}
+	}
+	return places, unclear
+}
+
 // Match returns where each wanted column is among those at hand, or nil if they
 // are the same columns in the same order. Either list of names may be nil, and
-// the columns are then matched by position. A name matches exactly or, failing
-// that, without its case and surrounding spaces if only one does so.
+// the columns are then matched by position.
 func Match(wanted []string, wantedCols int, have []string, haveCols int) ([]int, error) {
 	if wanted == nil || have == nil || slices.Equal(wanted, have) {
 		if wantedCols != haveCols {
@@ -20,39 +89,63 @@ func Match(wanted []string, wantedCols int, have []string, haveCols int) ([]int,
 		}
 		return nil, nil
 	}
-	exact, folded := map[string][]int{}, map[string][]int{}
-	for j, name := range have {
-		exact[name], folded[fold(name)] = append(exact[name], j), append(folded[fold(name)], j)
+	places, err := Pair(wanted, have, false)
+	if missing := Unpaired(wanted, places); err == nil && missing != nil {
+		err = &matrix.ShapeError{Problem: "the data lacks the numeric columns " + List(missing)}
 	}
-	isWanted := make(map[string]bool, len(wanted))
-	for _, name := range wanted {
-		isWanted[name] = true
+	if err != nil {
+		return nil, err
 	}
-	order, used := make([]int, len(wanted)), make([]bool, len(have))
-	var missing []string
-	for i, name := range wanted {
-		found := exact[name]
-		if found == nil {
-			found = slices.DeleteFunc(slices.Clone(folded[fold(name)]), func(j int) bool { return isWanted[have[j]] })
-		}
-		switch {
-		case len(found) == 0:
-			missing = append(missing, name)
-		case len(found) > 1 || used[found[0]]:
-			return nil, &matrix.ShapeError{Problem: fmt.Sprintf("it is not clear which column is %q; give each column its own, exact name", name)}
-		default:
-			order[i], used[found[0]] = found[0], true
-		}
-	}
-	if missing != nil {
-		const shown = 10
-		list := fmt.Sprintf("%q", missing[:min(len(missing), shown)])
-		if len(missing) > shown {
-			list += fmt.Sprintf(" and %d more", len(missing)-shown)
-		}
-		return nil, &matrix.ShapeError{Problem: "the data lacks the numeric columns " + list}
-	}
-	return order, nil
+	return places, nil
 }
 
-func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+// Unpaired returns the names whose place is -1.
+func Unpaired(names []string, places []int) (unpaired []string) {
+	for i, place := range places {
+		if place < 0 {
+			unpaired = append(unpaired, names[i])
+		}
+	}
+	return unpaired
+}
+
+// Invert returns for each of n places the index that has it, or -1.
+func Invert(places []int, n int) []int {
+	inverse := slices.Repeat([]int{-1}, n)
+	for i, place := range places {
+		if place >= 0 {
+			inverse[place] = i
+		}
+	}
+	return inverse
+}
+
+// Count returns the numbers below n, which is every column in its own place.
+func Count(n int) []int {
+	numbers := make([]int, n)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	return numbers
+}
+
+// Pick returns the entries at some places, or nil if there are no entries.
+func Pick[T any](entries []T, places []int) []T {
+	if entries == nil {
+		return nil
+	}
+	picked := make([]T, len(places))
+	for i, at := range places {
+		picked[i] = entries[at]
+	}
+	return picked
+}
+
+// Numbered returns the names prefix1 to prefixN.
+func Numbered(prefix string, n int) []string {
+	names := make([]string, n)
+	for i := range names {
+		names[i] = prefix + strconv.Itoa(i+1)
+	}
+	return names
+}

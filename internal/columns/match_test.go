@@ -16,7 +16,7 @@ func TestMatch(t *testing.T) {
 		{wanted: "a,b", have: "a,b"},
 		{wanted: "a,b", have: "x, B ,a", order: []int{2, 1}},
 		{wanted: "a,A", have: "A,a", order: []int{1, 0}},
-		{wanted: "a,A", have: "A,x", problem: `lacks the numeric columns ["a"]`},
+		{wanted: "a,A", have: "A,x", problem: `lacks the numeric columns "a"`},
 		{wanted: "ab", have: "Ab,aB", problem: "not clear"},
 		{wanted: "ab,AB", have: "Ab,x", problem: "not clear"},
 		{wanted: "a", have: "a,a", problem: "not clear"},

@@ -9,20 +9,17 @@ import (
 
 // Order is the result of [Match], ready to be applied to many blocks.
 type Order struct {
-	from []int   // where each wanted column is
-	to   []int32 // where each column at hand goes, or -1
+	from []int // where each wanted column is
+	to   []int // where each column at hand goes, or -1
 }
 
 // NewOrder prepares an order over haveCols columns. A nil one changes nothing.
+// For sparse rows, a place of -1 gives a column of zeros.
 func NewOrder(from []int, haveCols int) Order {
 	if from == nil {
 		return Order{}
 	}
-	to := slices.Repeat([]int32{-1}, haveCols)
-	for i, j := range from {
-		to[j] = int32(i)
-	}
-	return Order{from, to}
+	return Order{from, Invert(from, haveCols)}
 }
 
 // Source returns where a wanted column is among those at hand.
@@ -78,7 +75,7 @@ func pickSparse[T matrix.Float](m *matrix.CSR[T], o Order) *matrix.CSR[T] {
 		}
 		slices.SortFunc(kept, func(a, b int) int { return cmp.Compare(o.to[indices[a]], o.to[indices[b]]) })
 		for _, t := range kept {
-			picked.Indices, picked.Values = append(picked.Indices, o.to[indices[t]]), append(picked.Values, values[t])
+			picked.Indices, picked.Values = append(picked.Indices, int32(o.to[indices[t]])), append(picked.Values, values[t])
 		}
 		picked.Offsets = append(picked.Offsets, len(picked.Values))
 	}

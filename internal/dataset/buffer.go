@@ -7,8 +7,8 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// buffer is a growing copy of blocks that fit one schema.
-type buffer struct {
+// Buffer is a growing copy of blocks that fit one schema.
+type Buffer struct {
 	rows       int
 	values     store
 	weights    []float64 // nil until a block has weights
@@ -22,9 +22,11 @@ type store interface {
 	reserve(rows int)
 	reset()
 	matrix() matrix.Matrix
+	codec() spoolCodec
 }
 
-func newBuffer(schema matrix.Schema) *buffer {
+// NewBuffer returns an empty buffer.
+func NewBuffer(schema matrix.Schema) *Buffer {
 	single := schema.Element == matrix.Float32 || schema.Element == matrix.Float16
 	var values store
 	switch {
@@ -41,11 +43,11 @@ func newBuffer(schema matrix.Schema) *buffer {
 	default:
 		values = &denseStore[float64]{Cols: schema.Cols, Stride: schema.Cols}
 	}
-	return &buffer{values: values}
+	return &Buffer{values: values, labels: make([][]string, len(schema.LabelNames))}
 }
 
-// add appends a block that has passed checkBlock.
-func (b *buffer) add(block matrix.Block) {
+// Add appends a valid block that fits the schema.
+func (b *Buffer) Add(block matrix.Block) {
 	b.values.add(block.Values)
 	if block.Weights != nil {
 		b.padWeights()
@@ -53,9 +55,6 @@ func (b *buffer) add(block matrix.Block) {
 	}
 	b.rows += block.Len()
 	for c, column := range block.Labels {
-		if c == len(b.labels) {
-			b.labels = append(b.labels, nil)
-		}
 		b.labels[c] = append(b.labels[c], column...)
 		for _, label := range column {
 			b.labelBytes += int64(len(label)) + int64(unsafe.Sizeof(label))
@@ -63,13 +62,13 @@ func (b *buffer) add(block matrix.Block) {
 	}
 }
 
-func (b *buffer) padWeights() {
+func (b *Buffer) padWeights() {
 	for len(b.weights) < b.rows {
 		b.weights = append(b.weights, 1)
 	}
 }
 
-func (b *buffer) reset() {
+func (b *Buffer) reset() {
 	b.rows, b.labelBytes, b.weights = 0, 0, b.weights[:0]
 	b.values.reset()
 	for c := range b.labels {
@@ -77,7 +76,8 @@ func (b *buffer) reset() {
 	}
 }
 
-func (b *buffer) block() matrix.Block {
+// Block returns the rows so far, in the buffer's storage.
+func (b *Buffer) Block() matrix.Block {
 	block := matrix.Block{Values: b.values.matrix(), Labels: b.labels}
 	if len(b.weights) > 0 {
 		b.padWeights()
@@ -100,6 +100,7 @@ func (s *denseStore[T]) add(m matrix.Matrix) {
 func (s *denseStore[T]) reserve(rows int)      { s.Data = slices.Grow(s.Data, rows*s.Cols) }
 func (s *denseStore[T]) reset()                { s.Rows, s.Data = 0, s.Data[:0] }
 func (s *denseStore[T]) matrix() matrix.Matrix { return (*matrix.Dense[T])(s) }
+func (s *denseStore[T]) codec() spoolCodec     { return denseCodec[T]{} }
 
 type sparseStore[T matrix.Float] matrix.CSR[T]
 
@@ -120,3 +121,4 @@ func (s *sparseStore[T]) reset() {
 }
 
 func (s *sparseStore[T]) matrix() matrix.Matrix { return (*matrix.CSR[T])(s) }
+func (s *sparseStore[T]) codec() spoolCodec     { return sparseCodec[T]{} }

@@ -9,36 +9,28 @@ import (
 )
 
 // SchemaOf describes a matrix in memory.
-func SchemaOf(m matrix.Matrix) matrix.Schema { return StreamOf(m).Schema() }
+func SchemaOf(m matrix.Matrix) matrix.Schema { return matrix.TableOf(m).Schema() }
 
-// StreamOf returns a stream of the rows of m.
-func StreamOf(m matrix.Matrix) matrix.Stream {
-	return matrix.Table{Block: matrix.Block{Values: m}}.Stream()
+// Values returns the numbers of a matrix that may be a table, or reports one
+// that is nil or malformed.
+func Values(m matrix.Matrix) (matrix.Matrix, error) {
+	t := matrix.TableOf(m)
+	if err := t.Validate(); err != nil {
+		return nil, err
+	}
+	return t.Values, checkNames(t.Schema())
 }
 
-// Validate reports a nil or malformed matrix.
-func Validate(m matrix.Matrix) error {
-	if m == nil {
-		return &matrix.ShapeError{Problem: "the matrix is nil"}
-	}
-	return m.Validate()
-}
-
-// CheckSchema reports a stream that no fit can read.
-func CheckSchema(stream matrix.Stream) error {
-	if stream == nil {
-		return &matrix.ShapeError{Problem: "the stream is nil"}
-	}
-	if table, ok := stream.(interface{ Validate() error }); ok {
-		if err := table.Validate(); err != nil {
-			return err
-		}
-	}
-	schema := stream.Schema()
-	switch {
-	case schema.Cols <= 0:
+// checkSchema reports rows that no fit can read.
+func checkSchema(schema matrix.Schema) error {
+	if schema.Cols <= 0 {
 		return &matrix.ShapeError{Problem: "the data has no numeric columns"}
-	case schema.Names != nil && len(schema.Names) != schema.Cols:
+	}
+	return checkNames(schema)
+}
+
+func checkNames(schema matrix.Schema) error {
+	if schema.Names != nil && len(schema.Names) != schema.Cols {
 		return &matrix.ShapeError{Problem: fmt.Sprintf("there are %d names for %d columns", len(schema.Names), schema.Cols)}
 	}
 	return nil
@@ -46,7 +38,7 @@ func CheckSchema(stream matrix.Stream) error {
 
 // checkBlock holds a stream, which may be the caller's own, to its schema.
 func checkBlock(schema matrix.Schema, b matrix.Block, labels bool) error {
-	if err := Validate(b.Values); err != nil {
+	if err := b.Validate(); err != nil {
 		return err
 	}
 	got := SchemaOf(b.Values)
@@ -59,20 +51,12 @@ func checkBlock(schema matrix.Schema, b matrix.Block, labels bool) error {
 		problem = fmt.Sprintf("a block has %d columns, but the schema has %d", got.Cols, schema.Cols)
 	case got.Element != schema.Element || got.Sparse != schema.Sparse:
 		problem = fmt.Sprintf("a block is a %T, which the schema's Element and Sparse do not describe", b.Values)
-	case b.Weights != nil && len(b.Weights) != got.Rows:
-		problem = fmt.Sprintf("there are %d weights for %d rows", len(b.Weights), got.Rows)
 	case labels && len(b.Labels) != len(schema.LabelNames):
 		problem = fmt.Sprintf("there are %d label columns, but %d label names", len(b.Labels), len(schema.LabelNames))
+	default:
+		return nil
 	}
-	for _, column := range b.Labels {
-		if len(column) != got.Rows {
-			problem = fmt.Sprintf("there are %d labels for %d rows", len(column), got.Rows)
-		}
-	}
-	if problem != "" {
-		return &matrix.ShapeError{Problem: problem}
-	}
-	return nil
+	return &matrix.ShapeError{Problem: problem}
 }
 
 func checkWeights(b matrix.Block, first int) error {
@@ -84,32 +68,13 @@ func checkWeights(b matrix.Block, first int) error {
 	return nil
 }
 
-// Locate fills in the place of a [matrix.CellError] from what the stream
-// knows, and returns err.
-func Locate(stream matrix.Stream, err error) error {
+// Locate fills in the place of a [matrix.CellError] from what a data set or a
+// table knows, and returns err.
+func Locate(rows interface{ Locate(row, column int) string }, err error) error {
 	if cell, ok := errors.AsType[*matrix.CellError](err); ok && cell.Place == "" {
-		cell.Place = Place(stream, cell.Row, cell.Column)
+		cell.Place = rows.Locate(cell.Row, cell.Column)
 	}
 	return err
-}
-
-// Place describes a cell of a stream, or with column -1 a row.
-func Place(stream matrix.Stream, row, column int) string {
-	if locator, ok := stream.(matrix.Locator); ok {
-		return locator.Locate(row, column)
-	}
-	if column < 0 {
-		return fmt.Sprintf("row %d", row+1)
-	}
-	return fmt.Sprintf("row %d, column %s", row+1, ColumnName(stream.Schema().Names, column))
-}
-
-// ColumnName returns a column's quoted name, or its position from 1.
-func ColumnName(names []string, column int) string {
-	if names != nil {
-		return fmt.Sprintf("%q", names[column])
-	}
-	return fmt.Sprint(column + 1)
 }
 
 // NonFinite returns the first NaN or infinity in row i, as the column and the

@@ -1,71 +1,131 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 
-	"github.com/eckart-go/eckart/internal/par"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
-const collectTask = "holding the data"
+const holdTask = "holding the data"
 
-// Collect returns all the rows of a stream that has not been read yet, with
-// their labels and valid weights, in their own element type. The block may
-// share the stream's storage. Data over the memory budget is refused with a
-// [*matrix.MemoryError].
-func Collect(ctx context.Context, stream matrix.Stream, memory int64) (matrix.Block, error) {
-	if err := CheckSchema(stream); err != nil {
-		return matrix.Block{}, err
+// Collect returns all the rows of a stream, as [Set.Hold] does.
+func Collect(ctx context.Context, stream matrix.Stream) (matrix.Table, error) {
+	d, err := Open(ctx, stream)
+	if err != nil {
+		return matrix.Table{}, err
 	}
-	block, err := matrix.Block{}, errors.ErrUnsupported
-	if loader, ok := stream.(matrix.Loader); ok {
-		if block, err = loader.Load(ctx, budget.Limit(memory)); err == nil {
-			err = checkBlock(stream.Schema(), block, true)
+	return d.Hold(ctx)
+}
+
+// Hold brings all the rows into memory, with their labels and valid weights and
+// in their own element type. The table may share the stream's storage. After a
+// [*matrix.MemoryError] no row is lost, so the set can still be read or indexed.
+func (d *Set) Hold(ctx context.Context) (matrix.Table, error) {
+	if d.all.Values != nil {
+		return d.table(), nil
+	}
+	can := d.Abilities()
+	all, err := matrix.Block{}, errors.ErrUnsupported
+	if can.Load != nil {
+		if all, err = can.Load(ctx, run.Free(ctx)); err == nil {
+			err = checkBlock(d.Dataset.Schema(), all, true)
 		}
 	}
 	if errors.Is(err, errors.ErrUnsupported) {
-		block, err = gather(ctx, stream, budget.Limit(memory))
+		all, _, err = d.gather(ctx, math.MaxInt)
 	}
 	if err == nil {
-		err = checkWeights(block, 0)
+		err = d.keep(ctx, all, can.InMemory)
 	}
-	return block, Locate(stream, err)
+	return d.table(), Locate(d, err)
 }
 
-func gather(ctx context.Context, stream matrix.Stream, limit int64) (matrix.Block, error) {
-	schema := stream.Schema()
-	all := newBuffer(schema)
-	// A buffer that grows lives twice while it is copied.
-	headroom := 2.25
-	if schema.Rows > 0 && !schema.Sparse {
-		if err := budget.Check(collectTask, DenseBytes(schema, schema.Rows), limit); err != nil {
-			return matrix.Block{}, err
+// Peek reads ahead by at least n rows. If they run out, the set then holds them.
+func (d *Set) Peek(ctx context.Context, n int) error {
+	if d.all.Values != nil {
+		return nil
+	}
+	all, ended, err := d.gather(ctx, n)
+	if ended {
+		err = d.keep(ctx, all, false)
+	}
+	return Locate(d, err)
+}
+
+func (d *Set) table() matrix.Table {
+	schema := d.Dataset.Schema()
+	return matrix.Table{Block: d.all, Names: schema.Names, LabelNames: schema.LabelNames, From: d.Dataset}
+}
+
+// keep makes all the rows the set's own.
+func (d *Set) keep(ctx context.Context, all matrix.Block, paid bool) error {
+	err := checkWeights(all, 0)
+	if err == nil && !paid {
+		err = run.Take(ctx, holdTask, Bytes(all.Values))
+	}
+	if err == nil {
+		d.all = all
+		d.Dataset = d.table().Stream()
+	}
+	return err
+}
+
+// gather reads from the first row until the end, or until it has enough rows or
+// no more memory. Unless the rows ended, the next pass begins with what it read.
+func (d *Set) gather(ctx context.Context, enough int) (_ matrix.Block, ended bool, err error) {
+	schema := d.Schema()
+	all, headroom, size := NewBuffer(schema), 2.25, 0.0 // a buffer that grows lives twice while it is copied
+	if schema.Rows > 0 && !schema.Sparse && enough >= schema.Rows {
+		if err := run.Check(ctx, holdTask, DenseBytes(schema, schema.Rows)); err != nil {
+			return matrix.Block{}, false, err
 		}
 		all.values.reserve(schema.Rows)
 		headroom = 1
 	}
-	size := 0.0
-	for {
-		block, err := next(ctx, stream, schema, true)
-		if errors.Is(err, io.EOF) {
-			return all.block(), nil
-		}
-		if err != nil {
-			return matrix.Block{}, err
-		}
-		size += Bytes(block.Values)
-		if err := budget.Check(collectTask, headroom*size+float64(all.labelBytes), limit); err != nil {
-			return matrix.Block{}, err
-		}
-		all.add(block)
+	if err := d.Start(); err != nil {
+		return matrix.Block{}, false, err
 	}
+	var rest matrix.Block // that was read, but does not fit
+	for all.rows < enough && err == nil {
+		block, cause := next(ctx, d.Dataset, true)
+		if errors.Is(cause, io.EOF) {
+			return all.Block(), true, d.count(all.rows)
+		}
+		if cause != nil {
+			return matrix.Block{}, false, cause
+		}
+		if size += Bytes(block.Values); enough == math.MaxInt {
+			err = run.Check(ctx, holdTask, headroom*size+float64(all.labelBytes))
+		}
+		if err == nil {
+			all.Add(block)
+		} else {
+			rest = block
+		}
+	}
+	ahead := slices.DeleteFunc([]matrix.Block{all.Block(), rest}, func(b matrix.Block) bool { return b.Len() == 0 })
+	d.Dataset, d.fresh = &resumed{d.Dataset, ahead}, true
+	return matrix.Block{}, false, err
 }
 
-func next(ctx context.Context, stream matrix.Stream, schema matrix.Schema, labels bool) (matrix.Block, error) {
+// count notes how many rows a whole pass gave, which every pass must give.
+func (d *Set) count(rows int) error {
+	if known := cmp.Or(d.rows, d.Dataset.Schema().Rows, d.Schema().Rows); known > 0 && rows != known {
+		return &matrix.ShapeError{Problem: fmt.Sprintf("a pass gave %d rows, not %d; the data changed, or comes only once and was read before", rows, known)}
+	}
+	d.rows = rows
+	return nil
+}
+
+// next returns a stream's next block, which it holds to the schema.
+func next(ctx context.Context, stream matrix.Stream, labels bool) (matrix.Block, error) {
 	if err := ctx.Err(); err != nil {
 		return matrix.Block{}, err
 	}
@@ -76,106 +136,16 @@ func next(ctx context.Context, stream matrix.Stream, schema matrix.Schema, label
 	if err != nil {
 		return block, err
 	}
-	return block, checkBlock(schema, block, labels)
+	return block, checkBlock(stream.Schema(), block, labels)
 }
 
-// Peek reads a stream's first rows, at least n if it has so many, and returns
-// a stream that delivers every row from the start. If the rows ran out, that
-// stream is in memory and its schema has their count.
-func Peek(ctx context.Context, stream matrix.Stream, n int) (matrix.Stream, error) {
-	schema := stream.Schema()
-	head := newBuffer(schema)
-	for head.rows < n {
-		block, err := next(ctx, stream, schema, true)
-		if errors.Is(err, io.EOF) {
-			return InMemory(stream, head.block()), nil
-		}
-		if err != nil {
-			return nil, Locate(stream, err)
-		}
-		head.add(block)
+// drain reads to the end of a stream.
+func drain(ctx context.Context, stream matrix.Stream) (err error) {
+	for err == nil {
+		_, err = next(ctx, stream, false)
 	}
-	return &resumed{wrapper: wrapper{stream}, head: head.block()}, nil
-}
-
-// Drain reads to the end of a stream and returns how many rows that took.
-func Drain(ctx context.Context, stream matrix.Stream) (int, error) {
-	for n := 0; ; {
-		block, err := next(ctx, stream, stream.Schema(), false)
-		if errors.Is(err, io.EOF) {
-			return n, nil
-		}
-		if err != nil {
-			return n, Locate(stream, err)
-		}
-		n += block.Len()
+	if errors.Is(err, io.EOF) {
+		return nil
 	}
-}
-
-// Stored returns the number of entries that m stores.
-func Stored(m matrix.Matrix) int {
-	if sparse, ok := m.(interface{ Stored() int }); ok {
-		return sparse.Stored()
-	}
-	rows, cols := m.Dims()
-	return rows * cols
-}
-
-// Bytes returns the memory that m takes.
-func Bytes(m matrix.Matrix) float64 {
-	schema := SchemaOf(m)
-	if !schema.Sparse {
-		return DenseBytes(schema, schema.Rows)
-	}
-	return float64(Stored(m))*(4+elementBytes(schema.Element)) + 8*float64(schema.Rows)
-}
-
-// DenseBytes returns the memory that so many dense rows of a schema take.
-func DenseBytes(schema matrix.Schema, rows int) float64 {
-	return float64(rows) * float64(schema.Cols) * elementBytes(schema.Element)
-}
-
-func elementBytes(e matrix.Element) float64 {
-	switch e {
-	case matrix.Uint8, matrix.Int8:
-		return 1
-	case matrix.Float32, matrix.Float16:
-		return 4
-	default:
-		return 8
-	}
-}
-
-// Widen copies any matrix into a new dense float64 one.
-func Widen(threads int, m matrix.Matrix) *matrix.Dense[float64] {
-	rows, cols := m.Dims()
-	d := matrix.NewDense[float64](rows, cols, nil)
-	step := SegmentRows(cols)
-	par.Do(threads, (rows+step-1)/step, func(_, task int) {
-		for i := task * step; i < min((task+1)*step, rows); i++ {
-			m.CopyRow(d.Row(i), i)
-		}
-	})
-	return d
-}
-
-// SegmentRows returns how many rows of a width make a piece of work that stays
-// in the second-level cache.
-func SegmentRows(cols int) int { return max(1, min(8192, (1<<16)/max(cols, 1))) }
-
-// Select copies the rows of b for which keep is true, without the labels.
-func Select(b matrix.Block, keep func(i int) bool) matrix.Block {
-	kept := newBuffer(SchemaOf(b.Values))
-	kept.values.reserve(b.Len())
-	b.Labels = nil
-	from := 0
-	for i := range b.Len() + 1 {
-		if i == b.Len() || !keep(i) {
-			if i > from {
-				kept.add(b.Slice(from, i))
-			}
-			from = i + 1
-		}
-	}
-	return kept.block()
+	return err
 }

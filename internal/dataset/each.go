@@ -1,8 +1,7 @@
-// Package dataset drives row streams: it cuts them into fixed segments for
-// several threads, gathers them in memory, and finds their unusable cells.
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -13,29 +12,36 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// Segments is one pass over a stream.
+// Segments says how a pass is cut up.
 type Segments struct {
-	Stream matrix.Stream
-	Labels bool // whether the work needs the labels
+	Threads int
+	Rows    int  // in a segment; 0 for as many as stay in the cache
+	Labels  bool // whether the work needs the labels
 }
 
-// Each cuts the rows into segments of size rows, the last perhaps shorter,
-// however the stream batches them. It calls work for several segments at once,
+// Each makes a pass. It cuts the rows into equal segments, the last perhaps shorter,
+// however the source batches them. It calls work for several segments at once,
 // with the index of the first row. It calls commit, if not nil, once for each
 // segment in row order, on the worker that did it and before that worker takes
 // another. The error is that of the earliest segment that failed.
-func (s Segments) Each(ctx context.Context, threads, size int,
+func (d *Set) Each(ctx context.Context, s Segments,
 	work func(worker int, b matrix.Block, first int) error, commit func(worker int) error,
 ) error {
-	workers := par.Threads(threads)
-	schema := s.Stream.Schema()
+	if err := d.Start(); err != nil {
+		return err
+	}
+	workers, schema := par.Threads(s.Threads), d.Schema()
+	if !s.Labels {
+		schema.LabelNames = nil
+	}
+	size := cmp.Or(s.Rows, SegmentRows(schema.Cols))
 	pass := &pass{size: size, schema: schema, failedAt: math.MaxInt}
 	pass.turnChanged.L = &pass.orderMutex
-	if index := IndexOf(s.Stream); index != nil && (!s.Labels || len(schema.LabelNames) == 0) {
+	if index := d.Abilities().Index; index != nil && len(schema.LabelNames) == 0 {
 		pass.index = index
 		workers = max(1, min(workers, (index.Len()+size-1)/size))
 	} else {
-		pass.cursor = cursor{stream: s.Stream, schema: schema, labels: s.Labels}
+		pass.cursor = cursor{stream: d.Dataset, labels: s.Labels}
 	}
 	par.Do(workers, workers, func(_, worker int) {
 		var space workspace
@@ -59,21 +65,16 @@ func (s Segments) Each(ctx context.Context, threads, size int,
 			}
 		}
 	})
-	return Locate(s.Stream, pass.err)
-}
-
-// IndexOf returns the stream's index, or nil.
-func IndexOf(stream matrix.Stream) matrix.Index {
-	if indexer, ok := stream.(matrix.Indexer); ok {
-		return indexer.Index()
+	if pass.err == nil && pass.index == nil {
+		return d.count(pass.cursor.rows)
 	}
-	return nil
+	return Locate(d, pass.err)
 }
 
 // workspace is where a worker's segment lives.
 type workspace struct {
 	scratch []byte
-	buffer  *buffer
+	buffer  *Buffer
 }
 
 type pass struct {
@@ -107,7 +108,7 @@ func (p *pass) take(ctx context.Context, space *workspace) (segment int, block m
 	p.orderMutex.Unlock()
 	if err == nil && p.index == nil {
 		if space.buffer == nil {
-			space.buffer = newBuffer(p.schema)
+			space.buffer = NewBuffer(p.schema)
 		}
 		block, err = p.cursor.fill(ctx, space.buffer, p.size)
 	}
@@ -158,30 +159,30 @@ func (p *pass) fail(segment int, err error) {
 // cursor reads a stream in pieces of any length.
 type cursor struct {
 	stream matrix.Stream
-	schema matrix.Schema
 	labels bool
+	rows   int          // delivered so far
 	rest   matrix.Block // what is left of the stream's current block
 	err    error
 }
 
 // fill copies up to size rows into b. After the last row or an error it
 // returns io.EOF.
-func (c *cursor) fill(ctx context.Context, b *buffer, size int) (matrix.Block, error) {
+func (c *cursor) fill(ctx context.Context, b *Buffer, size int) (matrix.Block, error) {
 	b.reset()
 	for b.rows < size && c.err == nil {
 		if c.rest.Len() == 0 {
-			if c.rest, c.err = next(ctx, c.stream, c.schema, c.labels); !c.labels {
+			if c.rest, c.err = next(ctx, c.stream, c.labels); !c.labels {
 				c.rest.Labels = nil
 			}
 			continue
 		}
 		n := min(size-b.rows, c.rest.Len())
-		b.add(c.rest.Slice(0, n))
-		c.rest = c.rest.Slice(n, c.rest.Len())
+		b.Add(c.rest.Slice(0, n))
+		c.rest, c.rows = c.rest.Slice(n, c.rest.Len()), c.rows+n
 	}
 	if err := c.err; err != nil && (b.rows == 0 || !errors.Is(err, io.EOF)) {
 		c.err = io.EOF
 		return matrix.Block{}, err
 	}
-	return b.block(), nil
+	return b.Block(), nil
 }

@@ -30,6 +30,15 @@ func (b *batches) Next(context.Context) (block matrix.Block, err error) {
 	return block, nil
 }
 
+func open(t rapid.TB, stream matrix.Stream) *Set {
+	t.Helper()
+	d, err := Open(context.Background(), stream)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return d
+}
+
 // counting returns a stream whose row i has the value, weight and label i.
 func counting(t *rapid.T, n int) matrix.Stream {
 	table := matrix.Table{Block: matrix.Block{Labels: [][]string{{}}}, LabelNames: []string{"id"}}
@@ -52,7 +61,7 @@ func TestSegmentsAreCommittedInOrderUpToTheFirstFailure(t *testing.T) {
 		n, size, threads := rapid.IntRange(0, 60).Draw(t, "rows"), rapid.IntRange(1, 9).Draw(t, "size"), rapid.IntRange(1, 5).Draw(t, "threads")
 		labels, bad := rapid.Bool().Draw(t, "labels"), size*rapid.IntRange(0, 70).Draw(t, "first bad segment")
 		blocks, next := make([]matrix.Block, threads), 0
-		err := Segments{Stream: counting(t, n), Labels: labels}.Each(context.Background(), threads, size, func(worker int, b matrix.Block, first int) error {
+		err := open(t, counting(t, n)).Each(context.Background(), Segments{Threads: threads, Rows: size, Labels: labels}, func(worker int, b matrix.Block, first int) error {
 			if blocks[worker] = b; first >= bad {
 				return &matrix.CellError{Row: first}
 			}
@@ -78,11 +87,11 @@ func TestSegmentsAreCommittedInOrderUpToTheFirstFailure(t *testing.T) {
 func TestPeekLosesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		n := rapid.IntRange(1, 30).Draw(t, "rows")
-		stream, err := Peek(context.Background(), counting(t, n), rapid.IntRange(1, 40).Draw(t, "peek"))
-		if err != nil {
+		stream := open(t, counting(t, n))
+		if err := stream.Peek(context.Background(), rapid.IntRange(1, 40).Draw(t, "peek")); err != nil {
 			t.Fatal(err)
 		}
-		all, err := Collect(context.Background(), stream, 0)
+		all, err := Collect(context.Background(), stream)
 		if err != nil || all.Len() != n || len(all.Labels[0]) != n || !slices.IsSorted(all.Weights) || all.Values.At(n-1, 0) != float64(n-1) {
 			t.Fatalf("got %+v, %v", all, err)
 		}
@@ -98,7 +107,7 @@ func TestAStreamIsHeldToItsSchema(t *testing.T) {
 		"weights":    {Values: matrix.NewDense[float64](1, 2, nil), Weights: []float64{1, 1}},
 		"labels":     {Values: matrix.NewDense[float64](1, 2, nil), Labels: [][]string{{"a"}}},
 	} {
-		_, err := Collect(t.Context(), &batches{matrix.Schema{Cols: 2}, []matrix.Block{block}}, 0)
+		_, err := Collect(t.Context(), &batches{matrix.Schema{Cols: 2}, []matrix.Block{block}})
 		if _, ok := errors.AsType[*matrix.ShapeError](err); !ok {
 			t.Errorf("%s: got %v", name, err)
 		}

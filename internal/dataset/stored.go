@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"math"
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/blas"
@@ -43,4 +44,105 @@ func Lengths(threads int, m matrix.Matrix) []float64 {
 		spaces[worker] = space
 	})
 	return lengths
+}
+
+// Stored returns the number of entries that m stores.
+func Stored(m matrix.Matrix) int {
+	if sparse, ok := m.(interface{ Stored() int }); ok {
+		return sparse.Stored()
+	}
+	rows, cols := m.Dims()
+	return rows * cols
+}
+
+// Bytes returns the memory that m takes.
+func Bytes(m matrix.Matrix) float64 {
+	schema := SchemaOf(m)
+	if !schema.Sparse {
+		return DenseBytes(schema, schema.Rows)
+	}
+	return float64(Stored(m))*(4+float64(ElementBytes(schema.Element))) + 8*float64(schema.Rows)
+}
+
+// DenseBytes returns the memory that so many dense rows of a schema take.
+func DenseBytes(schema matrix.Schema, rows int) float64 {
+	return float64(rows) * float64(schema.Cols) * float64(ElementBytes(schema.Element))
+}
+
+// ElementBytes returns the size of a value as it is delivered.
+func ElementBytes(e matrix.Element) int {
+	switch e {
+	case matrix.Uint8, matrix.Int8:
+		return 1
+	case matrix.Float32, matrix.Float16:
+		return 4
+	default:
+		return 8
+	}
+}
+
+// Widen copies any matrix into a new dense float64 one.
+func Widen(threads int, m matrix.Matrix) *matrix.Dense[float64] {
+	rows, cols := m.Dims()
+	d := matrix.NewDense[float64](rows, cols, nil)
+	step := SegmentRows(cols)
+	par.Do(threads, (rows+step-1)/step, func(_, task int) {
+		for i := task * step; i < min((task+1)*step, rows); i++ {
+			m.CopyRow(d.Row(i), i)
+		}
+	})
+	return d
+}
+
+// SegmentRows returns how many rows of a width make a piece of work that stays
+// in the second-level cache.
+func SegmentRows(cols int) int { return max(1, min(8192, (1<<16)/max(cols, 1))) }
+
+// Select copies the rows of b for which keep is true, without the labels.
+func Select(b matrix.Block, keep func(i int) bool) matrix.Block {
+	kept := NewBuffer(SchemaOf(b.Values))
+	kept.values.reserve(b.Len())
+	b.Labels = nil
+	from := 0
+	for i := range b.Len() + 1 {
+		if i == b.Len() || !keep(i) {
+			if i > from {
+				kept.Add(b.Slice(from, i))
+			}
+			from = i + 1
+		}
+	}
+	return kept.Block()
+}
+
+// Move returns an m × n sparse matrix with each entry of x in its new row and
+// column. A nil toRow leaves the rows as they are. Missing values are left out,
+// as are the columns that go to -1.
+func Move(x matrix.Matrix, toRow, toColumn []int, m, n int, keepZeros bool) (matrix.Matrix, error) {
+	var is, js, indices []int32
+	var values, row []float64
+	count, _ := x.Dims()
+	for i := range count {
+		indices, row = StoredRow(row, x, i)
+		if toRow != nil {
+			i = toRow[i]
+		}
+		for j, v := range row {
+			if indices != nil {
+				j = int(indices[j])
+			}
+			if toColumn[j] >= 0 && !math.IsNaN(v) && (v != 0 || keepZeros) {
+				is, js, values = append(is, int32(i)), append(js, int32(toColumn[j])), append(values, v)
+			}
+		}
+	}
+	return matrix.FromTriplets(m, n, is, js, values)
+}
+
+// TurnRows returns how many rows of a stream are worth a thread's turn.
+func TurnRows(schema matrix.Schema) int {
+	if schema.Sparse {
+		return 4096
+	}
+	return max(24, 4*SegmentRows(schema.Cols))
 }

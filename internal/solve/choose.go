@@ -26,6 +26,7 @@ type situation struct {
 	// them all costs no memory.
 	inMemory bool
 	onDisk   bool // the rows are too large for memory
+	remote   bool // the rows are on a cluster
 
 	fits  func(matrix.Solver) bool // whether an engine can run in the memory
 	tried []matrix.Solver          // engines that missed the tolerance
@@ -43,6 +44,11 @@ const (
 // A tall stream of up to onePassCols columns is never brought into memory for
 // the Krylov engine, which could save little there.
 const onePassCols = 1024
+
+// On a cluster, up to these numbers of columns, one pass that brings back a
+// square matrix costs less than the ten or more passes of the Krylov engine.
+// Sparse rows are made dense for it, and are far cheaper to read again.
+const remoteDenseCols, remoteSparseCols = 4096, 512
 
 // choose returns the engine of least estimated cost among those that suit the
 // situation. If none has the memory it returns one whose refusal gives the size;
@@ -75,7 +81,7 @@ func (s situation) suits(solver matrix.Solver) bool {
 		return s.rows > 0 && !s.sparse
 	}
 	streams := tall && s.cols <= onePassCols && !s.inMemory && !s.left
-	return s.rows > 0 && (s.sparse || !s.stable && (s.k > 0 || s.share) && (!streams || !s.fits(matrix.SolverCovariance)))
+	return s.remote || s.rows > 0 && (s.sparse || !s.stable && (s.k > 0 || s.share) && (!streams || !s.fits(matrix.SolverCovariance)))
 }
 
 // cost estimates an engine's time in seconds.
@@ -107,6 +113,12 @@ func (s situation) cost(solver matrix.Solver) float64 {
 			copies = 6
 		}
 		return 2*(large-small)*small*small/qrRate + copies*m*n/copyRate + svd + 4*(large-small)*small*k/qrRate
+	}
+	if s.remote { // the passes cost all the time, and the number of rows is unknown
+		if s.cols > remoteDenseCols || s.sparse && s.cols > remoteSparseCols {
+			return math.SmallestNonzeroFloat64
+		}
+		return 1e20
 	}
 	cost := krylov.Cost(s.rows, s.cols, s.stored, int(k))
 	if s.tail { // two products, and some copies of the probes

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/solve/dense"
 	"github.com/eckart-go/eckart/internal/solve/moments"
 	"github.com/eckart-go/eckart/matrix"
@@ -50,17 +51,17 @@ func (j job) describeMoments(m *moments.Moments) (Columns, bool) {
 }
 
 // gram returns AᵀA, restricted to some columns.
-func (j job) gram(m *moments.Moments, c Columns, columns []int) *matrix.Dense[float64] {
-	g := matrix.NewDense[float64](len(columns), len(columns), nil)
-	for a, ca := range columns {
+func (j job) gram(m *moments.Moments, c Columns, active []int) *matrix.Dense[float64] {
+	g := matrix.NewDense[float64](len(active), len(active), nil)
+	for a, ca := range active {
 		row, scatter := g.Row(a), m.Scatter.Row(ca)
-		for b, cb := range columns {
+		for b, cb := range active {
 			row[b] = scatter[cb]
 		}
 		if j.Center && !j.Scale {
 			continue
 		}
-		for b, cb := range columns {
+		for b, cb := range active {
 			if !j.Center {
 				row[b] += m.Count * (m.Mean[ca] * m.Mean[cb])
 			}
@@ -68,14 +69,6 @@ func (j job) gram(m *moments.Moments, c Columns, columns []int) *matrix.Dense[fl
 		}
 	}
 	return g
-}
-
-func allColumns(n int) []int {
-	columns := make([]int, n)
-	for i := range columns {
-		columns[i] = i
-	}
-	return columns
 }
 
 // solveMoments finishes the covariance engine, or returns a shortfall.
@@ -103,7 +96,7 @@ func (j job) solveMoments(ctx context.Context, m *moments.Moments) (*Spectrum, e
 		s = j.whole(matrix.SolverCovariance, c, values, 0)
 	}
 	build(nil)
-	j.report("decomposing", 0, 0)
+	j.Progress.Report("decomposing", 0, 0)
 	_, vectors, err := dense.Eigen(ctx, j.Threads, j.gram(m, c, active), func(squares []float64) (from, to int) {
 		build(squares)
 		return 0, min(len(s.Values), len(active))
@@ -125,7 +118,7 @@ func (j job) solveMoments(ctx context.Context, m *moments.Moments) (*Spectrum, e
 		return nil, j.shortfall(reached, m.Rounding > exactRounding && j.assess(s, m, len(active), exactRounding) <= j.Tol)
 	}
 	if j.Covariance {
-		s.Gram = j.gram(m, c, allColumns(len(c.Norms)))
+		s.Gram = j.gram(m, c, columns.Count(len(c.Norms)))
 	}
 	return s, nil
 }

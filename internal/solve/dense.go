@@ -6,7 +6,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/dense"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -21,29 +21,47 @@ func (j job) denseMemory(n int) float64 {
 	return dense.SVDMemory(n, cols, k, dense.SVDOptions{Left: j.Left, Right: !j.ValuesOnly, Full: j.Full})
 }
 
+// checkDense reports whether the dense engine fits, with the rows that it needs.
+func (j job) checkDense(ctx context.Context, d *dataset.Set) error {
+	need := j.denseMemory(j.schema.Rows)
+	if d.Held() == nil {
+		need += dataset.DenseBytes(j.schema, j.schema.Rows)
+	}
+	return run.Check(ctx, "the dense solver", need)
+}
+
 // solveDense decomposes a copy of all the rows.
-func (j job) solveDense(ctx context.Context, stream matrix.Stream, all matrix.Block) (*Spectrum, error) {
-	if err := budget.Check("the dense solver", dataset.Bytes(all.Values)+j.denseMemory(all.Len()), j.Memory); err != nil {
+func (j job) solveDense(ctx context.Context, d *dataset.Set) (*Spectrum, error) {
+	if err := j.checkDense(ctx, d); err != nil {
 		return nil, err
 	}
-	all, dropped, err := j.completeRows(stream, all)
+	table, err := d.Hold(ctx)
 	if err != nil {
 		return nil, err
 	}
-	a := dense.Copy(j.Threads, all.Values)
-	c, err := j.standardize(a, all)
+	all, dropped, err := j.completeRows(d, table.Block)
 	if err != nil {
 		return nil, err
 	}
-	s, err := j.decompose(ctx, matrix.SolverDense, c, a, 0)
+	s, err := j.solveCopy(ctx, all)
 	if err == nil {
 		dropped.note(s)
 	}
 	return s, err
 }
 
+// solveCopy decomposes a copy of complete rows.
+func (j job) solveCopy(ctx context.Context, all matrix.Block) (*Spectrum, error) {
+	a := dense.Copy(j.Threads, all.Values)
+	c, err := j.standardize(a, all)
+	if err != nil {
+		return nil, err
+	}
+	return j.decompose(ctx, matrix.SolverDense, c, a, 0)
+}
+
 // completeRows applies the policy on missing values to all the rows.
-func (j job) completeRows(stream matrix.Stream, all matrix.Block) (matrix.Block, Dropped, error) {
+func (j job) completeRows(d *dataset.Set, all matrix.Block) (matrix.Block, Dropped, error) {
 	if j.Missing == MissingError {
 		return all, Dropped{}, dataset.CheckFinite(all.Values, 0)
 	}
@@ -52,7 +70,7 @@ func (j job) completeRows(stream matrix.Stream, all matrix.Block) (matrix.Block,
 	if err != nil {
 		return all, Dropped{}, err
 	}
-	dropped := drop.result(stream)
+	dropped := drop.result(d)
 	return all, dropped, dropped.check(j.Missing, all.Len())
 }
 

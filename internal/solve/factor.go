@@ -82,8 +82,7 @@ func (f *Factor) absorb(threads int, other *Factor) {
 	share := other.Count / (f.Count + other.Count)
 	weight := math.Sqrt(f.Count * share)
 	stack := other.F.Data[:other.F.Rows*other.F.Cols]
-	for j := range f.Origin {
-		gap := (other.Origin[j] - f.Origin[j]) + (other.Offset[j] - f.Offset[j])
+	for j, gap := range meanGaps(other.Origin, other.Offset, f.Origin, f.Offset) {
 		f.Offset[j] += share * gap
 		stack = append(stack, weight*gap)
 	}
@@ -99,8 +98,8 @@ const ownFactorCols = 256
 
 // accumulateFactor is the QR engine's pass: streaming TSQR (Demmel, Grigori,
 // Hoemmen and Langou, 2012) that keeps only R.
-func accumulateFactor(ctx context.Context, stream matrix.Stream, threads int, drop *dropper) (*Factor, error) {
-	cols := stream.Schema().Cols
+func accumulateFactor(ctx context.Context, d *dataset.Set, threads int, drop *dropper) (*Factor, error) {
+	cols := d.Schema().Cols
 	workers, size := 1, 2048
 	if cols <= ownFactorCols {
 		workers, size = par.Threads(threads), max(4096, 32*cols)
@@ -114,13 +113,13 @@ func accumulateFactor(ctx context.Context, stream matrix.Stream, threads int, dr
 		if len(spaces[worker]) < (b.Len()+1)*cols {
 			spaces[worker] = make([]float64, (b.Len()+1)*cols)
 		}
-		x := matrix.NewDense(b.Len(), cols, spaces[worker])
+		x := matrix.NewDense(b.Len(), cols, spaces[worker][:b.Len()*cols])
 		for i := range x.Rows {
 			b.Values.CopyRow(x.Row(i), i)
 		}
 		part := centre(1, x, b.Weights)
 		if cols <= ownFactorCols && x.Rows > cols {
-			part.F = matrix.NewDense(cols, cols, make([]float64, (cols+1)*cols))
+			part.F = matrix.NewDense(cols, cols, make([]float64, cols*cols, (cols+1)*cols))
 			dense.UpdateR(1, part.F, x)
 		}
 		parts[worker] = part
@@ -130,7 +129,7 @@ func accumulateFactor(ctx context.Context, stream matrix.Stream, threads int, dr
 		total.absorb(threads, parts[worker])
 		return nil
 	}
-	return total, dataset.Segments{Stream: stream}.Each(ctx, workers, size, work, commit)
+	return total, d.Each(ctx, dataset.Segments{Threads: workers, Rows: size}, work, commit)
 }
 
 // solveFactor finishes the QR engine.
@@ -156,7 +155,7 @@ func (j job) decompose(ctx context.Context, solver matrix.Solver, c Columns, a *
 	if j.Covariance {
 		gram = gramOf(j.Threads, a)
 	}
-	j.report("decomposing", 0, 0)
+	j.Progress.Report("decomposing", 0, 0)
 	count := min(c.Rows, a.Cols)
 	values, left, right, err := dense.SVD(ctx, a, dense.SVDOptions{
 		Threads: j.Threads, Left: j.Left, Right: !j.ValuesOnly, Full: j.Full,

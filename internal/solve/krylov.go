@@ -7,8 +7,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/krylov"
 	"github.com/eckart-go/eckart/internal/solve/sweep"
 	"github.com/eckart-go/eckart/matrix"
@@ -27,46 +28,38 @@ type Operator struct {
 	FewPasses bool          // a product is a pass over a disk or a cluster
 }
 
-// SolveOperator answers a problem with the Krylov engine, for a caller that
+// FromOperator answers a problem with the Krylov engine, for a caller that
 // has done the centring and scaling itself.
-func SolveOperator(ctx context.Context, a Operator, p Problem) (*Spectrum, error) {
+func FromOperator(ctx context.Context, a Operator, p Problem) (*Spectrum, error) {
 	if err := p.Check(); err != nil {
 		return nil, err
 	}
 	j := newJob(p, a.Schema)
-	s, err := j.iterate(ctx, a, matrix.SolverKrylov, j.Memory)
+	s, err := j.iterate(ctx, a, matrix.SolverKrylov)
 	if err != nil {
 		return nil, err
 	}
 	return j.finish(s), nil
 }
 
+// onDisk reports whether the rows are too large for the Krylov engine to hold.
+func (j job) onDisk(ctx context.Context, d *dataset.Set) bool {
+	return d.Held() == nil && dataset.DenseBytes(j.schema, j.schema.Rows)*krylovHeadroom > float64(run.Free(ctx))
+}
+
 // solveByProducts runs the Krylov engine or power iteration.
-func (j job) solveByProducts(ctx context.Context, d *data, solver matrix.Solver) (*Spectrum, error) {
-	limit := budget.Limit(j.Memory)
-	var a Operator
-	var dropped Dropped
-	var err error
-	size := dataset.DenseBytes(j.schema, d.rows)
-	onDisk := d.all.Values == nil && size*krylovHeadroom > float64(limit)
-	if _, indexes := d.stream.(matrix.Indexer); onDisk && indexes && dataset.IndexOf(d.stream) == nil && dataset.CanRewind(d.stream) {
-		if _, err = d.start(); err == nil {
-			err = d.index(ctx, budget.Check("holding the data", size, limit))
-		}
-		if err != nil {
-			return nil, err
-		}
+func (j job) solveByProducts(ctx context.Context, d *dataset.Set, solver matrix.Solver) (*Spectrum, error) {
+	operator := j.memoryOperator
+	if d.Remote() != nil {
+		operator = j.remoteOperator
+	} else if j.onDisk(ctx, d) {
+		operator = j.diskOperator
 	}
-	if onDisk && dataset.IndexOf(d.stream) != nil {
-		a, dropped, err = j.diskOperator(ctx, d)
-	} else if err = d.load(ctx, j.Memory); err == nil {
-		a, dropped, err = j.memoryOperator(ctx, d)
-		limit = max(limit-int64(dataset.Bytes(d.all.Values)), limit/8)
-	}
+	a, dropped, err := operator(ctx, d)
 	if err != nil {
 		return nil, err
 	}
-	s, err := j.iterate(ctx, a, solver, limit)
+	s, err := j.iterate(ctx, a, solver)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +71,7 @@ func (j job) solveByProducts(ctx context.Context, d *data, solver matrix.Solver)
 }
 
 func (j job) sweepOptions() sweep.Options {
-	return sweep.Options{Threads: j.Threads, Center: j.Center, Scale: j.Scale, DDOF: j.DDOF, Memory: j.Memory}
+	return sweep.Options{Threads: j.Threads, Center: j.Center, Scale: j.Scale, DDOF: j.DDOF}
 }
 
 // droppable reports whether err is about a missing value that the policy excuses.
@@ -87,15 +80,19 @@ func (j job) droppable(err error) bool {
 	return ok && j.Missing != MissingError && cell.Column >= 0 && math.IsNaN(cell.Value)
 }
 
-func (j job) memoryOperator(ctx context.Context, d *data) (Operator, Dropped, error) {
-	all, drop := d.all, &dropper{policy: j.Missing}
+func (j job) memoryOperator(ctx context.Context, d *dataset.Set) (Operator, Dropped, error) {
+	table, err := d.Hold(ctx)
+	if err != nil {
+		return Operator{}, Dropped{}, err
+	}
+	all, drop := table.Block, &dropper{policy: j.Missing}
 	op, err := sweep.New(ctx, all, j.sweepOptions())
 	if j.droppable(err) {
-		if err = budget.Check("a copy of the complete rows", 2*dataset.Bytes(all.Values), j.Memory); err == nil {
+		if err = run.Take(ctx, "a copy of the complete rows", dataset.Bytes(all.Values)); err == nil {
 			all, err = drop.clean(all, 0)
 		}
 		if err == nil {
-			err = drop.result(d.stream).check(j.Missing, all.Len())
+			err = drop.result(d).check(j.Missing, all.Len())
 		}
 		if err == nil {
 			op, err = sweep.New(ctx, all, j.sweepOptions())
@@ -106,28 +103,32 @@ func (j job) memoryOperator(ctx context.Context, d *data) (Operator, Dropped, er
 	}
 	a := j.operator(op, all.Len())
 	a.Stored = dataset.Stored(all.Values)
-	return a, drop.result(d.stream), nil
+	return a, drop.result(d), nil
 }
 
-func (j job) diskOperator(ctx context.Context, d *data) (Operator, Dropped, error) {
+func (j job) diskOperator(ctx context.Context, d *dataset.Set) (Operator, Dropped, error) {
 	var dropped Dropped
-	op, err := sweep.NewIndexed(ctx, dataset.IndexOf(d.stream), j.schema.Cols, j.sweepOptions())
+	index, err := d.Index(ctx)
+	if err != nil {
+		return Operator{}, dropped, err
+	}
+	op, err := sweep.NewIndexed(ctx, index, j.schema.Cols, j.sweepOptions())
 	if j.droppable(err) {
 		drop := &dropper{policy: j.Missing}
-		err = dataset.Segments{Stream: d.stream}.Each(ctx, j.Threads, dataset.SegmentRows(j.schema.Cols), func(_ int, b matrix.Block, first int) error {
+		err = d.Each(ctx, dataset.Segments{Threads: j.Threads}, func(_ int, b matrix.Block, first int) error {
 			_, err := drop.incomplete(b, first)
 			return err
 		}, nil)
-		dropped = drop.result(d.stream)
-		if err = cmp.Or(err, dropped.check(j.Missing, d.rows-dropped.Count)); err == nil {
-			masked := dataset.Map(d.stream, matrix.Schema{Cols: j.schema.Cols}, drop.mask)
-			op, err = sweep.NewIndexed(ctx, dataset.IndexOf(masked), j.schema.Cols, j.sweepOptions())
+		dropped = drop.result(d)
+		if err = cmp.Or(err, dropped.check(j.Missing, index.Len()-dropped.Count)); err == nil {
+			masked := d.Map(dataset.ChangeFunc(drop.mask)).Abilities().Index
+			op, err = sweep.NewIndexed(ctx, masked, j.schema.Cols, j.sweepOptions())
 		}
 	}
 	if err != nil {
 		return Operator{}, Dropped{}, err
 	}
-	a := j.operator(op, d.rows-dropped.Count)
+	a := j.operator(op, index.Len()-dropped.Count)
 	a.FewPasses = true
 	return a, dropped, nil
 }
@@ -140,16 +141,16 @@ func (j job) operator(op *sweep.Operator, n int) Operator {
 	return Operator{Operator: op, Columns: c, Schema: j.schema}
 }
 
-// iterate runs an iterative solver within memory bytes.
-func (j job) iterate(ctx context.Context, a Operator, solver matrix.Solver, memory int64) (*Spectrum, error) {
+// iterate runs an iterative solver.
+func (j job) iterate(ctx context.Context, a Operator, solver matrix.Solver) (*Spectrum, error) {
 	cols := j.schema.Cols
 	if err := cmp.Or(j.checkSize(a.Rows, cols, a.Count), checkRange(a.Norm, a.rawNorm())); err != nil {
 		return nil, err
 	}
 	opts := krylov.Options{
 		K: j.fixedK(j.schema.Sparse, a.Rows, cols), Share: j.Share, Norm: a.Norm, Tol: j.Tol, Seed: j.Seed,
-		Threads: j.Threads, Memory: memory, Left: j.Left, FewPasses: a.FewPasses,
-		Progress: func(_, converged, wanted int) { j.report("converging", converged, wanted) },
+		Threads: j.Threads, Left: j.Left, FewPasses: a.FewPasses,
+		Progress: func(_, converged, wanted int) { j.Progress.Report("converging", converged, wanted) },
 	}
 	if opts.K == 0 && opts.Share == 0 {
 		opts.K = min(a.Rows, cols)
@@ -207,15 +208,11 @@ func (j job) iterate(ctx context.Context, a Operator, solver matrix.Solver, memo
 }
 
 // addGram computes AᵀA in a pass of its own.
-func (j job) addGram(ctx context.Context, d *data, s *Spectrum) error {
-	stream, err := d.start()
+func (j job) addGram(ctx context.Context, d *dataset.Set, s *Spectrum) error {
+	summary, err := j.summarize(ctx, d, matrix.SolverCovariance, true)
 	if err != nil {
 		return err
 	}
-	summary, err := j.summarize(ctx, stream, matrix.SolverCovariance, true)
-	if err != nil {
-		return err
-	}
-	s.Gram = j.gram(summary.Moments, s.Columns, allColumns(j.schema.Cols))
+	s.Gram = j.gram(summary.Moments, s.Columns, columns.Count(j.schema.Cols))
 	return checkRange(s.Gram.Data...)
 }

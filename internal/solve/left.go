@@ -6,7 +6,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/internal/solve/dense"
 	"github.com/eckart-go/eckart/internal/solve/sweep"
@@ -15,17 +15,13 @@ import (
 
 // addLeft finds the left vectors that go with the covariance engine's right
 // ones, in another pass.
-func (j job) addLeft(ctx context.Context, d *data, s *Spectrum) error {
+func (j job) addLeft(ctx context.Context, d *dataset.Set, s *Spectrum) error {
 	k := len(s.Values)
-	if err := budget.Check("the left singular vectors", 3*8*float64(s.Rows)*float64(k), j.Memory); err != nil {
-		return err
-	}
-	stream, err := d.start()
-	if err != nil {
+	if err := run.Check(ctx, "the left singular vectors", 3*8*float64(s.Rows)*float64(k)); err != nil {
 		return err
 	}
 	product, v := matrix.NewDense[float64](s.Rows, k, nil), s.Right.Transpose()
-	err = dataset.Segments{Stream: stream}.Each(ctx, j.Threads, 1024, func(_ int, b matrix.Block, first int) error {
+	err := d.Each(ctx, dataset.Segments{Threads: j.Threads, Rows: 1024}, func(_ int, b matrix.Block, first int) error {
 		if first+b.Len() > s.Rows {
 			return &matrix.ShapeError{Problem: "the data changed while it was being read"}
 		}

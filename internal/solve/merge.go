@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/solve/moments"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -31,10 +32,7 @@ func Merge(threads int, parts ...*Summary) (*Summary, error) {
 		if part.Element.Epsilon() > total.Element.Epsilon() {
 			total.Element = part.Element
 		}
-		total.Dropped.Count += part.Dropped.Count
-		if total.Dropped.First == "" {
-			total.Dropped.First = part.Dropped.First
-		}
+		total.Dropped.add(part.Dropped)
 		if total.Factor != nil {
 			total.Factor.absorb(threads, part.Factor.reordered(order))
 		} else {
@@ -53,29 +51,18 @@ func (s *Summary) orderOf(other *Summary) ([]int, error) {
 		err = fmt.Errorf("it has %d columns, not %d", otherCols, cols)
 	}
 	if order == nil {
-		order = allColumns(cols)
+		order = columns.Count(cols)
 	}
 	return order, err
-}
-
-func pick(values []float64, order []int) []float64 {
-	if values == nil {
-		return nil
-	}
-	picked := make([]float64, len(order))
-	for i, at := range order {
-		picked[i] = values[at]
-	}
-	return picked
 }
 
 // reordered returns a copy with its columns in another order: no triangle, but
 // still a factor.
 func (f *Factor) reordered(order []int) *Factor {
 	r := *f
-	r.Origin, r.Offset, r.F = pick(f.Origin, order), pick(f.Offset, order), f.F.Clone()
+	r.Origin, r.Offset, r.F = columns.Pick(f.Origin, order), columns.Pick(f.Offset, order), f.F.Clone()
 	for i := range r.F.Rows {
-		copy(r.F.Row(i), pick(f.F.Row(i), order))
+		copy(r.F.Row(i), columns.Pick(f.F.Row(i), order))
 	}
 	return &r
 }
@@ -86,9 +73,14 @@ func (s *Summary) reorderedMoments(threads int, order []int) *moments.Moments {
 		return &moments.Moments{Count: f.Count, Rows: f.Rows, Mean: f.Origin, MeanLow: f.Offset, Scatter: gramOf(threads, f.F), Rounding: 4 * eps}
 	}
 	m := s.Moments.Clone()
-	m.Mean, m.MeanLow = pick(m.Mean, order), pick(m.MeanLow, order)
+	m.Mean, m.MeanLow = columns.Pick(m.Mean, order), columns.Pick(m.MeanLow, order)
 	for i, at := range order {
-		copy(m.Scatter.Row(i), pick(s.Moments.Scatter.Row(at), order))
+		copy(m.Scatter.Row(i), columns.Pick(s.Moments.Scatter.Row(at), order))
 	}
 	return m
+}
+
+// Merge implements [dataset.Part].
+func (s *Summary) Merge(threads int, other dataset.Part) (dataset.Part, error) {
+	return Merge(threads, s, other.(*Summary))
 }

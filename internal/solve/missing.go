@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"sync"
@@ -87,14 +88,19 @@ func (d *dropper) mask(b matrix.Block, first int) (matrix.Block, error) {
 // Dropped records the incomplete rows that a pass left out.
 type Dropped struct {
 	Count int
-	First string // the place of the first missing cell
+	First string // the place of the first missing cell; a summary does not save it
 }
 
-func (d *dropper) result(stream matrix.Stream) Dropped {
+func (d *dropper) result(rows *dataset.Set) Dropped {
 	if d.count == 0 {
 		return Dropped{}
 	}
-	return Dropped{d.count, dataset.Place(stream, d.row, d.column)}
+	return Dropped{d.count, rows.Locate(d.row, d.column)}
+}
+
+// add takes in the record of later rows.
+func (d *Dropped) add(later Dropped) {
+	d.Count, d.First = d.Count+later.Count, cmp.Or(d.First, later.First)
 }
 
 // check refuses a fit that has lost too many rows to mean anything.
@@ -102,22 +108,25 @@ func (d Dropped) check(policy Missing, kept int) error {
 	if d.Count == 0 || kept >= 2 && (policy != MissingDropFew || d.Count <= kept) {
 		return nil
 	}
-	return &matrix.OptionError{Option: "Missing", Problem: fmt.Sprintf(
-		"only %d of %d rows are complete (the first gap is at %s); choose fit or mean to fill the gaps, or drop to use those rows alone",
-		kept, kept+d.Count, d.First)}
+	problem := fmt.Sprintf("only %d of %d rows are complete", kept, kept+d.Count)
+	if d.First != "" {
+		problem += " (the first gap is at " + d.First + ")"
+	}
+	return &matrix.OptionError{Option: "Missing", Problem: problem + "; choose fit or mean to fill the gaps, or drop to use those rows alone"}
 }
 
-// Warnings describes the rows that were left out, beside those that were kept.
-func (d Dropped) Warnings(kept int) []matrix.Warning {
+// Remarks describes the rows that were left out, beside those that were kept.
+func (d Dropped) Remarks(kept int) []matrix.Remark {
 	if d.Count == 0 {
 		return nil
 	}
-	return []matrix.Warning{{
-		Text:   fmt.Sprintf("left out %d of %d rows for a missing value; the first is at %s", d.Count, d.Count+kept, d.First),
-		Option: "Missing",
-	}}
+	r := matrix.Warning.Remark("rows-dropped", "left out %d of %d rows for a missing value", d.Count, d.Count+kept).See("Missing")
+	if d.First != "" {
+		r.Detail = "the first is at " + d.First
+	}
+	return []matrix.Remark{r}
 }
 
 func (d Dropped) note(s *Spectrum) {
-	s.Dropped, s.Warnings = d.Count, append(s.Warnings, d.Warnings(s.Rows)...)
+	s.Dropped, s.Remarks = d.Count, append(s.Remarks, d.Remarks(s.Rows)...)
 }

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/krylov"
 	"github.com/eckart-go/eckart/internal/solve/power"
 	"github.com/eckart-go/eckart/matrix"
@@ -52,7 +52,7 @@ func (j job) powerIterate(ctx context.Context, a Operator, k int) (*krylov.Resul
 	if a.Norm == 0 {
 		return nil, missed
 	}
-	if err := budget.Check("power iteration", 2*8*float64(k+1)*float64(cols), j.Memory); err != nil {
+	if err := run.Check(ctx, "power iteration", 2*8*float64(k+1)*float64(cols)); err != nil {
 		return nil, err
 	}
 	pairs, err := power.Symmetric(ctx, shares{a}, power.Options{K: min(k+1, size), Direction: 1, Tol: j.Tol, Seed: j.Seed, Progress: j.Progress})

@@ -1,4 +1,4 @@
-// Package solve finds the leading singular values and vectors of a stream of
+// Package solve finds the leading singular values and vectors of a data set's
 // rows, perhaps weighted, centred and scaled. It chooses among the covariance,
 // QR, Krylov and dense engines, hands over when one cannot reach the tolerance,
 // and applies the conventions on k, rank and signs. The packages pca and svd
@@ -41,7 +41,6 @@ type Problem struct {
 
 	Seed     uint64
 	Threads  int
-	Memory   int64
 	Progress matrix.Progress
 }
 
@@ -70,15 +69,15 @@ const (
 	DefaultK   = 50
 )
 
-// WholeByDefault reports whether data of this kind is decomposed to its
+// wholeByDefault reports whether data of this kind is decomposed to its
 // numerical rank when no number of components is asked for.
-func WholeByDefault(sparse bool, rows, cols int) bool {
+func wholeByDefault(sparse bool, rows, cols int) bool {
 	return !sparse && min(rows, cols) <= wholeLimit
 }
 
 // fixedK returns the number of values to compute, or 0 if the values decide.
 func (p Problem) fixedK(sparse bool, rows, cols int) int {
-	if p.K > 0 || p.Share > 0 || p.All || p.Full || WholeByDefault(sparse, rows, cols) {
+	if p.K > 0 || p.Share > 0 || p.All || p.Full || wholeByDefault(sparse, rows, cols) {
 		return p.K
 	}
 	return min(DefaultK, rows, cols)
@@ -98,10 +97,4 @@ func (p Problem) checkSize(rows, cols int, count float64) error {
 		return convention.CheckK(p.K, rows, cols)
 	}
 	return &matrix.ShapeError{Problem: problem}
-}
-
-func (p Problem) report(stage string, done, total int) {
-	if p.Progress != nil {
-		p.Progress(stage, done, total)
-	}
 }

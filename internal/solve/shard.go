@@ -1,7 +1,6 @@
 package solve
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -12,26 +11,24 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// Pass is what [SolveRemote] asks of every shard of the rows: a Summary for the
-// one-pass engines, and for the Krylov engine a Spread or, given X, a Product.
-type Pass struct {
-	Solver  matrix.Solver
-	Exact   bool // multiply float32 rows in float64
+// chunking is how a shard's rows are taken by the passes of the Krylov engine.
+type chunking struct {
 	Missing Missing
+	Rows    int // held at a time
+}
 
+// spreadPass is the [dataset.Pass] that gives a spread.
+type spreadPass struct{ Chunks chunking }
+
+// productPass is the [dataset.Pass] that gives a product.
+type productPass struct {
+	Chunks         chunking
 	X              *matrix.Dense[float64] // vectors as columns
 	Origin, Offset []float64              // their sum is taken off each row; nil for no centring
 }
 
-// Part is the result of a pass over some rows. One of its fields is set.
-type Part struct {
-	Summary *Summary
-	Spread  *Spread
-	Product *Product
-}
-
-// Spread describes the columns of some rows.
-type Spread struct {
+// spread describes the columns of some rows.
+type spread struct {
 	Rows           int
 	Count          float64
 	Origin, Offset []float64 // the mean is their sum, as in a Factor
@@ -39,33 +36,17 @@ type Spread struct {
 	Dropped        Dropped
 }
 
-// Product is Y = AᵀA X for some rows A, weighted and centred.
-type Product struct {
+// product is Y = AᵀA X for some rows A, weighted and centred.
+type product struct {
 	Rows int
 	Y    *matrix.Dense[float64]
 }
 
-// Run makes the pass over one shard. The Krylov engine holds chunk rows at a time.
-func (p Pass) Run(ctx context.Context, stream matrix.Stream, threads, chunk int) (*Part, error) {
-	switch {
-	case p.Solver != matrix.SolverKrylov:
-		// Whether the summary fits is for the solver's machine to say.
-		j := newJob(Problem{K: 1, Missing: p.Missing, Threads: threads, Memory: math.MaxInt64}, stream.Schema())
-		summary, err := j.summarize(ctx, stream, p.Solver, p.Exact)
-		return &Part{Summary: summary}, err
-	case p.X == nil:
-		spread, err := p.measure(ctx, stream, threads, chunk)
-		return &Part{Spread: spread}, err
-	}
-	product, err := p.multiply(ctx, stream, threads, chunk)
-	return &Part{Product: product}, err
-}
-
-// eachChunk visits the operator of each chunk of complete rows that has any
+// each visits the operator of each chunk of complete rows that has any
 // weight, and counts the rows.
-func (p Pass) eachChunk(ctx context.Context, stream matrix.Stream, chunk int, opts sweep.Options, visit func(*sweep.Operator) error) (n int, _ Dropped, err error) {
+func (p chunking) each(ctx context.Context, d *dataset.Set, opts sweep.Options, visit func(*sweep.Operator) error) (n int, _ Dropped, err error) {
 	drop := &dropper{policy: p.Missing}
-	err = dataset.Segments{Stream: stream}.Each(ctx, 1, chunk, func(_ int, b matrix.Block, first int) error {
+	err = d.Each(ctx, dataset.Segments{Threads: 1, Rows: p.Rows}, func(_ int, b matrix.Block, first int) error {
 		b, err := drop.clean(b, first)
 		if err != nil {
 			return err
@@ -79,27 +60,29 @@ func (p Pass) eachChunk(ctx context.Context, stream matrix.Stream, chunk int, op
 		}
 		return visit(op)
 	}, nil)
-	return n, drop.result(stream), err
+	return n, drop.result(d), err
 }
 
-func (p Pass) measure(ctx context.Context, stream matrix.Stream, threads, chunk int) (s *Spread, err error) {
-	cols := stream.Schema().Cols
-	s = &Spread{Origin: make([]float64, cols), Offset: make([]float64, cols), Length: make([]float64, cols)}
-	s.Rows, s.Dropped, err = p.eachChunk(ctx, stream, chunk, sweep.Options{Threads: threads, Center: true}, func(op *sweep.Operator) error {
+func (p spreadPass) Run(ctx context.Context, d *dataset.Set, threads int) (_ dataset.Part, err error) {
+	cols := d.Schema().Cols
+	s := &spread{Origin: make([]float64, cols), Offset: make([]float64, cols), Length: make([]float64, cols)}
+	s.Rows, s.Dropped, err = p.Chunks.each(ctx, d, sweep.Options{Threads: threads, Center: true}, func(op *sweep.Operator) error {
 		origin, offset := op.MeanParts()
-		s.merge(&Spread{Count: op.Count(), Origin: origin, Offset: offset, Length: op.Norms()})
+		s.merge(&spread{Count: op.Count(), Origin: origin, Offset: offset, Length: op.Norms()})
 		return nil
 	})
 	return s, err
 }
 
-// Mean returns the mean of the rows.
-func (s *Spread) Mean() []float64 { return (&Factor{Origin: s.Origin, Offset: s.Offset}).Mean() }
+func (s *spread) Merge(_ int, other dataset.Part) (dataset.Part, error) {
+	s.merge(other.(*spread))
+	return s, nil
+}
 
 // merge is the diagonal of [Factor.absorb].
-func (s *Spread) merge(other *Spread) {
+func (s *spread) merge(other *spread) {
 	s.Rows += other.Rows
-	s.Dropped = Dropped{s.Dropped.Count + other.Dropped.Count, cmp.Or(s.Dropped.First, other.Dropped.First)}
+	s.Dropped.add(other.Dropped)
 	if other.Count == 0 {
 		return
 	}
@@ -124,12 +107,12 @@ func meanGaps(origin, offset, fromOrigin, fromOffset []float64) []float64 {
 	return gaps
 }
 
-// multiply centres each chunk on its own mean, which cancels nothing. About the
+// Run centres each chunk on its own mean, which cancels nothing. About the
 // common mean, a gap g away, its scatter is larger by count·g gᵀ.
-func (p Pass) multiply(ctx context.Context, stream matrix.Stream, threads, chunk int) (total *Product, err error) {
-	total = &Product{Y: matrix.NewDense[float64](p.X.Rows, p.X.Cols, nil)}
+func (p productPass) Run(ctx context.Context, d *dataset.Set, threads int) (_ dataset.Part, err error) {
+	total := &product{Y: matrix.NewDense[float64](p.X.Rows, p.X.Cols, nil)}
 	y, along := matrix.NewDense[float64](p.X.Rows, p.X.Cols, nil), make([]float64, p.X.Cols)
-	total.Rows, _, err = p.eachChunk(ctx, stream, chunk, sweep.Options{Threads: threads, Center: p.Origin != nil}, func(op *sweep.Operator) error {
+	total.Rows, _, err = p.Chunks.each(ctx, d, sweep.Options{Threads: threads, Center: p.Origin != nil}, func(op *sweep.Operator) error {
 		if err := op.MulGram(ctx, y, p.X); err != nil {
 			return err
 		}
@@ -147,25 +130,8 @@ func (p Pass) multiply(ctx context.Context, stream matrix.Stream, threads, chunk
 	return total, err
 }
 
-// MergeParts returns the part of all the rows of some parts of one pass. It may
-// change the first.
-func MergeParts(threads int, parts ...*Part) (*Part, error) {
-	total := parts[0]
-	if total.Summary != nil && len(parts) > 1 {
-		summaries := make([]*Summary, len(parts))
-		for i, part := range parts {
-			summaries[i] = part.Summary
-		}
-		summary, err := Merge(threads, summaries...)
-		return &Part{Summary: summary}, err
-	}
-	for _, part := range parts[1:] {
-		if total.Spread != nil {
-			total.Spread.merge(part.Spread)
-			continue
-		}
-		total.Product.Rows += part.Product.Rows
-		blas.Axpy(1, part.Product.Y.Data, total.Product.Y.Data)
-	}
-	return total, nil
+func (p *product) Merge(_ int, other dataset.Part) (dataset.Part, error) {
+	p.Rows += other.(*product).Rows
+	blas.Axpy(1, other.(*product).Y.Data, p.Y.Data)
+	return p, nil
 }

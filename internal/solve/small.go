@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/eckart-go/eckart/internal/dataset"
@@ -12,19 +13,20 @@ import (
 // through a stream is a noticeable part of the whole.
 const smallSide = 64
 
-// SolveMatrix is Solve for a valid matrix that is not empty, and a problem that
-// has been checked.
-func SolveMatrix(ctx context.Context, a matrix.Matrix, p Problem) (*Spectrum, error) {
+// Small is [Solve] for a valid matrix that is not empty and a problem that has
+// been checked, if the job is so small that no account of memory is needed and
+// the engine is sure. Otherwise it returns nil and no error.
+func Small(ctx context.Context, a matrix.Matrix, p Problem) (*Spectrum, error) {
 	j := newJob(p, dataset.SchemaOf(a))
 	if !j.plainlyDense() {
-		return Solve(ctx, dataset.StreamOf(a), p)
+		return nil, nil
 	}
-	if err := convention.CheckK(j.K, j.schema.Rows, j.schema.Cols); err != nil {
-		return nil, err
+	if err := cmp.Or(convention.CheckK(j.K, j.schema.Rows, j.schema.Cols), dataset.CheckFinite(a, 0)); err != nil {
+		return nil, dataset.Locate(matrix.Table{}, err)
 	}
-	s, err := j.solveDense(ctx, nil, matrix.Block{Values: a})
+	s, err := j.solveCopy(ctx, matrix.Block{Values: a})
 	if err != nil {
-		return nil, dataset.Locate(dataset.StreamOf(a), err)
+		return nil, err
 	}
 	return j.finish(s), nil
 }
@@ -34,5 +36,5 @@ func SolveMatrix(ctx context.Context, a matrix.Matrix, p Problem) (*Spectrum, er
 func (j job) plainlyDense() bool {
 	m, n := j.schema.Rows, j.schema.Cols
 	chosen := j.Solver == matrix.SolverDense || j.Solver == matrix.SolverAuto && !j.Statistical && (j.Left || m < n)
-	return chosen && max(m, n) <= smallSide && !j.schema.Sparse && j.Memory == 0 && j.Missing == MissingError
+	return chosen && max(m, n) <= smallSide && !j.schema.Sparse && j.Missing == MissingError
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-func TestSolveMatrixGivesWhatSolveGives(t *testing.T) {
+func TestSmallGivesWhatSolveGives(t *testing.T) {
 	matrices := []matrix.Matrix{
 		matrix.NewDense[float64](3, 3, nil),
 		matrix.NewDense(2, 2, []uint8{1, 0, 0, 1}),
@@ -33,11 +33,12 @@ func TestSolveMatrixGivesWhatSolveGives(t *testing.T) {
 	direct := 0
 	for i, a := range matrices {
 		for _, p := range problems {
-			if newJob(p, dataset.SchemaOf(a)).plainlyDense() {
-				direct++
+			got, gotErr := Small(t.Context(), a, p)
+			if got == nil && gotErr == nil {
+				continue
 			}
-			got, gotErr := SolveMatrix(t.Context(), a, p)
-			want, wantErr := Solve(t.Context(), dataset.StreamOf(a), p)
+			direct++
+			want, wantErr := Solve(t.Context(), dataset.Of(matrix.Block{Values: a}), p)
 			if !reflect.DeepEqual(got, want) || !reflect.DeepEqual(gotErr, wantErr) {
 				t.Errorf("matrix %d, %+v:\ngot  %+v, %v\nwant %+v, %v", i, p, got, gotErr, want, wantErr)
 			}

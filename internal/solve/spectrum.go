@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -33,7 +33,7 @@ type Spectrum struct {
 	Tail          [3]float64
 	TailEstimated bool
 	Gram          *matrix.Dense[float64] // AᵀA, on request
-	Warnings      []matrix.Warning
+	Remarks       []matrix.Remark
 }
 
 // job is a problem together with what is known of its data.
@@ -120,42 +120,48 @@ func PowerSums(values []float64, norm float64) (sums [3]float64) {
 	return sums
 }
 
-// finish settles the signs and adds the warnings that no engine is special in.
+// finish settles the signs and adds the remarks that no engine is special in.
 func (j job) finish(s *Spectrum) *Spectrum {
 	s.Tol = j.Tol
 	if s.Right != nil {
-		convention.FixSignsOn(j.Threads, s.Right, s.Left, j.Sign, j.Tol)
+		convention.FixSigns(j.Threads, s.Right, s.Left, j.Sign, j.Tol)
 	}
 	if j.Statistical && len(s.Constant) > 0 {
-		s.Warnings = append(s.Warnings, constantWarning(s.Constant, j.schema.Names))
+		s.Remarks = append(s.Remarks, constantRemark(s.Constant, j.schema.Names))
 	}
 	k := len(s.Values)
+	if cols := j.schema.Cols; j.K == 0 && k < min(s.Rows, cols) && k > 0 && k == j.fixedK(j.schema.Sparse, s.Rows, cols) {
+		s.Remarks = append(s.Remarks, matrix.Decision.Remark("k-capped",
+			"kept %d components, the default for sparse or very large data; Options.K and Options.%s choose others", k, j.ShareOption))
+	}
 	switch {
 	case j.Full:
 	case s.Rank < k:
-		warning := matrix.Warning{Text: fmt.Sprintf("the numerical rank is %d, so the components after that, up to %d, describe only rounding", s.Rank, k), Option: "K"}
+		warning := matrix.Warning.Remark("k-above-rank", "the numerical rank is %d, so the components after that, up to %d, describe only rounding", s.Rank, k).See("K")
 		if j.K == 0 || s.Values[s.Rank] > s.rounding(s.Values[0], 0) { // the input's type or RankTol drew the line
 			warning.Option = "RankTol"
 		}
-		s.Warnings = append(s.Warnings, warning)
+		s.Remarks = append(s.Remarks, warning)
 	case k > 0 && s.Next > s.Threshold:
-		s.Warnings = append(s.Warnings, convention.Tie(k, s.Values[k-1], s.Next, j.Tol, 2*s.Errors[k-1])...)
+		s.Remarks = append(s.Remarks, convention.Tie(k, s.Values[k-1], s.Next, j.Tol, 2*s.Errors[k-1])...)
 	}
 	return s
 }
 
-func constantWarning(columns []int, names []string) matrix.Warning {
+func constantRemark(constant []int, names []string) matrix.Remark {
 	const shown = 10
 	var list []string
-	for _, column := range columns[:min(len(columns), shown)] {
-		list = append(list, dataset.ColumnName(names, column))
+	for _, column := range constant[:min(len(constant), shown)] {
+		list = append(list, columns.Name(names, column))
 	}
-	text := strings.Join(list, ", ")
-	if len(columns) > shown {
-		text += fmt.Sprintf(" and %d more", len(columns)-shown)
+	text := "columns " + strings.Join(list, ", ")
+	switch {
+	case len(constant) == 1:
+		text = "column " + list[0] + " is"
+	case len(constant) > shown:
+		text += fmt.Sprintf(" and %d more are", len(constant)-shown)
+	default:
+		text += " are"
 	}
-	if len(columns) == 1 {
-		return matrix.Warning{Text: "column " + text + " is constant"}
-	}
-	return matrix.Warning{Text: "columns " + text + " are constant"}
+	return matrix.Warning.Remark("constant-columns", "%s constant", text)
 }

@@ -3,12 +3,13 @@ package solve
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/par"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/dense"
 	"github.com/eckart-go/eckart/internal/solve/moments"
 	"github.com/eckart-go/eckart/matrix"
@@ -40,29 +41,29 @@ func (s *Summary) Solver() matrix.Solver {
 	return matrix.SolverCovariance
 }
 
-// onePassMemory returns the bytes that an engine needs to summarize the rows
-// and solve for k vectors, or all if k is 0.
-func onePassMemory(solver matrix.Solver, cols, k int) float64 {
-	square := 8 * float64(cols) * float64(cols)
-	if k = min(k, cols); k == 0 {
-		k = cols
+// checkOnePass reports whether an engine can summarize the rows and solve for k
+// vectors, or all if k is 0.
+func checkOnePass(ctx context.Context, solver matrix.Solver, cols, k int, remote bool) error {
+	// From a cluster a summary travels as one value, and Arrow's lengths have 31 bits.
+	const mostRemoteCols = 15000
+	if remote && cols > mostRemoteCols {
+		return &matrix.OptionError{Option: "Solver", Problem: fmt.Sprintf("on a cluster %s takes at most %d columns, not %d; use krylov", solver, mostRemoteCols, cols)}
 	}
+	k = cmp.Or(min(k, cols), cols)
+	need := dense.EigenMemory(cols, k)
 	if solver == matrix.SolverQR {
-		return square + dense.SVDMemory(cols, cols, k, dense.SVDOptions{Right: true})
+		need = dense.SVDMemory(cols, cols, k, dense.SVDOptions{Right: true})
 	}
-	return square + dense.EigenMemory(cols, k)
+	return run.Check(ctx, "the "+string(solver)+" solver", 8*float64(cols)*float64(cols)+need)
 }
 
 // Summarize makes one pass with the QR engine or, if the problem names it, the
 // covariance engine. Of the problem it uses no more than that, the policy on
 // missing values and the resources.
-func Summarize(ctx context.Context, stream matrix.Stream, p Problem) (*Summary, error) {
-	if err := dataset.CheckSchema(stream); err != nil {
-		return nil, err
-	}
-	j := newJob(p, stream.Schema())
+func Summarize(ctx context.Context, d *dataset.Set, p Problem) (*Summary, error) {
+	j := newJob(p, d.Schema())
 	j.K = 1
-	s, err := j.summarize(ctx, stream, cmp.Or(p.Solver, matrix.SolverQR), true)
+	s, err := j.summarize(ctx, d, cmp.Or(p.Solver, matrix.SolverQR), true)
 	if err != nil {
 		return nil, err
 	}
@@ -76,38 +77,46 @@ func Summarize(ctx context.Context, stream matrix.Stream, p Problem) (*Summary, 
 }
 
 // summarize makes one pass. Exact asks for float64 products of float32 data.
-func (j job) summarize(ctx context.Context, stream matrix.Stream, solver matrix.Solver, exact bool) (_ *Summary, err error) {
-	if err := budget.Check("the "+string(solver)+" solver", onePassMemory(solver, j.schema.Cols, j.K), j.Memory); err != nil {
+func (j job) summarize(ctx context.Context, d *dataset.Set, solver matrix.Solver, exact bool) (*Summary, error) {
+	if err := checkOnePass(ctx, solver, j.schema.Cols, j.K, d.Remote() != nil); err != nil {
 		return nil, err
 	}
-	s := &Summary{Names: slices.Clone(j.schema.Names), Element: j.schema.Element}
-	drop := &dropper{policy: j.Missing}
-	if solver == matrix.SolverQR {
-		s.Factor, err = accumulateFactor(ctx, stream, j.Threads, drop)
+	return dataset.Reduce[*Summary](ctx, d, summaryPass{solver, exact, j.Missing}, j.Threads, false)
+}
+
+// summaryPass is the [dataset.Pass] of the one-pass engines.
+type summaryPass struct {
+	Solver  matrix.Solver
+	Exact   bool
+	Missing Missing
+}
+
+func (p summaryPass) Run(ctx context.Context, d *dataset.Set, threads int) (_ dataset.Part, err error) {
+	schema, drop := d.Schema(), &dropper{policy: p.Missing}
+	s := &Summary{Names: slices.Clone(schema.Names), Element: schema.Element}
+	if p.Solver == matrix.SolverQR {
+		s.Factor, err = accumulateFactor(ctx, d, threads, drop)
 	} else {
-		opts := moments.Options{Threads: par.Threads(j.Threads), Exact: exact, NonFinite: drop.clean}
-		if !j.schema.Sparse {
-			opts.Element = j.schema.Element
+		opts := moments.Options{Threads: par.Threads(threads), Exact: p.Exact, NonFinite: drop.clean}
+		if !schema.Sparse {
+			opts.Element = schema.Element
 		}
-		for opts.Threads > 1 && float64(moments.Memory(j.schema.Cols, opts)) > float64(budget.Limit(j.Memory)) {
+		for opts.Threads > 1 && moments.Memory(schema.Cols, opts) > run.Free(ctx) {
 			opts.Threads--
 		}
-		s.Moments, err = moments.Accumulate(ctx, denseSegments{stream}, j.schema.Cols, opts)
+		s.Moments, err = moments.Accumulate(ctx, denseSegments{d}, schema.Cols, opts)
 	}
-	if err != nil {
-		return nil, err
-	}
-	s.Dropped = drop.result(stream)
-	return s, nil
+	s.Dropped = drop.result(d)
+	return s, err
 }
 
 // denseSegments is a pass that fills in the zeros of sparse rows, one segment
 // at a time.
-type denseSegments struct{ stream matrix.Stream }
+type denseSegments struct{ rows *dataset.Set }
 
 func (d denseSegments) Each(ctx context.Context, threads, size int, work func(int, matrix.Block, int) error, commit func(int) error) error {
-	sparse := d.stream.Schema().Sparse
-	return dataset.Segments{Stream: d.stream}.Each(ctx, threads, size, func(worker int, b matrix.Block, first int) error {
+	sparse := d.rows.Schema().Sparse
+	return d.rows.Each(ctx, dataset.Segments{Threads: threads, Rows: size}, func(worker int, b matrix.Block, first int) error {
 		if sparse {
 			b.Values = dataset.Widen(1, b.Values)
 		}
@@ -115,13 +124,13 @@ func (d denseSegments) Each(ctx context.Context, threads, size int, work func(in
 	}, commit)
 }
 
-// SolveSummary answers a problem from a summary alone.
-func SolveSummary(ctx context.Context, s *Summary, p Problem) (*Spectrum, error) {
+// FromSummary answers a problem from a summary alone.
+func FromSummary(ctx context.Context, s *Summary, p Problem) (*Spectrum, error) {
 	if err := p.Check(); err != nil {
 		return nil, err
 	}
 	_, cols, _ := s.Size()
-	if err := budget.Check("the "+string(s.Solver())+" solver", onePassMemory(s.Solver(), cols, p.K), p.Memory); err != nil {
+	if err := checkOnePass(ctx, s.Solver(), cols, p.K, false); err != nil {
 		return nil, err
 	}
 	j := newJob(p, matrix.Schema{Cols: cols, Names: s.Names, Element: s.Element})

@@ -16,7 +16,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
-	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/number"
 	"github.com/eckart-go/eckart/internal/formats/table"
 	"github.com/eckart-go/eckart/matrix"
@@ -40,7 +40,12 @@ func readBatches(r io.Reader, l layout, partition int) (*batches, error) {
 	return &batches{l, reader, places{partition: partition}}, err
 }
 
-func (b *batches) Schema() matrix.Schema { return b.layout.Schema }
+// Schema has no labels, because they stay in Spark.
+func (b *batches) Schema() matrix.Schema {
+	schema := b.layout.Schema
+	schema.LabelNames = nil
+	return schema
+}
 
 func (b *batches) Next(context.Context) (block matrix.Block, err error) {
 	batch, err := b.reader.Read()
@@ -74,7 +79,10 @@ func columnOf[A arrow.Array](batch arrow.RecordBatch, name string) (column A) {
 	return column
 }
 
-// Locate implements [matrix.Locator].
+func (b *batches) Abilities() matrix.Abilities { return matrix.Abilities{} }
+func (b *batches) Remarks() []matrix.Remark    { return nil }
+
+// Locate implements [matrix.Dataset].
 func (b *batches) Locate(row, column int) string {
 	place := b.places.describe(row)
 	switch {
@@ -83,7 +91,7 @@ func (b *batches) Locate(row, column int) string {
 	case b.Field != "":
 		return fmt.Sprintf("%s, entry %d of %q", place, column+1, b.Field)
 	}
-	return place + ", column " + dataset.ColumnName(b.layout.Schema.Names, column)
+	return place + ", column " + columns.Name(b.layout.Schema.Names, column)
 }
 
 // decoder turns one batch into a matrix.
@@ -133,7 +141,7 @@ func (d decoder) notNumber(lists *array.List, entry int, weights bool, text []by
 	if weights {
 		place = fmt.Sprintf("%s, column %q", d.Locate(d.first+i, -1), d.Weights)
 	}
-	return fmt.Errorf("%s: %.40q is not a number; correct it, or leave the column out with --exclude", place, text)
+	return fmt.Errorf("%s: %.40q is not a number; correct it, or leave the column out with Options.Exclude", place, text)
 }
 
 func decode[T matrix.Float](d decoder) (matrix.Matrix, error) {
@@ -218,11 +226,11 @@ type places struct {
 
 	mutex sync.Mutex
 	rows  int
-	runs  []run
+	runs  []stretch
 }
 
-// run is consecutive rows of one file.
-type run struct {
+// stretch is consecutive rows of one file.
+type stretch struct {
 	first int
 	file  string
 	shift int64 // from a row of the partition to that of the file
@@ -237,7 +245,7 @@ func (p *places) add(batch arrow.RecordBatch) (first int) {
 	p.rows += int(batch.NumRows())
 	files, inFile := columnOf[*array.String](batch, "file"), columnOf[*array.Int64](batch, "row")
 	for i := 0; files != nil && i < files.Len(); i++ {
-		r := run{first: first + i, file: files.Value(i), exact: inFile != nil}
+		r := stretch{first: first + i, file: files.Value(i), exact: inFile != nil}
 		if r.exact {
 			r.shift = inFile.Value(i) - int64(r.first)
 		}
@@ -245,7 +253,7 @@ func (p *places) add(batch arrow.RecordBatch) (first int) {
 			if r.file = strings.Clone(r.file); len(p.runs) < mostRuns {
 				p.runs = append(p.runs, r)
 			} else {
-				p.runs[last] = run{first: p.runs[last].first}
+				p.runs[last] = stretch{first: p.runs[last].first}
 			}
 		}
 	}
@@ -258,7 +266,7 @@ const mostRuns = 1 << 16
 func (p *places) describe(row int) string {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	var r run
+	var r stretch
 	if after := sort.Search(len(p.runs), func(i int) bool { return p.runs[i].first > row }); after > 0 {
 		r = p.runs[after-1]
 	}

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/number"
-	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/formats/table"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -50,8 +50,8 @@ func newChooser(a answer) *chooser {
 	return c
 }
 
-func (c *chooser) choose(opts source.Options) error {
-	roles, err := opts.Roles(c.names, len(c.names))
+func (c *chooser) choose(opts options.Read) error {
+	roles, err := columns.Roles(opts, c.names, len(c.names))
 	if err != nil {
 		return err
 	}
@@ -64,21 +64,21 @@ func (c *chooser) choose(opts source.Options) error {
 		switch {
 		case j == field:
 			c.Variables = []int{j}
-		case role == source.Excluded, column.vector() && role != source.Label && role != source.Weight:
-		case role == source.Label:
+		case role == columns.Excluded, column.vector() && role != columns.Label && role != columns.Weight:
+		case role == columns.Label:
 			c.Labels = append(c.Labels, j)
-		case role == source.Weight || role == source.Variable:
+		case role == columns.Weight || role == columns.Variable:
 			if !column.scalar() && column.Kind != "text" {
 				return fmt.Errorf("column %q does not hold single numbers", column.Name)
 			}
-			if role == source.Weight {
+			if role == columns.Weight {
 				c.Weights = []int{j}
 			} else {
 				c.Variables = append(c.Variables, j)
 			}
 		case field >= 0 || !c.numeric(j):
 			c.Labels, c.guessed = append(c.Labels, j), append(c.guessed, column.Name)
-		case role == source.Auto:
+		case role == columns.Auto:
 			c.Variables = append(c.Variables, j)
 		}
 	}
@@ -97,23 +97,23 @@ func (c *chooser) choose(opts source.Options) error {
 }
 
 // field returns the column of vectors that holds the variables, or -1.
-func (c *chooser) field(name string, roles []source.Role) (int, error) {
+func (c *chooser) field(name string, roles []columns.Role) (int, error) {
 	var chosen, offered []int
 	for j, role := range roles {
-		if role == source.Variable {
+		if role == columns.Variable {
 			chosen = append(chosen, j)
-		} else if role == source.Auto && c.columns[j].vector() {
+		} else if role == columns.Auto && c.columns[j].vector() {
 			offered = append(offered, j)
 		}
 	}
 	isVector := func(j int) bool { return c.columns[j].vector() }
 	if name != "" {
-		named, err := source.FindColumns("--field", []string{name}, c.names, len(c.names))
+		named, err := columns.Find("Field", []string{name}, c.names, len(c.names))
 		if err != nil {
 			return 0, err
 		}
 		if len(named) != 1 || !isVector(named[0]) {
-			return 0, fmt.Errorf("--field: %q is not one column of numeric arrays or vectors", name)
+			return 0, fmt.Errorf("Options.Field: %q is not one column of numeric arrays or vectors", name)
 		}
 		if !slices.Contains(chosen, named[0]) {
 			chosen = append(chosen, named[0])
@@ -125,7 +125,7 @@ func (c *chooser) field(name string, roles []source.Role) (int, error) {
 	case slices.ContainsFunc(chosen, isVector):
 		return chosen[0], nil
 	case len(offered) > 1:
-		return 0, fmt.Errorf("the columns %s all hold vectors; choose one with --field", source.List(c.namesOf(offered)))
+		return 0, fmt.Errorf("the columns %s all hold vectors; choose one with Options.Field", columns.List(columns.Pick(c.names, offered)))
 	case len(offered) == 1:
 		return offered[0], nil
 	}
@@ -162,51 +162,31 @@ func (c *chooser) unnamed() bool {
 	return true
 }
 
-func (c *chooser) namesOf(columns []int) (list []string) {
-	for _, j := range columns {
-		list = append(list, c.names[j])
-	}
-	return list
-}
-
 func (c *chooser) namesAreNumbers() bool {
-	return !slices.ContainsFunc(c.namesOf(c.Variables), func(name string) bool {
+	return !slices.ContainsFunc(columns.Pick(c.names, c.Variables), func(name string) bool {
 		_, ok := number.Parse([]byte(strings.TrimSpace(name)))
 		return !ok
 	})
 }
 
-func (c *chooser) notes() []string {
+func (c *chooser) remarks() []matrix.Remark {
 	if c.guessed == nil {
 		return nil
 	}
-	return []string{"taken as labels, not variables: " + source.List(c.guessed)}
+	return []matrix.Remark{matrix.Decision.Remark("columns-as-labels", "taken as labels, not variables: %s", columns.List(c.guessed))}
 }
 
 // layout describes the choice. The length of vectors is not yet known.
 func (c *chooser) layout() layout {
-	l := layout{Weights: cmp.Or(c.namesOf(c.Weights)...), Stored: len(c.Variables)}
+	l := layout{Weights: cmp.Or(columns.Pick(c.names, c.Weights)...), Stored: len(c.Variables)}
 	if c.Type == "float" {
 		l.Schema.Element = matrix.Float32
 	}
 	if first := c.columns[c.Variables[0]]; first.vector() {
 		l.Field = first.Name
 	} else if l.Schema.Cols = len(c.Variables); !c.unnamed() {
-		l.Schema.Names = c.namesOf(c.Variables)
+		l.Schema.Names = columns.Pick(c.names, c.Variables)
 	}
+	l.Schema.LabelNames = columns.Pick(c.names, c.Labels)
 	return l
-}
-
-// order puts the variables in the order of a model's.
-func (c *chooser) order(opts source.Options, l *layout) error {
-	from, err := columns.Match(opts.Wanted, opts.WantedCols, l.Schema.Names, l.Schema.Cols)
-	if from == nil {
-		return err
-	}
-	for i, at := range from {
-		from[i] = c.Variables[at]
-	}
-	c.Variables = from
-	*l = c.layout()
-	return nil
 }

@@ -1,11 +1,16 @@
 package spark
 
 import (
+	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
-	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/testkit"
+	"github.com/eckart-go/eckart/matrix"
+	"github.com/eckart-go/eckart/pca"
 )
 
 func describe(columns string, sample ...[]string) answer {
@@ -23,26 +28,26 @@ func TestChoosingColumns(t *testing.T) {
 	csv := describe("_c0:text name:text a:text b:text", []string{"0", "x", "1", ""}, []string{"1", "y", "2", "NA"}, []string{"2", "3", "l", ""})
 	for _, c := range []struct {
 		frame answer
-		opts  source.Options
+		opts  options.Read
 		want  string // variables, weights, labels and type; or part of the error
 	}{
-		{mixed, source.Options{}, "{[1 2] [] [0 3] double}"},
-		{mixed, source.Options{Weights: "b", Exclude: []string{"when"}}, "{[1] [2] [0] float}"},
-		{mixed, source.Options{Columns: []string{"name,a"}}, "{[0 1] [] [3] string}"},
-		{mixed, source.Options{ID: []string{"2"}}, "{[2] [] [0 1 3] double}"},
-		{mixed, source.Options{Columns: []string{"when"}}, `"when" does not hold single numbers`},
-		{mixed, source.Options{Field: "a"}, "not one column of numeric arrays"},
-		{mixed, source.Options{ID: []string{"nam"}}, `did you mean "name"`},
-		{describe("name:text"), source.Options{}, "no column holds numbers"},
-		{vectors, source.Options{}, "choose one with --field"},
-		{vectors, source.Options{Field: "u"}, "{[1] [] [0] float}"},
-		{vectors, source.Options{Columns: []string{"v"}}, "{[2] [] [0] double}"},
-		{vectors, source.Options{Columns: []string{"id"}}, "{[0] [] [] double}"},
-		{vectors, source.Options{ID: []string{"u"}}, "{[2] [] [0 1] double}"},
-		{vectors, source.Options{Columns: []string{"id,v"}}, "either one column of vectors or"},
-		{vectors, source.Options{Field: "v", Weights: "u"}, `"u" does not hold single numbers`},
-		{csv, source.Options{}, "{[2 3] [] [0 1] string}"},
-		{describe("_c0:text _c1:text", []string{"1", "2"}), source.Options{}, "{[0 1] [] [] string}"},
+		{mixed, options.Read{}, "{[1 2] [] [0 3] double}"},
+		{mixed, options.Read{Weights: "b", Exclude: []string{"when"}}, "{[1] [2] [0] float}"},
+		{mixed, options.Read{Columns: []string{"name,a"}}, "{[0 1] [] [3] string}"},
+		{mixed, options.Read{ID: []string{"2"}}, "{[2] [] [0 1 3] double}"},
+		{mixed, options.Read{Columns: []string{"when"}}, `"when" does not hold single numbers`},
+		{mixed, options.Read{Field: "a"}, "not one column of numeric arrays"},
+		{mixed, options.Read{ID: []string{"nam"}}, `did you mean "name"`},
+		{describe("name:text"), options.Read{}, "no column holds numbers"},
+		{vectors, options.Read{}, "choose one with Options.Field"},
+		{vectors, options.Read{Field: "u"}, "{[1] [] [0] float}"},
+		{vectors, options.Read{Columns: []string{"v"}}, "{[2] [] [0] double}"},
+		{vectors, options.Read{Columns: []string{"id"}}, "{[0] [] [] double}"},
+		{vectors, options.Read{ID: []string{"u"}}, "{[2] [] [0 1] double}"},
+		{vectors, options.Read{Columns: []string{"id,v"}}, "either one column of vectors or"},
+		{vectors, options.Read{Field: "v", Weights: "u"}, `"u" does not hold single numbers`},
+		{csv, options.Read{}, "{[2 3] [] [0 1] string}"},
+		{describe("_c0:text _c1:text", []string{"1", "2"}), options.Read{}, "{[0 1] [] [] string}"},
 	} {
 		chooser := newChooser(c.frame)
 		err := chooser.choose(c.opts)
@@ -57,15 +62,27 @@ func TestChoosingColumns(t *testing.T) {
 }
 
 func TestColumnsFollowTheModel(t *testing.T) {
-	c, opts := newChooser(describe("extra:number B:number a:number")), source.Options{Wanted: []string{"a", "b"}, WantedCols: 2}
-	must(t, c.choose(opts))
-	l := c.layout()
-	must(t, c.order(opts, &l))
-	if got := fmt.Sprint(c.Variables, l.Schema.Names); got != "[2 1] [a B]" {
-		t.Errorf("got %s", got)
+	x := falling(30, 3, 0.5, 1)
+	model, err := pca.Fit(t.Context(), matrix.Table{Block: matrix.Block{Values: x.Slice(0, 30, 1, 3)}, Names: []string{"a", "b"}}, pca.Options{K: 2})
+	must(t, err)
+	want, err := model.Transform(t.Context(), x.Slice(0, 30, 1, 3), pca.TransformOptions{})
+	must(t, err)
+	var saved bytes.Buffer
+	must(t, model.Save(&saved))
+	for i := range x.Rows {
+		slices.Reverse(x.Row(i)[1:])
 	}
-	wantError(t, c.order(source.Options{Wanted: []string{"a", "c"}, WantedCols: 2}, &l), `lacks the numeric columns ["c"]`)
-	wantError(t, l.measure([]vector{{Stored: 3}}, 2), "has 3 numeric columns, but 2 are needed")
+	cluster := shard(t, matrix.Block{Values: x.Slice(0, 30, 1, 3)}) // what Spark selects
+	cluster.columns = describe("extra:number B:number a:number").Columns
+	frame, err := cluster.openFor(t, matrix.Contract{Cols: 2, Names: []string{"a", "b"}})
+	must(t, err)
+	must(t, frame.Score(t.Context(), Encoding{Model: saved.Bytes()}, nil))
+	testkit.Near(t, "scores", cluster.scoreRows(2), want.Data, 1e-13)
+
+	_, err = cluster.openFor(t, matrix.Contract{Cols: 2, Names: []string{"a", "c"}})
+	wantError(t, err, `lacks the numeric columns "c"`)
+	_, err = shard(t, matrix.Block{Values: x}).openFor(t, matrix.Contract{Cols: 2})
+	wantError(t, err, "has 3 numeric columns, but 2 are needed")
 }
 
 func TestFormatFollowsTheExtension(t *testing.T) {

@@ -2,70 +2,41 @@ package spark
 
 import (
 	"context"
-	"math"
 
-	"github.com/eckart-go/eckart/internal/bridge"
-	"github.com/eckart-go/eckart/internal/fitted/prep"
-	"github.com/eckart-go/eckart/internal/solve"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/matrix"
-	"github.com/eckart-go/eckart/pca"
-	"github.com/eckart-go/eckart/svd"
 )
 
-// PCA is [pca.Fit] for the rows of the frame.
-func (f *Frame) PCA(ctx context.Context, opts pca.Options) (*pca.Model, error) {
-	return bridge.For[pca.Options, *pca.Model]()(ctx, opts, f.Schema().Names, f.solver(ctx))
+// Rows returns the frame as a data set, for pca.FitStream or, without U,
+// svd.DecomposeStream. Each of its passes is one Spark job.
+func (f *Frame) Rows() matrix.Stream { return dataset.Elsewhere(f, f) }
+
+// Next implements [matrix.Stream].
+func (f *Frame) Next(context.Context) (matrix.Block, error) {
+	return matrix.Block{}, &matrix.ShapeError{Problem: "this needs the rows on one machine, and they are on Spark"}
 }
 
-// SVD is [svd.Decompose] for the rows of the frame, without U.
-func (f *Frame) SVD(ctx context.Context, opts svd.Options) (*svd.Result, error) {
-	opts.NoU = true
-	return bridge.For[svd.Options, *svd.Result]()(ctx, opts, f.Schema().Names, f.solver(ctx))
+// Abilities implements [matrix.Dataset].
+func (f *Frame) Abilities() matrix.Abilities { return matrix.Abilities{} }
+
+// Locate implements [matrix.Dataset]. The workers place the cells of their own errors.
+func (f *Frame) Locate(row, column int) string {
+	return matrix.Table{Names: f.Schema().Names}.Locate(row, column)
 }
 
-func (f *Frame) solver(ctx context.Context) bridge.Solve {
-	return func(problem solve.Problem, preprocess matrix.Preprocess) (_ *solve.Spectrum, _ prep.Steps, err error) {
-		schema, steps := f.Schema(), prep.Steps{Preprocess: preprocess}
-		if !steps.None() {
-			schema.Element = matrix.Float64
-		}
-		if steps.TFIDF {
-			if steps.IDF, err = f.inverseFrequencies(ctx, problem.Threads); err != nil {
-				return nil, steps, err
-			}
-		}
-		spectrum, err := solve.SolveRemote(ctx, f.remote(task{Steps: steps}, problem.Threads), schema, problem)
-		return spectrum, steps, err
-	}
-}
+// RowEntries implements [dataset.Remote].
+func (f *Frame) RowEntries() int { return f.layout.Stored }
 
-// inverseFrequencies takes a pass of its own: the share of the rows that have
-// a value in a column is the mean of that column's marks.
-func (f *Frame) inverseFrequencies(ctx context.Context, threads int) ([]float64, error) {
-	part, err := f.remote(task{Present: true}, threads)(ctx, solve.Pass{Solver: matrix.SolverKrylov}, true)
-	if err != nil {
+// Reduce implements [dataset.Remote].
+func (f *Frame) Reduce(ctx context.Context, changes []dataset.Change, pass dataset.Pass, again bool) (dataset.Part, error) {
+	var m merger
+	if err := f.run(ctx, request{Do: "reduce", Partitions: f.Partitions, Cache: again}, task{Changes: changes, Pass: pass}, m.add); err != nil {
 		return nil, err
 	}
-	factors, n := part.Spread.Mean(), part.Spread.Count
-	for j, share := range factors {
-		factors[j] = 1 + math.Log((1+n)/(1+n*share))
+	if m.total == nil {
+		return nil, errNoRows
 	}
-	return factors, nil
-}
-
-// remote makes each pass one Spark job.
-func (f *Frame) remote(t task, threads int) solve.Remote {
-	return func(ctx context.Context, pass solve.Pass, again bool) (*solve.Part, error) {
-		t.Pass = pass
-		m := merger{threads: threads}
-		if err := f.run(ctx, request{Do: "reduce", Partitions: f.Partitions, Cache: again}, t, m.add); err != nil {
-			return nil, err
-		}
-		if m.total == nil {
-			return nil, errNoRows
-		}
-		return m.total, nil
-	}
+	return m.total, nil
 }
 
 // Score has the executors encode every row, and write its labels and these

@@ -12,8 +12,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
@@ -112,7 +112,7 @@ func TestPCAMatchesTheLocalFit(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			block := matrix.Block{Values: c.x, Weights: c.weights}
 			cluster := shard(t, block)
-			got, err := cluster.open(t).PCA(t.Context(), c.opts)
+			got, err := pca.FitStream(t.Context(), cluster.open(t).Rows(), c.opts)
 			must(t, err)
 			if got.Solver() != c.solver || c.passes > 0 && cluster.passes != c.passes {
 				t.Errorf("%s took %d passes, want %s and %d", got.Solver(), cluster.passes, c.solver, c.passes)
@@ -126,22 +126,36 @@ func TestPCAMatchesTheLocalFit(t *testing.T) {
 			testkit.Near(t, "means", got.Mean(), want.Mean(), 16*0x1p-52*blas.Norm(want.Mean())+tol*1e-3)
 			testkit.Near(t, "first component", got.Components().Row(0), want.Components().Row(0), 100*tol)
 			gotRows, _ := got.Dims()
-			if rows, _ := want.Dims(); gotRows != rows || len(got.Warnings()) != len(want.Warnings()) || got.Options().Tol != tol {
-				t.Errorf("got %d rows, %v, %g; want %d, %v, %g", gotRows, got.Warnings(), got.Options().Tol, rows, want.Warnings(), tol)
+			if rows, _ := want.Dims(); gotRows != rows || len(got.Remarks()) != len(want.Remarks()) || got.Options().Tol != tol {
+				t.Errorf("got %d rows, %v, %g; want %d, %v, %g", gotRows, got.Remarks(), got.Options().Tol, rows, want.Remarks(), tol)
 			}
 		})
 	}
+}
+
+func TestTFIDFMatchesTheLocalFit(t *testing.T) {
+	x, opts := counts(t, 400, 60), pca.Options{K: 3, Preprocess: matrix.Preprocess{TFIDF: true}}
+	var scores [2][]float64
+	for i, rows := range []matrix.Stream{shard(t, matrix.Block{Values: x}).open(t).Rows(), matrix.TableOf(x).Stream()} {
+		model, err := pca.FitStream(t.Context(), rows, opts)
+		must(t, err)
+		encoded, err := model.Transform(t.Context(), x, pca.TransformOptions{})
+		must(t, err)
+		scores[i] = encoded.Data
+	}
+	testkit.Near(t, "scores", scores[0], scores[1], 1e-9)
 }
 
 func TestSVDMatchesGonum(t *testing.T) {
 	x := falling(300, 50, 0.7, 0.1)
 	truth := testkit.SingularValues(t, x)
 	for _, opts := range []svd.Options{{}, {K: 4}, {K: 45, Solver: matrix.SolverKrylov}, {K: 45, Solver: matrix.SolverCovariance}} {
-		got, err := shard(t, matrix.Block{Values: x}).open(t).SVD(t.Context(), opts)
+		opts.NoU = true
+		got, err := svd.DecomposeStream(t.Context(), shard(t, matrix.Block{Values: x}).open(t).Rows(), opts)
 		must(t, err)
 		sameValues(t, got.SingularValues(), truth[:max(opts.K, got.K())], 1e-6)
-		if tookOver := opts.Solver == matrix.SolverCovariance; tookOver != (len(got.Warnings()) > 0) {
-			t.Errorf("%+v warned %v", opts, got.Warnings())
+		if tookOver := opts.Solver == matrix.SolverCovariance; tookOver != (len(got.Remarks()) > 0) {
+			t.Errorf("%+v warned %v", opts, got.Remarks())
 		}
 	}
 }
@@ -194,7 +208,7 @@ func TestBadDataNamesItsPlace(t *testing.T) {
 			for _, sparse := range []bool{false, true} {
 				frame := fromJSON(t, arrow.PrimitiveTypes.Float64, 2, "["+good+bad+where+"]").open(t)
 				frame.layout.Schema.Sparse = sparse
-				_, err := frame.PCA(t.Context(), pca.Options{K: 1, Solver: solver})
+				_, err := pca.FitStream(t.Context(), frame.Rows(), pca.Options{K: 1, Solver: solver})
 				wantError(t, err, want)
 			}
 		}
@@ -203,17 +217,17 @@ func TestBadDataNamesItsPlace(t *testing.T) {
 
 func TestText(t *testing.T) {
 	const rows = `[{"values": [" 1", "2e0"]}, {"values": ["3", "6 "]}, {"values": ["NA", null]}`
-	model, err := fromJSON(t, arrow.BinaryTypes.String, 2, rows+"]").open(t).PCA(t.Context(), pca.Options{K: 1, Missing: pca.MissingDrop})
+	model, err := pca.FitStream(t.Context(), fromJSON(t, arrow.BinaryTypes.String, 2, rows+"]").open(t).Rows(), pca.Options{K: 1, Missing: pca.MissingDrop})
 	must(t, err)
 	testkit.Near(t, "means", model.Mean(), []float64{2, 4}, 0)
-	_, err = fromJSON(t, arrow.BinaryTypes.String, 2, rows+`, {"values": ["1", "4O"], "row": 3, "file": "a"}]`).open(t).PCA(t.Context(), pca.Options{})
+	_, err = pca.FitStream(t.Context(), fromJSON(t, arrow.BinaryTypes.String, 2, rows+`, {"values": ["1", "4O"], "row": 3, "file": "a"}]`).open(t).Rows(), pca.Options{})
 	wantError(t, err, `a, row 4, entry 2 of "x": "4O" is not a number`)
 }
 
 func TestRefusals(t *testing.T) {
 	small := matrix.Block{Values: falling(20, 4, 0.5, 0)}
 	fit := func(s *standIn, opts pca.Options) error {
-		_, err := s.open(t).PCA(t.Context(), opts)
+		_, err := pca.FitStream(t.Context(), s.open(t).Rows(), opts)
 		return err
 	}
 	wantError(t, fit(shard(t, small), pca.Options{K: 5}), "K: ")
@@ -244,7 +258,7 @@ func TestCancellingHangsUp(t *testing.T) {
 		_, _ = receive(theirs)
 		cancel()
 	}()
-	if _, err := Attach(ours).Open(ctx, Source{}, source.Options{}); !errors.Is(err, context.Canceled) {
+	if _, err := Attach(ours).Open(ctx, Source{}, options.Read{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 	if _, err := receive(theirs); err == nil {

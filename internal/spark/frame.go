@@ -10,8 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eckart-go/eckart/internal/columns"
-	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/fitted"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -58,7 +59,7 @@ func (s Source) complete() Source {
 type Frame struct {
 	// Partitions is the number of tasks in a pass, or 0 for about one a core.
 	Partitions int
-	Notes      []string // how the columns were taken
+	run.Log    // how the columns were taken
 
 	driver *Driver
 	layout layout
@@ -79,8 +80,8 @@ type vector struct {
 }
 
 // Open reads the schema of a source, and chooses its columns by the options'
-// ID, Columns, Exclude, Weights and Field, or as a model's Wanted and WantedCols.
-func (d *Driver) Open(ctx context.Context, s Source, opts source.Options) (*Frame, error) {
+// ID, Columns, Exclude, Weights and Field, or by a model's contract in Expect.
+func (d *Driver) Open(ctx context.Context, s Source, opts options.Read) (*Frame, error) {
 	_, headerGiven := s.Options["header"]
 	s = s.complete()
 	described, err := d.ask(ctx, request{Do: "open", Source: &s}, nil, nil)
@@ -92,39 +93,37 @@ func (d *Driver) Open(ctx context.Context, s Source, opts source.Options) (*Fram
 		return nil, &matrix.ShapeError{Problem: err.Error()}
 	}
 	if s.Format == "csv" && !headerGiven && c.namesAreNumbers() {
-		return nil, &matrix.ShapeError{Problem: "the first line holds numbers; say whether they are names with --option header=true or header=false"}
+		return nil, &matrix.ShapeError{Problem: "the first line holds numbers; say whether they are names with Options.Option header=true or header=false"}
 	}
-	f := &Frame{driver: d, layout: c.layout(), Notes: c.notes()}
-	if opts.WantedCols > 0 && f.layout.Field == "" {
-		if err := c.order(opts, &f.layout); err != nil {
-			return nil, err
-		}
-	}
+	f := &Frame{driver: d, layout: c.layout()}
+	f.Add(c.remarks()...)
 	first, err := d.ask(ctx, request{Do: "select", Selection: &c.selection}, nil, nil)
 	if err != nil {
 		return nil, err
 	}
 	if f.layout.Field != "" {
-		err = f.layout.measure(first.Vectors, opts.WantedCols)
+		err = f.layout.measure(first.Vectors, opts.Expect.Cols)
+	}
+	if err != nil || opts.Expect.Cols == 0 {
+		return f, err
+	}
+	binding, err := fitted.Bind(opts.Expect, f.Schema())
+	if err == nil {
+		f.Add(binding.Remarks()...)
 	}
 	return f, err
 }
 
-// measure learns the length of the vectors from the first ones, or holds them
-// to a model's. Spark stores each in the smaller form, so most of them decide
+// measure learns the length of the vectors from the first ones, or if there are
+// none from a model. Spark stores each in the smaller form, so most of them decide
 // whether the data is sparse.
 func (l *layout) measure(first []vector, wanted int) error {
 	l.Schema.Cols = wanted
 	stored, sparse := 0, 0
-	for i, v := range slices.Backward(first) {
+	for _, v := range slices.Backward(first) {
 		stored, l.Schema.Cols = stored+v.Stored, v.Stored
 		if v.Size != nil {
 			sparse, l.Schema.Cols = sparse+1, *v.Size
-		}
-		if i == 0 && wanted > 0 {
-			if _, err := columns.Match(nil, wanted, nil, l.Schema.Cols); err != nil {
-				return err
-			}
 		}
 	}
 	l.Schema.Sparse, l.Stored = 2*sparse > len(first), l.Schema.Cols
@@ -149,8 +148,4 @@ func (f *Frame) Schema() matrix.Schema { return f.layout.Schema }
 // caches on their way through three processes.
 func (l layout) batchRows() int { return min(max(1<<19/l.Stored, 1), 10000) }
 
-// chunkRows returns how many rows a worker multiplies at once. Each chunk costs
-// a few sweeps of the whole block of vectors, so it is as large as is safe.
-func (l layout) chunkRows() int { return min(max(1<<24/l.Stored, 1), 1<<18) }
-
-var errNoNumbers = errors.New("no column holds numbers; --columns names those to read as numbers, and --option sep=TEXT sets the separator of CSV")
+var errNoNumbers = errors.New("no column holds numbers; Options.Columns names those to read as numbers, and Options.Option sep=TEXT sets the separator of CSV")

@@ -7,13 +7,15 @@ import (
 	"io"
 	"regexp"
 	"strings"
+
+	"github.com/eckart-go/eckart/matrix"
 )
 
 // driverLog takes what spark-submit prints, and keeps the line that says why
 // it failed.
 type driverLog struct {
 	copy io.Writer
-	warn func(text string)
+	warn func(...matrix.Remark)
 
 	partial     []byte
 	cause, last string
@@ -40,7 +42,7 @@ func (l *driverLog) Write(p []byte) (int, error) {
 func (l *driverLog) take(line string) {
 	if strings.Contains(line, "Initial job has not accepted any resources") && !l.waiting && l.warn != nil {
 		l.waiting = true
-		l.warn("Spark is waiting for executors; check that workers are registered and have the cores and memory asked for")
+		l.warn(matrix.Warning.Remark("spark-waiting", "Spark is waiting for executors; check that workers are registered and have the cores and memory asked for"))
 	}
 	l.last = cmp.Or(line, l.last)
 	if match := failurePattern.FindStringSubmatch(line); match != nil && l.cause == "" {
@@ -50,7 +52,7 @@ func (l *driverLog) take(line string) {
 
 // failure explains a driver that ended before it was told to.
 func (l *driverLog) failure(status error) error {
-	cause, cure := cmp.Or(l.cause, l.last, fmt.Sprint(status)), "--log keeps all that Spark printed"
+	cause, cure := cmp.Or(l.cause, l.last, fmt.Sprint(status)), "Options.Log keeps all that Spark printed"
 	if strings.Contains(cause, "No module named") || strings.Contains(cause, "JAVA_HOME") {
 		cure = installHint
 	}

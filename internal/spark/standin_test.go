@@ -16,15 +16,15 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/matrix"
-	"github.com/eckart-go/eckart/pca"
 )
 
 // standIn answers requests as the Python driver does, but runs the workers
 // itself, so that all of the Go side is tested without Spark.
 type standIn struct {
 	kind       string   // of the one column of vectors
+	columns    []column // if not nil, these stand in for that one
 	weighted   bool     // there is a second column, "w"
 	vectors    []vector // the first ones
 	partitions [][]byte // an Arrow stream each
@@ -139,17 +139,23 @@ func fromJSON(t *testing.T, element arrow.DataType, cols int, rows string) *stan
 // open returns the frame that the stand-in serves.
 func (s *standIn) open(t *testing.T) *Frame {
 	t.Helper()
+	frame, err := s.openFor(t, matrix.Contract{})
+	must(t, err)
+	return frame
+}
+
+// openFor is open for the rows that a model expects.
+func (s *standIn) openFor(t *testing.T, expect matrix.Contract) (*Frame, error) {
+	t.Helper()
 	ours, theirs := net.Pipe()
 	go s.serve(t.Context(), theirs)
 	driver := Attach(ours)
 	t.Cleanup(func() { _ = driver.Close() })
-	var opts source.Options
+	opts := options.Read{Expect: expect}
 	if s.weighted {
 		opts.Weights = "w"
 	}
-	frame, err := driver.Open(t.Context(), Source{}, opts)
-	must(t, err)
-	return frame
+	return driver.Open(t.Context(), Source{}, opts)
 }
 
 func (s *standIn) serve(ctx context.Context, channel net.Conn) {
@@ -161,7 +167,13 @@ func (s *standIn) serve(ctx context.Context, channel net.Conn) {
 		if err != nil || json.Unmarshal(text, &r) != nil {
 			return
 		}
-		a, parts := answer{Columns: []column{{"x", s.kind}, {"w", "number"}}, Vectors: s.vectors}, [][]byte(nil)
+		a, parts := answer{Columns: []column{{"x", s.kind}}, Vectors: s.vectors}, [][]byte(nil)
+		if s.weighted {
+			a.Columns = append(a.Columns, column{"w", "number"})
+		}
+		if s.columns != nil {
+			a.Columns = s.columns
+		}
 		switch r.Do {
 		case "reduce":
 			parts, err = s.reduce(ctx, task)
@@ -180,12 +192,7 @@ func (s *standIn) serve(ctx context.Context, channel net.Conn) {
 func (s *standIn) work(ctx context.Context, step string, partition int, stream []byte, messages ...[]byte) (answers [][]byte, err error) {
 	var in, out bytes.Buffer
 	_ = send(&in, messages...)
-	worker := Worker{Version: s.version, Partition: partition, Open: func(e Encoding) (Encoder, error) {
-		model, err := pca.Load(bytes.NewReader(e.Model))
-		return func(ctx context.Context, x matrix.Matrix) (matrix.Matrix, error) {
-			return model.Transform(ctx, x, pca.TransformOptions{Missing: pca.Missing(e.Missing)})
-		}, err
-	}}
+	worker := Worker{Version: s.version, Partition: partition}
 	err = worker.Work(ctx, step, io.MultiReader(&in, bytes.NewReader(stream)), &out)
 	for err == nil && out.Len() > 0 {
 		var message []byte

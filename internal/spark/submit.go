@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/eckart-go/eckart/matrix"
 )
 
 // Submission says how to start a driver.
@@ -22,7 +24,7 @@ type Submission struct {
 	Arguments    []string  // more options for spark-submit
 	WorkerBinary string    // the build for the executors; empty for this program
 	Log          io.Writer // gets all that Spark prints; may be nil
-	Warn         func(text string)
+	Warn         func(...matrix.Remark)
 }
 
 const (

@@ -9,11 +9,14 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
+	"sync"
 
 	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/fitted/prep"
+	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/matrix"
+	"github.com/eckart-go/eckart/model"
 )
 
 // task is what every worker of one job is told. Spark and the driver carry it,
@@ -22,24 +25,47 @@ type task struct {
 	Version string
 	Layout  layout
 
-	Steps   prep.Steps
-	Present bool // in place of the steps, make each value 1 if it is nonzero
-	Pass    solve.Pass
+	Changes []dataset.Change
+	Pass    dataset.Pass
 
 	Encoding Encoding
 }
+
+// part is what a worker answers.
+type part struct{ Part dataset.Part }
 
 // Encoding is a saved model and how to apply it.
 type Encoding struct {
 	Model   []byte
 	K       int
-	Missing string
+	Missing matrix.Missing
 }
 
-// Encoder returns the dense scores of some rows.
-type Encoder func(ctx context.Context, x matrix.Matrix) (matrix.Matrix, error)
+// Load returns the model as it is to be applied.
+func (e Encoding) Load() (model.Model, error) {
+	m, err := model.Load(bytes.NewReader(e.Model))
+	if err != nil {
+		return nil, err
+	}
+	return model.Truncate(m, e.K)
+}
 
-func marshal[T task | solve.Part](value *T) ([]byte, error) {
+// register tells gob of the types that stand behind the interfaces of a task and a part.
+var register = sync.OnceFunc(func() {
+	gob.Register(steps.List{})
+	registerAll(steps.Known)
+	registerAll(slices.Concat(solve.Passes, steps.Passes))
+	registerAll(slices.Concat(solve.Parts, steps.Parts))
+})
+
+func registerAll[T any](values []T) {
+	for _, value := range values {
+		gob.Register(value)
+	}
+}
+
+func marshal[T task | part](value *T) ([]byte, error) {
+	register()
 	var buffer bytes.Buffer
 	err := gob.NewEncoder(&buffer).Encode(value)
 	if err == nil && buffer.Len() > longestMessage {
@@ -48,7 +74,8 @@ func marshal[T task | solve.Part](value *T) ([]byte, error) {
 	return buffer.Bytes(), err
 }
 
-func unmarshal[T task | solve.Part](message []byte) (*T, error) {
+func unmarshal[T task | part](message []byte) (*T, error) {
+	register()
 	value := new(T)
 	return value, gob.NewDecoder(bytes.NewReader(message)).Decode(value)
 }
@@ -59,7 +86,6 @@ type Worker struct {
 	Version   string // of this build, which must be the driver's
 	Partition int
 	Threads   int
-	Open      func(Encoding) (Encoder, error)
 }
 
 // Work does one step, reading r and answering on w:
@@ -77,7 +103,7 @@ func (worker Worker) Work(ctx context.Context, step string, r io.Reader, w io.Wr
 	}
 	t, err := unmarshal[task](message)
 	if err != nil || t.Version != worker.Version {
-		return fmt.Errorf("the executors' build of Eckart is %s, which is not the driver's; give --worker-binary the same version", worker.Version)
+		return fmt.Errorf("the executors' build of Eckart is %s, which is not the driver's; give Options.WorkerBinary the same version", worker.Version)
 	}
 	stream, err := readBatches(r, t.Layout, worker.Partition)
 	if err != nil {
@@ -86,19 +112,22 @@ func (worker Worker) Work(ctx context.Context, step string, r io.Reader, w io.Wr
 	if step == "score" {
 		return worker.score(ctx, t.Encoding, stream, w)
 	}
-	prepared := t.Steps.Stream(stream)
-	if t.Present {
-		prepared = dataset.Map(stream, stream.Schema(), present)
-	}
-	part, err := t.Pass.Run(ctx, prepared, worker.Threads, t.Layout.chunkRows())
+	rows, err := dataset.Open(ctx, stream)
 	if err != nil {
 		return err
 	}
-	return sendPart(w, part)
+	for _, change := range t.Changes {
+		rows = rows.Map(change)
+	}
+	result, err := t.Pass.Run(ctx, rows, worker.Threads)
+	if err != nil {
+		return err
+	}
+	return sendPart(w, result)
 }
 
-func sendPart(w io.Writer, part *solve.Part) error {
-	message, err := marshal(part)
+func sendPart(w io.Writer, result dataset.Part) error {
+	message, err := marshal(&part{result})
 	if err != nil {
 		return err
 	}
@@ -108,15 +137,15 @@ func sendPart(w io.Writer, part *solve.Part) error {
 // merger adds up parts in the order in which they come.
 type merger struct {
 	threads int
-	total   *solve.Part
+	total   dataset.Part
 }
 
 func (m *merger) add(message []byte) error {
-	part, err := unmarshal[solve.Part](message)
+	next, err := unmarshal[part](message)
 	if err == nil && m.total != nil {
-		part, err = solve.MergeParts(m.threads, m.total, part)
+		next.Part, err = m.total.Merge(m.threads, next.Part)
 	}
-	m.total = part
+	m.total = next.Part
 	return err
 }
 
@@ -139,7 +168,7 @@ func (worker Worker) merge(r io.Reader, w io.Writer) error {
 // score answers each batch before it reads the next, with one column of
 // float64 scores after another.
 func (worker Worker) score(ctx context.Context, encoding Encoding, stream *batches, w io.Writer) error {
-	encode, err := worker.Open(encoding)
+	m, err := encoding.Load()
 	if err != nil {
 		return err
 	}
@@ -152,42 +181,20 @@ func (worker Worker) score(ctx context.Context, encoding Encoding, stream *batch
 		if err != nil {
 			return err
 		}
-		scores, err := encode(ctx, block.Values)
+		table := matrix.Table{Block: block, Names: stream.Schema().Names}
+		scores, err := m.Transform(ctx, table, matrix.TransformOptions{Missing: encoding.Missing, Threads: 1})
 		if cell, ok := errors.AsType[*matrix.CellError](err); ok {
-			cell.Row += first
+			cell.Place = stream.Locate(first+cell.Row, cell.Column)
 		}
 		if err != nil {
-			return dataset.Locate(stream, err)
+			return err
 		}
 		first, message = first+block.Len(), message[:0]
-		for _, score := range dataset.Widen(1, scores).Transpose().Data {
+		for _, score := range scores.Transpose().Data {
 			message = binary.LittleEndian.AppendUint64(message, math.Float64bits(score))
 		}
 		if err := send(w, message); err != nil {
 			return err
 		}
 	}
-}
-
-// present is the [rows.Change] that marks the nonzero values with 1.
-func present(b matrix.Block, _ int) (matrix.Block, error) {
-	switch m := b.Values.(type) {
-	case *matrix.Dense[float32]:
-		b.Values = matrix.NewDense(m.Rows, m.Cols, marks(m.Data))
-	case *matrix.Dense[float64]:
-		b.Values = matrix.NewDense(m.Rows, m.Cols, marks(m.Data))
-	case *matrix.CSR[float64]: // Spark's sparse vectors have no other type
-		b.Values = &matrix.CSR[float64]{Rows: m.Rows, Cols: m.Cols, Offsets: m.Offsets, Indices: m.Indices, Values: marks(m.Values)}
-	}
-	return b, nil
-}
-
-func marks[T matrix.Float](values []T) []T {
-	marked := make([]T, len(values))
-	for t, v := range values {
-		if v > 0 || v < 0 {
-			marked[t] = 1
-		}
-	}
-	return marked
 }

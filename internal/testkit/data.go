@@ -25,21 +25,24 @@ func Root(t testing.TB) string {
 }
 
 // Data returns the path of a public data file, which is kept beside the
-// checkout and not in it. It skips the test if the file is absent.
+// checkout and not in it. If the file is absent, it is [Missing].
 func Data(t testing.TB, name string) string {
 	t.Helper()
 	path := filepath.Join(Root(t), "..", "shared", "data", filepath.FromSlash(name))
 	if _, err := os.Stat(path); err != nil {
-		t.Skipf("the public data file %s is absent", path)
+		Missing(t, "the public data file "+path)
 	}
 	return path
 }
 
-// Missing skips a test for want of a program or data set that CI installs, and
+// All reports whether every test must run, as in CI.
+func All() bool { return os.Getenv("ECKART_TEST_ALL") != "" }
+
+// Missing skips a test for want of a program or data set that CI has, and
 // fails it in CI.
 func Missing(t testing.TB, what string) {
 	t.Helper()
-	if os.Getenv("ECKART_TEST_ALL") != "" {
+	if All() {
 		t.Fatalf("ECKART_TEST_ALL is set, but %s is missing", what)
 	}
 	t.Skipf("%s is missing", what)

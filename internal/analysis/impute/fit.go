@@ -9,6 +9,7 @@ import (
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -34,7 +35,7 @@ func Fit(ctx context.Context, x *matrix.Dense[float64], weights, mean []float64,
 	t := table{x: x, weights: weights, problem: p}
 	t.problem.Share, t.problem.All, t.problem.Covariance, t.problem.Tail, t.problem.Progress = 0, false, false, false, nil
 	t.problem.Missing = solve.MissingDrop
-	gaps := fillMeans(x, mean)
+	gaps := FillMeans(x, mean)
 	known := 0
 	for i := range x.Rows {
 		if !math.IsNaN(x.Row(i)[0]) {
@@ -46,20 +47,15 @@ func Fit(ctx context.Context, x *matrix.Dense[float64], weights, mean []float64,
 	if most < 1 {
 		return Outcome{Settled: true}, nil
 	}
-	report := func(stage string) {
-		if p.Progress != nil {
-			p.Progress(stage, 0, 0)
-		}
-	}
 	rank := min(p.K, most)
 	if rank == 0 {
-		report("choosing a rank for the gaps")
+		p.Progress.Report("choosing a rank for the gaps", 0, 0)
 		var err error
 		if rank, err = t.bestRank(ctx, gaps, mean, most); err != nil {
 			return Outcome{}, err
 		}
 	}
-	report("filling the gaps")
+	p.Progress.Report("filling the gaps", 0, 0)
 	settled, _, err := t.iterate(ctx, gaps, rank, settledChange)
 	return Outcome{rank, settled}, err
 }
@@ -72,7 +68,7 @@ type table struct {
 
 // iterate refines the values at the gaps, which are in row order, and returns
 // the columns' scales.
-func (t table) iterate(ctx context.Context, gaps []cell, rank int, change float64) (settled bool, scale []float64, err error) {
+func (t table) iterate(ctx context.Context, gaps []Cell, rank int, change float64) (settled bool, scale []float64, err error) {
 	t.problem.K = rank
 	var starts []int // of each row's gaps
 	for at, gap := range gaps {
@@ -83,7 +79,9 @@ func (t table) iterate(ctx context.Context, gaps []cell, rank int, change float6
 	starts = append(starts, len(gaps))
 	moves, sizes := make([]float64, len(gaps)), make([]float64, len(gaps))
 	for step := 0; step < MaxSteps && !settled; step++ {
-		s, err := solve.Solve(ctx, matrix.Table{Block: matrix.Block{Values: t.x, Weights: t.weights}}.Stream(), t.problem)
+		once := run.Begin(ctx, 0)
+		s, err := solve.Solve(once, dataset.Of(matrix.Block{Values: t.x, Weights: t.weights}), t.problem)
+		run.End(once)
 		if err != nil {
 			return false, nil, err
 		}
@@ -131,14 +129,14 @@ func shrinkage(s *solve.Spectrum, centred bool) []float64 {
 
 // bestRank hides a tenth of the known cells, and tries rising ranks until two in
 // a row predict them no better.
-func (t table) bestRank(ctx context.Context, gaps []cell, mean []float64, most int) (int, error) {
+func (t table) bestRank(ctx context.Context, gaps []Cell, mean []float64, most int) (int, error) {
 	random := rand.New(rand.NewPCG(t.problem.Seed, 2))
 	trial := t
 	trial.x = t.x.Clone()
 	for _, gap := range gaps {
 		trial.x.Row(gap.row)[gap.column] = math.NaN()
 	}
-	var hidden []cell
+	var hidden []Cell
 	for i := range trial.x.Rows {
 		row := trial.x.Row(i)
 		spared := slices.IndexFunc(row, func(v float64) bool { return !math.IsNaN(v) })
@@ -149,11 +147,11 @@ func (t table) bestRank(ctx context.Context, gaps []cell, mean []float64, most i
 		}
 		for j, v := range row {
 			if random.IntN(10) == 0 && j != spared && !math.IsNaN(v) {
-				hidden, row[j] = append(hidden, cell{i, j}), math.NaN()
+				hidden, row[j] = append(hidden, Cell{i, j}), math.NaN()
 			}
 		}
 	}
-	all := fillMeans(trial.x, mean)
+	all := FillMeans(trial.x, mean)
 	best, bestError, misses := 1, math.Inf(1), 0
 	wrong := make([]float64, len(hidden))
 	for rank := 1; rank <= most && misses < 2; rank += max(1, rank/3) {

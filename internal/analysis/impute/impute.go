@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -16,12 +17,12 @@ type Gaps struct {
 	Mean  []float64 // of each column's known values
 }
 
-// Survey reads a stream once. It refuses an infinity, and a column with no values.
-func Survey(ctx context.Context, stream matrix.Stream) (Gaps, error) {
-	schema := stream.Schema()
+// Survey makes one pass. It refuses an infinity, and a column with no values.
+func Survey(ctx context.Context, d *dataset.Set) (Gaps, error) {
+	schema := d.Schema()
 	gaps := Gaps{Mean: make([]float64, schema.Cols)}
 	counts, row := make([]float64, schema.Cols), make([]float64, schema.Cols)
-	err := dataset.Segments{Stream: stream}.Each(ctx, 1, dataset.SegmentRows(schema.Cols), func(_ int, b matrix.Block, first int) error {
+	err := d.Each(ctx, dataset.Segments{Threads: 1}, func(_ int, b matrix.Block, first int) error {
 		for i := range b.Len() {
 			weight, missing := 1.0, 0
 			if b.Weights != nil {
@@ -47,25 +48,23 @@ func Survey(ctx context.Context, stream matrix.Stream) (Gaps, error) {
 	}, nil)
 	for j, count := range counts {
 		if err == nil && count == 0 && gaps.Cells > 0 {
-			err = &matrix.ShapeError{Problem: fmt.Sprintf("column %s has no values to fill its gaps from; leave it out", dataset.ColumnName(schema.Names, j))}
+			err = &matrix.ShapeError{Problem: fmt.Sprintf("column %s has no values to fill its gaps from; leave it out", columns.Name(schema.Names, j))}
 		}
 	}
 	return gaps, err
 }
 
-// cell is the place of a value.
-type cell struct{ row, column int }
+// Cell is the place of a value.
+type Cell struct{ row, column int }
 
 // FillMeans puts the means into the gaps of x, but leaves a row with no values
-// as it is.
-func FillMeans(x *matrix.Dense[float64], mean []float64) { fillMeans(x, mean) }
-
-func fillMeans(x *matrix.Dense[float64], mean []float64) (filled []cell) {
+// as it is. It returns the cells that it filled.
+func FillMeans(x *matrix.Dense[float64], mean []float64) (filled []Cell) {
 	for i := range x.Rows {
 		row, before := x.Row(i), len(filled)
 		for j, v := range row {
 			if math.IsNaN(v) {
-				filled = append(filled, cell{i, j})
+				filled = append(filled, Cell{i, j})
 			}
 		}
 		if len(filled)-before == len(row) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/par"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/dense"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -22,13 +22,13 @@ const simulations, beaten = 99, 95
 // Parallel is Horn's parallel analysis (1965): it keeps the leading components
 // whose variances exceed the 95th percentile of those of independent normal
 // columns with the same variances and number of rows.
-func Parallel(ctx context.Context, s Spectrum, seed uint64, threads int, memory int64) (int, error) {
+func Parallel(ctx context.Context, s Spectrum, seed uint64, threads int) (int, error) {
 	size := len(s.Variances)
 	need := 8*float64(size)*float64(len(s.Columns)) + dense.EigenMemory(size, 0)
-	if err := budget.Check("parallel analysis", need, memory); err != nil {
+	if err := run.Check(ctx, "parallel analysis", need); err != nil {
 		return 0, err
 	}
-	threads = min(par.Threads(threads), int(float64(budget.Limit(memory))/max(need, 1)))
+	threads = min(par.Threads(threads), int(float64(run.Free(ctx))/max(need, 1)))
 	noise := make([][]float64, simulations)
 	err := par.Try(ctx, threads, simulations, func(_, i int) (err error) {
 		factor := noiseFactor(s, rand.New(rand.NewPCG(seed, uint64(i))))

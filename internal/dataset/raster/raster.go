@@ -27,19 +27,11 @@ func CheckSize(width, height int) error {
 }
 
 // Layout describes the samples of a picture.
-type Layout struct {
-	Width    int `json:"width"`
-	Height   int `json:"height"`
-	Channels int `json:"channels"` // 1 for grey, 3 for red, green and blue
-	Bits     int `json:"bits"`     // 8 or 16
-}
-
-// Peak returns the value of a white sample.
-func (l Layout) Peak() float64 { return float64(int(1)<<l.Bits - 1) }
+type Layout = matrix.PixelLayout
 
 // LayoutOf returns the layout that holds every colour of a model.
 func LayoutOf(model color.Model, width, height int) Layout {
-	l := Layout{width, height, 3, 8}
+	l := Layout{Width: width, Height: height, Channels: 3, Bits: 8}
 	if palette, ok := model.(color.Palette); ok {
 		if !slices.ContainsFunc(palette, func(c color.Color) bool { r, g, b, _ := c.RGBA(); return r != g || g != b }) {
 			l.Channels = 1

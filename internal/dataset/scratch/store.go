@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-
-	"github.com/eckart-go/eckart/internal/formats/source"
 )
 
 // spillAt is the size from which a store is a file.
@@ -67,26 +65,42 @@ func storeError(err error) error {
 // Size returns the number of bytes written.
 func (s *Store) Size() int64 { return s.size }
 
-// Input ends the writing and returns the bytes, which last until Close.
-func (s *Store) Input(name string) (source.Input, error) {
-	in := source.Input{Name: name, At: bytes.NewReader(s.buffer), Size: s.size}
+// Finish ends the writing. The bytes can then be read, until Close.
+func (s *Store) Finish() (err error) {
 	if s.file != nil {
-		if err := s.spill(nil); err != nil {
-			return in, err
-		}
-		s.buffer, in.At, in.Map = nil, s.file, s.maps.Of(s.file)
+		err = s.spill(nil)
+		s.buffer = nil
 	}
-	in.Reader = bufio.NewReaderSize(io.NewSectionReader(in.At, 0, in.Size), 64<<10)
-	return in, nil
+	return err
+}
+
+// ReadAt reads a finished store.
+func (s *Store) ReadAt(p []byte, offset int64) (int, error) {
+	if s.file != nil {
+		return s.file.ReadAt(p, offset)
+	}
+	return bytes.NewReader(s.buffer).ReadAt(p, offset)
+}
+
+// Map returns bytes of a finished store without copying them, or nil if it cannot.
+func (s *Store) Map(offset, size int64) []byte {
+	if s.file == nil {
+		return nil
+	}
+	return s.maps.Of(s.file)(offset, size)
+}
+
+// Reader returns the bytes of a finished store from the start.
+func (s *Store) Reader() *bufio.Reader {
+	return bufio.NewReaderSize(io.NewSectionReader(s, 0, s.size), 64<<10)
 }
 
 // WriteTo ends the writing and copies the bytes to w.
 func (s *Store) WriteTo(w io.Writer) (int64, error) {
-	in, err := s.Input("")
-	if err != nil {
+	if err := s.Finish(); err != nil {
 		return 0, err
 	}
-	return in.Reader.WriteTo(w)
+	return s.Reader().WriteTo(w)
 }
 
 // Close discards the bytes.

@@ -3,16 +3,15 @@ package container
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/fitted/npyheader"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -94,7 +93,7 @@ func (f *File) member(name string) []byte {
 	case m.UncompressedSize64/maxInflation > uint64(f.size):
 		f.Damaged(name + " claims more than the file holds")
 	case f.err == nil && m.UncompressedSize64 > 1<<20:
-		f.err = budget.Check("opening the model", 2*float64(m.UncompressedSize64), 0)
+		f.err = run.Check(context.Background(), "opening the model", 2*float64(m.UncompressedSize64))
 	}
 	if f.err != nil {
 		return nil
@@ -119,24 +118,20 @@ func Decode[M Meta](f *File) M {
 	return meta
 }
 
-var npyDict = regexp.MustCompile(`^\{'descr': '([^']*)', 'fortran_order': False, 'shape': \(([\d, ]*)\),? ?\}`)
-
 // Get returns an array that must have type T, the given shape and finite
 // values. After a fault it returns nil.
 func Get[T Value](f *File, name string, shape ...int) []T {
-	content, ok := bytes.CutPrefix(f.member(name+".npy"), []byte(npyMagic))
-	if !ok || len(content) < 2 || len(content) < 2+int(binary.LittleEndian.Uint16(content)) {
+	content := f.member(name + ".npy")
+	h, err := npyheader.Read(bytes.NewReader(content))
+	if err != nil {
 		f.Damaged(name + " is not a NumPy array")
 		return nil
 	}
-	end := 2 + int(binary.LittleEndian.Uint16(content))
-	dict, content := npyDict.FindStringSubmatch(string(content[2:end])), content[end:]
-	count, dims := 1.0, make([]string, len(shape))
-	for i, n := range shape {
-		count, dims[i] = count*float64(n), strconv.Itoa(n)
+	content, count := content[h.Size:], 1.0
+	for _, n := range shape {
+		count *= float64(n)
 	}
-	if dict == nil || dict[1] != descr[T]() || !slices.Equal(strings.Fields(strings.ReplaceAll(dict[2], ",", " ")), dims) ||
-		count*float64(binary.Size(T(0))) != float64(len(content)) {
+	if h.Descr != descr[T]() || h.Fortran || !slices.Equal(h.Shape, shape) || count*float64(binary.Size(T(0))) != float64(len(content)) {
 		f.Damaged(fmt.Sprintf("%s is not an array of %T with shape %v", name, T(0), shape))
 		return nil
 	}

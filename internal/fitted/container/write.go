@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
+	"github.com/eckart-go/eckart/internal/fitted/npyheader"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -87,7 +87,7 @@ func write[M Meta](w io.Writer, method uint16, meta M, arrays []Array) error {
 		return err
 	}
 	for _, array := range arrays {
-		m, err := member(array.name+".npy", npyHeader(array.descr, array.shape))
+		m, err := member(array.name+".npy", npyheader.Encode(array.descr, array.shape...))
 		if err == nil {
 			err = array.write(m)
 		}
@@ -108,20 +108,6 @@ func writeValues[T Value](w io.Writer, data []T) error {
 		}
 	}
 	return nil
-}
-
-const npyMagic = "\x93NUMPY\x01\x00"
-
-// npyHeader follows version 1.0 of NumPy's format: the magic, a 16-bit length,
-// and a Python dict padded so that the data starts at a multiple of 64.
-func npyHeader(descr string, shape []int) []byte {
-	var dims strings.Builder
-	for _, n := range shape {
-		fmt.Fprintf(&dims, "%d,", n)
-	}
-	dict := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", descr, dims.String())
-	dict += strings.Repeat(" ", 63-(len(npyMagic)+2+len(dict))%64) + "\n"
-	return append(binary.LittleEndian.AppendUint16([]byte(npyMagic), uint16(len(dict))), dict...)
 }
 
 // descr returns NumPy's name for T.

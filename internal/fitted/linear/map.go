@@ -10,7 +10,8 @@ import (
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/fitted/prep"
+	"github.com/eckart-go/eckart/internal/fitted"
+	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -18,8 +19,9 @@ import (
 // Spec defines the scores of a row x: after the steps, they are
 // ((x - Mean)/Scale) Componentsᵀ, each times its gain.
 type Spec struct {
-	Names       []string
-	Steps       prep.Steps
+	Input       matrix.Contract
+	Prefix      string // of the scores' names
+	Steps       steps.List
 	Mean, Scale []float64
 	Components  *matrix.Dense[float64] // k × columns
 	Gain        []float64              // nil for ones
@@ -75,6 +77,18 @@ func (s Spec) gain(i int) float64 {
 	return s.Gain[i]
 }
 
+// Contract returns a copy of the spec's contract.
+func (s Spec) Contract() matrix.Contract {
+	c := fitted.WithScores(s.Input, s.Prefix, s.Components.Rows)
+	switch {
+	case s.UnitOutput:
+		c.Loses = "the model brings its scores to length 1, so each row comes back in the right direction from the mean, but not at its distance"
+	case s.Steps.Preprocess().Normalize != matrix.NormNone:
+		c.Loses = "the model normalizes its rows, so they come back normalized"
+	}
+	return c
+}
+
 // Truncate returns the spec of the first k components.
 func (s Spec) Truncate(k int) (Spec, error) {
 	if k < 1 || k > s.Components.Rows {
@@ -105,7 +119,7 @@ func grow[T matrix.Float](buffer *[]T, rows, cols int) *matrix.Dense[T] {
 	if len(*buffer) < rows*cols {
 		*buffer = make([]T, rows*cols)
 	}
-	return matrix.NewDense(rows, cols, *buffer)
+	return matrix.NewDense(rows, cols, (*buffer)[:rows*cols])
 }
 
 func finite[T matrix.Float](values []T) bool {
@@ -120,9 +134,12 @@ func finite[T matrix.Float](values []T) bool {
 // Inverse decodes scores, which may be those of the first components only. A
 // row of missing scores stays missing.
 func (m *Map) Inverse(ctx context.Context, threads int, scores matrix.Matrix) (*matrix.Dense[float64], error) {
-	if err := dataset.Validate(scores); err != nil {
-		return nil, err
-	}
+	return fitted.Decode(m.Contract, scores, func(scores matrix.Matrix) (*matrix.Dense[float64], error) {
+		return m.inverse(ctx, threads, scores)
+	})
+}
+
+func (m *Map) inverse(ctx context.Context, threads int, scores matrix.Matrix) (*matrix.Dense[float64], error) {
 	k, cols := m.Components.Dims()
 	n, given := scores.Dims()
 	if given > k || given == 0 {

@@ -1,13 +1,16 @@
 package linear
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/fitted/prep"
+	"github.com/eckart-go/eckart/internal/fitted"
+	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -16,6 +19,14 @@ import (
 // taken off, though not been scaled. Any that it leaves make the scores NaN.
 // It may be called concurrently. A nil Fill makes a missing value an error.
 type Fill func(centred []float64)
+
+// NoFill returns the fill of a model that cannot fill gaps.
+func NoFill(policy matrix.Missing) (Fill, error) {
+	if err := fitted.CheckUnfilled(policy); err != nil || policy.Fails() {
+		return nil, err
+	}
+	return func([]float64) {}, nil
+}
 
 // Row writes the scores of one row into dst. It allocates nothing.
 func (m *Map) Row(dst, row []float64) error {
@@ -50,7 +61,7 @@ func (m *Map) Row32(dst, row []float32) error {
 	if err := m.score(s.scores, s.row, 0, nil); err != nil {
 		return err
 	}
-	return narrow(dst, s.scores, 0)
+	return narrow(dst, s.scores)
 }
 
 func (m *Map) checkRow(scores, values int) error {
@@ -60,7 +71,7 @@ func (m *Map) checkRow(scores, values int) error {
 	return nil
 }
 
-func (m *Map) singleWillDo() bool { return m.Steps.None() && m.single().usable }
+func (m *Map) singleWillDo() bool { return len(m.Steps) == 0 && m.single().usable }
 
 // subtract takes the mean off in float64, before anything is multiplied, so
 // that a large mean costs no digits.
@@ -78,17 +89,17 @@ func (m *Map) score(dst, row []float64, index int, fill Fill) error {
 	}
 	blas.Gemv(blas.N, 1, m.double().rows, row, 0, dst)
 	if !finite(dst) && finite(row) {
-		return overflow(index)
+		return errOverflow
 	}
 	if m.UnitOutput && finite(dst) {
-		prep.Unit(dst)
+		steps.Unit(dst)
 	}
 	return nil
 }
 
 // centre preprocesses a row, takes the mean off and fills its gaps, in place.
 func (m *Map) centre(row []float64, index int, fill Fill) error {
-	if !m.Steps.None() {
+	if len(m.Steps) > 0 {
 		if err := m.Steps.Row(nil, row, index); err != nil {
 			return err
 		}
@@ -118,7 +129,9 @@ func (m *Map) Standardized(ctx context.Context, threads int, x matrix.Matrix, fi
 				return err
 			}
 			for j, scale := range m.Scale {
-				row[j] /= scale
+				if row[j] /= scale; row[j]*row[j] > math.MaxFloat64 {
+					return blame(errOverflow, x, from+i)
+				}
 			}
 		}
 		work(y, from)
@@ -126,14 +139,38 @@ func (m *Map) Standardized(ctx context.Context, threads int, x matrix.Matrix, fi
 	})
 }
 
-func overflow(index int) error {
-	return &matrix.ShapeError{Problem: fmt.Sprintf("the scores of row %d are too large for their type", index+1)}
+var errOverflow = &matrix.ShapeError{Problem: "the scores are too large for their type"}
+
+// blame lays an overflow in row i on its largest value, so that a stream can say
+// where that is.
+func blame(err error, x matrix.Matrix, i int) error {
+	if !errors.Is(err, errOverflow) {
+		return err
+	}
+	cell := &matrix.CellError{Row: i, Problem: "is too large for the model"}
+	for j := range dataset.SchemaOf(x).Cols {
+		if v := x.At(i, j); math.Abs(v) > math.Abs(cell.Value) {
+			cell.Column, cell.Value = j, v
+		}
+	}
+	return cell
 }
 
-func narrow(dst []float32, scores []float64, index int) error {
+// Narrow returns the scores of x as float32, unless one is too large for that.
+func Narrow(scores *matrix.Dense[float64], x matrix.Matrix) (*matrix.Dense[float32], error) {
+	out := matrix.NewDense[float32](scores.Rows, scores.Cols, nil)
+	for i := range out.Rows {
+		if err := narrow(out.Row(i), scores.Row(i)); err != nil {
+			return nil, blame(err, x, i)
+		}
+	}
+	return out, nil
+}
+
+func narrow(dst []float32, scores []float64) error {
 	for c, v := range scores {
 		if math.Abs(v) > math.MaxFloat32 {
-			return overflow(index)
+			return errOverflow
 		}
 		dst[c] = float32(v)
 	}
@@ -147,18 +184,15 @@ func (m *Map) unit32(scores []float32, s *space) {
 	for c, v := range scores {
 		s.scores[c] = float64(v)
 	}
-	prep.Unit(s.scores)
+	steps.Unit(s.scores)
 	for c, v := range s.scores {
 		scores[c] = float32(v)
 	}
 }
 
-// eachSegment checks x and calls work on its rows, a segment at a time.
+// eachSegment calls work on the rows of x, a segment at a time.
 func (m *Map) eachSegment(ctx context.Context, threads int, x matrix.Matrix, step int, work func(from, to int, s *space) error) error {
-	n, cols := x.Dims()
-	if cols != m.Components.Cols {
-		return &matrix.ShapeError{Problem: fmt.Sprintf("the data has %d columns, but the model was fitted to %d", cols, m.Components.Cols)}
-	}
+	n, _ := x.Dims()
 	return par.Try(ctx, threads, (n+step-1)/step, func(_, task int) error {
 		s := m.borrow()
 		defer m.scratch.Put(s)
@@ -168,9 +202,10 @@ func (m *Map) eachSegment(ctx context.Context, threads int, x matrix.Matrix, ste
 
 // Transform returns the scores of the rows of x.
 func (m *Map) Transform(ctx context.Context, threads int, x matrix.Matrix, fill Fill) (*matrix.Dense[float64], error) {
-	if err := dataset.Validate(x); err != nil {
-		return nil, err
-	}
+	return fitted.Encode(m.Input, x, func(x matrix.Matrix) (*matrix.Dense[float64], error) { return m.transform(ctx, threads, x, fill) })
+}
+
+func (m *Map) transform(ctx context.Context, threads int, x matrix.Matrix, fill Fill) (*matrix.Dense[float64], error) {
 	schema := dataset.SchemaOf(x)
 	out := matrix.NewDense[float64](schema.Rows, m.Components.Rows, nil)
 	step := segmentRows(dataset.Stored(x) / max(schema.Rows, 1))
@@ -194,9 +229,9 @@ func (m *Map) Transform(ctx context.Context, threads int, x matrix.Matrix, fill 
 		for i := range z.Rows {
 			if !finite(z.Row(i)) {
 				part.CopyRow(s.row, i)
-				err = m.score(z.Row(i), s.row, from+i, fill)
+				err = blame(m.score(z.Row(i), s.row, from+i, fill), x, from+i)
 			} else if m.UnitOutput {
-				prep.Unit(z.Row(i))
+				steps.Unit(z.Row(i))
 			}
 			if err != nil {
 				return err
@@ -212,20 +247,17 @@ func (m *Map) Transform(ctx context.Context, threads int, x matrix.Matrix, fill 
 
 // Transform32 is Transform with float32 products and scores.
 func (m *Map) Transform32(ctx context.Context, threads int, x *matrix.Dense[float32], fill Fill) (*matrix.Dense[float32], error) {
-	if err := x.Validate(); err != nil {
+	if err := fitted.CheckBare(m.Input, x); err != nil {
 		return nil, err
 	}
-	out := matrix.NewDense[float32](x.Rows, m.Components.Rows, nil)
 	if !m.singleWillDo() {
-		wide, err := m.Transform(ctx, threads, x, fill)
-		for i := 0; i < out.Rows && err == nil; i++ {
-			err = narrow(out.Row(i), wide.Row(i), i)
-		}
+		wide, err := m.transform(ctx, threads, x, fill)
 		if err != nil {
 			return nil, err
 		}
-		return out, nil
+		return Narrow(wide, x)
 	}
+	out := matrix.NewDense[float32](x.Rows, m.Components.Rows, nil)
 	err := m.eachSegment(ctx, threads, x, segmentRows(x.Cols), func(from, to int, s *space) error {
 		z, centred := out.Slice(from, to, 0, out.Cols), grow(&s.single, to-from, x.Cols)
 		for i := range centred.Rows {
@@ -238,11 +270,8 @@ func (m *Map) Transform32(ctx context.Context, threads int, x *matrix.Dense[floa
 				continue
 			}
 			x.CopyRow(s.row, from+i)
-			if err := m.score(s.scores, s.row, from+i, fill); err != nil {
-				return err
-			}
-			if err := narrow(z.Row(i), s.scores, from+i); err != nil {
-				return err
+			if err := cmp.Or(m.score(s.scores, s.row, from+i, fill), narrow(z.Row(i), s.scores)); err != nil {
+				return blame(err, x, from+i)
 			}
 		}
 		return nil

@@ -11,9 +11,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/formats/columnar"
 	"github.com/eckart-go/eckart/internal/formats/source"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -49,16 +50,16 @@ type boundedAllocator struct {
 func (a boundedAllocator) Allocate(size int) []byte { return a.Reallocate(size, nil) }
 
 func (a boundedAllocator) Reallocate(size int, old []byte) []byte {
-	if err := budget.Check("a record batch", float64(size), a.limit); err != nil {
-		panic(err)
+	if int64(size) > a.limit {
+		panic(&matrix.MemoryError{Task: "a record batch", Need: int64(size), Limit: a.limit})
 	}
 	return a.Allocator.Reallocate(size, old)
 }
 
 // Open reads the columns of numbers, or one column of lists. The file format needs in.At.
-func Open(ctx context.Context, in source.Input, opts source.Options) (source.Reader, error) {
+func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
 	f := new(file)
-	if err := f.open(in, min(budget.Limit(opts.Memory), 2*source.MaxUnpacked)); err != nil {
+	if err := f.open(in, min(run.Free(ctx), 2*source.MaxUnpacked)); err != nil {
 		return nil, columnar.Damaged(in, err)
 	}
 	return columnar.Open(ctx, in, f, opts)

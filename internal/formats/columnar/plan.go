@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -39,7 +40,7 @@ type column struct {
 }
 
 // columnsOf joins each struct of size, indices and values into one list.
-func columnsOf(fields []Field) (columns []column) {
+func columnsOf(fields []Field) (all []column) {
 	vectors := map[string]column{}
 	for i, f := range fields {
 		stem, ok := strings.CutSuffix(f.Name, ".values")
@@ -54,12 +55,12 @@ func columnsOf(fields []Field) (columns []column) {
 	for i, f := range fields {
 		vector, within := vectors[f.Name[:max(0, strings.LastIndexByte(f.Name, '.'))]]
 		if !within {
-			columns = append(columns, column{f, i, -1, -1})
+			all = append(all, column{f, i, -1, -1})
 		} else if vector.field == i {
-			columns = append(columns, vector)
+			all = append(all, vector)
 		}
 	}
-	return columns
+	return all
 }
 
 // plan says what becomes of each column.
@@ -67,6 +68,8 @@ type plan struct {
 	variables, labels []column
 	list, weight      *column
 	skipped           []string
+	unasked           bool // whether any was skipped that no option leaves out
+	id                int  // the label that names the rows
 }
 
 // pandasIndex returns the columns in which pandas stored a table's index.
@@ -85,39 +88,42 @@ func pandasIndex(metadata string) (names []string) {
 	return names
 }
 
-func namesOf(columns []column) (names []string) {
-	for _, c := range columns {
+func namesOf(all []column) (names []string) {
+	for _, c := range all {
 		names = append(names, c.Name)
 	}
 	return names
 }
 
-func newPlan(fields []Field, index []string, opts source.Options) (*plan, error) {
-	columns := columnsOf(fields)
-	roles, err := opts.Roles(namesOf(columns), len(columns))
+func newPlan(fields []Field, index []string, opts options.Read) (*plan, error) {
+	all := columnsOf(fields)
+	roles, err := columns.Roles(opts, namesOf(all), len(all))
 	if err != nil {
 		return nil, err
 	}
-	p := new(plan)
-	if p.list, err = chooseList(columns, roles, opts); err != nil {
+	p, id := new(plan), columns.ID(opts, namesOf(all), len(all))
+	if p.list, err = chooseList(all, roles, opts); err != nil {
 		return nil, err
 	}
-	for j, c := range columns {
+	for j, c := range all {
 		role, scalar := roles[j], !c.List && c.Class != Other
-		if role == source.Auto && (p.list != nil || slices.Contains(index, c.Name)) {
-			role = source.Label
+		if role == columns.Auto && (p.list != nil || slices.Contains(index, c.Name)) {
+			role = columns.Label
 		}
 		switch {
-		case role == source.Excluded || p.list != nil && p.list.field == c.field:
-		case (role == source.Variable || role == source.Weight) && (!scalar || c.Class == Text):
+		case role == columns.Excluded || p.list != nil && p.list.field == c.field:
+		case (role == columns.Variable || role == columns.Weight) && (!scalar || c.Class == Text):
 			return nil, fmt.Errorf("column %q does not hold one number in each row", c.Name)
-		case role == source.Weight:
+		case role == columns.Weight:
 			p.weight = &c
 		case !scalar:
-			p.skipped = append(p.skipped, c.Name)
-		case role == source.Variable || role == source.Auto && c.Class >= Integer:
+			p.skipped, p.unasked = append(p.skipped, c.Name), p.unasked || role != columns.Spare
+		case role == columns.Variable || role == columns.Auto && c.Class >= Integer:
 			p.variables = append(p.variables, c)
-		case role != source.Spare || c.Class < Integer:
+		case role != columns.Spare || c.Class < Integer:
+			if j == id {
+				p.id = len(p.labels)
+			}
 			p.labels = append(p.labels, c)
 		}
 	}
@@ -125,28 +131,28 @@ func newPlan(fields []Field, index []string, opts source.Options) (*plan, error)
 	case p.list != nil && p.variables != nil:
 		return nil, fmt.Errorf("the variables are either the list %q or columns such as %q, not both", p.list.Name, p.variables[0].Name)
 	case p.list == nil && p.variables == nil:
-		return nil, fmt.Errorf("none of its columns (%s) holds numbers or lists of numbers", source.List(namesOf(columns)))
+		return nil, fmt.Errorf("none of its columns (%s) holds numbers or lists of numbers", columns.List(namesOf(all)))
 	}
 	return p, nil
 }
 
 // chooseList returns the list that holds the variables, or nil if columns do.
-func chooseList(columns []column, roles []source.Role, opts source.Options) (*column, error) {
+func chooseList(all []column, roles []columns.Role, opts options.Read) (*column, error) {
 	if opts.Field != "" {
-		found, err := source.FindColumns("--field", []string{opts.Field}, namesOf(columns), len(columns))
+		found, err := columns.Find("Field", []string{opts.Field}, namesOf(all), len(all))
 		if err != nil {
 			return nil, err
 		}
-		if c := columns[found[0]]; len(found) == 1 && c.List && c.Class >= Integer {
+		if c := all[found[0]]; len(found) == 1 && c.List && c.Class >= Integer {
 			return &c, nil
 		}
-		return nil, fmt.Errorf("--field: %q is not a column of lists of numbers", opts.Field)
+		return nil, fmt.Errorf("Options.Field: %q is not a column of lists of numbers", opts.Field)
 	}
 	var reals, integers []column
 	numbers := false
-	for j, c := range columns {
+	for j, c := range all {
 		switch {
-		case roles[j] > source.Variable || c.Class < Integer:
+		case roles[j] > columns.Variable || c.Class < Integer:
 		case !c.List:
 			numbers = true
 		case c.Class == Real:
@@ -164,7 +170,7 @@ func chooseList(columns []column, roles []source.Role, opts source.Options) (*co
 	case 1:
 		return &reals[0], nil
 	}
-	return nil, fmt.Errorf("it has several lists of numbers (%s); choose one with --field", source.List(namesOf(reals)))
+	return nil, fmt.Errorf("it has several lists of numbers (%s); choose one with Options.Field", columns.List(namesOf(reals)))
 }
 
 // element returns the widest type among the variables.

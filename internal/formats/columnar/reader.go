@@ -9,6 +9,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/formats/raw"
 	"github.com/eckart-go/eckart/internal/formats/reshape"
@@ -61,7 +63,7 @@ type batch struct {
 const firstRows, maxEmptyRows = 64, 1 << 20
 
 type reader struct {
-	source.Remarks
+	source.Sequential
 	*plan
 	in      source.Input
 	file    File
@@ -82,20 +84,20 @@ func Damaged(in source.Input, err error) error {
 }
 
 // Open returns the reader of a file, which it will close.
-func Open(ctx context.Context, in source.Input, file File, opts source.Options) (source.Reader, error) {
+func Open(ctx context.Context, in source.Input, file File, opts options.Read) (source.Reader, error) {
 	r := &reader{in: in, file: file, threads: opts.Threads, cursors: make([]Cursor, len(file.Fields()))}
 	if err := r.start(ctx, opts); err != nil {
 		file.Close()
 		return nil, err
 	}
-	return reshape.Select(in.Name, r, source.Options{NA: opts.NA})
+	return reshape.Select(in.Name, r, options.Read{NA: opts.NA})
 }
 
-func (r *reader) start(ctx context.Context, opts source.Options) (err error) {
+func (r *reader) start(ctx context.Context, opts options.Read) (err error) {
 	if r.plan, err = newPlan(r.file.Fields(), pandasIndex(r.file.Metadata("pandas")), opts); err != nil {
 		return r.in.Errorf("%w", err)
 	}
-	r.schema = matrix.Schema{Rows: r.file.Rows(), Cols: len(r.variables), Names: namesOf(r.variables), LabelNames: namesOf(r.labels), Element: r.element()}
+	r.schema = matrix.Schema{Rows: r.file.Rows(), Cols: len(r.variables), Names: namesOf(r.variables), LabelNames: namesOf(r.labels), Element: r.element(), ID: r.id}
 	r.step = firstRows
 	for empty := 0; r.pending == nil || r.schema.Cols == 0; empty += r.pending[len(r.pending)-1].rows {
 		b := new(batch)
@@ -104,7 +106,7 @@ func (r *reader) start(ctx context.Context, opts source.Options) (err error) {
 		case ended && empty == 0:
 			return nil // a part of a folder may have no rows
 		case ended || empty > maxEmptyRows:
-			return r.in.Errorf("column %q has no list in its first %d rows; choose other columns with --field or --columns", r.list.Name, empty)
+			return r.in.Errorf("column %q has no list in its first %d rows; choose other columns with Options.Field or Options.Columns", r.list.Name, empty)
 		case err != nil:
 			return err
 		}
@@ -143,12 +145,12 @@ func (r *reader) remark(first *batch) {
 		note += fmt.Sprintf(" from the lists in %q", r.list.Name)
 	}
 	if r.labels != nil {
-		note += "; labels: " + source.List(r.schema.LabelNames)
+		note += "; labels: " + columns.List(r.schema.LabelNames)
 	}
 	if r.skipped != nil {
-		note += "; left out, as they are nested or empty: " + source.List(r.skipped)
+		note += "; left out, as they are nested or empty: " + columns.List(r.skipped)
 	}
-	r.Notef("%s: %s", r.in.Name, note)
+	r.Add(source.ReadAs(r.in.Name+": "+note, r.unasked))
 	for j, c := range r.variables {
 		values := first.numbers[j*first.rows:][:first.rows]
 		counts := c.Class == Integer && len(values) >= 5
@@ -156,7 +158,7 @@ func (r *reader) remark(first *batch) {
 			counts = counts && v == values[0]+float64(i)
 		}
 		if counts {
-			r.Warnf("%s: column %q looks like a row counter, but is read as a variable; if it is none, give it to --id", r.in.Name, c.Name)
+			r.Add(matrix.Warning.Remark("identifier-as-variable", "%s: column %q looks like a row counter, but is read as a variable; if it is none, give it to Options.ID", r.in.Name, c.Name))
 		}
 	}
 }
@@ -331,7 +333,7 @@ func (r *reader) entries(b *batch, i int) (indices, values []float64, err error)
 		}
 	}
 	if length != cols && length != 0 {
-		return nil, nil, fmt.Errorf("%s: the list in %q has %.0f values, but the first has %.0f; all need the same length, or choose other columns with --columns", r.Locate(r.next+i, -1), r.list.Name, length, cols)
+		return nil, nil, fmt.Errorf("%s: the list in %q has %.0f values, but the first has %.0f; all need the same length, or choose other columns with Options.Columns", r.Locate(r.next+i, -1), r.list.Name, length, cols)
 	}
 	valid, last := indices == nil || len(indices) == len(values), -1.0
 	for _, j := range indices {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/table"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -31,8 +32,8 @@ func Guard(err *error) {
 // These formats need them to differ.
 func Header(schema matrix.Schema) ([]string, error) {
 	names := table.Header(schema)
-	for j := len(names); j < schema.Cols; j++ {
-		names = append(names, "V"+strconv.Itoa(j+1))
+	if names == nil {
+		names = columns.Numbered("V", schema.Cols)
 	}
 	sorted := slices.Sorted(slices.Values(names))
 	for j := 1; j < len(sorted); j++ {

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"io"
 
+	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/formats/raw"
 	"github.com/eckart-go/eckart/internal/formats/source"
 )
@@ -28,10 +29,10 @@ func Begins(head string) bool {
 }
 
 // Open reads an array as a matrix with a row for each index of its first side.
-func Open(_ context.Context, in source.Input, opts source.Options) (source.Reader, error) {
+func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
 	var magic [4]byte
 	if _, err := io.ReadFull(in.Reader, magic[:]); err != nil || !Begins(string(magic[:])) {
-		return nil, in.Errorf("it is not an IDX file; if its name misleads, give its --format")
+		return nil, in.Errorf("it is not an IDX file; if its name misleads, give its Options.Format")
 	}
 	sides := make([]uint32, magic[3])
 	err := binary.Read(in.Reader, binary.BigEndian, sides)
@@ -46,9 +47,5 @@ func Open(_ context.Context, in source.Input, opts source.Options) (source.Reade
 	if layout.Rows, layout.Cols, err = raw.Flatten(in, shape); err != nil {
 		return nil, err
 	}
-	r, err := raw.Open(in, layout, opts)
-	if err != nil {
-		return nil, err
-	}
-	return r, nil
+	return raw.Open(ctx, in, layout, opts)
 }

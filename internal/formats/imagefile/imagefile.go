@@ -3,6 +3,7 @@ package imagefile
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"image"
@@ -11,7 +12,6 @@ import (
 	"image/png"
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	_ "golang.org/x/image/bmp" // and so do these
@@ -19,15 +19,18 @@ import (
 	_ "golang.org/x/image/webp"
 
 	"github.com/eckart-go/eckart/internal/dataset/raster"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 )
 
-func extension(name string) string { return strings.ToLower(filepath.Ext(name)) }
+var formats = map[string]string{
+	".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".bmp": "bmp", ".tif": "tiff", ".tiff": "tiff", ".webp": "webp",
+}
+
+// Format returns the format that a file's extension stands for, or "".
+func Format(name string) string { return formats[strings.ToLower(filepath.Ext(name))] }
 
 // Named reports whether a file's extension is that of a picture that can be read.
-func Named(name string) bool {
-	return slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp"}, extension(name))
-}
+func Named(name string) bool { return Format(name) != "" }
 
 // Header returns a picture's layout as it is stored, before any rotation, and
 // refuses one that is too large. It reads little more than the header.
@@ -51,11 +54,10 @@ func explain(err error) error {
 type Options struct {
 	Channels, Bits int // the least that the result has
 	Threads        int
-	Memory         int64
 }
 
 // Read decodes a picture and turns it as its Exif orientation says.
-func Read(r io.Reader, opts Options) (*raster.Raster, error) {
+func Read(ctx context.Context, r io.Reader, opts Options) (*raster.Raster, error) {
 	var file bytes.Buffer
 	layout, err := Header(io.TeeReader(r, &file))
 	if err != nil {
@@ -63,7 +65,7 @@ func Read(r io.Reader, opts Options) (*raster.Raster, error) {
 	}
 	// The decoder's pixels, the samples with their alpha, and those turned.
 	need := float64(layout.Width*layout.Height) * float64(layout.Bits/2+4*(max(layout.Channels, opts.Channels)+1))
-	if err := budget.Check("reading the image", need, opts.Memory); err != nil {
+	if err := run.Check(ctx, "reading the image", need); err != nil {
 		return nil, err
 	}
 	if _, err := file.ReadFrom(r); err != nil {
@@ -108,19 +110,16 @@ func stretchVideoRange(img image.Image) {
 
 // CanWrite reports a name that [Write] does not take.
 func CanWrite(name string) error {
-	if name != "-" && extension(name) != ".png" && !IsJPEG(name) {
+	if name != "-" && Format(name) != "png" && Format(name) != "jpeg" {
 		return fmt.Errorf("%s: a picture is written as .png or .jpg", name)
 	}
 	return nil
 }
 
-// IsJPEG reports whether [Write] makes a JPEG for this name.
-func IsJPEG(name string) bool { return extension(name) == ".jpg" || extension(name) == ".jpeg" }
-
 // Write encodes a picture as PNG, or as JPEG if the name says so. A JPEG has 8
 // bits and no alpha, so the picture is laid on white.
 func Write(w io.Writer, name string, img image.Image) error {
-	if !IsJPEG(name) {
+	if Format(name) != "jpeg" {
 		return png.Encode(w, img)
 	}
 	layout := raster.LayoutOf(img.ColorModel(), img.Bounds().Dx(), img.Bounds().Dy())

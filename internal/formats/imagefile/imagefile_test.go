@@ -51,7 +51,7 @@ func TestOrientations(t *testing.T) {
 		{1, 4, 2, 5, 3, 6}, {4, 1, 5, 2, 6, 3}, {6, 3, 5, 2, 4, 1}, {3, 6, 2, 5, 1, 4},
 	} {
 		for _, exif := range [][]byte{tags(binary.BigEndian, "MM", uint16(orientation)), tags(binary.LittleEndian, "II", uint16(orientation))} {
-			r, err := Read(bytes.NewReader(sixPixels(t, exif)), Options{})
+			r, err := Read(t.Context(), bytes.NewReader(sixPixels(t, exif)), Options{})
 			if err != nil || !slices.Equal(r.Colour, want) || (r.Width == 2) != (orientation > 4) {
 				t.Errorf("orientation %d: got %+v, %v", orientation, r, err)
 			}
@@ -96,7 +96,7 @@ save("lossy.webp", veiled, 8, quality=95)`
 		if err != nil {
 			t.Fatal(err)
 		}
-		r, err := Read(bytes.NewReader(file), Options{Channels: 3})
+		r, err := Read(t.Context(), bytes.NewReader(file), Options{Channels: 3})
 		if err != nil {
 			t.Fatalf("%s: %v", path, err)
 		}
@@ -131,7 +131,7 @@ func TestRefusals(t *testing.T) {
 		"not a PNG, JPEG":    strings.NewReader("a,b\n1,2\n"),
 		"damaged, cut short": bytes.NewReader(whole[:len(whole)-20]),
 	} {
-		if _, err := Read(file, Options{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Read(t.Context(), file, Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -12,11 +12,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/dataset/raster"
 	"github.com/eckart-go/eckart/internal/formats/imagefile"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/par"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -34,67 +35,50 @@ func pictures(names []string) []string {
 // Matches reports whether most of a folder's files are pictures.
 func Matches(names []string) bool { return 2*len(pictures(names)) > len(visible(names)) }
 
-// Reader reads a folder of pictures.
-type Reader struct {
-	source.Remarks
-	dir    string
-	names  []string
-	layout raster.Layout
-	opts   source.Options
-	next   int
-	joined bool // other folders are read with this one
+type reader struct {
+	run.Log
+	account context.Context // of Open, whose memory a picture is decoded within
+	folder  source.Folder
+	names   []string // of the pictures
+	layout  raster.Layout
+	threads int
+	few     int // how many large pictures are decoded together
+	next    int
 }
 
-// Open reads the header of every picture in a folder. The rows come in the order
-// that compare gives the files' names.
-func Open(ctx context.Context, dir string, compare func(a, b string) int, opts source.Options) (*Reader, error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, err
-	}
-	var all []string
-	for _, entry := range entries {
-		all = append(all, entry.Name())
-	}
-	r := &Reader{dir: dir, names: pictures(all), opts: opts}
+// Open reads the header of every picture in a folder.
+func Open(ctx context.Context, folder source.Folder, opts options.Read) (source.Reader, error) {
+	dir, r := folder.Path, &reader{account: ctx, folder: folder, names: pictures(folder.Names), threads: opts.Threads}
 	if len(r.names) == 0 {
 		return nil, fmt.Errorf("%s holds no PNG, JPEG, GIF, BMP, TIFF or WebP files", dir)
 	}
-	slices.SortStableFunc(r.names, compare)
 	if err := r.survey(ctx); err != nil {
 		return nil, err
 	}
+	// Large pictures come a few together, for the threads, if memory allows.
+	const together, bytesWhileDecoded = 16, 32
+	r.few = int(min(together, run.Free(ctx)/int64(4*bytesWhileDecoded*r.Schema().Cols)))
 	each := "its image"
 	if len(r.names) > 1 {
 		each = fmt.Sprintf("each of its %d images", len(r.names))
 	}
-	r.Notef("%s: %s is a row of %s", dir, each, r.describe())
-	if others := slices.DeleteFunc(visible(all), imagefile.Named); len(others) > 0 {
-		r.Warnf("%s: %q is not named as an image that can be read, and is left out (%d such in all)", dir, others[0], len(others))
+	r.Add(matrix.Note.Remark("read-as", "%s: %s is a row of %s", dir, each, Describe(r.layout)))
+	if others := slices.DeleteFunc(visible(folder.Names), imagefile.Named); len(others) > 0 {
+		r.Add(matrix.Warning.Remark("files-left-out", "%s: %q is not named as an image that can be read, and is left out (%d such in all)", dir, others[0], len(others)))
 	}
 	return r, nil
 }
 
-func (r *Reader) describe() string {
-	l := r.layout
+// Describe says what pictures of a layout are like.
+func Describe(l matrix.PixelLayout) string {
 	return fmt.Sprintf("%d x %d pixels, %s, from 0 to %.0f", l.Width, l.Height, map[int]string{1: "grey", 3: "in red, green and blue"}[l.Channels], l.Peak())
-}
-
-// Join makes the folder one of several, whose pictures must be like those of
-// the first. Their labels then name the folder too, which is often their class.
-func (r *Reader) Join(first *Reader) error {
-	if r.layout != first.layout {
-		return fmt.Errorf("%s has images of %s, but %s of %s; save them all alike", r.dir, r.describe(), first.dir, first.describe())
-	}
-	r.joined = true
-	return nil
 }
 
 // survey settles on the size of the first picture, and on the channels and the
 // depth that hold them all.
-func (r *Reader) survey(ctx context.Context) error {
+func (r *reader) survey(ctx context.Context) error {
 	layouts := make([]raster.Layout, len(r.names))
-	err := par.Try(ctx, r.opts.Threads, len(r.names), func(_, i int) (err error) {
+	err := par.Try(ctx, r.threads, len(r.names), func(_, i int) (err error) {
 		layouts[i], err = withFile(r.path(i), imagefile.Header)
 		return err
 	})
@@ -121,11 +105,11 @@ func (r *Reader) survey(ctx context.Context) error {
 	return nil
 }
 
-func (r *Reader) otherSize(i int, l raster.Layout) error {
+func (r *reader) otherSize(i int, l raster.Layout) error {
 	return fmt.Errorf("%s is %d x %d pixels, but %s is %d x %d; bring the images to one size", r.path(i), l.Width, l.Height, r.names[0], r.layout.Width, r.layout.Height)
 }
 
-func (r *Reader) path(i int) string { return filepath.Join(r.dir, r.names[i]) }
+func (r *reader) path(i int) string { return filepath.Join(r.folder.Path, r.names[i]) }
 
 func withFile[T any](path string, read func(io.Reader) (T, error)) (result T, err error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
@@ -142,27 +126,24 @@ func withFile[T any](path string, read func(io.Reader) (T, error)) (result T, er
 	return result, err
 }
 
-func (r *Reader) decode(i int) (*raster.Raster, error) {
+func (r *reader) decode(i int) (*raster.Raster, error) {
 	return withFile(r.path(i), func(file io.Reader) (*raster.Raster, error) {
-		return imagefile.Read(file, imagefile.Options{Channels: r.layout.Channels, Bits: r.layout.Bits, Threads: 1, Memory: r.opts.Memory})
+		return imagefile.Read(r.account, file, imagefile.Options{Channels: r.layout.Channels, Bits: r.layout.Bits, Threads: 1})
 	})
 }
 
-// Layout describes the pictures.
-func (r *Reader) Layout() raster.Layout { return r.layout }
-
 // Schema describes the rows. Samples of 16 bits come as float64, like other
 // wide integers.
-func (r *Reader) Schema() matrix.Schema {
+func (r *reader) Schema() matrix.Schema {
 	schema := matrix.Schema{Rows: len(r.names), Cols: r.layout.Width * r.layout.Height * r.layout.Channels, LabelNames: []string{"file"}}
-	if r.layout.Bits == 8 {
+	if schema.Pixels = r.layout; r.layout.Bits == 8 {
 		schema.Element = matrix.Uint8
 	}
 	return schema
 }
 
 // Next decodes the next pictures, several at once.
-func (r *Reader) Next(ctx context.Context) (matrix.Block, error) {
+func (r *reader) Next(ctx context.Context) (matrix.Block, error) {
 	if r.next == len(r.names) {
 		return matrix.Block{}, io.EOF
 	}
@@ -172,14 +153,11 @@ func (r *Reader) Next(ctx context.Context) (matrix.Block, error) {
 	return read[float64](ctx, r, 8)
 }
 
-func read[T uint8 | float64](ctx context.Context, r *Reader, size int) (matrix.Block, error) {
-	// Large pictures come a few together, for the threads, if memory allows.
-	const together, bytesWhileDecoded = 16, 32
+func read[T uint8 | float64](ctx context.Context, r *reader, size int) (matrix.Block, error) {
 	cols := r.Schema().Cols
-	few := int(min(together, budget.Limit(r.opts.Memory)/int64(4*bytesWhileDecoded*cols)))
-	names := r.names[r.next:min(len(r.names), r.next+max(few, source.BlockRows(cols*size)))]
+	names := r.names[r.next:min(len(r.names), r.next+max(r.few, source.BlockRows(cols*size)))]
 	values, transparent := matrix.NewDense[T](len(names), cols, nil), make([]bool, len(names))
-	err := par.Try(ctx, r.opts.Threads, len(names), func(_, i int) error {
+	err := par.Try(ctx, r.threads, len(names), func(_, i int) error {
 		picture, err := r.decode(r.next + i)
 		switch {
 		case err != nil:
@@ -201,9 +179,9 @@ func read[T uint8 | float64](ctx context.Context, r *Reader, size int) (matrix.B
 		return matrix.Block{}, err
 	}
 	if slices.Contains(transparent, true) {
-		r.Notef("%s: transparent pixels are laid on white", r.dir)
+		r.Add(matrix.Decision.Remark("transparency-flattened", "%s: transparent pixels are laid on white", r.folder.Path))
 	}
-	if r.joined {
+	if r.folder.Joined { // the folder is often the class of its pictures
 		names = slices.Clone(names)
 		for i := range names {
 			names[i] = filepath.ToSlash(r.path(r.next + i))
@@ -213,14 +191,12 @@ func read[T uint8 | float64](ctx context.Context, r *Reader, size int) (matrix.B
 	return matrix.Block{Values: values, Labels: [][]string{names}}, nil
 }
 
-// Rewind starts again at the first picture.
-func (r *Reader) Rewind() error {
-	r.next = 0
-	return nil
+func (r *reader) Abilities() matrix.Abilities {
+	return matrix.Abilities{Rewind: func() error { r.next = 0; return nil }}
 }
 
 // Locate names a picture and a pixel.
-func (r *Reader) Locate(row, column int) string {
+func (r *reader) Locate(row, column int) string {
 	if column < 0 {
 		return r.path(row)
 	}
@@ -229,4 +205,4 @@ func (r *Reader) Locate(row, column int) string {
 }
 
 // Close does nothing, since no file stays open.
-func (r *Reader) Close() error { return nil }
+func (r *reader) Close() error { return nil }

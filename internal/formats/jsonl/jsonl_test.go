@@ -6,17 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/matrix"
 )
 
-type options = source.Options
-
 // describe returns the names, the last block, the last place and the warnings, or the error.
-func describe(text string, opts options) string {
+func describe(text string, opts options.Read) string {
 	r, err := Open(context.Background(), source.Bytes("f", []byte(text)), opts)
 	if err != nil {
 		return err.Error()
@@ -26,7 +26,7 @@ func describe(text string, opts options) string {
 	for rows := 0; ; {
 		block, err := r.Next(context.Background())
 		if errors.Is(err, io.EOF) {
-			return fmt.Sprint(r.Schema().LabelNames, r.Schema().Names, " ", last, " ", r.Locate(rows-1, 0), r.Warnings())
+			return fmt.Sprint(r.Schema().LabelNames, r.Schema().Names, " ", last, " ", r.Locate(rows-1, 0), slices.DeleteFunc(r.Remarks(), func(r matrix.Remark) bool { return r.Level != matrix.Warning }))
 		}
 		if err != nil {
 			return err.Error()
@@ -40,22 +40,22 @@ func TestLines(t *testing.T) {
 	many := strings.Repeat(`{"v":[1.00000000000000000000,2.00000000000000000000]}`+"\n", 30000)
 	for _, c := range []struct {
 		text string
-		opts options
+		opts options.Read
 		want string
 	}{
 		{text: "[1, 2]\r\n\r\n [3e0,null] ", want: "[] [] [] [1 2 3 NaN] [] f, line 3, value 1 of a bare list[]"},
 		{text: "\ufeff" + `{"id":7,"t":"a\"\u00e9","v":[1,NaN],"tags":["1"]}` + "\n" + `{"v":null,"id":8.0}`, want: `[id t] [] [[7 8.0] [a"é ]] [1 NaN NaN NaN] [] f, line 2, value 1 of the list "v"`},
-		{text: `{"body":{"data":[{"e":[1,"2"]}]},"w":3}`, opts: options{Field: "e"}, want: "no field holds a list"},
+		{text: `{"body":{"data":[{"e":[1,"2"]}]},"w":3}`, opts: options.Read{Field: "e"}, want: "no field holds a list"},
 		{text: `{"e":["1.5","2"]}`, want: "[] [1.5 2]"},
-		{text: `{"body":{"data":[{"e":[1,2]}]},"w":3,"u":[5]}`, opts: options{Field: "body.data.0.e", Weights: "w"}, want: "[] [1 2] [3]"},
-		{text: `{"n":"a","x":1,"y":-200}` + "\n" + `{"y":4,"n":"b"}`, opts: options{NA: []string{"-200"}}, want: `[n] [x y] [[a b]] [1 NaN NaN 4] [] f, line 2, field "x"`},
-		{text: `{"x":1,"y":2,"z":3,"v":[4]}`, opts: options{Wanted: []string{"y"}}, want: "[] [y] [] [2]"},
+		{text: `{"body":{"data":[{"e":[1,2]}]},"w":3,"u":[5]}`, opts: options.Read{Field: "body.data.0.e", Weights: "w"}, want: "[] [1 2] [3]"},
+		{text: `{"n":"a","x":1,"y":-200}` + "\n" + `{"y":4,"n":"b"}`, opts: options.Read{NA: []string{"-200"}}, want: `[n] [x y] [[a b]] [1 NaN NaN 4] [] f, line 2, field "x"`},
+		{text: `{"x":1,"y":2,"z":3,"v":[4]}`, opts: options.Read{Expect: matrix.Contract{Names: []string{"y"}}}, want: "[] [y] [] [2]"},
 		{text: many + `{"v":[1,2],"late":3}`, want: `f, line 30001, value 1 of the list "v"[f: the field "late"`},
 
 		{text: `[{"x":1},{"x":2}]`, want: "one JSON document"},
 		{text: " \n", want: "f: there is no data"},
-		{text: `{"a":[1],"b":[2]}`, want: `"a", "b" all hold lists of numbers; choose one with --field`},
-		{text: `{"vector":[1]}`, opts: options{Field: "vektor"}, want: `did you mean "vector"?`},
+		{text: `{"a":[1],"b":[2]}`, want: `"a", "b" all hold lists of numbers; choose one with Options.Field`},
+		{text: `{"vector":[1]}`, opts: options.Read{Field: "vektor"}, want: `did you mean "vector"?`},
 		{text: `{"a":"b"}`, want: "no field holds numbers"},
 		{text: many + `{"v":[1,2,3]}`, want: `f, line 30001: field "v": the list has 3 values, but the first has 2`},
 		{text: "{\"v\":[1]}\n{\"v\":[\"x\"]}", want: `line 2: field "v": "x" is not a number`},
@@ -65,7 +65,7 @@ func TestLines(t *testing.T) {
 		{text: "[1,2]\n[1,", want: "line 2: the JSON ends too soon"},
 		{text: "[1,2]\n[1,2,]", want: "line 2: the JSON is not valid"},
 		{text: "[1,2] [3,4]", want: "line 1: the JSON is not valid"},
-		{text: "{\"n\":\"\xe9\",\"x\":1}", want: "--encoding"},
+		{text: "{\"n\":\"\xe9\",\"x\":1}", want: "Options.Encoding"},
 		{text: strings.Repeat(`{"a":`, 1e5), want: "ends too soon"},
 	} {
 		if got := describe(c.text, c.opts); !strings.Contains(got, c.want) {
@@ -80,7 +80,7 @@ func FuzzLine(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		got := describe(text, options{Threads: 1})
+		got := describe(text, options.Read{Threads: 1})
 		if strings.ContainsAny(text, "\r\n") || !json.Valid([]byte(text)) {
 			return
 		}

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/number"
 	"github.com/eckart-go/eckart/internal/formats/source"
@@ -38,6 +40,7 @@ type plan struct {
 	index    map[string]int
 	vector   int // the field that holds the variables, or -1 if each has its own
 	weighted bool
+	unasked  bool // whether a field is ignored that no option leaves out
 	na       []float64
 	schema   matrix.Schema
 }
@@ -99,19 +102,19 @@ func (p *plan) names(keep func(field) bool) (names []string) {
 }
 
 // findVector sets the field that holds the variables, if one does.
-func (p *plan) findVector(opts source.Options, roles []source.Role) error {
+func (p *plan) findVector(opts options.Read, roles []columns.Role) error {
 	p.vector = -1
-	lists := p.names(func(f field) bool { return f.length > 0 && roles[p.index[f.name]] != source.Excluded })
+	lists := p.names(func(f field) bool { return f.length > 0 && roles[p.index[f.name]] != columns.Excluded })
 	switch at := slices.IndexFunc(lists, func(name string) bool { return name == opts.Field }); {
 	case opts.Field != "" && at < 0 && len(lists) == 0:
-		return fmt.Errorf("--field: no field holds a list of numbers, and so %q does not", opts.Field)
+		return fmt.Errorf("Options.Field: no field holds a list of numbers, and so %q does not", opts.Field)
 	case opts.Field != "" && at < 0:
-		return fmt.Errorf("--field: there is no list of numbers %q; %s", opts.Field, source.Suggest(opts.Field, lists))
+		return fmt.Errorf("Options.Field: there is no list of numbers %q; %s", opts.Field, columns.Suggest(opts.Field, lists))
 	case opts.Field != "":
 		p.vector = p.index[opts.Field]
-	case slices.ContainsFunc(p.fields, func(f field) bool { return f.length == 0 && roles[p.index[f.name]] == source.Variable }):
+	case slices.ContainsFunc(p.fields, func(f field) bool { return f.length == 0 && roles[p.index[f.name]] == columns.Variable }):
 	case len(lists) > 1:
-		return fmt.Errorf("the fields %s all hold lists of numbers; choose one with --field", source.List(lists))
+		return fmt.Errorf("the fields %s all hold lists of numbers; choose one with Options.Field", columns.List(lists))
 	case len(lists) == 1:
 		p.vector = p.index[lists[0]]
 	}
@@ -119,11 +122,12 @@ func (p *plan) findVector(opts source.Options, roles []source.Role) error {
 }
 
 // assign gives each field its use.
-func (p *plan) assign(opts source.Options) error {
+func (p *plan) assign(opts options.Read) error {
 	if len(p.fields) == 0 {
 		return errors.New("there is no data: it is empty, or holds only blank lines")
 	}
-	roles, err := opts.Roles(p.names(func(field) bool { return true }), len(p.fields))
+	names := p.names(func(field) bool { return true })
+	roles, err := columns.Roles(opts, names, len(names))
 	if err != nil {
 		return err
 	}
@@ -136,21 +140,26 @@ func (p *plan) assign(opts source.Options) error {
 		switch role := roles[i]; {
 		case i == p.vector:
 			f.use, p.schema.Cols = vector, f.length
-		case role == source.Excluded:
-		case role == source.Weight:
+		case role == columns.Excluded:
+		case role == columns.Weight:
 			f.use, p.weighted = weight, true
-		case p.vector < 0 && (role == source.Variable || role == source.Auto && numeric):
+		case p.vector < 0 && (role == columns.Variable || role == columns.Auto && numeric):
 			f.use, f.slot = variable, p.schema.Cols
 			p.schema.Cols++
 			p.schema.Names = append(p.schema.Names, f.name)
-		case role == source.Label || f.words > 0 && !numeric || p.vector >= 0 && numeric:
+		case role == columns.Label || f.words > 0 && !numeric || p.vector >= 0 && numeric:
 			f.use, f.slot = label, len(p.schema.LabelNames)
 			p.schema.LabelNames = append(p.schema.LabelNames, f.name)
+		case role == columns.Auto:
+			p.unasked = true
 		}
+	}
+	if id := columns.ID(opts, names, len(names)); id >= 0 {
+		p.schema.ID = p.fields[id].slot
 	}
 	switch {
 	case p.schema.Cols == 0:
-		return fmt.Errorf("no field holds numbers or a list of them; the fields are %s", source.List(p.names(func(field) bool { return true })))
+		return fmt.Errorf("no field holds numbers or a list of them; the fields are %s", columns.List(names))
 	case p.schema.Cols > source.MaxColumns:
 		return fmt.Errorf("the vectors are longer than the limit of %d columns", source.MaxColumns)
 	}

@@ -11,6 +11,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/matrix"
@@ -20,7 +22,7 @@ import (
 const sampleBytes = 256 << 10
 
 type reader struct {
-	source.Remarks
+	source.Sequential
 	in       source.Input
 	plan     plan
 	pipeline *chunk.Pipeline[batch]
@@ -31,9 +33,9 @@ type reader struct {
 }
 
 // Open starts reading JSON Lines.
-func Open(ctx context.Context, in source.Input, opts source.Options) (source.Reader, error) {
+func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
 	if len(opts.Triplets) > 0 || opts.Skip != 0 || opts.SkipFooter != 0 {
-		return nil, in.Errorf("--triplets, --skip and --skip-footer are for tables, and this is JSON Lines")
+		return nil, in.Errorf("Options.Triplets, Options.Skip and Options.SkipFooter are for tables, and this is JSON Lines")
 	}
 	in, err := in.Text(opts.Encoding)
 	if err != nil {
@@ -44,7 +46,7 @@ func Open(ctx context.Context, in source.Input, opts source.Options) (source.Rea
 	last := false
 	for size := sampleBytes; !last && len(bytes.TrimSpace(sample)) == 0; size *= 2 {
 		if size > source.MaxLine {
-			return nil, fmt.Errorf("%s: %w", r.place(1), chunk.ErrTooLong)
+			return nil, r.in.LineError(1, chunk.ErrTooLong)
 		}
 		if head, last, err = chunk.Fill(in.Reader, head, size); errors.Join(err, ctx.Err()) != nil {
 			return nil, in.Errorf("%w", errors.Join(err, ctx.Err()))
@@ -55,7 +57,7 @@ func Open(ctx context.Context, in source.Input, opts source.Options) (source.Rea
 		if bytes.IndexByte(sample, 0) >= 0 {
 			err = source.CheckText(sample)
 		}
-		return nil, fmt.Errorf("%s: %w", r.place(line), err)
+		return nil, r.in.LineError(line, err)
 	}
 	if err := r.plan.assign(opts); err != nil {
 		return nil, in.Errorf("%w", err)
@@ -96,9 +98,7 @@ func (p *plan) parse(text []byte, b *batch) {
 		b.rowLines = append(b.rowLines, b.lines)
 	}
 	b.labelColumns = b.labels.Columns(len(r.texts))
-	for _, missing := range p.na {
-		chunk.BlankOut(b.values, missing)
-	}
+	source.Blank(b.values, p.na)
 }
 
 // row parses the lines of a chunk, one at a time.
@@ -175,7 +175,7 @@ func (r *row) store(f *field) (err error) {
 		_, err = r.skip()
 	case f.use == variable:
 		if r.numbers[f.slot], err = r.number(); err != nil {
-			return fmt.Errorf("%w; correct it, or name the field with --id or --exclude", err)
+			return fmt.Errorf("%w; correct it, or name the field with Options.ID or Options.Exclude", err)
 		}
 	case f.use == weight:
 		r.weight, err = r.number()
@@ -202,9 +202,9 @@ func (r *reader) Next(ctx context.Context) (matrix.Block, error) {
 			r.err = err
 			r.describe()
 		case err != nil:
-			r.err = fmt.Errorf("%s: %w", r.place(r.line), err)
+			r.err = r.in.LineError(r.line, err)
 		case b.err != nil:
-			r.err = fmt.Errorf("%s: %w", r.place(r.line+b.lines), b.err)
+			r.err = r.in.LineError(r.line+b.lines, b.err)
 		default:
 			if block := r.accept(b); block.Len() > 0 {
 				return block, nil
@@ -221,7 +221,7 @@ func (r *reader) accept(b *batch) matrix.Block {
 	r.line += b.lines
 	if b.stranger != "" && !r.warned {
 		r.warned = true
-		r.Warnf("%s: the field %.60q has no value in the first lines, and is left out; move a line that has one to the top", r.in.Name, b.stranger)
+		r.Add(matrix.Warning.Remark("late-column", "%s: the field %.60q has no value in the first lines, and is left out; move a line that has one to the top", r.in.Name, b.stranger))
 	}
 	block := matrix.Block{Values: matrix.NewDense(len(b.rowLines), r.plan.schema.Cols, b.values), Labels: b.labelColumns}
 	if r.plan.weighted {
@@ -236,12 +236,12 @@ func (r *reader) describe() {
 		note += " from " + r.plan.vectorName()
 	}
 	if labels := r.plan.schema.LabelNames; labels != nil {
-		note += ", labelled by " + source.List(labels)
+		note += ", labelled by " + columns.List(labels)
 	}
 	if left := r.plan.names(func(f field) bool { return f.use == ignored }); left != nil {
-		note += "; left out " + source.List(left)
+		note += "; left out " + columns.List(left)
 	}
-	r.Notef("%s (JSON Lines)", note)
+	r.Add(source.ReadAs(note+" (JSON Lines)", r.plan.unasked))
 }
 
 func (r *reader) place(line int) string { return fmt.Sprintf("%s, line %d", r.in.Name, line) }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/number"
 	"github.com/eckart-go/eckart/internal/formats/source"
@@ -40,23 +41,27 @@ func Begins(head string) bool {
 
 type reader struct {
 	*source.Held
-	name  string
-	base  int
-	lines chunk.LineIndex
+	name   string
+	base   int
+	stated matrix.IndexBase
+	lines  chunk.LineIndex
 }
 
 // Open reads the whole file, since only its end tells the width. Indices count
-// from 1 unless one is 0.
-func Open(ctx context.Context, in source.Input, opts source.Options) (source.Reader, error) {
+// from 1, unless one is 0 or they are expected to count from there.
+func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
+	if opts.Expect.IndexBase == matrix.FromZero {
+		return OpenFromZero(ctx, in, opts)
+	}
 	return open(ctx, in, opts, 1)
 }
 
 // OpenFromZero is Open for indices that count from 0.
-func OpenFromZero(ctx context.Context, in source.Input, opts source.Options) (source.Reader, error) {
+func OpenFromZero(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
 	return open(ctx, in, opts, 0)
 }
 
-func open(ctx context.Context, in source.Input, opts source.Options, base int) (source.Reader, error) {
+func open(ctx context.Context, in source.Input, opts options.Read, base int) (source.Reader, error) {
 	in, err := in.Text(opts.Encoding)
 	if err != nil {
 		return nil, err
@@ -75,10 +80,10 @@ func open(ctx context.Context, in source.Input, opts source.Options, base int) (
 		all.indices[t] -= int32(r.base)
 	}
 	if opts.Width > 0 && cols > opts.Width {
-		return nil, in.Errorf("it has the index %d, which is past --width %d", cols-1+r.base, opts.Width)
+		return nil, in.Errorf("it has the index %d, which is past Options.Width %d", cols-1+r.base, opts.Width)
 	}
-	cols = max(cols, cmp.Or(opts.Width, opts.WantedCols))
-	if err := in.CheckSparse(int64(len(all.labels)), int64(cols), 0, 0, opts); err != nil {
+	cols = max(cols, cmp.Or(opts.Width, opts.Expect.Cols))
+	if err := in.CheckSparse(ctx, int64(len(all.labels)), int64(cols), 0, 0); err != nil {
 		return nil, err
 	}
 	table := matrix.Table{LabelNames: []string{"label"}, Block: matrix.Block{
@@ -88,15 +93,22 @@ func open(ctx context.Context, in source.Input, opts source.Options, base int) (
 	if slices.Max(all.queries) != "" {
 		table.LabelNames, table.Labels = append(table.LabelNames, "qid"), append(table.Labels, all.queries)
 	}
-	r.Held = source.Hold(in.Name, table)
-	r.Notef("%s: read as LIBSVM, %d rows and %d columns, with indices from %d", in.Name, len(all.labels), cols, r.base)
-	if r.base < base {
-		r.Notef("%s: give --format libsvm0 for files that go with it, in case they never use the index 0", in.Name)
+	// A base that the user gave against the model's is no mistake to be caught.
+	if base == 1 || opts.Expect.IndexBase != matrix.FromOne {
+		r.stated = []matrix.IndexBase{matrix.FromZero, matrix.FromOne}[r.base]
 	}
-	return r, nil
+	r.Held, err = source.Hold(ctx, in.Name, table)
+	r.Add(matrix.Note.Remark("read-as", "%s: read as LIBSVM, %d rows and %d columns, with indices from %d", in.Name, len(all.labels), cols, r.base))
+	return r, err
 }
 
-func (r *reader) readAll(ctx context.Context, in source.Input, opts source.Options) (*rows, error) {
+func (r *reader) Schema() matrix.Schema {
+	schema := r.Held.Schema()
+	schema.IndexBase, schema.Elastic = r.stated, true
+	return schema
+}
+
+func (r *reader) readAll(ctx context.Context, in source.Input, opts options.Read) (*rows, error) {
 	pipeline := chunk.Start(in.Reader, opts.Threads, chunk.AtLines, parse)
 	defer pipeline.Close()
 	all := &rows{ends: []int{0}}
@@ -122,7 +134,7 @@ func (r *reader) readAll(ctx context.Context, in source.Input, opts source.Optio
 		all.labels, all.queries = append(all.labels, part.labels...), append(all.queries, part.queries...)
 		all.lines += part.lines
 		// An entry is held twice while the parts are joined, and a row's labels take as much as two.
-		if err := in.CheckSparse(int64(len(all.ends)), 1, int64(stored+len(part.values)+2*len(all.ends)), 24, opts); err != nil {
+		if err := in.CheckSparse(ctx, int64(len(all.ends)), 1, int64(stored+len(part.values)+2*len(all.ends)), 24); err != nil {
 			return nil, err
 		}
 	}

@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/number"
 	"github.com/eckart-go/eckart/internal/formats/source"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -22,37 +23,38 @@ type entries struct {
 }
 
 // Open reads the whole matrix, since its entries may come in any order.
-func Open(ctx context.Context, in source.Input, opts source.Options) (source.Reader, error) {
-	held, err := Read(ctx, in, opts, false)
+func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
+	m, remarks, err := Read(ctx, in, opts, false)
 	if err != nil {
 		return nil, err
 	}
-	return held, nil
+	held, err := source.Hold(ctx, in.Name, matrix.TableOf(m))
+	held.Add(remarks...)
+	return held, err
 }
 
-// Read is Open, with the choice of exchanging the two indices of each entry.
-func Read(ctx context.Context, in source.Input, opts source.Options, exchange bool) (*source.Held, error) {
-	in, err := in.Text(opts.Encoding)
-	if err != nil {
-		return nil, err
+// Read returns the matrix, with the two indices of each entry exchanged if that is asked.
+func Read(ctx context.Context, in source.Input, opts options.Read, exchange bool) (_ matrix.Matrix, remarks []matrix.Remark, err error) {
+	if in, err = in.Text(opts.Encoding); err != nil {
+		return nil, nil, err
 	}
 	h, err := readHeader(in)
 	if err == nil {
-		err = h.check(in, opts)
+		err = h.check(ctx, in)
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	all, err := h.readEntries(ctx, in, opts.Threads)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if h.array {
 		d := h.dense(all.values)
 		if exchange {
 			d = d.Transpose()
 		}
-		return source.Hold(in.Name, matrix.Table{Block: matrix.Block{Values: d}}), nil
+		return d, nil, nil
 	}
 	for t, v := range all.values {
 		if i, j := all.i[t], all.j[t]; h.mirror != 0 && i != j {
@@ -64,30 +66,29 @@ func Read(ctx context.Context, in source.Input, opts source.Options, exchange bo
 	}
 	c, err := matrix.FromTriplets(int(h.rows), int(h.cols), all.i, all.j, all.values)
 	if err != nil {
-		return nil, in.Errorf("%w", err)
+		return nil, nil, in.Errorf("%w", err)
 	}
-	held := source.Hold(in.Name, matrix.Table{Block: matrix.Block{Values: c}})
 	if repeats := len(all.values) - c.Stored(); repeats > 0 && h.mirror != 0 {
-		held.Warnf(`%s: some cells are given more than once, and are added; a symmetric file lists one triangle, so if this one lists both, its banner should say "general"`, in.Name)
+		remarks = append(remarks, matrix.Warning.Remark("repeated-cells", `%s: some cells are given more than once, and are added; a symmetric file lists one triangle, so if this one lists both, its banner should say "general"`, in.Name))
 	} else if repeats > 0 {
-		held.Warnf("%s: entries that repeat a cell are added to it (%d in all)", in.Name, repeats)
+		remarks = append(remarks, matrix.Warning.Remark("repeated-cells", "%s: entries that repeat a cell are added to it (%d in all)", in.Name, repeats))
 	}
-	return held, nil
+	return c, remarks, nil
 }
 
 // check refuses a size that the file or the memory cannot hold.
-func (h header) check(in source.Input, opts source.Options) error {
-	if err := in.CheckSparse(h.rows, h.cols, 0, 0, opts); err != nil {
+func (h header) check(ctx context.Context, in source.Input) error {
+	if err := in.CheckSparse(ctx, h.rows, h.cols, 0, 0); err != nil {
 		return err
 	}
 	if in.At != nil && h.entries > in.Size/2 {
 		return in.Errorf("its header announces %d entries, more than its %d bytes can hold; the file is cut short", h.entries, in.Size)
 	}
 	if h.array {
-		return budget.Check("reading "+in.Name, 16*float64(h.rows*h.cols), opts.Memory)
+		return run.Check(ctx, "reading "+in.Name, 16*float64(h.rows*h.cols))
 	}
 	const perEntry = 16 + 12 // as a triplet and in CSR
-	return in.CheckSparse(h.rows, h.cols, h.entries, perEntry*(1+h.mirror*h.mirror), opts)
+	return in.CheckSparse(ctx, h.rows, h.cols, h.entries, perEntry*(1+h.mirror*h.mirror))
 }
 
 func (h header) readEntries(ctx context.Context, in source.Input, threads int) (*entries, error) {

@@ -13,14 +13,14 @@ import (
 
 type writer struct {
 	destination         io.Writer
-	body                scratch.Store // the header has to count the entries first
+	body                *scratch.Store // the header has to count the entries first
 	rows, cols, entries int
 	line                []byte
 }
 
 // Create writes a general coordinate matrix of reals.
-func Create(w io.Writer, schema matrix.Schema, _ source.WriteOptions) (source.Writer, error) {
-	return &writer{destination: w, cols: schema.Cols}, nil
+func Create(w io.Writer, schema matrix.Schema, opts source.WriteOptions) (source.Writer, error) {
+	return &writer{destination: w, body: opts.Scratch(), cols: schema.Cols}, nil
 }
 
 func (w *writer) Write(b matrix.Block) error {
@@ -42,12 +42,9 @@ func (w *writer) Write(b matrix.Block) error {
 }
 
 func (w *writer) Close() error {
-	defer w.Discard()
 	_, err := fmt.Fprintf(w.destination, "%%%%MatrixMarket matrix coordinate real general\n%d %d %d\n", w.rows, w.cols, w.entries)
 	if err == nil {
 		_, err = w.body.WriteTo(w.destination)
 	}
 	return err
 }
-
-func (w *writer) Discard() { w.body.Close() }

@@ -4,29 +4,22 @@ import (
 	"context"
 	"io"
 
+	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/dataset/scratch"
+	"github.com/eckart-go/eckart/internal/fitted/npyheader"
 	"github.com/eckart-go/eckart/internal/formats/raw"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // Open reads an array as a matrix with a row for each index of its first side.
-func Open(_ context.Context, in source.Input, opts source.Options) (source.Reader, error) {
-	r, err := OpenArray(in, opts)
-	if err != nil {
-		return nil, err
-	}
-	return r, nil
-}
-
-// OpenArray is Open with the reader's own type.
-func OpenArray(in source.Input, opts source.Options) (*raw.Reader, error) {
-	h, err := ReadHeader(in.Reader)
+func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
+	h, err := npyheader.Read(in.Reader)
 	if err != nil {
 		return nil, in.Errorf("%w", err)
 	}
 	layout := raw.Layout{Offset: h.Size}
-	if layout.Type, err = h.Type(); err != nil {
+	if layout.Type, err = TypeOf(h); err != nil {
 		return nil, in.Errorf("%w", err)
 	}
 	if layout.Rows, layout.Cols, err = raw.Flatten(in, h.Shape); err != nil {
@@ -36,20 +29,17 @@ func OpenArray(in source.Input, opts source.Options) (*raw.Reader, error) {
 	if layout.ByColumn && len(h.Shape) > 2 {
 		layout.Sides = h.Shape[1:]
 	}
-	r, err := raw.Open(in, layout, opts)
-	if err != nil {
-		return nil, err
+	r, err := raw.Open(ctx, in, layout, opts)
+	if err == nil && len(h.Shape) > 2 {
+		r.Add(matrix.Note.Remark("array-flattened", "%s: the %s array is read as %d rows of %d values", in.Name, h.ShapeText(), layout.Rows, layout.Cols))
 	}
-	if len(h.Shape) > 2 {
-		r.Notef("%s: the %s array is read as %d rows of %d values", in.Name, h.ShapeText(), layout.Rows, layout.Cols)
-	}
-	return r, nil
+	return r, err
 }
 
 type writer struct {
 	destination io.Writer
 	values      io.Writer // the destination, or staging while the header has to wait
-	staging     scratch.Store
+	staging     *scratch.Store
 	number      raw.Type
 	schema      matrix.Schema
 	rows        int
@@ -58,17 +48,19 @@ type writer struct {
 
 // Create writes the values as float32 if the schema's are, and otherwise as
 // float64. The format has no place for names or labels.
-func Create(w io.Writer, schema matrix.Schema, _ source.WriteOptions) (source.Writer, error) {
-	out := &writer{destination: w, values: w, number: raw.FloatType(schema.Element), schema: schema}
+func Create(w io.Writer, schema matrix.Schema, opts source.WriteOptions) (source.Writer, error) {
+	out := &writer{destination: w, values: w, staging: opts.Scratch(), number: raw.FloatType(schema.Element), schema: schema}
 	if _, patchable := w.(io.WriterAt); schema.Rows == 0 && !patchable {
-		out.values = &out.staging
+		out.values = out.staging
 		return out, nil
 	}
 	_, err := w.Write(out.header(schema.Rows))
 	return out, err
 }
 
-func (w *writer) header(rows int) []byte { return EncodeHeader(Descr(w.number), rows, w.schema.Cols) }
+func (w *writer) header(rows int) []byte {
+	return npyheader.Encode(Descr(w.number), rows, w.schema.Cols)
+}
 
 func (w *writer) Write(b matrix.Block) error {
 	w.rows += b.Len()
@@ -76,7 +68,6 @@ func (w *writer) Write(b matrix.Block) error {
 }
 
 func (w *writer) Close() error {
-	defer w.Discard()
 	if w.schema.Rows > 0 {
 		return nil
 	}
@@ -90,5 +81,3 @@ func (w *writer) Close() error {
 	_, err := w.staging.WriteTo(w.destination)
 	return err
 }
-
-func (w *writer) Discard() { w.staging.Close() }

@@ -14,8 +14,12 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/fitted/npyheader"
 	"github.com/eckart-go/eckart/internal/formats/npy"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/matrix"
 )
 
 // ModelError reports an archive that is a saved model or summary.
@@ -27,14 +31,14 @@ func (e *ModelError) Error() string { return fmt.Sprintf("it is a saved %.40q, n
 
 type archive struct {
 	in      source.Input
-	opts    source.Options
+	opts    options.Read
 	names   []string // of the arrays, without ".npy"
 	members map[string]*zip.File
 }
 
 // Open reads the sparse matrix that the archive holds, or else one of its
 // arrays. It needs in.At.
-func Open(ctx context.Context, in source.Input, opts source.Options) (source.Reader, error) {
+func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
 	zipped, err := zip.NewReader(in.At, in.Size)
 	if err != nil {
 		return nil, in.Errorf("it is not a whole .npz archive (%w); it may be cut short", err)
@@ -65,14 +69,11 @@ func Open(ctx context.Context, in source.Input, opts source.Options) (source.Rea
 			return nil, err
 		}
 	}
-	r, err := npy.OpenArray(member, opts)
-	if err != nil {
-		return nil, err
+	r, err := npy.Open(ctx, member, opts)
+	if err == nil && opts.Array == "" && len(a.names) > 1 {
+		r.Add(matrix.Decision.Remark("array-chosen", "%s: of its arrays %s, only %q is a matrix, and is read; Options.Array chooses another", in.Name, columns.List(a.names), name))
 	}
-	if opts.Array == "" && len(a.names) > 1 {
-		r.Notef("%s: of its arrays %s, only %q is a matrix, and is read; --array chooses another", in.Name, source.List(a.names), name)
-	}
-	return r, nil
+	return r, err
 }
 
 // verify compares a member that is not compressed with its checksum.
@@ -113,7 +114,7 @@ func (a *archive) choose() (string, error) {
 	case a.members[name] != nil:
 		return name, nil
 	case name != "":
-		return "", a.in.Errorf("--array: there is no array %q; %s", name, source.Suggest(name, a.names))
+		return "", a.in.Errorf("Options.Array: there is no array %q; %s", name, columns.Suggest(name, a.names))
 	case len(a.names) == 1:
 		return a.names[0], nil
 	}
@@ -123,13 +124,13 @@ func (a *archive) choose() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if _, err := h.Type(); err == nil && len(h.Shape) > 1 {
+		if _, err := npy.TypeOf(h); err == nil && len(h.Shape) > 1 {
 			matrices = append(matrices, name)
 		}
 		shapes = append(shapes, fmt.Sprintf("%s (%s)", name, h.ShapeText()))
 	}
 	if len(matrices) != 1 {
-		return "", a.in.Errorf("it holds several arrays: %s; choose one with --array", source.List(shapes))
+		return "", a.in.Errorf("it holds several arrays: %s; choose one with Options.Array", columns.List(shapes))
 	}
 	return matrices[0], nil
 }
@@ -168,12 +169,12 @@ func (a *archive) input(name string) (source.Input, error) {
 }
 
 // header returns a member's header, and its input at the first value.
-func (a *archive) header(name string) (npy.Header, source.Input, error) {
+func (a *archive) header(name string) (npyheader.Header, source.Input, error) {
 	in, err := a.input(name)
 	if err != nil {
-		return npy.Header{}, in, err
+		return npyheader.Header{}, in, err
 	}
-	h, err := npy.ReadHeader(in.Reader)
+	h, err := npyheader.Read(in.Reader)
 	if err != nil {
 		return h, in, in.Errorf("%w", err)
 	}

@@ -13,18 +13,19 @@ import (
 	"strings"
 
 	"github.com/eckart-go/eckart/internal/dataset/scratch"
+	"github.com/eckart-go/eckart/internal/fitted/npyheader"
 	"github.com/eckart-go/eckart/internal/formats/npy"
 	"github.com/eckart-go/eckart/internal/formats/raw"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/par"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // sparse holds the arrays of any of SciPy's layouts.
 type sparse[T matrix.Float] struct {
 	rows, cols int
-	header     npy.Header // of data
+	header     npyheader.Header // of data
 	data       []T
 	indices    []int32 // also the columns of COO
 	row        []int32
@@ -49,7 +50,7 @@ func (a *archive) openSparse(ctx context.Context) (source.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := h.Type()
+	t, err := npy.TypeOf(h)
 	if err != nil {
 		return nil, a.in.Errorf("%w", err)
 	}
@@ -57,7 +58,7 @@ func (a *archive) openSparse(ctx context.Context) (source.Reader, error) {
 	if layout != "csr" {
 		perEntry = 3*perEntry + 4 // as stored, as triplets, and as CSR
 	}
-	if err := a.in.CheckSparse(int64(shape[0]), int64(shape[1]), int64(a.members["data"].UncompressedSize64)/int64(t.Size), perEntry, a.opts); err != nil {
+	if err := a.in.CheckSparse(ctx, int64(shape[0]), int64(shape[1]), int64(a.members["data"].UncompressedSize64)/int64(t.Size), perEntry); err != nil {
 		return nil, err
 	}
 	var m matrix.Matrix
@@ -72,7 +73,7 @@ func (a *archive) openSparse(ctx context.Context) (source.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return source.Hold(a.in.Name, matrix.Table{Block: matrix.Block{Values: m}}), nil
+	return source.Hold(ctx, a.in.Name, matrix.TableOf(m))
 }
 
 func (s *sparse[T]) build(ctx context.Context, a *archive, layout string) (*matrix.CSR[T], error) {
@@ -196,7 +197,7 @@ func read[T scratch.Scalar](ctx context.Context, a *archive, name string, values
 	if err != nil {
 		return err
 	}
-	t, err := h.Type()
+	t, err := npy.TypeOf(h)
 	if err != nil {
 		return in.Errorf("%w", err)
 	}
@@ -207,7 +208,7 @@ func read[T scratch.Scalar](ctx context.Context, a *archive, name string, values
 	if have := float64(a.members[name].UncompressedSize64) - float64(h.Size); count*float64(t.Size) != have {
 		return in.Errorf("its header claims %.0f values, but %.0f bytes follow", count, have)
 	}
-	if err := budget.Check("reading "+in.Name, count*float64(scratch.SizeOf[T]()), a.opts.Memory); err != nil {
+	if err := run.Check(ctx, "reading "+in.Name, count*float64(scratch.SizeOf[T]())); err != nil {
 		return err
 	}
 	if raw.Holds[T](t) && in.Map != nil && loadsUnaligned {

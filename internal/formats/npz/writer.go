@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/eckart-go/eckart/internal/dataset/scratch"
+	"github.com/eckart-go/eckart/internal/fitted/npyheader"
 	"github.com/eckart-go/eckart/internal/formats/npy"
 	"github.com/eckart-go/eckart/internal/formats/raw"
 	"github.com/eckart-go/eckart/internal/formats/source"
@@ -17,15 +18,15 @@ type writer struct {
 	destination           io.Writer
 	schema                matrix.Schema
 	number                raw.Type
-	data, indices, indptr scratch.Store
+	data, indices, indptr *scratch.Store
 	rows, stored          int
 	buffer                []byte
 }
 
 // Create writes sparse rows as scipy.sparse.save_npz does a CSR array, and dense
 // rows as numpy.savez does one array.
-func Create(w io.Writer, schema matrix.Schema, _ source.WriteOptions) (source.Writer, error) {
-	out := &writer{destination: w, schema: schema, number: raw.FloatType(schema.Element)}
+func Create(w io.Writer, schema matrix.Schema, opts source.WriteOptions) (source.Writer, error) {
+	out := &writer{destination: w, schema: schema, data: opts.Scratch(), indices: opts.Scratch(), indptr: opts.Scratch(), number: raw.FloatType(schema.Element)}
 	_, err := out.indptr.Write(make([]byte, 8))
 	return out, err
 }
@@ -34,7 +35,7 @@ func (w *writer) Write(b matrix.Block) error {
 	w.rows += b.Len()
 	switch {
 	case !w.schema.Sparse:
-		return raw.WriteRows(&w.data, b.Values, w.number, &w.buffer)
+		return raw.WriteRows(w.data, b.Values, w.number, &w.buffer)
 	case w.number.Size == 4:
 		return writeSparse(w, raw.Stored[float32](b.Values))
 	}
@@ -48,7 +49,7 @@ func writeSparse[T matrix.Float](w *writer, c *matrix.CSR[T]) error {
 		ends[i] = int64(w.stored + c.Offsets[i+1] - first)
 	}
 	w.stored += end - first
-	return cmp.Or(put(&w.indptr, ends), put(&w.indices, c.Indices[first:end]), put(&w.data, c.Values[first:end]))
+	return cmp.Or(put(w.indptr, ends), put(w.indices, c.Indices[first:end]), put(w.data, c.Values[first:end]))
 }
 
 func put[T scratch.Scalar](store *scratch.Store, values []T) error {
@@ -57,12 +58,11 @@ func put[T scratch.Scalar](store *scratch.Store, values []T) error {
 }
 
 func (w *writer) Close() error {
-	defer w.Discard()
 	out := zip.NewWriter(w.destination)
 	add := func(name, descr string, values io.WriterTo, shape ...int) error {
 		member, err := out.CreateHeader(&zip.FileHeader{Name: name + ".npy"})
 		if err == nil {
-			_, err = member.Write(npy.EncodeHeader(descr, shape...))
+			_, err = member.Write(npyheader.Encode(descr, shape...))
 		}
 		if err == nil {
 			_, err = values.WriteTo(member)
@@ -70,21 +70,15 @@ func (w *writer) Close() error {
 		return err
 	}
 	if !w.schema.Sparse {
-		return cmp.Or(add("arr_0", npy.Descr(w.number), &w.data, w.rows, w.schema.Cols), out.Close())
+		return cmp.Or(add("arr_0", npy.Descr(w.number), w.data, w.rows, w.schema.Cols), out.Close())
 	}
 	integer := func(size int) string { return npy.Descr(raw.Type{Kind: raw.Signed, Size: size, Big: raw.BigHost}) }
 	return cmp.Or(
-		add("indices", integer(4), &w.indices, w.stored),
-		add("indptr", integer(8), &w.indptr, w.rows+1),
+		add("indices", integer(4), w.indices, w.stored),
+		add("indptr", integer(8), w.indptr, w.rows+1),
 		add("format", "|S3", bytes.NewReader([]byte("csr"))),
 		add("shape", integer(8), bytes.NewReader(scratch.Bytes([]int64{int64(w.rows), int64(w.schema.Cols)})), 2),
-		add("data", npy.Descr(w.number), &w.data, w.stored),
+		add("data", npy.Descr(w.number), w.data, w.stored),
 		add("_is_array", "|b1", bytes.NewReader([]byte{1})),
 		out.Close())
-}
-
-func (w *writer) Discard() {
-	w.data.Close()
-	w.indices.Close()
-	w.indptr.Close()
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
 
+	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/formats/columnar"
 	"github.com/eckart-go/eckart/internal/formats/source"
 )
@@ -39,7 +40,7 @@ type file struct {
 }
 
 // Open reads the columns of numbers, or one column of lists. It needs in.At.
-func Open(ctx context.Context, in source.Input, opts source.Options) (source.Reader, error) {
+func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
 	f := &file{in: in, group: -1}
 	if err := f.open(); err != nil {
 		return nil, columnar.Damaged(in, err)

@@ -1,16 +1,19 @@
 package raw
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
 	"io"
 	"math"
 
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/par"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -54,14 +57,14 @@ func Flatten(in source.Input, shape []int) (rows, cols int, err error) {
 
 // Reader reads a layout.
 type Reader struct {
-	source.Remarks
+	run.Log
 	in      source.Input
 	layout  Layout
-	opts    source.Options
+	threads int
+	room    int64 // the memory that was free at the start
 	rows    rowReader
 	next    int
 	buffer  []byte
-	staging scratch.Store
 }
 
 // rowReader is the part of a reader that depends on the element type.
@@ -73,8 +76,8 @@ type rowReader interface {
 }
 
 // Open checks the layout against the input and returns its reader.
-func Open(in source.Input, layout Layout, opts source.Options) (_ *Reader, err error) {
-	r := &Reader{in: in, layout: layout, opts: opts}
+func Open(ctx context.Context, in source.Input, layout Layout, opts options.Read) (_ source.Reader, err error) {
+	r := &Reader{in: in, layout: layout, threads: opts.Threads, room: run.Free(ctx)}
 	switch {
 	case layout.Cols < 1 || layout.Rows == 0:
 		return nil, in.Errorf("it holds no numbers: its shape is %d × %d", max(0, layout.Rows), layout.Cols)
@@ -84,20 +87,15 @@ func Open(in source.Input, layout Layout, opts source.Options) (_ *Reader, err e
 		return nil, in.Errorf("its header gives the impossible shape %d × %d", layout.Rows, layout.Cols)
 	}
 	if layout.ByColumn && in.At == nil {
-		err = r.stage()
+		r.in, err = in.Stage(ctx, int64(layout.Rows)*int64(layout.rowBytes())+1)
+		r.layout.Offset, r.in.Map = 0, nil // only whoever opens an input may allow a mapping
 	}
 	if err == nil && r.in.At != nil {
 		err = r.measure()
 	}
 	if err != nil {
-		r.Close()
 		return nil, err
 	}
-	r.bind()
-	return r, nil
-}
-
-func (r *Reader) bind() {
 	switch r.layout.Element() {
 	case matrix.Float32, matrix.Float16:
 		r.rows = typed[float32]{r}
@@ -108,16 +106,7 @@ func (r *Reader) bind() {
 	default:
 		r.rows = typed[float64]{r}
 	}
-}
-
-// stage copies a pipe to where it can be read in any order.
-func (r *Reader) stage() (err error) {
-	if _, err := io.Copy(&r.staging, io.LimitReader(r.in.Reader, int64(r.layout.Rows)*int64(r.layout.rowBytes())+1)); err != nil {
-		return r.in.Errorf("%w", err)
-	}
-	r.layout.Offset = 0
-	r.in, err = r.staging.Input(r.in.Name)
-	return err
+	return r, nil
 }
 
 // measure compares the layout with the size of the file.
@@ -146,7 +135,7 @@ func (r *Reader) short(have int64) error {
 }
 
 func (r *Reader) warnOfTail() {
-	r.Warnf("%s: more follows the %d × %d values that its header announces, and is not read", r.in.Name, r.layout.Rows, r.layout.Cols)
+	r.Add(matrix.Warning.Remark("trailing-data", "%s: more follows the %d × %d values that its header announces, and is not read", r.in.Name, r.layout.Rows, r.layout.Cols))
 }
 
 // Schema describes the rows.
@@ -207,21 +196,16 @@ func (r *Reader) nextInPipe(n int) (matrix.Block, error) {
 	})
 }
 
-// Rewind starts a file again.
-func (r *Reader) Rewind() error {
+// Abilities has nothing for a pipe, and no index where a row is spread over the whole file.
+func (r *Reader) Abilities() (can matrix.Abilities) {
 	if r.in.At == nil {
-		return errors.ErrUnsupported
+		return can
 	}
-	r.next = 0
-	return nil
-}
-
-// Index is nil for a pipe, and where a row is spread over the whole file.
-func (r *Reader) Index() matrix.Index {
-	if r.in.At == nil || r.layout.ByColumn {
-		return nil
+	if !r.layout.ByColumn {
+		can.Index = r
 	}
-	return r
+	can.Rewind, can.Load = func() error { r.next = 0; return nil }, r.loadWithin
+	return can
 }
 
 // Len returns the number of rows.
@@ -246,17 +230,14 @@ func ReadAt(in source.Input, p []byte, offset int64) error {
 	return in.Errorf("%w", err)
 }
 
-// Load returns all the rows of a file.
-func (r *Reader) Load(ctx context.Context, limit int64) (matrix.Block, error) {
-	if r.in.At == nil {
-		return matrix.Block{}, errors.ErrUnsupported
-	}
-	l := r.layout
-	if err := budget.Check("holding "+r.in.Name, float64(l.Rows)*float64(l.Cols*TypeOf(l.Element()).Size), limit); err != nil {
+func (r *Reader) loadWithin(ctx context.Context, limit int64) (matrix.Block, error) {
+	task, need := "holding "+r.in.Name, dataset.DenseBytes(r.Schema(), r.Len())
+	// The caller's account speaks first, because its limit is the one that a person gave.
+	if err := cmp.Or(run.Check(ctx, task, need), run.Check(run.Begin(ctx, limit), task, need)); err != nil {
 		return matrix.Block{}, err
 	}
-	if l.ByColumn {
-		return r.rows.band(ctx, 0, l.Rows, new([]byte))
+	if r.layout.ByColumn {
+		return r.rows.band(ctx, 0, r.Len(), new([]byte))
 	}
 	return r.rows.load(ctx)
 }
@@ -279,7 +260,7 @@ func (r *Reader) Locate(row, column int) string { return source.Place(r.in.Name,
 // Close releases what the reader holds.
 func (r *Reader) Close() error {
 	r.buffer = nil
-	return r.staging.Close()
+	return nil
 }
 
 type typed[T matrix.Number] struct{ *Reader }
@@ -341,8 +322,8 @@ func (r typed[T]) load(ctx context.Context) (matrix.Block, error) {
 	}
 	all := matrix.NewDense[T](l.Rows, l.Cols, nil)
 	step := source.BlockRows(l.rowBytes())
-	buffers := make([][]byte, par.Threads(r.opts.Threads))
-	err := par.Try(ctx, r.opts.Threads, (l.Rows+step-1)/step, func(worker, task int) error {
+	buffers := make([][]byte, par.Threads(r.threads))
+	err := par.Try(ctx, r.threads, (l.Rows+step-1)/step, func(worker, task int) error {
 		from, to := task*step, min((task+1)*step, l.Rows)
 		if Holds[T](l.Type) && !l.Counted {
 			return ReadAt(r.in, scratch.Bytes(all.Data[from*l.Cols:to*l.Cols]), l.Offset+int64(from)*int64(l.rowBytes()))

@@ -16,15 +16,10 @@ func FloatType(e matrix.Element) Type {
 	return TypeOf(matrix.Float64)
 }
 
-// WriteRows writes the rows of m, zeros included, in a type that TypeOf returned.
+// WriteRows writes the rows of m, zeros included, in a type that FloatType returned.
 func WriteRows(w io.Writer, m matrix.Matrix, t Type, buffer *[]byte) error {
-	switch t.Element() {
-	case matrix.Float32:
+	if t.Size == 4 {
 		return writeRows[float32](w, m, buffer)
-	case matrix.Uint8:
-		return writeRows[uint8](w, m, buffer)
-	case matrix.Int8:
-		return writeRows[int8](w, m, buffer)
 	}
 	return writeRows[float64](w, m, buffer)
 }

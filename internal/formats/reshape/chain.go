@@ -1,6 +1,7 @@
 package reshape
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,106 +10,79 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/formats/raw"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // Part is one of the inputs that make up a data set.
 type Part struct {
+	source.Reader
 	Name string
-	// Open returns the reader at its first row. It is called again after Rest.
-	Open func(context.Context) (source.Reader, error)
-	// Rest releases the reader if it can be opened again cheaply, so that a
-	// thousand parts do not hold a thousand buffers.
+	// Rest releases what a rewind can cheaply open again, so that a thousand
+	// parts do not hold a thousand buffers.
 	Rest func()
-	// Elastic reports whether the part may have more columns, all zero, than it shows.
-	Elastic func() bool
-}
-
-type link struct {
-	Part
-	schema matrix.Schema
-	reader source.Reader // with the chain's schema; perhaps closed
-	first  int           // its first row in the chain, once known
 }
 
 // chain reads its parts one after another.
 type chain struct {
-	source.Remarks
-	links   []link
+	run.Log
+	parts   []Part // with the chain's schema, once it is known
+	firsts  []int  // the first row of each part, as far as it is known
 	schema  matrix.Schema
-	indexes []matrix.Index // of every link, or nil
+	can     matrix.Abilities
 	current int
-	started bool // whether the current link is open
-	known   int  // how many links know their first row
+	started bool // whether the current part has been brought to its first row
 	rows    int
 }
 
-// Chain returns the rows of all the parts, with columns matched by name. The
-// caller closes the parts' readers.
-func Chain(ctx context.Context, parts []Part) (source.Reader, error) {
-	c := new(chain)
-	for _, part := range parts {
-		r, err := part.Open(ctx)
-		if err != nil {
+// Chain returns the rows of one or more parts, with columns matched by name.
+// The caller closes the parts.
+func Chain(parts []Part) (_ matrix.Dataset, err error) {
+	c := &chain{parts: slices.Clone(parts), schema: unite(parts)}
+	c.can.Rewind = func() error { c.current, c.started, c.rows = 0, false, 0; return nil }
+	index := chainIndex{firsts: []int{0}, schema: c.schema}
+	for i := range parts {
+		if c.parts[i].Reader, err = c.conform(parts[i], parts); err != nil {
 			return nil, err
 		}
-		if r.Schema().Cols == 0 { // it has no row that would tell its width
-			part.Rest()
-			continue
+		can := c.parts[i].Abilities()
+		if can.Rewind == nil {
+			c.can.Rewind = nil
 		}
-		i := len(c.links)
-		c.links = append(c.links, link{Part: part, schema: r.Schema(), reader: r})
-		if index := source.IndexOf(r); index != nil {
-			c.links[i].schema.Rows = index.Len()
-		} else if i > 0 {
-			part.Rest()
+		if can.Index != nil && len(index.parts) == i {
+			index.parts, index.firsts = append(index.parts, can.Index), append(index.firsts, index.Len()+can.Index.Len())
 		}
 	}
-	if c.links == nil {
-		return c, nil
-	}
-	c.unite()
-	for i := range c.links {
-		l := &c.links[i]
-		var err error
-		if l.reader, err = c.conform(l, l.reader); err != nil {
-			return nil, err
-		}
-		if index := source.IndexOf(l.reader); index != nil && len(c.indexes) == i {
-			c.indexes = append(c.indexes, index)
-			l.first, c.known = c.rows, i+1
-			c.rows += index.Len()
-		}
-	}
-	if c.rows = 0; len(c.indexes) < len(c.links) {
-		c.indexes = nil
+	if c.firsts = slices.Clone(index.firsts[:len(index.parts)]); len(index.parts) == len(parts) {
+		index.schema.LabelNames = nil
+		c.can.Index = index
 	}
 	return c, nil
 }
 
 // unite finds the schema that holds every part's rows.
-func (c *chain) unite() {
-	s := c.links[0].schema
-	s.LabelNames, s.Rows = nil, 0
-	counted := true
-	for _, l := range c.links {
-		if l.Elastic() && c.links[0].Elastic() {
-			s.Cols = max(s.Cols, l.schema.Cols)
+func unite(parts []Part) matrix.Schema {
+	s := parts[0].Schema()
+	s.LabelNames, s.Rows = slices.Clone(s.LabelNames), 0
+	counted, elastic := true, s.Elastic
+	for _, part := range parts {
+		own := part.Schema()
+		if own.Elastic && elastic {
+			s.Cols = max(s.Cols, own.Cols)
 		}
-		if s.Names == nil && l.schema.Cols == s.Cols {
-			s.Names = l.schema.Names
+		if s.Names == nil && own.Cols == s.Cols {
+			s.Names = own.Names
 		}
-		for n, label := range l.schema.LabelNames {
-			if !slices.Contains(match(s.LabelNames, l.schema.LabelNames), n) {
-				s.LabelNames = append(s.LabelNames, label)
-			}
-		}
-		s.Element = widen(s.Element, l.schema.Element)
-		s.Sparse = s.Sparse || l.schema.Sparse
-		s.Rows += l.schema.Rows
-		counted = counted && l.schema.Rows > 0
+		s.LabelNames = append(s.LabelNames, columns.Unpaired(own.LabelNames, pair(own.LabelNames, s.LabelNames))...)
+		s.Element = widen(s.Element, own.Element)
+		s.Sparse, s.Elastic = s.Sparse || own.Sparse, s.Elastic && own.Elastic
+		s.IndexBase, s.Pixels = cmp.Or(s.IndexBase, own.IndexBase), cmp.Or(s.Pixels, own.Pixels)
+		s.Rows += own.Rows
+		counted = counted && own.Rows > 0
 	}
 	if !counted {
 		s.Rows = 0
@@ -116,7 +90,7 @@ func (c *chain) unite() {
 	if s.Sparse && raw.TypeOf(s.Element).Size == 1 {
 		s.Element = matrix.Float64
 	}
-	c.schema = s
+	return s
 }
 
 func widen(a, b matrix.Element) matrix.Element {
@@ -129,201 +103,101 @@ func widen(a, b matrix.Element) matrix.Element {
 	return matrix.Float64
 }
 
-// match returns where each wanted name is among the given ones, or -1. Equal
-// names are paired in order, and then those that differ in case or spaces only.
-func match(wanted, given []string) []int {
-	places := slices.Repeat([]int{-1}, len(wanted))
-	taken := make([]bool, len(given))
-	for _, key := range []func(string) string{func(name string) string { return name }, source.Fold} {
-		free := map[string][]int{}
-		for j, name := range given {
-			if !taken[j] {
-				free[key(name)] = append(free[key(name)], j)
-			}
-		}
-		for i, name := range wanted {
-			if list := free[key(name)]; places[i] < 0 && len(list) > 0 {
-				places[i], taken[list[0]], free[key(name)] = list[0], true, list[1:]
-			}
-		}
-	}
+// pair takes names that repeat in their order, as files of one kind have them.
+func pair(wanted, have []string) []int {
+	places, _ := columns.Pair(wanted, have, false)
 	return places
 }
 
-// conform returns a link's reader with the chain's schema.
-func (c *chain) conform(l *link, r source.Reader) (source.Reader, error) {
-	from, to := r.Schema(), c.schema
+// conform returns the reader of one of the parts with the chain's schema.
+func (c *chain) conform(part Part, all []Part) (source.Reader, error) {
+	from, to := part.Schema(), c.schema
 	to.Rows = from.Rows
-	v := &view{Reader: r, schema: to, labels: match(to.LabelNames, from.LabelNames), weight: -1}
+	v := &view{Reader: part.Reader, schema: to, labels: pair(to.LabelNames, from.LabelNames), weight: -1}
 	if from.Names != nil && to.Names != nil && !slices.Equal(from.Names, to.Names) {
-		v.columns = match(to.Names, from.Names)
-		if err := c.compare(l.Name, from.Names, v.columns); err != nil {
-			return nil, err
+		v.columns = pair(to.Names, from.Names)
+		var problems []string
+		if lacking := columns.Unpaired(to.Names, v.columns); lacking != nil {
+			problems = append(problems, "lacks "+columns.List(lacking))
+		}
+		if extra := columns.Unpaired(from.Names, columns.Invert(v.columns, from.Cols)); extra != nil {
+			problems = append(problems, "adds "+columns.List(extra))
+		}
+		if problems != nil {
+			first := all[slices.IndexFunc(all, func(p Part) bool { return p.Schema().Names != nil })].Name
+			return nil, fmt.Errorf("%s has other columns of numbers than %s: it %s; name the ones to use with Options.Columns, which also keeps one that is empty in a file", part.Name, first, strings.Join(problems, " and "))
 		}
 		v.invert()
 	}
-	if from.Cols > to.Cols || from.Cols < to.Cols && !l.Elastic() {
-		return nil, fmt.Errorf("%s has %d columns of numbers, but %s has %d; files that are read together need the same columns", l.Name, from.Cols, c.links[0].Name, to.Cols)
+	if from.Cols > to.Cols || from.Cols < to.Cols && !from.Elastic {
+		return nil, fmt.Errorf("%s has %d columns of numbers, but %s has %d; files that are read together need the same columns", part.Name, from.Cols, all[0].Name, to.Cols)
 	}
 	if from.Names == nil && to.Names != nil {
-		c.Warnf("%s: its columns have no names, so they are taken to be those of the other files, in order", l.Name)
+		c.Add(matrix.Warning.Remark("matched-by-position", "%s: its columns have no names, so they are taken to be those of the other files, in order", part.Name))
 	}
-	if slices.IsSorted(v.columns) && slices.Equal(v.labels, count(len(from.LabelNames))) &&
+	if slices.IsSorted(v.columns) && slices.Equal(v.labels, columns.Count(len(from.LabelNames))) &&
 		from.Cols == to.Cols && from.Element == to.Element && from.Sparse == to.Sparse {
-		return r, nil
+		return part.Reader, nil
 	}
 	return v, nil
 }
 
-// compare refuses a part whose names are not the chain's.
-func (c *chain) compare(part string, names []string, places []int) error {
-	var lacking, extra []string
-	used := make([]bool, len(names))
-	for i, j := range places {
-		if j < 0 {
-			lacking = append(lacking, c.schema.Names[i])
-		} else {
-			used[j] = true
-		}
-	}
-	for j, name := range names {
-		if !used[j] {
-			extra = append(extra, name)
-		}
-	}
-	var problems []string
-	if lacking != nil {
-		problems = append(problems, "lacks "+source.List(lacking))
-	}
-	if extra != nil {
-		problems = append(problems, "adds "+source.List(extra))
-	}
-	if problems == nil {
-		return nil
-	}
-	first := c.links[slices.IndexFunc(c.links, func(l link) bool { return l.schema.Names != nil })].Name
-	return fmt.Errorf("%s has other columns of numbers than %s: it %s; name the ones to use with --columns, which also keeps one that is empty in a file", part, first, strings.Join(problems, " and "))
-}
-
 func (c *chain) Schema() matrix.Schema { return c.schema }
 
+func (c *chain) Abilities() matrix.Abilities { return c.can }
+
 func (c *chain) Next(ctx context.Context) (matrix.Block, error) {
-	for ; c.current < len(c.links); c.current++ {
-		l := &c.links[c.current]
-		if !c.started {
-			r, err := l.Open(ctx)
-			if err == nil {
-				r, err = c.conform(l, r)
-			}
-			if err != nil {
+	for ; c.current < len(c.parts); c.current, c.started = c.current+1, false {
+		part := c.parts[c.current]
+		if !c.started && part.Abilities().Rewind != nil {
+			if err := part.Abilities().Rewind(); err != nil {
 				return matrix.Block{}, err
 			}
-			l.reader, l.first = r, c.rows
-			c.started, c.known = true, max(c.known, c.current+1)
 		}
-		b, err := l.reader.Next(ctx)
+		if c.started = true; c.current == len(c.firsts) {
+			c.firsts = append(c.firsts, c.rows)
+		}
+		b, err := part.Next(ctx)
 		if !errors.Is(err, io.EOF) {
 			c.rows += b.Len()
 			return b, err
 		}
-		l.Rest()
-		c.started = false
+		part.Rest()
 	}
 	return matrix.Block{}, io.EOF
 }
 
-func (c *chain) Rewind() error {
-	c.current, c.started, c.rows = 0, false, 0
-	return nil
-}
-
-// linkOf returns the last of the links known so far that starts at or before a row.
-func (c *chain) linkOf(row int) int {
-	return max(0, sort.Search(c.known, func(i int) bool { return c.links[i].first > row })-1)
-}
+// partOf returns the last part that starts at or before a row.
+func partOf(firsts []int, row int) int { return max(0, sort.SearchInts(firsts, row+1)-1) }
 
 func (c *chain) Locate(row, column int) string {
-	l := c.links[c.linkOf(row)]
-	return l.reader.Locate(row-l.first, column)
-}
-
-func (c *chain) Index() matrix.Index {
-	if c.indexes == nil {
-		return nil
+	i := partOf(c.firsts, row)
+	if i > 0 {
+		row -= c.firsts[i]
 	}
-	return chainIndex{slices.Clone(c.links), c.indexes, c.schema}
+	return c.parts[i].Locate(row, column)
 }
-
-func (c *chain) Close() error { return nil }
 
 type chainIndex struct {
-	links   []link
-	indexes []matrix.Index
-	schema  matrix.Schema
+	parts  []matrix.Index
+	firsts []int // the first row of each part, and then the number of rows
+	schema matrix.Schema
 }
 
-func (x chainIndex) Len() int {
-	last := len(x.links) - 1
-	return x.links[last].first + x.indexes[last].Len()
-}
+func (x chainIndex) Len() int { return x.firsts[len(x.parts)] }
 
 func (x chainIndex) ReadRows(from, to int, buffer *[]byte) (matrix.Block, error) {
-	i := sort.Search(len(x.links), func(i int) bool { return x.links[i].first > from }) - 1
-	if first := x.links[i].first; to <= first+x.indexes[i].Len() {
-		return x.indexes[i].ReadRows(from-first, to-first, buffer)
+	i := partOf(x.firsts, from)
+	if to <= x.firsts[i+1] {
+		return x.parts[i].ReadRows(from-x.firsts[i], to-x.firsts[i], buffer)
 	}
-	var joined matrix.Block
-	for ; from < to; i++ {
-		first := x.links[i].first
-		end := min(to, first+x.indexes[i].Len())
-		b, err := x.indexes[i].ReadRows(from-first, end-first, buffer)
+	joined := dataset.NewBuffer(x.schema)
+	for ; from < to; from, i = x.firsts[i+1], i+1 {
+		b, err := x.ReadRows(from, min(to, x.firsts[i+1]), buffer)
 		if err != nil {
 			return b, err
 		}
-		joined.Values = appendRows(joined.Values, b.Values)
-		joined.Weights = append(joined.Weights, b.Weights...)
-		from = end
+		joined.Add(matrix.Block{Values: b.Values, Weights: b.Weights})
 	}
-	return joined, nil
-}
-
-// appendRows adds a copy of m's rows to all, which is nil or of m's type.
-func appendRows(all, m matrix.Matrix) matrix.Matrix {
-	switch m := m.(type) {
-	case *matrix.Dense[float64]:
-		return appendDense(all, m)
-	case *matrix.Dense[float32]:
-		return appendDense(all, m)
-	case *matrix.Dense[uint8]:
-		return appendDense(all, m)
-	case *matrix.Dense[int8]:
-		return appendDense(all, m)
-	case *matrix.CSR[float32]:
-		return appendSparse(all, m)
-	}
-	return appendSparse(all, m.(*matrix.CSR[float64]))
-}
-
-func appendDense[T matrix.Number](all matrix.Matrix, m *matrix.Dense[T]) matrix.Matrix {
-	d, ok := all.(*matrix.Dense[T])
-	if !ok {
-		return m.Clone()
-	}
-	d.Data = append(d.Data, raw.Packed[T](m, new([]byte))...)
-	d.Rows += m.Rows
-	return d
-}
-
-func appendSparse[T matrix.Float](all matrix.Matrix, m *matrix.CSR[T]) matrix.Matrix {
-	c, ok := all.(*matrix.CSR[T])
-	if !ok {
-		c = &matrix.CSR[T]{Cols: m.Cols, Offsets: []int{0}}
-	}
-	for i := range m.Rows {
-		indices, values := m.Row(i)
-		c.Indices, c.Values = append(c.Indices, indices...), append(c.Values, values...)
-		c.Offsets = append(c.Offsets, len(c.Values))
-	}
-	c.Rows += m.Rows
-	return c
+	return joined.Block(), nil
 }

@@ -6,15 +6,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"sync"
 
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/formats/raw"
 	"github.com/eckart-go/eckart/internal/formats/source"
-	"github.com/eckart-go/eckart/internal/run/budget"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -28,65 +29,79 @@ type view struct {
 	weight  int       // the reader's column that holds weights, or -1
 	missing []float64 // values that become NaN
 
-	places []int32 // for sparse data: the variable of each of the reader's columns, or -1
+	places []int // for sparse data: the variable of each of the reader's columns, or -1
 	buffer []byte
 	spare  sync.Pool // buffers for the reader's index
 }
 
 // Select applies the options that choose columns and name missing values to a
 // reader whose format has only numbers in its variables.
-func Select(name string, r source.Reader, opts source.Options) (source.Reader, error) {
+func Select(name string, r source.Reader, opts options.Read) (source.Reader, error) {
 	from := r.Schema()
-	v := &view{Reader: r, schema: from, labels: count(len(from.LabelNames)), weight: -1}
+	v := &view{Reader: r, schema: from, labels: columns.Count(len(from.LabelNames)), weight: -1}
 	v.markMissing(opts.NA)
-	if !opts.Selects() {
-		if v.missing == nil {
-			return r, nil
+	// Of a model's contract only the labels matter here, and only among variables that have names.
+	index := columns.NewIndex(from.Names)
+	opts.Expect = matrix.Contract{LabelNames: slices.DeleteFunc(slices.Clone(opts.Expect.LabelNames), func(label string) bool {
+		return index.Find(label) == nil || slices.Contains(from.LabelNames, label)
+	})}
+	switch {
+	case opts.Selects() || len(opts.Expect.LabelNames) > 0:
+		if err := v.choose(from, opts); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
 		}
-		return v, nil
+	case v.missing == nil:
+		return r, nil
 	}
+	return v, nil
+}
+
+// choose gives each column its role.
+func (v *view) choose(from matrix.Schema, opts options.Read) error {
 	// Label columns can be named too. They count as lying after the variables.
 	var names []string
+	cols := from.Cols + len(from.LabelNames)
 	if from.Names != nil || len(from.LabelNames) > 0 {
-		names = make([]string, from.Cols, from.Cols+len(from.LabelNames))
+		names = make([]string, from.Cols, cols)
 		copy(names, from.Names)
 		names = append(names, from.LabelNames...)
 	}
-	opts.Wanted = nil
-	roles, err := opts.Roles(names, from.Cols+len(from.LabelNames))
+	roles, err := columns.Roles(opts, names, cols)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return err
 	}
-	v.labels, v.schema.LabelNames, v.schema.Names = nil, nil, nil
+	var labelled []int
+	v.labels = nil
 	for c, role := range roles[from.Cols:] {
-		if role == source.Weight {
-			return nil, fmt.Errorf("%s: --weights: column %q holds labels, not numbers", name, from.LabelNames[c])
+		if role == columns.Weight {
+			return fmt.Errorf("Options.Weights: column %q holds labels, not numbers", from.LabelNames[c])
 		}
-		if role != source.Excluded {
-			v.labels, v.schema.LabelNames = append(v.labels, c), append(v.schema.LabelNames, from.LabelNames[c])
+		if role != columns.Excluded {
+			v.labels, labelled = append(v.labels, c), append(labelled, from.Cols+c)
 		}
 	}
 	for j, role := range roles[:from.Cols] {
 		switch role {
-		case source.Auto, source.Variable:
+		case columns.Auto, columns.Variable:
 			v.columns = append(v.columns, j)
-			if from.Names != nil {
-				v.schema.Names = append(v.schema.Names, from.Names[j])
-			}
-		case source.Label:
-			v.ids, v.schema.LabelNames = append(v.ids, j), append(v.schema.LabelNames, "")
-			if from.Names != nil {
-				v.schema.LabelNames[len(v.schema.LabelNames)-1] = from.Names[j]
-			}
-		case source.Weight:
+		case columns.Label:
+			v.ids, labelled = append(v.ids, j), append(labelled, j)
+		case columns.Weight:
 			v.weight = j
 		}
 	}
-	if v.schema.Cols = len(v.columns); v.schema.Cols == 0 {
-		return nil, fmt.Errorf("%s: the chosen columns leave none to analyse", name)
+	s := &v.schema
+	if s.Cols = len(v.columns); s.Cols == 0 {
+		return errors.New("the chosen columns leave none to analyse")
+	}
+	s.Names, s.LabelNames = columns.Pick(from.Names, v.columns), make([]string, len(labelled))
+	copy(s.LabelNames, columns.Pick(names, labelled))
+	s.ID, s.Elastic = max(0, slices.Index(labelled, columns.ID(opts, names, cols))), false
+	if s.Cols < from.Cols {
+		s.Pixels = matrix.PixelLayout{Bits: from.Pixels.Bits}
 	}
 	v.invert()
-	return v, nil
+	return nil
 }
 
 func (v *view) markMissing(marks []string) {
@@ -105,22 +120,9 @@ func (v *view) markMissing(marks []string) {
 	}
 }
 
-// count returns the numbers below n.
-func count(n int) []int {
-	numbers := make([]int, n)
-	for i := range numbers {
-		numbers[i] = i
-	}
-	return numbers
-}
-
 func (v *view) invert() {
-	if !v.schema.Sparse || v.columns == nil {
-		return
-	}
-	v.places = slices.Repeat([]int32{-1}, v.Reader.Schema().Cols)
-	for place, j := range v.columns {
-		v.places[j] = int32(place)
+	if v.schema.Sparse && v.columns != nil {
+		v.places = columns.Invert(v.columns, v.Reader.Schema().Cols)
 	}
 }
 
@@ -133,23 +135,33 @@ func (v *view) Locate(row, column int) string {
 	return v.Reader.Locate(row, column)
 }
 
-func (v *view) Rewind() error { return source.Rewind(v.Reader) }
-
 func (v *view) Next(ctx context.Context) (matrix.Block, error) {
 	b, err := v.Reader.Next(ctx)
 	if err != nil {
+		v.buffer = nil // the views of a thousand files would each keep one
 		return b, err
 	}
 	return v.apply(b, &v.buffer, true), nil
 }
 
-func (v *view) Load(ctx context.Context, limit int64) (matrix.Block, error) {
+func (v *view) Abilities() matrix.Abilities {
+	inner := v.Reader.Abilities()
+	can := matrix.Abilities{Rewind: inner.Rewind}
+	if inner.Index != nil {
+		can.Index = viewIndex{inner.Index, v}
+	}
+	if inner.Load != nil {
+		can.Load = v.load
+	}
+	return can
+}
+
+func (v *view) load(ctx context.Context, limit int64) (matrix.Block, error) {
 	// The reader's own rows stay in memory beside the view's.
-	need := float64(v.schema.Rows) * float64(v.schema.Cols*raw.TypeOf(v.schema.Element).Size)
-	if !v.schema.Sparse && 2*need > float64(budget.Limit(limit)) {
+	if !v.schema.Sparse && 2*dataset.DenseBytes(v.schema, v.schema.Rows) > float64(limit) {
 		return matrix.Block{}, errors.ErrUnsupported
 	}
-	b, err := source.Load(ctx, v.Reader, budget.Limit(limit)/2)
+	b, err := v.Reader.Abilities().Load(ctx, max(1, limit/2))
 	if _, tooLarge := errors.AsType[*matrix.MemoryError](err); tooLarge {
 		err = errors.ErrUnsupported
 	}
@@ -157,13 +169,6 @@ func (v *view) Load(ctx context.Context, limit int64) (matrix.Block, error) {
 		return b, err
 	}
 	return v.apply(b, new([]byte), true), nil
-}
-
-func (v *view) Index() matrix.Index {
-	if index := source.IndexOf(v.Reader); index != nil {
-		return viewIndex{index, v}
-	}
-	return nil
 }
 
 type viewIndex struct {
@@ -206,7 +211,7 @@ func (v *view) apply(b matrix.Block, buffer *[]byte, labelled bool) matrix.Block
 		for i := range out.Weights {
 			out.Weights[i] = b.Values.At(i, v.weight)
 		}
-		blank(out.Weights, v.missing)
+		source.Blank(out.Weights, v.missing)
 	}
 	if labelled {
 		out.Labels = v.pickLabels(b)
@@ -214,12 +219,12 @@ func (v *view) apply(b matrix.Block, buffer *[]byte, labelled bool) matrix.Block
 	return out
 }
 
-func (v *view) pickLabels(b matrix.Block) (columns [][]string) {
+func (v *view) pickLabels(b matrix.Block) (labels [][]string) {
 	for _, c := range v.labels {
 		if c < 0 {
-			columns = append(columns, make([]string, b.Len()))
+			labels = append(labels, make([]string, b.Len()))
 		} else {
-			columns = append(columns, b.Labels[c])
+			labels = append(labels, b.Labels[c])
 		}
 	}
 	bits := 8 * raw.FloatType(v.Reader.Schema().Element).Size
@@ -228,9 +233,9 @@ func (v *view) pickLabels(b matrix.Block) (columns [][]string) {
 		for i := range column {
 			column[i] = source.NumberLabel(b.Values.At(i, j), bits)
 		}
-		columns = append(columns, column)
+		labels = append(labels, column)
 	}
-	return columns
+	return labels
 }
 
 func pickDense[T matrix.Number](v *view, m matrix.Matrix, buffer *[]byte) *matrix.Dense[T] {
@@ -253,7 +258,7 @@ func pickDense[T matrix.Number](v *view, m matrix.Matrix, buffer *[]byte) *matri
 			dst[place] = row[j]
 		}
 	}
-	blank(out.Data, v.missing)
+	source.Blank(out.Data, v.missing)
 	return out
 }
 
@@ -266,7 +271,7 @@ func pickSparse[T matrix.Float](v *view, c *matrix.CSR[T]) *matrix.CSR[T] {
 		indices, values := c.Row(i)
 		for t, j := range indices {
 			if v.places != nil {
-				j = v.places[j]
+				j = int32(v.places[j])
 			}
 			if j >= 0 {
 				out.Indices, out.Values = append(out.Indices, j), append(out.Values, values[t])
@@ -274,19 +279,9 @@ func pickSparse[T matrix.Float](v *view, c *matrix.CSR[T]) *matrix.CSR[T] {
 		}
 		out.Offsets[i+1] = len(out.Values)
 	}
-	blank(out.Values, v.missing)
+	source.Blank(out.Values, v.missing)
 	if !slices.IsSorted(v.columns) {
 		return out.Transpose().Transpose() // which orders each row
 	}
 	return out
-}
-
-func blank[T matrix.Number](values []T, missing []float64) {
-	for _, mark := range missing {
-		for i, value := range values {
-			if float64(value) == mark {
-				values[i] = T(math.NaN())
-			}
-		}
-	}
 }

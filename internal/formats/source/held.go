@@ -3,36 +3,39 @@ package source
 import (
 	"context"
 
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // Held is the reader of a format that has to be read whole.
 type Held struct {
-	Remarks
-	matrix.Stream
-	name  string
-	table matrix.Table
+	run.Log
+	name   string
+	schema matrix.Schema
+	rows   matrix.Dataset
 }
 
-// Hold returns a reader of a table in memory, which came from the named input.
-func Hold(name string, table matrix.Table) *Held {
-	return &Held{Stream: table.Stream(), name: name, table: table}
+// Hold returns a reader of a table in memory, which came from the named input,
+// and draws its bytes.
+func Hold(ctx context.Context, name string, table matrix.Table) (*Held, error) {
+	return &Held{name: name, schema: table.Schema(), rows: table.Stream()}, run.Take(ctx, "reading "+name, dataset.Bytes(table.Values))
 }
 
-// Table returns what is held.
-func (h *Held) Table() matrix.Table { return h.table }
+// Schema describes the rows.
+func (h *Held) Schema() matrix.Schema { return h.schema }
 
-// Index reads any rows of the table.
-func (h *Held) Index() matrix.Index { return IndexOf(h.Stream) }
+// Next returns all the rows, once.
+func (h *Held) Next(ctx context.Context) (matrix.Block, error) { return h.rows.Next(ctx) }
 
-// Rewind starts again.
-func (h *Held) Rewind() error { return Rewind(h.Stream) }
-
-// Load returns the table, which takes no more memory.
-func (h *Held) Load(context.Context, int64) (matrix.Block, error) { return h.table.Block, nil }
+// Abilities are those of any table.
+func (h *Held) Abilities() matrix.Abilities { return h.rows.Abilities() }
 
 // Locate describes a cell.
-func (h *Held) Locate(row, column int) string { return Place(h.name, row, column, h.table.Names) }
+func (h *Held) Locate(row, column int) string { return Place(h.name, row, column, h.schema.Names) }
 
-// Close does nothing.
-func (h *Held) Close() error { return nil }
+// Close lets go of the rows.
+func (h *Held) Close() error {
+	h.rows = nil
+	return nil
+}

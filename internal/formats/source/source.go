@@ -5,15 +5,16 @@ package source
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strconv"
 
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/dataset/scratch"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -30,40 +31,6 @@ const BlockBytes = 2 << 20
 
 // BlockRows returns how many rows of rowBytes each make a block.
 func BlockRows(rowBytes int) int { return max(1, BlockBytes/max(1, rowBytes)) }
-
-// Header says whether a table's first row holds names.
-type Header string
-
-// The values of [Header].
-const (
-	HeaderAuto Header = ""
-	HeaderYes  Header = "yes"
-	HeaderNo   Header = "no"
-)
-
-// Options say how to read. The zero value of each leaves it to the reader, and
-// format.Options documents them. Messages name them as flags, in kebab case.
-//
-// A reader never transposes: its caller does, afterwards, so that every option
-// speaks of the file as it is stored.
-type Options struct {
-	Format, Encoding                  string
-	Delimiter, Decimal, Thousands     string
-	Header                            Header
-	Skip, SkipAfterHeader, SkipFooter int
-	NA                                []string
-	Sheet, Array, Field               string
-	ID, Columns, Exclude              []string
-	Weights                           string
-	Triplets                          []string
-	Repeats                           string
-	Width                             int
-	Transpose                         bool
-	Threads                           int
-	Memory                            int64
-	Wanted, WantedLabels              []string
-	WantedCols                        int
-}
 
 // Input is a file or a pipe, opened. Its owner closes it after the reader.
 type Input struct {
@@ -82,67 +49,51 @@ func Bytes(name string, data []byte) Input {
 	return Input{Name: name, Reader: bufio.NewReader(bytes.NewReader(data)), At: bytes.NewReader(data), Size: int64(len(data))}
 }
 
+// Stage copies at most limit bytes of a pipe to a store, where they can be read
+// in any order until the account of ctx ends.
+func (in Input) Stage(ctx context.Context, limit int64) (Input, error) {
+	store := new(scratch.Store)
+	run.Defer(ctx, store.Close)
+	_, err := io.Copy(store, io.LimitReader(in.Reader, limit))
+	if err = cmp.Or(err, store.Finish()); err != nil {
+		return in, in.Errorf("%w", err)
+	}
+	return Input{Name: in.Name, Reader: store.Reader(), At: store, Size: store.Size(), Map: store.Map}, nil
+}
+
+// Folder is an input whose files make one matrix together.
+type Folder struct {
+	Path   string
+	Names  []string                         // of its files, in their natural order
+	Open   func(path string) (Input, error) // the inputs are closed with the folder
+	Joined bool                             // other inputs are read with it
+}
+
 // Errorf returns an error that begins with the input's name.
 func (in Input) Errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %w", in.Name, fmt.Errorf(format, args...))
 }
 
-// Reader reads one input once. It may also be a [matrix.Indexer] or a
-// [matrix.Loader]. Its errors, notes and warnings name the input.
+// Reader reads one input. Its errors and remarks name the input. One that cannot
+// rewind is opened anew instead.
 type Reader interface {
-	matrix.Stream
-	matrix.Locator
-	// Notes say how the input was read. They are complete after io.EOF.
-	Notes() []string
-	// Warnings say what may not be as the user meant. They are complete after io.EOF.
-	Warnings() []string
-	// Close stops the reader's goroutines. Locate, Notes and Warnings still work.
+	matrix.Dataset
+	// Add takes the remarks of whoever opened the reader.
+	Add(...matrix.Remark)
+	// Close stops the reader's goroutines. Schema, Locate and Remarks still work.
 	Close() error
 }
 
-// IndexOf returns the index of a stream, or nil if it has none.
-func IndexOf(s matrix.Stream) matrix.Index {
-	if indexer, ok := s.(matrix.Indexer); ok {
-		return indexer.Index()
-	}
-	return nil
-}
+// Sequential is embedded by a reader that can only go from its first row to its last.
+type Sequential struct{ run.Log }
 
-// Load returns all rows of a stream that is a [matrix.Loader].
-func Load(ctx context.Context, s matrix.Stream, limit int64) (matrix.Block, error) {
-	if loader, ok := s.(matrix.Loader); ok {
-		return loader.Load(ctx, limit)
-	}
-	return matrix.Block{}, errors.ErrUnsupported
-}
+// Abilities states none.
+func (Sequential) Abilities() matrix.Abilities { return matrix.Abilities{} }
 
-// Rewind starts a stream again if it is a [matrix.Rewinder]. A reader that is
-// none, or returns errors.ErrUnsupported, is opened anew instead.
-func Rewind(s matrix.Stream) error {
-	if rewinder, ok := s.(matrix.Rewinder); ok {
-		return rewinder.Rewind()
-	}
-	return errors.ErrUnsupported
-}
-
-// Each calls use with every remaining block of a stream.
-func Each(ctx context.Context, s matrix.Stream, use func(matrix.Block) error) error {
-	for {
-		block, err := s.Next(ctx)
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err == nil {
-			err = use(block)
-		}
-		if err != nil {
-			return err
-		}
-	}
-}
-
-// Opener starts reading an input, far enough to know its schema.
-type Opener func(ctx context.Context, in Input, opts Options) (Reader, error)
+// Opener starts reading an input, far enough to know its schema. What the reader
+// holds it draws from the account of ctx, which ends when the input is closed.
+// It never transposes: its caller does, afterwards.
+type Opener func(ctx context.Context, in Input, opts options.Read) (Reader, error)
 
 // Writer writes rows in one format. Blocks are dense or CSR, of any element
 // type; weights are not written.
@@ -153,48 +104,16 @@ type Writer interface {
 	Close() error
 }
 
-// Discarder is a writer that holds temporary files, which Discard releases
-// when the output is given up and Close is not called.
-type Discarder interface {
-	Discard()
-}
-
 // WriteOptions say how to write.
 type WriteOptions struct {
 	Terminal bool // the destination is a terminal
 	Threads  int
+	// Scratch returns a store that is closed with the output, also if that is given up.
+	Scratch func() *scratch.Store
 }
 
 // Creator starts writing to w. The schema's Rows is 0 if it is not known.
 type Creator func(w io.Writer, schema matrix.Schema, opts WriteOptions) (Writer, error)
-
-// Remarks collects notes and warnings, each once. Readers embed it.
-type Remarks struct {
-	notes, warnings []string
-}
-
-// Notef adds a note.
-func (r *Remarks) Notef(format string, args ...any) {
-	r.notes = appendNew(r.notes, fmt.Sprintf(format, args...))
-}
-
-// Warnf adds a warning.
-func (r *Remarks) Warnf(format string, args ...any) {
-	r.warnings = appendNew(r.warnings, fmt.Sprintf(format, args...))
-}
-
-// Notes returns the notes so far.
-func (r *Remarks) Notes() []string { return r.notes }
-
-// Warnings returns the warnings so far.
-func (r *Remarks) Warnings() []string { return r.warnings }
-
-func appendNew(list []string, text string) []string {
-	if slices.Contains(list, text) {
-		return list
-	}
-	return append(list, text)
-}
 
 // Place describes a cell of a format that has rows but no lines. The indices
 // count from 0, column -1 is the whole row, and names may be nil.
@@ -222,12 +141,37 @@ func NumberLabel(value float64, bits int) string {
 
 // CheckSparse refuses a sparse matrix past the limits, or one that takes too
 // much memory to build at bytesPerEntry.
-func (in Input) CheckSparse(rows, cols, entries int64, bytesPerEntry float64, opts Options) error {
+func (in Input) CheckSparse(ctx context.Context, rows, cols, entries int64, bytesPerEntry float64) error {
 	switch {
 	case rows < 1 || cols < 1:
 		return in.Errorf("it holds no numbers: its shape is %d × %d", rows, cols)
 	case rows > MaxSparseSide || cols > MaxSparseSide:
 		return in.Errorf("its shape is %d × %d, and the limit for each side of a sparse matrix is %d", rows, cols, MaxSparseSide)
 	}
-	return budget.Check("reading "+in.Name, 8*float64(rows+cols)+bytesPerEntry*float64(entries), opts.Memory)
+	return run.Check(ctx, "reading "+in.Name, 8*float64(rows+cols)+bytesPerEntry*float64(entries))
+}
+
+// Blank turns the values that stand for no value into NaN.
+func Blank[T matrix.Number](values []T, missing []float64) {
+	for _, mark := range missing {
+		for i, value := range values {
+			if float64(value) == mark {
+				values[i] = T(math.NaN())
+			}
+		}
+	}
+}
+
+// ReadAs returns the remark that sums up how an input was read. It tells of a
+// decision if it lists columns that were left out unasked.
+func ReadAs(text string, leftOut bool) matrix.Remark {
+	if leftOut {
+		return matrix.Decision.Remark("columns-left-out", "%s", text)
+	}
+	return matrix.Note.Remark("read-as", "%s", text)
+}
+
+// BadOption returns the error for an option that is wrong whatever the input.
+func BadOption(option, format string, args ...any) error {
+	return &matrix.OptionError{Option: option, Problem: fmt.Sprintf(format, args...)}
 }

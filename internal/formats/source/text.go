@@ -22,7 +22,7 @@ func (in Input) Text(encoding string) (Input, error) {
 	if encoding != "" {
 		named, err := htmlindex.Get(encoding)
 		if err != nil {
-			return in, fmt.Errorf("--encoding %q is not known; use a name such as utf-8, utf-16le, windows-1252, latin1 or shift_jis", encoding)
+			return in, BadOption("Encoding", "%q is not known; use a name such as utf-8, utf-16le, windows-1252, latin1 or shift_jis", encoding)
 		}
 		if named != unicode.UTF8 {
 			decoder = named.NewDecoder()
@@ -40,5 +40,5 @@ func CheckText(text []byte) error {
 	if utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 {
 		return nil
 	}
-	return fmt.Errorf("%.40q is not UTF-8 text; name the file's encoding with --encoding, such as windows-1252 or utf-16le", text)
+	return fmt.Errorf("%.40q is not UTF-8 text; name the file's encoding with Options.Encoding, such as windows-1252 or utf-16le", text)
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
@@ -29,7 +30,7 @@ func BenchmarkRead(b *testing.B) {
 			}
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
-				r, err := Open(b.Context(), source.Bytes("f", text), options{})
+				r, err := Open(b.Context(), source.Bytes("f", text), options.Read{})
 				for err == nil {
 					_, err = r.Next(b.Context())
 				}

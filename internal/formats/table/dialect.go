@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/eckart-go/eckart/internal/formats/source"
 )
 
 // separators are those that are tried, the rarest in ordinary text first.
@@ -13,7 +15,7 @@ var separators = []string{"\t", "::", ";", "|", ","}
 
 var separatorNames = map[string]string{",": "comma", ";": "semicolon", "\t": "tab", " ": "space", "|": "pipe"}
 
-// parseSeparator reads the value of --delimiter.
+// parseSeparator reads the value of Options.Delimiter.
 func parseSeparator(value string) (string, error) {
 	for sep, name := range separatorNames {
 		if strings.EqualFold(value, name) {
@@ -26,7 +28,7 @@ func parseSeparator(value string) (string, error) {
 	case value == "whitespace":
 		return " ", nil
 	case len(value) > 4 || strings.ContainsAny(value, "\"\r\n0123456789.+-eE") || len(value) > 1 && strings.ContainsAny(value, " \t"):
-		return "", fmt.Errorf("--delimiter %q cannot separate cells; give a mark such as ; or ::, or comma, semicolon, tab, space or pipe", value)
+		return "", source.BadOption("Delimiter", "%q cannot separate cells; give a mark such as ; or ::, or comma, semicolon, tab, space or pipe", value)
 	}
 	return value, nil
 }

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/matrix"
 )
 
 // splitAll returns the records of text, but for empty lines.
@@ -78,9 +81,9 @@ func FuzzCut(f *testing.F) {
 
 // FuzzOpen checks that any text is read whole or refused by name.
 func FuzzOpen(f *testing.F) {
-	choices := []options{
+	choices := []options.Read{
 		{}, {Header: "yes"}, {Header: "no"}, {Skip: 1, SkipAfterHeader: 1}, {SkipFooter: 1}, triplets("1,2,3"), triplets("a,b,3"),
-		{Weights: "2", Decimal: ","}, {Wanted: []string{"x"}}, {Delimiter: " "}, {Columns: []string{"2-"}},
+		{Weights: "2", Decimal: ","}, {Expect: matrix.Contract{Names: []string{"x"}}}, {Delimiter: " "}, {Columns: []string{"2-"}},
 	}
 	for i := range choices {
 		f.Add(seeds[i%len(seeds)], uint8(i))

@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/matrix"
 )
 
 // layout says where in the sample the table starts.
@@ -45,7 +48,7 @@ func (s *sample) findLayout() (layout, error) {
 	if at < 0 {
 		at = slices.IndexFunc(s.records, s.fits)
 	}
-	if at > 0 && s.opts.Header != source.HeaderNo {
+	if at > 0 && s.opts.Header != options.HeaderNo {
 		if header, ok := f.commentHeader(s.records[at-1]); ok {
 			s.noteSkipped(at - 1)
 			return layout{header: &header, body: s.records[at:]}, nil
@@ -55,7 +58,7 @@ func (s *sample) findLayout() (layout, error) {
 		}
 	}
 	s.noteSkipped(at)
-	if s.opts.Header != source.HeaderNo {
+	if s.opts.Header != options.HeaderNo {
 		f.doubt(s.records[at:])
 	}
 	return layout{body: s.records[at:]}, nil
@@ -81,14 +84,14 @@ func (s *sample) below(at int) (layout, error) {
 		return l, s.misfit(header, l.body[0])
 	}
 	if s.opts.SkipAfterHeader > 0 {
-		s.Notef("%s: skipped %s below the header", s.in.Name, plural(s.opts.SkipAfterHeader, "row"))
+		s.Add(matrix.Note.Remark("rows-skipped", "%s: skipped %s below the header", s.in.Name, plural(s.opts.SkipAfterHeader, "row")))
 	}
 	return l, nil
 }
 
 func (s *sample) noteSkipped(records int) {
 	if records > 0 {
-		s.Notef("%s: skipped %s above the table, starting with %s", s.in.Name, plural(records, "row"), s.excerpt(s.records[0]))
+		s.Add(matrix.Decision.Remark("title-skipped", "%s: skipped %s above the table, starting with %s", s.in.Name, plural(records, "row"), s.excerpt(s.records[0])))
 	}
 }
 
@@ -97,7 +100,7 @@ func (s *sample) isShort(r record) bool {
 }
 
 func (s *sample) misfit(header, row record) error {
-	cure := fmt.Sprintf("if it is a title, use --skip %d; if the cells are split wrongly, use --delimiter", header.line)
+	cure := fmt.Sprintf("if it is a title, use Options.Skip %d; if the cells are split wrongly, use Options.Delimiter", header.line)
 	if s.sep == "," && header.reach < s.width {
 		cure += "; numbers with a decimal comma must be in quotes"
 	}
@@ -207,19 +210,6 @@ func (f *finder) namesColumns(i int) bool {
 	return p.unnamed == 0 && (r.filled >= f.need-1 || !f.numeric[f.corner]) || r.filled > 1 && p.words+p.numbers > p.unnamed
 }
 
-// cellOf returns the text of one cell, or nil if it is empty.
-func (s *sample) cellOf(r record, column int) []byte {
-	for j, cell := range s.cells(r) {
-		if j == column && len(cell.text) > 0 {
-			return cell.text
-		}
-		if j == column {
-			break
-		}
-	}
-	return nil
-}
-
 // hasRowNames reports whether the first cells of the rows could be R's row
 // names, which are distinct and are text or whole numbers.
 func (f *finder) hasRowNames(rows []record) bool {
@@ -236,16 +226,16 @@ func (f *finder) hasRowNames(rows []record) bool {
 
 // findHeader returns the index of the header, or -1.
 func (f *finder) findHeader() (int, error) {
-	if f.opts.Header == source.HeaderNo {
+	if f.opts.Header == options.HeaderNo {
 		if f.opts.SkipAfterHeader > 0 {
-			return -1, fmt.Errorf("--skip-after-header needs a header; with --header no, use --skip")
+			return -1, source.BadOption("SkipAfterHeader", "it needs a header; with Options.Header no, use Options.Skip")
 		}
 		return -1, nil
 	}
 	if at := f.findWanted(); at >= 0 {
 		return at, nil
 	}
-	told := f.opts.Header == source.HeaderYes || f.opts.SkipAfterHeader > 0
+	told := f.opts.Header == options.HeaderYes || f.opts.SkipAfterHeader > 0
 	solid := f.firstSolid()
 	if told && f.opts.Skip > 0 {
 		return 0, nil
@@ -266,7 +256,7 @@ func (f *finder) findHeader() (int, error) {
 	}
 	if first < last && f.opts.SkipAfterHeader == 0 {
 		upper, lower := f.records[first], f.records[last]
-		return -1, f.errorAt(lower.line, "%s has words over the columns of numbers, and so has %s; if it holds units or more of the header, use --skip-after-header %d; if it holds the names, --skip %d; if it marks missing values, --na",
+		return -1, f.errorAt(lower.line, "%s has words over the columns of numbers, and so has %s; if it holds units or more of the header, use Options.SkipAfterHeader %d; if it holds the names, Options.Skip %d; if it marks missing values, Options.NA",
 			f.excerpt(lower), f.lineName(upper.line), last-first, lower.line-1)
 	}
 	return first, f.checkShort(first)
@@ -274,22 +264,18 @@ func (f *finder) findHeader() (int, error) {
 
 // findWanted returns the first record that has all the names of the model.
 func (f *finder) findWanted() int {
-	wanted := map[string]bool{}
-	for _, name := range f.opts.Wanted {
-		wanted[source.Fold(name)] = true
-	}
+	wanted := f.opts.Expect.Names
 	for i, r := range f.records[:min(len(f.records), sampleLines)] {
-		if len(wanted) == 0 || r.filled < len(wanted) || !f.fits(r) {
+		// A row of data may happen to hold a few names that are numbers.
+		if p := f.profiles[i]; len(wanted) == 0 || r.filled < len(wanted) || !f.fits(r) || p.numbers > 0 && p.words == 0 && len(wanted) <= 3 {
 			continue
 		}
-		found := map[string]bool{}
+		var cells []string
 		for _, cell := range f.cells(r) {
-			if name := source.Fold(string(cell.text)); wanted[name] {
-				found[name] = true
-			}
+			cells = append(cells, string(cell.text))
 		}
-		// A row of data may happen to hold a few names that are numbers.
-		if len(found) == len(wanted) && (f.profiles[i].numbers == 0 || f.profiles[i].words > 0 || len(wanted) > 3) {
+		index := columns.NewIndex(cells)
+		if !slices.ContainsFunc(wanted, func(name string) bool { return index.Loose(name) == nil }) {
 			return i
 		}
 	}
@@ -309,9 +295,9 @@ func (f *finder) checkShort(at int) error {
 		return nil
 	}
 	if k, _ := f.classify(bytes.TrimSpace(row.text)); k == numeral && f.sep == "," && f.opts.Delimiter == "" {
-		return f.errorAt(row.line, "%s is two cells or one number, and the header has one name; use --delimiter , for two cells, or --decimal , or --thousands , for one number", f.excerpt(row))
+		return f.errorAt(row.line, "%s is two cells or one number, and the header has one name; use Options.Delimiter , for two cells, or Options.Decimal , or Options.Thousands , for one number", f.excerpt(row))
 	}
-	f.Warnf("%s: the header has one name too few, so the first column is read as row names; if %s is a title, use --skip %d", f.in.Name, f.lineName(header.line), header.line)
+	f.Add(matrix.Warning.Remark("short-header", "%s: the header has one name too few, so the first column is read as row names; if %s is a title, use Options.Skip %d", f.in.Name, f.lineName(header.line), header.line))
 	return nil
 }
 
@@ -330,7 +316,7 @@ func (f *finder) mayBeData(r record) bool {
 		return false
 	case !f.fits(r):
 		return p.numbers > p.words
-	case f.opts.Header == source.HeaderNo:
+	case f.opts.Header == options.HeaderNo:
 		return p.words == 0 || r.filled > 1 || f.need == 1
 	}
 	return p.words == 0 || p.numbers >= p.words && 2*r.filled > f.need
@@ -363,7 +349,7 @@ func (f *finder) checkTitle(title, row record) error {
 		return nil
 	}
 	if f.spaced() || f.fits(title) {
-		f.Warnf("%s: %s does not have a name for each column, so it is skipped and the columns have no names; --header yes takes it as the header", f.in.Name, f.lineName(title.line))
+		f.Add(matrix.Warning.Remark("header-skipped", "%s: %s does not have a name for each column, so it is skipped and the columns have no names; Options.Header yes takes it as the header", f.in.Name, f.lineName(title.line)))
 		return nil
 	}
 	return f.misfit(title, row)

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/matrix"
 )
 
 // cornerWords head a column of labels, and are unlikely to be labels themselves.
@@ -66,15 +67,15 @@ func (f *finder) findNumericHeader(solid int, told bool) (int, error) {
 	switch {
 	case e.quoted, e.years,
 		corner == nil && f.isIndex(f.records[solid+1:]) && (!f.numeric[f.corner] || odd || fromZero || even),
-		slices.Contains(cornerWords, source.Fold(string(corner))) && (e.counts || odd || e.sorted && n > 2),
+		slices.Contains(cornerWords, columns.Fold(string(corner))) && (e.counts || odd || e.sorted && n > 2),
 		p.words > 0 && e.sorted && (odd || even && n > 3 || n >= 10):
-		f.Notef("%s: the numbers on %s are read as names; --header no reads them as data", f.in.Name, f.lineName(r.line))
+		f.Add(matrix.Decision.Remark("numeric-header", "%s: the numbers on %s are read as names; Options.Header no reads them as data", f.in.Name, f.lineName(r.line)))
 		return solid, nil
 	case odd && (even || fromZero), e.sorted && n >= 10 && (odd || fromZero):
-		f.Warnf("%s: %s, %s, is unlike the rows below and is read as the header; --header yes confirms that, and --header no reads it as data", f.in.Name, f.lineName(r.line), f.excerpt(r))
+		f.Add(matrix.Warning.Remark("header-guessed", "%s: %s, %s, is unlike the rows below and is read as the header; Options.Header yes confirms that, and Options.Header no reads it as data", f.in.Name, f.lineName(r.line), f.excerpt(r)))
 		return solid, nil
 	case e.sorted && (odd && n > 2 || even && n > 4 || n >= 10):
-		return -1, f.errorAt(r.line, "%s could be the names of the columns or a row of data; say which with --header yes or --header no", f.excerpt(r))
+		return -1, f.errorAt(r.line, "%s could be the names of the columns or a row of data; say which with Options.Header yes or Options.Header no", f.excerpt(r))
 	}
 	return -1, nil
 }
@@ -99,12 +100,12 @@ func (f *finder) doubt(body []record) {
 		why = "has evenly spaced numbers"
 	case (e.whole || e.far || e.apart) && (distinct == n && n > 1 || labelled && (distinct > 1 || n == 1 && e.far)):
 		why = "is unlike the rows below"
-	case labelled && e.counts && slices.Contains(cornerWords, source.Fold(string(f.cellOf(r, f.corner)))):
+	case labelled && e.counts && slices.Contains(cornerWords, columns.Fold(string(f.cellOf(r, f.corner)))):
 		why = "begins like a header"
 	default:
 		return
 	}
-	f.Warnf("%s: %s, %s, %s but is read as data; if it holds names, use --header yes, and if not, --header no", f.in.Name, f.lineName(r.line), f.excerpt(r), why)
+	f.Add(matrix.Warning.Remark("header-guessed", "%s: %s, %s, %s but is read as data; if it holds names, use Options.Header yes, and if not, Options.Header no", f.in.Name, f.lineName(r.line), f.excerpt(r), why))
 }
 
 func (f *finder) mayBeHeader(r record) bool {

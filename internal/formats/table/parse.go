@@ -65,10 +65,8 @@ func (p *plan) parse(text []byte, b *batch) {
 	}
 	b.lines = c.lines
 	b.labelColumns = b.labels.Columns(labels)
-	for _, missing := range p.naValues {
-		chunk.BlankOut(b.values, missing)
-		chunk.BlankOut(b.weights, missing)
-	}
+	source.Blank(b.values, p.naValues)
+	source.Blank(b.weights, p.naValues)
 	b.lookForTotals(p)
 }
 
@@ -127,15 +125,15 @@ func (p *plan) row(c *cursor, b *batch, values []float64) *fault {
 			b.labels.Add(p.unguard(text))
 			if column.watched && b.surprise == nil {
 				if k, _ := p.classify(text); k == numeral {
-					b.surprise = &fault{line: line, column: j, problem: "the column is read as labels, but has the number " + quote(text) + "; if its words mean no value, name them with --na"}
+					b.surprise = &fault{line: line, column: j, problem: "the column is read as labels, but has the number " + quote(text) + "; if its words mean no value, name them with Options.NA"}
 				}
 			}
 		case vacant:
 			switch k, _ := p.classify(text); {
 			case k == numeral || k == word && j >= p.need:
-				return &fault{column: j, problem: fmt.Sprintf("the column is empty at the start and was left out, but here it has %s; choose the variables with --columns, or use --id %[2]s or --exclude %[2]s", quote(text), p.flagValue(j))}
+				return &fault{column: j, problem: fmt.Sprintf("the column is empty at the start and was left out, but here it has %s; choose the variables with Options.Columns, or use Options.ID %[2]s or Options.Exclude %[2]s", quote(text), p.optionValue(j))}
 			case k == word && b.surprise == nil:
-				b.surprise = &fault{line: line, column: j, problem: "the column is empty at the start and was left out, but has the text " + quote(text) + "; --id " + p.flagValue(j) + " keeps it"}
+				b.surprise = &fault{line: line, column: j, problem: "the column is empty at the start and was left out, but has the text " + quote(text) + "; Options.ID " + p.optionValue(j) + " keeps it"}
 			}
 		}
 	}
@@ -157,7 +155,7 @@ func (p *plan) explain(c *cursor, f *fault) *fault {
 	switch {
 	case c.err != nil:
 		return &fault{column: -1, problem: c.err.Error()}
-	case r.remark() && !p.words && !p.sheet && (misfit && !missingWords[string(firstCell(p.dialect, r))] && !p.startsWithLabel(r) || bytes.HasPrefix(r.text, []byte("# "))):
+	case r.remark() && !p.words && !p.sheet && (misfit && !missingWords[string(p.cellOf(r, 0))] && !p.startsWithLabel(r) || bytes.HasPrefix(r.text, []byte("# "))):
 		return nil
 	case f != ragged && !misfit:
 		return f
@@ -168,11 +166,11 @@ func (p *plan) explain(c *cursor, f *fault) *fault {
 	problem := fmt.Sprintf("the row %s has %s, but the table has %s", quote(bytes.TrimSpace(r.text)), plural(r.width, "cell"), plural(len(p.columns), "column"))
 	switch {
 	case r.width < len(p.columns):
-		problem += "; add the missing cells or, if it is a note below the table, use --skip-footer"
+		problem += "; add the missing cells or, if it is a note below the table, use Options.SkipFooter"
 	case p.sheet:
 		problem += "; move what stands beside the table"
 	default:
-		problem += "; put quotes around text or numbers that hold the separator, or set --delimiter"
+		problem += "; put quotes around text or numbers that hold the separator, or set Options.Delimiter"
 	}
 	return &fault{column: -1, problem: problem}
 }
@@ -181,11 +179,6 @@ func (p *plan) explain(c *cursor, f *fault) *fault {
 // whose label does, such as a colour.
 func (p *plan) startsWithLabel(r record) bool {
 	return p.columns[0].use != variable && r.width > 1 && !p.spaced()
-}
-
-func firstCell(d dialect, r record) []byte {
-	c := cursor{dialect: d, text: r.text}
-	return c.next().text
 }
 
 func (p *plan) badNumber(j int, text []byte, v verdict) *fault {
@@ -199,25 +192,25 @@ func (p *plan) badNumber(j int, text []byte, v verdict) *fault {
 		if bytes.IndexByte(text, ',') >= 0 {
 			mark = ","
 		}
-		f.problem = fmt.Sprintf("%s can be read two ways; use --decimal %[2]s if the mark starts the decimals, or --thousands %[2]s if it groups digits", quote(text), mark)
+		f.problem = fmt.Sprintf("%s can be read two ways; use Options.Decimal %[2]s if the mark starts the decimals, or Options.Thousands %[2]s if it groups digits", quote(text), mark)
 	case v == otherMark:
 		used := "point"
 		if !p.columns[j].style.point {
 			used = "comma"
 		}
-		f.problem = fmt.Sprintf("%s does not fit the decimal %s that the column is read with; correct the cell, or set --decimal", quote(text), used)
+		f.problem = fmt.Sprintf("%s does not fit the decimal %s that the column is read with; correct the cell, or set Options.Decimal", quote(text), used)
 	case p.triplets:
 		f.text = string(text)
-		f.problem = quote(text) + " is not a number; correct it, name it with --na if it means no value, or check the order of --triplets"
+		f.problem = quote(text) + " is not a number; correct it, name it with Options.NA if it means no value, or check the order of Options.Triplets"
 	case isDressed:
 		f.problem = p.dressedProblem(j, text)
 	default:
 		f.text = string(text)
-		f.problem = fmt.Sprintf("%s is not a number; correct it, name it with --na if it means no value, or use --id %[2]s or --exclude %[2]s", quote(text), p.flagValue(j))
+		f.problem = fmt.Sprintf("%s is not a number; correct it, name it with Options.NA if it means no value, or use Options.ID %[2]s or Options.Exclude %[2]s", quote(text), p.optionValue(j))
 	}
 	return f
 }
 
 func (p *plan) dressedProblem(j int, text []byte) string {
-	return fmt.Sprintf("%s is not a plain number; remove any unit, currency or brackets, or use --id %[2]s to keep the column as labels or --exclude %[2]s to leave it out", quote(text), p.flagValue(j))
+	return fmt.Sprintf("%s is not a plain number; remove any unit, currency or brackets, or use Options.ID %[2]s to keep the column as labels or Options.Exclude %[2]s to leave it out", quote(text), p.optionValue(j))
 }

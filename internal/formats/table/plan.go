@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -42,7 +43,7 @@ type plan struct {
 	names     []string // of the file's columns, or nil
 	variables []int    // the column of each variable
 	weight    int      // the column of the weights, or -1
-	triplets  bool     // the columns were chosen by --triplets
+	triplets  bool     // the columns were chosen by Options.Triplets
 	schema    matrix.Schema
 }
 
@@ -67,12 +68,12 @@ func (s *sample) namesOf(l layout) ([]string, error) {
 }
 
 // makePlan gives each column its use.
-func (s *sample) makePlan(ctx context.Context, l layout, names []string, roles []source.Role) (*plan, error) {
+func (s *sample) makePlan(ctx context.Context, l layout, names []string, roles []columns.Role) (*plan, error) {
 	p := &plan{notation: s.notation, dialect: s.dialect, columns: make([]column, s.width), need: s.need, names: names, weight: -1}
 	surveys := s.surveyRows(l.body)
 	var unsettled, empty, unused []int
 	for j := range s.need {
-		if surveys[j].empty() && roles[j] == source.Auto && (names == nil || names[j] != "") {
+		if surveys[j].empty() && roles[j] == columns.Auto && (names == nil || names[j] != "") {
 			unsettled = append(unsettled, j)
 		}
 	}
@@ -83,7 +84,7 @@ func (s *sample) makePlan(ctx context.Context, l layout, names []string, roles [
 	var file habits
 	for j := range p.columns {
 		c, v := &p.columns[j], &surveys[j]
-		index := j == first && names != nil && slices.Contains(indexNames, source.Fold(names[j])) && (j == 0 || names[j-1] == "")
+		index := j == first && names != nil && slices.Contains(indexNames, columns.Fold(names[j])) && (j == 0 || names[j-1] == "")
 		index = index || names != nil && strings.HasPrefix(names[j], "Unnamed: 0") // an index that pandas has saved twice
 		if err := s.assign(p, j, v, roles[j], index); err != nil {
 			return nil, err
@@ -91,7 +92,7 @@ func (s *sample) makePlan(ctx context.Context, l layout, names []string, roles [
 		if c.use == vacant && j < s.need {
 			empty = append(empty, j)
 		}
-		if roles[j] == source.Spare && c.use != label && len(s.opts.Columns) == 0 {
+		if roles[j] == columns.Spare && c.use != label && len(s.opts.Columns) == 0 {
 			unused = append(unused, j)
 		}
 		if c.use == variable || c.use == weight {
@@ -100,10 +101,10 @@ func (s *sample) makePlan(ctx context.Context, l layout, names []string, roles [
 		}
 	}
 	if len(empty) > 0 {
-		s.Notef("%s: left out %s with no values: %s", s.in.Name, plural(len(empty), "column"), p.list(empty))
+		s.Add(matrix.Decision.Remark("columns-left-out", "%s: left out %s with no values: %s", s.in.Name, plural(len(empty), "column"), p.list(empty)))
 	}
 	if len(unused) > 0 {
-		s.Notef("%s: left out %s that the model does not use: %s; --id keeps one as a label", s.in.Name, plural(len(unused), "column"), p.list(unused))
+		s.Add(matrix.Note.Remark("columns-unused", "%s: left out %s that the model does not use: %s; Options.ID keeps one as a label", s.in.Name, plural(len(unused), "column"), p.list(unused)))
 	}
 	s.setStyles(p, surveys, file)
 	if err := s.describe(p, l); err != nil {
@@ -112,21 +113,21 @@ func (s *sample) makePlan(ctx context.Context, l layout, names []string, roles [
 	return p, nil
 }
 
-func (s *sample) assign(p *plan, j int, v *survey, role source.Role, index bool) error {
+func (s *sample) assign(p *plan, j int, v *survey, role columns.Role, index bool) error {
 	c := &p.columns[j]
 	switch {
-	case role == source.Excluded:
-	case role == source.Weight:
+	case role == columns.Excluded:
+	case role == columns.Weight:
 		c.use, p.weight = weight, j
-	case role == source.Variable && (j < s.need || !v.empty()):
+	case role == columns.Variable && (j < s.need || !v.empty()):
 		c.use = variable
-	case role == source.Label || index:
+	case role == columns.Label || index:
 		c.use = label
-	case role == source.Spare:
+	case role == columns.Spare:
 		if !v.holdsNumbers() {
 			c.use, c.lenient = label, true
 		}
-	case v.empty() && p.names == nil && j < s.need && s.need == s.opts.WantedCols:
+	case v.empty() && p.names == nil && j < s.need && s.need == s.opts.Expect.Cols:
 		c.use = variable // the model needs it, so these are missing values
 	case v.empty():
 		c.use = vacant
@@ -138,8 +139,8 @@ func (s *sample) assign(p *plan, j int, v *survey, role source.Role, index bool)
 	default:
 		c.use, c.watched = label, v.numbers == 0 && len(v.words.distinct) <= 2
 		if int(v.numbers) > v.words.count/4 {
-			s.Warnf("%s: column %s has %s among %s such as %s, and is read as labels; --id %s confirms that, and --na names words that mean no value",
-				s.in.Name, p.name(j), plural(int(v.numbers), "number"), plural(v.words.count, "word"), quote(v.words.distinct[0]), p.flagValue(j))
+			s.Add(matrix.Warning.Remark("numbers-as-labels", "%s: column %s has %s among %s such as %s, and is read as labels; Options.ID %s confirms that, and Options.NA names words that mean no value",
+				s.in.Name, p.name(j), plural(int(v.numbers), "number"), plural(v.words.count, "word"), quote(v.words.distinct[0]), p.optionValue(j)))
 		}
 	}
 	return nil
@@ -151,7 +152,7 @@ func (s *sample) warnOfIdentifier(p *plan, j int, v *survey) {
 	if p.names != nil {
 		name = p.names[j]
 	}
-	folded := source.Fold(name)
+	folded := columns.Fold(name)
 	var why string
 	switch {
 	case v.fractions || s.words || v.words != nil:
@@ -167,8 +168,8 @@ func (s *sample) warnOfIdentifier(p *plan, j int, v *survey) {
 	default:
 		return
 	}
-	if len(s.Warnings()) < few {
-		s.Warnf("%s: column %s %s, but is read as a variable; --id %s makes it a label", s.in.Name, p.name(j), why, p.flagValue(j))
+	if warnings := slices.DeleteFunc(s.Remarks(), func(r matrix.Remark) bool { return r.Level != matrix.Warning }); len(warnings) < few {
+		s.Add(matrix.Warning.Remark("identifier-as-variable", "%s: column %s %s, but is read as a variable; Options.ID %s makes it a label", s.in.Name, p.name(j), why, p.optionValue(j)))
 	}
 }
 
@@ -202,16 +203,16 @@ func (s *sample) setStyles(p *plan, surveys []survey, file habits) {
 		}
 	}
 	if len(grouped) > 0 {
-		s.Notef("%s: read thousands separators in %s", s.in.Name, p.list(grouped))
+		s.Add(matrix.Note.Remark("thousands-separators", "%s: read thousands separators in %s", s.in.Name, p.list(grouped)))
 	}
 	if len(guessed) > 0 {
-		s.Warnf("%s: the point in %s is read as a decimal point, though three digits always follow it; use --thousands . if it groups digits, or --decimal . if not", s.in.Name, p.list(guessed))
+		s.Add(matrix.Warning.Remark("decimal-mark-guessed", "%s: the point in %s is read as a decimal point, though three digits always follow it; use Options.Thousands . if it groups digits, or Options.Decimal . if not", s.in.Name, p.list(guessed)))
 	}
 }
 
 // describe fills in the schema.
 func (s *sample) describe(p *plan, l layout) error {
-	seen := map[string]int{}
+	seen, id := map[string]int{}, columns.ID(s.opts, p.names, len(p.columns))
 	for j, c := range p.columns {
 		name := ""
 		if p.names != nil {
@@ -219,6 +220,9 @@ func (s *sample) describe(p *plan, l layout) error {
 		}
 		switch c.use {
 		case label:
+			if j == id {
+				p.schema.ID = len(p.schema.LabelNames)
+			}
 			p.schema.LabelNames = append(p.schema.LabelNames, name)
 		case variable:
 			p.variables = append(p.variables, j)
@@ -230,7 +234,7 @@ func (s *sample) describe(p *plan, l layout) error {
 			}
 			// Transposed, the names become labels, which may repeat.
 			if other, ok := seen[name]; ok && !s.opts.Transpose {
-				return s.errorAt(l.header.line, "columns %d and %d are both named %s; rename one, leave one out with --exclude %d, or drop the names with --skip %d --header no",
+				return s.errorAt(l.header.line, "columns %d and %d are both named %s; rename one, leave one out with Options.Exclude %d, or drop the names with Options.Skip %d Options.Header no",
 					other+1, j+1, quote(name), j+1, l.body[0].line-1)
 			}
 			seen[name] = j
@@ -245,9 +249,9 @@ func (s *sample) describe(p *plan, l layout) error {
 		return s.errorAt(row.line, "%w", err)
 	}
 	if s.sheet {
-		return s.in.Errorf("no column holds numbers; %s is %s; --sheet chooses another sheet", s.lineName(row.line), s.excerpt(row))
+		return s.in.Errorf("no column holds numbers; %s is %s; Options.Sheet chooses another sheet", s.lineName(row.line), s.excerpt(row))
 	}
-	return s.in.Errorf("no column holds numbers; %s is %s, read as %s (%s); if that is wrong, use --delimiter, --skip or --format",
+	return s.in.Errorf("no column holds numbers; %s is %s, read as %s (%s); if that is wrong, use Options.Delimiter, Options.Skip or Options.Format",
 		s.lineName(row.line), s.excerpt(row), plural(row.width, "cell"), s.description())
 }
 
@@ -258,8 +262,8 @@ func (p *plan) name(j int) string {
 	return strconv.Itoa(j + 1)
 }
 
-// flagValue returns a way to name a column that is safe to paste into a shell.
-func (p *plan) flagValue(j int) string {
+// optionValue returns a way to name a column that is safe to paste into a shell.
+func (p *plan) optionValue(j int) string {
 	if j < len(p.names) && p.names[j] != "" && len(p.names[j]) < 40 && p.names[j][0] > '9' &&
 		strings.Trim(p.names[j], "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.") == "" {
 		return p.names[j]

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/testkit"
 )
@@ -56,7 +58,7 @@ func TestPublicTables(t *testing.T) {
 		{"tables/wine/wine.csv", 178, 14, 0, 0, 160142.3},
 		{"formats/embeddings/test_glove.txt", 76, 50, 1, 0, 63.163757439},
 	} {
-		r := mustRead(t, public(t, c.name), options{})
+		r := mustRead(t, public(t, c.name), options.Read{})
 		var sum, size float64
 		missing := 0
 		for _, value := range slices.Concat(r.rows...) {
@@ -75,7 +77,7 @@ func TestPublicTables(t *testing.T) {
 }
 
 func TestAirQualityMissingMark(t *testing.T) {
-	r := mustRead(t, public(t, "tables/air_quality/AirQualityUCI.csv"), options{NA: []string{"-200"}})
+	r := mustRead(t, public(t, "tables/air_quality/AirQualityUCI.csv"), options.Read{NA: []string{"-200"}})
 	complete := slices.DeleteFunc(r.rows, func(row []float64) bool { return slices.ContainsFunc(row, math.IsNaN) })
 	if len(complete) != 827 {
 		t.Errorf("%d complete rows, want 827", len(complete))
@@ -86,7 +88,7 @@ func TestProseIsRefused(t *testing.T) {
 	for _, name := range []string{
 		"penguins/LICENSE.md", "tennessee_eastman/LICENSE", "tennessee_eastman/readme.txt", "wine/LICENSE-BSD3.txt", "xlsx/LICENSE-readxl.md",
 	} {
-		if r, err := read(public(t, "tables/"+name), options{}); err == nil {
+		if r, err := read(public(t, "tables/"+name), options.Read{}); err == nil {
 			t.Errorf("%s was read as %s", name, r)
 		}
 	}
@@ -104,7 +106,7 @@ func TestCSVSpectrum(t *testing.T) {
 		"utf8":                `line 3, column "c": "ʤ"`,
 	} {
 		text := public(t, "formats/csv-spectrum/csvs/"+name+".csv")
-		if r, err := read(text, options{}); strings.HasPrefix(want, "line") {
+		if r, err := read(text, options.Read{}); strings.HasPrefix(want, "line") {
 			wantError(t, name, err, want)
 		} else if err != nil || r.String() != want {
 			t.Errorf("%s: got %v, %v", name, r, err)
@@ -133,10 +135,14 @@ func TestMovieLens(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, _, values := r.(*Triplets).Entries(); len(values) != 100836 || r.Schema().Rows != 610 || r.Schema().Cols != 9724 {
-		t.Errorf("got %d ratings in %d × %d", len(values), r.Schema().Rows, r.Schema().Cols)
+	all, err := r.Next(t.Context())
+	if err != nil {
+		t.Fatal(err)
 	}
-	titles, err := ReadTitles(t.Context(), source.Bytes("f", []byte(public(t, "ratings/ml-latest-small/movies.csv"))), options{})
+	if ratings := dataset.Stored(all.Values); ratings != 100836 || r.Schema().Rows != 610 || r.Schema().Cols != 9724 {
+		t.Errorf("got %d ratings in %d × %d", ratings, r.Schema().Rows, r.Schema().Cols)
+	}
+	titles, err := ReadTitles(t.Context(), source.Bytes("f", []byte(public(t, "ratings/ml-latest-small/movies.csv"))), options.Read{})
 	if err != nil || titles["11"] != "American President, The (1995)" {
 		t.Errorf("got %q, %v", titles["11"], err)
 	}

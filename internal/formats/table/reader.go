@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/matrix"
@@ -15,24 +17,18 @@ import (
 
 // Open reads a table in text, whatever separates its cells. It also recognises
 // word vectors, and reads triplets if the options name their columns.
-func Open(ctx context.Context, in source.Input, opts source.Options) (source.Reader, error) {
+func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
 	return open(ctx, in, opts, dialect{})
-}
-
-// Annotated is a reader that takes further notes.
-type Annotated interface {
-	source.Reader
-	Notef(format string, args ...any)
 }
 
 // OpenSheet reads a spreadsheet that has been written out as CSV, one record
 // for each of its rows.
-func OpenSheet(ctx context.Context, in source.Input, opts source.Options) (Annotated, error) {
+func OpenSheet(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
 	opts.Encoding = ""
 	return open(ctx, in, opts, dialect{sep: ",", quotes: true, sheet: true})
 }
 
-func open(ctx context.Context, in source.Input, opts source.Options, d dialect) (Annotated, error) {
+func open(ctx context.Context, in source.Input, opts options.Read, d dialect) (source.Reader, error) {
 	s, err := readSample(ctx, in, opts, d)
 	if err != nil {
 		return nil, err
@@ -56,12 +52,12 @@ func open(ctx context.Context, in source.Input, opts source.Options, d dialect) 
 	if err != nil {
 		return nil, err
 	}
-	roles, err := opts.Roles(names, s.width)
+	roles, err := columns.Roles(opts, names, s.width)
 	if err != nil {
 		return nil, in.Errorf("%w", err)
 	}
-	if s.words && roles[0] != source.Excluded {
-		roles[0] = source.Label
+	if s.words && roles[0] != columns.Excluded {
+		roles[0] = columns.Label
 	}
 	p, err := s.makePlan(ctx, l, names, roles)
 	if err != nil {
@@ -132,7 +128,7 @@ func (r *reader) next(ctx context.Context) (*batch, error) {
 	}
 	if f := b.surprise; f != nil && !r.surprised {
 		r.surprised = true
-		r.Warnf("%s: %s", r.place(r.plan, r.line+f.line, f.column), f.problem)
+		r.Add(matrix.Warning.Remark("unexpected-cell", "%s: %s", r.place(r.plan, r.line+f.line, f.column), f.problem))
 	}
 	for _, line := range b.rowLines {
 		r.lines.Add(r.line + line)
@@ -152,15 +148,15 @@ func (r *reader) report(f *fault) error {
 	case r.plan.names != nil && f.text == r.plan.names[f.column]:
 		hint = "the header is repeated here; remove it, or give the parts as separate files"
 	case line == r.startLine && r.headerLine == 0:
-		hint = "if this row holds the names of the columns, use --header yes"
+		hint = "if this row holds the names of the columns, use Options.Header yes"
 	case isSummaryWord(f.text):
-		hint = "if this is a row of totals at the end, leave it out with --skip-footer 1"
+		hint = "if this is a row of totals at the end, leave it out with Options.SkipFooter 1"
 	case line == r.startLine:
-		hint = fmt.Sprintf("if this row holds units or more of the header, use --skip-after-header %d", r.opts.SkipAfterHeader+1)
+		hint = fmt.Sprintf("if this row holds units or more of the header, use Options.SkipAfterHeader %d", r.opts.SkipAfterHeader+1)
 	case r.headerLine == 0 && line < r.startLine+sampleLines:
-		hint = fmt.Sprintf("if this row is the header, use --skip %d", line-1)
+		hint = fmt.Sprintf("if this row is the header, use Options.Skip %d", line-1)
 	case f.nearEnd:
-		hint = "notes below the table are left out with --skip-footer"
+		hint = "notes below the table are left out with Options.SkipFooter"
 	}
 	if hint != "" {
 		hint = "; " + hint
@@ -172,7 +168,7 @@ func (r *reader) report(f *fault) error {
 func (r *reader) finish() error {
 	rows := r.lines.Rows()
 	if r.promise > 0 && rows != r.promise && r.opts.SkipFooter == 0 {
-		return r.in.Errorf("the first line promises %s, but there are %d; if the file was cut on purpose, use --skip 1", plural(r.promise, "word"), rows)
+		return r.in.Errorf("the first line promises %s, but there are %d; if the file was cut on purpose, use Options.Skip 1", plural(r.promise, "word"), rows)
 	}
 	if err := r.checkTotals(); err != nil {
 		return err
@@ -190,7 +186,7 @@ func (r *reader) finish() error {
 	if r.plan.weight >= 0 {
 		what += ", weighted by " + r.plan.list([]int{r.plan.weight})
 	}
-	r.Notef("%s: read %s (%s)", r.in.Name, what, r.manner())
+	r.Add(matrix.Note.Remark("read-as", "%s: read %s (%s)", r.in.Name, what, r.manner()))
 	return io.EOF
 }
 

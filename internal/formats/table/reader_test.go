@@ -10,11 +10,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/matrix"
 )
-
-type options = source.Options
 
 // result is a table read whole.
 type result struct {
@@ -23,9 +22,10 @@ type result struct {
 	labels  [][]string // by row
 	weights []float64
 	blocks  []int
+	stored  int // sparse entries
 }
 
-func readInput(in source.Input, opts options) (*result, error) {
+func readInput(in source.Input, opts options.Read) (*result, error) {
 	reader, err := Open(context.Background(), in, opts)
 	if err != nil {
 		return nil, err
@@ -46,6 +46,9 @@ func readInput(in source.Input, opts options) (*result, error) {
 
 func (r *result) add(block matrix.Block) {
 	r.blocks = append(r.blocks, block.Len())
+	if sparse, ok := block.Values.(*matrix.CSR[float64]); ok {
+		r.stored += sparse.Stored()
+	}
 	r.weights = append(r.weights, block.Weights...)
 	for i := range block.Len() {
 		row := make([]float64, r.Schema().Cols)
@@ -58,11 +61,11 @@ func (r *result) add(block matrix.Block) {
 	}
 }
 
-func read(text string, opts options) (*result, error) {
+func read(text string, opts options.Read) (*result, error) {
 	return readInput(source.Bytes("f", []byte(text)), opts)
 }
 
-func mustRead(t *testing.T, text string, opts options) *result {
+func mustRead(t *testing.T, text string, opts options.Read) *result {
 	t.Helper()
 	r, err := read(text, opts)
 	if err != nil {
@@ -94,7 +97,17 @@ func (r *result) String() string {
 	return strings.Join(lines, " ")
 }
 
-func (r *result) warnings() string { return strings.Join(r.Warnings(), "\n") }
+func (r *result) warnings() string { return strings.Join(r.texts(true), "\n") }
+
+// texts returns the warnings, or else the other remarks.
+func (r *result) texts(warnings bool) (texts []string) {
+	for _, remark := range r.Remarks() {
+		if warnings == (remark.Level == matrix.Warning) {
+			texts = append(texts, remark.Text)
+		}
+	}
+	return texts
+}
 
 func TestFormsOfOneTable(t *testing.T) {
 	for name, text := range map[string]string{
@@ -131,7 +144,7 @@ func TestFormsOfOneTable(t *testing.T) {
 		"three decimals":      "id;x;y\na;1,5;-2\nb;3;4.000E+03\n",
 		"exponents":           "id,x,y\na,15e−1,−2\nb,+3.\u00a0,0.4D+04\n",
 	} {
-		r, err := read(text, options{})
+		r, err := read(text, options.Read{})
 		if err != nil || r.String() != "[id]x y: [a]1.5 -2; [b]3 4000;" || len(r.rows) != 2 || r.warnings() != "" {
 			t.Errorf("%s: got %v, %v", name, r, err)
 		}
@@ -142,10 +155,10 @@ func TestFormsOfOneTable(t *testing.T) {
 const fractions = "0.5,0.1,0.3\n0.2,0.9,0.4\n0.7,0.3,0.6\n0.4,0.8,0.1\n0.3,0.2,0.9\n0.6,0.7,0.5\n"
 
 func TestReadings(t *testing.T) {
-	yes, no := options{Header: source.HeaderYes}, options{Header: source.HeaderNo}
+	yes, no := options.Read{Header: options.HeaderYes}, options.Read{Header: options.HeaderNo}
 	for _, c := range []struct {
 		text          string
-		opts          options
+		opts          options.Read
 		want, warning string
 	}{
 		{text: "1,2,3\n4,5,6\n7,8,9\n", want: "1 2 3; 4 5 6;"},
@@ -158,22 +171,22 @@ func TestReadings(t *testing.T) {
 		{text: "1::20::3.5\n4::50::6\n", want: "1 20 3.5; 4 50 6;"},
 		{text: "Body mass\n1.5\n\"\"\n2\n", want: "Body mass: 1.5; NaN;"},
 		{text: "3\n1\n2\n", want: "3; 1;"},
-		{text: "x\n1,5\n2,5\n", opts: options{Decimal: ","}, want: "x: 1.5; 2.5;"},
+		{text: "x\n1,5\n2,5\n", opts: options.Read{Decimal: ","}, want: "x: 1.5; 2.5;"},
 		{text: "Title\n1.5,2\n2.5,3\n", want: "1.5 2; 2.5 3;"},
 		{text: "x,y\nNA,1\n#DIV/0!,\n2,-inf\n", want: "x y: NaN 1; NaN NaN;"},
 		{text: ",2\n1,3\n1,4\n", want: "NaN 2; 1 3;"},
 		{text: "x,y\nInf,1e999\n1,2\n", want: "x y: +Inf +Inf; 1 2;"},
-		{text: "x;y\n-200,0;?\n1,5;-200\n2;3\n", opts: options{NA: []string{"-200", "?"}}, want: "x y: NaN NaN; 1.5 NaN;"},
+		{text: "x;y\n-200,0;?\n1,5;-200\n2;3\n", opts: options.Read{NA: []string{"-200", "?"}}, want: "x y: NaN NaN; 1.5 NaN;"},
 		{text: "c,x\n#ff0000,1\n#00ff00,2\n", want: "[c]x: [#ff0000]1; [#00ff00]2;"},
 		{text: "n,x\n5'11\" tall,1\n\"Big\" Jim,2\n", want: "[n]x: [5'11\" tall]1; [\"Big\" Jim]2;"},
 		{text: "d,t,w,x\n2020-01-02,18.00.00,1st,1\n10/03/2004,10:30,2nd,2\n", want: "[d][t][w]x: [2020-01-02][18.00.00][1st]1; [10/03/2004][10:30][2nd]2;"},
 		{text: "user,a,b,c,d\nann,,,,5\nbob,1,2,3,4\n", want: "[user]a b c d: [ann]NaN NaN NaN 5; [bob]1 2 3 4;"},
-		{text: "x\n1,23,456\n1,234\n", opts: options{Delimiter: "tab"}, want: "x: 123456; 1234;"},
-		{text: "x;y\n1,234;2\n", opts: options{Decimal: ","}, want: "x y: 1.234 2;"},
-		{text: "x;y\n1,234;2\n", opts: options{Thousands: ","}, want: "x y: 1234 2;"},
-		{text: "x;y\n1.234;2\n", opts: options{Thousands: "."}, want: "x y: 1234 2;"},
+		{text: "x\n1,23,456\n1,234\n", opts: options.Read{Delimiter: "tab"}, want: "x: 123456; 1234;"},
+		{text: "x;y\n1,234;2\n", opts: options.Read{Decimal: ","}, want: "x y: 1.234 2;"},
+		{text: "x;y\n1,234;2\n", opts: options.Read{Thousands: ","}, want: "x y: 1234 2;"},
+		{text: "x;y\n1.234;2\n", opts: options.Read{Thousands: "."}, want: "x y: 1234 2;"},
 		{text: "x;y\n1,234;2,5\n", want: "x y: 1.234 2.5;"},
-		{text: "x;y\n1.234;2\n", want: "x y: 1.234 2;", warning: "--thousands ."},
+		{text: "x;y\n1.234;2\n", want: "x y: 1.234 2;", warning: "Options.Thousands ."},
 
 		// R and pandas.
 		{text: "\"x\" \"y\"\n\"1\" 1.5 2\n\"2\" 3 4\n", want: "[]x y: [1]1.5 2; [2]3 4;"},
@@ -191,43 +204,43 @@ func TestReadings(t *testing.T) {
 		{text: "a,2001,2005\nb,1999,2003\nc,2010,2008\n", want: "[a]2001 2005; [b]1999 2003;"},
 		{text: "gene,1043,877\nx,1.5,2\ny,3,4\n", want: "[gene]1043 877: [x]1.5 2; [y]3 4;"},
 		{text: "\"7\",\"3\"\n1,2\n3,4\n", want: "7 3: 1 2; 3 4;"},
-		{text: "0,1,2\n" + fractions, want: "0 1 2: 0.5 0.1 0.3; 0.2 0.9 0.4;", warning: "--header no"},
-		{text: "400.5,401.0,401.5\n" + fractions, want: "400.5 401.0 401.5: 0.5 0.1 0.3; 0.2 0.9 0.4;", warning: "--header no"},
+		{text: "0,1,2\n" + fractions, want: "0 1 2: 0.5 0.1 0.3; 0.2 0.9 0.4;", warning: "Options.Header no"},
+		{text: "400.5,401.0,401.5\n" + fractions, want: "400.5 401.0 401.5: 0.5 0.1 0.3; 0.2 0.9 0.4;", warning: "Options.Header no"},
 		{text: "400,410,fat\n" + fractions, want: "400 410 fat: 0.5 0.1 0.3; 0.2 0.9 0.4;"},
-		{text: "900,100,400\n" + fractions, want: "900 100 400; 0.5 0.1 0.3;", warning: "--header yes"},
+		{text: "900,100,400\n" + fractions, want: "900 100 400; 0.5 0.1 0.3;", warning: "Options.Header yes"},
 		{text: "0,1,2,3,4\n1,0,1,2,3\n2,1,0,1,2\n3,2,1,0,1\n4,3,2,1,0\n", want: "0 1 2 3 4; 1 0 1 2 3;", warning: "counts up by one"},
 		{text: "time 0.5 0.25\nflies 0.1 0.7\n", want: "[time]0.5 0.25; [flies]0.1 0.7;"},
 		{text: "0,0,0\n" + fractions, want: "0 0 0; 0.5 0.1 0.3;"},
 		{text: "0,1,2\n" + fractions, opts: no, want: "0 1 2; 0.5 0.1 0.3;"},
 		{text: "country,1990,1991,1992\na,1,2,3\nb,4,5,6\n", want: "[country]1990 1991 1992: [a]1 2 3; [b]4 5 6;"},
 		{text: "land,1990,1991,1992\na,1,2,3\nb,4,5,6\n", want: "[land]1990 1991 1992: [a]1 2 3; [b]4 5 6;"},
-		{text: "u,1,2,3\na,5,3,1\nb,4,4,2\n", want: "[u]1 2 3; [a]5 3 1;", warning: "--header yes"},
-		{text: "u,1,2,3\na,2,,\nb,3,4,\n", want: "[u]1 2 3; [a]2 NaN NaN;", warning: "--header yes"},
-		{text: "u,10,20,30\na,11,21,31\nb,12,22,32\n", want: "[u]10 20 30; [a]11 21 31;", warning: "--header yes"},
-		{text: "u,0.1,0.2,0.3\na,50,30,11\nb,41,22,25\n", want: "[u]0.1 0.2 0.3; [a]50 30 11;", warning: "--header yes"},
-		{text: "u,1,2\na,5,3\nb,4,4\n", want: "[u]1 2; [a]5 3;", warning: "--header yes"},
-		{text: "u,318,296,593\na,5,3,1\nb,4,4,2\n", want: "[u]318 296 593; [a]5 3 1;", warning: "--header yes"},
-		{text: "gene,0,0,24,24\na,5,3,1,9\nb,4,4,2,30\n", want: "[gene]0 0 24 24; [a]5 3 1 9;", warning: "--header yes"},
-		{text: "0,1,2\n5,3,1\n4,4,2\n", want: "0 1 2; 5 3 1;", warning: "--header yes"},
+		{text: "u,1,2,3\na,5,3,1\nb,4,4,2\n", want: "[u]1 2 3; [a]5 3 1;", warning: "Options.Header yes"},
+		{text: "u,1,2,3\na,2,,\nb,3,4,\n", want: "[u]1 2 3; [a]2 NaN NaN;", warning: "Options.Header yes"},
+		{text: "u,10,20,30\na,11,21,31\nb,12,22,32\n", want: "[u]10 20 30; [a]11 21 31;", warning: "Options.Header yes"},
+		{text: "u,0.1,0.2,0.3\na,50,30,11\nb,41,22,25\n", want: "[u]0.1 0.2 0.3; [a]50 30 11;", warning: "Options.Header yes"},
+		{text: "u,1,2\na,5,3\nb,4,4\n", want: "[u]1 2; [a]5 3;", warning: "Options.Header yes"},
+		{text: "u,318,296,593\na,5,3,1\nb,4,4,2\n", want: "[u]318 296 593; [a]5 3 1;", warning: "Options.Header yes"},
+		{text: "gene,0,0,24,24\na,5,3,1,9\nb,4,4,2,30\n", want: "[gene]0 0 24 24; [a]5 3 1 9;", warning: "Options.Header yes"},
+		{text: "0,1,2\n5,3,1\n4,4,2\n", want: "0 1 2; 5 3 1;", warning: "Options.Header yes"},
 		{text: "u,1,2,3\na,5,3,1\nb,4,4,2\n", opts: no, want: "[u]1 2 3; [a]5 3 1;"},
 		{text: "Title\n7,3,5\n1,2,0\n", opts: yes, want: "7 3 5: 1 2 0;"},
 
-		// Flags.
-		{text: "x,y\nkg,m\n1,2\n", opts: options{SkipAfterHeader: 1}, want: "x y: 1 2;"},
-		{text: "\"odd\nx,y\nkg,m\n1,2\n", opts: options{Skip: 2}, want: "kg m: 1 2;"},
-		{text: "x,y\n1,2\nTotal,2\n\nSource: us\n\n", opts: options{SkipFooter: 2}, want: "x y: 1 2;"},
-		{text: "n,x,y,z\n007,1,2 kg,3\n", opts: options{ID: []string{"n"}, Exclude: []string{"y"}}, want: "[n]x z: [007]1 3;"},
-		{text: "n,x,y,z\na,1,2,3\n", opts: options{Columns: []string{"z"}}, want: "[n]z: [a]3;"},
-		{text: "q,x,q,m\n1,1,$2,\xff\noops,2,$3,b\n", opts: options{Wanted: []string{"X"}}, want: "[q][m]x: [$2][\ufffd]1; [$3][b]2;"},
-		{text: "x,x\n1,2\n", opts: options{Transpose: true}, want: "x x: 1 2;"},
-		{text: "n,x\n\xe9,1\n", opts: options{Encoding: "latin1"}, want: "[n]x: [é]1;"},
+		// Options.
+		{text: "x,y\nkg,m\n1,2\n", opts: options.Read{SkipAfterHeader: 1}, want: "x y: 1 2;"},
+		{text: "\"odd\nx,y\nkg,m\n1,2\n", opts: options.Read{Skip: 2}, want: "kg m: 1 2;"},
+		{text: "x,y\n1,2\nTotal,2\n\nSource: us\n\n", opts: options.Read{SkipFooter: 2}, want: "x y: 1 2;"},
+		{text: "n,x,y,z\n007,1,2 kg,3\n", opts: options.Read{ID: []string{"n"}, Exclude: []string{"y"}}, want: "[n]x z: [007]1 3;"},
+		{text: "n,x,y,z\na,1,2,3\n", opts: options.Read{Columns: []string{"z"}}, want: "[n]z: [a]3;"},
+		{text: "q,x,q,m\n1,1,$2,\xff\noops,2,$3,b\n", opts: options.Read{Expect: matrix.Contract{Names: []string{"X"}}}, want: "[q][m]x: [$2][\ufffd]1; [$3][b]2;"},
+		{text: "x,x\n1,2\n", opts: options.Read{Transpose: true}, want: "x x: 1 2;"},
+		{text: "n,x\n\xe9,1\n", opts: options.Read{Encoding: "latin1"}, want: "[n]x: [é]1;"},
 
 		// Warnings.
-		{text: "n,x\n1,5\n2,3\n3,8\n4,1\n5,2\n", want: "n x: 1 5; 2 3;", warning: "--id n"},
-		{text: "date,x\n45296,5\n45300,3\n", want: "date x: 45296 5; 45300 3;", warning: "--id date"},
-		{text: "zip,x\n08123,5\n10001,3\n", want: "zip x: 8123 5; 10001 3;", warning: "--id zip"},
+		{text: "n,x\n1,5\n2,3\n3,8\n4,1\n5,2\n", want: "n x: 1 5; 2 3;", warning: "Options.ID n"},
+		{text: "date,x\n45296,5\n45300,3\n", want: "date x: 45296 5; 45300 3;", warning: "Options.ID date"},
+		{text: "zip,x\n08123,5\n10001,3\n", want: "zip x: 8123 5; 10001 3;", warning: "Options.ID zip"},
 		{text: "n,x\nTotal,5\nShell,3\n", want: "[n]x: [Total]5; [Shell]3;", warning: "line 2: the row \"Total\""},
-		{text: "1,9\n4,2\n2,7\n8,1\n15,19\n", want: "1 9; 4 2;", warning: "--skip-footer 1"},
+		{text: "1,9\n4,2\n2,7\n8,1\n15,19\n", want: "1 9; 4 2;", warning: "Options.SkipFooter 1"},
 		{text: "c,x\nu,1\nv,5\nw,2\n1,4\n", want: "[c]x: [u]1; [v]5;", warning: "1 number among 3 words"},
 		{text: "% two runs\n1 2 3\n4 5 7\n", want: "1 2 3; 4 5 7;", warning: "line 1 does not have a name for each"},
 		{text: "Long jump Shot put\n1.5 2\n3 4\n", want: "1.5 2; 3 4;", warning: "line 1 does not have a name for each"},
@@ -264,26 +277,26 @@ func TestRefusals(t *testing.T) {
 		"x,y\n1,2\n3,4,5\n6,7\n":             "line 3: …has 3 cells",
 		"1,2\n3,4,5\n6,7,8\n":                "line 1: …has 2 cells",
 		"a,1,2\nb,3,4,5\nc,6,7,8\n":          "line 1: …has 3 cells",
-		"x,y,z\n1,2\n3,4\n":                  "line 1: …3 names…--skip 1",
+		"x,y,z\n1,2\n3,4\n":                  "line 1: …3 names…Options.Skip 1",
 		"x,y\n1,5,2,5\n3,5,4,5\n":            "2 names…decimal comma",
-		"x\n1,5\n2,5\n":                      "two cells or one number…--decimal",
-		"x,y\n1,2\n3,oops\n5,6\n":            `f, line 3, column "y": "oops" is not a number…--na…--id y`,
-		"oops,2,3\n4,1,6\n7,8,2\n":           `line 1, column 1: "oops"…--header yes`,
-		"n,x\na,oops\nb,1\nc,2\n":            `line 2: "a,oops"…--na`,
-		"x,y\n?,1\n?,2\n?,3\n4,5\n6,7\n":     `line 2, column "x": "?"…--na`,
-		"u,1,2,total\na,5,3,8\nb,1,2,3\n":    `line 1…"total"…--header yes`,
-		"x,y\nkg,m\n1,2\n":                   "line 2: …--skip-after-header 1…--skip 1",
-		"x,y,z\nkg,,\n1,2,3\n4,5,6\n":        `line 2, column "x"…--skip-after-header 1`,
+		"x\n1,5\n2,5\n":                      "two cells or one number…Options.Decimal",
+		"x,y\n1,2\n3,oops\n5,6\n":            `f, line 3, column "y": "oops" is not a number…Options.NA…Options.ID y`,
+		"oops,2,3\n4,1,6\n7,8,2\n":           `line 1, column 1: "oops"…Options.Header yes`,
+		"n,x\na,oops\nb,1\nc,2\n":            `line 2: "a,oops"…Options.NA`,
+		"x,y\n?,1\n?,2\n?,3\n4,5\n6,7\n":     `line 2, column "x": "?"…Options.NA`,
+		"u,1,2,total\na,5,3,8\nb,1,2,3\n":    `line 1…"total"…Options.Header yes`,
+		"x,y\nkg,m\n1,2\n":                   "line 2: …Options.SkipAfterHeader 1…Options.Skip 1",
+		"x,y,z\nkg,,\n1,2,3\n4,5,6\n":        `line 2, column "x"…Options.SkipAfterHeader 1`,
 		"x,y\n1,2\n3,4\nx,y\n5,6\n":          "line 4…the header is repeated",
-		"x,y,x\n1,2,3\n":                     `columns 1 and 3 are both named "x"…--exclude 3`,
-		"x;y\n1,234;1\n987;2\n":              `line 2, column "x": "1,234" can be read two ways…--decimal ,…--thousands ,`,
+		"x,y,x\n1,2,3\n":                     `columns 1 and 3 are both named "x"…Options.Exclude 3`,
+		"x;y\n1,234;1\n987;2\n":              `line 2, column "x": "1,234" can be read two ways…Options.Decimal ,…Options.Thousands ,`,
 		"x,y\n\"1,234\",1\n987,2\n":          "can be read two ways",
 		"x\ty\n1.5\t1\n1,234\t2\n":           `line 3…can be read two ways`,
 		"x;y\n1,360;2,6\n955;2\n":            `"1,360" can be read two ways`,
 		"x;y\n1.234;1\n987;2\n":              `"1.234" can be read two ways`,
 		"x;y\n1.234;1,5\n2.345;2\n":          `"1.234" can be read two ways`,
 		"x;y\n1,5;1\n2,5;2\n3.5;3\n":         `line 4…"3.5" does not fit the decimal comma`,
-		"x,y\n1,12 kg\n2,13 kg\n":            `line 2, column "y": "12 kg" is not a plain number…--id y`,
+		"x,y\n1,12 kg\n2,13 kg\n":            `line 2, column "y": "12 kg" is not a plain number…Options.ID y`,
 		"x,y\n1,$5\n2,\"$1,200.50\"\n":       `"$5" is not a plain number`,
 		"x;y\n1;5,5 €\n2;6 €\n":              "not a plain number",
 		"x,y\n1,5%\n2,6%\n":                  "not a plain number",
@@ -292,29 +305,28 @@ func TestRefusals(t *testing.T) {
 		"x,y\n1,5 m2\n2,6 m2\n":              "not a plain number",
 		"x,y\n1,<0.1\n2,0.5\n3,0.7\n":        "not a plain number",
 		"x,y\n1,１２\n2,１３\n":                  "not a plain number",
-		"n,x\na,1\nb,2\nc,4\nTotal,7\n":      "line 5: …totals…--skip-footer 1",
-		"n,x,y\na,1,1\nb,2,1\nc,4,2\n,7,4\n": "line 5: …--skip-footer 1",
-		"x,y\n1,2\n3,4\nTotal,6\n":           "line 4…--skip-footer 1",
-		"400,410,490\n" + fractions:          "line 1: …--header yes or --header no",
+		"n,x\na,1\nb,2\nc,4\nTotal,7\n":      "line 5: …totals…Options.SkipFooter 1",
+		"n,x,y\na,1,1\nb,2,1\nc,4,2\n,7,4\n": "line 5: …Options.SkipFooter 1",
+		"x,y\n1,2\n3,4\nTotal,6\n":           "line 4…Options.SkipFooter 1",
+		"400,410,490\n" + fractions:          "line 1: …Options.Header yes or Options.Header no",
 		"n,x\n\"a,1\nb,2\n":                  "line 2: a quote",
 		"n,x\n\"a,1\nb,2\n\"c,3\n":           "line 2: a quote",
-		"n,x\n\"a\nb\",1\ncaf\xe9,2\n":       `line 4, column "n": …--encoding`,
-		"\xb5m,x\n1,2\n":                     "line 1: …--encoding",
-		"x\x00,\x00y\x00\n\x001\x00":         "--encoding",
+		"n,x\n\"a\nb\",1\ncaf\xe9,2\n":       `line 4, column "n": …Options.Encoding`,
+		"\xb5m,x\n1,2\n":                     "line 1: …Options.Encoding",
+		"x\x00,\x00y\x00\n\x001\x00":         "Options.Encoding",
 		"x,y\n1,2\n3,\x1b[31m\n":             `"\x1b[31m"`,
 	} {
-		_, err := read(text, options{})
+		_, err := read(text, options.Read{})
 		wantError(t, text, err, want)
 	}
-	for want, opts := range map[string]options{
-		"--delimiter":            {Delimiter: "7"},
-		"--decimal is":           {Decimal: ";"},
-		"cannot both be":         {Decimal: ",", Thousands: ","},
-		"--skip 9 leaves":        {Skip: 9},
-		"--skip-footer 3 leaves": {SkipFooter: 3},
-		"cannot be negative":     {Skip: -1},
-		`f: --id: …"z"`:          {ID: []string{"z"}},
-		`"x" is not a number`:    {Header: source.HeaderNo},
+	for want, opts := range map[string]options.Read{
+		"Options.Delimiter":           {Delimiter: "7"},
+		"Options.Decimal: it is":      {Decimal: ";"},
+		"cannot both be":              {Decimal: ",", Thousands: ","},
+		"Options.Skip 9 leaves":       {Skip: 9},
+		"Options.SkipFooter 3 leaves": {SkipFooter: 3},
+		`f: Options.ID: …"z"`:         {ID: []string{"z"}},
+		`"x" is not a number`:         {Header: options.HeaderNo},
 	} {
 		_, err := read("x,y\n1,2\n3,4\n", opts)
 		wantError(t, want, err, want)
@@ -322,13 +334,13 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestNotesAndPlaces(t *testing.T) {
-	r := mustRead(t, "Survey\n\nn;w;x;y\n\"a\nb\";2;1,5;2\n\nc;3;3;4\n", options{Weights: "w"})
+	r := mustRead(t, "Survey\n\nn;w;x;y\n\"a\nb\";2;1,5;2\n\nc;3;3;4\n", options.Read{Weights: "w"})
 	want := []string{
 		`f: skipped 1 row above the table, starting with "Survey"`,
 		`f: read 2 rows of 2 variables, labelled by "n", weighted by "w" (semicolon-separated, decimal commas, header on line 3, 1 blank row skipped)`,
 	}
-	if !slices.Equal(r.Notes(), want) || !slices.Equal(r.weights, []float64{2, 3}) {
-		t.Errorf("got the notes %q and the weights %v", r.Notes(), r.weights)
+	if !slices.Equal(r.texts(false), want) || !slices.Equal(r.weights, []float64{2, 3}) {
+		t.Errorf("got the notes %q and the weights %v", r.texts(false), r.weights)
 	}
 	if got := r.Locate(1, 1) + "; " + r.Locate(0, -1); got != `f, line 7, column "y"; f, line 4` {
 		t.Errorf("got %s", got)
@@ -351,23 +363,23 @@ func TestLateSurprises(t *testing.T) {
 		"a,1,2,3\n":        `, column "z": the column is empty at the start`,
 		"\"a,1,2,\n":       ": a quote",
 	} {
-		_, err := readInput(piped(text+tail), options{})
+		_, err := readInput(piped(text+tail), options.Read{})
 		wantError(t, tail, err, fmt.Sprintf("f, line %d%s", rows+2, want))
 	}
-	if r := mustRead(t, text+"a,1,2,3\n", options{}); !slices.Equal(r.rows[rows], []float64{1, 2, 3}) {
+	if r := mustRead(t, text+"a,1,2,3\n", options.Read{}); !slices.Equal(r.rows[rows], []float64{1, 2, 3}) {
 		t.Errorf("a column that starts late in a file gave %v", r.rows[rows])
 	}
-	wantError(t, "a number among labels", errors.New(mustRead(t, text+"7,1,2,\n", options{}).warnings()), `column "n"…has the number "7"`)
-	_, err := read("n,x,y,z\n\""+body, options{})
+	wantError(t, "a number among labels", errors.New(mustRead(t, text+"7,1,2,\n", options.Read{}).warnings()), `column "n"…has the number "7"`)
+	_, err := read("n,x,y,z\n\""+body, options.Read{})
 	wantError(t, "an early quote", err, "f, line 2: a quote")
-	if r := mustRead(t, text+"end\nof it", options{SkipFooter: 2}); len(r.rows) != rows {
-		t.Errorf("--skip-footer left %d rows of %d", len(r.rows), rows)
+	if r := mustRead(t, text+"end\nof it", options.Read{SkipFooter: 2}); len(r.rows) != rows {
+		t.Errorf("Options.SkipFooter left %d rows of %d", len(r.rows), rows)
 	}
 }
 
 func TestThreadsChangeNothing(t *testing.T) {
 	body, rows := long("\"a\r\n,\"\"b\",1.500000000000000,2\r\n5\" c,3,4000000000000000\r\n")
-	one, seven := mustRead(t, body, options{Threads: 1}), mustRead(t, body, options{Threads: 7})
+	one, seven := mustRead(t, body, options.Read{Threads: 1}), mustRead(t, body, options.Read{Threads: 7})
 	if len(one.rows) != 2*rows || len(one.blocks) < 3 || !slices.Equal(one.blocks, seven.blocks) {
 		t.Fatalf("%d rows in blocks of %v and %v; want %d", len(one.rows), one.blocks, seven.blocks, 2*rows)
 	}
@@ -396,9 +408,9 @@ func TestLimits(t *testing.T) {
 	if testing.Short() {
 		t.Skip("reads hundreds of megabytes")
 	}
-	_, err := readInput(source.Input{Name: "f", Reader: bufio.NewReader(endless("7"))}, options{})
+	_, err := readInput(source.Input{Name: "f", Reader: bufio.NewReader(endless("7"))}, options.Read{})
 	wantError(t, "a line without end", err, "f, line 1: …limit of 256 MiB")
-	_, err = read(strings.Repeat("1,", 3*MaxColumns), options{})
+	_, err = read(strings.Repeat("1,", 3*MaxColumns), options.Read{})
 	wantError(t, "too many columns", err, "f, line 1: …limit of 4194304 columns")
 }
 
@@ -406,13 +418,13 @@ func TestWordVectors(t *testing.T) {
 	vector := strings.Repeat(" 0.5 -0.25", 12)
 	body := "the" + vector + "\n\"" + vector + "\n," + vector + "\n#" + vector + "\nNA" + vector + " \n1999" + vector + "\n. . ." + vector + "\n'=a" + vector + "\n"
 	for _, text := range []string{body, "8 24\n" + body} {
-		r := mustRead(t, text, options{})
+		r := mustRead(t, text, options.Read{})
 		if want := []string{"the", `"`, ",", "#", "NA", "1999", ". . .", "'=a"}; !slices.Equal(slices.Concat(r.labels...), want) || r.Schema().Cols != 24 || r.rows[6][23] != -0.25 {
 			t.Errorf("got %q with %d columns", r.labels, r.Schema().Cols)
 		}
 	}
-	_, err := read("9 24\n"+body, options{})
+	_, err := read("9 24\n"+body, options.Read{})
 	wantError(t, "a cut file", err, "promises 9 words, but there are 8")
-	_, err = read(body+"cat 1"+vector+"\n", options{})
+	_, err = read(body+"cat 1"+vector+"\n", options.Read{})
 	wantError(t, "a long vector", err, "line 9: …26 cells")
 }

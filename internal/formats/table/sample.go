@@ -9,13 +9,13 @@ package table
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/source"
 )
@@ -36,11 +36,11 @@ var sampleSizes = []struct{ bytes, lines int }{{sampleBytes, sampleLines}, {2 <<
 
 // sample is the start of an input, and what has been learnt from it.
 type sample struct {
-	source.Remarks
+	source.Sequential
 	notation
 	dialect
 	in   source.Input
-	opts source.Options
+	opts options.Read
 
 	head      []byte // the text that has been read, less the lines skipped
 	offset    int64  // of head in the input
@@ -55,7 +55,7 @@ type sample struct {
 
 // readSample reads the start of the input and splits it. A dialect without a
 // separator is guessed.
-func readSample(ctx context.Context, in source.Input, opts source.Options, d dialect) (*sample, error) {
+func readSample(ctx context.Context, in source.Input, opts options.Read, d dialect) (*sample, error) {
 	in, err := in.Text(opts.Encoding)
 	if err != nil {
 		return nil, err
@@ -91,7 +91,7 @@ func (s *sample) readOptions() error {
 	case "comma":
 		opts.Decimal = ","
 	default:
-		return fmt.Errorf("--decimal is . or , and not %q", opts.Decimal)
+		return source.BadOption("Decimal", "it is . or , and not %q", opts.Decimal)
 	}
 	switch mark := opts.Thousands; {
 	case mark == "":
@@ -100,9 +100,9 @@ func (s *sample) readOptions() error {
 	case mark == "space" || mark == " ":
 		s.thousands = groupMarks[slices.Index(groupMarks, " "):]
 	case mark == opts.Decimal:
-		return fmt.Errorf("--decimal and --thousands cannot both be %q", mark)
+		return source.BadOption("Decimal", "it and Options.Thousands cannot both be %q", mark)
 	case utf8.RuneCountInString(mark) > 1 || strings.ContainsAny(mark, "0123456789eE+-"):
-		return fmt.Errorf("--thousands is one mark, space or none, and not %q", mark)
+		return source.BadOption("Thousands", "it is one mark, space or none, and not %q", mark)
 	default:
 		s.thousands = []string{mark}
 	}
@@ -115,9 +115,6 @@ func (s *sample) readOptions() error {
 		if value, verdict := new(notation).value([]byte(text), style{point: true, comma: true}); verdict == fine {
 			s.naValues = append(s.naValues, value)
 		}
-	}
-	if min(opts.Skip, opts.SkipAfterHeader, opts.SkipFooter) < 0 {
-		return errors.New("--skip, --skip-after-header and --skip-footer cannot be negative")
 	}
 	if opts.Delimiter == "" || s.sep != "" {
 		return nil
@@ -134,7 +131,7 @@ func (s *sample) drop(n, lines int) {
 	s.firstLine += lines
 }
 
-// skipLines carries out --skip. Lines above a table need not follow its rules
+// skipLines carries out Options.Skip. Lines above a table need not follow its rules
 // of quoting, so only a sheet's are read as records.
 func (s *sample) skipLines(ctx context.Context) error {
 	d := dialect{sep: ","}
@@ -143,7 +140,7 @@ func (s *sample) skipLines(ctx context.Context) error {
 	}
 	for s.firstLine <= s.opts.Skip {
 		if s.whole {
-			return s.in.Errorf("--skip %d leaves nothing to read", s.opts.Skip)
+			return s.in.Errorf("Options.Skip %d leaves nothing to read", s.opts.Skip)
 		}
 		if err := s.grow(ctx); err != nil {
 			return err
@@ -224,7 +221,7 @@ func (s *sample) split(ctx context.Context) error {
 		}
 	}
 	if len(s.records) > 0 && len(s.records) <= s.opts.SkipFooter {
-		return s.in.Errorf("--skip-footer %d leaves nothing to read", s.opts.SkipFooter)
+		return s.in.Errorf("Options.SkipFooter %d leaves nothing to read", s.opts.SkipFooter)
 	}
 	s.records = s.records[:max(0, len(s.records)-s.opts.SkipFooter)]
 	for _, r := range s.records {

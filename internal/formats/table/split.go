@@ -263,3 +263,16 @@ func (d dialect) cutter(footer int) chunk.Cutter {
 		return starts[len(starts)-footer]
 	}
 }
+
+// cellOf returns the text of one cell, or nil if it is empty.
+func (d dialect) cellOf(r record, column int) []byte {
+	for j, cell := range d.cells(r) {
+		if j == column && len(cell.text) > 0 {
+			return cell.text
+		}
+		if j == column {
+			break
+		}
+	}
+	return nil
+}

@@ -8,13 +8,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/source"
 )
 
 // ReadTitles reads a table of IDs and their titles, and returns the title of
 // each ID that has one. A header is read like the rest: it gives a title to an
 // ID that nothing asks for.
-func ReadTitles(ctx context.Context, in source.Input, opts source.Options) (map[string]string, error) {
+func ReadTitles(ctx context.Context, in source.Input, opts options.Read) (map[string]string, error) {
 	s, err := readSample(ctx, in, opts, dialect{})
 	if err != nil {
 		return nil, err
@@ -59,7 +61,7 @@ func (s *sample) titleColumns(first record) (id, title int) {
 	var names []string
 	for j, cell := range s.cells(first) {
 		if j < s.width {
-			names = append(names, source.Fold(string(cell.text)))
+			names = append(names, columns.Fold(string(cell.text)))
 		}
 	}
 	if len(names) > 2 && names[0] == "" {

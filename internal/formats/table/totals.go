@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/eckart-go/eckart/matrix"
 )
 
 // summedColumns is how many variables are added up to recognise a row of totals.
@@ -97,11 +99,11 @@ func (r *reader) checkTotals() error {
 	switch {
 	case r.plan.words:
 	case named && matching > 0 && rows > 2, all && t.labelled && t.lastLabel == "":
-		return fmt.Errorf("%s: the last row holds the totals of the rows above; leave it out with --skip-footer %d", place, r.opts.SkipFooter+1)
+		return fmt.Errorf("%s: the last row holds the totals of the rows above; leave it out with Options.SkipFooter %d", place, r.opts.SkipFooter+1)
 	case all && rows > 4:
-		r.Warnf("%s: the last row equals the sum of the rows above; if it holds totals, leave it out with --skip-footer %d", place, r.opts.SkipFooter+1)
+		r.Add(matrix.Warning.Remark("totals-row", "%s: the last row equals the sum of the rows above; if it holds totals, leave it out with Options.SkipFooter %d", place, r.opts.SkipFooter+1))
 	case t.summaries > 0:
-		r.Warnf("%s: the row %s may sum up other rows, but is read as data; remove it or, at the end of the table, use --skip-footer", r.place(r.plan, t.firstLine, -1), quote(t.firstLabel))
+		r.Add(matrix.Warning.Remark("totals-row", "%s: the row %s may sum up other rows, but is read as data; remove it or, at the end of the table, use Options.SkipFooter", r.place(r.plan, t.firstLine, -1), quote(t.firstLabel)))
 	}
 	return nil
 }

@@ -10,38 +10,38 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/source"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// Triplets is a sparse table that was read as a list of entries. Its rows and
+// pivoted is a sparse table that was read as a list of entries. Its rows and
 // columns are in the order in which their IDs first appear.
-type Triplets struct {
+type pivoted struct {
 	*source.Held
-	name    string
-	rows    []int32
-	columns []int32
-	values  []float64
+	name   string
+	rowIDs []string
 }
 
-// Entries returns the row, column and value of each entry in the order of the
-// file, repeated pairs included. The caller must not change them.
-func (t *Triplets) Entries() (rows, columns []int32, values []float64) {
-	return t.rows, t.columns, t.values
+// entries holds the row, column and value of each entry, in the order of the file.
+type entries struct {
+	rows, columns []int32
+	values        []float64
 }
 
 // Locate describes a cell by its IDs.
-func (t *Triplets) Locate(row, column int) string {
-	table := t.Table()
-	if row < 0 || row >= table.Len() || column >= len(table.Names) {
+func (t *pivoted) Locate(row, column int) string {
+	names := t.Schema().Names
+	if row < 0 || row >= len(t.rowIDs) || column >= len(names) {
 		return t.Held.Locate(row, column)
 	}
-	place := t.name + ", row " + quote(table.Labels[0][row])
+	place := t.name + ", row " + quote(t.rowIDs[row])
 	if column < 0 {
 		return place
 	}
-	return place + ", column " + quote(table.Names[column])
+	return place + ", column " + quote(names[column])
 }
 
 // ids numbers strings in order of first appearance.
@@ -66,13 +66,12 @@ func (x *ids) number(name string) int32 {
 	return i
 }
 
-func (s *sample) openTriplets(ctx context.Context) (Annotated, error) {
-	repeats := cmp.Or(s.opts.Repeats, "last")
-	if repeatRules[repeats] == "" && repeats != "error" {
-		return nil, fmt.Errorf("--repeats is last, sum, mean or error, and not %q", repeats)
+func (s *sample) openTriplets(ctx context.Context) (source.Reader, error) {
+	if repeats := cmp.Or(s.opts.Repeats, "last"); repeatRules[repeats] == "" && repeats != "error" {
+		return nil, source.BadOption("Repeats", "it is last, sum, mean or error, and not %q", repeats)
 	}
 	if s.opts.Selects() {
-		return nil, errors.New("--triplets chooses the columns, so it cannot go with --id, --columns, --exclude or --weights")
+		return nil, source.BadOption("Triplets", "it chooses the columns, so it cannot go with Options.ID, Options.Columns, Options.Exclude or Options.Weights")
 	}
 	if err := s.split(ctx); err != nil {
 		return nil, err
@@ -85,8 +84,8 @@ func (s *sample) openTriplets(ctx context.Context) (Annotated, error) {
 	if err != nil {
 		return nil, err
 	}
-	roles := slices.Repeat([]source.Role{source.Excluded}, s.width)
-	roles[chosen[0]], roles[chosen[1]], roles[chosen[2]] = source.Label, source.Label, source.Variable
+	roles := slices.Repeat([]columns.Role{columns.Excluded}, s.width)
+	roles[chosen[0]], roles[chosen[1]], roles[chosen[2]] = columns.Label, columns.Label, columns.Variable
 	p, err := s.makePlan(ctx, l, names, roles)
 	if err != nil {
 		return nil, err
@@ -94,11 +93,7 @@ func (s *sample) openTriplets(ctx context.Context) (Annotated, error) {
 	p.triplets = true
 	r := s.start(p, l)
 	defer r.Close()
-	t, err := r.readTriplets(ctx, chosen, repeats)
-	if err != nil {
-		return nil, err
-	}
-	return t, nil
+	return r.readTriplets(ctx, chosen)
 }
 
 // findTriplets finds the header, if any, and the columns of the row IDs, the
@@ -112,37 +107,37 @@ func (s *sample) findTriplets() (l layout, chosen []int, err error) {
 		}
 		if !s.fits(r) || r.filled < min(2, s.need) {
 			if k, _ := s.classify(s.cellOf(r, r.width-1)); k == numeral && r.width > 1 && !r.remark() && firstErr == nil && s.numerals([][]byte{s.cellOf(r, 0)}) {
-				return l, nil, s.errorAt(r.line, "the row %s has %s, but the table has %s; if it is a title, use --skip %d", s.excerpt(r), plural(r.width, "cell"), plural(s.width, "column"), r.line)
+				return l, nil, s.errorAt(r.line, "the row %s has %s, but the table has %s; if it is a title, use Options.Skip %d", s.excerpt(r), plural(r.width, "cell"), plural(s.width, "column"), r.line)
 			}
 			continue
 		}
 		// A position must not be mistaken for a name in a row of data.
-		if chosen, err = source.FindColumns("--triplets", s.opts.Triplets, nil, s.width); err != nil && s.opts.Header != source.HeaderNo {
+		if chosen, err = columns.Find("Triplets", s.opts.Triplets, nil, s.width); err != nil && s.opts.Header != options.HeaderNo {
 			names := cells
-			if s.numerals([][]byte{s.cellOf(r, s.need-1)}) && firstErr == nil && s.opts.Header != source.HeaderYes {
+			if s.numerals([][]byte{s.cellOf(r, s.need-1)}) && firstErr == nil && s.opts.Header != options.HeaderYes {
 				names = nil
 			}
-			chosen, err = source.FindColumns("--triplets", s.opts.Triplets, names, s.width)
+			chosen, err = columns.Find("Triplets", s.opts.Triplets, names, s.width)
 		}
 		if err != nil {
 			firstErr = cmp.Or(firstErr, err)
 			continue
 		}
 		if len(chosen) != 3 || len(slices.Compact(slices.Sorted(slices.Values(chosen)))) != 3 {
-			return l, nil, s.in.Errorf("--triplets takes three different columns: the row's ID, the column's ID and the value")
+			return l, nil, s.in.Errorf("Options.Triplets takes three different columns: the row's ID, the column's ID and the value")
 		}
 		k, _ := s.classify([]byte(cells[chosen[2]]))
 		switch {
 		case k == absent && r.filled < s.need && cells[chosen[2]] == "" && i+1 < len(s.records) && s.isWord(s.cellOf(s.records[i+1], chosen[2])):
 			continue
-		case s.opts.Header == source.HeaderYes || s.opts.Header == source.HeaderAuto && k == word:
+		case s.opts.Header == options.HeaderYes || s.opts.Header == options.HeaderAuto && k == word:
 			l, err = s.below(i)
 			return l, chosen, err
 		}
 		s.noteSkipped(i)
 		return layout{body: s.records[i:]}, chosen, nil
 	}
-	return l, nil, s.in.Errorf("%w", cmp.Or(firstErr, errors.New("--triplets needs rows of three cells or more")))
+	return l, nil, s.in.Errorf("%w", cmp.Or(firstErr, errors.New("Options.Triplets needs rows of three cells or more")))
 }
 
 func (n *notation) isWord(text []byte) bool {
@@ -150,13 +145,12 @@ func (n *notation) isWord(text []byte) bool {
 	return k == word
 }
 
-func (r *reader) readTriplets(ctx context.Context, chosen []int, repeats string) (*Triplets, error) {
+func (r *reader) readTriplets(ctx context.Context, chosen []int) (source.Reader, error) {
 	// An entry is held in the list, which grows by copying, and in the matrix.
 	const entryBytes = 2*16 + 12
-	t := &Triplets{name: r.in.Name}
+	var e entries
 	rows, columns := ids{index: map[string]int32{}}, ids{index: map[string]int32{}}
 	rowLabel := one(chosen[0] > chosen[1])
-	limit := budget.Limit(r.opts.Memory)
 	var unvalued int
 	for {
 		b, err := r.next(ctx)
@@ -169,53 +163,54 @@ func (r *reader) readTriplets(ctx context.Context, chosen []int, repeats string)
 		for i, value := range b.values {
 			row, column := b.labelColumns[rowLabel][i], b.labelColumns[1-rowLabel][i]
 			if row == "" || column == "" {
-				return nil, fmt.Errorf("%s: the ID is empty; fill it in, remove the row or, at the end, use --skip-footer", r.place(r.plan, r.line-b.lines+b.rowLines[i], chosen[one(row != "")]))
+				return nil, fmt.Errorf("%s: the ID is empty; fill it in, remove the row or, at the end, use Options.SkipFooter", r.place(r.plan, r.line-b.lines+b.rowLines[i], chosen[one(row != "")]))
 			}
 			if math.IsNaN(value) {
 				unvalued++
 				continue
 			}
-			t.rows, t.columns, t.values = append(t.rows, rows.number(row)), append(t.columns, columns.number(column)), append(t.values, value)
+			e.rows, e.columns, e.values = append(e.rows, rows.number(row)), append(e.columns, columns.number(column)), append(e.values, value)
 		}
-		if err := budget.Check("reading "+r.in.Name, float64(len(t.values))*entryBytes+float64(rows.bytes+columns.bytes), limit); err != nil {
+		if err := run.Check(ctx, "reading "+r.in.Name, float64(len(e.values))*entryBytes+float64(rows.bytes+columns.bytes)); err != nil {
 			return nil, err
 		}
 	}
-	if len(t.values) == 0 {
+	if len(e.values) == 0 {
 		return nil, r.in.Errorf("column %s has no values", r.plan.name(chosen[2]))
 	}
-	m, err := matrix.FromTriplets(len(rows.names), len(columns.names), t.rows, t.columns, t.values)
+	m, err := matrix.FromTriplets(len(rows.names), len(columns.names), e.rows, e.columns, e.values)
 	if err != nil {
 		return nil, r.in.Errorf("%w", err)
 	}
-	t.Held = source.Hold(r.in.Name, matrix.Table{
+	t := &pivoted{name: r.in.Name, rowIDs: rows.names}
+	t.Held, err = source.Hold(ctx, r.in.Name, matrix.Table{
 		Block: matrix.Block{Values: m, Labels: [][]string{rows.names}},
 		Names: columns.names, LabelNames: r.plan.schema.LabelNames[rowLabel : rowLabel+1],
 	})
-	t.Remarks = r.Remarks
-	t.Notef("%s: read %s in %s and %s (%s)", r.in.Name, plural(len(t.values), "value"), plural(m.Rows, "row"), plural(m.Cols, "column"), r.manner())
+	t.Log = r.Log
+	t.Add(matrix.Note.Remark("read-as", "%s: read %s in %s and %s (%s)", r.in.Name, plural(len(e.values), "value"), plural(m.Rows, "row"), plural(m.Cols, "column"), r.manner()))
 	if unvalued > 0 {
-		t.Notef("%s: skipped %s with no value", r.in.Name, plural(unvalued, "row"))
+		t.Add(matrix.Decision.Remark("rows-without-value", "%s: skipped %s with no value", r.in.Name, plural(unvalued, "row")))
 	}
-	return t, t.settleRepeats(m, repeats)
+	return t, cmp.Or(err, t.settleRepeats(m, e, r.opts.Repeats))
 }
 
 var repeatRules = map[string]string{"last": "its last value", "sum": "the sum of its values", "mean": "the mean of its values"}
 
 // settleRepeats applies the rule for repeated pairs to m, which holds their sums.
-func (t *Triplets) settleRepeats(m *matrix.CSR[float64], rule string) error {
-	extra := len(t.values) - m.Stored()
+func (t *pivoted) settleRepeats(m *matrix.CSR[float64], e entries, asked string) error {
+	rule, extra := cmp.Or(asked, "last"), len(e.values)-m.Stored()
 	if extra == 0 {
 		return nil
 	}
 	counts := make([]int32, m.Stored())
 	example := ""
-	for e, value := range t.values {
-		indices, _ := m.Row(int(t.rows[e]))
-		at, _ := slices.BinarySearch(indices, t.columns[e])
-		at += m.Offsets[t.rows[e]]
+	for n, value := range e.values {
+		indices, _ := m.Row(int(e.rows[n]))
+		at, _ := slices.BinarySearch(indices, e.columns[n])
+		at += m.Offsets[e.rows[n]]
 		if counts[at]++; counts[at] > 1 && example == "" {
-			example = t.Locate(int(t.rows[e]), int(t.columns[e]))
+			example = t.Locate(int(e.rows[n]), int(e.columns[n]))
 		}
 		if rule == "last" {
 			m.Values[at] = value
@@ -223,12 +218,16 @@ func (t *Triplets) settleRepeats(m *matrix.CSR[float64], rule string) error {
 	}
 	switch rule {
 	case "error":
-		return fmt.Errorf("%s: the pair has more than one value; --repeats last, sum or mean says which to keep", example)
+		return fmt.Errorf("%s: the pair has more than one value; Options.Repeats last, sum or mean says which to keep", example)
 	case "mean":
 		for at, count := range counts {
 			m.Values[at] /= float64(count)
 		}
 	}
-	t.Notef("%s: the pair is repeated (%s in all); each pair keeps %s, which --repeats changes", example, plural(extra, "repeat"), repeatRules[rule])
+	remark := matrix.Decision.Remark("repeated-cells", "%s: the pair is repeated (%s in all); each pair keeps %s, which Options.Repeats changes", example, plural(extra, "repeat"), repeatRules[rule])
+	if asked != "" {
+		remark.Level = matrix.Note
+	}
+	t.Add(remark)
 	return nil
 }

@@ -1,17 +1,17 @@
 package table
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/formats/source"
-	"github.com/eckart-go/eckart/matrix"
+	"github.com/eckart-go/eckart/internal/run"
 )
 
-func triplets(columns string) options { return options{Triplets: []string{columns}} }
+func triplets(columns string) options.Read { return options.Read{Triplets: []string{columns}} }
 
 func TestTripletForms(t *testing.T) {
 	for _, c := range [][2]string{
@@ -28,9 +28,8 @@ func TestTripletForms(t *testing.T) {
 			t.Errorf("%q: %v", c[1], err)
 			continue
 		}
-		stored := r.Reader.(*Triplets).Table().Values.(*matrix.CSR[float64]).Stored()
-		if !strings.HasSuffix(r.String(), "]007 b: [7]4.5 0; [3]0 2;") || stored != 3 {
-			t.Errorf("%q: got %s with %d stored", c[1], r, stored)
+		if !strings.HasSuffix(r.String(), "]007 b: [7]4.5 0; [3]0 2;") || r.stored != 3 {
+			t.Errorf("%q: got %s with %d stored", c[1], r, r.stored)
 		}
 	}
 }
@@ -41,10 +40,9 @@ func TestRepeatedPairs(t *testing.T) {
 	for rule, want := range map[string]float64{"": 3, "sum": 9, "mean": 3, "last": 3} {
 		opts.Repeats = rule
 		r := mustRead(t, text, opts)
-		rows, columns, values := r.Reader.(*Triplets).Entries()
-		if r.rows[0][0] != want || fmt.Sprint(rows, columns, values) != "[0 1 0 0] [0 0 0 0] [1 9 5 3]" ||
-			!slices.ContainsFunc(r.Notes(), func(note string) bool { return strings.Contains(note, "2 repeats") }) {
-			t.Errorf("%q: got %v from %v with the notes %q", rule, r.rows, values, r.Notes())
+		if r.rows[0][0] != want || r.rows[1][0] != 9 || r.stored != 2 ||
+			!slices.ContainsFunc(r.texts(false), func(note string) bool { return strings.Contains(note, "2 repeats") }) {
+			t.Errorf("%q: got %v with the notes %q", rule, r.rows, r.texts(false))
 		}
 	}
 	opts.Repeats = "mean"
@@ -53,7 +51,7 @@ func TestRepeatedPairs(t *testing.T) {
 	}
 	opts.Repeats = "error"
 	_, err := read(text, opts)
-	wantError(t, text, err, `f, row "a", column "x": …--repeats`)
+	wantError(t, text, err, `f, row "a", column "x": …Options.Repeats`)
 }
 
 func TestTripletRefusals(t *testing.T) {
@@ -70,9 +68,7 @@ func TestTripletRefusals(t *testing.T) {
 		_, err := read(c[1], triplets(c[0]))
 		wantError(t, c[1], err, c[2])
 	}
-	opts := triplets("1,2,3")
-	opts.Memory = 10
-	_, err := read("a,b,1\n", opts)
+	_, err := Open(run.Begin(t.Context(), 10), source.Bytes("f", []byte("a,b,1\n")), triplets("1,2,3"))
 	wantError(t, "little memory", err, "of memory")
 }
 
@@ -84,7 +80,7 @@ func TestTitles(t *testing.T) {
 		"1|Up, Up (1999)|0|1\n2|300|1|0\n",
 		"1\tUp, Up (1999)\n2\t300\n",
 	} {
-		if got, err := ReadTitles(t.Context(), source.Bytes("f", []byte(text)), options{}); err != nil || !maps.Equal(got, want) {
+		if got, err := ReadTitles(t.Context(), source.Bytes("f", []byte(text)), options.Read{}); err != nil || !maps.Equal(got, want) {
 			t.Errorf("%q: got %q, %v", text, got, err)
 		}
 	}
@@ -92,12 +88,12 @@ func TestTitles(t *testing.T) {
 		"id,year,Title\n7,1999,Up\n", "title,film\nUp,7\n", "name,movieId\nUp,7\n", ",id,text\n0,7,Up\n",
 		"id,director_name,book_title\n7,Al,Up\n", "name,text\n7,Up\n", "user_name,full_name\n7,Up\n",
 	} {
-		if got, err := ReadTitles(t.Context(), source.Bytes("f", []byte(text)), options{}); err != nil || got["7"] != "Up" {
+		if got, err := ReadTitles(t.Context(), source.Bytes("f", []byte(text)), options.Read{}); err != nil || got["7"] != "Up" {
 			t.Errorf("%q: got %q, %v", text, got, err)
 		}
 	}
 	for text, want := range map[string]string{"1,a\n1,b\n": "line 2: …two titles", "a\nb\n": "two columns"} {
-		_, err := ReadTitles(t.Context(), source.Bytes("f", []byte(text)), options{})
+		_, err := ReadTitles(t.Context(), source.Bytes("f", []byte(text)), options.Read{})
 		wantError(t, text, err, want)
 	}
 }

@@ -25,7 +25,7 @@ var missingWords = func() map[string]bool {
 // notation is what the options say about the cells of every column.
 type notation struct {
 	naWords   []string
-	naValues  []float64 // --na -200 also stands for -200.0
+	naValues  []float64 // Options.NA -200 also stands for -200.0
 	thousands []string  // the marks that may group digits
 }
 
@@ -226,3 +226,7 @@ func dressing(text []byte) (around string, ok bool) {
 	}
 	return before + "…" + after, true
 }
+
+// IsMissing reports whether a trimmed cell is empty, or one of the words that
+// programs write for no value.
+func IsMissing(text []byte) bool { return (&notation{}).missing(text) }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 
+	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/number"
 	"github.com/eckart-go/eckart/internal/formats/source"
@@ -14,7 +15,7 @@ var wordVectors = dialect{sep: " ", words: true}
 // OpenWords reads the text formats of GloVe, word2vec and fastText: a word and
 // its numbers on each line, perhaps below a line with the two counts. A word
 // may be a quote, a comma, a number or NA.
-func OpenWords(ctx context.Context, in source.Input, opts source.Options) (source.Reader, error) {
+func OpenWords(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
 	return open(ctx, in, opts, wordVectors)
 }
 
@@ -36,7 +37,7 @@ func (s *sample) counts() (words int, ok bool) {
 // the counts, or with a bare word and many fractions of both signs.
 func (s *sample) looksLikeWords() bool {
 	const leastDims = 20
-	if s.sep != "" || s.opts.Header == source.HeaderYes {
+	if s.sep != "" || s.opts.Header == options.HeaderYes {
 		return false
 	}
 	if _, ok := s.counts(); ok {

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/number"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/par"
@@ -31,11 +33,10 @@ func Header(schema matrix.Schema) []string {
 	if schema.Names == nil && len(schema.LabelNames) == 0 {
 		return nil
 	}
-	header := append(append([]string(nil), schema.LabelNames...), schema.Names...)
-	for j := len(schema.Names); j < schema.Cols; j++ {
-		header = append(header, "V"+strconv.Itoa(j+1))
+	if schema.Names == nil {
+		schema.Names = columns.Numbered("V", schema.Cols)
 	}
-	return header
+	return slices.Concat(schema.LabelNames, schema.Names)
 }
 
 // Bits returns the size of the floats that a matrix's values are written as.

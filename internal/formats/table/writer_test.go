@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
@@ -82,7 +83,7 @@ func TestOutputReadsBack(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		r, err := read(written, options{})
+		r, err := read(written, options.Read{})
 		if err != nil {
 			t.Fatalf("%q: %v", written, err)
 		}
@@ -104,7 +105,7 @@ func TestLargeOutput(t *testing.T) {
 	table := matrix.Table{Block: matrix.Block{Values: m}}
 	one, _ := write(CreateCSV, table, source.WriteOptions{Threads: 1})
 	seven, _ := write(CreateCSV, table, source.WriteOptions{Threads: 7})
-	if one != seven || !sameBits(slices.Concat(mustRead(t, seven, options{}).rows...), m.Data) {
+	if one != seven || !sameBits(slices.Concat(mustRead(t, seven, options.Read{}).rows...), m.Data) {
 		t.Errorf("%d lines do not read back as they were", strings.Count(seven, "\n"))
 	}
 	w, _ := CreateCSV(fullDisk{}, table.Stream().Schema(), source.WriteOptions{})

@@ -6,13 +6,15 @@ import (
 	"bufio"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/market"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/matrix"
 )
 
 // The ends of the three names. Archives such as GEO put a sample's name in front.
@@ -36,34 +38,27 @@ func Matches(names []string) bool {
 }
 
 // Open reads a folder.
-func Open(ctx context.Context, dir string, opts source.Options, openFile func(path string) (source.Input, error)) (source.Reader, error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, err
-	}
-	var names []string
-	for _, entry := range entries {
-		names = append(names, entry.Name())
-	}
+func Open(ctx context.Context, folder source.Folder, opts options.Read) (_ source.Reader, err error) {
+	dir := folder.Path
 	var inputs [3]source.Input
 	for i := range inputs {
-		switch found := candidates(names, ends[i]); {
+		switch found := candidates(folder.Names, ends[i]); {
 		case len(found) == 0:
 			return nil, fmt.Errorf("%s: a 10x folder needs %s, with or without .gz", dir, strings.Join(ends[i], " or "))
 		case len(found) > 1:
-			return nil, fmt.Errorf("%s: it holds %s; give each sample a folder of its own", dir, source.List(found))
+			return nil, fmt.Errorf("%s: it holds %s; give each sample a folder of its own", dir, columns.List(found))
 		default:
-			if inputs[i], err = openFile(filepath.Join(dir, found[0])); err != nil {
+			if inputs[i], err = folder.Open(filepath.Join(dir, found[0])); err != nil {
 				return nil, err
 			}
 		}
 	}
-	counts, err := market.Read(ctx, inputs[0], opts, true)
+	counts, remarks, err := market.Read(ctx, inputs[0], opts, true)
 	if err != nil {
 		return nil, err
 	}
-	table := counts.Table()
-	cells, genes := table.Values.Dims()
+	table := matrix.TableOf(counts)
+	cells, genes := counts.Dims()
 	features, err := readList(inputs[1], opts, genes, "rows")
 	if err != nil {
 		return nil, err
@@ -78,17 +73,17 @@ func Open(ctx context.Context, dir string, opts source.Options, openFile func(pa
 	table.LabelNames, table.Labels = []string{"barcode"}, [][]string{barcodes}
 	var types []string
 	table.Names, types = nameFeatures(features)
-	held := source.Hold(dir, table)
-	held.Remarks = counts.Remarks
-	held.Notef("%s: read as a 10x folder of %d cells and %d genes", dir, cells, genes)
+	held, err := source.Hold(ctx, dir, table)
+	held.Add(remarks...)
+	held.Add(matrix.Note.Remark("read-as", "%s: read as a 10x folder of %d cells and %d genes", dir, cells, genes))
 	if len(types) > 1 {
-		held.Warnf("%s: its features are of several types (%s), and all are read; --columns chooses some", dir, source.List(types))
+		held.Add(matrix.Warning.Remark("mixed-features", "%s: its features are of several types (%s), and all are read; Options.Columns chooses some", dir, columns.List(types)))
 	}
-	return held, nil
+	return held, err
 }
 
 // readList returns the lines of a file that must have one for each row or column of the matrix.
-func readList(in source.Input, opts source.Options, count int, side string) ([]string, error) {
+func readList(in source.Input, opts options.Read, count int, side string) ([]string, error) {
 	in, err := in.Text(opts.Encoding)
 	if err != nil {
 		return nil, err

@@ -6,37 +6,30 @@ import (
 	"context"
 	"encoding/binary"
 
+	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/formats/raw"
 	"github.com/eckart-go/eckart/internal/formats/source"
 )
 
 // Opener returns the opener of files in which each vector follows its length.
 func Opener(kind raw.Kind, size int) source.Opener {
-	return func(_ context.Context, in source.Input, opts source.Options) (source.Reader, error) {
+	return func(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
 		length, err := in.Reader.Peek(4)
 		if err != nil {
 			return nil, in.Errorf("the file is cut short before its first vector")
 		}
 		cols := int(int32(binary.LittleEndian.Uint32(length)))
 		if cols < 1 || cols > source.MaxColumns {
-			return nil, in.Errorf("it does not begin with the length of a vector, but with %d; if it holds bare values, give --format f32 and --width", cols)
+			return nil, in.Errorf("it does not begin with the length of a vector, but with %d; if it holds bare values, give Options.Format f32 and Options.Width", cols)
 		}
-		return open(in, raw.Layout{Type: raw.Type{Kind: kind, Size: size}, Rows: raw.ToEnd, Cols: cols, Counted: true}, opts)
+		return raw.Open(ctx, in, raw.Layout{Type: raw.Type{Kind: kind, Size: size}, Rows: raw.ToEnd, Cols: cols, Counted: true}, opts)
 	}
 }
 
 // OpenBare reads float32 values in rows of opts.Width.
-func OpenBare(_ context.Context, in source.Input, opts source.Options) (source.Reader, error) {
+func OpenBare(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
 	if opts.Width < 1 {
-		return nil, in.Errorf("raw float32 does not say how many values make a row; give --width")
+		return nil, in.Errorf("raw float32 does not say how many values make a row; give Options.Width")
 	}
-	return open(in, raw.Layout{Type: raw.Type{Kind: raw.Float, Size: 4}, Rows: raw.ToEnd, Cols: opts.Width}, opts)
-}
-
-func open(in source.Input, layout raw.Layout, opts source.Options) (source.Reader, error) {
-	r, err := raw.Open(in, layout, opts)
-	if err != nil {
-		return nil, err
-	}
-	return r, nil
+	return raw.Open(ctx, in, raw.Layout{Type: raw.Type{Kind: raw.Float, Size: 4}, Rows: raw.ToEnd, Cols: opts.Width}, opts)
 }

@@ -17,14 +17,17 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/formats/table"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/matrix"
 )
 
 // Open reads the stored values of one sheet.
-func Open(ctx context.Context, in source.Input, opts source.Options) (source.Reader, error) {
-	if err := checkArchive(in, opts.Memory); err != nil {
+func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
+	if err := checkArchive(ctx, in); err != nil {
 		return nil, err
 	}
 	book, err := excelize.OpenReader(io.NewSectionReader(in.At, 0, in.Size), excelize.Options{UnzipSizeLimit: source.MaxUnpacked})
@@ -40,7 +43,7 @@ func Open(ctx context.Context, in source.Input, opts source.Options) (source.Rea
 	var chosen source.Input
 	for _, sheet := range sheets {
 		name := fmt.Sprintf("%s, sheet %q", in.Name, sheet)
-		text, err := sheetText(ctx, book, sheet, opts.Memory)
+		text, err := sheetText(ctx, book, sheet)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
@@ -53,29 +56,32 @@ func Open(ctx context.Context, in source.Input, opts source.Options) (source.Rea
 		}
 	}
 	if chosen.Size == 0 {
-		return nil, in.Errorf("there is no data in %s", source.List(sheets))
+		return nil, in.Errorf("there is no data in %s", columns.List(sheets))
+	}
+	if err := run.Take(ctx, "the text of the sheet", float64(chosen.Size)); err != nil {
+		return nil, err
 	}
 	reader, err := table.OpenSheet(ctx, chosen, opts)
 	switch {
 	case len(sheets) == 1:
 		return reader, err
 	case err != nil:
-		return nil, fmt.Errorf("%w (the sheets are %s)", err, source.List(sheets))
+		return nil, fmt.Errorf("%w (the sheets are %s)", err, columns.List(sheets))
 	}
-	reader.Notef("%s: the sheets are %s; --sheet chooses another", in.Name, source.List(sheets))
+	reader.Add(matrix.Decision.Remark("sheet-chosen", "%s: the sheets are %s; Options.Sheet chooses another", in.Name, columns.List(sheets)))
 	return reader, nil
 }
 
 var numberCell = regexp.MustCompile(`(?m)(^|,)-?[\d.]+([eE][-+]?\d+)?(,|$)`)
 
 // checkArchive refuses what is no workbook, or is too large, before anything is unpacked.
-func checkArchive(in source.Input, memory int64) error {
+func checkArchive(ctx context.Context, in source.Input) error {
 	if magic, _ := in.Reader.Peek(4); string(magic) == "\xd0\xcf\x11\xe0" {
 		return in.Errorf("this is an old .xls workbook, or one with a password; save it as .xlsx without one, or as CSV")
 	}
 	archive, err := zip.NewReader(in.At, in.Size)
 	if err != nil {
-		return in.Errorf("this is not an .xlsx workbook, or it is cut short; if it is text, use --format csv")
+		return in.Errorf("this is not an .xlsx workbook, or it is cut short; if it is text, use Options.Format csv")
 	}
 	var unpacked float64
 	for _, part := range archive.File {
@@ -84,10 +90,10 @@ func checkArchive(in source.Input, memory int64) error {
 	if unpacked > source.MaxUnpacked {
 		return in.Errorf("the workbook unpacks to more than the limit of %d GiB; save the sheet as CSV", source.MaxUnpacked>>30)
 	}
-	return budget.Check("reading "+in.Name, float64(in.Size), memory)
+	return run.Check(ctx, "reading "+in.Name, float64(in.Size))
 }
 
-// candidates returns the sheet that --sheet names or, without it, the visible ones.
+// candidates returns the sheet that Options.Sheet names or, without it, the visible ones.
 func candidates(book *excelize.File, wanted string) ([]string, error) {
 	sheets := book.GetSheetList()
 	if len(sheets) == 0 {
@@ -99,18 +105,18 @@ func candidates(book *excelize.File, wanted string) ([]string, error) {
 			return !visible
 		}), nil
 	}
-	if i := slices.IndexFunc(sheets, func(sheet string) bool { return source.Fold(sheet) == source.Fold(wanted) }); i >= 0 {
-		return sheets[i : i+1], nil
+	if found := columns.NewIndex(sheets).Find(wanted); found != nil {
+		return columns.Pick(sheets, found[:1]), nil
 	}
 	if position, err := strconv.Atoi(wanted); err == nil && position >= 1 && position <= len(sheets) {
 		return sheets[position-1 : position], nil
 	}
-	return nil, fmt.Errorf("--sheet: there is no sheet %q; %s", wanted, source.Suggest(wanted, sheets))
+	return nil, fmt.Errorf("Options.Sheet: there is no sheet %q; %s", wanted, columns.Suggest(wanted, sheets))
 }
 
 // sheetText returns a sheet as CSV, with a record for each row from the first
 // and the same number of cells in each. It is empty if the sheet is.
-func sheetText(ctx context.Context, book *excelize.File, sheet string, memory int64) ([]byte, error) {
+func sheetText(ctx context.Context, book *excelize.File, sheet string) ([]byte, error) {
 	rows, err := book.Rows(sheet)
 	if err != nil {
 		return nil, err
@@ -126,7 +132,8 @@ func sheetText(ctx context.Context, book *excelize.File, sheet string, memory in
 	var extents []extent
 	var text bytes.Buffer
 	out := csv.NewWriter(&text)
-	width, limit := 0, min(budget.Limit(memory), source.MaxUnpacked)
+	width, bounded := 0, run.Begin(ctx, min(run.Free(ctx), source.MaxUnpacked))
+	defer run.End(bounded)
 	for rows.Next() {
 		cells, err := rows.Columns(excelize.Options{RawCellValue: true})
 		if err == nil {
@@ -137,7 +144,7 @@ func sheetText(ctx context.Context, book *excelize.File, sheet string, memory in
 		}
 		out.Flush()
 		extents, width = append(extents, extent{text.Len(), len(cells)}), max(width, len(cells))
-		if err := budget.Check("the text of the sheet", 2*float64(text.Len())+float64(len(extents)*width), limit); err != nil {
+		if err := run.Check(bounded, "the text of the sheet", 2*float64(text.Len())+float64(len(extents)*width)); err != nil {
 			return nil, err
 		}
 	}

@@ -13,13 +13,14 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // describe returns the size, the names and the first row of a sheet, or the error.
-func describe(t *testing.T, data []byte, opts source.Options) string {
+func describe(t *testing.T, data []byte, opts options.Read) string {
 	t.Helper()
 	r, err := Open(t.Context(), source.Bytes("f", data), opts)
 	if err != nil {
@@ -40,18 +41,18 @@ func describe(t *testing.T, data []byte, opts source.Options) string {
 func TestPublicWorkbooks(t *testing.T) {
 	for _, c := range []struct {
 		file string
-		opts source.Options
+		opts options.Read
 		want string
 	}{
-		{"iris-excel-xlsx", source.Options{}, `150 rows ["Sepal.Length" "Sepal.Width" "Petal.Length" "Petal.Width"] ["setosa"] [5.1 3.5 1.4 0.2]`},
-		{"datasets", source.Options{}, `32 rows ["mpg" "cyl" "disp" "hp" "drat" "wt" "qsec" "vs" "am" "gear" "carb"] [] [21 6 160 110 3.9 2.62 16.46 0 1 4 4]`},
-		{"datasets", source.Options{Sheet: "2"}, `71 rows ["weight"] ["horsebean"] [179]`},
-		{"datasets", source.Options{Sheet: "QUAKES"}, `1000 rows ["lat" "long" "depth" "mag" "stations"] [] [-20.42 181.62 562 4.8 41] at f, sheet "quakes", row 2`},
-		{"datasets", source.Options{Sheet: "quake"}, `did you mean "quakes"?`},
-		{"deaths", source.Options{}, `--skip-footer`},
-		{"deaths", source.Options{Skip: 4, SkipFooter: 4}, `10 rows ["Age"] ["David Bowie" "musician" "TRUE" "1947-01-08" "2016-01-10"] [69] at f, sheet "arts", row 6`},
-		{"type-me", source.Options{}, `no column holds numbers`},
-		{"type-me", source.Options{Sheet: "numeric_coercion"}, `has words over the columns of numbers`},
+		{"iris-excel-xlsx", options.Read{}, `150 rows ["Sepal.Length" "Sepal.Width" "Petal.Length" "Petal.Width"] ["setosa"] [5.1 3.5 1.4 0.2]`},
+		{"datasets", options.Read{}, `32 rows ["mpg" "cyl" "disp" "hp" "drat" "wt" "qsec" "vs" "am" "gear" "carb"] [] [21 6 160 110 3.9 2.62 16.46 0 1 4 4]`},
+		{"datasets", options.Read{Sheet: "2"}, `71 rows ["weight"] ["horsebean"] [179]`},
+		{"datasets", options.Read{Sheet: "QUAKES"}, `1000 rows ["lat" "long" "depth" "mag" "stations"] [] [-20.42 181.62 562 4.8 41] at f, sheet "quakes", row 2`},
+		{"datasets", options.Read{Sheet: "quake"}, `did you mean "quakes"?`},
+		{"deaths", options.Read{}, `Options.SkipFooter`},
+		{"deaths", options.Read{Skip: 4, SkipFooter: 4}, `10 rows ["Age"] ["David Bowie" "musician" "TRUE" "1947-01-08" "2016-01-10"] [69] at f, sheet "arts", row 6`},
+		{"type-me", options.Read{}, `no column holds numbers`},
+		{"type-me", options.Read{Sheet: "numeric_coercion"}, `has words over the columns of numbers`},
 	} {
 		data, err := os.ReadFile(testkit.Data(t, "tables/xlsx/"+c.file+".xlsx"))
 		if err != nil {
@@ -85,7 +86,7 @@ func TestStoredValues(t *testing.T) {
 	data, err := book.WriteToBuffer()
 	must(t, err)
 	want := `2 rows ["share" "typed" "last"] ["2024-02-29" "TRUE"] [0.1234 2.5 NaN] at f, sheet "data", row 4`
-	if got := describe(t, data.Bytes(), source.Options{}); got != want {
+	if got := describe(t, data.Bytes(), options.Read{}); got != want {
 		t.Errorf("got %s", got)
 	}
 }
@@ -99,7 +100,7 @@ func TestOutputReadsBack(t *testing.T) {
 	w, err := Create(&out, table.Stream().Schema(), source.WriteOptions{})
 	must(t, err)
 	must(t, w.Write(table.Block), w.Close())
-	if got, want := describe(t, out.Bytes(), source.Options{}), `2 rows ["x" "y" "z"] ["=1+1"] [0.3333333333333333 NaN 1e-300]`; !strings.HasPrefix(got, want) {
+	if got, want := describe(t, out.Bytes(), options.Read{}), `2 rows ["x" "y" "z"] ["=1+1"] [0.3333333333333333 NaN 1e-300]`; !strings.HasPrefix(got, want) {
 		t.Errorf("got %s", got)
 	}
 	book, err := excelize.OpenReader(&out)
@@ -121,13 +122,13 @@ func TestRefusals(t *testing.T) {
 		return out.Bytes()
 	}
 	for want, data := range map[string][]byte{
-		"--format csv":   []byte("x,y\n1,2\n"),
-		"old .xls":       []byte("\xd0\xcf\x11\xe0...."),
-		"cut short":      archive(0)[:40],
-		"limit of 2 GiB": archive(3 << 30),
-		"workbook":       archive(0),
+		"Options.Format csv": []byte("x,y\n1,2\n"),
+		"old .xls":           []byte("\xd0\xcf\x11\xe0...."),
+		"cut short":          archive(0)[:40],
+		"limit of 2 GiB":     archive(3 << 30),
+		"workbook":           archive(0),
 	} {
-		if got := describe(t, data, source.Options{}); !strings.HasPrefix(got, "f: ") || !strings.Contains(got, want) {
+		if got := describe(t, data, options.Read{}); !strings.HasPrefix(got, "f: ") || !strings.Contains(got, want) {
 			t.Errorf("got %s; want %s", got, want)
 		}
 	}

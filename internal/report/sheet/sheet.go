@@ -11,6 +11,7 @@ import (
 	"golang.org/x/image/font/gofont/goregular"
 	"golang.org/x/image/font/opentype"
 	"golang.org/x/image/math/fixed"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/eckart-go/eckart/internal/dataset/raster"
 )
@@ -114,10 +115,7 @@ func Values(row []float64, shape raster.Layout, low, high float64) image.Image {
 // Signed draws a component. With one channel, positive entries are red and
 // negative ones blue, around white; with three, zero is middle grey.
 func Signed(row []float64, shape raster.Layout) image.Image {
-	peak := math.SmallestNonzeroFloat64
-	for _, v := range row {
-		peak = max(peak, math.Abs(v))
-	}
+	peak := max(math.SmallestNonzeroFloat64, floats.Norm(row, math.Inf(1)))
 	if shape.Channels == 3 {
 		return Values(row, shape, -peak, peak)
 	}

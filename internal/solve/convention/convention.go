@@ -94,18 +94,13 @@ func NeedsFlip(v []float64, rule matrix.Sign, tol float64) bool {
 
 // FixSigns applies the rule to each row of vectors, and flips the same rows of
 // partners, which may be nil or have another number of rows.
-func FixSigns(vectors, partners *matrix.Dense[float64], rule matrix.Sign, tol float64) {
-	fixSigns(vectors, partners, rule, tol, 0, vectors.Rows)
-}
-
-// FixSignsOn is FixSigns on that many threads.
-func FixSignsOn(threads int, vectors, partners *matrix.Dense[float64], rule matrix.Sign, tol float64) {
+func FixSigns(threads int, vectors, partners *matrix.Dense[float64], rule matrix.Sign, tol float64) {
 	length := vectors.Cols
 	if partners != nil {
 		length += partners.Cols
 	}
 	if vectors.Rows*length <= taskEntries {
-		FixSigns(vectors, partners, rule, tol)
+		fixSigns(vectors, partners, rule, tol, 0, vectors.Rows)
 		return
 	}
 	step := max(taskEntries/length, 1)
@@ -138,12 +133,9 @@ func Negate(v []float64) {
 
 // Tie returns the warning for a cut after value k, if the last kept value and
 // the next agree within tol, relatively, or within the absolute slack.
-func Tie(k int, last, next, tol, slack float64) []matrix.Warning {
+func Tie(k int, last, next, tol, slack float64) []matrix.Remark {
 	if math.Abs(last-next) > max(tol*math.Abs(last), slack) {
 		return nil
 	}
-	return []matrix.Warning{{
-		Text:   fmt.Sprintf("values %d and %d are tied, so the subspace of the first %d is not unique", k, k+1, k),
-		Option: "K",
-	}}
+	return []matrix.Remark{matrix.Warning.Remark("tie", "values %d and %d are tied, so the subspace of the first %d is not unique", k, k+1, k).See("K")}
 }

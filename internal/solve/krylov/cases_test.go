@@ -10,6 +10,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/sweep"
 	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
@@ -181,6 +182,15 @@ func TestSameBytesAtAnyThreadCount(t *testing.T) {
 	}
 }
 
+func mustSVDWithin(t *testing.T, memory int64, a matrix.Operator, opts Options) *Result {
+	t.Helper()
+	r, err := SVD(run.Begin(t.Context(), memory), a, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
 // distant has more rows than memory, like a matrix on a cluster.
 type distant struct{ matrix.GramOperator }
 
@@ -192,9 +202,9 @@ func (d distant) Dims() (rows, cols int) {
 func TestNothingAsLongAsAColumn(t *testing.T) {
 	want := spectrum("steep", 120)
 	a := distant{operatorOf(t, withSpectrum(orthonormal(t, 1, 150, 120), orthonormal(t, 2, 120, 120), want), sweep.Options{})}
-	checkSVD(t, a, mustSVD(t, a, Options{K: 40, Memory: 8 << 20, FewPasses: true}), want, 1e-6, 8*eps)
+	checkSVD(t, a, mustSVDWithin(t, 8<<20, a, Options{K: 40, FewPasses: true}), want, 1e-6, 8*eps)
 	var memory *matrix.MemoryError
-	if _, err := SVD(t.Context(), a, Options{K: 40, Memory: 8 << 20, Left: true}); !errors.As(err, &memory) {
+	if _, err := SVD(run.Begin(t.Context(), 8<<20), a, Options{K: 40, Left: true}); !errors.As(err, &memory) {
 		t.Errorf("left vectors gave %v", err)
 	}
 }
@@ -203,10 +213,10 @@ func TestMemoryAndPasses(t *testing.T) {
 	want := spectrum("power", 2000)
 	a := operatorOf(t, diagonal(2000, 2000, want), sweep.Options{})
 	var memory *matrix.MemoryError
-	if _, err := SVD(t.Context(), a, Options{K: 20, Memory: 1 << 20}); !errors.As(err, &memory) {
+	if _, err := SVD(run.Begin(t.Context(), 1<<20), a, Options{K: 20}); !errors.As(err, &memory) {
 		t.Fatalf("too little memory gave %v", err)
 	}
-	tight := mustSVD(t, a, Options{K: 20, Memory: memory.Need})
+	tight := mustSVDWithin(t, memory.Need, a, Options{K: 20})
 	checkSVD(t, a, tight, want, 1e-6, 0)
 	usual, loose, few := mustSVD(t, a, Options{K: 20}), mustSVD(t, a, Options{K: 20, Tol: 1e-2}), mustSVD(t, a, Options{K: 20, FewPasses: true})
 	if loose.Products >= usual.Products || few.Products >= usual.Products || few.Products > 9 {
@@ -283,10 +293,10 @@ func TestFailures(t *testing.T) {
 	}
 	var memory *matrix.MemoryError
 	a = operatorOf(t, diagonal(3000, 3000, crowded), sweep.Options{})
-	if _, err := SVD(t.Context(), a, Options{K: 1, Memory: 1}); !errors.As(err, &memory) {
+	if _, err := SVD(run.Begin(t.Context(), 1), a, Options{K: 1}); !errors.As(err, &memory) {
 		t.Fatal(err)
 	}
-	if _, err := SVD(t.Context(), a, Options{K: 1, Tol: 1e-12, FewPasses: true, Memory: memory.Need}); !errors.As(err, &accuracy) {
+	if _, err := SVD(run.Begin(t.Context(), memory.Need), a, Options{K: 1, Tol: 1e-12, FewPasses: true}); !errors.As(err, &accuracy) {
 		t.Errorf("crowded values in few passes gave %v", err)
 	}
 }

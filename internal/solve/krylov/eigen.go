@@ -36,7 +36,7 @@ func Eigen(ctx context.Context, a matrix.Operator, which Which, opts Options) (*
 	if err := opts.check(a); err != nil {
 		return nil, err
 	}
-	l := newLanczos(a, opts)
+	l := newLanczos(ctx, a, opts)
 	if l.which = which; l.rows != l.cols {
 		return nil, &matrix.ShapeError{Problem: fmt.Sprintf("a %d × %d operator is not square", l.rows, l.cols)}
 	}

@@ -25,9 +25,6 @@ type Options struct {
 	Tol     float64
 	Seed    uint64
 	Threads int
-	// Memory bounds the basis, the results and the workspace of a sweep, but
-	// not the data.
-	Memory int64
 	// Left asks SVD for the left vectors too. Without it, a
 	// [matrix.GramOperator] with more rows than columns is asked for MulGram
 	// alone, and nothing as long as a column is allocated.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/dense"
 	"github.com/eckart-go/eckart/internal/solve/sweep"
 	"github.com/eckart-go/eckart/matrix"
@@ -19,8 +20,10 @@ type lanczos struct {
 	multiplier
 	orthogonalizer
 	plan
-	opts  Options
-	which Which
+	opts Options
+	// afford refuses so many bytes for the basis, the results and the workspace of a sweep.
+	afford func(bytes float64) error
+	which  Which
 
 	// The rows of q are orthonormal: locked ones, size of Q, and next of N.
 	// The first size rows of t hold the lower triangle of T; the next hold C.
@@ -32,8 +35,8 @@ type lanczos struct {
 	asymmetry float64 // the largest seen in T, which measures the noise of the products
 }
 
-func newLanczos(a matrix.Operator, opts Options) *lanczos {
-	l := &lanczos{opts: opts}
+func newLanczos(ctx context.Context, a matrix.Operator, opts Options) *lanczos {
+	l := &lanczos{opts: opts, afford: func(bytes float64) error { return run.Check(ctx, "the Krylov basis", bytes) }}
 	threads := par.Threads(opts.Threads)
 	l.multiplier = multiplier{a: a, threads: threads}
 	l.rows, l.cols = a.Dims()

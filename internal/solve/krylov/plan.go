@@ -1,10 +1,7 @@
 package krylov
 
 import (
-	"math"
-
 	"github.com/eckart-go/eckart/internal/kernel"
-	"github.com/eckart-go/eckart/internal/run/budget"
 	"github.com/eckart-go/eckart/internal/solve/dense"
 	"github.com/eckart-go/eckart/internal/solve/sweep"
 	"github.com/eckart-go/eckart/matrix"
@@ -83,7 +80,6 @@ func (l *lanczos) capacityFor(length, k, width int) int {
 // choose returns the widest plan, between two widths, that fits in memory.
 func (l *lanczos) choose(product sweep.Product, k, widest, narrowest int) (plan, error) {
 	length, _ := product.Sides(l.rows, l.cols)
-	limit := budget.Limit(l.opts.Memory)
 	p := plan{product: product, length: length, k: k}
 	for p.width = max(widest, narrowest); p.width >= narrowest; p.width -= sweep.Width {
 		least := k + 6*p.width
@@ -94,13 +90,13 @@ func (l *lanczos) choose(product sweep.Product, k, widest, narrowest int) (plan,
 			if p.capacity = capacity; capacity+p.width >= length {
 				p.capacity = length
 			}
-			if l.need(p) <= float64(limit) {
+			if l.afford(l.need(p)) == nil {
 				return p, nil
 			}
 		}
 	}
 	p.width = narrowest
-	return p, &matrix.MemoryError{Task: "the Krylov basis", Need: int64(min(l.need(p), math.MaxInt64/2)), Limit: limit}
+	return p, l.afford(l.need(p))
 }
 
 // need returns the bytes that a plan takes, with the results.

@@ -39,7 +39,7 @@ func TestRealMatrices(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer reader.Close()
-			all, err := dataset.Collect(t.Context(), reader, 0)
+			all, err := dataset.Collect(t.Context(), reader)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -20,7 +20,7 @@ func SVD(ctx context.Context, a matrix.Operator, opts Options) (*Result, error) 
 	if err := opts.check(a); err != nil {
 		return nil, err
 	}
-	s := &stages{lanczos: newLanczos(a, opts)}
+	s := &stages{lanczos: newLanczos(ctx, a, opts)}
 	p, err := s.firstPlan(s.side())
 	if err != nil {
 		return nil, err

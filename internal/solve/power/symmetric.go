@@ -34,9 +34,7 @@ func Symmetric(ctx context.Context, a matrix.Operator, opts Options) (*Result, e
 			}
 			it.found, merits = append(it.found, s.x), append(merits, it.merit(s.value))
 			slices.Sort(merits)
-			if it.Progress != nil {
-				it.Progress("converging", min(len(merits), it.K), it.K)
-			}
+			it.Progress.Report("converging", min(len(merits), it.K), it.K)
 			if merit := it.merit(s.value); merit < cut || it.same(merit, cut) {
 				break
 			}

@@ -9,7 +9,7 @@ import (
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -93,7 +93,6 @@ func (o *Operator) denseMoments(ctx context.Context) (*moments, error) {
 		if err := o.densePass(ctx, m, o.rows); err != nil {
 			return nil, err
 		}
-		o.countPass()
 		if pass == maxPasses {
 			return m, nil
 		}
@@ -120,7 +119,7 @@ func (o *Operator) densePass(ctx context.Context, m *moments, rows int) error {
 		sum, err := o.sumOverRows(ctx, rows, 3*o.cols+1, func(_ *scratch, p piece, sum []float64) error {
 			count, err := totalWeight(p.weights, p.Rows, p.first)
 			sum[3*o.cols] += count
-			kernel.Active.Skinny.Moments(matrix.NewDense(3, o.cols, sum), p.Dense, m.centre, m.unit, p.weights)
+			kernel.Active.Skinny.Moments(matrix.NewDense(3, o.cols, sum[:3*o.cols]), p.Dense, m.centre, m.unit, p.weights)
 			return err
 		})
 		if err == nil {
@@ -194,7 +193,6 @@ func (o *Operator) sparseMoments(ctx context.Context) (*moments, error) {
 		if err := o.sparsePass(ctx, m); err != nil {
 			return nil, err
 		}
-		o.countPass()
 		if again, err = o.rescale(ctx, m); err != nil {
 			return nil, err
 		}
@@ -208,7 +206,7 @@ func (o *Operator) sparseMoments(ctx context.Context) (*moments, error) {
 	if heavy == nil {
 		return m, nil
 	}
-	if err := budget.Check("centring the nearly full columns", 8*float64(o.rows)*float64(len(heavy)), o.memory); err != nil {
+	if err := run.Take(ctx, "centring the nearly full columns", 8*float64(o.rows)*float64(len(heavy))); err != nil {
 		return nil, err
 	}
 	full := o.densify(heavy)

@@ -7,25 +7,23 @@ package sweep
 import (
 	"context"
 	"fmt"
+	"math"
 	"sync"
 
 	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
-	"github.com/eckart-go/eckart/internal/run/budget"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// Options says which matrix an Operator stands for, and what it may use.
+// Options says which matrix an Operator stands for, and what it may use. Its
+// buffers for rows and partial sums take at most a quarter of the free memory.
 type Options struct {
 	Threads       int
 	Center, Scale bool
 	// A column's scale is sqrt(centred sum of squares / (count - DDOF)), or 1
 	// if the column is constant.
 	DDOF float64
-	// Memory bounds the buffers for rows and partial sums to a quarter of it.
-	Memory int64
-	// Progress is told the number of passes made over the data so far.
-	Progress func(pass int)
 }
 
 // Product names one of the four products with a matrix A.
@@ -54,8 +52,7 @@ type Operator struct {
 	// The factor is 1/scale. Each is nil if it would change nothing.
 	centre, offset, factor []float64
 
-	mutex  sync.Mutex
-	passes int
+	mutex sync.Mutex
 	workspace
 }
 
@@ -72,14 +69,16 @@ func New(ctx context.Context, b matrix.Block, opts Options) (*Operator, error) {
 	if b.Weights != nil && len(b.Weights) != b.Len() {
 		return nil, &matrix.ShapeError{Problem: fmt.Sprintf("%d weights do not go with %d rows", len(b.Weights), b.Len())}
 	}
-	return inMemory(b, opts).measure(ctx)
+	o := inMemory(b, opts)
+	o.memory = run.Free(ctx)
+	return o.measure(ctx)
 }
 
 // NewIndexed is New for dense rows that are read afresh on every pass.
 func NewIndexed(ctx context.Context, index matrix.Index, cols int, opts Options) (*Operator, error) {
 	o := blank(index.Len(), cols, opts)
-	o.source.index = index
-	if err := budget.Check("sweeping the rows", o.Workspace(kernel.Width), o.memory); err != nil {
+	o.source.index, o.memory = index, run.Free(ctx)
+	if err := run.Check(ctx, "sweeping the rows", o.Workspace(kernel.Width)); err != nil {
 		return nil, err
 	}
 	return o.measure(ctx)
@@ -87,7 +86,7 @@ func NewIndexed(ctx context.Context, index matrix.Index, cols int, opts Options)
 
 func blank(rows, cols int, opts Options) *Operator {
 	o := &Operator{opts: opts, rows: rows, cols: cols}
-	o.threads, o.memory = par.Threads(opts.Threads), opts.Memory
+	o.threads, o.memory = par.Threads(opts.Threads), math.MaxInt64
 	return o
 }
 
@@ -179,15 +178,7 @@ func (o *Operator) apply(ctx context.Context, p Product, dst, x *matrix.Dense[fl
 	default:
 		err = o.byRows(ctx, p, dst, x)
 	}
-	o.countPass()
 	return err
-}
-
-func (o *Operator) countPass() {
-	o.passes++
-	if o.opts.Progress != nil {
-		o.opts.Progress(o.passes)
-	}
 }
 
 // Stored returns the number of entries that a product reads.

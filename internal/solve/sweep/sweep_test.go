@@ -12,6 +12,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -75,8 +76,7 @@ func held[M matrix.Matrix](as func(*matrix.Dense[float64]) M) maker {
 }
 
 func indexed(d *matrix.Dense[float64], weights []float64, opts Options) (*Operator, error) {
-	opts.Memory = 400 * int64(d.Cols)
-	return NewIndexed(context.Background(), onDisk{Block: matrix.Block{Values: d, Weights: weights}}, d.Cols, opts)
+	return NewIndexed(run.Begin(context.Background(), 400*int64(d.Cols)), onDisk{Block: matrix.Block{Values: d, Weights: weights}}, d.Cols, opts)
 }
 
 // exact holds the storages that keep every float64.
@@ -324,7 +324,7 @@ func TestBadInput(t *testing.T) {
 		t.Errorf("a failed read gave %v", err)
 	}
 	var memory *matrix.MemoryError
-	if _, err := NewIndexed(t.Context(), onDisk{}, 1<<20, Options{Memory: 1 << 20}); !errors.As(err, &memory) {
+	if _, err := NewIndexed(run.Begin(t.Context(), 1<<20), onDisk{}, 1<<20, Options{}); !errors.As(err, &memory) {
 		t.Errorf("too little memory gave %v", err)
 	}
 	cancelled, cancel := context.WithCancel(t.Context())

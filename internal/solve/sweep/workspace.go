@@ -6,7 +6,6 @@ import (
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/par"
-	"github.com/eckart-go/eckart/internal/run/budget"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -42,7 +41,7 @@ type scratch struct {
 
 type workspace struct {
 	threads int
-	memory  int64 // as requested
+	memory  int64 // that was free at the start
 
 	between, scaled, packed, slab buffer
 	sums                          []buffer
@@ -50,7 +49,7 @@ type workspace struct {
 }
 
 // bufferBytes is the share of the memory for rows read from disk.
-func (w *workspace) bufferBytes() int { return int(min(budget.Limit(w.memory)/4, 256<<20)) }
+func (w *workspace) bufferBytes() int { return int(min(w.memory/4, 256<<20)) }
 
 // cut returns the power of two, at most maxParts, that is nearest below wanted.
 func cut(wanted int) int { return 1 << (bits.Len(uint(min(max(wanted, 1), maxParts))) - 1) }
@@ -62,7 +61,7 @@ func cut(wanted int) int { return 1 << (bits.Len(uint(min(max(wanted, 1), maxPar
 func (w *workspace) sum(ctx context.Context, parts, size, held int, task func(own *scratch, part int, sum []float64) error) ([]float64, error) {
 	const cached = 1 << 19 // so many values are not worth a second wave
 	threads := min(w.threads, parts)
-	if each := 8*size + held; w.memory > 0 && each > 0 {
+	if each := 8*size + held; each > 0 {
 		threads = min(threads, max(1, w.bufferBytes()/each))
 	}
 	wave := threads * max(1, cached/threads/max(size, 1))

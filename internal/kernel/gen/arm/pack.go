@@ -69,7 +69,6 @@ func pack(u unit, centre bool) {
 		u.Op("ADD $%d, %s", 16*panelVectors, src)
 		u.Op("ADD %s, %s", panelStep, dst)
 	})
-	u.Op("RET")
 }
 
 // tally adds k rows to the column sums of a kernel.Tally.
@@ -125,7 +124,6 @@ func tally(u unit) {
 			u.Op("ADD $%d, %s", 2*count*u.size(), src)
 		}
 	}, totals...)
-	u.Op("RET")
 }
 
 // packQuads interleaves each four rows of bytes into one row of words, eight
@@ -163,5 +161,4 @@ func packQuads(u unit) {
 		u.Op("ADD %s, %s", panelStep, dst)
 		u.Place(samePanel)
 	})
-	u.Op("RET")
 }

@@ -64,7 +64,6 @@ func (w writer) dot() {
 			}
 		})
 	}
-	w.Op("RET")
 }
 
 // The registers of the routines that walk down the rows, step columns at a time.
@@ -99,7 +98,6 @@ func (w writer) walk(outputs int, perRow string, before, body func()) {
 		w.Op("ADD $%d, %s", step*w.size, walkA)
 		w.Op("ADD $32, %s", walkOut)
 	})
-	w.Op("RET")
 }
 
 func (w writer) axpy() {

@@ -62,7 +62,6 @@ func (w writer) gather() {
 		w.storeLine(tLine, tRow)
 		w.Op("ADD %s, %s", tStride, tRow)
 	})
-	w.Op("RET")
 }
 
 func (w writer) scatter() {
@@ -82,5 +81,4 @@ func (w writer) scatter() {
 		})
 	})
 	w.storeLine(extraLine, extra)
-	w.Op("RET")
 }

@@ -49,6 +49,7 @@ func (t tile) generate() {
 		t.accumulate(vectors)
 		t.finish(vectors)
 		if vectors > pair {
+			t.Op("RET")
 			t.Place(narrower)
 		}
 	}
@@ -89,7 +90,7 @@ func (t tile) accumulate(vectors int) {
 	})
 }
 
-// finish updates c and returns.
+// finish updates c.
 func (t tile) finish(vectors int) {
 	const sum, old, alpha, beta = firstColumn, firstColumn + 1, firstEntry, firstEntry + 1
 	out, overwrite := t.out, t.NewLabel()
@@ -115,13 +116,13 @@ func (t tile) finish(vectors int) {
 			}
 			t.Op("ADD %s, %s", tileCs, tileC)
 		}
-		t.Op("RET")
 	}
 	out.load(t.Arg("alpha"), alpha, true)
 	out.load(t.Arg("beta"), beta, true)
 	t.Op("FCMP%s $(0.0), F%d", out.t.Scalar(), beta)
 	t.Op("BEQ %s", overwrite)
 	update(true)
+	t.Op("RET")
 	t.Place(overwrite)
 	update(false)
 }

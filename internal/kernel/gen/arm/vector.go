@@ -45,7 +45,6 @@ func dots(u unit, rows []string) {
 		}
 		u.store(sum, u.Result(i), true)
 	}
-	u.Op("RET")
 }
 
 func dot(u unit) {
@@ -73,7 +72,6 @@ func addMultiples(u unit, sources []string) {
 			u.store(sum, at(vectorY, v), scalar)
 		}
 	}, append(sources, vectorY)...)
-	u.Op("RET")
 }
 
 func axpy(u unit) {
@@ -105,5 +103,4 @@ func scale(u unit) {
 			u.store(1, at(vectorX, v), scalar)
 		}
 	}, vectorX)
-	u.Op("RET")
 }

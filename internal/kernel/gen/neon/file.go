@@ -27,6 +27,7 @@ type function struct {
 
 // Func starts a function with no frame and a signature such as
 // "func(x []float64) float64". It may use R0 to R17, R19 to R26, and V0 to V31.
+// It returns after its last instruction.
 func (f *File) Func(name, signature string) {
 	// avo lays arguments out for amd64, whose sizes arm64 shares.
 	parsed, err := gotypes.ParseSignature(signature)
@@ -93,7 +94,7 @@ func (f *File) Save(stem string) {
 		if fn.requires != "" {
 			code += "// Requires: " + fn.requires + "\n"
 		}
-		code += fmt.Sprintf("TEXT ·%s(SB), NOSPLIT, $0-%d\n%s", fn.name, fn.signature.Bytes(), &fn.code)
+		code += fmt.Sprintf("TEXT ·%s(SB), NOSPLIT, $0-%d\n%s\tRET\n", fn.name, fn.signature.Bytes(), &fn.code)
 	}
 	for suffix, text := range map[string]string{"_arm64.s": code, "_arm64.go": declarations} {
 		if err := os.WriteFile(stem+suffix, []byte(header+text), 0o666); err != nil {

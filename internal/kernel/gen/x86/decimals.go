@@ -49,8 +49,7 @@ func decimals() {
 	b.XORL(negative.As32(), others.As32())
 	b.TZCNTL(others.As32(), point.As32())
 	b.MOVQ(point, stop)
-	bare := b.GP64() // where the field ends if it has no digits
-	b.MOVQ(negative, bare)
+	bare := copyOf(negative) // where the field ends if it has no digits
 	b.MOVBLZX(byteAt(point, 0), scratch.As32())
 	b.CMPQ(scratch, argument("point"))
 	b.JNE(op.LabelRef("measured"))
@@ -64,16 +63,15 @@ func decimals() {
 	b.JE(done)
 
 	// Counts are kept negated, as offsets back from the edge of a mask.
-	kept, before, power := b.GP64(), b.GP64(), b.GP64()
 	b.CMPQ(start, stop)
 	b.CMOVQHI(stop, start)
 	b.SUBQ(negative, bare) // now 1 if there is a point
-	b.MOVQ(start, kept)
+	kept := copyOf(start)
 	b.SUBQ(stop, kept)
 	b.LEAQ(op.Mem{Base: kept, Index: bare, Scale: 1}, scratch)
-	b.MOVQ(start, before)
+	before := copyOf(start)
 	b.SUBQ(point, before)
-	b.MOVQ(before, power)
+	power := copyOf(before)
 	b.CMOVQLT(scratch, kept)
 	b.CMOVQGT(kept, before)
 	b.SETGT(scratch.As8()) // the point lies among the leading zeros
@@ -152,7 +150,6 @@ func decimals() {
 	count := integer("room")
 	b.SUBQ(left, count)
 	b.Store(count, b.Return("count"))
-	end()
 }
 
 func leaveUnlessLineEnd(c reg.Register) {

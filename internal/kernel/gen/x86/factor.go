@@ -66,8 +66,7 @@ func (s virtual) sweepStrip(updates int, symmetric bool) {
 	p := s.beginPass(fmt.Sprint(name, updates))
 	rows, v := p.rows, p.base("V")
 	var y reg.Register
-	var sum [height]reg.VecVirtual
-	var weight [height]reg.VecVirtual
+	var sum, weight [height]reg.VecVirtual
 	for r := range height {
 		sum[r] = s.zero()
 		if symmetric {
@@ -136,7 +135,6 @@ func (s virtual) sweepStrip(updates int, symmetric bool) {
 	for r := range height {
 		b.VMOVSD(s.fold(sum[r], s.vector(), b.VADDPD), p.coefficient(dots, r))
 	}
-	end()
 }
 
 // gatherStrip adds the weighted rows of a strip to y.
@@ -155,5 +153,4 @@ func (s virtual) gatherStrip() {
 		}
 		b.VMOVUPD(total, s.element(y, i))
 	})
-	end()
 }

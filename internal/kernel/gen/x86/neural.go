@@ -33,7 +33,6 @@ func (s virtual) adam() {
 		b.VFNMADD213PS(w, rate, mean)
 		b.VMOVUPS(mean, w)
 	})
-	end()
 }
 
 func (s virtual) rectify() {
@@ -46,7 +45,6 @@ func (s virtual) rectify() {
 		b.VMAXPS(x, zero, value)
 		b.VMOVUPS(value, x)
 	})
-	end()
 }
 
 func (s virtual) gate() {
@@ -60,7 +58,6 @@ func (s virtual) gate() {
 		b.VANDPS(delta, open, open)
 		b.VMOVUPS(open, delta)
 	})
-	end()
 }
 
 func (s virtual) standardizeBytes() {
@@ -75,5 +72,4 @@ func (s virtual) standardizeBytes() {
 		b.VMULPS(factor, value, value)
 		b.VMOVUPS(value, dst)
 	})
-	end()
 }

@@ -62,7 +62,6 @@ func pack(u unit, centre bool) {
 			b.ADDQ(op.I32(u.bytes), dst)
 		}
 	}, pointers...)
-	end()
 }
 
 // tally adds k rows to the column sums of a kernel.Tally. Summing them apart
@@ -112,7 +111,6 @@ func tally(u unit) {
 		}
 		b.ADDQ(op.I32(count*wide.lanes()*u.size), src)
 	}, totals...)
-	end()
 }
 
 // loadDouble reads as many elements as make a vector of float64.
@@ -169,7 +167,6 @@ func packBytes(u unit, name string, group int) {
 			}
 		})
 	}
-	end()
 }
 
 // transpose turns one vector's worth of rows, four columns at a time. Loading
@@ -208,5 +205,4 @@ func transpose(u unit) {
 		b.ADDQ(op.I8(4*u.size), low)
 		b.ADDQ(op.I8(4*u.size), high)
 	})
-	end()
 }

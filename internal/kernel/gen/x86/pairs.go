@@ -27,8 +27,7 @@ func splat(pattern uint64) reg.VecVirtual {
 func splatByte(c byte) reg.VecVirtual { return splat(uint64(c) * 0x0101010101010101) }
 
 func splatParam(name string) (reg.GPVirtual, reg.VecVirtual) {
-	word, v := b.GP64(), b.YMM()
-	b.Load(b.Param(name), word)
+	word, v := copyOf(argument(name)), b.YMM()
 	b.VMOVQ(word, v.AsX())
 	b.VPBROADCASTB(v.AsX(), v)
 	return word, v
@@ -164,5 +163,4 @@ func pairs() {
 	b.Store(count, b.Return("count"))
 	b.SUBQ(integer("text"), at)
 	b.Store(at, b.Return("next"))
-	end()
 }

@@ -53,7 +53,6 @@ func (s virtual) sums() {
 	})
 	s.result(0, value, b.VADDPD)
 	s.result(1, slope, b.VADDPD)
-	end()
 }
 
 func (s virtual) quotients() {
@@ -66,7 +65,6 @@ func (s virtual) quotients() {
 		b.VFMADD231PD(q, q, squares)
 	})
 	s.result(0, squares, b.VADDPD)
-	end()
 }
 
 func (s virtual) product() {
@@ -82,5 +80,4 @@ func (s virtual) product() {
 		b.VMULPD(root, product, product)
 	})
 	s.result(0, product, b.VMULPD)
-	end()
 }

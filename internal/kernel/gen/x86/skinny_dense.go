@@ -58,7 +58,6 @@ func (s virtual) dot(e stored) {
 			}
 		})
 	}
-	end()
 }
 
 // foldEach returns a register whose lane g is the sum of the lanes of sums[g].
@@ -129,7 +128,6 @@ func (s virtual) axpy(e stored) {
 			advance(v, span*s.bytes)
 		})
 	}
-	end()
 }
 
 // nearby is how many bytes along a row lies what a walk down the rows will soon need.
@@ -176,5 +174,4 @@ func (s virtual) moments(e stored) {
 			}
 		})
 	}
-	end()
 }

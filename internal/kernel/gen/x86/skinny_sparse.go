@@ -47,9 +47,7 @@ func (w walk) store(v []reg.VecVirtual, to reg.Register) {
 // entries visits the entries of the current row two at a time, with the value
 // in every lane and the matching row of x.
 func (w walk) entries(visit func(turn int, value reg.VecVirtual, x op.Mem)) {
-	next, count := b.GP64(), b.GP64()
-	b.MOVQ(at(w.offsets, 0), next)
-	b.MOVQ(at(w.offsets, 8), count)
+	next, count := copyOf(at(w.offsets, 0)), copyOf(at(w.offsets, 8))
 	b.SUBQ(next, count)
 	rowOfX := func(indices reg.Register, turn int) op.Mem {
 		j := b.GP64()
@@ -102,7 +100,6 @@ func (s virtual) gather(e stored) {
 		w.store(sums[0], w.t)
 		w.nextRow()
 	})
-	end()
 }
 
 func (s virtual) scatter(e stored) {
@@ -123,5 +120,4 @@ func (s virtual) scatter(e stored) {
 		w.nextRow()
 	})
 	w.store(total, integer("extra"))
-	end()
 }

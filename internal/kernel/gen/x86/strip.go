@@ -58,7 +58,6 @@ func (s strip) generate() {
 	b.ADDQ(op.I32(panelVectors*s.lanes()*s.out.size), st.c)
 	b.SUBQ(op.I32(panelVectors*s.lanes()), st.columns)
 	b.JGT(top)
-	end()
 }
 
 func (s strip) setUp() *stripState {
@@ -105,9 +104,7 @@ func (s strip) setUp() *stripState {
 func (s strip) prefetchC(st *stripState) {
 	c, width := copyOf(st.c), panelVectors*s.lanes()*s.out.size
 	repeat(copyOf(field("M")), func() {
-		for offset := 0; offset < width; offset += 64 {
-			b.PREFETCHT0(at(c, offset))
-		}
+		prefetch(at(c, 0), width)
 		b.PREFETCHT0(at(c, width-1))
 		b.ADDQ(st.cStep, c)
 	})
@@ -246,8 +243,7 @@ func (s strip) finishSpilled(st *stripState) {
 	out := s.out
 	out.broadcast(argument("alpha"), out.vec(alpha))
 	out.broadcast(argument("beta"), out.vec(beta))
-	n := b.GP64()
-	b.MOVQ(op.I32(panelVectors*s.lanes()), n)
+	n := copyOf(op.I32(panelVectors * s.lanes()))
 	b.CMPQ(n, st.columns)
 	b.CMOVQGT(st.columns, n)
 	spillColumn, cColumn := local(copyOf(st.spill)), copyOf(st.c)

@@ -93,8 +93,7 @@ const maskRegister = 15
 
 // setMask selects the first n lanes, or all of them if n is larger.
 func (u unit) setMask(n reg.Register) {
-	count, ones := copyOf(n), b.GP64()
-	b.MOVQ(op.I32(u.lanes()), ones)
+	count, ones := copyOf(n), copyOf(op.I32(u.lanes()))
 	b.CMPQ(count, ones)
 	b.CMOVQGT(ones, count)
 	b.MOVQ(op.I32(-1), ones)

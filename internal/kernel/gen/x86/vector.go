@@ -62,7 +62,6 @@ func dotRows(u unit, rows []reg.Register, each int) {
 		}
 		u.moveScalar(u.fold(sum(0, i), u.vec(spare), u.add), address(b.ReturnIndex(i)))
 	}
-	end()
 }
 
 func dot(u unit) {
@@ -89,7 +88,6 @@ func addMultiples(u unit, sources []reg.Register, n reg.Register, unroll int) {
 			u.store(sum, at(y, v*u.bytes), masked)
 		}
 	}, append(sources, y)...)
-	end()
 }
 
 func axpy(u unit) {
@@ -117,5 +115,4 @@ func scale(u unit) {
 			u.store(1, at(x, v*u.bytes), masked)
 		}
 	}, x)
-	end()
 }

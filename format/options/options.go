@@ -1,0 +1,66 @@
+// Package options declares the options of the package format, which the readers
+// of the single formats share. Programs call the type format.Options.
+package options
+
+import (
+	"io"
+
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// Header says whether a table's first row holds names.
+type Header string
+
+// The values of [Header].
+const (
+	HeaderAuto Header = ""
+	HeaderYes  Header = "yes"
+	HeaderNo   Header = "no"
+)
+
+// Read says how to read. The zero value leaves everything to the file. The fields
+// speak of the file as it is stored, also under Transpose.
+type Read struct {
+	Format   string // one of format.Formats; by default the content and the extension tell
+	Encoding string // of text without a byte-order mark; by default UTF-8
+
+	Delimiter, Decimal, Thousands string // the separators of a text table
+	Header                        Header
+	Skip                          int      // rows above the header
+	SkipAfterHeader               int      // rows between the header and the data
+	SkipFooter                    int      // rows after the data
+	NA                            []string // more spellings of a missing value
+
+	Sheet string // of a workbook
+	Array string // of an .npz
+	Field string // the list of numbers in JSON Lines, Parquet or Arrow
+
+	// Columns are given by name or by position from 1, or as a range of either,
+	// such as "2-5", "a:d" or "3-".
+	ID      []string // columns that are labels
+	Columns []string // the only columns that are variables
+	Exclude []string // columns that are left out
+	Weights string   // the column of row weights
+
+	Triplets []string // the columns of a table that give row, column and value
+	Repeats  string   // what to make of a cell that Triplets give twice
+
+	Width     int  // the values in a row of raw float32 or LIBSVM
+	Transpose bool // take the file's columns as the rows
+
+	Threads int   // by default, every processor
+	Memory  int64 // in bytes; by default a share of the machine's
+
+	// Expect is the contract of a model that will take the rows. Its label
+	// columns are then read as text, and columns that it does not name need not
+	// hold numbers.
+	Expect matrix.Contract
+
+	Stdin   io.Reader // what the name "-" reads
+	OnePass bool      // the caller will not rewind, so a pipe need not be spooled
+}
+
+// Selects reports whether any option chooses columns.
+func (o Read) Selects() bool {
+	return len(o.ID)+len(o.Columns)+len(o.Exclude) > 0 || o.Weights != ""
+}

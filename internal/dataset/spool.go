@@ -1,0 +1,198 @@
+package dataset
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/eckart-go/eckart/internal/dataset/scratch"
+	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// The parts of a spool, each in a store of its own.
+const (
+	valuePart  = iota // row after row; the stored entries if sparse
+	weightPart        // a float64 for each row
+	labelPart         // for each row and label column, a varint length and the text
+	indexPart         // if sparse, an int32 for each stored entry
+	offsetPart        // if sparse, an int for each row and one more
+	spoolParts
+)
+
+// Spool passes a data set's rows on and keeps them in temporary binary files.
+// After the last it serves them from there, again and in any order.
+type Spool struct {
+	matrix.Dataset
+	ctx      context.Context // for Rewind, which may have to read on
+	schema   matrix.Schema   // with the rows so far
+	stores   [spoolParts]scratch.Store
+	codec    spoolCodec
+	weighted bool
+	stored   int   // sparse entries so far
+	err      error // what ended the first pass; io.EOF if it is complete
+
+	next   int
+	text   *bufio.Reader // the labels from row next on
+	buffer []byte
+}
+
+// NewSpool returns the spool of a data set that stands at its first row.
+func NewSpool(ctx context.Context, source matrix.Dataset) *Spool {
+	s := &Spool{Dataset: source, ctx: ctx, schema: source.Schema()}
+	s.schema.Rows, s.codec = 0, NewBuffer(s.schema).values.codec()
+	return s
+}
+
+func (s *Spool) complete() bool { return errors.Is(s.err, io.EOF) }
+
+// Abilities grow once the first pass is complete.
+func (s *Spool) Abilities() matrix.Abilities {
+	if s.complete() {
+		return matrix.Abilities{Rewind: s.rewind, Index: s, Load: s.load}
+	}
+	return matrix.Abilities{Rewind: s.rewind, Spools: true}
+}
+
+// Next returns the next rows.
+func (s *Spool) Next(ctx context.Context) (b matrix.Block, err error) {
+	if s.err == nil {
+		if b, s.err = next(ctx, s.Dataset, true); s.err == nil {
+			s.err = s.write(b)
+		} else if s.complete() {
+			s.err = cmp.Or(s.finish(), io.EOF)
+		}
+		return b, s.err
+	}
+	if !s.complete() || s.next == s.Len() {
+		return b, s.err
+	}
+	const blockBytes = 2 << 20
+	from := s.next
+	s.next = min(s.Len(), from+max(1, int(blockBytes/(1+s.size()/int64(s.Len())))))
+	if b, err = s.ReadRows(from, s.next, &s.buffer); err == nil {
+		b.Labels, err = s.readLabels(s.text, b.Len())
+	}
+	return b, err
+}
+
+func (s *Spool) rewind() error {
+	if s.err == nil && s.Len() == 0 {
+		return nil
+	}
+	if !s.complete() {
+		if err := drain(s.ctx, s); err != nil {
+			return err
+		}
+	}
+	s.next, s.text = 0, s.stores[labelPart].Reader()
+	return nil
+}
+
+func (s *Spool) write(b matrix.Block) error {
+	if b.Len() == 0 {
+		return nil
+	}
+	text, weights := s.buffer[:0], b.Weights
+	for i := range b.Len() {
+		for _, column := range b.Labels {
+			text = append(binary.AppendUvarint(text, uint64(len(column[i]))), column[i]...)
+		}
+	}
+	// A block without weights has weights of 1.
+	if weights != nil && !s.weighted {
+		s.weighted, weights = true, append(slices.Repeat([]float64{1}, s.Len()), weights...)
+	} else if weights == nil && s.weighted {
+		weights = slices.Repeat([]float64{1}, b.Len())
+	}
+	s.buffer = text
+	s.schema.Rows += b.Len()
+	return cmp.Or(s.codec.write(s, b.Values), put(s, weightPart, weights), put(s, labelPart, text))
+}
+
+func (s *Spool) finish() error {
+	err := put(s, offsetPart, []int{s.stored})
+	for part := range s.stores {
+		err = cmp.Or(err, s.stores[part].Finish())
+	}
+	s.next = s.Len()
+	return err
+}
+
+// Len returns the number of rows so far.
+func (s *Spool) Len() int { return s.schema.Rows }
+
+// Values returns the store of a complete dense spool: its rows, one after another.
+func (s *Spool) Values() *scratch.Store { return &s.stores[valuePart] }
+
+// Labels returns the labels of every row of a complete spool.
+func (s *Spool) Labels() ([][]string, error) {
+	return s.readLabels(s.stores[labelPart].Reader(), s.Len())
+}
+
+// size returns the bytes that the rows take in memory.
+func (s *Spool) size() (total int64) {
+	for part := range s.stores {
+		total += s.stores[part].Size()
+	}
+	const stringHeader = 16
+	return total + int64(stringHeader*len(s.schema.LabelNames))*int64(s.Len())
+}
+
+// ReadRows returns any rows, without their labels. With a nil buffer they may be
+// a mapping of the file.
+func (s *Spool) ReadRows(from, to int, buffer *[]byte) (b matrix.Block, err error) {
+	if b.Values, err = s.codec.read(s, from, to, buffer); err == nil && s.weighted {
+		b.Weights = make([]float64, to-from)
+		err = get(s, weightPart, b.Weights, from)
+	}
+	return b, err
+}
+
+func (s *Spool) load(ctx context.Context, limit int64) (b matrix.Block, err error) {
+	if s.size() > limit {
+		return b, cmp.Or(run.Check(ctx, holdTask, float64(s.size())), errors.ErrUnsupported)
+	}
+	if b, err = s.ReadRows(0, s.Len(), nil); err == nil {
+		b.Labels, err = s.Labels()
+	}
+	return b, err
+}
+
+func (s *Spool) readLabels(text *bufio.Reader, rows int) (columns [][]string, err error) {
+	for range s.schema.LabelNames {
+		columns = append(columns, make([]string, rows))
+	}
+	var label []byte
+	for i := range rows {
+		for _, column := range columns {
+			length, err := binary.ReadUvarint(text)
+			if err == nil {
+				label = slices.Grow(label[:0], int(length))[:length]
+				_, err = io.ReadFull(text, label)
+			}
+			if err != nil {
+				return nil, unreadable(err)
+			}
+			column[i] = string(label)
+		}
+	}
+	return columns, nil
+}
+
+// unreadable does not wrap the cause, lest an early end be taken for the end.
+func unreadable(cause error) error {
+	return errors.New("cannot read the temporary copy of the rows: " + cause.Error())
+}
+
+// Close removes the files.
+func (s *Spool) Close() (err error) {
+	for part := range s.stores {
+		err = errors.Join(err, s.stores[part].Close())
+	}
+	return err
+}

@@ -1,0 +1,193 @@
+package fitted
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// Binding turns the rows of one schema into those that a contract asks for. It
+// is safe for concurrent use.
+type Binding struct {
+	run.Log
+	Cols       int      // of the rows that it gives
+	LabelNames []string // likewise
+
+	order  columns.Order
+	moves  []int   // for dense rows that lack some variables: where each column goes
+	factor float64 // by which values are multiplied, or 0
+	ids    []int   // the numeric columns that become labels
+}
+
+func refuse(format string, args ...any) error {
+	return &matrix.ShapeError{Problem: fmt.Sprintf(format, args...)}
+}
+
+// Bind checks rows of a schema against a contract.
+func Bind(c matrix.Contract, schema matrix.Schema) (*Binding, error) {
+	b := &Binding{Cols: c.Cols, LabelNames: schema.LabelNames}
+	if err := b.matchPixels(c.Pixels, schema.Pixels); err != nil {
+		return nil, err
+	}
+	from, err := b.matchColumns(c, schema)
+	if err != nil {
+		return nil, err
+	}
+	if b.order = columns.NewOrder(from, schema.Cols); !schema.Sparse && slices.Contains(from, -1) {
+		b.moves = columns.Invert(from, schema.Cols)
+	}
+	if c.Names != nil && schema.Names == nil {
+		b.Add(matrix.Decision.Remark("matched-by-position",
+			"the columns have no names, so they are taken to be the model's, in order: %s", columns.List(c.Names)))
+	}
+	unused := b.carryLabels(c, schema, from)
+	if c.Partial && unused > 0 {
+		b.Add(matrix.Decision.Remark("columns-unknown", "left out %s that the model does not have", run.Counted(unused, "column")))
+	}
+	return b, nil
+}
+
+// BindScores checks rows of a schema against the scores of a contract. They may
+// be the first ones only, and are found by name if the schema has any of the names.
+func BindScores(c matrix.Contract, schema matrix.Schema) (*Binding, error) {
+	index, k := columns.NewIndex(schema.Names), 0
+	for i, name := range c.Scores {
+		if index.Find(name) != nil {
+			k = i + 1
+		}
+	}
+	b := &Binding{Cols: k, LabelNames: schema.LabelNames}
+	if k == 0 {
+		if b.Cols = schema.Cols; schema.Names != nil {
+			b.Add(matrix.Decision.Remark("matched-by-position", "no column is named %s, so the columns are taken as the scores, in order", c.Scores[0]))
+		}
+		return b, nil
+	}
+	last := c.Scores[len(c.Scores)-1]
+	prefix := strings.TrimRight(last, "0123456789")
+	if count, _ := strconv.Atoi(last[len(prefix):]); index.Find(fmt.Sprint(prefix, count+1)) != nil {
+		return nil, refuse("there is a column %s%d, but the model has %s; are these its scores?", prefix, count+1, run.Counted(count, "component"))
+	}
+	from, err := columns.Match(c.Scores[:k], k, schema.Names, schema.Cols)
+	if err != nil {
+		return nil, err
+	}
+	b.order = columns.NewOrder(from, schema.Cols)
+	if unused := b.carryLabels(c, schema, from); unused > 0 {
+		b.Add(matrix.Decision.Remark("columns-unknown", "left out %s beside the scores; Options.ID keeps a numeric column as a label", run.Counted(unused, "numeric column")))
+	}
+	return b, nil
+}
+
+func (b *Binding) matchPixels(want, have matrix.PixelLayout) error {
+	describe := func(l matrix.PixelLayout) string {
+		return fmt.Sprintf("%d x %d pixels and %s", l.Width, l.Height, run.Counted(l.Channels, "channel"))
+	}
+	if want.Width > 0 && have.Width > 0 && describe(want) != describe(have) {
+		return refuse("the pictures have %s, but the model's had %s; save them alike", describe(have), describe(want))
+	}
+	if want.Bits > 0 && have.Bits > 0 && want.Bits != have.Bits {
+		b.factor = want.Peak() / have.Peak()
+		b.Add(matrix.Decision.Remark("pixels-converted", "the pictures have %d bits, and are brought to the model's %d", have.Bits, want.Bits))
+	}
+	return nil
+}
+
+// matchColumns returns where each variable is among the schema's, -1 for one that
+// may be absent and is, or nil if nothing has to move.
+func (b *Binding) matchColumns(c matrix.Contract, schema matrix.Schema) ([]int, error) {
+	shift := 0
+	switch {
+	case c.IndexBase == matrix.FromOne && schema.IndexBase == matrix.FromZero:
+		return nil, refuse("its indices count from 0, but those of the model's data counted from 1; if they too counted from 0, fit again with Options.Format libsvm0")
+	case c.IndexBase == matrix.FromZero && schema.IndexBase == matrix.FromOne:
+		if shift = 1; !schema.Elastic {
+			return nil, refuse("its indices were taken to count from 1, but the model's count from 0; read it with the model's contract in Options.Expect")
+		}
+	}
+	switch cols := schema.Cols + shift; {
+	case schema.Elastic && (cols < c.Cols || cols == c.Cols && shift > 0):
+		return columns.Invert(columns.Count(cols)[shift:], c.Cols), nil
+	case !c.Partial || c.Names == nil || schema.Names == nil || slices.Equal(c.Names, schema.Names):
+		return columns.Match(c.Names, c.Cols, schema.Names, cols)
+	}
+	// The names of sparse columns are IDs, which can differ by case alone.
+	from, err := columns.Pair(c.Names, schema.Names, schema.Sparse)
+	switch absent := len(columns.Unpaired(c.Names, from)); {
+	case absent == c.Cols:
+		return nil, refuse("it has none of the model's columns, which are %s", columns.List(c.Names))
+	case absent > 0 && !schema.Sparse:
+		b.Add(matrix.Decision.Remark("columns-absent", "the file lacks %s of the model, taken as unrated", run.Counted(absent, "column")))
+	}
+	return from, err
+}
+
+// carryLabels finds the contract's labels among the numeric columns that are no
+// variables, and returns how many are neither.
+func (b *Binding) carryLabels(c matrix.Contract, schema matrix.Schema, from []int) (unused int) {
+	if from == nil || schema.Names == nil {
+		return 0
+	}
+	labels := columns.NewIndex(c.LabelNames)
+	for j, variable := range columns.Invert(from, schema.Cols) {
+		switch name := schema.Names[j]; {
+		case variable >= 0:
+		case name == "" || labels.Find(name) == nil:
+			unused++
+		default:
+			b.ids, b.LabelNames = append(b.ids, j), append(slices.Clip(b.LabelNames), name)
+			b.Add(matrix.Decision.Remark("label-from-numbers",
+				"the label %q was read as numbers, which have no leading zeros; the model's contract in Options.Expect keeps its text", name))
+		}
+	}
+	return unused
+}
+
+// Values returns the rows of x as the contract has them.
+func (b *Binding) Values(x matrix.Matrix) (matrix.Matrix, error) {
+	if b.factor != 0 {
+		wide := dataset.Widen(1, x)
+		blas.Scale(b.factor, wide.Data)
+		x = wide
+	}
+	if n, _ := x.Dims(); b.moves != nil {
+		return dataset.Move(x, nil, b.moves, n, b.Cols, true)
+	}
+	return b.order.Apply(x), nil
+}
+
+// Labels returns the labels of a block whose first row is row first of the data.
+func (b *Binding) Labels(block matrix.Block, first int) ([][]string, error) {
+	labels := slices.Clip(block.Labels)
+	for _, j := range b.ids {
+		column := make([]string, block.Len())
+		for i := range column {
+			v := block.Values.At(i, j)
+			if math.Abs(v) >= 1<<53 {
+				return nil, &matrix.CellError{Row: first + i, Column: j, Value: v,
+					Problem: "is a label with more digits than a number keeps; read it with the model's contract in Options.Expect"}
+			}
+			column[i] = columns.NumberLabel(v, 64)
+		}
+		labels = append(labels, column)
+	}
+	return labels, nil
+}
+
+// Blame moves the cell that err names, if any, from the Values of a block whose
+// first row is row first to its place in the data.
+func (b *Binding) Blame(err error, first int) error {
+	if cell, ok := errors.AsType[*matrix.CellError](err); ok {
+		cell.Row, cell.Column = first+cell.Row, b.order.Source(cell.Column)
+	}
+	return err
+}

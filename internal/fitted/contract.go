@@ -1,0 +1,73 @@
+// Package fitted holds what every kind of model shares: the input contract, with
+// the one check of rows against it, and the remarks of a fit.
+package fitted
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/fitted/container"
+	"github.com/eckart-go/eckart/internal/fitted/steps"
+	"github.com/eckart-go/eckart/internal/solve/convention"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// ContractOf returns the contract of a fit to such rows, after such steps.
+func ContractOf(schema matrix.Schema, list steps.List) matrix.Contract {
+	return matrix.Contract{
+		Cols: schema.Cols, Names: slices.Clone(schema.Names), LabelNames: slices.Clone(schema.LabelNames),
+		Steps: list.Names(), Coding: schema.Coding,
+	}
+}
+
+// WithScores returns a copy of a contract, with k scores named prefix1 and on.
+func WithScores(c matrix.Contract, prefix string, k int) matrix.Contract {
+	c.Names, c.LabelNames, c.Steps = slices.Clone(c.Names), slices.Clone(c.LabelNames), slices.Clone(c.Steps)
+	c.Scores = columns.Numbered(prefix, k)
+	return c
+}
+
+// Load checks the contract of a model file, and returns its steps.
+func Load(f *container.File, c matrix.Contract) (steps.List, error) {
+	switch {
+	case c.Cols < 1 || c.Names != nil && len(c.Names) != c.Cols:
+		f.Damaged("its numbers of columns and names disagree")
+	case !slices.Contains([]matrix.IndexBase{"", matrix.FromZero, matrix.FromOne}, c.IndexBase) || !slices.Contains([]int{0, 8, 16}, c.Pixels.Bits):
+		f.Damaged("its index base or pixel depth is unknown")
+	}
+	return steps.Load(f, c.Steps, c.Cols)
+}
+
+// CheckMissing reports an unknown policy on missing values.
+func CheckMissing(policy matrix.Missing) error {
+	return convention.CheckChoice("Missing", policy, matrix.MissingError, matrix.MissingDrop, matrix.MissingDropFew, matrix.MissingMean, matrix.MissingFit)
+}
+
+// CheckUnfilled is CheckMissing for a model that cannot fill gaps.
+func CheckUnfilled(policy matrix.Missing) error {
+	if policy.Fills() {
+		return &matrix.OptionError{Option: "Missing", Problem: "only a PCA model can fill gaps; give drop or error"}
+	}
+	return CheckMissing(policy)
+}
+
+// Remarks are those of a fit; embed it in the metadata.
+type Remarks struct {
+	Own     []matrix.Remark `json:"warnings"`
+	Reading []matrix.Remark `json:"-"` // they name files, so they are not saved
+}
+
+// Add appends remarks of the fit's own, and leaves copies of r as they are.
+func (r *Remarks) Add(remarks ...matrix.Remark) {
+	r.Own = append(append([]matrix.Remark{}, r.Own...), remarks...)
+}
+
+// All returns a copy of the remarks.
+func (r Remarks) All() []matrix.Remark {
+	all := slices.Concat(r.Reading, r.Own)
+	for i := range all {
+		all[i].Code = cmp.Or(all[i].Code, "unclassified") // a model file need not give one
+	}
+	return all
+}

@@ -1,0 +1,160 @@
+package summary
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/eckart-go/eckart/concept"
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/run"
+)
+
+// Axes returns the rows and the columns of a model of concepts.
+func Axes(m *concept.Model) (rows, cols *columns.Axis) {
+	n, width := m.Dims()
+	return columns.NewAxis("row", n, m.RowNames(), m.RowTitles()), columns.NewAxis("column", width, m.Names(), m.ColumnTitles())
+}
+
+type conceptsResult struct {
+	spectrumResult
+	Rated          int               `json:"rated"`
+	Regularization float64           `json:"regularization,omitempty"`
+	Concepts       []conceptSummary  `json:"concepts"`
+	Test           *evaluationResult `json:"test,omitempty"`
+
+	model *concept.Model
+}
+
+// conceptSummary has the largest entries of a concept's columns of U and V.
+type conceptSummary struct {
+	Rows    []weighted `json:"rows"`
+	Columns []weighted `json:"columns"`
+}
+
+type weighted struct {
+	Name   string  `json:"name"`
+	Title  string  `json:"title,omitempty"`
+	Index  int     `json:"index"`
+	Weight float64 `json:"weight"`
+}
+
+// Concepts is the result of finding concepts. The test may be nil.
+func Concepts(m *concept.Model, test *concept.Evaluation) Result {
+	r := conceptsResult{
+		spectrumResult: newSpectrumResult(m, m.Names()), Rated: m.Rated(), Regularization: m.Options().Regularization,
+		Concepts: make([]conceptSummary, m.K()), model: m,
+	}
+	if e := test; e != nil {
+		r.Test = &evaluationResult{e.Top, e.Rows, e.Entries, newQuality(e.Model), newQuality(e.Popularity), newQuality(e.Biases)}
+	}
+	rows, cols := Axes(m)
+	left := m.Coordinates().Transpose()
+	par.Do(0, m.K(), func(_, c int) {
+		r.Concepts[c] = conceptSummary{leading(rows, left.Row(c), r.SingularValues[c]), leading(cols, m.Components().Row(c), 1)}
+	})
+	return r
+}
+
+// leading returns the largest entries of a vector, over its length.
+func leading(x *columns.Axis, vector []float64, length float64) []weighted {
+	const most, negligible = 5, 1e-4
+	list := []weighted{}
+	if length == 0 {
+		return list
+	}
+	rounded := make([]float64, len(vector)) // so that rounding does not order equals
+	for i, v := range vector {
+		rounded[i] = float64(float32(v / length))
+	}
+	top := columns.Largest(rounded, most)
+	for _, i := range top {
+		if math.Abs(rounded[i]) > negligible*math.Abs(rounded[top[0]]) {
+			name, title := x.Entry(i)
+			list = append(list, weighted{name, title, i, vector[i] / length})
+		}
+	}
+	return list
+}
+
+func (r conceptsResult) print(p *page) {
+	const allUpTo, otherwise = 20, 10
+	p.linef("%s of %s and %s, from %s", run.Counted(r.K, "concept"), run.Counted(r.Rows, "row"), run.Counted(r.Columns, "column"), run.Counted(r.Rated, "value"))
+	p.blank()
+	shown, cumulative := r.K, runningSum(r.EnergyRatio)
+	if r.K > allUpTo {
+		shown = otherwise
+	}
+	for c, summary := range r.Concepts[:shown] {
+		if r.Regularization > 0 {
+			p.linef("Concept %d: strength %s", c+1, Number(r.SingularValues[c]))
+		} else {
+			p.linef("Concept %d: strength %s, %s of the energy", c+1, Number(r.SingularValues[c]), percent(r.EnergyRatio[c]))
+		}
+		table := [][]string{{"", "", "columns", "", "rows"}}
+		for i := range max(len(summary.Rows), len(summary.Columns)) {
+			table = append(table, slices.Concat([]string{""}, weightedCells(summary.Columns, i), weightedCells(summary.Rows, i)))
+		}
+		p.table("lrlrl", table)
+		p.blank()
+	}
+	if shown < r.K {
+		p.linef("The other %d have strengths from %s to %s; --json lists them.", r.K-shown, Number(r.SingularValues[shown]), Number(r.SingularValues[r.K-1]))
+		p.blank()
+	}
+	if r.Test != nil {
+		r.Test.print(p)
+	}
+	if r.Regularization > 0 {
+		p.linef("Ratings are predicted from biases and concepts, with regularization %.4g", r.Regularization)
+	} else {
+		p.linef("Energy kept: %s", percent(cumulative[r.K-1]))
+	}
+	p.linef("%s", accuracyLine(r.Solver, r.ErrorEstimates, "strengths"))
+}
+
+func weightedCells(list []weighted, i int) []string {
+	if i >= len(list) {
+		return []string{"", ""}
+	}
+	return []string{fmt.Sprintf("%+.3f", list[i].Weight), Shorten(cmp.Or(list[i].Title, list[i].Name))}
+}
+
+type evaluationResult struct {
+	Top     int `json:"top"`
+	Rows    int `json:"rows"`
+	Entries int `json:"entries"`
+	quality
+	Popularity quality `json:"popularity"`
+	Biases     quality `json:"biases"`
+}
+
+type quality struct {
+	Precision float64  `json:"precision"`
+	Recall    float64  `json:"recall"`
+	RMSE      *float64 `json:"rmse"` // null unless ratings are predicted
+}
+
+func newQuality(q concept.Quality) quality {
+	return quality{q.Precision, q.Recall, finiteOrNull(q.RMSE)}
+}
+
+func (e *evaluationResult) print(p *page) {
+	p.linef("Test on %s of %s", run.Counted(e.Entries, "unseen rating"), run.Counted(e.Rows, "row"))
+	table := [][]string{{"", fmt.Sprint("precision at ", e.Top), fmt.Sprint("recall at ", e.Top)}}
+	labels := []string{"concepts", "popularity", "biases"}
+	if e.RMSE != nil {
+		table[0], labels[1] = append(table[0], "RMSE"), "popularity, mean"
+	}
+	for i, q := range []quality{e.quality, e.Popularity, e.Biases} {
+		row := []string{labels[i], fmt.Sprintf("%.4f", q.Precision), fmt.Sprintf("%.4f", q.Recall)}
+		if q.RMSE != nil {
+			row = append(row, fmt.Sprintf("%#.4g", *q.RMSE))
+		}
+		table = append(table, row)
+	}
+	p.table("lr", table)
+	p.blank()
+}

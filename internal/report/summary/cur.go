@@ -1,0 +1,69 @@
+package summary
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/eckart-go/eckart/cur"
+	"github.com/eckart-go/eckart/internal/run"
+)
+
+type curResult struct {
+	fitJSON
+	Method             cur.Method `json:"method"`
+	RowIndices         []int      `json:"row_indices"`
+	ColumnIndices      []int      `json:"column_indices"`
+	RowNames           []string   `json:"row_names"`
+	ColumnNames        []string   `json:"column_names"`
+	FrobeniusError     float64    `json:"frobenius_error"`
+	BestFrobeniusError float64    `json:"best_frobenius_error"`
+	FrobeniusNorm      float64    `json:"frobenius_norm"`
+	SingularValues     []float64  `json:"singular_values"`
+}
+
+// CUR is the result of a CUR decomposition of columns with these names.
+func CUR(r *cur.Result, names []string) Result {
+	rowNames, columnNames := r.Names()
+	m, n := r.Dims()
+	return curResult{
+		fitJSON{m, n, r.K(), r.Solver(), r.ErrorEstimates(), listed(names)}, r.Method(), r.RowIndices(), r.ColumnIndices(),
+		rowNames, columnNames,
+		r.FrobeniusError(), r.BestFrobeniusError(), r.Norm(), r.SingularValues(),
+	}
+}
+
+func (r curResult) print(p *page) {
+	p.linef("CUR of %s and %s, with %s and %s (method: %s)", run.Counted(r.Rows, "row"), run.Counted(r.Columns, "column"),
+		run.Counted(len(r.RowIndices), "row"), run.Counted(len(r.ColumnIndices), "column"), r.Method)
+	p.blank()
+	cells := func(indices []int, names []string, at int) []string {
+		switch {
+		case at >= len(indices):
+			return []string{"", ""}
+		case names == nil:
+			return []string{strconv.Itoa(indices[at]), ""}
+		}
+		return []string{strconv.Itoa(indices[at]), Shorten(names[at])}
+	}
+	const most = 50
+	count := max(len(r.RowIndices), len(r.ColumnIndices))
+	table := [][]string{{"row", "", "column", ""}}
+	for at := range min(count, most) {
+		table = append(table, slices.Concat(cells(r.RowIndices, r.RowNames, at), cells(r.ColumnIndices, r.ColumnNames, at)))
+	}
+	p.table("rlrl", table)
+	if count > most {
+		p.linef("... and more; --json lists them all.")
+	}
+	p.blank()
+	line := func(label string, e float64) []string {
+		return []string{label, Number(e), percent(e / r.FrobeniusNorm)}
+	}
+	p.table("lr", [][]string{{"", "Frobenius error", "of the matrix"}, line("C U R", r.FrobeniusError), line(fmt.Sprint("best of rank ", r.K), r.BestFrobeniusError)})
+	p.blank()
+	if r.BestFrobeniusError > 1e-9*r.FrobeniusNorm { // a ratio to rounding says nothing
+		p.linef("The error is %.3f times the best.", r.FrobeniusError/r.BestFrobeniusError)
+	}
+	p.linef("%s", accuracyLine(r.Solver, r.ErrorEstimates, "singular values"))
+}

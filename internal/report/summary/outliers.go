@@ -1,0 +1,56 @@
+package summary
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/model"
+	"github.com/eckart-go/eckart/pca"
+)
+
+type outliersResult struct {
+	model.Tally
+	Columns    int      `json:"columns"`
+	K          int      `json:"k"`
+	Confidence float64  `json:"confidence"`
+	QLimit     *float64 `json:"q_limit"` // null if k is the rank
+
+	training bool
+}
+
+// Outliers is the result of measuring rows by a PCA.
+func Outliers(m *pca.Model, opts pca.MonitorOptions, tally model.Tally) Result {
+	_, cols := m.Dims()
+	return &outliersResult{tally, cols, m.K(), opts.Confidence, finiteOrNull(tally.QLimit), opts.Training}
+}
+
+func (r *outliersResult) print(p *page) {
+	p.linef("%s among %s, by the %g%% limits for %s", run.Counted(r.Outliers, "outlier"), run.Counted(r.Rows, "row"),
+		math.Round(1e8*r.Confidence)/1e6, map[bool]string{false: "new rows", true: "the rows of the fit"}[r.training])
+	p.blank()
+	line := func(name, limit string, over int, culprits []model.Culprit) []string {
+		cells := []string{name, limit, fmt.Sprint(over)}
+		for _, c := range culprits {
+			cells = append(cells, fmt.Sprintf("%s (%d)", Shorten(c.Name), c.Rows))
+		}
+		return cells
+	}
+	table := [][]string{{"", "limit", "rows over", "led by"}, line("T²", Number(r.T2Limit), r.T2Exceeded, r.T2Variables)}
+	if r.QLimit != nil {
+		table = append(table, line("Q", Number(*r.QLimit), r.QExceeded, r.QVariables))
+	}
+	if p.table("lrrl", table); r.Outliers == 0 {
+		return
+	}
+	p.blank()
+	table = [][]string{{"furthest rows", "T²", "Q", "led by"}}
+	for _, row := range r.Furthest {
+		name := fmt.Sprint(row.Row + 1)
+		if row.Label != "" {
+			name += " (" + Shorten(row.Label) + ")"
+		}
+		table = append(table, []string{name, Number(row.T2), Number(row.Q), Shorten(row.Cause)})
+	}
+	p.table("lrrl", table)
+}

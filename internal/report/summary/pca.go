@@ -1,0 +1,120 @@
+package summary
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/matrix"
+	"github.com/eckart-go/eckart/pca"
+)
+
+type pcaResult struct {
+	fitJSON
+	SingularValues         []float64   `json:"singular_values"`
+	ExplainedVariance      []float64   `json:"explained_variance"`
+	ExplainedVarianceRatio []float64   `json:"explained_variance_ratio"`
+	TotalVariance          float64     `json:"total_variance"`
+	Rank                   *int        `json:"rank"` // null if it was not needed
+	Choose                 pca.Rule    `json:"choose,omitempty"`
+	Recall                 *pca.Recall `json:"recall,omitempty"`
+
+	model   *pca.Model
+	rotated *pca.Variables
+}
+
+// PCA is the result of a PCA. The rotated variables and the recall may be nil.
+func PCA(model *pca.Model, rotated *pca.Variables, recall *pca.Recall) Result {
+	n, cols := model.Dims()
+	return pcaResult{
+		fitJSON:        fitJSON{n, cols, model.K(), model.Solver(), model.ErrorEstimates(), listed(model.Names())},
+		SingularValues: model.SingularValues(), ExplainedVariance: model.ExplainedVariance(),
+		ExplainedVarianceRatio: model.ExplainedVarianceRatio(), TotalVariance: model.TotalVariance(),
+		Rank: exactRank(model.Rank()), Choose: model.Rule(), Recall: recall, model: model, rotated: rotated,
+	}
+}
+
+func exactRank(rank int, exact bool) *int {
+	if !exact {
+		return nil
+	}
+	return &rank
+}
+
+// Treatment lists what a fit does to the rows and to the scores.
+func Treatment(model *pca.Model) []string {
+	opts := model.Options()
+	treatment := append(model.Contract().Steps, map[bool]string{false: "centred", true: "not centred"}[opts.NoCenter])
+	if opts.Scale {
+		treatment = append(treatment, "scaled")
+	}
+	if opts.Whiten {
+		treatment = append(treatment, "whitened")
+	}
+	return treatment
+}
+
+func (r pcaResult) print(p *page) {
+	p.linef("PCA of %s and %s (%s)", run.Counted(r.Rows, "row"), run.Counted(r.Columns, "variable"), strings.Join(Treatment(r.model), ", "))
+	p.blank()
+	cumulative := runningSum(r.ExplainedVarianceRatio)
+	p.table("lr", append([][]string{{"", "variance", "std. dev.", "share", "cumulative"}}, abridge(r.K, func(i int) []string {
+		variance := r.ExplainedVariance[i]
+		return []string{fmt.Sprint("PC", i+1), Number(variance), Number(math.Sqrt(variance)), percent(r.ExplainedVarianceRatio[i]), percent(cumulative[i])}
+	})...))
+	if r.Choose != "" {
+		p.linef("The rule %s keeps %s.", r.Choose, run.Counted(r.K, "component"))
+	}
+	p.blank()
+	p.linef("Strongest loadings, as entries of the unit vectors")
+	p.table("l", strongest(r.model.Components(), r.model.Names(), "PC"))
+	p.blank()
+	if r.rotated != nil {
+		p.linef("Strongest loadings after varimax, as correlations")
+		p.table("l", strongest(r.rotated.Correlations.Transpose(), r.model.Names(), RotatedPrefix))
+		p.blank()
+	}
+	if r.Recall != nil {
+		printRecall(p, r.Recall)
+		p.blank()
+	}
+	p.linef("%s", accuracyLine(r.Solver, r.ErrorEstimates, "singular values"))
+}
+
+func runningSum(values []float64) []float64 {
+	sums := slices.Clone(values)
+	for i := 1; i < len(sums); i++ {
+		sums[i] += sums[i-1]
+	}
+	return sums
+}
+
+// strongest lists the largest entries of the first components, by name.
+func strongest(components *matrix.Dense[float64], names []string, prefix string) [][]string {
+	const listed, entries = 5, 4
+	var table [][]string
+	for i := range min(components.Rows, listed) {
+		row, line := components.Row(i), []string{fmt.Sprint(prefix, i+1)}
+		for _, j := range columns.Largest(row, entries) {
+			line = append(line, fmt.Sprintf("%+.2f %s", row[j], Shorten(columns.Called(names, j))))
+		}
+		table = append(table, line)
+	}
+	return table
+}
+
+func printRecall(p *page, r *pca.Recall) {
+	p.linef("Of the %d nearest neighbours by %s distance (%d queries in a sample of %s), there survive:",
+		r.Neighbors, r.Metric, r.Queries, run.Counted(r.Sample, "row"))
+	ks, kept := []string{"k"}, []string{"kept"}
+	for i, k := range r.K {
+		ks, kept = append(ks, fmt.Sprint(k)), append(kept, fmt.Sprintf("%.2f", r.Share[i]*float64(r.Neighbors)))
+	}
+	p.table("lr", [][]string{ks, kept})
+}
+
+// RotatedPrefix names rotated components, as R's psych package does.
+const RotatedPrefix = "RC"

@@ -1,0 +1,117 @@
+// Package run holds what belongs to one call as a whole: its account of memory,
+// its remarks, and the files that it must put in place or remove.
+package run
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// account is the memory that a call has drawn. It travels in the context, so a
+// call made within another draws on the outer one's account as well.
+type account struct {
+	outer    *account
+	limit    int64 // 0 for the default
+	drawn    atomic.Int64
+	cleanups []func() error
+}
+
+type accountKey struct{}
+
+// accountOf returns the innermost account, or else one that nobody keeps.
+func accountOf(ctx context.Context) *account {
+	if a, ok := ctx.Value(accountKey{}).(*account); ok {
+		return a
+	}
+	return new(account)
+}
+
+// Begin opens an account of at most limit bytes. With a limit of 0 it has what
+// the outer account has left or, if there is none, three quarters of the memory
+// of the machine or its control group. The caller must [End] it.
+func Begin(ctx context.Context, limit int64) context.Context {
+	outer, _ := ctx.Value(accountKey{}).(*account)
+	return context.WithValue(ctx, accountKey{}, &account{outer: outer, limit: max(limit, 0)})
+}
+
+// End runs what was deferred, and gives back all that was drawn since [Begin].
+func End(ctx context.Context) {
+	a := accountOf(ctx)
+	for _, cleanup := range slices.Backward(a.cleanups) {
+		_ = cleanup() // temporary files, whose content nobody needs any more
+	}
+	a.cleanups = nil
+	a.draw(-a.drawn.Load()) // last, because a cleanup may end an inner account
+}
+
+// Defer has [End] call cleanup.
+func Defer(ctx context.Context, cleanup func() error) {
+	a := accountOf(ctx)
+	a.cleanups = append(a.cleanups, cleanup)
+}
+
+// Take draws bytes until [End], or refuses the task with a [*matrix.MemoryError].
+// Sizes are floats, so that a product of sizes cannot overflow. What is drawn
+// must not depend on the number of threads, because later plans depend on it.
+func Take(ctx context.Context, task string, bytes float64) error {
+	err := Check(ctx, task, bytes)
+	if err == nil {
+		accountOf(ctx).draw(int64(bytes))
+	}
+	return err
+}
+
+// Check is [Take] for memory that is given back before any more is drawn.
+func Check(ctx context.Context, task string, bytes float64) error {
+	limit, drawn := accountOf(ctx).tightest()
+	if need := math.Ceil(bytes) + float64(drawn); !(need <= float64(limit)) {
+		return &matrix.MemoryError{Task: task, Need: int64(min(need, math.MaxInt64/2)), Limit: limit}
+	}
+	return nil
+}
+
+// Free returns the bytes that can still be drawn, for work that sizes itself.
+func Free(ctx context.Context) int64 {
+	limit, drawn := accountOf(ctx).tightest()
+	return max(limit-drawn, 1)
+}
+
+// Bring counts a matrix that the library's caller made. A limit that the caller
+// gave is for the call's own memory, but the machine has to hold both.
+func Bring(ctx context.Context, bytes float64) {
+	if a := accountOf(ctx); a.outer == nil && a.limit == 0 {
+		a.draw(int64(min(bytes, float64(Free(ctx))*7/8)))
+	}
+}
+
+func (a *account) draw(bytes int64) {
+	for ; a != nil; a = a.outer {
+		a.drawn.Add(bytes)
+	}
+}
+
+// tightest describes the account with the least room, of a and those around it.
+func (a *account) tightest() (limit, drawn int64) {
+	for ; a != nil; a = a.outer {
+		own := a.limit
+		if own == 0 && a.outer == nil && limit == 0 {
+			own = defaultLimit()
+		}
+		if used := a.drawn.Load(); own > 0 && (limit == 0 || own-used < limit-drawn) {
+			limit, drawn = own, used
+		}
+	}
+	return limit, drawn
+}
+
+// defaultLimit asks the system once: that takes longer than a small decomposition.
+var defaultLimit = sync.OnceValue(func() int64 {
+	const assumed = 8 << 30 // where the system does not tell
+	return cmp.Or(systemMemory(), assumed) / 4 * 3
+})

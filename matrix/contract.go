@@ -1,0 +1,80 @@
+package matrix
+
+// Contract says which rows a model takes, and what it gives for them. A model
+// saves it, and every way of applying the model checks rows against it.
+type Contract struct {
+	Cols       int      `json:"columns"`
+	Names      []string `json:"names"`       // of the variables, or nil
+	LabelNames []string `json:"label_names"` // columns that stay labels, though they may hold numbers
+	Steps      []string `json:"steps"`       // the preprocessing, in order
+	Coding
+
+	// The rest follows from the kind of model.
+	Partial bool     `json:"-"` // rows may lack some variables, which count as missing
+	Scores  []string `json:"-"` // a name for each score
+	Loses   string   `json:"-"` // what decoding cannot restore, if anything
+}
+
+// Coding is what a file's numbers mean beyond their names, and so what two
+// files must share for their rows to be comparable.
+type Coding struct {
+	IndexBase IndexBase   `json:"index_base,omitempty"`
+	Pixels    PixelLayout `json:"pixels,omitzero"` // zero unless each row is a picture
+}
+
+// IndexBase is the number of the first column, in a format that leaves it open.
+type IndexBase string
+
+// The bases. Other formats have the empty one.
+const (
+	FromZero IndexBase = "zero"
+	FromOne  IndexBase = "one"
+)
+
+// PixelLayout describes the samples of a picture.
+type PixelLayout struct {
+	Width    int `json:"width"`
+	Height   int `json:"height"`
+	Channels int `json:"channels"` // 1 for grey, 3 for red, green and blue
+	Bits     int `json:"bits"`     // 8 or 16
+}
+
+// Peak returns the value of a white sample.
+func (l PixelLayout) Peak() float64 { return float64(int(1)<<l.Bits - 1) }
+
+// TransformOptions configure the encoding and decoding of many rows, by a model
+// of any kind.
+type TransformOptions struct {
+	// Missing is for encoding. A PCA takes every policy, and the other kinds
+	// MissingError and MissingDrop. To a model of concepts, which takes none, a
+	// missing value is unrated.
+	Missing Missing
+	Threads int // 0 for every processor; the result does not depend on it
+}
+
+// Missing says what becomes of a row that has a missing value, a NaN.
+type Missing string
+
+// The policies on missing values. Under MissingMean and MissingFit, a row with
+// no values at all is treated as under MissingDrop.
+const (
+	// MissingError fails with a [*CellError]. It is the default.
+	MissingError Missing = "error"
+	// MissingDrop leaves the row out of a fit, and gives it NaN scores.
+	MissingDrop Missing = "drop"
+	// MissingDropFew is MissingDrop, but a fit fails if it would lose more
+	// than half of the rows.
+	MissingDropFew Missing = "drop-few"
+	// MissingMean puts in the column's mean.
+	MissingMean Missing = "mean"
+	// MissingFit predicts the value from the others in its row: in a fit by
+	// regularized iterative PCA, and for a new row as its expectation under
+	// the model.
+	MissingFit Missing = "fit"
+)
+
+// Fills reports whether the policy puts values into the gaps.
+func (m Missing) Fills() bool { return m == MissingMean || m == MissingFit }
+
+// Fails reports whether the policy makes a gap an error.
+func (m Missing) Fails() bool { return m == "" || m == MissingError }

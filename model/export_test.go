@@ -1,0 +1,4 @@
+package model
+
+// Kinds lets the common checks find a kind that they do not cover.
+var Kinds = kinds

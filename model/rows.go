@@ -1,0 +1,134 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"github.com/eckart-go/eckart/format"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted"
+	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// Rows is what a model makes of a stream's rows, with their labels. The work is
+// done when they are asked for: in one pass, on every thread, and in memory that
+// does not grow with the rows.
+type Rows struct {
+	data    *dataset.Set
+	binding *fitted.Binding
+	schema  matrix.Schema
+	threads int
+	// work is called concurrently, and what it returns in the order of the rows.
+	work  func(ctx context.Context, x matrix.Matrix) (finish, error)
+	start func()          // called before each pass, unless it is nil
+	own   []matrix.Remark // on the model
+
+	missing    matrix.Missing
+	incomplete atomic.Int64 // rows in this pass
+}
+
+// finish returns the results for some rows, given their labels.
+type finish func(labels [][]string) matrix.Block
+
+func labelled(values matrix.Matrix) finish {
+	return func(labels [][]string) matrix.Block { return matrix.Block{Values: values, Labels: labels} }
+}
+
+// newRows checks a stream against a contract. The results have these columns.
+func newRows(ctx context.Context, stream matrix.Stream, c matrix.Contract, bind func(matrix.Contract, matrix.Schema) (*fitted.Binding, error),
+	cols int, names []string, threads int,
+) (r *Rows, err error) {
+	r = &Rows{threads: threads}
+	if r.data, err = dataset.Open(ctx, stream); err != nil {
+		return nil, err
+	}
+	from := r.data.Schema()
+	if r.binding, err = bind(c, from); err != nil {
+		return nil, err
+	}
+	r.schema = matrix.Schema{Rows: from.Rows, Cols: cols, Names: names, LabelNames: r.binding.LabelNames, ID: from.ID}
+	return r, nil
+}
+
+// Schema describes the results.
+func (r *Rows) Schema() matrix.Schema { return r.schema }
+
+// Dims returns the number of rows, which is known after a pass at the latest,
+// and how many of the stream's columns are used.
+func (r *Rows) Dims() (rows, used int) { return r.data.Schema().Rows, r.binding.Cols }
+
+// Each calls use with the results, a block at a time and in order. A block may
+// be used until use returns.
+func (r *Rows) Each(ctx context.Context, use func(matrix.Block) error) error {
+	if r.incomplete.Store(0); r.start != nil {
+		r.start()
+	}
+	type result struct {
+		labels [][]string
+		finish finish
+	}
+	done := make([]result, par.Threads(r.threads))
+	work := func(worker int, b matrix.Block, first int) (err error) {
+		if done[worker].labels, err = r.binding.Labels(b, first); err != nil {
+			return err
+		}
+		x, err := r.binding.Values(b.Values)
+		if err == nil {
+			done[worker].finish, err = r.work(ctx, x)
+		}
+		return r.binding.Blame(err, first)
+	}
+	commit := func(worker int) error { return use(done[worker].finish(done[worker].labels)) }
+	size := min(dataset.TurnRows(r.data.Schema()), dataset.TurnRows(r.schema))
+	return r.data.Each(ctx, dataset.Segments{Threads: r.threads, Rows: size, Labels: true}, work, commit)
+}
+
+// Table returns all the results at once.
+func (r *Rows) Table(ctx context.Context) (matrix.Table, error) {
+	all := dataset.NewBuffer(r.schema)
+	err := r.Each(ctx, func(b matrix.Block) error {
+		all.Add(b)
+		return run.Check(ctx, "holding the results", 2*dataset.Bytes(all.Block().Values))
+	})
+	if err != nil {
+		return matrix.Table{}, err
+	}
+	return matrix.Table{Block: all.Block(), Names: r.schema.Names, LabelNames: r.schema.LabelNames}, nil
+}
+
+// WriteFile writes the results in the format of the name's extension. The file
+// appears whole or not at all.
+func (r *Rows) WriteFile(ctx context.Context, name string) error {
+	writer, err := format.Create(name, r.schema, format.WriteOptions{Threads: r.threads})
+	if err != nil {
+		return err
+	}
+	defer writer.Close()
+	if err := r.Each(ctx, writer.Write); err != nil {
+		return err
+	}
+	return writer.Commit()
+}
+
+// Remarks says how the rows were read and matched, and what became of those that
+// were incomplete. They are complete after a pass.
+func (r *Rows) Remarks() []matrix.Remark {
+	all := slices.Concat(r.data.Remarks(), r.binding.Remarks(), r.own)
+	if n := int(r.incomplete.Load()); n > 0 {
+		how := map[matrix.Missing]string{matrix.MissingFit: "scored from the values at hand", matrix.MissingMean: "filled with the means"}[r.missing]
+		all = append(all, matrix.Warning.Remark("rows-incomplete", "%s: %s", run.Counted(n, "incomplete row"), cmp.Or(how, "left empty")).See("Missing"))
+	}
+	return all
+}
+
+func (r *Rows) countIncomplete(x matrix.Matrix) {
+	for i := range dataset.SchemaOf(x).Rows {
+		if column, _ := dataset.NonFinite(x, i); column >= 0 {
+			r.incomplete.Add(1)
+		}
+	}
+}

@@ -1,0 +1,78 @@
+package model
+
+import (
+	"context"
+	"errors"
+
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted"
+	"github.com/eckart-go/eckart/internal/fitted/linear"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// Transform returns the scores of a stream's rows. Its columns are matched by
+// name, extra ones are ignored, and labels are passed on. Dense float32 rows
+// give float32 scores.
+//
+// Open a file with the model's contract in format.Options.Expect, so that its
+// labels keep their exact text and its other columns need not hold numbers.
+func Transform(ctx context.Context, m Model, stream matrix.Stream, opts matrix.TransformOptions) (*Rows, error) {
+	c := m.Contract()
+	// No rows are enough for the model to refuse the options.
+	if _, err := m.Transform(ctx, matrix.NewDense[float64](0, c.Cols, nil), opts); err != nil {
+		return nil, err
+	}
+	r, err := newRows(ctx, stream, c, fitted.Bind, len(c.Scores), c.Scores, opts.Threads)
+	if err != nil {
+		return nil, err
+	}
+	if from := r.data.Schema(); !from.Sparse && dataset.ElementBytes(from.Element) == 4 {
+		r.schema.Element = matrix.Float32
+	}
+	r.missing = opts.Missing
+	r.work = func(ctx context.Context, x matrix.Matrix) (finish, error) {
+		// Only a block that fails for a gap is searched for the rows to count.
+		scores, err := encode(ctx, m, x, r.schema.Element, "")
+		if _, gap := errors.AsType[*matrix.CellError](err); gap && !opts.Missing.Fails() {
+			r.countIncomplete(x)
+			scores, err = encode(ctx, m, x, r.schema.Element, opts.Missing)
+		}
+		return labelled(scores), err
+	}
+	return r, nil
+}
+
+// encode returns scores of the given type, on one thread.
+func encode(ctx context.Context, m Model, x matrix.Matrix, element matrix.Element, missing matrix.Missing) (matrix.Matrix, error) {
+	opts := matrix.TransformOptions{Missing: missing, Threads: 1}
+	fast, can := m.(interface {
+		Transform32(context.Context, *matrix.Dense[float32], matrix.TransformOptions) (*matrix.Dense[float32], error)
+	})
+	if single, ok := x.(*matrix.Dense[float32]); ok && can {
+		return fast.Transform32(ctx, single, opts)
+	}
+	scores, err := m.Transform(ctx, x, opts)
+	if err != nil || element != matrix.Float32 {
+		return scores, err
+	}
+	return linear.Narrow(scores, x)
+}
+
+// Inverse returns the rows that a stream of scores stands for, in the original
+// units and with their labels. The scores are found by their names if they have
+// them, and may be the first ones only.
+func Inverse(ctx context.Context, m Model, scores matrix.Stream, opts matrix.TransformOptions) (*Rows, error) {
+	c := m.Contract()
+	r, err := newRows(ctx, scores, c, fitted.BindScores, c.Cols, c.Names, opts.Threads)
+	if err != nil {
+		return nil, err
+	}
+	r.work = func(ctx context.Context, scores matrix.Matrix) (finish, error) {
+		x, err := m.Inverse(ctx, scores, matrix.TransformOptions{Threads: 1})
+		return labelled(x), err
+	}
+	if c.Loses != "" {
+		r.own = []matrix.Remark{matrix.Decision.Remark("size-lost", "%s", c.Loses)}
+	}
+	return r, nil
+}

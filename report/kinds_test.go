@@ -1,0 +1,68 @@
+package report_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/eckart-go/eckart/autoencoder"
+	"github.com/eckart-go/eckart/concept"
+	"github.com/eckart-go/eckart/format"
+	"github.com/eckart-go/eckart/matrix"
+	"github.com/eckart-go/eckart/model"
+	"github.com/eckart-go/eckart/pca"
+	"github.com/eckart-go/eckart/report"
+	"github.com/eckart-go/eckart/svd"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func TestEveryKindGivesAPageWithoutItsFolder(t *testing.T) {
+	ctx, dir := t.Context(), filepath.Join(t.TempDir(), "private-folder")
+	name, gappy := filepath.Join(must(dir, os.Mkdir(dir, 0o700)), "wine.csv"), filepath.Join(dir, "gappy.csv")
+	text := string(must(os.ReadFile("../examples/wine.csv")))
+	must(name, os.WriteFile(name, []byte(text), 0o600))
+	must(gappy, os.WriteFile(gappy, []byte(strings.Replace(text, "14.23", "", 1)), 0o600))
+	wine, gaps := must(format.Read(ctx, format.Options{}, name)), must(format.Read(ctx, format.Options{}, gappy))
+	for kind, c := range map[string]struct {
+		m    model.Model
+		data matrix.Table
+	}{
+		"pca":           {must(pca.Fit(ctx, wine, pca.Options{K: 2})), wine},
+		"pca with gaps": {must(pca.Fit(ctx, gaps, pca.Options{K: 1, Missing: matrix.MissingDrop})), gaps},
+		"summary":       {must(pca.FitSummary(ctx, must(pca.Summarize(ctx, wine.Stream(), pca.Options{})), pca.Options{})), wine},
+		"svd":           {must(must(svd.Decompose(ctx, wine, svd.Options{K: 2})).Model()), wine},
+		"concepts":      {must(concept.Fit(ctx, wine, concept.Options{K: 2})), wine},
+		"ratings":       {must(concept.Fit(ctx, gaps, concept.Options{K: 2, PredictRatings: true, Regularization: 1})), gaps},
+		"autoencoder":   {must(autoencoder.Fit(ctx, wine, autoencoder.Options{Hidden: []int{4}, Epochs: 3})), wine},
+	} {
+		for how, data := range map[string]matrix.Stream{"with data": c.data.Stream(), "without data": nil} {
+			t.Run(kind+" "+how, func(t *testing.T) {
+				page := must(report.New(ctx, c.m, data, report.Options{}))
+				var html strings.Builder
+				must(page, page.WriteHTML(&html))
+				if before, after, found := strings.Cut(html.String(), filepath.Base(dir)); found {
+					t.Errorf("the page holds the folder: %s…%s", before[len(before)-60:], after[:60])
+				}
+				if file := filepath.Base(c.data.Schema().Sources[0]); data != nil && !strings.Contains(html.String(), file) {
+					t.Errorf("the page does not name %s", file)
+				}
+				if len(page.Figures()) == 0 || !strings.Contains(html.String(), "<svg") {
+					t.Error("the page has no figure")
+				}
+				for _, figure := range page.Figures() {
+					if !slices.Contains(report.FigureNames(), figure.Name) {
+						t.Errorf("the figure %q is not listed", figure.Name)
+					}
+				}
+			})
+		}
+	}
+}

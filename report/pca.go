@@ -1,0 +1,86 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/report/page"
+	"github.com/eckart-go/eckart/internal/report/summary"
+	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/matrix"
+	"github.com/eckart-go/eckart/pca"
+)
+
+// sharesOf divides values by a total, which may be 0.
+func sharesOf(values []float64, total float64) []float64 {
+	shares := make([]float64, len(values))
+	for i, v := range values {
+		if total > 0 {
+			shares[i] = min(1, v/total)
+		}
+	}
+	return shares
+}
+
+func byName(names []string) func(int) string {
+	return func(j int) string { return columns.Called(names, j) }
+}
+
+func (d *drawing) pca(ctx context.Context, m *pca.Model) error {
+	total, axes := m.TotalVariance(), page.Axes{Names: m.Contract().Scores, Shares: m.ExplainedVarianceRatio()}
+	d.begin("PCA", summary.Treatment(m), m)
+	d.Facts = append(d.Facts,
+		page.Fact{Name: "Components", Value: run.Grouped(m.K()), Detail: d.ReasonForK},
+		page.Fact{Name: "Variance kept", Value: percent(axes.Shares), Detail: "of a total of " + summary.Number(total)},
+		solverFact(m.Solver(), m.ErrorEstimates()))
+	monitor, err := m.Monitor(pca.MonitorOptions{Confidence: confidence, Training: true, Missing: pca.MissingDrop, Threads: 1})
+	if d.data == nil {
+		d.Notes = append(d.Notes, "the fit was to summaries, or its rows are not at hand, so there are no scores and no distances")
+	} else if err != nil {
+		d.Notes = append(d.Notes, "T² and Q are not shown: "+err.Error())
+	}
+	plotted, err := d.plot(ctx, m, axes, monitor)
+	if err != nil {
+		return err
+	}
+	variables, err := m.Variables(ctx, pca.VariableOptions{})
+	if err != nil {
+		return err
+	}
+	name, meaning, remark := byName(m.Names()), "What do the components mean?", ""
+	loadings := page.Variables{Axes: axes, Name: name, Values: variables.Loadings}
+	if d.Rotated != nil {
+		variables, meaning, remark = d.Rotated, "What do the components mean, after varimax?", " Like the scores, they are not rotated."
+		axes = page.Axes{Names: columns.Numbered(summary.RotatedPrefix, m.K()), Shares: sharesOf(variables.Variance, total)}
+	}
+	table := func(values *matrix.Dense[float64]) page.Variables {
+		return page.Variables{Axes: axes, Name: name, Values: values}
+	}
+	d.Add("How many components?", page.Spectrum{Noun: "component", Quantity: "variance", Shares: sharesOf(m.Spectrum(), total), K: m.K()}.Cards())
+	d.Add("Where do the rows lie?", plotted.Scores("Scores"), plotted.Biplot(loadings, scoreDeviations(m), remark))
+	d.Add(meaning, table(variables.Correlations).Circle(),
+		table(variables.Loadings).Bars("Loadings", "A loading is an entry of a component, times the component's standard deviation.", false),
+		table(variables.Contributions).Table("Contributions (%)", "Each variable's percentage of a component's variance.", 1),
+		table(variables.Cos2).Table("cos²", "The share of a variable's variance that a component explains.", 2))
+	d.Add("Which rows are odd?", plotted.Distances())
+	return nil
+}
+
+// percent writes the sum of some shares.
+func percent(shares []float64) string { return fmt.Sprintf("%.1f%%", 100*floats.Sum(shares)) }
+
+// scoreDeviations returns the standard deviation of each score, but for the
+// factor that UnitOutput takes out of them all.
+func scoreDeviations(model *pca.Model) []float64 {
+	deviations := model.ExplainedVariance()
+	for c, variance := range deviations {
+		if deviations[c] = math.Sqrt(variance); model.Options().Whiten {
+			deviations[c] = 1
+		}
+	}
+	return deviations
+}

@@ -1,0 +1,171 @@
+// Package report draws a fit: as one web page of figures and tables that opens
+// offline, as picture files, and as sheets of pictures.
+package report
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/eckart-go/eckart/autoencoder"
+	"github.com/eckart-go/eckart/concept"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/report/figure"
+	"github.com/eckart-go/eckart/internal/report/page"
+	"github.com/eckart-go/eckart/internal/report/summary"
+	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/internal/run/atomicfile"
+	"github.com/eckart-go/eckart/matrix"
+	"github.com/eckart-go/eckart/model"
+	"github.com/eckart-go/eckart/pca"
+	"github.com/eckart-go/eckart/svd"
+)
+
+// Options configure a report. The zero value will do.
+type Options struct {
+	// Color names a label or a variable that colours the plotted rows.
+	Color string
+	// Decimal and NA say how the numbers in such a label are written, as in format.Options.
+	Decimal string
+	NA      []string
+
+	// For a PCA, Rotated is shown in place of its own variables, and ReasonForK
+	// says how the number of components was chosen.
+	Rotated    *pca.Variables
+	ReasonForK string
+
+	// Files are named in the title, by default the sources of the data. The page
+	// is made to be passed on, so it leaves out their folders everywhere.
+	Files []string
+	// Remarks are listed on the page, by default those of the model.
+	Remarks []matrix.Remark
+
+	Seed    uint64 // for the choice of the rows to plot, if they are many
+	Threads int    // 0 for every processor; the result does not depend on it
+}
+
+// Report is a fit as figures and tables.
+type Report struct{ page *page.Report }
+
+// drawing is a report under way.
+type drawing struct {
+	*page.Report
+	Options
+	data  *dataset.Set // nil if there are no rows to plot
+	color colorColumn
+}
+
+// New draws a model, and the rows that it was fitted to, which it reads in one
+// more pass. Without data, the figures of rows are left out.
+func New(ctx context.Context, m model.Model, data matrix.Stream, opts Options) (_ *Report, err error) {
+	ctx = run.Begin(ctx, 0)
+	defer run.End(ctx)
+	d := &drawing{Report: &page.Report{Footer: "Made by eckart " + run.Version()}, Options: opts}
+	var schema matrix.Schema
+	if data != nil {
+		if d.data, err = dataset.Open(ctx, data); err != nil {
+			return nil, err
+		}
+		schema = d.data.Schema()
+	}
+	if d.color, err = findColor(schema, opts); err != nil {
+		return nil, err
+	}
+	if d.Files == nil {
+		d.Files = schema.Sources
+	}
+	if d.Remarks == nil {
+		d.Remarks = m.Remarks()
+	}
+	switch m := m.(type) {
+	case *pca.Model:
+		err = d.pca(ctx, m)
+	case *svd.Model:
+		err = d.svd(ctx, m)
+	case *concept.Model:
+		err = d.concepts(ctx, m)
+	case *autoencoder.Model:
+		err = d.autoencoder(ctx, m)
+	default:
+		err = &matrix.ShapeError{Problem: fmt.Sprintf("there is no report for a %T", m)}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Report{d.Report}, nil
+}
+
+// begin starts the page with what was read.
+func (d *drawing) begin(method string, treatment []string, m interface{ Dims() (rows, cols int) }) {
+	var files, swaps []string
+	for _, name := range d.Files {
+		files, swaps = append(files, filepath.Base(name)), append(swaps, name, filepath.Base(name))
+	}
+	if files != nil {
+		method += " of " + summary.Files(files...)
+	}
+	rows, cols := m.Dims()
+	d.Title, d.Subtitle = summary.Printable(method), strings.Join(treatment, " · ")
+	d.Facts = []page.Fact{{Name: "Rows", Value: run.Grouped(rows)}, {Name: "Variables", Value: run.Grouped(cols)}}
+	if d.data != nil {
+		schema := d.data.Schema()
+		if schema.Rows > rows {
+			d.Facts[0].Detail = "used, of " + run.Grouped(schema.Rows) + " read"
+		}
+		if n := len(schema.LabelNames); n > 0 {
+			d.Facts[1].Detail = "beside " + run.Counted(n, "label column")
+		}
+	}
+	for _, remark := range d.Remarks {
+		if remark.Level == matrix.Warning {
+			d.Warnings = append(d.Warnings, remark.String())
+		} else {
+			d.Notes = append(d.Notes, remark.String())
+		}
+	}
+	shorter := strings.NewReplacer(swaps...)
+	d.Warnings, d.Notes = remarksToShow(d.Warnings, shorter), remarksToShow(d.Notes, shorter)
+}
+
+// remarksToShow bounds a list of remarks, of which each file may add some.
+func remarksToShow(remarks []string, shorter *strings.Replacer) (shown []string) {
+	const most, longest = 20, 1000
+	for _, remark := range remarks[:min(most, len(remarks))] {
+		shown = append(shown, figure.Shorten(shorter.Replace(remark), longest))
+	}
+	if len(remarks) > most {
+		shown = append(shown, fmt.Sprintf("and %d more", len(remarks)-most))
+	}
+	return shown
+}
+
+func solverFact(solver matrix.Solver, errors []float64) page.Fact {
+	return page.Fact{Name: "Solver", Value: string(solver), Detail: fmt.Sprintf("singular values ± %.1e", slices.Max(errors))}
+}
+
+// WriteHTML writes the page, which needs no other file and makes no request.
+func (r *Report) WriteHTML(w io.Writer) error { return r.page.WriteHTML(w) }
+
+// WriteFile writes the page to a file that appears whole or not at all.
+func (r *Report) WriteFile(name string) error { return atomicfile.Write(name, r.WriteHTML) }
+
+// Figure is one figure of a report.
+type Figure struct {
+	Name               string // one of [FigureNames]
+	WriteSVG, WritePNG func(io.Writer) error
+}
+
+// Figures returns the figures of the page, each on its first axes.
+func (r *Report) Figures() (figures []Figure) {
+	for _, card := range r.page.Figures() {
+		drawn := card.Views[0].Figure.Draw()
+		figures = append(figures, Figure{card.Name, drawn.WriteSVG, drawn.WritePNG})
+	}
+	return figures
+}
+
+// FigureNames lists every name that a figure may have.
+func FigureNames() []string { return page.FigureNames() }
