@@ -87,12 +87,12 @@ type fit struct {
 func (f *fit) prepare(ctx context.Context) (err error) {
 	d, cols := f.data, f.data.schema.Cols
 	if d.rows < 3 {
-		return &matrix.ShapeError{Problem: fmt.Sprintf("an autoencoder needs 3 rows at least, to hold one out, but the data has %d", d.rows)}
+		return matrix.ShapeErrorf("an autoencoder needs 3 rows at least, to hold one out, but the data has %d", d.rows)
 	}
 	f.opts.Validation = cmp.Or(f.opts.Validation, 0.1)
 	d.seed, d.held = f.opts.Seed, min(max(1, int(math.Round(f.opts.Validation*float64(d.rows)))), d.rows/2)
 	if most := min(d.training(), cols); f.opts.K > most {
-		return optionError("K", "%d is out of range; %d training rows of %d columns allow 1 to %d", f.opts.K, d.training(), cols, most)
+		return matrix.OptionErrorf("K", "%d is out of range; %d training rows of %d columns allow 1 to %d", f.opts.K, d.training(), cols, most)
 	}
 	f.opts, f.widths = f.opts.settle(d.training()), mirror(cols, f.opts.Hidden, f.opts.K)
 	if err := run.Check(ctx, "training the network", f.memory()); err != nil {
@@ -241,7 +241,7 @@ func runEpoch[F matrix.Float](ctx context.Context, f *fit, t trainer, p *pass[F]
 }
 
 func (f *fit) diverged(epoch int) error {
-	return optionError("LearningRate", "training diverged in epoch %d with a learning rate of %g; try a tenth of it, or the default", epoch+1, f.opts.LearningRate)
+	return matrix.OptionErrorf("LearningRate", "training diverged in epoch %d with a learning rate of %g; try a tenth of it, or the default", epoch+1, f.opts.LearningRate)
 }
 
 func (f *fit) inUnits(loss float64) float64 { return loss * f.unit * f.unit }

@@ -41,7 +41,7 @@ func curve(n, cols int) *matrix.Dense[float64] {
 		s := 2*float64(i)/float64(n) - 1
 		copy(powers.Row(i), []float64{1000 * s, 700 * s * s, 300 * s * s * s})
 	}
-	x := product(1, blas.N, blas.T, powers, testkit.Orthonormal(1, cols, 3))
+	x := blas.Product(1, blas.N, blas.T, powers, testkit.Orthonormal(1, cols, 3))
 	for i := range x.Data {
 		x.Data[i] += 1.7e9
 	}
@@ -50,7 +50,7 @@ func curve(n, cols int) *matrix.Dense[float64] {
 
 // unequal returns a table whose columns range over six powers of ten.
 func unequal(n, cols int) *matrix.Dense[float64] {
-	x := product(1, blas.N, blas.N, testkit.Normal[float64](1, n, cols), testkit.Normal[float64](2, cols, cols))
+	x := blas.Product(1, blas.N, blas.N, testkit.Normal[float64](1, n, cols), testkit.Normal[float64](2, cols, cols))
 	for i := range x.Data {
 		x.Data[i] = (x.Data[i] + 20) * math.Pow(10, 3-6*float64(i%cols)/float64(cols))
 	}
@@ -106,7 +106,7 @@ func TestRecoveredComponents(t *testing.T) {
 	early := must(Fit(t.Context(), x, Options{K: 3, Epochs: 1, LearningRate: 0.01}))
 	for _, m := range []*Model{m, early} {
 		var angles []float64
-		for _, cosine := range testkit.SingularValues(t, product(1, blas.N, blas.T, m.Components(), want.Components())) {
+		for _, cosine := range testkit.SingularValues(t, blas.Product(1, blas.N, blas.T, m.Components(), want.Components())) {
 			angles = append(angles, math.Acos(min(cosine, 1))*180/math.Pi)
 		}
 		testkit.Near(t, "angles", m.PrincipalAngles(), angles, 1e-3)

@@ -84,7 +84,7 @@ func TestLinearStepsAreGradientsOverCurvature(t *testing.T) {
 	}
 	step := encoder.Clone()
 	blas.Axpy(-1, inverse.Transpose().Data, step.Data)
-	curved := product(1, blas.N, blas.N, product(1, blas.N, blas.N, product(1, blas.T, blas.N, x, x), step), product(1, blas.N, blas.T, decoder, decoder))
+	curved := blas.Product(1, blas.N, blas.N, blas.Product(1, blas.N, blas.N, blas.Product(1, blas.T, blas.N, x, x), step), blas.Product(1, blas.N, blas.T, decoder, decoder))
 	testkit.Near(t, "the encoder's gradient", curved.Data, ofEncoder, 0x1p-28*blas.Norm(ofEncoder))
 
 	tied := linearTrainerOn(x, 3, true)

@@ -126,19 +126,6 @@ func gram(threads int, a *matrix.Dense[float64]) *matrix.Dense[float64] {
 	return g
 }
 
-func product(threads int, ta, tb blas.Op, a, b *matrix.Dense[float64]) *matrix.Dense[float64] {
-	rows, cols := a.Rows, b.Cols
-	if ta == blas.T {
-		rows = a.Cols
-	}
-	if tb == blas.T {
-		cols = b.Rows
-	}
-	c := matrix.NewDense[float64](rows, cols, nil)
-	blas.Gemm(threads, ta, tb, 1, a, b, 0, c)
-	return c
-}
-
 // timesPower returns sᵖ a for a positive semi-definite s, whose upper triangle it
 // destroys. Eigenvalues are raised to the level of rounding, since p is negative.
 func timesPower(ctx context.Context, threads int, s *matrix.Dense[float64], p float64, a *matrix.Dense[float64]) (*matrix.Dense[float64], error) {
@@ -146,11 +133,11 @@ func timesPower(ctx context.Context, threads int, s *matrix.Dense[float64], p fl
 	if err != nil {
 		return nil, err
 	}
-	turned, floor := product(threads, blas.N, blas.N, vectors, a), max(16*float64(s.Rows)*convention.Eps*values[0], 1e-100)
+	turned, floor := blas.Product(threads, blas.N, blas.N, vectors, a), max(16*float64(s.Rows)*convention.Eps*values[0], 1e-100)
 	for i, value := range values {
 		blas.Scale(math.Pow(max(value, floor), p), turned.Row(i))
 	}
-	return product(threads, blas.T, blas.N, vectors, turned), nil
+	return blas.Product(threads, blas.T, blas.N, vectors, turned), nil
 }
 
 // subspace is what a linear decoder says of the principal components.
@@ -181,14 +168,14 @@ func (f *fit) recoverComponents(ctx context.Context, m *Model) error {
 	if err != nil {
 		return err
 	}
-	angles, _, _, err := dense.SVD(ctx, product(threads, blas.N, blas.T, basis, f.pca.Components()), dense.SVDOptions{Threads: threads})
+	angles, _, _, err := dense.SVD(ctx, blas.Product(threads, blas.N, blas.T, basis, f.pca.Components()), dense.SVDOptions{Threads: threads})
 	if err != nil {
 		return err
 	}
 	for i, cosine := range angles {
 		angles[i], variances[i] = math.Acos(min(cosine, 1))*180/math.Pi, f.inUnits(max(variances[i], 0))
 	}
-	m.subspace = subspace{product(threads, blas.N, blas.N, turn, basis), variances, angles}
+	m.subspace = subspace{blas.Product(threads, blas.N, blas.N, turn, basis), variances, angles}
 	// Training leaves the components about this uncertain, so nearer entries tie.
 	const tie = 1e-3
 	convention.FixSigns(1, m.subspace.components, nil, matrix.SignLargest, tie)

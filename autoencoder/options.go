@@ -2,7 +2,6 @@ package autoencoder
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 
 	"github.com/eckart-go/eckart/internal/solve/convention"
@@ -63,33 +62,29 @@ func (a Activation) check() error {
 
 func (o Options) linear() bool { return len(o.Hidden) == 0 }
 
-func optionError(option, format string, args ...any) error {
-	return &matrix.OptionError{Option: option, Problem: fmt.Sprintf(format, args...)}
-}
-
 func (o Options) check() error {
 	for _, count := range []struct {
 		option string
 		value  int
 	}{{"K", o.K}, {"Epochs", o.Epochs}, {"Batch", o.Batch}, {"Patience", o.Patience}} {
 		if count.value < 0 {
-			return optionError(count.option, "%d is negative", count.value)
+			return matrix.OptionErrorf(count.option, "%d is negative", count.value)
 		}
 	}
 	for _, width := range o.Hidden {
 		if width < o.K {
-			return optionError("Hidden", "a layer of %d is narrower than the code of %d, and would be the real bottleneck; widen it", width, o.K)
+			return matrix.OptionErrorf("Hidden", "a layer of %d is narrower than the code of %d, and would be the real bottleneck; widen it", width, o.K)
 		}
 	}
 	switch {
 	case !(o.LearningRate >= 0) || math.IsInf(o.LearningRate, 0):
-		return optionError("LearningRate", "%g is not a positive number", o.LearningRate)
+		return matrix.OptionErrorf("LearningRate", "%g is not a positive number", o.LearningRate)
 	case !(o.Validation >= 0 && o.Validation <= 0.5):
-		return optionError("Validation", "%g is out of range; hold out a share above 0 and at most 0.5", o.Validation)
+		return matrix.OptionErrorf("Validation", "%g is out of range; hold out a share above 0 and at most 0.5", o.Validation)
 	case o.Tied && !o.linear():
-		return optionError("Tied", "only an autoencoder without hidden layers ties its weights")
+		return matrix.OptionErrorf("Tied", "only an autoencoder without hidden layers ties its weights")
 	case o.Activation != "" && o.linear():
-		return optionError("Activation", "there are no hidden layers for it to act on")
+		return matrix.OptionErrorf("Activation", "there are no hidden layers for it to act on")
 	}
 	return o.Activation.check()
 }

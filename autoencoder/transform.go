@@ -2,7 +2,6 @@ package autoencoder
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -40,7 +39,7 @@ func (m *Model) Inverse(ctx context.Context, codes matrix.Matrix, opts Transform
 func (m *Model) carry(ctx context.Context, x matrix.Matrix, from, to int, opts TransformOptions) (*matrix.Dense[float64], error) {
 	n, cols := x.Dims()
 	if want := m.net.widths[from]; cols != want {
-		return nil, &matrix.ShapeError{Problem: fmt.Sprintf("the codes have %d numeric columns, but the decoder needs exactly %d", cols, want)}
+		return nil, matrix.ShapeErrorf("the codes have %d numeric columns, but the decoder needs exactly %d", cols, want)
 	}
 	out, step := matrix.NewDense[float64](n, m.net.widths[to], nil), max(24, min(256, dataset.SegmentRows(slices.Max(m.net.widths))))
 	err := par.Try(ctx, opts.Threads, ceilDiv(n, step), func(_, task int) error {
@@ -91,12 +90,7 @@ func checkRow(x matrix.Matrix, out *matrix.Dense[float64], i int, passMissing bo
 	case column >= 0:
 		return &matrix.CellError{Row: i, Column: column, Value: value}
 	case overflow >= 0:
-		for j := range dataset.SchemaOf(x).Cols {
-			if math.Abs(x.At(i, j)) >= math.Abs(value) {
-				column, value = j, x.At(i, j)
-			}
-		}
-		return &matrix.CellError{Row: i, Column: column, Value: value, Problem: "is too large for the model"}
+		return fitted.TooLarge(x, i)
 	}
 	return nil
 }

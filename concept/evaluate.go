@@ -2,7 +2,6 @@ package concept
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -71,7 +70,7 @@ func (m *Model) Evaluate(ctx context.Context, train, test matrix.Matrix, opts Ev
 	case seen.Cols != cols || !slices.Equal(seen.Offsets, m.offsets) || !slices.Equal(seen.Indices, m.indices):
 		return nil, &matrix.ShapeError{Problem: "the training matrix is not the one that the model was fitted to"}
 	case held.Rows < rows || held.Cols < cols:
-		return nil, &matrix.ShapeError{Problem: fmt.Sprintf("the test matrix is %d × %d, but needs the model's %d rows and %d columns", held.Rows, held.Cols, rows, cols)}
+		return nil, matrix.ShapeErrorf("the test matrix is %d × %d, but needs the model's %d rows and %d columns", held.Rows, held.Cols, rows, cols)
 	}
 	t := &trial{model: m, test: m.unseen(held.CSR), top: top}
 	e.Entries = t.test.Stored()

@@ -16,7 +16,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -82,19 +81,18 @@ func (o Options) problem() solve.Problem {
 }
 
 func (o Options) check() error {
-	refuse := func(option, problem string) error { return &matrix.OptionError{Option: option, Problem: problem} }
 	switch {
 	case !(o.Regularization >= 0 && o.Regularization <= math.MaxFloat64):
-		return refuse("Regularization", fmt.Sprintf("%g is out of range; give a positive number", o.Regularization))
+		return matrix.OptionErrorf("Regularization", "%g is out of range; give a positive number", o.Regularization)
 	case !o.PredictRatings && o.Regularization != 0:
-		return refuse("Regularization", "it applies only to the prediction of ratings")
+		return matrix.OptionErrorf("Regularization", "it applies only to the prediction of ratings")
 	case !o.PredictRatings:
 	case o.Energy != 0:
-		return refuse("Energy", "the energy of the unrated entries is unknown, so give the number of concepts to predict ratings")
+		return matrix.OptionErrorf("Energy", "the energy of the unrated entries is unknown, so give the number of concepts to predict ratings")
 	case o.Solver != matrix.SolverAuto:
-		return refuse("Solver", "ratings are always predicted by alternating least squares")
+		return matrix.OptionErrorf("Solver", "ratings are always predicted by alternating least squares")
 	case o.Preprocess != matrix.Preprocess{}:
-		return refuse("PredictRatings", "ratings are predicted as they are, with no preprocessing")
+		return matrix.OptionErrorf("PredictRatings", "ratings are predicted as they are, with no preprocessing")
 	}
 	return cmp.Or(o.problem().Check(), steps.Check(o.Preprocess))
 }

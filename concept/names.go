@@ -2,7 +2,6 @@ package concept
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -48,7 +47,7 @@ func (m *Model) QueryNamed(ratings map[string]float64) (*Profile, error) {
 			return nil, err
 		}
 		if _, twice := byIndex[j]; twice {
-			return nil, &matrix.ShapeError{Problem: fmt.Sprintf("the query gives %q twice", m.columns.Label(j))}
+			return nil, matrix.ShapeErrorf("the query gives %q twice", m.columns.Label(j))
 		}
 		byIndex[j] = ratings[name]
 	}

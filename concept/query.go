@@ -24,7 +24,7 @@ type Profile struct {
 
 func checkIndex(noun string, i, n int) error {
 	if i < 0 || i >= n {
-		return &matrix.ShapeError{Problem: fmt.Sprintf("there is no %s with index %d; the indices are from 0 to %d", noun, i, n-1)}
+		return matrix.ShapeErrorf("there is no %s with index %d; the indices are from 0 to %d", noun, i, n-1)
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package concept
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -28,7 +27,7 @@ type RankOptions struct {
 
 func listLength(top int) (int, error) {
 	if top < 0 {
-		return 0, &matrix.OptionError{Option: "Top", Problem: fmt.Sprintf("%d is out of range; give 1 or more", top)}
+		return 0, matrix.OptionErrorf("Top", "%d is out of range; give 1 or more", top)
 	}
 	return cmp.Or(top, 10), nil
 }

@@ -2,7 +2,6 @@ package concept
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -98,14 +97,14 @@ func appendRated(dst *entries, space []float64, a matrix.Matrix, i int, keepZero
 // random, but always keeps one.
 func Split(a matrix.Matrix, holdout float64, seed uint64) (train, test *matrix.CSR[float64], err error) {
 	if !(holdout > 0 && holdout < 1) {
-		return nil, nil, &matrix.OptionError{Option: "Holdout", Problem: fmt.Sprintf("%g is out of range; give a share between 0 and 1, such as 0.2", holdout)}
+		return nil, nil, matrix.OptionErrorf("Holdout", "%g is out of range; give a share between 0 and 1, such as 0.2", holdout)
 	}
 	r, err := ratedOf(context.Background(), a)
 	if err != nil {
 		return nil, nil, err
 	}
 	if train, test = split(r.CSR, holdout, rand.New(rand.NewPCG(seed, holdoutStream))); test.Stored() == 0 {
-		return nil, nil, &matrix.OptionError{Option: "Holdout", Problem: fmt.Sprintf("%g of so few ratings is none; raise it", holdout)}
+		return nil, nil, matrix.OptionErrorf("Holdout", "%g of so few ratings is none; raise it", holdout)
 	}
 	return train, test, nil
 }

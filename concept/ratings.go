@@ -3,7 +3,6 @@ package concept
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -64,8 +63,8 @@ func (m *Model) fitRatings(ctx context.Context, r rated, input matrix.Contract, 
 	f := &ratingFit{opts: opts, k: k, random: rand.New(rand.NewPCG(opts.Seed, fitStream)), remarks: &m.facts.Remarks}
 	penalty := opts.Regularization / unit
 	if opts.Regularization > 0 && !(penalty >= leastPenalty && penalty <= 1/leastPenalty/leastPenalty) {
-		return &matrix.OptionError{Option: "Regularization", Problem: fmt.Sprintf(
-			"%g is out of range; for these ratings it is from %.2g to %.2g", opts.Regularization, leastPenalty*unit, unit/leastPenalty/leastPenalty)}
+		return matrix.OptionErrorf("Regularization",
+			"%g is out of range; for these ratings it is from %.2g to %.2g", opts.Regularization, leastPenalty*unit, unit/leastPenalty/leastPenalty)
 	}
 	s, p, err := f.solve(ctx, standard, penalty, tol)
 	if err != nil {

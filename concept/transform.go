@@ -2,7 +2,6 @@ package concept
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"github.com/eckart-go/eckart/internal/blas"
@@ -80,7 +79,7 @@ func (m *Model) predict(ctx context.Context, scores matrix.Matrix, opts Transfor
 	p := m.predictor
 	n, given := scores.Dims()
 	if given == 0 || given > 1+m.K() {
-		return nil, &matrix.ShapeError{Problem: fmt.Sprintf("the scores have %d numeric columns, but the model has a bias and %d concepts", given, m.K())}
+		return nil, matrix.ShapeErrorf("the scores have %d numeric columns, but the model has a bias and %d concepts", given, m.K())
 	}
 	if err := dataset.CheckFinite(scores, 0); err != nil {
 		return nil, err

@@ -42,11 +42,11 @@ func (s *side) check(method Method) error {
 	}
 	switch {
 	case s.count < 0 || s.count > most:
-		return &matrix.OptionError{Option: s.countOption, Problem: fmt.Sprintf("%d is out of range; it is from 1 to %d", s.count, most)}
+		return matrix.OptionErrorf(s.countOption, "%d is out of range; it is from 1 to %d", s.count, most)
 	case len(s.picks) == 0:
 		return nil
 	case s.count > 0 && s.count != len(s.picks):
-		return &matrix.OptionError{Option: s.countOption, Problem: fmt.Sprintf("it is %d, but %d are picked; leave it out", s.count, len(s.picks))}
+		return matrix.OptionErrorf(s.countOption, "it is %d, but %d are picked; leave it out", s.count, len(s.picks))
 	}
 	seen := map[int]bool{}
 	for _, i := range s.picks {
@@ -63,7 +63,7 @@ func (s *side) check(method Method) error {
 }
 
 func (s *side) badPick(i int, problem string) error {
-	return &matrix.OptionError{Option: s.pickOption, Problem: fmt.Sprintf("the %s with index %d %s", s.noun, i, problem)}
+	return matrix.OptionErrorf(s.pickOption, "the %s with index %d %s", s.noun, i, problem)
 }
 
 // vectorsNeeded returns how many singular vectors choose would like.

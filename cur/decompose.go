@@ -12,7 +12,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -148,7 +147,7 @@ func (o *Options) settle(m, n int) (byRow, byColumn *side, err error) {
 		o.K = min(cmp.Or(byRow.count, byColumn.count), cmp.Or(byColumn.count, byRow.count), m, n)
 	}
 	if o.K == 0 {
-		return nil, nil, &matrix.OptionError{Option: "K", Problem: fmt.Sprintf("say how many rows and columns to choose, from 1 to %d", min(m, n))}
+		return nil, nil, matrix.OptionErrorf("K", "say how many rows and columns to choose, from 1 to %d", min(m, n))
 	}
 	byRow.count, byColumn.count = cmp.Or(byRow.count, o.K), cmp.Or(byColumn.count, o.K)
 	return byRow, byColumn, nil

@@ -63,18 +63,8 @@ func outOfRange() error {
 	return &matrix.ShapeError{Problem: "the middle matrix is beyond the range of float64; rescale the data"}
 }
 
-// product returns op(x) op(y).
 func (f *frame) product(tx, ty blas.Op, x, y block) block {
-	m, n := x.Rows, y.Cols
-	if tx == blas.T {
-		m = x.Cols
-	}
-	if ty == blas.T {
-		n = y.Rows
-	}
-	z := matrix.NewDense[float64](m, n, nil)
-	blas.Gemm(f.threads, tx, ty, 1, x, y, 0, z)
-	return z
+	return blas.Product(f.threads, tx, ty, x, y)
 }
 
 // project sets the core. Each part of the rows adds up its own, a run at a time.

@@ -2,7 +2,6 @@ package cur
 
 import (
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -30,8 +29,7 @@ func takeRows(a matrix.Matrix, chosen choice) matrix.Matrix {
 
 // takeColumns returns the chosen columns of a, each times its factor.
 func takeColumns(threads int, a matrix.Matrix, chosen choice) matrix.Matrix {
-	_, n := a.Dims()
-	switch picked := columns.NewOrder(chosen.indices, n).Apply(a).(type) {
+	switch picked := dataset.Pick(a, chosen.indices).(type) {
 	case *matrix.CSR[float64]:
 		return scaleColumns(picked, chosen.factors)
 	case *matrix.CSR[float32]:

@@ -2,7 +2,6 @@ package eigen
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 
 	"github.com/eckart-go/eckart/internal/blas"
@@ -86,7 +85,7 @@ func (o Options) check() error {
 	case err != nil:
 		return err
 	case o.MaxSteps < 0:
-		return &matrix.OptionError{Option: "MaxSteps", Problem: fmt.Sprintf("%d is negative", o.MaxSteps)}
+		return matrix.OptionErrorf("MaxSteps", "%d is negative", o.MaxSteps)
 	case !power && o.Start != nil:
 		return &matrix.OptionError{Option: "Start", Problem: onlyPower}
 	case !power && o.MaxSteps > 0:
@@ -102,11 +101,11 @@ func (o Options) check() error {
 // checkShape reports a shape that is not square, or that the options do not suit.
 func (o Options) checkShape(rows, cols int) error {
 	if rows != cols || rows < 0 {
-		return &matrix.ShapeError{Problem: fmt.Sprintf(
-			"only a square matrix has eigenvalues, and this one is %d × %d; the SVD and PCA take any shape", rows, cols)}
+		return matrix.ShapeErrorf(
+			"only a square matrix has eigenvalues, and this one is %d × %d; the SVD and PCA take any shape", rows, cols)
 	}
 	if o.Start != nil && len(o.Start) != cols {
-		return &matrix.OptionError{Option: "Start", Problem: fmt.Sprintf("it has %d entries, but the matrix is %d × %d", len(o.Start), rows, cols)}
+		return matrix.OptionErrorf("Start", "it has %d entries, but the matrix is %d × %d", len(o.Start), rows, cols)
 	}
 	return convention.CheckK(o.K, rows, cols)
 }

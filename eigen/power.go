@@ -3,7 +3,6 @@ package eigen
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -43,8 +42,8 @@ func (p *problem) solvePower(ctx context.Context) (*pairs, error) {
 	if p.symmetric {
 		r, err = power.Symmetric(ctx, a, opts)
 	} else if r, err = power.Principal(ctx, a, p.a != nil && nonnegative(p.a), opts); err == nil && opts.Direction*r.Values[0] < 0 {
-		err = &matrix.OptionError{Option: "Which", Problem: fmt.Sprintf("the matrix is not symmetric, so power iteration finds the value of "+
-			"largest magnitude, %.7g, and that is not the %s; ask for magnitude, or use the dense solver", r.Values[0], p.Which)}
+		err = matrix.OptionErrorf("Which", "the matrix is not symmetric, so power iteration finds the value of "+
+			"largest magnitude, %.7g, and that is not the %s; ask for magnitude, or use the dense solver", r.Values[0], p.Which)
 	}
 	if err != nil {
 		return nil, err

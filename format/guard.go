@@ -2,7 +2,6 @@ package format
 
 import (
 	"context"
-	"fmt"
 	"sync/atomic"
 
 	"github.com/eckart-go/eckart/matrix"
@@ -31,7 +30,7 @@ type guardedIndex struct {
 
 func (x guardedIndex) ReadRows(from, to int, scratch *[]byte) (matrix.Block, error) {
 	if from < 0 || from >= to || to > x.Len() {
-		return matrix.Block{}, typed(x.name, &matrix.ShapeError{Problem: fmt.Sprintf("rows %d to %d are not a range within %d rows", from, to, x.Len())})
+		return matrix.Block{}, typed(x.name, matrix.ShapeErrorf("rows %d to %d are not a range within %d rows", from, to, x.Len()))
 	}
 	if x.done != nil {
 		x.done.Add(int64(to - from))

@@ -45,7 +45,9 @@ func TestWriteKeepsNamesAndLabels(t *testing.T) {
 	must(t, Write(path, table, WriteOptions{}))
 	got, err := Read(t.Context(), Options{}, path)
 	must(t, err)
-	if !reflect.DeepEqual(got.Schema(), table.Schema()) || !reflect.DeepEqual(got.Block, table.Block) {
+	want := table.Schema()
+	want.Sources = []string{path}
+	if !reflect.DeepEqual(got.Schema(), want) || !reflect.DeepEqual(got.Block, table.Block) {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -82,7 +82,7 @@ func Create(name string, schema matrix.Schema, opts WriteOptions) (_ *Writer, er
 	case err != nil:
 		return nil, err
 	case schema.Cols < 0 || schema.Rows < 0 || schema.Names != nil && len(schema.Names) != schema.Cols:
-		return nil, &matrix.ShapeError{Problem: fmt.Sprintf("cannot write %s with %d rows, %d columns and %d names", name, schema.Rows, schema.Cols, len(schema.Names))}
+		return nil, matrix.ShapeErrorf("cannot write %s with %d rows, %d columns and %d names", name, schema.Rows, schema.Cols, len(schema.Names))
 	case name == "-" && opts.Stdout == nil:
 		return nil, errors.New(`there is no standard output to write for "-"`)
 	case name == "-" && opts.Terminal && k.binary:
@@ -150,7 +150,7 @@ func (w *Writer) Write(b matrix.Block) error {
 	}
 	err := b.Validate()
 	if _, cols := b.Values.Dims(); err == nil && (cols != w.schema.Cols || len(b.Labels) < len(w.schema.LabelNames)) {
-		err = &matrix.ShapeError{Problem: fmt.Sprintf("a block needs %d columns and %d full label columns, but has %d and %d", w.schema.Cols, len(w.schema.LabelNames), cols, len(b.Labels))}
+		err = matrix.ShapeErrorf("a block needs %d columns and %d full label columns, but has %d and %d", w.schema.Cols, len(w.schema.LabelNames), cols, len(b.Labels))
 	}
 	if err != nil || b.Len() == 0 {
 		return w.fail(err)
@@ -167,7 +167,7 @@ func (w *Writer) Flush() error {
 		return w.err
 	}
 	if w.schema.Rows > 0 && w.rows != w.schema.Rows {
-		return w.fail(&matrix.ShapeError{Problem: fmt.Sprintf("%d rows were announced, but %d came", w.schema.Rows, w.rows)})
+		return w.fail(matrix.ShapeErrorf("%d rows were announced, but %d came", w.schema.Rows, w.rows))
 	}
 	err := cmp.Or(w.encoder.Close(), w.buffer.Flush())
 	if w.release(); w.packer != nil {

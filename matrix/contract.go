@@ -8,6 +8,7 @@ type Contract struct {
 	LabelNames []string `json:"label_names"` // columns that stay labels, though they may hold numbers
 	Steps      []string `json:"steps"`       // the preprocessing, in order
 	Coding
+	Sources []string `json:"-"` // the files of the fit, which are not saved
 
 	// The rest follows from the kind of model.
 	Partial bool     `json:"-"` // rows may lack some variables, which count as missing

@@ -2,7 +2,6 @@ package matrix
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 )
@@ -24,12 +23,12 @@ func FromTriplets[T Float](rows, cols int, i, j []int32, values []T) (*CSR[T], e
 		return nil, err
 	}
 	if len(i) != len(values) || len(j) != len(values) {
-		return nil, &ShapeError{fmt.Sprintf("%d row indices and %d column indices do not go with %d values", len(i), len(j), len(values))}
+		return nil, ShapeErrorf("%d row indices and %d column indices do not go with %d values", len(i), len(j), len(values))
 	}
 	c := &CSR[T]{Rows: rows, Cols: cols, Offsets: make([]int, rows+2)}
 	for t := range values {
 		if i[t] < 0 || int(i[t]) >= rows || j[t] < 0 || int(j[t]) >= cols {
-			return nil, &ShapeError{fmt.Sprintf("the index (%d, %d) is outside a %d × %d matrix", i[t], j[t], rows, cols)}
+			return nil, ShapeErrorf("the index (%d, %d) is outside a %d × %d matrix", i[t], j[t], rows, cols)
 		}
 		c.Offsets[int(i[t])+2]++
 	}
@@ -119,17 +118,17 @@ func (c *CSR[T]) validate(sorted bool) error {
 	}
 	if len(c.Offsets) != c.Rows+1 || len(c.Indices) != len(c.Values) ||
 		!slices.IsSorted(c.Offsets) || c.Offsets[0] < 0 || c.Offsets[c.Rows] > len(c.Values) {
-		return &ShapeError{fmt.Sprintf("a sparse matrix needs %d rising offsets within its %d values, and an index for each value", c.Rows+1, len(c.Values))}
+		return ShapeErrorf("a sparse matrix needs %d rising offsets within its %d values, and an index for each value", c.Rows+1, len(c.Values))
 	}
 	for i := range c.Rows {
 		indices, _ := c.Row(i)
 		last := int32(-1)
 		for _, j := range indices {
 			if j < 0 || int(j) >= c.Cols {
-				return &ShapeError{fmt.Sprintf("the sparse index %d is outside 0 to %d", j, c.Cols-1)}
+				return ShapeErrorf("the sparse index %d is outside 0 to %d", j, c.Cols-1)
 			}
 			if sorted && j <= last {
-				return &ShapeError{fmt.Sprintf("the column indices of row %d do not rise; FromTriplets sorts them", i+1)}
+				return ShapeErrorf("the column indices of row %d do not rise; FromTriplets sorts them", i+1)
 			}
 			last = j
 		}
@@ -139,7 +138,7 @@ func (c *CSR[T]) validate(sorted bool) error {
 
 func checkSparseShape(rows, cols int) error {
 	if rows < 0 || cols < 0 || rows > math.MaxInt32-2 || cols > math.MaxInt32-2 {
-		return &ShapeError{fmt.Sprintf("a sparse matrix cannot be %d × %d: each side is at most %d", rows, cols, math.MaxInt32-2)}
+		return ShapeErrorf("a sparse matrix cannot be %d × %d: each side is at most %d", rows, cols, math.MaxInt32-2)
 	}
 	return nil
 }

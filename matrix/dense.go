@@ -1,8 +1,6 @@
 package matrix
 
 import (
-	"fmt"
-
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
 )
@@ -56,7 +54,7 @@ func FromRows[T Number](rows [][]T) (*Dense[T], error) {
 	d := NewDense[T](len(rows), len(rows[0]), nil)
 	for i, row := range rows {
 		if len(row) != d.Cols {
-			return nil, &ShapeError{fmt.Sprintf("row %d has %d values, but row 1 has %d", i+1, len(row), d.Cols)}
+			return nil, ShapeErrorf("row %d has %d values, but row 1 has %d", i+1, len(row), d.Cols)
 		}
 		copy(d.Row(i), row)
 	}
@@ -152,11 +150,11 @@ func (d *Dense[T]) Validate() error {
 	case d == nil:
 		return &ShapeError{"the matrix is nil"}
 	case d.Rows < 0 || d.Cols < 0 || d.Stride < d.Cols:
-		return &ShapeError{fmt.Sprintf("no matrix has %d rows, %d columns and stride %d", d.Rows, d.Cols, d.Stride)}
+		return ShapeErrorf("no matrix has %d rows, %d columns and stride %d", d.Rows, d.Cols, d.Stride)
 	case d.surplus:
-		return &ShapeError{fmt.Sprintf("%d values are too many for a %d × %d matrix", len(d.Data), d.Rows, d.Cols)}
+		return ShapeErrorf("%d values are too many for a %d × %d matrix", len(d.Data), d.Rows, d.Cols)
 	case d.Rows > 0 && d.Cols > 0 && (len(d.Data) < d.Cols || (len(d.Data)-d.Cols)/d.Stride < d.Rows-1):
-		return &ShapeError{fmt.Sprintf("%d values are too few for a %d × %d matrix with stride %d", len(d.Data), d.Rows, d.Cols, d.Stride)}
+		return ShapeErrorf("%d values are too few for a %d × %d matrix with stride %d", len(d.Data), d.Rows, d.Cols, d.Stride)
 	}
 	return nil
 }

@@ -93,3 +93,11 @@ type ModelError struct {
 }
 
 func (e *ModelError) Error() string { return e.Problem }
+
+// ShapeErrorf returns a [*ShapeError] whose problem is formatted as by [fmt.Sprintf].
+func ShapeErrorf(format string, args ...any) error { return &ShapeError{fmt.Sprintf(format, args...)} }
+
+// OptionErrorf is ShapeErrorf for an [*OptionError].
+func OptionErrorf(option, format string, args ...any) error {
+	return &OptionError{option, fmt.Sprintf(format, args...)}
+}

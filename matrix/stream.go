@@ -2,7 +2,6 @@ package matrix
 
 import (
 	"context"
-	"fmt"
 	"slices"
 )
 
@@ -77,7 +76,7 @@ func (b Block) Validate() error {
 	}
 	n := b.Len()
 	if b.Weights != nil && len(b.Weights) != n || slices.ContainsFunc(b.Labels, func(c []string) bool { return len(c) != n }) {
-		return &ShapeError{fmt.Sprintf("there are %d rows, but not as many weights or labels", n)}
+		return ShapeErrorf("there are %d rows, but not as many weights or labels", n)
 	}
 	return nil
 }

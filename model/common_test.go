@@ -159,7 +159,9 @@ func (s subject) saveAndLoad(t *testing.T) {
 		t.Errorf("the file is a %q of version %d", file.Kind, file.Version)
 	}
 	for _, loaded := range []model.Model{must(model.LoadFile(name)), must(model.Load(bytes.NewReader(saved(s.m))))} {
-		if !reflect.DeepEqual(loaded.Contract(), s.m.Contract()) || !slices.Equal(loaded.Remarks(), s.m.Remarks()) {
+		want := s.m.Contract()
+		want.Sources = nil // a file holds no path
+		if !reflect.DeepEqual(loaded.Contract(), want) || !slices.Equal(loaded.Remarks(), s.m.Remarks()) {
 			t.Errorf("got %+v and %v, want %+v and %v", loaded.Contract(), loaded.Remarks(), s.m.Contract(), s.m.Remarks())
 		}
 		near(t, "scores", must(loaded.Transform(t.Context(), s.data, defaults)), s.scores, 0)

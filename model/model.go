@@ -4,7 +4,6 @@ package model
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"slices"
 
@@ -33,9 +32,6 @@ type Model interface {
 // Truncate returns the model of the first k components or concepts, or m itself
 // if k is 0.
 func Truncate(m Model, k int) (Model, error) {
-	refuse := func(format string, args ...any) (Model, error) {
-		return nil, &matrix.OptionError{Option: "K", Problem: fmt.Sprintf(format, args...)}
-	}
 	scores := m.Contract().Scores
 	bias := slices.Index(scores, "bias") + 1 // it comes first, and is no concept
 	if k == 0 || k == len(scores)-bias {
@@ -48,11 +44,11 @@ func Truncate(m Model, k int) (Model, error) {
 		return asModel(m.Truncate(k))
 	case *concept.Model, leading:
 		if k < 0 || k > len(scores)-bias {
-			return refuse("%d is out of range; the model has concepts 1 to %d", k, len(scores)-bias)
+			return nil, matrix.OptionErrorf("K", "%d is out of range; the model has concepts 1 to %d", k, len(scores)-bias)
 		}
 		return leading{m, bias + k}, nil
 	}
-	return refuse("the %d parts of this model's code have no order, so it cannot be cut; train one with Options.K %d", len(scores), k)
+	return nil, matrix.OptionErrorf("K", "the %d parts of this model's code have no order, so it cannot be cut; train one with Options.K %d", len(scores), k)
 }
 
 func asModel[M Model](m M, err error) (Model, error) {
@@ -85,7 +81,7 @@ func (l leading) Transform(ctx context.Context, x matrix.Matrix, opts matrix.Tra
 func (l leading) Inverse(ctx context.Context, scores matrix.Matrix, opts matrix.TransformOptions) (*matrix.Dense[float64], error) {
 	return fitted.Decode(l.Contract, scores, func(scores matrix.Matrix) (*matrix.Dense[float64], error) {
 		if _, given := scores.Dims(); given > l.scores {
-			return nil, &matrix.ShapeError{Problem: fmt.Sprintf("the scores have %d numeric columns, but the model was cut to %d", given, l.scores)}
+			return nil, matrix.ShapeErrorf("the scores have %d numeric columns, but the model was cut to %d", given, l.scores)
 		}
 		return l.Model.Inverse(ctx, scores, opts)
 	})

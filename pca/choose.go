@@ -2,7 +2,6 @@ package pca
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/analysis/rules"
@@ -40,7 +39,7 @@ func (o Options) checkRule() error {
 }
 
 func (r Rule) refuse(reason string) error {
-	return &matrix.OptionError{Option: "Choose", Problem: fmt.Sprintf("%s does not apply: %s", r, reason)}
+	return matrix.OptionErrorf("Choose", "%s does not apply: %s", r, reason)
 }
 
 // choose cuts a model of the whole numerical rank to what the rule keeps.

@@ -166,7 +166,7 @@ func (m *Model) advise(constants int) {
 	if last := min(m.facts.Rank, m.K()); m.facts.Whiten && last > 0 && m.values[0] > whitenRatio*m.values[last-1] {
 		m.facts.Add(matrix.Warning.Remark("whitening-noise", "whitening amplifies component %d %.3g times more than the first, and its noise with it", last, m.values[0]/m.values[last-1]).See("K"))
 	}
-	j := largest(m.columnVariance)
+	j := dataset.Largest(m.columnVariance)
 	if share := m.columnVariance[j] / m.facts.TotalVariance; !m.facts.Scale && len(m.columnVariance)-constants > 1 && share > dominantShare {
 		m.facts.Add(matrix.Warning.Remark("dominant-column", "column %s carries %.1f%% of the variance, so the first component is little else; if the columns have different units, scale them",
 			columns.Name(m.linear.Input.Names, j), 100*share).See("Scale"))

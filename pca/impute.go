@@ -27,7 +27,7 @@ func Impute(ctx context.Context, stream matrix.Stream, opts Options) (matrix.Dat
 		return nil, err
 	}
 	if !opts.Missing.Fills() {
-		return nil, &matrix.OptionError{Option: "Missing", Problem: fmt.Sprintf("%q fills no gaps; choose fit or mean", opts.Missing)}
+		return nil, matrix.OptionErrorf("Missing", "%q fills no gaps; choose fit or mean", opts.Missing)
 	}
 	ctx = run.Begin(ctx, opts.Memory)
 	defer run.End(ctx)

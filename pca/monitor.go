@@ -3,12 +3,12 @@ package pca
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/linear"
 	"github.com/eckart-go/eckart/internal/solve/convention"
@@ -60,11 +60,11 @@ func (m *Model) Monitor(opts MonitorOptions) (*Monitor, error) {
 	confidence, k := cmp.Or(opts.Confidence, .99), min(m.K(), m.facts.Rank)
 	switch {
 	case !(confidence >= .5 && confidence < 1):
-		return nil, &matrix.OptionError{Option: "Confidence", Problem: fmt.Sprintf("%g is out of range; give a number from 0.5 to below 1, such as 0.99", confidence)}
+		return nil, matrix.OptionErrorf("Confidence", "%g is out of range; give a number from 0.5 to below 1, such as 0.99", confidence)
 	case k == 0:
 		return nil, &matrix.ShapeError{Problem: "the rows of the fit did not vary, so there is nothing to measure a distance by"}
 	case m.facts.Count <= float64(k):
-		return nil, &matrix.ShapeError{Problem: fmt.Sprintf("limits for %d components need more than the %g rows of the fit; keep fewer", k, m.facts.Count)}
+		return nil, matrix.ShapeErrorf("limits for %d components need more than the %g rows of the fit; keep fewer", k, m.facts.Count)
 	}
 	monitor := &Monitor{
 		linear: m.linear, fill: fill, threads: opts.Threads, basis: m.Components().Slice(0, k, 0, m.Components().Cols),
@@ -146,8 +146,7 @@ func (m *Monitor) score(ctx context.Context, x matrix.Matrix) ([]Distance, error
 	n, _ := x.Dims()
 	distances := make([]Distance, n)
 	err := m.linear.Standardized(ctx, m.threads, x, m.fill, func(y *matrix.Dense[float64], first int) {
-		scores, shares := matrix.NewDense[float64](y.Rows, m.basis.Rows, nil), matrix.NewDense[float64](y.Rows, y.Cols, nil)
-		blas.Gemm(1, blas.N, blas.T, 1, y, m.basis, 0, scores)
+		scores := blas.Product(1, blas.N, blas.T, y, m.basis)
 		blas.Gemm(1, blas.N, blas.N, -1, scores, m.basis, 1, y)
 		for i := range scores.Rows {
 			for c, deviation := range m.deviation {
@@ -156,25 +155,14 @@ func (m *Monitor) score(ctx context.Context, x matrix.Matrix) ([]Distance, error
 		}
 		// Turned back to the columns, the standardized scores keep their length,
 		// so the squares of these entries add up to T².
-		blas.Gemm(1, blas.N, blas.N, 1, scores, m.basis, 0, shares)
+		shares := blas.Product(1, blas.N, blas.N, scores, m.basis)
 		for i := range y.Rows {
 			t2, q := blas.Dot(scores.Row(i), scores.Row(i)), blas.Dot(y.Row(i), y.Row(i))
-			distances[first+i] = Distance{t2, q, t2 > m.t2 || q > m.q, largest(shares.Row(i)), largest(y.Row(i))}
+			distances[first+i] = Distance{t2, q, t2 > m.t2 || q > m.q, dataset.Largest(shares.Row(i)), dataset.Largest(y.Row(i))}
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
 	return distances, nil
-}
-
-// largest returns the index of the entry of largest size, or -1 if all are NaN.
-func largest(values []float64) int {
-	at, size := -1, -1.0
-	for j, v := range values {
-		if math.Abs(v) > size {
-			at, size = j, math.Abs(v)
-		}
-	}
-	return at
 }

@@ -3,7 +3,6 @@ package pca
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -67,7 +66,7 @@ func (m *Model) Recall(ctx context.Context, stream matrix.Stream, opts RecallOpt
 		return nil, err
 	}
 	if r.Sample, r.Queries = sample.Rows, min(sample.Rows, maxQueries); r.Neighbors < 1 || r.Neighbors >= r.Sample-1 {
-		return nil, &matrix.OptionError{Option: "Neighbors", Problem: fmt.Sprintf("%d is out of range; a sample of %d rows allows 1 to %d", r.Neighbors, r.Sample, r.Sample-2)}
+		return nil, matrix.OptionErrorf("Neighbors", "%d is out of range; a sample of %d rows allows 1 to %d", r.Neighbors, r.Sample, r.Sample-2)
 	}
 	scores, err := m.Transform(ctx, sample, TransformOptions{Threads: opts.Threads})
 	if err != nil {

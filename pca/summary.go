@@ -3,7 +3,6 @@ package pca
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/columns"
@@ -64,17 +63,19 @@ func Merge(parts ...*Summary) (*Summary, error) {
 		return nil, errNoSummary
 	}
 	inner, all := make([]*solve.Summary, len(parts)), Summary{input: parts[0].input, steps: parts[0].steps}
+	all.input.Sources = nil
 	for i, part := range parts {
 		all.input.Coding = cmp.Or(all.input.Coding, part.input.Coding)
 		switch {
 		case !slices.Equal(part.input.Steps, all.input.Steps):
-			return nil, &matrix.ShapeError{Problem: fmt.Sprintf("parts 1 and %d were preprocessed differently", i+1)}
+			return nil, matrix.ShapeErrorf("parts 1 and %d were preprocessed differently", i+1)
 		case cmp.Or(part.input.Coding, all.input.Coding) != all.input.Coding:
-			return nil, &matrix.ShapeError{Problem: fmt.Sprintf(
-				"part %d differs from those before it in the base of its indices, or the size or depth of its pictures; read them all alike", i+1)}
+			return nil, matrix.ShapeErrorf(
+				"part %d differs from those before it in the base of its indices, or the size or depth of its pictures; read them all alike", i+1)
 		}
 		places, _ := columns.Pair(part.input.LabelNames, all.input.LabelNames, false) // labels may share a name
 		all.input.LabelNames = slices.Concat(all.input.LabelNames, columns.Unpaired(part.input.LabelNames, places))
+		all.input.Sources = slices.Concat(all.input.Sources, part.input.Sources)
 		inner[i], all.reading = part.rows, append(all.reading, part.reading...)
 	}
 	merged, err := solve.Merge(0, inner...)
@@ -106,7 +107,7 @@ func FitSummary(ctx context.Context, s *Summary, opts Options) (*Model, error) {
 	case opts.Preprocess != matrix.Preprocess{} && opts.Preprocess != s.steps.Preprocess():
 		return nil, &matrix.ShapeError{Problem: "the summary was made with other preprocessing; summarize the rows again with the steps wanted"}
 	case opts.Solver == matrix.SolverKrylov || opts.Solver == matrix.SolverDense || opts.Solver == matrix.SolverPower:
-		return nil, &matrix.OptionError{Option: "Solver", Problem: fmt.Sprintf("%q needs the rows, and a summary does not hold them", opts.Solver)}
+		return nil, matrix.OptionErrorf("Solver", "%q needs the rows, and a summary does not hold them", opts.Solver)
 	}
 	ctx = run.Begin(ctx, opts.Memory)
 	defer run.End(ctx)

@@ -11,7 +11,6 @@ package picture
 
 import (
 	"context"
-	"fmt"
 	"image"
 	"math"
 	"slices"
@@ -40,20 +39,17 @@ type Options struct {
 }
 
 func (o Options) check(l raster.Layout) error {
-	refuse := func(option, format string, args ...any) error {
-		return &matrix.OptionError{Option: option, Problem: fmt.Sprintf(format, args...)}
-	}
 	switch most := min(l.Width, l.Height); {
 	case o.K < 0 || o.K > most:
-		return refuse("K", "%d is out of range; an image of %d x %d pixels has ranks 1 to %d", o.K, l.Width, l.Height, most)
+		return matrix.OptionErrorf("K", "%d is out of range; an image of %d x %d pixels has ranks 1 to %d", o.K, l.Width, l.Height, most)
 	case !(o.PSNR >= 0) || math.IsInf(o.PSNR, 0):
-		return refuse("PSNR", "%g is not a positive number of decibels", o.PSNR)
+		return matrix.OptionErrorf("PSNR", "%g is not a positive number of decibels", o.PSNR)
 	case o.Bytes < 0:
-		return refuse("Bytes", "%d is negative", o.Bytes)
+		return matrix.OptionErrorf("Bytes", "%d is negative", o.Bytes)
 	case o.K > 0 && o.PSNR > 0:
-		return refuse("PSNR", "the rank is given already; choose one aim")
+		return matrix.OptionErrorf("PSNR", "the rank is given already; choose one aim")
 	case o.Bytes > 0 && (o.K > 0 || o.PSNR > 0):
-		return refuse("Bytes", "another aim is given already; choose one")
+		return matrix.OptionErrorf("Bytes", "another aim is given already; choose one")
 	}
 	return nil
 }
@@ -116,7 +112,7 @@ func (e *encoder) toPSNR(ctx context.Context) (*Compressed, error) {
 	case err != nil:
 		return nil, err
 	case !met:
-		return nil, &matrix.OptionError{Option: "PSNR", Problem: fmt.Sprintf("%g dB is out of reach; this image allows %.1f at most", aim, math.Floor(10*c.PSNR())/10)}
+		return nil, matrix.OptionErrorf("PSNR", "%g dB is out of reach; this image allows %.1f at most", aim, math.Floor(10*c.PSNR())/10)
 	}
 	return c, c.encode()
 }
@@ -131,7 +127,7 @@ func (e *encoder) toBytes(ctx context.Context) (*Compressed, error) {
 	case err != nil:
 		return nil, err
 	case !met:
-		return nil, &matrix.OptionError{Option: "Bytes", Problem: fmt.Sprintf("%d is too few; this image takes %d at least", aim, c.Bytes())}
+		return nil, matrix.OptionErrorf("Bytes", "%d is too few; this image takes %d at least", aim, c.Bytes())
 	}
 	return c, nil
 }

@@ -37,7 +37,7 @@ type Options struct {
 	Rotated    *pca.Variables
 	ReasonForK string
 
-	// Files are named in the title, by default the sources of the data. The page
+	// Files are named in the title, by default those that the model was fitted to. The page
 	// is made to be passed on, so it leaves out their folders everywhere.
 	Files []string
 	// Remarks are listed on the page, by default those of the model.
@@ -75,7 +75,7 @@ func New(ctx context.Context, m model.Model, data matrix.Stream, opts Options) (
 		return nil, err
 	}
 	if d.Files == nil {
-		d.Files = schema.Sources
+		d.Files = m.Contract().Sources
 	}
 	if d.Remarks == nil {
 		d.Remarks = m.Remarks()
@@ -90,7 +90,7 @@ func New(ctx context.Context, m model.Model, data matrix.Stream, opts Options) (
 	case *autoencoder.Model:
 		err = d.autoencoder(ctx, m)
 	default:
-		err = &matrix.ShapeError{Problem: fmt.Sprintf("there is no report for a %T", m)}
+		err = matrix.ShapeErrorf("there is no report for a %T", m)
 	}
 	if err != nil {
 		return nil, err
@@ -99,10 +99,16 @@ func New(ctx context.Context, m model.Model, data matrix.Stream, opts Options) (
 }
 
 // begin starts the page with what was read.
-func (d *drawing) begin(method string, treatment []string, m interface{ Dims() (rows, cols int) }) {
+func (d *drawing) begin(method string, treatment []string, m interface {
+	model.Model
+	Dims() (rows, cols int)
+}) {
 	var files, swaps []string
 	for _, name := range d.Files {
-		files, swaps = append(files, filepath.Base(name)), append(swaps, name, filepath.Base(name))
+		files = append(files, filepath.Base(name))
+	}
+	for _, name := range slices.Concat(d.Files, m.Contract().Sources) {
+		swaps = append(swaps, name, filepath.Base(name))
 	}
 	if files != nil {
 		method += " of " + summary.Files(files...)

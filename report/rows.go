@@ -46,7 +46,7 @@ func findColor(schema matrix.Schema, o Options) (colorColumn, error) {
 	}
 	found := columns.NewIndex(names).Find(o.Color)
 	if found == nil {
-		return colorColumn{}, &matrix.OptionError{Option: "Color", Problem: fmt.Sprintf("no label or variable is named %q; %s", o.Color, columns.Suggest(o.Color, names))}
+		return colorColumn{}, matrix.OptionErrorf("Color", "no label or variable is named %q; %s", o.Color, columns.Suggest(o.Color, names))
 	}
 	c := colorColumn{o, found[0] < len(schema.LabelNames), found[0]}
 	if c.Color = names[c.index]; !c.isLabel {

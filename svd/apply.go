@@ -3,7 +3,6 @@ package svd
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
@@ -49,13 +48,12 @@ func (r *Result) Solve(ctx context.Context, b matrix.Matrix) (*matrix.Dense[floa
 	m, n := r.Dims()
 	given, sides := b.Dims()
 	if given != m {
-		return nil, &matrix.ShapeError{Problem: fmt.Sprintf("the right-hand side has %d rows, but the matrix has %d", given, m)}
+		return nil, matrix.ShapeErrorf("the right-hand side has %d rows, but the matrix has %d", given, m)
 	}
 	if err := cmp.Or(dataset.Locate(table, dataset.CheckFinite(b, 0)), r.checkSize(ctx, "the solution", m+n, sides)); err != nil {
 		return nil, err
 	}
-	projected := matrix.NewDense[float64](rank, sides, nil)
-	blas.Gemm(r.opts.Threads, blas.N, blas.N, 1, r.spectrum.Left.Slice(0, rank, 0, m), dataset.Widen(r.opts.Threads, b), 0, projected)
+	projected := blas.Product(r.opts.Threads, blas.N, blas.N, r.spectrum.Left.Slice(0, rank, 0, m), dataset.Widen(r.opts.Threads, b))
 	return r.divideAndExpand(projected), nil
 }
 
@@ -72,9 +70,7 @@ func (r *Result) divideAndExpand(y *matrix.Dense[float64]) *matrix.Dense[float64
 
 // product returns the transpose of the leading rows of vectors, times y.
 func (r *Result) product(vectors, y *matrix.Dense[float64]) *matrix.Dense[float64] {
-	out := matrix.NewDense[float64](vectors.Cols, y.Cols, nil)
-	blas.Gemm(r.opts.Threads, blas.T, blas.N, 1, vectors.Slice(0, y.Rows, 0, vectors.Cols), y, 0, out)
-	return out
+	return blas.Product(r.opts.Threads, blas.T, blas.N, vectors.Slice(0, y.Rows, 0, vectors.Cols), y)
 }
 
 // invertible returns how many values to invert. It refuses a result that was
@@ -82,7 +78,7 @@ func (r *Result) product(vectors, y *matrix.Dense[float64]) *matrix.Dense[float6
 func (r *Result) invertible() (int, error) {
 	rank, exact := r.Rank()
 	if r.opts.K == 0 && r.opts.Energy == 0 && (!exact || rank > r.K()) {
-		return 0, &matrix.OptionError{Option: "Compact", Problem: fmt.Sprintf("only the %d largest values were kept; set it to invert the whole matrix", r.K())}
+		return 0, matrix.OptionErrorf("Compact", "only the %d largest values were kept; set it to invert the whole matrix", r.K())
 	}
 	return min(rank, r.K()), r.checkVectors()
 }

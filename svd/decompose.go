@@ -19,6 +19,8 @@ import (
 	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve"
+	"github.com/eckart-go/eckart/internal/solve/dense"
+	"github.com/eckart-go/eckart/internal/solve/sweep"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -161,7 +163,7 @@ func DecomposeOperator(ctx context.Context, a matrix.Operator, opts Options) (*R
 }
 
 func plainColumns(m, n int) solve.Columns {
-	return solve.Columns{Rows: m, Count: float64(m), Mean: make([]float64, n), Scale: slices.Repeat([]float64{1}, n)}
+	return solve.Columns{Rows: m, Statistics: sweep.Statistics{Count: float64(m), Mean: make([]float64, n), Scale: slices.Repeat([]float64{1}, n)}}
 }
 
 // decomposeEmpty answers for a matrix with no entries, which has no values.
@@ -173,11 +175,7 @@ func decomposeEmpty(m, n int, opts Options) (*Result, error) {
 		if !opts.Full {
 			return matrix.NewDense[float64](0, size, nil)
 		}
-		identity := matrix.NewDense[float64](size, size, nil)
-		for i := range size {
-			identity.Row(i)[i] = 1
-		}
-		return identity
+		return dense.Identity(size, size)
 	}
 	spectrum := &solve.Spectrum{Columns: plainColumns(m, n), Solver: matrix.SolverDense, RankKnown: true, Left: vectors(m), Right: vectors(n)}
 	return newResult(spectrum, opts), nil

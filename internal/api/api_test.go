@@ -1,5 +1,5 @@
-// Package api holds the listing of the exported Go API, and the test that the
-// code still matches it.
+// Package api holds the listing of the exported Go API, and the tests of rules
+// that span the whole module.
 package api
 
 import (
@@ -20,12 +20,12 @@ import (
 
 var update = flag.Bool("update", false, "write the listing anew")
 
-// TestListing fails on any change to the exported API. A released line must
-// stay for ever; add new ones with go test ./internal/api -update.
+// TestListing fails on any change to the exported API, so that the change shows
+// in review. Accept one with go test ./internal/api -update.
 func TestListing(t *testing.T) {
 	paths, _ := filepath.Glob(filepath.Join(testkit.Root(t), "*", "*.go"))
 	var lines []string
-	for _, path := range paths {
+	for _, path := range append(paths, filepath.Join(testkit.Root(t), "format", "options", "options.go")) {
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
 		if err != nil {
 			t.Fatal(err)

@@ -110,3 +110,10 @@ func (o operand[F]) pack(t *kernel.Products[F], buffer []F, rows, cols span) []F
 	}
 	return buffer
 }
+
+// Product returns op(a) op(b).
+func Product[F matrix.Float](threads int, ta, tb Op, a, b *matrix.Dense[F]) *matrix.Dense[F] {
+	c := matrix.NewDense[F](operate(ta, a).rows, operate(tb, b).cols, nil)
+	Gemm(threads, ta, tb, 1, a, b, 0, c)
+	return c
+}

@@ -19,7 +19,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/report/summary"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/run/atomicfile"
@@ -57,7 +56,7 @@ type app struct {
 
 // Main runs the command line and returns the exit code.
 func Main() int {
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, said: map[matrix.Remark]bool{}}
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	// A closed pipe must be an error, not a signal, or temporary files would stay.
@@ -126,7 +125,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetUsageFunc(usage)
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.json, "json", false, "print one JSON object in place of the summary")
-	flags.BoolVarP(&a.quiet, "quiet", "q", false, "print no notes and no progress; warnings still appear")
+	flags.BoolVarP(&a.quiet, "quiet", "q", false, "print no progress, and only the remarks that bear on the answer")
 	flags.Var(countValue(&a.threads), "threads", "threads to use (default: every processor); results do not depend on it")
 	flags.Var(sizeValue(&a.memory), "memory", "memory to use, such as 500MB (default: 3/4 of the machine's)")
 	flags.Uint64Var(&a.seed, "seed", 0, "seed for everything random")
@@ -142,12 +141,12 @@ func (a *app) run(work func(ctx context.Context, args []string) error) func(*cob
 		if err := run.KernelError(); err != nil {
 			return err
 		}
-		a.started, a.inputs = true, slices.Clone(args)
+		a.started, a.inputs, a.said = true, slices.Clone(args), map[matrix.Remark]bool{}
 		if err := a.planFiles(command, args); err != nil {
 			return err
 		}
 		if a.threads > 0 {
-			a.threads = par.Threads(a.threads)
+			a.threads = run.Threads(a.threads)
 			runtime.GOMAXPROCS(min(a.threads, runtime.NumCPU()))
 		}
 		if a.memory > 0 {

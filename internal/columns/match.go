@@ -3,7 +3,6 @@
 package columns
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -69,7 +68,7 @@ func Pair(wanted, have []string, exact bool) (places []int, unclear error) {
 				}
 			}
 			if unclear == nil && (rivals > 1 || rivals == 1 && places[i] < 0) {
-				unclear = &matrix.ShapeError{Problem: fmt.Sprintf("it is not clear which one is %q; give each its own, exact name", name)}
+				unclear = matrix.ShapeErrorf("it is not clear which one is %q; give each its own, exact name", name)
 			}
 		}
 		if copy(settled, taken); exact {
@@ -85,7 +84,7 @@ func Pair(wanted, have []string, exact bool) (places []int, unclear error) {
 func Match(wanted []string, wantedCols int, have []string, haveCols int) ([]int, error) {
 	if wanted == nil || have == nil || slices.Equal(wanted, have) {
 		if wantedCols != haveCols {
-			return nil, &matrix.ShapeError{Problem: fmt.Sprintf("the data has %d numeric columns, but %d are needed", haveCols, wantedCols)}
+			return nil, matrix.ShapeErrorf("the data has %d numeric columns, but %d are needed", haveCols, wantedCols)
 		}
 		return nil, nil
 	}
@@ -129,9 +128,9 @@ func Count(n int) []int {
 	return numbers
 }
 
-// Pick returns the entries at some places, or nil if there are no entries.
+// Pick returns the entries at some places, or nil if either list is.
 func Pick[T any](entries []T, places []int) []T {
-	if entries == nil {
+	if entries == nil || places == nil {
 		return nil
 	}
 	picked := make([]T, len(places))

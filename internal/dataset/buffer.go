@@ -22,28 +22,11 @@ type store interface {
 	reserve(rows int)
 	reset()
 	matrix() matrix.Matrix
-	codec() spoolCodec
 }
 
 // NewBuffer returns an empty buffer.
 func NewBuffer(schema matrix.Schema) *Buffer {
-	single := schema.Element == matrix.Float32 || schema.Element == matrix.Float16
-	var values store
-	switch {
-	case schema.Sparse && single:
-		values = &sparseStore[float32]{Cols: schema.Cols, Offsets: []int{0}}
-	case schema.Sparse:
-		values = &sparseStore[float64]{Cols: schema.Cols, Offsets: []int{0}}
-	case single:
-		values = &denseStore[float32]{Cols: schema.Cols, Stride: schema.Cols}
-	case schema.Element == matrix.Uint8:
-		values = &denseStore[uint8]{Cols: schema.Cols, Stride: schema.Cols}
-	case schema.Element == matrix.Int8:
-		values = &denseStore[int8]{Cols: schema.Cols, Stride: schema.Cols}
-	default:
-		values = &denseStore[float64]{Cols: schema.Cols, Stride: schema.Cols}
-	}
-	return &Buffer{values: values, labels: make([][]string, len(schema.LabelNames))}
+	return &Buffer{values: formOf(schema).newStore(schema.Cols), labels: make([][]string, len(schema.LabelNames))}
 }
 
 // Add appends a valid block that fits the schema.
@@ -100,7 +83,6 @@ func (s *denseStore[T]) add(m matrix.Matrix) {
 func (s *denseStore[T]) reserve(rows int)      { s.Data = slices.Grow(s.Data, rows*s.Cols) }
 func (s *denseStore[T]) reset()                { s.Rows, s.Data = 0, s.Data[:0] }
 func (s *denseStore[T]) matrix() matrix.Matrix { return (*matrix.Dense[T])(s) }
-func (s *denseStore[T]) codec() spoolCodec     { return denseCodec[T]{} }
 
 type sparseStore[T matrix.Float] matrix.CSR[T]
 
@@ -121,4 +103,3 @@ func (s *sparseStore[T]) reset() {
 }
 
 func (s *sparseStore[T]) matrix() matrix.Matrix { return (*matrix.CSR[T])(s) }
-func (s *sparseStore[T]) codec() spoolCodec     { return sparseCodec[T]{} }

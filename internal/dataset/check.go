@@ -31,7 +31,7 @@ func checkSchema(schema matrix.Schema) error {
 
 func checkNames(schema matrix.Schema) error {
 	if schema.Names != nil && len(schema.Names) != schema.Cols {
-		return &matrix.ShapeError{Problem: fmt.Sprintf("there are %d names for %d columns", len(schema.Names), schema.Cols)}
+		return matrix.ShapeErrorf("there are %d names for %d columns", len(schema.Names), schema.Cols)
 	}
 	return nil
 }

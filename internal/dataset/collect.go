@@ -101,10 +101,8 @@ func (d *Set) gather(ctx context.Context, enough int) (_ matrix.Block, ended boo
 		if cause != nil {
 			return matrix.Block{}, false, cause
 		}
-		if size += Bytes(block.Values); enough == math.MaxInt {
-			err = run.Check(ctx, holdTask, headroom*size+float64(all.labelBytes))
-		}
-		if err == nil {
+		size += Bytes(block.Values)
+		if err = run.Check(ctx, holdTask, headroom*size+float64(all.labelBytes)); err == nil {
 			all.Add(block)
 		} else {
 			rest = block
@@ -118,7 +116,7 @@ func (d *Set) gather(ctx context.Context, enough int) (_ matrix.Block, ended boo
 // count notes how many rows a whole pass gave, which every pass must give.
 func (d *Set) count(rows int) error {
 	if known := cmp.Or(d.rows, d.Dataset.Schema().Rows, d.Schema().Rows); known > 0 && rows != known {
-		return &matrix.ShapeError{Problem: fmt.Sprintf("a pass gave %d rows, not %d; the data changed, or comes only once and was read before", rows, known)}
+		return matrix.ShapeErrorf("a pass gave %d rows, not %d; the data changed, or comes only once and was read before", rows, known)
 	}
 	d.rows = rows
 	return nil

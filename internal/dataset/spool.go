@@ -31,7 +31,7 @@ type Spool struct {
 	ctx      context.Context // for Rewind, which may have to read on
 	schema   matrix.Schema   // with the rows so far
 	stores   [spoolParts]scratch.Store
-	codec    spoolCodec
+	form     form
 	weighted bool
 	stored   int   // sparse entries so far
 	err      error // what ended the first pass; io.EOF if it is complete
@@ -44,7 +44,7 @@ type Spool struct {
 // NewSpool returns the spool of a data set that stands at its first row.
 func NewSpool(ctx context.Context, source matrix.Dataset) *Spool {
 	s := &Spool{Dataset: source, ctx: ctx, schema: source.Schema()}
-	s.schema.Rows, s.codec = 0, NewBuffer(s.schema).values.codec()
+	s.schema.Rows, s.form = 0, formOf(s.schema)
 	return s
 }
 
@@ -111,7 +111,7 @@ func (s *Spool) write(b matrix.Block) error {
 	}
 	s.buffer = text
 	s.schema.Rows += b.Len()
-	return cmp.Or(s.codec.write(s, b.Values), put(s, weightPart, weights), put(s, labelPart, text))
+	return cmp.Or(s.form.write(s, b.Values), put(s, weightPart, weights), put(s, labelPart, text))
 }
 
 func (s *Spool) finish() error {
@@ -146,7 +146,7 @@ func (s *Spool) size() (total int64) {
 // ReadRows returns any rows, without their labels. With a nil buffer they may be
 // a mapping of the file.
 func (s *Spool) ReadRows(from, to int, buffer *[]byte) (b matrix.Block, err error) {
-	if b.Values, err = s.codec.read(s, from, to, buffer); err == nil && s.weighted {
+	if b.Values, err = s.form.read(s, from, to, buffer); err == nil && s.weighted {
 		b.Weights = make([]float64, to-from)
 		err = get(s, weightPart, b.Weights, from)
 	}
@@ -195,4 +195,17 @@ func (s *Spool) Close() (err error) {
 		err = errors.Join(err, s.stores[part].Close())
 	}
 	return err
+}
+
+func put[T scratch.Scalar](s *Spool, part int, values []T) error {
+	_, err := s.stores[part].Write(scratch.Bytes(values))
+	return err
+}
+
+func get[T scratch.Scalar](s *Spool, part int, dst []T, first int) error {
+	p := scratch.Bytes(dst)
+	if n, err := s.stores[part].ReadAt(p, int64(first)*int64(scratch.SizeOf[T]())); n < len(p) {
+		return unreadable(err)
+	}
+	return nil
 }

@@ -146,3 +146,14 @@ func TurnRows(schema matrix.Schema) int {
 	}
 	return max(24, 4*SegmentRows(schema.Cols))
 }
+
+// Largest returns the index of the entry of largest size, or -1 if all are NaN.
+func Largest(values []float64) int {
+	at, size := -1, -1.0
+	for j, v := range values {
+		if math.Abs(v) > size {
+			at, size = j, math.Abs(v)
+		}
+	}
+	return at
+}

@@ -36,7 +36,7 @@ func CheckBare(c matrix.Contract, x matrix.Matrix) error {
 		return err
 	}
 	if _, cols := x.Dims(); cols != c.Cols {
-		return refuse("the data has %d columns, but the model was fitted to %d", cols, c.Cols)
+		return matrix.ShapeErrorf("the data has %d columns, but the model was fitted to %d", cols, c.Cols)
 	}
 	return nil
 }
@@ -63,4 +63,13 @@ func bound[R any](bind func(matrix.Contract, matrix.Schema) (*Binding, error), c
 		result, err = work(x)
 	}
 	return result, dataset.Locate(t, b.Blame(err, 0))
+}
+
+// TooLarge lays an overflow in row i on its largest value, so that a stream can
+// say where that is.
+func TooLarge(x matrix.Matrix, i int) error {
+	row := make([]float64, dataset.SchemaOf(x).Cols)
+	x.CopyRow(row, i)
+	j := dataset.Largest(row)
+	return &matrix.CellError{Row: i, Column: j, Value: row[j], Problem: "is too large for the model"}
 }

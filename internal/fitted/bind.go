@@ -22,14 +22,10 @@ type Binding struct {
 	Cols       int      // of the rows that it gives
 	LabelNames []string // likewise
 
-	order  columns.Order
+	from   []int   // where each variable is, or nil if none moves
 	moves  []int   // for dense rows that lack some variables: where each column goes
 	factor float64 // by which values are multiplied, or 0
 	ids    []int   // the numeric columns that become labels
-}
-
-func refuse(format string, args ...any) error {
-	return &matrix.ShapeError{Problem: fmt.Sprintf(format, args...)}
 }
 
 // Bind checks rows of a schema against a contract.
@@ -42,7 +38,7 @@ func Bind(c matrix.Contract, schema matrix.Schema) (*Binding, error) {
 	if err != nil {
 		return nil, err
 	}
-	if b.order = columns.NewOrder(from, schema.Cols); !schema.Sparse && slices.Contains(from, -1) {
+	if b.from = from; !schema.Sparse && slices.Contains(from, -1) {
 		b.moves = columns.Invert(from, schema.Cols)
 	}
 	if c.Names != nil && schema.Names == nil {
@@ -75,13 +71,13 @@ func BindScores(c matrix.Contract, schema matrix.Schema) (*Binding, error) {
 	last := c.Scores[len(c.Scores)-1]
 	prefix := strings.TrimRight(last, "0123456789")
 	if count, _ := strconv.Atoi(last[len(prefix):]); index.Find(fmt.Sprint(prefix, count+1)) != nil {
-		return nil, refuse("there is a column %s%d, but the model has %s; are these its scores?", prefix, count+1, run.Counted(count, "component"))
+		return nil, matrix.ShapeErrorf("there is a column %s%d, but the model has %s; are these its scores?", prefix, count+1, run.Counted(count, "component"))
 	}
 	from, err := columns.Match(c.Scores[:k], k, schema.Names, schema.Cols)
 	if err != nil {
 		return nil, err
 	}
-	b.order = columns.NewOrder(from, schema.Cols)
+	b.from = from
 	if unused := b.carryLabels(c, schema, from); unused > 0 {
 		b.Add(matrix.Decision.Remark("columns-unknown", "left out %s beside the scores; Options.ID keeps a numeric column as a label", run.Counted(unused, "numeric column")))
 	}
@@ -93,7 +89,7 @@ func (b *Binding) matchPixels(want, have matrix.PixelLayout) error {
 		return fmt.Sprintf("%d x %d pixels and %s", l.Width, l.Height, run.Counted(l.Channels, "channel"))
 	}
 	if want.Width > 0 && have.Width > 0 && describe(want) != describe(have) {
-		return refuse("the pictures have %s, but the model's had %s; save them alike", describe(have), describe(want))
+		return matrix.ShapeErrorf("the pictures have %s, but the model's had %s; save them alike", describe(have), describe(want))
 	}
 	if want.Bits > 0 && have.Bits > 0 && want.Bits != have.Bits {
 		b.factor = want.Peak() / have.Peak()
@@ -108,10 +104,10 @@ func (b *Binding) matchColumns(c matrix.Contract, schema matrix.Schema) ([]int, 
 	shift := 0
 	switch {
 	case c.IndexBase == matrix.FromOne && schema.IndexBase == matrix.FromZero:
-		return nil, refuse("its indices count from 0, but those of the model's data counted from 1; if they too counted from 0, fit again with Options.Format libsvm0")
+		return nil, matrix.ShapeErrorf("its indices count from 0, but those of the model's data counted from 1; if they too counted from 0, fit again with Options.Format libsvm0")
 	case c.IndexBase == matrix.FromZero && schema.IndexBase == matrix.FromOne:
 		if shift = 1; !schema.Elastic {
-			return nil, refuse("its indices were taken to count from 1, but the model's count from 0; read it with the model's contract in Options.Expect")
+			return nil, matrix.ShapeErrorf("its indices were taken to count from 1, but the model's count from 0; read it with the model's contract in Options.Expect")
 		}
 	}
 	switch cols := schema.Cols + shift; {
@@ -124,7 +120,7 @@ func (b *Binding) matchColumns(c matrix.Contract, schema matrix.Schema) ([]int, 
 	from, err := columns.Pair(c.Names, schema.Names, schema.Sparse)
 	switch absent := len(columns.Unpaired(c.Names, from)); {
 	case absent == c.Cols:
-		return nil, refuse("it has none of the model's columns, which are %s", columns.List(c.Names))
+		return nil, matrix.ShapeErrorf("it has none of the model's columns, which are %s", columns.List(c.Names))
 	case absent > 0 && !schema.Sparse:
 		b.Add(matrix.Decision.Remark("columns-absent", "the file lacks %s of the model, taken as unrated", run.Counted(absent, "column")))
 	}
@@ -154,15 +150,18 @@ func (b *Binding) carryLabels(c matrix.Contract, schema matrix.Schema, from []in
 
 // Values returns the rows of x as the contract has them.
 func (b *Binding) Values(x matrix.Matrix) (matrix.Matrix, error) {
-	if b.factor != 0 {
-		wide := dataset.Widen(1, x)
-		blas.Scale(b.factor, wide.Data)
-		x = wide
-	}
 	if n, _ := x.Dims(); b.moves != nil {
 		return dataset.Move(x, nil, b.moves, n, b.Cols, true)
 	}
-	return b.order.Apply(x), nil
+	if b.from != nil {
+		x = dataset.Pick(x, b.from)
+	}
+	if b.factor == 0 {
+		return x, nil
+	}
+	wide := dataset.Widen(1, x)
+	blas.Scale(b.factor, wide.Data)
+	return wide, nil
 }
 
 // Labels returns the labels of a block whose first row is row first of the data.
@@ -187,7 +186,9 @@ func (b *Binding) Labels(block matrix.Block, first int) ([][]string, error) {
 // first row is row first to its place in the data.
 func (b *Binding) Blame(err error, first int) error {
 	if cell, ok := errors.AsType[*matrix.CellError](err); ok {
-		cell.Row, cell.Column = first+cell.Row, b.order.Source(cell.Column)
+		if cell.Row += first; b.from != nil && cell.Column >= 0 {
+			cell.Column = b.from[cell.Column]
+		}
 	}
 	return err
 }

@@ -25,6 +25,11 @@ func RoundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 
 // hide returns p, but hides that from escape analysis, which would otherwise
 // move to the heap whatever is passed through a table. No kernel keeps p.
+// Instrumented builds must make no call while the pointer is a number, or a stack
+// that grows would leave it behind.
+//
+//go:nocheckptr
+//go:norace
 func hide[T any](p *T) *T {
 	address := uintptr(unsafe.Pointer(p))
 	return *(**T)(unsafe.Pointer(&address))

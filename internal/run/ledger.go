@@ -3,11 +3,9 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/eckart-go/eckart/matrix"
@@ -109,9 +107,3 @@ func (a *account) tightest() (limit, drawn int64) {
 	}
 	return limit, drawn
 }
-
-// defaultLimit asks the system once: that takes longer than a small decomposition.
-var defaultLimit = sync.OnceValue(func() int64 {
-	const assumed = 8 << 30 // where the system does not tell
-	return cmp.Or(systemMemory(), assumed) / 4 * 3
-})

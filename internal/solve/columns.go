@@ -6,17 +6,14 @@ import (
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/solve/sweep"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // Columns describes the data as it is analysed.
 type Columns struct {
-	Rows        int
-	Count       float64   // the sum of the weights
-	Mean, Scale []float64 // zeros without centring, ones without scaling
-	Norms       []float64 // the length of each column of A
-	Norm        float64   // the Frobenius norm of A
-	Constant    []int
+	Rows int
+	sweep.Statistics
 }
 
 // describe applies the conventions on centring and scaling to the columns'
@@ -24,7 +21,7 @@ type Columns struct {
 func (p Problem) describe(n int, count float64, mean, spread []float64) Columns {
 	cols := len(mean)
 	store := make([]float64, 3*cols)
-	c := Columns{Rows: n, Count: count, Mean: store[:cols:cols], Scale: store[cols : 2*cols : 2*cols], Norms: store[2*cols:]}
+	c := Columns{n, sweep.Statistics{Count: count, Mean: store[:cols:cols], Scale: store[cols : 2*cols : 2*cols], Norms: store[2*cols:]}}
 	for j, length := range spread {
 		offset := math.Abs(mean[j]) * math.Sqrt(count)
 		c.Scale[j] = 1

@@ -134,11 +134,7 @@ func (j job) diskOperator(ctx context.Context, d *dataset.Set) (Operator, Droppe
 }
 
 func (j job) operator(op *sweep.Operator, n int) Operator {
-	c := Columns{
-		Rows: n, Count: op.Count(), Mean: op.Mean(), Scale: op.Scale(), Constant: op.Constant(),
-		Norms: op.Norms(), Norm: op.Norm(),
-	}
-	return Operator{Operator: op, Columns: c, Schema: j.schema}
+	return Operator{Operator: op, Columns: Columns{n, op.Statistics}, Schema: j.schema}
 }
 
 // iterate runs an iterative solver.

@@ -23,7 +23,7 @@ func Merge(threads int, parts ...*Summary) (*Summary, error) {
 	for _, part := range parts {
 		order, err := total.orderOf(part)
 		if err != nil {
-			return nil, &matrix.ShapeError{Problem: fmt.Sprintf("the columns differ: %v", err)}
+			return nil, matrix.ShapeErrorf("the columns differ: %v", err)
 		}
 		if total.Names == nil {
 			total.Names = part.Names

@@ -48,7 +48,7 @@ type Problem struct {
 func (p Problem) Check() error {
 	switch {
 	case p.K < 0:
-		return &matrix.OptionError{Option: "K", Problem: fmt.Sprintf("%d is out of range; give 1 or more", p.K)}
+		return matrix.OptionErrorf("K", "%d is out of range; give 1 or more", p.K)
 	case p.K > 0 && p.Share != 0:
 		return &matrix.OptionError{Option: p.ShareOption, Problem: "it chooses the number of components, which is already given; use one of the two"}
 	}

@@ -3,7 +3,6 @@ package solve
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/matrix"
@@ -55,8 +54,8 @@ func (o remoteOperator) MulGram(ctx context.Context, dst, x *matrix.Dense[float6
 		return err
 	}
 	if part.Rows != o.columns.Rows {
-		return &matrix.ShapeError{Problem: fmt.Sprintf(
-			"the data changed between passes, from %d rows to %d; write it out first", o.columns.Rows, part.Rows)}
+		return matrix.ShapeErrorf(
+			"the data changed between passes, from %d rows to %d; write it out first", o.columns.Rows, part.Rows)
 	}
 	o.unscale(dst, part.Y)
 	return nil

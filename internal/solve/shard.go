@@ -68,7 +68,7 @@ func (p spreadPass) Run(ctx context.Context, d *dataset.Set, threads int) (_ dat
 	s := &spread{Origin: make([]float64, cols), Offset: make([]float64, cols), Length: make([]float64, cols)}
 	s.Rows, s.Dropped, err = p.Chunks.each(ctx, d, sweep.Options{Threads: threads, Center: true}, func(op *sweep.Operator) error {
 		origin, offset := op.MeanParts()
-		s.merge(&spread{Count: op.Count(), Origin: origin, Offset: offset, Length: op.Norms()})
+		s.merge(&spread{Count: op.Count, Origin: origin, Offset: offset, Length: op.Norms})
 		return nil
 	})
 	return s, err
@@ -119,7 +119,7 @@ func (p productPass) Run(ctx context.Context, d *dataset.Set, threads int) (_ da
 		if p.Origin != nil {
 			origin, offset := op.MeanParts()
 			gaps := meanGaps(origin, offset, p.Origin, p.Offset)
-			blas.Gemv(blas.T, op.Count(), p.X, gaps, 0, along)
+			blas.Gemv(blas.T, op.Count, p.X, gaps, 0, along)
 			for j, gap := range gaps {
 				blas.Axpy(gap, along, y.Row(j))
 			}

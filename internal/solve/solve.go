@@ -47,9 +47,9 @@ func (j job) survey(ctx context.Context, d *dataset.Set) (err error) {
 		err = d.Peek(ctx, max(j.schema.Cols, dataset.SegmentRows(j.schema.Cols)/2))
 	default:
 		_, err = d.Hold(ctx)
-		if _, tooLarge := errors.AsType[*matrix.MemoryError](err); tooLarge {
-			_, err = d.Index(ctx)
-		}
+	}
+	if _, tooLarge := errors.AsType[*matrix.MemoryError](err); tooLarge && !j.schema.Sparse {
+		_, err = d.Index(ctx)
 	}
 	switch rows := d.Schema().Rows; {
 	case err != nil:

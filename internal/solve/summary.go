@@ -3,7 +3,6 @@ package solve
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -47,7 +46,7 @@ func checkOnePass(ctx context.Context, solver matrix.Solver, cols, k int, remote
 	// From a cluster a summary travels as one value, and Arrow's lengths have 31 bits.
 	const mostRemoteCols = 15000
 	if remote && cols > mostRemoteCols {
-		return &matrix.OptionError{Option: "Solver", Problem: fmt.Sprintf("on a cluster %s takes at most %d columns, not %d; use krylov", solver, mostRemoteCols, cols)}
+		return matrix.OptionErrorf("Solver", "on a cluster %s takes at most %d columns, not %d; use krylov", solver, mostRemoteCols, cols)
 	}
 	k = cmp.Or(min(k, cols), cols)
 	need := dense.EigenMemory(cols, k)

@@ -22,9 +22,6 @@ type column struct {
 	Kind string `json:"kind"`
 }
 
-func (c column) scalar() bool { return c.Kind == "float" || c.Kind == "number" }
-func (c column) vector() bool { return c.Kind == "floats" || c.Kind == "numbers" || c.Kind == "vector" }
-
 // selection gives the positions of the columns in each role.
 type selection struct {
 	Variables []int  `json:"variables"` // scalars, or one column of vectors
@@ -39,6 +36,7 @@ type chooser struct {
 	columns []column
 	sample  [][]string // the first rows, if all columns are text
 	names   []string
+	field   string   // the column of vectors, if the variables are in one
 	guessed []string // the labels that no option named
 }
 
@@ -51,41 +49,25 @@ func newChooser(a answer) *chooser {
 }
 
 func (c *chooser) choose(opts options.Read) error {
-	roles, err := columns.Roles(opts, c.names, len(c.names))
-	if err != nil {
-		return err
+	all := make([]columns.Column, len(c.columns))
+	for j, name := range c.names {
+		all[j] = columns.Column{Name: name, Kind: c.kind(j)}
 	}
-	field, err := c.field(opts.Field, roles)
-	if err != nil {
-		return err
-	}
-	for j, role := range roles {
-		column := c.columns[j]
-		switch {
-		case j == field:
-			c.Variables = []int{j}
-		case role == columns.Excluded, column.vector() && role != columns.Label && role != columns.Weight:
-		case role == columns.Label:
-			c.Labels = append(c.Labels, j)
-		case role == columns.Weight || role == columns.Variable:
-			if !column.scalar() && column.Kind != "text" {
-				return fmt.Errorf("column %q does not hold single numbers", column.Name)
-			}
-			if role == columns.Weight {
-				c.Weights = []int{j}
-			} else {
-				c.Variables = append(c.Variables, j)
-			}
-		case field >= 0 || !c.numeric(j):
-			c.Labels, c.guessed = append(c.Labels, j), append(c.guessed, column.Name)
-		case role == columns.Auto:
-			c.Variables = append(c.Variables, j)
-		}
-	}
-	if c.Variables == nil {
+	plan, err := columns.Assign(opts, all)
+	if errors.Is(err, columns.ErrNoNumbers) {
 		return errNoNumbers
+	} else if err != nil {
+		return err
 	}
-	c.Type = "float"
+	c.Variables, c.Labels, c.Type = plan.Variables, append(c.Labels, plan.Labels...), "float"
+	if plan.Weight >= 0 {
+		c.Weights = []int{plan.Weight}
+	}
+	if plan.Vector >= 0 {
+		c.Variables, c.field = []int{plan.Vector}, c.names[plan.Vector]
+	}
+	asked, _ := columns.Find("ID", opts.ID, c.names, len(all)) // Assign has checked them
+	c.guessed = columns.Pick(c.names, slices.DeleteFunc(plan.Labels, func(j int) bool { return slices.Contains(asked, j) }))
 	for _, j := range c.Variables {
 		if kind := c.columns[j].Kind; kind == "text" {
 			c.Type = "string" // the workers parse it, and can say which cell is wrong
@@ -96,49 +78,17 @@ func (c *chooser) choose(opts options.Read) error {
 	return nil
 }
 
-// field returns the column of vectors that holds the variables, or -1.
-func (c *chooser) field(name string, roles []columns.Role) (int, error) {
-	var chosen, offered []int
-	for j, role := range roles {
-		if role == columns.Variable {
-			chosen = append(chosen, j)
-		} else if role == columns.Auto && c.columns[j].vector() {
-			offered = append(offered, j)
-		}
-	}
-	isVector := func(j int) bool { return c.columns[j].vector() }
-	if name != "" {
-		named, err := columns.Find("Field", []string{name}, c.names, len(c.names))
-		if err != nil {
-			return 0, err
-		}
-		if len(named) != 1 || !isVector(named[0]) {
-			return 0, fmt.Errorf("Options.Field: %q is not one column of numeric arrays or vectors", name)
-		}
-		if !slices.Contains(chosen, named[0]) {
-			chosen = append(chosen, named[0])
-		}
-	}
-	switch {
-	case slices.ContainsFunc(chosen, isVector) && len(chosen) > 1:
-		return 0, errors.New("the variables are either one column of vectors or columns of numbers, but both kinds or several vectors are chosen")
-	case slices.ContainsFunc(chosen, isVector):
-		return chosen[0], nil
-	case len(offered) > 1:
-		return 0, fmt.Errorf("the columns %s all hold vectors; choose one with Options.Field", columns.List(columns.Pick(c.names, offered)))
-	case len(offered) == 1:
-		return offered[0], nil
-	}
-	return -1, nil
-}
-
-// numeric reports whether a column is a variable unless the options say otherwise.
-func (c *chooser) numeric(j int) bool {
-	if name := c.names[j]; strings.HasPrefix(name, "__index_level_") || name == "_c0" && !c.unnamed() {
-		return false // the row index, as pandas and R write it
-	}
-	if c.columns[j].Kind != "text" || len(c.sample) == 0 {
-		return c.columns[j].scalar()
+// kind says what a column holds.
+func (c *chooser) kind(j int) columns.Kind {
+	switch name, kind := c.names[j], c.columns[j].Kind; {
+	case kind == "floats" || kind == "numbers" || kind == "vector":
+		return columns.Vector
+	case kind == "other":
+		return columns.Text
+	case strings.HasPrefix(name, "__index_level_") || name == "_c0" && !c.unnamed(): // the row index, as pandas and R write it
+		return columns.Countable
+	case kind != "text":
+		return columns.Number
 	}
 	lead := 0 // of numbers over words, so that a slip is an error and not a reason to drop the column
 	for _, row := range c.sample {
@@ -149,7 +99,10 @@ func (c *chooser) numeric(j int) bool {
 			lead--
 		}
 	}
-	return lead >= 0
+	if lead < 0 || len(c.sample) == 0 {
+		return columns.Countable
+	}
+	return columns.Number
 }
 
 // unnamed reports whether Spark made the names up, for CSV without a header.
@@ -170,7 +123,7 @@ func (c *chooser) namesAreNumbers() bool {
 }
 
 func (c *chooser) remarks() []matrix.Remark {
-	if c.guessed == nil {
+	if len(c.guessed) == 0 {
 		return nil
 	}
 	return []matrix.Remark{matrix.Decision.Remark("columns-as-labels", "taken as labels, not variables: %s", columns.List(c.guessed))}
@@ -182,11 +135,11 @@ func (c *chooser) layout() layout {
 	if c.Type == "float" {
 		l.Schema.Element = matrix.Float32
 	}
-	if first := c.columns[c.Variables[0]]; first.vector() {
-		l.Field = first.Name
-	} else if l.Schema.Cols = len(c.Variables); !c.unnamed() {
+	if l.Field, l.Schema.LabelNames = c.field, columns.Pick(c.names, c.Labels); c.field != "" {
+		return l
+	}
+	if l.Schema.Cols = len(c.Variables); !c.unnamed() {
 		l.Schema.Names = columns.Pick(c.names, c.Variables)
 	}
-	l.Schema.LabelNames = columns.Pick(c.names, c.Labels)
 	return l
 }

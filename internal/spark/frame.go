@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -136,7 +135,7 @@ func (l *layout) measure(first []vector, wanted int) error {
 	case len(first) == 0:
 		return errNoRows
 	}
-	return &matrix.ShapeError{Problem: fmt.Sprintf("the first vector in column %q is empty", l.Field)}
+	return matrix.ShapeErrorf("the first vector in column %q is empty", l.Field)
 }
 
 var errNoRows = &matrix.ShapeError{Problem: "the data has no rows"}

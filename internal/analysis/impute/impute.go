@@ -3,7 +3,6 @@ package impute
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"github.com/eckart-go/eckart/internal/columns"
@@ -48,7 +47,7 @@ func Survey(ctx context.Context, d *dataset.Set) (Gaps, error) {
 	}, nil)
 	for j, count := range counts {
 		if err == nil && count == 0 && gaps.Cells > 0 {
-			err = &matrix.ShapeError{Problem: fmt.Sprintf("column %s has no values to fill its gaps from; leave it out", columns.Name(schema.Names, j))}
+			err = matrix.ShapeErrorf("column %s has no values to fill its gaps from; leave it out", columns.Name(schema.Names, j))
 		}
 	}
 	return gaps, err

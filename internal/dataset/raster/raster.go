@@ -3,7 +3,6 @@ package raster
 
 import (
 	"encoding/binary"
-	"fmt"
 	"image"
 	"image/color"
 	"slices"
@@ -21,7 +20,7 @@ func CheckSize(width, height int) error {
 	case width < 1 || height < 1:
 		return &matrix.ShapeError{Problem: "the image has no pixels"}
 	case width > MaxPixels/height:
-		return &matrix.ShapeError{Problem: fmt.Sprintf("the image is %d x %d pixels, and the limit is %d million; scale it down first", width, height, MaxPixels/1_000_000)}
+		return matrix.ShapeErrorf("the image is %d x %d pixels, and the limit is %d million; scale it down first", width, height, MaxPixels/1_000_000)
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ package linear
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"sync"
 
@@ -92,7 +91,7 @@ func (s Spec) Contract() matrix.Contract {
 // Truncate returns the spec of the first k components.
 func (s Spec) Truncate(k int) (Spec, error) {
 	if k < 1 || k > s.Components.Rows {
-		return s, &matrix.OptionError{Option: "K", Problem: fmt.Sprintf("%d is out of range; the model has components 1 to %d", k, s.Components.Rows)}
+		return s, matrix.OptionErrorf("K", "%d is out of range; the model has components 1 to %d", k, s.Components.Rows)
 	}
 	s.Components = s.Components.Slice(0, k, 0, s.Components.Cols)
 	if s.Gain != nil {
@@ -143,7 +142,7 @@ func (m *Map) inverse(ctx context.Context, threads int, scores matrix.Matrix) (*
 	k, cols := m.Components.Dims()
 	n, given := scores.Dims()
 	if given > k || given == 0 {
-		return nil, &matrix.ShapeError{Problem: fmt.Sprintf("the scores have %d numeric columns, but the model has %d components", given, k)}
+		return nil, matrix.ShapeErrorf("the scores have %d numeric columns, but the model has %d components", given, k)
 	}
 	out, step := matrix.NewDense[float64](n, cols, nil), segmentRows(cols)
 	err := par.Try(ctx, threads, (n+step-1)/step, func(_, task int) error {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 
 	"github.com/eckart-go/eckart/internal/blas"
@@ -66,7 +65,7 @@ func (m *Map) Row32(dst, row []float32) error {
 
 func (m *Map) checkRow(scores, values int) error {
 	if k, cols := m.Components.Dims(); scores != k || values != cols {
-		return &matrix.ShapeError{Problem: fmt.Sprintf("the model turns %d values into %d scores, not %d into %d", cols, k, values, scores)}
+		return matrix.ShapeErrorf("the model turns %d values into %d scores, not %d into %d", cols, k, values, scores)
 	}
 	return nil
 }
@@ -141,19 +140,12 @@ func (m *Map) Standardized(ctx context.Context, threads int, x matrix.Matrix, fi
 
 var errOverflow = &matrix.ShapeError{Problem: "the scores are too large for their type"}
 
-// blame lays an overflow in row i on its largest value, so that a stream can say
-// where that is.
+// blame places an overflow in row i.
 func blame(err error, x matrix.Matrix, i int) error {
 	if !errors.Is(err, errOverflow) {
 		return err
 	}
-	cell := &matrix.CellError{Row: i, Problem: "is too large for the model"}
-	for j := range dataset.SchemaOf(x).Cols {
-		if v := x.At(i, j); math.Abs(v) > math.Abs(cell.Value) {
-			cell.Column, cell.Value = j, v
-		}
-	}
-	return cell
+	return fitted.TooLarge(x, i)
 }
 
 // Narrow returns the scores of x as float32, unless one is too large for that.

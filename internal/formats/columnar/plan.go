@@ -3,7 +3,6 @@ package columnar
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -65,11 +64,9 @@ func columnsOf(fields []Field) (all []column) {
 
 // plan says what becomes of each column.
 type plan struct {
+	columns.Plan
 	variables, labels []column
 	list, weight      *column
-	skipped           []string
-	unasked           bool // whether any was skipped that no option leaves out
-	id                int  // the label that names the rows
 }
 
 // pandasIndex returns the columns in which pandas stored a table's index.
@@ -88,89 +85,44 @@ func pandasIndex(metadata string) (names []string) {
 	return names
 }
 
-func namesOf(all []column) (names []string) {
-	for _, c := range all {
-		names = append(names, c.Name)
+// kind says what a column holds. The index is that of pandas.
+func (c column) kind(index []string) columns.Kind {
+	switch {
+	case c.List && c.Class == Real:
+		return columns.Vector
+	case c.List && c.Class == Integer:
+		return columns.WholeVector
+	case c.List || c.Class == Other:
+		return columns.Nested
+	case c.Class == Text:
+		return columns.Text
+	case c.Class == Flag || slices.Contains(index, c.Name):
+		return columns.Countable
 	}
-	return names
+	return columns.Number
 }
 
 func newPlan(fields []Field, index []string, opts options.Read) (*plan, error) {
 	all := columnsOf(fields)
-	roles, err := columns.Roles(opts, namesOf(all), len(all))
+	typed := make([]columns.Column, len(all))
+	for j, c := range all {
+		typed[j] = columns.Column{Name: c.Name, Kind: c.kind(index), Opaque: c.List || c.Class == Other}
+	}
+	roles, err := columns.Assign(opts, typed)
 	if err != nil {
 		return nil, err
 	}
-	p, id := new(plan), columns.ID(opts, namesOf(all), len(all))
-	if p.list, err = chooseList(all, roles, opts); err != nil {
-		return nil, err
+	p := &plan{
+		variables: columns.Pick(all, roles.Variables), labels: columns.Pick(all, roles.Labels),
+		Plan: roles,
 	}
-	for j, c := range all {
-		role, scalar := roles[j], !c.List && c.Class != Other
-		if role == columns.Auto && (p.list != nil || slices.Contains(index, c.Name)) {
-			role = columns.Label
-		}
-		switch {
-		case role == columns.Excluded || p.list != nil && p.list.field == c.field:
-		case (role == columns.Variable || role == columns.Weight) && (!scalar || c.Class == Text):
-			return nil, fmt.Errorf("column %q does not hold one number in each row", c.Name)
-		case role == columns.Weight:
-			p.weight = &c
-		case !scalar:
-			p.skipped, p.unasked = append(p.skipped, c.Name), p.unasked || role != columns.Spare
-		case role == columns.Variable || role == columns.Auto && c.Class >= Integer:
-			p.variables = append(p.variables, c)
-		case role != columns.Spare || c.Class < Integer:
-			if j == id {
-				p.id = len(p.labels)
-			}
-			p.labels = append(p.labels, c)
-		}
+	if roles.Vector >= 0 {
+		p.list = &all[roles.Vector]
 	}
-	switch {
-	case p.list != nil && p.variables != nil:
-		return nil, fmt.Errorf("the variables are either the list %q or columns such as %q, not both", p.list.Name, p.variables[0].Name)
-	case p.list == nil && p.variables == nil:
-		return nil, fmt.Errorf("none of its columns (%s) holds numbers or lists of numbers", columns.List(namesOf(all)))
+	if roles.Weight >= 0 {
+		p.weight = &all[roles.Weight]
 	}
 	return p, nil
-}
-
-// chooseList returns the list that holds the variables, or nil if columns do.
-func chooseList(all []column, roles []columns.Role, opts options.Read) (*column, error) {
-	if opts.Field != "" {
-		found, err := columns.Find("Field", []string{opts.Field}, namesOf(all), len(all))
-		if err != nil {
-			return nil, err
-		}
-		if c := all[found[0]]; len(found) == 1 && c.List && c.Class >= Integer {
-			return &c, nil
-		}
-		return nil, fmt.Errorf("Options.Field: %q is not a column of lists of numbers", opts.Field)
-	}
-	var reals, integers []column
-	numbers := false
-	for j, c := range all {
-		switch {
-		case roles[j] > columns.Variable || c.Class < Integer:
-		case !c.List:
-			numbers = true
-		case c.Class == Real:
-			reals = append(reals, c)
-		default:
-			integers = append(integers, c)
-		}
-	}
-	if reals == nil && !numbers {
-		reals = integers
-	}
-	switch len(reals) {
-	case 0:
-		return nil, nil
-	case 1:
-		return &reals[0], nil
-	}
-	return nil, fmt.Errorf("it has several lists of numbers (%s); choose one with Options.Field", columns.List(namesOf(reals)))
 }
 
 // element returns the widest type among the variables.

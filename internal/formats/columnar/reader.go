@@ -97,7 +97,7 @@ func (r *reader) start(ctx context.Context, opts options.Read) (err error) {
 	if r.plan, err = newPlan(r.file.Fields(), pandasIndex(r.file.Metadata("pandas")), opts); err != nil {
 		return r.in.Errorf("%w", err)
 	}
-	r.schema = matrix.Schema{Rows: r.file.Rows(), Cols: len(r.variables), Names: namesOf(r.variables), LabelNames: namesOf(r.labels), Element: r.element(), ID: r.id}
+	r.schema = matrix.Schema{Rows: r.file.Rows(), Cols: len(r.variables), Names: columns.Pick(r.Names, r.Variables), LabelNames: columns.Pick(r.Names, r.Labels), Element: r.element(), ID: r.ID}
 	r.step = firstRows
 	for empty := 0; r.pending == nil || r.schema.Cols == 0; empty += r.pending[len(r.pending)-1].rows {
 		b := new(batch)
@@ -147,10 +147,10 @@ func (r *reader) remark(first *batch) {
 	if r.labels != nil {
 		note += "; labels: " + columns.List(r.schema.LabelNames)
 	}
-	if r.skipped != nil {
-		note += "; left out, as they are nested or empty: " + columns.List(r.skipped)
+	if r.Skipped != nil {
+		note += "; left out, as they are nested or empty: " + columns.List(columns.Pick(r.Names, r.Skipped))
 	}
-	r.Add(source.ReadAs(r.in.Name+": "+note, r.unasked))
+	r.Add(source.ReadAs(r.in.Name+": "+note, r.Unasked))
 	for j, c := range r.variables {
 		values := first.numbers[j*first.rows:][:first.rows]
 		counts := c.Class == Integer && len(values) >= 5

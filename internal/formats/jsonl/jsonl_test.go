@@ -45,7 +45,7 @@ func TestLines(t *testing.T) {
 	}{
 		{text: "[1, 2]\r\n\r\n [3e0,null] ", want: "[] [] [] [1 2 3 NaN] [] f, line 3, value 1 of a bare list[]"},
 		{text: "\ufeff" + `{"id":7,"t":"a\"\u00e9","v":[1,NaN],"tags":["1"]}` + "\n" + `{"v":null,"id":8.0}`, want: `[id t] [] [[7 8.0] [a"é ]] [1 NaN NaN NaN] [] f, line 2, value 1 of the list "v"`},
-		{text: `{"body":{"data":[{"e":[1,"2"]}]},"w":3}`, opts: options.Read{Field: "e"}, want: "no field holds a list"},
+		{text: `{"body":{"data":[{"e":[1,"2"]}]},"w":3}`, opts: options.Read{Field: "e"}, want: `there is no column "e"`},
 		{text: `{"e":["1.5","2"]}`, want: "[] [1.5 2]"},
 		{text: `{"body":{"data":[{"e":[1,2]}]},"w":3,"u":[5]}`, opts: options.Read{Field: "body.data.0.e", Weights: "w"}, want: "[] [1 2] [3]"},
 		{text: `{"n":"a","x":1,"y":-200}` + "\n" + `{"y":4,"n":"b"}`, opts: options.Read{NA: []string{"-200"}}, want: `[n] [x y] [[a b]] [1 NaN NaN 4] [] f, line 2, field "x"`},
@@ -56,7 +56,7 @@ func TestLines(t *testing.T) {
 		{text: " \n", want: "f: there is no data"},
 		{text: `{"a":[1],"b":[2]}`, want: `"a", "b" all hold lists of numbers; choose one with Options.Field`},
 		{text: `{"vector":[1]}`, opts: options.Read{Field: "vektor"}, want: `did you mean "vector"?`},
-		{text: `{"a":"b"}`, want: "no field holds numbers"},
+		{text: `{"a":"b"}`, want: "no column holds numbers"},
 		{text: many + `{"v":[1,2,3]}`, want: `f, line 30001: field "v": the list has 3 values, but the first has 2`},
 		{text: "{\"v\":[1]}\n{\"v\":[\"x\"]}", want: `line 2: field "v": "x" is not a number`},
 		{text: "{\"v\":[1]}\n{\"u\":1}", want: `line 2: the line does not have the list "v"`},

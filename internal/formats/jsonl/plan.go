@@ -40,7 +40,8 @@ type plan struct {
 	index    map[string]int
 	vector   int // the field that holds the variables, or -1 if each has its own
 	weighted bool
-	unasked  bool // whether a field is ignored that no option leaves out
+	left     []string // the fields that have no use
+	unasked  bool     // whether a field is ignored that no option leaves out
 	na       []float64
 	schema   matrix.Schema
 }
@@ -92,33 +93,17 @@ func (p *plan) survey(text []byte) (line int, err error) {
 	return 0, nil
 }
 
-func (p *plan) names(keep func(field) bool) (names []string) {
-	for _, f := range p.fields {
-		if keep(f) {
-			names = append(names, f.name)
-		}
+// kind says what a field holds.
+func (f field) kind() columns.Kind {
+	switch {
+	case f.length > 0:
+		return columns.Vector
+	case f.numbers > 0 && f.numbers >= f.words:
+		return columns.Number
+	case f.words > 0:
+		return columns.Countable
 	}
-	return names
-}
-
-// findVector sets the field that holds the variables, if one does.
-func (p *plan) findVector(opts options.Read, roles []columns.Role) error {
-	p.vector = -1
-	lists := p.names(func(f field) bool { return f.length > 0 && roles[p.index[f.name]] != columns.Excluded })
-	switch at := slices.IndexFunc(lists, func(name string) bool { return name == opts.Field }); {
-	case opts.Field != "" && at < 0 && len(lists) == 0:
-		return fmt.Errorf("Options.Field: no field holds a list of numbers, and so %q does not", opts.Field)
-	case opts.Field != "" && at < 0:
-		return fmt.Errorf("Options.Field: there is no list of numbers %q; %s", opts.Field, columns.Suggest(opts.Field, lists))
-	case opts.Field != "":
-		p.vector = p.index[opts.Field]
-	case slices.ContainsFunc(p.fields, func(f field) bool { return f.length == 0 && roles[p.index[f.name]] == columns.Variable }):
-	case len(lists) > 1:
-		return fmt.Errorf("the fields %s all hold lists of numbers; choose one with Options.Field", columns.List(lists))
-	case len(lists) == 1:
-		p.vector = p.index[lists[0]]
-	}
-	return nil
+	return columns.Empty
 }
 
 // assign gives each field its use.
@@ -126,41 +111,30 @@ func (p *plan) assign(opts options.Read) error {
 	if len(p.fields) == 0 {
 		return errors.New("there is no data: it is empty, or holds only blank lines")
 	}
-	names := p.names(func(field) bool { return true })
-	roles, err := columns.Roles(opts, names, len(names))
+	typed := make([]columns.Column, len(p.fields))
+	for i, f := range p.fields {
+		typed[i] = columns.Column{Name: f.name, Kind: f.kind()}
+	}
+	roles, err := columns.Assign(opts, typed)
 	if err != nil {
 		return err
 	}
-	if err := p.findVector(opts, roles); err != nil {
-		return err
+	p.vector, p.weighted, p.left, p.unasked = roles.Vector, roles.Weight >= 0, columns.Pick(roles.Names, roles.Skipped), roles.Unasked
+	p.schema = matrix.Schema{
+		Cols: len(roles.Variables), Names: columns.Pick(roles.Names, roles.Variables),
+		LabelNames: columns.Pick(roles.Names, roles.Labels), ID: roles.ID,
 	}
-	for i := range p.fields {
-		f := &p.fields[i]
-		numeric := f.numbers > 0 && f.numbers >= f.words
-		switch role := roles[i]; {
-		case i == p.vector:
-			f.use, p.schema.Cols = vector, f.length
-		case role == columns.Excluded:
-		case role == columns.Weight:
-			f.use, p.weighted = weight, true
-		case p.vector < 0 && (role == columns.Variable || role == columns.Auto && numeric):
-			f.use, f.slot = variable, p.schema.Cols
-			p.schema.Cols++
-			p.schema.Names = append(p.schema.Names, f.name)
-		case role == columns.Label || f.words > 0 && !numeric || p.vector >= 0 && numeric:
-			f.use, f.slot = label, len(p.schema.LabelNames)
-			p.schema.LabelNames = append(p.schema.LabelNames, f.name)
-		case role == columns.Auto:
-			p.unasked = true
+	for use, fields := range map[use][]int{variable: roles.Variables, label: roles.Labels, weight: {roles.Weight}, vector: {roles.Vector}} {
+		for slot, i := range fields {
+			if i >= 0 {
+				p.fields[i].use, p.fields[i].slot = use, slot
+			}
 		}
 	}
-	if id := columns.ID(opts, names, len(names)); id >= 0 {
-		p.schema.ID = p.fields[id].slot
+	if p.vector >= 0 {
+		p.schema.Cols = p.fields[p.vector].length
 	}
-	switch {
-	case p.schema.Cols == 0:
-		return fmt.Errorf("no field holds numbers or a list of them; the fields are %s", columns.List(names))
-	case p.schema.Cols > source.MaxColumns:
+	if p.schema.Cols > source.MaxColumns {
 		return fmt.Errorf("the vectors are longer than the limit of %d columns", source.MaxColumns)
 	}
 	for _, text := range opts.NA {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/matrix"
@@ -98,7 +99,7 @@ func (p *plan) parse(text []byte, b *batch) {
 		b.rowLines = append(b.rowLines, b.lines)
 	}
 	b.labelColumns = b.labels.Columns(len(r.texts))
-	source.Blank(b.values, p.na)
+	dataset.Blank(b.values, p.na)
 }
 
 // row parses the lines of a chunk, one at a time.
@@ -238,7 +239,7 @@ func (r *reader) describe() {
 	if labels := r.plan.schema.LabelNames; labels != nil {
 		note += ", labelled by " + columns.List(labels)
 	}
-	if left := r.plan.names(func(f field) bool { return f.use == ignored }); left != nil {
+	if left := r.plan.left; left != nil {
 		note += "; left out " + columns.List(left)
 	}
 	r.Add(source.ReadAs(note+" (JSON Lines)", r.plan.unasked))

@@ -12,9 +12,9 @@ import (
 	"github.com/parquet-go/parquet-go/encoding"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/columnar"
 	"github.com/eckart-go/eckart/internal/formats/raw"
-	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -153,7 +153,7 @@ func (t valueType) texts(v encoding.Values) func(int) string {
 	switch bytes := byteStrings(v); {
 	case t.class == columnar.Real:
 		number, bits := t.numbers(v), 8*raw.TypeOf(t.element).Size
-		return func(i int) string { return source.NumberLabel(number(i), bits) }
+		return func(i int) string { return columns.NumberLabel(number(i), bits) }
 	case t.class == columnar.Flag:
 		number := t.numbers(v)
 		return func(i int) string { return strconv.FormatBool(number(i) == 1) }

@@ -127,7 +127,6 @@ func (c *chain) conform(part Part, all []Part) (source.Reader, error) {
 			first := all[slices.IndexFunc(all, func(p Part) bool { return p.Schema().Names != nil })].Name
 			return nil, fmt.Errorf("%s has other columns of numbers than %s: it %s; name the ones to use with Options.Columns, which also keeps one that is empty in a file", part.Name, first, strings.Join(problems, " and "))
 		}
-		v.invert()
 	}
 	if from.Cols > to.Cols || from.Cols < to.Cols && !from.Elastic {
 		return nil, fmt.Errorf("%s has %d columns of numbers, but %s has %d; files that are read together need the same columns", part.Name, from.Cols, all[0].Name, to.Cols)
@@ -139,7 +138,7 @@ func (c *chain) conform(part Part, all []Part) (source.Reader, error) {
 		from.Cols == to.Cols && from.Element == to.Element && from.Sparse == to.Sparse {
 		return part.Reader, nil
 	}
-	return v, nil
+	return v.ready(), nil
 }
 
 func (c *chain) Schema() matrix.Schema { return c.schema }

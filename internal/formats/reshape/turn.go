@@ -69,22 +69,7 @@ func (t *turned) hold(ctx context.Context) ([][]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var values matrix.Matrix
-	switch m := all.Values.(type) {
-	case *matrix.Dense[float64]:
-		values = m.Transpose()
-	case *matrix.Dense[float32]:
-		values = m.Transpose()
-	case *matrix.Dense[uint8]:
-		values = m.Transpose()
-	case *matrix.Dense[int8]:
-		values = m.Transpose()
-	case *matrix.CSR[float64]:
-		values = m.Transpose()
-	case *matrix.CSR[float32]:
-		values = m.Transpose()
-	}
-	t.values = matrix.TableOf(values).Stream()
+	t.values = matrix.TableOf(dataset.Transpose(all.Values)).Stream()
 	return all.Labels, nil
 }
 

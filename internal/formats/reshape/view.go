@@ -13,7 +13,6 @@ import (
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/formats/raw"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/matrix"
@@ -29,7 +28,7 @@ type view struct {
 	weight  int       // the reader's column that holds weights, or -1
 	missing []float64 // values that become NaN
 
-	places []int // for sparse data: the variable of each of the reader's columns, or -1
+	picker *dataset.Picker
 	buffer []byte
 	spare  sync.Pool // buffers for the reader's index
 }
@@ -53,7 +52,7 @@ func Select(name string, r source.Reader, opts options.Read) (source.Reader, err
 	case v.missing == nil:
 		return r, nil
 	}
-	return v, nil
+	return v.ready(), nil
 }
 
 // choose gives each column its role.
@@ -100,7 +99,6 @@ func (v *view) choose(from matrix.Schema, opts options.Read) error {
 	if s.Cols < from.Cols {
 		s.Pixels = matrix.PixelLayout{Bits: from.Pixels.Bits}
 	}
-	v.invert()
 	return nil
 }
 
@@ -120,19 +118,16 @@ func (v *view) markMissing(marks []string) {
 	}
 }
 
-func (v *view) invert() {
-	if v.schema.Sparse && v.columns != nil {
-		v.places = columns.Invert(v.columns, v.Reader.Schema().Cols)
-	}
+// ready completes a view whose columns and schema are settled.
+func (v *view) ready() *view {
+	v.picker = dataset.NewPicker(v.schema, v.columns, v.Reader.Schema().Cols, v.missing)
+	return v
 }
 
 func (v *view) Schema() matrix.Schema { return v.schema }
 
 func (v *view) Locate(row, column int) string {
-	if column >= 0 && column < len(v.columns) {
-		column = v.columns[column]
-	}
-	return v.Reader.Locate(row, column)
+	return v.Reader.Locate(row, v.picker.Source(column))
 }
 
 func (v *view) Next(ctx context.Context) (matrix.Block, error) {
@@ -191,27 +186,13 @@ func (x viewIndex) ReadRows(from, to int, buffer *[]byte) (matrix.Block, error) 
 
 // apply returns the view's rows for the reader's. They share no numbers with b.
 func (v *view) apply(b matrix.Block, buffer *[]byte, labelled bool) matrix.Block {
-	out := matrix.Block{Weights: slices.Clone(b.Weights)}
-	switch size := raw.TypeOf(v.schema.Element).Size; {
-	case v.schema.Sparse && size == 4:
-		out.Values = pickSparse(v, raw.Stored[float32](b.Values))
-	case v.schema.Sparse:
-		out.Values = pickSparse(v, raw.Stored[float64](b.Values))
-	case size == 8:
-		out.Values = pickDense[float64](v, b.Values, buffer)
-	case size == 4:
-		out.Values = pickDense[float32](v, b.Values, buffer)
-	case v.schema.Element == matrix.Uint8:
-		out.Values = pickDense[uint8](v, b.Values, buffer)
-	default:
-		out.Values = pickDense[int8](v, b.Values, buffer)
-	}
+	out := matrix.Block{Values: v.picker.Pick(b.Values, buffer), Weights: slices.Clone(b.Weights)}
 	if v.weight >= 0 {
 		out.Weights = make([]float64, b.Len())
 		for i := range out.Weights {
 			out.Weights[i] = b.Values.At(i, v.weight)
 		}
-		source.Blank(out.Weights, v.missing)
+		dataset.Blank(out.Weights, v.missing)
 	}
 	if labelled {
 		out.Labels = v.pickLabels(b)
@@ -231,57 +212,9 @@ func (v *view) pickLabels(b matrix.Block) (labels [][]string) {
 	for _, j := range v.ids {
 		column := make([]string, b.Len())
 		for i := range column {
-			column[i] = source.NumberLabel(b.Values.At(i, j), bits)
+			column[i] = columns.NumberLabel(b.Values.At(i, j), bits)
 		}
 		labels = append(labels, column)
 	}
 	return labels
-}
-
-func pickDense[T matrix.Number](v *view, m matrix.Matrix, buffer *[]byte) *matrix.Dense[T] {
-	rows, cols := m.Dims()
-	room := scratch.Carve(buffer, rows*v.schema.Cols*scratch.SizeOf[T](), cols*(8+scratch.SizeOf[T]())+128)
-	out := matrix.NewDense(rows, v.schema.Cols, scratch.As[T](room[0]))
-	same, _ := m.(*matrix.Dense[T])
-	for i := range rows {
-		var row []T
-		if same != nil {
-			row = same.Row(i)
-		} else {
-			row = raw.Packed[T](matrix.Block{Values: m}.Slice(i, i+1).Values, &room[1])
-		}
-		dst := out.Row(i)
-		if v.columns == nil {
-			copy(dst, row)
-		}
-		for place, j := range v.columns {
-			dst[place] = row[j]
-		}
-	}
-	source.Blank(out.Data, v.missing)
-	return out
-}
-
-func pickSparse[T matrix.Float](v *view, c *matrix.CSR[T]) *matrix.CSR[T] {
-	out := &matrix.CSR[T]{
-		Rows: c.Rows, Cols: v.schema.Cols, Offsets: make([]int, c.Rows+1),
-		Indices: make([]int32, 0, c.Stored()), Values: make([]T, 0, c.Stored()),
-	}
-	for i := range c.Rows {
-		indices, values := c.Row(i)
-		for t, j := range indices {
-			if v.places != nil {
-				j = int32(v.places[j])
-			}
-			if j >= 0 {
-				out.Indices, out.Values = append(out.Indices, j), append(out.Values, values[t])
-			}
-		}
-		out.Offsets[i+1] = len(out.Values)
-	}
-	source.Blank(out.Values, v.missing)
-	if !slices.IsSorted(v.columns) {
-		return out.Transpose().Transpose() // which orders each row
-	}
-	return out
 }

@@ -9,8 +9,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"math"
-	"strconv"
 
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/dataset/scratch"
@@ -127,18 +125,6 @@ func Place(name string, row, column int, names []string) string {
 	return fmt.Sprintf("%s, row %d, column %d", name, row+1, column+1)
 }
 
-// NumberLabel returns a float of the given bits as a label: without an exponent
-// if it is of ordinary size, and empty if it is missing.
-func NumberLabel(value float64, bits int) string {
-	switch size := math.Abs(value); {
-	case math.IsNaN(value):
-		return ""
-	case size == math.Trunc(size) && size < 1e21:
-		return strconv.FormatFloat(value, 'f', 0, bits)
-	}
-	return strconv.FormatFloat(value, 'g', -1, bits)
-}
-
 // CheckSparse refuses a sparse matrix past the limits, or one that takes too
 // much memory to build at bytesPerEntry.
 func (in Input) CheckSparse(ctx context.Context, rows, cols, entries int64, bytesPerEntry float64) error {
@@ -149,17 +135,6 @@ func (in Input) CheckSparse(ctx context.Context, rows, cols, entries int64, byte
 		return in.Errorf("its shape is %d × %d, and the limit for each side of a sparse matrix is %d", rows, cols, MaxSparseSide)
 	}
 	return run.Check(ctx, "reading "+in.Name, 8*float64(rows+cols)+bytesPerEntry*float64(entries))
-}
-
-// Blank turns the values that stand for no value into NaN.
-func Blank[T matrix.Number](values []T, missing []float64) {
-	for _, mark := range missing {
-		for i, value := range values {
-			if float64(value) == mark {
-				values[i] = T(math.NaN())
-			}
-		}
-	}
 }
 
 // ReadAs returns the remark that sums up how an input was read. It tells of a
@@ -173,5 +148,5 @@ func ReadAs(text string, leftOut bool) matrix.Remark {
 
 // BadOption returns the error for an option that is wrong whatever the input.
 func BadOption(option, format string, args ...any) error {
-	return &matrix.OptionError{Option: option, Problem: fmt.Sprintf(format, args...)}
+	return matrix.OptionErrorf(option, format, args...)
 }

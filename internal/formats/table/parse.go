@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/number"
 	"github.com/eckart-go/eckart/internal/formats/source"
@@ -65,8 +66,8 @@ func (p *plan) parse(text []byte, b *batch) {
 	}
 	b.lines = c.lines
 	b.labelColumns = b.labels.Columns(labels)
-	source.Blank(b.values, p.naValues)
-	source.Blank(b.weights, p.naValues)
+	dataset.Blank(b.values, p.naValues)
+	dataset.Blank(b.weights, p.naValues)
 	b.lookForTotals(p)
 }
 

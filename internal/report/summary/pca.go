@@ -3,7 +3,6 @@ package summary
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/eckart-go/eckart/internal/columns"
@@ -82,14 +81,6 @@ func (r pcaResult) print(p *page) {
 		p.blank()
 	}
 	p.linef("%s", accuracyLine(r.Solver, r.ErrorEstimates, "singular values"))
-}
-
-func runningSum(values []float64) []float64 {
-	sums := slices.Clone(values)
-	for i := 1; i < len(sums); i++ {
-		sums[i] += sums[i-1]
-	}
-	return sums
 }
 
 // strongest lists the largest entries of the first components, by name.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 
+	"gonum.org/v1/gonum/floats"
+
 	"golang.org/x/text/width"
 
 	"github.com/eckart-go/eckart/internal/columns"
@@ -145,3 +147,5 @@ func Files(names ...string) string {
 
 // Numbered returns the names prefix1 to prefixN, as tables of results have them.
 func Numbered(prefix string, n int) []string { return columns.Numbered(prefix, n) }
+
+func runningSum(values []float64) []float64 { return floats.CumSum(slices.Clone(values), values) }

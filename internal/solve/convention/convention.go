@@ -3,7 +3,6 @@
 package convention
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -30,7 +29,7 @@ func CheckShare(option string, value float64) error {
 	if value >= 0 && value <= 1 {
 		return nil
 	}
-	return &matrix.OptionError{Option: option, Problem: fmt.Sprintf("%g is not a share; give a number above 0 and at most 1, such as 0.95", value)}
+	return matrix.OptionErrorf(option, "%g is not a share; give a number above 0 and at most 1, such as 0.95", value)
 }
 
 // CheckTolerance reports a relative tolerance outside [0, 1).
@@ -38,7 +37,7 @@ func CheckTolerance(option string, value float64) error {
 	if value >= 0 && value < 1 {
 		return nil
 	}
-	return &matrix.OptionError{Option: option, Problem: fmt.Sprintf("%g is out of range; give a number between 0 and 1, such as 1e-6", value)}
+	return matrix.OptionErrorf(option, "%g is out of range; give a number between 0 and 1, such as 1e-6", value)
 }
 
 // CheckK reports a number of components that is negative or above what a
@@ -47,7 +46,7 @@ func CheckK(k, rows, cols int) error {
 	if k >= 0 && k <= min(rows, cols) {
 		return nil
 	}
-	return &matrix.OptionError{Option: "K", Problem: fmt.Sprintf("%d is out of range; with %d rows and %d columns it is from 1 to %d", k, rows, cols, min(rows, cols))}
+	return matrix.OptionErrorf("K", "%d is out of range; with %d rows and %d columns it is from 1 to %d", k, rows, cols, min(rows, cols))
 }
 
 // CheckChoice reports a value that is not among the legal ones. The empty
@@ -57,7 +56,7 @@ func CheckChoice[S ~string](option string, value S, legal ...S) error {
 		return nil
 	}
 	// The copy lets legal stay on the caller's stack.
-	return &matrix.OptionError{Option: option, Problem: fmt.Sprintf("%q is not one of %q", value, append([]S(nil), legal...))}
+	return matrix.OptionErrorf(option, "%q is not one of %q", value, append([]S(nil), legal...))
 }
 
 // CheckSign reports an unknown sign rule.
@@ -65,7 +64,7 @@ func CheckSign(rule matrix.Sign) error {
 	if rule == matrix.SignLargest || rule == matrix.SignFirst {
 		return nil
 	}
-	return &matrix.OptionError{Option: "Sign", Problem: fmt.Sprintf("%d is neither SignLargest nor SignFirst", rule)}
+	return matrix.OptionErrorf("Sign", "%d is neither SignLargest nor SignFirst", rule)
 }
 
 // NeedsFlip reports whether the rule asks for -v in place of v. Entries that

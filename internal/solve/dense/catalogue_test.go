@@ -138,7 +138,7 @@ func bound(m, n int) float64 { return 30 * float64(max(m, n)) * testkit.Eps }
 // E with k columns: the identity, or for a large k a few random vectors.
 func probes(k int) *dense {
 	if k <= 40 {
-		return identity(k, k)
+		return Identity(k, k)
 	}
 	x := testkit.Normal[float64](7, k, 4)
 	floats.Scale(0.5, x.Data)

@@ -125,8 +125,8 @@ func restore(values []float64, exponent int) error {
 	return nil
 }
 
-// identity returns the first rows of an identity matrix.
-func identity(rows, cols int) *matrix.Dense[float64] {
+// Identity returns the first rows of an identity matrix.
+func Identity(rows, cols int) *matrix.Dense[float64] {
 	a := matrix.NewDense[float64](rows, cols, nil)
 	for i := range rows {
 		a.Row(i)[i] = 1

@@ -30,6 +30,6 @@ func (p plan) qr(a *matrix.Dense[float64]) (q, r *matrix.Dense[float64]) {
 	}
 	ctx := context.Background() // the two steps fail only if cancelled
 	basis, r, _ := p.reduce.QR(ctx, householder.Tall{Stored: a}, false)
-	qt, _ := basis.Apply(ctx, p.reduce, identity(size, size), size)
+	qt, _ := basis.Apply(ctx, p.reduce, Identity(size, size), size)
 	return p.reduce.Transpose(qt), householder.Unpad(r)
 }

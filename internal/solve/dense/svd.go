@@ -115,7 +115,7 @@ func (p plan) singularValues(ctx context.Context, a householder.Tall, opts SVDOp
 // then vectors orthogonal to them until there are that many rows.
 func (f *singular) vectors(ctx context.Context, side divide.Side, k, rows, length int) (z *matrix.Dense[float64], err error) {
 	if k == 0 {
-		return identity(rows, length), nil
+		return Identity(rows, length), nil
 	}
 	if f.small[side] != nil {
 		return matrix.NewDense(k, length, f.small[side][:k*length]), nil

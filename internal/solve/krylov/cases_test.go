@@ -136,10 +136,10 @@ func TestShare(t *testing.T) {
 		want := spectrum(c.name, 500)
 		a := operatorOf(t, diagonal(500, 900, want), sweep.Options{})
 		k, rest := len(want), 0.0
-		for ; rest+want[k-1]*want[k-1] <= (1-c.share)*a.Norm()*a.Norm(); k-- {
+		for ; rest+want[k-1]*want[k-1] <= (1-c.share)*a.Norm*a.Norm; k-- {
 			rest += want[k-1] * want[k-1]
 		}
-		r := mustSVD(t, a, Options{Share: c.share, Norm: a.Norm(), Left: true})
+		r := mustSVD(t, a, Options{Share: c.share, Norm: a.Norm, Left: true})
 		if len(r.Values) != k {
 			t.Errorf("%v took %d values, want %d", c, len(r.Values), k)
 		}
@@ -160,7 +160,7 @@ func TestExtremeScales(t *testing.T) {
 			checkSVD(t, a, mustSVD(t, a, Options{K: 12, Left: true}), want, 1e-6, 0)
 		}
 		a := operatorOf(t, diagonal(60, 60, want), sweep.Options{})
-		if r := mustSVD(t, a, Options{Share: 0.7, Norm: a.Norm()}); len(r.Values) != 4 {
+		if r := mustSVD(t, a, Options{Share: 0.7, Norm: a.Norm}); len(r.Values) != 4 {
 			t.Errorf("at scale %g, a share took %v", scale, r.Values)
 		}
 		checkEigen(t, a, Largest, Options{K: 3}, want)

@@ -2,7 +2,6 @@ package krylov
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"github.com/eckart-go/eckart/internal/solve/sweep"
@@ -38,7 +37,7 @@ func Eigen(ctx context.Context, a matrix.Operator, which Which, opts Options) (*
 	}
 	l := newLanczos(ctx, a, opts)
 	if l.which = which; l.rows != l.cols {
-		return nil, &matrix.ShapeError{Problem: fmt.Sprintf("a %d × %d operator is not square", l.rows, l.cols)}
+		return nil, matrix.ShapeErrorf("a %d × %d operator is not square", l.rows, l.cols)
 	}
 	p, err := l.firstPlan(sweep.Forward)
 	if err != nil {

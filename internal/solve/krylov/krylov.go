@@ -6,7 +6,6 @@ package krylov
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/internal/solve/sweep"
@@ -60,7 +59,7 @@ func (opts *Options) check(a matrix.Operator) error {
 	}
 	rows, cols := a.Dims()
 	if rows <= 0 || cols <= 0 {
-		return &matrix.ShapeError{Problem: fmt.Sprintf("a %d × %d operator has no values", rows, cols)}
+		return matrix.ShapeErrorf("a %d × %d operator has no values", rows, cols)
 	}
 	if err := convention.CheckK(opts.K, rows, cols); err != nil {
 		return err

@@ -6,7 +6,6 @@ package sweep
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"sync"
 
@@ -67,7 +66,7 @@ func New(ctx context.Context, b matrix.Block, opts Options) (*Operator, error) {
 		return nil, err
 	}
 	if b.Weights != nil && len(b.Weights) != b.Len() {
-		return nil, &matrix.ShapeError{Problem: fmt.Sprintf("%d weights do not go with %d rows", len(b.Weights), b.Len())}
+		return nil, matrix.ShapeErrorf("%d weights do not go with %d rows", len(b.Weights), b.Len())
 	}
 	o := inMemory(b, opts)
 	o.memory = run.Free(ctx)
@@ -121,7 +120,7 @@ func (o *Operator) MulGram(ctx context.Context, dst, x *matrix.Dense[float64]) e
 
 func (o *Operator) inColumns(ctx context.Context, p Product, dst, x *matrix.Dense[float64]) error {
 	if dst.Cols != x.Cols {
-		return &matrix.ShapeError{Problem: fmt.Sprintf("the product of %d vectors does not fit %d columns", x.Cols, dst.Cols)}
+		return matrix.ShapeErrorf("the product of %d vectors does not fit %d columns", x.Cols, dst.Cols)
 	}
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
@@ -154,7 +153,7 @@ func (o *Operator) Apply(ctx context.Context, p Product, dst, x *matrix.Dense[fl
 
 func (o *Operator) apply(ctx context.Context, p Product, dst, x *matrix.Dense[float64]) (err error) {
 	if out, in := p.Sides(o.rows, o.cols); dst.Cols != out || x.Cols != in || dst.Rows != x.Rows || x.Rows%Width != 0 {
-		return &matrix.ShapeError{Problem: fmt.Sprintf("this product takes vectors of length %d to length %d, not %d to %d", in, out, x.Cols, dst.Cols)}
+		return matrix.ShapeErrorf("this product takes vectors of length %d to length %d, not %d to %d", in, out, x.Cols, dst.Cols)
 	}
 	if x.Rows == 0 || o.rows == 0 || o.cols == 0 {
 		zero(dst)

@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"github.com/eckart-go/eckart/internal/kernel"
@@ -43,7 +42,7 @@ func (o *Operator) readBlock(own *scratch, from, to int) (matrix.Block, error) {
 	}
 	view, dense := kernel.DenseOf(b.Values)
 	if !dense || b.Values.Validate() != nil || view.Rows != to-from || view.Cols != o.cols || (b.Weights != nil && len(b.Weights) != to-from) {
-		return b, &matrix.ShapeError{Problem: fmt.Sprintf("rows %d to %d did not come as a dense block of %d columns", from+1, to, o.cols)}
+		return b, matrix.ShapeErrorf("rows %d to %d did not come as a dense block of %d columns", from+1, to, o.cols)
 	}
 	return b, nil
 }

@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"github.com/eckart-go/eckart/internal/blas"
@@ -11,35 +10,17 @@ import (
 
 // Statistics describes the columns of an operator. Its slices must not be changed.
 type Statistics struct {
-	count              float64
-	mean, scale, norms []float64
-	constant           []int
-	norm               float64
+	Count       float64   // the number of rows, or the sum of their weights
+	Mean, Scale []float64 // zeros without centring, ones without scaling
+	Norms       []float64 // the length of each column of A, which unlike its square stays in range
+	Norm        float64   // the Frobenius norm of A
+	Constant    []int     // the columns that vary by no more than rounding
 }
-
-// Count returns the number of rows, or the sum of their weights.
-func (s *Statistics) Count() float64 { return s.count }
-
-// Mean returns what is subtracted from each column: zeros without Center.
-func (s *Statistics) Mean() []float64 { return s.mean }
-
-// Scale returns what each column is divided by: ones without Scale.
-func (s *Statistics) Scale() []float64 { return s.scale }
-
-// Constant returns the columns that vary by no more than rounding.
-func (s *Statistics) Constant() []int { return s.constant }
-
-// Norms returns the length of each column of A. Unlike its square, a length
-// neither overflows nor underflows.
-func (s *Statistics) Norms() []float64 { return s.norms }
-
-// Norm returns the Frobenius norm of A.
-func (s *Statistics) Norm() float64 { return s.norm }
 
 // measure finds the statistics and sets up centring and scaling.
 func (o *Operator) measure(ctx context.Context) (*Operator, error) {
 	if o.rows == 0 || o.cols <= 0 {
-		return nil, &matrix.ShapeError{Problem: fmt.Sprintf("a %d × %d matrix has no data", o.rows, o.cols)}
+		return nil, matrix.ShapeErrorf("a %d × %d matrix has no data", o.rows, o.cols)
 	}
 	find := o.denseMoments
 	if o.sparse != nil {
@@ -49,32 +30,32 @@ func (o *Operator) measure(ctx context.Context) (*Operator, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.count = m.count
-	o.mean, o.scale, o.norms = make([]float64, o.cols), make([]float64, o.cols), make([]float64, o.cols)
+	o.Count = m.count
+	o.Mean, o.Scale, o.Norms = make([]float64, o.cols), make([]float64, o.cols), make([]float64, o.cols)
 	root := math.Sqrt(m.count)
 	for j := range o.cols {
 		mean, spread := m.mean(j), m.spread(j)
-		o.scale[j] = 1
+		o.Scale[j] = 1
 		switch {
 		case spread <= 0x1p-51*math.Abs(mean)*root:
-			o.constant = append(o.constant, j)
+			o.Constant = append(o.Constant, j)
 		case o.opts.Scale && m.count <= o.opts.DDOF:
-			return nil, &matrix.ShapeError{Problem: fmt.Sprintf("scaling needs more than %g rows, but the weights add up to %g", o.opts.DDOF, m.count)}
+			return nil, matrix.ShapeErrorf("scaling needs more than %g rows, but the weights add up to %g", o.opts.DDOF, m.count)
 		case o.opts.Scale:
-			o.scale[j] = spread / math.Sqrt(m.count-o.opts.DDOF)
+			o.Scale[j] = spread / math.Sqrt(m.count-o.opts.DDOF)
 		}
-		o.norms[j] = math.Hypot(spread/o.scale[j], mean/o.scale[j]*root)
+		o.Norms[j] = math.Hypot(spread/o.Scale[j], mean/o.Scale[j]*root)
 		if o.opts.Center {
-			o.mean[j], o.norms[j] = mean, spread/o.scale[j]
+			o.Mean[j], o.Norms[j] = mean, spread/o.Scale[j]
 		}
-		if !finite(o.norms[j]) || !finite(1/o.scale[j]) {
-			return nil, &matrix.ShapeError{Problem: fmt.Sprintf("the values of column %d are at the limit of float64; change their unit", j+1)}
+		if !finite(o.Norms[j]) || !finite(1/o.Scale[j]) {
+			return nil, matrix.ShapeErrorf("the values of column %d are at the limit of float64; change their unit", j+1)
 		}
 	}
-	o.norm = blas.Norm(o.norms)
+	o.Norm = blas.Norm(o.Norms)
 	if o.opts.Scale {
 		o.factor = make([]float64, o.cols)
-		for j, scale := range o.scale {
+		for j, scale := range o.Scale {
 			o.factor[j] = 1 / scale
 		}
 	}
@@ -90,3 +71,7 @@ func (o *Operator) measure(ctx context.Context) (*Operator, error) {
 }
 
 func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+// MeanParts returns the columns' means as unevaluated sums centre + offset, so
+// that two large means can be subtracted without loss. It needs Center.
+func (o *Operator) MeanParts() (centre, offset []float64) { return o.centre, o.offset }

@@ -134,12 +134,12 @@ func check(t *testing.T, o *Operator, a *mat.Dense, means, scales []float64) {
 	tolerance := float64(64+a.RawMatrix().Rows/4) * testkit.Eps // the oracle sums in one run
 	for j := range means {
 		length := mat.Norm(a.ColView(j), 2)
-		testkit.Near(t, "mean", o.Mean()[j:j+1], means[j:j+1], tolerance*math.Abs(means[j]))
-		testkit.Near(t, "scale", o.Scale()[j:j+1], scales[j:j+1], tolerance*scales[j])
-		testkit.Near(t, "length", o.Norms()[j:j+1], []float64{length}, tolerance*length)
+		testkit.Near(t, "mean", o.Mean[j:j+1], means[j:j+1], tolerance*math.Abs(means[j]))
+		testkit.Near(t, "scale", o.Scale[j:j+1], scales[j:j+1], tolerance*scales[j])
+		testkit.Near(t, "length", o.Norms[j:j+1], []float64{length}, tolerance*length)
 	}
 	norm := mat.Norm(a, 2)
-	testkit.Near(t, "norm", []float64{o.Norm()}, []float64{norm}, tolerance*norm)
+	testkit.Near(t, "norm", []float64{o.Norm}, []float64{norm}, tolerance*norm)
 	for p, factors := range [][]mat.Matrix{{a}, {a.T()}, {a.T(), a}, {a, a.T()}} {
 		out, in := Product(p).Sides(o.Dims())
 		x, got := testkit.Normal[float64](5, in, 11), matrix.NewDense(out, 11, slices.Repeat([]float64{math.NaN()}, out*11))
@@ -183,8 +183,8 @@ func TestProducts(t *testing.T) {
 						t.Fatal(err)
 					}
 					check(t, o, a, means, scales)
-					if !slices.Contains(o.Constant(), 1) || (d.Rows > 2 && slices.Contains(o.Constant(), d.Cols-1)) {
-						t.Errorf("the constant columns are %v", o.Constant())
+					if !slices.Contains(o.Constant, 1) || (d.Rows > 2 && slices.Contains(o.Constant, d.Cols-1)) {
+						t.Errorf("the constant columns are %v", o.Constant)
 					}
 				})
 			}
@@ -228,10 +228,10 @@ func TestAwkwardColumns(t *testing.T) {
 func TestRoundingIsConstant(t *testing.T) {
 	for name, build := range exact {
 		o, err := build(matrix.NewDense(3, 2, []float64{1, 0.3, 2, 0.30000000000000004, 3, 0.3}), nil, Options{Center: true, Scale: true, DDOF: 1})
-		if err != nil || !slices.Equal(o.Constant(), []int{1}) || !slices.Equal(o.Scale(), []float64{1, 1}) {
+		if err != nil || !slices.Equal(o.Constant, []int{1}) || !slices.Equal(o.Scale, []float64{1, 1}) {
 			t.Fatalf("%s: got %+v, %v", name, o, err)
 		}
-		testkit.Near(t, name, []float64{o.Count(), o.Norm()}, []float64{3, math.Sqrt2}, 8*testkit.Eps)
+		testkit.Near(t, name, []float64{o.Count, o.Norm}, []float64{3, math.Sqrt2}, 8*testkit.Eps)
 	}
 }
 
@@ -249,7 +249,7 @@ func TestSameBytesAtAnyThreadCount(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				got := slices.Concat(o.Mean(), o.Scale())
+				got := slices.Concat(o.Mean, o.Scale)
 				for _, p := range []Product{Gram, Outer} {
 					n, _ := p.Sides(o.Dims())
 					dst := NewVectors(Width, n)

@@ -2,8 +2,12 @@ package run
 
 import (
 	"runtime/debug"
+	"sync"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"github.com/eckart-go/eckart/internal/kernel"
+	"github.com/eckart-go/eckart/internal/par"
 )
 
 // Version returns the module's version, which Go takes from the tag or commit
@@ -23,3 +27,18 @@ func Kernel() string { return kernel.Name() }
 
 // KernelError reports a value of that variable which this machine cannot honour.
 func KernelError() error { return kernel.Err() }
+
+// Threads returns how many threads a request for so many gets.
+func Threads(requested int) int { return par.Threads(requested) }
+
+// defaultLimit asks the system once: that takes longer than a small decomposition.
+var defaultLimit = sync.OnceValue(func() int64 {
+	total, err := memlimit.FromSystem()
+	if err != nil {
+		total = 8 << 30 // where the system does not tell
+	}
+	if group, err := memlimit.FromCgroup(); err == nil {
+		total = min(total, group)
+	}
+	return int64(total / 4 * 3)
+})

@@ -7,28 +7,40 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// spoolCodec stores the values of one kind of block.
-type spoolCodec interface {
+// form is what depends on the type of a block's values.
+type form interface {
+	newStore(cols int) store
 	write(s *Spool, m matrix.Matrix) error
 	read(s *Spool, from, to int, buffer *[]byte) (matrix.Matrix, error)
+	pick(p *Picker, m matrix.Matrix, buffer *[]byte) matrix.Matrix
+	transpose(m matrix.Matrix) matrix.Matrix
 }
 
-func put[T scratch.Scalar](s *Spool, part int, values []T) error {
-	_, err := s.stores[part].Write(scratch.Bytes(values))
-	return err
-}
-
-func get[T scratch.Scalar](s *Spool, part int, dst []T, first int) error {
-	p := scratch.Bytes(dst)
-	if n, err := s.stores[part].ReadAt(p, int64(first)*int64(scratch.SizeOf[T]())); n < len(p) {
-		return unreadable(err)
+func formOf(schema matrix.Schema) form {
+	switch single := ElementBytes(schema.Element) == 4; {
+	case schema.Sparse && single:
+		return sparseForm[float32]{}
+	case schema.Sparse:
+		return sparseForm[float64]{}
+	case single:
+		return denseForm[float32]{}
+	case schema.Element == matrix.Uint8:
+		return denseForm[uint8]{}
+	case schema.Element == matrix.Int8:
+		return denseForm[int8]{}
 	}
-	return nil
+	return denseForm[float64]{}
 }
 
-type denseCodec[T matrix.Number] struct{}
+// Transpose returns a copy of m, transposed, in m's own type.
+func Transpose(m matrix.Matrix) matrix.Matrix { return formOf(SchemaOf(m)).transpose(m) }
 
-func (denseCodec[T]) write(s *Spool, m matrix.Matrix) error {
+type denseForm[T matrix.Number] struct{}
+
+func (denseForm[T]) newStore(cols int) store                 { return &denseStore[T]{Cols: cols, Stride: cols} }
+func (denseForm[T]) transpose(m matrix.Matrix) matrix.Matrix { return m.(*matrix.Dense[T]).Transpose() }
+
+func (denseForm[T]) write(s *Spool, m matrix.Matrix) error {
 	d := m.(*matrix.Dense[T])
 	if d.Stride != d.Cols {
 		d = d.Clone()
@@ -36,7 +48,7 @@ func (denseCodec[T]) write(s *Spool, m matrix.Matrix) error {
 	return put(s, valuePart, d.Data[:d.Rows*d.Cols])
 }
 
-func (denseCodec[T]) read(s *Spool, from, to int, buffer *[]byte) (matrix.Matrix, error) {
+func (denseForm[T]) read(s *Spool, from, to int, buffer *[]byte) (matrix.Matrix, error) {
 	cols, rowBytes := s.schema.Cols, s.schema.Cols*scratch.SizeOf[T]()
 	if buffer == nil {
 		if mapped := s.Values().Map(int64(from)*int64(rowBytes), int64(to-from)*int64(rowBytes)); mapped != nil {
@@ -48,9 +60,12 @@ func (denseCodec[T]) read(s *Spool, from, to int, buffer *[]byte) (matrix.Matrix
 	return d, get(s, valuePart, d.Data, from*cols)
 }
 
-type sparseCodec[T matrix.Float] struct{}
+type sparseForm[T matrix.Float] struct{}
 
-func (sparseCodec[T]) write(s *Spool, m matrix.Matrix) error {
+func (sparseForm[T]) newStore(cols int) store                 { return &sparseStore[T]{Cols: cols, Offsets: []int{0}} }
+func (sparseForm[T]) transpose(m matrix.Matrix) matrix.Matrix { return m.(*matrix.CSR[T]).Transpose() }
+
+func (sparseForm[T]) write(s *Spool, m matrix.Matrix) error {
 	c := m.(*matrix.CSR[T])
 	first, end, starts := c.Offsets[0], c.Offsets[c.Rows], make([]int, c.Rows)
 	for i := range starts {
@@ -60,7 +75,7 @@ func (sparseCodec[T]) write(s *Spool, m matrix.Matrix) error {
 	return cmp.Or(put(s, offsetPart, starts), put(s, indexPart, c.Indices[first:end]), put(s, valuePart, c.Values[first:end]))
 }
 
-func (sparseCodec[T]) read(s *Spool, from, to int, buffer *[]byte) (matrix.Matrix, error) {
+func (sparseForm[T]) read(s *Spool, from, to int, buffer *[]byte) (matrix.Matrix, error) {
 	c := &matrix.CSR[T]{Rows: to - from, Cols: s.schema.Cols, Offsets: make([]int, to-from+1)}
 	if err := get(s, offsetPart, c.Offsets, from); err != nil {
 		return nil, err

@@ -1,0 +1,110 @@
+package columns
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// Kind is what a column holds, as its format declares or its first rows show.
+type Kind uint8
+
+// The kinds. The last two have a whole row of the matrix in each cell.
+const (
+	Nested      Kind = iota // has no place in a matrix
+	Empty                   // nothing so far; left out unless an option names it
+	Text                    // also dates and categories
+	Countable               // a label, but it can be read as numbers if an option says so
+	Number                  // a variable, unless a vector is
+	WholeVector             // lists of integers, which may be tags; the variables only if nothing else is
+	Vector                  // lists of numbers
+)
+
+// Column is a column of a format that has names and types.
+type Column struct {
+	Name   string
+	Kind   Kind
+	Opaque bool // it cannot be carried as a label
+}
+
+// Plan says what becomes of each column, by its position.
+type Plan struct {
+	Names             []string // of all the columns
+	Variables, Labels []int
+	Vector, Weight    int   // -1 if there is none; a vector holds all the variables
+	ID                int   // which of the labels names the rows
+	Skipped           []int // what can be neither
+	Unasked           bool  // whether any was skipped that no option leaves out
+}
+
+// Assign gives typed columns their roles. The caller adds the file's name to an error.
+func Assign(o options.Read, all []Column) (p Plan, err error) {
+	for _, c := range all {
+		p.Names = append(p.Names, c.Name)
+	}
+	roles, err := Roles(o, p.Names, len(all))
+	if err != nil {
+		return p, err
+	}
+	if p.Vector, err = chooseVector(o.Field, all, p.Names, roles); err != nil {
+		return p, err
+	}
+	p.Weight = -1
+	for j, c := range all {
+		role, single := roles[j], c.Kind > Nested && c.Kind <= Number
+		switch {
+		case role == Excluded || j == p.Vector:
+		case (role == Variable || role == Weight) && (!single || c.Kind == Text):
+			return p, fmt.Errorf("column %q does not hold single numbers", c.Name)
+		case role == Weight:
+			p.Weight = j
+		case role == Variable || role == Auto && c.Kind == Number && p.Vector < 0:
+			p.Variables = append(p.Variables, j)
+		case c.Opaque || role != Label && (!single || c.Kind == Empty):
+			p.Skipped, p.Unasked = append(p.Skipped, j), p.Unasked || role != Spare
+		case role == Label || c.Kind != Number || p.Vector >= 0:
+			p.Labels = append(p.Labels, j)
+		}
+	}
+	switch p.ID = max(0, slices.Index(p.Labels, ID(o, p.Names, len(all)))); {
+	case p.Vector >= 0 && p.Variables != nil:
+		return p, fmt.Errorf("the variables are either the list %q or columns such as %q, not both", p.Names[p.Vector], p.Names[p.Variables[0]])
+	case p.Vector < 0 && p.Variables == nil:
+		return p, fmt.Errorf("%w or lists of them; the columns are %s", ErrNoNumbers, List(p.Names))
+	}
+	return p, nil
+}
+
+// ErrNoNumbers is wrapped by the error of [Assign] if nothing is left to analyse.
+var ErrNoNumbers = errors.New("no column holds numbers")
+
+// chooseVector returns the column that holds all the variables, or -1.
+func chooseVector(field string, all []Column, names []string, roles []Role) (int, error) {
+	where := func(wanted func(Kind, Role) bool) []int {
+		return slices.DeleteFunc(Count(len(all)), func(j int) bool { return !wanted(all[j].Kind, roles[j]) })
+	}
+	if field != "" {
+		found, err := Find("Field", []string{field}, names, len(all))
+		if err != nil {
+			return 0, err
+		}
+		if len(found) != 1 || all[found[0]].Kind < WholeVector {
+			return 0, matrix.OptionErrorf("Field", "%q is not one column of lists of numbers", field)
+		}
+		return found[0], nil
+	}
+	offered := where(func(k Kind, r Role) bool { return k == Vector && r <= Variable })
+	if len(offered) == 0 && len(where(func(k Kind, r Role) bool { return k == Number && r <= Variable })) == 0 {
+		offered = where(func(k Kind, r Role) bool { return k == WholeVector && r <= Variable })
+	}
+	switch len(offered) {
+	case 0:
+		return -1, nil
+	case 1:
+		return offered[0], nil
+	}
+	return 0, fmt.Errorf("the columns %s all hold lists of numbers; choose one with Options.Field", List(Pick(names, offered)))
+}
