@@ -152,19 +152,25 @@ func (r *Reader) Rewind() error {
 // itself, mapped into memory: it must not be changed, nor used after Close.
 // Rewind before going on with Next.
 func (r *Reader) Load(ctx context.Context, limit int64) (matrix.Block, error) {
+	ctx = run.Begin(ctx, cmp.Or(limit, r.memory))
+	defer run.End(ctx)
+	all, err := r.collect(ctx)
+	return all.Block, err
+}
+
+func (r *Reader) collect(ctx context.Context) (matrix.Table, error) {
 	if r.Abilities().Rewind == nil {
 		// What is left of a pipe must not pass for the whole.
 		if err := r.Rewind(); err != nil {
-			return matrix.Block{}, err
+			return matrix.Table{}, err
 		}
 	}
-	ctx = run.Begin(ctx, cmp.Or(limit, r.memory))
-	defer run.End(ctx)
 	all, err := dataset.Collect(ctx, r)
 	if err = typed(r.name, err); r.delivered > 0 {
 		r.err = cmp.Or(r.err, err) // or Next would skip the rows that were given up
 	}
-	return all.Block, err
+	all.From = r
+	return all, err
 }
 
 // Locate describes a cell of a row that was delivered, in its file's own terms.

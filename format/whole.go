@@ -19,15 +19,18 @@ func Read(ctx context.Context, opts Options, names ...string) (matrix.Table, err
 	if err != nil {
 		return matrix.Table{}, err
 	}
-	all, err := dataset.Collect(r.ctx, r)
+	all, err := r.Table()
 	if r.Close(); err != nil {
-		return matrix.Table{}, typed(r.name, err)
+		return matrix.Table{}, err
 	}
 	// The rows outlive the reader's account. They have just fitted into any around it.
 	_ = run.Take(ctx, "holding "+r.name, dataset.Bytes(all.Values))
-	all.From = r
 	return all, nil
 }
+
+// Table is [Reader.Load] with the names and places. The rows count against
+// Options.Memory, and may be a mapping of the file, until Close.
+func (r *Reader) Table() (matrix.Table, error) { return r.collect(r.ctx) }
 
 // Write saves a table, as [Create] describes. The file appears whole or not at all.
 func Write(name string, table matrix.Table, opts WriteOptions) error {

@@ -104,7 +104,7 @@ func (r *autoencoderRun) run(ctx context.Context, args []string) error {
 		func() error { return r.writeScores(ctx, r.scores, model, reader) },
 		func() error { return r.writeComponents(r.vectors, model.Components(), model.Names()) },
 		func() error { return r.writeTable(r.history, historyTable(model.History())) },
-		func() error { return r.drawSheets(ctx, &r.sheets, model, model.Components(), "PC") },
+		func() error { return r.drawSheets(ctx, &r.sheets, model, reader, model.Components(), "PC") },
 		func() error { return r.writeFile(r.model, model.Save) },
 		func() error { return r.writeReport(ctx, &r.report, r.input, model, reader) })
 	if err != nil {

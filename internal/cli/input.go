@@ -85,9 +85,13 @@ func (a *app) pass(stage string) { a.progress.follow(stage, a.reader.Progress) }
 
 // readWhole reads a data set into memory.
 func (a *app) readWhole(ctx context.Context, opts format.Options, name string) (matrix.Table, error) {
-	a.progress.report("reading", 0, 0)
-	table, err := format.Read(ctx, a.reading(opts, name), name)
-	a.say(table.Remarks()...)
+	opts.OnePass = true
+	reader, err := a.open(ctx, opts, name)
+	if err != nil {
+		return matrix.Table{}, err
+	}
+	table, err := reader.Table()
+	a.say(reader.Remarks()...)
 	return table, err
 }
 

@@ -42,7 +42,7 @@ type app struct {
 	seed        uint64
 
 	inputs   []string       // the files that a fault in the data is blamed on
-	reader   *format.Reader // the one opened last
+	reader   *format.Reader // the one opened last, whose progress is shown
 	remarks  []matrix.Remark
 	said     map[matrix.Remark]bool
 	outputs  outputs

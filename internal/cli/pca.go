@@ -107,7 +107,7 @@ func (r *pcaRun) run(ctx context.Context, args []string) error {
 	err = inTurn(
 		func() error { return r.writeScores(ctx, r.scores, m, data) },
 		func() error { return r.writeImputed(ctx, data) },
-		func() error { return r.drawSheets(ctx, &r.sheets, m, m.Components(), "PC") },
+		func() error { return r.drawSheets(ctx, &r.sheets, m, r.reader, m.Components(), "PC") },
 		func() error { return r.writeReport(ctx, &r.report, r.input, m, data) },
 		func() error { return r.writeModel(m) })
 	if err != nil {

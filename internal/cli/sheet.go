@@ -76,7 +76,7 @@ func (a *app) openFit(ctx context.Context, input format.Options, files []string,
 }
 
 // drawSheets writes the sheets that were asked for. The components are rows.
-func (a *app) drawSheets(ctx context.Context, s *sheetFlags, m model.Model, components *matrix.Dense[float64], prefix string) error {
+func (a *app) drawSheets(ctx context.Context, s *sheetFlags, m model.Model, data matrix.Stream, components *matrix.Dense[float64], prefix string) error {
 	if s.components != "" && components.Rows > report.SheetComponents {
 		a.note("%s shows the first %d of the %d components", s.components, report.SheetComponents, components.Rows)
 	}
@@ -88,6 +88,6 @@ func (a *app) drawSheets(ctx context.Context, s *sheetFlags, m model.Model, comp
 			a.note("%s", loses)
 		}
 		a.pass("choosing rows to draw")
-		return report.ReconstructionSheet(ctx, m, a.reader, s.shape)
+		return report.ReconstructionSheet(ctx, m, data, s.shape)
 	})
 }

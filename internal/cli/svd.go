@@ -73,7 +73,7 @@ func (r *svdRun) run(ctx context.Context, args []string) error {
 		return err
 	}
 	r.say(result.Remarks()...)
-	if err := inTurn(func() error { return r.write(ctx, result) }, func() error { return r.writeModel(ctx, result) }); err != nil {
+	if err := inTurn(func() error { return r.write(ctx, result, reader) }, func() error { return r.writeModel(ctx, result, reader) }); err != nil {
 		return err
 	}
 	return r.finish(summary.SVD(result, reader.Schema().Names))
@@ -97,12 +97,12 @@ func (r *svdRun) options() svd.Options {
 	return o
 }
 
-func (r *svdRun) write(ctx context.Context, result *svd.Result) error {
-	names := r.reader.Schema().Names
-	byRow := matrix.Table{LabelNames: r.reader.Schema().LabelNames}
+func (r *svdRun) write(ctx context.Context, result *svd.Result, reader *format.Reader) error {
+	names := reader.Schema().Names
+	byRow := matrix.Table{LabelNames: reader.Schema().LabelNames}
 	if byRow.LabelNames != nil && r.u+r.approx+r.pinv+r.solution != "" {
 		byRow.Labels = make([][]string, len(byRow.LabelNames))
-		err := r.eachBlock(ctx, "reading labels", r.reader, func(b matrix.Block) error {
+		err := r.eachBlock(ctx, "reading labels", reader, func(b matrix.Block) error {
 			for c, column := range b.Labels {
 				byRow.Labels[c] = append(byRow.Labels[c], column...)
 			}
@@ -157,7 +157,7 @@ func (r *svdRun) write(ctx context.Context, result *svd.Result) error {
 }
 
 // writeModel writes the outputs that need the result's model.
-func (r *svdRun) writeModel(ctx context.Context, result *svd.Result) error {
+func (r *svdRun) writeModel(ctx context.Context, result *svd.Result, reader *format.Reader) error {
 	if r.model == "" && !r.sheets.wanted() && !r.report.wanted() {
 		return nil
 	}
@@ -166,9 +166,9 @@ func (r *svdRun) writeModel(ctx context.Context, result *svd.Result) error {
 		return err
 	}
 	return inTurn(
-		func() error { return r.drawSheets(ctx, &r.sheets, m, m.Components(), "SV") },
+		func() error { return r.drawSheets(ctx, &r.sheets, m, reader, m.Components(), "SV") },
 		func() error { return r.writeFile(r.model, m.Save) },
-		func() error { return r.writeReport(ctx, &r.report, r.input, m, r.reader) })
+		func() error { return r.writeReport(ctx, &r.report, r.input, m, reader) })
 }
 
 func (r *svdRun) solve(ctx context.Context, result *svd.Result, names []string, labels [][]string) (matrix.Table, error) {

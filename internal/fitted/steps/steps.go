@@ -33,9 +33,9 @@ type Step interface {
 // learner is a step that depends on all the rows of a fit. What it learns is in
 // exported fields, so that it can be sent to remote rows.
 type learner interface {
-	// learn returns the step with what it needs to know of the rows, which have
-	// been through the steps before it.
-	learn(ctx context.Context, d *dataset.Set, threads int) (Step, error)
+	// learn returns the step with what it needs to know of the rows. The steps
+	// before it give the rows as it will see them, with before.Over(d).
+	learn(ctx context.Context, d *dataset.Set, before List, threads int) (Step, error)
 	// store returns the arrays that a model file holds for the step.
 	store() []container.Array
 	// load returns the step with what store saved.
@@ -88,7 +88,7 @@ func Fit(ctx context.Context, d *dataset.Set, p matrix.Preprocess, threads int) 
 	for i := 0; i < len(list) && err == nil; i++ {
 		if step, ok := list[i].(learner); ok {
 			d.Repeat(ctx)
-			list[i], err = step.learn(ctx, list[:i].Over(d), threads)
+			list[i], err = step.learn(ctx, d, list[:i], threads)
 		}
 	}
 	if err != nil || len(list) == 0 || !d.Schema().Sparse || d.Held() == nil {

@@ -37,7 +37,8 @@ func (tfidf) load(f *container.File, cols int) Step {
 	return tfidf{container.Get[float64](f, "idf", cols)}
 }
 
-func (tfidf) learn(ctx context.Context, d *dataset.Set, threads int) (Step, error) {
+// learn skips the steps before it, which leave the zeros where they are.
+func (tfidf) learn(ctx context.Context, d *dataset.Set, _ List, threads int) (Step, error) {
 	c, err := dataset.Reduce[*counts](ctx, d, countPass{}, threads, true)
 	if err != nil {
 		return nil, err
