@@ -101,3 +101,24 @@ func ShapeErrorf(format string, args ...any) error { return &ShapeError{fmt.Spri
 func OptionErrorf(option, format string, args ...any) error {
 	return &OptionError{option, fmt.Sprintf(format, args...)}
 }
+
+// AmbiguityError reports data that can be read in several ways, which give
+// different answers. Each reading names the options that choose it.
+type AmbiguityError struct {
+	Saw      string // what was seen, and where
+	Readings []Reading
+}
+
+// Reading is one way to take ambiguous data.
+type Reading struct {
+	If  string // such as "-200 means no value"
+	Use string // such as "Options.NA -200"
+}
+
+func (e *AmbiguityError) Error() string {
+	text := e.Saw
+	for _, r := range e.Readings {
+		text += "; if " + r.If + ", use " + r.Use
+	}
+	return text
+}

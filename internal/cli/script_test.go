@@ -28,6 +28,7 @@ func TestMain(m *testing.M) {
 //
 //	data NAME              skip unless this public data file exists; $DATA is their folder
 //	exit CODE ARGS...      run eckart and want that exit code
+//	stops N ARGS...        run eckart, want a stop with N readings, and run each of them
 //	json PATH TOL VALUE... the numbers at a dotted path in the last JSON output start so
 //	cells FILE TOL VALUE...  the numeric cells of a CSV file (or stdout) start so
 //	await GLOB             wait until a file exists
@@ -54,7 +55,7 @@ func TestScripts(t *testing.T) {
 					ts.Value(testKey{}).(testscript.T).Skip("the public data file " + args[0] + " is missing")
 				}
 			},
-			"exit": wantExit, "json": wantJSON, "cells": wantCells, "await": await, "only": wantOnly,
+			"exit": wantExit, "stops": wantStop, "json": wantJSON, "cells": wantCells, "await": await, "only": wantOnly,
 		},
 	})
 }
