@@ -36,6 +36,7 @@ type Plan struct {
 	Variables, Labels []int
 	Vector, Weight    int   // -1 if there is none; a vector holds all the variables
 	ID                int   // which of the labels names the rows
+	Identifiers       []int // the labels that hold numbers, and that no option named
 	Skipped           []int // what can be neither
 	Unasked           bool  // whether any was skipped that no option leaves out
 }
@@ -49,10 +50,13 @@ func Assign(o options.Read, all []Column) (p Plan, err error) {
 	if err != nil {
 		return p, err
 	}
+	aside := SetAside(o, all, roles)
 	if p.Vector, err = chooseVector(o.Field, all, p.Names, roles); err != nil {
 		return p, err
 	}
-	p.Weight = -1
+	if p.Weight = -1; p.Vector < 0 {
+		p.Identifiers = aside
+	}
 	for j, c := range all {
 		role, single := roles[j], c.Kind > Nested && c.Kind <= Number
 		switch {

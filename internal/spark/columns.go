@@ -36,7 +36,8 @@ type chooser struct {
 	columns []column
 	sample  [][]string // the first rows, if all columns are text
 	names   []string
-	field   string   // the column of vectors, if the variables are in one
+	field   string // the column of vectors, if the variables are in one
+	aside   []matrix.Remark
 	guessed []string // the labels that no option named
 }
 
@@ -66,8 +67,11 @@ func (c *chooser) choose(opts options.Read) error {
 	if plan.Vector >= 0 {
 		c.Variables, c.field = []int{plan.Vector}, c.names[plan.Vector]
 	}
+	if plan.Identifiers != nil {
+		c.aside = []matrix.Remark{columns.AsideRemark("the table", c.names, plan.Identifiers, plan.Variables)}
+	}
 	asked, _ := columns.Find("ID", opts.ID, c.names, len(all)) // Assign has checked them
-	c.guessed = columns.Pick(c.names, slices.DeleteFunc(plan.Labels, func(j int) bool { return slices.Contains(asked, j) }))
+	c.guessed = columns.Pick(c.names, slices.DeleteFunc(plan.Labels, func(j int) bool { return slices.Contains(asked, j) || slices.Contains(plan.Identifiers, j) }))
 	for _, j := range c.Variables {
 		if kind := c.columns[j].Kind; kind == "text" {
 			c.Type = "string" // the workers parse it, and can say which cell is wrong
@@ -85,7 +89,7 @@ func (c *chooser) kind(j int) columns.Kind {
 		return columns.Vector
 	case kind == "other":
 		return columns.Text
-	case strings.HasPrefix(name, "__index_level_") || name == "_c0" && !c.unnamed(): // the row index, as pandas and R write it
+	case columns.IsIndex(name) || name == "_c0" && !c.unnamed(): // the row index, as pandas and R write it
 		return columns.Countable
 	case kind != "text":
 		return columns.Number
@@ -124,9 +128,9 @@ func (c *chooser) namesAreNumbers() bool {
 
 func (c *chooser) remarks() []matrix.Remark {
 	if len(c.guessed) == 0 {
-		return nil
+		return c.aside
 	}
-	return []matrix.Remark{matrix.Decision.Remark("columns-as-labels", "taken as labels, not variables: %s", columns.List(c.guessed))}
+	return append(c.aside, matrix.Decision.Remark("columns-as-labels", "taken as labels, not variables: %s", columns.List(c.guessed)))
 }
 
 // layout describes the choice. The length of vectors is not yet known.

@@ -115,8 +115,9 @@ func (r *reader) start(ctx context.Context, opts options.Read) (err error) {
 			return err
 		}
 	}
-	r.remark(r.pending[0])
-	return nil
+	r.remark()
+	first := r.pending[0]
+	return columns.CheckCounter(opts, r.in.Name, r.Names, r.Variables, first.rows, func(i, j int) float64 { return first.numbers[j*first.rows+i] })
 }
 
 // measure takes the width from a batch's first list, and sets the size of later batches.
@@ -139,7 +140,7 @@ func (r *reader) measure(b *batch) error {
 	return nil
 }
 
-func (r *reader) remark(first *batch) {
+func (r *reader) remark() {
 	note := fmt.Sprintf("%d variables", r.schema.Cols)
 	if r.list != nil {
 		note += fmt.Sprintf(" from the lists in %q", r.list.Name)
@@ -151,15 +152,8 @@ func (r *reader) remark(first *batch) {
 		note += "; left out, as they are nested or empty: " + columns.List(columns.Pick(r.Names, r.Skipped))
 	}
 	r.Add(source.ReadAs(r.in.Name+": "+note, r.Unasked))
-	for j, c := range r.variables {
-		values := first.numbers[j*first.rows:][:first.rows]
-		counts := c.Class == Integer && len(values) >= 5
-		for i, v := range values {
-			counts = counts && v == values[0]+float64(i)
-		}
-		if counts {
-			r.Add(matrix.Warning.Remark("identifier-as-variable", "%s: column %q looks like a row counter, but is read as a variable; if it is none, give it to Options.ID", r.in.Name, c.Name))
-		}
+	if r.Identifiers != nil {
+		r.Add(columns.AsideRemark(r.in.Name, r.Names, r.Identifiers, r.Variables))
 	}
 }
 

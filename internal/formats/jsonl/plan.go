@@ -42,6 +42,7 @@ type plan struct {
 	weighted bool
 	left     []string // the fields that have no use
 	unasked  bool     // whether a field is ignored that no option leaves out
+	roles    columns.Plan
 	na       []float64
 	schema   matrix.Schema
 }
@@ -119,6 +120,7 @@ func (p *plan) assign(opts options.Read) error {
 	if err != nil {
 		return err
 	}
+	p.roles = roles
 	p.vector, p.weighted, p.left, p.unasked = roles.Vector, roles.Weight >= 0, columns.Pick(roles.Names, roles.Skipped), roles.Unasked
 	p.schema = matrix.Schema{
 		Cols: len(roles.Variables), Names: columns.Pick(roles.Names, roles.Variables),

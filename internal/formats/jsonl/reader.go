@@ -63,6 +63,19 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 	if err := r.plan.assign(opts); err != nil {
 		return nil, in.Errorf("%w", err)
 	}
+	roles := r.plan.roles
+	if roles.Identifiers != nil {
+		r.Add(columns.AsideRemark(in.Name, roles.Names, roles.Identifiers, roles.Variables))
+	}
+	var first batch // a fault in it is reported when the rows are read
+	rest := sample
+	for range columns.CounterRows {
+		_, rest = chunk.Line(rest)
+	}
+	r.plan.parse(sample[:len(sample)-len(rest)], &first)
+	if err := columns.CheckCounter(opts, in.Name, roles.Names, roles.Variables, len(first.rowLines), func(i, j int) float64 { return first.values[i*len(roles.Variables)+j] }); err != nil {
+		return nil, err
+	}
 	text := io.Reader(bytes.NewReader(head))
 	if in.At != nil {
 		text = io.NewSectionReader(in.At, 0, in.Size)

@@ -47,9 +47,6 @@ type plan struct {
 	schema    matrix.Schema
 }
 
-// indexNames head the row names that R and pandas save.
-var indexNames = []string{"", "rownames", "row.names"}
-
 // namesOf returns a name for each column, or nil if there is no header.
 func (s *sample) namesOf(l layout) ([]string, error) {
 	if l.header == nil {
@@ -80,12 +77,12 @@ func (s *sample) makePlan(ctx context.Context, l layout, names []string, roles [
 	if err := s.surveyRest(ctx, l.body[0], surveys, unsettled); err != nil {
 		return nil, err
 	}
+	aside := s.setAside(names, surveys, roles)
 	first := slices.IndexFunc(surveys, func(v survey) bool { return !v.empty() })
 	var file habits
 	for j := range p.columns {
 		c, v := &p.columns[j], &surveys[j]
-		index := j == first && names != nil && slices.Contains(indexNames, columns.Fold(names[j])) && (j == 0 || names[j-1] == "")
-		index = index || names != nil && strings.HasPrefix(names[j], "Unnamed: 0") // an index that pandas has saved twice
+		index := names != nil && (columns.IsIndex(names[j]) || j == first && names[j] == "" && (j == 0 || names[j-1] == ""))
 		if err := s.assign(p, j, v, roles[j], index); err != nil {
 			return nil, err
 		}
@@ -110,7 +107,29 @@ func (s *sample) makePlan(ctx context.Context, l layout, names []string, roles [
 	if err := s.describe(p, l); err != nil {
 		return nil, err
 	}
-	return p, nil
+	if aside != nil {
+		s.Add(columns.AsideRemark(s.in.Name, names, aside, p.variables))
+	}
+	return p, s.checkCounter(p, l.body)
+}
+
+// setAside makes labels of the identifiers, and returns them.
+func (s *sample) setAside(names []string, surveys []survey, roles []columns.Role) []int {
+	all := make([]columns.Column, len(names))
+	for j, name := range names {
+		all[j] = columns.Column{Name: name, Kind: columns.Text}
+		if v := &surveys[j]; v.numbers > 0 && v.holdsNumbers() {
+			all[j].Kind = columns.Number
+		}
+	}
+	return columns.SetAside(s.opts, all, roles)
+}
+
+func (s *sample) checkCounter(p *plan, rows []record) error {
+	return columns.CheckCounter(s.opts, s.in.Name, p.names, p.variables, len(rows), func(i, j int) float64 {
+		value, _ := s.value(s.cellOf(rows[i], p.variables[j]), p.columns[p.variables[j]].style)
+		return value
+	})
 }
 
 func (s *sample) assign(p *plan, j int, v *survey, role columns.Role, index bool) error {
@@ -133,7 +152,6 @@ func (s *sample) assign(p *plan, j int, v *survey, role columns.Role, index bool
 		c.use = vacant
 	case v.holdsNumbers():
 		c.use = variable
-		s.warnOfIdentifier(p, j, v)
 	case v.words.isDressed():
 		return fmt.Errorf("%s: %s", s.place(p, v.words.line, j), p.dressedProblem(j, v.words.example))
 	default:
@@ -144,33 +162,6 @@ func (s *sample) assign(p *plan, j int, v *survey, role columns.Role, index bool
 		}
 	}
 	return nil
-}
-
-func (s *sample) warnOfIdentifier(p *plan, j int, v *survey) {
-	const enoughRows = 5
-	name := ""
-	if p.names != nil {
-		name = p.names[j]
-	}
-	folded := columns.Fold(name)
-	var why string
-	switch {
-	case v.fractions || s.words || v.words != nil:
-		return
-	case !v.uncounted && v.numbers >= enoughRows:
-		why = "counts up by one, like a row number"
-	case v.padded:
-		why = "has leading zeros, like a code"
-	case folded == "id" || strings.HasSuffix(folded, "_id") || strings.HasSuffix(folded, " id") || strings.HasSuffix(name, "Id"):
-		why = "is named like an identifier"
-	case v.last > 1e4 && slices.Contains([]string{"date", "day", "datetime", "timestamp"}, folded):
-		why = "seems to hold dates"
-	default:
-		return
-	}
-	if warnings := slices.DeleteFunc(s.Remarks(), func(r matrix.Remark) bool { return r.Level != matrix.Warning }); len(warnings) < few {
-		s.Add(matrix.Warning.Remark("identifier-as-variable", "%s: column %s %s, but is read as a variable; Options.ID %s makes it a label", s.in.Name, p.name(j), why, p.optionValue(j)))
-	}
 }
 
 func (s *sample) setStyles(p *plan, surveys []survey, file habits) {

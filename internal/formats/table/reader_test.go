@@ -208,7 +208,7 @@ func TestReadings(t *testing.T) {
 		{text: "400.5,401.0,401.5\n" + fractions, want: "400.5 401.0 401.5: 0.5 0.1 0.3; 0.2 0.9 0.4;", warning: "Options.Header no"},
 		{text: "400,410,fat\n" + fractions, want: "400 410 fat: 0.5 0.1 0.3; 0.2 0.9 0.4;"},
 		{text: "900,100,400\n" + fractions, want: "900 100 400; 0.5 0.1 0.3;", warning: "Options.Header yes"},
-		{text: "0,1,2,3,4\n1,0,1,2,3\n2,1,0,1,2\n3,2,1,0,1\n4,3,2,1,0\n", want: "0 1 2 3 4; 1 0 1 2 3;", warning: "counts up by one"},
+		{text: "0,1,2,3,4\n1,0,1,2,3\n2,1,0,1,2\n3,2,1,0,1\n4,3,2,1,0\n", want: "0 1 2 3 4; 1 0 1 2 3;"},
 		{text: "time 0.5 0.25\nflies 0.1 0.7\n", want: "[time]0.5 0.25; [flies]0.1 0.7;"},
 		{text: "0,0,0\n" + fractions, want: "0 0 0; 0.5 0.1 0.3;"},
 		{text: "0,1,2\n" + fractions, opts: no, want: "0 1 2; 0.5 0.1 0.3;"},
@@ -235,10 +235,12 @@ func TestReadings(t *testing.T) {
 		{text: "x,x\n1,2\n", opts: options.Read{Transpose: true}, want: "x x: 1 2;"},
 		{text: "n,x\n\xe9,1\n", opts: options.Read{Encoding: "latin1"}, want: "[n]x: [é]1;"},
 
+		// Identifiers.
+		{text: "n,x\n1,5\n2,3\n3,8\n4,1\n5,2\n", want: "n x: 1 5; 2 3;"},
+		{text: "date,x\n45296,5\n45300,3\n", want: "[date]x: [45296]5; [45300]3;"},
+		{text: "zip,x\n08123,5\n10001,3\n", want: "[zip]x: [08123]5; [10001]3;"},
+
 		// Warnings.
-		{text: "n,x\n1,5\n2,3\n3,8\n4,1\n5,2\n", want: "n x: 1 5; 2 3;", warning: "Options.ID n"},
-		{text: "date,x\n45296,5\n45300,3\n", want: "date x: 45296 5; 45300 3;", warning: "Options.ID date"},
-		{text: "zip,x\n08123,5\n10001,3\n", want: "zip x: 8123 5; 10001 3;", warning: "Options.ID zip"},
 		{text: "n,x\nTotal,5\nShell,3\n", want: "[n]x: [Total]5; [Shell]3;", warning: "line 2: the row \"Total\""},
 		{text: "1,9\n4,2\n2,7\n8,1\n15,19\n", want: "1 9; 4 2;", warning: "Options.SkipFooter 1"},
 		{text: "c,x\nu,1\nv,5\nw,2\n1,4\n", want: "[c]x: [u]1; [v]5;", warning: "1 number among 3 words"},

@@ -18,10 +18,7 @@ const few = 5
 type survey struct {
 	numbers      int32
 	point, comma marks
-	uncounted    bool    // some number is not one more than the one before
-	fractions    bool    // some number is not whole
 	bare         bool    // some number has three digits and no mark
-	padded       bool    // some whole number starts with a zero
 	varied       bool    // the numbers are not all the same
 	last         float64 // the latest number
 	words        *words  // nil if there are none
@@ -81,14 +78,11 @@ func (v *survey) add(n *notation, text []byte, line int) {
 		v.comma.grouped = v.comma.grouped || comma.grouped
 	case point.value == comma.value:
 		v.bare = v.bare || math.Abs(value) >= 100
-		v.padded = v.padded || len(text) > 2 && text[0] == '0' && text[1]-'0' < 10
 	case point.grouped:
 		v.comma.doubtful = true
 	default:
 		v.point.doubtful = true
 	}
-	v.fractions = v.fractions || value != math.Trunc(value)
-	v.uncounted = v.uncounted || v.numbers > 0 && value != v.last+1
 	v.varied = v.varied || v.numbers > 0 && value != v.last
 	v.numbers++
 	v.last = value

@@ -1,0 +1,188 @@
+package columns
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// The words of which the names of identifiers are made.
+var (
+	// units are what a row may stand for, or be filed under.
+	units = strings.Fields(`row record obs observation case sample subject participant respondent patient
+		individual person student customer user item serial account plot site station batch postal post zip`)
+	// tags follow a unit, as in "Sample Number".
+	tags = strings.Fields("id number num no nr code index idx key name names")
+	// endings make an identifier of any name that they end.
+	endings = strings.Fields("id uuid guid identifier zip zipcode postcode fips date datetime timestamp")
+	// bare are identifiers only as a whole name.
+	bare = strings.Fields("fid iid seqn index idx code year yr month day")
+)
+
+// vocabulary is the width from which a table may have a column for every common word.
+const vocabulary = 100
+
+// words splits a name at its punctuation and at the capitals of camel case.
+func words(name string) []string {
+	var spaced []rune
+	for _, c := range name {
+		if n := len(spaced); n > 0 && unicode.IsUpper(c) && unicode.IsLower(spaced[n-1]) {
+			spaced = append(spaced, ' ')
+		}
+		spaced = append(spaced, c)
+	}
+	return strings.FieldsFunc(strings.ToLower(string(spaced)), func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+}
+
+// IsIndex reports whether a name is one under which R or pandas saves row names.
+func IsIndex(name string) bool {
+	return name == "rownames" || name == "row.names" || strings.HasPrefix(name, "Unnamed: 0") || strings.HasPrefix(name, "__index_level_")
+}
+
+// identifies reports whether a name is that of an identifier or a date. A single
+// ordinary word counts only if plain is set.
+func identifies(name string, plain bool) bool {
+	if IsIndex(name) {
+		return true
+	}
+	if last := len(name) - 1; last < 0 || name[last]-'0' < 10 {
+		return false
+	}
+	parts := words(name)
+	if len(parts) == 0 {
+		return name == "#"
+	}
+	first, last := parts[0], parts[len(parts)-1]
+	if len(parts) == 1 {
+		unit, isID := strings.CutSuffix(first, "id")
+		return isID && (unit == "" || slices.Contains(units, unit)) || name == "No" || name == "No." || name == "Nr" ||
+			plain && (slices.Contains(units, first) && first != "post" || slices.Contains(endings, first) || slices.Contains(bare, first))
+	}
+	if slices.ContainsFunc(parts, func(part string) bool { return part == "per" || part == "to" || part == "since" || part == "by" }) {
+		return false // sales_to_date, visits_per_id
+	}
+	return first == "id" || slices.Contains(endings, last) ||
+		slices.Contains(units, first) && !slices.ContainsFunc(parts[1:], func(part string) bool { return !slices.Contains(tags, part) })
+}
+
+// firstScore returns where the scores start in a table that a model wrote, or 0.
+// The numbers before them were labels when it was written.
+func firstScore(all []Column, numbers []int) int {
+	for at, j := range numbers {
+		switch prefix, _ := strings.CutSuffix(all[j].Name, "1"); {
+		case prefix == all[j].Name:
+		case prefix == "PC" || prefix == "SV":
+			return j
+		case (prefix == "C" || prefix == "Z") && at == 1: // others use these letters too
+			if slices.EqualFunc(all[j:], Numbered(prefix, len(all)-j), func(c Column, name string) bool { return c.Name == name }) {
+				return j
+			}
+		}
+	}
+	return 0
+}
+
+// SetAside gives the role of a label to the columns of numbers that identify
+// rows, and returns those that would otherwise have been variables. It goes by
+// names and places alone, which every format and every part of a data set agree
+// on. Options and a model's contract win over it, and it leaves something to analyse.
+func SetAside(o options.Read, all []Column, roles []Role) (aside []int) {
+	if len(o.Columns) > 0 {
+		return nil
+	}
+	var numbers, rest []int
+	lists := false
+	for j, c := range all {
+		if lists = lists || c.Kind >= WholeVector; c.Kind == Number && roles[j] <= Spare {
+			numbers = append(numbers, j)
+		}
+	}
+	for _, j := range numbers {
+		unnamed := j == 0 && all[0].Name == "" && len(all) > 1 && all[1].Name != ""
+		if roles[j] != Variable && (unnamed || identifies(all[j].Name, len(numbers) < vocabulary || rest == nil)) {
+			aside = append(aside, j)
+		} else {
+			rest = append(rest, j)
+		}
+	}
+	if rest == nil && !lists || o.Expect.Names == nil && o.Expect.Cols == len(numbers) {
+		return nil
+	}
+	scores := firstScore(all, rest)
+	for _, j := range rest {
+		if j < scores && roles[j] != Variable {
+			aside = append(aside, j)
+		}
+	}
+	slices.Sort(aside)
+	return slices.DeleteFunc(aside, func(j int) bool {
+		spare := roles[j] == Spare
+		roles[j] = Label
+		return spare
+	})
+}
+
+// AsideRemark tells of the columns that [SetAside] returned.
+func AsideRemark(file string, names []string, aside, variables []int) matrix.Remark {
+	called := make([]string, len(aside))
+	for i, j := range aside {
+		if called[i] = Name(names, j); names[j] == "" {
+			called[i] = "column " + called[i]
+		}
+	}
+	what := "is an identifier or a date by its name, so it is a label and not a variable"
+	if len(aside) > 1 {
+		what = "are identifiers or dates by their names, so they are labels and not variables"
+	}
+	if len(called) > 8 {
+		called = append(called[:7], fmt.Sprint(len(called)-7, " more"))
+	}
+	return matrix.Decision.Remark("identifier-as-label", "%s: %s %s; Options.Columns %s analyses all the numbers",
+		file, strings.Join(called, ", "), what, Ranges(slices.Sorted(slices.Values(slices.Concat(aside, variables)))))
+}
+
+// Ranges writes rising columns, from 0, as the value of an option.
+func Ranges(columns []int) string {
+	var parts []string
+	for from, to := 0, 0; from < len(columns); from = to + 1 {
+		for to = from; to+1 < len(columns) && columns[to+1] == columns[to]+1; {
+			to++
+		}
+		part := strconv.Itoa(columns[from] + 1)
+		if to > from {
+			part += "-" + strconv.Itoa(columns[to]+1)
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, ",")
+}
+
+// CounterRows is how many rows [CheckCounter] looks at.
+const CounterRows = 20
+
+// CheckCounter stops at a first variable that numbers the rows under a name that
+// does not say so: it may as well be a time or a dose. The function at gives a
+// variable's value in one of the first rows.
+func CheckCounter(o options.Read, file string, names []string, variables []int, rows int, at func(row, variable int) float64) error {
+	if names == nil || len(variables) < 3 || rows < CounterRows || len(o.Columns) > 0 || o.Expect.Cols > 0 {
+		return nil
+	}
+	counts := func(variable int) bool {
+		return !slices.ContainsFunc(Count(CounterRows), func(i int) bool { return at(i, variable) != at(0, variable)+float64(i) })
+	}
+	if start := at(0, 0); start != 0 && start != 1 || !counts(0) || counts(1) {
+		return nil
+	}
+	return &matrix.AmbiguityError{
+		Saw: fmt.Sprintf("%s: column %s counts up by one, like a row number", file, Name(names, variables[0])),
+		Readings: []matrix.Reading{
+			{If: "it numbers the rows", Use: "Options.ID " + Ranges(variables[:1])},
+			{If: "it is a measurement", Use: "Options.Columns " + Ranges(variables)},
+		},
+	}
+}
