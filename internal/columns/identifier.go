@@ -70,6 +70,21 @@ func identifies(name string, plain bool) bool {
 		slices.Contains(units, first) && !slices.ContainsFunc(parts[1:], func(part string) bool { return !slices.Contains(tags, part) })
 }
 
+// placesOnGenome returns the columns that say where a gene lies, as featureCounts
+// and BED write them: a chromosome, a start and an end, and what follows of that kind.
+func placesOnGenome(all []Column) map[int]bool {
+	loci := map[int]bool{}
+	is := func(j int, names ...string) bool { return j < len(all) && slices.Contains(names, Fold(all[j].Name)) }
+	for j := range min(len(all), vocabulary) {
+		if is(j, "chr", "#chr", "chrom", "#chrom", "chromosome", "seqnames") && is(j+1, "start") && is(j+2, "end") {
+			for loci[j] = true; is(j+1, "start", "end", "strand", "length", "width"); j++ {
+				loci[j+1] = true
+			}
+		}
+	}
+	return loci
+}
+
 // firstScore returns where the scores start in a table that a model wrote, or 0.
 // The numbers before them were labels when it was written.
 func firstScore(all []Column, numbers []int) int {
@@ -96,15 +111,18 @@ func SetAside(o options.Read, all []Column, roles []Role) (aside []int) {
 		return nil
 	}
 	var numbers, rest []int
-	lists := false
+	lists, loci := false, placesOnGenome(all)
 	for j, c := range all {
+		if c.Kind == Text && roles[j] == Auto && !c.Opaque && (loci[j] || identifies(c.Name, true)) {
+			roles[j] = Label // so that a number among its words is no surprise
+		}
 		if lists = lists || c.Kind >= WholeVector; c.Kind == Number && roles[j] <= Spare {
 			numbers = append(numbers, j)
 		}
 	}
 	for _, j := range numbers {
 		unnamed := j == 0 && all[0].Name == "" && len(all) > 1 && all[1].Name != ""
-		if roles[j] != Variable && (unnamed || identifies(all[j].Name, len(numbers) < vocabulary || rest == nil)) {
+		if roles[j] != Variable && (unnamed || loci[j] || identifies(all[j].Name, len(numbers) < vocabulary || rest == nil)) {
 			aside = append(aside, j)
 		} else {
 			rest = append(rest, j)
@@ -135,9 +153,9 @@ func AsideRemark(file string, names []string, aside, variables []int) matrix.Rem
 			called[i] = "column " + called[i]
 		}
 	}
-	what := "is an identifier or a date by its name, so it is a label and not a variable"
+	what := "is an identifier, a place or a date by its name, so it is a label and not a variable"
 	if len(aside) > 1 {
-		what = "are identifiers or dates by their names, so they are labels and not variables"
+		what = "are identifiers, places or dates by their names, so they are labels and not variables"
 	}
 	if len(called) > 8 {
 		called = append(called[:7], fmt.Sprint(len(called)-7, " more"))

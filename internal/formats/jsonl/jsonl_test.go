@@ -15,7 +15,7 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// describe returns the names, the last block, the last place and the warnings, or the error.
+// describe returns the names, the last block, the last place and what was decided, or the error.
 func describe(text string, opts options.Read) string {
 	r, err := Open(context.Background(), source.Bytes("f", []byte(text)), opts)
 	if err != nil {
@@ -26,7 +26,7 @@ func describe(text string, opts options.Read) string {
 	for rows := 0; ; {
 		block, err := r.Next(context.Background())
 		if errors.Is(err, io.EOF) {
-			return fmt.Sprint(r.Schema().LabelNames, r.Schema().Names, " ", last, " ", r.Locate(rows-1, 0), slices.DeleteFunc(r.Remarks(), func(r matrix.Remark) bool { return r.Level != matrix.Warning }))
+			return fmt.Sprint(r.Schema().LabelNames, r.Schema().Names, " ", last, " ", r.Locate(rows-1, 0), slices.DeleteFunc(r.Remarks(), func(r matrix.Remark) bool { return r.Level == matrix.Note }))
 		}
 		if err != nil {
 			return err.Error()
@@ -46,12 +46,14 @@ func TestLines(t *testing.T) {
 		{text: "[1, 2]\r\n\r\n [3e0,null] ", want: "[] [] [] [1 2 3 NaN] [] f, line 3, value 1 of a bare list[]"},
 		{text: "\ufeff" + `{"id":7,"t":"a\"\u00e9","v":[1,NaN],"tags":["1"]}` + "\n" + `{"v":null,"id":8.0}`, want: `[id t] [] [[7 8.0] [a"é ]] [1 NaN NaN NaN] [] f, line 2, value 1 of the list "v"`},
 		{text: `{"body":{"data":[{"e":[1,"2"]}]},"w":3}`, opts: options.Read{Field: "e"}, want: `there is no column "e"`},
+		{text: `{"a":{"x":1,"y":2}}`, opts: options.Read{Expect: matrix.Contract{Names: []string{"a.x", "a.y"}}}, want: "[] [a.x a.y] [] [1 2]"},
 		{text: `{"e":["1.5","2"]}`, want: "[] [1.5 2]"},
 		{text: `{"body":{"data":[{"e":[1,2]}]},"w":3,"u":[5]}`, opts: options.Read{Field: "body.data.0.e", Weights: "w"}, want: "[] [1 2] [3]"},
 		{text: `{"n":"a","x":1,"y":-200}` + "\n" + `{"y":4,"n":"b"}`, opts: options.Read{NA: []string{"-200"}}, want: `[n] [x y] [[a b]] [1 NaN NaN 4] [] f, line 2, field "x"`},
 		{text: `{"x":1,"y":2,"z":3,"v":[4]}`, opts: options.Read{Expect: matrix.Contract{Names: []string{"y"}}}, want: "[] [y] [] [2]"},
 		{text: many + `{"v":[1,2],"late":3}`, want: `f, line 30001, value 1 of the list "v"[f: the field "late"`},
 
+		{text: strings.Repeat(`{"x":1.00000000000000000000,"y":2}`+"\n", 9000) + `{"x":1,"z":3}`, want: `line 9001: the field "z" has a number`},
 		{text: `[{"x":1},{"x":2}]`, want: "one JSON document"},
 		{text: " \n", want: "f: there is no data"},
 		{text: `{"a":[1],"b":[2]}`, want: `"a", "b" all hold lists of numbers; choose one with Options.Field`},

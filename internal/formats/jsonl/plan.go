@@ -30,6 +30,7 @@ type field struct {
 	name           string
 	numbers, words int // in the sample
 	length         int // of its first list of numbers
+	excluded       bool
 	use            use
 	slot           int // its place among the variables or the labels
 }
@@ -42,6 +43,7 @@ type plan struct {
 	weighted bool
 	left     []string // the fields that have no use
 	unasked  bool     // whether a field is ignored that no option leaves out
+	takesAll bool     // every field of numbers is meant to be a variable
 	roles    columns.Plan
 	na       []float64
 	schema   matrix.Schema
@@ -120,7 +122,11 @@ func (p *plan) assign(opts options.Read) error {
 	if err != nil {
 		return err
 	}
-	p.roles = roles
+	p.roles, p.takesAll = roles, roles.Vector < 0 && len(opts.Columns) == 0 && opts.Expect.Cols == 0
+	excluded, _ := columns.Find("Exclude", opts.Exclude, roles.Names, len(typed)) // Assign has checked them
+	for _, i := range excluded {
+		p.fields[i].excluded = true
+	}
 	p.vector, p.weighted, p.left, p.unasked = roles.Vector, roles.Weight >= 0, columns.Pick(roles.Names, roles.Skipped), roles.Unasked
 	p.schema = matrix.Schema{
 		Cols: len(roles.Variables), Names: columns.Pick(roles.Names, roles.Variables),

@@ -15,6 +15,7 @@ import (
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/formats/chunk"
+	"github.com/eckart-go/eckart/internal/formats/declared"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -53,6 +54,11 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 			return nil, in.Errorf("%w", errors.Join(err, ctx.Err()))
 		}
 		sample = head[:chunk.AtLines(head, last)]
+	}
+	if last {
+		if frame, err := declared.OpenFrame(ctx, in.Name, head, opts); frame != nil || err != nil {
+			return frame, err
+		}
 	}
 	if line, err := r.plan.survey(sample); err != nil {
 		if bytes.IndexByte(sample, 0) >= 0 {
@@ -165,8 +171,16 @@ func (r *row) visit() error {
 	i, known := r.plan.index[string(r.path)]
 	if !known || r.plan.fields[i].use == ignored {
 		// A field that was null throughout the sample is as new as one that was absent.
-		if f := r.plan.fields[i]; r.batch.stranger == "" && r.peek() != 'n' && r.peek() != '[' && (!known || f.numbers+f.words == 0) {
-			r.batch.stranger = string(r.path)
+		if f, c := r.plan.fields[i], r.peek(); c != 'n' && c != '[' && (!known || f.numbers+f.words == 0 && !f.excluded) {
+			if r.plan.takesAll && (c == '-' || c-'0' < 10) {
+				return &matrix.AmbiguityError{
+					Saw:      fmt.Sprintf("the field %.60q has a number here and none in the first lines; to analyse it, move this line to the top", r.path),
+					Readings: []matrix.Reading{{If: "it can be left out", Use: "Options.Columns " + columns.Ranges(r.plan.roles.Variables)}},
+				}
+			}
+			if r.batch.stranger == "" {
+				r.batch.stranger = string(r.path)
+			}
 		}
 		_, err := r.skip()
 		return err
@@ -235,7 +249,7 @@ func (r *reader) accept(b *batch) matrix.Block {
 	r.line += b.lines
 	if b.stranger != "" && !r.warned {
 		r.warned = true
-		r.Add(matrix.Warning.Remark("late-column", "%s: the field %.60q has no value in the first lines, and is left out; move a line that has one to the top", r.in.Name, b.stranger))
+		r.Add(matrix.Decision.Remark("late-column", "%s: the field %.60q has no value in the first lines, and is left out; move a line that has one to the top", r.in.Name, b.stranger))
 	}
 	block := matrix.Block{Values: matrix.NewDense(len(b.rowLines), r.plan.schema.Cols, b.values), Labels: b.labelColumns}
 	if r.plan.weighted {

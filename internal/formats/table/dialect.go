@@ -59,7 +59,7 @@ type tally struct {
 	rows, weight int
 	numberBytes  int
 	joined       int // words that start or end with two numbers and a space between
-	separators   int // words that hold another candidate's separator
+	separators   int // words out of quotes that hold another candidate's separator
 }
 
 // cellsTried is how many cells of a record a trial classifies.
@@ -78,9 +78,9 @@ func (n *notation) try(d dialect, text []byte) trial {
 			if j == cellsTried {
 				break
 			}
-			n.count(&row, cell.text)
+			n.count(&row, cell)
 		}
-		if r.remark() && (row.weight == 0 || bytes.HasPrefix(r.text, []byte("# "))) {
+		if r.remark() && (row.weight == 0 || isComment(r.text)) {
 			continue
 		}
 		t := tallies[r.width]
@@ -104,13 +104,14 @@ func (n *notation) try(d dialect, text []byte) trial {
 	return best
 }
 
-func (n *notation) count(t *tally, text []byte) {
-	switch kind, _ := n.classify(text); kind {
-	case numeral:
+func (n *notation) count(t *tally, c cell) {
+	text := c.text
+	switch kind, _ := n.classify(text); {
+	case kind == numeral || n.affixOf(text) != affix{}:
 		t.weight++
 		t.numberBytes += len(text)
-	case word:
-		if bytes.ContainsAny(text, ",;|") {
+	case kind == word:
+		if !c.quoted && bytes.ContainsAny(text, ",;|") {
 			t.separators++
 		}
 		if len(text) > 200 || bytes.IndexByte(text, ' ') < 0 {

@@ -59,7 +59,9 @@ func (s *sample) findLayout() (layout, error) {
 	}
 	s.noteSkipped(at)
 	if s.opts.Header != options.HeaderNo {
-		f.doubt(s.records[at:])
+		if err := f.doubt(s.records[at:]); err != nil {
+			return layout{}, err
+		}
 	}
 	return layout{body: s.records[at:]}, nil
 }
@@ -67,7 +69,7 @@ func (s *sample) findLayout() (layout, error) {
 // below returns the layout whose header is the record at that index.
 func (s *sample) below(at int) (layout, error) {
 	header := s.records[at]
-	if bare, ok := s.uncomment(header); ok && bytes.HasPrefix(header.text, []byte("# ")) && s.fits(bare) {
+	if bare, ok := s.uncomment(header); ok && isComment(header.text) && s.fits(bare) {
 		header = bare
 	}
 	s.noteSkipped(at)
@@ -201,7 +203,7 @@ func (f *finder) namesColumns(i int) bool {
 		return false // a comment of MATLAB or C whose words happen to number the columns
 	case f.isShort(r):
 		return p.words > p.numbers && !r.remark() && f.hasRowNames(f.records[i+1:])
-	case !f.fits(r) || bytes.HasPrefix(r.text, []byte("# ")):
+	case !f.fits(r) || isComment(r.text):
 		return false
 	case p.words <= p.numbers:
 		// Only the index holds numbers, and its name is empty.
@@ -235,13 +237,23 @@ func (f *finder) findHeader() (int, error) {
 	if at := f.findWanted(); at >= 0 {
 		return at, nil
 	}
+	// Lists of exons make the first genes of featureCounts look like more header.
+	for i, r := range f.records[:min(len(f.records), 2)] {
+		if string(f.cellOf(r, 0)) == "Geneid" && string(f.cellOf(r, 1)) == "Chr" {
+			return i, nil
+		}
+	}
 	told := f.opts.Header == options.HeaderYes || f.opts.SkipAfterHeader > 0
 	solid := f.firstSolid()
 	if told && f.opts.Skip > 0 {
 		return 0, nil
 	}
 	if solid < 0 {
-		return max(0, slices.IndexFunc(f.records, func(r record) bool { return f.fits(r) && r.filled >= f.need-1 })), nil
+		at := max(0, slices.IndexFunc(f.records, func(r record) bool { return f.fits(r) && r.filled >= f.need-1 }))
+		if r := f.records[at]; !told && f.affixOf(f.cellOf(r, r.reach-1)) != (affix{}) {
+			return -1, f.askHeader(r, "has percentages or money, like the rows below")
+		}
+		return at, nil
 	}
 	last := solid - 1
 	for last >= 0 && !f.namesColumns(last) {
@@ -267,7 +279,7 @@ func (f *finder) findWanted() int {
 	wanted := f.opts.Expect.Names
 	for i, r := range f.records[:min(len(f.records), sampleLines)] {
 		// A row of data may happen to hold a few names that are numbers.
-		if p := f.profiles[i]; len(wanted) == 0 || r.filled < len(wanted) || !f.fits(r) || p.numbers > 0 && p.words == 0 && len(wanted) <= 3 {
+		if p := f.profiles[i]; len(wanted) == 0 || r.filled < len(wanted) || !f.fits(r) || i > 0 && p.numbers > 0 && p.words == 0 && len(wanted) <= 3 {
 			continue
 		}
 		var cells []string
@@ -297,7 +309,17 @@ func (f *finder) checkShort(at int) error {
 	if k, _ := f.classify(bytes.TrimSpace(row.text)); k == numeral && f.sep == "," && f.opts.Delimiter == "" {
 		return f.errorAt(row.line, "%s is two cells or one number, and the header has one name; use Options.Delimiter , for two cells, or Options.Decimal , or Options.Thousands , for one number", f.excerpt(row))
 	}
-	f.Add(matrix.Warning.Remark("short-header", "%s: the header has one name too few, so the first column is read as row names; if %s is a title, use Options.Skip %d", f.in.Name, f.lineName(header.line), header.line))
+	// Row numbers rise, also after some rows were taken out.
+	var numbers []float64
+	for _, r := range f.records[at+1:] {
+		_, value := f.classify(f.cellOf(r, 0))
+		numbers = append(numbers, value)
+	}
+	if !slices.IsSorted(numbers) && f.opts.Header == options.HeaderAuto {
+		return ask(f.in.Name+", "+f.lineName(header.line), "the header has one name too few",
+			choice("the first column names the rows", "Options.Header yes"), choice("every column is data", "Options.Skip %d Options.Header no", header.line))
+	}
+	f.Add(matrix.Decision.Remark("short-header", "%s: the header has one name too few, so the first column is read as row names; if %s is a title, use Options.Skip %d", f.in.Name, f.lineName(header.line), header.line))
 	return nil
 }
 
@@ -312,7 +334,7 @@ func (f *finder) mayBeData(r record) bool {
 		}
 	}
 	switch {
-	case r.remark() && (p.words > 0 || !f.fits(r) || bytes.HasPrefix(r.text, []byte("# "))):
+	case r.remark() && (p.words > 0 || !f.fits(r) || isComment(r.text)):
 		return false
 	case !f.fits(r):
 		return p.numbers > p.words
@@ -349,7 +371,7 @@ func (f *finder) checkTitle(title, row record) error {
 		return nil
 	}
 	if f.spaced() || f.fits(title) {
-		f.Add(matrix.Warning.Remark("header-skipped", "%s: %s does not have a name for each column, so it is skipped and the columns have no names; Options.Header yes takes it as the header", f.in.Name, f.lineName(title.line)))
+		f.Add(matrix.Decision.Remark("header-skipped", "%s: %s does not have a name for each column, so it is skipped and the columns have no names; Options.Header yes takes it as the header", f.in.Name, f.lineName(title.line)))
 		return nil
 	}
 	return f.misfit(title, row)

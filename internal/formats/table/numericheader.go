@@ -11,7 +11,7 @@ import (
 )
 
 // cornerWords head a column of labels, and are unlikely to be labels themselves.
-var cornerWords = strings.Fields(`id name names rownames row.names index label sample samples sample_id sampleid
+var cornerWords = strings.Fields(`id category name names rownames row.names index label sample samples sample_id sampleid
 	subject gene genes gene_id probe country region state city user userid user_id item product date time wavelength`)
 
 // firstRow is the evidence on whether a row of numbers holds names, such as
@@ -68,44 +68,48 @@ func (f *finder) findNumericHeader(solid int, told bool) (int, error) {
 	case e.quoted, e.years,
 		corner == nil && f.isIndex(f.records[solid+1:]) && (!f.numeric[f.corner] || odd || fromZero || even),
 		slices.Contains(cornerWords, columns.Fold(string(corner))) && (e.counts || odd || e.sorted && n > 2),
-		p.words > 0 && e.sorted && (odd || even && n > 3 || n >= 10):
+		p.words > 0 && e.sorted && (odd || even && n > 3 || n >= 10),
+		odd && (even || fromZero), e.sorted && n >= 10 && (odd || fromZero):
 		f.Add(matrix.Decision.Remark("numeric-header", "%s: the numbers on %s are read as names; Options.Header no reads them as data", f.in.Name, f.lineName(r.line)))
 		return solid, nil
-	case odd && (even || fromZero), e.sorted && n >= 10 && (odd || fromZero):
-		f.Add(matrix.Warning.Remark("header-guessed", "%s: %s, %s, is unlike the rows below and is read as the header; Options.Header yes confirms that, and Options.Header no reads it as data", f.in.Name, f.lineName(r.line), f.excerpt(r)))
-		return solid, nil
 	case e.sorted && (odd && n > 2 || even && n > 4 || n >= 10):
-		return -1, f.errorAt(r.line, "%s could be the names of the columns or a row of data; say which with Options.Header yes or Options.Header no", f.excerpt(r))
+		return -1, f.askHeader(r, "has numbers in order")
 	}
 	return -1, nil
 }
 
-// doubt warns if the first row of a table without a header could be one.
-func (f *finder) doubt(body []record) {
+// doubt stops if the first row of a table without a header could well be one.
+// Without labels it takes more, as a plain matrix may start with 1,2,3 or an outlier.
+func (f *finder) doubt(body []record) error {
 	if len(body) < 2 {
-		return
+		return nil
 	}
 	r := body[0]
 	e := f.weigh(r, body[1:])
 	n, labelled := len(e.values), f.corner < f.width && !f.numeric[f.corner]
 	if n == 0 || e.mirror && !labelled {
-		return
+		return nil
 	}
 	distinct := len(slices.Compact(slices.Sorted(slices.Values(e.values))))
-	// Any two numbers have a constant step, so two must count up from 0 or 1.
-	counting := n == 2 && labelled && !e.habit && e.values[1] == e.values[0]+1 && (e.values[0] == 0 || e.values[0] == 1)
-	var why string
+	corner := f.cellOf(r, f.corner)
+	// A heading is seldom as long as the first label and the last, as a is beside b and z.
+	heading := labelled && (len(corner) != len(f.cellOf(body[1], f.corner)) && len(corner) != len(f.cellOf(body[len(body)-1], f.corner)))
+	countsFrom := func(start float64) bool { return e.steps && e.counts && e.values[0] == start && e.values[1] == start+1 }
 	switch {
-	case e.steps && (counting || n > 2 && (labelled && e.counts || (labelled || e.counts) && !e.habit)):
-		why = "has evenly spaced numbers"
-	case (e.whole || e.far || e.apart) && (distinct == n && n > 1 || labelled && (distinct > 1 || n == 1 && e.far)):
-		why = "is unlike the rows below"
-	case labelled && e.counts && slices.Contains(cornerWords, columns.Fold(string(f.cellOf(r, f.corner)))):
-		why = "begins like a header"
-	default:
-		return
+	case e.steps && !e.habit && (n > 2 && (labelled || countsFrom(0)) || heading && (countsFrom(0) || countsFrom(1))):
+		return f.askHeader(r, "has evenly spaced numbers")
+	case labelled && (e.whole || e.far || e.apart) && (distinct > 1 || n == 1 && e.far),
+		e.whole && distinct == n && (e.far && n > 1 || n > 4):
+		return f.askHeader(r, "is unlike the rows below")
+	case labelled && e.counts && slices.Contains(cornerWords, columns.Fold(string(corner))):
+		return f.askHeader(r, "begins like a header")
 	}
-	f.Add(matrix.Warning.Remark("header-guessed", "%s: %s, %s, %s but is read as data; if it holds names, use Options.Header yes, and if not, Options.Header no", f.in.Name, f.lineName(r.line), f.excerpt(r), why))
+	return nil
+}
+
+func (f *finder) askHeader(r record, why string) error {
+	return ask(f.in.Name+", "+f.lineName(r.line), f.excerpt(r)+" "+why,
+		choice("it holds the names of the columns", "Options.Header yes"), choice("it is a row of data", "Options.Header no"))
 }
 
 func (f *finder) mayBeHeader(r record) bool {

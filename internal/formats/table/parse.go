@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/number"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/matrix"
 )
 
 // batch is a parsed chunk. Its lines count from 0.
@@ -21,7 +23,10 @@ type batch struct {
 	blanks, remarks int
 	sums            []float64 // of the first variables over all rows but the last
 	summaries       []int     // rows whose label is a word such as Total
-	surprise        *fault    // the first cell that deserves a warning
+	subtotal        *fault    // the first of them that sums up the rows just above it
+	commented       *fault    // the first comment that would parse as a row
+	tallied         string    // a row of unassigned reads
+	surprise        *fault    // the first text in a column that was left out
 	fault           *fault    // what stopped the parse
 }
 
@@ -30,7 +35,8 @@ type fault struct {
 	line, column int
 	problem      string
 	text         string // the cell, if it is a word among numbers
-	nearEnd      bool   // few lines of the chunk follow
+	readings     []matrix.Reading
+	nearEnd      bool // few lines of the chunk follow
 }
 
 // parse reads a chunk of whole records.
@@ -48,10 +54,17 @@ func (p *plan) parse(text []byte, b *batch) {
 			}
 			*c = start
 		}
+		if name := p.tally(text[c.at:]); name != "" {
+			b.tallied = name
+			c.record()
+			continue
+		}
 		rows := len(b.rowLines)
 		b.values = slices.Grow(b.values, cols)[:(rows+1)*cols]
 		f := p.row(c, b, b.values[rows*cols:])
-		if f == nil && c.err == nil {
+		if f == nil && c.err == nil && p.comments && isComment(text[start.at:]) {
+			b.commented = cmp.Or(b.commented, &fault{line: start.lines, problem: quote(bytes.TrimSpace(text[start.at:c.at]))})
+		} else if f == nil && c.err == nil {
 			b.rowLines = append(b.rowLines, start.lines)
 			continue
 		}
@@ -124,15 +137,15 @@ func (p *plan) row(c *cursor, b *batch, values []float64) *fault {
 				text = bytes.ToValidUTF8(text, []byte("\ufffd"))
 			}
 			b.labels.Add(p.unguard(text))
-			if column.watched && b.surprise == nil {
+			if column.watched {
 				if k, _ := p.classify(text); k == numeral {
-					b.surprise = &fault{line: line, column: j, problem: "the column is read as labels, but has the number " + quote(text) + "; if its words mean no value, name them with Options.NA"}
+					return &fault{column: j, problem: "the column has the number " + quote(text) + " after many words, which Options.NA can make gaps", readings: p.asideReadings(j)}
 				}
 			}
 		case vacant:
 			switch k, _ := p.classify(text); {
 			case k == numeral || k == word && j >= p.need:
-				return &fault{column: j, problem: fmt.Sprintf("the column is empty at the start and was left out, but here it has %s; choose the variables with Options.Columns, or use Options.ID %[2]s or Options.Exclude %[2]s", quote(text), p.optionValue(j))}
+				return &fault{column: j, problem: "the column is empty at the start and was left out, but here it has " + quote(text), readings: p.lateReadings(j, k)}
 			case k == word && b.surprise == nil:
 				b.surprise = &fault{line: line, column: j, problem: "the column is empty at the start and was left out, but has the text " + quote(text) + "; Options.ID " + p.optionValue(j) + " keeps it"}
 			}
@@ -156,7 +169,7 @@ func (p *plan) explain(c *cursor, f *fault) *fault {
 	switch {
 	case c.err != nil:
 		return &fault{column: -1, problem: c.err.Error()}
-	case r.remark() && !p.words && !p.sheet && (misfit && !missingWords[string(p.cellOf(r, 0))] && !p.startsWithLabel(r) || bytes.HasPrefix(r.text, []byte("# "))):
+	case r.remark() && !p.words && !p.sheet && (misfit && !missingWords[string(p.cellOf(r, 0))] && !p.startsWithLabel(r) || isComment(r.text)):
 		return nil
 	case f != ragged && !misfit:
 		return f
@@ -193,7 +206,11 @@ func (p *plan) badNumber(j int, text []byte, v verdict) *fault {
 		if bytes.IndexByte(text, ',') >= 0 {
 			mark = ","
 		}
-		f.problem = fmt.Sprintf("%s can be read two ways; use Options.Decimal %[2]s if the mark starts the decimals, or Options.Thousands %[2]s if it groups digits", quote(text), mark)
+		f.problem = quote(text) + " can be read two ways"
+		f.readings = []matrix.Reading{choice("the mark starts the decimals", "Options.Decimal %s", mark), choice("it groups digits", "Options.Thousands %s", mark)}
+	case v == otherAffix:
+		f.problem = quote(text) + " lacks the currency or percent sign of the cells above"
+		f.readings = p.asideReadings(j)
 	case v == otherMark:
 		used := "point"
 		if !p.columns[j].style.point {
@@ -204,14 +221,14 @@ func (p *plan) badNumber(j int, text []byte, v verdict) *fault {
 		f.text = string(text)
 		f.problem = quote(text) + " is not a number; correct it, name it with Options.NA if it means no value, or check the order of Options.Triplets"
 	case isDressed:
-		f.problem = p.dressedProblem(j, text)
+		return p.dressedFault(j, text)
 	default:
 		f.text = string(text)
-		f.problem = fmt.Sprintf("%s is not a number; correct it, name it with Options.NA if it means no value, or use Options.ID %[2]s or Options.Exclude %[2]s", quote(text), p.optionValue(j))
+		f.problem, f.readings = quote(text)+" is not a number", p.wordReadings(j, string(bytes.TrimSpace(text)))
 	}
 	return f
 }
 
-func (p *plan) dressedProblem(j int, text []byte) string {
-	return fmt.Sprintf("%s is not a plain number; remove any unit, currency or brackets, or use Options.ID %[2]s to keep the column as labels or Options.Exclude %[2]s to leave it out", quote(text), p.optionValue(j))
+func (p *plan) dressedFault(j int, text []byte) *fault {
+	return &fault{column: j, problem: quote(text) + " is not a plain number, and can be analysed only without its unit, bound or brackets", readings: p.asideReadings(j)}
 }

@@ -28,10 +28,11 @@ const (
 type column struct {
 	use     use
 	style   style
-	mark    byte  // the decimal mark with which its plain numbers can be scanned in runs, or 0
-	run     int32 // the variables from this one on that share its mark
-	lenient bool  // a label that nobody asked for, whose bad bytes are replaced
-	watched bool  // a label that may turn out to mark missing numbers
+	mark    byte   // the decimal mark with which its plain numbers can be scanned in runs, or 0
+	run     int32  // the variables from this one on that share its mark
+	lenient bool   // a label that nobody asked for, whose bad bytes are replaced
+	watched bool   // a label that may turn out to mark missing numbers
+	words   *words // those in the sample, or nil
 }
 
 // plan says how to parse every row.
@@ -43,6 +44,7 @@ type plan struct {
 	names     []string // of the file's columns, or nil
 	variables []int    // the column of each variable
 	weight    int      // the column of the weights, or -1
+	comments  bool     // a row that starts as a comment is one, even if it would parse
 	triplets  bool     // the columns were chosen by Options.Triplets
 	schema    matrix.Schema
 }
@@ -68,6 +70,11 @@ func (s *sample) namesOf(l layout) ([]string, error) {
 func (s *sample) makePlan(ctx context.Context, l layout, names []string, roles []columns.Role) (*plan, error) {
 	p := &plan{notation: s.notation, dialect: s.dialect, columns: make([]column, s.width), need: s.need, names: names, weight: -1}
 	surveys := s.surveyRows(l.body)
+	commented := 0
+	for _, r := range l.body {
+		commented += one(isComment(r.text) && s.fits(r))
+	}
+	p.comments = !s.words && !s.sheet && 2*commented < len(l.body)
 	var unsettled, empty, unused []int
 	for j := range s.need {
 		if surveys[j].empty() && roles[j] == columns.Auto && (names == nil || names[j] != "") {
@@ -77,6 +84,7 @@ func (s *sample) makePlan(ctx context.Context, l layout, names []string, roles [
 	if err := s.surveyRest(ctx, l.body[0], surveys, unsettled); err != nil {
 		return nil, err
 	}
+	s.undress(surveys)
 	aside := s.setAside(names, surveys, roles)
 	first := slices.IndexFunc(surveys, func(v survey) bool { return !v.empty() })
 	var file habits
@@ -134,6 +142,7 @@ func (s *sample) checkCounter(p *plan, rows []record) error {
 
 func (s *sample) assign(p *plan, j int, v *survey, role columns.Role, index bool) error {
 	c := &p.columns[j]
+	c.words = v.words
 	switch {
 	case role == columns.Excluded:
 	case role == columns.Weight:
@@ -153,33 +162,37 @@ func (s *sample) assign(p *plan, j int, v *survey, role columns.Role, index bool
 	case v.holdsNumbers():
 		c.use = variable
 	case v.words.isDressed():
-		return fmt.Errorf("%s: %s", s.place(p, v.words.line, j), p.dressedProblem(j, v.words.example))
+		f := p.dressedFault(j, v.words.example)
+		return ask(s.place(p, v.words.line, j), f.problem, f.readings...)
+	case v.varied && int(v.numbers) > v.words.count/4 && len(v.words.distinct) <= few:
+		// Most rows would have a gap, so Options.NA alone is no cure.
+		return ask(s.in.Name, fmt.Sprintf("column %s has %s among %s such as %s, which Options.NA can make gaps", p.name(j), plural(int(v.numbers), "number"), plural(v.words.count, "word"), quote(v.words.distinct[0])), p.asideReadings(j)...)
 	default:
 		c.use, c.watched = label, v.numbers == 0 && len(v.words.distinct) <= 2
 		if int(v.numbers) > v.words.count/4 {
-			s.Add(matrix.Warning.Remark("numbers-as-labels", "%s: column %s has %s among %s such as %s, and is read as labels; Options.ID %s confirms that, and Options.NA names words that mean no value",
-				s.in.Name, p.name(j), plural(int(v.numbers), "number"), plural(v.words.count, "word"), quote(v.words.distinct[0]), p.optionValue(j)))
+			s.Add(matrix.Decision.Remark("numbers-as-labels", "%s: column %s has %s among %s such as %s, and is read as labels; Options.NA names words that mean no value",
+				s.in.Name, p.name(j), plural(int(v.numbers), "number"), plural(v.words.count, "word"), quote(v.words.distinct[0])))
 		}
 	}
 	return nil
 }
 
 func (s *sample) setStyles(p *plan, surveys []survey, file habits) {
-	var guessed, grouped []int
+	var affixed, grouped []int
 	for j := range p.columns {
 		c, v := &p.columns[j], &surveys[j]
 		if c.use != variable && c.use != weight {
 			continue
 		}
 		c.style = s.styleOf(v, file)
-		if s.opts.Decimal == "" && s.sep == ";" && !file.point && v.point.doubtful && c.style.dotMeans == decimal {
-			guessed = append(guessed, j)
+		if c.style.affix = v.affix; v.affix != (affix{}) {
+			affixed = append(affixed, j)
 		}
 		if v.point.grouped || v.comma.grouped || v.comma.doubtful && c.style.commaMeans == thousands {
 			grouped = append(grouped, j)
 		}
 		switch {
-		case c.use == weight || len(s.sep) > 1 || s.sep[0] >= utf8.RuneSelf:
+		case c.use == weight || v.affix != affix{} || len(s.sep) > 1 || s.sep[0] >= utf8.RuneSelf:
 		case c.style.dotMeans == decimal:
 			c.mark = '.'
 		case c.style.commaMeans == decimal && s.sep != ",":
@@ -196,8 +209,8 @@ func (s *sample) setStyles(p *plan, surveys []survey, file habits) {
 	if len(grouped) > 0 {
 		s.Add(matrix.Note.Remark("thousands-separators", "%s: read thousands separators in %s", s.in.Name, p.list(grouped)))
 	}
-	if len(guessed) > 0 {
-		s.Add(matrix.Warning.Remark("decimal-mark-guessed", "%s: the point in %s is read as a decimal point, though three digits always follow it; use Options.Thousands . if it groups digits, or Options.Decimal . if not", s.in.Name, p.list(guessed)))
+	if len(affixed) > 0 {
+		s.Add(matrix.Decision.Remark("signs-dropped", "%s: read the numbers in %s as they are written, without their currency or percent sign", s.in.Name, p.list(affixed)))
 	}
 }
 

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,12 +29,35 @@ func OpenSheet(ctx context.Context, in source.Input, opts options.Read) (source.
 	return open(ctx, in, opts, dialect{sep: ",", quotes: true, sheet: true})
 }
 
+// Declared is what a format says of its table, which starts with a header.
+type Declared struct {
+	Format    string // for messages
+	Separator string
+	Line      int    // of the header in the file
+	Labels    []bool // whether each column holds labels, whatever they look like
+}
+
+// OpenDeclared reads a table that another format holds, with decimal points.
+func OpenDeclared(ctx context.Context, in source.Input, opts options.Read, d Declared) (source.Reader, error) {
+	opts.Encoding, opts.Decimal, opts.Thousands = "", ".", "none"
+	s, err := readSample(ctx, in, opts, separatedBy(d.Separator))
+	if err != nil {
+		return nil, err
+	}
+	s.declared, s.firstLine = &d, d.Line
+	return s.open(ctx)
+}
+
 func open(ctx context.Context, in source.Input, opts options.Read, d dialect) (source.Reader, error) {
 	s, err := readSample(ctx, in, opts, d)
 	if err != nil {
 		return nil, err
 	}
-	if len(opts.Triplets) > 0 {
+	return s.open(ctx)
+}
+
+func (s *sample) open(ctx context.Context) (_ source.Reader, err error) {
+	if len(s.opts.Triplets) > 0 {
 		return s.openTriplets(ctx)
 	}
 	if s.words || s.looksLikeWords() {
@@ -43,18 +67,26 @@ func open(ctx context.Context, in source.Input, opts options.Read, d dialect) (s
 		return nil, err
 	}
 	l := layout{body: s.records}
-	if !s.words {
-		if l, err = s.findLayout(); err != nil {
-			return nil, err
-		}
+	if s.declared != nil {
+		l, err = s.below(0)
+	} else if !s.words {
+		l, err = s.findLayout()
+	}
+	if err != nil {
+		return nil, err
 	}
 	names, err := s.namesOf(l)
 	if err != nil {
 		return nil, err
 	}
-	roles, err := columns.Roles(opts, names, s.width)
+	roles, err := columns.Roles(s.opts, names, s.width)
 	if err != nil {
-		return nil, in.Errorf("%w", err)
+		return nil, s.in.Errorf("%w", err)
+	}
+	for j, role := range roles {
+		if s.declared != nil && j < len(s.declared.Labels) && s.declared.Labels[j] && (role == columns.Auto || role == columns.Spare) {
+			roles[j] = columns.Label
+		}
 	}
 	if s.words && roles[0] != columns.Excluded {
 		roles[0] = columns.Label
@@ -79,6 +111,7 @@ type reader struct {
 	blanks     int
 	remarks    int
 	surprised  bool
+	commented  bool
 	err        error
 }
 
@@ -126,9 +159,14 @@ func (r *reader) next(ctx context.Context) (*batch, error) {
 	case b.fault != nil:
 		return nil, r.report(b.fault)
 	}
+	if f := b.commented; f != nil && !r.commented {
+		r.commented = true
+		r.Add(matrix.Decision.Remark("comment-skipped", "%s: %s is skipped as a comment, like any row that starts so; if it is data, put its first cell in quotes", r.place(r.plan, r.line+f.line, -1), f.problem))
+	}
+	r.tallied = cmp.Or(r.tallied, b.tallied)
 	if f := b.surprise; f != nil && !r.surprised {
 		r.surprised = true
-		r.Add(matrix.Warning.Remark("unexpected-cell", "%s: %s", r.place(r.plan, r.line+f.line, f.column), f.problem))
+		r.Add(matrix.Decision.Remark("unexpected-cell", "%s: %s", r.place(r.plan, r.line+f.line, f.column), f.problem))
 	}
 	for _, line := range b.rowLines {
 		r.lines.Add(r.line + line)
@@ -156,12 +194,13 @@ func (r *reader) report(f *fault) error {
 	case r.headerLine == 0 && line < r.startLine+sampleLines:
 		hint = fmt.Sprintf("if this row is the header, use Options.Skip %d", line-1)
 	case f.nearEnd:
-		hint = "notes below the table are left out with Options.SkipFooter"
+		f.problem += " (Options.SkipFooter leaves out notes below a table)"
 	}
+	err := ask(r.place(r.plan, line, f.column), f.problem, f.readings...)
 	if hint != "" {
-		hint = "; " + hint
+		return fmt.Errorf("%s; %s", err.Error(), hint) // the readings are then the less likely cure
 	}
-	return fmt.Errorf("%s: %s%s", r.place(r.plan, line, f.column), f.problem, hint)
+	return err
 }
 
 // finish makes the checks that need the whole table, and returns io.EOF if it passes.
@@ -172,6 +211,9 @@ func (r *reader) finish() error {
 	}
 	if err := r.checkTotals(); err != nil {
 		return err
+	}
+	if r.tallied != "" {
+		r.Add(matrix.Decision.Remark("tallies-skipped", "%s: skipped the rows, such as %s, that count the reads which belong to no gene", r.in.Name, r.tallied))
 	}
 	what := plural(rows, "row") + " of " + plural(r.plan.schema.Cols, "variable")
 	var labels []int
@@ -192,6 +234,9 @@ func (r *reader) finish() error {
 
 // manner says how the file was read.
 func (r *reader) manner() string {
+	if r.declared != nil {
+		return r.declared.Format
+	}
 	var parts []string
 	if !r.sheet {
 		parts = append(parts, r.description())

@@ -47,10 +47,12 @@ type sample struct {
 	firstLine int    // of head, from 1
 	whole     bool   // whether head runs to the end of the input
 
-	records []record // those of head that are not blank, with their true lines
-	width   int      // the cells in a row of data
-	need    int      // of which the rest are empty in every row
-	promise int      // the rows that the file says it has, or 0
+	records  []record  // those of head that are not blank, with their true lines
+	width    int       // the cells in a row of data
+	need     int       // of which the rest are empty in every row
+	tallied  string    // a row of unassigned reads that was skipped
+	declared *Declared // nil if the layout is to be guessed
+	promise  int       // the rows that the file says it has, or 0
 }
 
 // readSample reads the start of the input and splits it. A dialect without a
@@ -216,7 +218,9 @@ func (s *sample) split(ctx context.Context) error {
 		if r.width > MaxColumns {
 			return s.tooWide(r.line)
 		}
-		if !r.blank() {
+		if name := s.tally(r.text); name != "" {
+			s.tallied = name
+		} else if !r.blank() {
 			s.records = append(s.records, r)
 		}
 	}

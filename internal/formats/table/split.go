@@ -185,6 +185,12 @@ func (r record) remark() bool {
 	return bytes.HasPrefix(bytes.TrimLeft(r.text, " \t"), []byte{'#'}) || bytes.HasPrefix(r.text, []byte("```"))
 }
 
+// isComment reports whether a line starts with a # that is no part of a name,
+// as it is in "#OTU ID" and "# of rooms".
+func isComment(line []byte) bool {
+	return bytes.HasPrefix(line, []byte("# ")) && !bytes.HasPrefix(line, []byte("# of "))
+}
+
 // cells yields the cells of a record with their columns.
 func (d dialect) cells(r record) func(yield func(int, cell) bool) {
 	return func(yield func(int, cell) bool) {

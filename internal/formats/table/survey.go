@@ -21,6 +21,7 @@ type survey struct {
 	bare         bool    // some number has three digits and no mark
 	varied       bool    // the numbers are not all the same
 	last         float64 // the latest number
+	affix        affix   // what every number has
 	words        *words  // nil if there are none
 }
 
@@ -39,6 +40,8 @@ type words struct {
 	dressings       []string // what is around them
 	example         []byte   // the first such cell
 	line            int
+	affix           affix  // of the first word
+	plain           survey // of the words with that affix, without it
 }
 
 func (s *sample) surveyRows(rows []record) []survey {
@@ -67,7 +70,7 @@ func (v *survey) add(n *notation, text []byte, line int) {
 	value := point.value
 	switch {
 	case !point.ok && !comma.ok:
-		v.addWord(text, line)
+		v.addWord(n, text, line)
 		return
 	case !comma.ok:
 		v.point.sure++
@@ -88,13 +91,18 @@ func (v *survey) add(n *notation, text []byte, line int) {
 	v.last = value
 }
 
-func (v *survey) addWord(text []byte, line int) {
+func (v *survey) addWord(n *notation, text []byte, line int) {
 	const mostExamined = 200
 	if v.words == nil {
-		v.words = new(words)
+		v.words = &words{affix: n.affixOf(text)}
 	}
 	w := v.words
 	w.count++
+	if w.affix != (affix{}) {
+		if plain, ok := w.affix.strip(text); ok {
+			w.plain.add(n, plain, line)
+		}
+	}
 	w.distinct = noteDistinct(w.distinct, text)
 	if w.examined == mostExamined {
 		return
@@ -218,7 +226,7 @@ func (s *sample) styleOf(v *survey, file habits) style {
 		return comma
 	}
 	point.comma = !v.point.doubtful
-	if file.comma || s.sep == ";" && v.point.doubtful && v.bare {
+	if file.comma || s.sep == ";" && v.point.doubtful {
 		point.dotMeans = doubtful
 	}
 	return point

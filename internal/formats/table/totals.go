@@ -1,11 +1,12 @@
 package table
 
 import (
-	"fmt"
+	"bytes"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -34,11 +35,56 @@ func (b *batch) lookForTotals(p *plan) {
 	if len(b.labelColumns) == 0 || p.words {
 		return
 	}
+	from, sums := 0, make([]float64, len(b.sums))
 	for i, text := range b.labelColumns[0] {
-		if isSummaryWord(text) {
-			b.summaries = append(b.summaries, i)
+		if !isSummaryWord(text) {
+			continue
+		}
+		clear(sums)
+		for above := from; above < i; above++ {
+			addPresent(sums, b.values[above*cols:])
+		}
+		if row := b.values[i*cols:]; b.subtotal == nil && i-from > 1 && cols > 1 && (sumsUp(row, sums, 1) || sumsUp(row, sums, i-from)) {
+			b.subtotal = &fault{line: b.rowLines[i], text: text}
+		}
+		b.summaries, from = append(b.summaries, i), i+1
+	}
+}
+
+// rounding allows for totals that were taken before the cells were rounded.
+const rounding = 1e-3
+
+// sumsUp reports whether the values that a row has are the sums over a divisor.
+// Two must be other than zero, if there are two.
+func sumsUp(row, sums []float64, divisor int) bool {
+	present := 0
+	for j, sum := range sums {
+		if math.Abs(row[j]*float64(divisor)-sum) > rounding*math.Abs(sum) {
+			return false
+		}
+		present += one(math.Abs(row[j]) > 0 && !math.IsInf(sum, 0))
+	}
+	return present >= min(2, len(sums))
+}
+
+// tallies are the rows in which HTSeq and STAR count the reads of no gene.
+var tallies = strings.Fields(`__no_feature __ambiguous __too_low_aQual __not_aligned __alignment_not_unique
+	N_unmapped N_multimapping N_noFeature N_ambiguous`)
+
+// tally returns the one of the tallies that a line starts with, or "".
+func (d dialect) tally(line []byte) string {
+	if len(line) > 0 && line[0] == '"' {
+		line = line[1:]
+	}
+	if len(line) < 2 || line[1] != '_' || d.words {
+		return ""
+	}
+	for _, name := range tallies {
+		if rest, ok := bytes.CutPrefix(line, []byte(name)); ok && len(rest) > 0 && (rest[0] == '"' || rest[0] == '\t' || rest[0] == d.sep[0]) {
+			return name
 		}
 	}
+	return ""
 }
 
 func addPresent(sums, values []float64) {
@@ -51,13 +97,13 @@ func addPresent(sums, values []float64) {
 
 // totals follows the rows of a table to see whether some sum up others.
 type totals struct {
-	sums, last []float64 // over all rows but the last, and the last
-	lastLine   int
-	lastLabel  string
-	labelled   bool // the table has labels, and the row before the last has one
-	summaries  int  // rows whose label is a word such as Total
-	firstLine  int  // of those
-	firstLabel string
+	sums, last      []float64 // over all rows but the last, and the last
+	lastLine        int
+	lastLabel       string
+	labelled        bool   // the table has labels, and the row before the last has one
+	summaries       int    // rows whose label is a word such as Total
+	first, subtotal *fault // the first of those, and the first that sums up the rows just above it
+	firstRow        []float64
 }
 
 func (t *totals) add(b *batch, cols, line int) {
@@ -75,35 +121,62 @@ func (t *totals) add(b *batch, cols, line int) {
 		t.lastLabel = labels[rows-1]
 	}
 	if t.summaries == 0 && len(b.summaries) > 0 {
-		t.firstLine, t.firstLabel = line+b.rowLines[b.summaries[0]], b.labelColumns[0][b.summaries[0]]
+		i := b.summaries[0]
+		t.first, t.firstRow = &fault{line: line + b.rowLines[i], text: b.labelColumns[0][i]}, slices.Clone(b.values[i*cols:][:len(t.sums)])
+	}
+	if t.subtotal == nil && b.subtotal != nil {
+		t.subtotal = &fault{line: line + b.subtotal.line, text: b.subtotal.text}
 	}
 	t.summaries += len(b.summaries)
 }
 
-// checkTotals refuses a last row that both its label and its numbers show to be
-// totals, and warns if only one of them does.
+// checkTotals stops at a row that seems to sum up others. Naming the variables
+// overrules that, unless both the label and the numbers of the last row show it.
 func (r *reader) checkTotals() error {
-	const rounding = 1e-3 // totals are often taken before the cells are rounded
-	t := &r.totals
-	var present, matching int
+	t, rows := &r.totals, r.lines.Rows()
+	if r.plan.words || rows < 3 || r.opts.Expect.Cols > 0 {
+		return nil
+	}
+	matching := false
 	for j, value := range t.last {
-		if !math.IsNaN(value) && value != 0 {
-			present++
-			matching += one(math.Abs(value-t.sums[j]) <= rounding*math.Abs(t.sums[j]))
+		matching = matching || value != 0 && math.Abs(value-t.sums[j]) <= rounding*math.Abs(t.sums[j])
+	}
+	addsUp, named := rows > 3 && sumsUp(t.last, t.sums, 1), isSummaryWord(t.lastLabel)
+	addPresent(t.sums, t.last)
+	line, saw := t.lastLine, ""
+	readings := []matrix.Reading{choice("it is no observation", "Options.SkipFooter %d", r.opts.SkipFooter+1)}
+	inner := t.subtotal
+	if inner == nil && t.first != nil && rows > 3 {
+		others := slices.Clone(t.sums)
+		for j, value := range t.firstRow {
+			if !math.IsNaN(value) {
+				others[j] -= value
+			}
+		}
+		if sumsUp(t.firstRow, others, 1) {
+			inner = t.first
 		}
 	}
-	rows := r.lines.Rows()
-	named := isSummaryWord(t.lastLabel)
-	all := rows > 3 && matching == present && present >= min(2, len(t.last))
-	place := r.place(r.plan, t.lastLine, -1)
 	switch {
-	case r.plan.words:
-	case named && matching > 0 && rows > 2, all && t.labelled && t.lastLabel == "":
-		return fmt.Errorf("%s: the last row holds the totals of the rows above; leave it out with Options.SkipFooter %d", place, r.opts.SkipFooter+1)
-	case all && rows > 4:
-		r.Add(matrix.Warning.Remark("totals-row", "%s: the last row equals the sum of the rows above; if it holds totals, leave it out with Options.SkipFooter %d", place, r.opts.SkipFooter+1))
-	case t.summaries > 0:
-		r.Add(matrix.Warning.Remark("totals-row", "%s: the row %s may sum up other rows, but is read as data; remove it or, at the end of the table, use Options.SkipFooter", r.place(r.plan, t.firstLine, -1), quote(t.firstLabel)))
+	case inner != nil && inner.line != line:
+		line, saw = inner.line, "the row "+quote(inner.text)+" sums up other rows, and should be removed"
+		if t.summaries == 2 && named && line == t.lastLine-1 {
+			readings[0] = choice("it and the next are no observations", "Options.SkipFooter %d", r.opts.SkipFooter+2)
+		} else if readings = nil; line == r.startLine && r.headerLine > 0 {
+			readings = append(readings, choice("it is no observation", "Options.SkipAfterHeader %d", r.opts.SkipAfterHeader+1))
+		}
+	case named && matching, addsUp && t.labelled && t.lastLabel == "":
+		return ask(r.place(r.plan, line, -1), "the last row holds the totals of the rows above", readings...)
+	case addsUp && rows > 4:
+		saw = "the last row equals the sum of the rows above"
+	case named && t.summaries == 1:
+		saw = "the last row is called " + quote(t.lastLabel)
+	default:
+		return nil
 	}
-	return nil
+	if len(r.opts.Columns) > 0 {
+		r.Add(matrix.Warning.Remark("totals-row", "%s: %s; it is read as data, as Options.Columns is given", r.place(r.plan, line, -1), saw))
+		return nil
+	}
+	return ask(r.place(r.plan, line, -1), saw, append(readings, choice("every row is data", "Options.Columns %s", columns.Ranges(r.plan.variables)))...)
 }

@@ -3,7 +3,6 @@ package table
 import (
 	"bytes"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -153,6 +152,7 @@ const (
 type style struct {
 	point, comma         bool // the decimal marks that it may use
 	dotMeans, commaMeans meaning
+	affix                affix
 }
 
 // verdict says why a cell has no value.
@@ -163,10 +163,14 @@ const (
 	notNumber
 	twoWays
 	otherMark
+	otherAffix
 )
 
 // value reads a cell of a column of numbers.
 func (n *notation) value(text []byte, s style) (float64, verdict) {
+	if s.affix != (affix{}) {
+		return n.affixedValue(text, s)
+	}
 	if value, length := number.Scan(text, '.'); length > 0 && length == len(text) && s.dotMeans == decimal {
 		return value, fine
 	}
@@ -197,34 +201,6 @@ func (n *notation) value(text []byte, s style) (float64, verdict) {
 		return 0, otherMark
 	}
 	return 0, notNumber
-}
-
-// dressed matches a number with a currency, a bracket or a bound before it, or
-// with a unit or an uncertainty after it.
-var dressed = regexp.MustCompile(`^((?:[-−–+(\[{<>≤≥=~≈'\p{Zs}]|[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|Rs\.?|kr\.?)*)` +
-	`(?:\p{Nd}(?:[\p{Nd}.,'’\p{Zs}]*\p{Nd})?|[.,]\d+)(?:[eE][-+]?\d+)?` +
-	`(?:\p{Zs}*(?:±|\+/-|\()\p{Zs}*[\d.,]+%?\)?|\p{Zs}*([^\d\p{Zs}]{1,10}(?:\^?-?[123])?))?$`)
-
-// dressing reports whether a word is a number with something around it, and what.
-func dressing(text []byte) (around string, ok bool) {
-	if len(text) > 64 {
-		return "", false
-	}
-	parts := dressed.FindSubmatch(text)
-	if parts == nil {
-		return "", false
-	}
-	before, after := strings.Trim(string(parts[1]), "-−+ "), string(parts[2])
-	switch {
-	case after == "st" || after == "nd" || after == "rd" || after == "th":
-		return "", false
-	case after != "" && after[len(after)-1]-'0' < 10 && !strings.ContainsAny(after, "ms"):
-		return "", false // a code such as 1A2 or a range such as 1-3, unlike m2 or s-1
-	case before == "" && after == "":
-		// Dates and times such as 18.00.00 get this far.
-		return "", bytes.ContainsAny(text, "±(/–") || !bytes.ContainsAny(text, "0123456789")
-	}
-	return before + "…" + after, true
 }
 
 // IsMissing reports whether a trimmed cell is empty, or one of the words that

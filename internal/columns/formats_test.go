@@ -1,0 +1,76 @@
+package columns_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/eckart-go/eckart/format"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// inEveryFormat stores a table of numbers in each format that has names.
+func inEveryFormat(t *testing.T, names []string, values []float64) (paths []string) {
+	t.Helper()
+	stem, rows := filepath.Join(t.TempDir(), "t."), len(values)/len(names)
+	table := matrix.Table{Block: matrix.Block{Values: matrix.NewDense(rows, len(names), values)}, Names: names}
+	for _, extension := range []string{"csv", "xlsx", "parquet", "arrow"} {
+		if err := format.Write(stem+extension, table, format.WriteOptions{}); err != nil {
+			t.Fatal(err)
+		}
+		paths = append(paths, stem+extension)
+	}
+	var lines []byte
+	for row := range slices.Chunk(values, len(names)) {
+		var fields []string
+		for j, value := range row {
+			fields = append(fields, fmt.Sprintf("%q:%v", names[j], value))
+		}
+		lines = fmt.Appendf(lines, "{%s}\n", strings.Join(fields, ","))
+	}
+	if err := os.WriteFile(stem+"jsonl", lines, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return append(paths, stem+"jsonl")
+}
+
+func TestOneResultInEveryFormat(t *testing.T) {
+	for _, name := range []string{"id", "row_id", "FID", "#OTU ID", "zip", "Respondent", "Sample Number", "year", "date", "Unnamed: 0", "width", "humid", "years_of_service"} {
+		want := fmt.Sprintf("[%s] [[907 13 400]] [a b] [1 2.5] true", name)
+		if name == "width" || name == "humid" || name == "years_of_service" {
+			want = fmt.Sprintf("[] [] [%s a b] [907 1 2.5] false", name)
+		}
+		for _, path := range inEveryFormat(t, []string{name, "a", "b"}, []float64{907, 1, 2.5, 13, 2, 1, 400, 3, 4}) {
+			table, err := format.Read(t.Context(), format.Options{}, path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			first := make([]float64, len(table.Names))
+			table.CopyRow(first, 0)
+			told := slices.ContainsFunc(table.Remarks(), func(r matrix.Remark) bool { return r.Code == "identifier-as-label" })
+			if got := fmt.Sprint(table.LabelNames, table.Labels, table.Names, first, told); got != want {
+				t.Errorf("%s: got %s, want %s", filepath.Base(path), got, want)
+			}
+		}
+	}
+}
+
+func TestCounterStopsInEveryFormat(t *testing.T) {
+	var values []float64
+	for i := range 25 {
+		values = append(values, float64(i), float64(i*7%11), float64(i*i%13))
+	}
+	for _, path := range inEveryFormat(t, []string{"t", "a", "b"}, values) {
+		_, err := format.Read(t.Context(), format.Options{}, path)
+		if _, ok := errors.AsType[*matrix.AmbiguityError](err); !ok {
+			t.Errorf("%s: got %v, want a stop", filepath.Base(path), err)
+		}
+		if _, err := format.Read(t.Context(), format.Options{Columns: []string{"1-3"}}, path); err != nil {
+			t.Error(err)
+		}
+	}
+}

@@ -1,0 +1,81 @@
+// Package declared reads the text formats that say what their columns are: ARFF,
+// GEO's tables and pandas' JSON. Each is rewritten for the reader of tables.
+package declared
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/formats/chunk"
+	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/formats/table"
+)
+
+// lines reads an input line by line and then, as an [io.Reader], rewritten.
+type lines struct {
+	*bufio.Scanner
+	in      source.Input
+	number  int // of the line at hand
+	rewrite func(dst, line []byte) ([]byte, error)
+	end     func() error // checks that the input may end here; may be nil
+	pending bytes.Buffer
+}
+
+func newLines(in source.Input, encoding string) (*lines, error) {
+	in, err := in.Text(encoding)
+	if err != nil {
+		return nil, err
+	}
+	l := &lines{Scanner: bufio.NewScanner(in.Reader), in: in}
+	l.Buffer(nil, source.MaxLine)
+	return l, nil
+}
+
+func (l *lines) next() bool {
+	l.number++
+	return l.Scan()
+}
+
+// failure returns why there is no next line, or nil at the end of the input.
+func (l *lines) failure() error {
+	if errors.Is(l.Err(), bufio.ErrTooLong) {
+		return chunk.ErrTooLong
+	}
+	return l.Err()
+}
+
+func (l *lines) Read(p []byte) (int, error) {
+	for l.pending.Len() < len(p) && l.next() {
+		line, err := l.rewrite(l.pending.AvailableBuffer(), l.Bytes())
+		if err != nil {
+			return 0, fmt.Errorf("line %d: %w", l.number, err)
+		}
+		l.pending.Write(append(line, '\n'))
+	}
+	if l.pending.Len() > 0 {
+		return l.pending.Read(p)
+	}
+	if l.failure() == nil && l.end != nil {
+		return 0, cmp.Or(l.end(), io.EOF)
+	}
+	return 0, cmp.Or(l.failure(), io.EOF)
+}
+
+// open reads the rest as a table, whose header stands for the line at hand.
+func (l *lines) open(ctx context.Context, opts options.Read, header []byte, d table.Declared) (source.Reader, error) {
+	l.pending.Write(header)
+	l.pending.WriteByte('\n')
+	d.Line = l.number
+	return table.OpenDeclared(ctx, source.Input{Name: l.in.Name, Reader: bufio.NewReader(l)}, opts, d)
+}
+
+// appendQuoted appends text as a cell of CSV.
+func appendQuoted(dst, text []byte) []byte {
+	return append(append(append(dst, '"'), bytes.ReplaceAll(text, []byte(`"`), []byte(`""`))...), '"')
+}

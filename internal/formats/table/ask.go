@@ -1,0 +1,64 @@
+package table
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// ask returns the error for what was seen at a place, with the ways to read it.
+func ask(place, saw string, readings ...matrix.Reading) error {
+	if len(readings) == 0 {
+		return fmt.Errorf("%s: %s", place, saw)
+	}
+	return &matrix.AmbiguityError{Saw: place + ": " + saw, Readings: readings}
+}
+
+func choice(condition, use string, args ...any) matrix.Reading {
+	return matrix.Reading{If: condition, Use: fmt.Sprintf(use, args...)}
+}
+
+// asideReadings are the ways to do without a column's numbers.
+func (p *plan) asideReadings(j int) []matrix.Reading {
+	return []matrix.Reading{
+		choice("the column holds labels", "Options.ID %s", p.optionValue(j)),
+		choice("it can be left out", "Options.Exclude %s", p.optionValue(j)),
+	}
+}
+
+var (
+	bareWord     = regexp.MustCompile(`^[\pL\pN_./][\pL\pN_./+-]*$`)
+	quotableWord = regexp.MustCompile(`^[^'\pC]{1,40}$`)
+)
+
+// wordReadings are the ways to read a column of numbers and words: those of the
+// sample, and any that came later.
+func (p *plan) wordReadings(j int, later ...string) []matrix.Reading {
+	var marks []string
+	if w := p.columns[j].words; w != nil {
+		later = slices.Concat(w.distinct, later)
+	}
+	for _, word := range slices.Compact(slices.Sorted(slices.Values(later))) {
+		switch {
+		case len(marks) == few || !quotableWord.MatchString(word):
+			return p.asideReadings(j)
+		case !bareWord.MatchString(word):
+			word = "'" + word + "'"
+		}
+		marks = append(marks, "Options.NA "+word)
+	}
+	return append([]matrix.Reading{{If: "such words mean no value", Use: strings.Join(marks, " ")}}, p.asideReadings(j)...)
+}
+
+// lateReadings are the ways to read a column whose first cell comes after the sample.
+func (p *plan) lateReadings(j int, k kind) []matrix.Reading {
+	if k != numeral || j >= p.need {
+		return p.asideReadings(j)
+	}
+	all := slices.Sorted(slices.Values(append(slices.Clone(p.variables), j)))
+	return append(p.asideReadings(j), choice("it is a variable", "Options.Columns %s", columns.Ranges(all)))
+}
