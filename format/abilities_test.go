@@ -32,7 +32,10 @@ func everyFormat(t *testing.T) map[string]string {
 		"jsonl": put(t, "a.jsonl", "[1.5,2]\n[0,1]\n"), "word2vec": put(t, "a.vec", "a 1.5 2\nb 0 1\n"),
 		"libsvm": put(t, "a.svm", samples["a.libsvm"]), "libsvm0": put(t, "a", samples["zero.txt"]),
 		"fvecs": put(t, "a", samples["a.fvecs"]), "ivecs": put(t, "a", samples["a.fvecs"]), "bvecs": put(t, "a", samples["a.bvecs"]),
-		"f32": put(t, "a", one+two+two+one), "idx": put(t, "a", samples["a-idx3"]),
+		"arff":  put(t, "a.arff", "@relation r\n@attribute x real\n@attribute y real\n@data\n1.5,2\n0,1\n"),
+		"geo":   put(t, "a.soft", "^DATASET = GDS1\n!dataset_table_begin\nID_REF\tGSM1\tGSM2\na\t1.5\t2\nb\t0\t1\n!dataset_table_end\n"),
+		"plink": put(t, "a.raw", "FID IID PAT MAT SEX PHENOTYPE a_A b_C\n1 1 0 0 1 -9 1 2\n1 2 0 0 2 -9 0 1\n"),
+		"f32":   put(t, "a", one+two+two+one), "idx": put(t, "a", samples["a-idx3"]),
 	}
 	for _, k := range kinds {
 		if k.create != nil {

@@ -149,7 +149,7 @@ func TestRemarkLevels(t *testing.T) {
 		{"x,y\n1.5,2\n", Options{}, "note read-as"},
 		{"Survey\n\nx,gap,y\n1.5,,2\n", Options{}, "decision title-skipped, decision columns-left-out, note read-as"},
 		{"x,y\ncm,kg\n1.5,2\n", Options{SkipAfterHeader: 1}, "note rows-skipped, note read-as"},
-		{"id,y\n7,2.5\n", Options{Width: 2}, "option-ignored, identifier-as-variable, note read-as"},
+		{"id,y\n7,2.5\n", Options{Width: 2}, "decision option-ignored, decision identifier-as-label, note read-as"},
 		{pairs, Options{Triplets: triplets}, "note read-as, decision rows-without-value, decision repeated-cells"},
 		{pairs, Options{Triplets: triplets, Repeats: "sum"}, "note read-as, decision rows-without-value, note repeated-cells"},
 		{`{"x":1.5,"y":null}`, Options{}, "decision columns-left-out"},

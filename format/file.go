@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"sync/atomic"
 
 	"github.com/eckart-go/eckart/internal/formats/reshape"
@@ -17,16 +18,17 @@ import (
 
 // file is one input, which it opens again whenever its reader cannot rewind.
 type file struct {
-	run.Log           // on the options
-	name    string    // its path, unless stdin is set
-	stdin   io.Reader // read in place of a path
-	folder  *folderKind
-	members []string // of the folder
-	opts    Options
-	joined  bool         // whether other inputs are read with it
-	maps    bool         // whether its rows may be a mapping, which ends at Close
-	size    int64        // on disk, or 0
-	read    atomic.Int64 // bytes of that
+	run.Log             // on the options
+	name      string    // its path, unless stdin is set
+	stdin     io.Reader // read in place of a path
+	folder    *folderKind
+	members   []string           // of the folder
+	partition []reshape.Constant // what the names of the folders above it say
+	opts      Options
+	joined    bool         // whether other inputs are read with it
+	maps      bool         // whether its rows may be a mapping, which ends at Close
+	size      int64        // on disk, or 0
+	read      atomic.Int64 // bytes of that
 
 	outer      context.Context // with the account of all the files
 	account    context.Context // of what it holds and has to close; nil while it is closed
@@ -34,6 +36,7 @@ type file struct {
 	reader     source.Reader
 	finished   source.Reader // the first reader that came to the end, for its remarks
 	coding     matrix.Coding // as it is stored
+	kind       *kind
 	used       bool
 }
 
@@ -71,26 +74,45 @@ func sameColumns(a, b matrix.Schema) bool {
 }
 
 func (f *file) open(ctx context.Context) (source.Reader, error) {
-	k, r, err := f.openAsItsKind(ctx)
+	opts, ofPartition := reshape.SplitOptions(f.opts, f.partition)
+	k, r, err := f.openAsItsKind(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
 	run.Defer(ctx, r.Close)
-	f.coding = r.Schema().Coding
-	f.warnOfUnused(k)
-	if !k.selects {
-		r, err = reshape.Select(f.name, r, f.opts)
+	f.kind, f.coding = k, r.Schema().Coding
+	long, isLong := r.(source.LongIntegers)
+	if isLong {
+		r = long.Reader
 	}
-	if err == nil && f.opts.Transpose {
-		r, err = reshape.Transpose(ctx, f.name, r, f.opts)
+	if !k.selects {
+		r, err = reshape.Select(f.name, r, opts)
+	}
+	if err == nil && opts.Transpose {
+		r, err = reshape.Transpose(ctx, f.name, r, opts)
+	}
+	if err == nil && isLong && opts.Expect.Cols == 0 {
+		r, err = keepDigits(ctx, r, opts.Transpose)
+	}
+	if err == nil && f.partition != nil {
+		r, err = reshape.Label(f.name, r, f.partition, ofPartition)
 	}
 	return r, err
 }
 
-func (f *file) openAsItsKind(ctx context.Context) (*kind, source.Reader, error) {
+// keepDigits checks an array of 64-bit integers.
+func keepDigits(ctx context.Context, r source.Reader, transposed bool) (source.Reader, error) {
+	long := reshape.Long{Holds: func(int) bool { return true }}
+	if !transposed {
+		long.Name = func(j int) string { return strconv.Itoa(reshape.Position(r, j) + 1) }
+	}
+	return reshape.KeepDigits(ctx, r, long)
+}
+
+func (f *file) openAsItsKind(ctx context.Context, opts Options) (*kind, source.Reader, error) {
 	if f.folder != nil {
 		open := func(path string) (source.Input, error) { return f.input(ctx, path) }
-		r, err := f.folder.open(ctx, source.Folder{Path: f.name, Names: f.members, Open: open, Joined: f.joined}, f.opts)
+		r, err := f.folder.open(ctx, source.Folder{Path: f.name, Names: f.members, Open: open, Joined: f.joined}, opts)
 		return &f.folder.kind, r, err
 	}
 	in, err := f.input(ctx, f.name)
@@ -104,25 +126,8 @@ func (f *file) openAsItsKind(ctx context.Context) (*kind, source.Reader, error) 
 	if err != nil {
 		return nil, nil, err
 	}
-	r, err := k.open(ctx, in, f.opts)
+	r, err := k.open(ctx, in, opts)
 	return k, r, err
-}
-
-// warnOfUnused names the options that were given but mean nothing to the format.
-func (f *file) warnOfUnused(k *kind) {
-	o := f.opts
-	for _, option := range []struct {
-		name  string
-		given bool
-	}{
-		{"Skip", o.Skip > 0}, {"SkipAfterHeader", o.SkipAfterHeader > 0}, {"SkipFooter", o.SkipFooter > 0},
-		{"Triplets", len(o.Triplets) > 0}, {"Sheet", o.Sheet != ""}, {"Array", o.Array != ""},
-		{"Field", o.Field != ""}, {"Width", o.Width > 0},
-	} {
-		if option.given && !slices.Contains(k.takes, option.name) {
-			f.Add(matrix.Warning.Remark("option-ignored", "%s: Options.%s does not apply to the %s format, and is ignored", f.name, option.name, k.name))
-		}
-	}
 }
 
 // rest closes a file that has no index to serve and can be opened again.

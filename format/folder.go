@@ -4,17 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/eckart-go/eckart/internal/formats/imagefile"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/formats/tenx"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -40,6 +38,12 @@ func find(name string, opts Options, remarks *run.Log) ([]*file, error) {
 		return nil, cannotRead(name, err)
 	}
 	if !info.IsDir() {
+		// Turned, a 10x matrix has its folder's rows, but options would count the other side.
+		if members := tenx.Siblings(name); members != nil && opts.Format == "" && (!opts.Transpose || !opts.Selects()) {
+			opts.Transpose = false
+			remarks.Add(matrix.Decision.Remark("read-as-folder", "%s is read with its barcodes and features, so that cells are rows; Options.Format mtx reads it alone, as it is stored", name))
+			return []*file{{name: filepath.Dir(name), folder: &tenxFolder, members: members, opts: opts}}, nil
+		}
 		return []*file{{name: name, opts: opts, size: regularSize(info)}}, nil
 	}
 	entries, err := os.ReadDir(name)
@@ -77,65 +81,6 @@ func redirectedSize(stdin io.Reader) int64 {
 		return 0
 	}
 	return regularSize(info)
-}
-
-// findParts returns the data files in and below a folder, as Spark, Dask and
-// pyarrow write them: names that begin with "." or "_" are not data.
-func findParts(dir string, opts Options, remarks *run.Log) ([]*file, error) {
-	byKind := map[string][]*file{}
-	var partitioned, pictures bool
-	err := fs.WalkDir(os.DirFS(dir), ".", func(relative string, entry fs.DirEntry, err error) error {
-		path := filepath.Join(dir, filepath.FromSlash(relative))
-		if err != nil {
-			return cannotRead(path, err)
-		}
-		name := entry.Name()
-		hidden := relative != "." && strings.ContainsAny(name[:1], "._") && !strings.Contains(name, "=")
-		switch {
-		case name == "_delta_log" || name == ".hoodie" || strings.HasSuffix(name, ".metadata.json"):
-			return fmt.Errorf("%s is a Delta, Hudi or Iceberg table, whose folder keeps deleted rows too; export it to plain Parquet", dir)
-		case hidden && entry.IsDir():
-			return fs.SkipDir
-		case entry.IsDir():
-			partitioned = partitioned || strings.Contains(name, "=")
-		case !hidden:
-			pictures = pictures || imagefile.Named(name) && strings.Contains(relative, "/")
-			k := byName(path)
-			if k == nil || strings.HasPrefix(strings.ToLower(name), "readme") {
-				return nil
-			}
-			info, err := os.Stat(path)
-			if err != nil {
-				return cannotRead(path, err)
-			}
-			if regularSize(info) > 0 {
-				byKind[k.name] = append(byKind[k.name], &file{name: path, opts: opts, size: info.Size()})
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	found := slices.Sorted(maps.Keys(byKind))
-	chosen := strings.ToLower(opts.Format)
-	switch {
-	case len(found) == 0 && pictures:
-		return nil, fmt.Errorf("%s has its images in folders of their own; name those, as in %s", dir, filepath.Join(dir, "*"))
-	case len(found) == 0:
-		return nil, fmt.Errorf("%s is a folder without data files; name a file, a 10x folder or a folder of parts", dir)
-	case len(found) == 1:
-		chosen = found[0]
-	case byKind[chosen] == nil:
-		return nil, fmt.Errorf("%s holds files of several formats (%s); name the files, or choose with Options.Format", dir, strings.Join(found, ", "))
-	}
-	files := byKind[chosen]
-	slices.SortFunc(files, func(a, b *file) int { return cmp.Or(compareNaturally(a.name, b.name), cmp.Compare(a.name, b.name)) })
-	remarks.Add(matrix.Note.Remark("folder-parts", "%s: its %s files are read as one data set, in the order of their names (%d in all)", dir, chosen, len(files)))
-	if partitioned {
-		remarks.Add(matrix.Decision.Remark("partitions-ignored", "%s: the values in the names of its folders (key=value) are not read as columns", dir))
-	}
-	return files, nil
 }
 
 // compareNaturally orders runs of digits by their value, so that part-2 comes before part-10.

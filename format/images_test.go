@@ -44,9 +44,9 @@ func TestFolderOfImages(t *testing.T) {
 				t.Errorf("got %v for %v", got, all.Labels)
 			}
 		}
-		warnings := slices.DeleteFunc(r.Remarks(), func(r matrix.Remark) bool { return r.Level != matrix.Warning })
-		if len(warnings) != 1 || !strings.Contains(warnings[0].Text, "labels.csv") {
-			t.Errorf("the warnings are %q", warnings)
+		left := slices.DeleteFunc(r.Remarks(), func(r matrix.Remark) bool { return r.Code != "files-left-out" })
+		if len(left) != 1 || !strings.Contains(left[0].Text, "labels.csv") {
+			t.Errorf("the remarks on other files are %q", left)
 		}
 	}
 	put("labels.csv", nil)
@@ -60,6 +60,17 @@ func TestFolderOfImages(t *testing.T) {
 
 	put("a10.png", &image.Gray16{Pix: []uint8{1, 0, 255, 255}, Stride: 4, Rect: box})
 	want(matrix.Float64, []string{"a2.PNG", "a10.png"}, 257, 514, 256, 65535)
+
+	put("a3.png", image.NewGray(box))
+	for _, name := range []string{"unnamed", "c.heic"} {
+		put(name, image.NewGray(box))
+		if _, err := format.Open(t.Context(), format.Options{}, dir); err == nil || !strings.Contains(err.Error(), "Options.Format images") {
+			t.Errorf("%s: got %v", name, err)
+		}
+		if err := os.Remove(filepath.Join(dir, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
 
 	for text, img := range map[string]image.Image{"b.png is 1 x 2 pixels, but a2.PNG is 2 x 1": image.NewGray(image.Rect(0, 0, 1, 2)), "b.png: it is not a PNG": nil} {
 		put("b.png", img)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
 
 	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/formats/source"
@@ -55,6 +56,14 @@ var codecs = []codec{
 	{
 		".bz2", func(head string) bool { return len(head) >= 10 && head[:3] == "BZh" && head[4:10] == "1AY&SY" },
 		func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(r)), nil },
+		nil,
+	},
+	{
+		".xz", begins("\xfd7zXZ\x00"),
+		func(r io.Reader) (io.ReadCloser, error) {
+			decoder, err := xz.NewReader(r)
+			return io.NopCloser(decoder), err
+		},
 		nil,
 	},
 }

@@ -3,6 +3,7 @@ package format
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/eckart-go/eckart/internal/formats/images"
 	"github.com/eckart-go/eckart/internal/formats/reshape"
@@ -11,8 +12,10 @@ import (
 
 // join opens files as one data set, with one coding.
 func join(name string, files []*file) (matrix.Dataset, error) {
-	if err := startAll(files); err != nil {
-		return nil, err
+	for _, step := range []func([]*file) error{startAll, checkOptions, keepEmptyColumns} {
+		if err := step(files); err != nil {
+			return nil, err
+		}
 	}
 	var parts []reshape.Part
 	var first *file // of the folders of pictures
@@ -71,6 +74,61 @@ func startAll(files []*file) error {
 		if err := f.start(); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// checkOptions refuses an option that means nothing to any of the files, since
+// whoever gave it expects other rows than they would get.
+func checkOptions(files []*file) error {
+	f := files[0]
+	o := f.opts
+	for _, option := range []struct {
+		name  string
+		given bool
+	}{
+		{"Skip", o.Skip > 0}, {"SkipAfterHeader", o.SkipAfterHeader > 0}, {"SkipFooter", o.SkipFooter > 0},
+		{"Triplets", len(o.Triplets) > 0}, {"Sheet", o.Sheet != ""}, {"Array", o.Array != ""},
+		{"Field", o.Field != ""}, {"Width", o.Width > 0},
+	} {
+		s := f.Schema()
+		switch {
+		case !option.given || slices.ContainsFunc(files, func(f *file) bool { return slices.Contains(f.kind.takes, option.name) }):
+		case option.name == "Width" && (o.Width == s.Cols || o.Width == s.Cols+len(s.LabelNames)):
+			f.Add(matrix.Decision.Remark("option-ignored", "%s is read as %s, which tells its own width, so Options.Width is not needed", f.name, f.kind.name))
+		default:
+			return typed(f.name, fmt.Errorf("%s: Options.%s does not apply to the %s format; leave it out", f.name, option.name, f.kind.name))
+		}
+	}
+	return nil
+}
+
+// keepEmptyColumns opens a file again if it left out a column that is a variable
+// in another: where the column is empty, its values are missing.
+func keepEmptyColumns(files []*file) error {
+	if o := files[0].opts; len(files) == 1 || o.Transpose || len(o.Columns)+len(o.Triplets)+len(o.Expect.Names) > 0 {
+		return nil
+	}
+	var all []string
+	known := map[string]bool{}
+	for _, f := range files {
+		for _, name := range f.Schema().Names {
+			if !known[name] {
+				all, known[name] = append(all, name), true
+			}
+		}
+	}
+	for _, f := range files {
+		s := f.Schema()
+		if s.Names == nil || len(s.Names) >= len(all) || f.piped() || slices.ContainsFunc(s.LabelNames, func(name string) bool { return known[name] }) {
+			continue
+		}
+		f.Close()
+		f.reader, f.opts.Expect.Names, f.opts.Expect.LabelNames = nil, all, s.LabelNames
+		if err := f.start(); err != nil {
+			return err
+		}
+		f.rest()
 	}
 	return nil
 }

@@ -1,11 +1,14 @@
 package format
 
 import (
+	"context"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/eckart-go/eckart/internal/fitted/npyheader"
 	"github.com/eckart-go/eckart/internal/formats/arrow"
+	"github.com/eckart-go/eckart/internal/formats/declared"
 	"github.com/eckart-go/eckart/internal/formats/idx"
 	"github.com/eckart-go/eckart/internal/formats/images"
 	"github.com/eckart-go/eckart/internal/formats/jsonl"
@@ -15,6 +18,7 @@ import (
 	"github.com/eckart-go/eckart/internal/formats/npz"
 	"github.com/eckart-go/eckart/internal/formats/parquet"
 	"github.com/eckart-go/eckart/internal/formats/raw"
+	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/formats/table"
 	"github.com/eckart-go/eckart/internal/formats/tenx"
 	"github.com/eckart-go/eckart/internal/formats/vecs"
@@ -32,7 +36,13 @@ var kinds = []kind{
 		takes: append([]string{"Sheet"}, tableOptions...), binary: true, seeks: true, selects: true,
 	},
 	{name: "jsonl", extensions: []string{".jsonl", ".ndjson", ".json"}, magic: isJSON, open: jsonl.Open, takes: []string{"Field"}, selects: true},
+	{name: "arff", extensions: []string{".arff"}, magic: declared.BeginsARFF, open: declared.OpenARFF, selects: true},
+	{name: "geo", extensions: []string{".soft"}, magic: declared.BeginsGEO, open: declared.OpenGEO, selects: true},
 	{name: "word2vec", extensions: []string{".vec", ".glove"}, open: table.OpenWords, takes: tableOptions, selects: true},
+	{
+		name: "plink", magic: begins("FID IID PAT MAT SEX PHENOTYPE ", "FID\tIID\tPAT\tMAT\tSEX\tPHENOTYPE\t"),
+		open: openGenotypes, takes: tableOptions, selects: true,
+	},
 	{name: "npy", extensions: []string{".npy"}, magic: begins(npyheader.Magic), open: npy.Open, create: npy.Create, binary: true},
 	{name: "npz", extensions: []string{".npz"}, magic: isArrays, open: npz.Open, create: npz.Create, takes: []string{"Array"}, binary: true, seeks: true},
 	{
@@ -60,8 +70,22 @@ var kinds = []kind{
 
 // folderKinds lists the formats that are folders. The first that matches is taken.
 var folderKinds = []folderKind{
-	{kind: kind{name: "10x"}, matches: tenx.Matches, open: tenx.Open},
+	tenxFolder,
 	{kind: kind{name: "images"}, matches: images.Matches, open: images.Open},
+}
+
+var tenxFolder = folderKind{kind: kind{name: "10x", selects: true}, matches: tenx.Matches, open: tenx.Open}
+
+// openGenotypes reads the table of PLINK's --export A, whose first six columns describe the person.
+func openGenotypes(ctx context.Context, in source.Input, opts Options) (source.Reader, error) {
+	if len(opts.Columns) == 0 {
+		for _, name := range []string{"IID", "FID", "PAT", "MAT", "SEX", "PHENOTYPE"} {
+			if !slices.Contains(opts.Exclude, name) && opts.Weights != name {
+				opts.ID = append(slices.Clip(opts.ID), name)
+			}
+		}
+	}
+	return table.Open(ctx, in, opts)
 }
 
 func isArrays(head string) bool {

@@ -78,9 +78,51 @@ func TestRefusals(t *testing.T) {
 		refused(t, c[2], Options{}, put(t, c[0], c[1]))
 	}
 	refused(t, "of memory", piped(banner+"9 9 999999999999\n"), "-")
-	if _, r := read(t, piped(symmetric+"2 2 2\n1 2 1\n2 1 1\n"), "-"); len(warnings(r)) != 1 {
-		t.Errorf("both triangles drew the warnings %q", warnings(r))
+}
+
+func TestRepeatedCells(t *testing.T) {
+	const twice, both = "2 2 3\n2 1 1\n2 2 4\n2 1 5\n", "2 2 3\n2 1 3\n2 2 4\n1 2 3\n"
+	for rule, want := range map[string]float64{"": 5, "sum": 6, "mean": 3} {
+		got, _ := read(t, Options{Repeats: rule}, put(t, "a.mtx", banner+twice))
+		sameRows(t, rule, got.rows, [][]float64{{0, 0}, {want, 4}})
+		got, _ = read(t, Options{Repeats: rule}, put(t, "a.mtx", symmetric+twice))
+		sameRows(t, rule, got.rows, [][]float64{{0, want}, {want, 4}})
 	}
+	refused(t, "more than one value", Options{Repeats: "error"}, put(t, "a.mtx", banner+twice))
+	refused(t, "both sides of the diagonal", piped(symmetric+both), "-")
+	got, _ := read(t, Options{Repeats: "mean"}, put(t, "a.mtx", symmetric+both))
+	sameRows(t, "both triangles", got.rows, [][]float64{{0, 3}, {3, 4}})
+}
+
+func TestForeignFiles(t *testing.T) {
+	for _, c := range [][3]string{
+		{"a.sav", "$FL2@(#) IBM SPSS STATISTICS", "SPSS"},
+		{"a.dta", "<stata_dta><header>", "Stata"},
+		{"a.dta", "\x72\x02\x01\x00\x02\x00", "Stata"},
+		{"a.sas7bdat", strings.Repeat("\x00", 12) + "\xc2\xea\x81\x60\xb3", "SAS"},
+		{"a.ods", zipMagic + strings.Repeat("\x00", 22) + "\x08\x00\x00\x00mimetype", "OpenDocument"},
+		{"a.tar", "a.csv" + strings.Repeat("\x00", 252) + "ustar\x0000", "tar -xf"},
+		{"a.vec", "1 2\nking " + one + two, "binary=False"},
+		{"a.txt", "##fileformat=VCFv4.2\n#CHROM\tPOS\n1\t5\n", "VCF"},
+		{"a.bed", "\x6c\x1b\x01\xe8", "PLINK"},
+		{"a.bim", "1\trs1\t0\t828418\tA\tC\n", "PLINK"},
+	} {
+		refused(t, c[2], Options{}, put(t, c[0], c[1]))
+	}
+	for _, text := range []string{"1.5 2 3\n4 5 7\n", "FID IID PAT MAT SEX PHENOTYPE a_A b_C c_G\n7 1 0 0 1 -9 1.5 2 3\n8 2 0 0 2 1 4 5 7\n"} {
+		got, _ := read(t, Options{Width: 3}, put(t, "a.raw", text))
+		sameRows(t, "text named .raw", got.rows, [][]float64{{1.5, 2, 3}, {4, 5, 7}})
+	}
+}
+
+func TestBytesAfterAnArray(t *testing.T) {
+	array := get(t, save(t, "a.npy", tableOf(matrix.NewDense(1, 2, []float64{1, 2}))))
+	for _, tail := range []string{array, array[len(array)-16:]} {
+		refused(t, "more follows", Options{}, put(t, "a.npy", array+tail))
+		refused(t, "more follows", piped(array+tail), "-")
+	}
+	got, _ := read(t, piped(array+"\n"), "-")
+	sameRows(t, "padded", got.rows, [][]float64{{1, 2}})
 }
 
 func TestModelIsNotData(t *testing.T) {

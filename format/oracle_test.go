@@ -28,7 +28,7 @@ func oracle(t *testing.T, atLeast int, arguments ...string) {
 	if testing.Short() {
 		t.Skip("starts Python")
 	}
-	command := exec.CommandContext(t.Context(), testkit.Python(t, "numpy, scipy, pyarrow"), append([]string{"testdata/oracle.py"}, arguments...)...)
+	command := exec.CommandContext(t.Context(), testkit.Python(t, "numpy, scipy, pyarrow, pandas, PIL"), append([]string{"testdata/oracle.py"}, arguments...)...)
 	command.Stderr = t.Output()
 	output, err := command.Output()
 	must(t, err)

@@ -70,9 +70,7 @@ func TestColumnsOfAnArray(t *testing.T) {
 		t.Error(place)
 	}
 	refused(t, "give a position from 1 to 5", Options{Columns: []string{"x"}}, path)
-	if _, r := read(t, Options{Skip: 1}, path); len(warnings(r)) != 1 {
-		t.Errorf("Options.Skip was ignored with the warnings %q", warnings(r))
-	}
+	refused(t, "Options.Skip does not apply", Options{Skip: 1}, path)
 }
 
 func TestTransposedTableSwapsNamesAndLabels(t *testing.T) {
@@ -86,11 +84,16 @@ func TestTransposedTableSwapsNamesAndLabels(t *testing.T) {
 func TestSeveralFiles(t *testing.T) {
 	a, b := put(t, "a.csv", "id,x,y\np,1.5,2\nq,3,4\n"), put(t, "b.csv", "Y,x,id\n6,5.5,r\n")
 	single := save(t, "c.npy", tableOf(matrix.NewDense(1, 2, []float32{7, 8})))
-	got, r := read(t, Options{}, a, b, single)
-	same(t, "chained", got, contents{rows: [][]float64{{1.5, 2}, {3, 4}, {5.5, 6}, {7, 8}}, labels: [][]string{{"p"}, {"q"}, {"r"}, {""}}})
-	if place := r.Locate(2, 1); place != b+`, line 2, column "Y"` || len(warnings(r)) != 1 {
+	got, r := read(t, Options{}, a, b)
+	same(t, "chained", got, contents{rows: [][]float64{{1.5, 2}, {3, 4}, {5.5, 6}}, labels: [][]string{{"p"}, {"q"}, {"r"}}})
+	if place := r.Locate(2, 1); place != b+`, line 2, column "Y"` || len(warnings(r)) != 0 {
 		t.Error(place, warnings(r))
 	}
+	got, _ = read(t, Options{}, a, single)
+	same(t, "by position", got, contents{rows: [][]float64{{1.5, 2}, {3, 4}, {7, 8}}, labels: [][]string{{"p"}, {"q"}, {""}}})
+	refused(t, "in another order", Options{}, a, b, single)
+	got, _ = read(t, Options{}, put(t, "g.csv", "id,x,y\ns,0.5,\n"), a)
+	sameRows(t, "an empty column", got.rows, [][]float64{{0.5, math.NaN()}, {1.5, 2}, {3, 4}})
 	double := save(t, "d.npy", tableOf(matrix.NewDense(2, 2, []float64{0.1, 2, 3, 4})))
 	if open(t, Options{}, double, single).Abilities().Index == nil {
 		t.Error("arrays together have no index")

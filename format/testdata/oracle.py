@@ -8,15 +8,18 @@ import datetime
 import decimal
 import gzip
 import json
+import lzma
 import sys
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import scipy.io
 import scipy.sparse as sp
+from PIL import Image
 
 folder = Path(sys.argv[2])
 cases: list[dict[str, Any]] = []
@@ -48,7 +51,7 @@ def numbers(table: Any, names: list[str]) -> Any:
 def expect_columns(path: Path, table: Any) -> None:
     kinds = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
     names = [f.name for f in table.schema if any(kind(f.type) for kind in kinds)]
-    expect(path, numbers(table, names))
+    expect(path, numbers(table, names), Columns=names)
 
 
 def made_arrays() -> None:
@@ -154,7 +157,7 @@ def made_tables() -> None:
     for path in save("columns", table):
         expect(path, numbers(table, list(columns)[4:]), labels, ID=["id"])
         expect(path, numbers(table, ["flag", "f8"]), Columns=["flag,f8"])
-        refuse(path, "does not hold one number", Columns=["name"])
+        refuse(path, "does not hold single numbers", Columns=["name"])
     indexed = table.select(["id", "f8"]).replace_schema_metadata(
         {"pandas": '{"index_columns": ["id"]}'}
     )
@@ -200,11 +203,137 @@ def made_tables() -> None:
     expect(parts, values)
 
 
+def made_declarations() -> None:
+    n = 150
+    x = np.random.default_rng(4).normal(size=n)
+    frame = pd.DataFrame(
+        {
+            "x": x,
+            "wait": pd.to_timedelta(np.arange(n) % 7, unit="s").as_unit("s"),
+            "months": pd.period_range("1969-11", periods=n, freq="M"),
+            "quarters": pd.period_range("1969Q3", periods=n, freq="Q"),
+            "days": pd.period_range("2020-02-28", periods=n, freq="D"),
+            "dose": pd.Categorical([5, 20, 10] * (n // 3)),
+            "at": pd.date_range("2024-03-01", periods=n, tz="Asia/Tokyo"),
+        },
+        index=pd.RangeIndex(10, 10 + 2 * n, 2, name="shot"),
+    )
+    labels = [
+        [
+            f"{r.wait.seconds}s",
+            *map(str, [r.months, r.quarters, r.days, r.dose, r.at, r.Index]),
+        ]
+        for r in frame.itertuples()
+    ]
+    table = pa.Table.from_pandas(frame)
+    for path in save("pandas", table):
+        expect(path, x, labels)
+        taken = np.column_stack([np.arange(n) % 7, frame["dose"].astype(int)])
+        expect(path, taken, Columns=["wait", "dose"])
+    plain = table.select(["x", "wait", "dose", "at"]).replace_schema_metadata(None)
+    for path in save("arrow-types", plain):
+        expect(path, x, [[row[0], row[4], row[5]] for row in labels])
+    for path in save("default-index", pa.Table.from_pandas(pd.DataFrame({"x": x}))):
+        expect(path, x, [[]] * n)
+
+    marked = {kind: np.array([1.5, -999.9, 3], kind) for kind in ("f2", "f4", "f8")}
+    marked["near"] = np.array([1.5, float(np.float32(-999.9)), -1000])
+    want = np.column_stack([[1.5, np.nan, 3]] * 3 + [marked["near"]])
+    for path in save("marked", pa.table(marked)):
+        expect(path, want, NA=["-999.9"])
+    for kind in ("f2", "f4"):
+        np.save(folder / f"marked-{kind}.npy", marked[kind])
+        expect(folder / f"marked-{kind}.npy", want[:, 0], NA=["-999.9"])
+
+
+def made_long_integers() -> None:
+    steps = np.array([0, 1100, 2700, 3900, 5000])
+    both = np.column_stack([steps + 17 * 10**17, [3, 1, 4, 1, 5]])
+    paths = save("long", pa.table({"a": both[:, 0], "b": both[:, 1]}))
+    paths += [folder / f"long{end}" for end in (".npy", "-f.npy", ".npz", "-csr.npz")]
+    np.save(paths[4], both)
+    np.save(paths[5], np.asfortranarray(both.astype(">u8")))
+    np.savez_compressed(paths[6], both)
+    sp.save_npz(paths[7], sp.csr_array(both))
+    for path in paths:
+        refuse(path, "use Options.ID " + ("1" if ".np" in path.suffix else "a"))
+        expect(path, both[:, 1], ID=["1"])
+    for path in save("long-lists", pa.table({"v": both.tolist()})):
+        refuse(path, "subtract the smallest")
+    fine = {
+        "micro": steps + 17 * 10**14,
+        "spread": steps * 10**15,
+        "real": 1.7e18 + steps,
+    }
+    for name, values in fine.items():
+        np.save(folder / f"{name}.npy", values)
+        expect(folder / f"{name}.npy", values)
+
+
+def made_folders() -> None:
+    rows = {
+        "x": [1.5, 2.5, 4.0],
+        "year": [2023, 2024, 2024],
+        "site": ["a/b", "c", None],
+    }
+    pq.write_to_dataset(
+        pa.table(rows), folder / "hive", partition_cols=["year", "site"]
+    )
+    labels = [["2023", "a/b"], ["2024", ""], ["2024", "c"]]
+    expect(folder / "hive", [1.5, 4, 2.5], labels)
+    expect(
+        folder / "hive",
+        [1.5, 4, 2.5],
+        [row[:1] for row in labels],
+        ID=["year"],
+        Exclude=["site"],
+    )
+
+    nulls = folder / "nulls"
+    nulls.mkdir()
+    pq.write_table(
+        pa.table({"x": [1.5], "y": [None], "who": ["p"]}), nulls / "0.parquet"
+    )
+    pq.write_table(
+        pa.table({"x": [2.5], "y": [7.5], "who": [None]}), nulls / "000001_0"
+    )
+    expect(nulls, [[1.5, np.nan], [2.5, 7.5]], [["p"], [""]])
+    expect(nulls, [np.nan, 7.5], Columns=["y"])
+
+    packed = folder / "packed"
+    packed.mkdir()
+    (packed / "a.csv").write_text("x,y\n1.5,2\n")
+    (packed / "b.csv.xz").write_bytes(lzma.compress(b"x,y\n3.5,4\n"))
+    expect(packed, [[1.5, 2], [3.5, 4]])
+
+    pixels = np.random.default_rng(5).integers(256, size=(6, 11), dtype="u1")
+    fax = Image.fromarray(pixels > 99)
+    pictures: dict[str, tuple[Any, dict[str, Any]]] = {
+        "g4.tif": (fax, {"compression": "group4"}),
+        "g3.tif": (fax, {"compression": "group3"}),
+        "g4-white.tif": (fax, {"compression": "group4", "tiffinfo": {262: 0}}),
+        "plain.tif": (fax, {}),
+        "key.png": (Image.fromarray(pixels), {"transparency": int(pixels[0, 0])}),
+        "key16.png": (
+            Image.fromarray(pixels * np.uint16(99)),
+            {"transparency": 99 * int(pixels[0, 0])},
+        ),
+    }
+    for name, (picture, how) in pictures.items():
+        path = folder / name.replace(".", "-") / name
+        path.parent.mkdir()
+        picture.save(path, **how)
+        seen = Image.open(path)
+        expect(
+            path.parent, [np.asarray(seen.convert("L") if seen.mode == "1" else seen)]
+        )
+
+
 REFUSALS = {
     "65x65-complex64.npy": "complex",
     "data_float64_scalar_corder.npy": "a single number",
     "structured.npy": "structured",
-    "data_float64_forder.npz": "choose one with Options.Array",
+    "data_float64_forder.npz": "Options.Array arr0",
     "hadoop_lz4_compressed.parquet": "obsolete",
     "young1c.mtx": "complex",
 }
@@ -221,7 +350,8 @@ def public(data: Path) -> None:
         elif path.suffix == ".npz":
             expect(path, sp.load_npz(path))
         elif ".mtx" in path.suffixes:
-            expect(path, scipy.io.mmread(path, spmatrix=False))
+            stored = scipy.io.mmread(path, spmatrix=False)
+            expect(path, stored, Format="mtx", Repeats="sum")
         elif path.suffix in (".fvecs", ".ivecs"):
             expect(
                 path, np.fromfile(path, f"<{path.suffix[1]}4").reshape(100, -1)[:, 1:]
@@ -233,9 +363,8 @@ def public(data: Path) -> None:
         elif path.name == "nulls.snappy.parquet":
             expect_columns(path, pq.read_table(path).flatten())
         elif path.name == "nullable.impala.parquet":
-            expect(
-                path, numbers(pq.read_table(path).flatten(), ["id", "nested_struct.A"])
-            )
+            names = ["id", "nested_struct.A"]
+            expect(path, numbers(pq.read_table(path).flatten(), names), Columns=names)
         elif path.suffix == ".parquet":
             expect_columns(path, pq.read_table(path))
     tenx = data / "sparse/10x_v3"
@@ -286,6 +415,9 @@ with np.errstate(invalid="ignore"):
     if sys.argv[1] == "made":
         made_arrays()
         made_tables()
+        made_declarations()
+        made_long_integers()
+        made_folders()
     elif sys.argv[1] == "public":
         public(Path(sys.argv[3]))
     else:

@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -22,10 +23,11 @@ type cursor struct {
 	array    arrow.Array
 	nullable []arrow.Array // those that have nulls, of the array and the structs around it
 	next     int
+	zone     *time.Location // of its times, or nil
 }
 
 func (f *file) Cursor(field int) (columnar.Cursor, error) {
-	c := new(cursor)
+	c := &cursor{zone: f.fields[field].Zone}
 	for depth, j := range f.paths[field] {
 		if depth == 0 {
 			c.array = f.batch.Column(j)
@@ -59,7 +61,12 @@ func (c *cursor) Numbers(dst []float64) error {
 
 func (c *cursor) Texts(dst []string) error {
 	for i := range dst {
-		if !c.isNull(c.next + i) {
+		switch stamps, timed := c.array.(*array.Timestamp); {
+		case c.isNull(c.next + i):
+		case timed && c.zone != nil:
+			unit := stamps.DataType().(*arrow.TimestampType).Unit
+			dst[i] = stamps.Value(c.next + i).ToTime(unit).In(c.zone).Format(columnar.ZonedLayout)
+		default:
 			dst[i] = text(c.array, c.next+i)
 		}
 	}
@@ -106,9 +113,17 @@ func copyNumbers(dst []float64, a arrow.Array, from int) {
 	if len(dst) == 0 {
 		return
 	}
+	if coded, ok := a.(*array.Dictionary); ok {
+		for i := range dst {
+			if coded.IsValid(from + i) {
+				copyNumbers(dst[i:i+1], coded.Dictionary(), coded.GetValueIndex(from+i))
+			}
+		}
+		return
+	}
 	t := raw.Type{Kind: raw.Float, Size: a.DataType().(arrow.FixedWidthDataType).BitWidth() / 8, Big: raw.BigHost}
 	switch id := a.DataType().ID(); {
-	case arrow.IsSignedInteger(id):
+	case arrow.IsSignedInteger(id) || id == arrow.DURATION:
 		t.Kind = raw.Signed
 	case arrow.IsUnsignedInteger(id):
 		t.Kind = raw.Unsigned

@@ -4,8 +4,10 @@ package arrow
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"io"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
@@ -118,11 +120,41 @@ func (f *file) describe(name string, t arrow.DataType, path []int) {
 	case id == arrow.FLOAT32:
 		field.Class, field.Element = columnar.Real, matrix.Float32
 	case id == arrow.FLOAT64 || arrow.IsDecimal(id):
-		field.Class = columnar.Real
-	case id != arrow.NULL && !arrow.IsNested(id):
+		field.Class, field.Decimal = columnar.Real, id != arrow.FLOAT64
+	case id == arrow.NULL:
+		field.Class = columnar.Null
+	case id == arrow.DURATION:
+		field.Class, field.Unit = columnar.Coded, t.(*arrow.DurationType).Unit.String()
+	case id == arrow.DICTIONARY && isNumber(t.(*arrow.DictionaryType).ValueType.ID()):
+		field.Class = columnar.Coded
+	case !arrow.IsNested(id):
 		field.Class = columnar.Text
 	}
+	if stamp, ok := t.(*arrow.TimestampType); ok && stamp.TimeZone != "" {
+		field.Zone = zoneOf(stamp)
+	}
 	f.fields, f.paths = append(f.fields, field), append(f.paths, path)
+}
+
+func isNumber(id arrow.Type) bool { return arrow.IsInteger(id) || arrow.IsFloating(id) }
+
+// zoneOf returns UTC for a zone that this machine does not know. A label shows its offset.
+func zoneOf(t *arrow.TimestampType) *time.Location {
+	if zone, err := t.GetZone(); err == nil {
+		return zone
+	}
+	return time.UTC
+}
+
+// Declared returns the fields of the schema that Arrow's writers keep in a
+// Parquet file's metadata, as a message in base64, or nil if it cannot be read.
+func Declared(encoded string) []columnar.Field {
+	message, err := base64.StdEncoding.DecodeString(encoded)
+	f := new(file)
+	if err != nil || encoded == "" || f.open(source.Bytes("", message), maxMetadata) != nil {
+		return nil
+	}
+	return f.fields
 }
 
 func (f *file) Fields() []columnar.Field { return f.fields }

@@ -2,9 +2,9 @@
 package columnar
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/columns"
@@ -17,8 +17,10 @@ type Class int
 // The classes.
 const (
 	Other   Class = iota // nested values that have no place in a matrix
+	Null                 // nothing but nulls
 	Text                 // also dates, times and categories
 	Flag                 // true or false: a label, unless asked for as a variable
+	Coded                // a duration, period, category or index that is stored as a number; as a Flag
 	Integer              // a whole number
 	Real                 // a float or a decimal
 )
@@ -29,6 +31,10 @@ type Field struct {
 	Class   Class
 	List    bool           // each row holds a list of the class
 	Element matrix.Element // Float32, Float16 or else Float64
+	Decimal bool           // a Real that may have more digits than a float64
+
+	Unit, Period string         // what a Coded field counts: a unit of time, or pandas' periods of a frequency
+	Zone         *time.Location // of a time that has one
 }
 
 // column is a field, or the fields of one of Spark's vectors.
@@ -69,24 +75,8 @@ type plan struct {
 	list, weight      *column
 }
 
-// pandasIndex returns the columns in which pandas stored a table's index.
-func pandasIndex(metadata string) (names []string) {
-	var parsed struct {
-		Index []json.RawMessage `json:"index_columns"`
-	}
-	if json.Unmarshal([]byte(metadata), &parsed) != nil {
-		return nil
-	}
-	for _, entry := range parsed.Index {
-		if name := ""; json.Unmarshal(entry, &name) == nil { // a range is an object, and has no column
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-// kind says what a column holds. The index is that of pandas.
-func (c column) kind(index []string) columns.Kind {
+// kind says what a column holds.
+func (c column) kind() columns.Kind {
 	switch {
 	case c.List && c.Class == Real:
 		return columns.Vector
@@ -96,17 +86,19 @@ func (c column) kind(index []string) columns.Kind {
 		return columns.Nested
 	case c.Class == Text:
 		return columns.Text
-	case c.Class == Flag || slices.Contains(index, c.Name):
+	case c.Class == Null:
+		return columns.Empty
+	case c.Class == Flag || c.Class == Coded:
 		return columns.Countable
 	}
 	return columns.Number
 }
 
-func newPlan(fields []Field, index []string, opts options.Read) (*plan, error) {
+func newPlan(fields []Field, opts options.Read) (*plan, error) {
 	all := columnsOf(fields)
 	typed := make([]columns.Column, len(all))
 	for j, c := range all {
-		typed[j] = columns.Column{Name: c.Name, Kind: c.kind(index), Opaque: c.List || c.Class == Other}
+		typed[j] = columns.Column{Name: c.Name, Kind: c.kind(), Opaque: c.List || c.Class == Other}
 	}
 	roles, err := columns.Assign(opts, typed)
 	if err != nil {

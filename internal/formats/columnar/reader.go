@@ -8,9 +8,11 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/formats/raw"
 	"github.com/eckart-go/eckart/internal/formats/reshape"
@@ -68,6 +70,7 @@ type reader struct {
 	in      source.Input
 	file    File
 	threads int
+	marks   []string // of missing values
 	schema  matrix.Schema
 	cursors []Cursor // by field, for the current run
 	left    int      // rows in the run
@@ -85,16 +88,50 @@ func Damaged(in source.Input, err error) error {
 
 // Open returns the reader of a file, which it will close.
 func Open(ctx context.Context, in source.Input, file File, opts options.Read) (source.Reader, error) {
-	r := &reader{in: in, file: file, threads: opts.Threads, cursors: make([]Cursor, len(file.Fields()))}
+	file = declare(file)
+	r := &reader{in: in, file: file, marks: opts.NA, threads: opts.Threads, cursors: make([]Cursor, len(file.Fields()))}
 	if err := r.start(ctx, opts); err != nil {
 		file.Close()
 		return nil, err
 	}
-	return reshape.Select(in.Name, r, options.Read{NA: opts.NA})
+	if opts.Expect.Cols > 0 {
+		return r, nil
+	}
+	return reshape.KeepDigits(ctx, r, r.long())
+}
+
+// long says which variables may have more digits than a float64.
+func (r *reader) long() reshape.Long {
+	holds := func(c column) bool { return c.Class == Integer || c.Class == Coded || c.Decimal }
+	if r.list != nil {
+		return reshape.Long{Holds: func(int) bool { return holds(*r.list) }}
+	}
+	return reshape.Long{
+		Holds: func(j int) bool { return holds(r.variables[j]) },
+		Name: func(j int) string {
+			if name := r.variables[j].Name; source.Word(name) == name {
+				return name
+			}
+			return strconv.Itoa(r.Variables[j] + 1)
+		},
+	}
+}
+
+// blank makes the marked values of a batch missing, each in its column's own type.
+func (r *reader) blank(b *batch) {
+	for j, c := range r.variables {
+		dataset.Blank(b.numbers[j*b.rows:][:b.rows], raw.Marks(r.marks, c.Element))
+	}
+	if r.list != nil {
+		dataset.Blank(b.values.Values, raw.Marks(r.marks, r.list.Element))
+	}
+	if r.weight != nil {
+		dataset.Blank(b.weights, raw.Marks(r.marks, r.weight.Element))
+	}
 }
 
 func (r *reader) start(ctx context.Context, opts options.Read) (err error) {
-	if r.plan, err = newPlan(r.file.Fields(), pandasIndex(r.file.Metadata("pandas")), opts); err != nil {
+	if r.plan, err = newPlan(r.file.Fields(), opts); err != nil {
 		return r.in.Errorf("%w", err)
 	}
 	r.schema = matrix.Schema{Rows: r.file.Rows(), Cols: len(r.variables), Names: columns.Pick(r.Names, r.Variables), LabelNames: columns.Pick(r.Names, r.Labels), Element: r.element(), ID: r.ID}
@@ -142,6 +179,9 @@ func (r *reader) measure(b *batch) error {
 
 func (r *reader) remark() {
 	note := fmt.Sprintf("%d variables", r.schema.Cols)
+	if r.schema.Cols == 1 {
+		note = "1 variable"
+	}
 	if r.list != nil {
 		note += fmt.Sprintf(" from the lists in %q", r.list.Name)
 	}
@@ -249,6 +289,7 @@ func (r *reader) fill(ctx context.Context, b *batch) error {
 	if err != nil {
 		return cmp.Or(ctx.Err(), Damaged(r.in, err))
 	}
+	r.blank(b)
 	return nil
 }
 

@@ -21,6 +21,9 @@ func Decimal(digits *big.Int, scale int) float64 {
 	return value
 }
 
+// ZonedLayout is how a time with a zone is written as a label.
+const ZonedLayout = "2006-01-02 15:04:05.999999999Z07:00"
+
 // Guard turns a library's panic over a damaged file into an error. Defer it.
 func Guard(err *error) {
 	if cause := recover(); cause != nil {

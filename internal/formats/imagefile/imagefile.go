@@ -54,6 +54,7 @@ func explain(err error) error {
 type Options struct {
 	Channels, Bits int // the least that the result has
 	Threads        int
+	IgnoreKey      bool // the transparent value of a grey PNG is a value like any other
 }
 
 // Read decodes a picture and turns it as its Exif orientation says.
@@ -78,13 +79,38 @@ func Read(ctx context.Context, r io.Reader, opts Options) (*raster.Raster, error
 	if format == "webp" {
 		stretchVideoRange(img)
 	}
+	if format == "tiff" {
+		correctFax(img, file.Bytes())
+	}
+	// The decoder gives a grey PNG with a transparent value in colour.
+	_, paletted := img.(*image.Paletted)
+	keyed := format == "png" && layout.Channels == 1 && !paletted
 	// The pixels may be richer than the header said, or a frame smaller.
 	layout = raster.LayoutOf(img.ColorModel(), img.Bounds().Dx(), img.Bounds().Dy())
 	if err := raster.CheckSize(layout.Width, layout.Height); err != nil {
 		return nil, err
 	}
+	if keyed {
+		layout.Channels = 1
+	}
 	layout.Channels, layout.Bits = max(layout.Channels, opts.Channels), max(layout.Bits, opts.Bits)
-	return orient(raster.From(opts.Threads, img, layout), orientationOf(format, file.Bytes())), nil
+	picture := raster.From(opts.Threads, img, layout)
+	if keyed && opts.IgnoreKey {
+		picture.Alpha = nil
+	}
+	return orient(picture, orientationOf(format, file.Bytes())), nil
+}
+
+// correctFax inverts a Group 3 or 4 TIFF with BlackIsZero. The code's "white" runs
+// stand for zero bits, which are black there, but the decoder makes them white.
+func correctFax(img image.Image, file []byte) {
+	const compression, photometric, blackIsZero = 259, 262, 1
+	grey, ok := img.(*image.Gray)
+	if scheme := shortTag(file, compression, 1); ok && (scheme == 3 || scheme == 4) && shortTag(file, photometric, 0) == blackIsZero {
+		for i, v := range grey.Pix {
+			grey.Pix[i] = ^v
+		}
+	}
 }
 
 // stretchVideoRange corrects a lossy WebP. Its brightness runs from 16 to 235 and

@@ -63,10 +63,29 @@ func Open(ctx context.Context, folder source.Folder, opts options.Read) (source.
 		each = fmt.Sprintf("each of its %d images", len(r.names))
 	}
 	r.Add(matrix.Note.Remark("read-as", "%s: %s is a row of %s", dir, each, Describe(r.layout)))
-	if others := slices.DeleteFunc(visible(folder.Names), imagefile.Named); len(others) > 0 {
-		r.Add(matrix.Warning.Remark("files-left-out", "%s: %q is not named as an image that can be read, and is left out (%d such in all)", dir, others[0], len(others)))
+	others := slices.DeleteFunc(visible(folder.Names), imagefile.Named)
+	if i := slices.IndexFunc(others, func(name string) bool { return hidesPictures(filepath.Join(dir, name)) }); i >= 0 && opts.Format == "" {
+		return nil, &matrix.AmbiguityError{
+			Saw:      fmt.Sprintf("%s: %q is or holds a picture that would be left out; to include it, save it as a .png in this folder", dir, others[i]),
+			Readings: []matrix.Reading{{If: "it is no part of the data", Use: "Options.Format images"}},
+		}
+	}
+	if len(others) > 0 {
+		r.Add(matrix.Decision.Remark("files-left-out", "%s: %q is not named as an image that can be read, and is left out (%d such in all)", dir, others[0], len(others)))
 	}
 	return r, nil
+}
+
+var otherPictures = strings.Fields(".heic .heif .avif .jxl .jp2 .pbm .pgm .ppm .pnm .tga .exr .dcm .dng .cr2 .nef")
+
+// hidesPictures reports whether something that is not named as a picture that
+// can be read is one all the same, or is a folder of them.
+func hidesPictures(path string) bool {
+	if inside, _ := os.ReadDir(path); slices.ContainsFunc(inside, func(e os.DirEntry) bool { return imagefile.Named(e.Name()) }) {
+		return true
+	}
+	_, err := withFile(path, imagefile.Header)
+	return err == nil || slices.Contains(otherPictures, strings.ToLower(filepath.Ext(path)))
 }
 
 // Describe says what pictures of a layout are like.
@@ -128,7 +147,7 @@ func withFile[T any](path string, read func(io.Reader) (T, error)) (result T, er
 
 func (r *reader) decode(i int) (*raster.Raster, error) {
 	return withFile(r.path(i), func(file io.Reader) (*raster.Raster, error) {
-		return imagefile.Read(r.account, file, imagefile.Options{Channels: r.layout.Channels, Bits: r.layout.Bits, Threads: 1})
+		return imagefile.Read(r.account, file, imagefile.Options{Channels: r.layout.Channels, Bits: r.layout.Bits, Threads: 1, IgnoreKey: true})
 	})
 }
 

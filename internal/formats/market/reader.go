@@ -56,6 +56,7 @@ func Read(ctx context.Context, in source.Input, opts options.Read, exchange bool
 		}
 		return d, nil, nil
 	}
+	listed := len(all.values)
 	for t, v := range all.values {
 		if i, j := all.i[t], all.j[t]; h.mirror != 0 && i != j {
 			all.i, all.j, all.values = append(all.i, j), append(all.j, i), append(all.values, h.mirror*v)
@@ -68,12 +69,11 @@ func Read(ctx context.Context, in source.Input, opts options.Read, exchange bool
 	if err != nil {
 		return nil, nil, in.Errorf("%w", err)
 	}
-	if repeats := len(all.values) - c.Stored(); repeats > 0 && h.mirror != 0 {
-		remarks = append(remarks, matrix.Warning.Remark("repeated-cells", `%s: some cells are given more than once, and are added; a symmetric file lists one triangle, so if this one lists both, its banner should say "general"`, in.Name))
-	} else if repeats > 0 {
-		remarks = append(remarks, matrix.Warning.Remark("repeated-cells", "%s: entries that repeat a cell are added to it (%d in all)", in.Name, repeats))
+	if c.Stored() == len(all.values) {
+		return c, nil, nil
 	}
-	return c, remarks, nil
+	remark, err := h.settle(in.Name, c, all, listed, opts.Repeats)
+	return c, []matrix.Remark{remark}, err
 }
 
 // check refuses a size that the file or the memory cannot hold.

@@ -33,6 +33,9 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 	if err == nil && len(h.Shape) > 2 {
 		r.Add(matrix.Note.Remark("array-flattened", "%s: the %s array is read as %d rows of %d values", in.Name, h.ShapeText(), layout.Rows, layout.Cols))
 	}
+	if err == nil && layout.Long() {
+		r = source.LongIntegers{Reader: r}
+	}
 	return r, err
 }
 

@@ -54,7 +54,15 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 		}
 	}
 	if opts.Array == "" && a.members["format"] != nil && a.members["shape"] != nil {
-		return a.openSparse(ctx)
+		r, err := a.openSparse(ctx)
+		if err != nil {
+			return nil, err
+		}
+		h, _, _ := a.header("data") // it has just been read
+		if t, _ := npy.TypeOf(h); t.Long() {
+			r = source.LongIntegers{Reader: r}
+		}
+		return r, nil
 	}
 	name, err := a.choose()
 	if err != nil {
@@ -129,10 +137,17 @@ func (a *archive) choose() (string, error) {
 		}
 		shapes = append(shapes, fmt.Sprintf("%s (%s)", name, h.ShapeText()))
 	}
-	if len(matrices) != 1 {
-		return "", a.in.Errorf("it holds several arrays: %s; choose one with Options.Array", columns.List(shapes))
+	if len(matrices) == 1 {
+		return matrices[0], nil
 	}
-	return matrices[0], nil
+	stop := &matrix.AmbiguityError{Saw: fmt.Sprintf("%s holds several arrays: %s", a.in.Name, columns.List(shapes))}
+	for _, name := range matrices[:min(len(matrices), source.MaxReadings)] {
+		stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("%q is the data", name), Use: "Options.Array " + source.Word(name)})
+	}
+	if matrices == nil {
+		return "", fmt.Errorf("%s; choose one with Options.Array", stop.Saw)
+	}
+	return "", stop
 }
 
 // maxExpansion is the most that deflate can pack into a byte (zlib's technical notes).

@@ -16,6 +16,7 @@ import (
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/formats/arrow"
 	"github.com/eckart-go/eckart/internal/formats/columnar"
 	"github.com/eckart-go/eckart/internal/formats/source"
 )
@@ -65,6 +66,7 @@ func (f *file) open() (err error) {
 	for _, c := range f.Root().Columns() {
 		f.describe(c.Name(), c, elements)
 	}
+	f.declare(arrow.Declared(f.Metadata("ARROW:schema")))
 	rows := int64(0)
 	for _, group := range f.File.Metadata().RowGroups {
 		if rows += group.NumRows; group.NumRows < 0 || rows < 0 {
@@ -75,6 +77,23 @@ func (f *file) open() (err error) {
 		return fmt.Errorf("it announces %d rows, but its row groups have %d", f.NumRows(), rows)
 	}
 	return nil
+}
+
+// declare takes over the types of Arrow that Parquet has none for.
+func (f *file) declare(original []columnar.Field) {
+	byName := map[string]columnar.Field{}
+	for _, field := range original {
+		byName[field.Name] = field
+	}
+	for i, field := range f.fields {
+		switch was := byName[field.Name]; {
+		case field.List:
+		case was.Class == columnar.Coded && field.Class >= columnar.Integer:
+			f.fields[i].Class, f.fields[i].Unit = was.Class, was.Unit
+		case was.Zone != nil:
+			f.leaves[i].zone, f.leaves[i].layout = was.Zone, columnar.ZonedLayout
+		}
+	}
 }
 
 // checkFooter skims the footer, which allocates nothing. The library makes each
@@ -115,6 +134,7 @@ func (f *file) describe(name string, c *parquet.Column, elements []format.Schema
 	field := columnar.Field{Name: name}
 	if c.Leaf() && c.MaxRepetitionLevel() <= 1 {
 		l.valueType, l.index, l.defined = typeOf(elements[c.Index()]), c.Index(), byte(c.MaxDefinitionLevel())
+		field.Decimal = l.decimal
 		field.Class, field.Element, field.List = l.class, l.element, c.MaxRepetitionLevel() == 1
 	}
 	f.fields, f.leaves = append(f.fields, field), append(f.leaves, l)

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/hex"
 	"math/big"
@@ -24,8 +25,9 @@ type valueType struct {
 	element           matrix.Element
 	unsigned, decimal bool
 	scale             int
-	tick              time.Duration // the unit of a date or time, or 0
-	layout            string        // of a date or time
+	tick              time.Duration  // the unit of a date or time, or 0
+	layout            string         // of a date or time
+	zone              *time.Location // of a time, if not UTC
 }
 
 const (
@@ -64,7 +66,7 @@ func typeOf(e format.SchemaElement) valueType {
 	case *format.TimestampType:
 		return timed(ticks[logical.Unit.String()], stampLayout)
 	case *format.NullType:
-		return valueType{}
+		return valueType{class: columnar.Null}
 	}
 	if !e.ConvertedType.Valid {
 		return t
@@ -150,6 +152,7 @@ func (t valueType) numbers(v encoding.Values) func(int) float64 {
 
 // texts returns the function that gives value i as a label.
 func (t valueType) texts(v encoding.Values) func(int) string {
+	zone := cmp.Or(t.zone, time.UTC)
 	switch bytes := byteStrings(v); {
 	case t.class == columnar.Real:
 		number, bits := t.numbers(v), 8*raw.TypeOf(t.element).Size
@@ -168,7 +171,7 @@ func (t valueType) texts(v encoding.Values) func(int) string {
 		const julianEpoch = 2440588
 		values := v.Int96()
 		return func(i int) string {
-			return time.Unix((int64(values[i][2])-julianEpoch)*86400, values[i].Int64()).UTC().Format(stampLayout)
+			return time.Unix((int64(values[i][2])-julianEpoch)*86400, values[i].Int64()).In(zone).Format(cmp.Or(t.layout, stampLayout))
 		}
 	}
 	integer := t.integers(v)
@@ -178,7 +181,7 @@ func (t valueType) texts(v encoding.Values) func(int) string {
 			return time.Unix(n*86400, 0).UTC().Format(t.layout)
 		case t.tick > 0:
 			perSecond := int64(time.Second / t.tick)
-			return time.Unix(n/perSecond, n%perSecond*int64(t.tick)).UTC().Format(t.layout)
+			return time.Unix(n/perSecond, n%perSecond*int64(t.tick)).In(zone).Format(t.layout)
 		case t.unsigned:
 			return strconv.FormatUint(uint64(n), 10)
 		default:

@@ -87,7 +87,7 @@ func Open(ctx context.Context, in source.Input, layout Layout, opts options.Read
 		return nil, in.Errorf("its header gives the impossible shape %d × %d", layout.Rows, layout.Cols)
 	}
 	if layout.ByColumn && in.At == nil {
-		r.in, err = in.Stage(ctx, int64(layout.Rows)*int64(layout.rowBytes())+1)
+		r.in, err = in.Stage(ctx, int64(layout.Rows)*int64(layout.rowBytes())+maxPadding+1)
 		r.layout.Offset, r.in.Map = 0, nil // only whoever opens an input may allow a mapping
 	}
 	if err == nil && r.in.At != nil {
@@ -120,7 +120,7 @@ func (r *Reader) measure() error {
 	case l.Rows == ToEnd || have < need:
 		return r.short(have)
 	case have > need:
-		r.warnOfTail()
+		return r.tail(have - need)
 	}
 	return nil
 }
@@ -134,8 +134,17 @@ func (r *Reader) short(have int64) error {
 	return r.in.Errorf("the file is cut short: %d × %d values take %d bytes, but it holds %d; copy or save it again", l.Rows, l.Cols, int64(l.Rows)*int64(l.rowBytes()), have)
 }
 
-func (r *Reader) warnOfTail() {
-	r.Add(matrix.Warning.Remark("trailing-data", "%s: more follows the %d × %d values that its header announces, and is not read", r.in.Name, r.layout.Rows, r.layout.Cols))
+// maxPadding is less than the header of another array takes.
+const maxPadding = 63
+
+// tail judges the bytes that follow the announced values. A few cannot be data.
+func (r *Reader) tail(size int64) error {
+	l := r.layout
+	if size > maxPadding || size >= int64(l.rowBytes()) {
+		return r.in.Errorf("more follows the %d × %d values that its header announces, as when rows or arrays are appended to a file; save them all as one array", l.Rows, l.Cols)
+	}
+	r.Add(matrix.Decision.Remark("trailing-data", "%s: the %d bytes after its values are too few for a row, and are not read", r.in.Name, size))
+	return nil
 }
 
 // Schema describes the rows.
@@ -178,8 +187,11 @@ func (r *Reader) nextInPipe(n int) (matrix.Block, error) {
 	case err != nil && !errors.Is(err, io.EOF):
 		return matrix.Block{}, r.in.Errorf("%w", err)
 	case err == nil && n == 0:
-		r.warnOfTail()
-		return matrix.Block{}, io.EOF
+		rest, err := r.in.Reader.Peek(maxPadding + 1)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return matrix.Block{}, r.in.Errorf("%w", err)
+		}
+		return matrix.Block{}, cmp.Or(r.tail(int64(len(rest))), io.EOF)
 	case err != nil && (n == 0 || r.layout.Rows == ToEnd):
 		return matrix.Block{}, io.EOF
 	}

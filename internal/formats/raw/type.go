@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/matrix"
@@ -58,6 +59,30 @@ func (t Type) Element() matrix.Element {
 		return matrix.Uint8
 	}
 	return matrix.Float64
+}
+
+// Long reports whether the type has whole numbers that a float64 has not.
+func (t Type) Long() bool { return t.Kind != Float && t.Size == 8 }
+
+// Marks returns the numbers among some marks of a missing value, as a column of
+// an element would store them.
+func Marks(marks []string, e matrix.Element) (values []float64) {
+	for _, mark := range marks {
+		value, err := strconv.ParseFloat(mark, 64)
+		stored := value
+		switch e {
+		case matrix.Float32:
+			stored = float64(float32(value))
+		case matrix.Float16: // 11 bits, and none below 2^-24
+			_, exponent := math.Frexp(value)
+			unit := math.Ldexp(1, max(exponent-11, -24))
+			stored = math.RoundToEven(value/unit) * unit
+		}
+		if err == nil && (stored != 0 || value == 0) { // an underflow must not mark the zeros
+			values = append(values, stored)
+		}
+	}
+	return values
 }
 
 // Holds reports whether values of type t are Ts as they lie in memory.

@@ -37,6 +37,8 @@ type chain struct {
 	current int
 	started bool // whether the current part has been brought to its first row
 	rows    int
+
+	shuffled string // a part whose names are in another order, if there is one
 }
 
 // Chain returns the rows of one or more parts, with columns matched by name.
@@ -45,6 +47,11 @@ func Chain(parts []Part) (_ matrix.Dataset, err error) {
 	c := &chain{parts: slices.Clone(parts), schema: unite(parts)}
 	c.can.Rewind = func() error { c.current, c.started, c.rows = 0, false, 0; return nil }
 	index := chainIndex{firsts: []int{0}, schema: c.schema}
+	for _, part := range parts {
+		if names := part.Schema().Names; names != nil && !slices.Equal(names, c.schema.Names) && !slices.IsSorted(pair(c.schema.Names, names)) {
+			c.shuffled = part.Name
+		}
+	}
 	for i := range parts {
 		if c.parts[i].Reader, err = c.conform(parts[i], parts); err != nil {
 			return nil, err
@@ -125,14 +132,17 @@ func (c *chain) conform(part Part, all []Part) (source.Reader, error) {
 		}
 		if problems != nil {
 			first := all[slices.IndexFunc(all, func(p Part) bool { return p.Schema().Names != nil })].Name
-			return nil, fmt.Errorf("%s has other columns of numbers than %s: it %s; name the ones to use with Options.Columns, which also keeps one that is empty in a file", part.Name, first, strings.Join(problems, " and "))
+			return nil, fmt.Errorf("%s has other columns of numbers than %s: it %s; name the ones to use with Options.Columns", part.Name, first, strings.Join(problems, " and "))
 		}
 	}
 	if from.Cols > to.Cols || from.Cols < to.Cols && !from.Elastic {
 		return nil, fmt.Errorf("%s has %d columns of numbers, but %s has %d; files that are read together need the same columns", part.Name, from.Cols, all[0].Name, to.Cols)
 	}
 	if from.Names == nil && to.Names != nil {
-		c.Add(matrix.Warning.Remark("matched-by-position", "%s: its columns have no names, so they are taken to be those of the other files, in order", part.Name))
+		if c.shuffled != "" {
+			return nil, fmt.Errorf("%s has no names for its columns, and %s has them in another order than the other files, so they cannot be matched; give it a header", part.Name, c.shuffled)
+		}
+		c.Add(matrix.Decision.Remark("matched-by-position", "%s: its columns have no names, so they are taken to be those of the other files, in order", part.Name))
 	}
 	if slices.IsSorted(v.columns) && slices.Equal(v.labels, columns.Count(len(from.LabelNames))) &&
 		from.Cols == to.Cols && from.Element == to.Element && from.Sparse == to.Sparse {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/eckart-go/eckart/format/options"
@@ -103,17 +102,8 @@ func (v *view) choose(from matrix.Schema, opts options.Read) error {
 }
 
 func (v *view) markMissing(marks []string) {
-	single := raw.TypeOf(v.schema.Element).Size == 4
-	for _, mark := range marks {
-		value, err := strconv.ParseFloat(mark, 64)
-		if single {
-			value = float64(float32(value))
-		}
-		if err == nil {
-			v.missing = append(v.missing, value)
-		}
-	}
-	if v.missing != nil && !single {
+	v.missing = raw.Marks(marks, v.schema.Element)
+	if v.missing != nil && raw.TypeOf(v.schema.Element).Size != 4 {
 		v.schema.Element = matrix.Float64 // bytes have no NaN
 	}
 }

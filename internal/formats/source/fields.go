@@ -3,6 +3,8 @@ package source
 import (
 	"cmp"
 	"fmt"
+	"strings"
+	"unicode"
 )
 
 // Field returns the first run of bytes without spaces or tabs, and what follows it.
@@ -29,4 +31,17 @@ func Unexpected(field []byte, wanted string) error {
 // LineError returns err with the input's name and a line, counted from 1.
 func (in Input) LineError(line int, err error) error {
 	return fmt.Errorf("%s, line %d: %w", in.Name, line, err)
+}
+
+// MaxReadings is the most sheets or arrays that a stop offers.
+const MaxReadings = 12
+
+// Word returns a name as one word of a shell.
+func Word(name string) string {
+	if name != "" && name[0] != '-' && !strings.ContainsFunc(name, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./", r)
+	}) {
+		return name
+	}
+	return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
 }

@@ -82,6 +82,10 @@ type Reader interface {
 	Close() error
 }
 
+// LongIntegers marks a reader whose values are stored as 64-bit integers, of
+// which a float64 may not keep every digit.
+type LongIntegers struct{ Reader }
+
 // Sequential is embedded by a reader that can only go from its first row to its last.
 type Sequential struct{ run.Log }
 

@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/market"
+	"github.com/eckart-go/eckart/internal/formats/reshape"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -35,6 +37,31 @@ func candidates(names, ends []string) (found []string) {
 // Matches reports whether a folder with these files is meant as one of 10x.
 func Matches(names []string) bool {
 	return candidates(names, ends[0]) != nil && candidates(names, slices.Concat(ends[1], ends[2])) != nil
+}
+
+// Siblings returns the names of the three files if a path is the matrix among them, or nil.
+func Siblings(path string) (members []string) {
+	base := filepath.Base(path)
+	if candidates([]string{base}, ends[0]) == nil {
+		return nil
+	}
+	sample := base[:max(0, strings.LastIndex(strings.ToLower(base), ends[0][0]))]
+	members = []string{base}
+	for _, own := range ends[1:] {
+		var found []string
+		for _, end := range own {
+			for _, packing := range []string{"", ".gz", ".zst"} {
+				if _, err := os.Stat(filepath.Join(filepath.Dir(path), sample+end+packing)); err == nil {
+					found = append(found, sample+end+packing)
+				}
+			}
+		}
+		if found == nil {
+			return nil
+		}
+		members = append(members, found[0])
+	}
+	return members
 }
 
 // Open reads a folder.
@@ -74,12 +101,51 @@ func Open(ctx context.Context, folder source.Folder, opts options.Read) (_ sourc
 	var types []string
 	table.Names, types = nameFeatures(features)
 	held, err := source.Hold(ctx, dir, table)
-	held.Add(remarks...)
-	held.Add(matrix.Note.Remark("read-as", "%s: read as a 10x folder of %d cells and %d genes", dir, cells, genes))
-	if len(types) > 1 {
-		held.Add(matrix.Warning.Remark("mixed-features", "%s: its features are of several types (%s), and all are read; Options.Columns chooses some", dir, columns.List(types)))
+	if err != nil {
+		return nil, err
 	}
-	return held, err
+	held.Add(remarks...)
+	held.Add(matrix.Note.Remark("read-as", "%s: read as a 10x folder of %d cells and %d features", dir, cells, genes))
+	if kinds := slices.Compact(slices.Sorted(slices.Values(types))); len(kinds) > 1 && len(opts.Columns) == 0 && !wantsOthers(opts.Expect, table.Names, types) {
+		if !slices.Contains(kinds, expression) {
+			stop := &matrix.AmbiguityError{Saw: dir + ": its features are of several types, which are measured on different scales"}
+			for _, kind := range kinds {
+				stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("%q is the data", kind), Use: "Options.Columns " + ranges(types, kind)})
+			}
+			return nil, stop
+		}
+		opts.Columns = []string{ranges(types, expression)}
+		others := slices.DeleteFunc(kinds, func(kind string) bool { return kind == expression })
+		held.Add(matrix.Decision.Remark("mixed-features", "%s: only gene expression is analysed, and not %s; Options.Columns 1-%d takes every feature", dir, columns.List(others), genes))
+	}
+	return reshape.Select(dir, held, opts)
+}
+
+const expression = "Gene Expression"
+
+// wantsOthers reports whether a model was fitted to features that are not genes.
+func wantsOthers(model matrix.Contract, names, types []string) bool {
+	index := columns.NewIndex(model.Names)
+	for j, name := range names {
+		if types[j] != expression && slices.ContainsFunc(index.Find(name), func(at int) bool { return model.Names[at] == name }) {
+			return true
+		}
+	}
+	return model.Names == nil && model.Cols == len(names)
+}
+
+// ranges returns the positions of the features of one type, as Options.Columns takes them.
+func ranges(types []string, kind string) string {
+	var runs []string
+	for from, to := 0, 0; from < len(types); from = to {
+		for to < len(types) && types[to] == types[from] {
+			to++
+		}
+		if types[from] == kind {
+			runs = append(runs, fmt.Sprintf("%d-%d", from+1, to))
+		}
+	}
+	return strings.Join(runs, ",")
 }
 
 // readList returns the lines of a file that must have one for each row or column of the matrix.
@@ -111,11 +177,10 @@ func readList(in source.Input, opts options.Read, count int, side string) ([]str
 }
 
 // nameFeatures takes lines of ID, symbol and type. It returns the symbols, with
-// -1, -2 and so on after those that came before, and where each type begins.
+// -1, -2 and so on after those that came before, and the types.
 func nameFeatures(lines []string) (names, types []string) {
 	seen := map[string]int{}
-	lastType := ""
-	for i, line := range lines {
+	for _, line := range lines {
 		fields := strings.Split(line, "\t")
 		symbol := fields[min(1, len(fields)-1)]
 		name := symbol
@@ -125,10 +190,7 @@ func nameFeatures(lines []string) (names, types []string) {
 		}
 		seen[name]++
 		names = append(names, name)
-		if len(fields) > 2 && fields[2] != lastType {
-			lastType = fields[2]
-			types = append(types, fmt.Sprintf("%s from %d", lastType, i+1))
-		}
+		types = append(types, append(fields, "", "")[2])
 	}
 	return names, types
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -45,12 +46,13 @@ func TestPublicWorkbooks(t *testing.T) {
 		want string
 	}{
 		{"iris-excel-xlsx", options.Read{}, `150 rows ["Sepal.Length" "Sepal.Width" "Petal.Length" "Petal.Width"] ["setosa"] [5.1 3.5 1.4 0.2]`},
-		{"datasets", options.Read{}, `32 rows ["mpg" "cyl" "disp" "hp" "drat" "wt" "qsec" "vs" "am" "gear" "carb"] [] [21 6 160 110 3.9 2.62 16.46 0 1 4 4]`},
+		{"datasets", options.Read{}, `if "quakes" is the data, use Options.Sheet quakes`},
+		{"datasets", options.Read{Sheet: "mtcars"}, `32 rows ["mpg" "cyl" "disp" "hp" "drat" "wt" "qsec" "vs" "am" "gear" "carb"] [] [21 6 160 110 3.9 2.62 16.46 0 1 4 4]`},
 		{"datasets", options.Read{Sheet: "2"}, `71 rows ["weight"] ["horsebean"] [179]`},
 		{"datasets", options.Read{Sheet: "QUAKES"}, `1000 rows ["lat" "long" "depth" "mag" "stations"] [] [-20.42 181.62 562 4.8 41] at f, sheet "quakes", row 2`},
 		{"datasets", options.Read{Sheet: "quake"}, `did you mean "quakes"?`},
 		{"deaths", options.Read{}, `Options.SkipFooter`},
-		{"deaths", options.Read{Skip: 4, SkipFooter: 4}, `10 rows ["Age"] ["David Bowie" "musician" "TRUE" "1947-01-08" "2016-01-10"] [69] at f, sheet "arts", row 6`},
+		{"deaths", options.Read{Sheet: "arts", Skip: 4, SkipFooter: 4}, `10 rows ["Age"] ["David Bowie" "musician" "TRUE" "1947-01-08" "2016-01-10"] [69] at f, sheet "arts", row 6`},
 		{"type-me", options.Read{}, `no column holds numbers`},
 		{"type-me", options.Read{Sheet: "numeric_coercion"}, `has words over the columns of numbers`},
 	} {
@@ -88,6 +90,91 @@ func TestStoredValues(t *testing.T) {
 	want := `2 rows ["share" "typed" "last"] ["2024-02-29" "TRUE"] [0.1234 2.5 NaN] at f, sheet "data", row 4`
 	if got := describe(t, data.Bytes(), options.Read{}); got != want {
 		t.Errorf("got %s", got)
+	}
+}
+
+// sheetOf returns a workbook with the rows, after a change.
+func sheetOf(t *testing.T, change func(*excelize.File) error, rows ...[]float64) []byte {
+	book := excelize.NewFile()
+	must(t, book.SetSheetRow("Sheet1", "A1", &[]string{"a", "b"}))
+	for i, row := range rows {
+		must(t, book.SetSheetRow("Sheet1", fmt.Sprint("A", i+2), &row))
+	}
+	must(t, change(book))
+	data, err := book.WriteToBuffer()
+	must(t, err)
+	return data.Bytes()
+}
+
+func TestFormatCodes(t *testing.T) {
+	const day, number = `["b"] ["2024-02-29"] [0.5]`, `["a" "b"] [] [45351 0.5]`
+	for code, want := range map[string]string{
+		"m/d": day, "yyyymmdd": day, "mmm": day, "d mmmm": day, "": day, `[$-409]dddd;@`: day, "mm:ss.00": day,
+		"[h]:mm": `["1088424:00:00"]`, `000\-00\-0000`: `["b"] ["000-04-5351"]`,
+		`0.0 "days"`: number, `[Red]#,##0_);\(0\)`: number, "0.00E+00": number, `General\ \m`: number, `"yes";"minus";"no"`: number, "# ?/?": number,
+	} {
+		data := sheetOf(t, func(book *excelize.File) error {
+			format := excelize.Style{NumFmt: 31}
+			if code != "" {
+				format = excelize.Style{CustomNumFmt: &code}
+			}
+			style, err := book.NewStyle(&format)
+			return errors.Join(err, book.SetCellStyle("Sheet1", "A2", "A3", style))
+		}, []float64{45351, 0.5}, []float64{45300, 2})
+		if got := describe(t, data, options.Read{}); !strings.Contains(got, want) {
+			t.Errorf("%q: got %s; want %s", code, got, want)
+		}
+	}
+}
+
+func TestMergedCells(t *testing.T) {
+	data := sheetOf(t, func(book *excelize.File) error {
+		return errors.Join(book.SetCellStr("Sheet1", "C1", "site"), book.SetCellStr("Sheet1", "C2", "north"),
+			book.MergeCell("Sheet1", "C2", "C3"), book.SetCellStr("Sheet1", "C5", "south"))
+	}, []float64{1.5, 2}, []float64{3, 1}, []float64{2, 7}, []float64{9, 4})
+	r, err := Open(t.Context(), source.Bytes("f", data), options.Read{})
+	must(t, err)
+	defer r.Close()
+	block, err := r.Next(t.Context())
+	if got := fmt.Sprintf("%q", block.Labels); err != nil || got != `[["north" "north" "" "south"]]` {
+		t.Error(got, err)
+	}
+}
+
+func TestFormulas(t *testing.T) {
+	for _, c := range []struct {
+		stored, want string
+		onLoad       bool
+	}{
+		{"", "the formula in B2 was never calculated", false},
+		{"0", "the formula in B2 was never calculated", true},
+		{"0", "[1.5 0]", false},
+		{"3", "[1.5 3]", true},
+	} {
+		data := sheetOf(t, func(book *excelize.File) error {
+			return errors.Join(book.SetCellDefault("Sheet1", "B2", c.stored), book.SetCellFormula("Sheet1", "B2", "A2*2"),
+				book.SetCalcProps(&excelize.CalcPropsOptions{FullCalcOnLoad: &c.onLoad}))
+		}, []float64{1.5}, []float64{2, 4})
+		if got := describe(t, data, options.Read{}); !strings.Contains(got, c.want) {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}
+
+func TestFlippedBits(t *testing.T) {
+	data := sheetOf(t, func(*excelize.File) error { return nil }, []float64{1.25, 2}, []float64{3, 4})
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	must(t, err)
+	part := archive.File[slices.IndexFunc(archive.File, func(f *zip.File) bool { return strings.HasSuffix(f.Name, "sheet1.xml") })]
+	from, err := part.DataOffset()
+	must(t, err)
+	whole := describe(t, data, options.Read{})
+	for at := range int64(part.CompressedSize64) {
+		damaged := slices.Clone(data)
+		damaged[from+at] ^= 1 << (at % 8)
+		if got := describe(t, damaged, options.Read{}); got != whole && !strings.Contains(got, "cannot be read") {
+			t.Fatalf("byte %d: got %s", at, got)
+		}
 	}
 }
 

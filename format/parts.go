@@ -1,0 +1,224 @@
+package format
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/formats/imagefile"
+	"github.com/eckart-go/eckart/internal/formats/number"
+	"github.com/eckart-go/eckart/internal/formats/reshape"
+	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// parts sorts the files in and below a folder, as Spark, Dask and pyarrow write
+// them: names that begin with "." or "_" are not data.
+type parts struct {
+	dir      string
+	opts     Options
+	byKind   map[string][]*file
+	doubtful []*file         // they may hold rows, but their names do not say how
+	others   []string        // they hold none
+	seen     map[string]bool // by real path
+	links    []string        // yet to be followed
+	refusal  error           // of the first that is of a format that cannot be read
+	pictures bool            // in folders of their own
+}
+
+// findParts returns the data files of a folder.
+func findParts(dir string, opts Options, remarks *run.Log) ([]*file, error) {
+	p := &parts{dir: dir, opts: opts, byKind: map[string][]*file{}, seen: map[string]bool{}, links: []string{"."}}
+	// Links come last, so that what is there twice goes by its own name.
+	for i := 0; i < len(p.links); i++ {
+		path := filepath.Join(dir, p.links[i])
+		target, err := filepath.EvalSymlinks(path)
+		if err == nil {
+			target, err = filepath.Abs(target)
+		}
+		if err != nil {
+			return nil, cannotRead(path, err)
+		}
+		if err := p.visit(p.links[i], target); err != nil {
+			return nil, err
+		}
+	}
+	files, format, err := p.choose()
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(files, func(a, b *file) int { return cmp.Or(compareNaturally(a.name, b.name), cmp.Compare(a.name, b.name)) })
+	remarks.Add(matrix.Note.Remark("folder-parts", "%s: its %s files are read as one data set, in the order of their names (%d in all)", dir, format, len(files)))
+	if p.others != nil {
+		remarks.Add(matrix.Decision.Remark("files-left-out", "%s: left out, as they are no parts of the data or are links to what is read already: %s", dir, columns.List(p.others)))
+	}
+	return files, nil
+}
+
+// visit takes in a file or a folder, whose path without links is target.
+func (p *parts) visit(relative, target string) error {
+	path := filepath.Join(p.dir, relative)
+	if p.seen[target] {
+		p.others = append(p.others, relative)
+		return nil
+	}
+	p.seen[target] = true
+	info, err := os.Stat(path)
+	if err != nil {
+		return cannotRead(path, err)
+	}
+	if !info.IsDir() {
+		if size := regularSize(info); size > 0 && !begins("readme", "license", "licence")(strings.ToLower(filepath.Base(path))) {
+			return p.add(relative, &file{name: path, opts: p.opts, size: size, partition: partitionOf(relative)})
+		}
+		return nil
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return cannotRead(path, err)
+	}
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case name == "_delta_log" || name == ".hoodie" || strings.HasSuffix(name, ".metadata.json"):
+			return fmt.Errorf("%s is a Delta, Hudi or Iceberg table, whose folder keeps deleted rows too; export it to plain Parquet", p.dir)
+		case strings.ContainsAny(name[:1], "._") && !strings.Contains(name, "="):
+		case entry.Type()&fs.ModeSymlink != 0:
+			p.links = append(p.links, filepath.Join(relative, name))
+		default:
+			if err := p.visit(filepath.Join(relative, name), filepath.Join(target, name)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// add sorts a file by its name or, if that does not tell, by its first bytes.
+func (p *parts) add(relative string, f *file) error {
+	k := byName(f.name)
+	if k == nil && imagefile.Named(f.name) {
+		p.pictures, p.others = p.pictures || filepath.Dir(relative) != ".", append(p.others, relative)
+		return nil
+	}
+	if k == nil {
+		first, err := f.peek()
+		if err != nil {
+			return err
+		}
+		extension, _ := extensions(f.name)
+		wraps := byName(strings.TrimSuffix(strings.ToLower(f.name), extension)) != nil // as b.csv.zip and b.csv.bak do
+		switch refusal := foreignAdvice(first, f.name); {
+		case refusal != "" && refusal != document:
+			p.refusal = cmp.Or(p.refusal, fmt.Errorf("%s: it is %s", f.name, refusal))
+		case wraps:
+		case isText(first) && !holdsRows(first) || refusal == document:
+			p.others = append(p.others, relative)
+			return nil
+		case extension == "" && isText(first):
+			k = cmp.Or(byContent(first), &kinds[0])
+		default:
+			k = byContent(first)
+		}
+	}
+	if k == nil {
+		p.doubtful = append(p.doubtful, f)
+	} else {
+		p.byKind[k.name] = append(p.byKind[k.name], f)
+	}
+	return nil
+}
+
+// peek returns the first bytes of a file that is not open, unpacked.
+func (f *file) peek() (string, error) {
+	f.account = run.Begin(context.Background(), 0)
+	defer f.Close()
+	ctx, cancel := context.WithCancel(f.account)
+	defer cancel()
+	in, err := f.input(ctx, f.name)
+	if err != nil {
+		return "", err
+	}
+	first, _ := in.Reader.Peek(bufferBytes) // whoever reads the file reports its damage
+	return string(first), nil
+}
+
+// holdsRows reports whether most lines of a text have a number, as prose does not.
+func holdsRows(text string) bool {
+	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
+	if len(lines) == 1 && len(text) == bufferBytes {
+		return true // a long header
+	}
+	numeric := 0
+	for _, line := range lines {
+		for cell := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(",;|:\t \"[]{}", r) }) {
+			if _, ok := number.Parse([]byte(cell)); ok {
+				numeric++
+				break
+			}
+		}
+	}
+	return 2*numeric >= len(lines)
+}
+
+// choose returns the files to read, and the name of their format.
+func (p *parts) choose() ([]*file, string, error) {
+	found := slices.Sorted(maps.Keys(p.byKind))
+	var chosen string
+	if k := byFormat(p.opts.Format); k != nil {
+		chosen = k.name
+	}
+	var doubtful []string
+	for _, f := range p.doubtful {
+		relative, _ := filepath.Rel(p.dir, f.name)
+		doubtful = append(doubtful, relative)
+	}
+	switch {
+	case found == nil && p.pictures:
+		return nil, "", fmt.Errorf("%s has its images in folders of their own; name those, as in %s", p.dir, filepath.Join(p.dir, "*"))
+	case found == nil && doubtful == nil:
+		return nil, "", fmt.Errorf("%s is a folder without data files; name a file, a 10x folder or a folder of parts", p.dir)
+	case found == nil && chosen == "":
+		return nil, "", cmp.Or(p.refusal, fmt.Errorf("%s holds %s, but no name says that its file is a part of one data set; name the files", p.dir, columns.List(doubtful)))
+	case found == nil:
+		return p.doubtful, chosen, nil
+	case len(found) == 1 && (doubtful == nil || chosen != ""):
+		chosen = found[0]
+	case p.byKind[chosen] == nil:
+		stop := &matrix.AmbiguityError{Saw: fmt.Sprintf("%s holds files of several formats (%s)", p.dir, strings.Join(found, ", "))}
+		if len(found) == 1 {
+			stop.Saw = fmt.Sprintf("%s holds %s files, and also %s, which may have rows", p.dir, found[0], columns.List(doubtful))
+		}
+		stop.Saw += "; name the files that are the data"
+		for _, name := range found {
+			stop.Readings = append(stop.Readings, matrix.Reading{If: "the " + name + " files are all of it", Use: "Options.Format " + name})
+		}
+		return nil, "", stop
+	}
+	p.others = append(p.others, doubtful...)
+	return p.byKind[chosen], chosen, nil
+}
+
+// partitionOf returns what the key=value folders on a path say of its rows.
+func partitionOf(relative string) (labels []reshape.Constant) {
+	unescape := func(text string) string {
+		plain, _ := url.PathUnescape(text)
+		return cmp.Or(plain, text)
+	}
+	for folder := range strings.SplitSeq(filepath.ToSlash(filepath.Dir(relative)), "/") {
+		if key, value, ok := strings.Cut(folder, "="); ok && key != "" {
+			if value == "__HIVE_DEFAULT_PARTITION__" {
+				value = ""
+			}
+			labels = append(labels, reshape.Constant{Name: unescape(key), Value: unescape(value)})
+		}
+	}
+	return labels
+}
