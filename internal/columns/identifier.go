@@ -138,11 +138,16 @@ func SetAside(o options.Read, all []Column, roles []Role) (aside []int) {
 		}
 	}
 	slices.Sort(aside)
-	return slices.DeleteFunc(aside, func(j int) bool {
-		spare := roles[j] == Spare
-		roles[j] = Label
-		return spare
-	})
+	var guessed []int
+	for _, j := range aside {
+		if roles[j] == Auto {
+			guessed = append(guessed, j)
+		}
+		if roles[j] == Auto || j < scores { // a model leaves out other numbers that it does not name
+			roles[j] = Label
+		}
+	}
+	return guessed
 }
 
 // AsideRemark tells of the columns that [SetAside] returned.
@@ -153,9 +158,9 @@ func AsideRemark(file string, names []string, aside, variables []int) matrix.Rem
 			called[i] = "column " + called[i]
 		}
 	}
-	what := "is an identifier, a place or a date by its name, so it is a label and not a variable"
+	what := "seems to identify or date the rows, so it is a label and not a variable"
 	if len(aside) > 1 {
-		what = "are identifiers, places or dates by their names, so they are labels and not variables"
+		what = "seem to identify or date the rows, so they are labels and not variables"
 	}
 	if len(called) > 8 {
 		called = append(called[:7], fmt.Sprint(len(called)-7, " more"))

@@ -25,6 +25,7 @@ type lines struct {
 	rewrite func(dst, line []byte) ([]byte, error)
 	end     func() error // checks that the input may end here; may be nil
 	pending bytes.Buffer
+	err     error // it must outlast a caller that only peeks
 }
 
 func newLines(in source.Input, encoding string) (*lines, error) {
@@ -51,12 +52,15 @@ func (l *lines) failure() error {
 }
 
 func (l *lines) Read(p []byte) (int, error) {
-	for l.pending.Len() < len(p) && l.next() {
-		line, err := l.rewrite(l.pending.AvailableBuffer(), l.Bytes())
-		if err != nil {
-			return 0, fmt.Errorf("line %d: %w", l.number, err)
+	for l.err == nil && l.pending.Len() < len(p) && l.next() {
+		if line, err := l.rewrite(l.pending.AvailableBuffer(), l.Bytes()); err != nil {
+			l.err = fmt.Errorf("line %d: %w", l.number, err)
+		} else {
+			l.pending.Write(append(line, '\n'))
 		}
-		l.pending.Write(append(line, '\n'))
+	}
+	if l.err != nil {
+		return 0, l.err
 	}
 	if l.pending.Len() > 0 {
 		return l.pending.Read(p)

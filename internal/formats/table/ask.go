@@ -22,12 +22,18 @@ func choice(condition, use string, args ...any) matrix.Reading {
 	return matrix.Reading{If: condition, Use: fmt.Sprintf(use, args...)}
 }
 
-// asideReadings are the ways to do without a column's numbers.
+// asideReadings are the ways to do without a column's numbers, and without those
+// of the other columns that would stop the next try.
 func (p *plan) asideReadings(j int) []matrix.Reading {
-	return []matrix.Reading{
-		choice("the column holds labels", "Options.ID %s", p.optionValue(j)),
-		choice("it can be left out", "Options.Exclude %s", p.optionValue(j)),
+	all := slices.Compact(slices.Sorted(slices.Values(append(slices.Clone(p.mixed), j))))
+	if p.variables != nil && !slices.ContainsFunc(p.variables, func(j int) bool { return !slices.Contains(all, j) }) {
+		return nil // nothing would be left
 	}
+	what, value := "the column holds", p.optionValue(j)
+	if len(all) > 1 {
+		what, value = p.list(all)+" hold", columns.Ranges(all)
+	}
+	return []matrix.Reading{choice(what+" labels", "Options.ID %s", value), choice(what+" nothing of use", "Options.Exclude %s", value)}
 }
 
 var (
@@ -39,8 +45,8 @@ var (
 // sample, and any that came later.
 func (p *plan) wordReadings(j int, later ...string) []matrix.Reading {
 	var marks []string
-	if w := p.columns[j].words; w != nil {
-		later = slices.Concat(w.distinct, later)
+	for _, other := range p.mixed {
+		later = append(later, p.columns[other].words.distinct...)
 	}
 	for _, word := range slices.Compact(slices.Sorted(slices.Values(later))) {
 		switch {
@@ -61,4 +67,17 @@ func (p *plan) lateReadings(j int, k kind) []matrix.Reading {
 	}
 	all := slices.Sorted(slices.Values(append(slices.Clone(p.variables), j)))
 	return append(p.asideReadings(j), choice("it is a variable", "Options.Columns %s", columns.Ranges(all)))
+}
+
+// findFooter notes the rows without a number that end a table which the sample holds whole.
+func (s *sample) findFooter(p *plan, body []record) {
+	const mostRows = 20
+	for i := len(body) - 1; s.whole && i > 0 && len(body)-i <= mostRows; i-- {
+		for j, cell := range s.cells(body[i]) {
+			if k, _ := s.classify(cell.text); k == numeral && j < s.width && p.columns[j].use == variable || s.affixOf(cell.text) != (affix{}) {
+				return
+			}
+		}
+		p.footerLine, p.footerRows = body[i].line, len(body)-i
+	}
 }

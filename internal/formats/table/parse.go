@@ -36,6 +36,7 @@ type fault struct {
 	problem      string
 	text         string // the cell, if it is a word among numbers
 	readings     []matrix.Reading
+	short        bool // the row has too few cells
 	nearEnd      bool // few lines of the chunk follow
 }
 
@@ -180,13 +181,13 @@ func (p *plan) explain(c *cursor, f *fault) *fault {
 	problem := fmt.Sprintf("the row %s has %s, but the table has %s", quote(bytes.TrimSpace(r.text)), plural(r.width, "cell"), plural(len(p.columns), "column"))
 	switch {
 	case r.width < len(p.columns):
-		problem += "; add the missing cells or, if it is a note below the table, use Options.SkipFooter"
+		problem += "; add the missing cells, or leave out a note below the table with Options.SkipFooter"
 	case p.sheet:
 		problem += "; move what stands beside the table"
 	default:
 		problem += "; put quotes around text or numbers that hold the separator, or set Options.Delimiter"
 	}
-	return &fault{column: -1, problem: problem}
+	return &fault{column: -1, problem: problem, short: r.width < len(p.columns)}
 }
 
 // startsWithLabel reports whether a record that starts with # may be a row

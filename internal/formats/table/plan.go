@@ -39,14 +39,16 @@ type column struct {
 type plan struct {
 	notation
 	dialect
-	columns   []column
-	need      int      // the cells that a row must have
-	names     []string // of the file's columns, or nil
-	variables []int    // the column of each variable
-	weight    int      // the column of the weights, or -1
-	comments  bool     // a row that starts as a comment is one, even if it would parse
-	triplets  bool     // the columns were chosen by Options.Triplets
-	schema    matrix.Schema
+	columns                []column
+	need                   int      // the cells that a row must have
+	names                  []string // of the file's columns, or nil
+	variables              []int    // the column of each variable
+	weight                 int      // the column of the weights, or -1
+	mixed                  []int    // the columns in which the sample has both numbers and words, or numbers with units
+	footerLine, footerRows int      // of what may be notes below the table
+	comments               bool     // a row that starts as a comment is one, even if it would parse
+	triplets               bool     // the columns were chosen by Options.Triplets
+	schema                 matrix.Schema
 }
 
 // namesOf returns a name for each column, or nil if there is no header.
@@ -86,6 +88,11 @@ func (s *sample) makePlan(ctx context.Context, l layout, names []string, roles [
 	}
 	s.undress(surveys)
 	aside := s.setAside(names, surveys, roles)
+	for j := range surveys {
+		if v := &surveys[j]; roles[j] == columns.Auto && v.words != nil && (v.holdsNumbers() || v.words.isDressed() || v.undecided()) {
+			p.mixed, p.columns[j].words = append(p.mixed, j), v.words
+		}
+	}
 	first := slices.IndexFunc(surveys, func(v survey) bool { return !v.empty() })
 	var file habits
 	for j := range p.columns {
@@ -115,6 +122,7 @@ func (s *sample) makePlan(ctx context.Context, l layout, names []string, roles [
 	if err := s.describe(p, l); err != nil {
 		return nil, err
 	}
+	s.findFooter(p, l.body)
 	if aside != nil {
 		s.Add(columns.AsideRemark(s.in.Name, names, aside, p.variables))
 	}
@@ -142,7 +150,6 @@ func (s *sample) checkCounter(p *plan, rows []record) error {
 
 func (s *sample) assign(p *plan, j int, v *survey, role columns.Role, index bool) error {
 	c := &p.columns[j]
-	c.words = v.words
 	switch {
 	case role == columns.Excluded:
 	case role == columns.Weight:
@@ -164,7 +171,7 @@ func (s *sample) assign(p *plan, j int, v *survey, role columns.Role, index bool
 	case v.words.isDressed():
 		f := p.dressedFault(j, v.words.example)
 		return ask(s.place(p, v.words.line, j), f.problem, f.readings...)
-	case v.varied && int(v.numbers) > v.words.count/4 && len(v.words.distinct) <= few:
+	case v.undecided():
 		// Most rows would have a gap, so Options.NA alone is no cure.
 		return ask(s.in.Name, fmt.Sprintf("column %s has %s among %s such as %s, which Options.NA can make gaps", p.name(j), plural(int(v.numbers), "number"), plural(v.words.count, "word"), quote(v.words.distinct[0])), p.asideReadings(j)...)
 	default:

@@ -180,10 +180,13 @@ func (r *reader) next(ctx context.Context) (*batch, error) {
 // report turns a fault into an error, with the cure that its place suggests.
 func (r *reader) report(f *fault) error {
 	line := r.line + f.line
-	hint := ""
+	hint, repeated := "", f.text != "" && r.plan.names != nil && f.text == r.plan.names[f.column]
 	switch {
+	case r.plan.footerRows > 0 && !repeated && line >= r.plan.footerLine && (f.text != "" || f.short):
+		notes := choice("notes start at "+r.lineName(r.plan.footerLine), "Options.SkipFooter %d", r.opts.SkipFooter+r.plan.footerRows)
+		f.readings = []matrix.Reading{notes}
 	case f.text == "":
-	case r.plan.names != nil && f.text == r.plan.names[f.column]:
+	case repeated:
 		hint = "the header is repeated here; remove it, or give the parts as separate files"
 	case line == r.startLine && r.headerLine == 0:
 		hint = "if this row holds the names of the columns, use Options.Header yes"
@@ -193,7 +196,7 @@ func (r *reader) report(f *fault) error {
 		hint = fmt.Sprintf("if this row holds units or more of the header, use Options.SkipAfterHeader %d", r.opts.SkipAfterHeader+1)
 	case r.headerLine == 0 && line < r.startLine+sampleLines:
 		hint = fmt.Sprintf("if this row is the header, use Options.Skip %d", line-1)
-	case f.nearEnd:
+	case f.nearEnd && !r.whole:
 		f.problem += " (Options.SkipFooter leaves out notes below a table)"
 	}
 	err := ask(r.place(r.plan, line, f.column), f.problem, f.readings...)

@@ -135,6 +135,11 @@ func (v *survey) holdsNumbers() bool {
 	return v.words == nil || int(v.numbers) >= v.words.count || v.varied && len(v.words.distinct) <= 2
 }
 
+// undecided reports whether a column has many numbers among a few different words.
+func (v *survey) undecided() bool {
+	return v.varied && int(v.numbers) > v.words.count/4 && len(v.words.distinct) <= few
+}
+
 // surveyRest looks past the sample, where the input allows that, for the first
 // values of columns that are empty in it.
 func (s *sample) surveyRest(ctx context.Context, start record, surveys []survey, columns []int) error {
