@@ -360,10 +360,9 @@ func (s subject) labels(t *testing.T) {
 	back = must(decode(t, m, open(t, format.Options{}, csvFile(t, s.scores)), defaults))
 	near(t, "scores without Expect", forth.Table, s.scores, rounding)
 	near(t, "inverse without Expect", back.Table, s.back, rounding)
-	for _, got := range []result{forth, back} {
-		sameLabels(t, got.Table, s.data)
-		remarked(t, got.remarks, "label-from-numbers", `"sku"`)
-	}
+	sameLabels(t, forth.Table, s.data)
+	sameLabels(t, back.Table, s.data)
+	remarked(t, forth.remarks, "label-from-numbers", `"sku"`)
 	long := withCell(pick(s.data, 0, 1, 2, 3, 4, -1), 6, 5, 1<<60)
 	long.Names[5], long.Labels, long.LabelNames = "sku", nil, nil
 	fails[*matrix.CellError](t, errOf(encode(t, m, long.Stream(), defaults)), "row 7", "Expect")

@@ -25,7 +25,8 @@ type Verdicts struct {
 type Tally struct {
 	Rows        int       `json:"rows"`
 	T2Limit     float64   `json:"t2_limit"`
-	QLimit      float64   `json:"-"` // NaN if the model keeps the whole rank
+	QLimit      float64   `json:"-"`     // NaN if the model keeps the whole rank
+	Limit       pca.Limit `json:"limit"` // where that of Q came from
 	Outliers    int       `json:"outliers"`
 	T2Exceeded  int       `json:"t2_exceeded"`
 	QExceeded   int       `json:"q_exceeded"`
@@ -66,7 +67,7 @@ func Outliers(ctx context.Context, m *pca.Model, stream matrix.Stream, opts pca.
 	r.schema.LabelNames = slices.Concat(r.schema.LabelNames, []string{"t2_variable", "q_variable"})
 	r.own, r.missing = monitor.Remarks(), opts.Missing
 	r.start = func() {
-		v.tally, v.t2Leads, v.qLeads = Tally{}, make([]float64, c.Cols), make([]float64, c.Cols)
+		v.tally, v.t2Leads, v.qLeads = Tally{Limit: monitor.Limit()}, make([]float64, c.Cols), make([]float64, c.Cols)
 		v.tally.T2Limit, v.tally.QLimit = monitor.Limits()
 	}
 	r.work = func(ctx context.Context, x matrix.Matrix) (finish, error) {

@@ -1,6 +1,7 @@
 package pca
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -47,7 +48,8 @@ func (m *Model) choose(ctx context.Context, opts Options) (*Model, error) {
 	if m.facts.Count != float64(m.facts.Rows) && opts.Choose != RuleKaiser {
 		return nil, opts.Choose.refuse("it assumes independent rows, and these have weights")
 	}
-	s := rules.Spectrum{Freedom: m.facts.Rows, Scaled: opts.Scale}
+	rows := cmp.Or(m.facts.Rows, len(m.columnVariance)+1) // unknown for a covariance matrix
+	s := rules.Spectrum{Freedom: rows, Scaled: opts.Scale}
 	if m.facts.Center {
 		s.Freedom--
 	}

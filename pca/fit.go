@@ -15,10 +15,11 @@ package pca
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/analysis/heldout"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/linear"
@@ -37,6 +38,11 @@ type Options struct {
 	Variance float64 // the fewest that explain this share of the total
 	Choose   Rule    // those that stand out from noise
 
+	Matrix Matrix // what the numbers are
+	// Observations is how many rows a covariance matrix came from. Without it
+	// the model has 0 rows, and its singular values are standard deviations.
+	Observations int
+
 	Preprocess matrix.Preprocess
 	NoCenter   bool // leave the means in
 	Scale      bool // divide each column by its standard deviation
@@ -46,6 +52,9 @@ type Options struct {
 	Sign       matrix.Sign
 	Missing    Missing
 	Covariance bool // keep the covariance matrix for [Model.Covariance]
+	// NoHeldOut leaves out what [LimitHeldOut] needs: a copy of small data, or
+	// a sample of large data that has under 20 rows for each column.
+	NoHeldOut bool
 
 	// Tol is the relative error allowed in a singular value. The default is
 	// 1e-6, or 1e-4 for float32 and float16 data.
@@ -76,7 +85,7 @@ func (o Options) problem() (solve.Problem, error) {
 	if o.Missing.Fills() { // only rows with no values at all are left to drop
 		p.Missing = solve.MissingDrop
 	}
-	return p, cmp.Or(p.Check(), fitted.CheckMissing(o.Missing), o.checkRule(), steps.Check(o.Preprocess))
+	return p, cmp.Or(p.Check(), fitted.CheckMissing(o.Missing), o.checkRule(), o.checkMatrix(), steps.Check(o.Preprocess))
 }
 
 // Fit finds the principal components of the rows of x. If x is a [matrix.Table],
@@ -96,6 +105,12 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	ctx = run.Begin(ctx, opts.Memory)
 	defer run.End(ctx)
 	data, err := dataset.Open(ctx, stream)
+	if err == nil && opts.Matrix == MatrixCovariance {
+		return fitCovariance(ctx, data, opts, problem)
+	}
+	if err == nil {
+		err = opts.readAhead(ctx, data)
+	}
 	var filling []matrix.Remark
 	if filled, done := stream.(*imputed); done {
 		filling = filled.remarks
@@ -118,14 +133,45 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 		return nil, err
 	}
 	spectrum.Remarks = slices.Concat(filling, spectrum.Remarks)
-	m, err := newModel(ctx, spectrum, fitted.ContractOf(schema, list), list, opts)
-	if err == nil {
-		m.facts.Reading = data.Remarks()
+	m := newModel(spectrum, fitted.ContractOf(schema, list), list, opts)
+	m.facts.Reading = data.Remarks()
+	if spectrum.Rows+spectrum.Dropped == schema.Cols && opts.mayBeSquare(data) && data.Again() {
+		if err := checkRows(ctx, data); err != nil {
+			return nil, err
+		}
 	}
-	return m, err
+	if !opts.NoHeldOut {
+		if m.heldOut, err = heldout.Plan(ctx, changed, problem, spectrum); err != nil {
+			return nil, err
+		}
+	}
+	return m.finish(ctx, schema, opts)
 }
 
-func newModel(ctx context.Context, s *solve.Spectrum, input matrix.Contract, list steps.List, opts Options) (*Model, error) {
+// readAhead holds rows that come only once, if they prove so few that the fit may
+// want another look at them.
+func (o Options) readAhead(ctx context.Context, data *dataset.Set) error {
+	schema, rows := data.Schema(), 0
+	if data.Again() || schema.Sparse || schema.Cols > 2000 { // the solver holds these two kinds
+		return nil
+	}
+	if o.mayBeSquare(data) {
+		rows = schema.Cols
+	}
+	if !o.NoHeldOut {
+		rows = max(rows, heldout.Rows(schema.Cols))
+	}
+	if rows == 0 {
+		return nil
+	}
+	err := data.Peek(ctx, rows+1)
+	if _, tooLarge := errors.AsType[*matrix.MemoryError](err); tooLarge {
+		return nil
+	}
+	return err
+}
+
+func newModel(s *solve.Spectrum, input matrix.Contract, list steps.List, opts Options) *Model {
 	f := facts{
 		Rows: s.Rows, Dropped: s.Dropped, Count: s.Count, DDOF: 1,
 		Center: !opts.NoCenter, Scale: opts.Scale, Whiten: opts.Whiten, Sign: linear.SignName(opts.Sign),
@@ -137,9 +183,6 @@ func newModel(ctx context.Context, s *solve.Spectrum, input matrix.Contract, lis
 		f.DDOF = 0
 	}
 	f.TotalVariance = f.variance(s.Norm)
-	if math.IsInf(f.TotalVariance, 0) || s.Norm > 0 && f.TotalVariance < 1e-300 {
-		return nil, &matrix.OptionError{Option: "Scale", Problem: "the variances are beyond the range of float64; scale the columns, or multiply the data by a constant"}
-	}
 	m := &Model{facts: f, values: s.Values, errors: s.Errors, rest: s.Rest, columnVariance: f.variances(s.Norms), covariance: s.Gram}
 	if s.Gram != nil {
 		for i := range s.Gram.Data {
@@ -147,28 +190,19 @@ func newModel(ctx context.Context, s *solve.Spectrum, input matrix.Contract, lis
 		}
 	}
 	m.setMap(linear.Spec{Input: input, Prefix: scorePrefix, Steps: list, Mean: s.Mean, Scale: s.Scale, Components: s.Right, UnitOutput: opts.UnitOutput})
+	return m
+}
+
+// finish checks a new model, cuts it by the rule, and adds the advice.
+func (m *Model) finish(ctx context.Context, schema matrix.Schema, opts Options) (_ *Model, err error) {
+	if total := m.facts.TotalVariance; math.IsInf(total, 0) || m.values[0] > 0 && total < 1e-300 {
+		return nil, &matrix.OptionError{Option: "Scale", Problem: "the variances are beyond the range of float64; scale the columns, or multiply the data by a constant"}
+	}
 	if opts.Choose != "" {
-		var err error
 		if m, err = m.choose(ctx, opts); err != nil {
 			return nil, err
 		}
 	}
-	m.advise(len(s.Constant))
+	m.advise(schema)
 	return m, nil
-}
-
-// advise adds the warnings about options that do not suit the data.
-func (m *Model) advise(constants int) {
-	const (
-		whitenRatio   = 1e6 // of one direction's gain to another's
-		dominantShare = 0.9 // of the variance, in one column
-	)
-	if last := min(m.facts.Rank, m.K()); m.facts.Whiten && last > 0 && m.values[0] > whitenRatio*m.values[last-1] {
-		m.facts.Add(matrix.Warning.Remark("whitening-noise", "whitening amplifies component %d %.3g times more than the first, and its noise with it", last, m.values[0]/m.values[last-1]).See("K"))
-	}
-	j := dataset.Largest(m.columnVariance)
-	if share := m.columnVariance[j] / m.facts.TotalVariance; !m.facts.Scale && len(m.columnVariance)-constants > 1 && share > dominantShare {
-		m.facts.Add(matrix.Warning.Remark("dominant-column", "column %s carries %.1f%% of the variance, so the first component is little else; if the columns have different units, scale them",
-			columns.Name(m.linear.Input.Names, j), 100*share).See("Scale"))
-	}
 }

@@ -93,7 +93,8 @@ func fill(ctx context.Context, data *dataset.Set, opts Options, problem solve.Pr
 			how = fmt.Sprintf("from a fit of rank %d", outcome.Rank)
 		}
 		if !outcome.Settled {
-			how += fmt.Sprintf(", which had not settled after %d steps", impute.MaxSteps)
+			return nil, nil, matrix.OptionErrorf("Missing", "the filled values had not settled after %d steps at rank %d, so the known cells do not determine them; "+
+				"ask for fewer components with Options.K, or choose mean or drop", impute.MaxSteps, outcome.Rank)
 		}
 		change = func(b matrix.Block, first int) (matrix.Block, error) {
 			b.Values = x.Slice(first, first+b.Len(), 0, x.Cols)

@@ -24,6 +24,9 @@ const (
 
 // fill returns how the policy treats an incomplete new row.
 func (m *Model) fill(policy Missing) (linear.Fill, error) {
+	if m.noMeans {
+		return nil, errNoMeans
+	}
 	if !policy.Fills() {
 		return linear.NoFill(policy)
 	}

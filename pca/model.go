@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/analysis/heldout"
 	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/linear"
 	"github.com/eckart-go/eckart/internal/solve"
@@ -22,6 +23,8 @@ type Model struct {
 	rest           []float64 // the discarded singular values, if they were all found
 	columnVariance []float64 // of each column as it was analysed
 	covariance     *matrix.Dense[float64]
+	heldOut        func() heldout.Residuals // nil if the fit did not look for them
+	noMeans        bool                     // the fit was to a covariance matrix
 }
 
 // facts is what a model knows beside its arrays, as meta.json holds it.
@@ -74,7 +77,8 @@ func (m *Model) setMap(spec linear.Spec) {
 // K returns the number of components.
 func (m *Model) K() int { return len(m.values) }
 
-// Dims returns the number of rows that the fit used and of columns.
+// Dims returns the number of rows that the fit used and of columns. For a
+// covariance matrix the rows are Options.Observations.
 func (m *Model) Dims() (rows, cols int) { return m.facts.Rows, m.linear.Components.Cols }
 
 // Names returns the names of the columns, or nil if they had none.
@@ -144,11 +148,15 @@ func (m *Model) Rule() Rule { return m.facts.Rule }
 // Options returns the options that define the model: its K and Tol, the
 // preprocessing and the conventions.
 func (m *Model) Options() Options {
-	return Options{
+	o := Options{
 		K: m.K(), Tol: m.facts.Tol, Preprocess: m.linear.Steps.Preprocess(), UnitOutput: m.linear.UnitOutput,
 		NoCenter: !m.facts.Center, Scale: m.facts.Scale, Population: m.facts.DDOF == 0, Whiten: m.facts.Whiten,
 		Sign: linear.NamedSign(m.facts.Sign),
 	}
+	if m.noMeans {
+		o.Matrix, o.Observations = MatrixCovariance, m.facts.Rows
+	}
+	return o
 }
 
 // Truncate returns the model of the first k components, which is what a fit

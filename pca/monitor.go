@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -23,12 +24,18 @@ type MonitorOptions struct {
 	// Training says that the rows to be scored are those of the fit, which lie
 	// closer to it than new ones do.
 	Training bool
-	Missing  Missing
-	Threads  int // 0 for every processor
+	// Limit says where the limit of Q comes from. By default it is held-out for
+	// new rows, and from theory for those of the fit, or, with a remark, if the
+	// model has no held-out residuals.
+	Limit Limit
+	// Calibrate, if not nil, sets both limits from normal rows; see [Model.Calibrate].
+	Calibrate *Calibration
+	Missing   Missing
+	Threads   int // 0 for every processor
 }
 
-// Monitor tells unusual rows from normal ones. Its limits depend on the model
-// alone, so a row's verdict does not depend on the rows beside it. It never
+// Monitor tells unusual rows from normal ones. Its limits are set when it is
+// made, so a row's verdict does not depend on the rows beside it. It never
 // changes, and is safe for concurrent use.
 type Monitor struct {
 	linear    *linear.Map
@@ -37,7 +44,8 @@ type Monitor struct {
 	basis     *matrix.Dense[float64] // the components within the numerical rank
 	deviation []float64
 	t2, q     float64
-	rankKnown bool
+	limit     Limit
+	remarks   []matrix.Remark
 }
 
 // Distance says how unusual a row is. A row that was dropped for a missing
@@ -51,10 +59,11 @@ type Distance struct {
 	T2Variable, QVariable int
 }
 
-// Monitor returns a monitor of the model's rows or of new ones.
+// Monitor returns a monitor of the model's rows or of new ones. It fails if the
+// fit could find no sound limit for new rows and the options name no other.
 func (m *Model) Monitor(opts MonitorOptions) (*Monitor, error) {
 	fill, err := m.fill(opts.Missing)
-	if err != nil {
+	if err = cmp.Or(err, opts.checkLimit(m)); err != nil {
 		return nil, err
 	}
 	confidence, k := cmp.Or(opts.Confidence, .99), min(m.K(), m.facts.Rank)
@@ -68,10 +77,20 @@ func (m *Model) Monitor(opts MonitorOptions) (*Monitor, error) {
 	}
 	monitor := &Monitor{
 		linear: m.linear, fill: fill, threads: opts.Threads, basis: m.Components().Slice(0, k, 0, m.Components().Cols),
-		t2: m.facts.t2Limit(float64(k), confidence, opts.Training), q: m.qLimit(confidence), rankKnown: m.facts.RankKnown,
+		t2: m.facts.t2Limit(float64(k), confidence, opts.Training), q: m.qLimit(confidence), limit: LimitTheory,
 	}
 	for _, variance := range m.ExplainedVariance()[:k] {
 		monitor.deviation = append(monitor.deviation, math.Sqrt(variance))
+	}
+	if err := m.setLimits(monitor, opts, confidence); err != nil {
+		return nil, err
+	}
+	if math.IsNaN(monitor.q) {
+		text := "k equals the rank of the fit, so no variance is left to judge Q by and only T² counts; fit fewer components to use Q"
+		if !m.facts.RankKnown {
+			text = "k equals the rank of the fit as far as its solver could tell, so only T² counts; to use Q, fit fewer components, or with Options.Solver qr"
+		}
+		monitor.remarks = append(slices.Clip(monitor.remarks), matrix.Warning.Remark("no-q-limit", "%s", text))
 	}
 	return monitor, nil
 }
@@ -124,18 +143,11 @@ func (m *Model) qLimit(confidence float64) float64 {
 // makes a row an outlier.
 func (m *Monitor) Limits() (t2, q float64) { return m.t2, m.q }
 
-// Remarks says why Q has no limit, if it has none.
-func (m *Monitor) Remarks() []matrix.Remark {
-	switch {
-	case !math.IsNaN(m.q):
-		return nil
-	case m.rankKnown:
-		return []matrix.Remark{matrix.Warning.Remark("no-q-limit",
-			"k equals the rank of the fit, so no variance is left to judge Q by and only T² counts; fit fewer components to use Q")}
-	}
-	return []matrix.Remark{matrix.Warning.Remark("no-q-limit",
-		"k equals the rank of the fit as far as its solver could tell, so only T² counts; to use Q, fit fewer components, or with Options.Solver qr")}
-}
+// Limit returns where the limit of Q came from.
+func (m *Monitor) Limit() Limit { return m.limit }
+
+// Remarks says what the caller should know about the limits.
+func (m *Monitor) Remarks() []matrix.Remark { return slices.Clone(m.remarks) }
 
 // Score measures each row of x. The columns of a [matrix.Table] are matched by name.
 func (m *Monitor) Score(ctx context.Context, x matrix.Matrix) ([]Distance, error) {

@@ -4,6 +4,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/analysis/heldout"
 	"github.com/eckart-go/eckart/internal/fitted/container"
 	"github.com/eckart-go/eckart/internal/fitted/linear"
 )
@@ -17,11 +18,19 @@ type modelMeta struct {
 	container.Header
 	linear.Meta
 	facts
-	WholeSpectrum bool `json:"whole_spectrum"`
+	WholeSpectrum bool               `json:"whole_spectrum"`
+	HeldOut       *heldout.Residuals `json:"held_out_q,omitempty"`
 }
 
 // Save writes the model as an .npz archive that [Load] and numpy.load open.
 func (m *Model) Save(w io.Writer) error {
+	if m.noMeans {
+		return errNoMeans
+	}
+	var residuals *heldout.Residuals
+	if m.heldOut != nil {
+		residuals = new(m.heldOut().First(m.K()))
+	}
 	meta, arrays := m.linear.Store()
 	arrays = append(arrays,
 		container.NewArray("singular_values", m.values),
@@ -31,7 +40,7 @@ func (m *Model) Save(w io.Writer) error {
 	if m.rest != nil {
 		arrays = append(arrays, container.NewArray("discarded_singular_values", m.rest))
 	}
-	return container.Write(w, modelMeta{container.Header{Kind: modelKind, Version: modelVersion}, meta, m.facts, m.rest != nil}, arrays...)
+	return container.Write(w, modelMeta{container.Header{Kind: modelKind, Version: modelVersion}, meta, m.facts, m.rest != nil, residuals}, arrays...)
 }
 
 // Load reads a model that [Model.Save] wrote, in this release or an earlier
@@ -59,6 +68,11 @@ func Load(r io.Reader) (*Model, error) {
 	if f.Err() == nil && (meta.Rank < 0 || meta.Count <= meta.DDOF || meta.TotalVariance < 0 ||
 		slices.ContainsFunc(m.values[:min(meta.Rank, meta.K)], func(v float64) bool { return v <= 0 })) {
 		f.Damaged("its counts and values contradict each other")
+	}
+	if r := meta.HeldOut; r != nil {
+		if m.heldOut = func() heldout.Residuals { return *r }; !r.Valid() {
+			f.Damaged("its held-out residuals contradict each other")
+		}
 	}
 	if f.Err() != nil {
 		return nil, f.Err()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/analysis/heldout"
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted"
@@ -38,6 +39,9 @@ func Summarize(ctx context.Context, stream matrix.Stream, opts Options) (*Summar
 	}
 	if opts.Missing.Fills() {
 		return nil, errFillsSummary
+	}
+	if opts.Matrix == MatrixCovariance {
+		return nil, errMatrixSummary
 	}
 	if opts.Preprocess.TFIDF {
 		return nil, &matrix.OptionError{Option: "TFIDF", Problem: "its factors depend on all the rows, so summaries that use it could not be merged"}
@@ -87,8 +91,9 @@ func Merge(parts ...*Summary) (*Summary, error) {
 }
 
 var (
-	errNoSummary    = &matrix.ShapeError{Problem: "a summary is missing; make one with Summarize or LoadSummary"}
-	errFillsSummary = &matrix.OptionError{Option: "Missing", Problem: "filling gaps needs all the rows at once, so it does not go with summaries; choose drop"}
+	errNoSummary     = &matrix.ShapeError{Problem: "a summary is missing; make one with Summarize or LoadSummary"}
+	errMatrixSummary = &matrix.OptionError{Option: "Matrix", Problem: "a summary is of rows, not of a covariance matrix"}
+	errFillsSummary  = &matrix.OptionError{Option: "Missing", Problem: "filling gaps needs all the rows at once, so it does not go with summaries; choose drop"}
 )
 
 func (s *Summary) empty() bool { return s == nil || s.rows == nil }
@@ -100,6 +105,8 @@ func FitSummary(ctx context.Context, s *Summary, opts Options) (*Model, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case opts.Matrix == MatrixCovariance:
+		return nil, errMatrixSummary
 	case s.empty():
 		return nil, errNoSummary
 	case opts.Missing.Fills():
@@ -115,11 +122,14 @@ func FitSummary(ctx context.Context, s *Summary, opts Options) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := newModel(ctx, spectrum, s.input, s.steps, opts)
-	if err == nil {
-		m.facts.Reading = s.reading
+	m := newModel(spectrum, s.input, s.steps, opts)
+	m.facts.Reading = s.reading
+	if !opts.NoHeldOut {
+		if m.heldOut, err = heldout.Plan(ctx, nil, problem, spectrum); err != nil {
+			return nil, err
+		}
 	}
-	return m, err
+	return m.finish(ctx, matrix.Schema{Cols: s.input.Cols, Element: s.rows.Element, Coding: s.input.Coding}, opts)
 }
 
 // Dims returns the number of summarized rows and of columns.

@@ -32,14 +32,27 @@ func (m *Model) Transform32(ctx context.Context, x *matrix.Dense[float32], opts 
 
 // TransformRow writes the K scores of one row into dst. It allocates nothing.
 // A missing value is an error.
-func (m *Model) TransformRow(dst, row []float64) error { return m.linear.Row(dst, row) }
+func (m *Model) TransformRow(dst, row []float64) error {
+	if m.noMeans {
+		return errNoMeans
+	}
+	return m.linear.Row(dst, row)
+}
 
 // TransformRow32 is [Model.TransformRow] in float32.
-func (m *Model) TransformRow32(dst, row []float32) error { return m.linear.Row32(dst, row) }
+func (m *Model) TransformRow32(dst, row []float32) error {
+	if m.noMeans {
+		return errNoMeans
+	}
+	return m.linear.Row32(dst, row)
+}
 
 // Inverse decodes scores into the original units. The scores may be those of
 // the first components only, and a row of NaN stays NaN. What normalization or
 // UnitOutput removed, the size of each row, is not restored.
 func (m *Model) Inverse(ctx context.Context, scores matrix.Matrix, opts TransformOptions) (*matrix.Dense[float64], error) {
+	if m.noMeans {
+		return nil, errNoMeans
+	}
 	return m.linear.Inverse(ctx, opts.Threads, scores)
 }

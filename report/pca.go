@@ -33,13 +33,16 @@ func byName(names []string) func(int) string {
 func (d *drawing) pca(ctx context.Context, m *pca.Model) error {
 	total, axes := m.TotalVariance(), page.Axes{Names: m.Contract().Scores, Shares: m.ExplainedVarianceRatio()}
 	d.begin("PCA", summary.Treatment(m), m)
+	if rows, _ := m.Dims(); rows == 0 { // a covariance matrix does not say
+		d.Facts[0].Value = "unknown"
+	}
 	d.Facts = append(d.Facts,
 		page.Fact{Name: "Components", Value: run.Grouped(m.K()), Detail: d.ReasonForK},
 		page.Fact{Name: "Variance kept", Value: percent(axes.Shares), Detail: "of a total of " + summary.Number(total)},
 		solverFact(m.Solver(), m.ErrorEstimates()))
 	monitor, err := m.Monitor(pca.MonitorOptions{Confidence: confidence, Training: true, Missing: pca.MissingDrop, Threads: 1})
 	if d.data == nil {
-		d.Notes = append(d.Notes, "the fit was to summaries, or its rows are not at hand, so there are no scores and no distances")
+		d.Notes = append(d.Notes, "the fit was to summaries or a covariance matrix, or its rows are not at hand, so there are no scores and no distances")
 	} else if err != nil {
 		d.Notes = append(d.Notes, "T² and Q are not shown: "+err.Error())
 	}

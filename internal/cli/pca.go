@@ -36,6 +36,8 @@ func pcaCommand(a *app) *cobra.Command {
 		RunE:    a.run(r.run),
 	}
 	pcaFlags(command, &r.opts)
+	wordFlag(command, &r.opts.Matrix, "matrix", "what the table holds: observations, or covariances or correlations", "rows", "covariance")
+	command.Flags().Var(countValue(&r.opts.Observations), "observations", "how many rows a covariance matrix came from, for --choose")
 	weightsFlag(command, &r.input)
 	fileFlag(command, writesFile, &r.model, "model", "save the model, as .npz")
 	fileFlag(command, writesRows, &r.scores, "scores", "write each row's scores")
@@ -77,6 +79,10 @@ func (a *app) pcaOptions(o pca.Options) pca.Options {
 func (r *pcaRun) run(ctx context.Context, args []string) error {
 	r.opts = r.pcaOptions(r.opts)
 	r.opts.Covariance = r.covariance != ""
+	r.opts.NoHeldOut = r.model == ""
+	if r.opts.Matrix == pca.MatrixCovariance && (r.model+r.scores+r.sheets.reconstructions+r.report.opts.Color != "" || r.meaning.recall.Neighbors > 0) {
+		return usagef("--model, --scores, --color, --recall and --reconstruction-sheet need the rows or their means, and a covariance matrix holds neither; --vectors and --loadings write the components")
+	}
 	if r.imputed != "" && !r.opts.Missing.Fills() {
 		return usagef("--imputed needs --missing fit or --missing mean")
 	}
@@ -85,7 +91,7 @@ func (r *pcaRun) run(ctx context.Context, args []string) error {
 	}
 	var m *pca.Model
 	var err error
-	var data matrix.Dataset // nil after summaries; with its gaps filled, if that was asked
+	var data matrix.Dataset // nil after summaries or a covariance matrix; with its gaps filled, if that was asked
 	if summaries, files := splitSummaries(args); summaries != nil {
 		m, err = r.fitSummaries(ctx, summaries, files)
 	} else {
@@ -126,7 +132,9 @@ func (r *pcaRun) fitFiles(ctx context.Context, files []string) (m *pca.Model, da
 	if err == nil {
 		m, err = pca.FitStream(ctx, data, r.opts)
 	}
-	r.say(r.reader.Remarks()...)
+	if r.say(r.reader.Remarks()...); r.opts.Matrix == pca.MatrixCovariance {
+		data = nil
+	}
 	return m, data, err
 }
 

@@ -38,7 +38,9 @@ func Info(saved model.Saved, remarks []matrix.Remark) Result {
 		r = append(r, Image(m, 0))
 	}
 	if m, ok := saved.Content.(interface{ Contract() matrix.Contract }); ok {
-		r = append(r, contractOf(m.Contract()))
+		c := contractOf(m.Contract())
+		_, c.labelsListed = m.(*pca.Model)
+		r = append(r, c)
 	}
 	for _, remark := range remarks {
 		r = append(r, Lines{map[bool]string{true: "The fit warned: ", false: "The fit noted: "}[remark.Level == matrix.Warning] + remark.String()})
@@ -56,17 +58,19 @@ type contract struct {
 	LabelNames []string `json:"label_names"`
 	Steps      []string `json:"steps"`
 	matrix.Coding
+
+	labelsListed bool // by the result
 }
 
 func contractOf(c matrix.Contract) contract {
-	return contract{c.Names, c.LabelNames, append([]string{}, c.Steps...), c.Coding}
+	return contract{c.Names, c.LabelNames, append([]string{}, c.Steps...), c.Coding, false}
 }
 
 func (c contract) print(p *page) {
 	if len(c.Steps) > 0 {
 		p.linef("Preprocessing: %v", c.Steps)
 	}
-	if len(c.LabelNames) > 0 {
+	if len(c.LabelNames) > 0 && !c.labelsListed {
 		p.linef("Labels: %s", columns.List(c.LabelNames))
 	}
 }

@@ -40,7 +40,14 @@ func (r *outliersResult) print(p *page) {
 	if r.QLimit != nil {
 		table = append(table, line("Q", Number(*r.QLimit), r.QExceeded, r.QVariables))
 	}
-	if p.table("lrrl", table); r.Outliers == 0 {
+	p.table("lrrl", table)
+	if r.QLimit != nil || r.Limit == pca.LimitCalibrated {
+		p.linef("%s", map[pca.Limit]string{
+			pca.LimitHeldOut: "The Q limit is from held-out residuals.", pca.LimitTheory: "The Q limit is from the discarded variances.",
+			pca.LimitCalibrated: "The limits are from the calibration rows.",
+		}[r.Limit])
+	}
+	if r.Outliers == 0 {
 		return
 	}
 	p.blank()

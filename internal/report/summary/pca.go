@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 type pcaResult struct {
 	fitJSON
+	Labels                 []string    `json:"labels"` // the columns that were set aside
 	SingularValues         []float64   `json:"singular_values"`
 	ExplainedVariance      []float64   `json:"explained_variance"`
 	ExplainedVarianceRatio []float64   `json:"explained_variance_ratio"`
@@ -28,12 +30,17 @@ type pcaResult struct {
 // PCA is the result of a PCA. The rotated variables and the recall may be nil.
 func PCA(model *pca.Model, rotated *pca.Variables, recall *pca.Recall) Result {
 	n, cols := model.Dims()
-	return pcaResult{
+	r := pcaResult{
 		fitJSON:        fitJSON{n, cols, model.K(), model.Solver(), model.ErrorEstimates(), listed(model.Names())},
 		SingularValues: model.SingularValues(), ExplainedVariance: model.ExplainedVariance(),
 		ExplainedVarianceRatio: model.ExplainedVarianceRatio(), TotalVariance: model.TotalVariance(),
 		Rank: exactRank(model.Rank()), Choose: model.Rule(), Recall: recall, model: model, rotated: rotated,
+		Labels: append([]string{}, model.Contract().LabelNames...),
 	}
+	if n == 0 { // they depend on the number of rows
+		r.SingularValues = nil
+	}
+	return r
 }
 
 func exactRank(rank int, exact bool) *int {
@@ -47,6 +54,9 @@ func exactRank(rank int, exact bool) *int {
 func Treatment(model *pca.Model) []string {
 	opts := model.Options()
 	treatment := append(model.Contract().Steps, map[bool]string{false: "centred", true: "not centred"}[opts.NoCenter])
+	if opts.Matrix == pca.MatrixCovariance {
+		treatment = []string{"from a covariance matrix"}
+	}
 	if opts.Scale {
 		treatment = append(treatment, "scaled")
 	}
@@ -57,7 +67,17 @@ func Treatment(model *pca.Model) []string {
 }
 
 func (r pcaResult) print(p *page) {
-	p.linef("PCA of %s and %s (%s)", run.Counted(r.Rows, "row"), run.Counted(r.Columns, "variable"), strings.Join(Treatment(r.model), ", "))
+	of := run.Counted(r.Rows, "row") + " and "
+	if r.Rows == 0 {
+		of = ""
+	}
+	p.linef("PCA of %s%s (%s)", of, run.Counted(r.Columns, "variable"), strings.Join(Treatment(r.model), ", "))
+	if names := r.model.Names(); names != nil {
+		p.linef("Variables: %s", brief(names))
+	}
+	if len(r.Labels) > 0 {
+		p.linef("Set aside as labels: %s", brief(r.Labels))
+	}
 	p.blank()
 	cumulative := runningSum(r.ExplainedVarianceRatio)
 	p.table("lr", append([][]string{{"", "variance", "std. dev.", "share", "cumulative"}}, abridge(r.K, func(i int) []string {
@@ -80,7 +100,21 @@ func (r pcaResult) print(p *page) {
 		printRecall(p, r.Recall)
 		p.blank()
 	}
-	p.linef("%s", accuracyLine(r.Solver, r.ErrorEstimates, "singular values"))
+	p.linef("%s", accuracyLine(r.Solver, r.ErrorEstimates, map[bool]string{false: "singular values", true: "standard deviations"}[r.Rows == 0]))
+}
+
+// brief lists names on about one line: the first ones, and the last.
+func brief(names []string) string {
+	const room = 80
+	var list []string
+	used := 0
+	for i := 0; i < len(names); i++ {
+		if used += len(names[i]) + len(", "); used > room && i > 0 && i < len(names)-2 {
+			list, i = append(list, fmt.Sprintf("... %s more ...", run.Grouped(len(names)-1-i))), len(names)-1
+		}
+		list = append(list, cmp.Or(Shorten(names[i]), "(no name)"))
+	}
+	return strings.Join(list, ", ")
 }
 
 // strongest lists the largest entries of the first components, by name.

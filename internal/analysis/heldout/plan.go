@@ -1,0 +1,89 @@
+package heldout
+
+import (
+	"context"
+	"errors"
+	"math"
+	"sync"
+
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/solve"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+const (
+	// Folds are for data of up to foldValues values and foldRatio rows for each
+	// column, whose decomposition takes up to foldWork multiplications.
+	foldValues, foldRatio, foldWork = 1 << 21, 100, 3e8
+	// From tallRatio rows for each column, the spectrum says enough.
+	tallRatio = 20
+)
+
+// fit is a solved problem.
+type fit struct {
+	solve.Problem
+	spectrum *solve.Spectrum
+	k        int     // the components within the numerical rank
+	unit     float64 // the root of the total variance
+}
+
+// independent returns how many rows the fit rests on. Copies of a row are one.
+func (f fit) independent() float64 { return min(float64(f.spectrum.Rows), f.spectrum.Count) }
+
+// Rows returns up to how many rows of a width are worth holding for [Plan], if
+// they come only once.
+func Rows(cols int) int { return min(foldRatio*cols, foldValues/cols) }
+
+// Plan takes what it needs from the rows of a fit, which may be nil, and returns
+// the function that gives the estimate. That does most of the work, once, so a
+// model that is never saved or monitored does not pay for it. Tall data is not
+// read again.
+func Plan(ctx context.Context, d *dataset.Set, p solve.Problem, s *solve.Spectrum) (func() Residuals, error) {
+	f := fit{p, s, min(len(s.Values), s.Rank), s.Norm / math.Sqrt(s.Count-p.DDOF)}
+	none := func() Residuals { return Residuals{Method: None} }
+	n, cols := s.Rows, len(s.Mean)
+	atHand := d != nil && d.Remote() == nil && d.Again()
+	switch {
+	case f.k == 0:
+		return none, nil
+	case atHand && n <= Rows(cols) && float64(n*cols)*float64(min(n, cols)) <= foldWork:
+		all, err := copyRows(ctx, d)
+		if _, tooLarge := errors.AsType[*matrix.MemoryError](err); !tooLarge {
+			return sync.OnceValue(func() Residuals { return f.byFolds(all) }), err
+		}
+	}
+	switch {
+	case f.independent() >= tallRatio*float64(cols):
+		return sync.OnceValue(f.bySpectrum), nil
+	case !atHand:
+		return none, nil
+	}
+	k := min(f.k, mostOneOut)
+	probes, err := f.sample(ctx, d, k)
+	return sync.OnceValue(func() Residuals { return f.byProbes(probes, k) }), err
+}
+
+// copyRows returns a copy of the rows that a fit used.
+func copyRows(ctx context.Context, d *dataset.Set) (matrix.Block, error) {
+	all, err := d.Hold(ctx)
+	if err != nil {
+		return matrix.Block{}, err
+	}
+	return dataset.Select(all.Block, func(i int) bool { return counts(all.Block, i) }), nil
+}
+
+// counts reports whether a row has a part in a fit.
+func counts(b matrix.Block, i int) bool {
+	column, _ := dataset.NonFinite(b.Values, i)
+	return column < 0 && (b.Weights == nil || b.Weights[i] > 0)
+}
+
+// usable returns the rows of b that have a part in a fit.
+func usable(b matrix.Block) matrix.Block {
+	for i := range b.Len() {
+		if !counts(b, i) {
+			return dataset.Select(b, func(i int) bool { return counts(b, i) })
+		}
+	}
+	return b
+}
