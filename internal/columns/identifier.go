@@ -172,15 +172,16 @@ func AsideRemark(file string, names []string, aside, variables []int) matrix.Rem
 // Ranges writes rising columns, from 0, as the value of an option.
 func Ranges(columns []int) string {
 	var parts []string
-	for from, to := 0, 0; from < len(columns); from = to + 1 {
-		for to = from; to+1 < len(columns) && columns[to+1] == columns[to]+1; {
+	for from := 0; from < len(columns); {
+		to := from
+		for to+1 < len(columns) && columns[to+1] == columns[to]+1 {
 			to++
 		}
 		part := strconv.Itoa(columns[from] + 1)
 		if to > from {
 			part += "-" + strconv.Itoa(columns[to]+1)
 		}
-		parts = append(parts, part)
+		parts, from = append(parts, part), to+1
 	}
 	return strings.Join(parts, ",")
 }

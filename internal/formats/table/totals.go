@@ -143,7 +143,8 @@ func (r *reader) checkTotals() error {
 	}
 	addsUp, named := rows > 3 && sumsUp(t.last, t.sums, 1), isSummaryWord(t.lastLabel)
 	addPresent(t.sums, t.last)
-	line, saw := t.lastLine, ""
+	var saw string
+	line := t.lastLine
 	readings := []matrix.Reading{choice("it is no observation", "Options.SkipFooter %d", r.opts.SkipFooter+1)}
 	inner := t.subtotal
 	if inner == nil && t.first != nil && rows > 3 {
