@@ -20,7 +20,7 @@ func (p *problem) solvePower(ctx context.Context) (*pairs, error) {
 	case p.symmetric:
 	case p.all:
 		p.K, p.Which = 1, Magnitude
-		remarks = []matrix.Remark{matrix.Warning.Remark("principal-pair-only", "the matrix is not symmetric, so power iteration finds its principal pair alone").See("Solver")}
+		remarks = []matrix.Remark{matrix.Decision.Remark("principal-pair-only", "the matrix is not symmetric, so power iteration finds its principal pair alone").See("Solver")}
 	case p.K > 1:
 		return nil, &matrix.OptionError{Option: "K", Problem: "the matrix is not symmetric, so power iteration finds one pair alone; use the dense solver for more"}
 	}

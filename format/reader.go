@@ -48,6 +48,9 @@ func openFiles(ctx context.Context, opts Options, names []string, maps bool) (*R
 	if err == nil {
 		r.stream, err = join(r.name, r.files)
 	}
+	if err == nil && opts.Expect.Cols == 0 { // to a model, a far value is an outlier
+		r.stream, err = watchForCodes(r.ctx, r.name, r.stream, opts)
+	}
 	if err != nil {
 		r.Close()
 		return nil, cmp.Or(ctx.Err(), typed(r.name, err))

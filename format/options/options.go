@@ -30,6 +30,7 @@ type Read struct {
 	SkipAfterHeader               int      // rows between the header and the data
 	SkipFooter                    int      // rows after the data
 	NA                            []string // more spellings of a missing value
+	Real                          []string // numbers that look like codes for no value but are not, or "all"
 
 	Sheet string // of a workbook
 	Array string // of an .npz

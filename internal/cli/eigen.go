@@ -82,6 +82,7 @@ func (r *eigenRun) run(ctx context.Context, args []string) error {
 	if opts.Which != "" && opts.K == 0 {
 		return usagef("--which chooses among the values; say how many with -k")
 	}
+	r.input.Real = []string{"all"} // the columns of such a matrix are no samples, in which a code would stand out
 	all, err := r.readWhole(ctx, r.input, args[0])
 	if err != nil {
 		return err
@@ -96,7 +97,10 @@ func (r *eigenRun) run(ctx context.Context, args []string) error {
 		return err
 	}
 	if r.say(result.Remarks()...); result.VectorsImag() != nil && r.vectors != "" && r.vectorsImag == "" {
-		r.say(matrix.Warning.Remark("real-parts-only", "some eigenvectors are complex, and --vectors holds their real parts alone").See("VectorsImag"))
+		return about(args[0], &matrix.AmbiguityError{
+			Saw:      "some eigenvectors are complex, and their real parts alone are not eigenvectors",
+			Readings: []matrix.Reading{{If: "the imaginary parts may go to a second file", Use: "Options.VectorsImag imaginary.csv"}},
+		})
 	}
 	names := all.Names
 	if names == nil && len(all.Labels) == 1 {

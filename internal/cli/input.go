@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -28,6 +29,7 @@ func inputFlags(command *cobra.Command, o *format.Options) {
 	flags.StringArrayVar(&o.Exclude, "exclude", nil, "`COLUMNS` to leave out")
 	flags.BoolVar(&o.Transpose, "transpose", false, "read the observations from the columns")
 	flags.StringArrayVar(&o.NA, "na", nil, "another `TEXT` that means missing, such as -200; may be repeated")
+	flags.StringArrayVar(&o.Real, "real", nil, "a `NUMBER` that looks like a code for no value but is real, or all; may be repeated")
 	flags.StringVar(&o.Format, "format", "", "the format's `NAME`, if the extension does not tell")
 	flags.StringVar(&o.Encoding, "encoding", "", "the text encoding's `NAME`, such as windows-1252 (default utf-8)")
 	flags.StringVar(&o.Delimiter, "delimiter", "", "the `TEXT` between fields; tab and space stand for themselves")
@@ -49,6 +51,30 @@ func inputFlags(command *cobra.Command, o *format.Options) {
 			_ = flags.SetAnnotation(f.Name, inputGroup, nil) // the flag exists
 		}
 	})
+	if run := command.RunE; run != nil {
+		command.RunE = func(command *cobra.Command, args []string) error {
+			err := run(command, args)
+			if codes, ok := errors.AsType[*format.CodeError](err); ok {
+				adviseOnGaps(command, codes)
+			}
+			return err
+		}
+	}
+}
+
+// adviseOnGaps completes the reading that numbers are codes for no value, by what
+// the command can do with the gaps that they leave.
+func adviseOnGaps(command *cobra.Command, e *format.CodeError) {
+	asCodes := &e.Readings[0]
+	switch name := command.Name(); name {
+	case "pca":
+		if e.Incomplete > 0.5 && !command.Flags().Changed("missing") {
+			asCodes.Use += " Options.Missing fit"
+		}
+	case "svd", "cur", "autoencoder":
+		e.Saw += fmt.Sprintf("; if %s, fill in those cells or remove their rows, because %s cannot take the gaps that %s leaves", asCodes.If, name, asCodes.Use)
+		e.Readings = e.Readings[1:]
+	}
 }
 
 // weightsFlag adds --weights.

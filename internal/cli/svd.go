@@ -172,7 +172,7 @@ func (r *svdRun) writeModel(ctx context.Context, result *svd.Result, reader *for
 }
 
 func (r *svdRun) solve(ctx context.Context, result *svd.Result, names []string, labels [][]string) (matrix.Table, error) {
-	like := format.Options{Encoding: r.input.Encoding, Decimal: r.input.Decimal, Thousands: r.input.Thousands, NA: r.input.NA}
+	like := format.Options{Encoding: r.input.Encoding, Decimal: r.input.Decimal, Thousands: r.input.Thousands, NA: r.input.NA, Real: r.input.Real}
 	b, err := r.readWhole(ctx, like, r.rightSide)
 	if err != nil {
 		return matrix.Table{}, err
