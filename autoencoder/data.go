@@ -47,6 +47,13 @@ func (s split) isHeld(row int) bool {
 	return held
 }
 
+// chooses reports whether a held-out row is one of the half that may choose the
+// best epoch. The others are left to measure the error.
+func (s split) chooses(row int) bool {
+	before, _ := s.locate(row)
+	return before%2 == 1
+}
+
 func (s split) training() int { return s.rows - s.held }
 
 // trainingRow returns the row that has i training rows before it.
@@ -68,6 +75,7 @@ type trainingSet struct {
 
 	blockRows int
 	blocks    []matrix.Matrix // of the current window
+	window    []int           // which blocks those are
 	scratch   [][]byte
 	places    []place
 }
@@ -144,7 +152,7 @@ func (d *trainingSet) load(ctx context.Context, window []int, held bool) error {
 	span := func(slot int) (from, to int) {
 		return window[slot] * d.blockRows, min((window[slot]+1)*d.blockRows, d.rows)
 	}
-	d.places = d.places[:0]
+	d.window, d.places = window, d.places[:0]
 	for slot := range window {
 		from, to := span(slot)
 		for row := from; row < to; row++ {
@@ -160,6 +168,9 @@ func (d *trainingSet) load(ctx context.Context, window []int, held bool) error {
 		return err
 	})
 }
+
+// rowAt returns the number of a row of the current window.
+func (d *trainingSet) rowAt(p place) int { return d.window[p.block]*d.blockRows + int(p.row) }
 
 // source returns the rows of a batch.
 func (d *trainingSet) source(batch []place) rowSource {

@@ -86,11 +86,15 @@ type fit struct {
 // prepare splits the rows, and fits the PCA that gives their mean and scale.
 func (f *fit) prepare(ctx context.Context) (err error) {
 	d, cols := f.data, f.data.schema.Cols
-	if d.rows < 3 {
-		return matrix.ShapeErrorf("an autoencoder needs 3 rows at least, to hold one out, but the data has %d", d.rows)
+	fewest := 2 // one to choose the epoch, and one to measure the error
+	if f.opts.linear() {
+		fewest = 1
+	}
+	if d.rows < 2+fewest {
+		return matrix.ShapeErrorf("this autoencoder needs %d rows at least, to hold %d out, but the data has %d", 2+fewest, fewest, d.rows)
 	}
 	f.opts.Validation = cmp.Or(f.opts.Validation, 0.1)
-	d.seed, d.held = f.opts.Seed, min(max(1, int(math.Round(f.opts.Validation*float64(d.rows)))), d.rows/2)
+	d.seed, d.held = f.opts.Seed, min(max(fewest, int(math.Round(f.opts.Validation*float64(d.rows)))), d.rows/2)
 	if most := min(d.training(), cols); f.opts.K > most {
 		return matrix.OptionErrorf("K", "%d is out of range; %d training rows of %d columns allow 1 to %d", f.opts.K, d.training(), cols, most)
 	}
@@ -113,7 +117,7 @@ func (f *fit) prepare(ctx context.Context) (err error) {
 	}
 	f.standard = newStandardizer(f.pca.Mean(), scale)
 	f.pcaScore, err = evaluate(ctx, f, newPass(projection(f.pca.Components()), f.opts.Batch, f.opts.Threads))
-	if err == nil && !(f.pcaScore.loss < 1e30 && f.pcaScore.mse <= math.MaxFloat64) {
+	if err == nil && !(max(f.pcaScore.loss, f.pcaScore.guide) < 1e30 && f.pcaScore.mse <= math.MaxFloat64) {
 		return &matrix.ShapeError{Problem: "the errors on the held-out rows are too large to compute; look for a wild value, or divide the data by a constant"}
 	}
 	return err
@@ -130,8 +134,13 @@ func (f *fit) memory() float64 {
 	return 32*parameters(f.widths) + 12*values*float64(f.opts.Batch) + 8*float64(min(f.data.rows, f.data.blockRows*len(f.data.blocks)))
 }
 
-// score is how a network does on the held-out rows.
+// score is how a network does on the held-out rows. With hidden layers, half of
+// them choose the best epoch, and would flatter it; so the other half is tested.
+// A linear network keeps its last epoch, and all of them serve both ends.
 type score struct {
+	guide float64 // the loss that training may look at
+
+	tested        int
 	loss          float64
 	mse, mseError float64 // in the input's units, and its standard error
 }
@@ -139,31 +148,39 @@ type score struct {
 func evaluate[F matrix.Float](ctx context.Context, f *fit, p *pass[F]) (score, error) {
 	// Errors are summed in units of the largest scale, lest squares overflow.
 	largest, cols := slices.Max(f.standard.scale), f.widths[0]
-	var loss, sum, squares float64
-	errors := make([]float64, f.opts.Batch)
+	var s score
+	var sum, squares float64
+	losses, errors := make([]float64, f.opts.Batch), make([]float64, f.opts.Batch)
 	err := f.data.eachBatch(ctx, true, f.opts.Batch, nil, func(batch []place) error {
 		p.load(len(batch), f.data.source(batch), f.standard)
-		residuals, total := p.reconstruct()
-		loss += total
+		residuals, _ := p.reconstruct()
 		p.eachRow(cols, func(_, i int) {
-			total, shrink := 0.0, 1/largest
+			loss, total, shrink := 0.0, 0.0, 1/largest
 			for j, r := range residuals.Row(i) {
 				e := float64(r) * (f.standard.scale[j] * shrink)
-				total += e * e
+				loss, total = loss+float64(r)*float64(r), total+e*e
 			}
-			errors[i] = total / float64(cols)
+			losses[i], errors[i] = loss/float64(cols), total/float64(cols)
 		})
-		for _, e := range errors[:len(batch)] {
-			sum, squares = sum+e, squares+e*e
+		for i, e := range errors[:len(batch)] {
+			if !f.opts.linear() && f.data.chooses(f.data.rowAt(batch[i])) {
+				s.guide += losses[i]
+			} else {
+				s.tested, s.loss, sum, squares = s.tested+1, s.loss+losses[i], sum+e, squares+e*e
+			}
 		}
 		return nil
 	})
-	n := float64(f.data.held)
+	n := float64(s.tested)
 	spread := sum / n // of a single row nothing better is known
 	if n > 1 {
 		spread = math.Sqrt(max(0, squares-sum*sum/n) / (n - 1))
 	}
-	return score{loss / n / float64(cols), sum / n * largest * largest, spread / math.Sqrt(n) * largest * largest}, err
+	s.loss, s.mse, s.mseError = s.loss/n, sum/n*largest*largest, spread/math.Sqrt(n)*largest*largest
+	if s.guide /= float64(f.data.held - s.tested); f.opts.linear() {
+		s.guide = s.loss
+	}
+	return s, err
 }
 
 // trainer is a way to improve the network in a pass.
@@ -184,19 +201,19 @@ func train[F matrix.Float](ctx context.Context, f *fit, t trainer, p *pass[F]) (
 	}
 	heldOut, idle := bestScore, 0
 	for epoch := 0; epoch < f.opts.Epochs && idle < f.opts.Patience; epoch++ {
-		f.stage = fmt.Sprintf("epoch %d of at most %d, held-out loss %.5g, PCA's %.5g", epoch+1, f.opts.Epochs, f.inUnits(heldOut.loss), f.inUnits(f.pcaScore.loss))
+		f.stage = fmt.Sprintf("epoch %d of at most %d, held-out loss %.5g, PCA's %.5g", epoch+1, f.opts.Epochs, f.inUnits(heldOut.guide), f.inUnits(f.pcaScore.guide))
 		var training float64
 		if training, err = runEpoch(ctx, f, t, p, epoch); err == nil {
 			heldOut, err = evaluate(ctx, f, p)
 		}
-		if err == nil && !(heldOut.mse <= math.MaxFloat64 && heldOut.loss < hopeless*max(1, f.pcaScore.loss)) {
+		if err == nil && !(heldOut.mse <= math.MaxFloat64 && heldOut.guide < hopeless*max(1, f.pcaScore.guide)) {
 			err = f.diverged(epoch)
 		}
 		if err != nil {
 			break
 		}
-		f.history = append(f.history, Epoch{f.inUnits(training), f.inUnits(heldOut.loss)})
-		keep, improved := t.judge(epoch, training, heldOut.loss, bestScore.loss)
+		f.history = append(f.history, Epoch{f.inUnits(training), f.inUnits(heldOut.guide)})
+		keep, improved := t.judge(epoch, training, heldOut.guide, bestScore.guide)
 		if keep {
 			copy(best.values, p.net.values)
 			bestScore, bestEpoch = heldOut, epoch+1
@@ -249,12 +266,13 @@ func (f *fit) inUnits(loss float64) float64 { return loss * f.unit * f.unit }
 func (f *fit) model(net *network[float64], s score, bestEpoch int) *Model {
 	o := f.opts
 	return newModel(net, f.standard, f.history, facts{
-		Rows: f.data.rows, HeldOut: f.data.held, K: o.K, Contract: fitted.ContractOf(f.data.schema, nil),
+		Rows: f.data.rows, HeldOut: f.data.held, Tested: s.tested, K: o.K, Contract: fitted.ContractOf(f.data.schema, nil),
 		Hidden: append([]int{}, o.Hidden...), Activation: o.Activation, Tied: o.Tied, Scale: o.Scale,
 		Epochs: o.Epochs, Batch: o.Batch, LearningRate: o.LearningRate, Validation: o.Validation, Patience: o.Patience, Seed: o.Seed,
 		EpochsRun: len(f.history), BestEpoch: bestEpoch,
 		MSE: s.mse, MSEError: s.mseError, PCAMSE: f.pcaScore.mse, Loss: f.inUnits(s.loss), PCALoss: f.inUnits(f.pcaScore.loss),
-		Remarks: fitted.Remarks{Own: f.remarks(s), Reading: f.reading},
+		Baseline: f.inUnits(f.pcaScore.guide),
+		Remarks:  fitted.Remarks{Own: f.remarks(s), Reading: f.reading},
 	})
 }
 

@@ -67,10 +67,11 @@ func roundTrip(ctx context.Context, m *Model, x matrix.Matrix) *matrix.Dense[flo
 	return must(m.Inverse(ctx, must(m.Transform(ctx, x, TransformOptions{})), TransformOptions{}))
 }
 
-// parts returns the training rows and the held-out rows of a model.
+// parts returns the training rows and the tested rows of a model.
 func parts(m *Model, x matrix.Matrix) (training, held matrix.Matrix) {
 	s, all := split{m.facts.Rows, m.HeldOut(), m.facts.Seed}, matrix.Block{Values: x}
-	return dataset.Select(all, func(i int) bool { return !s.isHeld(i) }).Values, dataset.Select(all, s.isHeld).Values
+	tested := func(i int) bool { return s.isHeld(i) && (m.Options().linear() || !s.chooses(i)) }
+	return dataset.Select(all, func(i int) bool { return !s.isHeld(i) }).Values, dataset.Select(all, tested).Values
 }
 
 func undertrained(m *Model) bool {
@@ -155,9 +156,29 @@ func TestErrorsAreThoseOfTheHeldOutRows(t *testing.T) {
 	}
 }
 
+func TestTestedRowsHaveNoSayInTraining(t *testing.T) {
+	x, opts := curve(200, 5), Options{K: 1, Hidden: []int{16}, Epochs: 30}
+	changed, s := x.Clone(), split{200, 20, 0}
+	for i := range x.Rows {
+		if s.isHeld(i) && !s.chooses(i) {
+			changed.Row(i)[0] += 1000
+		}
+	}
+	a, b := must(Fit(t.Context(), x, opts)), must(Fit(t.Context(), changed, opts))
+	if !slices.Equal(a.History(), b.History()) || !slices.Equal(a.net.values, b.net.values) {
+		t.Error("the tested rows changed the training")
+	}
+	if a.Tested() != 10 || b.facts.MSE < 2*a.facts.MSE || b.PCAMSE() < 2*a.PCAMSE() {
+		t.Errorf("the errors are not those of the tested rows: %+v and %+v", a.facts, b.facts)
+	}
+}
+
 func TestStopsEarlyAndKeepsTheBest(t *testing.T) {
 	m := must(Fit(t.Context(), testkit.Normal[float64](1, 60, 20), Options{K: 3, Hidden: []int{64}, Epochs: 500, Patience: 4}))
-	loss, ofPCA := m.Loss()
+	loss, ofPCA := m.Baseline(), m.Baseline()
+	if m.BestEpoch() > 0 {
+		loss = m.History()[m.BestEpoch()-1].HeldOut
+	}
 	if len(m.History()) > 100 || loss > ofPCA*(1+1e-5) || slices.ContainsFunc(m.History(), func(e Epoch) bool { return e.HeldOut < loss }) {
 		t.Errorf("kept a loss of %g, where PCA has %g, from %v", loss, ofPCA, m.History())
 	}

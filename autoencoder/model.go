@@ -1,6 +1,7 @@
 package autoencoder
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -28,6 +29,7 @@ type facts struct {
 	matrix.Contract
 	Rows       int        `json:"rows"`
 	HeldOut    int        `json:"held_out_rows"`
+	Tested     int        `json:"tested_rows,omitempty"`
 	K          int        `json:"k"`
 	Hidden     []int      `json:"hidden"`
 	Activation Activation `json:"activation"`
@@ -49,6 +51,7 @@ type facts struct {
 	PCAMSE      float64 `json:"pca_mse"`
 	Loss        float64 `json:"loss"`
 	PCALoss     float64 `json:"pca_loss"`
+	Baseline    float64 `json:"pca_history_loss,omitempty"`
 	fitted.Remarks
 }
 
@@ -57,7 +60,7 @@ type facts struct {
 // deviations.
 type Epoch struct {
 	Training float64 // of each batch just before its step
-	HeldOut  float64 // at the end of the epoch
+	HeldOut  float64 // at the end of the epoch; with hidden layers, of the half that chooses the best
 }
 
 func newModel(net *network[float64], standard *standardizer, history []Epoch, f facts) *Model {
@@ -78,13 +81,17 @@ func (m *Model) Dims() (rows, cols int) { return m.facts.Rows, m.facts.Cols }
 // HeldOut returns the number of rows that were held out.
 func (m *Model) HeldOut() int { return m.facts.HeldOut }
 
+// Tested returns how many of those measure the errors. They had no part in
+// choosing the best epoch.
+func (m *Model) Tested() int { return cmp.Or(m.facts.Tested, m.facts.HeldOut) }
+
 // Names returns the names of the columns, or nil if they had none.
 func (m *Model) Names() []string { return slices.Clone(m.facts.Names) }
 
 // Contract returns what rows the model takes, and what it gives for them.
 func (m *Model) Contract() matrix.Contract { return fitted.WithScores(m.facts.Contract, "Z", m.K()) }
 
-// MSE returns the mean squared error per entry of the held-out rows, in the
+// MSE returns the mean squared error per entry of the tested rows, in the
 // input's units, and its standard error as an estimate for new rows.
 func (m *Model) MSE() (mse, standardError float64) { return m.facts.MSE, m.facts.MSEError }
 
@@ -92,9 +99,12 @@ func (m *Model) MSE() (mse, standardError float64) { return m.facts.MSE, m.facts
 // same training rows, and scaled if the autoencoder was.
 func (m *Model) PCAMSE() float64 { return m.facts.PCAMSE }
 
-// Loss returns the held-out losses of the model and of that PCA, in the units
-// of an [Epoch].
+// Loss returns the losses of the model and of that PCA on the tested rows, in the
+// units of an [Epoch].
 func (m *Model) Loss() (own, pca float64) { return m.facts.Loss, m.facts.PCALoss }
+
+// Baseline returns the loss of that PCA on the held-out rows of an [Epoch].
+func (m *Model) Baseline() float64 { return cmp.Or(m.facts.Baseline, m.facts.PCALoss) }
 
 // History returns the losses of every epoch that was completed.
 func (m *Model) History() []Epoch { return slices.Clone(m.history) }

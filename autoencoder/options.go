@@ -33,7 +33,8 @@ type Options struct {
 	// layers it is the share of a full preconditioned step, by default 1.
 	LearningRate float64
 	// Validation is the share of the rows that is held out, at most 0.5. The
-	// default is 0.1.
+	// default is 0.1. With hidden layers, half of them choose the best epoch and
+	// the others measure its error.
 	Validation float64
 	// Patience is how many epochs without a better loss end the training. The
 	// default is a third of Epochs and at least 5, or 2 without hidden layers.

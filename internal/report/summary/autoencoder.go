@@ -16,6 +16,7 @@ type autoencoderResult struct {
 	Loss              float64                `json:"loss"`
 	PCALoss           float64                `json:"pca_loss"`
 	HeldOut           int                    `json:"held_out_rows"`
+	Tested            int                    `json:"tested_rows"`
 	Hidden            []int                  `json:"hidden"`
 	Activation        autoencoder.Activation `json:"activation,omitempty"`
 	Tied              bool                   `json:"tied"`
@@ -37,7 +38,7 @@ func Autoencoder(model *autoencoder.Model) Result {
 	}
 	r := autoencoderResult{
 		fitJSON: fitJSON{n, cols, model.K(), solver, []float64{standardError}, listed(model.Names())},
-		MSE:     mse, PCAMSE: model.PCAMSE(), HeldOut: model.HeldOut(), Hidden: append([]int{}, o.Hidden...), Activation: o.Activation, Tied: o.Tied,
+		MSE:     mse, PCAMSE: model.PCAMSE(), HeldOut: model.HeldOut(), Tested: model.Tested(), Hidden: append([]int{}, o.Hidden...), Activation: o.Activation, Tied: o.Tied,
 		Epochs: len(model.History()), BestEpoch: model.BestEpoch(),
 		ExplainedVariance: model.ExplainedVariance(), PrincipalAngles: model.PrincipalAngles(), model: model,
 	}
@@ -64,7 +65,11 @@ func (r autoencoderResult) print(p *page) {
 		p.linef("Principal angles to PCA's subspace: %.2g to %.2g degrees", r.PrincipalAngles[0], r.PrincipalAngles[r.K-1])
 		p.blank()
 	}
-	p.linef("Mean squared error per entry, on %s", run.Counted(r.HeldOut, "held-out row"))
+	rows := run.Counted(r.Tested, "held-out row")
+	if r.Tested < r.HeldOut {
+		rows += " that did not choose the epoch"
+	}
+	p.linef("Mean squared error per entry, on %s", rows)
 	table := [][]string{{"", "autoencoder", "PCA", "ratio"}, {"in the input's units", Number(r.MSE), Number(r.PCAMSE), ratio(r.MSE, r.PCAMSE)}}
 	if o.Scale {
 		table = append(table, []string{"scaled, as trained", Number(r.Loss), Number(r.PCALoss), ratio(r.Loss, r.PCALoss)})
