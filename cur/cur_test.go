@@ -210,8 +210,32 @@ func TestSmallErrorsAreNotLostToSubtraction(t *testing.T) {
 	at := []int32{0, 1, 2, 3}
 	r = decompose(must(matrix.FromTriplets(20000, 5000, at, at, []float64{5, 4, 3e-9, 4e-9})), cur.Options{K: 2})
 	testkit.Near(t, "large and sparse", []float64{r.FrobeniusError()}, []float64{5e-9}, 1e-9)
-	if len(r.Remarks()) != 1 {
-		t.Errorf("the estimate is not declared: %v", r.Remarks())
+	if own, _ := r.Uncertainties(); own < math.Abs(r.FrobeniusError()-5e-9) || own > 5e-9 {
+		t.Errorf("the error from probes is %g ± %g", r.FrobeniusError(), own)
+	}
+}
+
+func TestUncertaintiesCoverTheTrueErrors(t *testing.T) {
+	for seed := range uint64(48) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		m, n, k := 20+random.IntN(100), 20+random.IntN(60), 1+random.IntN(6)
+		values, decay := []float64{1}, 0.2+0.8*random.Float64()
+		for i := 1; i < min(m, n); i++ {
+			if values = append(values, values[i-1]*decay); i == k {
+				values[i] *= math.Pow(10, -10*math.Pow(random.Float64(), 2))
+			}
+		}
+		a := testkit.WithSpectrum(seed, m, n, values)
+		for _, solver := range []matrix.Solver{matrix.SolverCovariance, matrix.SolverQR, matrix.SolverKrylov, matrix.SolverDense} {
+			r := decompose(a, cur.Options{K: k, ColumnCount: k + int(seed%3), Method: methods[seed%4], Solver: solver, Seed: seed})
+			own, best := r.Uncertainties()
+			if want := trueError(a, r); !(math.Abs(r.FrobeniusError()-want) <= own) {
+				t.Errorf("seed %d, %s: the error is %g ± %g, want %g", seed, solver, r.FrobeniusError(), own, want)
+			}
+			if want := floats.Norm(values[k:], 2); !(math.Abs(r.BestFrobeniusError()-want) <= best) || want > 1e-3 && best > 1e-3*want {
+				t.Errorf("seed %d, %s: the best error is %g ± %g, want %g", seed, solver, r.BestFrobeniusError(), best, want)
+			}
+		}
 	}
 }
 

@@ -58,8 +58,8 @@ type Options struct {
 	// from 0. Only MethodTextbook, which takes them as its draws, allows repeats.
 	PickRows, PickColumns []int
 	// PickRowNames and PickColumnNames give the same choice as a person types it,
-	// for a [matrix.Table]: names or indices, alone or with commas between. Where
-	// names are numbers, a list of numbers is read as names if all are names.
+	// for a [matrix.Table]: names or indices, alone or with commas between. A
+	// number that is a name is taken as one; a plus, as in +3, marks an index.
 	PickRowNames, PickColumnNames []string
 
 	Tol    float64       // the relative error allowed in a singular value, as in package svd
@@ -184,13 +184,17 @@ type Result struct {
 	solver               matrix.Solver
 	values, errors       []float64
 	norm, distance, best float64
+	doubt, bestDoubt     float64 // of distance and best
 	remarks              []matrix.Remark
 }
 
 func newResult(s *solve.Spectrum, opts Options, norm float64) *Result {
 	k := opts.K
-	best := math.Hypot(s.Norm*math.Sqrt(s.Tail[0]), blas.Norm(s.Values[k:]))
-	return &Result{method: opts.Method, solver: s.Solver, values: s.Values[:k], errors: s.Errors[:k], norm: norm, best: best}
+	best := math.Hypot(s.Distance(), blas.Norm(s.Values[k:]))
+	return &Result{
+		method: opts.Method, solver: s.Solver, values: s.Values[:k], errors: s.Errors[:k], norm: norm,
+		best: best, bestDoubt: math.Hypot(s.TailError, blas.Norm(s.Errors[k:])),
+	}
 }
 
 // K returns the rank that the result is compared with.
@@ -230,6 +234,10 @@ func (r *Result) FrobeniusError() float64 { return r.distance }
 // BestFrobeniusError returns the least error of any approximation of rank K.
 // Only more than K rows and more than K columns can do better.
 func (r *Result) BestFrobeniusError() float64 { return r.best }
+
+// Uncertainties estimates how far FrobeniusError and BestFrobeniusError may be
+// from the true distances.
+func (r *Result) Uncertainties() (own, best float64) { return r.doubt, r.bestDoubt }
 
 // Norm returns the Frobenius norm of the whole matrix.
 func (r *Result) Norm() float64 { return r.norm }

@@ -52,10 +52,14 @@ func (r *Result) join(ctx context.Context, a matrix.Matrix, opts Options) (err e
 	kept := blas.Norm(f.core.Data) / r.norm
 	lost := (1 - kept) * (1 + kept)
 	outside := r.norm * math.Sqrt(max(lost, 0))
+	rounding := roundingLevel(a.Dims())
+	r.doubt = r.norm * min(math.Sqrt(2*rounding), 2*rounding*r.norm/math.Hypot(inside, outside))
 	if lost < 1e-8 && inside < 1e-4*r.norm {
-		outside, err = f.outside(ctx, a, opts.Seed, &r.remarks)
+		outside, r.doubt, err = f.outside(ctx, a, opts.Seed)
 	}
 	r.distance = math.Hypot(inside, outside)
+	// A large U magnifies the rounding of the factors on either side of it.
+	r.doubt += rounding * (r.norm + blas.Norm(f.tc.Data)*blas.Norm(r.u.Data)*blas.Norm(f.tr.Data))
 	return err
 }
 
@@ -194,12 +198,13 @@ func (f *frame) textbookMiddle(ctx context.Context, a matrix.Matrix, rowIndices,
 }
 
 // outside returns ‖A - Qc core Qrᵀ‖ from the entries, a few rows at a time. If
-// A is sparse and they are too many to visit, it estimates the norm.
-func (f *frame) outside(ctx context.Context, a matrix.Matrix, seed uint64, remarks *[]matrix.Remark) (float64, error) {
+// A is sparse and they are too many to visit, it estimates the norm, to within doubt.
+func (f *frame) outside(ctx context.Context, a matrix.Matrix, seed uint64) (norm, doubt float64, err error) {
 	const (
 		fewEntries = 1 << 26
-		// The estimate's standard deviation is at most 1/√(2 probes) of the norm.
-		probes = 64
+		// The estimate's standard deviation is at most 1/√(2 probes) of the norm,
+		// so the norm is at most 1 + slack times an estimate that is four of them low.
+		probes, slack = 64, 0.55
 	)
 	m, n := a.Dims()
 	right := f.support.expand(f.product(blas.N, blas.T, f.core, f.qr))
@@ -218,11 +223,11 @@ func (f *frame) outside(ctx context.Context, a matrix.Matrix, seed uint64, remar
 		load = func(dst block, from int) {
 			sweep.Multiply(1, dst, matrix.Block{Values: a}.Slice(from, from+dst.Rows).Values, z)
 		}
-		*remarks = append(*remarks, matrix.Warning.Remark("error-estimated", "the error is so small that it had to be estimated from random probes, to about 10%%"))
+		doubt = slack
 	}
 	step, packed := max(8, dataset.SegmentRows(right.Cols)), blas.Prepack(blas.N, right)
 	lengths, spaces := make([]float64, (m+step-1)/step), make([]block, par.Threads(f.threads))
-	err := par.Try(ctx, f.threads, len(lengths), func(worker, task int) error {
+	err = par.Try(ctx, f.threads, len(lengths), func(worker, task int) error {
 		if spaces[worker] == nil {
 			spaces[worker] = matrix.NewDense[float64](min(step, m), right.Cols, nil)
 		}
@@ -233,5 +238,6 @@ func (f *frame) outside(ctx context.Context, a matrix.Matrix, seed uint64, remar
 		lengths[task] = blas.Norm(residual.Data)
 		return nil
 	})
-	return blas.Norm(lengths), err
+	norm = blas.Norm(lengths)
+	return norm, doubt * norm, err
 }

@@ -1,6 +1,7 @@
 package cur
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,30 +44,29 @@ func readPicks(x *columns.Axis, values []string) (indices []int, reading string,
 		}
 	}
 	indices, byName := make([]int, len(texts)), make([]int, len(texts))
-	var numbers, names int
+	var named, unnamed string // numbers that are names, and that are not
 	for at, text := range texts {
 		if byName[at], err = x.Named(text); err != nil {
 			return nil, "", err
 		}
-		if indices[at], err = strconv.Atoi(strings.TrimSpace(text)); err == nil {
-			numbers++
-		} else if indices[at], err = x.Find(text); err != nil {
-			return nil, "", err
+		index, notNumber := strconv.Atoi(strings.TrimSpace(text))
+		switch {
+		case notNumber != nil:
+			if index, err = x.Find(text); err != nil {
+				return nil, "", err
+			}
+		case byName[at] < 0 && !strings.Contains(text, "+"):
+			unnamed = text
+		case byName[at] >= 0 && byName[at] != index:
+			index, named = byName[at], text
 		}
-		if byName[at] >= 0 {
-			names++
-		}
+		indices[at] = index
 	}
-	if numbers == len(texts) && names < len(texts) {
-		if names > 0 {
-			reading = "not all of these are names, so all are taken as indices from 0"
-		}
-		return indices, reading, nil
+	switch {
+	case named == "":
+		return indices, "", nil
+	case unnamed != "":
+		return nil, "", fmt.Errorf("%s is a name, but %s is not; give names, or mark indices from 0 with a plus, as in +%[1]s", named, unnamed)
 	}
-	for at, i := range byName {
-		if i >= 0 && i != indices[at] {
-			indices[at], reading = i, "numbers that are names are taken as names, not as indices"
-		}
-	}
-	return indices, reading, nil
+	return indices, "numbers that are names are taken as names; a plus, as in +" + named + ", marks an index from 0", nil
 }

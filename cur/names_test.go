@@ -26,7 +26,7 @@ func TestPicksByName(t *testing.T) {
 		remarked   bool
 	}{
 		{[]string{"7,3"}, []string{"up, Alien"}, `[3 0] [3 0] ["7" "3"] ["Up" "Alien"]`, true},
-		{[]string{"0", "1"}, []string{"Good, Bad", "1"}, `[0 1] [2 1] ["3" "2"] ["Good, Bad" "Big"]`, true},
+		{[]string{"0", "+1"}, []string{"Good, Bad", "1"}, `[0 1] [2 1] ["3" "2"] ["Good, Bad" "Big"]`, false},
 		{[]string{"0"}, []string{"1"}, `[0] [1] ["3"] ["Big"]`, false},
 	} {
 		r := decompose(namedTable(), cur.Options{PickRowNames: c.rows, PickColumnNames: c.cols})
@@ -36,7 +36,11 @@ func TestPicksByName(t *testing.T) {
 			t.Errorf("%+v gave %s and %v", c, got, r.Remarks())
 		}
 	}
-	_, err := cur.Decompose(t.Context(), namedTable(), cur.Options{PickColumnNames: []string{"Alein"}})
+	_, err := cur.Decompose(t.Context(), namedTable(), cur.Options{PickRowNames: []string{"0,3"}})
+	if err == nil || !strings.Contains(err.Error(), "3 is a name, but 0 is not") {
+		t.Errorf("a name beside an index gave %v", err)
+	}
+	_, err = cur.Decompose(t.Context(), namedTable(), cur.Options{PickColumnNames: []string{"Alein"}})
 	if option, ok := errors.AsType[*matrix.OptionError](err); !ok || option.Option != "PickColumns" || !strings.Contains(option.Problem, `did you mean "Alien"`) {
 		t.Errorf("an unknown name gave %v", err)
 	}

@@ -74,11 +74,19 @@ func (r *Result) Norm() float64 { return r.spectrum.Norm }
 
 // FrobeniusError returns the Frobenius distance from the matrix to its best
 // approximation of rank k: the root of the discarded values' squares.
-func (r *Result) FrobeniusError() float64 { return r.spectrum.Norm * math.Sqrt(r.spectrum.Tail[0]) }
+func (r *Result) FrobeniusError() float64 { return r.spectrum.Distance() }
 
 // SpectralError returns the same distance in the 2-norm: singular value k+1.
-// The Krylov engine does not hold it to the tolerance, and errs on the low side.
 func (r *Result) SpectralError() float64 { return r.spectrum.Next }
+
+// Uncertainties estimates how far FrobeniusError and SpectralError may be from
+// the true distances. The tolerance applies to the kept values, and not to these.
+func (r *Result) Uncertainties() (frobenius, spectral float64) {
+	if math.IsNaN(r.spectrum.Norm) {
+		return math.NaN(), r.spectrum.NextError
+	}
+	return r.spectrum.TailError, r.spectrum.NextError
+}
 
 // Rank returns the numerical rank. If the decomposition did not need to find
 // it, exact is false and rank is a lower bound.

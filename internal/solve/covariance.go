@@ -159,7 +159,11 @@ func (j job) assess(s *Spectrum, m *moments.Moments, active int, r float64) (wor
 	}
 	if !j.Statistical && len(s.Values) < min(len(all), active) {
 		// An SVD reports the next value, as the error of its approximation.
-		worst = max(worst, errorOf(s.Next, unseen)/s.Next)
+		s.NextError, s.TailError = errorOf(s.Next, unseen), 0
+		worst = max(worst, s.NextError/s.Next)
+		for _, value := range all[len(s.Values):min(len(all), active)] {
+			s.TailError = math.Hypot(s.TailError, errorOf(value, unseen))
+		}
 	}
 	// The rank is known if no other value could lie on either side of the threshold.
 	s.RankKnown = true

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/run"
@@ -168,15 +169,16 @@ func (j job) iterate(ctx context.Context, a Operator, solver matrix.Solver) (*Sp
 		return nil, err
 	}
 	values := result.Values
-	s := &Spectrum{Columns: a.Columns, Solver: solver, Threshold: j.threshold(a.Columns, values[0], 0), Next: result.Next}
+	s := &Spectrum{Columns: a.Columns, Solver: solver, Threshold: j.threshold(a.Columns, values[0], 0), Next: result.Next, NextError: result.NextError}
 	k := j.cut(a.Columns, values, s.Threshold)
 	s.Values, s.Errors, s.Right = values[:k:k], result.Errors[:k:k], result.Right.Slice(0, k, 0, cols)
 	if j.Left {
 		s.Left = result.Left.Slice(0, k, 0, result.Left.Cols)
 	}
 	if k < len(values) {
-		s.Next = values[k]
+		s.Next, s.NextError = values[k], result.Errors[k]
 	}
+	s.TailError = blas.Norm(result.Errors[k:])
 	s.Rank = countAbove(s.Values, s.Threshold)
 	if len(values) == min(a.Rows, cols) {
 		s.Rest, s.Rank, s.RankKnown = values[k:], countAbove(values, s.Threshold), true
@@ -187,7 +189,9 @@ func (j job) iterate(ctx context.Context, a Operator, solver matrix.Solver) (*Sp
 		s.Rank, s.RankKnown = rank, true
 	}
 	if values[len(values)-1] <= a.rounding(values[0], 0) { // nothing is left beyond these
+		last, unseen := len(values)-1, float64(min(a.Rows, cols)-len(values))
 		s.Tail = PowerSums(values[k:], s.Norm)
+		s.TailError = math.Hypot(s.TailError, (values[last]+result.Errors[last])*math.Sqrt(unseen))
 		return s, nil
 	}
 	s.Tail[0] = max(0, 1-PowerSums(s.Values, s.Norm)[0])
@@ -197,10 +201,15 @@ func (j job) iterate(ctx context.Context, a Operator, solver matrix.Solver) (*Sp
 		doubt += 2 * (v / s.Norm) * (s.Errors[i] / s.Norm)
 	}
 	lost := s.Norm > 0 && s.Tail[0] < 4*doubt
-	if s.TailEstimated = true; j.Tail || lost {
-		return s, j.estimateTail(ctx, a, s, lost)
+	rest, probes := s.Tail[0], 0
+	if lost {
+		probes = tailProbes(a.Stored, cols, k)
 	}
-	return s, nil
+	if s.TailEstimated = true; j.Tail || lost {
+		err = j.estimateTail(ctx, a, s, lost)
+	}
+	s.boundTail(rest, doubt, probes)
+	return s, err
 }
 
 // addGram computes AᵀA in a pass of its own.

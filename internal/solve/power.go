@@ -67,6 +67,7 @@ func (j job) powerIterate(ctx context.Context, a Operator, k int) (*krylov.Resul
 		}
 		if i == k {
 			r.Next = a.Norm * math.Sqrt(max(share, 0))
+			r.NextError = a.Norm * min(math.Sqrt(doubt), doubt/math.Sqrt(max(share, 0)))
 			break
 		}
 		r.Values, r.Errors = append(r.Values, a.Norm*math.Sqrt(share)), append(r.Errors, a.Norm*doubt/(2*math.Sqrt(share)))

@@ -2,6 +2,7 @@ package solve
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/eckart-go/eckart/internal/columns"
@@ -19,6 +20,7 @@ type Spectrum struct {
 	Values, Errors []float64              // the k kept singular values, and their absolute errors
 	Right, Left    *matrix.Dense[float64] // k vectors as rows; Left only on request
 	Next           float64                // value k+1, or 0 if there is none
+	NextError      float64                // its absolute error, which may exceed the tolerance
 	// Rest holds all the values after the first k if the engine found them.
 	// The covariance engine's may be short of the tolerance.
 	Rest []float64
@@ -31,6 +33,7 @@ type Spectrum struct {
 
 	// Tail has the first three power sums of the discarded values' shares.
 	Tail          [3]float64
+	TailError     float64 // the absolute error of Distance, which may exceed the tolerance
 	TailEstimated bool
 	Gram          *matrix.Dense[float64] // AᵀA, on request
 	Remarks       []matrix.Remark
@@ -102,7 +105,8 @@ func (j job) whole(solver matrix.Solver, c Columns, values []float64, merges int
 		s.Errors[i] = c.rounding(values[0], merges)
 	}
 	if k < len(values) {
-		s.Next = values[k]
+		s.Next, s.NextError = values[k], c.rounding(values[0], merges)
+		s.TailError = s.NextError * math.Sqrt(float64(len(s.Rest)))
 	}
 	s.Tail = PowerSums(s.Rest, c.Norm)
 	return s

@@ -20,16 +20,20 @@ type curResult struct {
 	BestFrobeniusError float64    `json:"best_frobenius_error"`
 	FrobeniusNorm      float64    `json:"frobenius_norm"`
 	SingularValues     []float64  `json:"singular_values"`
+
+	Uncertainty     float64 `json:"frobenius_error_uncertainty"`
+	BestUncertainty float64 `json:"best_frobenius_error_uncertainty"`
 }
 
 // CUR is the result of a CUR decomposition of columns with these names.
 func CUR(r *cur.Result, names []string) Result {
 	rowNames, columnNames := r.Names()
 	m, n := r.Dims()
+	own, best := r.Uncertainties()
 	return curResult{
 		fitJSON{m, n, r.K(), r.Solver(), r.ErrorEstimates(), listed(names)}, r.Method(), r.RowIndices(), r.ColumnIndices(),
 		rowNames, columnNames,
-		r.FrobeniusError(), r.BestFrobeniusError(), r.Norm(), r.SingularValues(),
+		r.FrobeniusError(), r.BestFrobeniusError(), r.Norm(), r.SingularValues(), own, best,
 	}
 }
 
@@ -57,12 +61,13 @@ func (r curResult) print(p *page) {
 		p.linef("... and more; --json lists them all.")
 	}
 	p.blank()
-	line := func(label string, e float64) []string {
-		return []string{label, Number(e), percent(e / r.FrobeniusNorm)}
+	line := func(label string, e, uncertainty float64) []string {
+		return []string{label, uncertain(e, uncertainty, r.FrobeniusNorm), percent(e / r.FrobeniusNorm)}
 	}
-	p.table("lr", [][]string{{"", "Frobenius error", "of the matrix"}, line("C U R", r.FrobeniusError), line(fmt.Sprint("best of rank ", r.K), r.BestFrobeniusError)})
+	p.table("lr", [][]string{{"", "Frobenius error", "of the matrix"},
+		line("C U R", r.FrobeniusError, r.Uncertainty), line(fmt.Sprint("best of rank ", r.K), r.BestFrobeniusError, r.BestUncertainty)})
 	p.blank()
-	if r.BestFrobeniusError > 1e-9*r.FrobeniusNorm { // a ratio to rounding says nothing
+	if r.BestFrobeniusError > 1e-9*r.FrobeniusNorm && r.BestUncertainty < 1e-3*r.BestFrobeniusError { // or the ratio says nothing
 		p.linef("The error is %.3f times the best.", r.FrobeniusError/r.BestFrobeniusError)
 	}
 	p.linef("%s", accuracyLine(r.Solver, r.ErrorEstimates, "singular values"))

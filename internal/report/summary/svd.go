@@ -59,14 +59,18 @@ type svdResult struct {
 	Rank           *int     `json:"rank"`      // null if it was not needed
 	Condition      *float64 `json:"condition"` // null if it is infinite or was not needed
 
+	FrobeniusUncertainty float64 `json:"frobenius_error_uncertainty"`
+	SpectralUncertainty  float64 `json:"spectral_error_uncertainty"`
+
 	condition, norm float64
 }
 
 // SVD is the result of an SVD of columns with these names.
 func SVD(result *svd.Result, names []string) Result {
+	frobenius, spectral := result.Uncertainties()
 	return svdResult{
 		newSpectrumResult(result, names), result.FrobeniusError(), result.SpectralError(),
-		exactRank(result.Rank()), finiteOrNull(result.Condition()), result.Condition(), result.Norm(),
+		exactRank(result.Rank()), finiteOrNull(result.Condition()), frobenius, spectral, result.Condition(), result.Norm(),
 	}
 }
 
@@ -82,9 +86,19 @@ func (r svdResult) print(p *page) {
 	}
 	if r.K < min(r.Rows, r.Columns) && r.norm > 0 {
 		p.linef("Error at rank %d: %s in the Frobenius norm (%s of the matrix), %s in the 2-norm",
-			r.K, Number(r.FrobeniusError), percent(r.FrobeniusError/r.norm), Number(r.SpectralError))
+			r.K, uncertain(r.FrobeniusError, r.FrobeniusUncertainty, r.norm), percent(r.FrobeniusError/r.norm),
+			uncertain(r.SpectralError, r.SpectralUncertainty, r.norm))
 	}
 	p.linef("%s", accuracyLine(r.Solver, r.ErrorEstimates, "singular values"))
+}
+
+// uncertain prints a distance from a matrix of some norm, and its uncertainty if
+// that reaches the printed digits and is more than rounding.
+func uncertain(distance, uncertainty, norm float64) string {
+	if uncertainty <= max(1e-6*distance, 1e-12*norm) {
+		return Number(distance)
+	}
+	return fmt.Sprintf("%s ± %.2g", Number(distance), uncertainty)
 }
 
 type svdInfo struct {

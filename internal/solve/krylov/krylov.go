@@ -39,8 +39,8 @@ type Result struct {
 	Values, Errors []float64
 	Right          *matrix.Dense[float64] // k × cols
 	Left           *matrix.Dense[float64] // k × rows, or nil
-	// Next is the first value that was left out, or 0 if there is none. It is
-	// not held to the tolerance.
+	// Next is the first value that was left out, or 0 if there is none. Its
+	// error may exceed the tolerance.
 	Next, NextError float64
 	Products        int // with a block of vectors
 }

@@ -36,7 +36,7 @@ func SVD(ctx context.Context, a matrix.Operator, opts Options) (*Result, error) 
 			if r.keys[v.count] > s.noise {
 				result.Next = math.Ldexp(math.Sqrt(r.keys[v.count]), -s.exponent)
 			}
-			result.NextError = math.Ldexp(v.errors[v.count], -s.exponent)
+			result.NextError = math.Ldexp(s.nextError(r, v), -s.exponent)
 		}
 		if err := s.lock(ctx, r, v, !last); err != nil {
 			return nil, err
@@ -46,6 +46,20 @@ func SVD(ctx context.Context, a matrix.Operator, opts Options) (*Result, error) 
 		return nil, err
 	}
 	return result, nil
+}
+
+// nextError estimates the error of the first value that is left out. Until its
+// pair has converged, a larger value may still be hidden in the vector, the more
+// easily the longer that is; but none is larger than the last that is kept.
+func (s *stages) nextError(r *ritz, v verdict) float64 {
+	i := v.count
+	own, value := v.errors[i], math.Sqrt(max(r.keys[i], 0))
+	hidden := math.Sqrt(max(r.keys[i], 0)+math.Log(float64(s.length))*r.residuals[i]) - value
+	if i > 0 {
+		ceiling := math.Sqrt(max(r.keys[i-1], 0)) + v.errors[i-1] - value
+		own, hidden = min(own, ceiling), min(hidden, ceiling)
+	}
+	return max(own, hidden, valueError(r.keys[i], s.noise))
 }
 
 // triplet describes a locked vector.
