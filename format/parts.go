@@ -38,8 +38,8 @@ type parts struct {
 func findParts(dir string, opts Options, remarks *run.Log) ([]*file, error) {
 	p := &parts{dir: dir, opts: opts, byKind: map[string][]*file{}, seen: map[string]bool{}, links: []string{"."}}
 	// Links come last, so that what is there twice goes by its own name.
-	for i := 0; i < len(p.links); i++ {
-		path := filepath.Join(dir, p.links[i])
+	for ; len(p.links) > 0; p.links = p.links[1:] {
+		path := filepath.Join(dir, p.links[0])
 		target, err := filepath.EvalSymlinks(path)
 		if err == nil {
 			target, err = filepath.Abs(target)
@@ -47,7 +47,7 @@ func findParts(dir string, opts Options, remarks *run.Log) ([]*file, error) {
 		if err != nil {
 			return nil, cannotRead(path, err)
 		}
-		if err := p.visit(p.links[i], target); err != nil {
+		if err := p.visit(p.links[0], target); err != nil {
 			return nil, err
 		}
 	}
