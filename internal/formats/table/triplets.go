@@ -27,8 +27,47 @@ type pivoted struct {
 
 // entries holds the row, column and value of each entry, in the order of the file.
 type entries struct {
-	rows, columns []int32
-	values        []float64
+	rows, columns     []int32
+	values            []float64
+	rowIDs, columnIDs ids
+	unvalued          int // lines that were skipped
+}
+
+func newEntries() *entries {
+	return &entries{rowIDs: ids{index: map[string]int32{}}, columnIDs: ids{index: map[string]int32{}}}
+}
+
+func (e *entries) add(row, column string, value float64) {
+	if math.IsNaN(value) {
+		e.unvalued++
+		return
+	}
+	e.rows, e.columns, e.values = append(e.rows, e.rowIDs.number(row)), append(e.columns, e.columnIDs.number(column)), append(e.values, value)
+}
+
+func (e *entries) checkMemory(ctx context.Context, name string) error {
+	// An entry is held in the list, which grows by copying, and in the matrix.
+	const entryBytes = 2*16 + 12
+	return run.Check(ctx, "reading "+name, float64(len(e.values))*entryBytes+float64(e.rowIDs.bytes+e.columnIDs.bytes))
+}
+
+// pivot makes the entries a table. manner says how the file was read.
+func (e *entries) pivot(ctx context.Context, name, rowLabel, manner, repeats string, earlier []matrix.Remark) (source.Reader, error) {
+	m, err := matrix.FromTriplets(len(e.rowIDs.names), len(e.columnIDs.names), e.rows, e.columns, e.values)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	t := &pivoted{name: name, rowIDs: e.rowIDs.names}
+	t.Held, err = source.Hold(ctx, name, matrix.Table{
+		Block: matrix.Block{Values: m, Labels: [][]string{t.rowIDs}},
+		Names: e.columnIDs.names, LabelNames: []string{rowLabel},
+	})
+	t.Add(earlier...)
+	t.Add(matrix.Note.Remark("read-as", "%s: read %s in %s and %s (%s)", name, plural(len(e.values), "value"), plural(m.Rows, "row"), plural(m.Cols, "column"), manner))
+	if e.unvalued > 0 {
+		t.Add(matrix.Decision.Remark("rows-without-value", "%s: skipped %s with no value", name, plural(e.unvalued, "row")))
+	}
+	return t, cmp.Or(err, t.settleRepeats(m, e, repeats))
 }
 
 // Locate describes a cell by its IDs.
@@ -66,12 +105,19 @@ func (x *ids) number(name string) int32 {
 	return i
 }
 
-func (s *sample) openTriplets(ctx context.Context) (source.Reader, error) {
-	if repeats := cmp.Or(s.opts.Repeats, "last"); repeatRules[repeats] == "" && repeats != "error" {
-		return nil, source.BadOption("Repeats", "it is last, sum, mean or error, and not %q", repeats)
+func checkTripletOptions(opts options.Read) error {
+	if repeats := cmp.Or(opts.Repeats, "last"); repeatRules[repeats] == "" && repeats != "error" {
+		return source.BadOption("Repeats", "it is last, sum, mean or error, and not %q", repeats)
 	}
-	if s.opts.Selects() {
-		return nil, source.BadOption("Triplets", "it chooses the columns, so it cannot go with Options.ID, Options.Columns, Options.Exclude or Options.Weights")
+	if opts.Selects() {
+		return source.BadOption("Triplets", "it chooses the columns, so it cannot go with Options.ID, Options.Columns, Options.Exclude or Options.Weights")
+	}
+	return nil
+}
+
+func (s *sample) openTriplets(ctx context.Context) (source.Reader, error) {
+	if err := checkTripletOptions(s.opts); err != nil {
+		return nil, err
 	}
 	if err := s.split(ctx); err != nil {
 		return nil, err
@@ -146,12 +192,7 @@ func (n *notation) isWord(text []byte) bool {
 }
 
 func (r *reader) readTriplets(ctx context.Context, chosen []int) (source.Reader, error) {
-	// An entry is held in the list, which grows by copying, and in the matrix.
-	const entryBytes = 2*16 + 12
-	var e entries
-	rows, columns := ids{index: map[string]int32{}}, ids{index: map[string]int32{}}
-	rowLabel := one(chosen[0] > chosen[1])
-	var unvalued int
+	e, rowLabel := newEntries(), one(chosen[0] > chosen[1])
 	for {
 		b, err := r.next(ctx)
 		if errors.Is(err, io.EOF) {
@@ -165,40 +206,22 @@ func (r *reader) readTriplets(ctx context.Context, chosen []int) (source.Reader,
 			if row == "" || column == "" {
 				return nil, fmt.Errorf("%s: the ID is empty; fill it in, remove the row or, at the end, use Options.SkipFooter", r.place(r.plan, r.line-b.lines+b.rowLines[i], chosen[one(row != "")]))
 			}
-			if math.IsNaN(value) {
-				unvalued++
-				continue
-			}
-			e.rows, e.columns, e.values = append(e.rows, rows.number(row)), append(e.columns, columns.number(column)), append(e.values, value)
+			e.add(row, column, value)
 		}
-		if err := run.Check(ctx, "reading "+r.in.Name, float64(len(e.values))*entryBytes+float64(rows.bytes+columns.bytes)); err != nil {
+		if err := e.checkMemory(ctx, r.in.Name); err != nil {
 			return nil, err
 		}
 	}
 	if len(e.values) == 0 {
 		return nil, r.in.Errorf("column %s has no values", r.plan.name(chosen[2]))
 	}
-	m, err := matrix.FromTriplets(len(rows.names), len(columns.names), e.rows, e.columns, e.values)
-	if err != nil {
-		return nil, r.in.Errorf("%w", err)
-	}
-	t := &pivoted{name: r.in.Name, rowIDs: rows.names}
-	t.Held, err = source.Hold(ctx, r.in.Name, matrix.Table{
-		Block: matrix.Block{Values: m, Labels: [][]string{rows.names}},
-		Names: columns.names, LabelNames: r.plan.schema.LabelNames[rowLabel : rowLabel+1],
-	})
-	t.Log = r.Log
-	t.Add(matrix.Note.Remark("read-as", "%s: read %s in %s and %s (%s)", r.in.Name, plural(len(e.values), "value"), plural(m.Rows, "row"), plural(m.Cols, "column"), r.manner()))
-	if unvalued > 0 {
-		t.Add(matrix.Decision.Remark("rows-without-value", "%s: skipped %s with no value", r.in.Name, plural(unvalued, "row")))
-	}
-	return t, cmp.Or(err, t.settleRepeats(m, e, r.opts.Repeats))
+	return e.pivot(ctx, r.in.Name, r.plan.schema.LabelNames[rowLabel], r.manner(), r.opts.Repeats, r.Remarks())
 }
 
 var repeatRules = map[string]string{"last": "its last value", "sum": "the sum of its values", "mean": "the mean of its values"}
 
 // settleRepeats applies the rule for repeated pairs to m, which holds their sums.
-func (t *pivoted) settleRepeats(m *matrix.CSR[float64], e entries, asked string) error {
+func (t *pivoted) settleRepeats(m *matrix.CSR[float64], e *entries, asked string) error {
 	rule, extra := cmp.Or(asked, "last"), len(e.values)-m.Stored()
 	if extra == 0 {
 		return nil
