@@ -125,7 +125,7 @@ func TestOutsideEveryConcept(t *testing.T) {
 		testkit.Near(t, "rows", byIndex(must(must(m.Row(0)).Similar(everything)), 7)[1:], []float64{1, 1, 1, 0, 0, 0}, 1e-14)
 		testkit.Near(t, "columns", byIndex(must(m.SimilarColumns(0, everything)), 5)[1:], []float64{1, 1, 0, 0}, 1e-14)
 		for _, p := range []*concept.Profile{must(m.Row(5)), must(m.Query(map[int]float64{4: 1})), must(m.Query(nil))} {
-			if !is[*matrix.ShapeError](failure(p.Similar(everything))) || len(p.Remarks()) != 1 || must(p.Score(0)) != 0 {
+			if !is[*matrix.ShapeError](failure(p.Similar(everything))) || !is[*matrix.ShapeError](failure(p.Recommend(everything))) || len(p.Remarks()) != 1 || must(p.Score(0)) != 0 {
 				t.Errorf("%v is taken for a direction", p.Vector())
 			}
 		}
@@ -234,12 +234,14 @@ func TestNewRowsLandOnTheOldOnes(t *testing.T) {
 
 func TestTitles(t *testing.T) {
 	m := must(concept.FitStream(t.Context(), films().Stream(), concept.Options{
-		ColumnTitles: map[string]string{"Alien": "Alien (1979)", "Up": "Up (2009)"}, RowTitles: map[string]string{"Ann": "Ann B."},
+		ColumnTitles: map[string]string{"Alien": "Alien (1979)", "Up": "Up (2009)"},
 	}))
 	m = must(concept.Load(bytes.NewReader(saved(m))))
-	if !slices.Equal(m.ColumnTitles(), []string{"", "Alien (1979)", "", "", ""}) || m.RowTitles() != nil || m.RowNames()[6] != "Jane" ||
-		len(m.Remarks()) != 1 || m.Remarks()[0].Option != "RowTitles" {
+	if !slices.Equal(m.ColumnTitles(), []string{"", "Alien (1979)", "", "", ""}) || m.RowTitles() != nil || m.RowNames()[6] != "Jane" {
 		t.Errorf("got %q, %q and %v", m.ColumnTitles(), m.RowTitles(), m.Remarks())
+	}
+	if err := failure(concept.Fit(t.Context(), films(), concept.Options{RowTitles: map[string]string{"Ann": "Ann B."}})); !is[*matrix.OptionError](err) {
+		t.Errorf("titles of nobody give %v", err)
 	}
 }
 
@@ -263,6 +265,7 @@ func TestRefusals(t *testing.T) {
 	for option, cases := range map[string][]concept.Options{
 		"K":              {{K: -1}, {K: 6}, {K: 6, PredictRatings: true}},
 		"Energy":         {{K: 1, Energy: 0.5}, {Energy: 2}, {Energy: 0.5, PredictRatings: true}},
+		"Zeros":          {{Zeros: "some"}},
 		"Solver":         {{Solver: "best"}, {Solver: matrix.SolverDense, PredictRatings: true}},
 		"Regularization": {{Regularization: 1}, {Regularization: math.NaN(), PredictRatings: true}, {Regularization: 1e-30, PredictRatings: true}},
 		"PredictRatings": {{PredictRatings: true, Preprocess: matrix.Preprocess{TFIDF: true}}},

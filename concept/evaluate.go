@@ -29,6 +29,7 @@ type Quality struct {
 
 // Evaluation compares a model with the baselines that it should beat.
 type Evaluation struct {
+	K             int // the concepts of the model that was tested
 	Top           int
 	Rows, Entries int // that were tested
 
@@ -50,7 +51,7 @@ func (m *Model) Evaluate(ctx context.Context, train, test matrix.Matrix, opts Ev
 	}
 	ctx = run.Begin(ctx, opts.Memory)
 	defer run.End(ctx)
-	e := &Evaluation{Top: top}
+	e := &Evaluation{K: m.K(), Top: top}
 	values, err := dataset.Values(test)
 	if err == nil && values != test {
 		test, e.Remarks, err = m.align(matrix.TableOf(test))
@@ -58,11 +59,11 @@ func (m *Model) Evaluate(ctx context.Context, train, test matrix.Matrix, opts Ev
 	if err != nil {
 		return nil, err
 	}
-	seen, err := ratedOf(ctx, train)
+	seen, err := ratedOf(ctx, train, m.facts.Zeros)
 	if err != nil {
 		return nil, err
 	}
-	held, err := ratedOf(ctx, test)
+	held, err := ratedOf(ctx, test, m.facts.Zeros)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +79,7 @@ func (m *Model) Evaluate(ctx context.Context, train, test matrix.Matrix, opts Ev
 	case e.Entries == 0:
 		return nil, &matrix.ShapeError{Problem: "every test entry is also in the training data, so it tests nothing"}
 	case repeats > 0:
-		e.Remarks = append(e.Remarks, matrix.Warning.Remark("test-overlaps", "%d of the test entries are also in the training data, and are left out", repeats))
+		e.Remarks = append(e.Remarks, matrix.Decision.Remark("test-overlaps", "%d of the test entries are also in the training data, and are left out", repeats))
 	}
 	if err := t.learnBaselines(ctx, seen.CSR, opts.Threads); err != nil {
 		return nil, err

@@ -9,7 +9,7 @@
 //	rating(i, j) ≈ mean + bias(i) + bias(j) + (U diag(s) Vᵀ)(i, j)
 //
 // The rated entries of a sparse matrix are those that it stores. In a dense one
-// NaN marks what is unrated; if it has no NaN, 0 does.
+// NaN marks what is unrated; if it has no NaN, 0 does. [Zeros] changes that.
 package concept
 
 import (
@@ -29,7 +29,9 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// Options configure a fit. The zero value keeps 90% of the energy.
+// Options configure a fit. The zero value keeps the number of concepts, up to
+// 100, that best ranks entries which were set aside. If the matrix is too small
+// or too full for that, and under TFIDF, it keeps 90% of the energy, with that cap.
 type Options struct {
 	// At most one of these says how many concepts to keep.
 	K      int
@@ -43,6 +45,11 @@ type Options struct {
 	// PredictRatings, in the units of the ratings. If 0, it is the one that best
 	// predicts a tenth of the ratings from the rest.
 	Regularization float64
+
+	Zeros Zeros
+	// Wide says that each column is an item. Without it, a table that seems to
+	// list one rating in each row gives a [*matrix.AmbiguityError].
+	Wide bool
 
 	// ColumnTitles and RowTitles give longer names to the columns and rows of a
 	// stream, by their own names. The model keeps them.
@@ -65,19 +72,14 @@ type Options struct {
 
 const (
 	scorePrefix    = "C"
-	defaultEnergy  = 0.9
 	defaultFactors = 20
 )
 
 func (o Options) problem() solve.Problem {
-	p := solve.Problem{
+	return solve.Problem{
 		K: o.K, Share: o.Energy, ShareOption: "Energy", Tol: o.Tol, Solver: o.Solver, Sign: o.Sign,
 		Seed: o.Seed, Threads: o.Threads, Progress: o.Progress,
 	}
-	if o.K == 0 && o.Energy == 0 {
-		p.Share = defaultEnergy
-	}
-	return p
 }
 
 func (o Options) check() error {
@@ -118,21 +120,35 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	case all.Weights != nil:
 		return nil, &matrix.ShapeError{Problem: "concepts are fitted to rows without weights"}
 	}
-	r, err := ratedOf(ctx, all.Values)
+	if !opts.Wide {
+		if err := checkLayout(all); err != nil {
+			return nil, err
+		}
+	}
+	r, err := ratedOf(ctx, all.Values, opts.Zeros)
+	if err == nil {
+		err = r.doubt(opts.PredictRatings)
+	}
 	if err != nil {
 		return nil, dataset.Locate(all, err)
 	}
-	m := &Model{facts: facts{Rows: r.Rows, Rated: r.Stored(), Sign: linear.SignName(opts.Sign)}, offsets: r.Offsets, indices: r.Indices}
+	m := &Model{facts: facts{Rows: r.Rows, Rated: r.Stored(), Zeros: r.reading, Sign: linear.SignName(opts.Sign)}, offsets: r.Offsets, indices: r.Indices}
 	m.facts.RowNames, m.facts.Reading = slices.Clone(all.RowNames()), all.Remarks()
-	m.facts.Add(r.remarks()...)
+	m.facts.Add(r.remarks(opts.PredictRatings)...)
 	input := fitted.ContractOf(all.Schema(), steps.Select(opts.Preprocess))
+	if m.facts.ColumnTitles, err = entitle(input.Names, opts.ColumnTitles, "ColumnTitles", "column"); err != nil {
+		return nil, err
+	}
+	if m.facts.RowTitles, err = entitle(m.facts.RowNames, opts.RowTitles, "RowTitles", "row"); err != nil {
+		return nil, err
+	}
 	switch {
 	case opts.PredictRatings:
 		err = m.fitRatings(ctx, r, input, opts)
-	case r.blanks:
-		err = m.fitSingular(ctx, dataset.Of(matrix.Block{Values: r.CSR}), input, opts)
+	case r.blanks > 0:
+		err = m.fitSingular(ctx, dataset.Of(matrix.Block{Values: r.CSR}), r.CSR, input, opts)
 	default:
-		err = m.fitSingular(ctx, dataset.Of(all.Block), input, opts)
+		err = m.fitSingular(ctx, dataset.Of(all.Block), r.CSR, input, opts)
 	}
 	if cell, ok := errors.AsType[*matrix.CellError](err); ok {
 		cell.Place = all.Locate(cell.Row, cell.Column)
@@ -140,14 +156,12 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	if err != nil {
 		return nil, err
 	}
-	m.facts.ColumnTitles = m.entitle(input.Names, opts.ColumnTitles, "ColumnTitles", "column")
-	m.facts.RowTitles = m.entitle(m.facts.RowNames, opts.RowTitles, "RowTitles", "row")
 	m.setAxes()
 	return m, nil
 }
 
 // fitSingular takes the concepts from the SVD of rows in memory.
-func (m *Model) fitSingular(ctx context.Context, data *dataset.Set, input matrix.Contract, opts Options) error {
+func (m *Model) fitSingular(ctx context.Context, data *dataset.Set, r *entries, input matrix.Contract, opts Options) error {
 	list, data, err := steps.Fit(ctx, data, opts.Preprocess, opts.Threads)
 	if err != nil {
 		return err
@@ -156,7 +170,7 @@ func (m *Model) fitSingular(ctx context.Context, data *dataset.Set, input matrix
 	if err != nil {
 		return err
 	}
-	s, err := solve.Solve(ctx, data, opts.problem())
+	s, err := spectrum(ctx, data, r, list, opts)
 	if err != nil {
 		return err
 	}
@@ -179,10 +193,10 @@ func (m *Model) fitSingular(ctx context.Context, data *dataset.Set, input matrix
 	return nil
 }
 
-// entitle returns the title of each name, and warns if none has one.
-func (m *Model) entitle(names []string, titles map[string]string, option, noun string) []string {
+// entitle returns the title of each name, of which some must have one.
+func entitle(names []string, titles map[string]string, option, noun string) ([]string, error) {
 	if titles == nil {
-		return nil
+		return nil, nil
 	}
 	list, found := make([]string, len(names)), false
 	for i, name := range names {
@@ -190,10 +204,9 @@ func (m *Model) entitle(names []string, titles map[string]string, option, noun s
 		found = found || list[i] != ""
 	}
 	if !found {
-		m.facts.Add(matrix.Warning.Remark("titles-unused", "no %s has a name among those of the titles", noun).See(option))
-		return nil
+		return nil, matrix.OptionErrorf(option, "no %s has a name among those of the titles; give the titles of the %ss, or none", noun, noun)
 	}
-	return list
+	return list, nil
 }
 
 // measure sets the lengths of the rows and columns in concept space, from their

@@ -37,6 +37,7 @@ type facts struct {
 	Solver matrix.Solver `json:"solver"`
 	Tol    float64       `json:"tol"`
 	Sign   string        `json:"sign"`
+	Zeros  Zeros         `json:"zeros,omitempty"`
 	fitted.Remarks
 	Ratings      *ratingFacts `json:"ratings"`
 	RowNames     []string     `json:"row_names"`

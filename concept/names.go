@@ -89,7 +89,7 @@ func (m *Model) align(test matrix.Table) (_ matrix.Matrix, remarks []matrix.Rema
 			run.Counted(newRows, "row"), run.Counted(newColumns, "column")))
 	}
 	aligned, err := dataset.Move(test.Values, appendNew(toRow, m.rows.Size), appendNew(toColumn, m.columns.Size),
-		m.rows.Size+newRows, m.columns.Size+newColumns, schema.Sparse || blanks)
+		m.rows.Size+newRows, m.columns.Size+newColumns, schema.Sparse || blanks || m.facts.Zeros == ZerosRated)
 	return aligned, remarks, err
 }
 

@@ -1,6 +1,7 @@
 package concept
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -55,6 +56,10 @@ func (m *Model) Query(ratings map[int]float64) (*Profile, error) {
 		if ratings[j]*0 != 0 {
 			return nil, &matrix.CellError{Column: j, Value: ratings[j], Place: m.placeInQuery(j)}
 		}
+		if m.predictor != nil && m.predictor.foreign(ratings[j]) {
+			problem := fmt.Sprintf("is far outside the ratings of the fit, which are from %g to %g", m.predictor.Low, m.predictor.High)
+			return nil, &matrix.CellError{Column: j, Value: ratings[j], Place: m.placeInQuery(j), Problem: problem}
+		}
 		p.rated, values = append(p.rated, int32(j)), append(values, ratings[j])
 	}
 	var norm float64
@@ -69,12 +74,7 @@ func (m *Model) Query(ratings map[int]float64) (*Profile, error) {
 			}
 			return nil, err
 		}
-		for c := range p.vector {
-			concept := v.Row(c)
-			for t, j := range p.rated {
-				p.vector[c] += values[t] * concept[j]
-			}
-		}
+		project(p.vector, v, p.rated, values)
 		norm = blas.Norm(values)
 	}
 	length := blas.Norm(p.vector)
@@ -85,6 +85,16 @@ func (m *Model) Query(ratings map[int]float64) (*Profile, error) {
 	return p, nil
 }
 
+// project adds to dst the coordinates of a sparse row along the rows of v.
+func project(dst []float64, v *matrix.Dense[float64], indices []int32, values []float64) {
+	for c := range dst {
+		concept := v.Row(c)
+		for t, j := range indices {
+			dst[c] += values[t] * concept[j]
+		}
+	}
+}
+
 func (m *Model) placeInQuery(j int) string {
 	if m.linear.Input.Names == nil {
 		return fmt.Sprintf("the query, at index %d", j)
@@ -92,10 +102,14 @@ func (m *Model) placeInQuery(j int) string {
 	return fmt.Sprintf("the query, at %q", m.linear.Input.Names[j])
 }
 
+// foreign reports whether a rating must be on another scale. One that is a
+// little outside may just be a grade that nobody gave.
+func (s scale) foreign(v float64) bool { return math.Abs(v-s.clip(v)) > (s.High-s.Low)/2 }
+
 func (s scale) checkRange(values []float64) []matrix.Remark {
 	for _, v := range values {
 		if v != s.clip(v) {
-			return []matrix.Remark{matrix.Warning.Remark("rating-out-of-range", "the rating %g is outside those of the fit, which are from %g to %g", v, s.Low, s.High)}
+			return []matrix.Remark{matrix.Decision.Remark("rating-out-of-range", "the rating %g is taken as it is, though those of the fit are from %g to %g", v, s.Low, s.High)}
 		}
 	}
 	return nil
@@ -157,7 +171,12 @@ func (m *Model) clip(score float64) float64 {
 // Recommend lists the best columns that the row has not rated. A score is an
 // entry of q V Vᵀ, for the preprocessed row q. Under PredictRatings it is the
 // predicted rating, which is brought into the range of the fit after the ranking.
+// Otherwise a row that lies outside every concept is an error, as no column is
+// better for it than another.
 func (p *Profile) Recommend(opts RankOptions) (_ []Item, err error) {
+	if p.length == 0 && p.model.predictor == nil {
+		return nil, &matrix.ShapeError{Problem: "the row lies outside every concept, so nothing can be recommended for it; a model with more concepts may reach it"}
+	}
 	items, ok := p.screen(opts)
 	if !ok {
 		items, err = p.rankColumns(opts, p.score)
@@ -181,7 +200,7 @@ func (p *Profile) rankColumns(opts RankOptions, score func(dst []float64, from i
 // A row that lies outside every concept has cosine 0 with all.
 func (p *Profile) Similar(opts RankOptions) ([]Item, error) {
 	direction, err := unit("row", p.vector, p.length)
-	if err != nil {
+	if err := cmp.Or(p.model.checkCosines(), err); err != nil {
 		return nil, err
 	}
 	all := p.model.coordinates
@@ -204,7 +223,7 @@ func (m *Model) SimilarColumns(j int, opts RankOptions) ([]Item, error) {
 		vector[c] = v.At(c, j) * strength
 	}
 	weights, err := unit("column", vector, m.columnLengths[j])
-	if err != nil {
+	if err := cmp.Or(m.checkCosines(), err); err != nil {
 		return nil, err
 	}
 	for c, strength := range m.values {

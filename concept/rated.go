@@ -14,23 +14,79 @@ import (
 // entries holds rated entries and no others. Its offsets start at 0.
 type entries = matrix.CSR[float64]
 
+// Zeros says what a 0 means.
+type Zeros string
+
+// The meanings. By default a 0 is a rating if a sparse matrix stores it, and is
+// unrated in a dense one with no NaN. Beside NaNs it is a rating, unless zeros
+// are so many that they too may mark what is unrated: that is a [*matrix.AmbiguityError].
+const (
+	ZerosAuto    Zeros = ""
+	ZerosRated   Zeros = "rated"
+	ZerosUnrated Zeros = "unrated"
+)
+
 // rated is the rated entries of a matrix, and how they were told from the rest.
 type rated struct {
 	*matrix.CSR[float64]
-	blanks bool // the matrix has NaNs
-	zeros  bool // zeros were taken as unrated
-	both   bool // a dense matrix has NaNs and zeros
+	blanks, zeros int
+	reading       Zeros // that was asked for or guessed
+	guessed       bool
 }
 
-func (r rated) remarks() []matrix.Remark {
-	if !r.both {
+// doubt reports a guess about the zeros that the values speak against.
+func (r rated) doubt(predicting bool) error {
+	const many = 0.05
+	var saw string
+	switch {
+	case !r.guessed:
 		return nil
+	case r.reading == ZerosUnrated:
+		// Unless ratings are predicted, the concepts are the same either way.
+		if !predicting || slices.Min(r.Values) > 0 || slices.Max(r.Values) < 0 {
+			return nil
+		}
+		saw = "no cell is empty, and 0 lies between the lowest rating and the highest"
+	default:
+		graded := slices.ContainsFunc(r.Values, func(v float64) bool { return v != 0 && v != 1 })
+		if share := float64(r.zeros) / float64(r.Stored()); share < many || r.zeros <= r.blanks && (share <= 0.5 || !graded) {
+			return nil
+		}
+		saw = "the table has " + run.Counted(r.blanks, "empty cell") + " and " + run.Counted(r.zeros, "zero")
 	}
-	return []matrix.Remark{matrix.Decision.Remark("zeros-rated", "some cells are empty, so those that hold 0 count as rated; Options.NA 0 makes them unrated too")}
+	return &matrix.AmbiguityError{Saw: saw, Readings: []matrix.Reading{
+		{If: "0 means unrated", Use: "Options.Zeros unrated"},
+		{If: "0 is a rating", Use: "Options.Zeros rated"},
+	}}
+}
+
+func (r rated) remarks(predicting bool) []matrix.Remark {
+	switch {
+	case r.guessed && r.reading == ZerosRated:
+		return []matrix.Remark{matrix.Decision.Remark("zeros-rated", "empty cells mark what is unrated, so those that hold 0 count as rated").See("Zeros")}
+	case r.guessed && predicting:
+		return []matrix.Remark{matrix.Decision.Remark("zeros-unrated", "the table has no empty cell, so its zeros are taken as unrated").See("Zeros")}
+	}
+	return nil
+}
+
+// Rated returns a copy of the entries of a that a fit takes as rated.
+func Rated(a matrix.Matrix, zeros Zeros) (*matrix.CSR[float64], error) {
+	r, err := ratedOf(context.Background(), a, zeros)
+	if err == nil {
+		err = r.doubt(false)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.CSR, nil
 }
 
 // ratedOf copies the rated entries of a, of which there must be some.
-func ratedOf(ctx context.Context, a matrix.Matrix) (rated, error) {
+func ratedOf(ctx context.Context, a matrix.Matrix, reading Zeros) (rated, error) {
+	if reading != ZerosAuto && reading != ZerosRated && reading != ZerosUnrated {
+		return rated{}, matrix.OptionErrorf("Zeros", "it is rated or unrated, and not %q", reading)
+	}
 	a, err := dataset.Values(a)
 	if err != nil {
 		return rated{}, err
@@ -52,9 +108,15 @@ func ratedOf(ctx context.Context, a matrix.Matrix) (rated, error) {
 			}
 		}
 	}
-	r := rated{blanks: blanks > 0, zeros: !schema.Sparse && blanks == 0 && zeros > 0, both: !schema.Sparse && blanks > 0 && zeros > 0}
+	r := rated{blanks: blanks, zeros: zeros, reading: reading, guessed: reading == ZerosAuto && !schema.Sparse && zeros > 0}
+	switch {
+	case r.guessed && blanks > 0:
+		r.reading = ZerosRated
+	case r.guessed:
+		r.reading = ZerosUnrated
+	}
 	count := dataset.Stored(a) - blanks
-	if r.zeros {
+	if r.reading == ZerosUnrated {
 		count -= zeros
 	}
 	if count == 0 {
@@ -65,7 +127,7 @@ func ratedOf(ctx context.Context, a matrix.Matrix) (rated, error) {
 	}
 	r.CSR = newEntries(schema.Rows, schema.Cols, count)
 	for i := range schema.Rows {
-		space = appendRated(r.CSR, space, a, i, !r.zeros)
+		space = appendRated(r.CSR, space, a, i, r.reading != ZerosUnrated)
 	}
 	return r, nil
 }
@@ -94,16 +156,16 @@ func appendRated(dst *entries, space []float64, a matrix.Matrix, i int, keepZero
 
 // Split deals the rated entries of a into two matrices of its shape, for
 // [Model.Evaluate]. Each row gives the share holdout of its entries to test, at
-// random, but always keeps one.
+// random, but always keeps one. To say what a 0 means, give it the result of [Rated].
 func Split(a matrix.Matrix, holdout float64, seed uint64) (train, test *matrix.CSR[float64], err error) {
 	if !(holdout > 0 && holdout < 1) {
 		return nil, nil, matrix.OptionErrorf("Holdout", "%g is out of range; give a share between 0 and 1, such as 0.2", holdout)
 	}
-	r, err := ratedOf(context.Background(), a)
+	r, err := Rated(a, ZerosAuto)
 	if err != nil {
 		return nil, nil, err
 	}
-	if train, test = split(r.CSR, holdout, rand.New(rand.NewPCG(seed, holdoutStream))); test.Stored() == 0 {
+	if train, test = split(r, holdout, rand.New(rand.NewPCG(seed, holdoutStream))); test.Stored() == 0 {
 		return nil, nil, matrix.OptionErrorf("Holdout", "%g of so few ratings is none; raise it", holdout)
 	}
 	return train, test, nil
@@ -113,6 +175,7 @@ func Split(a matrix.Matrix, holdout float64, seed uint64) (train, test *matrix.C
 const (
 	holdoutStream = iota + 1
 	fitStream
+	choiceStream
 )
 
 func split(all *entries, share float64, random *rand.Rand) (train, test *entries) {

@@ -71,10 +71,7 @@ func (m *Model) fitRatings(ctx context.Context, r rated, input matrix.Contract, 
 		return err
 	}
 	if used := slices.IndexFunc(s.columns.strengths, func(v float64) bool { return v < 0.01*p.Factor }); used >= 0 {
-		m.facts.Add(matrix.Warning.Remark("concepts-unsupported", "the ratings support %d of the %d concepts; the regularization shrinks the rest to nearly nothing", used, k).See("K"))
-	}
-	if r.zeros {
-		m.facts.Add(matrix.Warning.Remark("zeros-unrated", "the table has no empty cell, so its zeros are taken as unrated"))
+		m.facts.Add(matrix.Decision.Remark("concepts-unsupported", "the ratings support %d of the %d concepts; the regularization shrinks the rest to nearly nothing", used, k).See("K"))
 	}
 
 	for _, v := range [][]float64{s.columns.strengths, s.errors, s.columns.biases, s.rows.biases, s.rows.coordinates.Data} {
@@ -88,7 +85,7 @@ func (m *Model) fitRatings(ctx context.Context, r rated, input matrix.Contract, 
 	convention.FixSigns(1, s.columns.vectors, coordinates, opts.Sign, tol)
 	m.values, m.errors, m.coordinates = s.columns.strengths, s.errors, coordinates.Transpose()
 	m.facts.Solver, m.facts.Tol = SolverALS, tol
-	m.facts.Ratings = &ratingFacts{scale, p, !r.zeros && scale.Low <= 0 && scale.High >= 0}
+	m.facts.Ratings = &ratingFacts{scale, p, r.reading != ZerosUnrated && scale.Low <= 0 && scale.High >= 0}
 	m.linear = linear.New(linear.Spec{Input: input, Prefix: scorePrefix, Mean: make([]float64, r.Cols), Scale: slices.Repeat([]float64{1}, r.Cols), Components: s.columns.vectors})
 	m.setPredictor(s.rows.biases, s.columns.biases)
 	// Dormant factors give a row or a column no direction.
@@ -159,7 +156,7 @@ func (f *ratingFit) validate(ctx context.Context, ratings *entries, columns half
 		folds, tested = append(folds, &fold{f.alternation(train, "choosing the regularization"), test, columns}), tested+test.Stored()
 	}
 	if tested < enough/2 {
-		f.remarks.Add(matrix.Warning.Remark("few-ratings", "there are too few ratings to choose the regularization well").See("Regularization"))
+		f.remarks.Add(matrix.Decision.Remark("few-ratings", "there are few ratings, so the regularization is the best over %d splits of them", len(folds)).See("Regularization"))
 	}
 	best, chosen, least := columns, noise, math.Inf(1)
 	for i := range steps {

@@ -182,6 +182,9 @@ func TestMovieLens(t *testing.T) {
 	train, test := part(0), part(1)
 	e := must(fit(train, concept.Options{K: 20}).Evaluate(t.Context(), train, test, concept.EvaluateOptions{}))
 	testkit.Near(t, "precision", []float64{e.Model.Precision, e.Popularity.Precision}, []float64{0.285, 0.156}, 1e-3)
+	if e = must(fit(train, concept.Options{}).Evaluate(t.Context(), train, test, concept.EvaluateOptions{})); e.Model.Precision < 0.26 {
+		t.Errorf("the default keeps %d concepts, with a precision of %g", e.K, e.Model.Precision)
+	}
 	m := fit(train, concept.Options{K: 20, PredictRatings: true})
 	e = must(m.Evaluate(t.Context(), train, test, concept.EvaluateOptions{}))
 	testkit.Near(t, "the baselines' RMSE", []float64{e.Popularity.RMSE, e.Biases.RMSE}, []float64{1.038, 0.861}, 1e-3)

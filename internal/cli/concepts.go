@@ -39,12 +39,14 @@ func conceptsCommand(a *app) *cobra.Command {
 		RunE: a.run(r.run),
 	}
 	flags := command.Flags()
-	kFlag(command, &r.opts.K, "the number of concepts (default: 90% of the energy; 20 with --predict-ratings)")
+	kFlag(command, &r.opts.K, "the number of concepts (default: what best ranks held-out values, up to 100; 20 with --predict-ratings)")
 	flags.Var(shareValue(&r.opts.Energy), "energy", "keep the fewest concepts that reach this share of the energy")
 	fileFlag(command, writesFile, &r.model, "model", "save a model for recommend, similar, transform and inverse, as .npz")
 	fileFlag(command, reads, &r.columnTitles, "column-titles", "read a title for each column's name: a table of names and titles")
 	fileFlag(command, reads, &r.rowTitles, "row-titles", "the same for the rows")
 	flags.BoolVar(&r.opts.PredictRatings, "predict-ratings", false, "fit biases and factors to the rated entries alone, so that scores are ratings")
+	wordFlag(command, &r.opts.Zeros, "zeros", "what a 0 means (default auto: unrated, unless empty cells mark that)", "auto", "rated", "unrated")
+	flags.BoolVar(&r.opts.Wide, "wide", false, "take each column as an item, though the table looks like a list of ratings")
 	positive := func(v float64) bool { return v > 0 && v <= math.MaxFloat64 }
 	flags.Var(floatValue(&r.opts.Regularization, positive, "give a number above 0"), "regularization", "the penalty on those factors (default: chosen by validation)")
 	fileFlag(command, reads, &r.test, "test", "read other ratings, laid out like the input, and report how well they are foreseen")
@@ -61,6 +63,7 @@ func conceptsCommand(a *app) *cobra.Command {
 	}
 	r.report.add(command)
 	inputFlags(command, &r.input)
+	command.MarkFlagsMutuallyExclusive("wide", "triplets")
 	return command
 }
 
@@ -83,7 +86,6 @@ func (r *conceptsRun) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	r.noteLayout(data)
 	if err := r.report.opts.Check(data.Schema()); err != nil {
 		return err
 	}
@@ -99,6 +101,9 @@ func (r *conceptsRun) run(ctx context.Context, args []string) error {
 		return err
 	}
 	r.say(m.Remarks()...)
+	if data.RowNames() == nil {
+		r.note("the rows have no names, so they go by their indices from 0; --id makes a column their names")
+	}
 	evaluation, err := r.evaluate(ctx, m, data, test)
 	if err == nil {
 		err = cmp.Or(r.writeReport(ctx, &r.report, r.input, m, data.Stream()), r.writeFile(r.model, m.Save))
@@ -116,27 +121,19 @@ func (r *conceptsRun) readTitles(ctx context.Context, name string) (map[string]s
 	return format.ReadTitles(ctx, format.Options{Encoding: r.input.Encoding, Stdin: r.stdin, Threads: r.threads}, name)
 }
 
-// noteLayout points out a table that may not be what concepts takes it for.
-func (r *conceptsRun) noteLayout(data matrix.Table) {
-	const fewLines = 12
-	schema := data.Schema()
-	switch fields := schema.Cols + len(data.Labels); {
-	case !schema.Sparse && (fields == 3 || fields == 4) && schema.Rows > fewLines:
-		r.note("each column is read as an item; if each line is one rating, name its fields with --triplets ROW,COLUMN,VALUE")
-	case data.RowNames() == nil:
-		r.note("the rows have no names, so they go by their indices from 0; --id makes a column their names")
-	}
-}
-
 // evaluate returns the outcome of --test or --holdout, or nil. The model that is
-// saved has seen all of the input, so a holdout needs a fit of its own.
+// saved has seen all of the input, so a holdout needs a fit of its own, which
+// makes its own choices.
 func (r *conceptsRun) evaluate(ctx context.Context, m *concept.Model, train, test matrix.Matrix) (_ *concept.Evaluation, err error) {
 	if r.holdout > 0 {
+		if train, err = concept.Rated(train, r.opts.Zeros); err != nil {
+			return nil, err
+		}
 		if train, test, err = concept.Split(train, r.holdout, r.seed); err != nil {
 			return nil, err
 		}
 		opts := r.opts
-		opts.K, opts.Energy = m.K(), 0
+		opts.ColumnTitles, opts.RowTitles = nil, nil
 		if m, err = concept.Fit(ctx, train, opts); err != nil {
 			return nil, err
 		}

@@ -48,7 +48,7 @@ func Concepts(m *concept.Model, test *concept.Evaluation) Result {
 		Concepts: make([]conceptSummary, m.K()), model: m,
 	}
 	if e := test; e != nil {
-		r.Test = &evaluationResult{e.Top, e.Rows, e.Entries, newQuality(e.Model), newQuality(e.Popularity), newQuality(e.Biases)}
+		r.Test = &evaluationResult{e.K, e.Top, e.Rows, e.Entries, newQuality(e.Model), newQuality(e.Popularity), newQuality(e.Biases)}
 	}
 	rows, cols := Axes(m)
 	left := m.Coordinates().Transpose()
@@ -123,6 +123,7 @@ func weightedCells(list []weighted, i int) []string {
 }
 
 type evaluationResult struct {
+	K       int `json:"k"`
 	Top     int `json:"top"`
 	Rows    int `json:"rows"`
 	Entries int `json:"entries"`
@@ -142,7 +143,7 @@ func newQuality(q concept.Quality) quality {
 }
 
 func (e *evaluationResult) print(p *page) {
-	p.linef("Test on %s of %s", run.Counted(e.Entries, "unseen rating"), run.Counted(e.Rows, "row"))
+	p.linef("Test of %s on %s of %s", run.Counted(e.K, "concept"), run.Counted(e.Entries, "unseen rating"), run.Counted(e.Rows, "row"))
 	table := [][]string{{"", fmt.Sprint("precision at ", e.Top), fmt.Sprint("recall at ", e.Top)}}
 	labels := []string{"concepts", "popularity", "biases"}
 	if e.RMSE != nil {
