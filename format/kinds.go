@@ -35,7 +35,7 @@ var kinds = []kind{
 		name: "xlsx", extensions: []string{".xlsx", ".xlsm"}, magic: isWorkbook, open: xlsx.Open, create: xlsx.Create,
 		takes: append([]string{"Sheet"}, tableOptions...), binary: true, seeks: true, selects: true,
 	},
-	{name: "jsonl", extensions: []string{".jsonl", ".ndjson", ".json"}, magic: isJSON, open: jsonl.Open, takes: []string{"Field"}, selects: true},
+	{name: "jsonl", extensions: []string{".jsonl", ".ndjson", ".json"}, magic: isJSON, open: table.WithTriplets(jsonl.Open), takes: []string{"Field", "Triplets"}, selects: true},
 	{name: "arff", extensions: []string{".arff"}, magic: declared.BeginsARFF, open: declared.OpenARFF, selects: true},
 	{name: "geo", extensions: []string{".soft"}, magic: declared.BeginsGEO, open: declared.OpenGEO, selects: true},
 	{name: "word2vec", extensions: []string{".vec", ".glove"}, open: table.OpenWords, takes: tableOptions, selects: true},
@@ -46,17 +46,17 @@ var kinds = []kind{
 	{name: "npy", extensions: []string{".npy"}, magic: begins(npyheader.Magic), open: npy.Open, create: npy.Create, binary: true},
 	{name: "npz", extensions: []string{".npz"}, magic: isArrays, open: npz.Open, create: npz.Create, takes: []string{"Array"}, binary: true, seeks: true},
 	{
-		name: "parquet", extensions: []string{".parquet", ".parq", ".pq"}, open: parquet.Open, create: parquet.Create,
+		name: "parquet", extensions: []string{".parquet", ".parq", ".pq"}, open: table.WithTriplets(parquet.Open), create: parquet.Create,
 		magic: begins("PAR1\x15"), // with the start of a page or footer, as a table's first name may be PAR1
-		takes: []string{"Field"}, binary: true, seeks: true, selects: true,
+		takes: []string{"Field", "Triplets"}, binary: true, seeks: true, selects: true,
 	},
 	{
-		name: "arrow", extensions: []string{".arrow", ".feather", ".ipc"}, magic: begins(arrow.FileMagic), open: arrow.Open, create: arrow.CreateFile,
-		takes: []string{"Field"}, binary: true, seeks: true, selects: true,
+		name: "arrow", extensions: []string{".arrow", ".feather", ".ipc"}, magic: begins(arrow.FileMagic), open: table.WithTriplets(arrow.Open), create: arrow.CreateFile,
+		takes: []string{"Field", "Triplets"}, binary: true, seeks: true, selects: true,
 	},
 	{
-		name: "arrows", extensions: []string{".arrows"}, magic: begins(arrow.StreamMagic), open: arrow.Open, create: arrow.CreateStream,
-		takes: []string{"Field"}, binary: true, selects: true,
+		name: "arrows", extensions: []string{".arrows"}, magic: begins(arrow.StreamMagic), open: table.WithTriplets(arrow.Open), create: arrow.CreateStream,
+		takes: []string{"Field", "Triplets"}, binary: true, selects: true,
 	},
 	{name: "mtx", extensions: []string{".mtx", ".mm"}, magic: market.Begins, open: market.Open, create: market.Create},
 	{name: "libsvm", extensions: []string{".libsvm", ".svm", ".svmlight"}, magic: libsvm.Begins, open: libsvm.Open, takes: []string{"Width"}},

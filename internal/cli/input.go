@@ -39,12 +39,13 @@ func inputFlags(command *cobra.Command, o *format.Options) {
 	flags.Var(intValue(&o.Skip, 0), "skip", "rows to skip above the header")
 	flags.Var(intValue(&o.SkipAfterHeader, 0), "skip-after-header", "rows to skip below the header, such as units")
 	flags.Var(intValue(&o.SkipFooter, 0), "skip-footer", "rows to skip at the end, such as totals")
+	flags.BoolVar(&o.KeepTotals, "keep-totals", false, "read a row that seems to sum up others as data")
 	flags.StringVar(&o.Sheet, "sheet", "", "the workbook's sheet, by `NAME` or position from 1")
 	flags.StringVar(&o.Array, "array", "", "the `NAME` of the array in an .npz")
 	flags.StringVar(&o.Field, "field", "", "the `NAME` of the field or column that holds the vectors")
 	flags.Var(countValue(&o.Width), "width", "the number of columns of a raw float32 or LIBSVM file")
 	flags.StringSliceVar(&o.Triplets, "triplets", nil, "read a sparse matrix from the columns `ROW,COLUMN,VALUE`")
-	wordFlag(command, &o.Repeats, "repeats", "what a repeated pair of triplets gives (default last)", "last", "sum", "mean", "error")
+	wordFlag(command, &o.Repeats, "repeats", "what a repeated cell of triplets or Matrix Market gives (default last)", "last", "sum", "mean", "error")
 
 	flags.VisitAll(func(f *pflag.Flag) {
 		if !before[f.Name] {

@@ -93,7 +93,7 @@ func firstScore(all []Column, numbers []int) int {
 		case prefix == all[j].Name:
 		case prefix == "PC" || prefix == "SV":
 			return j
-		case (prefix == "C" || prefix == "Z") && at == 1: // others use these letters too
+		case (prefix == "C" || prefix == "Z") && at == 1 && all[numbers[0]].Name != "bias": // others use these letters too
 			if slices.EqualFunc(all[j:], Numbered(prefix, len(all)-j), func(c Column, name string) bool { return c.Name == name }) {
 				return j
 			}

@@ -2,9 +2,9 @@ package table
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/matrix"
@@ -36,10 +36,17 @@ func (p *plan) asideReadings(j int) []matrix.Reading {
 	return []matrix.Reading{choice(what+" labels", "Options.ID %s", value), choice(what+" nothing of use", "Options.Exclude %s", value)}
 }
 
-var (
-	bareWord     = regexp.MustCompile(`^[\pL\pN_./][\pL\pN_./+-]*$`)
-	quotableWord = regexp.MustCompile(`^[^'\pC]{1,40}$`)
-)
+// quotable reports whether a word can be shown, and pasted between single quotes.
+func quotable(word string) bool {
+	return word != "" && len(word) <= 40 && !strings.ContainsFunc(word, func(c rune) bool { return c == '\'' || !unicode.IsGraphic(c) })
+}
+
+// needsQuotes reports whether a shell or a flag might take a word for more than text.
+func needsQuotes(word string) bool {
+	return word[0] == '-' || word[0] == '+' || strings.ContainsFunc(word, func(c rune) bool {
+		return !unicode.IsLetter(c) && !unicode.IsNumber(c) && !strings.ContainsRune("_./+-", c)
+	})
+}
 
 // wordReadings are the ways to read a column of numbers and words: those of the
 // sample, and any that came later.
@@ -50,9 +57,9 @@ func (p *plan) wordReadings(j int, later ...string) []matrix.Reading {
 	}
 	for _, word := range slices.Compact(slices.Sorted(slices.Values(later))) {
 		switch {
-		case len(marks) == few || !quotableWord.MatchString(word):
+		case len(marks) == few || !quotable(word):
 			return p.asideReadings(j)
-		case !bareWord.MatchString(word):
+		case needsQuotes(word):
 			word = "'" + word + "'"
 		}
 		marks = append(marks, "Options.NA "+word)

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -130,11 +129,10 @@ func (t *totals) add(b *batch, cols, line int) {
 	t.summaries += len(b.summaries)
 }
 
-// checkTotals stops at a row that seems to sum up others. Naming the variables
-// overrules that, unless both the label and the numbers of the last row show it.
+// checkTotals stops at a row that seems to sum up others.
 func (r *reader) checkTotals() error {
 	t, rows := &r.totals, r.lines.Rows()
-	if r.plan.words || rows < 3 || r.opts.Expect.Cols > 0 {
+	if r.plan.words || rows < 3 || r.opts.KeepTotals || r.opts.Expect.Cols > 0 {
 		return nil
 	}
 	matching := false
@@ -167,7 +165,7 @@ func (r *reader) checkTotals() error {
 			readings = append(readings, choice("it is no observation", "Options.SkipAfterHeader %d", r.opts.SkipAfterHeader+1))
 		}
 	case named && matching, addsUp && t.labelled && t.lastLabel == "":
-		return ask(r.place(r.plan, line, -1), "the last row holds the totals of the rows above", readings...)
+		saw = "the last row holds the totals of the rows above"
 	case addsUp && rows > 4:
 		saw = "the last row equals the sum of the rows above"
 	case named && t.summaries == 1:
@@ -175,9 +173,5 @@ func (r *reader) checkTotals() error {
 	default:
 		return nil
 	}
-	if len(r.opts.Columns) > 0 {
-		r.Add(matrix.Warning.Remark("totals-row", "%s: %s; it is read as data, as Options.Columns is given", r.place(r.plan, line, -1), saw))
-		return nil
-	}
-	return ask(r.place(r.plan, line, -1), saw, append(readings, choice("every row is data", "Options.Columns %s", columns.Ranges(r.plan.variables)))...)
+	return ask(r.place(r.plan, line, -1), saw, append(readings, choice("every row is data", "Options.KeepTotals"))...)
 }
