@@ -4,9 +4,10 @@ package matrix
 // saves it, and every way of applying the model checks rows against it.
 type Contract struct {
 	Cols       int      `json:"columns"`
-	Names      []string `json:"names"`       // of the variables, or nil
-	LabelNames []string `json:"label_names"` // columns that stay labels, though they may hold numbers
-	Steps      []string `json:"steps"`       // the preprocessing, in order
+	Names      []string `json:"names"`        // of the variables, or nil
+	LabelNames []string `json:"label_names"`  // columns that stay labels, though they may hold numbers
+	ID         int      `json:"id,omitempty"` // which of the labels names the rows
+	Steps      []string `json:"steps"`        // the preprocessing, in order
 	Coding
 	Sources []string `json:"-"` // the files of the fit, which are not saved
 

@@ -4,7 +4,7 @@ import "fmt"
 
 // Remark is something that a caller should know about a result.
 type Remark struct {
-	Code   string `json:"code"` // stable, such as "rows-dropped"; docs/remarks.md lists them
+	Code   string `json:"code"` // stable, such as "rows-dropped"; docs/remarks.md lists all but those of notes
 	Level  Level  `json:"level,omitempty"`
 	Text   string `json:"text"`
 	Option string `json:"option,omitempty"` // the field of the options that bears on it, if any

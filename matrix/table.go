@@ -54,7 +54,7 @@ func (t Table) Schema() (schema Schema) {
 	if t.From != nil {
 		schema = t.From.Schema()
 	}
-	schema.Names, schema.LabelNames = t.Names, t.LabelNames
+	schema.Names, schema.LabelNames, schema.ID = t.Names, t.LabelNames, max(0, min(schema.ID, len(t.Labels)-1))
 	schema.Rows, schema.Cols = t.Dims()
 	if t.Values != nil {
 		half := schema.Element == Float16
@@ -70,7 +70,7 @@ func (t Table) RowNames() []string {
 	if len(t.Labels) == 0 {
 		return nil
 	}
-	return t.Labels[min(t.Schema().ID, len(t.Labels)-1)]
+	return t.Labels[t.Schema().ID]
 }
 
 // Locate describes a cell, as [Dataset] has it.

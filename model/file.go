@@ -66,14 +66,14 @@ func KindOf(name string) (string, error) {
 func openFile(name string, whole bool) (saved Saved, err error) {
 	file, err := os.Open(name)
 	if err != nil {
-		return saved, err
+		return saved, &format.FileError{Name: name, Err: err}
 	}
 	defer file.Close()
 	info, err := file.Stat()
-	if err != nil {
-		return saved, err
+	if err == nil {
+		saved, err = open(file, info.Size(), whole)
 	}
-	if saved, err = open(file, info.Size(), whole); err != nil {
+	if err != nil {
 		err = &format.FileError{Name: name, Err: fmt.Errorf("%s: %w", name, err)}
 	}
 	return saved, err

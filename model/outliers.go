@@ -52,6 +52,9 @@ type Outlier struct {
 // Outliers measures a stream's rows by a PCA's [pca.Monitor], and matches their
 // columns as [Transform] does.
 func Outliers(ctx context.Context, m *pca.Model, stream matrix.Stream, opts pca.MonitorOptions) (*Verdicts, error) {
+	if m == nil {
+		return nil, &matrix.ModelError{Problem: "only a PCA model finds outliers, and this one is nil"}
+	}
 	threads, c := opts.Threads, m.Contract()
 	opts.Threads = 1
 	monitor, err := m.Monitor(opts)

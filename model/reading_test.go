@@ -2,12 +2,15 @@ package model_test
 
 import (
 	"bytes"
+	"context"
 	"image"
 	"image/color"
 	"image/png"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -174,5 +177,60 @@ func TestWideCSVOverTheBudget(t *testing.T) {
 			size := math.Sqrt(float64(rows * cols / 4))
 			sameFit(t, got, want, []float64{3 * size, 2 * size})
 		})
+	}
+}
+
+func TestTheSameLabelNamesTheRows(t *testing.T) {
+	fit := textFile(t, "fit.csv", "kind,sku,x,y,z,w\na,1,0,0,1,2\nb,2,3,5,2,0\na,3,6,8,0,1\nb,4,1,1,7,3\na,5,2,9,4,8\n")
+	for _, k := range kinds {
+		m := reloaded(must(k.fit(t.Context(), open(t, format.Options{ID: []string{"sku"}}, fit), 0)))
+		for _, text := range []string{"kind,SKU,y,x,z,w\na,007,1,2,3,4\n", "sku,kind,x,y,z,w\n007,a,1,2,3,4\n"} {
+			rows := must(model.Transform(t.Context(), m, open(t, format.Options{Expect: m.Contract()}, textFile(t, "new.csv", text)), defaults))
+			if got := must(rows.Table(t.Context())).Labels[rows.Schema().ID][0]; got != "007" {
+				t.Errorf("%s names the row of %q %q", k.name, text, got)
+			}
+		}
+	}
+}
+
+// once is a stream that states no abilities, and may end with its rows.
+type once struct {
+	rows matrix.Block
+	end  error
+}
+
+func (*once) Schema() matrix.Schema { return matrix.Schema{Cols: 2} }
+
+func (s *once) Next(context.Context) (matrix.Block, error) {
+	defer func() { *s = once{end: io.EOF} }()
+	return s.rows, s.end
+}
+
+func TestRowsAreNeverLostInSilence(t *testing.T) {
+	rows := matrix.Block{Values: matrix.NewDense(3, 2, []float64{0, 0, 3, 4, 6, 9})}
+	fails[*matrix.ShapeError](t, errOf(pca.FitStream(t.Context(), &once{rows, io.EOF}, pca.Options{})), "together with io.EOF")
+	stream := &once{rows: rows}
+	m := must(pca.FitStream(t.Context(), stream, pca.Options{K: 1}))
+	fails[*matrix.ShapeError](t, errOf(encode(t, m, stream, defaults)), "was read before")
+
+	reader := open(t, format.Options{}, textFile(t, "new.csv", "1,2\n"))
+	scores := must(model.Transform(t.Context(), m, reader, defaults))
+	reader.Close()
+	fails[*matrix.ShapeError](t, errOf(scores.Table(t.Context())), "closed")
+}
+
+func TestScoresOfAnotherKindAreRefused(t *testing.T) {
+	data := textFile(t, "fit.csv", "x,y,z,w\n0,0,1,2\n3,5,2,0\n6,8,0,1\n1,1,7,3\n2,9,4,8\n")
+	var models []model.Model
+	for _, k := range kinds {
+		models = append(models, must(k.fit(t.Context(), open(t, format.Options{}, data), 0)))
+	}
+	for _, from := range models {
+		scores := must(encode(t, from, open(t, format.Options{}, data), defaults)).Table
+		for _, to := range models {
+			if !slices.ContainsFunc(to.Contract().Scores, func(name string) bool { return slices.Contains(scores.Names, name) }) {
+				fails[*matrix.ShapeError](t, errOf(to.Inverse(t.Context(), scores, defaults)), "another kind of model")
+			}
+		}
 	}
 }

@@ -84,7 +84,7 @@ func (r *Rows) Each(ctx context.Context, use func(matrix.Block) error) error {
 	}
 	commit := func(worker int) error { return use(done[worker].finish(done[worker].labels)) }
 	size := min(dataset.TurnRows(r.data.Schema()), dataset.TurnRows(r.schema))
-	return r.data.Each(ctx, dataset.Segments{Threads: r.threads, Rows: size, Labels: true}, work, commit)
+	return cmp.Or(r.data.Each(ctx, dataset.Segments{Threads: r.threads, Rows: size, Labels: true}, work, commit), r.data.Spent())
 }
 
 // Table returns all the results at once.

@@ -37,6 +37,9 @@ func findColor(schema matrix.Schema, o Options) (colorColumn, error) {
 	if o.Color == "" {
 		return colorColumn{}, nil
 	}
+	if schema.Cols == 0 {
+		return colorColumn{}, matrix.OptionErrorf("Color", "it needs the data that has the column")
+	}
 	var names []string
 	for i, name := range schema.LabelNames {
 		names = append(names, cmp.Or(name, fmt.Sprint("label ", i+1)))
@@ -117,7 +120,7 @@ func (d *drawing) plot(ctx context.Context, m model.Model, axes page.Axes, monit
 		}
 		return nil
 	}
-	if err := d.data.Each(ctx, dataset.Segments{Threads: d.Threads, Rows: dataset.TurnRows(d.data.Schema()), Labels: true}, work, commit); err != nil {
+	if err := cmp.Or(d.data.Each(ctx, dataset.Segments{Threads: d.Threads, Rows: dataset.TurnRows(d.data.Schema()), Labels: true}, work, commit), d.data.Spent()); err != nil {
 		return nil, err
 	}
 	return sample.Rows(), nil

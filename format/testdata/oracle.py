@@ -154,7 +154,7 @@ def made_tables() -> None:
     for path in save("columns", table):
         expect(path, numbers(table, list(columns)[4:]), labels, ID=["id"])
         expect(path, numbers(table, ["flag", "f8"]), Columns=["flag,f8"])
-        refuse(path, "does not hold one number", Columns=["name"])
+        refuse(path, "does not hold single numbers", Columns=["name"])
     indexed = table.select(["id", "f8"]).replace_schema_metadata(
         {"pandas": '{"index_columns": ["id"]}'}
     )

@@ -90,7 +90,11 @@ func Match(wanted []string, wantedCols int, have []string, haveCols int) ([]int,
 	}
 	places, err := Pair(wanted, have, false)
 	if missing := Unpaired(wanted, places); err == nil && missing != nil {
-		err = &matrix.ShapeError{Problem: "the data lacks the numeric columns " + List(missing)}
+		problem := "the data lacks the numeric columns " + List(missing)
+		if spare := Unpaired(have, Invert(places, len(have))); spare != nil {
+			problem += "; its others are " + List(spare)
+		}
+		err = &matrix.ShapeError{Problem: problem}
 	}
 	if err != nil {
 		return nil, err

@@ -76,13 +76,14 @@ func Roles(o options.Read, names []string, cols int) ([]Role, error) {
 	return roles, nil
 }
 
-// ID returns the column that names the rows, which is the first of Options.ID,
-// or -1. The options must have passed [Roles].
+// ID returns the column that names the rows, which is the first of Options.ID or
+// else the one that named the model's, or -1. The options must have passed [Roles].
 func ID(o options.Read, names []string, cols int) int {
-	if found, _ := Find("ID", o.ID[:min(1, len(o.ID))], names, cols); len(found) > 0 {
-		return found[0]
+	found, _ := Find("ID", o.ID[:min(1, len(o.ID))], names, cols)
+	if c := o.Expect; c.ID >= 0 && c.ID < len(c.LabelNames) {
+		found = append(found, among(names, c.LabelNames[c.ID:c.ID+1])...)
 	}
-	return -1
+	return append(found, -1)[0]
 }
 
 // Name returns a column's quoted name, or else its position from 1.

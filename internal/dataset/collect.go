@@ -131,6 +131,9 @@ func next(ctx context.Context, stream matrix.Stream, labels bool) (matrix.Block,
 	if err != io.EOF && errors.Is(err, io.EOF) { //nolint:errorlint // only io.EOF itself is the end
 		return block, fmt.Errorf("%s: %w", err.Error(), io.ErrUnexpectedEOF)
 	}
+	if errors.Is(err, io.EOF) && block.Len() > 0 {
+		return block, matrix.ShapeErrorf("the stream gave rows together with io.EOF; give the end in a call of its own")
+	}
 	if err != nil {
 		return block, err
 	}

@@ -126,7 +126,15 @@ func (d *Set) Start() error {
 	if rewind := d.Abilities().Rewind; rewind != nil {
 		return rewind()
 	}
-	return &matrix.ShapeError{Problem: "the rows come only once, and have been read"}
+	return &matrix.ShapeError{Problem: "the rows come only once and have been read, or their reader is closed"}
+}
+
+// Spent reports, after a pass, a stream that comes only once and gave no rows.
+func (d *Set) Spent() error {
+	if _, once := d.Dataset.(plain); once && d.rows == 0 {
+		return matrix.ShapeErrorf("the data has no rows, or comes only once and was read before")
+	}
+	return nil
 }
 
 // plain is a stream that states nothing.

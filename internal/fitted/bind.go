@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,6 +53,8 @@ func Bind(c matrix.Contract, schema matrix.Schema) (*Binding, error) {
 	return b, nil
 }
 
+var firstScore = regexp.MustCompile(`^(PC|RC|SV|C|Z)1$`)
+
 // BindScores checks rows of a schema against the scores of a contract. They may
 // be the first ones only, and are found by name if the schema has any of the names.
 func BindScores(c matrix.Contract, schema matrix.Schema) (*Binding, error) {
@@ -63,6 +66,9 @@ func BindScores(c matrix.Contract, schema matrix.Schema) (*Binding, error) {
 	}
 	b := &Binding{Cols: k, LabelNames: schema.LabelNames}
 	if k == 0 {
+		if at := slices.IndexFunc(schema.Names, firstScore.MatchString); at >= 0 {
+			return nil, matrix.ShapeErrorf("the column %s is a score of another kind of model; give this one's, which start with %s", schema.Names[at], c.Scores[0])
+		}
 		if b.Cols = schema.Cols; schema.Names != nil {
 			b.Add(matrix.Decision.Remark("matched-by-position", "no column is named %s, so the columns are taken as the scores, in order", c.Scores[0]))
 		}
@@ -113,6 +119,8 @@ func (b *Binding) matchColumns(c matrix.Contract, schema matrix.Schema) ([]int, 
 	switch cols := schema.Cols + shift; {
 	case schema.Elastic && (cols < c.Cols || cols == c.Cols && shift > 0):
 		return columns.Invert(columns.Count(cols)[shift:], c.Cols), nil
+	case c.Names != nil && schema.Names == nil && !schema.Sparse && cols > c.Cols:
+		return nil, matrix.ShapeErrorf("the data has %d numeric columns, but %d are needed, and no header says which; add one, or name the others by position with Options.ID", cols, c.Cols)
 	case !c.Partial || c.Names == nil || schema.Names == nil || slices.Equal(c.Names, schema.Names):
 		return columns.Match(c.Names, c.Cols, schema.Names, cols)
 	}

@@ -17,7 +17,7 @@ import (
 func ContractOf(schema matrix.Schema, list steps.List) matrix.Contract {
 	return matrix.Contract{
 		Cols: schema.Cols, Names: slices.Clone(schema.Names), LabelNames: slices.Clone(schema.LabelNames),
-		Steps: list.Names(), Coding: schema.Coding, Sources: schema.Sources,
+		ID: schema.ID, Steps: list.Names(), Coding: schema.Coding, Sources: schema.Sources,
 	}
 }
 
