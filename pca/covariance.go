@@ -113,7 +113,8 @@ func fitCovariance(ctx context.Context, data *dataset.Set, opts Options, problem
 	for i, value := range s.Values { // the noise of the correlations, along each component
 		square := 0.0
 		for j, v := range s.Right.Row(i) {
-			square += noise * (count - 1) * math.Pow(v*deviations[j]/s.Scale[j], 2)
+			v *= deviations[j] / s.Scale[j]
+			square += noise * (count - 1) * v * v
 		}
 		if square > 0 {
 			s.Errors[i] += square / (value + math.Sqrt(value*value+square))

@@ -2,7 +2,6 @@ package heldout
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/blas"
@@ -32,7 +31,7 @@ type probe struct {
 func (f fit) poles(k int) (poles, parts []float64) {
 	s := f.spectrum
 	for _, value := range s.Values[:k] {
-		poles = append(poles, math.Pow(value/s.Norm, 2))
+		poles = append(poles, share(value, s))
 	}
 	sums, next := solve.PowerSums(s.Values[k:], s.Norm), s.Next
 	for i := range sums {
@@ -43,7 +42,7 @@ func (f fit) poles(k int) (poles, parts []float64) {
 	}
 	top := poles[k-1]
 	if next > 0 {
-		top = min(top, math.Pow(next/s.Norm, 2))
+		top = min(top, share(next, s))
 	}
 	rest, parts := lump(sums, top)
 	return append(poles, rest...), parts
@@ -203,7 +202,7 @@ func (f fit) bySpectrum() Residuals {
 	if s.Rest != nil {
 		poles = poles[:f.k]
 		for _, value := range slices.Concat(s.Values[f.k:], s.Rest) {
-			poles = append(poles, math.Pow(value/s.Norm, 2))
+			poles = append(poles, share(value, s))
 		}
 		squares = slices.Clone(poles)
 	}
@@ -213,3 +212,6 @@ func (f fit) bySpectrum() Residuals {
 	blas.Scale(n, mean)
 	return Residuals{Method: Spectrum, Mean: mean}
 }
+
+// share returns the part of the variance that goes with a singular value.
+func share(value float64, s *solve.Spectrum) float64 { return (value / s.Norm) * (value / s.Norm) }
