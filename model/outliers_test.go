@@ -25,7 +25,7 @@ func TestOutliersAgreeWithTheMonitor(t *testing.T) {
 	sameLabels(t, got, data)
 	remarked(t, verdicts.Remarks(), "rows-incomplete", "1 incomplete row")
 
-	want, t2Leads, qLeads := model.Tally{Rows: 8300}, map[string]int{}, map[string]int{}
+	want, t2Leads, qLeads := model.Tally{Limit: pca.LimitHeldOut, Rows: 8300}, map[string]int{}, map[string]int{}
 	want.T2Limit, want.QLimit = monitor.Limits()
 	for i, d := range must(monitor.Score(t.Context(), data.Values)) {
 		row, causes := flat(got.Slice(i, i+1).Values), []string{got.Labels[2][i], got.Labels[3][i]}

@@ -32,7 +32,7 @@ func TestFileWithSwappedColumns(t *testing.T) {
 }
 
 func TestLIBSVMKeepsOneBase(t *testing.T) {
-	const fromZero, fromOne = "a 0:1 1:2 3:1\nb 0:4 2:1\na 1:7 2:3 3:2\nb 0:2 3:9\n", "a 1:1 2:2 4:1\nb 1:4 3:1\na 2:7 3:3 4:2\nb 1:2 4:9\n"
+	const fromZero, fromOne = "a 0:1 1:2 3:1\nb 0:4 2:1\na 1:7 2:3 3:2\nb 0:2 3:9\na 0:5 2:8\n", "a 1:1 2:2 4:1\nb 1:4 3:1\na 2:7 3:3 4:2\nb 1:2 4:9\na 1:5 3:8\n"
 	zero, one := textFile(t, "zero.libsvm", fromZero), textFile(t, "one.libsvm", fromOne)
 	narrow, full := textFile(t, "narrow.libsvm", "a 1:5 2:6\n"), textFile(t, "full.libsvm", "a 1:5 3:6\n")
 	for _, k := range kinds {
