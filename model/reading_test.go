@@ -61,7 +61,7 @@ func TestLIBSVMKeepsOneBase(t *testing.T) {
 	first := must(format.Read(t.Context(), format.Options{}, narrow, zero))
 	testkit.Near(t, "before a file from 0", flat(first.Slice(0, 1).Values), []float64{0, 5, 6, 0}, 0)
 	last := must(format.Read(t.Context(), format.Options{}, zero, narrow))
-	testkit.Near(t, "after a file from 0", flat(last.Slice(4, 5).Values), []float64{0, 5, 6, 0}, 0)
+	testkit.Near(t, "after a file from 0", flat(last.Slice(5, 6).Values), []float64{0, 5, 6, 0}, 0)
 }
 
 // pictures writes a folder of grey pictures, which look the same at either depth.
