@@ -212,9 +212,9 @@ func (e end) judgeGap(cells, values, columns int) verdict {
 	}
 	gap, unit, widest, span := math.Abs(code-edge), slices.Min(steps), slices.Max(steps), floats.Sum(steps)
 	reach := max(widest, math.Abs(edge-e.at((cells+len(e.sorted))/2)))
-	share := reach / (reach + gap)                                 // the rest's, of the way from its median to the code
+	share := reach / (reach + gap)                                                             // the rest's, of the way from its median to the code
 	varied, ladder := len(steps) == near, unit == 1 && widest == 1 && edge == math.Trunc(edge) // many values; consecutive whole numbers
-	alone := e.sign < 0 && code < 0 && edge >= 0                   // the only negative values
+	alone := e.sign < 0 && code < 0 && edge >= 0                                               // the only negative values
 
 	var wide bool
 	switch {

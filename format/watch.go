@@ -27,8 +27,8 @@ func (e *CodeError) Unwrap() error { return &e.AmbiguityError }
 
 const (
 	wholeCells = 1 << 20 // data of up to so many cells is examined whole
-	spotCells  = 1 << 16 // of more, if it has an index, so many are
-	spots      = 16      // at so many places
+	spotCells  = 1 << 16 // of more, about so many are
+	spots      = 16      // at so many places, if there is an index
 	fewestRows = 16
 )
 
@@ -133,7 +133,7 @@ func (w *watch) Next(ctx context.Context) (matrix.Block, error) {
 }
 
 // take samples a block. The first rows are judged as soon as they fill the
-// sample, so that a large file need not be read to its end.
+// sample, so that a large file need not be read to its end. A smaller sample goes on.
 func (w *watch) take(b matrix.Block) {
 	first := w.position
 	for w.position += b.Len(); w.seen < w.position && w.err == nil; w.seen++ {
@@ -142,9 +142,11 @@ func (w *watch) take(b matrix.Block) {
 		}
 		if w.add(b.Values, w.seen-first); w.sample.Rows == w.most {
 			if w.stride == 1 {
-				w.err = w.judge(math.MaxInt)
+				w.err, w.most = w.judge(math.MaxInt), max(fewestRows, min(w.most, 2*spotCells/w.sample.Cols))
 			}
-			w.thin()
+			for w.sample.Rows >= w.most {
+				w.thin()
+			}
 		}
 	}
 }
