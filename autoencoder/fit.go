@@ -103,7 +103,7 @@ func (f *fit) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	f.pca, err = pca.FitStream(ctx, &trainingStream{data: d}, pca.Options{
-		K: f.opts.K, Scale: f.opts.Scale, Seed: f.opts.Seed, Threads: f.opts.Threads, Progress: f.opts.Progress,
+		K: f.opts.K, Scale: f.opts.Scale, Seed: f.opts.Seed, Threads: f.opts.Threads, Progress: f.opts.Progress, NoHeldOut: true,
 	})
 	if err != nil {
 		return err

@@ -10,7 +10,7 @@ import (
 const (
 	onePicture = "a picture; pictures are read as data by the folder, one to a row, so name its folder"
 	document   = "a PDF document, not a data file"
-	genotypes  = ", which cannot be read; export the genotypes as a table with plink2 --export A, and name its .raw file"
+	genotypes  = ", which cannot be read; have PLINK export the genotypes as a table (its format A), and name that .raw file"
 )
 
 // foreign lists files that people may try, but that hold no format known here.

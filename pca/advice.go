@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -14,6 +16,11 @@ func (m *Model) advise(schema matrix.Schema) {
 	const whitenRatio = 1e6 // of one direction's gain to another's
 	if last := min(m.facts.Rank, m.K()); m.facts.Whiten && last > 0 && m.values[0] > whitenRatio*m.values[last-1] {
 		m.facts.Add(matrix.Warning.Remark("whitening-noise", "whitening amplifies component %d %.3g times more than the first, and its noise with it", last, m.values[0]/m.values[last-1]).See("K"))
+	}
+	if m.levelsOnly() {
+		m.facts.Add(matrix.Warning.Remark("rows-differ-in-level", "the columns are nearly copies of one another, so the first component is only the level of each row; "+
+			"if each row of the file is a variable, read it with Options.Transpose"))
+		return
 	}
 	const mostMeasures = 1000 // more columns than this are of one kind
 	oneUnit := schema.Cols > mostMeasures || schema.Pixels != matrix.PixelLayout{} || schema.Element == matrix.Uint8 || schema.Element == matrix.Int8
@@ -35,6 +42,18 @@ func (m *Model) advise(schema matrix.Schema) {
 	if leaders != nil {
 		m.facts.Add(matrix.Warning.Remark("dominant-column", text+"; if the columns have different units, scale them", strings.Join(names, ", "), 100*share).See("Scale"))
 	}
+}
+
+// levelsOnly reports whether a wide table looks as one does that has a variable in
+// each row: nearly all its variance lies along the direction of equal loadings.
+func (m *Model) levelsOnly() bool {
+	const fewest, nearlyAll = 10, .999
+	rows, cols := m.Dims()
+	if rows < fewest || cols <= rows || m.noMeans || m.facts.Rank < 2 {
+		return false
+	}
+	along := floats.Sum(m.linear.Components.Row(0))
+	return m.ExplainedVariance()[0]*along*along/float64(cols) > nearlyAll*m.facts.TotalVariance
 }
 
 // dominant returns the few columns, if there are such, that carry nearly all the
