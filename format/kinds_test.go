@@ -82,7 +82,7 @@ func TestRefusals(t *testing.T) {
 
 func TestRepeatedCells(t *testing.T) {
 	const twice, both = "2 2 3\n2 1 1\n2 2 4\n2 1 5\n", "2 2 3\n2 1 3\n2 2 4\n1 2 3\n"
-	for rule, want := range map[string]float64{"": 5, "sum": 6, "mean": 3} {
+	for rule, want := range map[string]float64{"": 6, "last": 5, "sum": 6, "mean": 3} {
 		got, _ := read(t, Options{Repeats: rule}, put(t, "a.mtx", banner+twice))
 		sameRows(t, rule, got.rows, [][]float64{{0, 0}, {want, 4}})
 		got, _ = read(t, Options{Repeats: rule}, put(t, "a.mtx", symmetric+twice))

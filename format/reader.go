@@ -20,6 +20,7 @@ type Reader struct {
 	ctx     context.Context // of Open, with the reader's account
 	name    string
 	sources []string
+	na      []string
 	memory  int64
 	files   []*file
 	remarks run.Log        // on folders
@@ -40,7 +41,8 @@ func Open(ctx context.Context, opts Options, names ...string) (*Reader, error) {
 }
 
 func openFiles(ctx context.Context, opts Options, names []string, maps bool) (*Reader, error) {
-	r := &Reader{ctx: run.Begin(ctx, opts.Memory), memory: opts.Memory, sources: slices.Clone(names)}
+	r := &Reader{ctx: run.Begin(ctx, opts.Memory), memory: opts.Memory, sources: slices.Clone(names), na: slices.Concat(opts.NA, opts.Expect.NA)}
+	opts.NA = withDeclaredCodes(opts, &r.remarks)
 	err := check(opts)
 	if err == nil {
 		err = r.find(opts, names, maps)
@@ -94,7 +96,7 @@ func (r *Reader) find(opts Options, names []string, maps bool) error {
 // Schema describes the rows. Their number is known after the first pass.
 func (r *Reader) Schema() matrix.Schema {
 	schema := r.stream.Schema()
-	schema.Rows, schema.Sources = int(r.rows.Load()), r.sources
+	schema.Rows, schema.Sources, schema.NA = int(r.rows.Load()), r.sources, r.na
 	return schema
 }
 

@@ -72,6 +72,19 @@ func watchForCodes(ctx context.Context, name string, data matrix.Dataset, opts O
 // allReal, in Options.Real, stands for every number.
 const allReal = "all"
 
+// withDeclaredCodes adds to Options.NA what meant no value in the fit of the
+// expected model, unless it is now said to be real.
+func withDeclaredCodes(opts Options, remarks *run.Log) []string {
+	na := slices.Clone(opts.NA)
+	for _, code := range opts.Expect.NA {
+		if !slices.Contains(na, code) && !slices.Contains(opts.Real, code) && !slices.Contains(opts.Real, allReal) {
+			na = append(na, code)
+			remarks.Add(matrix.Decision.Remark("code-from-model", "%q means no value, as it did in the fit", code))
+		}
+	}
+	return na
+}
+
 // spotCheck examines rows that can be read in any order.
 func (w *watch) spotCheck(rows int, read func(from, to int) (matrix.Block, error)) error {
 	runs, length := 1, rows

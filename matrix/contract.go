@@ -8,6 +8,7 @@ type Contract struct {
 	LabelNames []string `json:"label_names"`  // columns that stay labels, though they may hold numbers
 	ID         int      `json:"id,omitempty"` // which of the labels names the rows
 	Steps      []string `json:"steps"`        // the preprocessing, in order
+	NA         []string `json:"na,omitempty"` // further spellings of a missing value, such as 99
 	Coding
 	Sources []string `json:"-"` // the files of the fit, which are not saved
 

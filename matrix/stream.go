@@ -43,6 +43,7 @@ type Schema struct {
 	Elastic    bool     // whether the rows may have more columns, all zero, than they show
 	ID         int      // which label column names the rows
 	Sources    []string // the files and folders that the rows are read from, as they were named
+	NA         []string // further spellings of a missing value, which the reader has dealt with
 	Coding
 }
 

@@ -234,3 +234,15 @@ func TestScoresOfAnotherKindAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestCodesForNoValueStayWithTheModel(t *testing.T) {
+	fit := textFile(t, "fit.csv", "a,b\n1,2\n2,1\n3,5\n4,3\n99,2\n5,none given\n2,2\n")
+	data := open(t, format.Options{NA: []string{"99", "none given"}}, fit)
+	m, fill := reloaded(must(pca.FitStream(t.Context(), data, pca.Options{K: 1, Missing: matrix.MissingDrop}))), matrix.TransformOptions{Missing: matrix.MissingMean}
+	want := flat(must(m.Transform(t.Context(), matrix.NewDense(2, 2, []float64{math.NaN(), 4, 1, math.NaN()}), fill)))
+	words := open(t, format.Options{Expect: m.Contract()}, textFile(t, "words.csv", "b,a\n4,99\nnone given,1\n"))
+	testkit.Near(t, "read with the contract", flat(must(encode(t, m, words, fill)).Table), want, rounding)
+	table := matrix.Table{Block: matrix.Block{Values: matrix.NewDense(2, 2, []float64{4, 99, 99, 1})}, Names: []string{"b", "a"}}
+	testkit.Near(t, "a table", flat(must(m.Transform(t.Context(), table, fill))), want, rounding)
+	testkit.Near(t, "the caller's values", flat(table), []float64{4, 99, 99, 1}, 0)
+}

@@ -81,11 +81,11 @@ func (d *drawing) autoencoder(ctx context.Context, m *autoencoder.Model) error {
 		training, heldOut = append(training, epoch.Training), append(heldOut, epoch.HeldOut)
 	}
 	mse, _ := m.MSE()
-	_, pcaLoss := m.Loss()
+	pcaLoss := m.Baseline()
 	d.begin("Autoencoder", summary.Network(m.Options()), m)
 	d.Facts = append(d.Facts,
 		page.Fact{Name: "Code", Value: run.Counted(m.K(), "number"), Detail: "after " + run.Counted(len(training), "epoch")},
-		page.Fact{Name: "Mean squared error", Value: figure.Round(mse, 4), Detail: "in the input's units, on " + run.Counted(m.HeldOut(), "held-out row")},
+		page.Fact{Name: "Mean squared error", Value: figure.Round(mse, 4), Detail: "in the input's units, on " + run.Counted(m.Tested(), "held-out row")},
 		page.Fact{Name: "That of PCA", Value: figure.Round(m.PCAMSE(), 4), Detail: "with " + run.Counted(m.K(), "component")})
 	plotted, err := d.plot(ctx, m, page.Axes{Names: m.Contract().Scores}, nil)
 	d.Add("What did it learn?", page.Loss(training, heldOut, m.BestEpoch(), pcaLoss), plotted.Scores("Codes"))

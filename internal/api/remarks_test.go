@@ -24,7 +24,7 @@ func readFile(t *testing.T, name string) string {
 func TestTheManualListsTheCodesOfRemarks(t *testing.T) {
 	made, listed := map[string]bool{"unclassified": true}, map[string]bool{}
 	sources(t, func(_, name string) {
-		for _, found := range regexp.MustCompile(`(?:Warning|Decision)\.Remark\(\s*"([^"]*)"`).FindAllStringSubmatch(readFile(t, name), -1) {
+		for _, found := range regexp.MustCompile(`(?:(?:Warning|Decision)\.Remark\(|Code += )\s*"([^"]*)"`).FindAllStringSubmatch(readFile(t, name), -1) {
 			made[found[1]] = true
 		}
 	})

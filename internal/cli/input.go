@@ -45,7 +45,7 @@ func inputFlags(command *cobra.Command, o *format.Options) {
 	flags.StringVar(&o.Field, "field", "", "the `NAME` of the field or column that holds the vectors")
 	flags.Var(countValue(&o.Width), "width", "the number of columns of a raw float32 or LIBSVM file")
 	flags.StringSliceVar(&o.Triplets, "triplets", nil, "read a sparse matrix from the columns `ROW,COLUMN,VALUE`")
-	wordFlag(command, &o.Repeats, "repeats", "what a repeated cell of triplets or Matrix Market gives (default last)", "last", "sum", "mean", "error")
+	wordFlag(command, &o.Repeats, "repeats", "what a repeated cell gives (default last for triplets, sum for Matrix Market)", "last", "sum", "mean", "error")
 
 	flags.VisitAll(func(f *pflag.Flag) {
 		if !before[f.Name] {

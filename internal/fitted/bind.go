@@ -23,10 +23,11 @@ type Binding struct {
 	Cols       int      // of the rows that it gives
 	LabelNames []string // likewise
 
-	from   []int   // where each variable is, or nil if none moves
-	moves  []int   // for dense rows that lack some variables: where each column goes
-	factor float64 // by which values are multiplied, or 0
-	ids    []int   // the numeric columns that become labels
+	from   []int     // where each variable is, or nil if none moves
+	moves  []int     // for dense rows that lack some variables: where each column goes
+	factor float64   // by which values are multiplied, or 0
+	codes  []float64 // that mean no value, and that the reader did not know of
+	ids    []int     // the numeric columns that become labels
 }
 
 // Bind checks rows of a schema against a contract.
@@ -45,6 +46,14 @@ func Bind(c matrix.Contract, schema matrix.Schema) (*Binding, error) {
 	if c.Names != nil && schema.Names == nil {
 		b.Add(matrix.Decision.Remark("matched-by-position",
 			"the columns have no names, so they are taken to be the model's, in order: %s", columns.List(c.Names)))
+	}
+	for _, text := range c.NA {
+		if code, err := strconv.ParseFloat(text, 64); err == nil && !schema.Sparse && !slices.Contains(schema.NA, text) {
+			if schema.Element == matrix.Float32 {
+				code = float64(float32(code))
+			}
+			b.codes = append(b.codes, code)
+		}
 	}
 	unused := b.carryLabels(c, schema, from)
 	if c.Partial && unused > 0 {
@@ -158,6 +167,15 @@ func (b *Binding) carryLabels(c matrix.Contract, schema matrix.Schema, from []in
 
 // Values returns the rows of x as the contract has them.
 func (b *Binding) Values(x matrix.Matrix) (matrix.Matrix, error) {
+	if b.codes != nil {
+		wide := dataset.Widen(1, x)
+		for i, v := range wide.Data {
+			if slices.Contains(b.codes, v) {
+				wide.Data[i] = math.NaN()
+			}
+		}
+		x = wide
+	}
 	if n, _ := x.Dims(); b.moves != nil {
 		return dataset.Move(x, nil, b.moves, n, b.Cols, true)
 	}

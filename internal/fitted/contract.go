@@ -17,14 +17,14 @@ import (
 func ContractOf(schema matrix.Schema, list steps.List) matrix.Contract {
 	return matrix.Contract{
 		Cols: schema.Cols, Names: slices.Clone(schema.Names), LabelNames: slices.Clone(schema.LabelNames),
-		ID: schema.ID, Steps: list.Names(), Coding: schema.Coding, Sources: schema.Sources,
+		ID: schema.ID, NA: slices.Clone(schema.NA), Steps: list.Names(), Coding: schema.Coding, Sources: schema.Sources,
 	}
 }
 
 // WithScores returns a copy of a contract, with k scores named prefix1 and on.
 func WithScores(c matrix.Contract, prefix string, k int) matrix.Contract {
 	c.Names, c.LabelNames, c.Steps = slices.Clone(c.Names), slices.Clone(c.LabelNames), slices.Clone(c.Steps)
-	c.Scores = columns.Numbered(prefix, k)
+	c.NA, c.Scores = slices.Clone(c.NA), columns.Numbered(prefix, k)
 	return c
 }
 

@@ -14,7 +14,7 @@ var kept = map[string]string{"last": "its last value", "sum": "the sum of its va
 // settle applies the rule for repeated cells to m, which holds their sums. The
 // entries after the listed ones are their mirror images.
 func (h header) settle(name string, m *matrix.CSR[float64], all *entries, listed int, asked string) (remark matrix.Remark, err error) {
-	rule := cmp.Or(asked, "last")
+	rule := cmp.Or(asked, "sum") // as SciPy and MATLAB read the format
 	switch {
 	case rule == "error":
 		return remark, fmt.Errorf("%s: a cell has more than one value; Options.Repeats last, sum or mean says which to keep", name)
@@ -57,8 +57,6 @@ func (h header) settle(name string, m *matrix.CSR[float64], all *entries, listed
 	remark = matrix.Decision.Remark("repeated-cells", "%s: some entries repeat a cell (%d in all); each cell keeps %s, which Options.Repeats changes", name, repeats, kept[rule])
 	if asked != "" {
 		remark.Level = matrix.Note
-	} else {
-		remark.Text += "; SciPy and MATLAB add them, as Options.Repeats sum does"
 	}
 	return remark, nil
 }
