@@ -42,14 +42,14 @@ func (f *reportFlags) file(figure string) string {
 
 // targets checks the flags, and returns the files that --plots may write.
 func (f *reportFlags) targets() (targets []target, err error) {
-	switch info, err := os.Stat(filepath.Clean(f.folder)); {
+	switch info, _ := os.Stat(filepath.Clean(f.folder)); {
 	case f.opts.Color != "" && !f.wanted():
 		return nil, usagef("--color colours the figures; add --report or --plots")
 	case f.format != "" && f.folder == "":
 		return nil, usagef("--plot-format goes with --plots")
 	case f.folder == "":
 		return nil, nil
-	case err != nil: // a folder can be made where a file can
+	case info == nil: // a folder can be made where a file can
 		return []target{{"--plots", filepath.Clean(f.folder), writesFile}}, nil
 	case !info.IsDir():
 		return nil, usagef("--plots needs a folder, and %s is a file", f.folder)
