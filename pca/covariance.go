@@ -3,8 +3,11 @@ package pca
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
@@ -28,16 +31,20 @@ const (
 	// one triangle may be missing. They do not give the means, so the model cannot
 	// be applied to rows, or saved.
 	MatrixCovariance Matrix = "covariance"
+	// MatrixCorrelation means the same.
+	MatrixCorrelation Matrix = "correlation"
 )
+
+func (m Matrix) relates() bool { return m == MatrixCovariance || m == MatrixCorrelation }
 
 var errNoMeans = &matrix.ShapeError{Problem: "the fit was to a covariance matrix, which does not give the means that scores need; fit the rows themselves"}
 
 func (o Options) checkMatrix() error {
 	switch {
-	case o.Matrix != MatrixCovariance && o.Observations != 0:
+	case !o.Matrix.relates() && o.Observations != 0:
 		return &matrix.OptionError{Option: "Observations", Problem: "it says how many rows a covariance matrix came from, so it needs Options.Matrix covariance"}
-	case o.Matrix != MatrixCovariance:
-		return convention.CheckChoice("Matrix", o.Matrix, MatrixRows, MatrixCovariance)
+	case !o.Matrix.relates():
+		return convention.CheckChoice("Matrix", o.Matrix, MatrixRows, MatrixCovariance, MatrixCorrelation)
 	case o.Observations < 0 || o.Observations == 1:
 		return matrix.OptionErrorf("Observations", "%d is out of range; give 2 or more", o.Observations)
 	case o.Observations == 0 && o.Choose != "" && o.Choose != RuleKaiser:
@@ -47,7 +54,7 @@ func (o Options) checkMatrix() error {
 		name string
 		set  bool
 	}{
-		{"NoCenter", o.NoCenter}, {"Population", o.Population}, {"Whiten", o.Whiten}, {"UnitOutput", o.UnitOutput}, {"Missing", o.Missing.Fills()},
+		{"NoCenter", o.NoCenter}, {"Population", o.Population}, {"Whiten", o.Whiten}, {"UnitOutput", o.UnitOutput},
 		{"Normalize", o.Preprocess.Normalize != ""}, {"Log1p", o.Preprocess.Log1p}, {"TFIDF", o.Preprocess.TFIDF}, {"Solver", o.Solver != ""},
 	} {
 		if option.set {
@@ -66,20 +73,17 @@ func fitCovariance(ctx context.Context, data *dataset.Set, opts Options, problem
 	if err != nil {
 		return nil, err
 	}
-	schema, cols := data.Schema(), data.Schema().Cols
-	switch {
-	case table.Weights != nil:
+	if table.Weights != nil {
 		return nil, &matrix.ShapeError{Problem: "weights are for rows, and a covariance matrix does not hold them"}
-	case table.Len() != cols:
-		return nil, matrix.ShapeErrorf("a covariance matrix is square, and this has %s and %s", run.Counted(table.Len(), "row"), run.Counted(cols, "column"))
 	}
-	if err := run.Check(ctx, "factoring the covariance matrix", dense.EigenMemory(cols, cols)); err != nil {
+	r, schema, remarks, err := readCovariances(ctx, data, table.Block, opts.Threads)
+	if err != nil {
 		return nil, err
 	}
-	r := dataset.Widen(opts.Threads, table.Values)
+	cols := schema.Cols
 	deviations, err := toCorrelations(r, schema.Names)
 	if err != nil {
-		return nil, dataset.Locate(data, err)
+		return nil, err
 	}
 	values, factor, err := dense.Eigen(ctx, opts.Threads, r, nil)
 	if err != nil {
@@ -121,11 +125,70 @@ func fitCovariance(ctx context.Context, data *dataset.Set, opts Options, problem
 		}
 	}
 	m := newModel(s, fitted.ContractOf(schema, nil), nil, opts)
-	m.noMeans, m.facts.Reading = true, data.Remarks()
+	m.noMeans, m.facts.Reading = true, remarks
 	if opts.Observations == 0 {
 		m.facts.Rows = 0
 	}
 	return m.finish(ctx, matrix.Schema{Cols: cols}, opts)
+}
+
+// readCovariances returns the square matrix that a table holds, with both triangles,
+// the schema of its variables, and what there is to say of the reading.
+func readCovariances(ctx context.Context, data *dataset.Set, all matrix.Block, threads int) (*matrix.Dense[float64], matrix.Schema, []matrix.Remark, error) {
+	schema, remarks := data.Schema(), slices.Clone(data.Remarks())
+	named := matchNames(all.Labels, schema)
+	byName := named.covered == schema.Cols
+	if !byName && all.Len() != schema.Cols {
+		return nil, schema, nil, matrix.ShapeErrorf("a covariance matrix is square, and this has %s and %s", run.Counted(all.Len(), "row"), run.Counted(schema.Cols, "column"))
+	}
+	n := max(schema.Cols, len(named.rows))
+	if err := run.Check(ctx, "factoring the covariance matrix", dense.EigenMemory(n, n)); err != nil {
+		return nil, schema, nil, err
+	}
+	var c *matrix.Dense[float64]
+	if byName {
+		if n > schema.Cols {
+			remarks = slices.DeleteFunc(remarks, func(r matrix.Remark) bool { return r.Code == "identifier-as-label" })
+			schema.LabelNames = slices.DeleteFunc(slices.Clone(schema.LabelNames), func(name string) bool { return slices.Contains(named.names, name) })
+			schema.ID = 0
+		}
+		c, schema.Names = named.square(all), named.names
+		if named.others != nil {
+			remarks = append(remarks, matrix.Decision.Remark("rows-without-columns", "left out the rows of the matrix that have no column: %s", listed(named.others)))
+		}
+	} else {
+		c = dataset.Widen(threads, all.Values)
+	}
+	mirror(c)
+	if rest, kept := withoutEmpty(c); kept != nil {
+		var names, empty []string
+		for j := range c.Rows {
+			if _, keeps := slices.BinarySearch(kept, j); !keeps && schema.Names == nil {
+				return nil, schema, nil, matrix.ShapeErrorf("row and column %d of the matrix are empty, as the correlations of a constant are; remove both", j+1)
+			} else if !keeps {
+				empty = append(empty, schema.Names[j])
+			} else if schema.Names != nil {
+				names = append(names, schema.Names[j])
+			}
+		}
+		c, schema.Names = rest, names
+		remarks = append(remarks, matrix.Decision.Remark("empty-variables", "left out the variables that have only gaps, as the correlations of a constant do: %s", listed(empty)))
+	}
+	schema.Cols = c.Cols
+	return c, schema, remarks, nil
+}
+
+// listed quotes the first few names.
+func listed(names []string) string {
+	const most = 5
+	var quoted []string
+	for _, name := range names[:min(most, len(names))] {
+		quoted = append(quoted, strconv.Quote(name))
+	}
+	if len(names) > most {
+		quoted = append(quoted, fmt.Sprint(len(names)-most, " more"))
+	}
+	return strings.Join(quoted, ", ")
 }
 
 // agreement is how closely, as correlations, two entries must agree to be one number.
@@ -135,13 +198,10 @@ const agreement = 1e-6
 func toCorrelations(c *matrix.Dense[float64], names []string) ([]float64, error) {
 	for i := range c.Rows {
 		for j, v := range c.Row(i) {
-			if math.IsNaN(v) {
-				c.Row(i)[j] = c.At(j, i)
+			if v*0 != 0 {
+				return nil, matrix.ShapeErrorf("the matrix has no finite number for columns %s and %s", columns.Name(names, i), columns.Name(names, j))
 			}
 		}
-	}
-	if err := dataset.CheckFinite(c, 0); err != nil {
-		return nil, err
 	}
 	deviations := make([]float64, c.Rows)
 	for i := range c.Rows {

@@ -105,7 +105,7 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	ctx = run.Begin(ctx, opts.Memory)
 	defer run.End(ctx)
 	data, err := dataset.Open(ctx, stream)
-	if err == nil && opts.Matrix == MatrixCovariance {
+	if err == nil && opts.Matrix.relates() {
 		return fitCovariance(ctx, data, opts, problem)
 	}
 	if err == nil {
@@ -126,19 +126,17 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	}
 	list, changed, err := steps.Fit(ctx, data, opts.Preprocess, opts.Threads)
 	if err != nil {
-		return nil, err
+		return nil, opts.explain(ctx, data, err)
 	}
 	spectrum, err := solve.Solve(ctx, changed, problem)
 	if err != nil {
-		return nil, err
+		return nil, opts.explain(ctx, data, err)
 	}
 	spectrum.Remarks = slices.Concat(filling, spectrum.Remarks)
 	m := newModel(spectrum, fitted.ContractOf(schema, list), list, opts)
 	m.facts.Reading = data.Remarks()
-	if spectrum.Rows+spectrum.Dropped == schema.Cols && opts.mayBeSquare(data) && data.Again() {
-		if err := checkRows(ctx, data); err != nil {
-			return nil, err
-		}
+	if err := opts.checkRows(ctx, data, spectrum.Rows+spectrum.Dropped); err != nil {
+		return nil, err
 	}
 	if !opts.NoHeldOut {
 		if m.heldOut, err = heldout.Plan(ctx, changed, problem, spectrum); err != nil {
@@ -151,13 +149,11 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 // readAhead holds rows that come only once, if they prove so few that the fit may
 // want another look at them.
 func (o Options) readAhead(ctx context.Context, data *dataset.Set) error {
-	schema, rows := data.Schema(), 0
+	schema := data.Schema()
 	if data.Again() || schema.Sparse || schema.Cols > 2000 { // the solver holds these two kinds
 		return nil
 	}
-	if o.mayBeSquare(data) {
-		rows = schema.Cols
-	}
+	rows := o.squareRows(data)
 	if !o.NoHeldOut {
 		rows = max(rows, heldout.Rows(schema.Cols))
 	}

@@ -29,6 +29,9 @@ func Impute(ctx context.Context, stream matrix.Stream, opts Options) (matrix.Dat
 	if !opts.Missing.Fills() {
 		return nil, matrix.OptionErrorf("Missing", "%q fills no gaps; choose fit or mean", opts.Missing)
 	}
+	if opts.Matrix.relates() {
+		return nil, &matrix.OptionError{Option: "Matrix", Problem: "gaps are filled in rows, and a covariance matrix does not hold them"}
+	}
 	ctx = run.Begin(ctx, opts.Memory)
 	defer run.End(ctx)
 	data, err := dataset.Open(ctx, stream)
@@ -62,7 +65,12 @@ func fill(ctx context.Context, data *dataset.Set, opts Options, problem solve.Pr
 	data.Repeat(ctx)
 	gaps, err := impute.Survey(ctx, data)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, opts.explain(ctx, data, err)
+	}
+	if gaps.Cells > 0 { // filling would hide the symmetry
+		if err := opts.checkRows(ctx, data, 0); err != nil {
+			return nil, nil, err
+		}
 	}
 	var change dataset.ChangeFunc
 	how := "with the means of their columns"

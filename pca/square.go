@@ -1,68 +1,136 @@
 package pca
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"io"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// mayBeSquare reports whether a fit must make sure that it was given rows. A bare
-// matrix in memory is what its caller says it is.
-func (o Options) mayBeSquare(data *dataset.Set) bool {
+// squareRows returns how many rows the data can have and yet be a table that
+// relates its columns to each other, or 0 if a fit need not ask. A bare matrix in
+// memory is what its caller says it is.
+func (o Options) squareRows(data *dataset.Set) int {
 	s := data.Schema()
 	told := s.Names != nil || len(s.Sources) > 0
-	return o.Matrix == "" && told && !s.Sparse && s.Pixels == matrix.PixelLayout{} && data.Remote() == nil && s.Cols > 1 && (s.Rows == 0 || s.Rows == s.Cols)
+	if o.Matrix != "" || !told || s.Sparse || s.Pixels != (matrix.PixelLayout{}) || data.Remote() != nil || s.Cols < 2 {
+		return 0
+	}
+	most := s.Cols
+	if s.Names != nil && len(s.LabelNames) > 0 { // the columns of some rows may be set aside or left out
+		most += len(s.LabelNames) + side
+	}
+	if s.Rows != 0 && (s.Rows < s.Cols || s.Rows > most) {
+		return 0
+	}
+	return most
 }
 
-// checkRows stops at a square table that relates its columns to each other. Its
-// top left corner is evidence enough.
-func checkRows(ctx context.Context, data *dataset.Set) error {
-	const side = 64
+// side is how many rows and columns of a table are evidence enough.
+const side = 64
+
+// checkRows stops at a table that relates its columns to each other. It has this
+// many rows, or 0 if that is not known.
+func (o Options) checkRows(ctx context.Context, data *dataset.Set, rows int) error {
 	schema := data.Schema()
-	n := min(side, schema.Cols)
-	if err := data.Start(); err != nil {
+	rows = cmp.Or(rows, schema.Rows)
+	if most := o.squareRows(data); most == 0 || !data.Again() || rows != 0 && (rows < schema.Cols || rows > most) {
+		return nil
+	}
+	top, err := firstRows(ctx, data, side)
+	if err != nil {
 		return err
 	}
-	corner, labels := matrix.NewDense[float64](n, n, nil), make([][]string, len(schema.LabelNames))
-	for i := 0; i < n; {
-		b, err := data.Next(ctx)
-		if err != nil {
-			return err
+	named, n := matchNames(top.Labels, schema), min(side, schema.Cols)
+	twins := len(named.rows) >= max(2, min(schema.Cols, top.Len()/2))
+	var corner *matrix.Dense[float64]
+	switch {
+	case twins:
+		corner = named.square(top)
+	case top.Len() == n && (rows == 0 || rows == schema.Cols):
+		corner = matrix.NewDense[float64](n, n, nil)
+		for at := range corner.Data {
+			corner.Data[at] = top.Values.At(at/n, at%n)
 		}
-		b = b.Slice(0, min(b.Len(), n-i))
-		for row := range b.Len() {
-			for j := range n {
-				corner.Row(i)[j] = b.Values.At(row, j)
-			}
-			i++
+	default:
+		return nil
+	}
+	gaps := slices.ContainsFunc(corner.Data, math.IsNaN)
+	triangle := isTriangle(corner)
+	if mirror(corner) > 0 && !triangle && !twins { // what was mirrored is no evidence
+		return nil
+	}
+	corner, _ = withoutEmpty(corner)
+	kind := relation(corner, twins)
+	if kind == "" {
+		return nil
+	}
+	subject := "the table"
+	if len(schema.Sources) == 1 && schema.Sources[0] != "-" {
+		subject = schema.Sources[0] + ": " + subject
+	}
+	asRows := matrix.Reading{If: "its rows are observations", Use: "Options.Matrix rows"}
+	if gaps && !o.Missing.Fills() {
+		asRows = matrix.Reading{If: "its rows are observations with gaps", Use: "Options.Matrix rows Options.Missing mean"}
+	}
+	if kind == "distances" {
+		return &matrix.AmbiguityError{
+			Saw:      subject + " is symmetric with zeros on its diagonal, like a matrix of distances, which call for classical scaling (mds), and this release does not have that",
+			Readings: []matrix.Reading{asRows},
+		}
+	}
+	shape := " is square and symmetric, like"
+	if triangle {
+		shape = " is like one triangle of"
+	}
+	return &matrix.AmbiguityError{
+		Saw:      subject + shape + " a matrix of " + kind,
+		Readings: []matrix.Reading{{If: "it holds " + kind, Use: "Options.Matrix " + strings.TrimSuffix(kind, "s")}, asRows},
+	}
+}
+
+// firstRows returns a copy of up to n rows, from the start.
+func firstRows(ctx context.Context, data *dataset.Set, n int) (matrix.Block, error) {
+	schema := data.Schema()
+	x, labels, rows := matrix.NewDense[float64](n, schema.Cols, nil), make([][]string, len(schema.LabelNames)), 0
+	if err := data.Start(); err != nil {
+		return matrix.Block{}, err
+	}
+	for rows < n {
+		b, err := data.Next(ctx)
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return matrix.Block{}, err
+		}
+		b = b.Slice(0, min(b.Len(), n-rows))
+		for i := range b.Len() {
+			b.Values.CopyRow(x.Row(rows), i)
+			rows++
 		}
 		for c := range min(len(labels), len(b.Labels)) {
 			labels[c] = append(labels[c], b.Labels[c]...)
 		}
 	}
-	twins := schema.Names != nil && slices.ContainsFunc(labels, func(names []string) bool { return slices.Equal(names, schema.Names[:n]) })
-	subject := "the table"
-	if len(schema.Sources) == 1 && schema.Sources[0] != "-" {
-		subject = schema.Sources[0] + ": " + subject
+	if slices.ContainsFunc(labels, func(texts []string) bool { return len(texts) != rows }) {
+		labels = nil
 	}
-	rows := matrix.Reading{If: "its rows are observations", Use: "Options.Matrix rows"}
-	switch kind := relation(corner, twins); kind {
-	case "":
-		return nil
-	case "distances":
-		return &matrix.AmbiguityError{
-			Saw:      subject + " is symmetric with zeros on its diagonal, like a matrix of distances, which call for classical scaling (mds), and this release does not have that",
-			Readings: []matrix.Reading{rows},
-		}
-	default:
-		return &matrix.AmbiguityError{
-			Saw:      subject + " is square and symmetric, like a matrix of " + kind,
-			Readings: []matrix.Reading{{If: "it holds " + kind, Use: "Options.Matrix covariance"}, rows},
-		}
+	return matrix.Block{Values: x.Slice(0, rows, 0, x.Cols), Labels: labels}, nil
+}
+
+// explain returns the stop of [Options.checkRows], if there is one, in place of the
+// error of a fit: the gaps of a triangle are not missing values.
+func (o Options) explain(ctx context.Context, data *dataset.Set, err error) error {
+	if stop, ok := errors.AsType[*matrix.AmbiguityError](o.checkRows(ctx, data, 0)); ok {
+		return stop
 	}
+	return err
 }
 
 // relation returns "correlations", "covariances" or "distances" if a square matrix
@@ -108,4 +176,16 @@ func relation(a *matrix.Dense[float64], twins bool) string {
 		return "distances"
 	}
 	return ""
+}
+
+// isTriangle reports whether a square matrix of three rows or more has only gaps
+// on one side of its diagonal.
+func isTriangle(a *matrix.Dense[float64]) bool {
+	below, above := true, true
+	for i := range a.Rows {
+		for j, v := range a.Row(i)[:i] {
+			below, above = below && math.IsNaN(v), above && math.IsNaN(a.At(j, i))
+		}
+	}
+	return a.Rows > 2 && below != above
 }

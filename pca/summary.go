@@ -40,7 +40,7 @@ func Summarize(ctx context.Context, stream matrix.Stream, opts Options) (*Summar
 	if opts.Missing.Fills() {
 		return nil, errFillsSummary
 	}
-	if opts.Matrix == MatrixCovariance {
+	if opts.Matrix.relates() {
 		return nil, errMatrixSummary
 	}
 	if opts.Preprocess.TFIDF {
@@ -105,7 +105,7 @@ func FitSummary(ctx context.Context, s *Summary, opts Options) (*Model, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case opts.Matrix == MatrixCovariance:
+	case opts.Matrix.relates():
 		return nil, errMatrixSummary
 	case s.empty():
 		return nil, errNoSummary

@@ -36,7 +36,7 @@ func pcaCommand(a *app) *cobra.Command {
 		RunE:    a.run(r.run),
 	}
 	pcaFlags(command, &r.opts)
-	wordFlag(command, &r.opts.Matrix, "matrix", "what the table holds: observations, or covariances or correlations", "rows", "covariance")
+	wordFlag(command, &r.opts.Matrix, "matrix", "what the table holds: observations, or covariances or correlations", "rows", "covariance", "correlation")
 	command.Flags().Var(countValue(&r.opts.Observations), "observations", "how many rows a covariance matrix came from, for --choose")
 	weightsFlag(command, &r.input)
 	fileFlag(command, writesFile, &r.model, "model", "save the model, as .npz")
@@ -80,8 +80,11 @@ func (r *pcaRun) run(ctx context.Context, args []string) error {
 	r.opts = r.pcaOptions(r.opts)
 	r.opts.Covariance = r.covariance != ""
 	r.opts.NoHeldOut = r.model == ""
-	if r.opts.Matrix == pca.MatrixCovariance && (r.model+r.scores+r.sheets.reconstructions+r.report.opts.Color != "" || r.meaning.recall.Neighbors > 0) {
-		return usagef("--model, --scores, --color, --recall and --reconstruction-sheet need the rows or their means, and a covariance matrix holds neither; --vectors and --loadings write the components")
+	if r.opts.Matrix == pca.MatrixCorrelation {
+		r.opts.Matrix = pca.MatrixCovariance
+	}
+	if r.opts.Matrix == pca.MatrixCovariance && (r.model+r.imputed+r.scores+r.sheets.reconstructions+r.report.opts.Color != "" || r.meaning.recall.Neighbors > 0) {
+		return usagef("--model, --scores, --imputed, --color, --recall and --reconstruction-sheet need the rows or their means, and a covariance matrix holds neither; --vectors and --loadings write the components")
 	}
 	if r.imputed != "" && !r.opts.Missing.Fills() {
 		return usagef("--imputed needs --missing fit or --missing mean")
@@ -126,15 +129,19 @@ func (r *pcaRun) fitFiles(ctx context.Context, files []string) (m *pca.Model, da
 	if data, err = r.openFit(ctx, r.input, files, &r.sheets, &r.report); err != nil {
 		return nil, nil, err
 	}
+	if r.opts.Matrix == pca.MatrixCovariance {
+		if m, err = pca.FitStream(ctx, data, r.opts); err != nil { // a model has those of the reader's remarks that still hold
+			r.say(r.reader.Remarks()...)
+		}
+		return m, nil, err
+	}
 	if r.opts.Missing.Fills() {
 		data, err = pca.Impute(ctx, data, r.opts)
 	}
 	if err == nil {
 		m, err = pca.FitStream(ctx, data, r.opts)
 	}
-	if r.say(r.reader.Remarks()...); r.opts.Matrix == pca.MatrixCovariance {
-		data = nil
-	}
+	r.say(r.reader.Remarks()...)
 	return m, data, err
 }
 

@@ -2,6 +2,9 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -54,6 +57,9 @@ func nameFlag(command *cobra.Command, target **string, name, usage string) {
 func (q *conceptQuery) load(name string) (err error) {
 	q.opts.Threads = q.threads
 	q.model, err = loadModel[*concept.Model](q.app, name, "concepts")
+	if _, missing := os.Stat(name); err != nil && missing == nil && !strings.EqualFold(filepath.Ext(name), ".npz") {
+		err = fmt.Errorf("%w; if it holds the ratings, first fit a model with 'eckart concepts FILE --model MODEL.npz'", err)
+	}
 	return err
 }
 
