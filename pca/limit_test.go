@@ -188,3 +188,18 @@ func TestCalibration(t *testing.T) {
 	_, err := must(m.Truncate(2))(t).Monitor(pca.MonitorOptions{Calibrate: must(calibrate(40, 99))(t)})
 	wantError[*matrix.OptionError](t, err)
 }
+
+func TestTheLimitDoesNotLeanOnTheCallersRows(t *testing.T) {
+	for _, shape := range [][2]int{{150, 6}, {1500, 500}} { // by folds, and by a sample
+		x := factors(2, shape[0], shape[1])
+		var want, got bytes.Buffer
+		if err := fit(t, x, pca.Options{K: 2}).Save(&want); err != nil {
+			t.Fatal(err)
+		}
+		m := fit(t, x, pca.Options{K: 2})
+		clear(x.Data)
+		if err := m.Save(&got); err != nil || !bytes.Equal(got.Bytes(), want.Bytes()) {
+			t.Errorf("%v: the model changed with the rows; error %v", shape, err)
+		}
+	}
+}

@@ -38,9 +38,12 @@ const side = 64
 // checkRows stops at a table that relates its columns to each other. It has this
 // many rows, or 0 if that is not known.
 func (o Options) checkRows(ctx context.Context, data *dataset.Set, rows int) error {
+	most := o.squareRows(data)
+	if most == 0 || !data.Again() {
+		return nil
+	}
 	schema := data.Schema()
-	rows = cmp.Or(rows, schema.Rows)
-	if most := o.squareRows(data); most == 0 || !data.Again() || rows != 0 && (rows < schema.Cols || rows > most) {
+	if rows = cmp.Or(rows, schema.Rows); rows != 0 && (rows < schema.Cols || rows > most) {
 		return nil
 	}
 	top, err := firstRows(ctx, data, side)

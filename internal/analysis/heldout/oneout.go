@@ -3,6 +3,7 @@ package heldout
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
@@ -48,37 +49,50 @@ func (f fit) poles(k int) (poles, parts []float64) {
 	return append(poles, rest...), parts
 }
 
-// sample probes short runs of rows, evenly spread over the data.
-func (f fit) sample(ctx context.Context, d *dataset.Set, k int) ([]probe, error) {
+// sample probes short runs of rows, evenly spread over the data. A small sample is
+// only copied now, and measured when its probes are asked for.
+func (f fit) sample(ctx context.Context, d *dataset.Set, k int) (func() []probe, error) {
 	const run = 8
 	rows, cols := d.Schema().Rows, d.Schema().Cols
 	wanted := max(256, min(2048, 16e6/cols, 4e6/(k*k)))
 	step := max(run, rows/(wanted/run))
 	found := make([][]probe, (rows+step-1)/step)
-	basis := blas.Prepack(blas.T, f.spectrum.Right.Slice(0, k, 0, cols))
+	basis := sync.OnceValue(func() *blas.Packed[float64] { return blas.Prepack(blas.T, f.spectrum.Right.Slice(0, k, 0, cols)) })
 	spaces := make([][]float64, par.Threads(f.Threads))
 	measure := func(worker int, b matrix.Block, first int) {
 		if spaces[worker] == nil {
 			spaces[worker] = make([]float64, run*cols)
 		}
-		found[first/step] = f.probe(b.Slice(0, min(run, b.Len())), basis, k, spaces[worker])
+		found[first/step] = f.probe(b.Slice(0, min(run, b.Len())), basis(), k, spaces[worker])
+	}
+	take, copies := measure, []matrix.Block(nil)
+	if len(found)*run*cols <= foldValues {
+		copies = make([]matrix.Block, len(found))
+		take = func(_ int, b matrix.Block, first int) { copies[first/step] = clone(b.Slice(0, min(run, b.Len()))) }
 	}
 	var err error
 	if index := d.Abilities().Index; index != nil {
 		err = par.Try(ctx, f.Threads, len(found), func(worker, i int) error {
 			b, err := index.ReadRows(i*step, min(rows, i*step+run), new([]byte))
 			if err == nil {
-				measure(worker, b, i*step)
+				take(worker, b, i*step)
 			}
 			return err
 		})
 	} else {
 		err = d.Each(ctx, dataset.Segments{Threads: f.Threads, Rows: step}, func(worker int, b matrix.Block, first int) error {
-			measure(worker, b, first)
+			take(worker, b, first)
 			return nil
 		}, nil)
 	}
-	return slices.Concat(found...), err
+	return func() []probe {
+		par.Do(len(spaces), len(copies), func(worker, i int) {
+			if copies[i].Values != nil {
+				measure(worker, copies[i], i*step)
+			}
+		})
+		return slices.Concat(found...)
+	}, err
 }
 
 // probe measures consecutive rows by the first k components.

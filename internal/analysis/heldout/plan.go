@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/eckart-go/eckart/internal/dataset"
@@ -47,7 +48,7 @@ func Plan(ctx context.Context, d *dataset.Set, p solve.Problem, s *solve.Spectru
 	case f.k == 0:
 		return none, nil
 	case atHand && n <= Rows(cols) && float64(n*cols)*float64(min(n, cols)) <= foldWork:
-		all, err := copyRows(ctx, d)
+		all, err := copyRows(ctx, d, n)
 		if _, tooLarge := errors.AsType[*matrix.MemoryError](err); !tooLarge {
 			return sync.OnceValue(func() Residuals { return f.byFolds(all) }), err
 		}
@@ -60,16 +61,27 @@ func Plan(ctx context.Context, d *dataset.Set, p solve.Problem, s *solve.Spectru
 	}
 	k := min(f.k, mostOneOut)
 	probes, err := f.sample(ctx, d, k)
-	return sync.OnceValue(func() Residuals { return f.byProbes(probes, k) }), err
+	return sync.OnceValue(func() Residuals { return f.byProbes(probes(), k) }), err
 }
 
-// copyRows returns a copy of the rows that a fit used.
-func copyRows(ctx context.Context, d *dataset.Set) (matrix.Block, error) {
+// copyRows returns a copy of the rows that a fit used, which were n.
+func copyRows(ctx context.Context, d *dataset.Set, n int) (matrix.Block, error) {
 	all, err := d.Hold(ctx)
 	if err != nil {
 		return matrix.Block{}, err
 	}
+	if all.Len() == n && all.Weights == nil {
+		return clone(all.Block), nil
+	}
 	return dataset.Select(all.Block, func(i int) bool { return counts(all.Block, i) }), nil
+}
+
+// clone copies the values and weights of a block, without a look at them.
+func clone(b matrix.Block) matrix.Block {
+	if x, ok := b.Values.(*matrix.Dense[float64]); ok && len(x.Data) == x.Rows*x.Cols {
+		return matrix.Block{Values: matrix.NewDense(x.Rows, x.Cols, slices.Clone(x.Data)), Weights: slices.Clone(b.Weights)}
+	}
+	return dataset.Select(b, func(int) bool { return true })
 }
 
 // counts reports whether a row has a part in a fit.
