@@ -25,7 +25,10 @@ import (
 	"github.com/eckart-go/eckart/internal/formats/xlsx"
 )
 
-var tableOptions = []string{"Skip", "SkipAfterHeader", "SkipFooter", "Triplets"}
+var (
+	tableOptions = []string{"Skip", "SkipAfterHeader", "SkipFooter", "Triplets"}
+	typedOptions = []string{"Field", "SkipAfterHeader", "SkipFooter", "Triplets"}
+)
 
 // kinds lists the formats of single files. The first is for what no other claims.
 var kinds = []kind{
@@ -35,7 +38,7 @@ var kinds = []kind{
 		name: "xlsx", extensions: []string{".xlsx", ".xlsm"}, magic: isWorkbook, open: xlsx.Open, create: xlsx.Create,
 		takes: append([]string{"Sheet"}, tableOptions...), binary: true, seeks: true, selects: true,
 	},
-	{name: "jsonl", extensions: []string{".jsonl", ".ndjson", ".json"}, magic: isJSON, open: table.WithTriplets(jsonl.Open), takes: []string{"Field", "Triplets"}, selects: true},
+	{name: "jsonl", extensions: []string{".jsonl", ".ndjson", ".json"}, magic: isJSON, open: table.Typed(jsonl.Open), takes: typedOptions, selects: true},
 	{name: "arff", extensions: []string{".arff"}, magic: declared.BeginsARFF, open: declared.OpenARFF, selects: true},
 	{name: "geo", extensions: []string{".soft"}, magic: declared.BeginsGEO, open: declared.OpenGEO, selects: true},
 	{name: "word2vec", extensions: []string{".vec", ".glove"}, open: table.OpenWords, takes: tableOptions, selects: true},
@@ -46,17 +49,17 @@ var kinds = []kind{
 	{name: "npy", extensions: []string{".npy"}, magic: begins(npyheader.Magic), open: npy.Open, create: npy.Create, binary: true},
 	{name: "npz", extensions: []string{".npz"}, magic: isArrays, open: npz.Open, create: npz.Create, takes: []string{"Array"}, binary: true, seeks: true},
 	{
-		name: "parquet", extensions: []string{".parquet", ".parq", ".pq"}, open: table.WithTriplets(parquet.Open), create: parquet.Create,
+		name: "parquet", extensions: []string{".parquet", ".parq", ".pq"}, open: table.Typed(parquet.Open), create: parquet.Create,
 		magic: begins("PAR1\x15"), // with the start of a page or footer, as a table's first name may be PAR1
-		takes: []string{"Field", "Triplets"}, binary: true, seeks: true, selects: true,
+		takes: typedOptions, binary: true, seeks: true, selects: true,
 	},
 	{
-		name: "arrow", extensions: []string{".arrow", ".feather", ".ipc"}, magic: begins(arrow.FileMagic), open: table.WithTriplets(arrow.Open), create: arrow.CreateFile,
-		takes: []string{"Field", "Triplets"}, binary: true, seeks: true, selects: true,
+		name: "arrow", extensions: []string{".arrow", ".feather", ".ipc"}, magic: begins(arrow.FileMagic), open: table.Typed(arrow.Open), create: arrow.CreateFile,
+		takes: typedOptions, binary: true, seeks: true, selects: true,
 	},
 	{
-		name: "arrows", extensions: []string{".arrows"}, magic: begins(arrow.StreamMagic), open: table.WithTriplets(arrow.Open), create: arrow.CreateStream,
-		takes: []string{"Field", "Triplets"}, binary: true, selects: true,
+		name: "arrows", extensions: []string{".arrows"}, magic: begins(arrow.StreamMagic), open: table.Typed(arrow.Open), create: arrow.CreateStream,
+		takes: typedOptions, binary: true, selects: true,
 	},
 	{name: "mtx", extensions: []string{".mtx", ".mm"}, magic: market.Begins, open: market.Open, create: market.Create},
 	{name: "libsvm", extensions: []string{".libsvm", ".svm", ".svmlight"}, magic: libsvm.Begins, open: libsvm.Open, takes: []string{"Width"}},

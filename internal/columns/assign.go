@@ -28,6 +28,9 @@ type Column struct {
 	Name   string
 	Kind   Kind
 	Opaque bool // it cannot be carried as a label
+
+	Numerals bool      // it is text, and its first cells are all numbers
+	First    []float64 // up to CounterRows of its first values, if [NeedsValues] and they are known
 }
 
 // Plan says what becomes of each column, by its position.
@@ -37,6 +40,7 @@ type Plan struct {
 	Vector, Weight    int   // -1 if there is none; a vector holds all the variables
 	ID                int   // which of the labels names the rows
 	Identifiers       []int // the labels that hold numbers, and that no option named
+	Numerals          []int // the labels that are numbers stored as text, and do not seem to be identifiers
 	Skipped           []int // what can be neither
 	Unasked           bool  // whether any was skipped that no option leaves out
 }
@@ -61,7 +65,9 @@ func Assign(o options.Read, all []Column) (p Plan, err error) {
 		role, single := roles[j], c.Kind > Nested && c.Kind <= Number
 		switch {
 		case role == Excluded || j == p.Vector:
-		case (role == Variable || role == Weight) && (!single || c.Kind == Text):
+		case (role == Variable || role == Weight) && c.Kind == Text:
+			return p, fmt.Errorf("column %q does not hold single numbers, but text or dates; store it as numbers, or choose other columns", c.Name)
+		case (role == Variable || role == Weight) && !single:
 			return p, fmt.Errorf("column %q does not hold single numbers", c.Name)
 		case role == Weight:
 			p.Weight = j
@@ -73,9 +79,17 @@ func Assign(o options.Read, all []Column) (p Plan, err error) {
 			p.Labels = append(p.Labels, j)
 		}
 	}
+	scores := firstScore(all, p.Variables)
+	for _, j := range p.Labels {
+		if c := all[j]; c.Numerals && roles[j] == Auto && p.Vector < 0 && j >= scores && !identifies(c.Name, true) {
+			p.Numerals = append(p.Numerals, j)
+		}
+	}
 	switch p.ID = max(0, slices.Index(p.Labels, ID(o, p.Names, len(all)))); {
 	case p.Vector >= 0 && p.Variables != nil:
 		return p, fmt.Errorf("the variables are either the list %q or columns such as %q, not both", p.Names[p.Vector], p.Names[p.Variables[0]])
+	case p.Variables == nil && p.Numerals != nil:
+		return p, fmt.Errorf("%w, except as text; Options.Columns %s reads those", ErrNoNumbers, Ranges(p.Numerals))
 	case p.Vector < 0 && p.Variables == nil:
 		return p, fmt.Errorf("%w or lists of them; the columns are %s", ErrNoNumbers, List(p.Names))
 	}

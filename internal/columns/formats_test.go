@@ -64,7 +64,7 @@ func TestCounterStopsInEveryFormat(t *testing.T) {
 	for i := range 25 {
 		values = append(values, float64(i), float64(i*7%11), float64(i*i%13))
 	}
-	for _, path := range inEveryFormat(t, []string{"t", "a", "b"}, values) {
+	for _, path := range inEveryFormat(t, []string{"dose", "a", "b"}, values) {
 		_, err := format.Read(t.Context(), format.Options{}, path)
 		if _, ok := errors.AsType[*matrix.AmbiguityError](err); !ok {
 			t.Errorf("%s: got %v, want a stop", filepath.Base(path), err)

@@ -2,6 +2,7 @@ package columns
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +23,10 @@ var (
 	endings = strings.Fields("id uuid guid identifier zip zipcode postcode fips date datetime timestamp")
 	// bare are identifiers only as a whole name.
 	bare = strings.Fields("fid iid seqn index idx code year yr month day")
+	// measures are the bare names that may also be those of amounts, as of the minutes called by day.
+	measures = strings.Fields("day month index")
+	// clocks are identifiers if they count the rows.
+	clocks = strings.Fields("time t step frame")
 )
 
 // vocabulary is the width from which a table may have a column for every common word.
@@ -66,8 +71,35 @@ func identifies(name string, plain bool) bool {
 	if slices.ContainsFunc(parts, func(part string) bool { return part == "per" || part == "to" || part == "since" || part == "by" }) {
 		return false // sales_to_date, visits_per_id
 	}
+	if len(parts) == 2 && len(first) >= 4 && (last == "no" || last == "nr" || last == "num") &&
+		slices.ContainsFunc(units, func(unit string) bool { return strings.HasPrefix(unit, first) }) {
+		return true // resp_no
+	}
 	return first == "id" || slices.Contains(endings, last) ||
 		slices.Contains(units, first) && !slices.ContainsFunc(parts[1:], func(part string) bool { return !slices.Contains(tags, part) })
+}
+
+func isAmong(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+}
+
+// NeedsValues reports whether the role of a column of numbers depends on its first values.
+func NeedsValues(name string) bool { return isAmong(measures, name) || isAmong(clocks, name) }
+
+// isAmount reports whether a column's fractions belie its name.
+func (c Column) isAmount() bool {
+	return slices.ContainsFunc(c.First, func(v float64) bool { return math.Abs(v-math.Trunc(v)) > 0 }) && isAmong(measures, c.Name)
+}
+
+// isClock reports whether a column is a time that counts the rows.
+func (c Column) isClock() bool {
+	return len(c.First) >= 3 && isAmong(clocks, c.Name) && countsUp(len(c.First), func(i int) float64 { return c.First[i] })
+}
+
+// countsUp reports whether some values rise by one from a whole number.
+func countsUp(rows int, at func(row int) float64) bool {
+	start := at(0)
+	return start == math.Trunc(start) && !slices.ContainsFunc(Count(rows), func(i int) bool { return at(i)-start != float64(i) })
 }
 
 // placesOnGenome returns the columns that say where a gene lies, as featureCounts
@@ -104,8 +136,8 @@ func firstScore(all []Column, numbers []int) int {
 
 // SetAside gives the role of a label to the columns of numbers that identify
 // rows, and returns those that would otherwise have been variables. It goes by
-// names and places alone, which every format and every part of a data set agree
-// on. Options and a model's contract win over it, and it leaves something to analyse.
+// names and places, which every format and every part of a data set agree on, and
+// for a few names by the first values. Options and a model's contract win over it, and it leaves something to analyse.
 func SetAside(o options.Read, all []Column, roles []Role) (aside []int) {
 	if len(o.Columns) > 0 {
 		return nil
@@ -122,7 +154,8 @@ func SetAside(o options.Read, all []Column, roles []Role) (aside []int) {
 	}
 	for _, j := range numbers {
 		unnamed := j == 0 && all[0].Name == "" && len(all) > 1 && all[1].Name != ""
-		if roles[j] != Variable && (unnamed || loci[j] || identifies(all[j].Name, len(numbers) < vocabulary || rest == nil)) {
+		named := identifies(all[j].Name, len(numbers) < vocabulary || rest == nil) && !all[j].isAmount()
+		if roles[j] != Variable && (unnamed || loci[j] || named || rest == nil && len(numbers)-len(aside) >= 3 && all[j].isClock()) {
 			aside = append(aside, j)
 		} else {
 			rest = append(rest, j)
@@ -197,9 +230,9 @@ func CheckCounter(o options.Read, file string, names []string, variables []int, 
 		return nil
 	}
 	counts := func(variable int) bool {
-		return !slices.ContainsFunc(Count(CounterRows), func(i int) bool { return at(i, variable) != at(0, variable)+float64(i) })
+		return countsUp(CounterRows, func(i int) float64 { return at(i, variable) })
 	}
-	if start := at(0, 0); start != 0 && start != 1 || !counts(0) || counts(1) {
+	if !counts(0) || counts(1) {
 		return nil
 	}
 	return &matrix.AmbiguityError{

@@ -22,12 +22,12 @@ func setAside(o options.Read, names ...string) string {
 }
 
 func TestIdentifiersByName(t *testing.T) {
-	for name := range strings.SplitSeq("id|ID|row_id|FID|IID|#OTU ID|zip|ZIP code|postcode|Respondent|Sample Number|Sample code number|year|date|Date Egg date|Unnamed: 0|PassengerId|userid|id_student|No.", "|") {
+	for name := range strings.SplitSeq("id|ID|row_id|FID|IID|#OTU ID|zip|ZIP code|postcode|Respondent|Sample Number|Sample code number|year|date|Date Egg date|Unnamed: 0|PassengerId|userid|id_student|resp_no|SubjNr|No.", "|") {
 		if got := setAside(options.Read{}, "a", name, "b"); got != "2" {
 			t.Errorf("%q: the labels are %q", name, got)
 		}
 	}
-	for name := range strings.SplitSeq("width|humid|HUMID|acid|lipid|years_of_service|income_per_year|sales_to_date|number|number of samples|sample_size|NO|ID1|id_01|post|time|body mass index|patient_age|", "|") {
+	for name := range strings.SplitSeq("width|humid|HUMID|acid|lipid|years_of_service|income_per_year|sales_to_date|number|number of samples|sample_size|NO|ID1|id_01|post|time|body mass index|patient_age|votes_no|rooms_num|resp|", "|") {
 		if got := setAside(options.Read{}, "a", name, "b"); got != "" {
 			t.Errorf("%q became a label", name)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/formats/table"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -42,6 +43,9 @@ type column struct {
 	Field
 	field         int // for a vector, that of its values
 	size, indices int // the other fields of a vector, or -1
+
+	numerals *table.Numerals // if it is text that holds numbers
+	first    []float64       // values, if its role depends on them
 }
 
 // columnsOf joins each struct of size, indices and values into one list.
@@ -52,7 +56,7 @@ func columnsOf(fields []Field) (all []column) {
 		if !ok || !f.List || f.Class < Integer {
 			continue
 		}
-		c := column{f, i, slices.Index(fields, Field{Name: stem + ".size", Class: Integer}), slices.Index(fields, Field{Name: stem + ".indices", Class: Integer, List: true})}
+		c := column{Field: f, field: i, size: slices.Index(fields, Field{Name: stem + ".size", Class: Integer}), indices: slices.Index(fields, Field{Name: stem + ".indices", Class: Integer, List: true})}
 		if c.Name = stem; c.size >= 0 && c.indices >= 0 {
 			vectors[stem] = c
 		}
@@ -60,7 +64,7 @@ func columnsOf(fields []Field) (all []column) {
 	for i, f := range fields {
 		vector, within := vectors[f.Name[:max(0, strings.LastIndexByte(f.Name, '.'))]]
 		if !within {
-			all = append(all, column{f, i, -1, -1})
+			all = append(all, column{Field: f, field: i, size: -1, indices: -1})
 		} else if vector.field == i {
 			all = append(all, vector)
 		}
@@ -94,11 +98,11 @@ func (c column) kind() columns.Kind {
 	return columns.Number
 }
 
-func newPlan(fields []Field, opts options.Read) (*plan, error) {
-	all := columnsOf(fields)
+func newPlan(all []column, opts options.Read) (*plan, error) {
 	typed := make([]columns.Column, len(all))
 	for j, c := range all {
-		typed[j] = columns.Column{Name: c.Name, Kind: c.kind(), Opaque: c.List || c.Class == Other}
+		typed[j] = columns.Column{Name: c.Name, Kind: c.kind(), Opaque: c.List || c.Class == Other, First: c.first}
+		c.numerals.Describe(&typed[j])
 	}
 	roles, err := columns.Assign(opts, typed)
 	if err != nil {

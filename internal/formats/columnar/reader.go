@@ -17,6 +17,7 @@ import (
 	"github.com/eckart-go/eckart/internal/formats/raw"
 	"github.com/eckart-go/eckart/internal/formats/reshape"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/formats/table"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -75,6 +76,8 @@ type reader struct {
 	cursors []Cursor // by field, for the current run
 	left    int      // rows in the run
 	step    int      // rows in a batch
+	filled  int      // rows
+	ended   bool     // the file has no run at all
 	pending []*batch
 	reused  batch
 	next    int
@@ -131,9 +134,19 @@ func (r *reader) blank(b *batch) {
 }
 
 func (r *reader) start(ctx context.Context, opts options.Read) (err error) {
-	if r.plan, err = newPlan(r.file.Fields(), opts); err != nil {
+	if err := r.nextRun(); err == io.EOF { //nolint:errorlint // one that is wrapped is a truncation
+		r.ended = true
+	} else if err != nil {
+		return Damaged(r.in, err)
+	}
+	all := columnsOf(r.file.Fields())
+	if err := r.sample(all, opts); err != nil {
+		return err
+	}
+	if r.plan, err = newPlan(all, opts); err != nil {
 		return r.in.Errorf("%w", err)
 	}
+	r.Add(table.NumeralRemarks(r.in.Name, r.Plan, func(j int) *table.Numerals { return all[j].numerals })...)
 	r.schema = matrix.Schema{Rows: r.file.Rows(), Cols: len(r.variables), Names: columns.Pick(r.Names, r.Variables), LabelNames: columns.Pick(r.Names, r.Labels), Element: r.element(), ID: r.ID}
 	r.step = firstRows
 	for empty := 0; r.pending == nil || r.schema.Cols == 0; empty += r.pending[len(r.pending)-1].rows {
@@ -236,6 +249,9 @@ func (r *reader) nextRun() (err error) {
 
 // fill reads the next rows of every field that is used, in parallel.
 func (r *reader) fill(ctx context.Context, b *batch) error {
+	if r.ended {
+		return io.EOF
+	}
 	if r.left == 0 {
 		if err := r.nextRun(); err == io.EOF { //nolint:errorlint // one that is wrapped is a truncation
 			return io.EOF
@@ -254,13 +270,22 @@ func (r *reader) fill(ctx context.Context, b *batch) error {
 		tasks = append(tasks, task{field, func(c Cursor) error { return c.Numbers(dst) }})
 		return dst
 	}
+	var written []numeralCells
+	single := func(c column, dst []float64) []float64 {
+		if c.numerals == nil {
+			return numbers(c.field, dst)
+		}
+		cells := make([]string, len(dst))
+		written, tasks = append(written, numeralCells{c, cells, dst}), append(tasks, task{c.field, func(c Cursor) error { return c.Texts(cells) }})
+		return dst
+	}
 	lists := func(field int, dst *Ragged) {
 		dst.Ends, dst.Values = append(dst.Ends[:0], 0), dst.Values[:0]
 		tasks = append(tasks, task{field, func(c Cursor) error { return c.Lists(b.rows, dst) }})
 	}
 	b.numbers = slices.Grow(b.numbers[:0], b.rows*len(r.variables))[:b.rows*len(r.variables)]
 	for j, c := range r.variables {
-		numbers(c.field, b.numbers[j*b.rows:][:b.rows])
+		single(c, b.numbers[j*b.rows:][:b.rows])
 	}
 	if r.list != nil {
 		if lists(r.list.field, &b.values); r.list.size >= 0 {
@@ -269,7 +294,7 @@ func (r *reader) fill(ctx context.Context, b *batch) error {
 		}
 	}
 	if r.weight != nil {
-		b.weights = numbers(r.weight.field, make([]float64, b.rows))
+		b.weights = single(*r.weight, make([]float64, b.rows))
 	}
 	b.labels = nil
 	for _, c := range r.labels {
@@ -289,8 +314,31 @@ func (r *reader) fill(ctx context.Context, b *batch) error {
 	if err != nil {
 		return cmp.Or(ctx.Err(), Damaged(r.in, err))
 	}
+	if err := r.parse(ctx, written); err != nil {
+		return err
+	}
+	r.filled += b.rows
 	r.blank(b)
 	return nil
+}
+
+// numeralCells are a batch's texts that are to become numbers.
+type numeralCells struct {
+	column
+	cells []string
+	dst   []float64
+}
+
+func (r *reader) parse(ctx context.Context, written []numeralCells) error {
+	return par.Try(ctx, r.threads, len(written), func(_, j int) (err error) {
+		w := written[j]
+		for i, cell := range w.cells {
+			if w.dst[i], err = w.numerals.Value([]byte(cell)); err != nil {
+				return fmt.Errorf("%s: %w; correct it, or name the column with Options.ID or Options.Exclude", source.Place(r.in.Name, r.filled+i, 0, []string{w.Name}), err)
+			}
+		}
+		return nil
+	})
 }
 
 func assemble[T matrix.Float](r *reader, b *batch) (matrix.Matrix, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/number"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/formats/table"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -28,8 +29,11 @@ const (
 // field is a value that the lines have, and the plan for it.
 type field struct {
 	name           string
-	numbers, words int // in the sample
-	length         int // of its first list of numbers
+	numbers, words int             // in the sample
+	length         int             // of its first list of numbers
+	cells          []string        // its first words
+	first          []float64       // its first numbers, if its role depends on them
+	numerals       *table.Numerals // if its words are numbers
 	excluded       bool
 	use            use
 	slot           int // its place among the variables or the labels
@@ -73,10 +77,14 @@ func (p *plan) survey(text []byte) (line int, err error) {
 			s.at = from
 		}
 		value, err := s.skip()
-		if _, ok := number.Parse(value); ok && first != '"' {
-			f.numbers++
+		if v, ok := number.Parse(value); ok && first != '"' {
+			if f.numbers++; f.numbers <= columns.CounterRows && columns.NeedsValues(f.name) {
+				f.first = append(f.first, v)
+			}
 		} else if first == '"' || first == 't' || first == 'f' {
-			f.words++
+			if f.words++; f.words <= table.NumeralRows {
+				f.cells = append(f.cells, string(value))
+			}
 		}
 		return err
 	}
@@ -116,7 +124,15 @@ func (p *plan) assign(opts options.Read) error {
 	}
 	typed := make([]columns.Column, len(p.fields))
 	for i, f := range p.fields {
-		typed[i] = columns.Column{Name: f.name, Kind: f.kind()}
+		typed[i] = columns.Column{Name: f.name, Kind: f.kind(), First: f.first}
+		if typed[i].Kind == columns.Countable {
+			numerals, err := table.NumeralsOf(opts, f.cells)
+			if err != nil {
+				return err
+			}
+			p.fields[i].numerals = numerals
+			numerals.Describe(&typed[i])
+		}
 	}
 	roles, err := columns.Assign(opts, typed)
 	if err != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/declared"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/formats/table"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -36,8 +37,8 @@ type reader struct {
 
 // Open starts reading JSON Lines.
 func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
-	if len(opts.Triplets) > 0 || opts.Skip != 0 || opts.SkipFooter != 0 {
-		return nil, in.Errorf("Options.Triplets, Options.Skip and Options.SkipFooter are for tables, and this is JSON Lines")
+	if opts.Skip != 0 {
+		return nil, in.Errorf("Options.Skip is for text tables, and this is JSON Lines; Options.SkipAfterHeader leaves out first rows")
 	}
 	in, err := in.Text(opts.Encoding)
 	if err != nil {
@@ -73,6 +74,7 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 	if roles.Identifiers != nil {
 		r.Add(columns.AsideRemark(in.Name, roles.Names, roles.Identifiers, roles.Variables))
 	}
+	r.Add(table.NumeralRemarks(in.Name, roles, func(j int) *table.Numerals { return r.plan.fields[j].numerals })...)
 	var first batch // a fault in it is reported when the rows are read
 	rest := sample
 	for range columns.CounterRows {
@@ -202,11 +204,11 @@ func (r *row) store(f *field) (err error) {
 	case r.peek() == 'n':
 		_, err = r.skip()
 	case f.use == variable:
-		if r.numbers[f.slot], err = r.number(); err != nil {
+		if r.numbers[f.slot], err = r.single(f); err != nil {
 			return fmt.Errorf("%w; correct it, or name the field with Options.ID or Options.Exclude", err)
 		}
 	case f.use == weight:
-		r.weight, err = r.number()
+		r.weight, err = r.single(f)
 	case f.use == label:
 		if r.texts[f.slot], err = r.skip(); err == nil {
 			err = source.CheckText(r.texts[f.slot])
@@ -218,6 +220,18 @@ func (r *row) store(f *field) (err error) {
 		}
 	}
 	return err
+}
+
+// single reads a number, which may be written as the field's text is.
+func (r *row) single(f *field) (float64, error) {
+	if f.numerals == nil || r.peek() != '"' && !f.numerals.Signed() {
+		return r.number()
+	}
+	text, err := r.skip()
+	if err != nil {
+		return 0, err
+	}
+	return f.numerals.Value(text)
 }
 
 func (r *reader) Schema() matrix.Schema { return r.plan.schema }

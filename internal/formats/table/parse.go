@@ -82,7 +82,7 @@ func (p *plan) parse(text []byte, b *batch) {
 	b.labelColumns = b.labels.Columns(labels)
 	dataset.Blank(b.values, p.naValues)
 	dataset.Blank(b.weights, p.naValues)
-	b.lookForTotals(p)
+	b.lookForTotals(cols, !p.words)
 }
 
 // mayBeBlank reports whether a line has nothing but separators, padding and quotes.

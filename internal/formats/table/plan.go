@@ -87,7 +87,7 @@ func (s *sample) makePlan(ctx context.Context, l layout, names []string, roles [
 		return nil, err
 	}
 	s.undress(surveys)
-	aside := s.setAside(names, surveys, roles)
+	aside := s.setAside(names, surveys, roles, l.body)
 	for j := range surveys {
 		if v := &surveys[j]; roles[j] == columns.Auto && v.words != nil && (v.holdsNumbers() || v.words.isDressed() || v.undecided()) {
 			p.mixed, p.columns[j].words = append(p.mixed, j), v.words
@@ -130,12 +130,19 @@ func (s *sample) makePlan(ctx context.Context, l layout, names []string, roles [
 }
 
 // setAside makes labels of the identifiers, and returns them.
-func (s *sample) setAside(names []string, surveys []survey, roles []columns.Role) []int {
+func (s *sample) setAside(names []string, surveys []survey, roles []columns.Role, rows []record) []int {
 	all := make([]columns.Column, len(names))
 	for j, name := range names {
 		all[j] = columns.Column{Name: name, Kind: columns.Text}
 		if v := &surveys[j]; v.numbers > 0 && v.holdsNumbers() {
 			all[j].Kind = columns.Number
+		}
+		if all[j].Kind == columns.Number && columns.NeedsValues(name) {
+			for _, row := range rows[:min(len(rows), columns.CounterRows)] {
+				if k, value := s.classify(s.cellOf(row, j)); k == numeral {
+					all[j].First = append(all[j].First, value)
+				}
+			}
 		}
 	}
 	return columns.SetAside(s.opts, all, roles)
@@ -217,7 +224,7 @@ func (s *sample) setStyles(p *plan, surveys []survey, file habits) {
 		s.Add(matrix.Note.Remark("thousands-separators", "%s: read thousands separators in %s", s.in.Name, p.list(grouped)))
 	}
 	if len(affixed) > 0 {
-		s.Add(matrix.Decision.Remark("signs-dropped", "%s: read the numbers in %s as they are written, without their currency or percent sign", s.in.Name, p.list(affixed)))
+		s.Add(signsDropped(s.in.Name, p.list(affixed)))
 	}
 }
 

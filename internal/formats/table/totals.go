@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -25,13 +26,12 @@ func isSummaryWord(text string) bool {
 	return slices.ContainsFunc(summaryWords, func(word string) bool { return len(word) == len(text) && strings.EqualFold(word, text) })
 }
 
-func (b *batch) lookForTotals(p *plan) {
-	cols := p.schema.Cols
+func (b *batch) lookForTotals(cols int, labelled bool) {
 	b.sums = append(b.sums[:0], make([]float64, min(cols, summedColumns))...)
 	for i := range len(b.rowLines) - 1 {
 		addPresent(b.sums, b.values[i*cols:])
 	}
-	if len(b.labelColumns) == 0 || p.words {
+	if len(b.labelColumns) == 0 || !labelled {
 		return
 	}
 	from, sums := 0, make([]float64, len(b.sums))
@@ -129,10 +129,24 @@ func (t *totals) add(b *batch, cols, line int) {
 	t.summaries += len(b.summaries)
 }
 
-// checkTotals stops at a row that seems to sum up others.
+func seeksTotals(opts options.Read) bool { return !opts.KeepTotals && opts.Expect.Cols == 0 }
+
+var keepTotals = choice("every row is data", "Options.KeepTotals")
+
 func (r *reader) checkTotals() error {
-	t, rows := &r.totals, r.lines.Rows()
-	if r.plan.words || rows < 3 || r.opts.KeepTotals || r.opts.Expect.Cols > 0 {
+	if r.plan.words || !seeksTotals(r.opts) {
+		return nil
+	}
+	top := -1
+	if r.headerLine > 0 {
+		top = r.startLine
+	}
+	return r.totals.check(r.opts, r.lines.Rows(), top, func(line int) string { return r.place(r.plan, line, -1) })
+}
+
+// check stops at a row that seems to sum up others. The line below the header is top.
+func (t *totals) check(opts options.Read, rows, top int, place func(line int) string) error {
+	if rows < 3 {
 		return nil
 	}
 	matching := false
@@ -143,7 +157,7 @@ func (r *reader) checkTotals() error {
 	addPresent(t.sums, t.last)
 	var saw string
 	line := t.lastLine
-	readings := []matrix.Reading{choice("it is no observation", "Options.SkipFooter %d", r.opts.SkipFooter+1)}
+	readings := []matrix.Reading{choice("it is no observation", "Options.SkipFooter %d", opts.SkipFooter+1)}
 	inner := t.subtotal
 	if inner == nil && t.first != nil && rows > 3 {
 		others := slices.Clone(t.sums)
@@ -160,9 +174,9 @@ func (r *reader) checkTotals() error {
 	case inner != nil && inner.line != line:
 		line, saw = inner.line, "the row "+quote(inner.text)+" sums up other rows, and should be removed"
 		if t.summaries == 2 && named && line == t.lastLine-1 {
-			readings[0] = choice("it and the next are no observations", "Options.SkipFooter %d", r.opts.SkipFooter+2)
-		} else if readings = nil; line == r.startLine && r.headerLine > 0 {
-			readings = append(readings, choice("it is no observation", "Options.SkipAfterHeader %d", r.opts.SkipAfterHeader+1))
+			readings[0] = choice("it and the next are no observations", "Options.SkipFooter %d", opts.SkipFooter+2)
+		} else if readings = nil; line == top {
+			readings = append(readings, choice("it is no observation", "Options.SkipAfterHeader %d", opts.SkipAfterHeader+1))
 		}
 	case named && matching, addsUp && t.labelled && t.lastLabel == "":
 		saw = "the last row holds the totals of the rows above"
@@ -173,5 +187,5 @@ func (r *reader) checkTotals() error {
 	default:
 		return nil
 	}
-	return ask(r.place(r.plan, line, -1), saw, append(readings, choice("every row is data", "Options.KeepTotals"))...)
+	return ask(place(line), saw, append(readings, keepTotals)...)
 }

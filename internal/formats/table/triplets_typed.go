@@ -14,8 +14,8 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// WithTriplets makes the opener of a format with named columns heed the option Triplets.
-func WithTriplets(open source.Opener) source.Opener {
+// withTriplets makes the opener of a format with named columns heed the option Triplets.
+func withTriplets(open source.Opener) source.Opener {
 	return func(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
 		if len(opts.Triplets) == 0 {
 			return open(ctx, in, opts)
@@ -28,6 +28,7 @@ func WithTriplets(open source.Opener) source.Opener {
 			return nil, tripletsByName()
 		}
 		opts.Triplets, opts.ID, opts.Columns, opts.Expect = nil, names[:2], names[2:], matrix.Contract{}
+		opts.KeepTotals = true
 		r, err := open(ctx, in, opts)
 		if err != nil {
 			return nil, err

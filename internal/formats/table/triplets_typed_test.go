@@ -17,7 +17,7 @@ func TestTripletsOfTypedColumns(t *testing.T) {
 {"note":"x","item":12,"user":3,"score":2}
 `
 	open := func(columns string) (source.Reader, error) {
-		return table.WithTriplets(jsonl.Open)(t.Context(), source.Bytes("f", []byte(text)), options.Read{Triplets: []string{columns}})
+		return table.Typed(jsonl.Open)(t.Context(), source.Bytes("f", []byte(text)), options.Read{Triplets: []string{columns}})
 	}
 	r, err := open("user,item,score")
 	if err != nil {
