@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -78,7 +77,7 @@ func (r pcaResult) print(p *page) {
 		p.linef("Variables: %s", brief(names))
 	}
 	if labels := slices.Clone(r.Labels); len(labels) > 0 {
-		labels[0] = cmp.Or(labels[0], firstLabel(r.model.Remarks()))
+		labels[0] = cmp.Or(labels[0], "a column with no name")
 		p.linef("Set aside as labels: %s", brief(labels))
 	}
 	p.blank()
@@ -104,17 +103,6 @@ func (r pcaResult) print(p *page) {
 		p.blank()
 	}
 	p.linef("%s", accuracyLine(r.Solver, r.ErrorEstimates, map[bool]string{false: "singular values", true: "standard deviations"}[r.Rows == 0]))
-}
-
-// firstLabel returns what the reader called a first label column that has no name.
-func firstLabel(remarks []matrix.Remark) string {
-	place := regexp.MustCompile(`labelled by (column \d+)`)
-	for _, r := range remarks {
-		if found := place.FindStringSubmatch(r.String()); found != nil {
-			return found[1]
-		}
-	}
-	return "a column with no name"
 }
 
 // brief lists names on about one line: the first ones, and the last.
