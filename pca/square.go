@@ -130,7 +130,7 @@ func firstRows(ctx context.Context, data *dataset.Set, n int) (matrix.Block, err
 // explain returns the stop of [Options.checkRows], if there is one, in place of the
 // error of a fit: the gaps of a triangle are not missing values.
 func (o Options) explain(ctx context.Context, data *dataset.Set, err error) error {
-	if stop, ok := errors.AsType[*matrix.AmbiguityError](o.checkRows(ctx, data, 0)); ok {
+	if stop := o.checkRows(ctx, data, 0); errors.As(stop, new(*matrix.AmbiguityError)) {
 		return stop
 	}
 	return err
