@@ -51,7 +51,7 @@ func openFiles(ctx context.Context, opts Options, names []string, maps bool) (*R
 		r.stream, err = join(r.name, r.files)
 	}
 	if err == nil && opts.Expect.Cols == 0 { // to a model, a far value is an outlier
-		r.stream, err = watchForCodes(r.ctx, r.name, r.stream, opts)
+		r.stream, err = watchForCodes(r.ctx, r.name, r.stream, r.files[0].size, opts)
 	}
 	if err != nil {
 		r.Close()

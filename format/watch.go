@@ -47,12 +47,16 @@ type watch struct {
 }
 
 // watchForCodes returns data that stops at codes. It looks at once if there is an index.
-func watchForCodes(ctx context.Context, name string, data matrix.Dataset, opts Options) (matrix.Dataset, error) {
+// Its first file has so many bytes, or 0 if that is unknown.
+func watchForCodes(ctx context.Context, name string, data matrix.Dataset, bytes int64, opts Options) (matrix.Dataset, error) {
 	schema := data.Schema()
 	if schema.Sparse || schema.Pixels.Bits > 0 || schema.Cols == 0 || slices.Contains(opts.Real, allReal) {
 		return data, nil
 	}
 	cells := int(min(wholeCells, run.Free(ctx)/128))
+	if bytes > 32*wholeCells { // far too much to be examined whole
+		cells = min(cells, 2*spotCells)
+	}
 	w := &watch{Dataset: data, name: name, most: max(fewestRows, cells/schema.Cols) + 1, stride: 1}
 	w.sample = matrix.NewDense[float64](0, schema.Cols, nil)
 	for _, text := range opts.Real {
