@@ -50,8 +50,8 @@ func openFiles(ctx context.Context, opts Options, names []string, maps bool) (*R
 	if err == nil {
 		r.stream, err = join(r.name, r.files)
 	}
-	if err == nil && opts.Expect.Cols == 0 { // to a model, a far value is an outlier
-		r.stream, err = watchForCodes(r.ctx, r.name, r.stream, r.files[0].size, opts)
+	if err == nil {
+		r.stream, err = watchForCodes(r.ctx, r.name, r.stream, r.files[0].size, opts, &r.remarks)
 	}
 	if err != nil {
 		r.Close()

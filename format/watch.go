@@ -38,6 +38,7 @@ type watch struct {
 	matrix.Dataset
 	name string
 	real []float64
+	warn *run.Log // if not nil, codes go here and stop nothing
 
 	sample         *matrix.Dense[float64]
 	most, stride   int // the sample has every stride-th row, and up to most
@@ -48,7 +49,7 @@ type watch struct {
 
 // watchForCodes returns data that stops at codes. It looks at once if there is an index.
 // Its first file has so many bytes, or 0 if that is unknown.
-func watchForCodes(ctx context.Context, name string, data matrix.Dataset, bytes int64, opts Options) (matrix.Dataset, error) {
+func watchForCodes(ctx context.Context, name string, data matrix.Dataset, bytes int64, opts Options, remarks *run.Log) (matrix.Dataset, error) {
 	schema := data.Schema()
 	if schema.Sparse || schema.Pixels.Bits > 0 || schema.Cols == 0 || slices.Contains(opts.Real, allReal) {
 		return data, nil
@@ -59,6 +60,9 @@ func watchForCodes(ctx context.Context, name string, data matrix.Dataset, bytes 
 	}
 	w := &watch{Dataset: data, name: name, most: max(fewestRows, cells/schema.Cols) + 1, stride: 1}
 	w.sample = matrix.NewDense[float64](0, schema.Cols, nil)
+	if opts.Expect.Cols > 0 { // to a model, a far value may be the outlier that is looked for
+		w.warn = remarks
+	}
 	for _, text := range opts.Real {
 		v, err := strconv.ParseFloat(text, 64)
 		if err != nil {
@@ -236,6 +240,11 @@ func (w *watch) judge(rows int) error {
 	e.Readings = []matrix.Reading{
 		{If: list + " means no value", Use: "Options.NA " + strings.Join(e.Codes, " Options.NA ")},
 		{If: "it is a real value", Use: "Options.Real " + strings.Join(e.Codes, " Options.Real ")},
+	}
+	if w.warn != nil {
+		w.warn.Add(matrix.Warning.Remark("code-as-value", "%s", e))
+		w.real = append(w.real, codes...)
+		return nil
 	}
 	return e
 }

@@ -219,18 +219,18 @@ func Ranges(columns []int) string {
 	return strings.Join(parts, ",")
 }
 
-// CounterRows is how many rows [CheckCounter] looks at.
+// CounterRows is how many rows [CheckCounter] looks at. It needs half as many.
 const CounterRows = 20
 
 // CheckCounter stops at a first variable that numbers the rows under a name that
 // does not say so: it may as well be a time or a dose. The function at gives a
 // variable's value in one of the first rows.
 func CheckCounter(o options.Read, file string, names []string, variables []int, rows int, at func(row, variable int) float64) error {
-	if names == nil || len(variables) < 3 || rows < CounterRows || len(o.Columns) > 0 || o.Expect.Cols > 0 {
+	if names == nil || len(variables) < 3 || rows < CounterRows/2 || len(o.Columns) > 0 || o.Expect.Cols > 0 {
 		return nil
 	}
 	counts := func(variable int) bool {
-		return countsUp(CounterRows, func(i int) float64 { return at(i, variable) })
+		return countsUp(min(rows, CounterRows), func(i int) float64 { return at(i, variable) })
 	}
 	if !counts(0) || counts(1) {
 		return nil

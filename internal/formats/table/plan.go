@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -145,14 +146,41 @@ func (s *sample) setAside(names []string, surveys []survey, roles []columns.Role
 			}
 		}
 	}
+	if s.pairsVariables(all, rows) {
+		return nil
+	}
 	return columns.SetAside(s.opts, all, roles)
 }
 
+// pairsVariables reports whether a table has a row for each column of numbers, as a
+// matrix of covariances or transitions does: the rows have their names, or the
+// numbers are symmetric. No column then identifies the rows, whatever it is called.
+func (s *sample) pairsVariables(all []columns.Column, rows []record) bool {
+	numbers := slices.DeleteFunc(columns.Count(len(all)), func(j int) bool { return all[j].Kind != columns.Number })
+	if len(rows) < 3 || len(rows) > len(numbers) || s.whole && len(rows) < len(numbers) {
+		return false
+	}
+	named, symmetric := all[0].Kind == columns.Text, true
+	for i, row := range rows[:min(len(rows), columns.CounterRows)] {
+		named = named && string(s.cellOf(row, 0)) == all[numbers[i]].Name
+		for j := range i {
+			symmetric = symmetric && bytes.Equal(bytes.Clone(s.cellOf(row, numbers[j])), s.cellOf(rows[j], numbers[i]))
+		}
+	}
+	return named || symmetric
+}
+
+// checkCounter only warns if there is no header, as a plain matrix is read as just that.
 func (s *sample) checkCounter(p *plan, rows []record) error {
-	return columns.CheckCounter(s.opts, s.in.Name, p.names, p.variables, len(rows), func(i, j int) float64 {
+	err := columns.CheckCounter(s.opts, s.in.Name, append([]string{}, p.names...), p.variables, len(rows), func(i, j int) float64 {
 		value, _ := s.value(s.cellOf(rows[i], p.variables[j]), p.columns[p.variables[j]].style)
 		return value
 	})
+	if err != nil && p.names == nil {
+		s.Add(matrix.Warning.Remark("identifier-as-variable", "%s", err))
+		return nil
+	}
+	return err
 }
 
 func (s *sample) assign(p *plan, j int, v *survey, role columns.Role, index bool) error {
