@@ -65,14 +65,27 @@ func (n Bytes) String() string {
 	return fmt.Sprintf("%.3g %cB", size, "kMGTPE"[unit])
 }
 
+// step returns the value of the last digit that is printed.
+func (n Bytes) step() Bytes {
+	step := Bytes(1)
+	for n/step >= 1000 {
+		step *= 10
+	}
+	return step
+}
+
+func (n Bytes) roundDown() Bytes { return n - n%n.step() }
+func (n Bytes) roundUp() Bytes   { return (n + n.step() - 1).roundDown() }
+
 // MemoryError reports work that was refused because it would not fit.
 type MemoryError struct {
 	Task        string // what needs the memory
 	Need, Limit int64  // in bytes; Need is a lower bound if the input's size is unknown
 }
 
+// Error rounds the need up, so that the printed figure is enough.
 func (e *MemoryError) Error() string {
-	return fmt.Sprintf("%s needs %s of memory, but the limit is %s", e.Task, Bytes(e.Need), Bytes(e.Limit))
+	return fmt.Sprintf("%s needs %s of memory, but the limit is %s", e.Task, Bytes(e.Need).roundUp(), Bytes(e.Limit).roundDown())
 }
 
 // AccuracyError reports that no permitted engine reached the tolerance.

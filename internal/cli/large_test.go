@@ -27,9 +27,9 @@ func writeMatrix(t *testing.T, path string, m matrix.Matrix) string {
 	return path
 }
 
-// The data is 7.2 MB, and the budget 6 MB.
+// The data is 9.6 MB, and the limit leaves 8 MB beside the program.
 func TestWideDataBeyondMemory(t *testing.T) {
-	x, dir := testkit.WithSpectrum(1, 150, 6000, []float64{9, 7, 5, 1, .5}), t.TempDir()
+	x, dir := testkit.WithSpectrum(1, 150, 8000, []float64{9, 7, 5, 1, .5}), t.TempDir()
 	wide := writeMatrix(t, filepath.Join(dir, "wide.npy"), x)
 	for name, args := range map[string][]string{
 		"binary":     {wide, "-k", "3"},
@@ -37,7 +37,7 @@ func TestWideDataBeyondMemory(t *testing.T) {
 		"text":       {writeMatrix(t, filepath.Join(dir, "wide.csv"), x), "-k", "3"},
 		"transposed": {writeMatrix(t, filepath.Join(dir, "tall.npy"), x.Transpose()), "--transpose", "-k", "3"},
 	} {
-		output, err := exec.CommandContext(t.Context(), "eckart", append([]string{"pca", "--no-center", "--memory", "6MB", "--json"}, args...)...).Output()
+		output, err := exec.CommandContext(t.Context(), "eckart", append([]string{"pca", "--no-center", "--memory", "32MB", "--json"}, args...)...).Output()
 		var result struct {
 			SingularValues []float64 `json:"singular_values"`
 		}

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"sync/atomic"
 	"syscall"
@@ -149,13 +148,13 @@ func (a *app) run(work func(ctx context.Context, args []string) error) func(*cob
 			a.threads = run.Threads(a.threads)
 			runtime.GOMAXPROCS(min(a.threads, runtime.NumCPU()))
 		}
-		if a.memory > 0 {
-			debug.SetMemoryLimit(a.memory)
+		if err := run.Confine(a.memory); err != nil {
+			return err
 		}
 		if !a.quiet && isTerminal(a.stderr) {
 			a.progress.start(a.stderr)
 		}
-		return work(run.Begin(command.Context(), a.memory), args)
+		return work(run.Begin(command.Context(), 0), args)
 	}
 }
 

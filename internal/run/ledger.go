@@ -27,14 +27,17 @@ func accountOf(ctx context.Context) *account {
 	if a, ok := ctx.Value(accountKey{}).(*account); ok {
 		return a
 	}
-	return new(account)
+	return &account{outer: process.Load()}
 }
 
 // Begin opens an account of at most limit bytes. With a limit of 0 it has what
 // the outer account has left or, if there is none, three quarters of the memory
 // of the machine or its control group. The caller must [End] it.
 func Begin(ctx context.Context, limit int64) context.Context {
-	outer, _ := ctx.Value(accountKey{}).(*account)
+	outer, ok := ctx.Value(accountKey{}).(*account)
+	if !ok {
+		outer = process.Load()
+	}
 	return context.WithValue(ctx, accountKey{}, &account{outer: outer, limit: max(limit, 0)})
 }
 
@@ -45,7 +48,10 @@ func End(ctx context.Context) {
 		_ = cleanup() // temporary files, whose content nobody needs any more
 	}
 	a.cleanups = nil
-	a.draw(-a.drawn.Load()) // last, because a cleanup may end an inner account
+	if drawn := a.drawn.Load(); drawn > 0 { // last, because a cleanup may end an inner account
+		a.draw(-drawn)
+		released()
+	}
 }
 
 // Defer has [End] call cleanup.
@@ -71,6 +77,7 @@ func Check(ctx context.Context, task string, bytes float64) error {
 	if need := math.Ceil(bytes) + float64(drawn); !(need <= float64(limit)) {
 		return &matrix.MemoryError{Task: task, Need: int64(min(need, math.MaxInt64/2)), Limit: limit}
 	}
+	makeRoom(bytes)
 	return nil
 }
 
@@ -78,6 +85,28 @@ func Check(ctx context.Context, task string, bytes float64) error {
 func Free(ctx context.Context) int64 {
 	limit, drawn := accountOf(ctx).tightest()
 	return max(limit-drawn, 1)
+}
+
+// Buffers returns the bytes that one stage of a pass (the reader, the work or
+// the writer) may keep in flight without drawing them: a twentieth of the limit.
+func Buffers(ctx context.Context) int64 {
+	least := int64(math.MaxInt64)
+	for a := accountOf(ctx); a != nil; a = a.outer {
+		if a.limit > 0 {
+			least = min(least, a.limit)
+		}
+	}
+	if least == math.MaxInt64 {
+		least = defaultLimit()
+	}
+	return least / 20
+}
+
+// Workers returns how many of the requested threads a stage may use, if each
+// needs buffers of so many bytes: as many as fit in [Buffers], and at least one.
+// If one thread's buffers grow with the data, [Take] those first.
+func Workers(ctx context.Context, threads int, each float64) int {
+	return int(max(1, min(float64(Threads(threads)), float64(Buffers(ctx))/max(each, 1))))
 }
 
 // Bring counts a matrix that the library's caller made. A limit that the caller
@@ -95,13 +124,14 @@ func (a *account) draw(bytes int64) {
 }
 
 // tightest describes the account with the least room, of a and those around it.
+// A tie goes to the outer one, whose limit is the one that the user can raise.
 func (a *account) tightest() (limit, drawn int64) {
 	for ; a != nil; a = a.outer {
 		own := a.limit
 		if own == 0 && a.outer == nil && limit == 0 {
 			own = defaultLimit()
 		}
-		if used := a.drawn.Load(); own > 0 && (limit == 0 || own-used < limit-drawn) {
+		if used := a.drawn.Load(); own > 0 && (limit == 0 || own-used <= limit-drawn) {
 			limit, drawn = own, used
 		}
 	}
