@@ -23,6 +23,7 @@ type file struct {
 	stdin     io.Reader // read in place of a path
 	folder    *folderKind
 	members   []string           // of the folder
+	stamps    []stamp            // of the file, or of the members that are read
 	partition []reshape.Constant // what the names of the folders above it say
 	opts      Options
 	joined    bool         // whether other inputs are read with it

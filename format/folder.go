@@ -22,7 +22,9 @@ type folderKind struct {
 	kind
 	// matches reports whether a folder with these files is of the kind.
 	matches func(names []string) bool
-	open    func(context.Context, source.Folder, Options) (source.Reader, error)
+	// reads returns those of the names that are read.
+	reads func(names []string) []string
+	open  func(context.Context, source.Folder, Options) (source.Reader, error)
 }
 
 // find returns the inputs that a name stands for.

@@ -74,10 +74,10 @@ var kinds = []kind{
 // folderKinds lists the formats that are folders. The first that matches is taken.
 var folderKinds = []folderKind{
 	tenxFolder,
-	{kind: kind{name: "images"}, matches: images.Matches, open: images.Open},
+	{kind: kind{name: "images"}, matches: images.Matches, reads: images.Pictures, open: images.Open},
 }
 
-var tenxFolder = folderKind{kind: kind{name: "10x", selects: true}, matches: tenx.Matches, open: tenx.Open}
+var tenxFolder = folderKind{kind: kind{name: "10x", selects: true}, matches: tenx.Matches, reads: tenx.Members, open: tenx.Open}
 
 // openGenotypes reads the table of PLINK's --export A, whose first six columns describe the person.
 func openGenotypes(ctx context.Context, in source.Input, opts Options) (source.Reader, error) {

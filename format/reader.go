@@ -86,6 +86,9 @@ func (r *Reader) find(opts Options, names []string, maps bool) error {
 	}
 	for _, f := range r.files {
 		f.outer, f.joined, f.maps = r.ctx, len(r.files) > 1, maps
+		if err := f.stamp(); err != nil {
+			return typed(f.name, err)
+		}
 	}
 	if r.name = r.files[0].name; len(r.files) > 1 {
 		r.name = fmt.Sprintf("%s and %d more", r.name, len(r.files)-1)

@@ -28,12 +28,13 @@ func visible(names []string) []string {
 	})
 }
 
-func pictures(names []string) []string {
+// Pictures returns the names that are read.
+func Pictures(names []string) []string {
 	return slices.DeleteFunc(visible(names), func(name string) bool { return !imagefile.Named(name) })
 }
 
 // Matches reports whether most of a folder's files are pictures.
-func Matches(names []string) bool { return 2*len(pictures(names)) > len(visible(names)) }
+func Matches(names []string) bool { return 2*len(Pictures(names)) > len(visible(names)) }
 
 type reader struct {
 	run.Log
@@ -48,7 +49,7 @@ type reader struct {
 
 // Open reads the header of every picture in a folder.
 func Open(ctx context.Context, folder source.Folder, opts options.Read) (source.Reader, error) {
-	dir, r := folder.Path, &reader{account: ctx, folder: folder, names: pictures(folder.Names), threads: opts.Threads}
+	dir, r := folder.Path, &reader{account: ctx, folder: folder, names: Pictures(folder.Names), threads: opts.Threads}
 	if len(r.names) == 0 {
 		return nil, fmt.Errorf("%s holds no PNG, JPEG, GIF, BMP, TIFF or WebP files", dir)
 	}

@@ -39,6 +39,9 @@ func Matches(names []string) bool {
 	return candidates(names, ends[0]) != nil && candidates(names, slices.Concat(ends[1], ends[2])) != nil
 }
 
+// Members returns the names that are read.
+func Members(names []string) []string { return candidates(names, slices.Concat(ends[:]...)) }
+
 // Siblings returns the names of the three files if a path is the matrix among them, or nil.
 func Siblings(path string) (members []string) {
 	base := filepath.Base(path)
