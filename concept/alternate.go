@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/internal/solve/dense"
 	"github.com/eckart-go/eckart/matrix"
@@ -118,17 +119,20 @@ func (a alternation) converge(ctx context.Context, columns half, p penalties, to
 		}
 		objective := loss + 2*p.Factor*floats.Sum(columns.strengths) + p.Bias*(blas.Dot(rows.biases, rows.biases)+blas.Dot(columns.biases, columns.biases))
 		settled := last-objective <= max(tol, 16*convention.Eps)*objective
+		gain = (last - objective) / objective
 		for c, before := range history[len(history)-1] {
-			settled = settled && columns.strengths[c] <= growing*max(before, dormant*p.Factor)
+			if growth := columns.strengths[c] / max(before, dormant*p.Factor); growth > growing {
+				settled, gain = false, max(gain, growth-1)
+			}
 		}
-		history, last, gain = append(history, columns.strengths), objective, (last-objective)/objective
+		history, last = append(history, columns.strengths), objective
 		if settled {
 			s = solution{columns: columns, errors: drift(history)}
 			s.rows, err = newDesign(columns.vectors, columns.strengths, columns.biases, p).placeAll(ctx, a.threads, a.byRow)
 			return s, err
 		}
 	}
-	return s, &matrix.AccuracyError{Solver: SolverALS, Tolerance: tol, Reached: gain, Advice: "raise the regularization or the tolerance"}
+	return s, &matrix.AccuracyError{Solver: SolverALS, Tolerance: tol, Reached: gain, Advice: "it was still improving after " + run.Grouped(maxSweeps) + " sweeps; raise Options.Regularization or Options.Tol"}
 }
 
 // drift estimates how far the strengths have yet to go, from the most that any

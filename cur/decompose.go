@@ -45,6 +45,10 @@ const (
 	MethodTextbook Method = "textbook"
 )
 
+// MethodPicked is no option: it is what [Result.Method] returns if the caller
+// picked both the rows and the columns, and U is C⁺ A R⁺.
+const MethodPicked Method = "picked"
+
 // Options configure a decomposition. They must give K, a count or a pick.
 type Options struct {
 	// K is the rank to aim at and to compare with. If 0, it is the smaller of
@@ -181,6 +185,7 @@ type Result struct {
 	rowNames, columnNames     []string
 
 	method               Method
+	picked               [2]bool // the rows, and the columns
 	solver               matrix.Solver
 	values, errors       []float64
 	norm, distance, best float64
@@ -191,8 +196,12 @@ type Result struct {
 func newResult(s *solve.Spectrum, opts Options, norm float64) *Result {
 	k := opts.K
 	best := math.Hypot(s.Distance(), blas.Norm(s.Values[k:]))
+	picked := [2]bool{len(opts.PickRows) > 0, len(opts.PickColumns) > 0}
+	if picked[0] && picked[1] && opts.Method != MethodTextbook {
+		opts.Method = MethodPicked
+	}
 	return &Result{
-		method: opts.Method, solver: s.Solver, values: s.Values[:k], errors: s.Errors[:k], norm: norm,
+		method: opts.Method, picked: picked, solver: s.Solver, values: s.Values[:k], errors: s.Errors[:k], norm: norm,
 		best: best, bestDoubt: math.Hypot(s.TailError, blas.Norm(s.Errors[k:])),
 	}
 }
@@ -250,6 +259,9 @@ func (r *Result) ErrorEstimates() []float64 { return slices.Clone(r.errors) }
 
 // Method returns the method that was used.
 func (r *Result) Method() Method { return r.method }
+
+// Picked reports whether the caller chose the rows, and the columns, in place of the method.
+func (r *Result) Picked() (rows, cols bool) { return r.picked[0], r.picked[1] }
 
 // Solver returns the engine that found the singular values.
 func (r *Result) Solver() matrix.Solver { return r.solver }

@@ -13,7 +13,6 @@ import (
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -22,6 +21,9 @@ import (
 // angle between its left and right vectors, past which the vectors are no basis
 // to rely on. A defective pair that rounding has split has about 1/√ε, or 7e7.
 const defectiveAbove = 1e6
+
+// generalCopies is how many n × n matrices that solver holds at its peak.
+const generalCopies = 5
 
 // general is the eigenpairs of a matrix that is not symmetric. Vectors are rows;
 // a complex pair's two rows hold the real and imaginary parts of the first's.
@@ -34,7 +36,7 @@ type general struct {
 // cancellation it finishes in the background.
 func (p *problem) solveGeneral(ctx context.Context) (*pairs, error) {
 	n := p.n
-	if err := run.Check(ctx, "decomposing a matrix that is not symmetric", 8*7*float64(n)*float64(n)); err != nil {
+	if err := p.denseFits(ctx); err != nil {
 		return nil, err
 	}
 	g := general{make([]float64, n), make([]float64, n), matrix.NewDense[float64](n, n, nil), matrix.NewDense[float64](n, n, nil)}
@@ -53,14 +55,18 @@ func (p *problem) solveGeneral(ctx context.Context) (*pairs, error) {
 		return nil, ctx.Err()
 	case missing := <-done:
 		if missing > 0 {
-			return nil, &matrix.AccuracyError{Solver: matrix.SolverDense, Tolerance: p.Tol, Reached: 1, Advice: "the QR algorithm did not converge; try the transpose"}
+			return nil, &matrix.AccuracyError{Solver: matrix.SolverDense, Tolerance: p.Tol, Reached: 1, Advice: "the QR algorithm did not converge; the transpose has the same values, and may fare better"}
 		}
 	}
 	if dataset.CheckFinite(matrix.NewDense(2, n, slices.Concat(g.re, g.im)), 0) != nil {
 		return nil, &matrix.ShapeError{Problem: "the eigenvalues are beyond the range of float64; divide the matrix by a constant"}
 	}
-	g.left, g.right = g.left.Transpose(), g.right.Transpose()
-	errors, conditions := g.estimateErrors(p.Threads, dataset.Widen(p.Threads, p.a))
+	g.left = g.left.Transpose()
+	g.right = g.right.Transpose()
+	for i := range n {
+		p.a.CopyRow(work.Row(i), i)
+	}
+	errors, conditions := g.estimateErrors(p.Threads, work)
 	return p.pick(g, errors, conditions), ctx.Err()
 }
 
@@ -87,17 +93,21 @@ func (g general) estimateErrors(threads int, a *matrix.Dense[float64]) (errors, 
 	n, norm := a.Rows, blas.Norm(a.Data)
 	products, sizes := matrix.NewDense[float64](n, n, nil), matrix.NewDense[float64](n, n, nil)
 	x, y, ax := make([]complex128, n), make([]complex128, n), make([]complex128, n)
-	for i := range n {
-		for j, v := range g.unpack(x, g.right, i) {
-			products.Row(i)[j] = cmplx.Abs(v)
-		}
-	}
-	magnitudes := a.Clone()
-	for i, v := range a.Data {
-		magnitudes.Data[i] = math.Abs(v)
-	}
-	blas.Gemm(threads, blas.N, blas.T, 1, products, magnitudes, 0, sizes)
 	blas.Gemm(threads, blas.N, blas.T, 1, g.right, a, 0, products)
+	for i, v := range a.Data {
+		a.Data[i] = math.Abs(v)
+	}
+	const band = 256
+	moduli := matrix.NewDense[float64](min(band, n), n, nil)
+	for from := 0; from < n; from += band {
+		count := min(band, n-from)
+		for i := range count {
+			for j, v := range g.unpack(x, g.right, from+i) {
+				moduli.Row(i)[j] = cmplx.Abs(v)
+			}
+		}
+		blas.Gemm(threads, blas.N, blas.T, 1, moduli.Slice(0, count, 0, n), a, 0, sizes.Slice(from, from+count, 0, n))
+	}
 	errors, conditions = make([]float64, n), make([]float64, n)
 	defective := 0.0
 	for i := range n {

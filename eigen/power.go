@@ -22,7 +22,7 @@ func (p *problem) solvePower(ctx context.Context) (*pairs, error) {
 		p.K, p.Which = 1, Magnitude
 		remarks = []matrix.Remark{matrix.Decision.Remark("principal-pair-only", "the matrix is not symmetric, so power iteration finds its principal pair alone").See("Solver")}
 	case p.K > 1:
-		return nil, &matrix.OptionError{Option: "K", Problem: "the matrix is not symmetric, so power iteration finds one pair alone; use the dense solver for more"}
+		return nil, &matrix.OptionError{Option: "K", Problem: "the matrix is not symmetric, so power iteration finds one pair alone; use Options.Solver dense for more"}
 	}
 	if err := run.Check(ctx, "power iteration", 8*float64(p.n)*(6*float64(p.K)+32)); err != nil {
 		return nil, err
@@ -33,7 +33,12 @@ func (p *problem) solvePower(ctx context.Context) (*pairs, error) {
 	}
 	opts := power.Options{
 		K: p.K, Direction: map[Which]float64{Largest: 1, Smallest: -1}[p.Which],
-		Tol: p.Tol, Start: p.Start, Seed: p.Seed, MaxSteps: p.MaxSteps, Progress: p.Progress,
+		Tol: p.Tol, Start: p.Start, Seed: p.Seed, MaxSteps: p.MaxSteps, Progress: p.Progress, StepsOption: "MaxSteps",
+	}
+	if p.denseWouldDo(ctx) {
+		opts.Other = matrix.SolverDense
+	} else if p.symmetric {
+		opts.Other = matrix.SolverKrylov
 	}
 	if p.Trace != nil {
 		opts.Trace = func(s power.Step) { p.Trace(Step(s)) }
@@ -43,7 +48,7 @@ func (p *problem) solvePower(ctx context.Context) (*pairs, error) {
 		r, err = power.Symmetric(ctx, a, opts)
 	} else if r, err = power.Principal(ctx, a, p.a != nil && nonnegative(p.a), opts); err == nil && opts.Direction*r.Values[0] < 0 {
 		err = matrix.OptionErrorf("Which", "the matrix is not symmetric, so power iteration finds the value of "+
-			"largest magnitude, %.7g, and that is not the %s; ask for magnitude, or use the dense solver", r.Values[0], p.Which)
+			"largest magnitude, %.7g, and that is not the %s; ask for magnitude, or use Options.Solver dense", r.Values[0], p.Which)
 	}
 	if err != nil {
 		return nil, err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -46,10 +45,10 @@ func (p *problem) solveOtherwise(ctx context.Context, solver matrix.Solver) (*pa
 	case solver == matrix.SolverDense:
 		return p.solveGeneral(ctx)
 	case !p.symmetric && p.Solver == matrix.SolverAuto:
-		return nil, &matrix.OptionError{Option: "Solver", Problem: "this large sparse matrix is not symmetric; " +
-			"name the power solver for its principal pair, or the dense solver if it may be made dense"}
+		return nil, &matrix.OptionError{Option: "Solver", Problem: "this large sparse matrix is not symmetric; for its principal pair " +
+			"use Options.Solver power Options.K 1 Options.Which magnitude, or if it may be made dense, Options.Solver dense"}
 	case !p.symmetric:
-		return nil, &matrix.OptionError{Option: "Solver", Problem: "the krylov solver needs a symmetric matrix, and this one is not"}
+		return nil, &matrix.OptionError{Option: "Solver", Problem: "the krylov solver needs a symmetric matrix, and this one is not; leave the solver out"}
 	}
 	found, err := p.solveKrylov(ctx)
 	if _, missed := errors.AsType[*matrix.AccuracyError](err); missed && p.Solver == matrix.SolverAuto && p.denseSuits(ctx) {
@@ -92,9 +91,17 @@ func (p *problem) denseSuits(ctx context.Context) bool {
 	return !p.largeSparse() && p.denseFits(ctx) == nil
 }
 
+// denseWouldDo reports whether the dense solver is worth advising.
+func (p *problem) denseWouldDo(ctx context.Context) bool {
+	return p.a != nil && p.denseFits(ctx) == nil
+}
+
 func (p *problem) denseFits(ctx context.Context) error {
-	if p.n <= tiny && p.Memory <= 0 {
+	switch n := float64(p.n); {
+	case p.n <= tiny && p.Memory <= 0:
 		return nil
+	case !p.symmetric:
+		return run.Check(ctx, "decomposing a matrix that is not symmetric", 8*n*(generalCopies*n+256))
 	}
 	k := p.K
 	if p.NoVectors {
@@ -163,8 +170,8 @@ func (p *problem) solveKrylov(ctx context.Context) (*pairs, error) {
 		K: p.K, Tol: p.Tol, Seed: p.Seed, Threads: p.Threads,
 		Progress: func(_, converged, wanted int) { p.Progress.Report("converging", converged, wanted) },
 	})
-	if missed, ok := errors.AsType[*matrix.AccuracyError](err); ok && p.a != nil {
-		missed.Advice = fmt.Sprintf("%s, or use the dense solver", missed.Advice)
+	if missed, ok := errors.AsType[*matrix.AccuracyError](err); ok && p.denseWouldDo(ctx) {
+		missed.Advice += ", or use Options.Solver dense"
 	}
 	if err != nil {
 		return nil, err

@@ -378,7 +378,7 @@ func TestRefusals(t *testing.T) {
 		"needs a symmetric":                {skewed, Options{Solver: matrix.SolverKrylov}},
 		"one pair alone":                   {skewed, Options{Solver: matrix.SolverPower, K: 2}},
 		"not the smallest":                 {skewed, Options{Solver: matrix.SolverPower, K: 1, Which: Smallest}},
-		"complex":                          {square(0, -1, 1, 0), Options{Solver: matrix.SolverPower, MaxSteps: 99}},
+		"complex":                          {square(0, -1, 1, 0), Options{Solver: matrix.SolverPower, MaxSteps: 1000}},
 		"of memory":                        {skewed, Options{Memory: 100}},
 	} {
 		if _, err := Decompose(t.Context(), c.a, c.opts); err == nil || !strings.Contains(err.Error(), text) {

@@ -23,6 +23,8 @@ type curResult struct {
 
 	Uncertainty     float64 `json:"frobenius_error_uncertainty"`
 	BestUncertainty float64 `json:"best_frobenius_error_uncertainty"`
+
+	how string // they were chosen
 }
 
 // CUR is the result of a CUR decomposition of columns with these names.
@@ -33,13 +35,28 @@ func CUR(r *cur.Result, names []string) Result {
 	return curResult{
 		fitJSON{m, n, r.K(), r.Solver(), r.ErrorEstimates(), listed(names)}, r.Method(), r.RowIndices(), r.ColumnIndices(),
 		rowNames, columnNames,
-		r.FrobeniusError(), r.BestFrobeniusError(), r.Norm(), r.SingularValues(), own, best,
+		r.FrobeniusError(), r.BestFrobeniusError(), r.Norm(), r.SingularValues(), own, best, howChosen(r),
 	}
 }
 
+func howChosen(r *cur.Result) string {
+	method := "method: " + string(r.Method())
+	switch rows, cols := r.Picked(); {
+	case r.Method() == cur.MethodPicked:
+		return "picked by hand"
+	case rows && cols:
+		return "picked by hand; " + method
+	case rows:
+		return "rows picked by hand; " + method
+	case cols:
+		return "columns picked by hand; " + method
+	}
+	return method
+}
+
 func (r curResult) print(p *page) {
-	p.linef("CUR of %s and %s, with %s and %s (method: %s)", run.Counted(r.Rows, "row"), run.Counted(r.Columns, "column"),
-		run.Counted(len(r.RowIndices), "row"), run.Counted(len(r.ColumnIndices), "column"), r.Method)
+	p.linef("CUR of %s and %s, with %s and %s (%s)", run.Counted(r.Rows, "row"), run.Counted(r.Columns, "column"),
+		run.Counted(len(r.RowIndices), "row"), run.Counted(len(r.ColumnIndices), "column"), r.how)
 	p.blank()
 	cells := func(indices []int, names []string, at int) []string {
 		switch {

@@ -5,11 +5,14 @@ package power
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -32,6 +35,11 @@ type Options struct {
 	MaxSteps  int       // in one run; 0 for DefaultSteps
 	Trace     func(Step)
 	Progress  matrix.Progress
+
+	// For the advice of a failure: the caller's option that sets MaxSteps, and a
+	// solver that it could use instead. Each is empty if it has none.
+	StepsOption string
+	Other       matrix.Solver
 }
 
 // Step is the state of a run after a product with the matrix.
@@ -60,6 +68,7 @@ type iteration struct {
 	goal     float64 // the relative residual at which a run stops
 	norm     float64 // the longest product so far, which stands for ‖A‖
 	runs     int
+	hurried  bool // a run ran out of steps between the tolerance and the goal
 
 	found [][]float64 // the deflated vectors
 	// The steps use sign·A + shift·I, which has the same vectors.
@@ -77,8 +86,9 @@ func newIteration(a matrix.Operator, opts Options, goal float64) *iteration {
 // of rounding level.
 func refine(a matrix.Operator, opts Options, solve func(*iteration) (*Result, error)) (*Result, error) {
 	var worst float64
+	var it *iteration
 	for _, goal := range []float64{opts.Tol / 16, 0} {
-		it := newIteration(a, opts, goal)
+		it = newIteration(a, opts, goal)
 		r, err := solve(it)
 		if err != nil {
 			return nil, err
@@ -94,7 +104,10 @@ func refine(a matrix.Operator, opts Options, solve func(*iteration) (*Result, er
 		}
 		opts.Trace = nil
 	}
-	return nil, &matrix.AccuracyError{Solver: matrix.SolverPower, Tolerance: opts.Tol, Reached: worst, Advice: "the values are too sensitive; loosen the tolerance or use the dense solver"}
+	if it.hurried {
+		return nil, it.outOfSteps(worst)
+	}
+	return nil, it.failure(worst, "the values are too sensitive to rounding", "raise Options.Tol")
 }
 
 // rounding returns the absolute error of a product with a unit vector.
@@ -189,8 +202,15 @@ func (it *iteration) advance(s *state) {
 	blas.Axpy(it.sign, s.r, s.x)
 }
 
-func (it *iteration) converged(s *state) bool {
-	return s.residual <= max(it.goal*math.Abs(s.value), it.rounding())
+// converged reports whether a run may stop. At its last step the tolerance itself
+// will do, since the errors of the result are checked again.
+func (it *iteration) converged(s *state, step int) bool {
+	if s.residual <= max(it.goal*math.Abs(s.value), it.rounding()) {
+		return true
+	}
+	late := step >= it.MaxSteps && s.residual <= it.Tol*math.Abs(s.value)
+	it.hurried = it.hurried || late
+	return late
 }
 
 func (it *iteration) trace(number int, s *state, remark string, deflated bool) {
@@ -199,10 +219,41 @@ func (it *iteration) trace(number int, s *state, remark string, deflated bool) {
 	}
 }
 
-// stalled is the error of a run that used all its steps.
-func (it *iteration) stalled(s *state, cause string) error {
-	return &matrix.AccuracyError{
-		Solver: matrix.SolverPower, Tolerance: it.Tol, Reached: s.residual / math.Hypot(s.value, s.residual) * 16,
-		Advice: cause + "; allow more steps or use another solver",
+// course holds the least residual in each half of a run's steps.
+type course [2]float64
+
+func (c *course) note(s *state, step, steps int) {
+	if half := min(1, 2*step/steps); c[half] == 0 || s.residual < c[half] {
+		c[half] = s.residual
 	}
+}
+
+// stalled is the error of a run that used all its steps. It blames the matrix
+// only if many steps did not help, for then more would not.
+func (it *iteration) stalled(s *state, c course, cause string) error {
+	const many, gain = 1000, 0.99
+	reached := s.residual / math.Abs(s.value)
+	if !(reached > it.Tol && reached < 1) { // not even the sign of the value is right
+		reached = 1
+	}
+	if it.MaxSteps >= many && c[1] > gain*c[0] {
+		return it.failure(reached, cause+", so more steps do not help")
+	}
+	return it.outOfSteps(reached)
+}
+
+func (it *iteration) outOfSteps(reached float64) error {
+	cause := "it stopped after " + run.Counted(it.MaxSteps, "step")
+	if it.StepsOption == "" {
+		return it.failure(reached, cause, "raise Options.Tol")
+	}
+	return it.failure(reached, cause, "raise Options."+it.StepsOption)
+}
+
+func (it *iteration) failure(reached float64, cause string, cures ...string) error {
+	if it.Other != "" {
+		cures = append(cures, fmt.Sprint("use Options.Solver ", it.Other))
+	}
+	advice := strings.TrimSuffix(cause+"; "+strings.Join(cures, ", or "), "; ")
+	return &matrix.AccuracyError{Solver: matrix.SolverPower, Tolerance: it.Tol, Reached: reached, Advice: advice}
 }

@@ -63,17 +63,18 @@ func (it *iteration) valueError(ctx context.Context, right *state, nonnegative b
 // runAny is run without what needs symmetry.
 func (it *iteration) runAny(ctx context.Context, start []float64, nonnegative bool, remark string) (*state, error) {
 	it.runs, it.shift = it.runs+1, 0
-	s := &state{x: start}
+	s, residuals := &state{x: start}, course{}
 	for step := 0; ; step++ {
 		if err := it.evaluate(ctx, s); err != nil {
 			return nil, err
 		}
+		residuals.note(s, step, it.MaxSteps)
 		it.trace(step, s, remark, false)
 		switch remark = ""; {
-		case it.converged(s):
+		case it.converged(s, step):
 			return s, nil
 		case step >= it.MaxSteps:
-			return nil, it.stalled(s, "the largest values are complex or too close in size")
+			return nil, it.stalled(s, residuals, "the largest values are complex or too close in size")
 		case step == patience && nonnegative:
 			it.shift, remark = it.growth(s)/4, "the vector may be going round a cycle, so add a multiple of I to the matrix"
 		}

@@ -59,13 +59,14 @@ func (it *iteration) merit(value float64) float64 {
 // below 1e-8/√n for about one random start in 1e8.
 func (it *iteration) run(ctx context.Context, start []float64, cut float64, remark string) (*state, error) {
 	it.runs++
-	s, shrinkage := &state{x: start}, 1.0
+	s, shrinkage, residuals := &state{x: start}, 1.0, course{}
 	for step := 0; ; step++ {
 		if err := it.evaluate(ctx, s); err != nil {
 			return nil, err
 		}
+		residuals.note(s, step, it.MaxSteps)
 		stuck := step > 0 && step%patience == 0
-		if stuck && !it.converged(s) {
+		if stuck && !it.converged(s, step) {
 			better, err := it.bestInPlane(ctx, s)
 			if err != nil {
 				return nil, err
@@ -75,16 +76,18 @@ func (it *iteration) run(ctx context.Context, start []float64, cut float64, rema
 			}
 		}
 		wrongEnd := it.Direction != 0 && it.shifted(s.value) < -it.rounding()
-		done := it.converged(s) && !wrongEnd
+		// A run below the cut is a check, which a low limit on the steps must not cut short.
+		checking := it.growth(s) < (cut+it.shift)*(1-it.Tol)
+		done := it.converged(s, step) && !wrongEnd
 		it.trace(step, s, remark, done)
 		switch remark = ""; {
 		case done:
 			return s, nil
-		case step >= it.MaxSteps && it.growth(s) < (cut+it.shift)*(1-it.Tol):
+		case checking && step >= max(it.MaxSteps, DefaultSteps):
 			return nil, nil // that many steps would have brought out a better value
-		case step >= it.MaxSteps:
-			return nil, it.stalled(s, "several values are too close in size")
-		case wrongEnd && (stuck || it.converged(s)):
+		case !checking && step >= it.MaxSteps:
+			return nil, it.stalled(s, residuals, "several values are too close in size")
+		case wrongEnd && (stuck || it.converged(s, step)):
 			it.shift += it.growth(s)
 			s.x, shrinkage, remark = it.randomStart(), 1, "that leads to the wrong end of the spectrum, so add a multiple of I and start again"
 			continue

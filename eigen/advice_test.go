@@ -1,0 +1,41 @@
+package eigen
+
+import (
+	"errors"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// Wherever the steps run out, the error is above the tolerance, or the answer is right.
+func TestAnyLimitOnStepsGivesAnAnswerOrATrueError(t *testing.T) {
+	for name, c := range map[string]struct {
+		a    matrix.Matrix
+		opts Options
+		want float64
+	}{
+		"symmetric":                {withValues(1, 10, 8, 7, 1), Options{K: 1}, 10},
+		"the far end":              {withValues(2, 10, 3, 2, -1), Options{K: 1, Which: Smallest}, -1},
+		"a start that is a vector": {square(10, 0, 0, 0, 9, 0, 0, 0, 1), Options{K: 1, Start: []float64{0, 1, 0}}, 10},
+		"a sensitive value":        {square(2, 3000, 0, 1), Options{K: 1}, 2},
+	} {
+		c.opts.Solver = matrix.SolverPower
+		var err error
+		for c.opts.MaxSteps = 1; c.opts.MaxSteps < 300; c.opts.MaxSteps += 1 + c.opts.MaxSteps/40 {
+			var r *Result
+			r, err = Decompose(t.Context(), c.a, c.opts)
+			missed, ok := errors.AsType[*matrix.AccuracyError](err)
+			if err == nil && math.Abs(r.Eigenvalues()[0]/c.want-1) > 1e-6 {
+				t.Errorf("%s, %d steps: got %v", name, c.opts.MaxSteps, r.Eigenvalues())
+			}
+			if err != nil && !(ok && missed.Reached > missed.Tolerance && strings.Contains(missed.Advice, "raise Options.MaxSteps")) {
+				t.Errorf("%s, %d steps: %v", name, c.opts.MaxSteps, err)
+			}
+		}
+		if err != nil {
+			t.Errorf("%s: more steps did not help: %v", name, err)
+		}
+	}
+}
