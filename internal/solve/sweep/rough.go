@@ -1,0 +1,28 @@
+package sweep
+
+import (
+	"context"
+
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// Rough is the Gram or the Outer product of an [Operator] in narrow arithmetic.
+// It is good for finding vectors, which exact products must then judge. Its
+// results are the same bytes at any thread count.
+type Rough interface {
+	// Apply is [Operator.Apply] for vectors of length 1 or 0. It must not run
+	// beside another product of its operator.
+	Apply(ctx context.Context, dst, x *matrix.Dense[float64]) error
+	// Width is the number of vectors that it multiplies at the least cost each.
+	Width() int
+}
+
+// Rough returns the rough form of p, which is Gram or Outer. It returns nil if
+// that would be no faster, or would hold more than spare bytes besides
+// [Operator.Workspace]. The caller draws nothing more until it drops the result.
+func (o *Operator) Rough(ctx context.Context, p Product, spare float64) (Rough, error) {
+	if o.sparse != nil {
+		return o.roughSparse(ctx, p, spare)
+	}
+	return nil, nil
+}
