@@ -89,7 +89,7 @@ func (m *Model) Evaluate(ctx context.Context, train, test matrix.Matrix, opts Ev
 
 // unseen returns the entries of test that the fit did not have.
 func (m *Model) unseen(test *entries) *entries {
-	kept := newEntries(test.Rows, test.Cols, test.Stored())
+	kept := dataset.NewSparse(test.Rows, test.Cols, test.Stored())
 	for i := range test.Rows {
 		indices, values := test.Row(i)
 		for t, j := range indices {

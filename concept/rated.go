@@ -125,16 +125,11 @@ func ratedOf(ctx context.Context, a matrix.Matrix, reading Zeros) (rated, error)
 	if err := run.Take(ctx, "the rated entries", 12*float64(count)); err != nil {
 		return rated{}, err
 	}
-	r.CSR = newEntries(schema.Rows, schema.Cols, count)
+	r.CSR = dataset.NewSparse(schema.Rows, schema.Cols, count)
 	for i := range schema.Rows {
 		space = appendRated(r.CSR, space, a, i, r.reading != ZerosUnrated)
 	}
 	return r, nil
-}
-
-// newEntries returns room for count entries, to be appended row by row.
-func newEntries(m, n, count int) *entries {
-	return &entries{Rows: m, Cols: n, Offsets: make([]int, 1, m+1), Indices: make([]int32, 0, count), Values: make([]float64, 0, count)}
 }
 
 // appendRated adds row i of a to dst, and returns the scratch space.
@@ -179,7 +174,7 @@ const (
 )
 
 func split(all *entries, share float64, random *rand.Rand) (train, test *entries) {
-	train, test = newEntries(all.Rows, all.Cols, all.Stored()), newEntries(all.Rows, all.Cols, 0)
+	train, test = dataset.NewSparse(all.Rows, all.Cols, all.Stored()), dataset.NewSparse(all.Rows, all.Cols, 0)
 	for i := range all.Rows {
 		indices, values := all.Row(i)
 		// Rounding at random keeps the share right over many short rows.

@@ -31,7 +31,7 @@ func (m *Model) transform(ctx context.Context, x matrix.Matrix, opts TransformOp
 		return m.linear.Transform(ctx, opts.Threads, x, zeroUnrated)
 	}
 	schema := dataset.SchemaOf(x)
-	ratings := newEntries(schema.Rows, schema.Cols, 0)
+	ratings := dataset.NewSparse(schema.Rows, schema.Cols, 0)
 	var space []float64
 	for i := range schema.Rows {
 		if column, value := dataset.NonFinite(x, i); math.IsInf(value, 0) {

@@ -140,25 +140,32 @@ func (s *side) leverages() []float64 {
 
 // drawDistinct draws up to count indices in turn, each with a probability in
 // proportion to its weight among those that are left. Exponential clocks that
-// run at the weights ring in just that order.
+// run at the weights ring in just that order. It destroys the weights.
 func drawDistinct(random *rand.Rand, weights []float64, count int) []int {
-	keys := make([]float64, len(weights))
 	for i, weight := range weights {
-		keys[i] = -random.ExpFloat64() / weight
+		weights[i] = -random.ExpFloat64() / weight
 	}
-	return largest(keys, count)
+	return largest(weights, count)
 }
 
 // largest returns the indices of the count largest keys above -Inf, in order.
 func largest(keys []float64, count int) []int {
 	var order []int
+	trim := func() {
+		slices.SortFunc(order, func(i, j int) int { return cmp.Or(cmp.Compare(keys[j], keys[i]), i-j) })
+		order = order[:min(count, len(order))]
+	}
+	bar := math.Inf(-1)
 	for i, key := range keys {
-		if key > math.Inf(-1) {
-			order = append(order, i)
+		if key > bar {
+			if order = append(order, i); len(order) == 2*count {
+				trim()
+				bar = keys[order[count-1]]
+			}
 		}
 	}
-	slices.SortFunc(order, func(i, j int) int { return cmp.Or(cmp.Compare(keys[j], keys[i]), i-j) })
-	return slices.Clone(order[:min(count, len(order))])
+	trim()
+	return order
 }
 
 // drawAndScale is the textbook's choice, in the order of the first draws.

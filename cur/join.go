@@ -8,6 +8,7 @@ import (
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/internal/solve/dense"
 	"github.com/eckart-go/eckart/internal/solve/sweep"
@@ -21,8 +22,10 @@ type block = *matrix.Dense[float64]
 // the sum of two orthogonal parts: A - Qc core Qrᵀ, which is outside the frame,
 // and Qc (core - Tc U Trᵀ) Qrᵀ, whose norm is that of a small matrix.
 type frame struct {
-	threads              int
-	qc, tc, qr, tr, core block
+	threads          int
+	rows             int // of A
+	tc, qr, tr, core block
+	beyond           float64 // ‖A Qr - Qc core‖
 	// A sparse R touches few columns, and Qr has rows for those alone.
 	support support
 }
@@ -30,9 +33,9 @@ type frame struct {
 // join finds U and the error.
 func (r *Result) join(ctx context.Context, a matrix.Matrix, opts Options) (err error) {
 	f := frame{threads: opts.Threads, support: supportOf(r.r)}
-	f.qc, f.tc = dense.QR(f.threads, dataset.Widen(f.threads, r.c))
-	f.qr, f.tr = dense.QR(f.threads, dataset.Widen(f.threads, f.support.restrict(&matrix.CSR[float64]{}, r.r)).Transpose())
-	if err := f.project(ctx, a); err != nil {
+	f.rows, _ = a.Dims()
+	f.qr, f.tr = dense.QR(f.threads, f.support.transpose(r.r))
+	if err := f.project(ctx, a, r.c); err != nil {
 		return err
 	}
 	if opts.Method == MethodTextbook {
@@ -71,32 +74,51 @@ func (f *frame) product(tx, ty blas.Op, x, y block) block {
 	return blas.Product(f.threads, tx, ty, x, y)
 }
 
-// project sets the core. Each part of the rows adds up its own, a run at a time.
-func (f *frame) project(ctx context.Context, a matrix.Matrix) error {
-	const run, mostParts, mostValues = 1024, 64, 1 << 22
-	m, c, r := f.qc.Rows, f.qc.Cols, f.qr.Cols
-	parts := min((m+run-1)/run, mostParts, max(1, mostValues/(c*r)))
-	threads := max(1, par.Threads(f.threads)/parts) // within a part
-	cores, share := make([]block, parts), (m+parts-1)/parts
-	err := par.Try(ctx, f.threads, parts, func(_, part int) error {
-		cores[part] = matrix.NewDense[float64](c, r, nil)
-		products, space := matrix.NewDense[float64](min(run, m), r, nil), &matrix.CSR[float64]{}
-		for from, end := min(part*share, m), min((part+1)*share, m); from < end && ctx.Err() == nil; from += run {
-			to := min(from+run, end)
-			y := products.Slice(0, to-from, 0, r)
-			sweep.Multiply(threads, y, f.support.restrict(space, matrix.Block{Values: a}.Slice(from, to).Values), f.qr)
-			blas.Gemm(threads, blas.T, blas.N, 1, f.qc.Slice(from, to, 0, c), y, 1, cores[part])
+// runValues is about how many values of a tall matrix are worked on at a time.
+const runValues = 1 << 17
+
+// project finds all that depends on Qc without forming it, from the triangle of
+//
+//	[C  A Qr] = Q [Tc core; 0 rest]
+//
+// which it updates a run of rows at a time.
+func (f *frame) project(ctx context.Context, a, columns matrix.Matrix) error {
+	_, c := columns.Dims()
+	width := c + f.qr.Cols
+	step := min(max(runValues/width, width), f.rows)
+	space, triangle := matrix.NewDense[float64](step, width, nil), matrix.NewDense[float64](min(width, f.rows), width, nil)
+	restricted := &matrix.CSR[float64]{}
+	for from := 0; from < f.rows; from += step {
+		if err := ctx.Err(); err != nil {
+			return err
 		}
-		return ctx.Err()
-	})
-	if err != nil {
-		return err
+		both := space.Slice(0, min(step, f.rows-from), 0, width)
+		for i := range both.Rows {
+			columns.CopyRow(both.Row(i)[:c], from+i)
+		}
+		f.multiply(both.Slice(0, both.Rows, c, width), a, from, restricted)
+		if f.rows < width { // the triangle is cut short, and this run is the only one
+			_, triangle = dense.QR(f.threads, both)
+		} else {
+			dense.UpdateR(f.threads, triangle, both)
+		}
 	}
-	f.core = cores[0]
-	for _, core := range cores[1:] {
-		blas.Axpy(1, core.Data, f.core.Data)
-	}
+	top := min(c, f.rows)
+	f.tc, f.core = triangle.Slice(0, top, 0, c).Clone(), triangle.Slice(0, top, c, width).Clone()
+	f.beyond = blas.Norm(triangle.Data[top*width:])
 	return nil
+}
+
+// multiply writes rows of A Qr, starting at from. Sparse rows are copied to
+// space, so it takes them in parts if they store many entries.
+func (f *frame) multiply(dst block, a matrix.Matrix, from int, space *matrix.CSR[float64]) {
+	rows := matrix.Block{Values: a}.Slice(from, from+dst.Rows).Values
+	if half := dst.Rows / 2; half > 0 && f.support.place != nil && dataset.Stored(rows) > runValues {
+		f.multiply(dst.Slice(0, half, 0, dst.Cols), a, from, space)
+		f.multiply(dst.Slice(half, dst.Rows, 0, dst.Cols), a, from+half, space)
+		return
+	}
+	sweep.Multiply(f.threads, dst, f.support.restrict(space, rows), f.qr)
 }
 
 // inside returns ‖core - Tc U Trᵀ‖.
@@ -149,7 +171,7 @@ func (f *frame) bestMiddle(ctx context.Context, remarks *[]matrix.Remark) (block
 	var best block
 	var least float64
 	var kept, tried [2]int
-	for cutoff := roundingLevel(f.qc.Rows, f.qr.Rows); cutoff < 1e-7; cutoff *= 10 {
+	for cutoff := roundingLevel(f.rows, f.qr.Rows); cutoff < 1e-7; cutoff *= 10 {
 		c, r := allC.above(cutoff), allR.above(cutoff)
 		ranks := [2]int{len(c.values), len(r.values)}
 		if best != nil && ranks == tried {
@@ -197,47 +219,62 @@ func (f *frame) textbookMiddle(ctx context.Context, a matrix.Matrix, rowIndices,
 	return f.product(blas.T, blas.N, s.y, s.x), nil
 }
 
-// outside returns ‖A - Qc core Qrᵀ‖ from the entries, a few rows at a time. If
-// A is sparse and they are too many to visit, it estimates the norm, to within doubt.
+// With so many probes, an estimated norm has a standard deviation of at most
+// 1/√(2 probes) of the true one, which is therefore at most 1 + slack times an
+// estimate that is four of them low.
+const probes, slack = 64, 0.55
+
+// canVisit reports whether a matrix has few enough entries, zeros included, to visit all.
+func canVisit(m, n, stored int) bool {
+	return float64(m)*float64(n) <= max(1<<26, probes*float64(stored))
+}
+
+// outside returns ‖A - Qc core Qrᵀ‖, whose orthogonal parts are f.beyond and
+// A - A Qr Qrᵀ. It sums the second from the entries, a few rows at a time. If A is
+// sparse and they are too many to visit, it estimates the norm, to within doubt.
 func (f *frame) outside(ctx context.Context, a matrix.Matrix, seed uint64) (norm, doubt float64, err error) {
-	const (
-		fewEntries = 1 << 26
-		// The estimate's standard deviation is at most 1/√(2 probes) of the norm,
-		// so the norm is at most 1 + slack times an estimate that is four of them low.
-		probes, slack = 64, 0.55
-	)
-	m, n := a.Dims()
-	right := f.support.expand(f.product(blas.N, blas.T, f.core, f.qr))
-	load := func(dst block, from int) {
-		for i := range dst.Rows {
-			a.CopyRow(dst.Row(i), from+i)
-		}
+	if m, n := a.Dims(); canVisit(m, n, dataset.Stored(a)) {
+		basis := f.support.expand(f.qr)
+		norm, err = f.sumRows(ctx, n, func(dst block, from int) {
+			for i := range dst.Rows {
+				a.CopyRow(dst.Row(i), from+i)
+			}
+			blas.Gemm(1, blas.N, blas.T, -1, blas.Product(1, blas.N, blas.N, dst, basis), basis, 1, dst)
+		})
+		return math.Hypot(norm, f.beyond), 0, err
 	}
-	if float64(m)*float64(n) > max(fewEntries, probes*float64(dataset.Stored(a))) {
-		// For a normal z, the mean of ‖E z‖² is ‖E‖².
-		random, z := rand.New(rand.NewPCG(seed, 3)), matrix.NewDense[float64](n, probes, nil)
+	// For a normal z, the mean of ‖E z‖² is ‖E‖².
+	random, z := rand.New(rand.NewPCG(seed, 3)), matrix.NewDense[float64](len(f.support.place), sweep.Width, nil)
+	for range probes / z.Cols {
 		for i := range z.Data {
 			z.Data[i] = random.NormFloat64() / math.Sqrt(probes)
 		}
-		right = f.product(blas.N, blas.N, right, z)
-		load = func(dst block, from int) {
+		f.support.deflate(z, f.qr)
+		part, err := f.sumRows(ctx, z.Cols, func(dst block, from int) {
 			sweep.Multiply(1, dst, matrix.Block{Values: a}.Slice(from, from+dst.Rows).Values, z)
+		})
+		if err != nil {
+			return 0, 0, err
 		}
-		doubt = slack
+		norm = math.Hypot(norm, part)
 	}
-	step, packed := max(8, dataset.SegmentRows(right.Cols)), blas.Prepack(blas.N, right)
-	lengths, spaces := make([]float64, (m+step-1)/step), make([]block, par.Threads(f.threads))
-	err = par.Try(ctx, f.threads, len(lengths), func(worker, task int) error {
+	return math.Hypot(norm, f.beyond), slack * norm, nil
+}
+
+// sumRows returns the norm of a matrix with A's rows and this width, of which
+// fill writes some rows at a time.
+func (f *frame) sumRows(ctx context.Context, width int, fill func(dst block, from int)) (float64, error) {
+	step := min(max(sweep.Width, dataset.SegmentRows(width)), f.rows)
+	workers := run.Workers(ctx, f.threads, 16*float64(step*width))
+	lengths, spaces := make([]float64, (f.rows+step-1)/step), make([]block, workers)
+	err := par.Try(ctx, workers, len(lengths), func(worker, task int) error {
 		if spaces[worker] == nil {
-			spaces[worker] = matrix.NewDense[float64](min(step, m), right.Cols, nil)
+			spaces[worker] = matrix.NewDense[float64](step, width, nil)
 		}
-		from, to := task*step, min((task+1)*step, m)
-		residual := spaces[worker].Slice(0, to-from, 0, right.Cols)
-		load(residual, from)
-		blas.GemmPacked(1, -1, f.qc.Slice(from, to, 0, f.qc.Cols), packed, 1, residual)
-		lengths[task] = blas.Norm(residual.Data)
+		rows := spaces[worker].Slice(0, min(step, f.rows-task*step), 0, width)
+		fill(rows, task*step)
+		lengths[task] = blas.Norm(rows.Data)
 		return nil
 	})
-	norm = blas.Norm(lengths)
-	return norm, doubt * norm, err
+	return blas.Norm(lengths), err
 }

@@ -1,6 +1,9 @@
 package cur
 
-import "github.com/eckart-go/eckart/matrix"
+import (
+	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/matrix"
+)
 
 // support is the columns in which a sparse matrix has entries. The zero value
 // stands for all the columns of a dense one.
@@ -59,18 +62,48 @@ func restrictSparse[T matrix.Float](dst *matrix.CSR[float64], a *matrix.CSR[T], 
 	return dst
 }
 
-// expand is the reverse of restrict, with zeros in the other columns.
-func (s support) expand(a block) block {
-	if s.place == nil {
-		return a
+// transpose returns the supported columns of r, whose support s is, as dense rows.
+func (s support) transpose(r matrix.Matrix) block {
+	sparse, ok := r.(*matrix.CSR[float64])
+	if !ok {
+		return r.(block).Transpose()
 	}
-	wide := matrix.NewDense[float64](a.Rows, len(s.place), nil)
-	for i := range a.Rows {
-		for j, place := range s.place {
-			if place >= 0 {
-				wide.Row(i)[j] = a.At(i, int(place))
-			}
+	t := matrix.NewDense[float64](s.size, sparse.Rows, nil)
+	for i := range sparse.Rows {
+		columns, values := sparse.Row(i)
+		for at, j := range columns {
+			t.Row(int(s.place[j]))[i] = values[at]
 		}
 	}
-	return wide
+	return t
+}
+
+// expand returns q, which has a row for each supported column, with rows of zeros for the others.
+func (s support) expand(q block) block {
+	if s.place == nil {
+		return q
+	}
+	all := matrix.NewDense[float64](len(s.place), q.Cols, nil)
+	for j, place := range s.place {
+		if place >= 0 {
+			copy(all.Row(j), q.Row(int(place)))
+		}
+	}
+	return all
+}
+
+// deflate takes Q Qᵀz from z, where Q is the expansion of q.
+func (s support) deflate(z, q block) {
+	part := matrix.NewDense[float64](s.size, z.Cols, nil)
+	for j, place := range s.place {
+		if place >= 0 {
+			copy(part.Row(int(place)), z.Row(j))
+		}
+	}
+	blas.Gemm(1, blas.N, blas.N, -1, q, blas.Product(1, blas.T, blas.N, q, part), 1, part)
+	for j, place := range s.place {
+		if place >= 0 {
+			copy(z.Row(j), part.Row(int(place)))
+		}
+	}
 }

@@ -1,8 +1,12 @@
 package cur
 
 import (
+	"slices"
+
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -17,7 +21,11 @@ func takeRows(a matrix.Matrix, chosen choice) matrix.Matrix {
 		}
 		return taken
 	}
-	taken := &matrix.CSR[float64]{Rows: len(chosen.indices), Cols: schema.Cols, Offsets: []int{0}}
+	count := 0
+	for _, i := range chosen.indices {
+		count += dataset.Stored(matrix.Block{Values: a}.Slice(i, i+1).Values)
+	}
+	taken := dataset.NewSparse(len(chosen.indices), schema.Cols, count)
 	for at, i := range chosen.indices {
 		indices, values := dataset.StoredRow(nil, a, i)
 		blas.Scale(chosen.factors[at], values)
@@ -29,27 +37,49 @@ func takeRows(a matrix.Matrix, chosen choice) matrix.Matrix {
 
 // takeColumns returns the chosen columns of a, each times its factor.
 func takeColumns(threads int, a matrix.Matrix, chosen choice) matrix.Matrix {
-	switch picked := dataset.Pick(a, chosen.indices).(type) {
+	switch a := a.(type) {
 	case *matrix.CSR[float64]:
-		return scaleColumns(picked, chosen.factors)
+		return takeSparseColumns(a, chosen)
 	case *matrix.CSR[float32]:
-		return scaleColumns(picked, chosen.factors)
-	default:
-		taken := dataset.Widen(threads, picked)
-		for i := range taken.Rows {
+		return takeSparseColumns(a, chosen)
+	}
+	m, _ := a.Dims()
+	taken := matrix.NewDense[float64](m, len(chosen.indices), nil)
+	step := dataset.SegmentRows(taken.Cols)
+	par.Do(threads, (m+step-1)/step, func(_, task int) {
+		for i := task * step; i < min((task+1)*step, m); i++ {
 			row := taken.Row(i)
-			for j, factor := range chosen.factors {
-				row[j] *= factor
+			for at, j := range chosen.indices {
+				row[at] = a.At(i, j) * chosen.factors[at]
 			}
 		}
-		return taken
-	}
+	})
+	return taken
 }
 
-func scaleColumns[T matrix.Float](a *matrix.CSR[T], factors []float64) *matrix.CSR[float64] {
-	values := make([]float64, len(a.Values))
-	for t, v := range a.Values {
-		values[t] = float64(v) * factors[a.Indices[t]]
+// takeSparseColumns counts the entries first, so that it allocates the result alone.
+func takeSparseColumns[T matrix.Float](a *matrix.CSR[T], chosen choice) *matrix.CSR[float64] {
+	place, count := columns.Invert(chosen.indices, a.Cols), 0
+	for _, j := range a.Indices[a.Offsets[0]:a.Offsets[a.Rows]] {
+		if place[j] >= 0 {
+			count++
+		}
 	}
-	return &matrix.CSR[float64]{Rows: a.Rows, Cols: a.Cols, Offsets: a.Offsets, Indices: a.Indices, Values: values}
+	taken := dataset.NewSparse(a.Rows, len(chosen.indices), count)
+	byPlace := make([]float64, taken.Cols)
+	for i := range a.Rows {
+		indices, values := a.Row(i)
+		for t, j := range indices {
+			if at := place[j]; at >= 0 {
+				taken.Indices, byPlace[at] = append(taken.Indices, int32(at)), float64(values[t])*chosen.factors[at]
+			}
+		}
+		row := taken.Indices[taken.Offsets[i]:]
+		slices.Sort(row)
+		for _, at := range row {
+			taken.Values = append(taken.Values, byPlace[at])
+		}
+		taken.Offsets = append(taken.Offsets, len(taken.Values))
+	}
+	return taken
 }
