@@ -20,7 +20,8 @@ func TestOnlyRightAnswersCount(t *testing.T) {
 	python, data := testkit.Python(t, "polars, sklearn"), t.TempDir()
 	report := filepath.Join(data, "report.json")
 	// The true values of one workload are spoiled, so its answers look wrong.
-	spoil := exec.CommandContext(t.Context(), python, "-c", "import numpy; numpy.save('gonum-svd-4.truth.npy', [4., 3, 2, 1])")
+	spoil := exec.CommandContext(t.Context(), python, "-c",
+		"import numpy; numpy.save('normal-4.npy', numpy.eye(4)); numpy.save('gonum-svd-4.truth.npy', [4., 3, 2, 1])")
 	spoil.Dir = data
 	if output, err := spoil.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
@@ -28,7 +29,7 @@ func TestOnlyRightAnswersCount(t *testing.T) {
 	run := exec.CommandContext(t.Context(), "./run", "gonum-eigen-4", "gonum-svd-4", "--rounds", "1", "--json", report)
 	run.Env = append(os.Environ(), "BENCH_PYTHON="+python, "BENCH_DATA="+data)
 	output, err := run.CombinedOutput()
-	if err == nil || !strings.Contains(string(output), "0 of 1 rounds counted") {
+	if err == nil || !strings.Contains(string(output), "misses the tolerance") {
 		t.Fatalf("want a failure for the wrong answer, got %v:\n%s", err, output)
 	}
 	text, err := os.ReadFile(report)
@@ -36,15 +37,12 @@ func TestOnlyRightAnswersCount(t *testing.T) {
 		t.Fatal(err)
 	}
 	var got struct {
-		Results []struct {
-			Counted int `json:"rounds_counted"`
-			Ratio   float64
-		}
+		Results []struct{ Ratio float64 }
 	}
 	if err := json.Unmarshal(text, &got); err != nil {
 		t.Fatal(err)
 	}
-	if r := got.Results; len(r) != 2 || r[0].Counted != 1 || r[0].Ratio <= 0 || r[1].Counted != 0 || r[1].Ratio != 0 {
+	if r := got.Results; len(r) != 2 || r[0].Ratio <= 0 || r[1].Ratio != 0 {
 		t.Errorf("want a ratio for the first workload alone, got %+v", r)
 	}
 }

@@ -4,8 +4,9 @@ import argparse
 import fnmatch
 import json
 import os
+import shutil
 import sys
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 from harness import report
@@ -21,6 +22,13 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def executable(text: str) -> Path:
+    """Finds a program, which will be run from another folder."""
+    if not (path := shutil.which(text)):
+        raise argparse.ArgumentTypeError(f"{text} is not a program")
+    return Path(path).absolute()
+
+
 def configure(threads: int, avx2: bool) -> None:
     """Sets the environment that every contender inherits."""
     for name in ("GOMAXPROCS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "POLARS_MAX_THREADS"):
@@ -31,15 +39,15 @@ def configure(threads: int, avx2: bool) -> None:
 
 
 def main() -> int:
-    """Returns 1 if a contender failed or no round of a workload counted."""
+    """Returns 1 if a contender failed or a workload has no ratio."""
     known = discover()
     processors = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__, epilog=f"workloads: {', '.join(known)}")
     parser.add_argument("workloads", nargs="*", default=["*"], help="names or patterns (default: all)")
-    parser.add_argument("--rounds", type=positive, default=5, help="runs of each contender (default: 5)")
+    parser.add_argument("--rounds", type=positive, default=5, help="timed runs of each contender (default: 5)")
     parser.add_argument("--threads", type=positive, default=processors, help="for every contender (default: all)")
     parser.add_argument("--avx2", action="store_true", help="hold Eckart and OpenBLAS to AVX2")
-    parser.add_argument("--no-others", action="store_true", help="run only Eckart and the peer it is judged against")
+    parser.add_argument("--before", type=executable, metavar="PROGRAM", help="also time this build of eckart")
     parser.add_argument("--serial", action="store_true", help="time Eckart alone, on one thread and on all")
     parser.add_argument("--prepare", action="store_true", help="make the inputs and true values, and time nothing")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results here")
@@ -50,7 +58,6 @@ def main() -> int:
     chosen = [known[name] for name in dict.fromkeys(n for p in args.workloads for n in fnmatch.filter(known, p))]
 
     for workload in chosen:
-        workload.input.path()
         workload.true_values()
     if args.prepare:
         return 0
@@ -68,15 +75,15 @@ def main() -> int:
     results = []
     for workload in chosen:
         try:
-            results.append(measure(replace(workload, others=()) if args.no_others else workload, args.rounds))
+            results.append(measure(workload, args.rounds, args.before))
         except RunError as error:
             print(f"{workload.name}: {error}", file=sys.stderr)
         else:
-            print(report.table(results[-1], args.rounds), flush=True)
+            print(report.table(results[-1]), flush=True)
     if args.json:
         summary = {"machine": machine, "rounds": args.rounds, "results": [asdict(r) for r in results]}
         args.json.write_text(json.dumps(summary, indent=2) + "\n")
-    return int(len(results) < len(chosen) or not all(r.rounds_counted for r in results))
+    return int(len(results) < len(chosen) or not all(r.ratio for r in results))
 
 
 if __name__ == "__main__":

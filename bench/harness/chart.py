@@ -6,9 +6,9 @@ import sys
 from html import escape
 from pathlib import Path
 
-LEFT, WIDTH, TOP, ROW = 110, 560, 52, 30
-LOW, HIGH = 0.5, 32
-WHOLE, IN_MEMORY = "#0072b2", "#e69f00"
+LEFT, WIDTH, TOP, ROW = 110, 560, 36, 24
+LOW, HIGH = 0.5, 16
+BAR = "#0072b2"
 
 
 def position(ratio: float) -> float:
@@ -27,31 +27,25 @@ def box(x: float, y: float, width: float, height: float, colour: str) -> str:
 
 
 def main(path: Path) -> None:
-    """Prints a pair of bars, from 1x, for each workload that has a target."""
+    """Prints a bar from 1x, and the name of the peer, for each workload that has a target."""
     results = [r for r in json.loads(path.read_text())["results"] if r["target"] and r["ratio"]]
     bottom, one = TOP + ROW * len(results), position(1)
-    parts = [box(0, 0, 720, bottom + 28, "#fff"), text(LEFT, 18, "The peer's time over Eckart's")]
-    for x, colour, name in ((LEFT, WHOLE, "file to answer"), (LEFT + 120, IN_MEMORY, "in memory")):
-        parts += [box(x, 28, 10, 10, colour), text(x + 14, 37, name)]
-    parts += [box(LEFT + 224, 26, 2, 14, "#000"), text(LEFT + 232, 37, "target")]
-    for tick in (0.5, 1, 2, 4, 8, 16, 32):
+    parts = [box(0, 0, 820, bottom + 28, "#fff"), text(LEFT, 18, "The fastest peer's time over Eckart's")]
+    parts += [box(LEFT + 300, 7, 2, 14, "#000"), text(LEFT + 308, 18, "target")]
+    for tick in (0.5, 1, 2, 4, 8, 16):
         parts += [
             box(position(tick), TOP - 4, 1, bottom - TOP + 4, "#888" if tick == 1 else "#ddd"),
             text(position(tick), bottom + 16, f"{tick}x", "middle"),
         ]
     for i, result in enumerate(results):
-        y = TOP + ROW * i
+        y, end, target = TOP + ROW * i, position(result["ratio"]), position(result["target"])
         parts += [
-            text(LEFT - 8, y + 16, result["workload"], "end"),
-            box(position(result["target"]), y - 1, 2, 26, "#000"),
+            text(LEFT - 8, y + 13, result["workload"], "end"),
+            box(min(end, one), y + 2, abs(end - one), 14, BAR),
+            box(target, y - 1, 2, 20, "#000"),
+            text(max(end, one, target) + 6, y + 13, f"{result['ratio']:.2f}, {result['peers'][0]['label']}"),
         ]
-        for offset, key, colour in ((0, "ratio", WHOLE), (12, "in_memory_ratio", IN_MEMORY)):
-            if result[key]:
-                end = position(result[key])
-                label = max(end, position(result["target"])) + 6
-                parts.insert(-1, box(min(end, one), y + offset, abs(end - one), 11, colour))
-                parts.insert(-1, text(label, y + offset + 10, f"{result[key]:.2f}"))
-    frame = f'viewBox="0 0 720 {bottom + 28}" font-family="sans-serif" font-size="12"'
+    frame = f'viewBox="0 0 820 {bottom + 28}" font-family="sans-serif" font-size="12"'
     print(f'<svg xmlns="http://www.w3.org/2000/svg" {frame}>')
     print(*parts, "</svg>", sep="\n")
 

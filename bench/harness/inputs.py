@@ -63,6 +63,12 @@ def fashion_mnist() -> NDArray[np.uint8]:
     return np.concatenate(parts).reshape(-1, 28 * 28)
 
 
+def noisy_images() -> Array:
+    """Returns Fashion-MNIST plus uniform noise in [0, 1), so that no narrower type holds the values exactly."""
+    images = fashion_mnist()
+    return images + np.random.default_rng(0).random(images.shape)
+
+
 def normal(rows: int, columns: int, seed: int) -> Array:
     """Returns standard normal values."""
     return np.random.default_rng(seed).standard_normal((rows, columns))
@@ -111,7 +117,7 @@ def write_correlated_csv(file: BinaryIO) -> None:
     polars.from_numpy(normal(500_000, 100, 2) @ normal(100, 100, 3)).write_csv(file, float_precision=6)
 
 
-TALL = npy("tall", lambda: fashion_mnist().astype(np.float64))
+TALL = npy("tall-noisy", noisy_images)
 BYTES = npy("bytes", fashion_mnist)
 EMBEDDINGS = npy("embeddings", lambda: decay(500_000, 384, 1, np.float32))
 CSV = Input("table.csv", write_correlated_csv)

@@ -1,16 +1,19 @@
-"""Runs one Python peer of one workload, and prints its times and answer."""
+"""Runs one Python peer of one workload for each line of the input, and prints its time and answer."""
 
 import json
+import resource
 import sys
 
 from harness.contenders import Peer, Stopwatch
+from harness.launch import RSS_UNIT
 from harness.workload import discover
 
 if __name__ == "__main__":
     name, label = sys.argv[1:]
     workload = discover()[name]
-    peer = next(c for c in workload.contenders() if isinstance(c, Peer) and c.label == label)
-    path = workload.input.path()
-    watch = Stopwatch()
-    values = peer.solve(path, watch)
-    print(json.dumps(watch.stop() | {"values": values.tolist()}))
+    peer = next(c for c in workload.peers if isinstance(c, Peer) and c.label == label)
+    for _ in sys.stdin:
+        watch = Stopwatch()
+        values = peer.solve(workload.input.path(), watch)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * RSS_UNIT
+        print(json.dumps({"seconds": watch.seconds, "values": values.tolist(), "peak_bytes": peak}), flush=True)

@@ -10,8 +10,9 @@ from pathlib import Path
 from harness.contenders import program
 from harness.rounds import Result, Score
 
-LAYOUT = "{:<18} {:<40} {:>9} {:>9} {:>8} {:>8} {:>7} {:>9} {:>7}"
-HEADING = LAYOUT.format("workload", "contender", "time", "in memory", "error", "peak", "ratio", "in memory", "target")
+LAYOUT = "{:<18} {:<40} {:>9} {:>8} {:>8} {:>7} {:>7}"
+HEADING = LAYOUT.format("workload", "contender", "time", "error", "peak", "ratio", "target")
+PEERS = ("numpy", "scipy", "scikit-learn", "scikit-learn-intelex", "faiss", "polars")
 
 
 def output(*command: str) -> str:
@@ -34,9 +35,7 @@ def machine(threads: int) -> dict[str, str]:
         "processor": f"{models[0] if models else platform.machine()}, {threads} threads",
         "eckart": output(program("inmemory"), "-version"),
         "blas": "; ".join(sorted(libraries)),
-        "peers": ", ".join(
-            f"{p} {importlib.metadata.version(p)}" for p in ("numpy", "scipy", "scikit-learn", "polars")
-        ),
+        "peers": ", ".join(f"{p} {d.version}" for p in PEERS for d in importlib.metadata.distributions(name=p)),
     }
 
 
@@ -53,17 +52,17 @@ def times(ratio: float | None) -> str:
     return "" if ratio is None else f"{ratio:.2f}x"
 
 
-def table(result: Result, rounds: int) -> str:
-    """Returns a line for each contender, with the ratios beside ours."""
+def table(result: Result) -> str:
+    """Returns a line for each contender, with the ratio beside Eckart's."""
 
-    def line(name: str, s: Score, *ratios: float | None) -> str:
-        cells = [duration(s.seconds), duration(s.in_memory_seconds), f"{s.error:.1e}", f"{s.peak_bytes / 1e6:.0f} MB"]
-        text = LAYOUT.format(name, s.label, *cells, *map(times, ratios or (None, None, None))).rstrip()
-        return text if s.error <= result.tolerance else f"{text}  misses the tolerance {result.tolerance:g}"
+    def line(s: Score, name: str = "", ratio: float | None = None, target: float | None = None) -> str:
+        peak = f"{s.peak_bytes / 1e6:.0f} MB" if s.peak_bytes else ""
+        text = LAYOUT.format(name, s.label, duration(s.seconds), f"{s.error:.1e}", peak, times(ratio), times(target))
+        if s.error > result.tolerance:
+            return f"{text.rstrip()}  misses the tolerance {result.tolerance:g}"
+        return f"{text}  below target" if ratio and target and ratio < target else text.rstrip()
 
-    first = line(result.workload, result.ours, result.ratio, result.in_memory_ratio, result.target)
-    if result.ratio and result.target and result.ratio < result.target:
-        first += "  below target"
-    if result.rounds_counted < rounds:
-        first += f"  {result.rounds_counted} of {rounds} rounds counted"
-    return "\n".join([first, *(line("", s) for s in (result.peer, *result.others))])
+    lines = [line(result.ours, result.workload, result.ratio, result.target)]
+    if result.before:
+        lines.append(line(result.before, ratio=result.before_ratio))
+    return "\n".join([*lines, *map(line, result.peers)])

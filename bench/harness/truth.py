@@ -1,5 +1,6 @@
 """True answers, worked out in float64 to far below any tolerance."""
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,12 @@ def load(path: Path) -> Array | scipy.sparse.csr_array:
     if path.suffix == ".npz":
         return scipy.sparse.load_npz(path)
     return np.load(path)
+
+
+@cache
+def held(path: Path) -> Array | scipy.sparse.csr_array:
+    """Returns an input that stays in memory for a peer's later turns."""
+    return load(path)
 
 
 def top_singular_values(path: Path, k: int, centre: bool) -> Array:

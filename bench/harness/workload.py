@@ -21,24 +21,20 @@ class Workload:
     input: Input
     truth: Callable[[Path], Array]
     ours: Contender
-    peer: Contender
+    peers: Sequence[Contender]
+    """The fastest that meets the tolerance is the one that we are judged against."""
     target: float | None = None
     """The least ratio of the peer's time to ours that we aim for."""
-    in_memory: Contender | None = None
-    """Our library call, if ours is a whole process."""
-    others: Sequence[Contender] = ()
-    """Shown beside the peer, whether or not they meet the tolerance."""
     tolerance: float = 1e-6
     residual: Callable[[Path, Path, Array], float] | None = None
-    """The relative error of the files that ours and the peer save, from the input, their folder and the answer."""
-
-    def contenders(self) -> list[Contender]:
-        """Returns everything that runs in a round."""
-        return [self.ours, self.peer, *([self.in_memory] if self.in_memory else []), *self.others]
+    """The relative error of the files that a contender saves, from the input, their folder and the answer."""
 
     def true_values(self) -> Array:
-        """Returns the true answer, which is worked out once and kept with the inputs."""
-        values: Array = np.load(npy(f"{self.name}.truth", lambda: self.truth(self.input.path())).path())
+        """Returns the true answer, which is kept with the input and worked out again only if that is newer."""
+        kept = npy(f"{self.name}.truth", lambda: self.truth(self.input.path()))
+        if self.input.path().stat().st_mtime > kept.path().stat().st_mtime:
+            kept.path().unlink()
+        values: Array = np.load(kept.path())
         return values
 
     def error(self, values: Array) -> float:

@@ -42,7 +42,7 @@ WORKLOADS = [
         inputs.TOPICS,
         truth=partial(truth.top_singular_values, k=50, centre=False),
         ours=Command("cur -k 50"),
-        peer=Command("svd -k 50"),
+        peers=[Command("svd -k 50")],
         target=1 / 2,
     ),
     Workload(
@@ -50,8 +50,10 @@ WORKLOADS = [
         inputs.npy("items", lambda: inputs.normal(CONCEPTS, ITEMS, 9)),
         truth=true_scores,
         ours=InMemory("Query, Recommend", f"-k {CONCEPTS} -repeat recommend"),
-        peer=Peer("matmul, argpartition", partial(recommend, "C")),
-        others=[Peer("the same, with an item's values together", partial(recommend, "F"))],
+        peers=[
+            Peer("matmul, argpartition", partial(recommend, "C")),
+            Peer("the same, with an item's values together", partial(recommend, "F")),
+        ],
         target=1 / 1.5,
     ),
 ]

@@ -1,27 +1,27 @@
-"""Whole decompositions, with their vectors saved."""
+"""Whole decompositions, with their vectors saved. Eckart's time includes the saving, and the peer's does not."""
 
 from pathlib import Path
 
 import numpy as np
 
 from harness import inputs, truth
-from harness.contenders import Command, InMemory, Peer, Stopwatch
+from harness.contenders import Command, Peer, Stopwatch
 from harness.inputs import Array
 from harness.workload import Workload
 
 
 def eigh(path: Path, watch: Stopwatch) -> Array:
     """Saves the eigenvectors, in NumPy's ascending order."""
-    a = np.load(path)
-    values, vectors = watch.fit(lambda: np.linalg.eigh(a))
+    a = truth.held(path)
+    values, vectors = watch.time(lambda: np.linalg.eigh(a))
     np.save("v.npy", vectors)
     return truth.descending(values)
 
 
 def svd(path: Path, watch: Stopwatch) -> Array:
     """Saves both sets of singular vectors."""
-    a = np.load(path)
-    u, values, vt = watch.fit(lambda: np.linalg.svd(a))
+    a = truth.held(path)
+    u, values, vt = watch.time(lambda: np.linalg.svd(a))
     np.save("u.npy", u)
     np.save("v.npy", vt.T)
     return truth.descending(values)
@@ -51,19 +51,17 @@ WORKLOADS = [
         inputs.SYMMETRIC,
         truth.eigenvalues,
         ours=Command("eigen --vectors v.npy", key="eigenvalues"),
-        in_memory=InMemory("eigen", "eigen"),
-        peer=Peer("numpy.linalg.eigh", eigh),
+        peers=[Peer("numpy.linalg.eigh", eigh)],
         residual=eigen_residual,
-        target=1.2,
+        target=1.3,
     ),
     Workload(
         "full-svd",
         inputs.NORMAL,
         truth.singular_values,
         ours=Command("svd --u u.npy --v v.npy"),
-        in_memory=InMemory("svd", "svd"),
-        peer=Peer("numpy.linalg.svd", svd),
+        peers=[Peer("numpy.linalg.svd", svd)],
         residual=svd_residual,
-        target=1.2,
+        target=1.7,
     ),
 ]

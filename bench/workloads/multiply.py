@@ -33,7 +33,7 @@ def matmul(path: Path, watch: Stopwatch) -> Array:
 def multiply(name: str, source: Input, tolerance: float) -> Workload:
     """Returns the workload for one precision."""
     ours, peer = InMemory("blas.Gemm", "-repeat multiply"), Peer("numpy.matmul", matmul)
-    return Workload(name, source, true_digest, ours, peer, target=1.1, tolerance=tolerance)
+    return Workload(name, source, true_digest, ours, [peer], target=1.1, tolerance=tolerance)
 
 
 WORKLOADS = [

@@ -1,16 +1,11 @@
 """One epoch of an autoencoder on Fashion-MNIST, against PyTorch with the same network and batch."""
 
-import json
-import os
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 
 from harness import inputs, truth
-from harness.contenders import Job, RunError, Timing, launch, program, self_timed
+from harness.contenders import Command, Fresh, Job, Timing, installed, self_timed
 from harness.inputs import Array
 from harness.workload import Workload
 
@@ -31,40 +26,17 @@ def pca_error(path: Path) -> Array:
     return np.array([data.var(axis=0).mean() - kept / data.size])
 
 
-def torch_python() -> str:
-    """Returns a Python with PyTorch. It has an environment of its own, so that it keeps its own BLAS."""
-    if named := os.environ.get("BENCH_TORCH_PYTHON"):
-        return named
-    prefix = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "eckart-bench" / "torch"
-    python = prefix / "bin" / "python"
-    if not python.exists():
-        create = ["micromamba", "create", "--yes", "--quiet", "--prefix", str(prefix), "--override-channels"]
-        packages = ["--channel", "conda-forge", "pytorch-cpu", "numpy"]
-        if not shutil.which("micromamba") or subprocess.call([*create, *packages], stdout=sys.stderr) != 0:
-            raise RunError("micromamba could not install PyTorch; name a Python that has it in BENCH_TORCH_PYTHON")
-    return str(python)
-
-
-class Eckart:
-    """The whole process, which also checks the data and fits a PCA to compare with."""
-
-    flags = f"-k {K} --hidden {HIDDEN} --batch {BATCH} --epochs 1"
-    label = f"eckart autoencoder --hidden {HIDDEN}"
-
-    def run(self, job: Job) -> Timing:
-        command = [program("eckart"), "autoencoder", str(job.input), *self.flags.split(), "--json"]
-        output, seconds, peak = launch(command, job.scratch)
-        return Timing(seconds, None, peak, [json.loads(output)["mse"]])
-
-
-class PyTorch:
-    """Loading, the epoch and the held-out error."""
+class PyTorch(Fresh):
+    """The epoch and the held-out error, on data already loaded, after a short epoch to warm up."""
 
     label = "PyTorch, fused Adam"
 
     def run(self, job: Job) -> Timing:
+        python = installed("torch", "python", "BENCH_TORCH_PYTHON", "pytorch-cpu", "numpy")
         script = Path(__file__).parent.with_name("torch_epoch.py")
-        return self_timed([torch_python(), str(script), str(job.input), *map(str, (K, HIDDEN, BATCH))], job.scratch)
+        return self_timed([python, str(script), str(job.input), *map(str, (K, HIDDEN, BATCH))], job.scratch)
 
 
-WORKLOADS = [Training("autoencoder", inputs.BYTES, pca_error, Eckart(), PyTorch(), target=1.2, tolerance=1)]
+# Our process also checks the data, and fits a PCA to compare with.
+OURS = Command(f"autoencoder -k {K} --hidden {HIDDEN} --batch {BATCH} --epochs 1", key="mse")
+WORKLOADS = [Training("autoencoder", inputs.BYTES, pca_error, OURS, [PyTorch()], target=1.2, tolerance=1)]

@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-from sklearn.decomposition import PCA
 
 from harness import inputs
 from harness.workload import Workload
@@ -14,9 +13,8 @@ def shape(rows: int, columns: int, k: int, solver: str, dtype: type[np.floating]
     """Returns a PCA of decaying data, against the peer's fastest solver that is accurate there."""
     single = dtype == np.float32
     name, tol = f"{rows}x{columns}" + "f" * single, 1e-4 if single else 1e-6
-    peer = scikit_learn(f"PCA({k}, {solver})", PCA(k, svd_solver=solver, tol=tol, random_state=0))
     source = inputs.npy(name, partial(inputs.decay, rows, columns, rows + columns, dtype))
-    return top(f"shape-{name}-k{k}", source, "pca", k, peer, 1, tol)
+    return top(f"shape-{name}-k{k}", source, "pca", k, [scikit_learn(k, solver, tol)], 1, tol)
 
 
 WORKLOADS = [

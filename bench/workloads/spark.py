@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import inputs, truth
-from harness.contenders import Job, RunError, Timing, program
+from harness.contenders import Fresh, Job, RunError, Timing, program
 from harness.workload import Workload
 
 SPARK = Path(__file__).parents[2] / "internal" / "spark"
@@ -34,16 +34,16 @@ def session(images: Path) -> dict[str, dict[str, list[float]]]:
 
 
 @dataclass(frozen=True)
-class OnSpark:
+class OnSpark(Fresh):
     """The median of one contender's turns in the session. Its memory is not measured."""
 
     label: str
 
     def run(self, job: Job) -> Timing:
         turns = session(job.input)[self.label]
-        return Timing(statistics.median(turns["seconds"]), None, 0, turns["values"])
+        return Timing(statistics.median(turns["seconds"]), turns["values"])
 
 
 TRUTH = functools.partial(truth.top_singular_values, k=50, centre=True)
-SPARK_PCA = Workload("spark", inputs.BYTES, TRUTH, OnSpark("eckart_spark.pca"), OnSpark("MLlib PCA"), target=2.5)
+SPARK_PCA = Workload("spark", inputs.BYTES, TRUTH, OnSpark("eckart_spark.pca"), [OnSpark("MLlib PCA")], target=2.5)
 WORKLOADS = [SPARK_PCA] if shutil.which("spark-submit") else []

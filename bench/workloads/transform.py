@@ -1,16 +1,16 @@
 """Encoding the embeddings with a fitted model, from file to file."""
 
 import subprocess
-import time
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
+import sklearn
 from sklearn.decomposition import PCA
 
 from harness import inputs, truth
-from harness.contenders import InMemory, Job, Peer, Stopwatch, Timing, launch, program
+from harness.contenders import Command, Job, Peer, Stopwatch, Timing, launch, program
 from harness.inputs import Array, Input
 from harness.workload import Workload
 
@@ -31,15 +31,13 @@ def lengths(path: Path) -> Array:
     return truth.descending(np.linalg.norm(np.load(path).astype(np.float64), axis=0))
 
 
-class Transform:
-    """The whole eckart process."""
-
-    label = "eckart transform -o z.npy"
+class Transform(Command):
+    """The command that takes a model before its input, and whose answer is a file."""
 
     def run(self, job: Job) -> Timing:
-        command = [program("eckart"), "transform", str(MODEL.path()), str(job.input), "-o", "z.npy"]
-        _, seconds, peak = launch(command, job.scratch)
-        return Timing(seconds, None, peak, lengths(job.scratch / "z.npy").tolist())
+        name, *flags = self.arguments.split()
+        _, seconds, peak = launch([self.eckart(), name, str(MODEL.path()), str(job.input), *flags], job.scratch)
+        return Timing(seconds, lengths(job.scratch / "z.npy").tolist(), peak)
 
 
 def scikit_learn(path: Path, watch: Stopwatch) -> Array:
@@ -48,10 +46,8 @@ def scikit_learn(path: Path, watch: Stopwatch) -> Array:
     estimator.mean_ = model["mean"].astype(np.float32)
     estimator.components_ = model["components"].astype(np.float32)
     estimator.explained_variance_ = model["explained_variance"].astype(np.float32)
-    start = time.perf_counter()
-    data = np.load(path)
-    np.save("z.npy", watch.fit(lambda: estimator.transform(data)))
-    watch.times["seconds"] = time.perf_counter() - start
+    with sklearn.config_context(assume_finite=True):
+        watch.time(lambda: np.save("z.npy", estimator.transform(np.load(path))))
     return lengths(Path("z.npy"))
 
 
@@ -60,9 +56,8 @@ WORKLOADS = [
         "transform",
         inputs.EMBEDDINGS,
         partial(truth.top_singular_values, k=K, centre=True),
-        ours=Transform(),
-        in_memory=InMemory("transform", f"-k {K} transform"),
-        peer=Peer("PCA.transform, saved", scikit_learn),
+        ours=Transform("transform -o z.npy"),
+        peers=[Peer("scikit-learn PCA.transform, saved", scikit_learn)],
         target=1,
         tolerance=1e-4,
     )

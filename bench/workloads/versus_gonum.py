@@ -15,7 +15,7 @@ from harness.workload import Workload
 def versus(name: str, job: str, source: Input, answer: Callable[[Path], Array], theirs: str, flags: str) -> Workload:
     """Returns a workload that runs one job in both libraries."""
     ours, peer = InMemory(f"eckart {job}", f"{flags} {job}"), InMemory(f"gonum {theirs}", f"{flags} gonum-{job}")
-    return Workload(f"gonum-{name}", source, answer, ours, peer)
+    return Workload(f"gonum-{name}", source, answer, ours, [peer])
 
 
 def decompositions(n: int) -> list[Workload]:
