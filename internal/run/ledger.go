@@ -17,6 +17,7 @@ type account struct {
 	outer    *account
 	limit    int64 // 0 for the default
 	drawn    atomic.Int64
+	later    atomic.Int64 // see Foresee
 	cleanups []func() error
 }
 
@@ -64,22 +65,55 @@ func Defer(ctx context.Context, cleanup func() error) {
 // Sizes are floats, so that a product of sizes cannot overflow. What is drawn
 // must not depend on the number of threads, because later plans depend on it.
 func Take(ctx context.Context, task string, bytes float64) error {
-	err := Check(ctx, task, bytes)
+	a := accountOf(ctx)
+	err := a.check(task, bytes, bytes+a.foreseen())
 	if err == nil {
-		accountOf(ctx).draw(int64(bytes))
+		a.draw(int64(bytes))
 	}
 	return err
 }
 
 // Check is [Take] for memory that is given back before any more is drawn.
 func Check(ctx context.Context, task string, bytes float64) error {
-	limit, drawn := accountOf(ctx).tightest()
-	if need := math.Ceil(bytes) + float64(drawn); !(need <= float64(limit)) {
+	a := accountOf(ctx)
+	return a.check(task, bytes, max(bytes, a.foreseen()))
+}
+
+// check refuses bytes that do not fit, and then asks for enough.
+func (a *account) check(task string, bytes, enough float64) error {
+	limit, drawn := a.tightest()
+	if !(math.Ceil(bytes)+float64(drawn) <= float64(limit)) {
+		need := math.Ceil(enough) + float64(drawn)
 		return &matrix.MemoryError{Task: task, Need: int64(min(need, math.MaxInt64/2)), Limit: limit}
 	}
 	makeRoom(bytes)
 	return nil
 }
+
+// Foresee says that a later phase will need so many bytes, beside all that has
+// been taken by then. It refuses nothing, so it may err on the high side; but
+// until the next Foresee or [End], a refusal names a figure that covers that phase
+// too. Outside any account it speaks for the process.
+func Foresee(ctx context.Context, bytes float64) {
+	a, ok := ctx.Value(accountKey{}).(*account)
+	if !ok {
+		a = process.Load()
+	}
+	if a != nil {
+		a.later.Store(int64(min(bytes, math.MaxInt64/2)))
+	}
+}
+
+func (a *account) foreseen() (bytes float64) {
+	for ; a != nil; a = a.outer {
+		bytes = max(bytes, float64(a.later.Load()))
+	}
+	return bytes
+}
+
+// Leave draws a result that outlives the call from the caller's account, if
+// there is one. It is the last thing that a call draws.
+func Leave(ctx context.Context, bytes float64) { accountOf(ctx).outer.draw(int64(bytes)) }
 
 // Free returns the bytes that can still be drawn, for work that sizes itself.
 func Free(ctx context.Context) int64 {

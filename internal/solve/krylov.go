@@ -45,11 +45,15 @@ func FromOperator(ctx context.Context, a Operator, p Problem) (*Spectrum, error)
 
 // onDisk reports whether the rows are too large for the Krylov engine to hold.
 func (j job) onDisk(ctx context.Context, d *dataset.Set) bool {
-	return d.Held() == nil && dataset.DenseBytes(j.schema, j.schema.Rows)*krylovHeadroom > float64(run.Free(ctx))
+	size := dataset.DenseBytes(j.schema, j.schema.Rows)
+	return d.Held() == nil && max(size*krylovHeadroom, size+j.krylovMemory()) > float64(run.Free(ctx))
 }
 
 // solveByProducts runs the Krylov engine or power iteration.
 func (j job) solveByProducts(ctx context.Context, d *dataset.Set, solver matrix.Solver) (*Spectrum, error) {
+	if err := run.Check(ctx, "the statistics of the columns", statisticsBytes*float64(j.schema.Cols)); err != nil {
+		return nil, err
+	}
 	operator := j.memoryOperator
 	if d.Remote() != nil {
 		operator = j.remoteOperator

@@ -1,0 +1,42 @@
+package solve
+
+import (
+	"cmp"
+
+	"github.com/eckart-go/eckart/internal/solve/dense"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// statisticsBytes is what the mean, the scale and the sums behind them take for
+// each column.
+const statisticsBytes = 80
+
+// Memory returns the bytes, beside any rows that are held, with which [Solve]
+// answers a problem on such rows. It errs on the high side. If the values decide
+// how many are kept, it is a guess.
+func Memory(p Problem, schema matrix.Schema) float64 {
+	j := newJob(p, schema)
+	if p.Solver == matrix.SolverDense || p.All && schema.Sparse && !p.Statistical {
+		return j.denseMemory(schema.Rows)
+	}
+	return j.krylovMemory()
+}
+
+// likelyK returns how many vectors to plan for.
+func (j job) likelyK() int {
+	rows, cols := cmp.Or(j.schema.Rows, j.schema.Cols), j.schema.Cols
+	s := situation{k: j.fixedK(j.schema.Sparse, rows, cols), share: j.Share > 0, sparse: j.schema.Sparse}
+	return s.likelyK(min(rows, cols))
+}
+
+// krylovMemory bounds what the Krylov engine needs with its smallest basis.
+func (j job) krylovMemory() float64 {
+	const spare = 48 // vectors: the blocks beyond k, those of a product, and padding
+	k, rows, cols := j.likelyK(), float64(j.schema.Rows), float64(j.schema.Cols)
+	short, long := min(rows, cols), 8.0 // vectors of the long side
+	if j.Left || rows < cols {
+		long += float64(k) + 8
+	}
+	values := short*float64(2*k+spare) + max(rows, cols)*long + cols*spare
+	return 8*values + statisticsBytes*cols + 2*dense.EigenMemory(k+spare, k+spare)
+}
