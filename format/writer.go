@@ -23,6 +23,7 @@ type WriteOptions struct {
 }
 
 // Writer writes rows to a file that appears whole, at Commit, or not at all.
+// Close alone discards it, so that a deferred Close leaves nothing after a failure.
 // After one call has failed, every later one does.
 type Writer struct {
 	name    string
@@ -33,7 +34,20 @@ type Writer struct {
 	encoder source.Writer    // nil once flushed or closed
 	stores  []*scratch.Store // of the encoder
 	rows    int
+	done    bool // the rows are where they belong
 	err     error
+}
+
+// ErrNotCommitted is wrapped by the error of a [Writer.Close] that discards a file.
+var ErrNotCommitted = errors.New("it was closed without Commit, and so discarded")
+
+// DataFormat returns the format that a name's extension stands for, as
+// Options.Format calls it, or "".
+func DataFormat(name string) string {
+	if k := byName(name); k != nil {
+		return k.name
+	}
+	return ""
 }
 
 // CanCreate reports whether the name has a known extension and can be written,
@@ -53,7 +67,8 @@ func outputKind(name, format string) (*kind, *codec, error) {
 	} else if k == nil && (name == "-" || atomicfile.IsDevice(name)) {
 		k = &kinds[0]
 	}
-	if k != nil && k.create != nil && (compression == nil || compression.create != nil) {
+	const macros = ".xlsm" // Excel does not open a plain workbook under this name
+	if k != nil && k.create != nil && (extension != macros || format != "") && (compression == nil || compression.create != nil) {
 		return k, compression, nil
 	}
 	var known []string
@@ -108,7 +123,7 @@ func Create(name string, schema matrix.Schema, opts WriteOptions) (_ *Writer, er
 		w.encoder, err = k.create(destination, schema, source.WriteOptions{Terminal: opts.Terminal, Threads: opts.Threads, Scratch: w.scratch})
 	}
 	if err != nil {
-		w.Close()
+		defer w.Close()
 		return nil, w.fail(err)
 	}
 	return w, nil
@@ -160,8 +175,9 @@ func (w *Writer) Write(b matrix.Block) error {
 	return w.fail(w.encoder.Write(b))
 }
 
-// Flush ends the file but does not yet put it in its place. Flushing every
-// output before committing any keeps a full disk from leaving only some.
+// Flush ends the file, but only Commit puts it in its place. It is needed only for
+// several outputs: flushing all before committing any keeps a full disk from
+// leaving just some.
 func (w *Writer) Flush() error {
 	if w.err != nil || w.encoder == nil {
 		return w.err
@@ -176,23 +192,29 @@ func (w *Writer) Flush() error {
 	if w.file != nil {
 		err = cmp.Or(err, w.file.Flush())
 	}
+	w.done = w.file == nil || w.file.Direct()
 	return w.fail(err)
 }
 
-// Commit flushes the file and puts it in its place.
+// Commit flushes the file to the disk and puts it in its place.
 func (w *Writer) Commit() error {
 	if err := w.Flush(); err != nil || w.file == nil {
 		return err
 	}
+	w.done = true
 	return w.fail(w.file.Commit())
 }
 
-// Close discards the file unless it was committed.
-func (w *Writer) Close() error {
-	if w.release(); w.file == nil {
-		return nil
+// Close releases the writer. Without a Commit it discards the file and, unless
+// an earlier call has failed, reports that with [ErrNotCommitted].
+func (w *Writer) Close() (err error) {
+	if w.release(); w.file != nil {
+		err = typed(w.name, w.file.Close())
 	}
-	return typed(w.name, w.file.Close())
+	if !w.done && w.err == nil {
+		return w.fail(ErrNotCommitted)
+	}
+	return err
 }
 
 // fail keeps the first error, with the output's name, and returns it.

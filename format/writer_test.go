@@ -2,12 +2,14 @@ package format
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/eckart-go/eckart/internal/run/atomicfile"
 	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -80,5 +82,34 @@ func TestOutputsRefusedBeforehand(t *testing.T) {
 	}
 	if _, err := Create("-", matrix.Schema{Cols: 1}, WriteOptions{Format: "npy", Stdout: io.Discard, Terminal: true}); err == nil {
 		t.Error("binary output went to a terminal")
+	}
+}
+
+func TestCloseWithoutCommitIsAnError(t *testing.T) {
+	table := labelled(testkit.Normal[float64](1, 4, 3))
+	file := filepath.Join(t.TempDir(), "out.csv")
+	for _, c := range []struct {
+		name  string
+		flush bool
+		want  error
+	}{{file, true, ErrNotCommitted}, {file, false, ErrNotCommitted}, {"-", false, ErrNotCommitted}, {"-", true, nil}} {
+		w, err := Create(c.name, table.Schema(), WriteOptions{Stdout: io.Discard})
+		must(t, err)
+		if must(t, w.Write(table.Block)); c.flush {
+			must(t, w.Flush())
+		}
+		if closed, late := w.Close(), w.Commit(); !errors.Is(closed, c.want) || !errors.Is(late, c.want) {
+			t.Errorf("%+v: Close gives %v, and then Commit %v", c, closed, late)
+		}
+	}
+}
+
+func TestNoModelTakesTheExtensionOfData(t *testing.T) {
+	for _, k := range kinds {
+		for _, extension := range k.extensions {
+			if atomicfile.CheckExtension("m"+extension, ".own") == nil {
+				t.Errorf("atomicfile does not know %s", extension)
+			}
+		}
 	}
 }

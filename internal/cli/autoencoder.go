@@ -14,6 +14,7 @@ import (
 	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/report/summary"
 	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/internal/run/atomicfile"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -52,7 +53,7 @@ func autoencoderCommand(a *app) *cobra.Command {
 	flags.Var(floatValue(&o.Validation, func(v float64) bool { return v > 0 && v <= 0.5 }, "give a share above 0 and at most 0.5"),
 		"validation", "the share of the rows to hold out (default 0.1)")
 	flags.Var(countValue(&o.Patience), "patience", "stop after N epochs without a better loss (default: a third of the epochs)")
-	fileFlag(command, writesFile, &r.model, "model", "save the model, as .npz")
+	fileFlag(command, writesModel, &r.model, "model", "save the model, as .npz")
 	fileFlag(command, writesRows, &r.scores, "scores", "write each row's code")
 	fileFlag(command, writesRows, &r.vectors, "vectors", "write the ordered components of a linear decoder, as columns")
 	fileFlag(command, writesRows, &r.history, "history", "write the losses of each epoch")
@@ -80,6 +81,9 @@ func (r *autoencoderRun) run(ctx context.Context, args []string) error {
 		return usagef("a network with --hidden layers has no components for --vectors or --component-sheet; --reconstruction-sheet shows what it learnt")
 	case r.opts.Hidden == nil && r.opts.Activation != "":
 		return usagef("--activation needs --hidden layers to act on")
+	}
+	if err := r.plan(target{"the model that an interrupt saves", r.partialName(), writesModel}); err != nil {
+		return err
 	}
 	reader, err := r.openFit(ctx, r.input, args, &r.sheets, &r.report)
 	if err != nil {
@@ -115,7 +119,7 @@ func (r *autoencoderRun) run(ctx context.Context, args []string) error {
 
 // partialName returns where an interrupted run leaves its model, or "".
 func (r *autoencoderRun) partialName() string {
-	if r.model == "" || r.model == "-" {
+	if r.model == "" || r.model == "-" || atomicfile.IsDevice(r.model) {
 		return ""
 	}
 	name := r.model
@@ -133,14 +137,7 @@ func (r *autoencoderRun) savePartial(model *autoencoder.Model, cause error) erro
 		return cause
 	}
 	r.outputs.pending = nil
-	err := r.plan(r.inputs, target{"the partial model", name, writesFile})
-	if err == nil {
-		err = r.writeFile(name, model.Save)
-	}
-	if err == nil {
-		err = r.commit()
-	}
-	if err != nil {
+	if err := inTurn(func() error { return r.writeFile(name, model.Save) }, r.flush, r.commit); err != nil {
 		return fmt.Errorf("interrupted, and the best model so far could not be saved: %w", err)
 	}
 	mse, _ := model.MSE()

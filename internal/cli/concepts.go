@@ -41,7 +41,7 @@ func conceptsCommand(a *app) *cobra.Command {
 	flags := command.Flags()
 	kFlag(command, &r.opts.K, "the number of concepts (default: what best ranks held-out values, up to 100; 20 with --predict-ratings)")
 	flags.Var(shareValue(&r.opts.Energy), "energy", "keep the fewest concepts that reach this share of the energy")
-	fileFlag(command, writesFile, &r.model, "model", "save a model for recommend, similar, transform and inverse, as .npz")
+	fileFlag(command, writesModel, &r.model, "model", "save a model for recommend, similar, transform and inverse, as .npz")
 	fileFlag(command, reads, &r.columnTitles, "column-titles", "read a title for each column's name: a table of names and titles")
 	fileFlag(command, reads, &r.rowTitles, "row-titles", "the same for the rows")
 	flags.BoolVar(&r.opts.PredictRatings, "predict-ratings", false, "fit biases and factors to the rated entries alone, so that scores are ratings")

@@ -114,7 +114,7 @@ func (r *eigenRun) run(ctx context.Context, args []string) error {
 
 func (r *eigenRun) showTrace(text string) {
 	to := r.stdout
-	if r.json || r.outputs.stdout {
+	if r.json || r.outputs.stdout != "" {
 		to = r.stderr
 	}
 	// If the output is closed, printing the summary reports it.

@@ -37,9 +37,6 @@ func compressCommand(a *app) *cobra.Command {
 		Example: "  eckart image compress examples/harbour.png -k 20 -o harbour.npz\n  eckart image compress examples/harbour.png --psnr 30 --compare sheet.png",
 		Args:    arguments(false, "IN"),
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			if format.PictureFormat(output) != "" {
-				return usagef("-o would hold factors, not a picture; name it .npz, and 'eckart image restore' makes the picture")
-			}
 			original, size, err := format.ReadPicture(ctx, a.reading(format.Options{}), args[0])
 			if err != nil {
 				return err
@@ -69,7 +66,7 @@ func compressCommand(a *app) *cobra.Command {
 	command.Flags().Var(floatValue(&opts.PSNR, positive, "give a positive number of decibels, such as 30"), "psnr", "aim at this quality in decibels, at least")
 	command.Flags().Var(sizeValue(&opts.Bytes), "bytes", "aim at this size, at most, such as 40kB")
 	command.MarkFlagsMutuallyExclusive("components", "psnr", "bytes")
-	fileFlag(command, writesFile, &output, "output", "where the factors go, as .npz")
+	fileFlag(command, writesModel, &output, "output", "where the factors go, as .npz")
 	fileFlag(command, writesPicture, &compare, "compare", "draw the original beside several ranks, in a .png or .jpg")
 	return command
 }

@@ -104,7 +104,7 @@ func (a *app) open(ctx context.Context, opts format.Options, names ...string) (*
 	a.keep(reader)
 	a.reader = reader
 	a.pass("reading")
-	return reader, nil
+	return reader, a.protectData(names, reader.Files())
 }
 
 // pass shows the progress of another pass over the data.

@@ -8,12 +8,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"runtime"
 	"slices"
-	"sync/atomic"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -47,31 +44,39 @@ type app struct {
 	outputs  outputs
 	progress progress
 	closers  []io.Closer
-	started  bool // the command line was understood
-	// tidying tells an interrupt to wait for the command, which has something
-	// to save or to stop, until a second one comes.
-	tidying atomic.Bool
+	started  bool         // the command line was understood
+	stopped  func() error // of the command's context
+	ending
 }
 
-// Main runs the command line and returns the exit code.
+// Main runs the command line and returns the exit code, unless a signal ends it.
 func Main() int {
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	// A closed pipe must be an error, not a signal, or temporary files would stay.
-	signal.Ignore(syscall.SIGPIPE)
-	interrupts := make(chan os.Signal, 2)
-	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	go a.watch(interrupts, cancel)
+	a.watchSignals(cancel)
 
-	root := a.rootCommand()
-	command, err := root.ExecuteContextC(ctx)
+	command, err := a.rootCommand().ExecuteContextC(ctx)
 	a.progress.stop()
 	a.close()
-	if err == nil {
-		return 0
+	code := a.complain(command, err)
+	if caught := a.caught.Load(); caught != 0 && (err != nil || !a.placed) {
+		endBy(syscall.Signal(caught))
+	} else if errors.Is(err, syscall.EPIPE) {
+		endBy(syscall.SIGPIPE)
 	}
-	if errors.Is(err, syscall.EPIPE) { // whoever reads has seen enough
+	return code
+}
+
+// complain prints the error that ended a command, if any, and returns the exit code.
+func (a *app) complain(command *cobra.Command, err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, syscall.EPIPE): // whoever reads has seen enough
+		if slices.ContainsFunc(a.outputs.planned, func(p planned) bool { return !atomicfile.IsDevice(p.name) }) {
+			fmt.Fprintln(a.stderr, "eckart: a pipe was closed before the end of its output, so no file was written")
+		}
 		return exitFailure
 	}
 	fmt.Fprintln(a.stderr, "eckart:", summary.Printable(a.explain(command, err)))
@@ -80,25 +85,6 @@ func Main() int {
 		return exitMisuse
 	}
 	return exitFailure
-}
-
-// watch cancels the work at an interrupt. If that does not end it soon, as when
-// it waits on a terminal, it ends the process.
-func (a *app) watch(interrupts <-chan os.Signal, cancel func()) {
-	<-interrupts
-	cancel()
-	var patience <-chan time.Time
-	if !a.tidying.Load() {
-		patience = time.After(time.Second)
-	}
-	select {
-	case <-interrupts:
-	case <-patience:
-	}
-	a.progress.stop()
-	atomicfile.RemovePending()
-	fmt.Fprintln(a.stderr, "eckart:", interrupted)
-	os.Exit(exitFailure)
 }
 
 // keep closes c when the command ends.
@@ -140,6 +126,13 @@ func (a *app) run(work func(ctx context.Context, args []string) error) func(*cob
 		if err := run.KernelError(); err != nil {
 			return err
 		}
+		if runtime.GOOS == "windows" && command.Parent().Name() != "spark" { // Spark expands its own
+			args = expandWildcards(args)
+			if err := command.ValidateArgs(args); err != nil {
+				return err
+			}
+		}
+		a.stopped = command.Context().Err
 		a.started, a.inputs, a.said = true, slices.Clone(args), map[matrix.Remark]bool{}
 		if err := a.planFiles(command, args); err != nil {
 			return err

@@ -13,15 +13,21 @@ import (
 )
 
 // pending is an output that is written but not yet in its place.
-type pending interface {
-	Flush() error
-	Commit() error
+type pending struct {
+	name string
+	file interface {
+		Flush() error
+		Commit() error
+	}
 }
 
 // outputs lets a command's files appear together, after all are complete.
 type outputs struct {
+	planned []planned        // all but standard output
+	screen  atomicfile.Place // where standard output goes
+	stdout  string           // the flag whose data goes there, in place of the summary, or ""
 	pending []pending
-	stdout  bool // standard output carries data, not the summary
+	checks  []func() error // that the inputs are as they were
 }
 
 // create starts an output of rows, which [app.commit] puts in place.
@@ -35,7 +41,7 @@ func (a *app) create(name string, schema matrix.Schema) (*format.Writer, error) 
 		return nil, err
 	}
 	a.keep(writer)
-	a.outputs.pending = append(a.outputs.pending, writer)
+	a.outputs.pending = append(a.outputs.pending, pending{name, writer})
 	return writer, nil
 }
 
@@ -64,26 +70,35 @@ func (a *app) writeFile(name string, write func(io.Writer) error) error {
 		return err
 	}
 	a.keep(file)
-	a.outputs.pending = append(a.outputs.pending, file)
+	a.outputs.pending = append(a.outputs.pending, pending{name, file})
 	return write(file)
 }
 
-// commit puts every output in place, once all of them are safely written.
-func (a *app) commit() error {
+// flush completes every output, and checks that the inputs have not changed.
+func (a *app) flush() error {
 	a.progress.stop()
-	all := a.outputs.pending
-	a.outputs.pending = nil
-	for _, output := range all {
-		if err := output.Flush(); err != nil {
+	for _, output := range a.outputs.pending {
+		if err := output.file.Flush(); err != nil {
 			return err
 		}
 	}
-	for _, output := range all {
-		if err := output.Commit(); err != nil {
-			return err
+	return inTurn(a.outputs.checks...)
+}
+
+// commit puts the flushed outputs in place, all or none. It must be the last
+// thing that can fail, so that the exit code tells what is on the disk.
+func (a *app) commit() error {
+	var files []atomicfile.Staged
+	for _, output := range a.outputs.pending {
+		if output.name != "-" {
+			files = append(files, atomicfile.Staged{Name: output.name, Commit: output.file.Commit})
 		}
 	}
-	return nil
+	a.placing.Lock()
+	defer a.placing.Unlock()
+	err := atomicfile.CommitAll(files)
+	a.placed = err == nil && files != nil
+	return err
 }
 
 // byVariable returns a table with one row for each variable, labelled by the

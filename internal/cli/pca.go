@@ -39,7 +39,7 @@ func pcaCommand(a *app) *cobra.Command {
 	wordFlag(command, &r.opts.Matrix, "matrix", "what the table holds: observations, or covariances or correlations", "rows", "covariance", "correlation")
 	command.Flags().Var(countValue(&r.opts.Observations), "observations", "how many rows a covariance matrix came from, for --choose")
 	weightsFlag(command, &r.input)
-	fileFlag(command, writesFile, &r.model, "model", "save the model, as .npz")
+	fileFlag(command, writesModel, &r.model, "model", "save the model, as .npz")
 	fileFlag(command, writesRows, &r.scores, "scores", "write each row's scores")
 	fileFlag(command, writesRows, &r.vectors, "vectors", "write the components, as columns of length 1")
 	fileFlag(command, writesRows, &r.covariance, "covariance", "write the covariance matrix; under --scale, the correlations")

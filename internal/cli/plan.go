@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -19,10 +18,36 @@ type fileUse int
 const (
 	reads         fileUse = iota
 	writesRows            // in the format of its extension
-	writesFile            // of one fixed format, such as a model
-	writesPicture         // likewise, as PNG or JPEG
-	writesText            // which has its own meaning for "-"
+	writesModel           // or another .npz
+	writesPage            // in HTML
+	writesPicture         // as PNG or JPEG
+	writesFigures         // in a folder, under names of our own
+	writesScript          // in Python
+	writesLog             // for which "-" is standard error
+	writesShards          // a folder that Spark's executors make, perhaps on another machine
 )
+
+// checkName refuses a name that promises another format than will be written.
+func (use fileUse) checkName(name string) error {
+	switch use {
+	case writesRows:
+		return format.CanCreate(name)
+	case writesPicture:
+		return format.CanWritePicture(name)
+	case writesModel:
+		return atomicfile.CheckExtension(name, ".npz")
+	case writesPage:
+		return atomicfile.CheckExtension(name, ".html", ".htm")
+	case writesScript:
+		return atomicfile.CheckExtension(name, ".py")
+	case writesLog:
+		return atomicfile.CheckExtension(name, ".txt")
+	case writesShards:
+		return atomicfile.CheckExtension(name, ".parquet", ".parq", ".pq")
+	default:
+		return nil
+	}
+}
 
 // target is a file that a flag may have named.
 type target struct {
@@ -33,7 +58,7 @@ type target struct {
 // fileValue is a flag that names files. Every command checks them all before any work.
 type fileValue struct {
 	checkedValue
-	targets func() ([]target, error)
+	targets func(*app) ([]target, error)
 }
 
 // fileFlag adds a flag that names a file. The one called output is also -o.
@@ -45,85 +70,97 @@ func fileFlag(command *cobra.Command, use fileUse, name *string, long, usage str
 	set := func(text string) error {
 		if *name = text; text == "" {
 			return errors.New("the name is empty")
-		} else if use == writesPicture {
-			return format.CanWritePicture(text)
 		}
 		return nil
 	}
-	targets := func() ([]target, error) { return []target{{flag, *name, use}}, nil }
+	targets := func(a *app) ([]target, error) {
+		// A link such as scores.parquet keeps its name, which tells the format.
+		if use != reads && use != writesLog && use != writesShards && filepath.Ext(*name) == "" && a.isStdout(atomicfile.Find(*name)) {
+			*name = "-"
+		}
+		return []target{{flag, *name, use}}, nil
+	}
 	command.Flags().VarP(&fileValue{checkedValue{kind: "FILE", set: set}, targets}, long, short, usage)
 }
 
-// planFiles is [app.plan] for all that a command line names.
+// isStdout reports whether a place is standard output by another name, such as /dev/stdout.
+func (a *app) isStdout(p atomicfile.Place) bool {
+	return p.Descriptor() == "1" || p.Descriptor() != "" && p.Collides(a.outputs.screen)
+}
+
+// planFiles plans the outputs that a command line names, and protects its inputs.
 func (a *app) planFiles(command *cobra.Command, args []string) (err error) {
+	if file, ok := a.stdout.(*os.File); ok {
+		a.outputs.screen.File, _ = file.Stat()
+	}
 	var all []target
 	command.Flags().SortFlags = false
 	command.Flags().VisitAll(func(f *pflag.Flag) {
 		if value, ok := f.Value.(*fileValue); ok && err == nil {
 			var targets []target
-			targets, err = value.targets()
+			targets, err = value.targets(a)
 			all = append(all, targets...)
 		}
 	})
-	inputs := slices.Clone(args)
+	for _, name := range args {
+		all = append(all, target{name: name, use: reads})
+	}
 	for _, t := range all {
-		if t.use == reads && t.name != "" {
-			inputs = append(inputs, t.name)
+		if t.use != reads && err == nil {
+			err = a.plan(t)
 		}
 	}
-	if err != nil {
-		return err
+	for _, t := range all {
+		if t.use == reads && err == nil {
+			err = a.protectNamed(t.name)
+		}
 	}
-	return a.plan(inputs, slices.DeleteFunc(all, func(t target) bool { return t.use == reads })...)
+	return err
 }
 
-// plan refuses, before any work, outputs that cannot be written or that would
-// overwrite an input or each other.
-func (a *app) plan(inputs []string, targets ...target) error {
-	var seen []target
-	for _, t := range targets {
-		if t.name == "" || t.name == "-" && t.use == writesText {
-			continue
+// planned is an output that passed its checks.
+type planned struct {
+	target
+	atomicfile.Place
+}
+
+// plan refuses, before any work, an output that cannot be written, that would not
+// be what its name says, or that would overwrite another.
+func (a *app) plan(t target) error {
+	if t.name == "" || t.name == "-" && t.use == writesLog {
+		return nil
+	}
+	if err := t.use.checkName(t.name); err != nil {
+		return usagef("%s: %w", t.flag, err)
+	}
+	place := atomicfile.Find(t.name)
+	switch {
+	case t.name == "-" || a.isStdout(place):
+		return a.planStdout(t)
+	case place.Collides(a.outputs.screen):
+		return usagef("%s names %s, where standard output goes too; give each its own file, or use %[1]s -", t.flag, t.name)
+	}
+	for _, other := range a.outputs.planned {
+		if place.Collides(other.Place) {
+			return usagef("%s and %s both name %s; give each its own file", other.flag, t.flag, place.Path)
 		}
-		for _, other := range seen {
-			if sameFile(t.name, other.name) {
-				return usagef("%s and %s both name %s; give each its own file", other.flag, t.flag, t.name)
-			}
-		}
-		seen = append(seen, t)
-		if t.name == "-" {
-			if a.outputs.stdout = true; a.json {
-				return usagef("%s and --json both want standard output; give %s a file", t.flag, t.flag)
-			}
-			if t.use != writesRows && isTerminal(a.stdout) {
-				return usagef("%s would write binary data to the terminal; give it a file", t.flag)
-			}
-			continue
-		}
-		for _, input := range inputs {
-			if input != "-" && sameFile(t.name, input) {
-				return usagef("%s would overwrite the input %s; give it another name", t.flag, input)
-			}
-		}
-		if t.use == writesRows {
-			if err := format.CanCreate(t.name); err != nil {
-				return usagef("%s: %w", t.flag, err)
-			}
-		}
-		if err := atomicfile.Check(t.name); err != nil {
-			return err
-		}
+	}
+	if a.outputs.planned = append(a.outputs.planned, planned{t, place}); t.use == writesShards {
+		return nil
+	}
+	return atomicfile.Check(t.name)
+}
+
+func (a *app) planStdout(t target) error {
+	rival := a.outputs.stdout
+	if a.json {
+		rival = "--json"
+	}
+	switch a.outputs.stdout = t.flag; {
+	case rival != "":
+		return usagef("%s and %s both want standard output; give %[1]s a file", t.flag, rival)
+	case (t.use == writesModel || t.use == writesPicture) && isTerminal(a.stdout):
+		return usagef("%s would write binary data to the terminal; give it a file", t.flag)
 	}
 	return nil
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	if errA == nil && errB == nil {
-		return os.SameFile(infoA, infoB) && infoA.Mode()&os.ModeDevice == 0
-	}
-	absA, errA := filepath.Abs(a)
-	absB, errB := filepath.Abs(b)
-	return errA == nil && errB == nil && absA == absB
 }

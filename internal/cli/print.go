@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"syscall"
 
 	"golang.org/x/term"
 
@@ -41,22 +44,30 @@ func worded(remarks []matrix.Remark) (all []matrix.Remark) {
 	return all
 }
 
-// finish commits the outputs and prints the result.
-func (a *app) finish(r summary.Result) (err error) {
-	if err := a.commit(); err != nil {
-		return err
-	}
+// finish prints the result and commits the outputs.
+func (a *app) finish(r summary.Result) error {
+	return inTurn(a.flush, a.stopped, func() error { return a.print(r) }, a.stopped, a.commit)
+}
+
+func (a *app) print(r summary.Result) (err error) {
 	to, text := a.stdout, ""
 	switch {
 	case a.json:
-		text, err = summary.JSON(r, a.remarks)
-	case !a.outputs.stdout:
+		if text, err = summary.JSON(r, a.remarks); err != nil {
+			return err
+		}
+	case a.outputs.stdout == "":
 		text = summary.Text(r)
-	case !a.quiet:
+	case a.quiet:
+		return nil
+	default:
 		to, text = a.stderr, summary.Text(r)
 	}
-	if err == nil {
-		_, err = io.WriteString(to, text)
+	_, err = io.WriteString(to, text)
+	if errors.Is(err, syscall.EPIPE) && a.outputs.planned != nil {
+		return nil // whoever reads has seen enough of the summary, and still wants the files
+	} else if err != nil {
+		return fmt.Errorf("cannot print the summary: %w", cmp.Or(errors.Unwrap(err), err))
 	}
-	return err
+	return nil
 }

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/eckart-go/eckart/format"
+	"github.com/eckart-go/eckart/internal/run/atomicfile"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/model"
 	"github.com/eckart-go/eckart/report"
@@ -23,7 +23,7 @@ type reportFlags struct {
 }
 
 func (f *reportFlags) add(command *cobra.Command) {
-	fileFlag(command, writesFile, &f.page, "report", "write a web page of figures and tables that opens offline")
+	fileFlag(command, writesPage, &f.page, "report", "write a web page of figures and tables that opens offline")
 	command.Flags().Var(&fileValue{checkedValue{kind: "DIR", set: func(text string) error {
 		if f.folder = text; text == "" || text == "-" {
 			return errors.New("give the name of a folder")
@@ -41,7 +41,7 @@ func (f *reportFlags) file(figure string) string {
 }
 
 // targets checks the flags, and returns the files that --plots may write.
-func (f *reportFlags) targets() (targets []target, err error) {
+func (f *reportFlags) targets(*app) (targets []target, err error) {
 	switch info, _ := os.Stat(filepath.Clean(f.folder)); {
 	case f.opts.Color != "" && !f.wanted():
 		return nil, usagef("--color colours the figures; add --report or --plots")
@@ -49,13 +49,15 @@ func (f *reportFlags) targets() (targets []target, err error) {
 		return nil, usagef("--plot-format goes with --plots")
 	case f.folder == "":
 		return nil, nil
+	case info == nil && atomicfile.Find(filepath.Clean(f.folder)).Path != filepath.Clean(f.folder):
+		return nil, usagef("--plots needs a folder, and %s is a link to nothing", f.folder)
 	case info == nil: // a folder can be made where a file can
-		return []target{{"--plots", filepath.Clean(f.folder), writesFile}}, nil
+		return []target{{"--plots", filepath.Clean(f.folder), writesFigures}}, nil
 	case !info.IsDir():
 		return nil, usagef("--plots needs a folder, and %s is a file", f.folder)
 	}
 	for _, name := range report.FigureNames() {
-		targets = append(targets, target{"--plots", f.file(name), writesFile})
+		targets = append(targets, target{"--plots", f.file(name), writesFigures})
 	}
 	return targets, nil
 }
@@ -78,11 +80,11 @@ func (a *app) writeReport(ctx context.Context, f *reportFlags, input format.Opti
 	if err := a.writeFile(f.page, r.WriteHTML); err != nil || f.folder == "" {
 		return err
 	}
-	if err := os.Mkdir(f.folder, 0o777); err == nil {
-		defer a.keep(newFolder(f.folder)) // to be closed after the files in it
-	} else if !errors.Is(err, fs.ErrExist) {
+	folder, err := atomicfile.Mkdir(f.folder)
+	if err != nil {
 		return err
 	}
+	defer a.keep(folder) // to be closed after the files in it
 	for _, figure := range r.Figures() {
 		write := figure.WriteSVG
 		if f.format == "png" {
@@ -94,9 +96,3 @@ func (a *app) writeReport(ctx context.Context, f *reportFlags, input format.Opti
 	}
 	return nil
 }
-
-// newFolder is a folder that was made for outputs. Closing removes it if none
-// was committed, as only an empty folder can be removed.
-type newFolder string
-
-func (f newFolder) Close() error { return os.Remove(string(f)) }

@@ -5,8 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
-	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -52,7 +53,7 @@ func (r *sparkRun) command(command *cobra.Command, before []string, work func(ct
 	flags := command.Flags()
 	flags.StringVar(&r.submission.Master, "master", "", "the cluster's `URL` (default: Spark's configuration, or else this machine)")
 	fileFlag(command, reads, &r.submission.WorkerBinary, "worker-binary", "the build of eckart for executors on another platform")
-	fileFlag(command, writesText, &r.log, "log", "keep what Spark prints; - for standard error")
+	fileFlag(command, writesLog, &r.log, "log", "keep what Spark prints; - for standard error")
 	flags.IntVar(&r.channel, "channel", 0, "")
 	flags.Lookup("channel").Hidden = true
 
@@ -95,14 +96,13 @@ func (r *sparkRun) check() error {
 		}
 		r.source.Options[key] = value
 	}
-	output := r.source.Output
-	switch extension := strings.ToLower(path.Ext(output)); {
+	switch {
 	case slices.Contains(r.source.Paths, "-"):
 		return errors.New("the executors cannot read standard input; give a path")
 	case r.source.Format == "table" && len(r.source.Paths) > 1:
 		return fmt.Errorf("--format table takes one name, not %d", len(r.source.Paths))
-	case output == "-" || extension != "" && extension != ".parquet" && format.CanCreate(output) == nil:
-		return fmt.Errorf("the executors write the scores as a folder of Parquet files, which %s does not name", output)
+	case r.source.Output == "-":
+		return errors.New("the executors cannot write to standard output; give the scores a folder")
 	}
 	return nil
 }
@@ -110,6 +110,9 @@ func (r *sparkRun) check() error {
 // open starts Spark, unless a job of its started this program, and chooses the columns.
 func (r *sparkRun) open(ctx context.Context) (*spark.Frame, error) {
 	r.inputs = r.source.Paths // what is wrong from here on is the data's fault
+	if err := r.protectPaths(); err != nil {
+		return nil, err
+	}
 	driver, err := r.driver(ctx)
 	if err != nil {
 		return nil, err
@@ -124,6 +127,29 @@ func (r *sparkRun) open(ctx context.Context) (*spark.Frame, error) {
 	r.say(frame.Remarks()...)
 	frame.Partitions = r.partitions
 	return frame, nil
+}
+
+// protectPaths protects what the paths, which may be patterns, stand for on this machine.
+func (r *sparkRun) protectPaths() error {
+	var local []string
+	for _, path := range r.source.Paths {
+		found, _ := filepath.Glob(strings.TrimPrefix(path, "file:")) // Spark reports a bad pattern
+		local = append(local, found...)
+	}
+	return r.protectData(local, func(yield func(string, fs.FileInfo) bool) {
+		more := true
+		visit := func(path string, entry fs.DirEntry, _ error) error {
+			if info, err := os.Stat(path); err == nil && !info.IsDir() && !isHidden(entry.Name()) {
+				more = more && yield(path, info)
+			}
+			return nil
+		}
+		for _, root := range local {
+			if root, err := filepath.EvalSymlinks(root); err == nil {
+				_ = filepath.WalkDir(root, visit) // visit never fails
+			}
+		}
+	})
 }
 
 func (r *sparkRun) driver(ctx context.Context) (*spark.Driver, error) {
@@ -189,9 +215,9 @@ func sparkModuleCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.commit()
+			return inTurn(a.flush, a.stopped, a.commit)
 		}),
 	}
-	fileFlag(command, writesText, &output, "output", "where the module goes (default: standard output)")
+	fileFlag(command, writesScript, &output, "output", "where the module goes (default: standard output)")
 	return command
 }

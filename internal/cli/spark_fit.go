@@ -20,8 +20,8 @@ import (
 // fitFlags adds the flags that the fits share, after those that define them.
 func (r *sparkRun) fitFlags(command *cobra.Command, model *string) {
 	onlyKnown(command)
-	fileFlag(command, writesFile, model, "model", "save the model on this machine, as .npz")
-	command.Flags().StringVar(&r.source.Output, "scores", "", "have the executors write each row's labels and scores to this new `FOLDER`, as Parquet")
+	fileFlag(command, writesModel, model, "model", "save the model on this machine, as .npz")
+	fileFlag(command, writesShards, &r.source.Output, "scores", "have the executors write each row's labels and scores to this new `FOLDER`, as Parquet")
 	command.Flags().Var(countValue(&r.partitions), "partitions", "the tasks in each pass (default: about one for each core)")
 }
 
@@ -117,7 +117,7 @@ func sparkTransformCommand(a *app) *cobra.Command {
 		Short:   "Encode what Spark can read with a saved model",
 		Example: "  eckart pca examples/wine.csv --scale -k 2 --model wine.npz\n  eckart spark transform wine.npz examples/wine.csv -o scores.parquet",
 	}
-	command.Flags().StringVarP(&r.source.Output, "output", "o", "", "the new `FOLDER` for the labels and scores, as Parquet")
+	fileFlag(command, writesShards, &r.source.Output, "output", "the new `FOLDER` for the labels and scores, as Parquet")
 	kFlag(command, &k, "use the model's first N components")
 	wordFlag(command, &missing, "missing", "an incomplete row gets empty scores, or is an error", "drop", "error")
 	return r.command(command, []string{"MODEL"}, func(ctx context.Context, args []string) error {

@@ -42,7 +42,7 @@ func summarizeCommand(a *app) *cobra.Command {
 			return a.finish(summary.Summarized(total))
 		}),
 	}
-	fileFlag(command, writesFile, &output, "output", "where the summary goes, as .npz")
+	fileFlag(command, writesModel, &output, "output", "where the summary goes, as .npz")
 	_ = command.MarkFlagRequired("output") // the flag exists
 	wordFlag(command, &opts.Solver, "solver", "keep the QR factor (default), or the scatter, which is faster and less accurate", "auto", "qr", "covariance")
 	wordFlag(command, &opts.Missing, "missing", "what to do with incomplete rows (default drop)", "drop", "error")

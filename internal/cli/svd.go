@@ -46,7 +46,7 @@ func svdCommand(a *app) *cobra.Command {
 	fileFlag(command, reads, &r.rightSide, "solve", "read right-hand sides b, as columns, for the least-squares problem A x = b")
 	fileFlag(command, writesRows, &r.solution, "solution", "write its solution x of least norm")
 	command.MarkFlagsRequiredTogether("solve", "solution")
-	fileFlag(command, writesFile, &r.model, "model", "save a model for transform and inverse, as .npz")
+	fileFlag(command, writesModel, &r.model, "model", "save a model for transform and inverse, as .npz")
 	r.sheets.add(command)
 	r.report.add(command)
 	inputFlags(command, &r.input)

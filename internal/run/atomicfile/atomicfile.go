@@ -1,32 +1,63 @@
-// Package atomicfile writes files that appear whole or not at all.
+// Package atomicfile writes files that appear whole or not at all, even if the
+// power fails.
 package atomicfile
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 	"sync"
+	"syscall"
 )
 
-// pending holds the temporary files that are neither committed nor removed.
+// pending holds the temporary files and new folders that are neither committed nor removed.
 var pending = struct {
 	sync.Mutex
 	paths map[string]bool
 }{paths: map[string]bool{}}
 
-// RemovePending removes every uncommitted file, for a process about to exit.
-func RemovePending() {
+// RemovePending removes every uncommitted file and then calls exit, during which
+// no other can be made.
+func RemovePending(exit func()) {
 	pending.Lock()
 	defer pending.Unlock()
-	for path := range pending.paths {
+	for _, path := range slices.Backward(slices.Sorted(maps.Keys(pending.paths))) { // a folder after its files
 		os.Remove(path)
 	}
 	clear(pending.paths)
+	exit()
+}
+
+// Mkdir makes a folder for outputs, unless there is one. Closing the result
+// removes a new folder if no file was committed in it.
+func Mkdir(name string) (io.Closer, error) {
+	name = filepath.Clean(name)
+	pending.Lock()
+	defer pending.Unlock()
+	if err := os.Mkdir(name, 0o777); errors.Is(err, fs.ErrExist) {
+		return io.NopCloser(nil), nil
+	} else if err != nil {
+		return nil, failure(name, err)
+	}
+	pending.paths[name] = true
+	syncFolderOf(name)
+	return newFolder(name), nil
+}
+
+type newFolder string
+
+func (f newFolder) Close() error {
+	pending.Lock()
+	defer pending.Unlock()
+	delete(pending.paths, string(f))
+	return os.Remove(string(f)) // which fails unless it is empty
 }
 
 // File is an output that is written beside its place and then renamed into it.
@@ -40,7 +71,7 @@ type File struct {
 }
 
 // Create starts the file. An older one keeps its content until Commit, and its
-// permissions after. A device or FIFO is written directly.
+// owner and permissions after. A device or FIFO is written directly.
 func Create(name string) (*File, error) {
 	f := &File{name: name}
 	target, older, err := inspect(name)
@@ -55,10 +86,9 @@ func Create(name string) (*File, error) {
 	}
 	mode := fs.FileMode(0o666)
 	if older != nil {
-		mode = older.Mode().Perm()
+		mode = 0o600 // until it has the right owner
 	}
-	dir, _ := filepath.Split(target)
-	f.target, f.temporary = target, dir+".eckart-"+rand.Text()[:12]+".tmp"
+	f.target, f.temporary = target, beside(target)
 	pending.Lock()
 	defer pending.Unlock()
 	if f.file, err = os.OpenFile(f.temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
@@ -66,11 +96,13 @@ func Create(name string) (*File, error) {
 	}
 	pending.paths[f.temporary] = true
 	if older != nil {
-		// This undoes the umask. File systems without permissions refuse it.
-		_ = f.file.Chmod(mode)
+		inherit(f.file, target, older)
 	}
 	return f, nil
 }
+
+// beside returns a new, hidden name in the folder of path.
+func beside(path string) string { return folderOf(path) + ".eckart-" + rand.Text()[:12] + ".tmp" }
 
 // Check reports whether Create would succeed, and leaves nothing behind.
 func Check(name string) error {
@@ -112,28 +144,13 @@ func inspect(name string) (target string, older fs.FileInfo, err error) {
 		}
 		probe.Close()
 	}
-	return follow(name), older, nil
-}
-
-// follow returns where a chain of links ends, whether or not a file is there.
-// It returns "" for the name of an open descriptor, such as /dev/stdout, whose
-// file belongs to whoever opened it.
-func follow(path string) string {
-	for range 255 {
-		if strings.HasPrefix(path, "/proc/") || strings.HasPrefix(path, "/dev/fd/") {
-			return ""
-		}
-		link, err := os.Readlink(path)
-		if err != nil {
-			break
-		}
-		if !filepath.IsAbs(link) {
-			dir, _ := filepath.Split(path) // not Join, which would resolve ".." without following links
-			link = dir + link
-		}
-		path = link
+	if target = follow(name); isDescriptor(target) {
+		return "", older, nil // its file belongs to whoever opened it
 	}
-	return path
+	if older != nil && !mayReplace(target, older) {
+		return "", nil, errors.New("it is another user's, and its folder lets only the owner replace a file")
+	}
+	return target, older, nil
 }
 
 // Write appends to the file.
@@ -151,9 +168,16 @@ func (f *File) WriteAt(p []byte, offset int64) (int, error) {
 	return n, f.fail(err)
 }
 
-// Flush ends the writing. Flushing every output before committing any keeps a
-// full disk from leaving only some of them.
+// Flush ends the writing, and waits until the disk has the content. Flushing
+// every output before committing any keeps a full disk from leaving only some.
 func (f *File) Flush() error {
+	if f.err == nil && !f.Direct() {
+		// Some file systems cannot sync, which they say in one of two ways.
+		err := f.file.Sync()
+		if !errors.Is(err, os.ErrClosed) && !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, syscall.EINVAL) {
+			_ = f.fail(err)
+		}
+	}
 	if err := f.file.Close(); !errors.Is(err, os.ErrClosed) {
 		return f.fail(err)
 	}
@@ -165,7 +189,20 @@ func (f *File) Commit() error {
 	if err := f.Flush(); err != nil || f.temporary == "" {
 		return err
 	}
-	return f.settle(func() error { return os.Rename(f.temporary, f.target) })
+	if err := f.settle(func() error { return os.Rename(f.temporary, f.target) }); err != nil {
+		return err
+	}
+	syncFolderOf(f.target)
+	return nil
+}
+
+// syncFolderOf makes a new name last. Not every system can, and a failure is no
+// error: the name is in place, and a power cut leaves it or the older file.
+func syncFolderOf(path string) {
+	if folder, err := os.Open(folderOf(path) + "."); err == nil {
+		_ = folder.Sync()
+		folder.Close()
+	}
 }
 
 // Close discards the file unless it was committed.
@@ -197,11 +234,13 @@ func (f *File) fail(err error) error {
 	if err == nil || f.err != nil {
 		return f.err
 	}
-	if cause := errors.Unwrap(err); cause != nil {
-		err = cause // without the path of the temporary file
-	}
-	f.err = &Error{Name: f.name, Err: err}
+	f.err = failure(f.name, err)
 	return f.err
+}
+
+// failure blames err on an output, without the path of its temporary file.
+func failure(name string, err error) error {
+	return &Error{Name: name, Err: cmp.Or(errors.Unwrap(err), err)}
 }
 
 // Error is every error of this package.

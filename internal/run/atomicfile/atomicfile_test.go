@@ -5,6 +5,7 @@ package atomicfile
 import (
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 )
 
@@ -48,7 +49,7 @@ func TestReplacesOnlyAtCommit(t *testing.T) {
 	check("older", 2)
 
 	f = start(t, link)
-	RemovePending()
+	RemovePending(func() {})
 	check("older", 2)
 	if f.Commit() == nil {
 		t.Error("a removed file was committed")
@@ -67,4 +68,57 @@ func TestDeviceStaysADevice(t *testing.T) {
 		t.Fatal("devices and folders are not told from files")
 	}
 	must(t, start(t, os.DevNull).Commit())
+}
+
+func TestKeepsTheOwner(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "theirs")
+	must(t, os.WriteFile(name, nil, 0o640))
+	if err := os.Chown(name, 1234, 5678); err != nil {
+		t.Skip(err)
+	}
+	must(t, start(t, name).Commit())
+	info := stat(name)
+	if owner := info.Sys().(*syscall.Stat_t); owner.Uid != 1234 || owner.Gid != 5678 || info.Mode() != 0o640 || info.Size() == 0 {
+		t.Errorf("got %d:%d, %v and %d bytes", owner.Uid, owner.Gid, info.Mode(), info.Size())
+	}
+}
+
+func TestCommitAllOrNone(t *testing.T) {
+	dir := t.TempDir()
+	t.Chdir(dir)
+	must(t, os.WriteFile("a", []byte("older"), 0o600))
+	commit := func(spoil func(last *File)) error {
+		var all []Staged
+		var last *File
+		for _, name := range []string{"a", "b", "c"} {
+			last = start(t, name)
+			defer last.Close()
+			all = append(all, Staged{name, last.Commit})
+		}
+		spoil(last)
+		return CommitAll(all)
+	}
+	check := func(want string, files int) {
+		t.Helper()
+		content, _ := os.ReadFile("a")
+		if entries, _ := os.ReadDir(dir); string(content) != want || len(entries) != files {
+			t.Errorf("got %q among %v", content, entries)
+		}
+	}
+	if commit(func(last *File) { must(t, os.Remove(last.temporary)) }) == nil {
+		t.Error("the last rename did not fail")
+	}
+	check("older", 1)
+	must(t, commit(func(*File) {}))
+	check("newer", 3)
+}
+
+func TestPendingFolderIsRemoved(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "new")
+	_, err := Mkdir(name)
+	must(t, err)
+	defer start(t, filepath.Join(name, "file")).Close()
+	if RemovePending(func() {}); stat(name) != nil {
+		t.Error("the folder stayed")
+	}
 }
