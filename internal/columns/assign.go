@@ -89,7 +89,7 @@ func Assign(o options.Read, all []Column) (p Plan, err error) {
 	case p.Vector >= 0 && p.Variables != nil:
 		return p, fmt.Errorf("the variables are either the list %q or columns such as %q, not both", p.Names[p.Vector], p.Names[p.Variables[0]])
 	case p.Variables == nil && p.Numerals != nil:
-		return p, fmt.Errorf("%w, except as text; Options.Columns %s reads those", ErrNoNumbers, Ranges(p.Numerals))
+		return p, fmt.Errorf("%w, except as text; Options.Columns %s reads those", ErrNoNumbers, Spell(p.Names, p.Numerals))
 	case p.Vector < 0 && p.Variables == nil:
 		return p, fmt.Errorf("%w or lists of them; the columns are %s", ErrNoNumbers, List(p.Names))
 	}

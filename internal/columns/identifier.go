@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -199,25 +198,11 @@ func AsideRemark(file string, names []string, aside, variables []int) matrix.Rem
 		called = append(called[:7], fmt.Sprint(len(called)-7, " more"))
 	}
 	return matrix.Decision.Remark("identifier-as-label", "%s: %s %s; Options.Columns %s analyses all the numbers",
-		file, strings.Join(called, ", "), what, Ranges(slices.Sorted(slices.Values(slices.Concat(aside, variables)))))
+		file, strings.Join(called, ", "), what, Spell(names, slices.Sorted(slices.Values(slices.Concat(aside, variables)))))
 }
 
-// Ranges writes rising columns, from 0, as the value of an option.
-func Ranges(columns []int) string {
-	var parts []string
-	for from := 0; from < len(columns); {
-		to := from
-		for to+1 < len(columns) && columns[to+1] == columns[to]+1 {
-			to++
-		}
-		part := strconv.Itoa(columns[from] + 1)
-		if to > from {
-			part += "-" + strconv.Itoa(columns[to]+1)
-		}
-		parts, from = append(parts, part), to+1
-	}
-	return strings.Join(parts, ",")
-}
+// Ranges is [Spell] for columns without names.
+func Ranges(columns []int) string { return Spell(nil, columns) }
 
 // CounterRows is how many rows [CheckCounter] looks at. It needs half as many.
 const CounterRows = 20
@@ -238,8 +223,8 @@ func CheckCounter(o options.Read, file string, names []string, variables []int, 
 	return &matrix.AmbiguityError{
 		Saw: fmt.Sprintf("%s: column %s counts up by one, like a row number", file, Name(names, variables[0])),
 		Readings: []matrix.Reading{
-			{If: "it numbers the rows", Use: "Options.ID " + Ranges(variables[:1])},
-			{If: "it is a measurement", Use: "Options.Columns " + Ranges(variables)},
+			{If: "it numbers the rows", Use: "Options.ID " + Spell(names, variables[:1])},
+			{If: "it is a measurement", Use: "Options.Columns " + Spell(names, variables)},
 		},
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -15,27 +16,44 @@ import (
 func Fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
 // Index finds names in a list. It is safe for concurrent use.
-type Index struct{ exact, folded func() map[string][]int }
+type Index struct{ exact, folded func(name string) []int }
+
+// scans is how many names an index finds by reading the list. Only for more does
+// it build a map, which takes about 100 bytes a name.
+const scans = 8
 
 // NewIndex returns the index of some names. It does no work until it is asked.
 func NewIndex(names []string) Index {
-	by := func(key func(string) string) func() map[string][]int {
-		return sync.OnceValue(func() map[string][]int {
+	by := func(key func(string) string) func(string) []int {
+		var asked atomic.Int64
+		places := sync.OnceValue(func() map[string][]int {
 			places := make(map[string][]int, len(names))
 			for j, name := range names {
 				places[key(name)] = append(places[key(name)], j)
 			}
 			return places
 		})
+		return func(wanted string) (found []int) {
+			if wanted = key(wanted); asked.Load() >= scans {
+				return places()[wanted]
+			}
+			asked.Add(1)
+			for j, name := range names {
+				if key(name) == wanted {
+					found = append(found, j)
+				}
+			}
+			return found
+		}
 	}
 	return Index{by(func(name string) string { return name }), by(Fold)}
 }
 
 // Exact returns the places of a name, in order.
-func (x Index) Exact(name string) []int { return x.exact()[name] }
+func (x Index) Exact(name string) []int { return x.exact(name) }
 
 // Loose returns the places of a name in any case and with any spaces around it.
-func (x Index) Loose(name string) []int { return x.folded()[Fold(name)] }
+func (x Index) Loose(name string) []int { return x.folded(name) }
 
 // Find returns the exact places of a name or, if there are none, the loose ones.
 func (x Index) Find(name string) []int {

@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/eckart-go/eckart/format/options"
-	"github.com/eckart-go/eckart/matrix"
 )
 
 // Role is what the options make of a column.
@@ -101,87 +99,4 @@ func among(names, wanted []string) (columns []int) {
 		columns = append(columns, index.Find(name)...)
 	}
 	return columns
-}
-
-// Find returns the columns, from 0, that the values of an option stand for.
-// Each is a name, a position from 1, a range of either ("2-5", "a:d", "3-"), or
-// a list of those with commas. A name wins over every other reading.
-func Find(option string, specs, names []string, cols int) ([]int, error) {
-	var columns []int
-	f := finder{NewIndex(names), names, cols}
-	for _, spec := range specs {
-		parts := []string{spec}
-		if len(f.Find(spec)) == 0 {
-			parts = strings.Split(spec, ",")
-		}
-		for _, part := range parts {
-			from, to, err := f.findRange(part)
-			if err != nil {
-				return nil, &matrix.OptionError{Option: option, Problem: err.Error()}
-			}
-			for j := from; j <= to; j++ {
-				columns = append(columns, j)
-			}
-		}
-	}
-	return columns, nil
-}
-
-type finder struct {
-	Index
-	names []string
-	cols  int
-}
-
-// findRange returns the first and last column of a range or a single column.
-func (f finder) findRange(spec string) (from, to int, err error) {
-	from, err = f.findOne(spec)
-	if err == nil {
-		return from, from, nil
-	}
-	for at, c := range spec {
-		if c != '-' && c != ':' || at == 0 {
-			continue
-		}
-		from, fromErr := f.findOne(spec[:at])
-		if fromErr != nil {
-			continue
-		}
-		if at == len(spec)-1 {
-			return from, f.cols - 1, nil
-		}
-		to, toErr := f.findOne(spec[at+1:])
-		switch {
-		case toErr == nil && from <= to:
-			return from, to, nil
-		case toErr == nil:
-			err = fmt.Errorf("the range %q runs backwards", spec)
-		case c == ':' || isPosition(spec[:at]):
-			err = toErr
-		}
-	}
-	return 0, 0, err
-}
-
-func isPosition(spec string) bool {
-	_, err := strconv.ParseUint(strings.TrimSpace(spec), 10, 63)
-	return err == nil
-}
-
-func (f finder) findOne(spec string) (int, error) {
-	switch matches := f.Find(spec); {
-	case len(matches) == 1:
-		return matches[0], nil
-	case len(matches) > 1:
-		return 0, fmt.Errorf("columns %d and %d are both named %q; give a position", matches[0]+1, matches[1]+1, spec)
-	case isPosition(spec):
-		position, _ := strconv.Atoi(strings.TrimSpace(spec))
-		if position < 1 || position > f.cols {
-			return 0, fmt.Errorf("there is no column %d; positions run from 1 to %d", position, f.cols)
-		}
-		return position - 1, nil
-	case len(f.names) == 0:
-		return 0, fmt.Errorf("there is no column %q; the columns have no names, so give a position from 1 to %d", spec, f.cols)
-	}
-	return 0, fmt.Errorf("there is no column %q; %s", spec, Suggest(spec, f.names))
 }
