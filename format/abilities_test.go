@@ -3,7 +3,6 @@ package format
 import (
 	"errors"
 	"fmt"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -135,11 +134,12 @@ func TestAbilitiesOfReshapedFiles(t *testing.T) {
 func TestRewindAtTheStartOpensNothing(t *testing.T) {
 	path := put(t, "a.csv", "x,y\n1.5,2\n")
 	r := open(t, Options{}, path)
-	if os.Remove(path) != nil {
-		t.Skip("an open file cannot be removed here")
-	}
+	first := r.files[0].reader
 	must(t, r.Abilities().Rewind())
 	got, err := pass(t, r)
+	if r.files[0].reader != first {
+		t.Error("the file was opened again")
+	}
 	must(t, err)
 	sameRows(t, "rewound", got.rows, [][]float64{{1.5, 2}})
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -27,7 +26,6 @@ type file struct {
 	partition []reshape.Constant // what the names of the folders above it say
 	opts      Options
 	joined    bool         // whether other inputs are read with it
-	maps      bool         // whether its rows may be a mapping, which ends at Close
 	size      int64        // on disk, or 0
 	read      atomic.Int64 // bytes of that
 
@@ -59,11 +57,11 @@ func (f *file) start() error {
 	f.account = run.Begin(f.outer, 0)
 	r, err := f.open(f.account)
 	if err == nil && f.reader != nil && !sameColumns(f.reader.Schema(), r.Schema()) {
-		err = fmt.Errorf("%s: its columns changed while it was read", f.name)
+		err = changed(f.name, "it has other columns")
 	}
 	if err != nil {
 		f.Close()
-		return typed(f.name, err)
+		return cmp.Or(f.unchanged(), typed(f.name, err))
 	}
 	f.reader, f.used = r, false
 	return nil
@@ -122,7 +120,7 @@ func (f *file) openAsItsKind(ctx context.Context, opts Options) (*kind, source.R
 	}
 	k, err := recognize(in, f.name, f.opts.Format)
 	if err == nil && k.seeks && in.At == nil {
-		in, err = f.stage(ctx, in)
+		in, err = stage(ctx, in)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -158,7 +156,16 @@ func (f *file) Next(ctx context.Context) (matrix.Block, error) {
 	if errors.Is(err, io.EOF) && f.finished == nil {
 		f.finished = f.reader
 	}
-	return b, typed(f.name, err)
+	return b, cmp.Or(f.check(b.Len(), err != nil), typed(f.name, err))
+}
+
+// check vouches for rows that have just been read. The files of a folder are too
+// many to look at before the last.
+func (f *file) check(_ int, last bool) error {
+	if f.folder != nil && !last {
+		return nil
+	}
+	return f.unchanged()
 }
 
 func (f *file) Abilities() (can matrix.Abilities) {
@@ -168,7 +175,7 @@ func (f *file) Abilities() (can matrix.Abilities) {
 	if can.Rewind != nil || !f.piped() {
 		can.Rewind = f.start
 	}
-	return guard(can, f.name, nil)
+	return guard(can, f.name, f.check)
 }
 
 // informed returns the reader that has seen the most of the file.

@@ -13,7 +13,6 @@ import (
 
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/formats/tenx"
-	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -27,8 +26,8 @@ type folderKind struct {
 	open  func(context.Context, source.Folder, Options) (source.Reader, error)
 }
 
-// find returns the inputs that a name stands for.
-func find(name string, opts Options, remarks *run.Log) ([]*file, error) {
+// findInputs returns the inputs that a name stands for.
+func (r *Reader) findInputs(name string, opts Options) ([]*file, error) {
 	if name == "-" {
 		if opts.Stdin == nil {
 			return nil, errors.New(`there is no standard input to read for "-"`)
@@ -43,7 +42,7 @@ func find(name string, opts Options, remarks *run.Log) ([]*file, error) {
 		// Turned, a 10x matrix has its folder's rows, but options would count the other side.
 		if members := tenx.Siblings(name); members != nil && opts.Format == "" && (!opts.Transpose || !opts.Selects()) {
 			opts.Transpose = false
-			remarks.Add(matrix.Decision.Remark("read-as-folder", "%s is read with its barcodes and features, so that cells are rows; Options.Format mtx reads it alone, as it is stored", name))
+			r.remarks.Add(matrix.Decision.Remark("read-as-folder", "%s is read with its barcodes and features, so that cells are rows; Options.Format mtx reads it alone, as it is stored", name))
 			return []*file{{name: filepath.Dir(name), folder: &tenxFolder, members: members, opts: opts}}, nil
 		}
 		return []*file{{name: name, opts: opts, size: regularSize(info)}}, nil
@@ -52,17 +51,16 @@ func find(name string, opts Options, remarks *run.Log) ([]*file, error) {
 	if err != nil {
 		return nil, cannotRead(name, err)
 	}
-	var names []string
-	for _, entry := range entries {
-		names = append(names, entry.Name())
-	}
+	l := list(name, entries)
 	for i, k := range folderKinds {
-		if strings.EqualFold(opts.Format, k.name) || opts.Format == "" && k.matches(names) {
-			slices.SortStableFunc(names, compareNaturally)
+		if strings.EqualFold(opts.Format, k.name) || opts.Format == "" && k.matches(l.names) {
+			l.matters = func(e fs.DirEntry) bool { return len(k.reads([]string{e.Name()})) > 0 }
+			r.listings = append(r.listings, l)
+			names := slices.SortedStableFunc(slices.Values(l.names), compareNaturally)
 			return []*file{{name: name, folder: &folderKinds[i], members: names, opts: opts}}, nil
 		}
 	}
-	return findParts(name, opts, remarks)
+	return r.findParts(name, opts)
 }
 
 func regularSize(info fs.FileInfo) int64 {

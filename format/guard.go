@@ -1,22 +1,22 @@
 package format
 
 import (
+	"cmp"
 	"context"
-	"sync/atomic"
 
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// guard gives the abilities of a file the errors that the package promises. The
-// index adds the rows that it reads to done, unless that is nil.
-func guard(can matrix.Abilities, name string, done *atomic.Int64) matrix.Abilities {
+// guard gives the abilities of a file the errors that the package promises. It
+// calls check after so many rows have been read, which may be the last ones.
+func guard(can matrix.Abilities, name string, check func(rows int, last bool) error) matrix.Abilities {
 	if can.Index != nil {
-		can.Index = guardedIndex{can.Index, name, done}
+		can.Index = guardedIndex{can.Index, name, check}
 	}
 	if load := can.Load; load != nil {
 		can.Load = func(ctx context.Context, limit int64) (matrix.Block, error) {
 			b, err := load(ctx, limit)
-			return b, typed(name, err)
+			return b, cmp.Or(check(0, true), typed(name, err))
 		}
 	}
 	return can
@@ -24,17 +24,14 @@ func guard(can matrix.Abilities, name string, done *atomic.Int64) matrix.Abiliti
 
 type guardedIndex struct {
 	matrix.Index
-	name string
-	done *atomic.Int64
+	name  string
+	check func(rows int, last bool) error
 }
 
 func (x guardedIndex) ReadRows(from, to int, scratch *[]byte) (matrix.Block, error) {
 	if from < 0 || from >= to || to > x.Len() {
 		return matrix.Block{}, typed(x.name, matrix.ShapeErrorf("rows %d to %d are not a range within %d rows", from, to, x.Len()))
 	}
-	if x.done != nil {
-		x.done.Add(int64(to - from))
-	}
 	b, err := x.Index.ReadRows(from, to, scratch)
-	return b, typed(x.name, err)
+	return b, cmp.Or(x.check(to-from, to == x.Len()), typed(x.name, err))
 }

@@ -149,10 +149,8 @@ func (f *file) stored(ctx context.Context, path string) (source.Input, error) {
 		return in, cannotRead(path, err)
 	}
 	in.At, in.Size = counter{opened, &f.read}, info.Size()
-	if f.maps {
-		var mapper scratch.Mapper
-		run.Defer(ctx, func() error { mapper.Close(); return nil })
-		in.Map = mapper.Of(opened)
+	in.Map = func(ctx context.Context, offset, size int64) []byte {
+		return scratch.Borrow(ctx, opened, offset, size, f.unchanged)
 	}
 	in.Reader = bufio.NewReaderSize(io.NewSectionReader(in.At, 0, in.Size), bufferBytes)
 	return in, nil
@@ -188,13 +186,10 @@ func (f *file) pump(ctx context.Context, produce func(io.Writer) error) *bufio.R
 }
 
 // stage copies an input to where it can be read in any order.
-func (f *file) stage(ctx context.Context, in source.Input) (source.Input, error) {
+func stage(ctx context.Context, in source.Input) (source.Input, error) {
 	in, err := in.Stage(ctx, source.MaxUnpacked+1)
 	if in.Size > source.MaxUnpacked {
 		return in, in.Errorf("from a pipe or a compressed file this format is limited to %s; name the plain file", matrix.Bytes(source.MaxUnpacked))
-	}
-	if !f.maps {
-		in.Map = nil
 	}
 	return in, err
 }

@@ -31,11 +31,12 @@ type parts struct {
 	seen     map[string]bool // by real path
 	links    []string        // yet to be followed
 	refusal  error           // of the first that is of a format that cannot be read
-	pictures bool            // in folders of their own
+	listings []listing
+	pictures bool // in folders of their own
 }
 
 // findParts returns the data files of a folder.
-func findParts(dir string, opts Options, remarks *run.Log) ([]*file, error) {
+func (r *Reader) findParts(dir string, opts Options) ([]*file, error) {
 	p := &parts{dir: dir, opts: opts, byKind: map[string][]*file{}, seen: map[string]bool{}, links: []string{"."}}
 	// Links come last, so that what is there twice goes by its own name.
 	for ; len(p.links) > 0; p.links = p.links[1:] {
@@ -55,10 +56,17 @@ func findParts(dir string, opts Options, remarks *run.Log) ([]*file, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, l := range p.listings {
+		l.matters = func(e fs.DirEntry) bool {
+			extension, _ := extensions(e.Name())
+			return !hidden(e.Name()) && (e.IsDir() || extension == "" || byName(e.Name()) == byFormat(format))
+		}
+		r.listings = append(r.listings, l)
+	}
 	slices.SortFunc(files, func(a, b *file) int { return cmp.Or(compareNaturally(a.name, b.name), cmp.Compare(a.name, b.name)) })
-	remarks.Add(matrix.Note.Remark("folder-parts", "%s: its %s files are read as one data set, in the order of their names (%d in all)", dir, format, len(files)))
+	r.remarks.Add(matrix.Note.Remark("folder-parts", "%s: its %s files are read as one data set, in the order of their names (%d in all)", dir, format, len(files)))
 	if p.others != nil {
-		remarks.Add(matrix.Decision.Remark("files-left-out", "%s: left out, as they are no parts of the data or are links to what is read already: %s", dir, columns.List(p.others)))
+		r.remarks.Add(matrix.Decision.Remark("files-left-out", "%s: left out, as they are no parts of the data or are links to what is read already: %s", dir, columns.List(p.others)))
 	}
 	return files, nil
 }
@@ -85,11 +93,12 @@ func (p *parts) visit(relative, target string) error {
 	if err != nil {
 		return cannotRead(path, err)
 	}
+	p.listings = append(p.listings, list(path, entries))
 	for _, entry := range entries {
 		switch name := entry.Name(); {
 		case name == "_delta_log" || name == ".hoodie" || strings.HasSuffix(name, ".metadata.json"):
 			return fmt.Errorf("%s is a Delta, Hudi or Iceberg table, whose folder keeps deleted rows too; export it to plain Parquet", p.dir)
-		case strings.ContainsAny(name[:1], "._") && !strings.Contains(name, "="):
+		case hidden(name):
 		case entry.Type()&fs.ModeSymlink != 0:
 			p.links = append(p.links, filepath.Join(relative, name))
 		default:
@@ -99,6 +108,10 @@ func (p *parts) visit(relative, target string) error {
 		}
 	}
 	return nil
+}
+
+func hidden(name string) bool {
+	return strings.ContainsAny(name[:1], "._") && !strings.Contains(name, "=")
 }
 
 // add sorts a file by its name or, if that does not tell, by its first bytes.

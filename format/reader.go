@@ -17,14 +17,15 @@ import (
 // Reader reads the rows of one or more files. It is a [matrix.Dataset]. Only
 // Progress and its Index are safe for concurrent use.
 type Reader struct {
-	ctx     context.Context // of Open, with the reader's account
-	name    string
-	sources []string
-	na      []string
-	memory  int64
-	files   []*file
-	remarks run.Log        // on folders
-	stream  matrix.Dataset // the files as one, spooled if they come only once
+	ctx      context.Context // of Open, with the reader's account
+	name     string
+	sources  []string
+	na       []string
+	memory   int64
+	files    []*file
+	listings []listing
+	remarks  run.Log        // on folders
+	stream   matrix.Dataset // the files as one, spooled if they come only once
 
 	err        error        // what ended this pass
 	delivered  int          // rows in this pass
@@ -35,19 +36,16 @@ var errClosed = errors.New("the reader is closed")
 
 // Open starts reading the named files and folders as one data set, whose
 // columns are matched by name. The name "-" is opts.Stdin. Cancelling ctx also
-// ends the reading later on.
+// ends the reading later on. So does an input that changes, with [ErrChanged].
 func Open(ctx context.Context, opts Options, names ...string) (*Reader, error) {
-	return openFiles(ctx, opts, names, true)
-}
-
-func openFiles(ctx context.Context, opts Options, names []string, maps bool) (*Reader, error) {
 	r := &Reader{ctx: run.Begin(ctx, opts.Memory), memory: opts.Memory, sources: slices.Clone(names), na: slices.Concat(opts.NA, opts.Expect.NA)}
 	opts.NA = withDeclaredCodes(opts, &r.remarks)
 	err := check(opts)
 	if err == nil {
-		err = r.find(opts, names, maps)
+		err = r.find(opts, names)
 	}
 	if err == nil {
+		r.settle(ctx)
 		r.stream, err = join(r.name, r.files)
 	}
 	if err == nil {
@@ -55,7 +53,7 @@ func openFiles(ctx context.Context, opts Options, names []string, maps bool) (*R
 	}
 	if err != nil {
 		r.Close()
-		return nil, cmp.Or(ctx.Err(), typed(r.name, err))
+		return nil, cmp.Or(ctx.Err(), r.Unchanged(), typed(r.name, err))
 	}
 	r.rows.Store(int64(r.stream.Schema().Rows))
 	if !opts.OnePass && r.stream.Abilities().Rewind == nil {
@@ -67,7 +65,7 @@ func openFiles(ctx context.Context, opts Options, names []string, maps bool) (*R
 }
 
 // find lists the files that the names stand for.
-func (r *Reader) find(opts Options, names []string, maps bool) error {
+func (r *Reader) find(opts Options, names []string) error {
 	if len(names) == 0 {
 		return errors.New("no file to read was named")
 	}
@@ -78,14 +76,14 @@ func (r *Reader) find(opts Options, names []string, maps bool) error {
 		if name == "-" && slices.Index(names, name) < i {
 			return typed(name, errors.New(`standard input ("-") can be read only once`))
 		}
-		files, err := find(name, opts, &r.remarks)
+		files, err := r.findInputs(name, opts)
 		if err != nil {
 			return typed(name, err)
 		}
 		r.files = append(r.files, files...)
 	}
 	for _, f := range r.files {
-		f.outer, f.joined, f.maps = r.ctx, len(r.files) > 1, maps
+		f.outer, f.joined = r.ctx, len(r.files) > 1
 		if err := f.stamp(); err != nil {
 			return typed(f.name, err)
 		}
@@ -109,11 +107,20 @@ func (r *Reader) Abilities() matrix.Abilities {
 	if errors.Is(r.err, errClosed) {
 		return matrix.Abilities{}
 	}
-	can := guard(r.stream.Abilities(), r.name, &r.done)
+	can := guard(r.stream.Abilities(), r.name, r.check)
 	if can.Rewind != nil {
 		can.Rewind = r.Rewind
 	}
 	return can
+}
+
+// check counts rows that have been read. Each file has vouched for its own, but
+// a pass is whole only if all are still as they were at its end.
+func (r *Reader) check(rows int, last bool) error {
+	if r.done.Add(int64(rows)); !last {
+		return nil
+	}
+	return r.Unchanged()
 }
 
 // Next returns the next rows, or io.EOF after the last.
@@ -123,11 +130,11 @@ func (r *Reader) Next(ctx context.Context) (matrix.Block, error) {
 	}
 	b, err := r.stream.Next(ctx)
 	r.delivered += b.Len()
-	r.done.Add(int64(b.Len()))
+	err = cmp.Or(r.check(b.Len(), err != nil), err)
 	ended := errors.Is(err, io.EOF)
 	switch rows := int(r.rows.Load()); {
 	case rows > 0 && (r.delivered > rows || ended && r.delivered < rows):
-		err = fmt.Errorf("%s: it had %d rows, but no longer does; it changed while it was read", r.name, rows)
+		err = changed(r.name, fmt.Sprintf("it no longer has %d rows", rows))
 	case ended:
 		r.rows.Store(int64(r.delivered))
 		err = io.EOF
@@ -156,9 +163,8 @@ func (r *Reader) Rewind() error {
 }
 
 // Load returns every row at once, whatever was read before, unless that takes
-// more than limit bytes; 0 stands for Options.Memory. The block may be the file
-// itself, mapped into memory: it must not be changed, nor used after Close.
-// Rewind before going on with Next.
+// more than limit bytes; 0 stands for Options.Memory. The block must not be
+// changed, nor used after Close. Rewind before going on with Next.
 func (r *Reader) Load(ctx context.Context, limit int64) (matrix.Block, error) {
 	ctx = run.Begin(ctx, cmp.Or(limit, r.memory))
 	defer run.End(ctx)

@@ -15,7 +15,7 @@ import (
 // them, and closes the files. The table's From tells how they were read.
 func Read(ctx context.Context, opts Options, names ...string) (matrix.Table, error) {
 	opts.OnePass = true
-	r, err := openFiles(ctx, opts, names, false)
+	r, err := Open(ctx, opts, names...)
 	if err != nil {
 		return matrix.Table{}, err
 	}
@@ -29,7 +29,7 @@ func Read(ctx context.Context, opts Options, names ...string) (matrix.Table, err
 }
 
 // Table is [Reader.Load] with the names and places. The rows count against
-// Options.Memory, and may be a mapping of the file, until Close.
+// Options.Memory, and may be used, until Close.
 func (r *Reader) Table() (matrix.Table, error) { return r.collect(r.ctx) }
 
 // Write saves a table, as [Create] describes. The file appears whole or not at all.
@@ -56,9 +56,12 @@ func ReadTitles(ctx context.Context, opts Options, name string) (titles map[stri
 		f.name, f.stdin = "standard input", opts.Stdin
 	}
 	defer f.Close()
+	if err := f.stamp(); err != nil {
+		return nil, typed(f.name, err)
+	}
 	in, err := f.input(f.account, name)
 	if err == nil {
 		titles, err = table.ReadTitles(f.account, in, opts)
 	}
-	return titles, typed(f.name, err)
+	return titles, cmp.Or(f.unchanged(), typed(f.name, err))
 }

@@ -127,8 +127,9 @@ type Abilities struct {
 	Index Index
 	// Load, if not nil, returns every row more cheaply than Next does, labels
 	// included, whatever has been read before. The block stays valid as long as
-	// the stream. Load returns a [*MemoryError] if that takes more than limit
-	// bytes, and errors.ErrUnsupported if it finds no cheap way after all.
+	// the stream or, if ctx comes from a fit, until that returns. Load returns a
+	// [*MemoryError] if it takes more than limit bytes, and
+	// errors.ErrUnsupported if it finds no cheap way after all.
 	Load func(ctx context.Context, limit int64) (Block, error)
 	// InMemory says that Load costs neither time nor memory.
 	InMemory bool

@@ -104,13 +104,14 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	}
 	ctx = run.Begin(ctx, opts.Memory)
 	defer run.End(ctx)
-	data, err := dataset.Open(ctx, stream)
-	if err == nil && opts.Matrix.relates() {
+	return dataset.Use(ctx, stream, func(data *dataset.Set) (*Model, error) { return fitSet(ctx, stream, data, opts, problem) })
+}
+
+func fitSet(ctx context.Context, stream matrix.Stream, data *dataset.Set, opts Options, problem solve.Problem) (*Model, error) {
+	if opts.Matrix.relates() {
 		return fitCovariance(ctx, data, opts, problem)
 	}
-	if err == nil {
-		err = opts.readAhead(ctx, data)
-	}
+	err := opts.readAhead(ctx, data)
 	var filling []matrix.Remark
 	if filled, done := stream.(*imputed); done {
 		filling = filled.remarks

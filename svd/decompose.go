@@ -105,10 +105,10 @@ func DecomposeStream(ctx context.Context, stream matrix.Stream, opts Options) (*
 	}
 	ctx = run.Begin(ctx, opts.Memory)
 	defer run.End(ctx)
-	data, err := dataset.Open(ctx, stream)
-	if err != nil {
-		return nil, err
-	}
+	return dataset.Use(ctx, stream, func(data *dataset.Set) (*Result, error) { return decomposeSet(ctx, data, opts, problem) })
+}
+
+func decomposeSet(ctx context.Context, data *dataset.Set, opts Options, problem solve.Problem) (*Result, error) {
 	schema := data.Schema()
 	list, changed, err := steps.Fit(ctx, data, opts.Preprocess, opts.Threads)
 	if err != nil {

@@ -34,7 +34,7 @@ func (d *Set) Hold(ctx context.Context) (matrix.Table, error) {
 	can := d.Abilities()
 	all, err := matrix.Block{}, errors.ErrUnsupported
 	if can.Load != nil {
-		if all, err = can.Load(ctx, run.Free(ctx)); err == nil {
+		if all, err = can.Load(d.loans.Allow(ctx), run.Free(ctx)); err == nil {
 			err = checkBlock(d.Dataset.Schema(), all, true)
 		}
 	}

@@ -45,9 +45,16 @@ func (d *Set) Each(ctx context.Context, s Segments,
 	}
 	par.Do(workers, workers, func(_, worker int) {
 		var space workspace
-		for {
-			segment, block, err := pass.take(ctx, &space)
-			if errors.Is(err, io.EOF) {
+		segment, err := 0, error(nil)
+		defer func() { // also after a fault, when there is no error yet
+			if segment >= 0 {
+				pass.fail(segment, cmp.Or(err, io.ErrUnexpectedEOF))
+			}
+		}()
+		for err == nil {
+			var block matrix.Block
+			if segment, block, err = pass.take(ctx, &space); errors.Is(err, io.EOF) {
+				segment = -1
 				return
 			}
 			if err == nil {
@@ -58,10 +65,6 @@ func (d *Set) Each(ctx context.Context, s Segments,
 			}
 			if err == nil && commit != nil {
 				err = pass.inTurn(segment, func() error { return commit(worker) })
-			}
-			if err != nil {
-				pass.fail(segment, err)
-				return
 			}
 		}
 	})
@@ -93,10 +96,10 @@ type pass struct {
 	err         error
 }
 
-// take fetches the next segment, or returns io.EOF. Reads from an index run
-// outside the lock.
-func (p *pass) take(ctx context.Context, space *workspace) (segment int, block matrix.Block, err error) {
+// claim numbers the next segment, and reads it unless there is an index.
+func (p *pass) claim(ctx context.Context, space *workspace) (segment int, block matrix.Block, err error) {
 	p.takeMutex.Lock()
+	defer p.takeMutex.Unlock()
 	segment = p.next
 	p.next++
 	p.orderMutex.Lock()
@@ -112,7 +115,13 @@ func (p *pass) take(ctx context.Context, space *workspace) (segment int, block m
 		}
 		block, err = p.cursor.fill(ctx, space.buffer, p.size)
 	}
-	p.takeMutex.Unlock()
+	return segment, block, err
+}
+
+// take fetches the next segment, or returns io.EOF. Reads from an index run
+// outside the lock.
+func (p *pass) take(ctx context.Context, space *workspace) (segment int, block matrix.Block, err error) {
+	segment, block, err = p.claim(ctx, space)
 	if err != nil || p.index == nil {
 		return segment, block, err
 	}

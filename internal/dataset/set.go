@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -16,9 +17,10 @@ import (
 type Set struct {
 	matrix.Dataset // where the rows come from now
 
-	rows  int          // 0 while unknown
-	fresh bool         // the next pass must not rewind
-	all   matrix.Block // every row, once they are held
+	rows  int            // 0 while unknown
+	fresh bool           // the next pass must not rewind
+	all   matrix.Block   // every row, once they are held
+	loans *scratch.Loans // nil unless they may be a mapping of a file
 
 	remote  Remote   // nil for rows on this machine
 	changes []Change // what the remote rows go through

@@ -2,6 +2,7 @@ package par
 
 import (
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,17 +21,41 @@ type job struct {
 	joined           atomic.Int32
 	next, unfinished atomic.Int64
 	done             sync.WaitGroup
+	fault            atomic.Pointer[error] // of a task; no other starts after it
 }
 
 func (j *job) work(worker int) {
 	var finished int64
 	for i := j.next.Add(1) - 1; i < j.tasks; i = j.next.Add(1) - 1 {
-		j.task(worker, int(i))
+		if j.fault.Load() == nil {
+			j.run(worker, int(i))
+		}
 		finished++
 	}
 	if finished > 0 && j.unfinished.Add(-finished) == 0 {
 		j.done.Done()
 	}
+}
+
+func (j *job) run(worker, i int) {
+	defer func() {
+		if cause := recover(); IsFault(cause) {
+			j.fault.Store(new(cause.(error)))
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	j.task(worker, i)
+}
+
+// IsFault reports whether a panic comes from memory that cannot be read, such as
+// a mapped file that was cut short.
+func IsFault(cause any) bool {
+	_, ok := cause.(interface {
+		runtime.Error
+		Addr() uintptr
+	})
+	return ok
 }
 
 // Whoever takes one from idle must either send a job on offers, or be an idle
@@ -59,6 +84,7 @@ func offer(j *job) {
 }
 
 func help(j *job) {
+	debug.SetPanicOnFault(true)
 	for {
 		j.work(int(j.joined.Add(1)))
 		if idle.Load() >= j.helpers {

@@ -22,6 +22,9 @@ func Threads(requested int) int {
 // Do runs task for every i below n, starting them in order, and waits. The
 // worker argument is below min(Threads(threads), n), and no two tasks with the
 // same worker run at once, so it can index scratch space.
+//
+// A task's fault (see [IsFault]) becomes a panic of the caller once the running
+// tasks have ended, so a task that others wait for must release them in a defer.
 func Do(threads, n int, task func(worker, i int)) {
 	workers := min(Threads(threads), n)
 	if workers <= 1 {
@@ -39,6 +42,9 @@ func Do(threads, n int, task func(worker, i int)) {
 	j.work(0)
 	if !spin(func() bool { return j.unfinished.Load() == 0 }) {
 		j.done.Wait()
+	}
+	if fault := j.fault.Load(); fault != nil {
+		panic(*fault)
 	}
 }
 

@@ -15,6 +15,14 @@ func Bytes[T Scalar](values []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*SizeOf[T]())
 }
 
+// Make returns n zeros. It asks for huge pages, which spare a large array most
+// of its page faults.
+func Make[T Scalar](n int) []T {
+	values := make([]T, n)
+	askForHugePages(Bytes(values))
+	return values
+}
+
 // As returns memory, as values. Some processors need it to be aligned for T.
 func As[T Scalar](memory []byte) []T {
 	if len(memory) < SizeOf[T]() {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"os"
 	"sync"
+
+	"github.com/eckart-go/eckart/internal/run"
 )
 
 // Mapper maps parts of one file into memory, for reading, until it is closed.
@@ -12,28 +14,28 @@ type Mapper struct {
 	parts map[[2]int64][]byte
 }
 
-// Of returns the Map function of an input that reads file.
-func (m *Mapper) Of(file *os.File) func(offset, size int64) []byte {
-	return func(offset, size int64) []byte {
-		m.mutex.Lock()
-		defer m.mutex.Unlock()
-		lead := offset % int64(os.Getpagesize())
-		key := [2]int64{offset, size}
-		if m.parts[key] == nil {
-			if size == 0 || lead+size > math.MaxInt {
-				return nil
-			}
-			part, err := mapFile(file, offset-lead, int(lead+size))
-			if err != nil {
-				return nil
-			}
-			if m.parts == nil {
-				m.parts = map[[2]int64][]byte{}
-			}
-			m.parts[key] = part
+// Map returns bytes of the file without copying them, or nil if it cannot.
+func (m *Mapper) Map(file *os.File, offset, size int64) []byte {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	lead := offset % int64(os.Getpagesize())
+	key := [2]int64{offset, size}
+	if m.parts[key] == nil {
+		if size == 0 || lead+size > math.MaxInt {
+			return nil
 		}
-		return m.parts[key][lead:]
+		run.Mapped(lead + size)
+		part, err := mapFile(file, offset-lead, int(lead+size))
+		if err != nil {
+			run.Mapped(-lead - size)
+			return nil
+		}
+		if m.parts == nil {
+			m.parts = map[[2]int64][]byte{}
+		}
+		m.parts[key] = part
 	}
+	return m.parts[key][lead:]
 }
 
 // Close ends every mapping.
@@ -42,6 +44,7 @@ func (m *Mapper) Close() {
 	defer m.mutex.Unlock()
 	for _, part := range m.parts {
 		unmap(part)
+		run.Mapped(-int64(len(part)))
 	}
 	m.parts = nil
 }

@@ -87,7 +87,7 @@ func (s *Store) Map(offset, size int64) []byte {
 	if s.file == nil {
 		return nil
 	}
-	return s.maps.Of(s.file)(offset, size)
+	return s.maps.Map(s.file, offset, size)
 }
 
 // Reader returns the bytes of a finished store from the start.

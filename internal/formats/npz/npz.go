@@ -177,8 +177,9 @@ func (a *archive) input(name string) (source.Input, error) {
 	}
 	in.Size = int64(member.UncompressedSize64)
 	in.At = io.NewSectionReader(a.in.At, offset, in.Size)
-	if a.in.Map != nil {
-		in.Map = func(at, size int64) []byte { return a.in.Map(offset+at, size) }
+	if a.in.Map != nil && offset%8 == 0 { // or its numbers are not aligned
+		whole := a.in.Map
+		in.Map = func(ctx context.Context, at, size int64) []byte { return whole(ctx, offset+at, size) }
 	}
 	return in, nil
 }

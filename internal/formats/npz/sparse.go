@@ -5,10 +5,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"hash/crc32"
 	"io"
 	"math"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -187,10 +185,6 @@ func (s *sparse[T]) fromDiagonals() (*matrix.CSR[T], error) {
 	return matrix.FromTriplets(s.rows, s.cols, t.i, t.j, t.values)
 }
 
-// loadsUnaligned is whether the processor reads a number at any address. An
-// archive puts its members anywhere, so only then can they be used in place.
-const loadsUnaligned = runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64"
-
 // read sets *values to a whole array, and verifies its checksum.
 func read[T scratch.Scalar](ctx context.Context, a *archive, name string, values *[]T) error {
 	h, in, err := a.header(name)
@@ -211,16 +205,7 @@ func read[T scratch.Scalar](ctx context.Context, a *archive, name string, values
 	if err := run.Check(ctx, "reading "+in.Name, count*float64(scratch.SizeOf[T]())); err != nil {
 		return err
 	}
-	if raw.Holds[T](t) && in.Map != nil && loadsUnaligned {
-		if whole := in.Map(0, in.Size); whole != nil {
-			if crc32.ChecksumIEEE(whole) != a.members[name].CRC32 {
-				return in.Errorf("the archive is damaged: %w", zip.ErrChecksum)
-			}
-			*values = scratch.As[T](whole[h.Size:])
-			return nil
-		}
-	}
-	*values = make([]T, int(count))
+	*values = scratch.Make[T](int(count))
 	var buffer []byte
 	// A part is small enough to be in the cache still when its checksum is taken.
 	for part := range slices.Chunk(*values, 1<<15) {

@@ -88,10 +88,10 @@ func Open(ctx context.Context, in source.Input, layout Layout, opts options.Read
 	}
 	if layout.ByColumn && in.At == nil {
 		r.in, err = in.Stage(ctx, int64(layout.Rows)*int64(layout.rowBytes())+maxPadding+1)
-		r.layout.Offset, r.in.Map = 0, nil // only whoever opens an input may allow a mapping
+		r.layout.Offset = 0
 	}
 	if err == nil && r.in.At != nil {
-		err = r.measure()
+		r.in.Reader, err = nil, r.measure() // the readers of a thousand files would each keep a buffer
 	}
 	if err != nil {
 		return nil, err
@@ -169,7 +169,7 @@ func (r *Reader) Next(ctx context.Context) (block matrix.Block, err error) {
 	case r.in.At == nil:
 		block, err = r.nextInPipe(n)
 	case n == 0:
-		err = io.EOF
+		r.buffer, err = nil, io.EOF
 	case l.ByColumn:
 		block, err = r.rows.band(ctx, r.next, r.next+n, &r.buffer)
 	default:
@@ -327,15 +327,15 @@ func (r *Reader) checkCounts(first int, stored []byte) error {
 
 func (r typed[T]) load(ctx context.Context) (matrix.Block, error) {
 	l := r.layout
-	if Holds[T](l.Type) && r.in.Map != nil {
-		if stored := r.in.Map(l.Offset, int64(l.Rows)*int64(l.rowBytes())); stored != nil && scratch.Aligned(stored, l.Size) {
+	if Holds[T](l.Type) && r.in.Map != nil && l.Offset%int64(l.Size) == 0 {
+		if stored := r.in.Map(ctx, l.Offset, int64(l.Rows)*int64(l.rowBytes())); stored != nil {
 			return r.inPlace(stored), r.checkCounts(0, stored)
 		}
 	}
-	all := matrix.NewDense[T](l.Rows, l.Cols, nil)
+	all := matrix.NewDense(l.Rows, l.Cols, scratch.Make[T](l.Rows*l.Cols))
 	step := source.BlockRows(l.rowBytes())
-	buffers := make([][]byte, par.Threads(r.threads))
-	err := par.Try(ctx, r.threads, (l.Rows+step-1)/step, func(worker, task int) error {
+	buffers := make([][]byte, run.Workers(ctx, r.threads, 2*source.BlockBytes))
+	err := par.Try(ctx, len(buffers), (l.Rows+step-1)/step, func(worker, task int) error {
 		from, to := task*step, min((task+1)*step, l.Rows)
 		if Holds[T](l.Type) && !l.Counted {
 			return ReadAt(r.in, scratch.Bytes(all.Data[from*l.Cols:to*l.Cols]), l.Offset+int64(from)*int64(l.rowBytes()))

@@ -135,7 +135,7 @@ func (v *view) Abilities() matrix.Abilities {
 	if inner.Index != nil {
 		can.Index = viewIndex{inner.Index, v}
 	}
-	if inner.Load != nil {
+	if inner.Load != nil && v.schema.Sparse { // dense rows are better picked a block at a time
 		can.Load = v.load
 	}
 	return can
@@ -143,9 +143,6 @@ func (v *view) Abilities() matrix.Abilities {
 
 func (v *view) load(ctx context.Context, limit int64) (matrix.Block, error) {
 	// The reader's own rows stay in memory beside the view's.
-	if !v.schema.Sparse && 2*dataset.DenseBytes(v.schema, v.schema.Rows) > float64(limit) {
-		return matrix.Block{}, errors.ErrUnsupported
-	}
 	b, err := v.Reader.Abilities().Load(ctx, max(1, limit/2))
 	if _, tooLarge := errors.AsType[*matrix.MemoryError](err); tooLarge {
 		err = errors.ErrUnsupported

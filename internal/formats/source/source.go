@@ -37,9 +37,9 @@ type Input struct {
 	At     io.ReaderAt   // the same bytes in any order; nil for a pipe or a compressed file
 	Size   int64         // the number of bytes in At
 
-	// Map returns bytes of At without copying them, to be read until the input
-	// is closed, or nil if it cannot. Map itself may be nil.
-	Map func(offset, size int64) []byte
+	// Map returns bytes of At without copying them, or nil if it cannot or ctx does
+	// not allow it (see [scratch.Borrow]). Map itself may be nil.
+	Map func(ctx context.Context, offset, size int64) []byte
 }
 
 // Bytes returns an input that reads data.
@@ -56,7 +56,7 @@ func (in Input) Stage(ctx context.Context, limit int64) (Input, error) {
 	if err = cmp.Or(err, store.Finish()); err != nil {
 		return in, in.Errorf("%w", err)
 	}
-	return Input{Name: in.Name, Reader: store.Reader(), At: store, Size: store.Size(), Map: store.Map}, nil
+	return Input{Name: in.Name, Reader: store.Reader(), At: store, Size: store.Size()}, nil
 }
 
 // Folder is an input whose files make one matrix together.

@@ -1,5 +1,0 @@
-//go:build unix && !linux
-
-package scratch
-
-const populate = 0
