@@ -96,6 +96,22 @@ func transpose64AVX2(k int, src []float64, stride int, dst []float64, width int)
 
 func transpose32AVX2(k int, src []float32, stride int, dst []float32, width int)
 
+func mix64AVX2(k, n int, src []float64, stride int, dst []float32, panel int, shift, scale, turns []float64)
+
+func mix32AVX2(k, n int, src []float32, stride int, dst []float32, panel int, shift, scale, turns []float64)
+
+func quantizeAVX2(k, n int, src []float32, stride int, dst []float32, panel int, shift, scale, dither []float32, offsets []int32)
+
+func mix64AVX512(k, n int, src []float64, stride int, dst []float32, panel int, shift, scale, turns []float64)
+
+func mix32AVX512(k, n int, src []float32, stride int, dst []float32, panel int, shift, scale, turns []float64)
+
+func quantizeAVX512(k, n int, src []float32, stride int, dst []float32, panel int, shift, scale, dither []float32, offsets []int32)
+
+func axpyEachAVX2(alpha float64, x, factors, y []float64)
+
+func multiplyPairsVNNI(s Shape, alpha float64, a, b []float32, beta float64, c []float64)
+
 func dotFloat64AVX2(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func axpyFloat64AVX2(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)

@@ -11567,6 +11567,2331 @@ l2:
 	VZEROUPPER
 	RET
 
+// func mix64AVX2(k int, n int, src []float64, stride int, dst []float32, panel int, shift []float64, scale []float64, turns []float64)
+// Requires: AVX, FMA3
+TEXT ·mix64AVX2(SB), $16-152
+	MOVQ src_base+16(FP), AX
+	MOVQ dst_base+48(FP), CX
+	MOVQ stride+40(FP), DX
+	SHLQ $0x03, DX
+	MOVQ panel+72(FP), BX
+	SHLQ $0x02, BX
+	MOVQ BX, (SP)
+	MOVQ n+8(FP), BX
+	MOVQ BX, 8(SP)
+	MOVQ shift_base+80(FP), BX
+	MOVQ scale_base+104(FP), SI
+
+l1:
+	VMOVUPD (BX), Y0
+	VMOVUPD (SI), Y2
+	VMOVUPD 32(BX), Y1
+	VMOVUPD 32(SI), Y3
+	MOVQ    turns_base+128(FP), DI
+	MOVQ    AX, R8
+	MOVQ    CX, R9
+	MOVQ    k+0(FP), R10
+
+l3:
+	VBROADCASTSD (DI), Y4
+	VBROADCASTSD 8(DI), Y5
+	VBROADCASTSD 16(DI), Y6
+	VBROADCASTSD 24(DI), Y7
+	ADDQ         $+32, DI
+	VMOVUPD      (R8), Y8
+	VSUBPD       Y0, Y8, Y8
+	VMULPD       Y2, Y8, Y8
+	VMOVUPD      (R8)(DX*1), Y9
+	VSUBPD       Y0, Y9, Y9
+	VMULPD       Y2, Y9, Y9
+	VMULPD       Y4, Y8, Y10
+	VFMADD231PD  Y5, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, (R9)
+	VMULPD       Y6, Y8, Y10
+	VFMADD231PD  Y7, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, 96(R9)
+	VMOVUPD      32(R8), Y8
+	VSUBPD       Y1, Y8, Y8
+	VMULPD       Y3, Y8, Y8
+	VMOVUPD      32(R8)(DX*1), Y9
+	VSUBPD       Y1, Y9, Y9
+	VMULPD       Y3, Y9, Y9
+	VMULPD       Y4, Y8, Y10
+	VFMADD231PD  Y5, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, 16(R9)
+	VMULPD       Y6, Y8, Y10
+	VFMADD231PD  Y7, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, 112(R9)
+	LEAQ         (R8)(DX*2), R8
+	ADDQ         $+192, R9
+	DECQ         R10
+	JNE          l3
+	ADDQ         $+64, AX
+	ADDQ         $+64, BX
+	ADDQ         $+64, SI
+	SUBQ         $+8, 8(SP)
+	JLE          l2
+	VMOVUPD      (BX), Y0
+	VMOVUPD      (SI), Y2
+	VMOVUPD      32(BX), Y1
+	VMOVUPD      32(SI), Y3
+	MOVQ         turns_base+128(FP), DI
+	MOVQ         AX, R8
+	MOVQ         CX, R9
+	MOVQ         k+0(FP), R10
+
+l4:
+	VBROADCASTSD (DI), Y4
+	VBROADCASTSD 8(DI), Y5
+	VBROADCASTSD 16(DI), Y6
+	VBROADCASTSD 24(DI), Y7
+	ADDQ         $+32, DI
+	VMOVUPD      (R8), Y8
+	VSUBPD       Y0, Y8, Y8
+	VMULPD       Y2, Y8, Y8
+	VMOVUPD      (R8)(DX*1), Y9
+	VSUBPD       Y0, Y9, Y9
+	VMULPD       Y2, Y9, Y9
+	VMULPD       Y4, Y8, Y10
+	VFMADD231PD  Y5, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, 32(R9)
+	VMULPD       Y6, Y8, Y10
+	VFMADD231PD  Y7, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, 128(R9)
+	VMOVUPD      32(R8), Y8
+	VSUBPD       Y1, Y8, Y8
+	VMULPD       Y3, Y8, Y8
+	VMOVUPD      32(R8)(DX*1), Y9
+	VSUBPD       Y1, Y9, Y9
+	VMULPD       Y3, Y9, Y9
+	VMULPD       Y4, Y8, Y10
+	VFMADD231PD  Y5, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, 48(R9)
+	VMULPD       Y6, Y8, Y10
+	VFMADD231PD  Y7, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, 144(R9)
+	LEAQ         (R8)(DX*2), R8
+	ADDQ         $+192, R9
+	DECQ         R10
+	JNE          l4
+	ADDQ         $+64, AX
+	ADDQ         $+64, BX
+	ADDQ         $+64, SI
+	SUBQ         $+8, 8(SP)
+	JLE          l2
+	VMOVUPD      (BX), Y0
+	VMOVUPD      (SI), Y2
+	VMOVUPD      32(BX), Y1
+	VMOVUPD      32(SI), Y3
+	MOVQ         turns_base+128(FP), DI
+	MOVQ         AX, R8
+	MOVQ         CX, R9
+	MOVQ         k+0(FP), R10
+
+l5:
+	VBROADCASTSD (DI), Y4
+	VBROADCASTSD 8(DI), Y5
+	VBROADCASTSD 16(DI), Y6
+	VBROADCASTSD 24(DI), Y7
+	ADDQ         $+32, DI
+	VMOVUPD      (R8), Y8
+	VSUBPD       Y0, Y8, Y8
+	VMULPD       Y2, Y8, Y8
+	VMOVUPD      (R8)(DX*1), Y9
+	VSUBPD       Y0, Y9, Y9
+	VMULPD       Y2, Y9, Y9
+	VMULPD       Y4, Y8, Y10
+	VFMADD231PD  Y5, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, 64(R9)
+	VMULPD       Y6, Y8, Y10
+	VFMADD231PD  Y7, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, 160(R9)
+	VMOVUPD      32(R8), Y8
+	VSUBPD       Y1, Y8, Y8
+	VMULPD       Y3, Y8, Y8
+	VMOVUPD      32(R8)(DX*1), Y9
+	VSUBPD       Y1, Y9, Y9
+	VMULPD       Y3, Y9, Y9
+	VMULPD       Y4, Y8, Y10
+	VFMADD231PD  Y5, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, 80(R9)
+	VMULPD       Y6, Y8, Y10
+	VFMADD231PD  Y7, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, 176(R9)
+	LEAQ         (R8)(DX*2), R8
+	ADDQ         $+192, R9
+	DECQ         R10
+	JNE          l5
+	ADDQ         $+64, AX
+	ADDQ         $+64, BX
+	ADDQ         $+64, SI
+	SUBQ         $+8, 8(SP)
+	JLE          l2
+	ADDQ         (SP), CX
+	JMP          l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func mix32AVX2(k int, n int, src []float32, stride int, dst []float32, panel int, shift []float64, scale []float64, turns []float64)
+// Requires: AVX, FMA3
+TEXT ·mix32AVX2(SB), $16-152
+	MOVQ src_base+16(FP), AX
+	MOVQ dst_base+48(FP), CX
+	MOVQ stride+40(FP), DX
+	SHLQ $0x02, DX
+	MOVQ panel+72(FP), BX
+	SHLQ $0x02, BX
+	MOVQ BX, (SP)
+	MOVQ n+8(FP), BX
+	MOVQ BX, 8(SP)
+	MOVQ shift_base+80(FP), BX
+	MOVQ scale_base+104(FP), SI
+
+l1:
+	VMOVUPD (BX), Y0
+	VMOVUPD (SI), Y2
+	VMOVUPD 32(BX), Y1
+	VMOVUPD 32(SI), Y3
+	MOVQ    turns_base+128(FP), DI
+	MOVQ    AX, R8
+	MOVQ    CX, R9
+	MOVQ    k+0(FP), R10
+
+l3:
+	VBROADCASTSD (DI), Y4
+	VBROADCASTSD 8(DI), Y5
+	VBROADCASTSD 16(DI), Y6
+	VBROADCASTSD 24(DI), Y7
+	ADDQ         $+32, DI
+	VCVTPS2PD    (R8), Y8
+	VSUBPD       Y0, Y8, Y8
+	VMULPD       Y2, Y8, Y8
+	VCVTPS2PD    (R8)(DX*1), Y9
+	VSUBPD       Y0, Y9, Y9
+	VMULPD       Y2, Y9, Y9
+	VMULPD       Y4, Y8, Y10
+	VFMADD231PD  Y5, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, (R9)
+	VMULPD       Y6, Y8, Y10
+	VFMADD231PD  Y7, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, 96(R9)
+	VCVTPS2PD    16(R8), Y8
+	VSUBPD       Y1, Y8, Y8
+	VMULPD       Y3, Y8, Y8
+	VCVTPS2PD    16(R8)(DX*1), Y9
+	VSUBPD       Y1, Y9, Y9
+	VMULPD       Y3, Y9, Y9
+	VMULPD       Y4, Y8, Y10
+	VFMADD231PD  Y5, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, 16(R9)
+	VMULPD       Y6, Y8, Y10
+	VFMADD231PD  Y7, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, 112(R9)
+	LEAQ         (R8)(DX*2), R8
+	ADDQ         $+192, R9
+	DECQ         R10
+	JNE          l3
+	ADDQ         $+32, AX
+	ADDQ         $+64, BX
+	ADDQ         $+64, SI
+	SUBQ         $+8, 8(SP)
+	JLE          l2
+	VMOVUPD      (BX), Y0
+	VMOVUPD      (SI), Y2
+	VMOVUPD      32(BX), Y1
+	VMOVUPD      32(SI), Y3
+	MOVQ         turns_base+128(FP), DI
+	MOVQ         AX, R8
+	MOVQ         CX, R9
+	MOVQ         k+0(FP), R10
+
+l4:
+	VBROADCASTSD (DI), Y4
+	VBROADCASTSD 8(DI), Y5
+	VBROADCASTSD 16(DI), Y6
+	VBROADCASTSD 24(DI), Y7
+	ADDQ         $+32, DI
+	VCVTPS2PD    (R8), Y8
+	VSUBPD       Y0, Y8, Y8
+	VMULPD       Y2, Y8, Y8
+	VCVTPS2PD    (R8)(DX*1), Y9
+	VSUBPD       Y0, Y9, Y9
+	VMULPD       Y2, Y9, Y9
+	VMULPD       Y4, Y8, Y10
+	VFMADD231PD  Y5, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, 32(R9)
+	VMULPD       Y6, Y8, Y10
+	VFMADD231PD  Y7, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, 128(R9)
+	VCVTPS2PD    16(R8), Y8
+	VSUBPD       Y1, Y8, Y8
+	VMULPD       Y3, Y8, Y8
+	VCVTPS2PD    16(R8)(DX*1), Y9
+	VSUBPD       Y1, Y9, Y9
+	VMULPD       Y3, Y9, Y9
+	VMULPD       Y4, Y8, Y10
+	VFMADD231PD  Y5, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, 48(R9)
+	VMULPD       Y6, Y8, Y10
+	VFMADD231PD  Y7, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, 144(R9)
+	LEAQ         (R8)(DX*2), R8
+	ADDQ         $+192, R9
+	DECQ         R10
+	JNE          l4
+	ADDQ         $+32, AX
+	ADDQ         $+64, BX
+	ADDQ         $+64, SI
+	SUBQ         $+8, 8(SP)
+	JLE          l2
+	VMOVUPD      (BX), Y0
+	VMOVUPD      (SI), Y2
+	VMOVUPD      32(BX), Y1
+	VMOVUPD      32(SI), Y3
+	MOVQ         turns_base+128(FP), DI
+	MOVQ         AX, R8
+	MOVQ         CX, R9
+	MOVQ         k+0(FP), R10
+
+l5:
+	VBROADCASTSD (DI), Y4
+	VBROADCASTSD 8(DI), Y5
+	VBROADCASTSD 16(DI), Y6
+	VBROADCASTSD 24(DI), Y7
+	ADDQ         $+32, DI
+	VCVTPS2PD    (R8), Y8
+	VSUBPD       Y0, Y8, Y8
+	VMULPD       Y2, Y8, Y8
+	VCVTPS2PD    (R8)(DX*1), Y9
+	VSUBPD       Y0, Y9, Y9
+	VMULPD       Y2, Y9, Y9
+	VMULPD       Y4, Y8, Y10
+	VFMADD231PD  Y5, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, 64(R9)
+	VMULPD       Y6, Y8, Y10
+	VFMADD231PD  Y7, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, 160(R9)
+	VCVTPS2PD    16(R8), Y8
+	VSUBPD       Y1, Y8, Y8
+	VMULPD       Y3, Y8, Y8
+	VCVTPS2PD    16(R8)(DX*1), Y9
+	VSUBPD       Y1, Y9, Y9
+	VMULPD       Y3, Y9, Y9
+	VMULPD       Y4, Y8, Y10
+	VFMADD231PD  Y5, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, 80(R9)
+	VMULPD       Y6, Y8, Y10
+	VFMADD231PD  Y7, Y9, Y10
+	VCVTPD2PSY   Y10, X10
+	VMOVUPS      X10, 176(R9)
+	LEAQ         (R8)(DX*2), R8
+	ADDQ         $+192, R9
+	DECQ         R10
+	JNE          l5
+	ADDQ         $+32, AX
+	ADDQ         $+64, BX
+	ADDQ         $+64, SI
+	SUBQ         $+8, 8(SP)
+	JLE          l2
+	ADDQ         (SP), CX
+	JMP          l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func quantizeAVX2(k int, n int, src []float32, stride int, dst []float32, panel int, shift []float32, scale []float32, dither []float32, offsets []int32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·quantizeAVX2(SB), $16-176
+	MOVQ         $+65535, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         src_base+16(FP), AX
+	MOVQ         dst_base+48(FP), CX
+	MOVQ         stride+40(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         panel+72(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         BX, (SP)
+	MOVQ         n+8(FP), BX
+	MOVQ         BX, 8(SP)
+	MOVQ         shift_base+80(FP), BX
+	MOVQ         scale_base+104(FP), SI
+	MOVQ         dither_base+128(FP), DI
+
+l1:
+	VMOVUPS (BX), Y0
+	VMOVUPS (SI), Y1
+	MOVQ    offsets_base+152(FP), R8
+	MOVQ    AX, R9
+	MOVQ    CX, R10
+	MOVQ    k+0(FP), R11
+
+l3:
+	MOVLQSX     (R8), R12
+	VMOVUPS     (R9), Y3
+	VSUBPS      Y0, Y3, Y3
+	VFMADD213PS (DI)(R12*4), Y1, Y3
+	VCVTPS2DQ   Y3, Y3
+	MOVLQSX     4(R8), R12
+	VMOVUPS     (R9)(DX*1), Y4
+	VSUBPS      Y0, Y4, Y4
+	VFMADD213PS (DI)(R12*4), Y1, Y4
+	VCVTPS2DQ   Y4, Y4
+	ADDQ        $+8, R8
+	VANDPS      Y2, Y3, Y3
+	VPSLLD      $0x10, Y4, Y4
+	VORPS       Y4, Y3, Y3
+	VMOVUPS     Y3, (R10)
+	LEAQ        (R9)(DX*2), R9
+	ADDQ        $+96, R10
+	DECQ        R11
+	JNE         l3
+	ADDQ        $+32, AX
+	ADDQ        $+32, BX
+	ADDQ        $+32, SI
+	ADDQ        $+32, DI
+	SUBQ        $+8, 8(SP)
+	JLE         l2
+	VMOVUPS     (BX), Y0
+	VMOVUPS     (SI), Y1
+	MOVQ        offsets_base+152(FP), R8
+	MOVQ        AX, R9
+	MOVQ        CX, R10
+	MOVQ        k+0(FP), R11
+
+l4:
+	MOVLQSX     (R8), R12
+	VMOVUPS     (R9), Y3
+	VSUBPS      Y0, Y3, Y3
+	VFMADD213PS (DI)(R12*4), Y1, Y3
+	VCVTPS2DQ   Y3, Y3
+	MOVLQSX     4(R8), R12
+	VMOVUPS     (R9)(DX*1), Y4
+	VSUBPS      Y0, Y4, Y4
+	VFMADD213PS (DI)(R12*4), Y1, Y4
+	VCVTPS2DQ   Y4, Y4
+	ADDQ        $+8, R8
+	VANDPS      Y2, Y3, Y3
+	VPSLLD      $0x10, Y4, Y4
+	VORPS       Y4, Y3, Y3
+	VMOVUPS     Y3, 32(R10)
+	LEAQ        (R9)(DX*2), R9
+	ADDQ        $+96, R10
+	DECQ        R11
+	JNE         l4
+	ADDQ        $+32, AX
+	ADDQ        $+32, BX
+	ADDQ        $+32, SI
+	ADDQ        $+32, DI
+	SUBQ        $+8, 8(SP)
+	JLE         l2
+	VMOVUPS     (BX), Y0
+	VMOVUPS     (SI), Y1
+	MOVQ        offsets_base+152(FP), R8
+	MOVQ        AX, R9
+	MOVQ        CX, R10
+	MOVQ        k+0(FP), R11
+
+l5:
+	MOVLQSX     (R8), R12
+	VMOVUPS     (R9), Y3
+	VSUBPS      Y0, Y3, Y3
+	VFMADD213PS (DI)(R12*4), Y1, Y3
+	VCVTPS2DQ   Y3, Y3
+	MOVLQSX     4(R8), R12
+	VMOVUPS     (R9)(DX*1), Y4
+	VSUBPS      Y0, Y4, Y4
+	VFMADD213PS (DI)(R12*4), Y1, Y4
+	VCVTPS2DQ   Y4, Y4
+	ADDQ        $+8, R8
+	VANDPS      Y2, Y3, Y3
+	VPSLLD      $0x10, Y4, Y4
+	VORPS       Y4, Y3, Y3
+	VMOVUPS     Y3, 64(R10)
+	LEAQ        (R9)(DX*2), R9
+	ADDQ        $+96, R10
+	DECQ        R11
+	JNE         l5
+	ADDQ        $+32, AX
+	ADDQ        $+32, BX
+	ADDQ        $+32, SI
+	ADDQ        $+32, DI
+	SUBQ        $+8, 8(SP)
+	JLE         l2
+	ADDQ        (SP), CX
+	JMP         l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func mix64AVX512(k int, n int, src []float64, stride int, dst []float32, panel int, shift []float64, scale []float64, turns []float64)
+// Requires: AVX, AVX512F
+TEXT ·mix64AVX512(SB), $16-152
+	MOVQ src_base+16(FP), AX
+	MOVQ dst_base+48(FP), CX
+	MOVQ stride+40(FP), DX
+	SHLQ $0x03, DX
+	MOVQ panel+72(FP), BX
+	SHLQ $0x02, BX
+	MOVQ BX, (SP)
+	MOVQ n+8(FP), BX
+	MOVQ BX, 8(SP)
+	MOVQ shift_base+80(FP), BX
+	MOVQ scale_base+104(FP), SI
+
+l1:
+	VMOVUPD (BX), Z0
+	VMOVUPD (SI), Z2
+	VMOVUPD 64(BX), Z1
+	VMOVUPD 64(SI), Z3
+	MOVQ    turns_base+128(FP), DI
+	MOVQ    AX, R8
+	MOVQ    CX, R9
+	MOVQ    k+0(FP), R10
+
+l3:
+	VBROADCASTSD (DI), Z4
+	VBROADCASTSD 8(DI), Z5
+	VBROADCASTSD 16(DI), Z6
+	VBROADCASTSD 24(DI), Z7
+	ADDQ         $+32, DI
+	VMOVUPD      (R8), Z8
+	VSUBPD       Z0, Z8, Z8
+	VMULPD       Z2, Z8, Z8
+	VMOVUPD      (R8)(DX*1), Z9
+	VSUBPD       Z0, Z9, Z9
+	VMULPD       Z2, Z9, Z9
+	VMULPD       Z4, Z8, Z10
+	VFMADD231PD  Z5, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, (R9)
+	VMULPD       Z6, Z8, Z10
+	VFMADD231PD  Z7, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, 192(R9)
+	VMOVUPD      64(R8), Z8
+	VSUBPD       Z1, Z8, Z8
+	VMULPD       Z3, Z8, Z8
+	VMOVUPD      64(R8)(DX*1), Z9
+	VSUBPD       Z1, Z9, Z9
+	VMULPD       Z3, Z9, Z9
+	VMULPD       Z4, Z8, Z10
+	VFMADD231PD  Z5, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, 32(R9)
+	VMULPD       Z6, Z8, Z10
+	VFMADD231PD  Z7, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, 224(R9)
+	LEAQ         (R8)(DX*2), R8
+	ADDQ         $+384, R9
+	DECQ         R10
+	JNE          l3
+	ADDQ         $+128, AX
+	ADDQ         $+128, BX
+	ADDQ         $+128, SI
+	SUBQ         $+16, 8(SP)
+	JLE          l2
+	VMOVUPD      (BX), Z0
+	VMOVUPD      (SI), Z2
+	VMOVUPD      64(BX), Z1
+	VMOVUPD      64(SI), Z3
+	MOVQ         turns_base+128(FP), DI
+	MOVQ         AX, R8
+	MOVQ         CX, R9
+	MOVQ         k+0(FP), R10
+
+l4:
+	VBROADCASTSD (DI), Z4
+	VBROADCASTSD 8(DI), Z5
+	VBROADCASTSD 16(DI), Z6
+	VBROADCASTSD 24(DI), Z7
+	ADDQ         $+32, DI
+	VMOVUPD      (R8), Z8
+	VSUBPD       Z0, Z8, Z8
+	VMULPD       Z2, Z8, Z8
+	VMOVUPD      (R8)(DX*1), Z9
+	VSUBPD       Z0, Z9, Z9
+	VMULPD       Z2, Z9, Z9
+	VMULPD       Z4, Z8, Z10
+	VFMADD231PD  Z5, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, 64(R9)
+	VMULPD       Z6, Z8, Z10
+	VFMADD231PD  Z7, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, 256(R9)
+	VMOVUPD      64(R8), Z8
+	VSUBPD       Z1, Z8, Z8
+	VMULPD       Z3, Z8, Z8
+	VMOVUPD      64(R8)(DX*1), Z9
+	VSUBPD       Z1, Z9, Z9
+	VMULPD       Z3, Z9, Z9
+	VMULPD       Z4, Z8, Z10
+	VFMADD231PD  Z5, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, 96(R9)
+	VMULPD       Z6, Z8, Z10
+	VFMADD231PD  Z7, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, 288(R9)
+	LEAQ         (R8)(DX*2), R8
+	ADDQ         $+384, R9
+	DECQ         R10
+	JNE          l4
+	ADDQ         $+128, AX
+	ADDQ         $+128, BX
+	ADDQ         $+128, SI
+	SUBQ         $+16, 8(SP)
+	JLE          l2
+	VMOVUPD      (BX), Z0
+	VMOVUPD      (SI), Z2
+	VMOVUPD      64(BX), Z1
+	VMOVUPD      64(SI), Z3
+	MOVQ         turns_base+128(FP), DI
+	MOVQ         AX, R8
+	MOVQ         CX, R9
+	MOVQ         k+0(FP), R10
+
+l5:
+	VBROADCASTSD (DI), Z4
+	VBROADCASTSD 8(DI), Z5
+	VBROADCASTSD 16(DI), Z6
+	VBROADCASTSD 24(DI), Z7
+	ADDQ         $+32, DI
+	VMOVUPD      (R8), Z8
+	VSUBPD       Z0, Z8, Z8
+	VMULPD       Z2, Z8, Z8
+	VMOVUPD      (R8)(DX*1), Z9
+	VSUBPD       Z0, Z9, Z9
+	VMULPD       Z2, Z9, Z9
+	VMULPD       Z4, Z8, Z10
+	VFMADD231PD  Z5, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, 128(R9)
+	VMULPD       Z6, Z8, Z10
+	VFMADD231PD  Z7, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, 320(R9)
+	VMOVUPD      64(R8), Z8
+	VSUBPD       Z1, Z8, Z8
+	VMULPD       Z3, Z8, Z8
+	VMOVUPD      64(R8)(DX*1), Z9
+	VSUBPD       Z1, Z9, Z9
+	VMULPD       Z3, Z9, Z9
+	VMULPD       Z4, Z8, Z10
+	VFMADD231PD  Z5, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, 160(R9)
+	VMULPD       Z6, Z8, Z10
+	VFMADD231PD  Z7, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, 352(R9)
+	LEAQ         (R8)(DX*2), R8
+	ADDQ         $+384, R9
+	DECQ         R10
+	JNE          l5
+	ADDQ         $+128, AX
+	ADDQ         $+128, BX
+	ADDQ         $+128, SI
+	SUBQ         $+16, 8(SP)
+	JLE          l2
+	ADDQ         (SP), CX
+	JMP          l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func mix32AVX512(k int, n int, src []float32, stride int, dst []float32, panel int, shift []float64, scale []float64, turns []float64)
+// Requires: AVX, AVX512F
+TEXT ·mix32AVX512(SB), $16-152
+	MOVQ src_base+16(FP), AX
+	MOVQ dst_base+48(FP), CX
+	MOVQ stride+40(FP), DX
+	SHLQ $0x02, DX
+	MOVQ panel+72(FP), BX
+	SHLQ $0x02, BX
+	MOVQ BX, (SP)
+	MOVQ n+8(FP), BX
+	MOVQ BX, 8(SP)
+	MOVQ shift_base+80(FP), BX
+	MOVQ scale_base+104(FP), SI
+
+l1:
+	VMOVUPD (BX), Z0
+	VMOVUPD (SI), Z2
+	VMOVUPD 64(BX), Z1
+	VMOVUPD 64(SI), Z3
+	MOVQ    turns_base+128(FP), DI
+	MOVQ    AX, R8
+	MOVQ    CX, R9
+	MOVQ    k+0(FP), R10
+
+l3:
+	VBROADCASTSD (DI), Z4
+	VBROADCASTSD 8(DI), Z5
+	VBROADCASTSD 16(DI), Z6
+	VBROADCASTSD 24(DI), Z7
+	ADDQ         $+32, DI
+	VCVTPS2PD    (R8), Z8
+	VSUBPD       Z0, Z8, Z8
+	VMULPD       Z2, Z8, Z8
+	VCVTPS2PD    (R8)(DX*1), Z9
+	VSUBPD       Z0, Z9, Z9
+	VMULPD       Z2, Z9, Z9
+	VMULPD       Z4, Z8, Z10
+	VFMADD231PD  Z5, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, (R9)
+	VMULPD       Z6, Z8, Z10
+	VFMADD231PD  Z7, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, 192(R9)
+	VCVTPS2PD    32(R8), Z8
+	VSUBPD       Z1, Z8, Z8
+	VMULPD       Z3, Z8, Z8
+	VCVTPS2PD    32(R8)(DX*1), Z9
+	VSUBPD       Z1, Z9, Z9
+	VMULPD       Z3, Z9, Z9
+	VMULPD       Z4, Z8, Z10
+	VFMADD231PD  Z5, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, 32(R9)
+	VMULPD       Z6, Z8, Z10
+	VFMADD231PD  Z7, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, 224(R9)
+	LEAQ         (R8)(DX*2), R8
+	ADDQ         $+384, R9
+	DECQ         R10
+	JNE          l3
+	ADDQ         $+64, AX
+	ADDQ         $+128, BX
+	ADDQ         $+128, SI
+	SUBQ         $+16, 8(SP)
+	JLE          l2
+	VMOVUPD      (BX), Z0
+	VMOVUPD      (SI), Z2
+	VMOVUPD      64(BX), Z1
+	VMOVUPD      64(SI), Z3
+	MOVQ         turns_base+128(FP), DI
+	MOVQ         AX, R8
+	MOVQ         CX, R9
+	MOVQ         k+0(FP), R10
+
+l4:
+	VBROADCASTSD (DI), Z4
+	VBROADCASTSD 8(DI), Z5
+	VBROADCASTSD 16(DI), Z6
+	VBROADCASTSD 24(DI), Z7
+	ADDQ         $+32, DI
+	VCVTPS2PD    (R8), Z8
+	VSUBPD       Z0, Z8, Z8
+	VMULPD       Z2, Z8, Z8
+	VCVTPS2PD    (R8)(DX*1), Z9
+	VSUBPD       Z0, Z9, Z9
+	VMULPD       Z2, Z9, Z9
+	VMULPD       Z4, Z8, Z10
+	VFMADD231PD  Z5, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, 64(R9)
+	VMULPD       Z6, Z8, Z10
+	VFMADD231PD  Z7, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, 256(R9)
+	VCVTPS2PD    32(R8), Z8
+	VSUBPD       Z1, Z8, Z8
+	VMULPD       Z3, Z8, Z8
+	VCVTPS2PD    32(R8)(DX*1), Z9
+	VSUBPD       Z1, Z9, Z9
+	VMULPD       Z3, Z9, Z9
+	VMULPD       Z4, Z8, Z10
+	VFMADD231PD  Z5, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, 96(R9)
+	VMULPD       Z6, Z8, Z10
+	VFMADD231PD  Z7, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, 288(R9)
+	LEAQ         (R8)(DX*2), R8
+	ADDQ         $+384, R9
+	DECQ         R10
+	JNE          l4
+	ADDQ         $+64, AX
+	ADDQ         $+128, BX
+	ADDQ         $+128, SI
+	SUBQ         $+16, 8(SP)
+	JLE          l2
+	VMOVUPD      (BX), Z0
+	VMOVUPD      (SI), Z2
+	VMOVUPD      64(BX), Z1
+	VMOVUPD      64(SI), Z3
+	MOVQ         turns_base+128(FP), DI
+	MOVQ         AX, R8
+	MOVQ         CX, R9
+	MOVQ         k+0(FP), R10
+
+l5:
+	VBROADCASTSD (DI), Z4
+	VBROADCASTSD 8(DI), Z5
+	VBROADCASTSD 16(DI), Z6
+	VBROADCASTSD 24(DI), Z7
+	ADDQ         $+32, DI
+	VCVTPS2PD    (R8), Z8
+	VSUBPD       Z0, Z8, Z8
+	VMULPD       Z2, Z8, Z8
+	VCVTPS2PD    (R8)(DX*1), Z9
+	VSUBPD       Z0, Z9, Z9
+	VMULPD       Z2, Z9, Z9
+	VMULPD       Z4, Z8, Z10
+	VFMADD231PD  Z5, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, 128(R9)
+	VMULPD       Z6, Z8, Z10
+	VFMADD231PD  Z7, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, 320(R9)
+	VCVTPS2PD    32(R8), Z8
+	VSUBPD       Z1, Z8, Z8
+	VMULPD       Z3, Z8, Z8
+	VCVTPS2PD    32(R8)(DX*1), Z9
+	VSUBPD       Z1, Z9, Z9
+	VMULPD       Z3, Z9, Z9
+	VMULPD       Z4, Z8, Z10
+	VFMADD231PD  Z5, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, 160(R9)
+	VMULPD       Z6, Z8, Z10
+	VFMADD231PD  Z7, Z9, Z10
+	VCVTPD2PS    Z10, Y10
+	VMOVUPS      Y10, 352(R9)
+	LEAQ         (R8)(DX*2), R8
+	ADDQ         $+384, R9
+	DECQ         R10
+	JNE          l5
+	ADDQ         $+64, AX
+	ADDQ         $+128, BX
+	ADDQ         $+128, SI
+	SUBQ         $+16, 8(SP)
+	JLE          l2
+	ADDQ         (SP), CX
+	JMP          l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func quantizeAVX512(k int, n int, src []float32, stride int, dst []float32, panel int, shift []float32, scale []float32, dither []float32, offsets []int32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·quantizeAVX512(SB), $16-176
+	MOVQ         $+65535, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Z2
+	MOVQ         src_base+16(FP), AX
+	MOVQ         dst_base+48(FP), CX
+	MOVQ         stride+40(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         panel+72(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         BX, (SP)
+	MOVQ         n+8(FP), BX
+	MOVQ         BX, 8(SP)
+	MOVQ         shift_base+80(FP), BX
+	MOVQ         scale_base+104(FP), SI
+	MOVQ         dither_base+128(FP), DI
+
+l1:
+	VMOVUPS (BX), Z0
+	VMOVUPS (SI), Z1
+	MOVQ    offsets_base+152(FP), R8
+	MOVQ    AX, R9
+	MOVQ    CX, R10
+	MOVQ    k+0(FP), R11
+
+l3:
+	MOVLQSX     (R8), R12
+	VMOVUPS     (R9), Z3
+	VSUBPS      Z0, Z3, Z3
+	VFMADD213PS (DI)(R12*4), Z1, Z3
+	VCVTPS2DQ   Z3, Z3
+	MOVLQSX     4(R8), R12
+	VMOVUPS     (R9)(DX*1), Z4
+	VSUBPS      Z0, Z4, Z4
+	VFMADD213PS (DI)(R12*4), Z1, Z4
+	VCVTPS2DQ   Z4, Z4
+	ADDQ        $+8, R8
+	VANDPS      Z2, Z3, Z3
+	VPSLLD      $0x10, Z4, Z4
+	VORPS       Z4, Z3, Z3
+	VMOVUPS     Z3, (R10)
+	LEAQ        (R9)(DX*2), R9
+	ADDQ        $+192, R10
+	DECQ        R11
+	JNE         l3
+	ADDQ        $+64, AX
+	ADDQ        $+64, BX
+	ADDQ        $+64, SI
+	ADDQ        $+64, DI
+	SUBQ        $+16, 8(SP)
+	JLE         l2
+	VMOVUPS     (BX), Z0
+	VMOVUPS     (SI), Z1
+	MOVQ        offsets_base+152(FP), R8
+	MOVQ        AX, R9
+	MOVQ        CX, R10
+	MOVQ        k+0(FP), R11
+
+l4:
+	MOVLQSX     (R8), R12
+	VMOVUPS     (R9), Z3
+	VSUBPS      Z0, Z3, Z3
+	VFMADD213PS (DI)(R12*4), Z1, Z3
+	VCVTPS2DQ   Z3, Z3
+	MOVLQSX     4(R8), R12
+	VMOVUPS     (R9)(DX*1), Z4
+	VSUBPS      Z0, Z4, Z4
+	VFMADD213PS (DI)(R12*4), Z1, Z4
+	VCVTPS2DQ   Z4, Z4
+	ADDQ        $+8, R8
+	VANDPS      Z2, Z3, Z3
+	VPSLLD      $0x10, Z4, Z4
+	VORPS       Z4, Z3, Z3
+	VMOVUPS     Z3, 64(R10)
+	LEAQ        (R9)(DX*2), R9
+	ADDQ        $+192, R10
+	DECQ        R11
+	JNE         l4
+	ADDQ        $+64, AX
+	ADDQ        $+64, BX
+	ADDQ        $+64, SI
+	ADDQ        $+64, DI
+	SUBQ        $+16, 8(SP)
+	JLE         l2
+	VMOVUPS     (BX), Z0
+	VMOVUPS     (SI), Z1
+	MOVQ        offsets_base+152(FP), R8
+	MOVQ        AX, R9
+	MOVQ        CX, R10
+	MOVQ        k+0(FP), R11
+
+l5:
+	MOVLQSX     (R8), R12
+	VMOVUPS     (R9), Z3
+	VSUBPS      Z0, Z3, Z3
+	VFMADD213PS (DI)(R12*4), Z1, Z3
+	VCVTPS2DQ   Z3, Z3
+	MOVLQSX     4(R8), R12
+	VMOVUPS     (R9)(DX*1), Z4
+	VSUBPS      Z0, Z4, Z4
+	VFMADD213PS (DI)(R12*4), Z1, Z4
+	VCVTPS2DQ   Z4, Z4
+	ADDQ        $+8, R8
+	VANDPS      Z2, Z3, Z3
+	VPSLLD      $0x10, Z4, Z4
+	VORPS       Z4, Z3, Z3
+	VMOVUPS     Z3, 128(R10)
+	LEAQ        (R9)(DX*2), R9
+	ADDQ        $+192, R10
+	DECQ        R11
+	JNE         l5
+	ADDQ        $+64, AX
+	ADDQ        $+64, BX
+	ADDQ        $+64, SI
+	ADDQ        $+64, DI
+	SUBQ        $+16, 8(SP)
+	JLE         l2
+	ADDQ        (SP), CX
+	JMP         l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func axpyEachAVX2(alpha float64, x []float64, factors []float64, y []float64)
+// Requires: AVX, AVX2, BMI2, CMOV, FMA3
+TEXT ·axpyEachAVX2(SB), $0-80
+	VBROADCASTSD alpha+0(FP), Y0
+	MOVQ         x_base+8(FP), AX
+	MOVQ         factors_base+32(FP), CX
+	MOVQ         y_base+56(FP), DX
+	MOVQ         x_len+16(FP), BX
+	CMPQ         BX, $+16
+	JLT          l2
+
+l1:
+	VMOVUPD     (AX), Y1
+	VMOVUPD     (CX), Y2
+	VMOVUPD     (DX), Y3
+	VMULPD      Y2, Y1, Y1
+	VFMADD231PD Y1, Y0, Y3
+	VMOVUPD     Y3, (DX)
+	VMOVUPD     32(AX), Y1
+	VMOVUPD     32(CX), Y2
+	VMOVUPD     32(DX), Y3
+	VMULPD      Y2, Y1, Y1
+	VFMADD231PD Y1, Y0, Y3
+	VMOVUPD     Y3, 32(DX)
+	VMOVUPD     64(AX), Y1
+	VMOVUPD     64(CX), Y2
+	VMOVUPD     64(DX), Y3
+	VMULPD      Y2, Y1, Y1
+	VFMADD231PD Y1, Y0, Y3
+	VMOVUPD     Y3, 64(DX)
+	VMOVUPD     96(AX), Y1
+	VMOVUPD     96(CX), Y2
+	VMOVUPD     96(DX), Y3
+	VMULPD      Y2, Y1, Y1
+	VFMADD231PD Y1, Y0, Y3
+	VMOVUPD     Y3, 96(DX)
+	ADDQ        $+128, AX
+	ADDQ        $+128, CX
+	ADDQ        $+128, DX
+	SUBQ        $+16, BX
+	CMPQ        BX, $+16
+	JGE         l1
+
+l2:
+	CMPQ BX, $+4
+	JLT  l4
+
+l3:
+	VMOVUPD     (AX), Y1
+	VMOVUPD     (CX), Y2
+	VMOVUPD     (DX), Y3
+	VMULPD      Y2, Y1, Y1
+	VFMADD231PD Y1, Y0, Y3
+	VMOVUPD     Y3, (DX)
+	ADDQ        $+32, AX
+	ADDQ        $+32, CX
+	ADDQ        $+32, DX
+	SUBQ        $+4, BX
+	CMPQ        BX, $+4
+	JGE         l3
+
+l4:
+	CMPQ        BX, $+0
+	JEQ         l5
+	MOVQ        $+4, SI
+	CMPQ        BX, SI
+	CMOVQGT     SI, BX
+	MOVQ        $-1, SI
+	SHLQ        $0x03, BX
+	BZHIQ       BX, SI, SI
+	VMOVQ       SI, X15
+	VPMOVSXBQ   X15, Y15
+	VMASKMOVPD  (AX), Y15, Y1
+	VMASKMOVPD  (CX), Y15, Y2
+	VMASKMOVPD  (DX), Y15, Y3
+	VMULPD      Y2, Y1, Y1
+	VFMADD231PD Y1, Y0, Y3
+	VMASKMOVPD  Y3, Y15, (DX)
+
+l5:
+	VZEROUPPER
+	RET
+
+// func multiplyPairsVNNI(s struct{M int; N int; K int; ARow int; AStep int; BStep int; BPanel int; CRow int; Ahead int; AheadStep int; AheadBytes int}, alpha float64, a []float32, b []float32, beta float64, c []float64)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, BMI2, CMOV, MMX+
+TEXT ·multiplyPairsVNNI(SB), $1704-176
+	MOVQ    s_N+8(FP), AX
+	MOVQ    AX, (SP)
+	MOVQ    b_base+120(FP), AX
+	MOVQ    AX, 8(SP)
+	MOVQ    c_base+152(FP), AX
+	MOVQ    AX, 16(SP)
+	MOVQ    s_AStep+32(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    AX, 24(SP)
+	MOVQ    s_BStep+40(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    AX, 32(SP)
+	MOVQ    s_BPanel+48(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    AX, 40(SP)
+	MOVQ    s_AheadStep+72(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    AX, 48(SP)
+	MOVQ    s_CRow+56(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    AX, 64(SP)
+	LEAQ    135(SP), AX
+	ANDQ    $-64, AX
+	MOVQ    AX, 1672(SP)
+	MOVQ    beta+144(FP), AX
+	ADDQ    AX, AX
+	MOVQ    AX, 1680(SP)
+	MOVQ    s_Ahead+64(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    a_base+96(FP), CX
+	ADDQ    CX, AX
+	MOVQ    AX, 1688(SP)
+	MOVQ    s_ARow+24(FP), AX
+	SHLQ    $0x02, AX
+	XORL    CX, CX
+	IMUL3Q  $0x01, AX, DX
+	CMPQ    s_M+0(FP), $+1
+	CMOVQLE CX, DX
+	IMUL3Q  $0x02, AX, BX
+	CMPQ    s_M+0(FP), $+2
+	CMOVQLE CX, BX
+	IMUL3Q  $0x03, AX, SI
+	CMPQ    s_M+0(FP), $+3
+	CMOVQLE CX, SI
+	IMUL3Q  $0x04, AX, DI
+	CMPQ    s_M+0(FP), $+4
+	CMOVQLE CX, DI
+	IMUL3Q  $0x05, AX, R8
+	CMPQ    s_M+0(FP), $+5
+	CMOVQLE CX, R8
+	IMUL3Q  $0x06, AX, R9
+	CMPQ    s_M+0(FP), $+6
+	CMOVQLE CX, R9
+	IMUL3Q  $0x07, AX, AX
+	CMPQ    s_M+0(FP), $+7
+	CMOVQLE CX, AX
+
+l1:
+	MOVQ 16(SP), CX
+	MOVQ s_M+0(FP), R10
+
+l4:
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	PREFETCHT0 256(CX)
+	PREFETCHT0 320(CX)
+	PREFETCHT0 383(CX)
+	ADDQ       64(SP), CX
+	DECQ       R10
+	JNE        l4
+	CMPQ       (SP), $+32
+	JLE        l5
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	VXORPS     Z16, Z16, Z16
+	VXORPS     Z17, Z17, Z17
+	VXORPS     Z18, Z18, Z18
+	VXORPS     Z19, Z19, Z19
+	VXORPS     Z20, Z20, Z20
+	VXORPS     Z21, Z21, Z21
+	VXORPS     Z22, Z22, Z22
+	VXORPS     Z23, Z23, Z23
+	MOVQ       a_base+96(FP), CX
+	MOVQ       8(SP), R10
+	MOVQ       24(SP), R11
+	MOVQ       32(SP), R12
+	MOVQ       s_K+16(FP), R13
+	MOVQ       R13, 56(SP)
+
+l6:
+	MOVQ    $+8, R13
+	MOVQ    s_AheadBytes+80(FP), R14
+	CMPQ    R13, 56(SP)
+	CMOVQGT 56(SP), R13
+	ADDQ    1688(SP), R14
+	MOVQ    R14, 1688(SP)
+
+l7:
+	VMOVUPS       (R10), Z24
+	VMOVUPS       64(R10), Z25
+	VMOVUPS       128(R10), Z26
+	VBROADCASTSS  (CX), Z27
+	VPDPWSSD      Z24, Z27, Z0
+	VPDPWSSD      Z25, Z27, Z1
+	VPDPWSSD      Z26, Z27, Z2
+	VBROADCASTSS  (CX)(DX*1), Z27
+	VPDPWSSD      Z24, Z27, Z3
+	VPDPWSSD      Z25, Z27, Z4
+	VPDPWSSD      Z26, Z27, Z5
+	VBROADCASTSS  (CX)(BX*1), Z27
+	VPDPWSSD      Z24, Z27, Z6
+	VPDPWSSD      Z25, Z27, Z7
+	VPDPWSSD      Z26, Z27, Z8
+	VBROADCASTSS  (CX)(SI*1), Z27
+	VPDPWSSD      Z24, Z27, Z9
+	VPDPWSSD      Z25, Z27, Z10
+	VPDPWSSD      Z26, Z27, Z11
+	VBROADCASTSS  (CX)(DI*1), Z27
+	VPDPWSSD      Z24, Z27, Z12
+	VPDPWSSD      Z25, Z27, Z13
+	VPDPWSSD      Z26, Z27, Z14
+	VBROADCASTSS  (CX)(R8*1), Z27
+	VPDPWSSD      Z24, Z27, Z15
+	VPDPWSSD      Z25, Z27, Z16
+	VPDPWSSD      Z26, Z27, Z17
+	VBROADCASTSS  (CX)(R9*1), Z27
+	VPDPWSSD      Z24, Z27, Z18
+	VPDPWSSD      Z25, Z27, Z19
+	VPDPWSSD      Z26, Z27, Z20
+	VBROADCASTSS  (CX)(AX*1), Z27
+	VPDPWSSD      Z24, Z27, Z21
+	VPDPWSSD      Z25, Z27, Z22
+	VPDPWSSD      Z26, Z27, Z23
+	PREFETCHT1    (R14)
+	ADDQ          48(SP), R14
+	ADDQ          R11, CX
+	ADDQ          R12, R10
+	DECQ          R13
+	JNE           l7
+	SUBQ          $+8, 56(SP)
+	JGT           l6
+	CMPQ          s_M+0(FP), $+8
+	JLT           l8
+	CMPQ          (SP), $+48
+	JLT           l8
+	VBROADCASTSD  alpha+88(FP), Z25
+	VBROADCASTSD  beta+144(FP), Z26
+	MOVQ          16(SP), CX
+	MOVQ          64(SP), R10
+	CMPQ          1680(SP), $+0
+	JEQ           l9
+	VCVTDQ2PD     Y0, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z0, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y1, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   128(CX), Z26, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z1, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   192(CX), Z26, Z24
+	VMOVUPD       Z24, 192(CX)
+	VCVTDQ2PD     Y2, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   256(CX), Z26, Z24
+	VMOVUPD       Z24, 256(CX)
+	VEXTRACTF64X4 $0x01, Z2, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   320(CX), Z26, Z24
+	VMOVUPD       Z24, 320(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y3, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z3, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y4, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   128(CX), Z26, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z4, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   192(CX), Z26, Z24
+	VMOVUPD       Z24, 192(CX)
+	VCVTDQ2PD     Y5, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   256(CX), Z26, Z24
+	VMOVUPD       Z24, 256(CX)
+	VEXTRACTF64X4 $0x01, Z5, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   320(CX), Z26, Z24
+	VMOVUPD       Z24, 320(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y6, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z6, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y7, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   128(CX), Z26, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z7, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   192(CX), Z26, Z24
+	VMOVUPD       Z24, 192(CX)
+	VCVTDQ2PD     Y8, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   256(CX), Z26, Z24
+	VMOVUPD       Z24, 256(CX)
+	VEXTRACTF64X4 $0x01, Z8, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   320(CX), Z26, Z24
+	VMOVUPD       Z24, 320(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y9, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z9, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y10, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   128(CX), Z26, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z10, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   192(CX), Z26, Z24
+	VMOVUPD       Z24, 192(CX)
+	VCVTDQ2PD     Y11, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   256(CX), Z26, Z24
+	VMOVUPD       Z24, 256(CX)
+	VEXTRACTF64X4 $0x01, Z11, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   320(CX), Z26, Z24
+	VMOVUPD       Z24, 320(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y12, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z12, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y13, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   128(CX), Z26, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z13, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   192(CX), Z26, Z24
+	VMOVUPD       Z24, 192(CX)
+	VCVTDQ2PD     Y14, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   256(CX), Z26, Z24
+	VMOVUPD       Z24, 256(CX)
+	VEXTRACTF64X4 $0x01, Z14, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   320(CX), Z26, Z24
+	VMOVUPD       Z24, 320(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y15, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z15, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y16, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   128(CX), Z26, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z16, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   192(CX), Z26, Z24
+	VMOVUPD       Z24, 192(CX)
+	VCVTDQ2PD     Y17, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   256(CX), Z26, Z24
+	VMOVUPD       Z24, 256(CX)
+	VEXTRACTF64X4 $0x01, Z17, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   320(CX), Z26, Z24
+	VMOVUPD       Z24, 320(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y18, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z18, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y19, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   128(CX), Z26, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z19, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   192(CX), Z26, Z24
+	VMOVUPD       Z24, 192(CX)
+	VCVTDQ2PD     Y20, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   256(CX), Z26, Z24
+	VMOVUPD       Z24, 256(CX)
+	VEXTRACTF64X4 $0x01, Z20, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   320(CX), Z26, Z24
+	VMOVUPD       Z24, 320(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y21, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z21, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y22, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   128(CX), Z26, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z22, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   192(CX), Z26, Z24
+	VMOVUPD       Z24, 192(CX)
+	VCVTDQ2PD     Y23, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   256(CX), Z26, Z24
+	VMOVUPD       Z24, 256(CX)
+	VEXTRACTF64X4 $0x01, Z23, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   320(CX), Z26, Z24
+	VMOVUPD       Z24, 320(CX)
+	ADDQ          R10, CX
+	JMP           l2
+
+l9:
+	VCVTDQ2PD     Y0, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z0, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y1, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z1, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 192(CX)
+	VCVTDQ2PD     Y2, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 256(CX)
+	VEXTRACTF64X4 $0x01, Z2, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 320(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y3, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z3, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y4, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z4, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 192(CX)
+	VCVTDQ2PD     Y5, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 256(CX)
+	VEXTRACTF64X4 $0x01, Z5, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 320(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y6, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z6, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y7, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z7, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 192(CX)
+	VCVTDQ2PD     Y8, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 256(CX)
+	VEXTRACTF64X4 $0x01, Z8, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 320(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y9, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z9, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y10, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z10, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 192(CX)
+	VCVTDQ2PD     Y11, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 256(CX)
+	VEXTRACTF64X4 $0x01, Z11, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 320(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y12, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z12, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y13, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z13, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 192(CX)
+	VCVTDQ2PD     Y14, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 256(CX)
+	VEXTRACTF64X4 $0x01, Z14, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 320(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y15, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z15, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y16, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z16, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 192(CX)
+	VCVTDQ2PD     Y17, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 256(CX)
+	VEXTRACTF64X4 $0x01, Z17, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 320(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y18, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z18, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y19, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z19, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 192(CX)
+	VCVTDQ2PD     Y20, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 256(CX)
+	VEXTRACTF64X4 $0x01, Z20, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 320(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y21, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z21, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y22, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z22, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 192(CX)
+	VCVTDQ2PD     Y23, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 256(CX)
+	VEXTRACTF64X4 $0x01, Z23, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 320(CX)
+	ADDQ          R10, CX
+	JMP           l2
+
+l8:
+	MOVQ    1672(SP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z5, 320(CX)
+	VMOVUPS Z6, 384(CX)
+	VMOVUPS Z7, 448(CX)
+	VMOVUPS Z8, 512(CX)
+	VMOVUPS Z9, 576(CX)
+	VMOVUPS Z10, 640(CX)
+	VMOVUPS Z11, 704(CX)
+	VMOVUPS Z12, 768(CX)
+	VMOVUPS Z13, 832(CX)
+	VMOVUPS Z14, 896(CX)
+	VMOVUPS Z15, 960(CX)
+	VMOVUPS Z16, 1024(CX)
+	VMOVUPS Z17, 1088(CX)
+	VMOVUPS Z18, 1152(CX)
+	VMOVUPS Z19, 1216(CX)
+	VMOVUPS Z20, 1280(CX)
+	VMOVUPS Z21, 1344(CX)
+	VMOVUPS Z22, 1408(CX)
+	VMOVUPS Z23, 1472(CX)
+	JMP     l3
+
+l5:
+	CMPQ   (SP), $+16
+	JLE    l10
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	MOVQ   a_base+96(FP), CX
+	MOVQ   8(SP), R10
+	MOVQ   24(SP), R11
+	MOVQ   32(SP), R12
+	MOVQ   s_K+16(FP), R13
+	MOVQ   R13, 56(SP)
+
+l11:
+	MOVQ    $+8, R13
+	MOVQ    s_AheadBytes+80(FP), R14
+	CMPQ    R13, 56(SP)
+	CMOVQGT 56(SP), R13
+	ADDQ    1688(SP), R14
+	MOVQ    R14, 1688(SP)
+
+l12:
+	VMOVUPS       (R10), Z24
+	VMOVUPS       64(R10), Z25
+	VBROADCASTSS  (CX), Z27
+	VPDPWSSD      Z24, Z27, Z0
+	VPDPWSSD      Z25, Z27, Z1
+	VBROADCASTSS  (CX)(DX*1), Z27
+	VPDPWSSD      Z24, Z27, Z3
+	VPDPWSSD      Z25, Z27, Z4
+	VBROADCASTSS  (CX)(BX*1), Z27
+	VPDPWSSD      Z24, Z27, Z6
+	VPDPWSSD      Z25, Z27, Z7
+	VBROADCASTSS  (CX)(SI*1), Z27
+	VPDPWSSD      Z24, Z27, Z9
+	VPDPWSSD      Z25, Z27, Z10
+	VBROADCASTSS  (CX)(DI*1), Z27
+	VPDPWSSD      Z24, Z27, Z12
+	VPDPWSSD      Z25, Z27, Z13
+	VBROADCASTSS  (CX)(R8*1), Z27
+	VPDPWSSD      Z24, Z27, Z15
+	VPDPWSSD      Z25, Z27, Z16
+	VBROADCASTSS  (CX)(R9*1), Z27
+	VPDPWSSD      Z24, Z27, Z18
+	VPDPWSSD      Z25, Z27, Z19
+	VBROADCASTSS  (CX)(AX*1), Z27
+	VPDPWSSD      Z24, Z27, Z21
+	VPDPWSSD      Z25, Z27, Z22
+	PREFETCHT1    (R14)
+	ADDQ          48(SP), R14
+	ADDQ          R11, CX
+	ADDQ          R12, R10
+	DECQ          R13
+	JNE           l12
+	SUBQ          $+8, 56(SP)
+	JGT           l11
+	CMPQ          s_M+0(FP), $+8
+	JLT           l13
+	CMPQ          (SP), $+32
+	JLT           l13
+	VBROADCASTSD  alpha+88(FP), Z25
+	VBROADCASTSD  beta+144(FP), Z26
+	MOVQ          16(SP), CX
+	MOVQ          64(SP), R10
+	CMPQ          1680(SP), $+0
+	JEQ           l14
+	VCVTDQ2PD     Y0, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z0, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y1, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   128(CX), Z26, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z1, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   192(CX), Z26, Z24
+	VMOVUPD       Z24, 192(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y3, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z3, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y4, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   128(CX), Z26, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z4, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   192(CX), Z26, Z24
+	VMOVUPD       Z24, 192(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y6, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z6, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y7, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   128(CX), Z26, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z7, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   192(CX), Z26, Z24
+	VMOVUPD       Z24, 192(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y9, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z9, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y10, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   128(CX), Z26, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z10, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   192(CX), Z26, Z24
+	VMOVUPD       Z24, 192(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y12, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z12, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y13, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   128(CX), Z26, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z13, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   192(CX), Z26, Z24
+	VMOVUPD       Z24, 192(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y15, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z15, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y16, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   128(CX), Z26, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z16, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   192(CX), Z26, Z24
+	VMOVUPD       Z24, 192(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y18, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z18, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y19, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   128(CX), Z26, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z19, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   192(CX), Z26, Z24
+	VMOVUPD       Z24, 192(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y21, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z21, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y22, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   128(CX), Z26, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z22, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   192(CX), Z26, Z24
+	VMOVUPD       Z24, 192(CX)
+	ADDQ          R10, CX
+	JMP           l2
+
+l14:
+	VCVTDQ2PD     Y0, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z0, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y1, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z1, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 192(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y3, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z3, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y4, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z4, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 192(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y6, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z6, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y7, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z7, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 192(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y9, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z9, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y10, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z10, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 192(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y12, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z12, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y13, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z13, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 192(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y15, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z15, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y16, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z16, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 192(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y18, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z18, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y19, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z19, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 192(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y21, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z21, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	VCVTDQ2PD     Y22, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 128(CX)
+	VEXTRACTF64X4 $0x01, Z22, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 192(CX)
+	ADDQ          R10, CX
+	JMP           l2
+
+l13:
+	MOVQ    1672(SP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z4, 256(CX)
+	VMOVUPS Z6, 384(CX)
+	VMOVUPS Z7, 448(CX)
+	VMOVUPS Z9, 576(CX)
+	VMOVUPS Z10, 640(CX)
+	VMOVUPS Z12, 768(CX)
+	VMOVUPS Z13, 832(CX)
+	VMOVUPS Z15, 960(CX)
+	VMOVUPS Z16, 1024(CX)
+	VMOVUPS Z18, 1152(CX)
+	VMOVUPS Z19, 1216(CX)
+	VMOVUPS Z21, 1344(CX)
+	VMOVUPS Z22, 1408(CX)
+	JMP     l3
+
+l10:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z3, Z3, Z3
+	VXORPS Z6, Z6, Z6
+	VXORPS Z9, Z9, Z9
+	VXORPS Z12, Z12, Z12
+	VXORPS Z15, Z15, Z15
+	VXORPS Z18, Z18, Z18
+	VXORPS Z21, Z21, Z21
+	MOVQ   a_base+96(FP), CX
+	MOVQ   8(SP), R10
+	MOVQ   24(SP), R11
+	MOVQ   32(SP), R12
+	MOVQ   s_K+16(FP), R13
+	MOVQ   R13, 56(SP)
+
+l16:
+	MOVQ    $+8, R13
+	MOVQ    s_AheadBytes+80(FP), R14
+	CMPQ    R13, 56(SP)
+	CMOVQGT 56(SP), R13
+	ADDQ    1688(SP), R14
+	MOVQ    R14, 1688(SP)
+
+l17:
+	VMOVUPS       (R10), Z24
+	VBROADCASTSS  (CX), Z27
+	VPDPWSSD      Z24, Z27, Z0
+	VBROADCASTSS  (CX)(DX*1), Z27
+	VPDPWSSD      Z24, Z27, Z3
+	VBROADCASTSS  (CX)(BX*1), Z27
+	VPDPWSSD      Z24, Z27, Z6
+	VBROADCASTSS  (CX)(SI*1), Z27
+	VPDPWSSD      Z24, Z27, Z9
+	VBROADCASTSS  (CX)(DI*1), Z27
+	VPDPWSSD      Z24, Z27, Z12
+	VBROADCASTSS  (CX)(R8*1), Z27
+	VPDPWSSD      Z24, Z27, Z15
+	VBROADCASTSS  (CX)(R9*1), Z27
+	VPDPWSSD      Z24, Z27, Z18
+	VBROADCASTSS  (CX)(AX*1), Z27
+	VPDPWSSD      Z24, Z27, Z21
+	PREFETCHT1    (R14)
+	ADDQ          48(SP), R14
+	ADDQ          R11, CX
+	ADDQ          R12, R10
+	DECQ          R13
+	JNE           l17
+	SUBQ          $+8, 56(SP)
+	JGT           l16
+	CMPQ          s_M+0(FP), $+8
+	JLT           l18
+	CMPQ          (SP), $+16
+	JLT           l18
+	VBROADCASTSD  alpha+88(FP), Z25
+	VBROADCASTSD  beta+144(FP), Z26
+	MOVQ          16(SP), CX
+	MOVQ          64(SP), R10
+	CMPQ          1680(SP), $+0
+	JEQ           l19
+	VCVTDQ2PD     Y0, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z0, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y3, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z3, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y6, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z6, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y9, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z9, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y12, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z12, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y15, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z15, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y18, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z18, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y21, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   (CX), Z26, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z21, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VFMADD231PD   64(CX), Z26, Z24
+	VMOVUPD       Z24, 64(CX)
+	ADDQ          R10, CX
+	JMP           l2
+
+l19:
+	VCVTDQ2PD     Y0, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z0, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y3, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z3, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y6, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z6, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y9, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z9, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y12, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z12, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y15, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z15, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y18, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z18, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	ADDQ          R10, CX
+	VCVTDQ2PD     Y21, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, (CX)
+	VEXTRACTF64X4 $0x01, Z21, Y24
+	VCVTDQ2PD     Y24, Z24
+	VMULPD        Z25, Z24, Z24
+	VMOVUPD       Z24, 64(CX)
+	ADDQ          R10, CX
+	JMP           l2
+
+l18:
+	MOVQ    1672(SP), CX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z3, 192(CX)
+	VMOVUPS Z6, 384(CX)
+	VMOVUPS Z9, 576(CX)
+	VMOVUPS Z12, 768(CX)
+	VMOVUPS Z15, 960(CX)
+	VMOVUPS Z18, 1152(CX)
+	VMOVUPS Z21, 1344(CX)
+
+l3:
+	VBROADCASTSD alpha+88(FP), Z2
+	VBROADCASTSD beta+144(FP), Z3
+	MOVQ         $+48, CX
+	CMPQ         CX, (SP)
+	CMOVQGT      (SP), CX
+	MOVQ         1672(SP), R10
+	MOVQ         R10, 1696(SP)
+	MOVQ         16(SP), R10
+	CMPQ         CX, $+8
+	JLT          l21
+
+l20:
+	MOVQ 1696(SP), R11
+	MOVQ R10, R12
+	MOVQ s_M+0(FP), R13
+
+l22:
+	VCVTDQ2PD   (R11), Z0
+	VMULPD      Z2, Z0, Z0
+	CMPQ        1680(SP), $+0
+	JEQ         l23
+	VMOVUPD     (R12), Z1
+	VFMADD231PD Z1, Z3, Z0
+
+l23:
+	VMOVUPD Z0, (R12)
+	ADDQ    $+192, R11
+	ADDQ    64(SP), R12
+	DECQ    R13
+	JNE     l22
+	ADDQ    $+32, 1696(SP)
+	ADDQ    $+64, R10
+	SUBQ    $+8, CX
+	CMPQ    CX, $+8
+	JGE     l20
+
+l21:
+	CMPQ    CX, $+0
+	JEQ     l24
+	MOVQ    $+8, R11
+	CMPQ    CX, R11
+	CMOVQGT R11, CX
+	MOVQ    $-1, R11
+	BZHIQ   CX, R11, R11
+	KMOVW   R11, K1
+	MOVQ    1696(SP), CX
+	MOVQ    s_M+0(FP), R11
+
+l25:
+	VCVTDQ2PD   (CX), Z0
+	VMULPD      Z2, Z0, Z0
+	CMPQ        1680(SP), $+0
+	JEQ         l26
+	VMOVUPD.Z   (R10), K1, Z1
+	VFMADD231PD Z1, Z3, Z0
+
+l26:
+	VMOVUPD Z0, K1, (R10)
+	ADDQ    $+192, CX
+	ADDQ    64(SP), R10
+	DECQ    R11
+	JNE     l25
+	ADDQ    $+32, 1696(SP)
+
+l24:
+l2:
+	MOVQ 40(SP), CX
+	ADDQ CX, 8(SP)
+	ADDQ $+384, 16(SP)
+	SUBQ $+48, (SP)
+	JGT  l1
+	VZEROUPPER
+	RET
+
 // func dotFloat64AVX2(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·dotFloat64AVX2(SB), NOSPLIT, $0-80

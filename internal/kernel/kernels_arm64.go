@@ -12,6 +12,8 @@ func centre64NEON(k, n int, src []float64, stride int, dst []float64, panel int,
 
 func tally64NEON(k, n int, src []float64, stride int, weights, origin, sum, squares, varies []float64)
 
+func mix64NEON(k, n int, src []float64, stride int, dst []float32, panel int, shift, scale, turns []float64)
+
 func dot64NEON(x, y []float64) float64
 
 func dotFour64NEON(a []float64, stride int, x []float64) (s0, s1, s2, s3 float64)
@@ -30,6 +32,8 @@ func centre32NEON(k, n int, src []float32, stride int, dst []float32, panel int,
 
 func tally32NEON(k, n int, src []float32, stride int, weights, origin, sum, squares, varies []float64)
 
+func mix32NEON(k, n int, src []float32, stride int, dst []float32, panel int, shift, scale, turns []float64)
+
 func dot32NEON(x, y []float32) float32
 
 func dotFour32NEON(a []float32, stride int, x []float32) (s0, s1, s2, s3 float32)
@@ -45,6 +49,8 @@ func widenTile32NEON(pairs, k int, alpha float64, a []float32, row1, row2, row3,
 func quadTileNEON(pairs, k int, alpha float64, a []float32, row1, row2, row3, aStep int, b []float32, bStep int, beta float64, c []float64, cRow int)
 
 func packQuadsNEON(k, n int, src []uint8, stride int, dst []float32, panel int, flip uint32)
+
+func axpyEachNEON(alpha float64, x, factors, y []float64)
 
 func dotFloat64NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
 

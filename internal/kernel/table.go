@@ -20,6 +20,7 @@ type Table struct {
 	Float64 Products[float64]
 	Float32 Products[float32]
 	Bytes   Bytes
+	Narrow  Narrow
 	Skinny  Skinny
 	Factor  Factor
 	Secular Secular

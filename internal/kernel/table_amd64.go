@@ -28,6 +28,7 @@ func fillAVX2(t *Table) {
 		dot: dot32AVX2, dot4: dotFour32AVX2, axpy: axpy32AVX2, axpy4: axpyFour32AVX2, scale: scale32AVX2,
 	}
 	t.Bytes = Bytes{Tile: single, Group: 2, Multiply: multiplyPairsAVX2, pack: packPairsAVX2}
+	t.Narrow = Narrow{Shorts: multiplyPairsAVX2, mix64: mix64AVX2, mix32: mix32AVX2, quantize: quantizeAVX2, axpyEach: axpyEachAVX2}
 	t.Skinny = Skinny{
 		lanes:   4,
 		group:   4,
@@ -69,6 +70,8 @@ func fillAVX512(t *Table) {
 		dot: dot32AVX512, dot4: dotFour32AVX512, axpy: axpy32AVX512, axpy4: axpyFour32AVX512, scale: scale32AVX512,
 	}
 	t.Bytes = Bytes{Tile: single, Group: 2, Multiply: multiplyPairsAVX512, pack: packPairsAVX512}
+	// Without VNNI, a multiply and an add of integers take both ports that float32 would use.
+	t.Narrow = Narrow{mix64: mix64AVX512, mix32: mix32AVX512, quantize: quantizeAVX512, axpyEach: axpyEachAVX2}
 	t.Skinny = Skinny{
 		lanes:   8,
 		group:   8,
@@ -91,4 +94,5 @@ var vnni = processor{name: "avx512+vnni", base: &avx512, fill: fillVNNI, needs: 
 
 func fillVNNI(t *Table) {
 	t.Bytes = Bytes{Tile: t.Float32.Tile, Group: 4, Multiply: multiplyQuadsVNNI, Bias: 128, pack: packQuadsVNNI}
+	t.Narrow.Shorts = multiplyPairsVNNI
 }

@@ -28,6 +28,7 @@ func fillNEON(t *Table) {
 		dot: dot32NEON, dot4: dotFour32NEON, axpy: axpy32NEON, axpy4: axpyFour32NEON, scale: scale32NEON,
 	})
 	t.Bytes = Bytes{Tile: single, Group: 1, Multiply: widen32}
+	t.Narrow = Narrow{mix64: mix64NEON, mix32: mix32NEON, axpyEach: axpyEachNEON}
 	t.Skinny = Skinny{
 		lanes:   4,
 		group:   8,

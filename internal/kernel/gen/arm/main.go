@@ -22,6 +22,7 @@ func main() {
 		pack(u, false)
 		pack(u, true)
 		tally(u)
+		mix(u)
 		dot(u)
 		dot4(u)
 		axpy(u)
@@ -31,6 +32,7 @@ func main() {
 	tile{unit: single, out: double, name: single.symbol("widenTile")}.generate()
 	tile{unit: single, out: double, name: "quadTileNEON", bytes: true}.generate()
 	packQuads(single)
+	axpyEach(double)
 	skinny(f)
 	f.Save("../../kernels")
 }

@@ -152,13 +152,19 @@ func packQuads(u unit) {
 			u.Op("VST4 [V0.B8, V1.B8, V2.B8, V3.B8], (%s)", to)
 			u.Op("ADD $%d, %s", 16*panelVectors, to)
 		})
-		samePanel := u.NewLabel()
 		u.Op("ADD $%d, %s", eight, src)
-		u.Op("ADD $%d, %s", 4*eight, inPanel)
-		u.Op("CMP $%d, %s", 16*panelVectors, inPanel)
-		u.Op("BLT %s", samePanel)
-		u.get("$0", inPanel)
-		u.Op("ADD %s, %s", panelStep, dst)
-		u.Place(samePanel)
+		u.nextWords(inPanel, eight)
 	})
+}
+
+// nextWords moves an offset in a panel on by count words, and dst to the next
+// panel at the end of one.
+func (u unit) nextWords(inPanel string, count int) {
+	samePanel := u.NewLabel()
+	u.Op("ADD $%d, %s", 4*count, inPanel)
+	u.Op("CMP $%d, %s", 16*panelVectors, inPanel)
+	u.Op("BLT %s", samePanel)
+	u.get("$0", inPanel)
+	u.Op("ADD %s, %s", panelStep, dst)
+	u.Place(samePanel)
 }

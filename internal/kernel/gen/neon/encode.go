@@ -83,6 +83,11 @@ func (f *File) Widen(d, n, half int) {
 	f.word(0x0e617800|uint32(half)<<30, d, n, 0, "FCVTL%s V%d.D2, V%d", []string{"", "2"}[half], d, n)
 }
 
+// Narrow rounds n from float64 to float32, into the lower (0) or upper (1) half of d.
+func (f *File) Narrow(d, n, half int) {
+	f.word(0x0e616800|uint32(half)<<30, d, n, 0, "FCVTN%s V%d, V%d.D2", []string{"", "2"}[half], d, n)
+}
+
 // WidenUnsigned converts the lower or upper half of n from uint32 to float64.
 func (f *File) WidenUnsigned(d, n, half int) {
 	f.Op("VUXTL%s V%d.S%d, V%d.D2", []string{"", "2"}[half], n, 2+2*half, d)

@@ -17,6 +17,7 @@ import (
 func main() {
 	b.ConstraintExpr("!purego")
 	products()
+	narrow()
 	for _, set := range []isa{avx2, avx512} {
 		s := virtual{unit{set, double}}
 		s.skinny()

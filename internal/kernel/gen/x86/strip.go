@@ -12,7 +12,8 @@ type strip struct {
 	unit
 	out   unit // the type of c
 	name  string
-	group int // integers in each word, or 0 for floating point
+	group int  // integers in each word, or 0 for floating point
+	fused bool // whether one instruction multiplies pairs and adds them
 }
 
 // stripState is what a strip keeps from one tile to the next.
@@ -174,6 +175,10 @@ func (s strip) step(st *stripState, a, panel reg.Register, vectors int) {
 			case 4:
 				b.VPDPBUSD(column, entry, sum)
 			case 2:
+				if s.fused {
+					b.VPDPWSSD(column, entry, sum)
+					break
+				}
 				b.VPMADDWD(column, entry, product)
 				b.VPADDD(product, sum, sum)
 			default:
