@@ -220,6 +220,18 @@ func gateAVX2(delta, x []float32)
 
 func standardizeBytesAVX2(dst []float32, src []uint8, mean, factor []float32)
 
+func slicedWide64AVX2(slices *byte, count int, lines *uint16, values, x, y *byte)
+
+func slicedNarrow64AVX2(slices *byte, count int, lines *uint16, values, x, y *byte)
+
+func slicedCommon64AVX2(slices *byte, count int, lines *uint16, values, x, y *byte)
+
+func slicedWide32AVX2(slices *byte, count int, lines *uint16, values, x, y *byte)
+
+func slicedNarrow32AVX2(slices *byte, count int, lines *uint16, values, x, y *byte)
+
+func slicedCommon32AVX2(slices *byte, count int, lines *uint16, values, x, y *byte)
+
 func pairsAVX2(dst *float64, pairs int, text *byte, size int, sep, point uint64, shapes *byte) (count, next int)
 
 func decimalsAVX2(dst *uint64, room int, text *byte, size int, sep, point uint64, edge *int64) (count int)

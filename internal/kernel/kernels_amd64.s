@@ -20706,6 +20706,533 @@ l2:
 	VZEROUPPER
 	RET
 
+// func slicedWide64AVX2(slices *byte, count int, lines *uint16, values *byte, x *byte, y *byte)
+// Requires: AVX, FMA3, MMX+
+TEXT ·slicedWide64AVX2(SB), NOSPLIT, $0-48
+	MOVQ slices+0(FP), AX
+	MOVQ count+8(FP), CX
+	MOVQ lines+16(FP), DX
+	MOVQ values+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), DI
+	SUBQ $+1, CX
+	JLT  l2
+
+l1:
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVWQZX (AX), R8
+
+l3:
+	PREFETCHT0   1024(DX)
+	MOVL         (DX), R10
+	MOVWLZX      R10, R9
+	SHRL         $0x10, R10
+	SHLL         $0x06, R9
+	VBROADCASTSD (BX), Y8
+	VFMADD231PD  (SI)(R9*1), Y8, Y0
+	VFMADD231PD  32(SI)(R9*1), Y8, Y1
+	SHLL         $0x06, R10
+	VBROADCASTSD 8(BX), Y8
+	VFMADD231PD  (SI)(R10*1), Y8, Y2
+	VFMADD231PD  32(SI)(R10*1), Y8, Y3
+	MOVL         4(DX), R10
+	MOVWLZX      R10, R9
+	SHRL         $0x10, R10
+	SHLL         $0x06, R9
+	VBROADCASTSD 16(BX), Y8
+	VFMADD231PD  (SI)(R9*1), Y8, Y4
+	VFMADD231PD  32(SI)(R9*1), Y8, Y5
+	SHLL         $0x06, R10
+	VBROADCASTSD 24(BX), Y8
+	VFMADD231PD  (SI)(R10*1), Y8, Y6
+	VFMADD231PD  32(SI)(R10*1), Y8, Y7
+	ADDQ         $+8, DX
+	PREFETCHT0   4096(BX)
+	ADDQ         $+32, BX
+	DECQ         R8
+	JNE          l3
+	MOVL         2(AX), R9
+	MOVWLZX      R9, R8
+	SHRL         $0x10, R9
+	SHLL         $0x06, R8
+	VMOVUPD      (DI)(R8*1), Y8
+	VADDPD       Y0, Y8, Y8
+	VMOVUPD      Y8, (DI)(R8*1)
+	VMOVUPD      32(DI)(R8*1), Y0
+	VADDPD       Y1, Y0, Y0
+	VMOVUPD      Y0, 32(DI)(R8*1)
+	SHLL         $0x06, R9
+	VMOVUPD      (DI)(R9*1), Y0
+	VADDPD       Y2, Y0, Y0
+	VMOVUPD      Y0, (DI)(R9*1)
+	VMOVUPD      32(DI)(R9*1), Y0
+	VADDPD       Y3, Y0, Y0
+	VMOVUPD      Y0, 32(DI)(R9*1)
+	MOVL         6(AX), R9
+	MOVWLZX      R9, R8
+	SHRL         $0x10, R9
+	SHLL         $0x06, R8
+	VMOVUPD      (DI)(R8*1), Y0
+	VADDPD       Y4, Y0, Y0
+	VMOVUPD      Y0, (DI)(R8*1)
+	VMOVUPD      32(DI)(R8*1), Y0
+	VADDPD       Y5, Y0, Y0
+	VMOVUPD      Y0, 32(DI)(R8*1)
+	SHLL         $0x06, R9
+	VMOVUPD      (DI)(R9*1), Y0
+	VADDPD       Y6, Y0, Y0
+	VMOVUPD      Y0, (DI)(R9*1)
+	VMOVUPD      32(DI)(R9*1), Y0
+	VADDPD       Y7, Y0, Y0
+	VMOVUPD      Y0, 32(DI)(R9*1)
+	PREFETCHT0   512(AX)
+	ADDQ         $+10, AX
+	SUBQ         $+1, CX
+	JGE          l1
+
+l2:
+	ADDQ $+1, CX
+	VZEROUPPER
+	RET
+
+// func slicedNarrow64AVX2(slices *byte, count int, lines *uint16, values *byte, x *byte, y *byte)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·slicedNarrow64AVX2(SB), NOSPLIT, $0-48
+	MOVQ slices+0(FP), AX
+	MOVQ count+8(FP), CX
+	MOVQ lines+16(FP), DX
+	MOVQ values+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ y+40(FP), DI
+	SUBQ $+1, CX
+	JLT  l2
+
+l1:
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVWQZX (AX), R8
+
+l3:
+	PREFETCHT0  1024(DX)
+	VCVTPS2PD   (BX), Y8
+	MOVL        (DX), R10
+	MOVWLZX     R10, R9
+	SHRL        $0x10, R10
+	SHLL        $0x06, R9
+	VPERMPD     $0x00, Y8, Y9
+	VFMADD231PD (SI)(R9*1), Y9, Y0
+	VFMADD231PD 32(SI)(R9*1), Y9, Y1
+	SHLL        $0x06, R10
+	VPERMPD     $0x55, Y8, Y9
+	VFMADD231PD (SI)(R10*1), Y9, Y2
+	VFMADD231PD 32(SI)(R10*1), Y9, Y3
+	MOVL        4(DX), R10
+	MOVWLZX     R10, R9
+	SHRL        $0x10, R10
+	SHLL        $0x06, R9
+	VPERMPD     $0xaa, Y8, Y9
+	VFMADD231PD (SI)(R9*1), Y9, Y4
+	VFMADD231PD 32(SI)(R9*1), Y9, Y5
+	SHLL        $0x06, R10
+	VPERMPD     $0xff, Y8, Y8
+	VFMADD231PD (SI)(R10*1), Y8, Y6
+	VFMADD231PD 32(SI)(R10*1), Y8, Y7
+	ADDQ        $+8, DX
+	PREFETCHT0  2048(BX)
+	ADDQ        $+16, BX
+	DECQ        R8
+	JNE         l3
+	MOVL        2(AX), R9
+	MOVWLZX     R9, R8
+	SHRL        $0x10, R9
+	SHLL        $0x06, R8
+	VMOVUPD     (DI)(R8*1), Y8
+	VADDPD      Y0, Y8, Y8
+	VMOVUPD     Y8, (DI)(R8*1)
+	VMOVUPD     32(DI)(R8*1), Y0
+	VADDPD      Y1, Y0, Y0
+	VMOVUPD     Y0, 32(DI)(R8*1)
+	SHLL        $0x06, R9
+	VMOVUPD     (DI)(R9*1), Y0
+	VADDPD      Y2, Y0, Y0
+	VMOVUPD     Y0, (DI)(R9*1)
+	VMOVUPD     32(DI)(R9*1), Y0
+	VADDPD      Y3, Y0, Y0
+	VMOVUPD     Y0, 32(DI)(R9*1)
+	MOVL        6(AX), R9
+	MOVWLZX     R9, R8
+	SHRL        $0x10, R9
+	SHLL        $0x06, R8
+	VMOVUPD     (DI)(R8*1), Y0
+	VADDPD      Y4, Y0, Y0
+	VMOVUPD     Y0, (DI)(R8*1)
+	VMOVUPD     32(DI)(R8*1), Y0
+	VADDPD      Y5, Y0, Y0
+	VMOVUPD     Y0, 32(DI)(R8*1)
+	SHLL        $0x06, R9
+	VMOVUPD     (DI)(R9*1), Y0
+	VADDPD      Y6, Y0, Y0
+	VMOVUPD     Y0, (DI)(R9*1)
+	VMOVUPD     32(DI)(R9*1), Y0
+	VADDPD      Y7, Y0, Y0
+	VMOVUPD     Y0, 32(DI)(R9*1)
+	PREFETCHT0  512(AX)
+	ADDQ        $+10, AX
+	SUBQ        $+1, CX
+	JGE         l1
+
+l2:
+	ADDQ $+1, CX
+	VZEROUPPER
+	RET
+
+// func slicedCommon64AVX2(slices *byte, count int, lines *uint16, values *byte, x *byte, y *byte)
+// Requires: AVX, FMA3, MMX+
+TEXT ·slicedCommon64AVX2(SB), NOSPLIT, $0-48
+	MOVQ         slices+0(FP), AX
+	MOVQ         count+8(FP), CX
+	MOVQ         lines+16(FP), DX
+	MOVQ         values+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	VBROADCASTSD (BX), Y0
+	SUBQ         $+1, CX
+	JLT          l2
+
+l1:
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	MOVWQZX (AX), BX
+
+l3:
+	PREFETCHT0  1024(DX)
+	MOVL        (DX), R9
+	MOVWLZX     R9, R8
+	SHRL        $0x10, R9
+	SHLL        $0x06, R8
+	VADDPD      (SI)(R8*1), Y1, Y1
+	VADDPD      32(SI)(R8*1), Y2, Y2
+	SHLL        $0x06, R9
+	VADDPD      (SI)(R9*1), Y3, Y3
+	VADDPD      32(SI)(R9*1), Y4, Y4
+	MOVL        4(DX), R9
+	MOVWLZX     R9, R8
+	SHRL        $0x10, R9
+	SHLL        $0x06, R8
+	VADDPD      (SI)(R8*1), Y5, Y5
+	VADDPD      32(SI)(R8*1), Y6, Y6
+	SHLL        $0x06, R9
+	VADDPD      (SI)(R9*1), Y7, Y7
+	VADDPD      32(SI)(R9*1), Y8, Y8
+	ADDQ        $+8, DX
+	DECQ        BX
+	JNE         l3
+	MOVL        2(AX), R8
+	MOVWLZX     R8, BX
+	SHRL        $0x10, R8
+	SHLL        $0x06, BX
+	VMOVUPD     (DI)(BX*1), Y9
+	VFMADD231PD Y1, Y0, Y9
+	VMOVUPD     Y9, (DI)(BX*1)
+	VMOVUPD     32(DI)(BX*1), Y1
+	VFMADD231PD Y2, Y0, Y1
+	VMOVUPD     Y1, 32(DI)(BX*1)
+	SHLL        $0x06, R8
+	VMOVUPD     (DI)(R8*1), Y1
+	VFMADD231PD Y3, Y0, Y1
+	VMOVUPD     Y1, (DI)(R8*1)
+	VMOVUPD     32(DI)(R8*1), Y1
+	VFMADD231PD Y4, Y0, Y1
+	VMOVUPD     Y1, 32(DI)(R8*1)
+	MOVL        6(AX), R8
+	MOVWLZX     R8, BX
+	SHRL        $0x10, R8
+	SHLL        $0x06, BX
+	VMOVUPD     (DI)(BX*1), Y1
+	VFMADD231PD Y5, Y0, Y1
+	VMOVUPD     Y1, (DI)(BX*1)
+	VMOVUPD     32(DI)(BX*1), Y1
+	VFMADD231PD Y6, Y0, Y1
+	VMOVUPD     Y1, 32(DI)(BX*1)
+	SHLL        $0x06, R8
+	VMOVUPD     (DI)(R8*1), Y1
+	VFMADD231PD Y7, Y0, Y1
+	VMOVUPD     Y1, (DI)(R8*1)
+	VMOVUPD     32(DI)(R8*1), Y1
+	VFMADD231PD Y8, Y0, Y1
+	VMOVUPD     Y1, 32(DI)(R8*1)
+	PREFETCHT0  512(AX)
+	ADDQ        $+10, AX
+	SUBQ        $+1, CX
+	JGE         l1
+
+l2:
+	ADDQ $+1, CX
+	VZEROUPPER
+	RET
+
+// func slicedWide32AVX2(slices *byte, count int, lines *uint16, values *byte, x *byte, y *byte)
+// Requires: AVX, FMA3, MMX+
+TEXT ·slicedWide32AVX2(SB), NOSPLIT, $8-48
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     slices+0(FP), AX
+	MOVQ     count+8(FP), CX
+	MOVQ     lines+16(FP), DX
+	MOVQ     values+24(FP), BX
+	MOVQ     x+32(FP), SI
+	MOVQ     y+40(FP), DI
+	SUBQ     $+1, CX
+	JLT      l2
+
+l1:
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	MOVWQZX (AX), R8
+
+l3:
+	PREFETCHT0  1024(DX)
+	VCVTPD2PSY  (BX), X4
+	VINSERTF128 $0x01, X4, Y4, Y4
+	MOVL        (DX), R10
+	MOVWLZX     R10, R9
+	SHRL        $0x10, R10
+	SHLL        $0x05, R9
+	VPERMILPS   $0x00, Y4, Y5
+	VFMADD231PS (SI)(R9*1), Y5, Y0
+	SHLL        $0x05, R10
+	VPERMILPS   $0x55, Y4, Y5
+	VFMADD231PS (SI)(R10*1), Y5, Y1
+	MOVL        4(DX), R10
+	MOVWLZX     R10, R9
+	SHRL        $0x10, R10
+	SHLL        $0x05, R9
+	VPERMILPS   $0xaa, Y4, Y5
+	VFMADD231PS (SI)(R9*1), Y5, Y2
+	SHLL        $0x05, R10
+	VPERMILPS   $0xff, Y4, Y5
+	VFMADD231PS (SI)(R10*1), Y5, Y3
+	ADDQ        $+8, DX
+	PREFETCHT0  4096(BX)
+	ADDQ        $+32, BX
+	DECQ        R8
+	JNE         l3
+	MOVL        2(AX), R9
+	MOVWLZX     R9, R8
+	SHRL        $0x10, R9
+	SHLL        $0x05, R8
+	VMOVUPS     (DI)(R8*1), Y5
+	VADDPS      Y0, Y5, Y5
+	VMOVUPS     Y5, (DI)(R8*1)
+	SHLL        $0x05, R9
+	VMOVUPS     (DI)(R9*1), Y0
+	VADDPS      Y1, Y0, Y0
+	VMOVUPS     Y0, (DI)(R9*1)
+	MOVL        6(AX), R9
+	MOVWLZX     R9, R8
+	SHRL        $0x10, R9
+	SHLL        $0x05, R8
+	VMOVUPS     (DI)(R8*1), Y0
+	VADDPS      Y2, Y0, Y0
+	VMOVUPS     Y0, (DI)(R8*1)
+	SHLL        $0x05, R9
+	VMOVUPS     (DI)(R9*1), Y0
+	VADDPS      Y3, Y0, Y0
+	VMOVUPS     Y0, (DI)(R9*1)
+	PREFETCHT0  512(AX)
+	ADDQ        $+10, AX
+	SUBQ        $+1, CX
+	JGE         l1
+
+l2:
+	ADDQ     $+1, CX
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func slicedNarrow32AVX2(slices *byte, count int, lines *uint16, values *byte, x *byte, y *byte)
+// Requires: AVX, FMA3, MMX+
+TEXT ·slicedNarrow32AVX2(SB), NOSPLIT, $8-48
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     slices+0(FP), AX
+	MOVQ     count+8(FP), CX
+	MOVQ     lines+16(FP), DX
+	MOVQ     values+24(FP), BX
+	MOVQ     x+32(FP), SI
+	MOVQ     y+40(FP), DI
+	SUBQ     $+1, CX
+	JLT      l2
+
+l1:
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	MOVWQZX (AX), R8
+
+l3:
+	PREFETCHT0   1024(DX)
+	MOVL         (DX), R10
+	MOVWLZX      R10, R9
+	SHRL         $0x10, R10
+	SHLL         $0x05, R9
+	VBROADCASTSS (BX), Y4
+	VFMADD231PS  (SI)(R9*1), Y4, Y0
+	SHLL         $0x05, R10
+	VBROADCASTSS 4(BX), Y4
+	VFMADD231PS  (SI)(R10*1), Y4, Y1
+	MOVL         4(DX), R10
+	MOVWLZX      R10, R9
+	SHRL         $0x10, R10
+	SHLL         $0x05, R9
+	VBROADCASTSS 8(BX), Y4
+	VFMADD231PS  (SI)(R9*1), Y4, Y2
+	SHLL         $0x05, R10
+	VBROADCASTSS 12(BX), Y4
+	VFMADD231PS  (SI)(R10*1), Y4, Y3
+	ADDQ         $+8, DX
+	PREFETCHT0   2048(BX)
+	ADDQ         $+16, BX
+	DECQ         R8
+	JNE          l3
+	MOVL         2(AX), R9
+	MOVWLZX      R9, R8
+	SHRL         $0x10, R9
+	SHLL         $0x05, R8
+	VMOVUPS      (DI)(R8*1), Y4
+	VADDPS       Y0, Y4, Y4
+	VMOVUPS      Y4, (DI)(R8*1)
+	SHLL         $0x05, R9
+	VMOVUPS      (DI)(R9*1), Y0
+	VADDPS       Y1, Y0, Y0
+	VMOVUPS      Y0, (DI)(R9*1)
+	MOVL         6(AX), R9
+	MOVWLZX      R9, R8
+	SHRL         $0x10, R9
+	SHLL         $0x05, R8
+	VMOVUPS      (DI)(R8*1), Y0
+	VADDPS       Y2, Y0, Y0
+	VMOVUPS      Y0, (DI)(R8*1)
+	SHLL         $0x05, R9
+	VMOVUPS      (DI)(R9*1), Y0
+	VADDPS       Y3, Y0, Y0
+	VMOVUPS      Y0, (DI)(R9*1)
+	PREFETCHT0   512(AX)
+	ADDQ         $+10, AX
+	SUBQ         $+1, CX
+	JGE          l1
+
+l2:
+	ADDQ     $+1, CX
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func slicedCommon32AVX2(slices *byte, count int, lines *uint16, values *byte, x *byte, y *byte)
+// Requires: AVX, FMA3, MMX+
+TEXT ·slicedCommon32AVX2(SB), NOSPLIT, $8-48
+	VSTMXCSR     (SP)
+	MOVL         (SP), AX
+	ORL          $0x00008040, AX
+	MOVL         AX, 4(SP)
+	VLDMXCSR     4(SP)
+	MOVQ         slices+0(FP), AX
+	MOVQ         count+8(FP), CX
+	MOVQ         lines+16(FP), DX
+	MOVQ         values+24(FP), BX
+	MOVQ         x+32(FP), SI
+	MOVQ         y+40(FP), DI
+	VBROADCASTSS (BX), Y0
+	SUBQ         $+1, CX
+	JLT          l2
+
+l1:
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVWQZX (AX), BX
+
+l3:
+	PREFETCHT0  1024(DX)
+	MOVL        (DX), R9
+	MOVWLZX     R9, R8
+	SHRL        $0x10, R9
+	SHLL        $0x05, R8
+	VADDPS      (SI)(R8*1), Y1, Y1
+	SHLL        $0x05, R9
+	VADDPS      (SI)(R9*1), Y2, Y2
+	MOVL        4(DX), R9
+	MOVWLZX     R9, R8
+	SHRL        $0x10, R9
+	SHLL        $0x05, R8
+	VADDPS      (SI)(R8*1), Y3, Y3
+	SHLL        $0x05, R9
+	VADDPS      (SI)(R9*1), Y4, Y4
+	ADDQ        $+8, DX
+	DECQ        BX
+	JNE         l3
+	MOVL        2(AX), R8
+	MOVWLZX     R8, BX
+	SHRL        $0x10, R8
+	SHLL        $0x05, BX
+	VMOVUPS     (DI)(BX*1), Y5
+	VFMADD231PS Y1, Y0, Y5
+	VMOVUPS     Y5, (DI)(BX*1)
+	SHLL        $0x05, R8
+	VMOVUPS     (DI)(R8*1), Y1
+	VFMADD231PS Y2, Y0, Y1
+	VMOVUPS     Y1, (DI)(R8*1)
+	MOVL        6(AX), R8
+	MOVWLZX     R8, BX
+	SHRL        $0x10, R8
+	SHLL        $0x05, BX
+	VMOVUPS     (DI)(BX*1), Y1
+	VFMADD231PS Y3, Y0, Y1
+	VMOVUPS     Y1, (DI)(BX*1)
+	SHLL        $0x05, R8
+	VMOVUPS     (DI)(R8*1), Y1
+	VFMADD231PS Y4, Y0, Y1
+	VMOVUPS     Y1, (DI)(R8*1)
+	PREFETCHT0  512(AX)
+	ADDQ        $+10, AX
+	SUBQ        $+1, CX
+	JGE         l1
+
+l2:
+	ADDQ     $+1, CX
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
 // func pairsAVX2(dst *float64, pairs int, text *byte, size int, sep uint64, point uint64, shapes *byte) (count int, next int)
 // Requires: AVX, AVX2, BMI, BMI2, FMA3
 TEXT ·pairsAVX2(SB), NOSPLIT, $8-72

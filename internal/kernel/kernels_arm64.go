@@ -24,6 +24,12 @@ func axpyFour64NEON(s0, s1, s2, s3 float64, a []float64, stride int, y []float64
 
 func scale64NEON(alpha float64, x []float64)
 
+func slicedWide64NEON(slices *byte, count int, lines *uint16, values, x, y *byte)
+
+func slicedNarrow64NEON(slices *byte, count int, lines *uint16, values, x, y *byte)
+
+func slicedCommon64NEON(slices *byte, count int, lines *uint16, values, x, y *byte)
+
 func tile32NEON(pairs, k int, alpha float32, a []float32, row1, row2, row3, aStep int, b []float32, bStep int, beta float32, c []float32, cRow int)
 
 func pack32NEON(k, n int, src []float32, stride int, dst []float32, panel int)
@@ -43,6 +49,12 @@ func axpy32NEON(alpha float32, x, y []float32)
 func axpyFour32NEON(s0, s1, s2, s3 float32, a []float32, stride int, y []float32)
 
 func scale32NEON(alpha float32, x []float32)
+
+func slicedWide32NEON(slices *byte, count int, lines *uint16, values, x, y *byte)
+
+func slicedNarrow32NEON(slices *byte, count int, lines *uint16, values, x, y *byte)
+
+func slicedCommon32NEON(slices *byte, count int, lines *uint16, values, x, y *byte)
 
 func widenTile32NEON(pairs, k int, alpha float64, a []float32, row1, row2, row3, aStep int, b []float32, bStep int, beta float64, c []float64, cRow int)
 

@@ -22,6 +22,7 @@ type Table struct {
 	Bytes   Bytes
 	Narrow  Narrow
 	Skinny  Skinny
+	Sliced  Sliced
 	Factor  Factor
 	Secular Secular
 	Neural  Neural

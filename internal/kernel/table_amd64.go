@@ -38,6 +38,10 @@ func fillAVX2(t *Table) {
 		gather:  [2]sparseFunc{gatherFloat64AVX2, gatherFloat32AVX2},
 		scatter: [2]sparseFunc{scatterFloat64AVX2, scatterFloat32AVX2},
 	}
+	t.Sliced = Sliced{
+		{slicedWide64AVX2, slicedNarrow64AVX2, slicedCommon64AVX2},
+		{slicedWide32AVX2, slicedNarrow32AVX2, slicedCommon32AVX2},
+	}
 	t.Factor = Factor{
 		Short: 1024, Cached: 3 << 20,
 		sweep:     [3]pass{sweep0AVX2, sweep1AVX2, sweep2AVX2},

@@ -29,6 +29,10 @@ func fillNEON(t *Table) {
 	})
 	t.Bytes = Bytes{Tile: single, Group: 1, Multiply: widen32}
 	t.Narrow = Narrow{mix64: mix64NEON, mix32: mix32NEON, axpyEach: axpyEachNEON}
+	t.Sliced = Sliced{
+		{slicedWide64NEON, slicedNarrow64NEON, slicedCommon64NEON},
+		{slicedWide32NEON, slicedNarrow32NEON, slicedCommon32NEON},
+	}
 	t.Skinny = Skinny{
 		lanes:   4,
 		group:   8,

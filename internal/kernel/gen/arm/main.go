@@ -28,6 +28,7 @@ func main() {
 		axpy(u)
 		axpy4(u)
 		scale(u)
+		sliced(u)
 	}
 	tile{unit: single, out: double, name: single.symbol("widenTile")}.generate()
 	tile{unit: single, out: double, name: "quadTileNEON", bytes: true}.generate()

@@ -25,6 +25,7 @@ func main() {
 	}
 	// These wait on memory or work on short fields, so AVX2 serves AVX-512 too.
 	virtual{unit{avx2, single}}.neural()
+	sliced()
 	pairs()
 	decimals()
 	end()

@@ -1,0 +1,90 @@
+package kernel
+
+import (
+	"unsafe"
+
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// SliceLanes is the number of sums that a slice works on side by side.
+const SliceLanes = 4
+
+// Slice heads Steps × SliceLanes entries of a [SparseTile], at least one step.
+// Each lane has one entry in each step, and adds its sum to its line of y.
+// Lanes may name the same line.
+type Slice struct {
+	Steps uint16
+	Lines [SliceLanes]uint16
+}
+
+// SparseTile is a small sparse matrix in sliced ELLPACK form (Kreutzer and
+// others, 2014). Rows of about equal length share a slice, so the sums do not
+// wait for each other, and the lengths of the loops can be predicted.
+//
+// The entries' values are Narrow or Wide or, if both are nil, all Common.
+type SparseTile struct {
+	Slices []Slice
+	Lines  []uint16 // the line of x that each entry meets
+	Narrow []float32
+	Wide   []float64
+	Common float64
+}
+
+// slicedFunc multiplies a tile. If the entries have a common value, values
+// points to that, in the type of x and y.
+type slicedFunc func(slices *byte, count int, lines *uint16, values, x, y *byte)
+
+// Sliced multiplies tiles by Width vectors. Its routines are listed by the kind
+// of the vectors, and then for Wide, Narrow and Common values.
+type Sliced [2][3]slicedFunc
+
+// MultiplyTile adds a x to y, whose lines are Width values each. It trusts the
+// numbers of the lines. In float32, what is too small to be normal may count as 0.
+func MultiplyTile[F matrix.Float](k *Sliced, y []F, a *SparseTile, x []F) {
+	common := [1]F{F(a.Common)}
+	routines := &k[kindFloat64]
+	if unsafe.Sizeof(common) == 4 {
+		routines = &k[kindFloat32]
+	}
+	routine, values := routines[2], hide(firstByte(common[:]))
+	if a.Wide != nil {
+		routine, values = routines[0], firstByte(a.Wide)
+	} else if a.Narrow != nil {
+		routine, values = routines[1], firstByte(a.Narrow)
+	}
+	routine((*byte)(unsafe.Pointer(unsafe.SliceData(a.Slices))), len(a.Slices), unsafe.SliceData(a.Lines), values, firstByte(x), firstByte(y))
+}
+
+var portableSliced = Sliced{
+	{sliced[float64, float64](false), sliced[float64, float32](false), sliced[float64, float64](true)},
+	{sliced[float32, float64](false), sliced[float32, float32](false), sliced[float32, float32](true)},
+}
+
+func sliced[F, T matrix.Float](common bool) slicedFunc {
+	stride := int(unsafe.Sizeof(T(0)))
+	if common {
+		stride = 0
+	}
+	return func(slices *byte, count int, lines *uint16, values, x, y *byte) {
+		line := func(panel *byte, i uint16) *[Width]F {
+			return (*[Width]F)(unsafe.Add(unsafe.Pointer(panel), uintptr(i)*unsafe.Sizeof([Width]F{})))
+		}
+		end := 0
+		for _, s := range unsafe.Slice((*Slice)(unsafe.Pointer(slices)), count) {
+			first := end
+			end += SliceLanes * int(s.Steps)
+			met := unsafe.Slice(lines, end)
+			for lane, out := range s.Lines {
+				var s0, s1, s2, s3, s4, s5, s6, s7 F
+				for e := first + lane; e < len(met); e += SliceLanes {
+					d, f := F(*(*T)(unsafe.Add(unsafe.Pointer(values), e*stride))), line(x, met[e])
+					s0, s1, s2, s3 = s0+d*f[0], s1+d*f[1], s2+d*f[2], s3+d*f[3]
+					s4, s5, s6, s7 = s4+d*f[4], s5+d*f[5], s6+d*f[6], s7+d*f[7]
+				}
+				t := line(y, out)
+				t[0], t[1], t[2], t[3] = t[0]+s0, t[1]+s1, t[2]+s2, t[3]+s3
+				t[4], t[5], t[6], t[7] = t[4]+s4, t[5]+s5, t[6]+s6, t[7]+s7
+			}
+		}
+	}
+}
