@@ -26,16 +26,17 @@ type File struct {
 	archive *zip.Reader
 	size    int64
 	meta    []byte
+	checked bool // that all the members fit in memory
 	err     error
 }
 
 // Read opens a file of the given kind whose format version is at most newest.
 func Read(r io.Reader, kind string, newest int) (*File, error) {
-	data, err := io.ReadAll(r)
+	rest, err := Rest(r)
 	if err != nil {
 		return nil, err
 	}
-	f, err := Open(bytes.NewReader(data), int64(len(data)))
+	f, err := Open(rest, rest.Size())
 	switch {
 	case err != nil:
 		return nil, err
@@ -45,6 +46,23 @@ func Read(r io.Reader, kind string, newest int) (*File, error) {
 		return nil, &matrix.ModelError{Problem: fmt.Sprintf("the file has format version %d, and this release reads up to %d; upgrade Eckart", f.Version, newest)}
 	}
 	return f, nil
+}
+
+// Rest returns what r has left, and consumes it. It holds the bytes in memory
+// only if r gives no random access.
+func Rest(r io.Reader) (*io.SectionReader, error) {
+	if file, ok := r.(interface {
+		io.ReaderAt
+		io.Seeker
+	}); ok {
+		if from, err := file.Seek(0, io.SeekCurrent); err == nil {
+			if end, err := file.Seek(0, io.SeekEnd); err == nil && end > from {
+				return io.NewSectionReader(file, from, end-from), nil
+			}
+		}
+	}
+	data, err := io.ReadAll(r)
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), err
 }
 
 // Open reads the header of a file of any kind.
@@ -57,7 +75,7 @@ func Open(r io.ReaderAt, size int64) (*File, error) {
 	if f.find(metaName) == nil {
 		return nil, &matrix.ModelError{Problem: "this archive has no meta.json, so it is not a model that Eckart saved"}
 	}
-	f.meta = f.member(metaName)
+	f.readMeta()
 	if f.Header = Decode[Header](f); f.Kind == "" || f.Version < 1 {
 		f.Damaged("meta.json gives no kind or format version")
 	}
@@ -84,29 +102,68 @@ func (f *File) find(name string) *zip.File {
 	return nil
 }
 
-// member returns a member's content, verified against its checksum.
-func (f *File) member(name string) []byte {
+// metaInflation is the memory that a byte of meta.json may take once it is
+// decoded: a short name becomes a string in a list that grows.
+const metaInflation = 8
+
+// Bytes returns the most memory that the content takes once it is read.
+func (f *File) Bytes() (bytes float64) {
+	for _, m := range f.archive.File {
+		size := min(float64(m.UncompressedSize64), maxInflation*float64(f.size))
+		if m.Name == metaName {
+			size *= metaInflation
+		}
+		bytes += size
+	}
+	return bytes
+}
+
+const task = "opening the model"
+
+// Keep draws the content, for a model that stays until the process ends.
+func (f *File) Keep() { run.Leave(run.Begin(context.Background(), 0), f.Bytes()) }
+
+// open returns a member's content and its size, or nil after a fault.
+func (f *File) open(name string) (io.Reader, int64) {
 	m := f.find(name)
 	switch {
 	case m == nil:
 		f.Damaged(name + " is missing")
 	case m.UncompressedSize64/maxInflation > uint64(f.size):
 		f.Damaged(name + " claims more than the file holds")
-	case f.err == nil && m.UncompressedSize64 > 1<<20:
-		f.err = run.Check(context.Background(), "opening the model", 2*float64(m.UncompressedSize64))
 	}
 	if f.err != nil {
-		return nil
+		return nil, 0
 	}
-	content := bytes.NewBuffer(make([]byte, 0, min(m.UncompressedSize64, uint64(f.size))+bytes.MinRead))
 	r, err := m.Open()
+	if err != nil {
+		f.Damaged(fmt.Sprintf("%s: %v", name, err))
+		return nil, 0
+	}
+	return r, int64(m.UncompressedSize64)
+}
+
+// finish reads a member to its end, where its checksum is verified, unless
+// reading it has already failed with err.
+func (f *File) finish(name string, r io.Reader, err error) {
 	if err == nil {
-		_, err = content.ReadFrom(r)
+		_, err = io.Copy(io.Discard, r)
 	}
 	if err != nil {
 		f.Damaged(fmt.Sprintf("%s: %v", name, err))
 	}
-	return content.Bytes()
+}
+
+func (f *File) readMeta() {
+	r, size := f.open(metaName)
+	if r != nil && run.Check(context.Background(), task, metaInflation*float64(size)) != nil {
+		f.err = run.Check(context.Background(), task, f.Bytes()) // for a figure that is enough
+	}
+	if f.err == nil {
+		f.meta = make([]byte, size)
+		_, err := io.ReadFull(r, f.meta)
+		f.finish(metaName, r, err)
+	}
 }
 
 // Decode returns the metadata.
@@ -121,22 +178,33 @@ func Decode[M Meta](f *File) M {
 // Get returns an array that must have type T, the given shape and finite
 // values. After a fault it returns nil.
 func Get[T Value](f *File, name string, shape ...int) []T {
-	content := f.member(name + ".npy")
-	h, err := npyheader.Read(bytes.NewReader(content))
-	if err != nil {
-		f.Damaged(name + " is not a NumPy array")
+	r, size := f.open(name + ".npy")
+	if r == nil {
 		return nil
 	}
-	content, count := content[h.Size:], 1.0
+	h, err := npyheader.Read(r)
+	count := 1.0
 	for _, n := range shape {
 		count *= float64(n)
 	}
-	if h.Descr != descr[T]() || h.Fortran || !slices.Equal(h.Shape, shape) || count*float64(binary.Size(T(0))) != float64(len(content)) {
+	switch {
+	case err != nil:
+		f.Damaged(name + " is not a NumPy array")
+	case h.Descr != descr[T]() || h.Fortran || !slices.Equal(h.Shape, shape) || count*float64(binary.Size(T(0))) != float64(size-h.Size):
 		f.Damaged(fmt.Sprintf("%s is not an array of %T with shape %v", name, T(0), shape))
+	case !f.checked:
+		f.checked, f.err = true, run.Check(context.Background(), task, f.Bytes())
+	}
+	if f.err != nil {
 		return nil
 	}
 	data := make([]T, int(count))
-	if _, err := binary.Decode(content, binary.LittleEndian, data); err != nil || slices.ContainsFunc(data, func(v T) bool { return v*0 != 0 }) {
+	for part := range slices.Chunk(data, chunk) {
+		if err = binary.Read(r, binary.LittleEndian, part); err != nil {
+			break
+		}
+	}
+	if f.finish(name+".npy", r, err); slices.ContainsFunc(data, func(v T) bool { return v*0 != 0 }) {
 		f.Damaged(name + " holds a value that is not finite")
 	}
 	if f.err != nil {
