@@ -83,12 +83,20 @@ type trainingSet struct {
 // place is a row within the current window.
 type place struct{ block, row int32 }
 
-// openTrainingSet holds the rows in half the memory if they fit, and checks
-// them all.
-func openTrainingSet(ctx context.Context, data *dataset.Set, threads int) (*trainingSet, error) {
-	half := run.Begin(ctx, max(1, run.Free(ctx)/2))
-	run.Defer(ctx, func() error { run.End(half); return nil })
-	_, err := data.Hold(half)
+const (
+	trainingTask = "training the network"
+	placeBytes   = 8
+)
+
+// openTrainingSet holds the rows if they fit in half the memory and leave enough
+// for training, and checks them all.
+func openTrainingSet(ctx context.Context, data *dataset.Set, opts Options) (*trainingSet, error) {
+	reserve := opts.memory(data.Schema())
+	run.Foresee(ctx, reserve)
+	free := float64(run.Free(ctx))
+	part := run.Begin(ctx, int64(max(1, min(free/2, free-reserve))))
+	run.Defer(ctx, func() error { run.End(part); return nil })
+	_, err := data.Hold(part)
 	_, streamed := errors.AsType[*matrix.MemoryError](err)
 	if err != nil && !streamed {
 		return nil, err
@@ -97,29 +105,47 @@ func openTrainingSet(ctx context.Context, data *dataset.Set, threads int) (*trai
 	if err != nil {
 		return nil, err
 	}
-	d := &trainingSet{index: index, schema: data.Schema(), threads: threads}
+	d := &trainingSet{index: index, schema: data.Schema(), threads: opts.Threads}
 	d.rows = index.Len()
-	sizes := make([]float64, par.Threads(threads))
-	err = data.Each(ctx, dataset.Segments{Threads: threads}, func(worker int, b matrix.Block, first int) error {
+	sizes := make([]float64, par.Threads(d.threads))
+	err = data.Each(ctx, dataset.Segments{Threads: d.threads}, func(worker int, b matrix.Block, first int) error {
 		if slices.ContainsFunc(b.Weights, func(w float64) bool { return w != 1 }) {
 			return &matrix.ShapeError{Problem: "the rows have weights, which an autoencoder cannot use; repeat the rows instead"}
 		}
 		sizes[worker] += dataset.Bytes(b.Values)
 		return dataset.CheckFinite(b.Values, first)
 	}, nil)
+	if err != nil {
+		return nil, err
+	}
+	if reserve = opts.memory(d.schema); d.schema.Sparse { // the PCA holds a copy
+		reserve += 2.25 * floats.Sum(sizes)
+	}
+	return d, d.planWindow(ctx, streamed, floats.Sum(sizes), reserve)
+}
+
+// planWindow draws a window for rows that take so many bytes in all, and leaves
+// the reserve free.
+func (d *trainingSet) planWindow(ctx context.Context, streamed bool, bytes, reserve float64) error {
+	run.Foresee(ctx, reserve)
+	room, window := float64(run.Free(ctx))-reserve, placeBytes*float64(d.rows)
 	d.blockRows, d.blocks = d.rows, make([]matrix.Matrix, 1)
-	if streamed && d.rows > 0 {
+	if d.rows > 0 && (streamed || window > room) {
 		// A window of many blocks mixes sorted data well; a block of more than
 		// 64 kB is read no faster.
 		const mostBytes, fewestBlocks, blockBytes = 1 << 28, 256, 1 << 16
-		rowBytes, window := floats.Sum(sizes)/float64(d.rows)+8, float64(min(run.Free(ctx)/4, mostBytes))
-		err = cmp.Or(err, run.Take(ctx, "a window of the rows", window))
+		rowBytes := bytes/float64(d.rows) + placeBytes
+		least := rowBytes * float64(min(d.rows, defaultBatch))
+		window = max(least, min(float64(run.Free(ctx))/4, room, mostBytes))
 		windowRows := max(1, int(window/rowBytes))
 		d.blockRows = max(1, min(windowRows/fewestBlocks, int(blockBytes/rowBytes)))
 		d.blocks = make([]matrix.Matrix, windowRows/d.blockRows)
 	}
-	d.scratch = make([][]byte, len(d.blocks))
-	return d, err
+	if err := cmp.Or(run.Take(ctx, trainingTask, window), run.Check(ctx, trainingTask, reserve)); err != nil {
+		return err
+	}
+	d.scratch, d.places = make([][]byte, len(d.blocks)), make([]place, 0, min(d.rows, d.blockRows*len(d.blocks)))
+	return nil
 }
 
 // eachBatch calls use with the held-out rows or the others, in nearly equal

@@ -49,7 +49,7 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	if err = cmp.Or(opts.check(), err); err != nil {
 		return nil, err
 	}
-	data, err := openTrainingSet(ctx, rows, opts.Threads)
+	data, err := openTrainingSet(ctx, rows, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -99,9 +99,6 @@ func (f *fit) prepare(ctx context.Context) (err error) {
 		return matrix.OptionErrorf("K", "%d is out of range; %d training rows of %d columns allow 1 to %d", f.opts.K, d.training(), cols, most)
 	}
 	f.opts, f.widths = f.opts.settle(d.training()), mirror(cols, f.opts.Hidden, f.opts.K)
-	if err := run.Check(ctx, "training the network", f.memory()); err != nil {
-		return err
-	}
 	f.pca, err = pca.FitStream(ctx, &trainingStream{data: d}, pca.Options{
 		K: f.opts.K, Scale: f.opts.Scale, Seed: f.opts.Seed, Threads: f.opts.Threads, Progress: f.opts.Progress, NoHeldOut: true,
 	})
@@ -121,17 +118,6 @@ func (f *fit) prepare(ctx context.Context) (err error) {
 		return &matrix.ShapeError{Problem: "the errors on the held-out rows are too large to compute; look for a wild value, or divide the data by a constant"}
 	}
 	return err
-}
-
-// memory returns the bytes that training takes beside the data: the weights in
-// use, their gradient, two moments, the best weights and those in float64; and
-// the values, slopes and gradients of a batch.
-func (f *fit) memory() float64 {
-	values := 0.0
-	for _, width := range f.widths {
-		values += float64(width) + 16
-	}
-	return 32*parameters(f.widths) + 12*values*float64(f.opts.Batch) + 8*float64(min(f.data.rows, f.data.blockRows*len(f.data.blocks)))
 }
 
 // score is how a network does on the held-out rows. With hidden layers, half of
@@ -233,6 +219,7 @@ func train[F matrix.Float](ctx context.Context, f *fit, t trainer, p *pass[F]) (
 	if err != nil {
 		return nil, err
 	}
+	run.Leave(ctx, 8*parameters(f.widths)+8*float64(f.widths[0])*float64(f.opts.K+8))
 	return model, nil
 }
 

@@ -2,11 +2,13 @@ package autoencoder
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"sync"
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/fitted"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -20,7 +22,7 @@ type Model struct {
 	history  []Epoch
 	subspace subspace
 
-	packed func() []*blas.Packed[float64]
+	packed func() ([]*blas.Packed[float64], error)
 	passes sync.Pool
 }
 
@@ -64,11 +66,14 @@ type Epoch struct {
 }
 
 func newModel(net *network[float64], standard *standardizer, history []Epoch, f facts) *Model {
-	return &Model{facts: f, net: net, standard: standard, history: history, packed: sync.OnceValue(func() (layers []*blas.Packed[float64]) {
+	return &Model{facts: f, net: net, standard: standard, history: history, packed: sync.OnceValues(func() (layers []*blas.Packed[float64], _ error) {
+		if err := run.Take(context.Background(), "applying the network", packedMemory(net.widths)); err != nil {
+			return nil, err
+		}
 		for _, layer := range net.layers {
 			layers = append(layers, blas.Prepack(blas.N, layer))
 		}
-		return layers
+		return layers, nil
 	})}
 }
 

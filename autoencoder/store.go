@@ -1,12 +1,14 @@
 package autoencoder
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/container"
+	"github.com/eckart-go/eckart/internal/run"
 )
 
 const (
@@ -62,6 +64,8 @@ func Load(r io.Reader) (*Model, error) {
 	case meta.BestEpoch < 0 || meta.BestEpoch > meta.EpochsRun:
 		f.Damaged("its best epoch was never run")
 	}
+	run.Foresee(context.Background(), f.Bytes()+packedMemory(widths))
+	defer run.Foresee(context.Background(), 0)
 	if _, err := fitted.Load(f, meta.Contract); err != nil {
 		return nil, err
 	}
@@ -70,11 +74,10 @@ func Load(r io.Reader) (*Model, error) {
 		f.Damaged("a scale is not positive")
 	}
 	// The network is allocated only once the file has proved to hold it.
-	var values []float64
+	var values [][]float64
 	for l := 0; l < len(widths)-1 && f.Err() == nil; l++ {
 		weights, bias := layerNames(l)
-		values = append(values, container.Get[float64](f, weights, widths[l], widths[l+1])...)
-		values = append(values, container.Get[float64](f, bias, widths[l+1])...)
+		values = append(values, container.Get[float64](f, weights, widths[l], widths[l+1]), container.Get[float64](f, bias, widths[l+1]))
 	}
 	var history []Epoch
 	for pair := range slices.Chunk(container.Get[float64](f, "history", meta.EpochsRun, 2), 2) {
@@ -88,8 +91,15 @@ func Load(r io.Reader) (*Model, error) {
 	if f.Err() != nil {
 		return nil, f.Err()
 	}
+	if err := run.Check(context.Background(), "opening the model", f.Bytes()+8*parameters(widths)); err != nil {
+		return nil, err
+	}
+	f.Keep()
 	net := newNetwork[float64](widths, meta.Activation)
-	copy(net.values, values)
+	rest := net.values
+	for _, part := range values {
+		rest = rest[copy(rest, part):]
+	}
 	m := newModel(net, newStandardizer(mean, scale), history, meta.facts)
 	m.subspace = s
 	return m, nil

@@ -9,6 +9,7 @@ import (
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -41,10 +42,17 @@ func (m *Model) carry(ctx context.Context, x matrix.Matrix, from, to int, opts T
 	if want := m.net.widths[from]; cols != want {
 		return nil, matrix.ShapeErrorf("the codes have %d numeric columns, but the decoder needs exactly %d", cols, want)
 	}
-	out, step := matrix.NewDense[float64](n, m.net.widths[to], nil), max(24, min(256, dataset.SegmentRows(slices.Max(m.net.widths))))
-	err := par.Try(ctx, opts.Threads, ceilDiv(n, step), func(_, task int) error {
+	packed, err := m.packed()
+	if err != nil {
+		return nil, err
+	}
+	// Enough rows to pay for reading the weights, if the memory allows.
+	step := max(24, min(256, dataset.SegmentRows(slices.Max(m.net.widths))))
+	step = max(1, min(step, int(float64(run.Buffers(ctx))/carryMemory(m.net.widths, 1))))
+	out, workers := matrix.NewDense[float64](n, m.net.widths[to], nil), run.Workers(ctx, opts.Threads, carryMemory(m.net.widths, step))
+	err = par.Try(ctx, workers, ceilDiv(n, step), func(_, task int) error {
 		p, ok := m.passes.Get().(*pass[float64])
-		if !ok {
+		if !ok || p.levels[0].Rows < step {
 			p = newPass(m.net, step, 1)
 		}
 		defer m.passes.Put(p)
@@ -57,7 +65,7 @@ func (m *Model) carry(ctx context.Context, x matrix.Matrix, from, to int, opts T
 			}
 		}
 		for l := from; l < to; l++ {
-			blas.GemmPacked(1, 1, p.withOnes(l), m.packed()[l], 0, p.at(l+1))
+			blas.GemmPacked(1, 1, p.withOnes(l), packed[l], 0, p.at(l+1))
 			p.activate(l + 1)
 		}
 		for i := range p.rows {

@@ -20,6 +20,7 @@ const (
 	mostConcepts  = 100
 	defaultEnergy = 0.9
 	chosenCode    = "concepts-chosen"
+	auditionShare = 0.2 // of the entries, which are set aside to choose it
 )
 
 // spectrum finds the concepts of data, which is the rated entries r after the
@@ -93,7 +94,6 @@ func byEnergy(ctx context.Context, data *dataset.Set, p solve.Problem, side int,
 // for k, so one fit serves every candidate. It returns 0 if the data cannot tell.
 func chooseByRanking(ctx context.Context, r *entries, list steps.List, opts Options) (k, tested int, err error) {
 	const (
-		share = 0.2
 		// With fewer entries there are none to spare, and in a fuller matrix
 		// there is little to rank them against.
 		fewest, fullest = 200, 0.75
@@ -104,10 +104,15 @@ func chooseByRanking(ctx context.Context, r *entries, list steps.List, opts Opti
 		return 0, 0, nil
 	}
 	ks, random := candidates(min(mostConcepts, r.Rows, r.Cols)), rand.New(rand.NewPCG(opts.Seed, choiceStream))
+	ctx = run.Begin(ctx, 0)
+	defer run.End(ctx)
+	if err := run.Take(ctx, "choosing the number of concepts", sizeOf(r).audition(len(list) > 0)); err != nil {
+		return 0, 0, err
+	}
 	var gains [][]float64
 	for fold := 0; fold < mostFolds && tested < enough; fold++ {
 		t := &audition{ks: ks, threads: opts.Threads}
-		t.train, t.test = split(r, share, random)
+		t.train, t.test = split(r, auditionShare, random)
 		rows, wanted := t.sampleRows(random)
 		if wanted == 0 {
 			break
@@ -197,9 +202,6 @@ func (t *audition) run(ctx context.Context, gains [][]float64, rows []int, list 
 	ctx = run.Begin(ctx, 0)
 	defer run.End(ctx)
 	most := t.ks[len(t.ks)-1]
-	if err := run.Take(ctx, "choosing the number of concepts", 24*float64(t.train.Stored()+t.test.Stored())); err != nil {
-		return err
-	}
 	prepared, err := list.Apply(t.threads, t.train, 0)
 	if err != nil {
 		return err
@@ -210,8 +212,8 @@ func (t *audition) run(ctx context.Context, gains [][]float64, rows []int, list 
 	}
 	opts.Progress.Report("choosing the number of concepts", 0, 0)
 	batches := slices.Collect(slices.Chunk(rows, batch))
-	spaces := make([]*matrix.Dense[float64], par.Threads(t.threads))
-	return par.Try(ctx, t.threads, len(batches), func(worker, task int) error {
+	spaces := make([]*matrix.Dense[float64], run.Workers(ctx, t.threads, 2*8*batch*stretch))
+	return par.Try(ctx, len(spaces), len(batches), func(worker, task int) error {
 		if spaces[worker] == nil {
 			spaces[worker] = matrix.NewDense[float64](batch, stretch, nil)
 		}

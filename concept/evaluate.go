@@ -53,8 +53,16 @@ func (m *Model) Evaluate(ctx context.Context, train, test matrix.Matrix, opts Ev
 	defer run.End(ctx)
 	e := &Evaluation{K: m.K(), Top: top}
 	values, err := dataset.Values(test)
-	if err == nil && values != test {
-		test, e.Remarks, err = m.align(matrix.TableOf(test))
+	if err != nil {
+		return nil, err
+	}
+	rows, cols := m.Dims()
+	own, schema := size{float64(rows), float64(cols), float64(m.Rated())}, dataset.SchemaOf(values)
+	other := size{float64(rows + schema.Rows), float64(cols + schema.Cols), float64(dataset.Stored(values))}
+	lists := own.lists(top)
+	run.Foresee(ctx, own.whole()+other.whole()+own.evaluating(other)+lists)
+	if values != test {
+		test, e.Remarks, err = m.align(ctx, matrix.TableOf(test))
 	}
 	if err != nil {
 		return nil, err
@@ -67,11 +75,14 @@ func (m *Model) Evaluate(ctx context.Context, train, test matrix.Matrix, opts Ev
 	if err != nil {
 		return nil, err
 	}
-	switch rows, cols := m.Dims(); {
+	switch {
 	case seen.Cols != cols || !slices.Equal(seen.Offsets, m.offsets) || !slices.Equal(seen.Indices, m.indices):
 		return nil, &matrix.ShapeError{Problem: "the training matrix is not the one that the model was fitted to"}
 	case held.Rows < rows || held.Cols < cols:
 		return nil, matrix.ShapeErrorf("the test matrix is %d × %d, but needs the model's %d rows and %d columns", held.Rows, held.Cols, rows, cols)
+	}
+	if err := run.Check(ctx, "the test", own.evaluating(sizeOf(held.CSR))+lists); err != nil {
+		return nil, err
 	}
 	t := &trial{model: m, test: m.unseen(held.CSR), top: top}
 	e.Entries = t.test.Stored()
@@ -84,7 +95,7 @@ func (m *Model) Evaluate(ctx context.Context, train, test matrix.Matrix, opts Ev
 	if err := t.learnBaselines(ctx, seen.CSR, opts.Threads); err != nil {
 		return nil, err
 	}
-	return e, t.run(ctx, e, opts.Threads)
+	return e, t.run(ctx, e, run.Workers(ctx, opts.Threads, 8*batchOfLists*stretch+lists))
 }
 
 // unseen returns the entries of test that the fit did not have.
@@ -143,6 +154,7 @@ func (t *trial) learnBaselines(ctx context.Context, train *entries, threads int)
 	}
 	order := func(scores []float64) []Item {
 		l := newLeaders(len(scores), 1)
+		l.items = make([]Item, 0, len(scores))
 		l.scan(scores, 0)
 		return l.best()
 	}
@@ -153,19 +165,21 @@ func (t *trial) learnBaselines(ctx context.Context, train *entries, threads int)
 // tally holds sums: of precisions, of recalls, and of squared errors in the trial's unit.
 type tally [methods]struct{ precision, recall, squares float64 }
 
+// batchOfLists is how many rows get their scores from one product.
+const batchOfLists = 48
+
 func (t *trial) run(ctx context.Context, e *Evaluation, threads int) error {
-	const batch = 48 // rows whose scores come from one product
 	var tested []int
 	for i := range t.test.Rows {
 		if t.test.Offsets[i+1] > t.test.Offsets[i] {
 			tested = append(tested, i)
 		}
 	}
-	batches := slices.Collect(slices.Chunk(tested, batch))
+	batches := slices.Collect(slices.Chunk(tested, batchOfLists))
 	tallies, spaces := make([]tally, len(batches)), make([]*matrix.Dense[float64], par.Threads(threads))
 	err := par.Try(ctx, threads, len(batches), func(worker, task int) error {
 		if spaces[worker] == nil {
-			spaces[worker] = matrix.NewDense[float64](batch, stretch, nil)
+			spaces[worker] = matrix.NewDense[float64](batchOfLists, stretch, nil)
 		}
 		profiles := make([]*Profile, len(batches[task]))
 		for at, i := range batches[task] {

@@ -115,13 +115,17 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	defer run.End(ctx)
 	all, err := dataset.Collect(ctx, stream)
 	switch {
+	case err != nil && stream != nil:
+		return nil, run.Then(err, stream.Schema(), opts.Need)
 	case err != nil:
 		return nil, err
 	case all.Weights != nil:
 		return nil, &matrix.ShapeError{Problem: "concepts are fitted to rows without weights"}
 	}
+	schema := all.Schema()
+	run.Foresee(ctx, opts.Need(schema, dataset.Stored(all.Values)))
 	if !opts.Wide {
-		if err := checkLayout(all); err != nil {
+		if err := checkLayout(ctx, all); err != nil {
 			return nil, err
 		}
 	}
@@ -132,10 +136,14 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	if err != nil {
 		return nil, dataset.Locate(all, err)
 	}
-	m := &Model{facts: facts{Rows: r.Rows, Rated: r.Stored(), Zeros: r.reading, Sign: linear.SignName(opts.Sign)}, offsets: r.Offsets, indices: r.Indices}
+	s, names := sizeOf(r.CSR), nameBytes*float64(len(all.Names)+len(all.RowNames()))
+	if err := run.Take(ctx, "the names", names); err != nil {
+		return nil, err
+	}
+	m := &Model{facts: facts{Rows: r.Rows, Rated: r.Stored(), Zeros: r.reading, Sign: linear.SignName(opts.Sign)}}
 	m.facts.RowNames, m.facts.Reading = slices.Clone(all.RowNames()), all.Remarks()
 	m.facts.Add(r.remarks(opts.PredictRatings)...)
-	input := fitted.ContractOf(all.Schema(), steps.Select(opts.Preprocess))
+	input := fitted.ContractOf(schema, steps.Select(opts.Preprocess))
 	if m.facts.ColumnTitles, err = entitle(input.Names, opts.ColumnTitles, "ColumnTitles", "column"); err != nil {
 		return nil, err
 	}
@@ -153,10 +161,15 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	if cell, ok := errors.AsType[*matrix.CellError](err); ok {
 		cell.Place = all.Locate(cell.Row, cell.Column)
 	}
+	if err == nil {
+		r.CSR, err = r.ownPattern(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
+	m.offsets, m.indices = r.Offsets, r.Indices
 	m.setAxes()
+	run.Leave(ctx, s.model(m.K())+s.pattern()+names)
 	return m, nil
 }
 
@@ -170,6 +183,7 @@ func (m *Model) fitSingular(ctx context.Context, data *dataset.Set, r *entries, 
 	if err != nil {
 		return err
 	}
+	run.Foresee(ctx, opts.fitting(data.Schema(), sizeOf(r))+sizeOf(r).pattern())
 	s, err := spectrum(ctx, data, r, list, opts)
 	if err != nil {
 		return err
@@ -178,13 +192,15 @@ func (m *Model) fitSingular(ctx context.Context, data *dataset.Set, r *entries, 
 	if s.Norm == 0 {
 		return &matrix.ShapeError{Problem: "every value is zero, so there are no concepts"}
 	}
-	if err := run.Take(ctx, "the rows' coordinates", 8*float64(k)*float64(s.Rows+3*len(s.Mean))); err != nil {
+	scratch := placingScratch(data.Schema())
+	run.Foresee(ctx, sizeOf(r).pattern())
+	if err := run.Take(ctx, "the rows' coordinates", sizeOf(r).placing(k)+scratch); err != nil {
 		return err
 	}
 	m.facts.Norm, m.facts.Solver, m.facts.Tol, m.values, m.errors = s.Norm, s.Solver, s.Tol, s.Values, s.Errors
 	m.facts.Add(s.Remarks...)
 	spec := linear.Spec{Input: input, Prefix: scorePrefix, Mean: s.Mean, Scale: s.Scale, Components: s.Right.Slice(0, k, 0, s.Right.Cols)}
-	if m.coordinates, err = linear.New(spec).Transform(ctx, opts.Threads, all.Values, nil); err != nil {
+	if m.coordinates, err = linear.New(spec).Transform(ctx, run.Workers(ctx, opts.Threads, scratch), all.Values, nil); err != nil {
 		return err
 	}
 	spec.Steps = list
@@ -216,15 +232,19 @@ func (m *Model) measure(threads int, rowNorms, columnNorms []float64) {
 	for i, norm := range rowNorms {
 		m.rowLengths[i] = m.significant(m.rowLengths[i], norm)
 	}
-	scaled := m.Components().Transpose()
-	m.columnLengths = make([]float64, scaled.Rows)
+	vector := make([]float64, m.K())
+	m.columnLengths = make([]float64, len(columnNorms))
 	for j, norm := range columnNorms {
-		row := scaled.Row(j)
-		for c, value := range m.values {
-			row[c] *= value
-		}
-		m.columnLengths[j] = m.significant(blas.Norm(row), norm)
+		m.columnLengths[j] = m.significant(blas.Norm(m.columnVector(vector, j)), norm)
 	}
+}
+
+// columnVector writes where column j lies, and returns dst.
+func (m *Model) columnVector(dst []float64, j int) []float64 {
+	for c, strength := range m.values {
+		dst[c] = m.Components().At(c, j) * strength
+	}
+	return dst
 }
 
 // significant returns the length that a vector of the given norm keeps in

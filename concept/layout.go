@@ -1,12 +1,14 @@
 package concept
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -76,13 +78,18 @@ func fieldsOf(t matrix.Table, n int) (fields []field) {
 func (f field) repeats() bool { return f.pairs > 0 }
 
 // checkLayout stops at a table that seems to list one rating in each row.
-func checkLayout(t matrix.Table) error {
+func checkLayout(ctx context.Context, t matrix.Table) error {
 	const widest, longest = 6, 200_000
 	schema := t.Schema()
 	if width := schema.Cols + len(t.Labels); schema.Sparse || schema.Rows < 2 || width < 3 || width > widest || t.Names == nil && len(schema.Sources) == 0 {
 		return nil
 	}
-	fields := fieldsOf(t, min(schema.Rows, longest))
+	const rowBytes = 16*widest + 100 // the codes and numbers, and a map
+	n := min(schema.Rows, longest)
+	if err := run.Check(ctx, "looking at the layout", rowBytes*float64(n)); err != nil {
+		return err
+	}
+	fields := fieldsOf(t, n)
 	value := slices.IndexFunc(fields, func(f field) bool { return !f.label && valueName.MatchString(f.name) })
 	timed := len(fields) == 4 && slices.ContainsFunc(fields, func(f field) bool { return f.clock })
 	keys := make([]int, 0, len(fields))

@@ -2,6 +2,7 @@ package concept
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"math"
 	"slices"
@@ -67,13 +68,19 @@ func named(x *columns.Axis, items []Item, err error) ([]Item, error) {
 
 // align puts the entries of a test table where the model has their rows and
 // columns, and the new ones after those.
-func (m *Model) align(test matrix.Table) (_ matrix.Matrix, remarks []matrix.Remark, err error) {
+func (m *Model) align(ctx context.Context, test matrix.Table) (_ matrix.Matrix, remarks []matrix.Remark, err error) {
 	schema, blanks := test.Schema(), false
 	for i := range test.Len() {
 		column, value := dataset.NonFinite(test.Values, i)
 		if blanks = blanks || column >= 0; math.IsInf(value, 0) {
 			return nil, nil, dataset.Locate(test, &matrix.CellError{Row: i, Column: column, Value: value})
 		}
+	}
+	// The maps of the names, and the entries as triplets that grow and as the result.
+	moved := size{rows: float64(m.rows.Size + schema.Rows), entries: float64(dataset.Stored(test.Values))}
+	lookup := 250 * float64(len(m.rows.Names)+len(m.columns.Names))
+	if err := cmp.Or(run.Take(ctx, "the test", moved.whole()), run.Check(ctx, "the test", lookup+36*moved.entries)); err != nil {
+		return nil, nil, err
 	}
 	toRow, sharedRows, rowErr := m.rows.Align(test.RowNames(), schema.Rows, schema.Sparse)
 	toColumn, sharedColumns, columnErr := m.columns.Align(test.Names, schema.Cols, schema.Sparse)

@@ -64,8 +64,7 @@ func (m *Model) Query(ratings map[int]float64) (*Profile, error) {
 	}
 	var norm float64
 	if m.predictor != nil {
-		d := m.predictor.design()
-		p.bias, _ = d.place(p.vector, p.rated, values, d.newWorkspace())
+		p.bias = m.placeOne(p.vector, p.rated, values)
 		norm, p.remarks = m.predictor.Factor, m.predictor.checkRange(values)
 	} else {
 		if err := m.linear.Steps.Row(p.rated, values, 0); err != nil {
@@ -218,11 +217,7 @@ func (m *Model) SimilarColumns(j int, opts RankOptions) ([]Item, error) {
 	if err := checkIndex("column", j, v.Cols); err != nil {
 		return nil, err
 	}
-	vector := make([]float64, v.Rows)
-	for c, strength := range m.values {
-		vector[c] = v.At(c, j) * strength
-	}
-	weights, err := unit("column", vector, m.columnLengths[j])
+	weights, err := unit("column", m.columnVector(make([]float64, v.Rows), j), m.columnLengths[j])
 	if err := cmp.Or(m.checkCosines(), err); err != nil {
 		return nil, err
 	}

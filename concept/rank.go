@@ -2,10 +2,12 @@ package concept
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -77,6 +79,13 @@ func rank(n int, size float64, opts RankOptions, score func(dst []float64, from 
 	top, err := listLength(opts.Top)
 	if err != nil {
 		return nil, err
+	}
+	if listed := min(top, n); listed > stretch {
+		// Each is a candidate in a list that grows, then in the merged one, and then text.
+		if err := run.Check(context.Background(), "so long a list", 12*itemBytes*float64(listed)); err != nil {
+			return nil, err
+		}
+		opts.Threads = 1 // or each thread would have such a list
 	}
 	tasks := (n + stretch - 1) / stretch
 	workers := min(par.Threads(opts.Threads), tasks)

@@ -32,7 +32,21 @@ type rated struct {
 	blanks, zeros int
 	reading       Zeros // that was asked for or guessed
 	guessed       bool
+	shared        bool // the arrays are those of the matrix
 }
+
+// ownPattern returns the entries with offsets and indices of their own.
+func (r rated) ownPattern(ctx context.Context) (*entries, error) {
+	if !r.shared {
+		return r.CSR, nil
+	}
+	if err := run.Take(ctx, ratedTask, sizeOf(r.CSR).pattern()); err != nil {
+		return nil, err
+	}
+	return &entries{Rows: r.Rows, Cols: r.Cols, Offsets: slices.Clone(r.Offsets), Indices: slices.Clone(r.Indices), Values: r.Values}, nil
+}
+
+const ratedTask = "the rated entries"
 
 // doubt reports a guess about the zeros that the values speak against.
 func (r rated) doubt(predicting bool) error {
@@ -72,17 +86,35 @@ func (r rated) remarks(predicting bool) []matrix.Remark {
 
 // Rated returns a copy of the entries of a that a fit takes as rated.
 func Rated(a matrix.Matrix, zeros Zeros) (*matrix.CSR[float64], error) {
-	r, err := ratedOf(context.Background(), a, zeros)
-	if err == nil {
-		err = r.doubt(false)
+	ctx := run.Begin(context.Background(), 0)
+	defer run.End(ctx)
+	r, err := plainlyRated(ctx, a, zeros)
+	if err == nil && r.shared {
+		if err = run.Take(ctx, ratedTask, sizeOf(r.CSR).values()); err == nil {
+			r.CSR, err = r.ownPattern(ctx)
+		}
+		if err == nil {
+			r.Values = slices.Clone(r.Values)
+		}
 	}
 	if err != nil {
 		return nil, err
 	}
+	run.Leave(ctx, sizeOf(r.CSR).whole())
 	return r.CSR, nil
 }
 
-// ratedOf copies the rated entries of a, of which there must be some.
+// plainlyRated is ratedOf, but refuses a doubtful guess.
+func plainlyRated(ctx context.Context, a matrix.Matrix, zeros Zeros) (rated, error) {
+	r, err := ratedOf(ctx, a, zeros)
+	if err == nil {
+		err = r.doubt(false)
+	}
+	return r, err
+}
+
+// ratedOf returns the rated entries of a, of which there must be some. It copies
+// them unless they are all of a sparse matrix.
 func ratedOf(ctx context.Context, a matrix.Matrix, reading Zeros) (rated, error) {
 	if reading != ZerosAuto && reading != ZerosRated && reading != ZerosUnrated {
 		return rated{}, matrix.OptionErrorf("Zeros", "it is rated or unrated, and not %q", reading)
@@ -122,7 +154,11 @@ func ratedOf(ctx context.Context, a matrix.Matrix, reading Zeros) (rated, error)
 	if count == 0 {
 		return rated{}, &matrix.ShapeError{Problem: "nothing is rated: every cell is empty or zero"}
 	}
-	if err := run.Take(ctx, "the rated entries", 12*float64(count)); err != nil {
+	if all, ok := a.(*entries); ok && count == len(all.Values) {
+		r.CSR, r.shared = all, true
+		return r, nil
+	}
+	if err := run.Take(ctx, ratedTask, size{rows: float64(schema.Rows), entries: float64(count)}.whole()); err != nil {
 		return rated{}, err
 	}
 	r.CSR = dataset.NewSparse(schema.Rows, schema.Cols, count)
@@ -156,11 +192,17 @@ func Split(a matrix.Matrix, holdout float64, seed uint64) (train, test *matrix.C
 	if !(holdout > 0 && holdout < 1) {
 		return nil, nil, matrix.OptionErrorf("Holdout", "%g is out of range; give a share between 0 and 1, such as 0.2", holdout)
 	}
-	r, err := Rated(a, ZerosAuto)
+	ctx := run.Begin(context.Background(), 0)
+	defer run.End(ctx)
+	r, err := plainlyRated(ctx, a, ZerosAuto)
+	if err == nil {
+		err = run.Check(ctx, "splitting the ratings", sizeOf(r.CSR).split(holdout))
+	}
 	if err != nil {
 		return nil, nil, err
 	}
-	if train, test = split(r, holdout, rand.New(rand.NewPCG(seed, holdoutStream))); test.Stored() == 0 {
+	run.Leave(ctx, sizeOf(r.CSR).split(holdout))
+	if train, test = split(r.CSR, holdout, rand.New(rand.NewPCG(seed, holdoutStream))); test.Stored() == 0 {
 		return nil, nil, matrix.OptionErrorf("Holdout", "%g of so few ratings is none; raise it", holdout)
 	}
 	return train, test, nil
@@ -174,7 +216,9 @@ const (
 )
 
 func split(all *entries, share float64, random *rand.Rand) (train, test *entries) {
-	train, test = dataset.NewSparse(all.Rows, all.Cols, all.Stored()), dataset.NewSparse(all.Rows, all.Cols, 0)
+	// Each row rounds its share at random; this leaves six standard deviations.
+	likely := int(share*float64(all.Stored()) + 3*math.Sqrt(float64(all.Rows)))
+	train, test = dataset.NewSparse(all.Rows, all.Cols, all.Stored()), dataset.NewSparse(all.Rows, all.Cols, likely)
 	for i := range all.Rows {
 		indices, values := all.Row(i)
 		// Rounding at random keeps the share right over many short rows.

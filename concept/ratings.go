@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/linear"
@@ -23,6 +25,11 @@ const (
 	defaultGain = 1e-5
 	// leastPenalty, for standardized ratings, keeps the regressions well-conditioned.
 	leastPenalty = 1e-6
+
+	// The penalty is chosen on a share of the ratings. Few ratings are split again
+	// and again, until enough are tested.
+	validationShare               = 0.1
+	enoughTested, mostValidations = 500, 20
 )
 
 // ratingFacts is what meta.json holds of a model that predicts ratings.
@@ -37,22 +44,41 @@ type predictor struct {
 	ratingFacts
 	rowBiases, columnBiases []float64
 	baseline                []float64 // the mean plus each column's bias
-	design                  func() *design
+	design                  func() (*design, error)
 }
 
 func (m *Model) setPredictor(rowBiases, columnBiases []float64) {
 	p := &predictor{ratingFacts: *m.facts.Ratings, rowBiases: rowBiases, columnBiases: columnBiases}
-	for _, bias := range columnBiases {
-		p.baseline = append(p.baseline, p.Mean+bias)
-	}
-	p.design = sync.OnceValue(func() *design { return newDesign(m.Components(), m.values, p.baseline, p.penalties) })
+	p.baseline = slices.Clone(columnBiases)
+	floats.AddConst(p.Mean, p.baseline)
+	p.design = sync.OnceValues(func() (*design, error) {
+		if err := run.Take(context.Background(), "placing new rows", 8*float64(m.K()+1)*float64(len(columnBiases))); err != nil {
+			return nil, err
+		}
+		return newDesign(m.Components(), m.values, p.baseline, p.penalties), nil
+	})
 	m.predictor = p
+}
+
+// placeOne places a single row, with a design of just the columns that it has rated.
+func (m *Model) placeOne(coordinates []float64, indices []int32, values []float64) (bias float64) {
+	n := len(indices)
+	vectors, offsets, places := matrix.NewDense[float64](m.K(), n, nil), make([]float64, n), make([]int32, n)
+	for t, j := range indices {
+		offsets[t], places[t] = m.predictor.baseline[j], int32(t)
+		for c := range vectors.Rows {
+			vectors.Row(c)[t] = m.Components().At(c, int(j))
+		}
+	}
+	d := newDesign(vectors, m.values, offsets, m.predictor.penalties)
+	bias, _ = d.place(coordinates, places, values, d.newWorkspace())
+	return bias
 }
 
 // fitRatings fits biases and factors to the rated entries.
 func (m *Model) fitRatings(ctx context.Context, r rated, input matrix.Contract, opts Options) error {
 	k, tol := cmp.Or(opts.K, min(defaultFactors, r.Rows, r.Cols)), cmp.Or(opts.Tol, defaultGain)
-	need := 80*float64(r.Stored()) + 8*8*float64(k+1)*float64(r.Rows+r.Cols)
+	need := sizeOf(r.CSR).alternating(k, sizeOf(r.CSR).folds())
 	if err := cmp.Or(convention.CheckK(k, r.Rows, r.Cols), run.Check(ctx, "predicting ratings", need)); err != nil {
 		return err
 	}
@@ -142,20 +168,17 @@ type fold struct {
 // It returns the best penalty and a fit for it.
 func (f *ratingFit) validate(ctx context.Context, ratings *entries, columns half, noise float64) (half, float64, error) {
 	const (
-		share = 0.1
-		// Few ratings are split again and again, until enough are tested.
-		enough, mostFolds = 500, 20
-		step, steps       = 0.8, 32
-		roughGain         = 1e-3
-		clearlyWorse      = 1.002
+		step, steps  = 0.8, 32
+		roughGain    = 1e-3
+		clearlyWorse = 1.002
 	)
 	var folds []*fold
 	tested := 0
-	for tested < enough && len(folds) < mostFolds {
-		train, test := split(ratings, share, f.random)
+	for tested < enoughTested && len(folds) < mostValidations {
+		train, test := split(ratings, validationShare, f.random)
 		folds, tested = append(folds, &fold{f.alternation(train, "choosing the regularization"), test, columns}), tested+test.Stored()
 	}
-	if tested < enough/2 {
+	if tested < enoughTested/2 {
 		f.remarks.Add(matrix.Decision.Remark("few-ratings", "there are few ratings, so the regularization is the best over %d splits of them", len(folds)).See("Regularization"))
 	}
 	best, chosen, least := columns, noise, math.Inf(1)
@@ -176,5 +199,5 @@ func (f *ratingFit) validate(ctx context.Context, ratings *entries, columns half
 		}
 	}
 	// The noise grows as the root of the number of ratings.
-	return best, chosen / math.Sqrt(1-share), nil
+	return best, chosen / math.Sqrt(1-validationShare), nil
 }

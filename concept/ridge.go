@@ -8,6 +8,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -159,8 +160,8 @@ func (d *design) placeAll(ctx context.Context, threads int, a *entries) (placeme
 		}
 	}
 	p := placement{coordinates: matrix.NewDense[float64](a.Rows, len(d.gains)-1, nil), biases: make([]float64, a.Rows)}
-	losses, spaces := make([]float64, len(cuts)-1), make([]*workspace, par.Threads(threads))
-	err := par.Try(ctx, threads, len(losses), func(worker, task int) error {
+	losses, spaces := make([]float64, len(cuts)-1), make([]*workspace, run.Workers(ctx, threads, 8*float64(len(d.gains)*(len(d.gains)+gathered))))
+	err := par.Try(ctx, len(spaces), len(losses), func(worker, task int) error {
 		if spaces[worker] == nil {
 			spaces[worker] = d.newWorkspace()
 		}

@@ -1,13 +1,16 @@
 package concept
 
 import (
+	"context"
 	"sync"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// narrowCopy is a model's components in float32, made when they are first needed.
+// narrowCopy is a model's components in float32, made when they are first needed
+// if there is memory to spare.
 type narrowCopy struct {
 	once       sync.Once
 	components *matrix.Dense[float32]
@@ -16,6 +19,9 @@ type narrowCopy struct {
 
 func (n *narrowCopy) of(v *matrix.Dense[float64]) *matrix.Dense[float32] {
 	n.once.Do(func() {
+		if run.Take(context.Background(), "a copy of the concepts", 4*float64(v.Rows*v.Cols)) != nil {
+			return
+		}
 		n.components = matrix.NewDense[float32](v.Rows, v.Cols, nil)
 		n.scratch.New = func() any { return new([stretch]float32) }
 		for c := range v.Rows {
@@ -39,6 +45,9 @@ func (p *Profile) screen(opts RankOptions) (_ []Item, ok bool) {
 		return nil, false
 	}
 	components, direction := narrow.of(v), make([]float32, v.Rows)
+	if components == nil {
+		return nil, false
+	}
 	for c, x := range p.vector {
 		direction[c] = float32(x / p.length)
 	}

@@ -4,6 +4,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/fitted/container"
 	"github.com/eckart-go/eckart/internal/fitted/linear"
 	"github.com/eckart-go/eckart/matrix"
@@ -71,6 +72,7 @@ func Load(r io.Reader) (*Model, error) {
 		return nil, f.Err()
 	}
 	m.setAxes()
+	f.Keep()
 	return m, nil
 }
 
@@ -78,7 +80,8 @@ func Load(r io.Reader) (*Model, error) {
 func (m *Model) consistent() bool {
 	rows, cols := m.Dims()
 	fits := func(names []string, n int) bool { return names == nil || len(names) == n }
-	pattern := matrix.CSR[float32]{Rows: rows, Cols: cols, Offsets: m.offsets, Indices: m.indices, Values: make([]float32, len(m.indices))}
+	// Validate reads no value, so any array of that length will do.
+	pattern := matrix.CSR[float32]{Rows: rows, Cols: cols, Offsets: m.offsets, Indices: m.indices, Values: scratch.As[float32](scratch.Bytes(m.indices))}
 	p := m.predictor
 	return rows > 0 && fits(m.facts.RowNames, rows) && fits(m.facts.RowTitles, rows) && fits(m.facts.ColumnTitles, cols) &&
 		pattern.Validate() == nil && min(slices.Min(m.values), slices.Min(m.rowLengths), slices.Min(m.columnLengths)) >= 0 &&

@@ -39,7 +39,11 @@ func (m *Model) transform(ctx context.Context, x matrix.Matrix, opts TransformOp
 		}
 		space = appendRated(ratings, space, x, i, m.predictor.ZeroIsRating)
 	}
-	placed, err := m.predictor.design().placeAll(ctx, opts.Threads, ratings)
+	d, err := m.predictor.design()
+	if err != nil {
+		return nil, err
+	}
+	placed, err := d.placeAll(ctx, opts.Threads, ratings)
 	if err != nil {
 		return nil, err
 	}

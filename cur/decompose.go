@@ -96,10 +96,13 @@ func Decompose(ctx context.Context, a matrix.Matrix, opts Options) (*Result, err
 	if err != nil {
 		return nil, err
 	}
-	if err := run.Check(ctx, "the CUR decomposition", memory(byRow, byColumn)); err != nil {
+	problem := opts.problem(byRow, byColumn)
+	solving, own := memory(problem, byRow, byColumn, dataset.SchemaOf(a), dataset.Stored(a))
+	run.Foresee(ctx, max(solving, own))
+	if err := run.Check(ctx, task, own); err != nil {
 		return nil, err
 	}
-	spectrum, err := opts.solve(ctx, a, byRow, byColumn)
+	spectrum, err := solve.Solve(ctx, dataset.Of(matrix.Block{Values: a}), problem)
 	if cell, ok := errors.AsType[*matrix.CellError](err); ok {
 		cell.Place = table.Locate(cell.Row, cell.Column)
 	}
@@ -124,12 +127,16 @@ func Decompose(ctx context.Context, a matrix.Matrix, opts Options) (*Result, err
 	}
 	r.rowIndices, r.columnIndices = chosen[0].indices, chosen[1].indices
 	r.rowNames, r.columnNames = columns.Pick(table.RowNames(), r.rowIndices), columns.Pick(table.Names, r.columnIndices)
+	if err := run.Check(ctx, task, own); err != nil { // again, to make room where the vectors were
+		return nil, err
+	}
 	r.r, r.c = takeRows(a, chosen[0]), takeColumns(opts.Threads, a, chosen[1])
 
 	opts.Progress.Report("joining them", 0, 0)
 	if err := r.join(ctx, a, opts); err != nil {
 		return nil, err
 	}
+	run.Leave(ctx, dataset.Bytes(r.c)+dataset.Bytes(r.u)+dataset.Bytes(r.r))
 	return r, nil
 }
 
@@ -157,21 +164,13 @@ func (o *Options) settle(m, n int) (byRow, byColumn *side, err error) {
 	return byRow, byColumn, nil
 }
 
-// solve finds the singular values, and the vectors that the method needs.
-func (o *Options) solve(ctx context.Context, a matrix.Matrix, byRow, byColumn *side) (*solve.Spectrum, error) {
+// problem asks for the singular values, and the vectors that the method needs.
+func (o *Options) problem(byRow, byColumn *side) solve.Problem {
 	left, right := byRow.vectorsNeeded(*o), byColumn.vectorsNeeded(*o)
-	return solve.Solve(ctx, dataset.Of(matrix.Block{Values: a}), solve.Problem{
+	return solve.Problem{
 		K: min(max(o.K, left, right), byRow.size, byColumn.size), Left: left > 0, ValuesOnly: left+right == 0,
 		Tol: o.Tol, Solver: o.Solver, Seed: o.Seed, Threads: o.Threads, Progress: o.Progress,
-	})
-}
-
-// memory returns the bytes that the bases of C and R take at their peak, with
-// the copies that factoring makes.
-func memory(byRow, byColumn *side) float64 {
-	m, n := float64(byRow.size), float64(byColumn.size)
-	r, c := min(float64(byRow.count), m), min(float64(byColumn.count), n)
-	return 8 * (4*(m*c+n*r) + 8*r*c)
+	}
 }
 
 // Result is a decomposition of an m × n matrix with c of its columns and r of

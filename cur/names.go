@@ -70,3 +70,8 @@ func readPicks(x *columns.Axis, values []string) (indices []int, reading string,
 	}
 	return indices, "numbers that are names are taken as names; a plus, as in +" + named + ", marks an index from 0", nil
 }
+
+// countPicks returns the most picks that a list can hold.
+func countPicks(values []string) int {
+	return len(values) + strings.Count(strings.Join(values, ""), ",")
+}

@@ -61,7 +61,7 @@ func DecomposeStream(ctx context.Context, stream matrix.Stream, opts Options) (*
 	}
 	all, err := data.Hold(ctx)
 	if err != nil {
-		return nil, err
+		return nil, run.Then(err, schema, opts.Need)
 	}
 	if all.Weights != nil {
 		return nil, &matrix.ShapeError{Problem: "the rows have weights, which mean nothing to an eigen-decomposition"}

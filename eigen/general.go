@@ -22,8 +22,8 @@ import (
 // to rely on. A defective pair that rounding has split has about 1/√ε, or 7e7.
 const defectiveAbove = 1e6
 
-// generalCopies is how many n × n matrices that solver holds at its peak.
-const generalCopies = 5
+// generalBand is how many vectors have their moduli taken at a time.
+const generalBand = 256
 
 // general is the eigenpairs of a matrix that is not symmetric. Vectors are rows;
 // a complex pair's two rows hold the real and imaginary parts of the first's.
@@ -97,10 +97,9 @@ func (g general) estimateErrors(threads int, a *matrix.Dense[float64]) (errors, 
 	for i, v := range a.Data {
 		a.Data[i] = math.Abs(v)
 	}
-	const band = 256
-	moduli := matrix.NewDense[float64](min(band, n), n, nil)
-	for from := 0; from < n; from += band {
-		count := min(band, n-from)
+	moduli := matrix.NewDense[float64](min(generalBand, n), n, nil)
+	for from := 0; from < n; from += generalBand {
+		count := min(generalBand, n-from)
 		for i := range count {
 			for j, v := range g.unpack(x, g.right, from+i) {
 				moduli.Row(i)[j] = cmplx.Abs(v)

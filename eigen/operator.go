@@ -16,6 +16,14 @@ func (p *problem) asOperator(ctx context.Context) (matrix.Operator, error) {
 	if p.a == nil {
 		return p.operator, nil
 	}
+	if p.largest > 0 {
+		if err := run.Take(ctx, "averaging the mirror entries", symmetricPartMemory(p.n)); err != nil {
+			return nil, err
+		}
+	}
+	if err := run.Check(ctx, "the products with the matrix", 8*10*float64(p.n)); err != nil {
+		return nil, err
+	}
 	a, err := sweep.New(ctx, matrix.Block{Values: p.a}, sweep.Options{Threads: p.Threads})
 	if p.largest > 0 {
 		return symmetricPart{a}, err

@@ -24,10 +24,11 @@ func (p *problem) solvePower(ctx context.Context) (*pairs, error) {
 	case p.K > 1:
 		return nil, &matrix.OptionError{Option: "K", Problem: "the matrix is not symmetric, so power iteration finds one pair alone; use Options.Solver dense for more"}
 	}
-	if err := run.Check(ctx, "power iteration", 8*float64(p.n)*(6*float64(p.K)+32)); err != nil {
-		return nil, err
-	}
+	run.Foresee(ctx, powerMemory(p.n, p.K))
 	a, err := p.asOperator(ctx)
+	if err == nil {
+		err = run.Check(ctx, "power iteration", powerMemory(p.n, p.K))
+	}
 	if err != nil {
 		return nil, err
 	}

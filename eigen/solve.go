@@ -97,18 +97,13 @@ func (p *problem) denseWouldDo(ctx context.Context) bool {
 }
 
 func (p *problem) denseFits(ctx context.Context) error {
-	switch n := float64(p.n); {
+	switch {
 	case p.n <= tiny && p.Memory <= 0:
 		return nil
 	case !p.symmetric:
-		return run.Check(ctx, "decomposing a matrix that is not symmetric", 8*n*(generalCopies*n+256))
+		return run.Check(ctx, "decomposing a matrix that is not symmetric", generalMemory(p.n))
 	}
-	k := p.K
-	if p.NoVectors {
-		k = 0
-	}
-	// The vectors are held twice, as rows and as columns.
-	return run.Check(ctx, "the dense eigen-decomposition", dense.EigenMemory(p.n, k)+8*float64(p.n)*float64(k))
+	return run.Check(ctx, "the dense eigen-decomposition", p.denseMemory(p.n))
 }
 
 // denseRounding is the error of a dense solver, relative to the norm. Rounding
@@ -161,6 +156,7 @@ func (p *problem) solveDense(ctx context.Context, found *pairs) error {
 }
 
 func (p *problem) solveKrylov(ctx context.Context) (*pairs, error) {
+	run.Foresee(ctx, Options{K: p.K, Solver: matrix.SolverKrylov}.Need(matrix.Schema{Cols: p.n}, 0))
 	a, err := p.asOperator(ctx)
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 
+	"github.com/eckart-go/eckart/internal/dataset/raster"
 	"github.com/eckart-go/eckart/internal/formats/imagefile"
 	"github.com/eckart-go/eckart/internal/run"
 )
@@ -35,6 +36,7 @@ func ReadPicture(ctx context.Context, opts Options, name string) (image.Image, i
 	if err != nil {
 		return nil, 0, typed(name, fmt.Errorf("%s: %w", name, err))
 	}
+	run.Leave(ctx, raster.ImageBytes(picture.Layout, picture.Alpha != nil))
 	return picture.Image(), math.MaxInt64 - in.N, nil
 }
 

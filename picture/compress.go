@@ -67,23 +67,31 @@ func Compress(ctx context.Context, img image.Image, opts Options) (*Compressed, 
 	if err := opts.check(layout); err != nil {
 		return nil, err
 	}
-	// The samples and their alpha, as given and as restored, and one matrix.
-	held := float64(layout.Width*layout.Height) * float64(4*(layout.Channels+1)+8)
 	ctx = run.Begin(ctx, opts.Memory)
 	defer run.End(ctx)
-	if err := run.Take(ctx, "compressing the image", held); err != nil {
+	samples := shape(layout).samples()
+	run.Foresee(ctx, opts.Need(image.Config{ColorModel: img.ColorModel(), Width: layout.Width, Height: layout.Height})-samples)
+	if err := run.Take(ctx, task, samples); err != nil {
 		return nil, err
 	}
-	e := newEncoder(raster.From(opts.Threads, img, layout), opts)
-	switch {
+	c, err := newEncoder(raster.From(opts.Threads, img, layout), opts).compress(ctx)
+	if err != nil {
+		return nil, err
+	}
+	run.Leave(ctx, c.size())
+	return c, nil
+}
+
+func (e *encoder) compress(ctx context.Context) (*Compressed, error) {
+	switch opts := e.opts; {
 	case opts.PSNR > 0:
 		return e.toPSNR(ctx)
 	case opts.Bytes > 0:
 		return e.toBytes(ctx)
 	case opts.K == 0:
-		return e.toRank(ctx, min(solve.DefaultK, layout.Width, layout.Height))
+		return e.toRank(ctx, min(solve.DefaultK, e.source.Width, e.source.Height))
 	}
-	return e.toRank(ctx, opts.K)
+	return e.toRank(ctx, e.opts.K)
 }
 
 func (e *encoder) toRank(ctx context.Context, k int) (*Compressed, error) {
@@ -98,8 +106,8 @@ func (e *encoder) toRank(ctx context.Context, k int) (*Compressed, error) {
 	// Rounding an entry adds step²/12 to the squared error.
 	const share = 0.03
 	step := math.Sqrt(12 * share * discarded / float64(k*len(e.planes)*e.length()))
-	c := e.quantize(max(finestStep, min(step, last/e.worth(2))))
-	if err := e.measure(ctx, c); err != nil {
+	c, err := e.quantize(ctx, max(finestStep, min(step, last/e.worth(2))))
+	if err != nil {
 		return nil, err
 	}
 	return c, c.encode()
@@ -158,8 +166,8 @@ func (e *encoder) search(ctx context.Context, start, direction float64, slack fu
 		if err := e.reach(ctx, math.Exp(at)); err != nil {
 			return nil, false, err
 		}
-		t := trial{result: e.quantize(math.Exp(at)), at: at}
-		if err = e.measure(ctx, t.result); err == nil {
+		t := trial{at: at}
+		if t.result, err = e.quantize(ctx, math.Exp(at)); err == nil {
 			t.slack, err = slack(t.result)
 		}
 		if err != nil {

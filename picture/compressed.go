@@ -67,16 +67,16 @@ type RestoreOptions struct {
 // [*image.Gray16] if it is grey and opaque, and otherwise an [*image.NRGBA] or
 // [*image.NRGBA64].
 func (c *Compressed) Restore(ctx context.Context, opts RestoreOptions) (image.Image, error) {
-	need := float64(c.facts.Width*c.facts.Height)*float64(2*c.facts.Channels+8+c.facts.Bits/2) + 16*float64(len(c.entries))
 	ctx = run.Begin(ctx, opts.Memory)
 	defer run.End(ctx)
-	if err := run.Check(ctx, "restoring the image", need); err != nil {
+	if err := run.Check(ctx, "restoring the image", c.facts.toRestore(len(c.weights))); err != nil {
 		return nil, err
 	}
 	r, err := c.restore(ctx, opts.Threads)
 	if err != nil {
 		return nil, err
 	}
+	run.Leave(ctx, raster.ImageBytes(r.Layout, r.Alpha != nil))
 	return r.Image(), nil
 }
 
@@ -106,9 +106,8 @@ func (c *Compressed) restore(ctx context.Context, threads int) (*raster.Raster, 
 		lefts[i], rights[i] = c.factors(first, rank)
 		first += rank
 	}
-	const strip = 32
-	scratch := make([][]float64, par.Threads(threads))
-	return r, par.Try(ctx, threads, (r.Height+strip-1)/strip, func(worker, task int) error {
+	scratch := make([][]float64, run.Workers(ctx, threads, shape(r.Layout).strip()))
+	return r, par.Try(ctx, len(scratch), (r.Height+strip-1)/strip, func(worker, task int) error {
 		from, to := task*strip, min((task+1)*strip, r.Height)
 		pixels := (to - from) * r.Width
 		planes := slices.Grow(scratch[worker], r.Channels*pixels)

@@ -4,10 +4,13 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"sort"
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset/raster"
 	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/internal/solve/sweep"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/svd"
 )
@@ -65,6 +68,15 @@ func (e *encoder) leadingValues() (values []float64) {
 func (e *encoder) decompose(ctx context.Context, i, k int) error {
 	s, mix := e.source, mixture(e.source.Channels)[i]
 	e.opts.Progress.Report(fmt.Sprintf("decomposing to rank %d", k), i, len(e.planes))
+	if err := run.Take(ctx, task, shape(s.Layout).vectors(k-len(e.planes[i].values))); err != nil {
+		return err
+	}
+	e.planes[i] = plane{}
+	ctx = run.Begin(ctx, 0)
+	defer run.End(ctx)
+	if err := run.Take(ctx, task, 8*shape(s.Layout).pixels()); err != nil {
+		return err
+	}
 	a := matrix.NewDense[float64](s.Height, s.Width, nil)
 	par.Do(e.opts.Threads, s.Height, func(_, y int) {
 		row, samples := a.Row(y), s.Colour[y*s.Width*len(mix):]
@@ -80,11 +92,8 @@ func (e *encoder) decompose(ctx context.Context, i, k int) error {
 		return err
 	}
 	p := plane{result.SingularValues(), matrix.NewDense[float64](k, e.length(), nil), math.Pow(result.FrobeniusError(), 2)}
-	left, right := result.U().Transpose(), result.V().Transpose()
-	for c := range k {
-		copy(p.vectors.Row(c), left.Row(c))
-		copy(p.vectors.Row(c)[s.Height:], right.Row(c))
-	}
+	sweep.Transpose(e.opts.Threads, p.vectors.Slice(0, k, 0, s.Height), result.U())
+	sweep.Transpose(e.opts.Threads, p.vectors.Slice(0, k, s.Height, e.length()), result.V())
 	e.planes[i] = p
 	return nil
 }
@@ -109,16 +118,24 @@ func (e *encoder) reach(ctx context.Context, step float64) error {
 // quantize keeps the components that are worth it, and rounds each vector times
 // its singular value to multiples of the step. An error in any entry then counts
 // the same in the image, which is the best way to share out the bits.
-func (e *encoder) quantize(step float64) *Compressed {
+// It also measures the result.
+func (e *encoder) quantize(ctx context.Context, step float64) (*Compressed, error) {
 	c := &Compressed{facts: facts{Layout: e.source.Layout, Alpha: e.source.Alpha != nil}, alpha: e.source.Alpha}
+	count := 0
 	for _, p := range e.planes {
-		rank := 0
-		for ; rank < len(p.values) && p.values[rank] > e.worth(step); rank++ {
-			c.add(p.values[rank], p.vectors.Row(rank), step)
-		}
-		c.facts.Ranks = append(c.facts.Ranks, rank)
+		rank := sort.Search(len(p.values), func(i int) bool { return p.values[i] <= e.worth(step) })
+		c.facts.Ranks, count = append(c.facts.Ranks, rank), count+rank
 	}
-	return c
+	if err := run.Check(ctx, task, shape(e.source.Layout).trying(count)); err != nil {
+		return nil, err
+	}
+	c.entries = make([]int16, 0, count*e.length())
+	for i, p := range e.planes {
+		for at, value := range p.values[:c.facts.Ranks[i]] {
+			c.add(value, p.vectors.Row(at), step)
+		}
+	}
+	return c, e.measure(ctx, c)
 }
 
 // add appends a component.

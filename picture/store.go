@@ -2,11 +2,13 @@ package picture
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/dataset/raster"
 	"github.com/eckart-go/eckart/internal/fitted/container"
+	"github.com/eckart-go/eckart/internal/run"
 )
 
 const (
@@ -75,12 +77,15 @@ func (c *Compressed) Save(w io.Writer) error {
 // Load reads what [Compressed.Save] wrote, in this release or an earlier one. A
 // damaged or newer file gives a *matrix.ModelError.
 func Load(r io.Reader) (*Compressed, error) {
-	var file bytes.Buffer
-	f, err := container.Read(io.TeeReader(r, &file), fileKind, fileVersion)
+	file, err := container.Rest(r)
 	if err != nil {
 		return nil, err
 	}
-	c := &Compressed{facts: container.Decode[fileMeta](f).facts, file: file.Bytes()}
+	f, err := container.Read(file, fileKind, fileVersion)
+	if err != nil {
+		return nil, err
+	}
+	c := &Compressed{facts: container.Decode[fileMeta](f).facts}
 	l, count := c.facts.Layout, 0
 	if err := raster.CheckSize(l.Width, l.Height); err != nil {
 		f.Damaged(err.Error())
@@ -91,6 +96,16 @@ func Load(r io.Reader) (*Compressed, error) {
 	}
 	for _, rank := range c.facts.Ranks {
 		count += rank
+	}
+	if f.Err() != nil {
+		return nil, f.Err()
+	}
+	// The entries are joined, and the alpha is widened.
+	ctx, kept := run.Begin(context.Background(), 0), float64(file.Size())+2*f.Bytes()
+	defer run.End(ctx)
+	run.Foresee(ctx, kept+max(f.Bytes(), c.facts.toRestore(count)))
+	if err := run.Check(ctx, "opening the image", kept+f.Bytes()); err != nil {
+		return nil, err
 	}
 	c.weights = container.Get[float64](f, "weights", count)
 	low, high := container.Get[int8](f, "low", count, l.Height+l.Width), container.Get[int8](f, "high", count, l.Height+l.Width)
@@ -106,5 +121,10 @@ func Load(r io.Reader) (*Compressed, error) {
 	for i := range low {
 		c.entries[i] = int16(high[i])<<8 + int16(low[i])
 	}
+	c.file = make([]byte, file.Size())
+	if _, err := io.ReadFull(io.NewSectionReader(file, 0, file.Size()), c.file); err != nil {
+		return nil, err
+	}
+	run.Leave(ctx, c.size())
 	return c, nil
 }

@@ -35,9 +35,14 @@ func (d *drawing) spectrum(m spectrum, noun string) page.Axes {
 	return page.Axes{Names: names[len(names)-k:], Shares: shares}
 }
 
+// shownAxes returns the components that a page shows, as columns.
+func shownAxes(components *matrix.Dense[float64]) *matrix.Dense[float64] {
+	return components.Slice(0, min(components.Rows, page.MaxAxes), 0, components.Cols).Transpose()
+}
+
 func (d *drawing) svd(ctx context.Context, m *svd.Model) error {
 	d.begin("SVD", append(m.Contract().Steps, "not centred"), m)
-	v := page.Variables{Axes: d.spectrum(m, "component"), Name: byName(m.Names()), Values: m.Components().Transpose()}
+	v := page.Variables{Axes: d.spectrum(m, "component"), Name: byName(m.Names()), Values: shownAxes(m.Components())}
 	plotted, err := d.plot(ctx, m, v.Axes, nil)
 	d.Add("What are they made of?", plotted.Scores("Rows, as U diag(s)"), v.Bars("Columns, as V", "The entries of the right singular vectors, which have length 1.", false))
 	return err
@@ -60,7 +65,7 @@ func (d *drawing) concepts(ctx context.Context, m *concept.Model) (err error) {
 		treatment = []string{"biases and factors fitted to the rated entries; the energy is that of the factors alone"}
 	}
 	d.begin("Concepts", treatment, m)
-	v := page.Variables{Axes: d.spectrum(m, "concept"), Name: cols.Label, Values: m.Components().Transpose()}
+	v := page.Variables{Axes: d.spectrum(m, "concept"), Name: cols.Label, Values: shownAxes(m.Components())}
 	sample := page.NewSample(v.Axes, d.color.Color, page.Limits{}, d.Seed)
 	for i := range rows.Size {
 		var row page.Row

@@ -50,7 +50,11 @@ func (d *drawing) pca(ctx context.Context, m *pca.Model) error {
 	if err != nil {
 		return err
 	}
-	variables, err := m.Variables(ctx, pca.VariableOptions{})
+	shown, err := m.Truncate(min(m.K(), page.MaxAxes))
+	if err != nil {
+		return err
+	}
+	variables, err := shown.Variables(ctx, pca.VariableOptions{})
 	if err != nil {
 		return err
 	}

@@ -71,6 +71,15 @@ func New(ctx context.Context, m model.Model, data matrix.Stream, opts Options) (
 		}
 		schema = d.data.Schema()
 	}
+	cols := m.Contract().Cols
+	tables := 1
+	if _, ok := m.(*pca.Model); ok {
+		tables = pcaTables
+	}
+	run.Foresee(ctx, turnMemory(schema))
+	if err := run.Take(ctx, task, pageMemory+tableMemory(cols, tables)); err != nil {
+		return nil, err
+	}
 	if d.color, err = findColor(schema, opts); err != nil {
 		return nil, err
 	}
@@ -155,8 +164,13 @@ func solverFact(solver matrix.Solver, errors []float64) page.Fact {
 // WriteHTML writes the page, which needs no other file and makes no request.
 func (r *Report) WriteHTML(w io.Writer) error { return r.page.WriteHTML(w) }
 
-// WriteFile writes the page to a file that appears whole or not at all.
-func (r *Report) WriteFile(name string) error { return atomicfile.Write(name, r.WriteHTML) }
+// WriteFile writes the page to an .html file that appears whole or not at all.
+func (r *Report) WriteFile(name string) error {
+	if err := atomicfile.CheckExtension(name, ".html", ".htm"); err != nil {
+		return err
+	}
+	return atomicfile.Write(name, r.WriteHTML)
+}
 
 // Figure is one figure of a report.
 type Figure struct {

@@ -13,8 +13,8 @@ import (
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted"
-	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/report/page"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/model"
 	"github.com/eckart-go/eckart/pca"
@@ -40,7 +40,11 @@ func findColor(schema matrix.Schema, o Options) (colorColumn, error) {
 	if schema.Cols == 0 {
 		return colorColumn{}, matrix.OptionErrorf("Color", "it needs the data that has the column")
 	}
-	var names []string
+	const nameBytes = 48 // in a list, and made up if there is none
+	if err := run.Check(context.Background(), task, nameBytes*float64(schema.Cols)); err != nil {
+		return colorColumn{}, err
+	}
+	names := make([]string, 0, len(schema.LabelNames)+schema.Cols)
 	for i, name := range schema.LabelNames {
 		names = append(names, cmp.Or(name, fmt.Sprint("label ", i+1)))
 	}
@@ -94,7 +98,11 @@ func (d *drawing) plot(ctx context.Context, m model.Model, axes page.Axes, monit
 	if d.data == nil {
 		return nil, ctx.Err()
 	}
-	binding, err := fitted.Bind(m.Contract(), d.data.Schema())
+	schema := d.data.Schema()
+	binding, err := fitted.Bind(m.Contract(), schema)
+	if err == nil {
+		err = run.Check(ctx, task, turnMemory(schema))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +111,7 @@ func (d *drawing) plot(ctx context.Context, m model.Model, axes page.Axes, monit
 		limits.T2, limits.Q = monitor.Limits()
 		limits.Confidence = confidence
 	}
-	sample, placed := page.NewSample(axes, d.color.Color, limits, d.Seed), make([][]page.Row, par.Threads(d.Threads))
+	sample, placed := page.NewSample(axes, d.color.Color, limits, d.Seed), make([][]page.Row, run.Workers(ctx, d.Threads, turnMemory(schema)))
 	work := func(worker int, b matrix.Block, first int) error {
 		x, err := binding.Values(b.Values)
 		if err == nil {
@@ -120,7 +128,7 @@ func (d *drawing) plot(ctx context.Context, m model.Model, axes page.Axes, monit
 		}
 		return nil
 	}
-	if err := cmp.Or(d.data.Each(ctx, dataset.Segments{Threads: d.Threads, Rows: dataset.TurnRows(d.data.Schema()), Labels: true}, work, commit), d.data.Spent()); err != nil {
+	if err := cmp.Or(d.data.Each(ctx, dataset.Segments{Threads: len(placed), Rows: turnRows(schema), Labels: true}, work, commit), d.data.Spent()); err != nil {
 		return nil, err
 	}
 	return sample.Rows(), nil

@@ -13,6 +13,7 @@ import (
 	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/report/sheet"
 	"github.com/eckart-go/eckart/internal/report/summary"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/model"
 	"github.com/eckart-go/eckart/picture"
@@ -40,8 +41,12 @@ func ComponentSheet(components *matrix.Dense[float64], prefix string, shape matr
 	if err := CheckShape(shape, components.Cols); err != nil {
 		return nil, err
 	}
+	count := min(components.Rows, SheetComponents)
+	if err := run.Check(context.Background(), sheetTask, sheetMemory(shape, count)); err != nil {
+		return nil, err
+	}
 	var tiles []sheet.Tile
-	for i, name := range columns.Numbered(prefix, min(components.Rows, SheetComponents)) {
+	for i, name := range columns.Numbered(prefix, count) {
 		tiles = append(tiles, sheet.Tile{Image: sheet.Shrink(sheet.Signed(components.Row(i), shape)), Caption: name})
 	}
 	return sheet.Draw(tiles, sheetRows)
@@ -53,6 +58,11 @@ func ComponentSheet(components *matrix.Dense[float64], prefix string, shape matr
 func ReconstructionSheet(ctx context.Context, m model.Model, data matrix.Stream, shape matrix.PixelLayout) (image.Image, error) {
 	c := m.Contract()
 	if err := CheckShape(shape, c.Cols); err != nil {
+		return nil, err
+	}
+	ctx = run.Begin(ctx, 0)
+	defer run.End(ctx)
+	if err := run.Take(ctx, sheetTask, reconstructionMemory(shape)); err != nil {
 		return nil, err
 	}
 	originals, captions, err := sampleRows(ctx, c, data)
@@ -122,25 +132,42 @@ func sampleRows(ctx context.Context, c matrix.Contract, stream matrix.Stream) (_
 // RankSheet draws a picture, whose file has size bytes, beside its compression
 // and some of lower rank, which it makes with the same options.
 func RankSheet(ctx context.Context, original image.Image, size int64, result *picture.Compressed, opts picture.Options) (_ image.Image, err error) {
+	ctx = run.Begin(ctx, 0)
+	defer run.End(ctx)
+	config := image.Config{ColorModel: original.ColorModel(), Width: original.Bounds().Dx(), Height: original.Bounds().Dy()}
+	run.Foresee(ctx, picture.Options{K: result.K()}.Need(config))
+	if err := run.Take(ctx, sheetTask, RankSheetNeed(config)); err != nil {
+		return nil, err
+	}
 	tiles := []sheet.Tile{{Image: sheet.Shrink(original), Caption: "original, " + matrix.Bytes(size).String()}}
 	opts.PSNR, opts.Bytes = 0, 0
 	k := result.K()
 	for _, opts.K = range slices.Compact([]int{min(k, 1), (k + 9) / 10, (k + 3) / 4, (k + 1) / 2, k}) {
-		c := result
-		if opts.K < k {
-			if c, err = picture.Compress(ctx, original, opts); err != nil {
-				return nil, err
-			}
-		}
-		// An aim rounds more coarsely than a rank does, and so may be the smaller.
-		if c.Bytes() > result.Bytes() {
-			continue
-		}
-		restored, err := c.Restore(ctx, picture.RestoreOptions{Threads: opts.Threads, Memory: opts.Memory})
-		if err != nil {
+		if tiles, err = addRank(ctx, tiles, original, result, opts); err != nil {
 			return nil, err
 		}
-		tiles = append(tiles, sheet.Tile{Image: sheet.Shrink(restored), Caption: fmt.Sprintf("k = %d, %s, %s", c.K(), summary.Decibels(c.PSNR()), matrix.Bytes(c.Bytes()))})
 	}
-	return sheet.Draw(tiles, 3)
+	return sheet.Draw(tiles, rankTiles/2)
+}
+
+// addRank appends the tile of a compression to opts.K, unless that is larger than the result.
+func addRank(ctx context.Context, tiles []sheet.Tile, original image.Image, result *picture.Compressed, opts picture.Options) (_ []sheet.Tile, err error) {
+	ctx = run.Begin(ctx, 0)
+	defer run.End(ctx)
+	c := result
+	if opts.K < result.K() {
+		if c, err = picture.Compress(ctx, original, opts); err != nil {
+			return nil, err
+		}
+	}
+	// An aim rounds more coarsely than a rank does, and so may be the smaller.
+	if c.Bytes() > result.Bytes() {
+		return tiles, nil
+	}
+	restored, err := c.Restore(ctx, picture.RestoreOptions{Threads: opts.Threads, Memory: opts.Memory})
+	if err != nil {
+		return nil, err
+	}
+	caption := fmt.Sprintf("k = %d, %s, %s", c.K(), summary.Decibels(c.PSNR()), matrix.Bytes(c.Bytes()))
+	return append(tiles, sheet.Tile{Image: sheet.Shrink(restored), Caption: caption}), nil
 }

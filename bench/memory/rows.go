@@ -28,7 +28,7 @@ func init() { // not in the declaration, because an input may be made from other
 		"scores.csv":  byCommand("transform tall.npz tall.csv -o"),
 		"few.csv":     byCommand("transform wide.npz wide.csv -o"),
 		"summary.npz": byCommand("summarize middle.npy -o"),
-		"ratings.npz": byCommand("concepts ratings.csv -k 50 --model"),
+		"ratings.npz": byCommand("concepts ratings.csv --triplets 1,2,3 -k 50 --model"),
 		"photo.npz":   byCommand("image compress photo.png -o"),
 	}
 }
@@ -87,7 +87,7 @@ var rows = []row{
 	{limit: 60, command: "pca tall.csv -k 5 --report out.html --plots out"},
 	{limit: 60, command: "pca tall.npy -k 10 --shape 20x20 --component-sheet out.png --reconstruction-sheet out1.png"},
 	{limit: 400, command: "cur long.npy -k 5 --c out.npy --u out1.npy --r out2.npy"},
-	{limit: 260, command: "concepts ratings.csv -k 20 --log1p --model out.npz"},
+	{limit: 260, command: "concepts ratings.csv --triplets 1,2,3 -k 20 --log1p --model out.npz"},
 	{limit: 40, command: "similar ratings.npz --like-column i0"},
 	{limit: 40, command: "recommend ratings.npz --row u1"},
 	{limit: 40, command: "eigen gram.npy -k 10 --vectors out.npy"},

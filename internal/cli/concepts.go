@@ -11,6 +11,7 @@ import (
 	"github.com/eckart-go/eckart/concept"
 	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/report/summary"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -84,7 +85,10 @@ func (r *conceptsRun) run(ctx context.Context, args []string) error {
 	}
 	data, err := r.readNamed(ctx, r.input, args[0])
 	if err != nil {
-		return err
+		return r.withWork(err, r.need)
+	}
+	if r.test != "" || r.holdout > 0 || r.report.wanted() {
+		run.Foresee(ctx, r.need(data.Schema(), stored(data.Values)))
 	}
 	if err := r.report.opts.Check(data.Schema()); err != nil {
 		return err
@@ -114,6 +118,30 @@ func (r *conceptsRun) run(ctx context.Context, args []string) error {
 	return r.finish(summary.Concepts(m, evaluation))
 }
 
+// need bounds the memory of the whole run, beside the data.
+func (r *conceptsRun) need(schema matrix.Schema, stored int) float64 {
+	need := r.opts.Need(schema, stored)
+	if r.holdout > 0 {
+		need *= 2 // for the second fit
+	}
+	if r.holdout > 0 || r.test != "" {
+		need += concept.EvaluateOptions{Top: r.top}.Need(schema, stored)
+	}
+	if r.report.wanted() {
+		need += r.report.opts.Need(schema)
+	}
+	return need
+}
+
+// stored returns how many entries a matrix holds.
+func stored(m matrix.Matrix) int {
+	if sparse, ok := m.(interface{ Stored() int }); ok {
+		return sparse.Stored()
+	}
+	rows, cols := m.Dims()
+	return rows * cols
+}
+
 func (r *conceptsRun) readTitles(ctx context.Context, name string) (map[string]string, error) {
 	if name == "" {
 		return nil, nil
@@ -125,6 +153,8 @@ func (r *conceptsRun) readTitles(ctx context.Context, name string) (map[string]s
 // saved has seen all of the input, so a holdout needs a fit of its own, which
 // makes its own choices.
 func (r *conceptsRun) evaluate(ctx context.Context, m *concept.Model, train, test matrix.Matrix) (_ *concept.Evaluation, err error) {
+	ctx = run.Begin(ctx, 0) // for the second model
+	defer run.End(ctx)
 	if r.holdout > 0 {
 		if train, err = concept.Rated(train, r.opts.Zeros); err != nil {
 			return nil, err

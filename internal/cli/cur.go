@@ -55,7 +55,7 @@ func (r *curRun) run(ctx context.Context, args []string) error {
 	}
 	data, err := r.readNamed(ctx, r.input, args[0])
 	if err != nil {
-		return err
+		return r.withWork(err, r.opts.Need)
 	}
 	opts := r.opts
 	opts.Seed, opts.Threads, opts.Memory, opts.Progress = r.seed, r.threads, r.memory, r.progress.report

@@ -85,7 +85,7 @@ func (r *eigenRun) run(ctx context.Context, args []string) error {
 	r.input.Real = []string{"all"} // the columns of such a matrix are no samples, in which a code would stand out
 	all, err := r.readWhole(ctx, r.input, args[0])
 	if err != nil {
-		return err
+		return r.withWork(err, opts.Need)
 	}
 	// The summary shows the vectors of a small matrix, and a stationary distribution.
 	opts.NoVectors = r.vectors == "" && r.vectorsImag == "" && all.Len() > summary.ShownVectors && !couldBeStochastic(all.Values)

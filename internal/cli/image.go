@@ -4,11 +4,13 @@ import (
 	"context"
 	"image"
 	"math"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/report/summary"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/picture"
 	"github.com/eckart-go/eckart/report"
@@ -37,6 +39,7 @@ func compressCommand(a *app) *cobra.Command {
 		Example: "  eckart image compress examples/harbour.png -k 20 -o harbour.npz\n  eckart image compress examples/harbour.png --psnr 30 --compare sheet.png",
 		Args:    arguments(false, "IN"),
 		RunE: a.run(func(ctx context.Context, args []string) error {
+			foreseeCompression(ctx, args[0], opts, compare != "")
 			original, size, err := format.ReadPicture(ctx, a.reading(format.Options{}), args[0])
 			if err != nil {
 				return err
@@ -69,6 +72,26 @@ func compressCommand(a *app) *cobra.Command {
 	fileFlag(command, writesModel, &output, "output", "where the factors go, as .npz")
 	fileFlag(command, writesPicture, &compare, "compare", "draw the original beside several ranks, in a .png or .jpg")
 	return command
+}
+
+// foreseeCompression lets a refusal to read a picture name the memory of the whole
+// run. Whatever is wrong with the file, reading it reports.
+func foreseeCompression(ctx context.Context, name string, opts picture.Options, compare bool) {
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	if config, _, err := image.DecodeConfig(file); err == nil {
+		need := 8*float64(config.Width)*float64(config.Height) + opts.Need(config) // a pixel has up to 8 bytes
+		if compare {
+			need += report.RankSheetNeed(config)
+		}
+		run.Foresee(ctx, need)
+	}
 }
 
 func restoreCommand(a *app) *cobra.Command {

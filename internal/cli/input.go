@@ -12,6 +12,7 @@ import (
 
 	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/report/summary"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -120,6 +121,14 @@ func (a *app) readWhole(ctx context.Context, opts format.Options, name string) (
 	table, err := reader.Table()
 	a.say(reader.Remarks()...)
 	return table, err
+}
+
+// withWork completes a refusal to read the data with the memory of the work on it.
+func (a *app) withWork(err error, work func(schema matrix.Schema, stored int) float64) error {
+	if a.reader == nil {
+		return err
+	}
+	return run.Then(err, a.reader.Schema(), work)
 }
 
 // readNamed is readWhole for a command that names the rows.

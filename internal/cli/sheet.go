@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/eckart-go/eckart/format"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/model"
 	"github.com/eckart-go/eckart/report"
@@ -72,7 +73,16 @@ func (a *app) openFit(ctx context.Context, input format.Options, files []string,
 		return nil, err
 	}
 	schema := reader.Schema()
-	return reader, cmp.Or(s.settle(schema.Cols, schema.Pixels), f.opts.Check(schema))
+	err = cmp.Or(s.settle(schema.Cols, schema.Pixels), f.opts.Check(schema))
+	var drawing float64
+	if f.wanted() {
+		drawing = f.opts.Need(schema)
+	}
+	if s.wanted() {
+		drawing = max(drawing, report.SheetNeed(s.shape))
+	}
+	run.Foresee(context.Background(), drawing) // for the process, where no phase of the fit replaces it
+	return reader, err
 }
 
 // drawSheets writes the sheets that were asked for. The components are rows.

@@ -2,7 +2,6 @@
 package raster
 
 import (
-	"encoding/binary"
 	"image"
 	"image/color"
 	"slices"
@@ -126,27 +125,34 @@ func (r *Raster) Flatten() {
 	r.Alpha = nil
 }
 
+// ImageBytes returns the size of what [Raster.Image] makes of a layout.
+func ImageBytes(l Layout, alpha bool) float64 {
+	size := float64(l.Width) * float64(l.Height) * float64(l.Bits/8)
+	if l.Channels > 1 || alpha {
+		return 4 * size
+	}
+	return size
+}
+
 // Image returns the picture as an [*image.Gray] or [*image.NRGBA], or their
 // kinds of 16 bits.
 func (r *Raster) Image() image.Image {
-	bounds, size, peak := image.Rect(0, 0, r.Width, r.Height), r.Bits/8, uint16(r.Peak())
-	samples := r.Colour
+	bounds, size, count := image.Rect(0, 0, r.Width, r.Height), r.Bits/8, 1
 	if r.Channels > 1 || r.Alpha != nil {
-		samples = make([]uint16, 4*r.Width*r.Height)
-		for i, step := 0, r.Channels/3; i < r.Width*r.Height; i++ {
-			from, to := r.Colour[i*r.Channels:], samples[4*i:]
-			to[0], to[1], to[2], to[3] = from[0], from[step], from[2*step], peak
-			if r.Alpha != nil {
-				to[3] = r.Alpha[i]
-			}
-		}
+		count = 4
 	}
-	pix := make([]uint8, size*len(samples))
-	for i, v := range samples {
-		if size == 1 {
-			pix[i] = uint8(v)
-		} else {
-			binary.BigEndian.PutUint16(pix[2*i:], v)
+	pix, step, peak := make([]uint8, 0, size*count*r.Width*r.Height), r.Channels/3, uint16(r.Peak())
+	for i := range r.Width * r.Height {
+		from := r.Colour[i*r.Channels:]
+		pixel := [4]uint16{from[0], from[step], from[2*step], peak}
+		if r.Alpha != nil {
+			pixel[3] = r.Alpha[i]
+		}
+		for _, v := range pixel[:count] {
+			if size == 2 {
+				pix = append(pix, uint8(v>>8))
+			}
+			pix = append(pix, uint8(v))
 		}
 	}
 	switch stride := len(pix) / r.Height; stride / r.Width {

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/color"
+	"image/draw"
 	_ "image/gif" // each of these registers its decoder
 	"image/jpeg"
 	"image/png"
@@ -152,8 +154,20 @@ func Write(w io.Writer, name string, img image.Image) error {
 	if max(layout.Width, layout.Height) >= 1<<16 {
 		return fmt.Errorf("%s: a side of a JPEG is at most 65,535 pixels; write a .png", name)
 	}
-	layout.Bits = 8
-	flat := raster.From(0, img, layout)
-	flat.Flatten()
-	return jpeg.Encode(w, flat.Image(), &jpeg.Options{Quality: 95})
+	var flat image.Image = onWhite{img}
+	if layout.Channels == 1 { // the encoder knows a grey picture by its type
+		grey := image.NewGray(img.Bounds())
+		draw.Draw(grey, grey.Rect, flat, grey.Rect.Min, draw.Src)
+		flat = grey
+	}
+	return jpeg.Encode(w, flat, &jpeg.Options{Quality: 95})
+}
+
+// onWhite is a picture laid on white, pixel by pixel as it is read.
+type onWhite struct{ image.Image }
+
+func (p onWhite) At(x, y int) color.Color {
+	r, g, b, a := p.Image.At(x, y).RGBA()
+	white := 0xffff - a
+	return color.RGBA64{R: uint16(r + white), G: uint16(g + white), B: uint16(b + white), A: 0xffff}
 }

@@ -90,14 +90,14 @@ func (v Variables) Circle() []Card {
 }
 
 // Map returns the variables as points, with each axis stretched by a strength.
+// It destroys the values.
 func (v Variables) Map(title string, strengths []float64) []Card {
 	shown := v.Axes.shown()
 	if shown < 2 {
 		return nil
 	}
-	v.Values = v.Values.Slice(0, v.Values.Rows, 0, shown).Clone()
 	for j := range v.Values.Rows {
-		floats.Mul(v.Values.Row(j), strengths[:shown])
+		floats.Mul(v.Values.Row(j)[:shown], strengths[:shown])
 	}
 	cloud, thinned := v.cloud()
 	views := v.Axes.pairs(func(x, y int) figure.Chart {

@@ -27,6 +27,7 @@ const (
 	smallest, largest = 112, 640 // the longer side of a picture as it is drawn
 	gap, textSize     = 12, 14
 	captionHeight     = 22
+	band              = 32 // how many rows or columns are shrunk at a time
 )
 
 // drawnSize enlarges a small picture a whole number of times, so that its pixels
@@ -45,9 +46,29 @@ func Shrink(img image.Image) image.Image {
 	if size.X >= img.Bounds().Dx() && size.Y >= img.Bounds().Dy() {
 		return img
 	}
-	small := image.NewRGBA(image.Rectangle{Max: size})
-	draw.CatmullRom.Scale(small, small.Rect, img, img.Bounds(), draw.Src, nil)
+	// The scaler takes 32 bytes for each pixel between its two passes, so it gets
+	// one direction and one band at a time.
+	all := img.Bounds()
+	narrow, small := image.NewRGBA(image.Rect(0, all.Min.Y, size.X, all.Max.Y)), image.NewRGBA(image.Rectangle{Max: size})
+	for y := all.Min.Y; y < all.Max.Y; y += band {
+		end := min(y+band, all.Max.Y)
+		draw.CatmullRom.Scale(narrow, image.Rect(0, y, size.X, end), img, image.Rect(all.Min.X, y, all.Max.X, end), draw.Src, nil)
+	}
+	for x := 0; x < size.X; x += band {
+		end := min(x+band, size.X)
+		draw.CatmullRom.Scale(small, image.Rect(x, 0, end, size.Y), narrow, image.Rect(x, all.Min.Y, end, all.Max.Y), draw.Src, nil)
+	}
 	return small
+}
+
+// Memory returns the bytes that a sheet of so many pictures of a size takes: the
+// tiles, the page, and the work of shrinking one.
+func Memory(size image.Point, tiles int) float64 {
+	drawn := drawnSize(size)
+	cell := (max(drawn.X, 2*smallest) + gap) * (drawn.Y + captionHeight + gap)
+	const weights = 4 * 16 // the scaler's, for each pixel along a side
+	shrinking := size.Y*(4*drawn.X+32*min(band, drawn.X)) + weights*(size.X+size.Y)
+	return 4*float64(tiles)*float64(min(drawn.X*drawn.Y, size.X*size.Y)+cell) + float64(shrinking)
 }
 
 // Draw returns a sheet of tiles, at least one and all of one size, in rows of so

@@ -8,7 +8,6 @@ import (
 
 	"github.com/eckart-go/eckart/concept"
 	"github.com/eckart-go/eckart/internal/columns"
-	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/run"
 )
 
@@ -51,32 +50,38 @@ func Concepts(m *concept.Model, test *concept.Evaluation) Result {
 		r.Test = &evaluationResult{e.K, e.Top, e.Rows, e.Entries, newQuality(e.Model), newQuality(e.Popularity), newQuality(e.Biases)}
 	}
 	rows, cols := Axes(m)
-	left := m.Coordinates().Transpose()
-	par.Do(0, m.K(), func(_, c int) {
-		r.Concepts[c] = conceptSummary{leading(rows, left.Row(c), r.SingularValues[c]), leading(cols, m.Components().Row(c), 1)}
-	})
+	left, right := m.Coordinates(), m.Components()
+	byRow := leading(rows, r.SingularValues, func(i, c int) float64 { return left.At(i, c) })
+	byColumn := leading(cols, slices.Repeat([]float64{1}, m.K()), func(j, c int) float64 { return right.At(c, j) })
+	for c := range r.Concepts {
+		r.Concepts[c] = conceptSummary{byRow[c], byColumn[c]}
+	}
 	return r
 }
 
-// leading returns the largest entries of a vector, over its length.
-func leading(x *columns.Axis, vector []float64, length float64) []weighted {
-	const most, negligible = 5, 1e-4
-	list := []weighted{}
-	if length == 0 {
-		return list
-	}
-	rounded := make([]float64, len(vector)) // so that rounding does not order equals
-	for i, v := range vector {
-		rounded[i] = float64(float32(v / length))
-	}
-	top := columns.Largest(rounded, most)
-	for _, i := range top {
-		if math.Abs(rounded[i]) > negligible*math.Abs(rounded[top[0]]) {
-			name, title := x.Entry(i)
-			list = append(list, weighted{name, title, i, vector[i] / length})
+// leading returns the largest entries of some vectors, each over its length.
+func leading(x *columns.Axis, lengths []float64, entry func(i, vector int) float64) [][]weighted {
+	const most, negligible, band = 5, 1e-4, 512
+	size := func(w weighted) float32 { return float32(math.Abs(w.Weight)) } // so that rounding does not order equals
+	lists := make([][]weighted, len(lengths))
+	for from := 0; from < x.Size; from += band { // which stays in the cache, whichever way the vectors lie
+		for c, length := range lengths {
+			for i := from; i < min(from+band, x.Size) && length > 0; i++ {
+				w, at := weighted{Index: i, Weight: entry(i, c) / length}, len(lists[c])
+				for at > 0 && size(lists[c][at-1]) < size(w) {
+					at--
+				}
+				if at < most {
+					w.Name, w.Title = x.Entry(i)
+					lists[c] = slices.Insert(lists[c][:min(len(lists[c]), most-1)], at, w)
+				}
+			}
 		}
 	}
-	return list
+	for c, list := range lists {
+		lists[c] = slices.DeleteFunc(append([]weighted{}, list...), func(w weighted) bool { return size(w) <= negligible*size(list[0]) })
+	}
+	return lists
 }
 
 func (r conceptsResult) print(p *page) {

@@ -1,0 +1,44 @@
+package autoencoder
+
+import (
+	"cmp"
+
+	"github.com/eckart-go/eckart/internal/solve"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// memory returns the bytes that a fit takes beside its rows: at first for the PCA,
+// and then for training.
+func (o Options) memory(schema matrix.Schema) float64 {
+	widths := mirror(schema.Cols, o.Hidden, min(o.K, schema.Cols))
+	batch := cmp.Or(o.Batch, defaultBatch)
+	if schema.Rows > 0 {
+		batch = min(batch, schema.Rows)
+	}
+	// The weights in use, their gradient, two moments, the best weights and those
+	// in float64; and the values, slopes and gradients of a batch.
+	weights, passes := 32*parameters(widths), 1.5
+	if o.linear() { // float64 throughout, and a second network for the components
+		weights, passes = 64*parameters(widths), 2
+	}
+	training := weights + passes*carryMemory(widths, batch) + 8*float64(schema.Cols)*float64(o.K+32)
+	// The PCA reads a few rows at a time, if that is all that fits.
+	return max(training, solve.Memory(solve.Problem{K: o.K}, matrix.Schema{Rows: min(schema.Rows, schema.Cols), Cols: schema.Cols}))
+}
+
+// carryMemory returns the bytes of a float64 pass with so many rows.
+func carryMemory(widths []int, rows int) (bytes float64) {
+	for _, width := range widths {
+		bytes += 8 * float64(rows) * (float64(width) + 16)
+	}
+	return bytes
+}
+
+// packedMemory returns the bytes of the weights as the products take them, with
+// their columns padded to whole panels.
+func packedMemory(widths []int) (bytes float64) {
+	for l, out := range widths[1:] {
+		bytes += 8 * (float64(widths[l]) + 1) * (float64(out) + 24)
+	}
+	return bytes
+}

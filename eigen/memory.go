@@ -1,0 +1,48 @@
+package eigen
+
+import (
+	"cmp"
+
+	"github.com/eckart-go/eckart/internal/solve"
+	"github.com/eckart-go/eckart/internal/solve/dense"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// Need returns a Memory that is enough for a matrix of a schema, however many
+// entries it stores. It errs on the high side; but if some pairs are wanted and no
+// solver is named, it takes the matrix to be symmetric.
+func (o Options) Need(schema matrix.Schema, _ int) float64 {
+	n := schema.Cols
+	switch o.K = min(cmp.Or(o.K, n), n); {
+	case o.Solver == matrix.SolverPower:
+		return powerMemory(n, o.K)
+	case o.Solver == matrix.SolverDense, o.Solver == matrix.SolverAuto && o.K == n:
+		if o.Symmetry == SymmetryYes {
+			return o.denseMemory(n)
+		}
+		return max(o.denseMemory(n), generalMemory(n))
+	}
+	return solve.Memory(solve.Problem{K: o.K}, matrix.Schema{Rows: n, Cols: n}) + symmetricPartMemory(n)
+}
+
+// denseMemory holds the vectors twice, as rows and as columns.
+func (o Options) denseMemory(n int) float64 {
+	if o.NoVectors {
+		o.K = 0
+	}
+	return dense.EigenMemory(n, o.K) + 8*float64(n)*float64(o.K)
+}
+
+// generalMemory is the matrix, its left and right vectors, their residuals and
+// the rounding of those; and a band of each for the products.
+func generalMemory(n int) float64 { return 8 * float64(n) * float64(5*n+min(n, 2*generalBand)) }
+
+// powerMemory is five copies of the pairs and of two more that check them, their
+// small eigenproblem, and the vectors of a product.
+func powerMemory(n, k int) float64 {
+	return 8*float64(n)*float64(5*(k+2)+64) + dense.EigenMemory(k+2, k+2)
+}
+
+// symmetricPartMemory is the second product, and the copies that an operator of
+// our own would not need.
+func symmetricPartMemory(n int) float64 { return 8 * 40 * float64(n) }

@@ -1,0 +1,71 @@
+package report
+
+import (
+	"image"
+
+	"github.com/eckart-go/eckart/internal/report/page"
+	"github.com/eckart-go/eckart/internal/report/sheet"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+const task, sheetTask = "the report", "the sheet of pictures"
+
+// pageMemory is the sample of the rows, and the text of the page or the pixels of
+// a figure. None of them grows with the data.
+const pageMemory = 20e6
+
+// tableMemory returns the bytes of so many tables of the variables on the axes
+// that are shown, with some copies of the list of their names.
+func tableMemory(cols, tables int) float64 { return float64(cols) * float64(8*page.MaxAxes*tables+64) }
+
+// pcaTables is the loadings, correlations, contributions and cos², and a transpose.
+const pcaTables = 5
+
+// Need returns the bytes that a report on rows of a schema takes, beside the model.
+func (o Options) Need(schema matrix.Schema) float64 {
+	return pageMemory + tableMemory(schema.Cols, pcaTables) + turnMemory(schema)
+}
+
+// turnRows is how many rows a thread places at a time: few, if they are wide.
+func turnRows(schema matrix.Schema) int {
+	const most, values = 2048, 1 << 16
+	if schema.Sparse {
+		return most
+	}
+	return min(most, max(4, values/max(schema.Cols, 1)))
+}
+
+// turnMemory is those rows as they are read, bound, centred and compared with the
+// model, and as they are placed.
+func turnMemory(schema matrix.Schema) float64 {
+	const placed = 400
+	rows := float64(turnRows(schema))
+	if schema.Sparse {
+		return rows*placed + 4*8*float64(schema.Cols)
+	}
+	return rows * (placed + 4*8*float64(schema.Cols))
+}
+
+// rankTiles is the most pictures on a sheet of ranks.
+const rankTiles = 6
+
+// RankSheetNeed returns the bytes that [RankSheet] takes beside a compression of the picture.
+func RankSheetNeed(config image.Config) float64 {
+	return sheet.Memory(image.Pt(config.Width, config.Height), rankTiles)
+}
+
+// SheetNeed returns the most bytes that a sheet of components or of
+// reconstructions takes for pictures of a shape, beside the model.
+func SheetNeed(shape matrix.PixelLayout) float64 {
+	return max(sheetMemory(shape, SheetComponents), reconstructionMemory(shape))
+}
+
+// sheetMemory adds to a sheet the colours of one picture at its full size.
+func sheetMemory(shape matrix.PixelLayout, tiles int) float64 {
+	return sheet.Memory(image.Pt(shape.Width, shape.Height), tiles) + 40*float64(shape.Width)*float64(shape.Height)
+}
+
+// reconstructionMemory adds the rows: as they are, centred and restored.
+func reconstructionMemory(shape matrix.PixelLayout) float64 {
+	return sheetMemory(shape, 2*sheetRows) + 3*8*sheetRows*float64(shape.Width)*float64(shape.Height)*float64(shape.Channels)
+}
