@@ -3,203 +3,173 @@ package xlsx
 import (
 	"archive/zip"
 	"context"
-	"encoding/xml"
 	"errors"
 	"fmt"
-	"io"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/eckart-go/eckart/internal/run"
 )
 
-// book is what the sheets of a workbook share. excelize, which writes workbooks,
-// gives neither styles nor formulas nor merged cells to a reader that streams.
+// book is what the sheets of a workbook share.
 type book struct {
 	parts       map[string]*zip.File // by name in lower case
 	sheets      []sheet
-	strings     []string
+	strings     string   // the shared ones, end to end
+	ends        []uint32 // of each, after a 0
 	styles      []style
 	from1904    bool
 	recalculate bool // the writer asks for every formula to be calculated on opening
 }
 
-type sheet struct {
-	Name  string `xml:"name,attr"`
-	State string `xml:"state,attr"`
-	Link  string `xml:"id,attr"`
-	part  string
-}
+type sheet struct{ name, state, link, part string }
 
-type link struct {
-	ID     string `xml:"Id,attr"`
-	Type   string `xml:"Type,attr"`
-	Target string `xml:"Target,attr"`
-}
+type link struct{ id, kind, target string }
 
-// richText is a string, whole or in runs.
-type richText struct {
-	Text string   `xml:"t"`
-	Runs []string `xml:"r>t"`
-}
+func (b *book) part(name string) *zip.File { return b.parts[strings.ToLower(name)] }
 
-var escape = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
-
-func (r richText) String() string {
-	text := r.Text + strings.Join(r.Runs, "")
-	if !strings.Contains(text, "_x") {
-		return text
+// keep draws the memory for an entry in one of the workbook's lists, which are seldom long.
+func keep(ctx context.Context, e element) error {
+	size := 128
+	for _, a := range e.attributes {
+		size += len(a.Value)
 	}
-	return escape.ReplaceAllStringFunc(text, func(code string) string {
-		char, _ := strconv.ParseUint(code[2:6], 16, 16)
-		return string(rune(char))
-	})
+	return run.Take(ctx, "the description of the workbook", float64(size))
 }
+
+func isTrue(text string) bool { return text == "1" || strings.EqualFold(text, "true") }
 
 func openBook(ctx context.Context, archive *zip.Reader) (*book, error) {
 	b := &book{parts: map[string]*zip.File{}}
 	for _, part := range archive.File {
-		b.parts[strings.ToLower(strings.ReplaceAll(part.Name, `\`, "/"))] = part
-	}
-	main := "xl/workbook.xml"
-	roots, _ := b.links("") // without them the usual name is tried
-	for _, l := range roots {
-		if path.Base(l.Type) == "officeDocument" {
-			main = l.Target
+		name := strings.ToLower(strings.ReplaceAll(part.Name, `\`, "/"))
+		// No checksum covers the names, and one bit turns sheet3 into sheet1.
+		if other := b.parts[name]; other != nil && other.CRC32 != part.CRC32 {
+			return nil, fmt.Errorf("it has two parts named %.60q", name)
 		}
+		b.parts[name] = part
 	}
-	if strings.HasSuffix(main, ".bin") {
-		return nil, errors.New("it is a binary one (.xlsb); save it as .xlsx")
-	}
-	var listed struct {
-		Sheets     []sheet `xml:"sheets>sheet"`
-		Properties struct {
-			From1904 bool `xml:"date1904,attr"`
-		} `xml:"workbookPr"`
-		Calculation struct {
-			OnLoad bool `xml:"fullCalcOnLoad,attr"`
-		} `xml:"calcPr"`
-	}
-	if err := decode(b, main, &listed); err != nil {
+	main, err := b.mainPart(ctx)
+	if err != nil {
 		return nil, err
 	}
-	b.sheets, b.from1904, b.recalculate = listed.Sheets, listed.Properties.From1904, listed.Calculation.OnLoad
-	links, err := b.links(main)
+	if err := b.readSheetList(ctx, main); err != nil {
+		return nil, err
+	}
+	links, err := b.links(ctx, main)
+	targets := map[string]string{}
 	for i := 0; err == nil && i < len(links); i++ {
-		switch l := links[i]; path.Base(l.Type) {
-		case "styles":
-			err = b.readStyles(l.Target)
-		case "sharedStrings":
-			err = b.readStrings(ctx, l.Target)
+		switch l := links[i]; {
+		case l.kind == "styles" && b.styles == nil:
+			err = b.readStyles(ctx, l.target)
+		case l.kind == "sharedStrings" && b.ends == nil:
+			err = b.readStrings(ctx, l.target)
 		default:
-			for j := range b.sheets {
-				if b.sheets[j].Link == l.ID {
-					b.sheets[j].part = l.Target
-				}
-			}
+			targets[l.id] = l.target
 		}
+	}
+	for j, s := range b.sheets {
+		b.sheets[j].part = targets[s.link]
 	}
 	return b, err
 }
 
-// read passes a part to use, and then verifies its checksum.
-func (b *book) read(name string, use func(*xml.Decoder) error) error {
-	part := b.parts[strings.ToLower(name)]
-	if part == nil {
-		return fmt.Errorf("it lacks the part %q", name)
+// mainPart returns the name of the part that lists the sheets.
+func (b *book) mainPart(ctx context.Context) (string, error) {
+	main := "xl/workbook.xml"
+	if b.part("_rels/.rels") == nil {
+		return main, nil
 	}
-	content, err := part.Open()
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-	if err = use(xml.NewDecoder(content)); err == nil {
-		_, err = io.Copy(io.Discard, content)
-	}
-	if errors.Is(err, io.EOF) {
-		return fmt.Errorf("its part %q is empty", name)
-	}
-	return err
-}
-
-func decode[T any](b *book, name string, into *T) error {
-	return b.read(name, func(d *xml.Decoder) error { return d.Decode(into) })
-}
-
-// each calls use at the start of each element of a part. It may read the element.
-func (b *book) each(ctx context.Context, name string, use func(*xml.Decoder, xml.StartElement) error) error {
-	return b.read(name, func(d *xml.Decoder) error {
-		for {
-			token, err := d.Token()
-			if start, ok := token.(xml.StartElement); ok {
-				err = errors.Join(use(d, start), ctx.Err())
-			} else if errors.Is(err, io.EOF) {
-				return nil
-			}
-			if err != nil {
-				return err
-			}
+	roots, err := b.links(ctx, "")
+	for _, l := range roots {
+		if l.kind == "officeDocument" {
+			main = l.target
 		}
-	})
+	}
+	if strings.HasSuffix(main, ".bin") {
+		return "", errors.New("it is a binary one (.xlsb); save it as .xlsx")
+	}
+	return main, err
+}
+
+func (b *book) readSheetList(ctx context.Context, main string) error {
+	return b.walk(ctx, main, func(e element) error {
+		switch {
+		case e.name == "sheet" && e.parent == "sheets":
+			b.sheets = append(b.sheets, sheet{name: e.attribute("name"), state: e.attribute("state"), link: e.attribute("id")})
+			return keep(ctx, e)
+		case e.name == "workbookPr" && e.parent == "workbook":
+			b.from1904 = isTrue(e.attribute("date1904"))
+		case e.name == "calcPr":
+			b.recalculate = isTrue(e.attribute("fullCalcOnLoad"))
+		}
+		return nil
+	}, nil)
 }
 
 // links returns the parts that one refers to, by their whole names.
-func (b *book) links(from string) ([]link, error) {
-	var all struct {
-		Links []link `xml:"Relationship"`
-	}
+func (b *book) links(ctx context.Context, from string) (all []link, err error) {
 	folder, name := path.Split(from)
-	err := decode(b, folder+"_rels/"+name+".rels", &all)
-	for i, l := range all.Links {
-		if !path.IsAbs(l.Target) {
-			l.Target = folder + l.Target
+	err = b.walk(ctx, folder+"_rels/"+name+".rels", func(e element) error {
+		if e.name != "Relationship" {
+			return nil
 		}
-		all.Links[i].Target = strings.TrimPrefix(path.Clean(l.Target), "/")
-	}
-	return all.Links, err
+		target := e.attribute("Target")
+		if !path.IsAbs(target) {
+			target = folder + target
+		}
+		all = append(all, link{e.attribute("Id"), path.Base(e.attribute("Type")), strings.TrimPrefix(path.Clean(target), "/")})
+		return keep(ctx, e)
+	}, nil)
+	return all, err
 }
 
-func (b *book) readStyles(name string) error {
-	type format struct {
-		ID   int    `xml:"numFmtId,attr"`
-		Code string `xml:"formatCode,attr"`
-	}
-	var all struct {
-		Formats []format `xml:"numFmts>numFmt"`
-		Cells   []format `xml:"cellXfs>xf"`
-	}
-	err := decode(b, name, &all)
+func (b *book) readStyles(ctx context.Context, name string) error {
 	custom := map[int]style{}
-	for _, f := range all.Formats {
-		custom[f.ID] = styleOf(f.Code)
-	}
-	for _, f := range all.Cells {
-		s, ok := custom[f.ID]
-		if !ok {
-			s = builtIn(f.ID)
+	var formats []int // of each style
+	err := b.walk(ctx, name, func(e element) error {
+		switch id, _ := strconv.Atoi(strings.TrimSpace(e.attribute("numFmtId"))); {
+		case e.name == "numFmt" && e.parent == "numFmts":
+			custom[id] = styleOf(e.attribute("formatCode"))
+		case e.name == "xf" && e.parent == "cellXfs":
+			formats = append(formats, id)
+		default:
+			return nil
 		}
-		b.styles = append(b.styles, s)
+		return keep(ctx, e)
+	}, nil)
+	b.styles = make([]style, len(formats))
+	for i, id := range formats {
+		s, ok := custom[id]
+		if !ok {
+			s = builtIn(id)
+		}
+		b.styles[i] = s
 	}
 	return err
 }
 
 func (b *book) readStrings(ctx context.Context, name string) error {
-	if b.parts[strings.ToLower(name)] == nil {
+	part := b.part(name)
+	if part == nil {
 		return nil // some writers list it though they have no string to share
 	}
-	held := 0
-	return b.each(ctx, name, func(d *xml.Decoder, start xml.StartElement) error {
-		if start.Name.Local != "si" {
-			return nil
+	// A string and its end take less room than its XML.
+	if err := run.Take(ctx, "holding its text", float64(part.UncompressedSize64)); err != nil {
+		return err
+	}
+	var all strings.Builder
+	all.Grow(int(min(part.UncompressedSize64, 1032*part.CompressedSize64))) // no more can be deflated into so few bytes
+	b.ends = []uint32{0}
+	err := b.walk(ctx, name, nil, func(e element, text []byte) error {
+		if e.isText() {
+			all.WriteString(unescape(string(text)))
+		} else if e.name == "si" {
+			b.ends = append(b.ends, uint32(all.Len()))
 		}
-		var text richText
-		if err := d.DecodeElement(&text, &start); err != nil {
-			return err
-		}
-		b.strings = append(b.strings, text.String())
-		held += 32 + len(b.strings[len(b.strings)-1])
-		return run.Check(ctx, "the strings of the workbook", float64(held))
+		return nil
 	})
+	b.strings = all.String()
+	return err
 }

@@ -1,5 +1,5 @@
 // Package xlsx reads and writes Excel workbooks. A sheet is written out as CSV
-// in memory and read by the package table, so that both follow the same rules.
+// in a temporary store and read by the package table, so that both follow the same rules.
 package xlsx
 
 import (
@@ -8,11 +8,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/formats/table"
 	"github.com/eckart-go/eckart/internal/run"
@@ -21,33 +21,13 @@ import (
 
 // Open reads the stored values of one sheet.
 func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
-	archive, err := openArchive(ctx, in)
-	if err != nil {
-		return nil, err
-	}
-	b, err := openBook(ctx, archive)
-	if err != nil {
-		return nil, in.Errorf("the workbook cannot be read: %w", err)
-	}
-	sheets, err := b.candidates(opts.Sheet)
-	if err != nil {
-		return nil, in.Errorf("%w", err)
-	}
-	var names []string
-	var best []page // the sheets that are most like a table
-	for _, s := range sheets {
-		p, err := b.page(ctx, in.Name, s)
-		switch names = append(names, s.Name); {
-		case err != nil:
-			return nil, err
-		case p.rank == 0 || best != nil && p.rank < best[0].rank:
-		case best == nil || p.rank > best[0].rank:
-			best = []page{p}
-		case p.rank == severalNumbers:
-			best = append(best, p)
-		}
+	names, best, err := findTables(ctx, in, opts.Sheet)
+	for _, p := range best {
+		run.Defer(ctx, p.text.Close)
 	}
 	switch {
+	case err != nil:
+		return nil, err
 	case best == nil:
 		return nil, in.Errorf("there is no data in %s", columns.List(names))
 	case len(best) > 1:
@@ -55,7 +35,7 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 	}
 	reader, err := best[0].open(ctx, opts)
 	switch {
-	case len(sheets) == 1:
+	case len(names) == 1:
 		return reader, err
 	case err != nil:
 		return nil, fmt.Errorf("%w (the sheets are %s)", err, columns.List(names))
@@ -64,10 +44,47 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 	return reader, nil
 }
 
+// findTables returns the names of the sheets that it tried, and those that are most
+// like a table. The caller closes their texts, also after an error.
+func findTables(ctx context.Context, in source.Input, wanted string) (names []string, best []page, err error) {
+	ctx = run.Begin(ctx, 0)
+	defer run.End(ctx)
+	archive, err := openArchive(in)
+	if err != nil {
+		return nil, nil, err
+	}
+	b, err := openBook(ctx, archive)
+	if err != nil {
+		return nil, nil, in.Errorf("the workbook cannot be read: %w", err)
+	}
+	sheets, err := b.candidates(wanted)
+	if err != nil {
+		return nil, nil, in.Errorf("%w", err)
+	}
+	for _, s := range sheets {
+		least := noNumbers
+		if best != nil {
+			least = min(best[0].rank+1, severalNumbers)
+		}
+		p, err := b.page(ctx, in.Name, s, least, len(best) < source.MaxReadings)
+		if names = append(names, s.name); err != nil {
+			return nil, append(best, p), fmt.Errorf("%s cannot be read: %w", p.name, err)
+		}
+		if best != nil && p.rank > best[0].rank {
+			best[0].text.Close()
+			best = nil
+		}
+		if p.rank >= least {
+			best = append(best, p)
+		}
+	}
+	return names, best, nil
+}
+
 // page is a sheet as CSV.
 type page struct {
-	source.Input
-	sheet        string
+	text         *scratch.Store
+	name, sheet  string
 	rank         int
 	uncalculated string
 }
@@ -79,30 +96,31 @@ const (
 	severalNumbers
 )
 
-var numberRow = regexp.MustCompile(`(?m)(^|,)-?[\d.]+([eE][-+]?\d+)?(,.*|$)`)
-
-func (b *book) page(ctx context.Context, file string, s sheet) (page, error) {
-	name := fmt.Sprintf("%s, sheet %q", file, s.Name)
-	g, err := b.readSheet(ctx, s)
-	if err != nil {
-		return page{}, fmt.Errorf("%s cannot be read: %w", name, err)
-	}
-	text, err := g.csv(ctx)
-	p := page{Input: source.Bytes(name, text), sheet: s.Name, uncalculated: g.uncalculated}
-	if len(text) > 0 || g.uncalculated != "" {
-		p.rank = noNumbers + len(numberRow.FindAllIndex(text, 2))
-	}
+// page ranks a sheet, and writes its text if it is offered and has the least rank.
+func (b *book) page(ctx context.Context, file string, s sheet, least int, offered bool) (page, error) {
+	g := &grid{book: b}
+	defer g.cells.Close()
+	ctx = run.Begin(ctx, 0)
+	defer run.End(ctx)
+	err := g.read(ctx, s)
+	p := page{text: new(scratch.Store), name: fmt.Sprintf("%s, sheet %q", file, s.name), sheet: s.name, uncalculated: g.uncalculated}
 	if g.uncalculated != "" { // its numbers may be yet to come
 		p.rank = severalNumbers
+	} else if g.last.row > 0 {
+		p.rank = noNumbers + g.numberRows
 	}
-	return p, cmp.Or(err, run.Take(ctx, "the text of the sheet", float64(len(text))))
+	if err == nil && offered && p.rank >= least {
+		err = g.writeCSV(ctx, p.text)
+	}
+	return p, err
 }
 
 func (p page) open(ctx context.Context, opts options.Read) (source.Reader, error) {
+	in := source.Input{Name: p.name, Reader: p.text.Reader(), At: p.text, Size: p.text.Size()}
 	if p.uncalculated != "" {
-		return nil, p.Errorf("the formula in %s was never calculated, so the file has no value for it; open the workbook in Excel or LibreOffice, recalculate it and save it", p.uncalculated)
+		return nil, in.Errorf("the formula in %s was never calculated, so the file has no value for it; open the workbook in Excel or LibreOffice, recalculate it and save it", p.uncalculated)
 	}
-	return table.OpenSheet(ctx, p.Input, opts)
+	return table.OpenSheet(ctx, in, opts)
 }
 
 // askWhich returns the stop for several tables. It tries each, so that what it offers works.
@@ -110,16 +128,18 @@ func askWhich(ctx context.Context, file string, pages []page, opts options.Read)
 	stop := new(matrix.AmbiguityError)
 	var names []string
 	var refusal error
-	for _, p := range pages {
-		if names = append(names, p.sheet); len(stop.Readings) >= source.MaxReadings {
+	for i, p := range pages {
+		if names = append(names, p.sheet); max(i, len(stop.Readings)) >= source.MaxReadings {
 			continue
 		}
 		this := matrix.Reading{If: fmt.Sprintf("%q is the data", p.sheet), Use: "Options.Sheet " + source.Word(p.sheet)}
-		r, err := p.open(ctx, opts)
+		trial := run.Begin(ctx, 0)
+		r, err := p.open(trial, opts)
 		if err == nil {
-			_, err = r.Next(ctx)
+			_, err = r.Next(trial)
 			r.Close()
 		}
+		run.End(trial)
 		further, asks := errors.AsType[*matrix.AmbiguityError](err)
 		switch {
 		case err == nil:
@@ -140,7 +160,7 @@ func askWhich(ctx context.Context, file string, pages []page, opts options.Read)
 }
 
 // openArchive refuses what is no workbook, or is too large, before anything is unpacked.
-func openArchive(ctx context.Context, in source.Input) (*zip.Reader, error) {
+func openArchive(in source.Input) (*zip.Reader, error) {
 	if magic, _ := in.Reader.Peek(4); string(magic) == "\xd0\xcf\x11\xe0" {
 		return nil, in.Errorf("this is an old .xls workbook, or one with a password; save it as .xlsx without one, or as CSV")
 	}
@@ -155,7 +175,7 @@ func openArchive(ctx context.Context, in source.Input) (*zip.Reader, error) {
 	if unpacked > source.MaxUnpacked {
 		return nil, in.Errorf("the workbook unpacks to more than the limit of %d GiB; save the sheet as CSV", source.MaxUnpacked>>30)
 	}
-	return archive, run.Check(ctx, "reading "+in.Name, float64(in.Size))
+	return archive, nil
 }
 
 // candidates returns the sheet that Options.Sheet names or, without it, the visible ones.
@@ -166,7 +186,7 @@ func (b *book) candidates(wanted string) ([]sheet, error) {
 	var names []string
 	var visible []sheet
 	for _, s := range b.sheets {
-		if names = append(names, s.Name); s.State == "" || s.State == "visible" {
+		if names = append(names, s.name); s.state == "" || s.state == "visible" {
 			visible = append(visible, s)
 		}
 	}

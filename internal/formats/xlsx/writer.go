@@ -1,102 +1,224 @@
 package xlsx
 
 import (
-	"errors"
+	"archive/zip"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
+	"time"
 	"unicode/utf16"
 
-	"github.com/xuri/excelize/v2"
+	"github.com/klauspost/compress/flate"
 
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/formats/table"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// maxCells bounds the sheet, which is built in memory: excelize's streaming
-// writer would cut numbers to 15 digits.
-const maxCells = 4_000_000
+// maxCells numbers, of at most 53 bytes each, stay within what can be read back.
+const maxCells = 40_000_000
 
-var errTooLarge = fmt.Errorf("a sheet is written with at most %d rows, %d columns and %d cells; write CSV or Parquet instead", excelize.TotalRows, excelize.MaxColumns, maxCells)
-
-type writer struct {
-	out   io.Writer
-	book  *excelize.File
-	sheet string
-	rows  int
-}
+var errTooLarge = fmt.Errorf("a sheet is written with at most %s rows, %s columns, %s cells and %d GiB; write CSV or Parquet instead",
+	run.Grouped(maxRows), run.Grouped(maxColumns), run.Grouped(maxCells), source.MaxUnpacked>>30)
 
 func fits(rows, cols int) bool {
-	return rows <= excelize.TotalRows && cols <= excelize.MaxColumns && int64(rows)*int64(cols) <= maxCells
+	return rows <= maxRows && cols <= maxColumns && int64(rows)*int64(cols) <= maxCells
 }
 
-// Create writes a workbook of one sheet. Labels are stored as text, so none is
-// run as a formula.
+// The fixed text of a workbook (ECMA-376, parts 1 and 2).
+const (
+	declaration = `<?xml version="1.0" encoding="UTF-8" standalone="yes"?>` + "\n"
+	schemas     = "http://schemas.openxmlformats.org/"
+	mainSpace   = `xmlns="` + schemas + `spreadsheetml/2006/main"`
+	linkSpace   = schemas + "officeDocument/2006/relationships"
+	plainStyles = `<styleSheet ` + mainSpace + `><fonts count="1"><font><sz val="11"/><name val="Calibri"/></font></fonts>` +
+		`<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>` +
+		`<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>` +
+		`<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>` +
+		`<cellXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/></cellXfs>` +
+		`<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`
+)
+
+var firstDate = time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// bookWriter writes the sheets of a workbook, one after another.
+type bookWriter struct {
+	*zip.Writer
+	begun int
+}
+
+func sheetPart(n int) string { return fmt.Sprintf("worksheets/sheet%d.xml", n) }
+
+// createBook writes every part but the sheets.
+func createBook(out io.Writer, names ...string) (*bookWriter, error) {
+	typeOf := func(part, kind string) string {
+		return `<Override PartName="/xl/` + part + `" ContentType="application/vnd.openxmlformats-officedocument.spreadsheetml.` + kind + `+xml"/>`
+	}
+	linkTo := func(id int, kind, part string) string {
+		return fmt.Sprintf(`<Relationship Id="rId%d" Type="%s/%s" Target="%s"/>`, id, linkSpace, kind, part)
+	}
+	linking := func(links string) string {
+		return `<Relationships xmlns="` + schemas + `package/2006/relationships">` + links + `</Relationships>`
+	}
+	types, links, sheets := typeOf("workbook.xml", "sheet.main")+typeOf("styles.xml", "styles"), linkTo(len(names)+1, "styles", "styles.xml"), ""
+	for i, name := range names {
+		types += typeOf(sheetPart(i+1), "worksheet")
+		links += linkTo(i+1, "worksheet", sheetPart(i+1))
+		sheets += fmt.Sprintf(`<sheet name="%s" sheetId="%d" r:id="rId%[2]d"/>`, appendEscaped(nil, name), i+1)
+	}
+	b := &bookWriter{Writer: zip.NewWriter(out)}
+	packer, _ := flate.NewWriter(nil, flate.BestSpeed) // only a bad level fails
+	b.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
+		packer.Reset(w)
+		return packer, nil
+	})
+	for _, part := range [][2]string{
+		{"[Content_Types].xml", `<Types xmlns="` + schemas + `package/2006/content-types"><Default Extension="xml" ContentType="application/xml"/>` +
+			`<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>` + types + `</Types>`},
+		{"_rels/.rels", linking(linkTo(1, "officeDocument", "xl/workbook.xml"))},
+		{"xl/workbook.xml", `<workbook ` + mainSpace + ` xmlns:r="` + linkSpace + `"><sheets>` + sheets + `</sheets></workbook>`},
+		{"xl/_rels/workbook.xml.rels", linking(links)},
+		{"xl/styles.xml", plainStyles},
+	} {
+		if _, err := b.begin(part[0], part[1]); err != nil {
+			return nil, err
+		}
+	}
+	return b, nil
+}
+
+// begin starts a part. Its date is the earliest that an archive has, so that the bytes repeat.
+func (b *bookWriter) begin(name, text string) (io.Writer, error) {
+	part, err := b.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: firstDate})
+	if err == nil {
+		_, err = io.WriteString(part, declaration+text)
+	}
+	return part, err
+}
+
+// nextSheet starts a sheet. The one before must have been closed.
+func (b *bookWriter) nextSheet(schema matrix.Schema) (*sheetWriter, error) {
+	b.begun++
+	part, err := b.begin("xl/"+sheetPart(b.begun), `<worksheet `+mainSpace+`><sheetData>`)
+	w := &sheetWriter{out: part, values: make([]float64, schema.Cols)}
+	if header := table.Header(schema); err == nil && header != nil {
+		err = w.writeRow(header, nil, 64)
+	}
+	return w, err
+}
+
+// Create writes a workbook of one sheet, row by row. Labels are stored as text,
+// so none is run as a formula.
 func Create(out io.Writer, schema matrix.Schema, _ source.WriteOptions) (source.Writer, error) {
-	header := table.Header(schema)
-	if !fits(schema.Rows+min(1, len(header)), len(schema.LabelNames)+schema.Cols) {
+	if cols := len(schema.LabelNames) + schema.Cols; !fits(0, cols) || !fits(schema.Rows+min(1, len(table.Header(schema))), cols) {
 		return nil, errTooLarge
 	}
-	book := excelize.NewFile()
-	w := &writer{out: out, book: book, sheet: book.GetSheetName(0)}
-	if header == nil {
-		return w, nil
+	b, err := createBook(out, "Sheet1")
+	if err != nil {
+		return nil, err
 	}
-	return w, w.writeRow(header, nil, 64)
+	w, err := b.nextSheet(schema)
+	return onlySheet{w, b}, err
 }
 
-func (w *writer) Write(block matrix.Block) error {
-	if block.Len() == 0 {
-		return nil
+type onlySheet struct {
+	*sheetWriter
+	book *bookWriter
+}
+
+func (s onlySheet) Close() error {
+	if err := s.sheetWriter.Close(); err != nil {
+		return err
 	}
-	rows, cols := block.Values.Dims()
-	labels, values := make([]string, len(block.Labels)), make([]float64, cols)
-	for i := range rows {
+	return s.book.Close()
+}
+
+type sheetWriter struct {
+	out    io.Writer
+	rows   int
+	size   int64
+	text   []byte // of the row at hand
+	values []float64
+}
+
+func (w *sheetWriter) Write(block matrix.Block) error {
+	if !fits(w.rows+block.Len(), len(block.Labels)+len(w.values)) {
+		return errTooLarge
+	}
+	labels := make([]string, len(block.Labels))
+	for i := range block.Len() {
 		for c, column := range block.Labels {
 			labels[c] = column[i]
 		}
-		block.Values.CopyRow(values, i)
-		if err := w.writeRow(labels, values, table.Bits(block.Values)); err != nil {
+		block.Values.CopyRow(w.values, i)
+		if err := w.writeRow(labels, w.values, table.Bits(block.Values)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (w *writer) writeRow(labels []string, values []float64, bits int) error {
-	if w.rows++; !fits(w.rows, len(labels)+len(values)) {
-		return errTooLarge
-	}
+func (w *sheetWriter) writeRow(labels []string, values []float64, bits int) error {
+	w.rows++
+	w.text = append(strconv.AppendInt(append(w.text[:0], `<row r="`...), int64(w.rows), 10), `">`...)
+	empty := len(w.text)
 	for j, label := range labels {
-		if len(label) > excelize.TotalCellChars && len(utf16.Encode([]rune(label))) > excelize.TotalCellChars {
-			return fmt.Errorf("row %d has a label of more than the %d characters that a cell holds; write CSV or Parquet instead", w.rows, excelize.TotalCellChars)
+		if len(label) > maxCellChars && (len(label) > 3*maxCellChars || len(utf16.Encode([]rune(label))) > maxCellChars) {
+			return fmt.Errorf("row %d has a label of more than the %s characters that a cell holds; write CSV or Parquet instead", w.rows, run.Grouped(maxCellChars))
 		}
-		if err := w.book.SetCellStr(w.sheet, w.cell(j), label); err != nil {
-			return err
+		if label != "" {
+			w.addText(j, label)
 		}
+	}
+	// A row of nothing but gaps would be skipped as blank, so its first is spelt out.
+	if len(w.text) == empty && len(values) > 0 && !slices.ContainsFunc(values, func(v float64) bool { return !math.IsNaN(v) }) {
+		w.addText(len(labels), "NaN")
 	}
 	for j, value := range values {
-		var err error
-		switch cell, text := w.cell(len(labels)+j), strconv.FormatFloat(value, 'g', -1, bits); {
-		case math.IsNaN(value) && len(labels)+j > 0:
-		case math.IsNaN(value) || math.IsInf(value, 0):
-			// A NaN that starts a row is spelt out, or a row of them would be a blank one.
-			err = w.book.SetCellStr(w.sheet, cell, text)
-		default:
-			err = w.book.SetCellDefault(w.sheet, cell, text)
-		}
-		if err != nil {
-			return err
+		if math.IsInf(value, 0) {
+			w.addText(len(labels)+j, strconv.FormatFloat(value, 'g', -1, bits))
+		} else if !math.IsNaN(value) {
+			w.text = append(strconv.AppendFloat(append(w.opened(len(labels)+j), `"><v>`...), value, 'g', -1, bits), `</v></c>`...)
 		}
 	}
-	return nil
+	w.text = append(w.text, `</row>`...)
+	if w.size += int64(len(w.text)); w.size > source.MaxUnpacked-1<<16 {
+		return errTooLarge
+	}
+	_, err := w.out.Write(w.text)
+	return err
 }
 
-func (w *writer) cell(column int) string {
-	name, _ := excelize.CoordinatesToCellName(column+1, w.rows) // fits has checked the range
-	return name
+// opened returns the row with the start of a cell, up to the end of its name.
+func (w *sheetWriter) opened(column int) []byte {
+	return appendCellName(append(w.text, `<c r="`...), column+1, w.rows)
 }
 
-func (w *writer) Close() error { return errors.Join(w.book.Write(w.out), w.book.Close()) }
+func (w *sheetWriter) addText(column int, text string) {
+	w.text = append(appendEscaped(append(w.opened(column), `" t="inlineStr"><is><t xml:space="preserve">`...), text), `</t></is></c>`...)
+}
+
+func (w *sheetWriter) Close() error {
+	_, err := io.WriteString(w.out, `</sheetData></worksheet>`)
+	return err
+}
+
+// appendEscaped appends text as XML. What XML cannot hold is written _xHHHH_, and
+// so is an underscore that might be taken to start that (ECMA-376, part 1, 22.9.2.19).
+func appendEscaped(dst []byte, text string) []byte {
+	for at, r := range text {
+		switch rest := text[at:]; {
+		case strings.ContainsRune("<>&\"\t\n\r", r):
+			dst = fmt.Appendf(dst, "&#%d;", r)
+		case r < ' ' || r == 0xfffe || r == 0xffff || len(rest) > 6 && rest[:2] == "_x" && strings.Trim(rest[2:6], "0123456789abcdefABCDEF") == "":
+			dst = fmt.Appendf(dst, "_x%04X_", r)
+		default:
+			dst = append(dst, string(r)...)
+		}
+	}
+	return dst
+}
