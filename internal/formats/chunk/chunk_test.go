@@ -11,7 +11,7 @@ import (
 )
 
 func collect(t *testing.T, r io.Reader, threads int) (chunks []string, err error) {
-	p := Start(r, threads, AtLines, func(text []byte, result *string) { *result = string(text) })
+	p := Start(t.Context(), r, Load{Threads: threads}, AtLines, func(text []byte, result *string) { *result = string(text) })
 	defer p.Close()
 	for {
 		text, err := p.Next(t.Context())

@@ -8,11 +8,11 @@ const maxRuns = 1 << 17
 // LineIndex remembers the line that each row came from, as runs of evenly
 // spaced lines. If the spacing changes very often it stops remembering.
 type LineIndex struct {
-	runs        []run
+	runs        []stretch
 	rows, known int
 }
 
-type run struct{ row, line, step int }
+type stretch struct{ row, line, step int }
 
 // Add records the line of the next row.
 func (x *LineIndex) Add(line int) {
@@ -32,7 +32,7 @@ func (x *LineIndex) Add(line int) {
 		}
 	}
 	if len(x.runs) < maxRuns {
-		x.runs = append(x.runs, run{row: row, line: line})
+		x.runs = append(x.runs, stretch{row: row, line: line})
 		x.known++
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/formats/table"
+	"github.com/eckart-go/eckart/internal/run"
 )
 
 var arffStart = regexp.MustCompile(`^\x{FEFF}?(\s*%.*\n)*\s*(?i:@relation)\s`)
@@ -27,32 +28,46 @@ type arff struct {
 	cells  [][]byte
 }
 
+// The memory of an attribute: here, and with what the reader of tables takes for a column.
+const keptBytes, attributeBytes = 80, 400
+
 // OpenARFF reads Weka's format, dense or sparse. Nominal, string and date
 // attributes are labels.
 func OpenARFF(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
-	l, err := newLines(in, opts.Encoding)
+	l, err := newLines(ctx, in, opts.Encoding)
 	if err != nil {
 		return nil, err
 	}
 	a := new(arff)
-	var names [][]byte
+	var header []byte
+	held, refusal := 0.0, error(nil)
 	for l.next() {
 		s := &tokens{rest: l.Bytes()}
 		switch keyword := strings.ToLower(string(s.next())); {
 		case keyword == "" || keyword == "@relation":
 		case keyword == "@attribute":
-			names = append(names, appendQuoted(nil, s.next()))
+			// Declarations that do not fit are still counted, for a figure that is enough.
+			held += float64(attributeBytes + 4*len(l.Bytes()))
+			if refusal = cmp.Or(run.Check(ctx, "reading "+in.Name, held), refusal); refusal != nil {
+				continue
+			}
+			header = append(appendQuoted(header, s.next()), ',')
 			if err := a.declare(s); err != nil {
 				return nil, in.LineError(l.number, err)
 			}
-		case keyword == "@data" && names != nil:
+		case refusal != nil:
+			return nil, cmp.Or(run.Check(ctx, "reading "+in.Name, held+64<<20), refusal) // with room for the first rows
+		case keyword == "@data" && header != nil:
+			if err := run.Take(ctx, "reading "+in.Name, float64(keptBytes*len(a.labels)+2*len(header))); err != nil {
+				return nil, err
+			}
 			l.rewrite = a.row
-			return l.open(ctx, opts, bytes.Join(names, []byte{','}), table.Declared{Format: "ARFF", Separator: ",", Labels: a.labels})
+			return l.open(ctx, opts, header[:len(header)-1], table.Declared{Format: "ARFF", Separator: ",", Labels: a.labels})
 		default:
 			return nil, in.LineError(l.number, fmt.Errorf("%.40q stands where ARFF has @attribute; if this is a plain table, use Options.Format csv", keyword))
 		}
 	}
-	return nil, in.Errorf("%w", cmp.Or(l.failure(), errors.New("it has no @data line")))
+	return nil, in.Errorf("%w", cmp.Or(l.failure(), refusal, errors.New("it has no @data line")))
 }
 
 // declare reads the type of an attribute.
@@ -80,6 +95,7 @@ func (a *arff) row(dst, line []byte) ([]byte, error) {
 		return dst, nil
 	}
 	a.cells = a.cells[:0]
+	extra := 0
 	if s.take('{') {
 		for a.cells = append(a.cells, a.zeros...); !s.take('}'); s.take(',') {
 			j, err := strconv.Atoi(string(s.next()))
@@ -91,7 +107,11 @@ func (a *arff) row(dst, line []byte) ([]byte, error) {
 		s.take(',')
 	} else {
 		for ; !s.done() && s.rest[0] != '{' && s.rest[0] != '}'; s.take(',') {
-			a.cells = append(a.cells, s.value())
+			if value := s.value(); len(a.cells) < len(a.labels) {
+				a.cells = append(a.cells, value)
+			} else {
+				extra++
+			}
 		}
 	}
 	switch {
@@ -99,8 +119,8 @@ func (a *arff) row(dst, line []byte) ([]byte, error) {
 		return nil, s.err
 	case !s.done():
 		return nil, fmt.Errorf("%.40q follows the values; a row's weight must be an attribute, for Options.Weights", s.rest)
-	case len(a.cells) != len(a.labels):
-		return nil, fmt.Errorf("the row has %d values, but %d attributes are declared", len(a.cells), len(a.labels))
+	case len(a.cells)+extra != len(a.labels):
+		return nil, fmt.Errorf("the row has %s, but the file declares %s", run.Counted(len(a.cells)+extra, "value"), run.Counted(len(a.labels), "attribute"))
 	}
 	for j, cell := range a.cells {
 		switch {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -35,6 +36,15 @@ func members(text []byte) (keys []string, values []json.RawMessage) {
 	return keys, values
 }
 
+var frameStart = regexp.MustCompile(`^\s*\{\s*("columns"|"([^"\\]|\\.)*"\s*:\s*\{)`)
+
+// BeginsFrame reports whether text starts as a table of pandas does.
+func BeginsFrame(text []byte) bool { return frameStart.Match(text[:min(len(text), 64<<10)]) }
+
+// FrameBytes bounds the memory that [OpenFrame] takes beside a text with so many
+// cells: its copies in the decoder, as columns and as rows, and the lists of one column.
+func FrameBytes(size, cells int) float64 { return 7*float64(size) + 160*float64(cells) }
+
 // OpenFrame reads what pandas' to_json writes by default: an object of columns,
 // each an object of cells by the same index. For other JSON it returns nil.
 func OpenFrame(ctx context.Context, name string, text []byte, opts options.Read) (source.Reader, error) {
@@ -45,9 +55,6 @@ func OpenFrame(ctx context.Context, name string, text []byte, opts options.Read)
 	}
 	if names == nil || series[0][0] != '{' {
 		return nil, nil
-	}
-	if err := run.Check(ctx, "reading "+name, 4*float64(len(text))); err != nil {
-		return nil, err
 	}
 	index, _ := members(series[0])
 	if index == nil || slices.ContainsFunc(opts.Expect.Names, func(name string) bool { return strings.HasPrefix(name, names[0]+".") && !slices.Contains(names, name) }) {
@@ -76,5 +83,9 @@ func OpenFrame(ctx context.Context, name string, text []byte, opts options.Read)
 		}
 		d.Labels[1+j] = !numbers
 	}
-	return table.OpenDeclared(ctx, source.Bytes(name, bytes.Join(rows, []byte{'\n'})), opts, d)
+	text = bytes.Join(rows, []byte{'\n'})
+	if err := run.Take(ctx, "reading "+name, float64(len(text))); err != nil {
+		return nil, err
+	}
+	return table.OpenDeclared(ctx, source.Bytes(name, text), opts, d)
 }

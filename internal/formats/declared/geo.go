@@ -22,7 +22,7 @@ func BeginsGEO(head string) bool {
 // OpenGEO reads the table of a GEO data set or series matrix. The samples are its
 // variables, and the other columns labels.
 func OpenGEO(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
-	l, err := newLines(in, opts.Encoding)
+	l, err := newLines(ctx, in, opts.Encoding)
 	if err != nil {
 		return nil, err
 	}

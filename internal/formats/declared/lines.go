@@ -15,6 +15,7 @@ import (
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/formats/table"
+	"github.com/eckart-go/eckart/internal/run"
 )
 
 // lines reads an input line by line and then, as an [io.Reader], rewritten.
@@ -28,25 +29,56 @@ type lines struct {
 	err     error // it must outlast a caller that only peeks
 }
 
-func newLines(in source.Input, encoding string) (*lines, error) {
+// copies bounds how often a long line is held at once: here as it is read, split and
+// rewritten, and by the reader of tables, each time in a buffer that grows by copying.
+const copies = 16
+
+func newLines(ctx context.Context, in source.Input, encoding string) (*lines, error) {
 	in, err := in.Text(encoding)
 	if err != nil {
 		return nil, err
 	}
 	l := &lines{Scanner: bufio.NewScanner(in.Reader), in: in}
 	l.Buffer(nil, source.MaxLine)
+	checked := chunk.Size / copies
+	l.Split(func(text []byte, last bool) (int, []byte, error) {
+		n, line, err := bufio.ScanLines(text, last)
+		if length := cmp.Or(n, len(text)); length > checked+checked/8 || n > checked {
+			checked, err = length, l.checkMemory(ctx, length, n > 0)
+		}
+		return n, line, err
+	})
 	return l, nil
 }
 
+// checkMemory refuses a line of which so much has been read, with a figure that is enough for all of it.
+func (l *lines) checkMemory(ctx context.Context, length int, whole bool) error {
+	check := func() error { return run.Check(ctx, fmt.Sprintf("reading line %d", l.number), copies*float64(length)) }
+	refusal := check()
+	for refusal != nil && !whole {
+		part, err := l.in.Reader.ReadSlice('\n')
+		if length, whole = length+len(part), !errors.Is(err, bufio.ErrBufferFull); length >= source.MaxLine {
+			return bufio.ErrTooLong
+		}
+	}
+	if refusal == nil {
+		return nil
+	}
+	return cmp.Or(check(), refusal)
+}
+
 func (l *lines) next() bool {
+	if l.Err() != nil {
+		return false
+	}
 	l.number++
-	return l.Scan()
+	return l.Scan() && l.Err() == nil // what precedes a failure may be part of a line
 }
 
 // failure returns why there is no next line, or nil at the end of the input.
 func (l *lines) failure() error {
 	if errors.Is(l.Err(), bufio.ErrTooLong) {
-		return chunk.ErrTooLong
+		return fmt.Errorf("line %d: %w", l.number, chunk.ErrTooLong)
 	}
 	return l.Err()
 }

@@ -1,6 +1,7 @@
 package jsonl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -55,14 +56,15 @@ type plan struct {
 
 var wholeDocument = regexp.MustCompile(`^\s*(\[\s*([\[{]|$)|\{\s*$)`)
 
-// survey lists the fields in the sample. An error comes with its line, from 1.
-func (p *plan) survey(text []byte) (line int, err error) {
+// survey lists the fields in the sample. It passes each new name to admit. An
+// error comes with its line, from 1.
+func (p *plan) survey(text []byte, admit func(name []byte) error) (line int, err error) {
 	p.index = map[string]int{}
 	s := new(scanner)
 	visit := func() error {
 		i, ok := p.index[string(s.path)]
 		if !ok {
-			if err := source.CheckText(s.path); err != nil {
+			if err := cmp.Or(source.CheckText(s.path), admit(s.path)); err != nil {
 				return err
 			}
 			i, p.index[string(s.path)] = len(p.fields), len(p.fields)

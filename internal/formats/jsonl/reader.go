@@ -4,6 +4,7 @@ package jsonl
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,11 +19,9 @@ import (
 	"github.com/eckart-go/eckart/internal/formats/declared"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/formats/table"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
-
-// sampleBytes is how much of the input shows which fields there are.
-const sampleBytes = 256 << 10
 
 type reader struct {
 	source.Sequential
@@ -45,23 +44,33 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 		return nil, err
 	}
 	r := &reader{in: in, line: 1}
-	var head, sample []byte
-	last := false
-	for size := sampleBytes; !last && len(bytes.TrimSpace(sample)) == 0; size *= 2 {
-		if size > source.MaxLine {
-			return nil, r.in.LineError(1, chunk.ErrTooLong)
+	head := &chunk.Head{Input: in, Line: 1, Enough: func(_, lines int) bool { return lines > 0 }, Need: need, Marks: ":"}
+	var sample []byte
+	for !head.Whole && len(bytes.TrimSpace(sample)) == 0 {
+		if err := head.Grow(ctx); err != nil {
+			return nil, err
 		}
-		if head, last, err = chunk.Fill(in.Reader, head, size); errors.Join(err, ctx.Err()) != nil {
-			return nil, in.Errorf("%w", errors.Join(err, ctx.Err()))
-		}
-		sample = head[:chunk.AtLines(head, last)]
+		sample = head.Text[:chunk.AtLines(head.Text, head.Whole)]
 	}
-	if last {
-		if frame, err := declared.OpenFrame(ctx, in.Name, head, opts); frame != nil || err != nil {
+	if head.Whole && declared.BeginsFrame(sample) {
+		if err := head.Check(ctx, declared.FrameBytes(len(sample), bytes.Count(sample, []byte{':'}))); err != nil {
+			return nil, err
+		}
+		if frame, err := declared.OpenFrame(ctx, in.Name, sample, opts); frame != nil || err != nil {
 			return frame, err
 		}
 	}
-	if line, err := r.plan.survey(sample); err != nil {
+	load, held := loadOf(chunk.Longest(sample)), 0.0
+	var refusal error
+	line, err := r.plan.survey(sample, func(name []byte) error {
+		held += float64(fieldBytes + len(name))
+		refusal = head.Check(ctx, held+load.Bytes())
+		return refusal
+	})
+	if refusal != nil {
+		return nil, refusal
+	}
+	if err != nil {
 		if bytes.IndexByte(sample, 0) >= 0 {
 			err = source.CheckText(sample)
 		}
@@ -80,18 +89,37 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 	for range columns.CounterRows {
 		_, rest = chunk.Line(rest)
 	}
-	r.plan.parse(sample[:len(sample)-len(rest)], &first)
+	if roles.Vector < 0 {
+		r.plan.parse(sample[:len(sample)-len(rest)], &first)
+	}
 	if err := columns.CheckCounter(opts, in.Name, roles.Names, roles.Variables, len(first.rowLines), func(i, j int) float64 { return first.values[i*len(roles.Variables)+j] }); err != nil {
 		return nil, err
 	}
-	text := io.Reader(bytes.NewReader(head))
-	if in.At != nil {
-		text = io.NewSectionReader(in.At, 0, in.Size)
-	} else if !last {
-		text = io.MultiReader(text, in.Reader)
+	text, err := head.From(ctx, 0, 0)
+	if err = cmp.Or(err, run.Take(ctx, "reading "+in.Name, held)); err != nil {
+		return nil, err
 	}
-	r.pipeline = chunk.Start(text, opts.Threads, chunk.AtLines, r.plan.parse)
+	load.Threads, load.Result = opts.Threads, r.plan.batchBytes
+	r.pipeline = chunk.Start(ctx, text, load, chunk.AtLines, r.plan.parse)
 	return r, nil
+}
+
+// fieldBytes is the memory of a field in the plan, in lists that grow, and in what is made from them.
+const fieldBytes = 600
+
+// loadOf allows for a number in every two bytes. Strings take less.
+func loadOf(longest int) chunk.Load { return chunk.Load{Longest: longest, PerByte: 5} }
+
+// need bounds the memory that reading takes, if every colon is that of a new field or cell.
+func need(e chunk.Extent) float64 {
+	return max(declared.FrameBytes(e.Size, e.Marks), loadOf(e.Longest).Bytes()) + float64(fieldBytes*e.Marks+e.Size)
+}
+
+// batchBytes returns the size of the rows of a chunk. A line of a few bytes can
+// stand for a whole row of missing values.
+func (p *plan) batchBytes(text []byte) float64 {
+	rows := min(chunk.CountLineEnds(text)+1, bytes.Count(text, []byte{'{'})+bytes.Count(text, []byte{'['}))
+	return 1.25 * float64(rows) * float64(8+8*p.schema.Cols+24*len(p.schema.LabelNames))
 }
 
 // batch is a parsed chunk. Its lines count from 0.
@@ -136,10 +164,6 @@ type row struct {
 
 func (r *row) read() error {
 	b, cols := r.batch, r.plan.schema.Cols
-	// A line of a few bytes can stand for a whole row of missing values.
-	if len(b.values) > source.MaxLine/8 {
-		return errors.New("far more values are missing from the lines up to here than are present; remove the lines that have none")
-	}
 	b.values = slices.Grow(b.values, cols)[:len(b.values)+cols]
 	r.numbers, r.weight = b.values[len(b.values)-cols:], math.NaN()
 	for j := range r.numbers {
@@ -216,7 +240,7 @@ func (r *row) store(f *field) (err error) {
 	default:
 		var n int
 		if n, err = r.vector(r.numbers); err == nil && n != len(r.numbers) {
-			err = fmt.Errorf("the list has %d values, but the first has %d", n, len(r.numbers))
+			err = fmt.Errorf("the list has %s, but the first has %d", run.Counted(n, "value"), len(r.numbers))
 		}
 	}
 	return err
@@ -273,7 +297,7 @@ func (r *reader) accept(b *batch) matrix.Block {
 }
 
 func (r *reader) describe() {
-	note := fmt.Sprintf("%s: read %d rows of %d variables", r.in.Name, r.lines.Rows(), r.plan.schema.Cols)
+	note := fmt.Sprintf("%s: read %s of %s", r.in.Name, run.Counted(r.lines.Rows(), "row"), run.Counted(r.plan.schema.Cols, "variable"))
 	if r.plan.vector >= 0 {
 		note += " from " + r.plan.vectorName()
 	}
@@ -303,5 +327,6 @@ func (r *reader) Locate(row, column int) string {
 
 func (r *reader) Close() error {
 	r.pipeline.Close()
+	r.in = source.Input{Name: r.in.Name}
 	return nil
 }

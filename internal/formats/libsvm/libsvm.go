@@ -109,7 +109,7 @@ func (r *reader) Schema() matrix.Schema {
 }
 
 func (r *reader) readAll(ctx context.Context, in source.Input, opts options.Read) (*rows, error) {
-	pipeline := chunk.Start(in.Reader, opts.Threads, chunk.AtLines, parse)
+	pipeline := chunk.Start(ctx, in.Reader, chunk.Load{Threads: opts.Threads, PerByte: 4}, chunk.AtLines, parse)
 	defer pipeline.Close()
 	all := &rows{ends: []int{0}}
 	var indices [][]int32

@@ -92,7 +92,7 @@ func (h header) check(ctx context.Context, in source.Input) error {
 }
 
 func (h header) readEntries(ctx context.Context, in source.Input, threads int) (*entries, error) {
-	pipeline := chunk.Start(in.Reader, threads, chunk.AtLines, h.parse)
+	pipeline := chunk.Start(ctx, in.Reader, chunk.Load{Threads: threads, PerByte: 4}, chunk.AtLines, h.parse)
 	defer pipeline.Close()
 	all := &entries{lines: h.lines}
 	for {

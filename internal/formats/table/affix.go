@@ -54,7 +54,7 @@ func (a affix) cut(text []byte) ([]byte, bool) {
 // may go without: 0.5 beside 12% could be either.
 func (n *notation) affixedValue(text []byte, s style) (float64, verdict) {
 	a := s.affix
-	s.affix, text = affix{}, bytes.TrimSpace(text)
+	s.affix, text = nil, bytes.TrimSpace(text)
 	if plain, ok := a.strip(text); ok && !n.missing(text) {
 		return n.value(plain, s)
 	}
@@ -70,7 +70,7 @@ func (s *sample) undress(surveys []survey) {
 	for j, v := range surveys {
 		if w := v.words; w != nil && int(w.plain.numbers) == w.count && !v.varied && v.last == 0 {
 			surveys[j] = w.plain
-			surveys[j].affix = w.affix
+			surveys[j].affix = &w.affix
 			// Dollars and pounds are not written with a decimal comma.
 			surveys[j].point.grouped = w.plain.point.grouped || w.plain.comma.doubtful && w.plain.comma.sure == 0 && (w.affix.before == "$" || w.affix.before == "£")
 		}

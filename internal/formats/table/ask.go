@@ -79,7 +79,7 @@ func (p *plan) lateReadings(j int, k kind) []matrix.Reading {
 // findFooter notes the rows without a number that end a table which the sample holds whole.
 func (s *sample) findFooter(p *plan, body []record) {
 	const mostRows = 20
-	for i := len(body) - 1; s.whole && i > 0 && len(body)-i <= mostRows; i-- {
+	for i := len(body) - 1; s.head.Whole && i > 0 && len(body)-i <= mostRows; i-- {
 		for j, cell := range s.cells(body[i]) {
 			if k, _ := s.classify(cell.text); k == numeral && j < s.width && p.columns[j].use == variable || s.affixOf(cell.text) != (affix{}) {
 				return

@@ -147,7 +147,7 @@ func (t trial) beats(other trial) bool {
 func (s *sample) guessDialect() trial {
 	var best trial
 	for _, sep := range separators {
-		if !bytes.Contains(s.head, []byte(sep)) {
+		if !bytes.Contains(s.head.Text, []byte(sep)) {
 			continue
 		}
 		if t := s.tryOnHead(separatedBy(sep)); t.width > 1 && t.beats(best) {
@@ -174,4 +174,6 @@ func (s *sample) guessDialect() trial {
 	return s.tryOnHead(separatedBy(","))
 }
 
-func (s *sample) tryOnHead(d dialect) trial { return s.try(d, s.head[:d.cut(s.head, s.whole)]) }
+func (s *sample) tryOnHead(d dialect) trial {
+	return s.try(d, s.head.Text[:d.cut(s.head.Text, s.head.Whole)])
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -53,7 +54,7 @@ func (s *sample) findLayout() (layout, error) {
 			s.noteSkipped(at - 1)
 			return layout{header: &header, body: s.records[at:]}, nil
 		}
-		if err := f.checkTitle(s.records[at-1], s.records[at]); err != nil {
+		if err := f.checkTitle(s.records[at-1], s.records[at:]); err != nil {
 			return layout{}, err
 		}
 	}
@@ -83,7 +84,7 @@ func (s *sample) below(at int) (layout, error) {
 		return l, s.in.Errorf("there are no rows of data below the header %s", s.excerpt(header))
 	}
 	if !l.short && !s.fits(header) {
-		return l, s.misfit(header, l.body[0])
+		return l, s.misfit(header, l.body)
 	}
 	if s.opts.SkipAfterHeader > 0 {
 		s.Add(matrix.Note.Remark("rows-skipped", "%s: skipped %s below the header", s.in.Name, plural(s.opts.SkipAfterHeader, "row")))
@@ -101,7 +102,21 @@ func (s *sample) isShort(r record) bool {
 	return r.width == s.width-1 && r.width < s.need && r.filled == s.need-1
 }
 
-func (s *sample) misfit(header, row record) error {
+// misfit refuses a header that does not go with most of the rows. If the first rows
+// go with it, the fault lies where they change.
+func (s *sample) misfit(header record, rows []record) error {
+	at := slices.IndexFunc(rows, func(r record) bool {
+		return (!r.remark() || s.fits(r)) && (r.width < header.reach || r.reach > header.width)
+	})
+	if at < 0 {
+		return s.errorAt(header.line, "the table that starts with %s is not as wide as the rows above it, which have %s; if it is the data, use Options.Skip %d",
+			s.excerpt(header), plural(s.width, "cell"), header.line-1)
+	}
+	row := rows[at]
+	if slices.ContainsFunc(rows[:at], func(r record) bool { return !r.remark() }) {
+		return s.errorAt(row.line, "the row %s has %s, but the header and the rows above it have %d; correct the rows or, if the table starts here, use Options.Skip %d",
+			s.excerpt(row), plural(row.width, "cell"), header.width, row.line-1)
+	}
 	cure := fmt.Sprintf("if it is a title, use Options.Skip %d; if the cells are split wrongly, use Options.Delimiter", header.line)
 	if s.sep == "," && header.reach < s.width {
 		cure += "; numbers with a decimal comma must be in quotes"
@@ -115,7 +130,7 @@ func (f *finder) vote() {
 	lead := make([]int32, f.width) // of numbers over words
 	f.numeric = make([]bool, f.width)
 	f.corner = f.width
-	kinds := make([]kind, 0, len(f.head)/8)
+	kinds := make([]kind, 0, min(len(f.head.Text)+1, len(f.records)*f.width))
 	starts := make([]int, len(f.records)+1)
 	started := false
 	for i, r := range f.records {
@@ -296,7 +311,9 @@ func (f *finder) findWanted() int {
 
 // adjacent reports whether record i is as near the next as rows of data are.
 func (f *finder) adjacent(i, solid int) bool {
-	gap := func(i int) int { return f.records[i+1].line - f.records[i].line - countLineEnds(f.records[i].text) }
+	gap := func(i int) int {
+		return f.records[i+1].line - f.records[i].line - chunk.CountLineEnds(f.records[i].text)
+	}
 	return gap(i) <= 0 || solid+1 < len(f.records) && gap(i) <= gap(solid)
 }
 
@@ -366,13 +383,13 @@ func (f *finder) commentHeader(r record) (header record, ok bool) {
 
 // checkTitle looks at the line just above a table without a header, which may
 // be a header that does not fit.
-func (f *finder) checkTitle(title, row record) error {
-	if title.remark() || title.filled < 2 || title.line+1 < row.line {
+func (f *finder) checkTitle(title record, rows []record) error {
+	if title.remark() || title.filled < 2 || title.line+1 < rows[0].line {
 		return nil
 	}
 	if f.spaced() || f.fits(title) {
 		f.Add(matrix.Decision.Remark("header-skipped", "%s: %s does not have a name for each column, so it is skipped and the columns have no names; Options.Header yes takes it as the header", f.in.Name, f.lineName(title.line)))
 		return nil
 	}
-	return f.misfit(title, row)
+	return f.misfit(title, rows)
 }

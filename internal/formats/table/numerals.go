@@ -41,7 +41,7 @@ func NumeralsOf(opts options.Read, cells []string) (*Numerals, error) {
 }
 
 // Signed reports whether the numbers have a currency or percent sign. It is false for nil.
-func (n *Numerals) Signed() bool { return n != nil && n.style.affix != affix{} }
+func (n *Numerals) Signed() bool { return n != nil && n.style.affix != nil }
 
 // Describe gives a column of text the kind of its numerals, if it has any. Money
 // and percentages are variables. Bare digits may be codes, and stay labels unless asked for.

@@ -146,7 +146,7 @@ func (f *finder) weigh(r record, rows []record) firstRow {
 	if n == 0 {
 		return firstRow{}
 	}
-	e.counts, e.mirror = e.whole, n > 2 && (len(rows) == n-1 || !f.whole)
+	e.counts, e.mirror = e.whole, n > 2 && (len(rows) == n-1 || !f.head.Whole)
 	low, high := slices.Repeat([]float64{math.Inf(1)}, n), slices.Repeat([]float64{math.Inf(-1)}, n)
 	var cells, quoted, whole, years, sorted, stepped int
 	var values []float64

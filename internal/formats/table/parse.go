@@ -73,7 +73,7 @@ func (p *plan) parse(text []byte, b *batch) {
 		b.labels.Truncate(rows * labels)
 		*c = start
 		if b.fault = p.explain(c, f); b.fault != nil {
-			b.fault.line, b.fault.nearEnd = start.lines, countLineEnds(text[c.at:]) < few
+			b.fault.line, b.fault.nearEnd = start.lines, chunk.CountLineEnds(text[c.at:]) < few
 			return
 		}
 		b.remarks++
@@ -166,6 +166,11 @@ func (p *plan) row(c *cursor, b *batch, values []float64) *fault {
 // explain reads again a record that did not parse. It returns nil for a comment.
 func (p *plan) explain(c *cursor, f *fault) *fault {
 	r := c.record()
+	if p.words { // a word with spaces is one cell
+		vector := cursor{dialect: p.dialect, text: r.text}
+		inner := max(0, len(bytes.Fields(vector.word()))-1)
+		r.width, r.reach = r.width-inner, r.reach-inner
+	}
 	misfit := r.width < p.need || r.reach > len(p.columns)
 	switch {
 	case c.err != nil:

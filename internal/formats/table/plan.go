@@ -27,12 +27,12 @@ const (
 
 // column is the plan for one column of the file.
 type column struct {
-	use     use
 	style   style
+	use     use
 	mark    byte   // the decimal mark with which its plain numbers can be scanned in runs, or 0
-	run     int32  // the variables from this one on that share its mark
 	lenient bool   // a label that nobody asked for, whose bad bytes are replaced
 	watched bool   // a label that may turn out to mark missing numbers
+	run     int32  // the variables from this one on that share its mark
 	words   *words // those in the sample, or nil
 }
 
@@ -72,7 +72,10 @@ func (s *sample) namesOf(l layout) ([]string, error) {
 // makePlan gives each column its use.
 func (s *sample) makePlan(ctx context.Context, l layout, names []string, roles []columns.Role) (*plan, error) {
 	p := &plan{notation: s.notation, dialect: s.dialect, columns: make([]column, s.width), need: s.need, names: names, weight: -1}
-	surveys := s.surveyRows(l.body)
+	surveys, err := s.surveyRows(ctx, l.body)
+	if err != nil {
+		return nil, err
+	}
 	commented := 0
 	for _, r := range l.body {
 		commented += one(isComment(r.text) && s.fits(r))
@@ -157,7 +160,7 @@ func (s *sample) setAside(names []string, surveys []survey, roles []columns.Role
 // numbers are symmetric. No column then identifies the rows, whatever it is called.
 func (s *sample) pairsVariables(all []columns.Column, rows []record) bool {
 	numbers := slices.DeleteFunc(columns.Count(len(all)), func(j int) bool { return all[j].Kind != columns.Number })
-	if len(rows) < 3 || len(rows) > len(numbers) || s.whole && len(rows) < len(numbers) {
+	if len(rows) < 3 || len(rows) > len(numbers) || s.head.Whole && len(rows) < len(numbers) {
 		return false
 	}
 	named, symmetric := all[0].Kind == columns.Text, true
@@ -227,14 +230,14 @@ func (s *sample) setStyles(p *plan, surveys []survey, file habits) {
 			continue
 		}
 		c.style = s.styleOf(v, file)
-		if c.style.affix = v.affix; v.affix != (affix{}) {
+		if c.style.affix = v.affix; v.affix != nil {
 			affixed = append(affixed, j)
 		}
 		if v.point.grouped || v.comma.grouped || v.comma.doubtful && c.style.commaMeans == thousands {
 			grouped = append(grouped, j)
 		}
 		switch {
-		case c.use == weight || v.affix != affix{} || len(s.sep) > 1 || s.sep[0] >= utf8.RuneSelf:
+		case c.use == weight || v.affix != nil || len(s.sep) > 1 || s.sep[0] >= utf8.RuneSelf:
 		case c.style.dotMeans == decimal:
 			c.mark = '.'
 		case c.style.commaMeans == decimal && s.sep != ",":
@@ -258,7 +261,8 @@ func (s *sample) setStyles(p *plan, surveys []survey, file habits) {
 
 // describe fills in the schema.
 func (s *sample) describe(p *plan, l layout) error {
-	seen, id := map[string]int{}, columns.ID(s.opts, p.names, len(p.columns))
+	seen, id := make(map[string]int, len(p.names)), columns.ID(s.opts, p.names, len(p.columns))
+	p.variables, p.schema.Names = make([]int, 0, len(p.columns)), slices.Grow(p.schema.Names, len(p.names))
 	for j, c := range p.columns {
 		name := ""
 		if p.names != nil {

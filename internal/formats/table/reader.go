@@ -44,7 +44,7 @@ func OpenDeclared(ctx context.Context, in source.Input, opts options.Read, d Dec
 	if err != nil {
 		return nil, err
 	}
-	s.declared, s.firstLine = &d, d.Line
+	s.declared, s.head.Line = &d, d.Line
 	return s.open(ctx)
 }
 
@@ -95,7 +95,11 @@ func (s *sample) open(ctx context.Context) (_ source.Reader, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.start(p, l), nil
+	r, err := s.start(ctx, p, l)
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
 // reader delivers the rows of a table.
@@ -115,14 +119,22 @@ type reader struct {
 	err        error
 }
 
-func (s *sample) start(p *plan, l layout) *reader {
+func (s *sample) start(ctx context.Context, p *plan, l layout) (*reader, error) {
 	r := &reader{sample: s, plan: p, startLine: l.body[0].line, line: l.body[0].line}
 	if l.header != nil {
 		r.headerLine = l.header.line
 	}
-	r.pipeline = chunk.Start(s.from(l.body[0]), s.opts.Threads, s.cutter(s.opts.SkipFooter), p.parse)
-	s.head, s.records = nil, nil
-	return r
+	load, err := s.load(ctx, p, l.body)
+	if err != nil {
+		return nil, err
+	}
+	text, err := s.from(ctx, l.body[0])
+	if err != nil {
+		return nil, err
+	}
+	s.head, s.records = chunk.Head{Whole: s.head.Whole}, nil
+	r.pipeline = chunk.Start(ctx, text, load, s.cutter(s.opts.SkipFooter), p.parse)
+	return r, nil
 }
 
 func (r *reader) Schema() matrix.Schema { return r.plan.schema }
@@ -152,6 +164,8 @@ func (r *reader) next(ctx context.Context) (*batch, error) {
 	switch {
 	case errors.Is(err, chunk.ErrTooLong):
 		return nil, r.errorAt(r.line, "%w, or a quote in it is never closed", err)
+	case errors.As(err, new(*matrix.MemoryError)):
+		return nil, r.errorAt(r.line, "%w", err)
 	case errors.Is(err, io.EOF), err != nil && ctx.Err() != nil:
 		return nil, err
 	case err != nil:
@@ -196,7 +210,7 @@ func (r *reader) report(f *fault) error {
 		hint = fmt.Sprintf("if this row holds units or more of the header, use Options.SkipAfterHeader %d", r.opts.SkipAfterHeader+1)
 	case r.headerLine == 0 && line < r.startLine+sampleLines:
 		hint = fmt.Sprintf("if this row is the header, use Options.Skip %d", line-1)
-	case f.nearEnd && !r.whole:
+	case f.nearEnd && !r.head.Whole:
 		f.problem += " (Options.SkipFooter leaves out notes below a table)"
 	}
 	err := ask(r.place(r.plan, line, f.column), f.problem, f.readings...)
@@ -209,8 +223,8 @@ func (r *reader) report(f *fault) error {
 // finish makes the checks that need the whole table, and returns io.EOF if it passes.
 func (r *reader) finish() error {
 	rows := r.lines.Rows()
-	if r.promise > 0 && rows != r.promise && r.opts.SkipFooter == 0 {
-		return r.in.Errorf("the first line promises %s, but there are %d; if the file was cut on purpose, use Options.Skip 1", plural(r.promise, "word"), rows)
+	if r.promise > 0 && (rows+r.opts.SkipFooter < r.promise || rows > r.promise) {
+		return r.in.Errorf("the first line promises %s, but there are %d; if the file was cut on purpose, use Options.Skip 1", plural(r.promise, "word"), rows+one(rows < r.promise)*r.opts.SkipFooter)
 	}
 	if err := r.checkTotals(); err != nil {
 		return err
@@ -273,5 +287,7 @@ func (r *reader) Locate(row, column int) string {
 
 func (r *reader) Close() error {
 	r.pipeline.Close()
+	r.in, r.plan = source.Input{Name: r.in.Name}, &plan{names: r.plan.names, variables: r.plan.variables, schema: r.plan.schema}
+	r.err = cmp.Or(r.err, io.ErrClosedPipe)
 	return nil
 }

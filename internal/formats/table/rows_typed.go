@@ -10,6 +10,7 @@ import (
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -63,6 +64,10 @@ func (t *trimmed) Next(ctx context.Context) (matrix.Block, error) {
 			return b, err
 		}
 		if from := max(0, t.above-t.read); from < b.Len() {
+			size := dataset.Bytes(b.Values) / float64(b.Len()) * float64(min(t.below, max(t.held+b.Len(), t.Reader.Schema().Rows)))
+			if err := run.Check(ctx, "holding the last rows of "+t.name, size); err != nil {
+				return b, err
+			}
 			copied := dataset.NewBuffer(t.Schema())
 			copied.Add(b.Slice(from, b.Len()))
 			t.ahead, t.held = append(t.ahead, copied.Block()), t.held+b.Len()-from

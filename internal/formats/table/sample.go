@@ -8,6 +8,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -24,7 +25,6 @@ import (
 const MaxColumns = 1 << 22
 
 const (
-	sampleBytes = 256 << 10
 	sampleLines = 32
 	// openQuoteBytes is how far the close of a quote in the first rows is looked for.
 	openQuoteBytes = 16 << 20
@@ -32,7 +32,9 @@ const (
 
 // sampleSizes are the sizes at which a sample is large enough: the longer the
 // lines, the fewer it waits for.
-var sampleSizes = []struct{ bytes, lines int }{{sampleBytes, sampleLines}, {2 << 20, 7}, {32 << 20, 2}, {source.MaxLine, 1}}
+var sampleSizes = []sampleSize{{chunk.SampleBytes, sampleLines}, {2 << 20, 7}, {32 << 20, 2}, {source.MaxLine, 1}}
+
+type sampleSize struct{ bytes, lines int }
 
 // sample is the start of an input, and what has been learnt from it.
 type sample struct {
@@ -42,17 +44,16 @@ type sample struct {
 	in   source.Input
 	opts options.Read
 
-	head      []byte // the text that has been read, less the lines skipped
-	offset    int64  // of head in the input
-	firstLine int    // of head, from 1
-	whole     bool   // whether head runs to the end of the input
+	head   chunk.Head // the text that has been read, less the lines skipped
+	offset int64      // of head in the input
 
-	records  []record  // those of head that are not blank, with their true lines
-	width    int       // the cells in a row of data
-	need     int       // of which the rest are empty in every row
-	tallied  string    // a row of unassigned reads that was skipped
-	declared *Declared // nil if the layout is to be guessed
-	promise  int       // the rows that the file says it has, or 0
+	records   []record  // those of head that are not blank, with their true lines
+	width     int       // the cells in a row of data
+	need      int       // of which the rest are empty in every row
+	tallied   string    // a row of unassigned reads that was skipped
+	declared  *Declared // nil if the layout is to be guessed
+	planBytes float64   // what has been checked for planning
+	promise   int       // the rows that the file says it has, or 0
 }
 
 // readSample reads the start of the input and splits it. A dialect without a
@@ -62,20 +63,21 @@ func readSample(ctx context.Context, in source.Input, opts options.Read, d diale
 	if err != nil {
 		return nil, err
 	}
-	s := &sample{in: in, opts: opts, dialect: d, firstLine: 1}
+	s := &sample{in: in, opts: opts, dialect: d}
+	s.head = chunk.Head{Input: in, Line: 1, Enough: s.enough, Need: s.bound, Marks: cmp.Or(d.sep, ",;:|\t "+opts.Delimiter[:min(1, len(opts.Delimiter))])}
 	if err := s.readOptions(); err != nil {
 		return nil, err
 	}
 	if err := s.skipLines(ctx); err != nil {
 		return nil, err
 	}
-	if err := s.fill(ctx); err != nil {
+	if err := s.head.Fill(ctx); err != nil {
 		return nil, err
 	}
-	if first, _ := chunk.Line(s.head); bytes.IndexByte(first[:min(len(first), 4)], 0) >= 0 {
-		return nil, s.errorAt(s.firstLine, "%w", source.CheckText(first))
+	if first, _ := chunk.Line(s.head.Text); bytes.IndexByte(first[:min(len(first), 4)], 0) >= 0 {
+		return nil, s.errorAt(s.head.Line, "%w", source.CheckText(first))
 	}
-	if match := sepLine.FindSubmatch(s.head[:min(len(s.head), 256)]); match != nil && !s.sheet {
+	if match := sepLine.FindSubmatch(s.head.Text[:min(len(s.head.Text), 256)]); match != nil && !s.sheet {
 		if s.sep == "" {
 			s.dialect = separatedBy(string(match[1]))
 		}
@@ -128,9 +130,9 @@ func (s *sample) readOptions() error {
 
 // drop removes n bytes, which hold so many lines, from the start of the head.
 func (s *sample) drop(n, lines int) {
-	s.head = s.head[n:]
+	s.head.Text = s.head.Text[n:]
 	s.offset += int64(n)
-	s.firstLine += lines
+	s.head.Line += lines
 }
 
 // skipLines carries out Options.Skip. Lines above a table need not follow its rules
@@ -140,15 +142,15 @@ func (s *sample) skipLines(ctx context.Context) error {
 	if s.sheet {
 		d = s.dialect
 	}
-	for s.firstLine <= s.opts.Skip {
-		if s.whole {
+	for s.head.Line <= s.opts.Skip {
+		if s.head.Whole {
 			return s.in.Errorf("Options.Skip %d leaves nothing to read", s.opts.Skip)
 		}
-		if err := s.grow(ctx); err != nil {
+		if err := s.head.Grow(ctx); err != nil {
 			return err
 		}
-		c := cursor{dialect: d, text: s.head[:d.cut(s.head, s.whole)]}
-		for c.at < len(c.text) && s.firstLine+c.lines <= s.opts.Skip {
+		c := cursor{dialect: d, text: s.head.Text[:d.cut(s.head.Text, s.head.Whole)]}
+		for c.at < len(c.text) && s.head.Line+c.lines <= s.opts.Skip {
 			c.record()
 		}
 		s.drop(c.at, c.lines)
@@ -156,39 +158,18 @@ func (s *sample) skipLines(ctx context.Context) error {
 	return nil
 }
 
-// grow doubles the head.
-func (s *sample) grow(ctx context.Context) (err error) {
-	if len(s.head) >= source.MaxLine {
-		return s.errorAt(s.firstLine+countLineEnds(s.head), "%w", chunk.ErrTooLong)
-	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	size := min(max(sampleBytes, 2*len(s.head)), source.MaxLine)
-	if s.head, s.whole, err = chunk.Fill(s.in.Reader, s.head, size); err != nil {
-		return s.in.Errorf("%w", err)
-	}
-	return nil
-}
-
-func (s *sample) fill(ctx context.Context) error {
-	for !s.whole {
-		lines := countLineEnds(s.head) - s.opts.SkipAfterHeader - s.opts.SkipFooter
-		for _, enough := range sampleSizes {
-			if len(s.head) >= enough.bytes && lines >= enough.lines {
-				return nil
-			}
-		}
-		if err := s.grow(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
+func (s *sample) enough(size, lines int) bool {
+	lines -= s.opts.SkipAfterHeader + s.opts.SkipFooter
+	return slices.ContainsFunc(sampleSizes, func(least sampleSize) bool { return size >= least.bytes && lines >= least.lines })
 }
 
 // split settles the dialect and the width, and lists the records.
 func (s *sample) split(ctx context.Context) error {
 	if err := s.checkWidth(); err != nil {
+		return err
+	}
+	// Trying a dialect copies a cell that has doubled quotes.
+	if err := s.head.Check(ctx, float64(len(s.head.Text))*float64(one(bytes.Contains(s.head.Text, []byte(`""`))))); err != nil {
 		return err
 	}
 	var t trial
@@ -198,20 +179,26 @@ func (s *sample) split(ctx context.Context) error {
 		t = s.tryOnHead(s.dialect)
 	}
 	s.dialect, s.width = t.dialect, t.width
-	c := cursor{dialect: s.dialect, text: s.head[:s.cut(s.head, s.whole)]}
-	if !s.whole && countLineEnds(c.text) < sampleLines && countLineEnds(s.head[len(c.text):]) > 1 {
+	c := cursor{dialect: s.dialect, text: s.head.Text[:s.cut(s.head.Text, s.head.Whole)]}
+	if !s.head.Whole && chunk.CountLineEnds(c.text) < sampleLines && chunk.CountLineEnds(s.head.Text[len(c.text):]) > 1 {
 		// A quote near the start is still open.
-		if len(s.head) >= openQuoteBytes {
-			return s.errorAt(s.firstLine+countLineEnds(c.text), "%w", errQuote)
+		if len(s.head.Text) >= openQuoteBytes {
+			return s.errorAt(s.head.Line+chunk.CountLineEnds(c.text), "%w", errQuote)
 		}
-		if err := s.grow(ctx); err != nil {
+		if err := s.head.Grow(ctx); err != nil {
 			return err
 		}
 		return s.split(ctx)
 	}
+	lines := chunk.CountLineEnds(c.text) + 1
+	s.planBytes = s.planning(len(c.text), lines, chunk.Longest(c.text), min(s.width, MaxColumns))
+	if err := s.head.Check(ctx, s.planBytes); err != nil {
+		return err
+	}
+	s.records = make([]record, 0, lines)
 	for c.at < len(c.text) {
 		r := c.record()
-		r.line += s.firstLine
+		r.line += s.head.Line
 		if c.err != nil {
 			return s.errorAt(r.line, "%w", c.err)
 		}
@@ -241,7 +228,7 @@ func (s *sample) split(ctx context.Context) error {
 
 // checkWidth refuses a row of far too many cells before time is spent on it.
 func (s *sample) checkWidth() error {
-	for n, rest := s.firstLine, s.head; len(rest) > MaxColumns; n++ {
+	for n, rest := s.head.Line, s.head.Text; len(rest) > MaxColumns; n++ {
 		var line []byte
 		line, rest = chunk.Line(rest)
 		for _, sep := range separators {
@@ -260,19 +247,9 @@ func (s *sample) tooWide(line int) error {
 // fits reports whether a record has the width of a row of data.
 func (s *sample) fits(r record) bool { return r.width >= s.need && r.reach <= s.width }
 
-// offsetOf returns the index in the head of a record's first byte.
-func (s *sample) offsetOf(r record) int { return cap(s.head) - cap(r.text) }
-
 // from returns the input from the start of a record on.
-func (s *sample) from(r record) io.Reader {
-	if offset := s.offset + int64(s.offsetOf(r)); s.in.At != nil {
-		return io.NewSectionReader(s.in.At, offset, s.in.Size-offset)
-	}
-	head := bytes.NewReader(s.head[s.offsetOf(r):])
-	if s.whole {
-		return head
-	}
-	return io.MultiReader(head, s.in.Reader)
+func (s *sample) from(ctx context.Context, r record) (io.Reader, error) {
+	return s.head.From(ctx, s.offset, cap(s.head.Text)-cap(r.text))
 }
 
 // lineName returns "line 7", or "row 7" in a sheet.

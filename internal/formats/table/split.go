@@ -93,7 +93,7 @@ func (c *cursor) quoted() (text []byte, ok bool) {
 	if !c.spaced() {
 		c.skipPadding()
 	}
-	breaks := countLineEnds(text)
+	breaks := chunk.CountLineEnds(text)
 	if !c.sheet {
 		c.lines += breaks
 	}
@@ -122,14 +122,6 @@ func closingQuote(text []byte, open int) (end int, doubled bool) {
 		}
 		doubled = true
 	}
-}
-
-func countLineEnds(text []byte) int {
-	count := bytes.Count(text, []byte{'\n'})
-	if bytes.IndexByte(text, '\r') >= 0 {
-		count += bytes.Count(text, []byte{'\r'}) - bytes.Count(text, []byte("\r\n"))
-	}
-	return count
 }
 
 // endCell moves past the separator or line end at the cursor.

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/formats/chunk"
+	"github.com/eckart-go/eckart/internal/run"
 )
 
 // few is the number of different words, or units, up to which they are listed.
@@ -21,7 +23,7 @@ type survey struct {
 	bare         bool    // some number has three digits and no mark
 	varied       bool    // the numbers are not all the same
 	last         float64 // the latest number
-	affix        affix   // what every number has
+	affix        *affix  // what every number has, or nil
 	words        *words  // nil if there are none
 }
 
@@ -44,19 +46,29 @@ type words struct {
 	plain           survey // of the words with that affix, without it
 }
 
-func (s *sample) surveyRows(rows []record) []survey {
-	surveys := make([]survey, s.width)
+func (s *sample) surveyRows(ctx context.Context, rows []record) ([]survey, error) {
+	surveys, worded := make([]survey, s.width), 0
 	for _, r := range rows {
 		if !s.fits(r) {
 			continue
 		}
 		for j, cell := range s.cells(r) {
-			if j < s.width {
-				surveys[j].add(&s.notation, cell.text, r.line)
+			if j >= s.width {
+				break
+			}
+			before := surveys[j].words
+			if surveys[j].add(&s.notation, cell.text, r.line); surveys[j].words == before {
+				continue
+			}
+			// So many columns of words may be only the first.
+			if worded++; worded == 1000 {
+				if err := s.head.Check(ctx, s.planBytes+float64(wordsBytes*s.width)); err != nil {
+					return nil, err
+				}
 			}
 		}
 	}
-	return surveys
+	return surveys, nil
 }
 
 func (v *survey) empty() bool { return v.numbers == 0 && v.words == nil }
@@ -110,7 +122,7 @@ func (v *survey) addWord(n *notation, text []byte, line int) {
 	w.examined++
 	if around, ok := dressing(text); ok {
 		if w.dressed++; w.example == nil {
-			w.example, w.line = text, line
+			w.example, w.line = bytes.Clone(text), line
 		}
 		w.dressings = noteDistinct(w.dressings, []byte(around))
 	}
@@ -143,7 +155,7 @@ func (v *survey) undecided() bool {
 // surveyRest looks past the sample, where the input allows that, for the first
 // values of columns that are empty in it.
 func (s *sample) surveyRest(ctx context.Context, start record, surveys []survey, columns []int) error {
-	if s.whole || s.in.At == nil || len(columns) == 0 {
+	if s.head.Whole || s.in.At == nil || len(columns) == 0 {
 		return nil
 	}
 	const enough = 100 // cells of a column in one chunk
@@ -155,7 +167,14 @@ func (s *sample) surveyRest(ctx context.Context, start record, surveys []survey,
 		cells []found
 		lines int
 	}
-	pipeline := chunk.Start(s.from(start), s.opts.Threads, s.cutter(s.opts.SkipFooter),
+	// The head and the surveys stay meanwhile.
+	ctx = run.Begin(ctx, 0)
+	defer run.End(ctx)
+	text, err := s.from(ctx, start)
+	if err = cmp.Or(err, run.Take(ctx, "reading "+s.in.Name, s.planBytes+float64(cap(s.head.Text)))); err != nil {
+		return err
+	}
+	pipeline := chunk.Start(ctx, text, chunk.Load{Threads: s.opts.Threads, PerByte: 2}, s.cutter(s.opts.SkipFooter),
 		func(text []byte, result *findings) {
 			result.cells = result.cells[:0]
 			counts := make([]int, len(columns))

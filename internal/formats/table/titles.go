@@ -11,6 +11,7 @@ import (
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 )
 
 // ReadTitles reads a table of IDs and their titles, and returns the title of
@@ -32,13 +33,16 @@ func ReadTitles(ctx context.Context, in source.Input, opts options.Read) (map[st
 	p := &plan{dialect: s.dialect, columns: make([]column, s.width), need: max(idAt, titleAt) + 1, weight: -1}
 	p.columns[idAt].use, p.columns[titleAt].use = label, label
 	p.schema.LabelNames = make([]string, 2)
-	r := s.start(p, layout{body: body})
+	r, err := s.start(ctx, p, layout{body: body})
+	if err != nil {
+		return nil, err
+	}
 	defer r.Close()
-	titles := map[string]string{}
+	titles, held, refused := map[string]string{}, 0, error(nil)
 	for {
 		b, err := r.next(ctx)
 		if errors.Is(err, io.EOF) {
-			return titles, nil
+			return titles, refused
 		}
 		if err != nil {
 			return nil, err
@@ -51,6 +55,10 @@ func ReadTitles(ctx context.Context, in source.Input, opts options.Read) (map[st
 			if title != "" {
 				titles[id] = title
 			}
+			held += idBytes + len(id) + len(title)
+		}
+		if refusal := run.Check(ctx, "reading "+in.Name, float64(held)); refusal != nil {
+			titles, refused = map[string]string{}, refusal // the rest is only counted, for a figure that is enough
 		}
 	}
 }

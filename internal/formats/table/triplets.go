@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"math"
 	"slices"
@@ -30,7 +31,9 @@ type entries struct {
 	rows, columns     []int32
 	values            []float64
 	rowIDs, columnIDs ids
-	unvalued          int // lines that were skipped
+	unvalued          int   // lines that were skipped
+	count             int   // of the entries, whether they are held or not
+	refusal           error // once they do not fit, the rest are only counted, for a figure that is enough
 }
 
 func newEntries() *entries {
@@ -42,17 +45,35 @@ func (e *entries) add(row, column string, value float64) {
 		e.unvalued++
 		return
 	}
+	if e.count++; e.refusal != nil {
+		e.rowIDs.estimate(row)
+		e.columnIDs.estimate(column)
+		return
+	}
 	e.rows, e.columns, e.values = append(e.rows, e.rowIDs.number(row)), append(e.columns, e.columnIDs.number(column)), append(e.values, value)
 }
 
-func (e *entries) checkMemory(ctx context.Context, name string) error {
-	// An entry is held in the list, which grows by copying, and in the matrix.
-	const entryBytes = 2*16 + 12
-	return run.Check(ctx, "reading "+name, float64(len(e.values))*entryBytes+float64(e.rowIDs.bytes+e.columnIDs.bytes))
+// The bytes of an entry, in lists that grow by a quarter, in the matrix and in the
+// count of repeats; and of an ID beside its text, in a map, a list and the matrix.
+const entryBytes, idBytes = 20 + 12 + 4, 112
+
+// checkMemory looks ahead by a block of so many rows.
+func (e *entries) checkMemory(ctx context.Context, name string, rows int) {
+	bytes := entryBytes*float64(e.count+rows) + float64(e.rowIDs.bytes+e.columnIDs.bytes)
+	if err := run.Check(ctx, "reading "+name, bytes); err != nil {
+		e.rows, e.columns, e.values, e.refusal = nil, nil, nil, err
+	}
 }
 
 // pivot makes the entries a table. manner says how the file was read.
 func (e *entries) pivot(ctx context.Context, name, rowLabel, manner, repeats string, earlier []matrix.Remark) (source.Reader, error) {
+	if e.refusal != nil {
+		e.rowIDs.bytes += e.rowIDs.margin()
+		e.columnIDs.bytes += e.columnIDs.margin()
+		e.checkMemory(ctx, name, 0)
+		return nil, e.refusal
+	}
+	e.rowIDs.index, e.columnIDs.index = nil, nil
 	m, err := matrix.FromTriplets(len(e.rowIDs.names), len(e.columnIDs.names), e.rows, e.columns, e.values)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -62,6 +83,8 @@ func (e *entries) pivot(ctx context.Context, name, rowLabel, manner, repeats str
 		Block: matrix.Block{Values: m, Labels: [][]string{t.rowIDs}},
 		Names: e.columnIDs.names, LabelNames: []string{rowLabel},
 	})
+	const mapBytes = 64
+	err = cmp.Or(err, run.Take(ctx, "reading "+name, float64(e.rowIDs.bytes+e.columnIDs.bytes-mapBytes*(m.Rows+m.Cols))))
 	t.Add(earlier...)
 	t.Add(matrix.Note.Remark("read-as", "%s: read %s in %s and %s (%s)", name, plural(len(e.values), "value"), plural(m.Rows, "row"), plural(m.Cols, "column"), manner))
 	if e.unvalued > 0 {
@@ -89,6 +112,7 @@ type ids struct {
 	names []string
 	last  int32
 	bytes int
+	guess int // the part of bytes that is an estimate
 }
 
 func (x *ids) number(name string) int32 {
@@ -99,11 +123,27 @@ func (x *ids) number(name string) int32 {
 	if !ok {
 		i, name = int32(len(x.names)), strings.Clone(name)
 		x.index[name], x.names = i, append(x.names, name)
-		x.bytes += len(name) + 64
+		x.bytes += len(name) + idBytes
 	}
 	x.last = i
 	return i
 }
+
+// oneIn is the share of IDs that are kept, by their hash, to estimate how many there are.
+const oneIn = 64
+
+func (x *ids) estimate(name string) {
+	if crc32.ChecksumIEEE([]byte(name))%oneIn != 0 {
+		return
+	}
+	if _, ok := x.index[name]; !ok {
+		x.index[strings.Clone(name)] = 0
+		x.bytes, x.guess = x.bytes+oneIn*(len(name)+idBytes), x.guess+oneIn*(len(name)+idBytes)
+	}
+}
+
+// margin is far more than the error of the estimate.
+func (x *ids) margin() int { return x.guess/8 + 1<<20 }
 
 func checkTripletOptions(opts options.Read) error {
 	if repeats := cmp.Or(opts.Repeats, "last"); repeatRules[repeats] == "" && repeats != "error" {
@@ -137,7 +177,10 @@ func (s *sample) openTriplets(ctx context.Context) (source.Reader, error) {
 		return nil, err
 	}
 	p.triplets = true
-	r := s.start(p, l)
+	r, err := s.start(ctx, p, l)
+	if err != nil {
+		return nil, err
+	}
 	defer r.Close()
 	return r.readTriplets(ctx, chosen)
 }
@@ -201,6 +244,7 @@ func (r *reader) readTriplets(ctx context.Context, chosen []int) (source.Reader,
 		if err != nil {
 			return nil, err
 		}
+		e.checkMemory(ctx, r.in.Name, len(b.values))
 		for i, value := range b.values {
 			row, column := b.labelColumns[rowLabel][i], b.labelColumns[1-rowLabel][i]
 			if row == "" || column == "" {
@@ -208,11 +252,8 @@ func (r *reader) readTriplets(ctx context.Context, chosen []int) (source.Reader,
 			}
 			e.add(row, column, value)
 		}
-		if err := e.checkMemory(ctx, r.in.Name); err != nil {
-			return nil, err
-		}
 	}
-	if len(e.values) == 0 {
+	if e.count == 0 {
 		return nil, r.in.Errorf("column %s has no values", r.plan.name(chosen[2]))
 	}
 	return e.pivot(ctx, r.in.Name, r.plan.schema.LabelNames[rowLabel], r.manner(), r.opts.Repeats, r.Remarks())

@@ -58,21 +58,19 @@ func listEntries(ctx context.Context, name string, r source.Reader, row, column 
 	for {
 		b, err := r.Next(ctx)
 		switch {
-		case errors.Is(err, io.EOF) && len(e.values) == 0:
+		case errors.Is(err, io.EOF) && e.count == 0:
 			return nil, fmt.Errorf("%s: the triplets have no values", name)
 		case errors.Is(err, io.EOF):
 			return e, nil
 		case err != nil:
 			return nil, err
 		}
+		e.checkMemory(ctx, name, b.Len())
 		for i := range b.Len() {
 			if b.Labels[row][i] == "" || b.Labels[column][i] == "" {
-				return nil, fmt.Errorf("%s: an ID is empty; fill it in or remove the row", r.Locate(len(e.values)+e.unvalued, -1))
+				return nil, fmt.Errorf("%s: an ID is empty; fill it in or remove the row", r.Locate(e.count+e.unvalued, -1))
 			}
 			e.add(b.Labels[row][i], b.Labels[column][i], b.Values.At(i, 0))
-		}
-		if err := e.checkMemory(ctx, name); err != nil {
-			return nil, err
 		}
 	}
 }

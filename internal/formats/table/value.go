@@ -152,7 +152,7 @@ const (
 type style struct {
 	point, comma         bool // the decimal marks that it may use
 	dotMeans, commaMeans meaning
-	affix                affix
+	affix                *affix // nil if there is none
 }
 
 // verdict says why a cell has no value.
@@ -168,7 +168,7 @@ const (
 
 // value reads a cell of a column of numbers.
 func (n *notation) value(text []byte, s style) (float64, verdict) {
-	if s.affix != (affix{}) {
+	if s.affix != nil {
 		return n.affixedValue(text, s)
 	}
 	if value, length := number.Scan(text, '.'); length > 0 && length == len(text) && s.dotMeans == decimal {

@@ -21,7 +21,7 @@ func OpenWords(ctx context.Context, in source.Input, opts options.Read) (source.
 
 // counts reads word2vec's first line, if the second bears it out.
 func (s *sample) counts() (words int, ok bool) {
-	first, rest := chunk.Line(s.head)
+	first, rest := chunk.Line(s.head.Text)
 	second, _ := chunk.Line(rest)
 	parts := bytes.Fields(first[:min(len(first), 64)])
 	if len(parts) != 2 {
@@ -43,21 +43,21 @@ func (s *sample) looksLikeWords() bool {
 	if _, ok := s.counts(); ok {
 		return true
 	}
-	line, _ := chunk.Line(s.head[:min(len(s.head), 1<<16)])
+	line, _ := chunk.Line(s.head.Text[:min(len(s.head.Text), 1<<16)])
 	parts := bytes.Split(bytes.TrimRight(line, " "), []byte{' '})
 	if len(parts) <= leastDims || len(parts[0]) > 1 && parts[0][0] == '"' || bytes.Count(line, []byte{'.'}) < leastDims || bytes.Count(line, []byte(" -")) == 0 {
 		return false
 	}
 	values := make([]float64, len(parts)-1)
-	count, _ := number.Fields(values, s.head[len(parts[0]):], ' ', '.')
+	count, _ := number.Fields(values, s.head.Text[len(parts[0]):], ' ', '.')
 	k, _ := s.classify(parts[0])
 	return k == word && parts[0][0] != '#' && count == len(values) && !monotone(values)
 }
 
 func (s *sample) takeAsWords() {
 	if words, ok := s.counts(); ok {
-		_, rest := chunk.Line(s.head)
-		s.drop(len(s.head)-len(rest), 1)
+		_, rest := chunk.Line(s.head.Text)
+		s.drop(len(s.head.Text)-len(rest), 1)
 		s.promise = words
 	}
 	s.dialect = wordVectors

@@ -1,7 +1,7 @@
 package table
 
 import (
-	"bytes"
+	"context"
 	"io"
 	"math"
 	"slices"
@@ -14,6 +14,7 @@ import (
 	"github.com/eckart-go/eckart/internal/formats/number"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -51,6 +52,9 @@ func Bits(m matrix.Matrix) int {
 // cellsPerTask is how many cells a thread formats at a time.
 const cellsPerTask = 1 << 12
 
+// taskBytes is about what a task writes, in a buffer that has grown by copying.
+const taskBytes = 32 * cellsPerTask
+
 type writer struct {
 	out     io.Writer
 	opts    source.WriteOptions
@@ -60,20 +64,26 @@ type writer struct {
 }
 
 func create(out io.Writer, schema matrix.Schema, opts source.WriteOptions, sep byte) (source.Writer, error) {
-	threads := par.Threads(opts.Threads)
-	w := &writer{out: out, opts: opts, sep: sep, buffers: make([][]byte, 16*threads), rows: make([][]float64, threads)}
+	// A writer has no account of its own, and so keeps to that of the process.
+	ctx := context.Background()
+	opts.Threads = run.Workers(ctx, opts.Threads, 4*taskBytes)
+	tasks := max(1, min(16*opts.Threads, int(run.Buffers(ctx)/taskBytes)))
+	w := &writer{out: out, opts: opts, sep: sep, buffers: make([][]byte, tasks), rows: make([][]float64, opts.Threads)}
 	var line []byte
-	plain := notation{thousands: groupMarks}
-	for _, name := range Header(schema) {
+	plain, header := notation{thousands: groupMarks}, Header(schema)
+	for j, name := range header {
 		// Quotes tell a name such as 2024 from a number.
-		line = append(w.appendText(line, name, name != "" && !plain.isWord([]byte(name))), sep)
+		if line = append(w.appendText(line, name, name != "" && !plain.isWord([]byte(name))), sep); j == len(header)-1 {
+			line[len(line)-1] = '\n'
+		} else if len(line) < taskBytes {
+			continue
+		}
+		if _, err := out.Write(line); err != nil {
+			return nil, err
+		}
+		line = line[:0]
 	}
-	if line == nil {
-		return w, nil
-	}
-	line[len(line)-1] = '\n'
-	_, err := out.Write(line)
-	return w, err
+	return w, nil
 }
 
 func (w *writer) Write(block matrix.Block) error {
@@ -81,15 +91,52 @@ func (w *writer) Write(block matrix.Block) error {
 		return nil
 	}
 	rows, cols := block.Values.Dims()
-	step := max(1, cellsPerTask/max(1, cols))
-	for from := 0; from < rows; from += step * len(w.buffers) {
-		tasks := min(len(w.buffers), (rows-from+step-1)/step)
-		par.Do(w.opts.Threads, tasks, func(worker, t int) {
-			if len(w.rows[worker]) != cols {
-				w.rows[worker] = make([]float64, cols)
+	if cols > cellsPerTask {
+		return w.writeWide(block, cols)
+	}
+	step := max(1, cellsPerTask/max(1, cols+len(block.Labels)))
+	return w.inOrder(rows, step, func(text []byte, worker, from, to int) []byte {
+		part, row := block.Slice(from, to), w.row(worker, cols)
+		for i := range part.Len() {
+			part.Values.CopyRow(row, i)
+			text = w.appendValues(w.appendLabels(text, part, i, row), row, Bits(part.Values), true)
+		}
+		return text
+	})
+}
+
+// writeWide shares each row among the threads, so that none holds the text of a whole one.
+func (w *writer) writeWide(block matrix.Block, cols int) error {
+	row := w.row(0, cols)
+	for i := range block.Len() {
+		block.Values.CopyRow(row, i)
+		err := w.inOrder(cols, cellsPerTask, func(text []byte, _, from, to int) []byte {
+			if from == 0 {
+				text = w.appendLabels(text, block, i, row)
 			}
+			return w.appendValues(text, row[from:to], Bits(block.Values), to == cols)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *writer) row(worker, cols int) []float64 {
+	if len(w.rows[worker]) != cols {
+		w.rows[worker] = make([]float64, cols)
+	}
+	return w.rows[worker]
+}
+
+// inOrder formats n things, a step at a time and in parallel, and writes their text.
+func (w *writer) inOrder(n, step int, format func(text []byte, worker, from, to int) []byte) error {
+	for from := 0; from < n; from += step * len(w.buffers) {
+		tasks := min(len(w.buffers), (n-from+step-1)/step)
+		par.Do(w.opts.Threads, tasks, func(worker, t int) {
 			first := from + t*step
-			w.buffers[t] = w.appendRows(w.buffers[t][:0], block.Slice(first, min(first+step, rows)), w.rows[worker])
+			w.buffers[t] = format(w.buffers[t][:0], worker, first, min(first+step, n))
 		})
 		for _, text := range w.buffers[:tasks] {
 			if _, err := w.out.Write(text); err != nil {
@@ -102,21 +149,31 @@ func (w *writer) Write(block matrix.Block) error {
 
 func (w *writer) Close() error { return nil }
 
-func (w *writer) appendRows(text []byte, block matrix.Block, row []float64) []byte {
-	bits := Bits(block.Values)
-	for i := range block.Len() {
-		start := len(text)
-		for _, labels := range block.Labels {
-			text = append(w.appendText(text, labels[i], false), w.sep)
+// appendLabels appends what comes before the values of row i.
+func (w *writer) appendLabels(text []byte, block matrix.Block, i int, values []float64) []byte {
+	// Bare separators would be skipped as a blank row, and the rows below would move up.
+	if AllMissing(values) && !slices.ContainsFunc(block.Labels, func(labels []string) bool { return labels[i] != "" }) {
+		text = append(text, `""`...)
+		if len(block.Labels)+len(values) == 0 {
+			text = append(text, w.sep)
 		}
-		block.Values.CopyRow(row, i)
-		for _, value := range row {
-			text = append(appendNumber(text, value, bits), w.sep)
-		}
-		if cells := len(block.Labels) + len(row); len(text)-start == cells {
-			// Bare separators would be skipped as a blank row, and the rows below would move up.
-			text = append(append(text[:start], `""`...), bytes.Repeat([]byte{w.sep}, max(1, cells))...)
-		}
+	}
+	for _, labels := range block.Labels {
+		text = append(w.appendText(text, labels[i], false), w.sep)
+	}
+	return text
+}
+
+// AllMissing reports whether a row has no value.
+func AllMissing(values []float64) bool {
+	return !slices.ContainsFunc(values, func(v float64) bool { return !math.IsNaN(v) })
+}
+
+func (w *writer) appendValues(text []byte, values []float64, bits int, last bool) []byte {
+	for _, value := range values {
+		text = append(appendNumber(text, value, bits), w.sep)
+	}
+	if last {
 		text[len(text)-1] = '\n'
 	}
 	return text

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -175,7 +174,7 @@ func (w *sheetWriter) writeRow(labels []string, values []float64, bits int) erro
 		}
 	}
 	// A row of nothing but gaps would be skipped as blank, so its first is spelt out.
-	if len(w.text) == empty && len(values) > 0 && !slices.ContainsFunc(values, func(v float64) bool { return !math.IsNaN(v) }) {
+	if len(w.text) == empty && len(values) > 0 && table.AllMissing(values) {
 		w.addText(len(labels), "NaN")
 	}
 	for j, value := range values {
