@@ -96,10 +96,11 @@ func (c *cursor) Lists(rows int, dst *columnar.Ragged) error {
 			if from < 0 || to < from || to > int64(entries.array.Len()) {
 				return errors.New("a list lies outside its values")
 			}
-			first := len(dst.Values)
-			dst.Values = slices.Grow(dst.Values, int(to-from))[:first+int(to-from)]
-			entries.next = int(from)
-			if err := entries.Numbers(dst.Values[first:]); err != nil {
+			values, err := dst.Extend(int(to - from))
+			if entries.next = int(from); err == nil {
+				err = entries.Numbers(values)
+			}
+			if err != nil {
 				return err
 			}
 		}

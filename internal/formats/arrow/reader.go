@@ -7,11 +7,11 @@ import (
 	"encoding/base64"
 	"errors"
 	"io"
+	"math"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/formats/columnar"
@@ -29,62 +29,50 @@ const (
 // maxMetadata is room for the schema of a million columns.
 const maxMetadata = 128 << 20
 
-// batches is what the library's two readers share.
-type batches interface {
-	Schema() *arrow.Schema
-	Read() (arrow.RecordBatch, error)
-}
-
 type file struct {
-	batches
+	schema *arrow.Schema
+	next   func() (arrow.RecordBatch, error)
 	fields []columnar.Field
 	paths  [][]int // of each field: its column, and then the children of structs
 	batch  arrow.RecordBatch
 }
 
-// boundedAllocator stops a damaged size from exhausting memory. Its panic is
-// the only way to fail that the interface leaves, and is recovered from.
-type boundedAllocator struct {
-	memory.Allocator
-	limit int64
-}
-
-func (a boundedAllocator) Allocate(size int) []byte { return a.Reallocate(size, nil) }
-
-func (a boundedAllocator) Reallocate(size int, old []byte) []byte {
-	if int64(size) > a.limit {
-		panic(&matrix.MemoryError{Task: "a record batch", Need: int64(size), Limit: a.limit})
-	}
-	return a.Allocator.Reallocate(size, old)
-}
-
 // Open reads the columns of numbers, or one column of lists. The file format needs in.At.
 func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
 	f := new(file)
-	if err := f.open(in, min(run.Free(ctx), 2*source.MaxUnpacked)); err != nil {
+	if err := f.open(ctx, in); err != nil {
 		return nil, columnar.Damaged(in, err)
 	}
 	return columnar.Open(ctx, in, f, opts)
 }
 
-func (f *file) open(in source.Input, limit int64) (err error) {
+func (f *file) open(ctx context.Context, in source.Input) (err error) {
 	defer columnar.Guard(&err)
-	options := []ipc.Option{
-		ipc.WithAllocator(boundedAllocator{memory.NewGoAllocator(), limit}),
-		ipc.WithBodySizeLimit(limit), ipc.WithMetadataSizeLimit(maxMetadata),
-	}
+	b := &budget{ctx: ctx, dictionaries: map[int64]float64{}}
+	options := []ipc.Option{ipc.WithAllocator(b), ipc.WithBodySizeLimit(math.MaxInt64), ipc.WithMetadataSizeLimit(maxMetadata)}
 	if magic, _ := in.Reader.Peek(len(FileMagic)); string(magic) == FileMagic && in.At != nil {
-		if err := checkFile(in); err != nil {
+		if err := checkFile(in, b); err != nil {
 			return err
 		}
-		f.batches, err = ipc.NewFileReader(io.NewSectionReader(in.At, 0, in.Size), options...)
+		r, err := ipc.NewFileReader(io.NewSectionReader(in.At, 0, in.Size), options...)
+		if err != nil {
+			return err
+		}
+		read := 0
+		f.schema, f.next = r.Schema(), func() (arrow.RecordBatch, error) {
+			if read++; read > r.NumRecords() {
+				return nil, io.EOF
+			}
+			return r.RecordBatchAt(read - 1) // Read would keep the last batch meanwhile
+		}
 	} else {
-		f.batches, err = ipc.NewReader(&messages{input: in.Reader}, options...)
+		r, err := ipc.NewReaderFromMessageReader(&stream{in.Reader, b}, options...)
+		if err != nil {
+			return err
+		}
+		f.schema, f.next = r.Schema(), r.Read
 	}
-	if err != nil {
-		return err
-	}
-	for j, field := range f.Schema().Fields() {
+	for j, field := range f.schema.Fields() {
 		f.describe(field.Name, field.Type, []int{j})
 	}
 	return nil
@@ -148,26 +136,33 @@ func zoneOf(t *arrow.TimestampType) *time.Location {
 
 // Declared returns the fields of the schema that Arrow's writers keep in a
 // Parquet file's metadata, as a message in base64, or nil if it cannot be read.
-func Declared(encoded string) []columnar.Field {
-	message, err := base64.StdEncoding.DecodeString(encoded)
+// Only a lack of memory is an error.
+func Declared(ctx context.Context, encoded string) ([]columnar.Field, error) {
+	ctx = run.Begin(ctx, 0)
+	defer run.End(ctx)
+	message, _ := base64.StdEncoding.DecodeString(encoded)
 	f := new(file)
-	if err != nil || encoded == "" || f.open(source.Bytes("", message), maxMetadata) != nil {
-		return nil
+	if err := f.open(ctx, source.Bytes("", message)); errors.As(err, new(*matrix.MemoryError)) {
+		return nil, err
 	}
-	return f.fields
+	return f.fields, nil
 }
+
+// Bytes is 0, because a cursor reads a batch that has been drawn.
+func (*file) Bytes([]int) (all, most float64, err error) { return 0, 0, nil }
 
 func (f *file) Fields() []columnar.Field { return f.fields }
 
 func (f *file) Metadata(key string) string {
-	value, _ := f.Schema().Metadata().GetValue(key)
+	value, _ := f.schema.Metadata().GetValue(key)
 	return value
 }
 
 func (f *file) Rows() int { return 0 }
 
 func (f *file) NextRun() (rows int, err error) {
-	if f.batch, err = f.Read(); err != nil {
+	f.batch = nil
+	if f.batch, err = f.next(); err != nil {
 		return 0, err
 	}
 	if f.batch.NumRows() < 0 {
@@ -178,6 +173,6 @@ func (f *file) NextRun() (rows int, err error) {
 
 // Close leaves the buffers to the garbage collector.
 func (f *file) Close() error {
-	f.batches, f.batch = nil, nil
+	f.next, f.batch = nil, nil
 	return nil
 }

@@ -1,12 +1,10 @@
 package arrow
 
 import (
-	"bufio"
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"io"
-	"math"
+	"slices"
 
 	flatbuffers "github.com/google/flatbuffers/go"
 
@@ -23,7 +21,8 @@ const (
 	schemaFields, schemaMetadata                                    = 1, 2
 	fieldType, fieldChildren, fieldMetadata                         = 3, 5, 6
 	fieldTypeTag, unionTag, unionIDs                                = 2, 14, 1
-	dictionaryData, batchBuffers, batchVariadic                     = 1, 2, 4
+	dictionaryID, dictionaryData, dictionaryDelta                   = 0, 1, 2
+	batchBuffers, batchCompression, batchVariadic                   = 2, 3, 4
 	isSchema, isDictionary, isBatch                                 = 1, 2, 3
 	maxDepth                                                        = 64
 )
@@ -65,8 +64,8 @@ func (n node) list(s, entryBytes int) (places []flatbuffers.UOffsetT) {
 	return places
 }
 
-// checkFields checks a schema or a field, and all the fields below it.
-func (n node) checkFields(children, metadata, depth int) {
+// checkFields checks a schema or a field, and all the fields below it, which it counts.
+func (n node) checkFields(children, metadata, depth int) (count int) {
 	if depth > maxDepth {
 		panic(errMetadata)
 	}
@@ -76,36 +75,81 @@ func (n node) checkFields(children, metadata, depth int) {
 		if field.GetByteSlot(slot(fieldTypeTag), 0) == unionTag {
 			field.child(fieldType).list(unionIDs, 4)
 		}
-		field.checkFields(fieldChildren, fieldMetadata, depth+1)
+		count += 1 + field.checkFields(fieldChildren, fieldMetadata, depth+1)
 	}
+	return count
 }
 
-// checkMessage returns the length of the body that follows.
-func checkMessage(metadata []byte) int64 {
-	message := root(metadata)
-	message.list(messageMetadata, 4)
-	switch header := message.child(messageHeader); message.GetByteSlot(slot(messageType), 0) {
+// message is what the metadata says of one.
+type message struct {
+	kind             byte
+	metadata, fields int
+	body             int64
+	packed           []int64 // where in the body each compressed buffer starts, rising
+	id               int64   // of a dictionary
+	delta            bool    // the dictionary adds to an earlier one
+}
+
+func checkMessage(metadata []byte) message {
+	top := root(metadata)
+	top.list(messageMetadata, 4)
+	m := message{kind: top.GetByteSlot(slot(messageType), 0), metadata: len(metadata), body: top.GetInt64Slot(slot(messageBody), 0)}
+	switch header := top.child(messageHeader); m.kind {
 	case isSchema:
-		header.checkFields(schemaFields, schemaMetadata, 0)
+		m.fields = header.checkFields(schemaFields, schemaMetadata, 0)
 	case isDictionary:
-		header.child(dictionaryData).checkBatch()
+		m.id, m.delta = header.GetInt64Slot(slot(dictionaryID), 0), header.GetBoolSlot(slot(dictionaryDelta), false)
+		m.packed = header.child(dictionaryData).checkBatch(m.body)
 	case isBatch:
-		header.checkBatch()
+		m.packed = header.checkBatch(m.body)
 	}
-	return message.GetInt64Slot(slot(messageBody), 0)
+	if m.body < 0 {
+		panic(errMetadata)
+	}
+	return m
 }
 
-func (n node) checkBatch() {
-	buffers := uint64(len(n.list(batchBuffers, 16)))
+// checkBatch returns the offsets of the compressed buffers.
+func (n node) checkBatch(body int64) (packed []int64) {
+	buffers := n.list(batchBuffers, 16)
 	for _, place := range n.list(batchVariadic, 8) {
-		if n.GetUint64(place) > buffers {
+		if n.GetUint64(place) > uint64(len(buffers)) {
 			panic(errMetadata)
 		}
 	}
+	for _, place := range buffers {
+		offset, length := n.GetInt64(place), n.GetInt64(place+8)
+		if length < 0 || length > 0 && (offset < 0 || length > body-offset) {
+			panic(errMetadata)
+		}
+		if length > 0 && n.Offset(slot(batchCompression)) != 0 {
+			packed = append(packed, offset)
+		}
+	}
+	slices.Sort(packed)
+	return packed
 }
 
-// checkFile checks the footer and the messages that it lists.
-func checkFile(in source.Input) error {
+// mostRatio is beyond what zstd reaches: 128 KiB in a block of 4 bytes.
+const mostRatio = 1 << 15
+
+// unpacked returns the size of the compressed buffers, each of which starts with its own.
+func (m message) unpacked(readAt func(p []byte, offset int64) (int, error)) (size float64, err error) {
+	var prefix [8]byte
+	for _, offset := range m.packed {
+		if _, err := readAt(prefix[:], offset); err != nil {
+			return 0, cutShort(err)
+		}
+		size += float64(max(0, int64(binary.LittleEndian.Uint64(prefix[:]))))
+	}
+	if size > mostRatio*float64(m.body) {
+		return 0, errMetadata
+	}
+	return size, nil
+}
+
+// checkFile checks the footer and the messages that it lists, and draws their memory.
+func checkFile(in source.Input, b *budget) error {
 	const tail = int64(4 + len("ARROW1"))
 	var end [tail]byte
 	_, err := in.At.ReadAt(end[:], in.Size-tail)
@@ -113,71 +157,28 @@ func checkFile(in source.Input) error {
 	if err != nil || string(end[4:]) != "ARROW1" || size > min(maxMetadata, in.Size-tail) {
 		return errors.New("it does not end as an Arrow file does")
 	}
-	buffer := make([]byte, size)
-	if _, err := in.At.ReadAt(buffer, in.Size-tail-size); err != nil {
+	buffer, err := b.read(io.NewSectionReader(in.At, in.Size-tail-size, size), size)
+	if err != nil {
 		return err
 	}
 	footer := root(buffer)
 	footer.list(footerMetadata, 4)
-	footer.child(footerSchema).checkFields(schemaFields, schemaMetadata, 0)
+	b.note(message{kind: isSchema, metadata: len(buffer), fields: footer.child(footerSchema).checkFields(schemaFields, schemaMetadata, 0)}, 0)
 	for _, block := range append(footer.list(footerDictionaries, 24), footer.list(footerBatches, 24)...) {
-		section := io.NewSectionReader(in.At, footer.GetInt64(block), int64(footer.GetUint32(block+8)))
-		if err := (&messages{input: bufio.NewReaderSize(section, 16)}).begin(); err != nil {
+		start, length := footer.GetInt64(block), int64(footer.GetUint32(block+8))
+		metadata, err := readMetadata(io.NewSectionReader(in.At, start, length), b)
+		if err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-// messages passes on a stream, each message once it is checked. It ends only
-// between messages.
-type messages struct {
-	input *bufio.Reader
-	head  bytes.Buffer // what is left of the current message before its body
-	body  int64        // and of its body
-}
-
-func (m *messages) begin() error {
-	length := uint32(math.MaxUint32)
-	for tries := 0; length == math.MaxUint32 && tries < 2; tries++ { // old streams lack this marker
-		if _, err := io.CopyN(&m.head, m.input, 4); err != nil {
-			return cutShort(err)
+		m := checkMessage(metadata)
+		if m.body != footer.GetInt64(block+16) || m.body > in.Size-start-length {
+			return errMetadata
 		}
-		length = binary.LittleEndian.Uint32(m.head.Bytes()[m.head.Len()-4:])
-	}
-	if length > maxMetadata {
-		return errMetadata
-	}
-	if _, err := io.CopyN(&m.head, m.input, int64(length)); err != nil || length == 0 {
-		return cutShort(err)
-	}
-	if m.body = checkMessage(m.head.Bytes()[m.head.Len()-int(length):]); m.body < 0 {
-		return errMetadata
-	}
-	return nil
-}
-
-func (m *messages) Read(p []byte) (int, error) {
-	if m.head.Len() == 0 && m.body == 0 {
-		if _, err := m.input.Peek(1); err != nil {
-			return 0, err
+		unpacked, err := m.unpacked(io.NewSectionReader(in.At, start+length, m.body).ReadAt)
+		if err != nil {
+			return err
 		}
-		if err := m.begin(); err != nil {
-			return 0, err
-		}
+		b.note(m, unpacked)
 	}
-	if m.head.Len() > 0 {
-		return m.head.Read(p)
-	}
-	n, err := m.input.Read(p[:min(int64(len(p)), m.body)])
-	m.body -= int64(n)
-	return n, cutShort(err)
-}
-
-// cutShort replaces an io.EOF, which the library takes for the end wherever it comes.
-func cutShort(err error) error {
-	if errors.Is(err, io.EOF) {
-		return errors.New("it ends within a message")
-	}
-	return err
+	return b.draw()
 }

@@ -1,6 +1,8 @@
 package arrow
 
 import (
+	"cmp"
+	"context"
 	"io"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -11,14 +13,20 @@ import (
 	"github.com/eckart-go/eckart/internal/formats/columnar"
 	"github.com/eckart-go/eckart/internal/formats/raw"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
+
+// columnBytes is the library's memory for building and describing a column.
+const columnBytes = 2000
 
 type writer struct {
 	out interface {
 		Write(arrow.RecordBatch) error
 		Close() error
 	}
+	account context.Context
+	text    int // bytes of labels in the builder
 	builder *array.RecordBuilder
 	rows    int // in the builder
 	step    int // rows in a batch
@@ -48,6 +56,12 @@ func newWriter(schema matrix.Schema) (*writer, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Each batch describes every column again, which should take less room than its values.
+	step := max(32, source.BlockRows(8*len(names)))
+	ctx := run.Begin(context.Background(), 0)
+	if err := run.Take(ctx, "writing Arrow", float64(len(names))*float64(columnBytes+3*8*min(step, cmp.Or(schema.Rows, step)))); err != nil {
+		return nil, err
+	}
 	var fields []arrow.Field
 	for j, name := range names {
 		field := arrow.Field{Name: name, Type: arrow.PrimitiveTypes.Float64, Nullable: true}
@@ -58,9 +72,7 @@ func newWriter(schema matrix.Schema) (*writer, error) {
 		}
 		fields = append(fields, field)
 	}
-	// Each batch describes every column again, which should take less room than its values.
-	step := max(32, source.BlockRows(8*len(names)))
-	return &writer{builder: array.NewRecordBuilder(memory.NewGoAllocator(), arrow.NewSchema(fields, nil)), step: step}, nil
+	return &writer{account: ctx, builder: array.NewRecordBuilder(memory.NewGoAllocator(), arrow.NewSchema(fields, nil)), step: step}, nil
 }
 
 func (w *writer) Write(all matrix.Block) error {
@@ -79,7 +91,7 @@ func (w *writer) Write(all matrix.Block) error {
 			}
 		}
 		from += b.Len()
-		if w.rows += b.Len(); w.rows == w.step {
+		if w.rows, w.text = w.rows+b.Len(), w.text+columnar.LabelBytes(b.Labels); w.rows == w.step || w.text > source.BlockBytes {
 			if err := w.flush(); err != nil {
 				return err
 			}
@@ -100,11 +112,12 @@ func every[T matrix.Float](values []float64, stride int) []T {
 func (w *writer) flush() error {
 	batch := w.builder.NewRecordBatch()
 	defer batch.Release()
-	w.rows = 0
+	w.rows, w.text = 0, 0
 	return w.out.Write(batch)
 }
 
 func (w *writer) Close() error {
+	defer run.End(w.account)
 	if w.rows > 0 {
 		if err := w.flush(); err != nil {
 			return err

@@ -86,6 +86,10 @@ func (d *declared) NextRun() (int, error) {
 	return rows, err
 }
 
+func (d *declared) Bytes(fields []int) (all, most float64, err error) {
+	return d.File.Bytes(slices.DeleteFunc(fields, func(j int) bool { return j == len(d.File.Fields()) || d.fields[j].Class == Null }))
+}
+
 func (d *declared) Cursor(field int) (Cursor, error) {
 	switch {
 	case d.counter.Step != 0 && field == len(d.fields)-1:

@@ -8,7 +8,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/columns"
@@ -19,6 +18,7 @@ import (
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/formats/table"
 	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -33,6 +33,9 @@ type File interface {
 	NextRun() (int, error)
 	// Cursor returns a field's cursor at the start of the run. It is safe for concurrent use.
 	Cursor(field int) (Cursor, error)
+	// Bytes returns the most memory that the cursors of some fields keep together,
+	// and the most that one of them takes beside that while it reads.
+	Bytes(fields []int) (all, most float64, err error)
 	Close() error
 }
 
@@ -43,14 +46,6 @@ type Cursor interface {
 	// Lists appends the values of a list, and their end, for each row.
 	Lists(rows int, dst *Ragged) error
 }
-
-// Ragged holds lists: that of row i is Values[Ends[i]:Ends[i+1]].
-type Ragged struct {
-	Ends   []int
-	Values []float64
-}
-
-func (r *Ragged) row(i int) []float64 { return r.Values[r.Ends[i]:r.Ends[i+1]] }
 
 // batch holds rows as they are stored.
 type batch struct {
@@ -68,6 +63,7 @@ const firstRows, maxEmptyRows = 64, 1 << 20
 type reader struct {
 	source.Sequential
 	*plan
+	account context.Context
 	in      source.Input
 	file    File
 	threads int
@@ -76,6 +72,7 @@ type reader struct {
 	cursors []Cursor // by field, for the current run
 	left    int      // rows in the run
 	step    int      // rows in a batch
+	block   int      // bytes in a batch
 	filled  int      // rows
 	ended   bool     // the file has no run at all
 	pending []*batch
@@ -84,15 +81,13 @@ type reader struct {
 	buffer  []byte
 }
 
-// Damaged returns the error for a file that its library cannot read.
-func Damaged(in source.Input, err error) error {
-	return in.Errorf("it cannot be read (%.200s); it may be damaged or cut short", err.Error())
-}
-
 // Open returns the reader of a file, which it will close.
 func Open(ctx context.Context, in source.Input, file File, opts options.Read) (source.Reader, error) {
+	if err := run.Take(ctx, "reading "+in.Name, fieldBytes*float64(len(file.Fields()))); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
 	file = declare(file)
-	r := &reader{in: in, file: file, marks: opts.NA, threads: opts.Threads, cursors: make([]Cursor, len(file.Fields()))}
+	r := &reader{account: ctx, in: in, file: file, marks: opts.NA, threads: opts.Threads, cursors: make([]Cursor, len(file.Fields()))}
 	if err := r.start(ctx, opts); err != nil {
 		file.Close()
 		return nil, err
@@ -115,7 +110,7 @@ func (r *reader) long() reshape.Long {
 			if name := r.variables[j].Name; source.Word(name) == name {
 				return name
 			}
-			return strconv.Itoa(r.Variables[j] + 1)
+			return columns.Spell(r.Names, r.Variables[j:j+1])
 		},
 	}
 }
@@ -140,7 +135,7 @@ func (r *reader) start(ctx context.Context, opts options.Read) (err error) {
 		return Damaged(r.in, err)
 	}
 	all := columnsOf(r.file.Fields())
-	if err := r.sample(all, opts); err != nil {
+	if err := r.sample(ctx, all, opts); err != nil {
 		return err
 	}
 	if r.plan, err = newPlan(all, opts); err != nil {
@@ -148,7 +143,9 @@ func (r *reader) start(ctx context.Context, opts options.Read) (err error) {
 	}
 	r.Add(table.NumeralRemarks(r.in.Name, r.Plan, func(j int) *table.Numerals { return all[j].numerals })...)
 	r.schema = matrix.Schema{Rows: r.file.Rows(), Cols: len(r.variables), Names: columns.Pick(r.Names, r.Variables), LabelNames: columns.Pick(r.Names, r.Labels), Element: r.element(), ID: r.ID}
-	r.step = firstRows
+	if err := r.reserve(ctx); err != nil {
+		return err
+	}
 	for empty := 0; r.pending == nil || r.schema.Cols == 0; empty += r.pending[len(r.pending)-1].rows {
 		b := new(batch)
 		err := r.fill(ctx, b)
@@ -165,12 +162,16 @@ func (r *reader) start(ctx context.Context, opts options.Read) (err error) {
 			return err
 		}
 	}
+	if err := run.Take(ctx, "reading "+r.in.Name, batchCopies*r.listBytes()); err != nil {
+		return err
+	}
+	run.Foresee(ctx, 0)
 	r.remark()
 	first := r.pending[0]
 	return columns.CheckCounter(opts, r.in.Name, r.Names, r.Variables, first.rows, func(i, j int) float64 { return first.numbers[j*first.rows+i] })
 }
 
-// measure takes the width from a batch's first list, and sets the size of later batches.
+// measure takes the width from a batch's first list.
 func (r *reader) measure(b *batch) error {
 	for i := 0; i < b.rows && r.schema.Cols == 0; i++ {
 		width, limit := float64(len(b.values.row(i))), source.MaxColumns
@@ -182,11 +183,7 @@ func (r *reader) measure(b *batch) error {
 		}
 		r.schema.Cols = int(width)
 	}
-	if r.schema.Sparse {
-		r.step = min(4096, source.BlockRows(16*len(b.values.Values)/b.rows))
-	} else if r.schema.Cols > 0 {
-		r.step = source.BlockRows(8*r.schema.Cols + 32*len(r.labels))
-	}
+	r.resize(b)
 	return nil
 }
 
@@ -228,6 +225,7 @@ func (r *reader) Next(ctx context.Context) (block matrix.Block, err error) {
 	} else if err := r.fill(ctx, b); err != nil {
 		return block, err
 	}
+	r.resize(b)
 	if raw.TypeOf(r.schema.Element).Size == 4 {
 		block.Values, err = assemble[float32](r, b)
 	} else {
@@ -280,7 +278,7 @@ func (r *reader) fill(ctx context.Context, b *batch) error {
 		return dst
 	}
 	lists := func(field int, dst *Ragged) {
-		dst.Ends, dst.Values = append(dst.Ends[:0], 0), dst.Values[:0]
+		*dst = Ragged{append(dst.Ends[:0], 0), dst.Values[:0], r.account}
 		tasks = append(tasks, task{field, func(c Cursor) error { return c.Lists(b.rows, dst) }})
 	}
 	b.numbers = slices.Grow(b.numbers[:0], b.rows*len(r.variables))[:b.rows*len(r.variables)]

@@ -201,7 +201,7 @@ func (r *row) visit() error {
 			if r.plan.takesAll && (c == '-' || c-'0' < 10) {
 				return &matrix.AmbiguityError{
 					Saw:      fmt.Sprintf("the field %.60q has a number here and none in the first lines; to analyse it, move this line to the top", r.path),
-					Readings: []matrix.Reading{{If: "it can be left out", Use: "Options.Columns " + columns.Ranges(r.plan.roles.Variables)}},
+					Readings: []matrix.Reading{{If: "it can be left out", Use: "Options.Columns " + columns.Spell(r.plan.roles.Names, r.plan.roles.Variables)}},
 				}
 			}
 			if r.batch.stranger == "" {

@@ -4,23 +4,20 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"math"
-	"slices"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding"
 
 	"github.com/eckart-go/eckart/internal/formats/columnar"
-	"github.com/eckart-go/eckart/internal/formats/source"
 )
 
 // cursor reads a column chunk, a page at a time. A page has a slot for each
 // row or list entry, and a value for each slot that is not null.
 type cursor struct {
 	leaf
-	pages                    parquet.Pages
+	*chunk
 	page                     parquet.Page
 	repetitions, definitions []byte
 	slot, slots, value       int
@@ -28,7 +25,25 @@ type cursor struct {
 	text                     func(int) string
 }
 
-var errShort = errors.New("a column has fewer rows than its row group")
+// chunk is a column in a row group.
+type chunk struct {
+	pages  parquet.Pages
+	rows   int   // that are yet to be read
+	unread int64 // slots in the pages to come
+}
+
+var (
+	errShort = errors.New("a column has fewer rows than its row group")
+	errLong  = errors.New("a column has more rows than its row group")
+)
+
+// passed counts rows that were read. After the last, no slot may be left.
+func (c *cursor) passed(rows int) error {
+	if c.rows -= rows; c.rows == 0 && (c.slot < c.slots || c.unread > 0) {
+		return errLong
+	}
+	return nil
+}
 
 // advance makes sure that a slot is left, and reports whether one is.
 func (c *cursor) advance() (bool, error) {
@@ -37,15 +52,19 @@ func (c *cursor) advance() (bool, error) {
 			parquet.Release(c.page)
 			c.page = nil
 		}
+		if c.unread <= 0 {
+			return false, nil
+		}
 		page, err := c.pages.ReadPage()
 		if errors.Is(err, io.EOF) {
-			return false, nil
+			return false, errShort
 		}
 		if err != nil {
 			return false, err
 		}
+		c.unread -= page.NumValues()
 		*c = cursor{
-			leaf: c.leaf, pages: c.pages, page: page, slots: int(page.NumValues()),
+			leaf: c.leaf, chunk: c.chunk, page: page, slots: int(page.NumValues()),
 			repetitions: page.RepetitionLevels(), definitions: page.DefinitionLevels(),
 		}
 	}
@@ -80,6 +99,7 @@ func take[T any](c *cursor, dst []T, get *func(int) T, of func(encoding.Values) 
 }
 
 func scalars[T any](c *cursor, dst []T, get *func(int) T, of func(encoding.Values) func(int) T, null T) error {
+	rows := len(dst)
 	for len(dst) > 0 {
 		if more, err := c.advance(); !more {
 			return cmp.Or(err, errShort)
@@ -88,7 +108,7 @@ func scalars[T any](c *cursor, dst []T, get *func(int) T, of func(encoding.Value
 		take(c, dst[:n], get, of, null)
 		dst = dst[n:]
 	}
-	return nil
+	return c.passed(rows)
 }
 
 func (c *cursor) Numbers(dst []float64) error {
@@ -104,7 +124,7 @@ func (c *cursor) Lists(rows int, dst *columnar.Ragged) error {
 		}
 		dst.Ends = append(dst.Ends, len(dst.Values))
 	}
-	return nil
+	return c.passed(rows)
 }
 
 // list appends one row, which begins at a repetition level of 0 and may span pages.
@@ -124,11 +144,10 @@ func (c *cursor) list(dst *columnar.Ragged) error {
 		if n == 0 {
 			n = c.slots - c.slot
 		}
-		from := len(dst.Values)
-		if from+n > source.MaxUnpacked/8 {
-			return fmt.Errorf("its lists are longer than the limit of %d values", source.MaxColumns)
+		values, err := dst.Extend(n)
+		if err != nil {
+			return err
 		}
-		dst.Values = slices.Grow(dst.Values, n)[:from+n]
-		take(c, dst.Values[from:], &c.number, c.numbers, math.NaN())
+		take(c, values, &c.number, c.numbers, math.NaN())
 	}
 }

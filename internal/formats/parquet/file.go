@@ -13,17 +13,16 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
-	"github.com/pierrec/lz4/v4"
 
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/formats/arrow"
 	"github.com/eckart-go/eckart/internal/formats/columnar"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 )
 
-// maxPage is a thousand times the usual size of a page, in bytes; a page has at
-// most an eighth as many values.
-const maxPage = 1 << 30
+// The memory in which the library describes a column, and its chunk in a row group.
+const columnBytes, chunkBytes = 1500, 1000
 
 // leaf is a stored column.
 type leaf struct {
@@ -43,15 +42,15 @@ type file struct {
 // Open reads the columns of numbers, or one column of lists. It needs in.At.
 func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
 	f := &file{in: in, group: -1}
-	if err := f.open(); err != nil {
+	if err := f.open(ctx); err != nil {
 		return nil, columnar.Damaged(in, err)
 	}
 	return columnar.Open(ctx, in, f, opts)
 }
 
-func (f *file) open() (err error) {
+func (f *file) open(ctx context.Context) (err error) {
 	defer columnar.Guard(&err)
-	if err := checkFooter(f.in); err != nil {
+	if err := checkFooter(ctx, f.in); err != nil {
 		return err
 	}
 	if f.File, err = parquet.OpenFile(f.in.At, f.in.Size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)); err != nil {
@@ -66,7 +65,11 @@ func (f *file) open() (err error) {
 	for _, c := range f.Root().Columns() {
 		f.describe(c.Name(), c, elements)
 	}
-	f.declare(arrow.Declared(f.Metadata("ARROW:schema")))
+	original, err := arrow.Declared(ctx, f.Metadata("ARROW:schema"))
+	if err != nil {
+		return err
+	}
+	f.declare(original)
 	rows := int64(0)
 	for _, group := range f.File.Metadata().RowGroups {
 		if rows += group.NumRows; group.NumRows < 0 || rows < 0 {
@@ -96,9 +99,9 @@ func (f *file) declare(original []columnar.Field) {
 	}
 }
 
-// checkFooter skims the footer, which allocates nothing. The library makes each
+// checkFooter skims the footer, and draws its memory. The library makes each
 // list as long as it claims to be, and running out of memory cannot be recovered from.
-func checkFooter(in source.Input) error {
+func checkFooter(ctx context.Context, in source.Input) error {
 	var tail [8]byte
 	if _, err := in.At.ReadAt(tail[:], in.Size-8); err != nil || !strings.HasPrefix(string(tail[4:]), "PAR") {
 		return errors.New("it does not end as Parquet does")
@@ -108,7 +111,17 @@ func checkFooter(in source.Input) error {
 		return errors.New("its footer is encrypted, or longer than the file")
 	}
 	footer := bufio.NewReader(io.NewSectionReader(in.At, in.Size-8-size, size))
-	return thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(footer)).Decode(&struct{}{})
+	var counted struct {
+		Schema []struct{} `thrift:"2"`
+		Groups []struct{} `thrift:"4"`
+	}
+	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(footer)).Decode(&counted); err != nil {
+		return err
+	}
+	fields := len(counted.Schema)
+	chunks := min(float64(fields)*float64(len(counted.Groups)), float64(size))
+	run.Foresee(ctx, columnar.Bytes(fields)+float64(cursorBytes*fields))
+	return run.Take(ctx, "holding its footer", 3*float64(size)+columnBytes*float64(fields)+chunkBytes*chunks)
 }
 
 // describe adds the fields at and below a column.
@@ -158,52 +171,12 @@ func (f *file) NextRun() (int, error) {
 }
 
 func (f *file) Cursor(field int) (columnar.Cursor, error) {
-	l := f.leaves[field]
-	if err := f.checkPages(&f.File.Metadata().RowGroups[f.group].Columns[l.index].MetaData); err != nil {
-		return nil, fmt.Errorf("column %q: %w", f.fields[field].Name, err)
+	if err := f.eachPage(f.group, field, checkPacking); err != nil {
+		return nil, err
 	}
-	return &cursor{leaf: l, pages: f.RowGroups()[f.group].ColumnChunks()[l.index].Pages()}, nil
-}
-
-// checkPages refuses the pages of a column chunk for which the library would
-// allocate without bound. It doubles its buffer for as long as LZ4 fails.
-func (f *file) checkPages(chunk *format.ColumnMetaData) error {
-	if chunk.Codec == format.Lz4 || chunk.Codec == format.LZO {
-		return fmt.Errorf("its compression, the obsolete %v, is not supported; write it again with snappy or zstd", chunk.Codec)
-	}
-	at := chunk.DataPageOffset
-	if chunk.DictionaryPageOffset != 0 {
-		at = chunk.DictionaryPageOffset
-	}
-	end := min(at+chunk.TotalCompressedSize, f.in.Size)
-	buffered := bufio.NewReaderSize(nil, 256)
-	for values := int64(0); values < chunk.NumValues && at < end; {
-		section := io.NewSectionReader(f.in.At, at, end-at)
-		buffered.Reset(section)
-		var h format.PageHeader
-		if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(buffered)).Decode(&h); err != nil {
-			return err
-		}
-		read, _ := section.Seek(0, io.SeekCurrent)
-		at += read - int64(buffered.Buffered())
-		v2 := h.DataPageHeaderV2.V
-		count := int64(h.DataPageHeader.V.NumValues) + int64(v2.NumValues)
-		if min(h.CompressedPageSize, h.UncompressedPageSize) < 0 || int64(h.CompressedPageSize) > end-at || h.UncompressedPageSize > maxPage ||
-			count > min(maxPage/8, chunk.NumValues-values) || int64(h.DictionaryPageHeader.V.NumValues) > 8*int64(h.UncompressedPageSize) {
-			return errors.New("a page claims more than the file holds, or than the limit of 1 GiB")
-		}
-		if chunk.Codec == format.Lz4Raw && (!v2.IsCompressed.Valid || v2.IsCompressed.V) {
-			packed := make([]byte, h.CompressedPageSize)
-			if _, err := io.ReadFull(buffered, packed); err != nil {
-				return err
-			}
-			if _, err := lz4.UncompressBlock(packed[v2.RepetitionLevelsByteLength+v2.DefinitionLevelsByteLength:], make([]byte, h.UncompressedPageSize)); err != nil {
-				return err
-			}
-		}
-		values, at = values+count, at+int64(h.CompressedPageSize)
-	}
-	return nil
+	l, group := f.leaves[field], f.RowGroups()[f.group]
+	stored := group.ColumnChunks()[l.index]
+	return &cursor{leaf: l, chunk: &chunk{pages: stored.Pages(), rows: int(group.NumRows()), unread: stored.NumValues()}}, nil
 }
 
 func (f *file) Close() error { return nil }

@@ -1,8 +1,10 @@
 package parquet
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"math"
 
 	"github.com/parquet-go/parquet-go"
 
@@ -10,11 +12,20 @@ import (
 	"github.com/eckart-go/eckart/internal/formats/raw"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// groupBytes is about the size of a row group, which is held in memory.
-const groupBytes = 32 << 20
+// A row group is held in memory, and is made smaller if there is little.
+const leastGroup, mostGroup = 1 << 20, 32 << 20
+
+// The library's memory for writing a column, and for the footer's entry on it in each row group.
+const writerBytes, entryBytes = 6000, 1200
+
+// stepRows bounds the values that a thread converts at a time.
+const stepRows = 1 << 13
+
+const writing = "writing Parquet"
 
 // orderedGroup keeps its fields in order; a Group sorts them by name.
 type orderedGroup struct {
@@ -26,7 +37,9 @@ func (g orderedGroup) Fields() []parquet.Field { return g.fields }
 
 type writer struct {
 	*parquet.Writer
+	account        context.Context
 	rowBytes, held int
+	groupBytes     int
 	single         bool
 	values         [][]parquet.Value // for each thread
 	buffer         []byte
@@ -38,7 +51,15 @@ func Create(w io.Writer, schema matrix.Schema, opts source.WriteOptions) (source
 	if err != nil {
 		return nil, err
 	}
-	out := &writer{rowBytes: 8 * len(names), single: raw.FloatType(schema.Element).Size == 4, values: make([][]parquet.Value, par.Threads(opts.Threads))}
+	ctx := run.Begin(context.Background(), 0)
+	groupBytes := int(max(leastGroup, min(mostGroup, run.Free(ctx)/8)))
+	groups := math.Ceil(8 * float64(schema.Rows) * float64(len(names)) / float64(groupBytes))
+	run.Foresee(ctx, (1+groups)*entryBytes*float64(len(names)))
+	if err := run.Take(ctx, writing, float64(2*groupBytes+(writerBytes+entryBytes)*len(names))); err != nil {
+		return nil, err
+	}
+	out := &writer{account: ctx, rowBytes: 8 * len(names), groupBytes: groupBytes, single: raw.FloatType(schema.Element).Size == 4}
+	out.values = make([][]parquet.Value, run.Workers(ctx, opts.Threads, 2*24*stepRows))
 	root := orderedGroup{Group: parquet.Group{}}
 	for j, name := range names {
 		node := parquet.Leaf(parquet.DoubleType)
@@ -55,7 +76,7 @@ func Create(w io.Writer, schema matrix.Schema, opts source.WriteOptions) (source
 }
 
 func (w *writer) Write(all matrix.Block) error {
-	columns, step := w.ColumnWriters(), source.BlockRows(w.rowBytes)
+	columns, step := w.ColumnWriters(), min(stepRows, source.BlockRows(w.rowBytes))
 	for from := 0; from < all.Len(); from += step {
 		b := all.Slice(from, min(from+step, all.Len()))
 		numbers, labels := raw.Packed[float64](b.Values, &w.buffer), len(b.Labels)
@@ -76,12 +97,17 @@ func (w *writer) Write(all matrix.Block) error {
 			_, err := columns[j].WriteRowValues(values)
 			return err
 		})
-		if w.held += b.Len() * w.rowBytes; err == nil && w.held >= groupBytes {
-			w.held, err = 0, w.Flush()
+		if w.held += b.Len()*w.rowBytes + columnar.LabelBytes(b.Labels); err == nil && w.held >= w.groupBytes {
+			w.held, err = 0, cmp.Or(w.Flush(), run.Take(w.account, writing, float64(entryBytes*len(columns))))
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (w *writer) Close() error {
+	defer run.End(w.account)
+	return w.Writer.Close()
 }

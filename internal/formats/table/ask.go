@@ -31,7 +31,7 @@ func (p *plan) asideReadings(j int) []matrix.Reading {
 	}
 	what, value := "the column holds", p.optionValue(j)
 	if len(all) > 1 {
-		what, value = p.list(all)+" hold", columns.Ranges(all)
+		what, value = p.list(all)+" hold", columns.Spell(p.names, all)
 	}
 	return []matrix.Reading{choice(what+" labels", "Options.ID %s", value), choice(what+" nothing of use", "Options.Exclude %s", value)}
 }
@@ -73,7 +73,7 @@ func (p *plan) lateReadings(j int, k kind) []matrix.Reading {
 		return p.asideReadings(j)
 	}
 	all := slices.Sorted(slices.Values(append(slices.Clone(p.variables), j)))
-	return append(p.asideReadings(j), choice("it is a variable", "Options.Columns %s", columns.Ranges(all)))
+	return append(p.asideReadings(j), choice("it is a variable", "Options.Columns %s", columns.Spell(p.names, all)))
 }
 
 // findFooter notes the rows without a number that end a table which the sample holds whole.

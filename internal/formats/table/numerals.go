@@ -75,7 +75,7 @@ func NumeralRemarks(file string, roles columns.Plan, of func(column int) *Numera
 	}
 	if roles.Numerals != nil {
 		remarks = append(remarks, matrix.Decision.Remark("numbers-as-labels", "%s: the numbers in %s are stored as text, and are read as labels; Options.Columns %s analyses them too",
-			file, p.list(roles.Numerals), columns.Ranges(slices.Sorted(slices.Values(slices.Concat(roles.Numerals, roles.Variables))))))
+			file, p.list(roles.Numerals), columns.Spell(p.names, slices.Sorted(slices.Values(slices.Concat(roles.Numerals, roles.Variables))))))
 	}
 	return remarks
 }

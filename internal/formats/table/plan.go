@@ -284,8 +284,8 @@ func (s *sample) describe(p *plan, l layout) error {
 			}
 			// Transposed, the names become labels, which may repeat.
 			if other, ok := seen[name]; ok && !s.opts.Transpose {
-				return s.errorAt(l.header.line, "columns %d and %d are both named %s; rename one, leave one out with Options.Exclude %d, or drop the names with Options.Skip %d Options.Header no",
-					other+1, j+1, quote(name), j+1, l.body[0].line-1)
+				return s.errorAt(l.header.line, "columns %d and %d are both named %s; rename one, leave one out with Options.Exclude %s, or drop the names with Options.Skip %d Options.Header no",
+					other+1, j+1, quote(name), columns.Spell(p.names, []int{j}), l.body[0].line-1)
 			}
 			seen[name] = j
 			p.schema.Names = append(p.schema.Names, name)
@@ -318,7 +318,7 @@ func (p *plan) optionValue(j int) string {
 		strings.Trim(p.names[j], "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.") == "" {
 		return p.names[j]
 	}
-	return strconv.Itoa(j + 1)
+	return columns.Spell(p.names, []int{j})
 }
 
 // list names the first few of some columns.
