@@ -14389,6 +14389,51 @@ l6:
 	VZEROUPPER
 	RET
 
+// func narrowFloat64AVX2(a *byte, aStride int, rows int, cols int, centre *float64, offset *float64, unit *float64, weights *float64, dst *float32, dstStride int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·narrowFloat64AVX2(SB), NOSPLIT, $0-80
+	MOVQ         a+0(FP), AX
+	MOVQ         rows+16(FP), CX
+	MOVQ         cols+24(FP), DX
+	MOVQ         weights+56(FP), BX
+	MOVQ         dst+64(FP), SI
+	MOVQ         centre+32(FP), DI
+	MOVQ         offset+40(FP), R8
+	MOVQ         unit+48(FP), R9
+	MOVQ         $0x3f40000000000000, R10
+	VMOVQ        R10, X0
+	VBROADCASTSD X0, Y0
+
+l1:
+	VBROADCASTSD (BX), Y1
+	XORQ         R11, R11
+	MOVQ         aStride+8(FP), R12
+	LEAQ         (AX)(R12*2), R10
+	JMP          l3
+
+l2:
+	VMOVUPD     (AX)(R11*8), Y2
+	VSUBPD      (DI)(R11*8), Y2, Y2
+	PREFETCHT1  (R10)(R11*8)
+	VSUBPD      (R8)(R11*8), Y2, Y2
+	VMULPD      (R9)(R11*8), Y2, Y2
+	VFMADD213PD Y0, Y1, Y2
+	VSUBPD      Y0, Y2, Y2
+	VCVTPD2PSY  Y2, X2
+	VMOVUPS     X2, (SI)(R11*4)
+	ADDQ        $0x04, R11
+
+l3:
+	CMPQ R11, DX
+	JLT  l2
+	ADDQ R12, AX
+	ADDQ dstStride+72(FP), SI
+	ADDQ $+8, BX
+	DECQ CX
+	JNE  l1
+	VZEROUPPER
+	RET
+
 // func dotFloat32AVX2(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·dotFloat32AVX2(SB), NOSPLIT, $0-80
@@ -14881,6 +14926,51 @@ l8:
 
 l6:
 	ADDQ $+4, DX
+	VZEROUPPER
+	RET
+
+// func narrowFloat32AVX2(a *byte, aStride int, rows int, cols int, centre *float64, offset *float64, unit *float64, weights *float64, dst *float32, dstStride int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·narrowFloat32AVX2(SB), NOSPLIT, $0-80
+	MOVQ         a+0(FP), AX
+	MOVQ         rows+16(FP), CX
+	MOVQ         cols+24(FP), DX
+	MOVQ         weights+56(FP), BX
+	MOVQ         dst+64(FP), SI
+	MOVQ         centre+32(FP), DI
+	MOVQ         offset+40(FP), R8
+	MOVQ         unit+48(FP), R9
+	MOVQ         $0x3f40000000000000, R10
+	VMOVQ        R10, X0
+	VBROADCASTSD X0, Y0
+
+l1:
+	VBROADCASTSD (BX), Y1
+	XORQ         R11, R11
+	MOVQ         aStride+8(FP), R12
+	LEAQ         (AX)(R12*2), R10
+	JMP          l3
+
+l2:
+	VCVTPS2PD   (AX)(R11*4), Y2
+	VSUBPD      (DI)(R11*8), Y2, Y2
+	PREFETCHT1  (R10)(R11*4)
+	VSUBPD      (R8)(R11*8), Y2, Y2
+	VMULPD      (R9)(R11*8), Y2, Y2
+	VFMADD213PD Y0, Y1, Y2
+	VSUBPD      Y0, Y2, Y2
+	VCVTPD2PSY  Y2, X2
+	VMOVUPS     X2, (SI)(R11*4)
+	ADDQ        $0x04, R11
+
+l3:
+	CMPQ R11, DX
+	JLT  l2
+	ADDQ R12, AX
+	ADDQ dstStride+72(FP), SI
+	ADDQ $+8, BX
+	DECQ CX
+	JNE  l1
 	VZEROUPPER
 	RET
 
@@ -15391,6 +15481,52 @@ l6:
 	VZEROUPPER
 	RET
 
+// func narrowUint8AVX2(a *byte, aStride int, rows int, cols int, centre *float64, offset *float64, unit *float64, weights *float64, dst *float32, dstStride int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·narrowUint8AVX2(SB), NOSPLIT, $0-80
+	MOVQ         a+0(FP), AX
+	MOVQ         rows+16(FP), CX
+	MOVQ         cols+24(FP), DX
+	MOVQ         weights+56(FP), BX
+	MOVQ         dst+64(FP), SI
+	MOVQ         centre+32(FP), DI
+	MOVQ         offset+40(FP), R8
+	MOVQ         unit+48(FP), R9
+	MOVQ         $0x3f40000000000000, R10
+	VMOVQ        R10, X0
+	VBROADCASTSD X0, Y0
+
+l1:
+	VBROADCASTSD (BX), Y1
+	XORQ         R11, R11
+	MOVQ         aStride+8(FP), R12
+	LEAQ         (AX)(R12*2), R10
+	JMP          l3
+
+l2:
+	VPMOVZXBD   (AX)(R11*1), X2
+	VCVTDQ2PD   X2, Y2
+	VSUBPD      (DI)(R11*8), Y2, Y2
+	PREFETCHT1  (R10)(R11*1)
+	VSUBPD      (R8)(R11*8), Y2, Y2
+	VMULPD      (R9)(R11*8), Y2, Y2
+	VFMADD213PD Y0, Y1, Y2
+	VSUBPD      Y0, Y2, Y2
+	VCVTPD2PSY  Y2, X2
+	VMOVUPS     X2, (SI)(R11*4)
+	ADDQ        $0x04, R11
+
+l3:
+	CMPQ R11, DX
+	JLT  l2
+	ADDQ R12, AX
+	ADDQ dstStride+72(FP), SI
+	ADDQ $+8, BX
+	DECQ CX
+	JNE  l1
+	VZEROUPPER
+	RET
+
 // func dotInt8AVX2(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·dotInt8AVX2(SB), NOSPLIT, $0-80
@@ -15895,6 +16031,534 @@ l8:
 
 l6:
 	ADDQ $+4, DX
+	VZEROUPPER
+	RET
+
+// func narrowInt8AVX2(a *byte, aStride int, rows int, cols int, centre *float64, offset *float64, unit *float64, weights *float64, dst *float32, dstStride int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·narrowInt8AVX2(SB), NOSPLIT, $0-80
+	MOVQ         a+0(FP), AX
+	MOVQ         rows+16(FP), CX
+	MOVQ         cols+24(FP), DX
+	MOVQ         weights+56(FP), BX
+	MOVQ         dst+64(FP), SI
+	MOVQ         centre+32(FP), DI
+	MOVQ         offset+40(FP), R8
+	MOVQ         unit+48(FP), R9
+	MOVQ         $0x3f40000000000000, R10
+	VMOVQ        R10, X0
+	VBROADCASTSD X0, Y0
+
+l1:
+	VBROADCASTSD (BX), Y1
+	XORQ         R11, R11
+	MOVQ         aStride+8(FP), R12
+	LEAQ         (AX)(R12*2), R10
+	JMP          l3
+
+l2:
+	VPMOVSXBD   (AX)(R11*1), X2
+	VCVTDQ2PD   X2, Y2
+	VSUBPD      (DI)(R11*8), Y2, Y2
+	PREFETCHT1  (R10)(R11*1)
+	VSUBPD      (R8)(R11*8), Y2, Y2
+	VMULPD      (R9)(R11*8), Y2, Y2
+	VFMADD213PD Y0, Y1, Y2
+	VSUBPD      Y0, Y2, Y2
+	VCVTPD2PSY  Y2, X2
+	VMOVUPS     X2, (SI)(R11*4)
+	ADDQ        $0x04, R11
+
+l3:
+	CMPQ R11, DX
+	JLT  l2
+	ADDQ R12, AX
+	ADDQ dstStride+72(FP), SI
+	ADDQ $+8, BX
+	DECQ CX
+	JNE  l1
+	VZEROUPPER
+	RET
+
+// func dotSingleAVX2(a *float32, aStride int, rows int, cols int, v *float32, vStride int, t *float64, first *float32, second *float32)
+// Requires: AVX, FMA3, MMX+
+TEXT ·dotSingleAVX2(SB), NOSPLIT, $8-72
+	MOVQ aStride+8(FP), AX
+	MOVQ vStride+40(FP), CX
+	MOVQ t+48(FP), DX
+	MOVQ first+56(FP), BX
+	MOVQ second+64(FP), SI
+	MOVQ a+0(FP), DI
+	MOVQ DI, (SP)
+	MOVQ rows+16(FP), DI
+	LEAQ (CX)(CX*2), R8
+	SUBQ $+3, DI
+	JLT  l2
+
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   (SP), R9
+	MOVQ   cols+24(FP), R10
+	MOVQ   v+32(FP), R11
+	SUBQ   $+8, R10
+	JLT    l4
+
+l3:
+	VMOVUPS     (R9), Y12
+	VMOVUPS     (R9)(AX*1), Y13
+	VMOVUPS     (R9)(AX*2), Y14
+	VMOVUPS     (R11), Y15
+	VFMADD231PS Y15, Y12, Y0
+	VFMADD231PS Y15, Y13, Y4
+	VFMADD231PS Y15, Y14, Y8
+	VMOVUPS     (R11)(CX*1), Y15
+	VFMADD231PS Y15, Y12, Y1
+	VFMADD231PS Y15, Y13, Y5
+	VFMADD231PS Y15, Y14, Y9
+	VMOVUPS     (R11)(CX*2), Y15
+	VFMADD231PS Y15, Y12, Y2
+	VFMADD231PS Y15, Y13, Y6
+	VFMADD231PS Y15, Y14, Y10
+	VMOVUPS     (R11)(R8*1), Y15
+	VFMADD231PS Y15, Y12, Y3
+	VFMADD231PS Y15, Y13, Y7
+	VFMADD231PS Y15, Y14, Y11
+	PREFETCHT1  (BX)
+	ADDQ        $+24, BX
+	PREFETCHT1  (SI)
+	ADDQ        $+24, SI
+	ADDQ        $+32, R11
+	ADDQ        $+32, R9
+	SUBQ        $+8, R10
+	JGE         l3
+
+l4:
+	ADDQ         $+8, R10
+	VUNPCKLPS    Y1, Y0, Y12
+	VUNPCKHPS    Y1, Y0, Y0
+	VADDPS       Y12, Y0, Y0
+	VUNPCKLPS    Y3, Y2, Y1
+	VUNPCKHPS    Y3, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VUNPCKLPD    Y2, Y0, Y1
+	VUNPCKHPD    Y2, Y0, Y0
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VCVTPS2PD    X0, Y0
+	VADDPD       (DX), Y0, Y0
+	VMOVUPD      Y0, (DX)
+	VUNPCKLPS    Y5, Y4, Y0
+	VUNPCKHPS    Y5, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VUNPCKLPS    Y7, Y6, Y0
+	VUNPCKHPS    Y7, Y6, Y6
+	VADDPS       Y0, Y6, Y6
+	VUNPCKLPD    Y6, Y4, Y0
+	VUNPCKHPD    Y6, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPS       X0, X4, X4
+	VCVTPS2PD    X4, Y0
+	VADDPD       64(DX), Y0, Y0
+	VMOVUPD      Y0, 64(DX)
+	VUNPCKLPS    Y9, Y8, Y0
+	VUNPCKHPS    Y9, Y8, Y8
+	VADDPS       Y0, Y8, Y8
+	VUNPCKLPS    Y11, Y10, Y0
+	VUNPCKHPS    Y11, Y10, Y10
+	VADDPS       Y0, Y10, Y10
+	VUNPCKLPD    Y10, Y8, Y0
+	VUNPCKHPD    Y10, Y8, Y8
+	VADDPS       Y0, Y8, Y8
+	VEXTRACTF128 $0x01, Y8, X0
+	VADDPS       X0, X8, X8
+	VCVTPS2PD    X8, Y0
+	VADDPD       128(DX), Y0, Y0
+	VMOVUPD      Y0, 128(DX)
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VXORPS       Y11, Y11, Y11
+	MOVQ         (SP), R9
+	MOVQ         cols+24(FP), R10
+	MOVQ         v+32(FP), R11
+	LEAQ         (R11)(CX*4), R11
+	SUBQ         $+8, R10
+	JLT          l6
+
+l5:
+	VMOVUPS     (R9), Y12
+	VMOVUPS     (R9)(AX*1), Y13
+	VMOVUPS     (R9)(AX*2), Y14
+	VMOVUPS     (R11), Y15
+	VFMADD231PS Y15, Y12, Y0
+	VFMADD231PS Y15, Y13, Y4
+	VFMADD231PS Y15, Y14, Y8
+	VMOVUPS     (R11)(CX*1), Y15
+	VFMADD231PS Y15, Y12, Y1
+	VFMADD231PS Y15, Y13, Y5
+	VFMADD231PS Y15, Y14, Y9
+	VMOVUPS     (R11)(CX*2), Y15
+	VFMADD231PS Y15, Y12, Y2
+	VFMADD231PS Y15, Y13, Y6
+	VFMADD231PS Y15, Y14, Y10
+	VMOVUPS     (R11)(R8*1), Y15
+	VFMADD231PS Y15, Y12, Y3
+	VFMADD231PS Y15, Y13, Y7
+	VFMADD231PS Y15, Y14, Y11
+	PREFETCHT1  (BX)
+	ADDQ        $+24, BX
+	PREFETCHT1  (SI)
+	ADDQ        $+24, SI
+	ADDQ        $+32, R11
+	ADDQ        $+32, R9
+	SUBQ        $+8, R10
+	JGE         l5
+
+l6:
+	ADDQ         $+8, R10
+	VUNPCKLPS    Y1, Y0, Y12
+	VUNPCKHPS    Y1, Y0, Y0
+	VADDPS       Y12, Y0, Y0
+	VUNPCKLPS    Y3, Y2, Y1
+	VUNPCKHPS    Y3, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VUNPCKLPD    Y2, Y0, Y1
+	VUNPCKHPD    Y2, Y0, Y0
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VCVTPS2PD    X0, Y0
+	VADDPD       32(DX), Y0, Y0
+	VMOVUPD      Y0, 32(DX)
+	VUNPCKLPS    Y5, Y4, Y0
+	VUNPCKHPS    Y5, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VUNPCKLPS    Y7, Y6, Y0
+	VUNPCKHPS    Y7, Y6, Y6
+	VADDPS       Y0, Y6, Y6
+	VUNPCKLPD    Y6, Y4, Y0
+	VUNPCKHPD    Y6, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPS       X0, X4, X4
+	VCVTPS2PD    X4, Y0
+	VADDPD       96(DX), Y0, Y0
+	VMOVUPD      Y0, 96(DX)
+	VUNPCKLPS    Y9, Y8, Y0
+	VUNPCKHPS    Y9, Y8, Y8
+	VADDPS       Y0, Y8, Y8
+	VUNPCKLPS    Y11, Y10, Y0
+	VUNPCKHPS    Y11, Y10, Y10
+	VADDPS       Y0, Y10, Y10
+	VUNPCKLPD    Y10, Y8, Y0
+	VUNPCKHPD    Y10, Y8, Y8
+	VADDPS       Y0, Y8, Y8
+	VEXTRACTF128 $0x01, Y8, X0
+	VADDPS       X0, X8, X8
+	VCVTPS2PD    X8, Y0
+	VADDPD       160(DX), Y0, Y0
+	VMOVUPD      Y0, 160(DX)
+	ADDQ         $+192, DX
+	ADDQ         AX, (SP)
+	ADDQ         AX, (SP)
+	ADDQ         AX, (SP)
+	SUBQ         $+3, DI
+	JGE          l1
+
+l2:
+	ADDQ $+3, DI
+	SUBQ $+1, DI
+	JLT  l8
+
+l7:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   (SP), R9
+	MOVQ   cols+24(FP), R10
+	MOVQ   v+32(FP), R11
+	SUBQ   $+8, R10
+	JLT    l10
+
+l9:
+	VMOVUPS     (R9), Y4
+	VMOVUPS     (R11), Y5
+	VFMADD231PS Y5, Y4, Y0
+	VMOVUPS     (R11)(CX*1), Y5
+	VFMADD231PS Y5, Y4, Y1
+	VMOVUPS     (R11)(CX*2), Y5
+	VFMADD231PS Y5, Y4, Y2
+	VMOVUPS     (R11)(R8*1), Y5
+	VFMADD231PS Y5, Y4, Y3
+	PREFETCHT1  (BX)
+	ADDQ        $+8, BX
+	PREFETCHT1  (SI)
+	ADDQ        $+8, SI
+	ADDQ        $+32, R11
+	ADDQ        $+32, R9
+	SUBQ        $+8, R10
+	JGE         l9
+
+l10:
+	ADDQ         $+8, R10
+	VUNPCKLPS    Y1, Y0, Y4
+	VUNPCKHPS    Y1, Y0, Y0
+	VADDPS       Y4, Y0, Y0
+	VUNPCKLPS    Y3, Y2, Y1
+	VUNPCKHPS    Y3, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VUNPCKLPD    Y2, Y0, Y1
+	VUNPCKHPD    Y2, Y0, Y0
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VCVTPS2PD    X0, Y0
+	VADDPD       (DX), Y0, Y0
+	VMOVUPD      Y0, (DX)
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         (SP), R9
+	MOVQ         cols+24(FP), R10
+	MOVQ         v+32(FP), R11
+	LEAQ         (R11)(CX*4), R11
+	SUBQ         $+8, R10
+	JLT          l12
+
+l11:
+	VMOVUPS     (R9), Y4
+	VMOVUPS     (R11), Y5
+	VFMADD231PS Y5, Y4, Y0
+	VMOVUPS     (R11)(CX*1), Y5
+	VFMADD231PS Y5, Y4, Y1
+	VMOVUPS     (R11)(CX*2), Y5
+	VFMADD231PS Y5, Y4, Y2
+	VMOVUPS     (R11)(R8*1), Y5
+	VFMADD231PS Y5, Y4, Y3
+	PREFETCHT1  (BX)
+	ADDQ        $+8, BX
+	PREFETCHT1  (SI)
+	ADDQ        $+8, SI
+	ADDQ        $+32, R11
+	ADDQ        $+32, R9
+	SUBQ        $+8, R10
+	JGE         l11
+
+l12:
+	ADDQ         $+8, R10
+	VUNPCKLPS    Y1, Y0, Y4
+	VUNPCKHPS    Y1, Y0, Y0
+	VADDPS       Y4, Y0, Y0
+	VUNPCKLPS    Y3, Y2, Y1
+	VUNPCKHPS    Y3, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VUNPCKLPD    Y2, Y0, Y1
+	VUNPCKHPD    Y2, Y0, Y0
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VCVTPS2PD    X0, Y0
+	VADDPD       32(DX), Y0, Y0
+	VMOVUPD      Y0, 32(DX)
+	ADDQ         $+64, DX
+	ADDQ         AX, (SP)
+	SUBQ         $+1, DI
+	JGE          l7
+
+l8:
+	ADDQ $+1, DI
+	VZEROUPPER
+	RET
+
+// func axpySingleAVX2(a *float32, aStride int, rows int, cols int, v *float32, vStride int, t *float32, first *float32, second *float32)
+// Requires: AVX, FMA3, MMX+
+TEXT ·axpySingleAVX2(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ aStride+8(FP), CX
+	MOVQ cols+24(FP), DX
+	MOVQ v+32(FP), BX
+	MOVQ vStride+40(FP), SI
+	MOVQ first+56(FP), DI
+	MOVQ second+64(FP), R8
+	SUBQ $+24, DX
+	JLT  l2
+
+l1:
+	MOVQ   BX, R9
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   AX, R10
+	MOVQ   t+48(FP), R11
+	MOVQ   rows+16(FP), R12
+
+l3:
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	VMOVUPS      64(R10), Y14
+	VBROADCASTSS (R11), Y15
+	VFMADD231PS  Y15, Y12, Y0
+	VFMADD231PS  Y15, Y13, Y1
+	VFMADD231PS  Y15, Y14, Y2
+	VBROADCASTSS 4(R11), Y15
+	VFMADD231PS  Y15, Y12, Y3
+	VFMADD231PS  Y15, Y13, Y4
+	VFMADD231PS  Y15, Y14, Y5
+	VBROADCASTSS 8(R11), Y15
+	VFMADD231PS  Y15, Y12, Y6
+	VFMADD231PS  Y15, Y13, Y7
+	VFMADD231PS  Y15, Y14, Y8
+	VBROADCASTSS 12(R11), Y15
+	VFMADD231PS  Y15, Y12, Y9
+	VFMADD231PS  Y15, Y13, Y10
+	VFMADD231PS  Y15, Y14, Y11
+	PREFETCHT1   (DI)
+	ADDQ         $+24, DI
+	PREFETCHT1   (R8)
+	ADDQ         $+24, R8
+	ADDQ         CX, R10
+	ADDQ         $+32, R11
+	DECQ         R12
+	JNE          l3
+	VADDPS       (R9), Y0, Y0
+	VMOVUPS      Y0, (R9)
+	VADDPS       32(R9), Y1, Y1
+	VMOVUPS      Y1, 32(R9)
+	VADDPS       64(R9), Y2, Y2
+	VMOVUPS      Y2, 64(R9)
+	ADDQ         SI, R9
+	VADDPS       (R9), Y3, Y3
+	VMOVUPS      Y3, (R9)
+	VADDPS       32(R9), Y4, Y4
+	VMOVUPS      Y4, 32(R9)
+	VADDPS       64(R9), Y5, Y5
+	VMOVUPS      Y5, 64(R9)
+	ADDQ         SI, R9
+	VADDPS       (R9), Y6, Y6
+	VMOVUPS      Y6, (R9)
+	VADDPS       32(R9), Y7, Y7
+	VMOVUPS      Y7, 32(R9)
+	VADDPS       64(R9), Y8, Y8
+	VMOVUPS      Y8, 64(R9)
+	ADDQ         SI, R9
+	VADDPS       (R9), Y9, Y9
+	VMOVUPS      Y9, (R9)
+	VADDPS       32(R9), Y10, Y10
+	VMOVUPS      Y10, 32(R9)
+	VADDPS       64(R9), Y11, Y11
+	VMOVUPS      Y11, 64(R9)
+	ADDQ         SI, R9
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VXORPS       Y11, Y11, Y11
+	MOVQ         AX, R10
+	MOVQ         t+48(FP), R11
+	MOVQ         rows+16(FP), R12
+
+l4:
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	VMOVUPS      64(R10), Y14
+	VBROADCASTSS 16(R11), Y15
+	VFMADD231PS  Y15, Y12, Y0
+	VFMADD231PS  Y15, Y13, Y1
+	VFMADD231PS  Y15, Y14, Y2
+	VBROADCASTSS 20(R11), Y15
+	VFMADD231PS  Y15, Y12, Y3
+	VFMADD231PS  Y15, Y13, Y4
+	VFMADD231PS  Y15, Y14, Y5
+	VBROADCASTSS 24(R11), Y15
+	VFMADD231PS  Y15, Y12, Y6
+	VFMADD231PS  Y15, Y13, Y7
+	VFMADD231PS  Y15, Y14, Y8
+	VBROADCASTSS 28(R11), Y15
+	VFMADD231PS  Y15, Y12, Y9
+	VFMADD231PS  Y15, Y13, Y10
+	VFMADD231PS  Y15, Y14, Y11
+	PREFETCHT1   (DI)
+	ADDQ         $+24, DI
+	PREFETCHT1   (R8)
+	ADDQ         $+24, R8
+	ADDQ         CX, R10
+	ADDQ         $+32, R11
+	DECQ         R12
+	JNE          l4
+	VADDPS       (R9), Y0, Y0
+	VMOVUPS      Y0, (R9)
+	VADDPS       32(R9), Y1, Y1
+	VMOVUPS      Y1, 32(R9)
+	VADDPS       64(R9), Y2, Y2
+	VMOVUPS      Y2, 64(R9)
+	ADDQ         SI, R9
+	VADDPS       (R9), Y3, Y3
+	VMOVUPS      Y3, (R9)
+	VADDPS       32(R9), Y4, Y4
+	VMOVUPS      Y4, 32(R9)
+	VADDPS       64(R9), Y5, Y5
+	VMOVUPS      Y5, 64(R9)
+	ADDQ         SI, R9
+	VADDPS       (R9), Y6, Y6
+	VMOVUPS      Y6, (R9)
+	VADDPS       32(R9), Y7, Y7
+	VMOVUPS      Y7, 32(R9)
+	VADDPS       64(R9), Y8, Y8
+	VMOVUPS      Y8, 64(R9)
+	ADDQ         SI, R9
+	VADDPS       (R9), Y9, Y9
+	VMOVUPS      Y9, (R9)
+	VADDPS       32(R9), Y10, Y10
+	VMOVUPS      Y10, 32(R9)
+	VADDPS       64(R9), Y11, Y11
+	VMOVUPS      Y11, 64(R9)
+	ADDQ         SI, R9
+	ADDQ         $+96, AX
+	ADDQ         $+96, BX
+	SUBQ         $+24, DX
+	JGE          l1
+
+l2:
+	ADDQ $+24, DX
 	VZEROUPPER
 	RET
 
@@ -17574,6 +18238,51 @@ l6:
 	VZEROUPPER
 	RET
 
+// func narrowFloat64AVX512(a *byte, aStride int, rows int, cols int, centre *float64, offset *float64, unit *float64, weights *float64, dst *float32, dstStride int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·narrowFloat64AVX512(SB), NOSPLIT, $0-80
+	MOVQ         a+0(FP), AX
+	MOVQ         rows+16(FP), CX
+	MOVQ         cols+24(FP), DX
+	MOVQ         weights+56(FP), BX
+	MOVQ         dst+64(FP), SI
+	MOVQ         centre+32(FP), DI
+	MOVQ         offset+40(FP), R8
+	MOVQ         unit+48(FP), R9
+	MOVQ         $0x3f40000000000000, R10
+	VMOVQ        R10, X0
+	VBROADCASTSD X0, Z0
+
+l1:
+	VBROADCASTSD (BX), Z1
+	XORQ         R11, R11
+	MOVQ         aStride+8(FP), R12
+	LEAQ         (AX)(R12*2), R10
+	JMP          l3
+
+l2:
+	VMOVUPD     (AX)(R11*8), Z2
+	VSUBPD      (DI)(R11*8), Z2, Z2
+	PREFETCHT1  (R10)(R11*8)
+	VSUBPD      (R8)(R11*8), Z2, Z2
+	VMULPD      (R9)(R11*8), Z2, Z2
+	VFMADD213PD Z0, Z1, Z2
+	VSUBPD      Z0, Z2, Z2
+	VCVTPD2PS   Z2, Y2
+	VMOVUPS     Y2, (SI)(R11*4)
+	ADDQ        $0x08, R11
+
+l3:
+	CMPQ R11, DX
+	JLT  l2
+	ADDQ R12, AX
+	ADDQ dstStride+72(FP), SI
+	ADDQ $+8, BX
+	DECQ CX
+	JNE  l1
+	VZEROUPPER
+	RET
+
 // func dotFloat32AVX512(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·dotFloat32AVX512(SB), NOSPLIT, $0-80
@@ -18254,6 +18963,51 @@ l8:
 
 l6:
 	ADDQ $+8, DX
+	VZEROUPPER
+	RET
+
+// func narrowFloat32AVX512(a *byte, aStride int, rows int, cols int, centre *float64, offset *float64, unit *float64, weights *float64, dst *float32, dstStride int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·narrowFloat32AVX512(SB), NOSPLIT, $0-80
+	MOVQ         a+0(FP), AX
+	MOVQ         rows+16(FP), CX
+	MOVQ         cols+24(FP), DX
+	MOVQ         weights+56(FP), BX
+	MOVQ         dst+64(FP), SI
+	MOVQ         centre+32(FP), DI
+	MOVQ         offset+40(FP), R8
+	MOVQ         unit+48(FP), R9
+	MOVQ         $0x3f40000000000000, R10
+	VMOVQ        R10, X0
+	VBROADCASTSD X0, Z0
+
+l1:
+	VBROADCASTSD (BX), Z1
+	XORQ         R11, R11
+	MOVQ         aStride+8(FP), R12
+	LEAQ         (AX)(R12*2), R10
+	JMP          l3
+
+l2:
+	VCVTPS2PD   (AX)(R11*4), Z2
+	VSUBPD      (DI)(R11*8), Z2, Z2
+	PREFETCHT1  (R10)(R11*4)
+	VSUBPD      (R8)(R11*8), Z2, Z2
+	VMULPD      (R9)(R11*8), Z2, Z2
+	VFMADD213PD Z0, Z1, Z2
+	VSUBPD      Z0, Z2, Z2
+	VCVTPD2PS   Z2, Y2
+	VMOVUPS     Y2, (SI)(R11*4)
+	ADDQ        $0x08, R11
+
+l3:
+	CMPQ R11, DX
+	JLT  l2
+	ADDQ R12, AX
+	ADDQ dstStride+72(FP), SI
+	ADDQ $+8, BX
+	DECQ CX
+	JNE  l1
 	VZEROUPPER
 	RET
 
@@ -18950,6 +19704,52 @@ l6:
 	VZEROUPPER
 	RET
 
+// func narrowUint8AVX512(a *byte, aStride int, rows int, cols int, centre *float64, offset *float64, unit *float64, weights *float64, dst *float32, dstStride int)
+// Requires: AVX, AVX2, AVX512F, MMX+
+TEXT ·narrowUint8AVX512(SB), NOSPLIT, $0-80
+	MOVQ         a+0(FP), AX
+	MOVQ         rows+16(FP), CX
+	MOVQ         cols+24(FP), DX
+	MOVQ         weights+56(FP), BX
+	MOVQ         dst+64(FP), SI
+	MOVQ         centre+32(FP), DI
+	MOVQ         offset+40(FP), R8
+	MOVQ         unit+48(FP), R9
+	MOVQ         $0x3f40000000000000, R10
+	VMOVQ        R10, X0
+	VBROADCASTSD X0, Z0
+
+l1:
+	VBROADCASTSD (BX), Z1
+	XORQ         R11, R11
+	MOVQ         aStride+8(FP), R12
+	LEAQ         (AX)(R12*2), R10
+	JMP          l3
+
+l2:
+	VPMOVZXBD   (AX)(R11*1), Y2
+	VCVTDQ2PD   Y2, Z2
+	VSUBPD      (DI)(R11*8), Z2, Z2
+	PREFETCHT1  (R10)(R11*1)
+	VSUBPD      (R8)(R11*8), Z2, Z2
+	VMULPD      (R9)(R11*8), Z2, Z2
+	VFMADD213PD Z0, Z1, Z2
+	VSUBPD      Z0, Z2, Z2
+	VCVTPD2PS   Z2, Y2
+	VMOVUPS     Y2, (SI)(R11*4)
+	ADDQ        $0x08, R11
+
+l3:
+	CMPQ R11, DX
+	JLT  l2
+	ADDQ R12, AX
+	ADDQ dstStride+72(FP), SI
+	ADDQ $+8, BX
+	DECQ CX
+	JNE  l1
+	VZEROUPPER
+	RET
+
 // func dotInt8AVX512(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
 TEXT ·dotInt8AVX512(SB), NOSPLIT, $0-80
@@ -19640,6 +20440,502 @@ l8:
 
 l6:
 	ADDQ $+8, DX
+	VZEROUPPER
+	RET
+
+// func narrowInt8AVX512(a *byte, aStride int, rows int, cols int, centre *float64, offset *float64, unit *float64, weights *float64, dst *float32, dstStride int)
+// Requires: AVX, AVX2, AVX512F, MMX+
+TEXT ·narrowInt8AVX512(SB), NOSPLIT, $0-80
+	MOVQ         a+0(FP), AX
+	MOVQ         rows+16(FP), CX
+	MOVQ         cols+24(FP), DX
+	MOVQ         weights+56(FP), BX
+	MOVQ         dst+64(FP), SI
+	MOVQ         centre+32(FP), DI
+	MOVQ         offset+40(FP), R8
+	MOVQ         unit+48(FP), R9
+	MOVQ         $0x3f40000000000000, R10
+	VMOVQ        R10, X0
+	VBROADCASTSD X0, Z0
+
+l1:
+	VBROADCASTSD (BX), Z1
+	XORQ         R11, R11
+	MOVQ         aStride+8(FP), R12
+	LEAQ         (AX)(R12*2), R10
+	JMP          l3
+
+l2:
+	VPMOVSXBD   (AX)(R11*1), Y2
+	VCVTDQ2PD   Y2, Z2
+	VSUBPD      (DI)(R11*8), Z2, Z2
+	PREFETCHT1  (R10)(R11*1)
+	VSUBPD      (R8)(R11*8), Z2, Z2
+	VMULPD      (R9)(R11*8), Z2, Z2
+	VFMADD213PD Z0, Z1, Z2
+	VSUBPD      Z0, Z2, Z2
+	VCVTPD2PS   Z2, Y2
+	VMOVUPS     Y2, (SI)(R11*4)
+	ADDQ        $0x08, R11
+
+l3:
+	CMPQ R11, DX
+	JLT  l2
+	ADDQ R12, AX
+	ADDQ dstStride+72(FP), SI
+	ADDQ $+8, BX
+	DECQ CX
+	JNE  l1
+	VZEROUPPER
+	RET
+
+// func dotSingleAVX512(a *float32, aStride int, rows int, cols int, v *float32, vStride int, t *float64, first *float32, second *float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+
+TEXT ·dotSingleAVX512(SB), NOSPLIT, $8-72
+	MOVQ aStride+8(FP), AX
+	MOVQ vStride+40(FP), CX
+	MOVQ t+48(FP), DX
+	MOVQ first+56(FP), BX
+	MOVQ second+64(FP), SI
+	MOVQ a+0(FP), DI
+	MOVQ DI, (SP)
+	MOVQ rows+16(FP), DI
+	LEAQ (CX)(CX*2), R8
+	SUBQ $+3, DI
+	JLT  l2
+
+l1:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	MOVQ   (SP), R9
+	MOVQ   cols+24(FP), R10
+	MOVQ   v+32(FP), R11
+	MOVQ   v+32(FP), R12
+	LEAQ   (R12)(CX*4), R12
+	SUBQ   $+16, R10
+	JLT    l4
+
+l3:
+	VMOVUPS     (R9), Z24
+	VMOVUPS     (R9)(AX*1), Z25
+	VMOVUPS     (R9)(AX*2), Z26
+	VMOVUPS     (R11), Z27
+	VFMADD231PS Z27, Z24, Z0
+	VFMADD231PS Z27, Z25, Z8
+	VFMADD231PS Z27, Z26, Z16
+	VMOVUPS     (R11)(CX*1), Z27
+	VFMADD231PS Z27, Z24, Z1
+	VFMADD231PS Z27, Z25, Z9
+	VFMADD231PS Z27, Z26, Z17
+	VMOVUPS     (R11)(CX*2), Z27
+	VFMADD231PS Z27, Z24, Z2
+	VFMADD231PS Z27, Z25, Z10
+	VFMADD231PS Z27, Z26, Z18
+	VMOVUPS     (R11)(R8*1), Z27
+	VFMADD231PS Z27, Z24, Z3
+	VFMADD231PS Z27, Z25, Z11
+	VFMADD231PS Z27, Z26, Z19
+	VMOVUPS     (R12), Z27
+	VFMADD231PS Z27, Z24, Z4
+	VFMADD231PS Z27, Z25, Z12
+	VFMADD231PS Z27, Z26, Z20
+	VMOVUPS     (R12)(CX*1), Z27
+	VFMADD231PS Z27, Z24, Z5
+	VFMADD231PS Z27, Z25, Z13
+	VFMADD231PS Z27, Z26, Z21
+	VMOVUPS     (R12)(CX*2), Z27
+	VFMADD231PS Z27, Z24, Z6
+	VFMADD231PS Z27, Z25, Z14
+	VFMADD231PS Z27, Z26, Z22
+	VMOVUPS     (R12)(R8*1), Z27
+	VFMADD231PS Z27, Z24, Z7
+	VFMADD231PS Z27, Z25, Z15
+	VFMADD231PS Z27, Z26, Z23
+	PREFETCHT1  (BX)
+	PREFETCHT1  64(BX)
+	ADDQ        $+96, BX
+	PREFETCHT1  (SI)
+	PREFETCHT1  64(SI)
+	ADDQ        $+96, SI
+	ADDQ        $+64, R11
+	ADDQ        $+64, R12
+	ADDQ        $+64, R9
+	SUBQ        $+16, R10
+	JGE         l3
+
+l4:
+	ADDQ          $+16, R10
+	VUNPCKLPS     Z1, Z0, Z24
+	VUNPCKHPS     Z1, Z0, Z0
+	VADDPS        Z24, Z0, Z0
+	VUNPCKLPS     Z3, Z2, Z1
+	VUNPCKHPS     Z3, Z2, Z2
+	VADDPS        Z1, Z2, Z2
+	VUNPCKLPD     Z2, Z0, Z1
+	VUNPCKHPD     Z2, Z0, Z0
+	VADDPS        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VCVTPS2PD     X0, Y0
+	VADDPD        (DX), Y0, Y0
+	VMOVUPD       Y0, (DX)
+	VUNPCKLPS     Z5, Z4, Z0
+	VUNPCKHPS     Z5, Z4, Z4
+	VADDPS        Z0, Z4, Z4
+	VUNPCKLPS     Z7, Z6, Z0
+	VUNPCKHPS     Z7, Z6, Z6
+	VADDPS        Z0, Z6, Z6
+	VUNPCKLPD     Z6, Z4, Z0
+	VUNPCKHPD     Z6, Z4, Z4
+	VADDPS        Z0, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VADDPS        Y0, Y4, Y4
+	VEXTRACTF32X4 $0x01, Y4, X0
+	VADDPS        X0, X4, X4
+	VCVTPS2PD     X4, Y0
+	VADDPD        32(DX), Y0, Y0
+	VMOVUPD       Y0, 32(DX)
+	VUNPCKLPS     Z9, Z8, Z0
+	VUNPCKHPS     Z9, Z8, Z8
+	VADDPS        Z0, Z8, Z8
+	VUNPCKLPS     Z11, Z10, Z0
+	VUNPCKHPS     Z11, Z10, Z10
+	VADDPS        Z0, Z10, Z10
+	VUNPCKLPD     Z10, Z8, Z0
+	VUNPCKHPD     Z10, Z8, Z8
+	VADDPS        Z0, Z8, Z8
+	VEXTRACTF64X4 $0x01, Z8, Y0
+	VADDPS        Y0, Y8, Y8
+	VEXTRACTF32X4 $0x01, Y8, X0
+	VADDPS        X0, X8, X8
+	VCVTPS2PD     X8, Y0
+	VADDPD        64(DX), Y0, Y0
+	VMOVUPD       Y0, 64(DX)
+	VUNPCKLPS     Z13, Z12, Z0
+	VUNPCKHPS     Z13, Z12, Z12
+	VADDPS        Z0, Z12, Z12
+	VUNPCKLPS     Z15, Z14, Z0
+	VUNPCKHPS     Z15, Z14, Z14
+	VADDPS        Z0, Z14, Z14
+	VUNPCKLPD     Z14, Z12, Z0
+	VUNPCKHPD     Z14, Z12, Z12
+	VADDPS        Z0, Z12, Z12
+	VEXTRACTF64X4 $0x01, Z12, Y0
+	VADDPS        Y0, Y12, Y12
+	VEXTRACTF32X4 $0x01, Y12, X0
+	VADDPS        X0, X12, X12
+	VCVTPS2PD     X12, Y0
+	VADDPD        96(DX), Y0, Y0
+	VMOVUPD       Y0, 96(DX)
+	VUNPCKLPS     Z17, Z16, Z0
+	VUNPCKHPS     Z17, Z16, Z16
+	VADDPS        Z0, Z16, Z16
+	VUNPCKLPS     Z19, Z18, Z0
+	VUNPCKHPS     Z19, Z18, Z18
+	VADDPS        Z0, Z18, Z18
+	VUNPCKLPD     Z18, Z16, Z0
+	VUNPCKHPD     Z18, Z16, Z16
+	VADDPS        Z0, Z16, Z16
+	VEXTRACTF64X4 $0x01, Z16, Y0
+	VADDPS        Y0, Y16, Y16
+	VEXTRACTF32X4 $0x01, Y16, X0
+	VADDPS        X0, X16, X16
+	VCVTPS2PD     X16, Y0
+	VADDPD        128(DX), Y0, Y0
+	VMOVUPD       Y0, 128(DX)
+	VUNPCKLPS     Z21, Z20, Z0
+	VUNPCKHPS     Z21, Z20, Z20
+	VADDPS        Z0, Z20, Z20
+	VUNPCKLPS     Z23, Z22, Z0
+	VUNPCKHPS     Z23, Z22, Z22
+	VADDPS        Z0, Z22, Z22
+	VUNPCKLPD     Z22, Z20, Z0
+	VUNPCKHPD     Z22, Z20, Z20
+	VADDPS        Z0, Z20, Z20
+	VEXTRACTF64X4 $0x01, Z20, Y0
+	VADDPS        Y0, Y20, Y20
+	VEXTRACTF32X4 $0x01, Y20, X0
+	VADDPS        X0, X20, X20
+	VCVTPS2PD     X20, Y0
+	VADDPD        160(DX), Y0, Y0
+	VMOVUPD       Y0, 160(DX)
+	ADDQ          $+192, DX
+	ADDQ          AX, (SP)
+	ADDQ          AX, (SP)
+	ADDQ          AX, (SP)
+	SUBQ          $+3, DI
+	JGE           l1
+
+l2:
+	ADDQ $+3, DI
+	SUBQ $+1, DI
+	JLT  l6
+
+l5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   (SP), R9
+	MOVQ   cols+24(FP), R10
+	MOVQ   v+32(FP), R11
+	MOVQ   v+32(FP), R12
+	LEAQ   (R12)(CX*4), R12
+	SUBQ   $+16, R10
+	JLT    l8
+
+l7:
+	VMOVUPS     (R9), Z8
+	VMOVUPS     (R11), Z9
+	VFMADD231PS Z9, Z8, Z0
+	VMOVUPS     (R11)(CX*1), Z9
+	VFMADD231PS Z9, Z8, Z1
+	VMOVUPS     (R11)(CX*2), Z9
+	VFMADD231PS Z9, Z8, Z2
+	VMOVUPS     (R11)(R8*1), Z9
+	VFMADD231PS Z9, Z8, Z3
+	VMOVUPS     (R12), Z9
+	VFMADD231PS Z9, Z8, Z4
+	VMOVUPS     (R12)(CX*1), Z9
+	VFMADD231PS Z9, Z8, Z5
+	VMOVUPS     (R12)(CX*2), Z9
+	VFMADD231PS Z9, Z8, Z6
+	VMOVUPS     (R12)(R8*1), Z9
+	VFMADD231PS Z9, Z8, Z7
+	PREFETCHT1  (BX)
+	ADDQ        $+32, BX
+	PREFETCHT1  (SI)
+	ADDQ        $+32, SI
+	ADDQ        $+64, R11
+	ADDQ        $+64, R12
+	ADDQ        $+64, R9
+	SUBQ        $+16, R10
+	JGE         l7
+
+l8:
+	ADDQ          $+16, R10
+	VUNPCKLPS     Z1, Z0, Z8
+	VUNPCKHPS     Z1, Z0, Z0
+	VADDPS        Z8, Z0, Z0
+	VUNPCKLPS     Z3, Z2, Z1
+	VUNPCKHPS     Z3, Z2, Z2
+	VADDPS        Z1, Z2, Z2
+	VUNPCKLPD     Z2, Z0, Z1
+	VUNPCKHPD     Z2, Z0, Z0
+	VADDPS        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VCVTPS2PD     X0, Y0
+	VADDPD        (DX), Y0, Y0
+	VMOVUPD       Y0, (DX)
+	VUNPCKLPS     Z5, Z4, Z0
+	VUNPCKHPS     Z5, Z4, Z4
+	VADDPS        Z0, Z4, Z4
+	VUNPCKLPS     Z7, Z6, Z0
+	VUNPCKHPS     Z7, Z6, Z6
+	VADDPS        Z0, Z6, Z6
+	VUNPCKLPD     Z6, Z4, Z0
+	VUNPCKHPD     Z6, Z4, Z4
+	VADDPS        Z0, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VADDPS        Y0, Y4, Y4
+	VEXTRACTF32X4 $0x01, Y4, X0
+	VADDPS        X0, X4, X4
+	VCVTPS2PD     X4, Y0
+	VADDPD        32(DX), Y0, Y0
+	VMOVUPD       Y0, 32(DX)
+	ADDQ          $+64, DX
+	ADDQ          AX, (SP)
+	SUBQ          $+1, DI
+	JGE           l5
+
+l6:
+	ADDQ $+1, DI
+	VZEROUPPER
+	RET
+
+// func axpySingleAVX512(a *float32, aStride int, rows int, cols int, v *float32, vStride int, t *float32, first *float32, second *float32)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·axpySingleAVX512(SB), NOSPLIT, $0-72
+	MOVQ a+0(FP), AX
+	MOVQ aStride+8(FP), CX
+	MOVQ cols+24(FP), DX
+	MOVQ v+32(FP), BX
+	MOVQ vStride+40(FP), SI
+	MOVQ first+56(FP), DI
+	MOVQ second+64(FP), R8
+	SUBQ $+48, DX
+	JLT  l2
+
+l1:
+	MOVQ   BX, R9
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	MOVQ   AX, R10
+	MOVQ   t+48(FP), R11
+	MOVQ   rows+16(FP), R12
+
+l3:
+	VMOVUPS      (R10), Z24
+	VMOVUPS      64(R10), Z25
+	VMOVUPS      128(R10), Z26
+	VBROADCASTSS (R11), Z27
+	VFMADD231PS  Z27, Z24, Z0
+	VFMADD231PS  Z27, Z25, Z1
+	VFMADD231PS  Z27, Z26, Z2
+	VBROADCASTSS 4(R11), Z27
+	VFMADD231PS  Z27, Z24, Z3
+	VFMADD231PS  Z27, Z25, Z4
+	VFMADD231PS  Z27, Z26, Z5
+	VBROADCASTSS 8(R11), Z27
+	VFMADD231PS  Z27, Z24, Z6
+	VFMADD231PS  Z27, Z25, Z7
+	VFMADD231PS  Z27, Z26, Z8
+	VBROADCASTSS 12(R11), Z27
+	VFMADD231PS  Z27, Z24, Z9
+	VFMADD231PS  Z27, Z25, Z10
+	VFMADD231PS  Z27, Z26, Z11
+	VBROADCASTSS 16(R11), Z27
+	VFMADD231PS  Z27, Z24, Z12
+	VFMADD231PS  Z27, Z25, Z13
+	VFMADD231PS  Z27, Z26, Z14
+	VBROADCASTSS 20(R11), Z27
+	VFMADD231PS  Z27, Z24, Z15
+	VFMADD231PS  Z27, Z25, Z16
+	VFMADD231PS  Z27, Z26, Z17
+	VBROADCASTSS 24(R11), Z27
+	VFMADD231PS  Z27, Z24, Z18
+	VFMADD231PS  Z27, Z25, Z19
+	VFMADD231PS  Z27, Z26, Z20
+	VBROADCASTSS 28(R11), Z27
+	VFMADD231PS  Z27, Z24, Z21
+	VFMADD231PS  Z27, Z25, Z22
+	VFMADD231PS  Z27, Z26, Z23
+	PREFETCHT1   (DI)
+	PREFETCHT1   64(DI)
+	ADDQ         $+96, DI
+	PREFETCHT1   (R8)
+	PREFETCHT1   64(R8)
+	ADDQ         $+96, R8
+	ADDQ         CX, R10
+	ADDQ         $+32, R11
+	DECQ         R12
+	JNE          l3
+	VADDPS       (R9), Z0, Z0
+	VMOVUPS      Z0, (R9)
+	VADDPS       64(R9), Z1, Z1
+	VMOVUPS      Z1, 64(R9)
+	VADDPS       128(R9), Z2, Z2
+	VMOVUPS      Z2, 128(R9)
+	ADDQ         SI, R9
+	VADDPS       (R9), Z3, Z3
+	VMOVUPS      Z3, (R9)
+	VADDPS       64(R9), Z4, Z4
+	VMOVUPS      Z4, 64(R9)
+	VADDPS       128(R9), Z5, Z5
+	VMOVUPS      Z5, 128(R9)
+	ADDQ         SI, R9
+	VADDPS       (R9), Z6, Z6
+	VMOVUPS      Z6, (R9)
+	VADDPS       64(R9), Z7, Z7
+	VMOVUPS      Z7, 64(R9)
+	VADDPS       128(R9), Z8, Z8
+	VMOVUPS      Z8, 128(R9)
+	ADDQ         SI, R9
+	VADDPS       (R9), Z9, Z9
+	VMOVUPS      Z9, (R9)
+	VADDPS       64(R9), Z10, Z10
+	VMOVUPS      Z10, 64(R9)
+	VADDPS       128(R9), Z11, Z11
+	VMOVUPS      Z11, 128(R9)
+	ADDQ         SI, R9
+	VADDPS       (R9), Z12, Z12
+	VMOVUPS      Z12, (R9)
+	VADDPS       64(R9), Z13, Z13
+	VMOVUPS      Z13, 64(R9)
+	VADDPS       128(R9), Z14, Z14
+	VMOVUPS      Z14, 128(R9)
+	ADDQ         SI, R9
+	VADDPS       (R9), Z15, Z15
+	VMOVUPS      Z15, (R9)
+	VADDPS       64(R9), Z16, Z16
+	VMOVUPS      Z16, 64(R9)
+	VADDPS       128(R9), Z17, Z17
+	VMOVUPS      Z17, 128(R9)
+	ADDQ         SI, R9
+	VADDPS       (R9), Z18, Z18
+	VMOVUPS      Z18, (R9)
+	VADDPS       64(R9), Z19, Z19
+	VMOVUPS      Z19, 64(R9)
+	VADDPS       128(R9), Z20, Z20
+	VMOVUPS      Z20, 128(R9)
+	ADDQ         SI, R9
+	VADDPS       (R9), Z21, Z21
+	VMOVUPS      Z21, (R9)
+	VADDPS       64(R9), Z22, Z22
+	VMOVUPS      Z22, 64(R9)
+	VADDPS       128(R9), Z23, Z23
+	VMOVUPS      Z23, 128(R9)
+	ADDQ         SI, R9
+	ADDQ         $+192, AX
+	ADDQ         $+192, BX
+	SUBQ         $+48, DX
+	JGE          l1
+
+l2:
+	ADDQ $+48, DX
 	VZEROUPPER
 	RET
 

@@ -64,11 +64,17 @@ func packQuadsNEON(k, n int, src []uint8, stride int, dst []float32, panel int, 
 
 func axpyEachNEON(alpha float64, x, factors, y []float64)
 
+func dotSingleNEON(a *float32, aStride, rows, cols int, v *float32, vStride int, t *float64, first, second *float32)
+
+func axpySingleNEON(a *float32, aStride, rows, cols int, v *float32, vStride int, t *float32, first, second *float32)
+
 func dotFloat64NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func axpyFloat64NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func momentsFloat64NEON(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
+
+func narrowFloat64NEON(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
 
 func gatherFloat64NEON(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
 
@@ -80,6 +86,8 @@ func axpyFloat32NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64
 
 func momentsFloat32NEON(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 
+func narrowFloat32NEON(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
+
 func gatherFloat32NEON(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
 
 func scatterFloat32NEON(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
@@ -90,8 +98,12 @@ func axpyUint8NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, 
 
 func momentsUint8NEON(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 
+func narrowUint8NEON(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
+
 func dotInt8NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func axpyInt8NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func momentsInt8NEON(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
+
+func narrowInt8NEON(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)

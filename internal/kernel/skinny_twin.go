@@ -12,7 +12,7 @@ func row[T matrix.Number](first *T, i, stride, n int) []T {
 	return unsafe.Slice((*T)(unsafe.Add(unsafe.Pointer(first), i*stride)), n)
 }
 
-func fourRows(first *float64, i, stride, n int) (r0, r1, r2, r3 []float64) {
+func fourRows[F matrix.Float](first *F, i, stride, n int) (r0, r1, r2, r3 []F) {
 	return row(first, i, stride, n), row(first, i+1, stride, n), row(first, i+2, stride, n), row(first, i+3, stride, n)
 }
 

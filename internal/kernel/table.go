@@ -23,6 +23,7 @@ type Table struct {
 	Narrow  Narrow
 	Skinny  Skinny
 	Sliced  Sliced
+	Single  Single
 	Factor  Factor
 	Secular Secular
 	Neural  Neural

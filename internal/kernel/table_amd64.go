@@ -42,6 +42,10 @@ func fillAVX2(t *Table) {
 		{slicedWide64AVX2, slicedNarrow64AVX2, slicedCommon64AVX2},
 		{slicedWide32AVX2, slicedNarrow32AVX2, slicedCommon32AVX2},
 	}
+	t.Single = Single{
+		lanes: 4, dot: dotSingleAVX2, axpy: axpySingleAVX2,
+		narrow: [4]narrowFunc{narrowFloat64AVX2, narrowFloat32AVX2, narrowUint8AVX2, narrowInt8AVX2},
+	}
 	t.Factor = Factor{
 		Short: 1024, Cached: 3 << 20,
 		sweep:     [3]pass{sweep0AVX2, sweep1AVX2, sweep2AVX2},
@@ -84,6 +88,10 @@ func fillAVX512(t *Table) {
 		moments: [4]momentsFunc{momentsFloat64AVX512, momentsFloat32AVX512, momentsUint8AVX512, momentsInt8AVX512},
 		gather:  [2]sparseFunc{gatherFloat64AVX512, gatherFloat32AVX512},
 		scatter: [2]sparseFunc{scatterFloat64AVX512, scatterFloat32AVX512},
+	}
+	t.Single = Single{
+		lanes: 8, dot: dotSingleAVX512, axpy: axpySingleAVX512,
+		narrow: [4]narrowFunc{narrowFloat64AVX512, narrowFloat32AVX512, narrowUint8AVX512, narrowInt8AVX512},
 	}
 	t.Factor = Factor{
 		Short: 1024, Cached: 3 << 20,

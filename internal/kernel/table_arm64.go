@@ -42,6 +42,10 @@ func fillNEON(t *Table) {
 		gather:  [2]sparseFunc{gatherFloat64NEON, gatherFloat32NEON},
 		scatter: [2]sparseFunc{scatterFloat64NEON, scatterFloat32NEON},
 	}
+	t.Single = Single{
+		lanes: 4, dot: dotSingleNEON, axpy: axpySingleNEON,
+		narrow: [4]narrowFunc{narrowFloat64NEON, narrowFloat32NEON, narrowUint8NEON, narrowInt8NEON},
+	}
 }
 
 var dotProduct = processor{name: "neon+dotprod", base: &neon, fill: fillDotProduct, needs: []*bool{&cpu.ARM64.HasASIMDDP}}

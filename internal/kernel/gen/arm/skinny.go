@@ -20,10 +20,14 @@ type writer struct {
 }
 
 func skinny(f *neon.File) {
+	narrow := writer{f, "Single", 4}
+	narrow.dotSingle()
+	narrow.axpySingle()
 	for i, w := range []writer{{f, "Float64", 8}, {f, "Float32", 4}, {f, "Uint8", 1}, {f, "Int8", 1}} {
 		w.dot()
 		w.axpy()
 		w.moments()
+		w.narrow()
 		if i < 2 {
 			w.gather()
 			w.scatter()

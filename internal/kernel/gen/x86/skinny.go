@@ -18,7 +18,11 @@ func (s virtual) skinny() {
 		s.dot(e)
 		s.axpy(e)
 		s.moments(e)
+		s.narrow(e)
 	}
+	narrow := virtual{unit{s.isa, single}}
+	narrow.dotSingle()
+	narrow.axpySingle()
 	for _, e := range elements[:2] {
 		s.gather(e)
 		s.scatter(e)
