@@ -10,6 +10,7 @@ import (
 // verdict is what a judge makes of the Ritz pairs.
 type verdict struct {
 	wanted    int       // how many pairs are sought
+	expected  int       // the fewest values in all that can reach a share
 	count     int       // how many to take now
 	errors    []float64 // of those, and of the next if there is one
 	converged int       // how many of them are within the tolerance
@@ -34,9 +35,9 @@ func ratio(x, limit float64) float64 {
 	return x / limit
 }
 
-// converge iterates from a random block until the judge is content.
-func (l *lanczos) converge(ctx context.Context, judge func(*ritz) verdict) (*ritz, verdict, error) {
-	if err := l.start(); err != nil {
+// converge iterates from the start until the judge is content.
+func (l *lanczos) converge(ctx context.Context, judge func(*ritz) verdict, guesses int) (*ritz, verdict, error) {
+	if err := l.start(guesses); err != nil {
 		return nil, verdict{}, err
 	}
 	for wait := 1; ; {
@@ -56,6 +57,8 @@ func (l *lanczos) converge(ctx context.Context, judge func(*ritz) verdict) (*rit
 		}
 		wait = l.patience(v)
 		switch {
+		case l.opts.MostK > 0 && v.expected > l.opts.MostK:
+			err = &TooManyError{K: v.expected}
 		case v.noisy:
 			err = l.failure(v, "the operator's products are inexact, or do not agree with its transpose; check them or loosen the tolerance")
 		case v.narrow:
@@ -63,7 +66,7 @@ func (l *lanczos) converge(ctx context.Context, judge func(*ritz) verdict) (*rit
 		case v.worst <= 1:
 			return r, v, nil
 		case l.next == 0 || l.restarts == l.maxRestarts():
-			err = l.failure(v, "the values lie too close together; loosen the tolerance, ask for more of them, or use the dense solver")
+			err = l.failure(v, "the values lie too close together; loosen the tolerance, or ask for more of them")
 		case l.full():
 			err = l.makeRoom(r, v.wanted)
 		}
@@ -107,7 +110,7 @@ func (l *lanczos) widen(wanted int) error {
 	}
 	l.size, l.next = 0, 0
 	l.adopt(p)
-	return l.start()
+	return l.start(0)
 }
 
 // makeRoom enlarges the basis if more pairs are wanted than it was planned for,

@@ -50,7 +50,7 @@ func Eigen(ctx context.Context, a matrix.Operator, which Which, opts Options) (*
 			norm = max(norm, math.Abs(value))
 		}
 		return l.judgeEigen(r, norm)
-	})
+	}, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -79,9 +79,8 @@ func (l *lanczos) judgeEigen(r *ritz, norm float64) verdict {
 	v := verdict{wanted: l.opts.K, count: min(l.opts.K, l.size)}
 	l.assess(r, &v, c)
 	for i := range v.count {
-
 		if c.noise > c.allowed(i, l.opts.Tol) && (r.residuals[i] <= c.noise || c.noise > l.opts.Tol*norm) {
-			v.noisy = true
+			v.noisy, v.worst = true, max(v.worst, c.noise/c.allowed(i, l.opts.Tol))
 		}
 	}
 	if l.which != Magnitude {

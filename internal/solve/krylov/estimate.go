@@ -56,7 +56,11 @@ func (l *lanczos) firstCluster(r *ritz, count int, noise float64) *cluster {
 	run := l.width - 1 // one copy may lag, if the random block barely met it
 	for i := 0; i < count && i+run <= len(r.keys) && l.next > 0; i++ {
 		residual := slices.Max(r.residuals[i : i+run])
-		if r.keys[i]-r.keys[i+run-1] <= blur*(residual+noise) {
+		spread := residual + noise
+		if l.rough != nil {
+			spread += roughness * r.keys[i]
+		}
+		if r.keys[i]-r.keys[i+run-1] <= blur*spread {
 			return &cluster{i, i + run, r.keys[i], residual}
 		}
 	}

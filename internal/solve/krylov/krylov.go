@@ -6,6 +6,7 @@ package krylov
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/internal/solve/sweep"
@@ -18,6 +19,9 @@ type Options struct {
 	// If K is 0, SVD finds the fewest values whose squares reach Share times
 	// the square of Norm, the operator's Frobenius norm.
 	Share, Norm float64
+	// If MostK is not 0, the search for a share ends with a [*TooManyError] as
+	// soon as it is plain that more values are needed.
+	MostK int
 	// Each value is within Tol of the true one, relatively, or within rounding
 	// of the largest; each residual is at most Tol times the largest value.
 	// The default is 1e-6.
@@ -44,6 +48,13 @@ type Result struct {
 	Next, NextError float64
 	Products        int // with a block of vectors
 }
+
+// TooManyError reports that a share needs more than [Options.MostK] values.
+type TooManyError struct {
+	K int // the fewest that it can need
+}
+
+func (e *TooManyError) Error() string { return fmt.Sprintf("the share needs at least %d values", e.K) }
 
 // Operator is an operator that multiplies vectors stored as rows, and knows
 // its costs. A [*sweep.Operator] is one; others are adapted.

@@ -59,13 +59,20 @@ func (l *lanczos) adopt(p plan) {
 	l.q, l.t, l.plan = q, t, p
 }
 
-// start begins a relation from a random block.
-func (l *lanczos) start() error {
+// start begins a relation from a random block. If guesses is not 0, the block
+// is drawn from the span of so many rows of Q.
+func (l *lanczos) start(guesses int) error {
 	l.size, l.coupled, l.restarts, l.asymmetry = 0, 0, 0, 0
 	l.next = min(l.width, l.length-l.locked)
 	clear(l.t.Data)
 	first := rowsOf(l.q, l.locked, padded(l.next))
-	l.randomize(first, l.next)
+	if guesses > 0 {
+		mix := matrix.NewDense[float64](first.Rows, guesses, nil)
+		l.randomize(mix, l.next)
+		l.Rotate(first, mix.Transpose(), rowsOf(l.q, l.locked, guesses))
+	} else {
+		l.randomize(first, l.next)
+	}
 	return l.orthonormalize(first, l.next, rowsOf(l.q, 0, l.locked), false)
 }
 
@@ -121,8 +128,8 @@ func (l *lanczos) full() bool { return l.locked+l.size+l.next > l.capacity }
 // ritz holds the eigenpairs of T, the most wanted first.
 type ritz struct {
 	values    []float64
-	keys      []float64 // what the values are ranked by; descending
-	vectors   [][]float64
+	keys      []float64   // what the values are ranked by; descending
+	vectors   [][]float64 // or nil, if the first rows of Q are the Ritz vectors
 	couplings [][]float64 // C times each vector
 	residuals []float64   // their lengths
 }
@@ -158,13 +165,20 @@ func descending(n int, key func(i int) float64) []int {
 
 // extract overwrites the first count rows of Q with Ritz vectors.
 func (l *lanczos) extract(r *ritz, count int) {
-	c := matrix.NewDense[float64](l.size, padded(count), nil)
-	for g, vector := range r.vectors[:count] {
+	if r.vectors != nil {
+		l.combine(rowsOf(l.q, l.locked, l.size), r.vectors[:count])
+	}
+}
+
+// combine overwrites the first rows of b with combinations of all of them.
+func (l *lanczos) combine(b *block, weights [][]float64) {
+	c := matrix.NewDense[float64](b.Rows, padded(len(weights)), nil)
+	for g, vector := range weights {
 		for i, v := range vector {
 			c.Row(i)[g] = v
 		}
 	}
-	l.Rotate(rowsOf(l.q, l.locked, count), c, rowsOf(l.q, l.locked, l.size))
+	l.Rotate(rowsOf(b, 0, len(weights)), c, b)
 }
 
 // restart shrinks Q to the first keep Ritz vectors.

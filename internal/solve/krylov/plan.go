@@ -110,10 +110,19 @@ func (l *lanczos) need(p plan) float64 {
 		}
 		values += float64(l.rows+l.cols-p.length) * float64(vectors)
 	}
+	return 8*values + dense.EigenMemory(p.capacity, p.capacity) + l.workspace(p.product, p.width) + l.held()
+}
+
+// held returns the bytes that a new plan must fit beside: the basis that it
+// replaces, and the rough product.
+func (l *lanczos) held() (bytes float64) {
 	if l.q != nil {
-		values += float64(len(l.q.Data)) // the basis to be replaced
+		bytes = 8 * float64(len(l.q.Data))
 	}
-	return 8*values + dense.EigenMemory(p.capacity, p.capacity) + l.workspace(p.product, p.width)
+	if l.rough != nil {
+		bytes += l.rough.Bytes()
+	}
+	return bytes
 }
 
 // finalWidth is the number of vectors in each product for the other side.

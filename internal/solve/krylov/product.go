@@ -14,6 +14,13 @@ type block = matrix.Dense[float64]
 
 func rowsOf(b *block, from, count int) *block { return b.Slice(from, from+count, 0, b.Cols) }
 
+// clearRows clears the rows of b from one on.
+func clearRows(b *block, from int) {
+	for i := from; i < b.Rows; i++ {
+		clear(b.Row(i))
+	}
+}
+
 func padded(count int) int { return (count + sweep.Width - 1) / sweep.Width * sweep.Width }
 
 func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
@@ -25,6 +32,7 @@ func errNotFinite() error {
 // multiplier applies 2^exponent A, where the exponent keeps squares in range.
 type multiplier struct {
 	a                   matrix.Operator
+	rough               sweep.Rough // stands in for the square product of a, unless it is nil
 	rows, cols, threads int
 	exponent            int
 	calibrated          bool
@@ -99,6 +107,9 @@ func (m *multiplier) scaled(ctx context.Context, p sweep.Product, dst, x *block,
 		x = x.Clone()
 		scaleRows(x, m.exponent)
 	}
+	if m.rough != nil {
+		return m.rough.Apply(ctx, dst, x)
+	}
 	if native, ok := m.a.(Operator); ok {
 		return native.Apply(ctx, p, dst, x)
 	}
@@ -108,9 +119,7 @@ func (m *multiplier) scaled(ctx context.Context, p sweep.Product, dst, x *block,
 		return err
 	}
 	sweep.Transpose(m.threads, rowsOf(dst, 0, count), out)
-	for i := count; i < dst.Rows; i++ {
-		clear(dst.Row(i))
-	}
+	clearRows(dst, count)
 	return nil
 }
 

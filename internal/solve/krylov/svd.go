@@ -25,23 +25,25 @@ func SVD(ctx context.Context, a matrix.Operator, opts Options) (*Result, error) 
 	if err != nil {
 		return nil, err
 	}
-	s.adopt(p)
-	result := &Result{}
-	for last := false; !last; {
-		r, v, err := s.converge(ctx, s.judge)
-		if err != nil {
-			return nil, err
-		}
-		if last = v.count == v.wanted; last && len(v.errors) > v.count && s.locked+v.count < min(s.rows, s.cols) {
-			if r.keys[v.count] > s.noise {
-				result.Next = math.Ldexp(math.Sqrt(r.keys[v.count]), -s.exponent)
-			}
-			result.NextError = math.Ldexp(s.nextError(r, v), -s.exponent)
-		}
-		if err := s.lock(ctx, r, v, !last); err != nil {
-			return nil, err
+	r, v, err := s.first(ctx, p)
+	for err == nil && v.count < v.wanted {
+		from := s.locked
+		s.lock(r, v)
+		if err = s.polish(ctx, from); err == nil {
+			r, v, err = s.converge(ctx, s.judge, 0)
 		}
 	}
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{}
+	if len(v.errors) > v.count && s.locked+v.count < min(s.rows, s.cols) {
+		if r.keys[v.count] > s.noise {
+			result.Next = math.Ldexp(math.Sqrt(r.keys[v.count]), -s.exponent)
+		}
+		result.NextError = math.Ldexp(s.nextError(r, v), -s.exponent)
+	}
+	s.lock(r, v)
 	if err := s.finish(ctx, result); err != nil {
 		return nil, err
 	}
@@ -73,6 +75,7 @@ type stages struct {
 	found   []triplet
 	largest float64 // σ₁, once it is locked
 	noise   float64 // in G, at the last verdict
+	images  *block  // the first half of G applied to the result's vectors, if that is known
 }
 
 // valueError is the error of a singular value, given that of its square.
@@ -84,7 +87,9 @@ func (s *stages) judge(r *ritz) verdict {
 	top := math.Sqrt(max(r.keys[0], 0))
 	largest := max(s.largest, top)
 	unit := s.rounding() * largest
-	s.noise = max(unit*max(top, unit), 2*s.asymmetry)
+	if s.noise = unit * max(top, unit); s.rough == nil { // rough products answer for theirs later
+		s.noise = max(s.noise, 2*s.asymmetry)
+	}
 	c := criteria{
 		noise: s.noise,
 		value: func(i int) float64 { return math.Sqrt(max(r.keys[i], 0)) },
@@ -95,12 +100,15 @@ func (s *stages) judge(r *ritz) verdict {
 	resolved := func(square float64) bool {
 		return valueError(square, s.noise) <= max(s.opts.Tol*math.Sqrt(max(square, 0)), c.floor)/2
 	}
-	v := verdict{wanted: s.wanted(r)}
+	var v verdict
+	v.wanted, v.expected = s.wanted(r)
 	for v.count < min(v.wanted, s.size) && resolved(r.keys[v.count]) {
 		v.count++
 	}
 	s.assess(r, &v, c)
 	switch {
+	case s.rough != nil && tooSteep(r, v.wanted):
+		v.noisy = true
 	case v.count == v.wanted:
 	case v.count == s.size || resolved(r.keys[v.count]+r.residuals[v.count]):
 		v.worst = max(v.worst, 10)
@@ -116,10 +124,12 @@ func (s *stages) judge(r *ritz) verdict {
 }
 
 // wanted returns how many values this stage is to find. Ritz values rise to the
-// true ones, so the number that reach a share only falls.
-func (s *stages) wanted(r *ritz) int {
+// true ones, so the number that reach a share only falls. It also returns the
+// fewest that can be needed in all: none is larger than one that has settled.
+func (s *stages) wanted(r *ritz) (wanted, expected int) {
+	const settled = 1.0 / 64 // a residual, relative to its value
 	if s.opts.K > 0 {
-		return s.opts.K - s.locked
+		return s.opts.K - s.locked, 0
 	}
 	norm := math.Ldexp(s.opts.Norm, s.exponent)
 	missing := (s.opts.Share - roundingSlack*s.rounding()) * norm * norm
@@ -127,16 +137,20 @@ func (s *stages) wanted(r *ritz) int {
 		missing -= t.square
 	}
 	most := min(s.rows, s.cols) - s.locked
+	sure := true
 	for i, square := range r.keys {
+		if sure = sure && r.residuals[i] < settled*square; sure {
+			expected = s.locked + int(min(float64(i)+math.Ceil(missing/(square+r.residuals[i])), float64(most)))
+		}
 		if missing -= square; missing <= 0 || i+1 == most {
-			return i + 1
+			return i + 1, 0 // too near the end to give up
 		}
 	}
-	return min(s.size+1, most)
+	return min(s.size+1, most), expected
 }
 
 // lock moves the verdict's pairs out of the iteration.
-func (s *stages) lock(ctx context.Context, r *ritz, v verdict, polish bool) error {
+func (s *stages) lock(r *ritz, v verdict) {
 	earlier := s.found
 	for i, square := range r.keys[:v.count] {
 		t := triplet{max(square, 0), v.errors[i], r.residuals[i] + s.noise}
@@ -148,16 +162,17 @@ func (s *stages) lock(ctx context.Context, r *ritz, v verdict, polish bool) erro
 		s.largest = max(s.largest, math.Sqrt(t.square))
 	}
 	s.extract(r, v.count)
-	from := s.locked
-	s.locked, s.size, s.next = from+v.count, 0, 0
-	// One more product damps each vector's error along a smaller value by the
-	// ratio of their squares, so that it cannot pass for that value.
-	for ; polish && from < s.locked; from += s.width {
+	s.locked, s.size, s.next = s.locked+v.count, 0, 0
+}
+
+// polish multiplies the locked vectors from one on. That damps each one's error
+// along a smaller value by the ratio of their squares, so that it cannot pass
+// for that value.
+func (s *stages) polish(ctx context.Context, from int) error {
+	for ; from < s.locked; from += s.width {
 		count := min(s.width, s.locked-from)
 		x, z := rowsOf(s.q, from, padded(count)), rowsOf(s.z, 0, padded(count))
-		for g := count; g < x.Rows; g++ {
-			clear(x.Row(g))
-		}
+		clearRows(x, count)
 		if err := s.apply(ctx, s.product, z, x, count); err != nil {
 			return err
 		}
@@ -179,12 +194,14 @@ func (s *stages) finish(ctx context.Context, result *Result) (err error) {
 		result.Errors = append(result.Errors, math.Ldexp(s.found[i].error, -s.exponent))
 	}
 	own := s.gather(order)
-	if s.product == sweep.Gram {
-		if result.Right = own; s.opts.Left {
-			result.Left, err = s.partners(ctx, sweep.Forward, own)
+	var others *block
+	if first, _, kept := s.halves(); kept {
+		others, err = s.partners(ctx, first, own)
+	}
+	if result.Right, result.Left = own, others; s.product == sweep.Outer {
+		if result.Right, result.Left = others, nil; s.opts.Left {
+			result.Left = own
 		}
-	} else if result.Right, err = s.partners(ctx, sweep.Backward, own); s.opts.Left {
-		result.Left = own
 	}
 	result.Products = s.products
 	return err
@@ -195,18 +212,23 @@ func (s *stages) finish(ctx context.Context, result *Result) (err error) {
 // become any completion.
 func (s *stages) partners(ctx context.Context, p sweep.Product, own *block) (*block, error) {
 	length, _ := p.Sides(s.rows, s.cols)
-	k, step := own.Rows, s.finalWidth(s.width)
-	others := sweep.NewVectors(k, length)
-	for g := range others.Rows {
-		if clear(s.q.Row(g)); g < k {
-			copy(s.q.Row(g), own.Row(g))
-		}
+	k, step, others := own.Rows, s.finalWidth(s.width), s.images
+	if others == nil {
+		others = sweep.NewVectors(k, length)
 	}
+	clearRows(rowsOf(others, 0, padded(k)), k)
 	for from := 0; from < k; from += step {
 		count := min(step, k-from)
 		z := rowsOf(others, from, padded(count))
-		if err := s.apply(ctx, p, z, rowsOf(s.q, from, z.Rows), count); err != nil {
-			return nil, err
+		if s.images == nil {
+			x := rowsOf(s.q, 0, z.Rows)
+			for g := range count {
+				copy(x.Row(g), own.Row(from+g))
+			}
+			clearRows(x, count)
+			if err := s.apply(ctx, p, z, x, count); err != nil {
+				return nil, err
+			}
 		}
 		if err := s.orthonormalize(z, count, rowsOf(others, 0, from), false); err != nil {
 			return nil, err

@@ -1,7 +1,7 @@
 // Package sweep turns data into a block operator. The data is read where it
 // lies, in memory or on disk, and is centred, scaled and weighted on the way
-// into each product. All arithmetic is in float64, and every result is the same
-// bytes at any thread count.
+// into each product. All arithmetic is in float64, but for the [Rough] products,
+// and every result is the same bytes at any thread count.
 package sweep
 
 import (

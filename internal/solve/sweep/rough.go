@@ -15,14 +15,19 @@ type Rough interface {
 	Apply(ctx context.Context, dst, x *matrix.Dense[float64]) error
 	// Width is the number of vectors that it multiplies at the least cost each.
 	Width() int
+	// Bytes is the memory that it holds.
+	Bytes() float64
 }
 
 // Rough returns the rough form of p, which is Gram or Outer. It returns nil if
 // that would be no faster, or would hold more than spare bytes besides
 // [Operator.Workspace]. The caller draws nothing more until it drops the result.
 func (o *Operator) Rough(ctx context.Context, p Product, spare float64) (Rough, error) {
+	if !(0x1p-80 <= o.Norm && o.Norm <= 0x1p80) { // the caller would have to scale its vectors
+		return nil, nil
+	}
 	if o.sparse != nil {
 		return o.roughSparse(ctx, p, spare)
 	}
-	return nil, nil
+	return o.roughDense(ctx, p, spare)
 }

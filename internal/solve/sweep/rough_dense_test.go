@@ -1,0 +1,44 @@
+package sweep
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/eckart-go/eckart/internal/testkit"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+func TestRoughDenseIsNearTheExactProduct(t *testing.T) {
+	for seed, shape := range [][2]int{{2, 1}, {48, 96}, {49, 450}, {1700, 30}, {400, 790}} {
+		m := testkit.Normal[float64](uint64(seed), shape[0], shape[1])
+		for i := range m.Data {
+			m.Data[i] = 60 + 10*m.Data[i]
+		}
+		weights := make([]float64, m.Rows)
+		for i := range weights {
+			weights[i] = float64((i + 1) % 3)
+		}
+		for i, b := range []matrix.Block{{Values: m}, {Values: m, Weights: weights}, {Values: convert[float32](m)}, {Values: convert[int8](m)}} {
+			o, err := New(t.Context(), b, Options{Center: i > 0, Scale: i%2 == 1})
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, p := range []Product{Gram, Outer} {
+				rough, err := o.Rough(t.Context(), p, 1e9)
+				if rough == nil || err != nil {
+					t.Fatal(rough, err)
+				}
+				n, _ := p.Sides(o.Dims())
+				x := testkit.Normal[float64](9, Width*(1+i%2), n)
+				got, want := NewVectors(x.Rows, n), NewVectors(x.Rows, n)
+				if rough.Apply(t.Context(), got, x) != nil || o.Apply(t.Context(), p, want, x) != nil {
+					t.Fatal("a product failed")
+				}
+				testkit.Near(t, fmt.Sprint(shape, i, p), got.Data, want.Data, 0x1p-21*o.Norm*o.Norm)
+				if tight, _ := o.Rough(t.Context(), p, rough.Bytes()-1); tight != nil {
+					t.Errorf("%v: the copy takes more than it may", shape)
+				}
+			}
+		}
+	}
+}
