@@ -80,7 +80,8 @@ func (a *app) complain(command *cobra.Command, err error) int {
 		return exitFailure
 	}
 	fmt.Fprintln(a.stderr, "eckart:", summary.Printable(a.explain(command, err)))
-	if _, misuse := errors.AsType[usageError](err); misuse || !a.started {
+	_, ofFile := errors.AsType[*os.PathError](err) // as when a completion script meets a full disk
+	if _, misuse := errors.AsType[usageError](err); misuse || !a.started && !ofFile {
 		fmt.Fprintf(a.stderr, "Run '%s --help' for usage.\n", command.CommandPath())
 		return exitMisuse
 	}

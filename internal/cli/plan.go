@@ -145,8 +145,8 @@ func (a *app) plan(t target) error {
 			return usagef("%s and %s both name %s; give each its own file", other.flag, t.flag, place.Path)
 		}
 	}
-	if a.outputs.planned = append(a.outputs.planned, planned{t, place}); t.use == writesShards {
-		return nil
+	if a.outputs.planned = append(a.outputs.planned, planned{t, place}); t.use == writesRows || t.use == writesShards {
+		return nil // tried with its name, or not ours to try
 	}
 	return atomicfile.Check(t.name)
 }

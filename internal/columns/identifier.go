@@ -95,10 +95,11 @@ func (c Column) isClock() bool {
 	return len(c.First) >= 3 && isAmong(clocks, c.Name) && countsUp(len(c.First), func(i int) float64 { return c.First[i] })
 }
 
-// countsUp reports whether some values rise by one from a whole number.
+// countsUp reports whether some values rise by one from a whole number. From 2⁵²
+// on, one is a step in the last bit, and such a column counts as constant.
 func countsUp(rows int, at func(row int) float64) bool {
 	start := at(0)
-	return start == math.Trunc(start) && !slices.ContainsFunc(Count(rows), func(i int) bool { return at(i)-start != float64(i) })
+	return start == math.Trunc(start) && math.Abs(start) < 0x1p52 && !slices.ContainsFunc(Count(rows), func(i int) bool { return at(i)-start != float64(i) })
 }
 
 // placesOnGenome returns the columns that say where a gene lies, as featureCounts

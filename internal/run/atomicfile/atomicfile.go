@@ -144,10 +144,12 @@ func inspect(name string) (target string, older fs.FileInfo, err error) {
 		}
 		probe.Close()
 	}
-	if target = follow(name); isDescriptor(target) {
+	switch target = follow(name); {
+	case isDescriptor(target) && older == nil:
+		return "", nil, errors.New("that descriptor is not open") // and an input may yet get its number
+	case isDescriptor(target):
 		return "", older, nil // its file belongs to whoever opened it
-	}
-	if older != nil && !mayReplace(target, older) {
+	case older != nil && !mayReplace(target, older):
 		return "", nil, errors.New("it is another user's, and its folder lets only the owner replace a file")
 	}
 	return target, older, nil
