@@ -64,11 +64,12 @@ func (a *app) explain(command *cobra.Command, err error) string {
 		blamed = true
 	}
 	if _, ok := errors.AsType[*matrix.MemoryError](err); ok {
-		text += "; raise --memory if the machine has it"
-		if command.Flags().Changed("hidden") {
-			text += ", or ask for less with --hidden"
-		} else if command.Flags().Lookup("components") != nil {
-			text += ", or ask for less with -k"
+		// Only the figure is sure to help: the rows themselves may be what does not fit.
+		text += "; raise --memory to that if the machine has it"
+		if k := command.Flags().Lookup("components"); command.Flags().Changed("hidden") {
+			text += " (smaller --hidden layers may need less)"
+		} else if k != nil && k.Value.String() != "1" {
+			text += " (a smaller -k may need less)"
 		}
 	}
 	if cell, ok := errors.AsType[*matrix.CellError](err); ok && math.IsNaN(cell.Value) {

@@ -103,7 +103,7 @@ func (a *app) open(ctx context.Context, opts format.Options, names ...string) (*
 		return nil, err
 	}
 	a.keep(reader)
-	a.reader = reader
+	a.reader, a.outputs.checks = reader, append(a.outputs.checks, reader.Unchanged)
 	a.pass("reading")
 	return reader, a.protectData(names, reader.Files())
 }

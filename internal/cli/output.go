@@ -12,13 +12,17 @@ import (
 	"github.com/eckart-go/eckart/model"
 )
 
-// pending is an output that is written but not yet in its place.
+// output is a file or a folder that is discarded unless it is committed.
+type output interface {
+	Flush() error
+	Commit() error
+	io.Closer
+}
+
+// pending is an output that is not yet in its place.
 type pending struct {
 	name string
-	file interface {
-		Flush() error
-		Commit() error
-	}
+	output
 }
 
 // outputs lets a command's files appear together, after all are complete.
@@ -28,6 +32,12 @@ type outputs struct {
 	stdout  string           // the flag whose data goes there, in place of the summary, or ""
 	pending []pending
 	checks  []func() error // that the inputs are as they were
+}
+
+// stage leaves an output to [app.commit].
+func (a *app) stage(name string, o output) {
+	a.keep(o)
+	a.outputs.pending = append(a.outputs.pending, pending{name, o})
 }
 
 // create starts an output of rows, which [app.commit] puts in place.
@@ -40,8 +50,7 @@ func (a *app) create(name string, schema matrix.Schema) (*format.Writer, error) 
 	if err != nil {
 		return nil, err
 	}
-	a.keep(writer)
-	a.outputs.pending = append(a.outputs.pending, pending{name, writer})
+	a.stage(name, writer)
 	return writer, nil
 }
 
@@ -69,8 +78,7 @@ func (a *app) writeFile(name string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	a.keep(file)
-	a.outputs.pending = append(a.outputs.pending, pending{name, file})
+	a.stage(name, file)
 	return write(file)
 }
 
@@ -78,7 +86,7 @@ func (a *app) writeFile(name string, write func(io.Writer) error) error {
 func (a *app) flush() error {
 	a.progress.stop()
 	for _, output := range a.outputs.pending {
-		if err := output.file.Flush(); err != nil {
+		if err := output.Flush(); err != nil {
 			return err
 		}
 	}
@@ -91,7 +99,7 @@ func (a *app) commit() error {
 	var files []atomicfile.Staged
 	for _, output := range a.outputs.pending {
 		if output.name != "-" {
-			files = append(files, atomicfile.Staged{Name: output.name, Commit: output.file.Commit})
+			files = append(files, atomicfile.Staged{Name: output.name, Commit: output.Commit})
 		}
 	}
 	a.placing.Lock()

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"errors"
+	"fmt"
 	"io/fs"
 	"iter"
 	"os"
@@ -9,14 +9,12 @@ import (
 	"strings"
 
 	"github.com/eckart-go/eckart/format"
+	"github.com/eckart-go/eckart/internal/report/summary"
 	"github.com/eckart-go/eckart/internal/run/atomicfile"
 )
 
 // protect refuses the outputs, standard output among them, that would harm a file that is read.
 func (a *app) protect(name string, info fs.FileInfo) error {
-	if info == nil {
-		return nil // reading it will say so
-	}
 	input := atomicfile.Place{File: info}
 	if input.Collides(a.outputs.screen) {
 		return usagef("standard output goes to the input %s; send it to another file", name)
@@ -29,8 +27,8 @@ func (a *app) protect(name string, info fs.FileInfo) error {
 	return nil
 }
 
-// protectNamed protects an input as the command line names it, and has the
-// commit check that it was not rewritten meanwhile.
+// protectNamed protects an input as the command line names it, and notes it for the
+// last check. Models, titles and pictures have no reader to watch them.
 func (a *app) protectNamed(name string) error {
 	stat := func() (fs.FileInfo, error) { return os.Stat(name) }
 	if file, ok := a.stdin.(*os.File); ok && name == "-" {
@@ -43,7 +41,7 @@ func (a *app) protectNamed(name string) error {
 	a.outputs.checks = append(a.outputs.checks, func() error {
 		now, err := stat()
 		if err == nil && before.Mode().IsRegular() && os.SameFile(before, now) && (now.Size() != before.Size() || !now.ModTime().Equal(before.ModTime())) {
-			return about(name, errors.New("it changed during the run; run the command again when nothing writes to it"))
+			return fmt.Errorf("%s %w; run again when nothing writes to it", summary.Files(name), format.ErrChanged)
 		}
 		return nil
 	})

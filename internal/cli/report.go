@@ -36,8 +36,8 @@ func (f *reportFlags) add(command *cobra.Command) {
 
 func (f *reportFlags) wanted() bool { return f.page != "" || f.folder != "" }
 
-func (f *reportFlags) file(figure string) string {
-	return filepath.Join(f.folder, figure+"."+cmp.Or(f.format, "svg"))
+func (f *reportFlags) file(dir, figure string) string {
+	return filepath.Join(dir, figure+"."+cmp.Or(f.format, "svg"))
 }
 
 // targets checks the flags, and returns the files that --plots may write.
@@ -57,7 +57,7 @@ func (f *reportFlags) targets(*app) (targets []target, err error) {
 		return nil, usagef("--plots needs a folder, and %s is a file", f.folder)
 	}
 	for _, name := range report.FigureNames() {
-		targets = append(targets, target{"--plots", f.file(name), writesFigures})
+		targets = append(targets, target{"--plots", f.file(f.folder, name), writesFigures})
 	}
 	return targets, nil
 }
@@ -80,17 +80,21 @@ func (a *app) writeReport(ctx context.Context, f *reportFlags, input format.Opti
 	if err := a.writeFile(f.page, r.WriteHTML); err != nil || f.folder == "" {
 		return err
 	}
-	folder, err := atomicfile.Mkdir(f.folder)
-	if err != nil {
-		return err
+	dir := f.folder
+	if _, err := os.Stat(dir); err != nil {
+		folder, err := atomicfile.CreateFolder(dir)
+		if err != nil {
+			return err
+		}
+		dir = folder.Path()
+		defer a.stage(f.folder, folder) // after the files in it
 	}
-	defer a.keep(folder) // to be closed after the files in it
 	for _, figure := range r.Figures() {
 		write := figure.WriteSVG
 		if f.format == "png" {
 			write = figure.WritePNG
 		}
-		if err := a.writeFile(f.file(figure.Name), write); err != nil {
+		if err := a.writeFile(f.file(dir, figure.Name), write); err != nil {
 			return err
 		}
 	}

@@ -22,7 +22,7 @@ type process struct {
 	stderr bytes.Buffer
 }
 
-var manyRows = strings.Repeat("1,2\n3,1\n4,7\n9,3\n", 100_000)
+var manyRows = strings.Repeat("1,2\n3,1\n4,7\n9,3\n", 25_000)
 
 // prepare returns the process of a line of shell that ends in an exec.
 func prepare(t *testing.T, line string) *process {
@@ -128,5 +128,16 @@ func TestModelRewrittenDuringTheRun(t *testing.T) {
 		t.Fatal(err)
 	}
 	p.stdin.Close()
-	p.want("exit status 1", "eckart: m.npz: it changed during the run")
+	p.want("exit status 1", "eckart: m.npz changed while it was read")
+}
+
+// The matrix is done with when the right-hand side comes, so only the last check can see this.
+func TestInputChangedAfterItsLastPass(t *testing.T) {
+	p := prepare(t, "mkdir parts; yes 1,2 | head -n 100000 >parts/a.csv; exec eckart svd parts -q --solve - --solution x.csv")
+	p.feed()
+	if err := os.WriteFile(filepath.Join(p.Dir, "parts", "a.csv"), []byte("5,6\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	p.stdin.Close()
+	p.want("exit status 1", "a.csv changed while it was read", "parts")
 }

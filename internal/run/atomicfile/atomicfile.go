@@ -9,15 +9,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
-	"path/filepath"
-	"slices"
 	"sync"
 	"syscall"
 )
 
-// pending holds the temporary files and new folders that are neither committed nor removed.
+// pending holds the temporary files and folders that are neither committed nor removed.
 var pending = struct {
 	sync.Mutex
 	paths map[string]bool
@@ -28,36 +25,11 @@ var pending = struct {
 func RemovePending(exit func()) {
 	pending.Lock()
 	defer pending.Unlock()
-	for _, path := range slices.Backward(slices.Sorted(maps.Keys(pending.paths))) { // a folder after its files
-		os.Remove(path)
+	for path := range pending.paths {
+		os.RemoveAll(path)
 	}
 	clear(pending.paths)
 	exit()
-}
-
-// Mkdir makes a folder for outputs, unless there is one. Closing the result
-// removes a new folder if no file was committed in it.
-func Mkdir(name string) (io.Closer, error) {
-	name = filepath.Clean(name)
-	pending.Lock()
-	defer pending.Unlock()
-	if err := os.Mkdir(name, 0o777); errors.Is(err, fs.ErrExist) {
-		return io.NopCloser(nil), nil
-	} else if err != nil {
-		return nil, failure(name, err)
-	}
-	pending.paths[name] = true
-	syncFolderOf(name)
-	return newFolder(name), nil
-}
-
-type newFolder string
-
-func (f newFolder) Close() error {
-	pending.Lock()
-	defer pending.Unlock()
-	delete(pending.paths, string(f))
-	return os.Remove(string(f)) // which fails unless it is empty
 }
 
 // File is an output that is written beside its place and then renamed into it.
@@ -191,6 +163,10 @@ func (f *File) Commit() error {
 	if err := f.Flush(); err != nil || f.temporary == "" {
 		return err
 	}
+	return f.place()
+}
+
+func (f *File) place() error {
 	if err := f.settle(func() error { return os.Rename(f.temporary, f.target) }); err != nil {
 		return err
 	}
@@ -214,7 +190,7 @@ func (f *File) Close() error {
 		return nil
 	}
 	defer func() { _ = f.fail(os.ErrClosed) }()
-	if err := f.settle(func() error { return os.Remove(f.temporary) }); f.temporary != "" {
+	if err := f.settle(func() error { return os.RemoveAll(f.temporary) }); f.temporary != "" {
 		return err
 	}
 	return nil

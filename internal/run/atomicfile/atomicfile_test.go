@@ -113,12 +113,24 @@ func TestCommitAllOrNone(t *testing.T) {
 	check("newer", 3)
 }
 
-func TestPendingFolderIsRemoved(t *testing.T) {
-	name := filepath.Join(t.TempDir(), "new")
-	_, err := Mkdir(name)
-	must(t, err)
-	defer start(t, filepath.Join(name, "file")).Close()
-	if RemovePending(func() {}); stat(name) != nil {
-		t.Error("the folder stayed")
+func TestFolderAppearsWithItsFiles(t *testing.T) {
+	dir := t.TempDir()
+	name := filepath.Join(dir, "new")
+	fill := func() *Folder {
+		folder, err := CreateFolder(name)
+		must(t, err)
+		must(t, start(t, filepath.Join(folder.Path(), "file")).Commit())
+		return folder
+	}
+	must(t, fill().Close())
+	fill()
+	RemovePending(func() {})
+	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
+		t.Errorf("%v stayed", entries)
+	}
+	folder := fill()
+	must(t, folder.Commit())
+	if must(t, folder.Close()); stat(filepath.Join(name, "file")) == nil {
+		t.Error("the file is not in its place")
 	}
 }

@@ -24,7 +24,7 @@ func CommitAll(outputs []Staged) error {
 	var made []change
 	for i, output := range outputs {
 		target, older, err := inspect(output.Name)
-		undo := func() error { return os.Remove(target) }
+		undo := func() error { return os.RemoveAll(target) }
 		if older != nil && target != "" && i < len(outputs)-1 {
 			kept := beside(target)
 			linkErr := os.Link(target, kept)
