@@ -123,7 +123,7 @@ func testProducts[F matrix.Float](t *testing.T) {
 func TestProducts(t *testing.T) { everywhere(t, testProducts[float64], testProducts[float32]) }
 
 func testSameAtAnyThreadCount[F matrix.Float](t *testing.T) {
-	shapes := [][3]int{{13, 13, 30000}, {250, 250, 300}, {9, 3001, 200}, {3001, 9, 200}}
+	shapes := [][3]int{{13, 13, 30000}, {61, 61, 4100}, {250, 250, 300}, {9, 3001, 200}, {3001, 9, 200}}
 	if testing.Short() {
 		shapes = shapes[:1]
 	}

@@ -138,10 +138,12 @@ func (p product[F]) runSlices(threads, slices int) {
 	partial := func(i int) operand[F] {
 		return operand[F]{data: s.sums[i*m*stride:], rows: m, cols: n, stride: stride}
 	}
-	par.Do(threads, slices, func(_, i int) {
-		q := p
+	// The rows of c are cut too if the slices are fewer than the threads.
+	down := min(ceilDiv(threads, slices), ceilDiv(m, p.Rows))
+	par.Do(threads, slices*down, func(_, task int) {
+		q, i := p, task/down
 		q.beta, q.c = 0, partial(i)
-		q.runBlock(span{0, m}, span{0, n}, span{0, p.a.cols}.part(i, slices, streamDepth))
+		q.runBlock(span{0, m}.part(task%down, down, p.Rows), span{0, n}, span{0, p.a.cols}.part(i, slices, streamDepth))
 	})
 	for i := range m {
 		row := p.wanted(p.c, i)

@@ -1,13 +1,17 @@
 package solve
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"sync"
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/kernel"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/dense"
+	"github.com/eckart-go/eckart/internal/solve/dense/householder"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -66,15 +70,23 @@ func centre(threads int, x *matrix.Dense[float64], weights []float64) *Factor {
 	return f
 }
 
-// absorb adds the rows of other, whose F it destroys. That F must have room
-// for one more row in its capacity, or it is copied.
+// absorb adds the rows of other, whose F it destroys.
+func (f *Factor) absorb(threads int, other *Factor) {
+	if rows := f.join(other); rows != nil {
+		dense.UpdateR(threads, f.F, rows)
+	}
+}
+
+// join adds all of other but its scatter, and returns the rows, if any, with
+// which f.F is still to be updated. They are other's F and one more, which is
+// put in its spare capacity if it has that.
 //
 // The joint scatter is the sum of the two and of one outer product, that of
 // √(n₁n₂/n)(mean₂ - mean₁), so one QR update takes in all three.
-func (f *Factor) absorb(threads int, other *Factor) {
+func (f *Factor) join(other *Factor) *matrix.Dense[float64] {
 	f.Rows += other.Rows
 	if other.Count == 0 {
-		return
+		return nil
 	}
 	if f.Count == 0 {
 		copy(f.Origin, other.Origin)
@@ -88,32 +100,50 @@ func (f *Factor) absorb(threads int, other *Factor) {
 	}
 	f.Count += other.Count
 	f.Merges += other.Merges + 1
-	dense.UpdateR(threads, f.F, matrix.NewDense(other.F.Rows+1, other.F.Cols, stack))
+	return matrix.NewDense(other.F.Rows+1, other.F.Cols, stack)
 }
 
-// Up to ownFactorCols columns, each thread reduces its own segment to a
-// triangle, and the merges, which are serial, are a small part of the work.
-// Beyond, the threads share each update of one triangle.
-const ownFactorCols = 256
+// Up to ownFactorCols columns, each thread first reduces a long segment to a
+// triangle of its own. A wider triangle has tiles enough for all the threads to
+// update it at once, each with a short segment.
+const ownFactorCols = 192
+
+// factorSegment returns the rows in a segment, and the bytes in which a worker
+// holds one: as it was read, centred, and a slab at a time transposed.
+func factorSegment(cols int) (rows int, bytes float64) {
+	rows = householder.SlabRows - 1 // and the row that join adds
+	if cols <= ownFactorCols {
+		rows = 4096
+	}
+	return rows, 8 * float64(2*rows+householder.SlabRows) * float64(cols)
+}
 
 // accumulateFactor is the QR engine's pass: streaming TSQR (Demmel, Grigori,
 // Hoemmen and Langou, 2012) that keeps only R.
 func accumulateFactor(ctx context.Context, d *dataset.Set, threads int, drop *dropper) (*Factor, error) {
 	cols := d.Schema().Cols
-	workers, size := 1, 2048
-	if cols <= ownFactorCols {
-		workers, size = par.Threads(threads), max(4096, 32*cols)
+	size, each := factorSegment(cols)
+	if err := run.Check(ctx, "the qr solver", 8*float64(cols)*float64(cols)+each); err != nil {
+		return nil, err
 	}
-	total := NewFactor(cols)
-	parts, spaces := make([]*Factor, workers), make([][]float64, workers)
+	workers, total := run.Workers(ctx, threads, each), NewFactor(cols)
+	if rows := d.Schema().Rows; rows > 0 {
+		workers = min(workers, (rows+size-1)/size)
+	}
+	queue := householder.NewPlan(threads).NewQueue(total.F, workers)
+	lanes := make([]struct {
+		part       *Factor
+		rows, slab []float64
+		update     sync.WaitGroup
+	}, workers)
 	work := func(worker int, b matrix.Block, first int) (err error) {
 		if b, err = drop.clean(b, first); err != nil {
 			return err
 		}
-		if len(spaces[worker]) < (b.Len()+1)*cols {
-			spaces[worker] = make([]float64, (b.Len()+1)*cols)
-		}
-		x := matrix.NewDense(b.Len(), cols, spaces[worker][:b.Len()*cols])
+		lane := &lanes[worker]
+		lane.update.Wait()
+		lane.rows = kernel.Grow(lane.rows, (b.Len()+1)*cols)
+		x := matrix.NewDense(b.Len(), cols, lane.rows[:b.Len()*cols])
 		for i := range x.Rows {
 			b.Values.CopyRow(x.Row(i), i)
 		}
@@ -122,14 +152,23 @@ func accumulateFactor(ctx context.Context, d *dataset.Set, threads int, drop *dr
 			part.F = matrix.NewDense(cols, cols, make([]float64, cols*cols, (cols+1)*cols))
 			dense.UpdateR(1, part.F, x)
 		}
-		parts[worker] = part
+		lane.part = part
 		return checkRange(part.Offset...)
 	}
+	// A commit only takes a place in the queue, so that the updates overlap.
 	commit := func(worker int) error {
-		total.absorb(threads, parts[worker])
+		lane := &lanes[worker]
+		if rows := total.join(lane.part); rows != nil {
+			turn := queue.Next()
+			lane.update.Go(func() { _ = turn.Absorb(ctx, householder.Tall{Stored: rows}, &lane.slab) }) // fails only if cancelled
+		}
 		return nil
 	}
-	return total, d.Each(ctx, dataset.Segments{Threads: workers, Rows: size}, work, commit)
+	err := d.Each(ctx, dataset.Segments{Threads: workers, Rows: size}, work, commit)
+	for i := range lanes {
+		lanes[i].update.Wait()
+	}
+	return total, cmp.Or(err, ctx.Err())
 }
 
 // solveFactor finishes the QR engine.

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/eckart-go/eckart/internal/solve/dense/householder"
 	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -38,6 +39,15 @@ func BenchmarkSVD(b *testing.B) {
 	for _, size := range [][2]int{{4, 4}, {6, 6}, {10, 10}, {32, 32}, {200, 200}, {600, 600}, {1000, 1000}, {2000, 2000}, {100000, 50}, {10000, 500}} {
 		repeat(b, fmt.Sprintf("%dx%d", size[0], size[1]), size[0], size[1], func(a *dense) error {
 			_, _, _, err := SVD(b.Context(), a, SVDOptions{Left: true, Right: true})
+			return err
+		})
+	}
+}
+
+func BenchmarkQR(b *testing.B) {
+	for _, size := range [][2]int{{100000, 50}, {2000, 1000}, {10000, 500}, {20000, 700}} {
+		repeat(b, fmt.Sprintf("%dx%d", size[0], size[1]), size[0], size[1], func(a *dense) error {
+			_, _, err := newPlan(0).reduce.QR(b.Context(), householder.Tall{Stored: a}, false)
 			return err
 		})
 	}

@@ -45,9 +45,12 @@ type Plan struct {
 	Slab int
 }
 
+// SlabRows is the usual Plan.Slab. A strip of such rows stays in the first-level cache.
+const SlabRows = 768
+
 // NewPlan returns the plan for this CPU.
 func NewPlan(threads int) Plan {
-	return Plan{Threads: threads, Panel: 32, Bundle: 128, Short: kernels.Short, Cached: kernels.Cached, Delay: 32, PartRows: 96, Slab: 768}
+	return Plan{Threads: threads, Panel: 32, Bundle: 128, Short: kernels.Short, Cached: kernels.Cached, Delay: 32, PartRows: 96, Slab: SlabRows}
 }
 
 func roundUp(n int) int   { return (n + block - 1) &^ (block - 1) }
@@ -57,6 +60,18 @@ func roundDown(n int) int { return n &^ (block - 1) }
 func Padded(rows, cols int) *matrix.Dense[float64] {
 	stride := roundUp(cols)
 	return &dense{Rows: rows, Cols: cols, Stride: stride, Data: make([]float64, roundUp(rows)*stride)}
+}
+
+// repad returns a padded matrix in space, which it may grow. Only its padding is zero.
+func repad(space *[]float64, rows, cols int) *dense {
+	stride := roundUp(cols)
+	*space = kernel.Grow(*space, roundUp(rows)*stride)
+	a := &dense{Rows: rows, Cols: cols, Stride: stride, Data: *space}
+	for i := range rows {
+		clear(line(a, i)[cols:])
+	}
+	clear(a.Data[rows*stride:])
+	return a
 }
 
 // Pad returns a, or its transpose, as a padded matrix: a itself if it needs no

@@ -22,16 +22,24 @@ func reflector(x []float64, negligible float64) (beta, tau, scale float64) {
 		x[0] = 1
 		return head, 0, 0
 	}
-	if max(norm, math.Abs(head)) < 0x1p-900 { // near underflow, the norm has too few digits
+	if max(norm, math.Abs(head)) < nearUnderflow {
 		blas.Scale(0x1p500, x)
 		beta, tau, scale = reflector(x, 0)
 		return beta * 0x1p-500, tau, scale * 0x1p500
 	}
-	beta = -math.Copysign(math.Hypot(head, norm), head)
-	scale = 1 / (head - beta)
+	beta, tau, scale = reflection(head, norm)
 	x[0] = 1
 	blas.Scale(scale, tail)
-	return beta, (beta - head) / beta, scale
+	return beta, tau, scale
+}
+
+// nearUnderflow is the length below which a norm has too few digits.
+const nearUnderflow = 0x1p-900
+
+// reflection returns the results of reflector for a head and the norm of its tail.
+func reflection(head, norm float64) (beta, tau, scale float64) {
+	beta = -math.Copysign(math.Hypot(head, norm), head)
+	return beta, (beta - head) / beta, 1 / (head - beta)
 }
 
 // Reflectors is the orthogonal matrix Q = H₀ H₁ …, where Hⱼ = I - τⱼ vⱼ vⱼᵀ.

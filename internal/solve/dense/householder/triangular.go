@@ -3,53 +3,22 @@ package householder
 import (
 	"context"
 
-	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/matrix"
 )
-
-// A QR factorization works on the transpose, where each column is contiguous.
-
-// panel turns the rows from up to to of q.v into reflectors and applies them to
-// the rows below. What a row held up to its diagonal goes to a column of r.
-func (q Reflectors) panel(ctx context.Context, p Plan, from, to int, r *dense) error {
-	w := q.v
-	for i := from; i < to; i += height {
-		if i > from {
-			q.chainStrip(w.Data[i*w.Stride:], w.Stride, from, i, false)
-		}
-		for j := i; j < min(i+height, to); j++ {
-			v := line(w, j)
-			for c, x := range v[:j] {
-				r.Data[c*r.Stride+j] = x
-			}
-			clear(v[:j])
-			r.Row(j)[j], q.tau[j], _ = reflector(v[j:w.Cols], 0)
-			v = v[roundDown(j):]
-			for below := j + 1; below < min(i+height, w.Rows); below++ {
-				row := line(w, below)[roundDown(j):]
-				blas.Axpy(-q.tau[j]*blas.Dot(row, v), v, row)
-			}
-		}
-	}
-	next := (to + height - 1) / height * height
-	if next >= w.Rows {
-		return ctx.Err()
-	}
-	rest := &dense{Rows: w.Rows - next, Cols: w.Cols, Stride: w.Stride, Data: w.Data[next*w.Stride:]}
-	if w.Cols-from <= p.Short || rest.Rows < p.Panel {
-		return q.chain(ctx, p, rest, from, to, false)
-	}
-	q.bundle(p.Threads, from, to).apply(p.Threads, rest, false, make([]float64, 2*rest.Rows*(to-from)))
-	return ctx.Err()
-}
 
 // triangularize finds wᵀ = Q r, keeps Q in the place of the padded w, and
 // writes the upper triangle of r.
 func (p Plan) triangularize(ctx context.Context, w, r *dense) (Reflectors, error) {
 	q := Reflectors{v: w, tau: make([]float64, r.Rows)}
 	for j := 0; j < r.Rows; j += p.Panel {
-		if err := q.panel(ctx, p, j, min(j+p.Panel, r.Rows), r); err != nil {
+		to := min(j+p.Panel, r.Rows)
+		q.panel(p, j, to, r)
+		err := ctx.Err()
+		if next := (to + height - 1) / height * height; next < w.Rows && err == nil {
+			err = q.updater(ctx, p, j, to)(next, w.Rows)
+		}
+		if err != nil {
 			return q, err
 		}
 	}
@@ -148,61 +117,4 @@ func (q *Basis) Apply(ctx context.Context, p Plan, z *matrix.Dense[float64], row
 		own.place(piece, z.Slice(0, z.Rows, i*size, i*size+size), false)
 		return q.pieces[i].Apply(ctx, own, piece)
 	})
-}
-
-// UpdateR replaces the upper triangular r by the R factor of r stacked on a.
-func (p Plan) UpdateR(ctx context.Context, r *matrix.Dense[float64], a Tall) error {
-	m, n := a.Dims()
-	count := min(p.pieces(a), maxStack)
-	if count < 2 {
-		return p.absorb(ctx, r, a)
-	}
-	stack := matrix.NewDense[float64]((count-1)*n, n, nil)
-	err := par.Try(ctx, p.Threads, count, func(_, i int) error {
-		own := r
-		if i > 0 {
-			own = stack.Slice(i*n-n, i*n, 0, n)
-		}
-		return p.shared(count).absorb(ctx, own, a.rows(cut(m, count, i), cut(m, count, i+1)))
-	})
-	if err != nil {
-		return err
-	}
-	return p.UpdateR(ctx, r, Tall{Stored: stack})
-}
-
-// maxStack is enough pieces to keep any machine's threads busy.
-const maxStack = 64
-
-// absorb is UpdateR for one slab of rows after another. A panel's reflectors
-// touch only their own rows of r, so just those are laid in front of the slab.
-func (p Plan) absorb(ctx context.Context, r *dense, a Tall) error {
-	m, n := a.Dims()
-	front, slabs := min(p.Panel, roundUp(n)), (m+p.Slab-1)/p.Slab
-	if slabs == 0 {
-		return nil
-	}
-	slab, tau := (m+slabs-1)/slabs, make([]float64, front)
-	w := Padded(n, front+slab)
-	for from := 0; from < m; from += slab {
-		piece := a.rows(from, min(from+slab, m))
-		p.place(w.Slice(0, n, front, w.Cols), piece.Stored, !piece.Transposed)
-		for j := range n {
-			clear(line(w, j)[front+min(slab, m-from):])
-		}
-		for j := 0; j < n; j += front {
-			size := min(front, n-j)
-			q := Reflectors{v: &dense{Rows: n - j, Cols: w.Cols, Stride: w.Stride, Data: w.Data[j*w.Stride:]}, tau: tau}
-			for i := range q.v.Rows {
-				clear(line(q.v, i)[size:front])
-			}
-			top := r.Slice(j, j+size, j, n)
-			p.place(q.v, top, true)
-			if err := q.panel(ctx, p, 0, size, top); err != nil {
-				return err
-			}
-			p.place(top.Slice(0, size, size, top.Cols), q.v.Slice(size, q.v.Rows, 0, size), true)
-		}
-	}
-	return nil
 }
