@@ -11,7 +11,6 @@ import (
 	"io/fs"
 	"os"
 	"sync"
-	"syscall"
 )
 
 // pending holds the temporary files and folders that are neither committed nor removed.
@@ -39,6 +38,7 @@ type File struct {
 	target    string // name with its links followed
 	temporary string // empty for a device, and once committed or removed
 	file      *os.File
+	syncer    syncer
 	err       error
 }
 
@@ -130,6 +130,9 @@ func inspect(name string) (target string, older fs.FileInfo, err error) {
 // Write appends to the file.
 func (f *File) Write(p []byte) (int, error) {
 	n, err := f.file.Write(p)
+	if err == nil && !f.Direct() {
+		err = f.syncer.wrote(f.file, n)
+	}
 	return n, f.fail(err)
 }
 
@@ -146,11 +149,7 @@ func (f *File) WriteAt(p []byte, offset int64) (int, error) {
 // every output before committing any keeps a full disk from leaving only some.
 func (f *File) Flush() error {
 	if f.err == nil && !f.Direct() {
-		// Some file systems cannot sync, which they say in one of two ways.
-		err := f.file.Sync()
-		if !errors.Is(err, os.ErrClosed) && !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, syscall.EINVAL) {
-			_ = f.fail(err)
-		}
+		_ = f.fail(f.syncer.finish(f.file))
 	}
 	if err := f.file.Close(); !errors.Is(err, os.ErrClosed) {
 		return f.fail(err)
