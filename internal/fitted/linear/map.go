@@ -42,6 +42,8 @@ type weights[T matrix.Float] struct {
 	rows   *matrix.Dense[T]
 	packed func() *blas.Packed[T]
 	usable bool // false if they are beyond the range of T
+
+	mean, meanRest []T // the mean as it rounds to T, and what that leaves
 }
 
 // New returns the map of a spec. It prepares each form of the weights when
@@ -64,6 +66,10 @@ func fold[T matrix.Float](spec Spec) *weights[T] {
 			row[j] = T(v * factor)
 			w.usable = w.usable && (factor == 0 || factor > 1e-30 && factor < 1e30)
 		}
+	}
+	w.mean, w.meanRest = make([]T, len(spec.Mean)), make([]T, len(spec.Mean))
+	for j, mean := range spec.Mean {
+		w.mean[j], w.meanRest[j] = T(mean), T(mean-float64(T(mean)))
 	}
 	w.packed = sync.OnceValue(func() *blas.Packed[T] { return blas.Prepack(blas.T, w.rows) })
 	return w

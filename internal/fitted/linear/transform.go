@@ -47,7 +47,7 @@ func (m *Map) Row32(dst, row []float32) error {
 	defer m.scratch.Put(s)
 	if m.singleWillDo() {
 		centred := s.single[:len(row)]
-		subtract(centred, row, m.Mean)
+		m.single().subtractMean(centred, row)
 		blas.Gemv(blas.N, 1, m.single().rows, centred, 0, dst)
 		if finite(dst) {
 			m.unit32(dst, s)
@@ -72,13 +72,12 @@ func (m *Map) checkRow(scores, values int) error {
 
 func (m *Map) singleWillDo() bool { return len(m.Steps) == 0 && m.single().usable }
 
-// subtract takes the mean off in float64, before anything is multiplied, so
-// that a large mean costs no digits.
-func subtract(dst, row []float32, mean []float64) {
-	dst, mean = dst[:len(row)], mean[:len(row)]
-	for j, v := range row {
-		dst[j] = float32(float64(v) - mean[j])
-	}
+// subtractMean takes the mean off before anything is multiplied, and in two
+// parts, so that a large mean costs no digits.
+func (w *weights[T]) subtractMean(dst, row []T) {
+	copy(dst, row)
+	blas.Axpy(-1, w.mean, dst)
+	blas.Axpy(-1, w.meanRest, dst)
 }
 
 // score is the careful path, which every unusual row takes. It destroys row.
@@ -249,13 +248,13 @@ func (m *Map) Transform32(ctx context.Context, threads int, x *matrix.Dense[floa
 		}
 		return Narrow(wide, x)
 	}
-	out := matrix.NewDense[float32](x.Rows, m.Components.Rows, nil)
+	out, single := matrix.NewDense[float32](x.Rows, m.Components.Rows, nil), m.single()
 	err := m.eachSegment(ctx, threads, x, segmentRows(x.Cols), func(from, to int, s *space) error {
 		z, centred := out.Slice(from, to, 0, out.Cols), grow(&s.single, to-from, x.Cols)
 		for i := range centred.Rows {
-			subtract(centred.Row(i), x.Row(from+i), m.Mean)
+			single.subtractMean(centred.Row(i), x.Row(from+i))
 		}
-		blas.GemmPacked(1, 1, centred, m.single().packed(), 0, z)
+		blas.GemmPacked(1, 1, centred, single.packed(), 0, z)
 		for i := range z.Rows {
 			if finite(z.Row(i)) {
 				m.unit32(z.Row(i), s)
