@@ -250,11 +250,15 @@ func slicedNarrow64AVX2(slices *byte, count int, lines *uint16, values, x, y *by
 
 func slicedCommon64AVX2(slices *byte, count int, lines *uint16, values, x, y *byte)
 
+func turnLines64AVX2(lines *byte, count int, factor, offset *float64, shifts, totals *byte)
+
 func slicedWide32AVX2(slices *byte, count int, lines *uint16, values, x, y *byte)
 
 func slicedNarrow32AVX2(slices *byte, count int, lines *uint16, values, x, y *byte)
 
 func slicedCommon32AVX2(slices *byte, count int, lines *uint16, values, x, y *byte)
+
+func turnLines32AVX2(lines *byte, count int, factor, offset *float64, shifts, totals *byte)
 
 func pairsAVX2(dst *float64, pairs int, text *byte, size int, sep, point uint64, shapes *byte) (count, next int)
 

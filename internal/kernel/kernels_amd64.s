@@ -22286,6 +22286,50 @@ l2:
 	VZEROUPPER
 	RET
 
+// func turnLines64AVX2(lines *byte, count int, factor *float64, offset *float64, shifts *byte, totals *byte)
+// Requires: AVX, FMA3
+TEXT ·turnLines64AVX2(SB), NOSPLIT, $0-48
+	MOVQ    lines+0(FP), AX
+	MOVQ    count+8(FP), CX
+	MOVQ    factor+16(FP), DX
+	MOVQ    offset+24(FP), BX
+	MOVQ    shifts+32(FP), SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	SUBQ    $+1, CX
+	JLT     l2
+
+l1:
+	VBROADCASTSD (DX), Y4
+	ADDQ         $+8, DX
+	VBROADCASTSD (BX), Y5
+	ADDQ         $+8, BX
+	VMOVUPD      (AX), Y6
+	VMOVUPD      32(AX), Y7
+	VFMADD231PD  Y5, Y0, Y6
+	VMULPD       Y4, Y6, Y6
+	VMULPD       Y4, Y6, Y6
+	VFMADD231PD  Y5, Y6, Y2
+	VFMADD231PD  Y5, Y1, Y7
+	VMULPD       Y4, Y7, Y7
+	VMULPD       Y4, Y7, Y7
+	VFMADD231PD  Y5, Y7, Y3
+	VMOVUPD      Y6, (AX)
+	VMOVUPD      Y7, 32(AX)
+	ADDQ         $+64, AX
+	SUBQ         $+1, CX
+	JGE          l1
+
+l2:
+	ADDQ    $+1, CX
+	MOVQ    totals+40(FP), AX
+	VMOVUPD Y2, (AX)
+	VMOVUPD Y3, 32(AX)
+	VZEROUPPER
+	RET
+
 // func slicedWide32AVX2(slices *byte, count int, lines *uint16, values *byte, x *byte, y *byte)
 // Requires: AVX, FMA3, MMX+
 TEXT ·slicedWide32AVX2(SB), NOSPLIT, $8-48
@@ -22525,6 +22569,51 @@ l3:
 
 l2:
 	ADDQ     $+1, CX
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+// func turnLines32AVX2(lines *byte, count int, factor *float64, offset *float64, shifts *byte, totals *byte)
+// Requires: AVX, AVX2, FMA3
+TEXT ·turnLines32AVX2(SB), NOSPLIT, $8-48
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	MOVQ     lines+0(FP), AX
+	MOVQ     count+8(FP), CX
+	MOVQ     factor+16(FP), DX
+	MOVQ     offset+24(FP), BX
+	MOVQ     shifts+32(FP), SI
+	VMOVUPS  (SI), Y0
+	VXORPS   Y1, Y1, Y1
+	SUBQ     $+1, CX
+	JLT      l2
+
+l1:
+	VMOVSD       (DX), X2
+	VCVTPD2PSX   X2, X2
+	VBROADCASTSS X2, Y2
+	ADDQ         $+8, DX
+	VMOVSD       (BX), X3
+	VCVTPD2PSX   X3, X3
+	VBROADCASTSS X3, Y3
+	ADDQ         $+8, BX
+	VMOVUPS      (AX), Y4
+	VFMADD231PS  Y3, Y0, Y4
+	VMULPS       Y2, Y4, Y4
+	VMULPS       Y2, Y4, Y4
+	VFMADD231PS  Y3, Y4, Y1
+	VMOVUPS      Y4, (AX)
+	ADDQ         $+32, AX
+	SUBQ         $+1, CX
+	JGE          l1
+
+l2:
+	ADDQ     $+1, CX
+	MOVQ     totals+40(FP), AX
+	VMOVUPS  Y1, (AX)
 	VLDMXCSR (SP)
 	VZEROUPPER
 	RET

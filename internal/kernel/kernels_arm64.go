@@ -30,6 +30,8 @@ func slicedNarrow64NEON(slices *byte, count int, lines *uint16, values, x, y *by
 
 func slicedCommon64NEON(slices *byte, count int, lines *uint16, values, x, y *byte)
 
+func turnLines64NEON(lines *byte, count int, factor, offset *float64, shifts, totals *byte)
+
 func tile32NEON(pairs, k int, alpha float32, a []float32, row1, row2, row3, aStep int, b []float32, bStep int, beta float32, c []float32, cRow int)
 
 func pack32NEON(k, n int, src []float32, stride int, dst []float32, panel int)
@@ -55,6 +57,8 @@ func slicedWide32NEON(slices *byte, count int, lines *uint16, values, x, y *byte
 func slicedNarrow32NEON(slices *byte, count int, lines *uint16, values, x, y *byte)
 
 func slicedCommon32NEON(slices *byte, count int, lines *uint16, values, x, y *byte)
+
+func turnLines32NEON(lines *byte, count int, factor, offset *float64, shifts, totals *byte)
 
 func widenTile32NEON(pairs, k int, alpha float64, a []float32, row1, row2, row3, aStep int, b []float32, bStep int, beta float64, c []float64, cRow int)
 

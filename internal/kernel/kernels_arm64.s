@@ -1752,6 +1752,64 @@ l2:
 	ADD $1, R1
 	RET
 
+// func turnLines64NEON(lines *byte, count int, factor, offset *float64, shifts, totals *byte)
+TEXT ·turnLines64NEON(SB), NOSPLIT, $0-48
+	MOVD lines+0(FP), R0
+	MOVD count+8(FP), R1
+	MOVD factor+16(FP), R2
+	MOVD offset+24(FP), R3
+	MOVD shifts+32(FP), R4
+	MOVD totals+40(FP), R5
+	FMOVQ 0(R4), F0
+	WORD $0x6f00e404 // MOVI V4.D2, 0
+	FMOVQ 16(R4), F1
+	WORD $0x6f00e405 // MOVI V5.D2, 0
+	FMOVQ 32(R4), F2
+	WORD $0x6f00e406 // MOVI V6.D2, 0
+	FMOVQ 48(R4), F3
+	WORD $0x6f00e407 // MOVI V7.D2, 0
+	SUBS $1, R1
+	BLT l2
+
+l1:
+	FMOVD.P 8(R2), F12
+	FMOVD.P 8(R3), F13
+	FMOVQ 0(R0), F8
+	WORD $0x4fcd1008 // FMLA V8.D2, V0.D2, V13.D[0]
+	WORD $0x4fcc9108 // FMUL V8.D2, V8.D2, V12.D[0]
+	WORD $0x4fcc9108 // FMUL V8.D2, V8.D2, V12.D[0]
+	WORD $0x4fcd1104 // FMLA V4.D2, V8.D2, V13.D[0]
+	FMOVQ F8, 0(R0)
+	FMOVQ 16(R0), F9
+	WORD $0x4fcd1029 // FMLA V9.D2, V1.D2, V13.D[0]
+	WORD $0x4fcc9129 // FMUL V9.D2, V9.D2, V12.D[0]
+	WORD $0x4fcc9129 // FMUL V9.D2, V9.D2, V12.D[0]
+	WORD $0x4fcd1125 // FMLA V5.D2, V9.D2, V13.D[0]
+	FMOVQ F9, 16(R0)
+	FMOVQ 32(R0), F10
+	WORD $0x4fcd104a // FMLA V10.D2, V2.D2, V13.D[0]
+	WORD $0x4fcc914a // FMUL V10.D2, V10.D2, V12.D[0]
+	WORD $0x4fcc914a // FMUL V10.D2, V10.D2, V12.D[0]
+	WORD $0x4fcd1146 // FMLA V6.D2, V10.D2, V13.D[0]
+	FMOVQ F10, 32(R0)
+	FMOVQ 48(R0), F11
+	WORD $0x4fcd106b // FMLA V11.D2, V3.D2, V13.D[0]
+	WORD $0x4fcc916b // FMUL V11.D2, V11.D2, V12.D[0]
+	WORD $0x4fcc916b // FMUL V11.D2, V11.D2, V12.D[0]
+	WORD $0x4fcd1167 // FMLA V7.D2, V11.D2, V13.D[0]
+	FMOVQ F11, 48(R0)
+	ADD $64, R0
+	SUBS $1, R1
+	BGE l1
+
+l2:
+	ADD $1, R1
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
+	FMOVQ F6, 32(R5)
+	FMOVQ F7, 48(R5)
+	RET
+
 // func tile32NEON(pairs, k int, alpha float32, a []float32, row1, row2, row3, aStep int, b []float32, bStep int, beta float32, c []float32, cRow int)
 TEXT ·tile32NEON(SB), NOSPLIT, $0-152
 	MOVD a_base+24(FP), R0
@@ -3409,6 +3467,48 @@ l4:
 
 l2:
 	ADD $1, R1
+	RET
+
+// func turnLines32NEON(lines *byte, count int, factor, offset *float64, shifts, totals *byte)
+TEXT ·turnLines32NEON(SB), NOSPLIT, $0-48
+	MOVD lines+0(FP), R0
+	MOVD count+8(FP), R1
+	MOVD factor+16(FP), R2
+	MOVD offset+24(FP), R3
+	MOVD shifts+32(FP), R4
+	MOVD totals+40(FP), R5
+	FMOVQ 0(R4), F0
+	WORD $0x6f00e404 // MOVI V4.D2, 0
+	FMOVQ 16(R4), F1
+	WORD $0x6f00e405 // MOVI V5.D2, 0
+	SUBS $1, R1
+	BLT l2
+
+l1:
+	FMOVD.P 8(R2), F12
+	FCVTDS F12, F12
+	FMOVD.P 8(R3), F13
+	FCVTDS F13, F13
+	FMOVQ 0(R0), F8
+	WORD $0x4f8d1008 // FMLA V8.S4, V0.S4, V13.S[0]
+	WORD $0x4f8c9108 // FMUL V8.S4, V8.S4, V12.S[0]
+	WORD $0x4f8c9108 // FMUL V8.S4, V8.S4, V12.S[0]
+	WORD $0x4f8d1104 // FMLA V4.S4, V8.S4, V13.S[0]
+	FMOVQ F8, 0(R0)
+	FMOVQ 16(R0), F9
+	WORD $0x4f8d1029 // FMLA V9.S4, V1.S4, V13.S[0]
+	WORD $0x4f8c9129 // FMUL V9.S4, V9.S4, V12.S[0]
+	WORD $0x4f8c9129 // FMUL V9.S4, V9.S4, V12.S[0]
+	WORD $0x4f8d1125 // FMLA V5.S4, V9.S4, V13.S[0]
+	FMOVQ F9, 16(R0)
+	ADD $32, R0
+	SUBS $1, R1
+	BGE l1
+
+l2:
+	ADD $1, R1
+	FMOVQ F4, 0(R5)
+	FMOVQ F5, 16(R5)
 	RET
 
 // func widenTile32NEON(pairs, k int, alpha float64, a []float32, row1, row2, row3, aStep int, b []float32, bStep int, beta float64, c []float64, cRow int)

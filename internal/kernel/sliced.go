@@ -34,18 +34,36 @@ type SparseTile struct {
 // points to that, in the type of x and y.
 type slicedFunc func(slices *byte, count int, lines *uint16, values, x, y *byte)
 
-// Sliced multiplies tiles by Width vectors. Its routines are listed by the kind
-// of the vectors, and then for Wide, Narrow and Common values.
-type Sliced [2][3]slicedFunc
+type turnFunc func(lines *byte, count int, factor, offset *float64, shifts, totals *byte)
 
-// MultiplyTile adds a x to y, whose lines are Width values each. It trusts the
-// numbers of the lines. In float32, what is too small to be normal may count as 0.
-func MultiplyTile[F matrix.Float](k *Sliced, y []F, a *SparseTile, x []F) {
-	common := [1]F{F(a.Common)}
-	routines := &k[kindFloat64]
-	if unsafe.Sizeof(common) == 4 {
-		routines = &k[kindFloat32]
+// Sliced works on Width vectors that are interleaved, as lines of Width values.
+// Its routines are listed by the kind of the vectors.
+type Sliced struct {
+	multiply [2][3]slicedFunc // for Wide, Narrow and Common values
+	turn     [2]turnFunc
+}
+
+func floatKind[F matrix.Float]() kind {
+	if unsafe.Sizeof(F(0)) == 4 {
+		return kindFloat32
 	}
+	return kindFloat64
+}
+
+// TurnLines sets each line i to (line + offset[i] shifts) factor[i]², and
+// returns the sum of the new lines, each times its offset.
+func TurnLines[F matrix.Float](k *Sliced, lines []F, factor, offset []float64, shifts [Width]F) (totals [Width]F) {
+	if len(lines) != Width*len(factor) || len(offset) != len(factor) {
+		panic("kernel: shapes do not agree")
+	}
+	k.turn[floatKind[F]()](firstByte(lines), len(factor), unsafe.SliceData(factor), unsafe.SliceData(offset), hide(firstByte(shifts[:])), hide(firstByte(totals[:])))
+	return totals
+}
+
+// MultiplyTile adds a x to y. It trusts the numbers of the lines. In float32,
+// what is too small to be normal may count as 0.
+func MultiplyTile[F matrix.Float](k *Sliced, y []F, a *SparseTile, x []F) {
+	common, routines := [1]F{F(a.Common)}, &k.multiply[floatKind[F]()]
 	routine, values := routines[2], hide(firstByte(common[:]))
 	if a.Wide != nil {
 		routine, values = routines[0], firstByte(a.Wide)
@@ -56,8 +74,22 @@ func MultiplyTile[F matrix.Float](k *Sliced, y []F, a *SparseTile, x []F) {
 }
 
 var portableSliced = Sliced{
-	{sliced[float64, float64](false), sliced[float64, float32](false), sliced[float64, float64](true)},
-	{sliced[float32, float64](false), sliced[float32, float32](false), sliced[float32, float32](true)},
+	multiply: [2][3]slicedFunc{
+		{sliced[float64, float64](false), sliced[float64, float32](false), sliced[float64, float64](true)},
+		{sliced[float32, float64](false), sliced[float32, float32](false), sliced[float32, float32](true)},
+	},
+	turn: [2]turnFunc{turnLines[float64], turnLines[float32]},
+}
+
+func turnLines[F matrix.Float](lines *byte, count int, factor, offset *float64, shifts, totals *byte) {
+	all, offsets := unsafe.Slice((*[Width]F)(unsafe.Pointer(lines)), count), unsafe.Slice(offset, count)
+	in, out := (*[Width]F)(unsafe.Pointer(shifts)), (*[Width]F)(unsafe.Pointer(totals))
+	for i, f := range unsafe.Slice(factor, count) {
+		for g, v := range &all[i] {
+			v = (v + F(offsets[i])*in[g]) * F(f) * F(f)
+			all[i][g], out[g] = v, out[g]+F(offsets[i])*v
+		}
+	}
 }
 
 func sliced[F, T matrix.Float](common bool) slicedFunc {

@@ -24,15 +24,8 @@ func TestMultiplyTile(t *testing.T) {
 // Small integers make every sum exact, so each level must match to the bit.
 func testTile[F matrix.Float](t *testing.T, k *Sliced, values string) {
 	random := rand.New(rand.NewPCG(1, 2))
-	integers := func(lines int) []F {
-		panel := testkit.Guarded[F](t, lines*Width)
-		for i := range panel {
-			panel[i] = F(random.IntN(41) - 20)
-		}
-		return panel
-	}
 	for _, shape := range [][3]int{{1, 1, 0}, {1, 1, 1}, {3, 50, 7}, {1 << 16, 1 << 16, 30}} {
-		y, x := integers(shape[0]), integers(shape[1])
+		y, x := integers[F](t, random, Width*shape[0]), integers[F](t, random, Width*shape[1])
 		a, entries := SparseTile{Slices: testkit.Guarded[Slice](t, shape[2]), Common: -3}, 0
 		for i := range a.Slices {
 			a.Slices[i].Steps = uint16(1 + random.IntN(1+10*i))
@@ -41,9 +34,9 @@ func testTile[F matrix.Float](t *testing.T, k *Sliced, values string) {
 		a.Lines = testkit.Guarded[uint16](t, entries)
 		switch values {
 		case "wide":
-			a.Wide = testkit.Guarded[float64](t, entries)
+			a.Wide = integers[float64](t, random, entries)
 		case "narrow":
-			a.Narrow = testkit.Guarded[float32](t, entries)
+			a.Narrow = integers[float32](t, random, entries)
 		}
 		want, e := slices.Clone(y), 0
 		for i := range a.Slices {
@@ -55,11 +48,9 @@ func testTile[F matrix.Float](t *testing.T, k *Sliced, values string) {
 				a.Lines[e] = uint16(shape[1] - 1 - random.IntN(shape[1])*min(i, 1))
 				value := a.Common
 				if a.Wide != nil {
-					value = float64(random.IntN(19) - 9)
-					a.Wide[e] = value
+					value = a.Wide[e]
 				} else if a.Narrow != nil {
-					value = float64(random.IntN(19) - 9)
-					a.Narrow[e] = float32(value)
+					value = float64(a.Narrow[e])
 				}
 				for g := range Width {
 					want[int(s.Lines[e%SliceLanes])*Width+g] += F(value) * x[int(a.Lines[e])*Width+g]
@@ -74,4 +65,37 @@ func testTile[F matrix.Float](t *testing.T, k *Sliced, values string) {
 	if tiny := math.Float64frombits(2 + random.Uint64N(9)); math.Float64bits(tiny/2) == 0 {
 		t.Error("subnormal numbers still count as zero after a product")
 	}
+}
+
+func TestTurnLines(t *testing.T) {
+	for _, table := range Supported() {
+		t.Run(table.Name, func(t *testing.T) {
+			testTurn[float64](t, &table.Sliced)
+			testTurn[float32](t, &table.Sliced)
+		})
+	}
+}
+
+func testTurn[F matrix.Float](t *testing.T, k *Sliced) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, n := range []int{1, 2, 7} {
+		lines, factor, offset := integers[F](t, random, n*Width), integers[float64](t, random, n), integers[float64](t, random, n)
+		shifts, want, wantTotals := [Width]F(integers[F](t, random, Width)), slices.Clone(lines), [Width]F{}
+		for e := range want {
+			f, u := F(factor[e/Width]), F(offset[e/Width])
+			want[e] = (want[e] + u*shifts[e%Width]) * f * f
+			wantTotals[e%Width] += u * want[e]
+		}
+		if totals := TurnLines(k, lines, factor, offset, shifts); totals != wantTotals || !slices.Equal(lines, want) {
+			t.Errorf("%d lines of %T are wrong", n, F(0))
+		}
+	}
+}
+
+func integers[F matrix.Float](t *testing.T, random *rand.Rand, n int) []F {
+	values := testkit.Guarded[F](t, n)
+	for i := range values {
+		values[i] = F(random.IntN(19) - 9)
+	}
+	return values
 }

@@ -39,8 +39,11 @@ func fillAVX2(t *Table) {
 		scatter: [2]sparseFunc{scatterFloat64AVX2, scatterFloat32AVX2},
 	}
 	t.Sliced = Sliced{
-		{slicedWide64AVX2, slicedNarrow64AVX2, slicedCommon64AVX2},
-		{slicedWide32AVX2, slicedNarrow32AVX2, slicedCommon32AVX2},
+		multiply: [2][3]slicedFunc{
+			{slicedWide64AVX2, slicedNarrow64AVX2, slicedCommon64AVX2},
+			{slicedWide32AVX2, slicedNarrow32AVX2, slicedCommon32AVX2},
+		},
+		turn: [2]turnFunc{turnLines64AVX2, turnLines32AVX2},
 	}
 	t.Single = Single{
 		lanes: 4, dot: dotSingleAVX2, axpy: axpySingleAVX2,

@@ -30,8 +30,11 @@ func fillNEON(t *Table) {
 	t.Bytes = Bytes{Tile: single, Group: 1, Multiply: widen32}
 	t.Narrow = Narrow{mix64: mix64NEON, mix32: mix32NEON, axpyEach: axpyEachNEON}
 	t.Sliced = Sliced{
-		{slicedWide64NEON, slicedNarrow64NEON, slicedCommon64NEON},
-		{slicedWide32NEON, slicedNarrow32NEON, slicedCommon32NEON},
+		multiply: [2][3]slicedFunc{
+			{slicedWide64NEON, slicedNarrow64NEON, slicedCommon64NEON},
+			{slicedWide32NEON, slicedNarrow32NEON, slicedCommon32NEON},
+		},
+		turn: [2]turnFunc{turnLines64NEON, turnLines32NEON},
 	}
 	t.Skinny = Skinny{
 		lanes:   4,

@@ -9,7 +9,6 @@ import (
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
-	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -42,6 +41,9 @@ func (m *moments) spread(j int) float64 {
 // than four bits.
 func (m *moments) offCentre(j int) bool { return m.explained(j) > m.sums.At(1, j)*(15.0/16) }
 
+// tinySquares is the sum of squares below which some may have underflowed.
+const tinySquares = 0x1p-700
+
 // rescale changes the units of the columns whose squares are out of range, and
 // reports whether there were any. It fails if the data is not finite.
 func (o *Operator) rescale(ctx context.Context, m *moments) (changed bool, err error) {
@@ -59,7 +61,7 @@ func (o *Operator) rescale(ctx context.Context, m *moments) (changed bool, err e
 				}
 			}
 			m.unit[j], changed, searched = 0x1p-600, true, true
-		case squares < 0x1p-700 && m.sums.At(2, j) > 0:
+		case squares < tinySquares && m.sums.At(2, j) > 0:
 			m.unit[j], changed = 0x1p600, true
 		}
 	}
@@ -181,92 +183,4 @@ func (o *Operator) firstBadCell(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func (o *Operator) sparseMoments(ctx context.Context) (*moments, error) {
-	m, s := newMoments(o.cols), o.sparse
-	var err error
-	if m.count, err = totalWeight(o.source.block.Weights, o.rows, 0); err != nil {
-		return nil, err
-	}
-	for again := true; again; {
-		if err := o.sparsePass(ctx, m); err != nil {
-			return nil, err
-		}
-		if again, err = o.rescale(ctx, m); err != nil {
-			return nil, err
-		}
-	}
-	var heavy []int
-	for j := range o.cols {
-		if m.offCentre(j) {
-			heavy = append(heavy, j)
-		}
-	}
-	if heavy == nil {
-		return m, nil
-	}
-	if err := run.Take(ctx, "centring the nearly full columns", 8*float64(o.rows)*float64(len(heavy))); err != nil {
-		return nil, err
-	}
-	full := o.densify(heavy)
-	part, err := inMemory(matrix.Block{Values: full, Weights: o.source.block.Weights}, Options{Threads: o.threads}).denseMoments(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for h, j := range heavy {
-		m.centre[j], m.unit[j] = part.centre[h], part.unit[h]
-		for g := range 3 {
-			m.sums.Row(g)[j] = part.sums.At(g, h)
-		}
-	}
-	if o.opts.Center {
-		s.heavy, s.centre = heavy, part.centre
-		s.full, _ = kernel.DenseOf(full)
-	}
-	return m, nil
-}
-
-// sparsePass sets the sums, about a centre of zero.
-func (o *Operator) sparsePass(ctx context.Context, m *moments) error {
-	sum, err := o.sumOverEntries(ctx, 3*o.cols, func(_ *scratch, from, to int, sum []float64) {
-		b := o.source.block.Slice(from, to)
-		switch c := b.Values.(type) {
-		case *matrix.CSR[float64]:
-			addSparse(sum, c, m.unit, b.Weights)
-		case *matrix.CSR[float32]:
-			addSparse(sum, c, m.unit, b.Weights)
-		}
-	})
-	if err == nil {
-		Transpose(o.threads, m.sums, matrix.NewDense(o.cols, 3, sum))
-	}
-	return err
-}
-
-func addSparse[T matrix.Float](sums []float64, c *matrix.CSR[T], unit, weights []float64) {
-	for i := range c.Rows {
-		w := 1.0
-		if weights != nil {
-			w = weights[i]
-		}
-		indices, values := c.Row(i)
-		for e, j := range indices {
-			d, s := float64(values[e])*unit[j], sums[3*int(j):][:3]
-			s[0], s[1], s[2] = s[0]+w*d, s[1]+w*d*d, s[2]+math.Abs(w*d)
-		}
-	}
-}
-
-// densify copies some columns, given in rising order, of the sparse matrix.
-func (o *Operator) densify(columns []int) *matrix.Dense[float64] {
-	full := matrix.NewDense[float64](o.rows, len(columns), nil)
-	inRuns(o.threads, o.rows, len(columns), func(from, to int) {
-		for i := from; i < to; i++ {
-			for h, j := range columns {
-				full.Row(i)[h] = o.source.block.Values.At(i, j)
-			}
-		}
-	})
-	return full
 }

@@ -160,6 +160,8 @@ func (o *Operator) apply(ctx context.Context, p Product, dst, x *matrix.Dense[fl
 		return nil
 	}
 	switch {
+	case o.sparse != nil && o.sparse.layout != nil:
+		err = byLayout[float64](ctx, o, p, dst, x)
 	case p == Outer && o.fusesOuter():
 		err = o.outerByColumns(ctx, dst, x)
 	case p == Outer:

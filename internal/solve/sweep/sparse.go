@@ -13,9 +13,10 @@ import (
 // column is nearly full, so it is held densely and centred entry by entry.
 type sparseData struct {
 	kernel.Sparse
-	heavy  []int        // the heavy columns
-	full   kernel.Dense // their entries
-	centre []float64    // their centres
+	heavy  []int                  // the heavy columns
+	full   *matrix.Dense[float64] // their entries
+	centre []float64              // their centres
+	layout *layout                // if the matrix has been arranged
 }
 
 const (
@@ -83,11 +84,16 @@ func (o *Operator) unpack(dst *matrix.Dense[float64], side sparseSide) {
 	o.leave(dst, side.extra[:])
 }
 
+func (s *sparseData) heavyRows(first, count int) kernel.Dense {
+	view, _ := kernel.DenseOf(s.full)
+	return view.Slice(first, first+count, 0, view.Cols)
+}
+
 // gather sets t to the product with the rows from first on.
 func (s *sparseData) gather(t *matrix.Dense[float64], first int, side sparseSide) {
 	kernel.Active.Skinny.Gather(t, s.Slice(first, first+t.Rows), side.light, side.extra)
 	if s.heavy != nil {
-		kernel.Active.Skinny.Dot(t, s.full.Slice(first, first+t.Rows, 0, len(s.heavy)), s.centre, side.heavy)
+		kernel.Active.Skinny.Dot(t, s.heavyRows(first, t.Rows), s.centre, side.heavy)
 	}
 }
 
@@ -95,7 +101,7 @@ func (s *sparseData) gather(t *matrix.Dense[float64], first int, side sparseSide
 func (s *sparseData) scatter(side sparseSide, t *matrix.Dense[float64], first int) {
 	kernel.Active.Skinny.Scatter(side.light, side.extra, s.Slice(first, first+t.Rows), t)
 	if s.heavy != nil {
-		kernel.Active.Skinny.Axpy(side.heavy, t, s.full.Slice(first, first+t.Rows, 0, len(s.heavy)), s.centre)
+		kernel.Active.Skinny.Axpy(side.heavy, t, s.heavyRows(first, t.Rows), s.centre)
 	}
 }
 

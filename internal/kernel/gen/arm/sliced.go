@@ -11,6 +11,7 @@ func sliced(u unit) {
 	u.sliced("Wide", neon.Float64)
 	u.sliced("Narrow", neon.Float32)
 	u.sliced("Common", 0)
+	u.turnLines()
 }
 
 // sliced takes the type of the entries' values, or 0 if they have a common one.
@@ -89,5 +90,44 @@ func (u unit) laneValues(stored neon.Type, values string, v int) {
 			u.Widen(v+1, v, 1)
 			u.Widen(v, v, 0)
 		}
+	}
+}
+
+func (u unit) turnLines() {
+	const (
+		lines, count, factor, offset, shifts, totals = "R0", "R1", "R2", "R3", "R4", "R5"
+
+		shift, total, line, f, o = 0, 4, 8, 12, 13
+	)
+	u.begin(u.symbol("turnLines"), "func(lines *byte, count int, factor, offset *float64, shifts, totals *byte)")
+	for i, name := range []string{"lines", "count", "factor", "offset", "shifts", "totals"} {
+		u.get(u.Arg(name), r(i))
+	}
+	vectors := width / u.t.Lanes()
+	for v := range vectors {
+		u.load(at(shifts, v), shift+v, false)
+		u.Zero(total + v)
+	}
+	next := func(from string, v int) {
+		u.Op("FMOVD.P 8(%s), F%d", from, v)
+		if u.t == neon.Float32 {
+			u.Op("FCVTDS F%d, F%d", v, v)
+		}
+	}
+	u.Consume(count, 1, func() {
+		next(factor, f)
+		next(offset, o)
+		for v := range vectors {
+			u.load(at(lines, v), line+v, false)
+			u.MulAddLane(u.t, line+v, shift+v, o, 0)
+			u.MulLane(u.t, line+v, line+v, f, 0)
+			u.MulLane(u.t, line+v, line+v, f, 0)
+			u.MulAddLane(u.t, total+v, line+v, o, 0)
+			u.store(line+v, at(lines, v), false)
+		}
+		u.Op("ADD $%d, %s", width*u.size(), lines)
+	})
+	for v := range vectors {
+		u.store(total+v, at(totals, v), false)
 	}
 }

@@ -30,17 +30,17 @@ func (s virtual) newWalk(name string, e stored) walk {
 }
 
 // line loads width values.
-func (w walk) line(from reg.Register) []reg.VecVirtual {
-	v := make([]reg.VecVirtual, width/w.lanes())
+func (s virtual) line(from reg.Register) []reg.VecVirtual {
+	v := make([]reg.VecVirtual, width/s.lanes())
 	for h := range v {
-		v[h] = w.load(at(from, h*w.bytes))
+		v[h] = s.load(at(from, h*s.bytes))
 	}
 	return v
 }
 
-func (w walk) store(v []reg.VecVirtual, to reg.Register) {
+func (s virtual) storeLine(v []reg.VecVirtual, to reg.Register) {
 	for h := range v {
-		b.VMOVUPD(v[h], at(to, h*w.bytes))
+		s.move(v[h], at(to, h*s.bytes))
 	}
 }
 
@@ -97,7 +97,7 @@ func (s virtual) gather(e stored) {
 		for h, sum := range sums[0] {
 			b.VADDPD(sums[1][h], sum, sum)
 		}
-		w.store(sums[0], w.t)
+		w.storeLine(sums[0], w.t)
 		w.nextRow()
 	})
 }
@@ -119,5 +119,5 @@ func (s virtual) scatter(e stored) {
 		})
 		w.nextRow()
 	})
-	w.store(total, integer("extra"))
+	w.storeLine(total, integer("extra"))
 }

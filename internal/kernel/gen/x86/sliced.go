@@ -21,6 +21,7 @@ func sliced() {
 		for _, e := range []stored{{"Wide", 8}, {"Narrow", 4}, {"Common", 0}} {
 			virtual{unit{avx2, p}}.sliced(e)
 		}
+		virtual{unit{avx2, p}}.turnLines()
 	}
 }
 
@@ -114,6 +115,37 @@ func (s virtual) laneValues(e stored, values reg.Register) func(lane int) reg.Ve
 		spread(op.U8(0x55*lane), all, v)
 		return v
 	}
+}
+
+func (s virtual) turnLines() {
+	s.text(fmt.Sprint("turnLines", 8*s.size), "func(lines *byte, count int, factor, offset *float64, shifts, totals *byte)")
+	if s.size == 4 {
+		defer flushSubnormals()()
+	}
+	lines, count, factor, offset := integer("lines"), integer("count"), integer("factor"), integer("offset")
+	shifts, totals := s.line(integer("shifts")), s.zeros(width/s.lanes())
+	next := func(from reg.Register) reg.VecVirtual {
+		defer advance(from, 8)
+		if s.size == 8 {
+			return s.broadcast(at(from, 0))
+		}
+		low := b.XMM()
+		b.VMOVSD(at(from, 0), low)
+		b.VCVTPD2PSX(low, low)
+		return s.broadcast(low)
+	}
+	countDown(count, 1, func() {
+		f, u, line := next(factor), next(offset), s.line(lines)
+		for h, v := range line {
+			s.fma(u, shifts[h], v)
+			s.mul(f, v, v)
+			s.mul(f, v, v)
+			s.fma(u, v, totals[h])
+		}
+		s.storeLine(line, lines)
+		advance(lines, width*s.size)
+	})
+	s.storeLine(totals, integer("totals"))
 }
 
 // flushSubnormals makes subnormal numbers count as zero until restore. Some

@@ -1,0 +1,118 @@
+package sweep
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+func (o *Operator) sparseMoments(ctx context.Context) (*moments, error) {
+	m, s := newMoments(o.cols), o.sparse
+	var err error
+	if m.count, err = totalWeight(o.source.block.Weights, o.rows, 0); err != nil {
+		return nil, err
+	}
+	for again := true; again; {
+		if err := o.sparsePass(ctx, m); err != nil {
+			return nil, err
+		}
+		if again, err = o.rescale(ctx, m); err != nil {
+			return nil, err
+		}
+	}
+	var heavy []int
+	for j := range o.cols {
+		if m.offCentre(j) {
+			heavy = append(heavy, j)
+		}
+	}
+	if heavy == nil {
+		return m, nil
+	}
+	if err := run.Take(ctx, "centring the nearly full columns", 8*float64(o.rows)*float64(len(heavy))); err != nil {
+		return nil, err
+	}
+	full := o.densify(heavy)
+	part, err := inMemory(matrix.Block{Values: full, Weights: o.source.block.Weights}, Options{Threads: o.threads}).denseMoments(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for h, j := range heavy {
+		m.centre[j], m.unit[j] = part.centre[h], part.unit[h]
+		for g := range 3 {
+			m.sums.Row(g)[j] = part.sums.At(g, h)
+		}
+	}
+	if o.opts.Center {
+		s.heavy, s.full, s.centre = heavy, full, part.centre
+	}
+	return m, nil
+}
+
+// sparsePass sets the sums, about a centre of zero.
+func (o *Operator) sparsePass(ctx context.Context, m *moments) error {
+	unit := m.unit
+	if !slices.ContainsFunc(unit, func(u float64) bool { return u != 1 }) {
+		unit = nil
+	}
+	sum, err := o.sumOverEntries(ctx, 3*o.cols, func(_ *scratch, from, to int, sum []float64) {
+		b := o.source.block.Slice(from, to)
+		switch c := b.Values.(type) {
+		case *matrix.CSR[float64]:
+			addSparse(sum, c, unit, b.Weights)
+		case *matrix.CSR[float32]:
+			addSparse(sum, c, unit, b.Weights)
+		}
+	})
+	if err == nil {
+		Transpose(o.threads, m.sums.Slice(0, 2, 0, o.cols), matrix.NewDense(o.cols, 2, sum[:2*o.cols]))
+		copy(m.sums.Row(2), sum[2*o.cols:])
+	}
+	return err
+}
+
+// addSparse adds to a pair of sums for each column, and after them to the sums
+// of |d|. Those matter only where all the squares are tiny, so they leave out
+// the other entries, and stay out of the cache.
+func addSparse[T matrix.Float](sums []float64, c *matrix.CSR[T], unit, weights []float64) {
+	for i := range c.Rows {
+		w := 1.0
+		if weights != nil {
+			w = weights[i]
+		}
+		indices, values := c.Row(i)
+		addRow(sums, indices, values, unit, w)
+	}
+}
+
+func addRow[T matrix.Float](sums []float64, indices []int32, values []T, unit []float64, w float64) {
+	values = values[:len(indices)]
+	for e, j := range indices {
+		d := float64(values[e])
+		if unit != nil {
+			d *= unit[j]
+		}
+		square := w * d * d
+		sums[2*int(j)] += w * d
+		sums[2*int(j)+1] += square
+		if square < tinySquares {
+			sums[len(sums)/3*2+int(j)] += math.Abs(w * d)
+		}
+	}
+}
+
+// densify copies some columns, given in rising order, of the sparse matrix.
+func (o *Operator) densify(columns []int) *matrix.Dense[float64] {
+	full := matrix.NewDense[float64](o.rows, len(columns), nil)
+	inRuns(o.threads, o.rows, len(columns), func(from, to int) {
+		for i := from; i < to; i++ {
+			for h, j := range columns {
+				full.Row(i)[h] = o.source.block.Values.At(i, j)
+			}
+		}
+	})
+	return full
+}

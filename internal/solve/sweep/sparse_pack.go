@@ -1,0 +1,281 @@
+package sweep
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/eckart-go/eckart/internal/kernel"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+const (
+	lanes    = kernel.SliceLanes
+	longLine = 64  // so many entries of one line have slices to themselves
+	maxSteps = 128 // in a slice, which bounds its rounding error
+)
+
+// cursor is where the next entry of a line goes and, in its top bits, how far
+// on the one after. Until the slices are laid out it counts the line's entries.
+type cursor uint32
+
+const strideShift = 28
+
+func newCursor(at, stride int) cursor { return cursor(at | stride<<strideShift) }
+
+func (c cursor) at() int { return int(c % (1 << strideShift)) }
+
+func (c cursor) stride() int { return int(c >> strideShift) }
+
+func (c *cursor) next() int {
+	was := *c
+	*c += was >> strideShift
+	return was.at()
+}
+
+// packer makes tiles by a counting sort: it counts the entries of each line,
+// lays out the slices, and puts the entries in place. It belongs to one thread.
+type packer struct {
+	arena   *arena
+	largest float64 // the size of the largest entry so far
+
+	centred, same, rest matrix.CSR[float64] // the rows of a strip
+	cursors             []cursor
+	ends                []int32 // for each block and row, where its entries end within the row
+	slices              []kernel.Slice
+	starts              []int // of the entries of the slices that lines share
+}
+
+// group is the lines of one tile.
+type group struct {
+	first   uint16 // the number of the first
+	cursors []cursor
+}
+
+// packRows adds the tiles of c, the rows of a strip. If c has no values, they are common.
+func (p *packer) packRows(s *strip, c *matrix.CSR[float64], common float64) error {
+	if c.Stored() == 0 {
+		return nil
+	}
+	size, largest := 0, math.Abs(common)
+	if c.Values != nil {
+		size, largest = describe(c.Values[:c.Stored()])
+	}
+	p.largest = max(p.largest, largest)
+	p.cursors, p.ends = resized(p.cursors, len(s.tiles)*c.Rows), resized(p.ends, (len(s.tiles)+1)*c.Rows)
+	clear(p.ends)
+	findEnds(p.ends[c.Rows:], c)
+	for k := range p.cursors {
+		before := p.ends[k]
+		p.ends[k+c.Rows] = max(p.ends[k+c.Rows], before)
+		p.cursors[k] = cursor(p.ends[k+c.Rows] - before)
+	}
+	groups := make([]group, len(s.tiles))
+	for block := range groups {
+		groups[block] = group{lineNumber(s.from), p.cursors[block*c.Rows:][:c.Rows]}
+	}
+	all, each, err := p.allot(groups, size, common)
+	if err != nil {
+		return err
+	}
+	for i := range c.Rows {
+		placeLines(all.Lines, c.Indices[c.Offsets[i]:c.Offsets[i+1]], p.cursors[i:], p.ends[i:], c.Rows)
+	}
+	switch size {
+	case 4:
+		placeValues(all.Narrow, c)
+	case 8:
+		placeValues(all.Wide, c)
+	}
+	for block, tile := range each {
+		s.add(block, tile)
+	}
+	return nil
+}
+
+func findEnds(ends []int32, c *matrix.CSR[float64]) {
+	rows := uint(c.Rows)
+	for i := range rows {
+		for e, j := range c.Indices[c.Offsets[i]:c.Offsets[i+1]] {
+			ends[uint(j)/blockLines*rows+i] = int32(e + 1)
+		}
+	}
+}
+
+// placeLines puts a row's entries in place, and replaces their indices by the
+// places. It computes those, because a moving cursor would make each entry wait
+// for the last.
+//
+//go:noinline
+func placeLines(lines []uint16, indices []int32, cursors []cursor, starts []int32, rows int) {
+	starts = starts[:len(cursors)]
+	for e, j := range indices {
+		k := uint(j) / blockLines * uint(rows)
+		at := cursors[k].at() + (e-int(starts[k]))*cursors[k].stride()
+		lines[at], indices[e] = uint16(j)%blockLines+1, int32(at)
+	}
+}
+
+func placeValues[T matrix.Float](dst []T, c *matrix.CSR[float64]) {
+	for e, at := range c.Indices[:c.Stored()] {
+		dst[at] = T(c.Values[e])
+	}
+}
+
+// describe returns the bytes that hold each of some values exactly, and the
+// size of the largest.
+func describe(values []float64) (size int, largest float64) {
+	size = 4
+	for _, v := range values {
+		if float64(float32(v)) != v {
+			size = 8
+		}
+		if math.Abs(v) > largest {
+			largest = math.Abs(v)
+		}
+	}
+	return size, largest
+}
+
+// packTransposed returns a tile for each strip of a block, which together are
+// the transpose of the given ones.
+func (p *packer) packTransposed(strips []strip, tiles []*kernel.SparseTile) ([]kernel.SparseTile, error) {
+	p.cursors = resized(p.cursors, 1<<16)
+	cursors, groups := (*[1 << 16]cursor)(p.cursors), make([]group, len(strips))
+	for i, s := range strips {
+		groups[i] = group{lineNumber(s.from), cursors[lineNumber(s.from):][:s.to-s.from]}
+		clear(groups[i].cursors)
+	}
+	size := 0
+	for _, t := range tiles {
+		for _, line := range t.Lines {
+			cursors[line]++
+		}
+		size = max(size, 4*min(len(t.Narrow), 1), 8*min(len(t.Wide), 1))
+	}
+	all, each, err := p.allot(groups, size, tiles[0].Common)
+	if err != nil {
+		return nil, err
+	}
+	cursors[0] = newCursor(len(all.Lines)-1, 0) // the padding all goes to a spare entry
+	for _, t := range tiles {
+		switch {
+		case size == 0:
+			turnLines(cursors, all.Lines, t)
+		case size == 4:
+			turnValues(cursors, all.Lines, all.Narrow, t, t.Narrow)
+		case t.Narrow != nil:
+			turnValues(cursors, all.Lines, all.Wide, t, t.Narrow)
+		default:
+			turnValues(cursors, all.Lines, all.Wide, t, t.Wide)
+		}
+	}
+	return each, nil
+}
+
+// turnLines adds to the zeros in dst. That reads them, and a CPU waits for many
+// reads at once, but for one write after another.
+func turnLines(cursors *[1 << 16]cursor, dst []uint16, t *kernel.SparseTile) {
+	lines := t.Lines
+	for i := range t.Slices {
+		s := &t.Slices[i]
+		for steps := s.Steps; steps > 0; steps, lines = steps-1, lines[lanes:] {
+			step := (*[lanes]uint16)(lines)
+			dst[cursors[step[0]].next()] += s.Lines[0]
+			dst[cursors[step[1]].next()] += s.Lines[1]
+			dst[cursors[step[2]].next()] += s.Lines[2]
+			dst[cursors[step[3]].next()] += s.Lines[3]
+		}
+	}
+}
+
+func turnValues[D, S matrix.Float](cursors *[1 << 16]cursor, dstLines []uint16, dst []D, t *kernel.SparseTile, values []S) {
+	e := 0
+	for i := range t.Slices {
+		s := &t.Slices[i]
+		for end := e + lanes*int(s.Steps); e < end; e++ {
+			at := cursors[t.Lines[e]].next()
+			dstLines[at] += s.Lines[uint(e)%lanes]
+			dst[at] += D(values[e])
+		}
+	}
+}
+
+// allot turns the counts of some groups into cursors. It returns the empty tile
+// that they point into, with values of so many bytes and a spare entry at its end,
+// and each group's part of it.
+func (p *packer) allot(groups []group, size int, common float64) (all kernel.SparseTile, each []kernel.SparseTile, err error) {
+	p.slices = p.slices[:0]
+	slices, entries := make([]int, len(groups)+1), make([]int, len(groups)+1)
+	for i, g := range groups {
+		entries[i+1] = p.layOut(g, entries[i])
+		slices[i+1] = len(p.slices)
+	}
+	n := entries[len(groups)] + 1
+	if !p.arena.claim(len(groups)*int(unsafe.Sizeof(all)) + len(p.slices)*int(unsafe.Sizeof(kernel.Slice{})) + n*(2+size)) {
+		return all, nil, errNoRoom
+	}
+	all = kernel.SparseTile{Slices: zerosFrom[kernel.Slice](p.arena, len(p.slices)), Lines: zerosFrom[uint16](p.arena, n), Common: common}
+	copy(all.Slices, p.slices)
+	switch size {
+	case 4:
+		all.Narrow = zerosFrom[float32](p.arena, n)
+	case 8:
+		all.Wide = zerosFrom[float64](p.arena, n)
+	}
+	for i := range groups {
+		from, to := entries[i], entries[i+1]
+		t := kernel.SparseTile{Slices: all.Slices[slices[i]:slices[i+1]], Lines: all.Lines[from:to], Common: common}
+		switch size {
+		case 4:
+			t.Narrow = all.Narrow[from:to]
+		case 8:
+			t.Wide = all.Wide[from:to]
+		}
+		each = append(each, t)
+	}
+	return all, each, nil
+}
+
+// layOut adds the slices of a group, whose entries go from
+// at on, and returns where they end. A long line fills all the lanes of its own
+// slices. The others are sorted by their length, and take a lane each.
+func (p *packer) layOut(g group, at int) int {
+	var ranks [longLine]int
+	first, cursors := g.first, g.cursors
+	for i, count := range cursors {
+		if count < longLine {
+			ranks[count]++
+			continue
+		}
+		line := first + uint16(i)
+		cursors[i] = newCursor(at, 1)
+		for steps := (int(count) + lanes - 1) / lanes; steps > 0; steps -= maxSteps {
+			p.slices = append(p.slices, kernel.Slice{Steps: uint16(min(steps, maxSteps)), Lines: [lanes]uint16{line, line, line, line}})
+		}
+		at += kernel.RoundUp(int(count), lanes)
+	}
+	// Turn the counts into the rank of each length's first line, longest first.
+	held, short := len(p.slices), 0
+	p.starts = p.starts[:0]
+	for length := longLine - 1; length > 0; length-- {
+		ranks[length], short = short, short+ranks[length]
+		for lanes*len(p.starts) < short {
+			p.slices, p.starts = append(p.slices, kernel.Slice{Steps: uint16(length)}), append(p.starts, at)
+			at += lanes * length
+		}
+	}
+	shared, starts := p.slices[held:], p.starts
+	for i, count := range cursors {
+		if count > 0 && count < longLine {
+			rank := uint(ranks[count])
+			ranks[count]++
+			shared[rank/lanes].Lines[rank%lanes] = first + uint16(i)
+			cursors[i] = newCursor(starts[rank/lanes]+int(rank%lanes), lanes)
+		}
+	}
+	// Lanes that are left over add their zeros to a line that is this tile's.
+	for ; short%lanes != 0; short++ {
+		shared[short/lanes].Lines[short%lanes] = first
+	}
+	return at
+}

@@ -1,0 +1,205 @@
+package sweep
+
+import (
+	"context"
+	"slices"
+	"unsafe"
+
+	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/kernel"
+	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// byLayout is any product with an arranged matrix, with panels of type F.
+func byLayout[F matrix.Float](ctx context.Context, o *Operator, p Product, dst, x *matrix.Dense[float64]) error {
+	l := o.sparse.layout
+	here, there := panelOf[F](o, &l.cols), panelOf[F](o, &l.rows)
+	if p == Backward || p == Outer {
+		here, there = there, here
+	}
+	for g := 0; g < x.Rows; g += Width {
+		from, to := here, there
+		totals, err := from.enter(ctx, x.Slice(g, g+Width, 0, x.Cols))
+		if err == nil && (p == Gram || p == Outer) {
+			if err = to.gather(ctx, from); err == nil {
+				totals, err = to.turn(ctx, totals)
+			}
+			from, to = to, from
+		}
+		if err == nil {
+			err = to.gather(ctx, from)
+		}
+		if err == nil {
+			err = to.leave(ctx, dst.Slice(g, g+Width, 0, dst.Cols), totals)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// panel is the vectors over one side, on their way through a product.
+type panel[F matrix.Float] struct {
+	*side
+	threads int
+	lines   []F
+	spare   []F // as many again, which only float32 has room and a use for
+}
+
+func panelOf[F matrix.Float](o *Operator, s *side) *panel[F] {
+	size := panelSize(s.length)
+	all := unsafe.Slice((*F)(unsafe.Pointer(&s.memory.take(size)[0])), 8*size/int(unsafe.Sizeof(F(0))))
+	for at := 0; at < len(all); at += size {
+		for block := range blocksOf(s.length) {
+			clear(all[at+blockAt(block):][:Width])
+		}
+	}
+	p := &panel[F]{side: s, threads: o.threads, lines: all[:size]}
+	if len(all) > size {
+		p.spare = all[size:]
+	}
+	return p
+}
+
+// runLines divides blockLines. So many lines stay in the first-level cache.
+const runLines = 256
+
+var unitFactors, zeroOffsets = slices.Repeat([]float64{1}, runLines), make([]float64, runLines)
+
+// eachRun visits the lines, a run at a time, with their factors and offsets.
+// It returns the sum of what the visits add to totals.
+func (p *panel[F]) eachRun(ctx context.Context, visit func(from int, lines []F, factor, offset []float64, totals *[Width]float64)) ([Width]float64, error) {
+	const partLines = 8 * runLines
+	parts := make([][Width]float64, (p.length+partLines-1)/partLines)
+	err := par.Try(ctx, p.threads, len(parts), func(_, part int) error {
+		for from := part * partLines; from < min((part+1)*partLines, p.length); from += runLines {
+			n := min(runLines, p.length-from)
+			factor, offset := unitFactors[:n], zeroOffsets[:n]
+			if p.factor != nil {
+				factor = p.factor[from:][:n]
+			}
+			if p.offset != nil {
+				offset = p.offset[from:][:n]
+			}
+			visit(from, p.lines[lineAt(from):][:Width*n], factor, offset, &parts[part])
+		}
+		return nil
+	})
+	var sum [Width]float64
+	for _, totals := range parts {
+		for g, total := range totals {
+			sum[g] += total
+		}
+	}
+	return sum, err
+}
+
+// enter sets the panel to diag(factor) x, and returns offsetᵀ times that. The
+// totals are of the lines as rounded, so that centring cancels what it should.
+func (p *panel[F]) enter(ctx context.Context, x *matrix.Dense[float64]) ([Width]float64, error) {
+	return p.eachRun(ctx, func(from int, lines []F, factor, offset []float64, totals *[Width]float64) {
+		for g := 0; g < Width; g += 2 {
+			var s0, s1 float64
+			x0, x1 := x.Row(g)[from:][:len(factor)], x.Row(g + 1)[from:][:len(factor)]
+			for i, f := range factor {
+				v0, v1, line := F(f*x0[i]), F(f*x1[i]), lines[Width*i+g:][:2]
+				line[0], line[1] = v0, v1
+				s0, s1 = s0+offset[i]*float64(v0), s1+offset[i]*float64(v1)
+			}
+			totals[g], totals[g+1] = totals[g]+s0, totals[g+1]+s1
+		}
+	})
+}
+
+// leave sets dst = diag(factor) (panel - offset totalsᵀ).
+func (p *panel[F]) leave(ctx context.Context, dst *matrix.Dense[float64], totals [Width]float64) error {
+	_, err := p.eachRun(ctx, func(from int, lines []F, factor, offset []float64, _ *[Width]float64) {
+		for g := 0; g < Width; g += 2 {
+			t0, t1 := totals[g], totals[g+1]
+			y0, y1 := dst.Row(g)[from:][:len(factor)], dst.Row(g + 1)[from:][:len(factor)]
+			for i, f := range factor {
+				line := lines[Width*i+g:][:2]
+				y0[i], y1[i] = f*(float64(line[0])-offset[i]*t0), f*(float64(line[1])-offset[i]*t1)
+			}
+		}
+	})
+	return err
+}
+
+// turn is leave and then enter, in place.
+func (p *panel[F]) turn(ctx context.Context, in [Width]float64) ([Width]float64, error) {
+	if p.factor == nil && p.offset == nil {
+		return [Width]float64{}, nil
+	}
+	var shifts [Width]F
+	for g, total := range in {
+		shifts[g] = F(-total)
+	}
+	return p.eachRun(ctx, func(_ int, lines []F, factor, offset []float64, totals *[Width]float64) {
+		for g, total := range kernel.TurnLines(&kernel.Active.Sliced, lines, factor, offset, shifts) {
+			totals[g] += float64(total)
+		}
+	})
+}
+
+// gather sets the panel to the product of the entries with the other side's.
+// Long sums in float32 are made in stages, which keeps their errors small.
+//
+// Each line takes its tiles in a fixed order, so the result does not depend on
+// how the strips are dealt out. A thread takes many at once, because they can
+// share each block of x while it is in the cache.
+func (p *panel[F]) gather(ctx context.Context, other *panel[F]) error {
+	x := other.lines
+	const stage = 8 // blocks
+	tasks, blocks := min(2*p.threads, len(p.strips)), len(p.strips[0].tiles)
+	return par.Try(ctx, p.threads, tasks, func(_, task int) error {
+		strips := p.strips[len(p.strips)*task/tasks : len(p.strips)*(task+1)/tasks]
+		from, to := lineAt(strips[0].from), lineAt(strips[len(strips)-1].to-1)+Width
+		for first := 0; first < blocks && ctx.Err() == nil; first += stage {
+			sums, staged := p.lines, first > 0 && p.spare != nil
+			if staged {
+				sums = p.spare
+			}
+			for block := first; block < min(first+stage, blocks); block++ {
+				lines := x[blockAt(block):min(blockAt(block+1), len(x))]
+				if entriesIn(strips, block) > len(lines)/Width {
+					fetch(lines)
+				}
+				for _, strip := range strips {
+					if block == 0 || staged && block == first {
+						clear(sums[lineAt(strip.from):][:Width*(strip.to-strip.from)])
+					}
+					for t := range strip.tiles[block] {
+						kernel.MultiplyTile(&kernel.Active.Sliced, sums[blockAt(strip.from/blockLines):], &strip.tiles[block][t], lines)
+					}
+				}
+			}
+			if staged {
+				blas.Axpy(1, p.spare[from:to], p.lines[from:to])
+			}
+		}
+		return ctx.Err()
+	})
+}
+
+func entriesIn(strips []strip, block int) (n int) {
+	for _, s := range strips {
+		for t := range s.tiles[block] {
+			n += len(s.tiles[block][t].Lines)
+		}
+	}
+	return n
+}
+
+// fetch brings values into the cache in order, which is several times as fast
+// as at random. The result only keeps the reads from being left out.
+//
+//go:noinline
+func fetch[F matrix.Float](values []F) (sum F) {
+	for i := 0; i < len(values); i += 64 / int(unsafe.Sizeof(sum)) {
+		sum += values[i]
+	}
+	return sum
+}
