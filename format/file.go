@@ -15,23 +15,30 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// file is one input, which it opens again whenever its reader cannot rewind.
-type file struct {
-	run.Log             // on the options
+// origin says where an input is, and how to read it.
+type origin struct {
 	name      string    // its path, unless stdin is set
 	stdin     io.Reader // read in place of a path
 	folder    *folderKind
 	members   []string           // of the folder
 	stamps    []stamp            // of the file, or of the members that are read
 	partition []reshape.Constant // what the names of the folders above it say
+	size      int64              // on disk, or 0
 	opts      Options
-	joined    bool         // whether other inputs are read with it
-	size      int64        // on disk, or 0
-	read      atomic.Int64 // bytes of that
+	joined    bool            // whether other inputs are read with it
+	crowd     *[]string       // if they are many, the names of the last that was closed
+	outer     context.Context // with the account of all the files
+}
 
-	outer      context.Context // with the account of all the files
+// file is one input, which it opens again whenever its reader cannot rewind.
+type file struct {
+	origin
+	run.Log              // on the options
+	read    atomic.Int64 // bytes on disk
+
 	account    context.Context // of what it holds and has to close; nil while it is closed
 	interrupts []io.Closer     // pipes that a reader's goroutines may be waiting on
+	unpacked   []io.Reader     // those of them that come from a decompressor
 	reader     source.Reader
 	finished   source.Reader // the first reader that came to the end, for its remarks
 	coding     matrix.Coding // as it is stored
@@ -58,6 +65,9 @@ func (f *file) start() error {
 	r, err := f.open(f.account)
 	if err == nil && f.reader != nil && !sameColumns(f.reader.Schema(), r.Schema()) {
 		err = changed(f.name, "it has other columns")
+	}
+	if err == nil && r.Abilities().Load != nil { // it has read all that it will
+		err = f.drain()
 	}
 	if err != nil {
 		f.Close()
@@ -131,8 +141,11 @@ func (f *file) openAsItsKind(ctx context.Context, opts Options) (*kind, source.R
 
 // rest closes a file that has no index to serve and can be opened again.
 func (f *file) rest() {
-	if f.size > 0 && f.Abilities().Index == nil {
-		f.Close()
+	if f.size == 0 || f.Abilities().Index != nil {
+		return
+	}
+	if f.Close(); f.crowd != nil && f.reader != nil {
+		f.forget()
 	}
 }
 
@@ -144,7 +157,7 @@ func (f *file) Close() error {
 	if f.account != nil {
 		run.End(f.account)
 	}
-	f.account, f.interrupts = nil, nil
+	f.account, f.interrupts, f.unpacked = nil, nil, nil
 	return nil
 }
 
@@ -153,8 +166,8 @@ func (f *file) Schema() matrix.Schema { return f.reader.Schema() }
 func (f *file) Next(ctx context.Context) (matrix.Block, error) {
 	f.used = true
 	b, err := f.reader.Next(ctx)
-	if errors.Is(err, io.EOF) && f.finished == nil {
-		f.finished = f.reader
+	if errors.Is(err, io.EOF) {
+		f.finished, err = cmp.Or(f.finished, f.reader), cmp.Or(f.drain(), err)
 	}
 	return b, cmp.Or(f.check(b.Len(), err != nil), typed(f.name, err))
 }

@@ -32,7 +32,7 @@ func (r *Reader) findInputs(name string, opts Options) ([]*file, error) {
 		if opts.Stdin == nil {
 			return nil, errors.New(`there is no standard input to read for "-"`)
 		}
-		return []*file{{name: "standard input", stdin: opts.Stdin, opts: opts, size: redirectedSize(opts.Stdin)}}, nil
+		return []*file{{origin: origin{name: "standard input", stdin: opts.Stdin, opts: opts, size: redirectedSize(opts.Stdin)}}}, nil
 	}
 	info, err := os.Stat(name)
 	if err != nil {
@@ -43,9 +43,9 @@ func (r *Reader) findInputs(name string, opts Options) ([]*file, error) {
 		if members := tenx.Siblings(name); members != nil && opts.Format == "" && (!opts.Transpose || !opts.Selects()) {
 			opts.Transpose = false
 			r.remarks.Add(matrix.Decision.Remark("read-as-folder", "%s is read with its barcodes and features, so that cells are rows; Options.Format mtx reads it alone, as it is stored", name))
-			return []*file{{name: filepath.Dir(name), folder: &tenxFolder, members: members, opts: opts}}, nil
+			return []*file{{origin: origin{name: filepath.Dir(name), folder: &tenxFolder, members: members, opts: opts}}}, nil
 		}
-		return []*file{{name: name, opts: opts, size: regularSize(info)}}, nil
+		return []*file{{origin: origin{name: name, opts: opts, size: regularSize(info)}}}, nil
 	}
 	entries, err := os.ReadDir(name)
 	if err != nil {
@@ -57,7 +57,7 @@ func (r *Reader) findInputs(name string, opts Options) ([]*file, error) {
 			l.matters = func(e fs.DirEntry) bool { return len(k.reads([]string{e.Name()})) > 0 }
 			r.listings = append(r.listings, l)
 			names := slices.SortedStableFunc(slices.Values(l.names), compareNaturally)
-			return []*file{{name: name, folder: &folderKinds[i], members: names, opts: opts}}, nil
+			return []*file{{origin: origin{name: name, folder: &folderKinds[i], members: names, opts: opts}}}, nil
 		}
 	}
 	return r.findParts(name, opts)

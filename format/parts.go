@@ -85,7 +85,7 @@ func (p *parts) visit(relative, target string) error {
 	}
 	if !info.IsDir() {
 		if size := regularSize(info); size > 0 && !begins("readme", "license", "licence")(strings.ToLower(filepath.Base(path))) {
-			return p.add(relative, &file{name: path, opts: p.opts, size: size, partition: partitionOf(relative)})
+			return p.add(relative, &file{origin: origin{name: path, opts: p.opts, size: size, partition: partitionOf(relative)}})
 		}
 		return nil
 	}

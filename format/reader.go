@@ -82,8 +82,15 @@ func (r *Reader) find(opts Options, names []string) error {
 		}
 		r.files = append(r.files, files...)
 	}
+	var crowd *[]string
+	if len(r.files) > few {
+		crowd = new([]string)
+		if err := run.Take(r.ctx, "listing "+run.Counted(len(r.files), "file"), float64(len(r.files))*bytesPerFile); err != nil {
+			return err
+		}
+	}
 	for _, f := range r.files {
-		f.outer, f.joined = r.ctx, len(r.files) > 1
+		f.outer, f.joined, f.crowd = r.ctx, len(r.files) > 1, crowd
 		if err := f.stamp(); err != nil {
 			return typed(f.name, err)
 		}
@@ -192,15 +199,11 @@ func (r *Reader) Locate(row, column int) string { return r.stream.Locate(row, co
 
 // Remarks say how the files were read. They are complete after io.EOF.
 func (r *Reader) Remarks() []matrix.Remark {
-	all := append(r.remarks.Remarks(), r.stream.Remarks()...)
-	for _, f := range r.files {
-		all = append(all, f.Remarks()...)
+	all := r.remarks.Remarks()
+	if len(r.files) > 1 {
+		all = append(all, remarksOf(r.files)...)
 	}
-	seen := map[matrix.Remark]bool{} // a log's own search is too slow for thousands of files
-	return slices.DeleteFunc(all, func(remark matrix.Remark) (again bool) {
-		again, seen[remark] = seen[remark], true
-		return again
-	})
+	return append(all, r.stream.Remarks()...)
 }
 
 // Progress tells how far the current pass has come: in rows if their number is

@@ -51,7 +51,7 @@ func ReadTitles(ctx context.Context, opts Options, name string) (titles map[stri
 	if err := check(opts); err != nil {
 		return nil, err
 	}
-	f := &file{name: name, account: run.Begin(ctx, opts.Memory)}
+	f := &file{origin: origin{name: name}, account: run.Begin(ctx, opts.Memory)}
 	if name == "-" && opts.Stdin != nil {
 		f.name, f.stdin = "standard input", opts.Stdin
 	}

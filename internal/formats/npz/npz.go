@@ -5,11 +5,13 @@ package npz
 import (
 	"archive/zip"
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/klauspost/compress/flate"
@@ -46,6 +48,9 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 	zipped.RegisterDecompressor(zip.Deflate, flate.NewReader)
 	a := &archive{in: in, opts: opts, members: map[string]*zip.File{}}
 	for _, member := range zipped.File {
+		if !namedTwice(in, member) {
+			return nil, in.Errorf("the archive is damaged: its directory and its member %.40q disagree; copy or save it again", member.Name)
+		}
 		if member.Name == "meta.json" && opts.Array == "" {
 			return nil, modelError(member)
 		}
@@ -82,6 +87,19 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 		r.Add(matrix.Decision.Remark("array-chosen", "%s: of its arrays %s, only %q is a matrix, and is read; Options.Array chooses another", in.Name, columns.List(a.names), name))
 	}
 	return r, err
+}
+
+// namedTwice reports whether a member's name also stands in its own header. No
+// checksum covers the names, and a damaged one could change which array is read.
+func namedTwice(in source.Input, member *zip.File) bool {
+	offset, err := member.DataOffset()
+	for _, extra := range []int64{64, math.MaxUint16} { // the bytes between the name and the data
+		header := make([]byte, max(0, min(offset, int64(len(member.Name))+extra)))
+		if n, _ := in.At.ReadAt(header, offset-int64(len(header))); err == nil && bytes.Contains(header[:n], []byte(member.Name)) {
+			return true
+		}
+	}
+	return false
 }
 
 // verify compares a member that is not compressed with its checksum.

@@ -35,7 +35,10 @@ func (a *archive) openSparse(ctx context.Context) (source.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, _ := in.Reader.Peek(12) // three letters, as bytes or as UTF-32
+	text, err := in.Reader.Peek(12 + 1) // three letters, as bytes or as UTF-32, and the end with its checksum
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, in.Errorf("the archive is damaged: %w", err)
+	}
 	layout := strings.ReplaceAll(string(text), "\x00", "")
 	var shape []int
 	if err := read(ctx, a, "shape", &shape); err != nil {

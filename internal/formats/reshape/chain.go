@@ -14,7 +14,6 @@ import (
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/formats/raw"
 	"github.com/eckart-go/eckart/internal/formats/source"
-	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -29,7 +28,6 @@ type Part struct {
 
 // chain reads its parts one after another.
 type chain struct {
-	run.Log
 	parts   []Part // with the chain's schema, once it is known
 	firsts  []int  // the first row of each part, as far as it is known
 	schema  matrix.Schema
@@ -38,7 +36,8 @@ type chain struct {
 	started bool // whether the current part has been brought to its first row
 	rows    int
 
-	shuffled string // a part whose names are in another order, if there is one
+	shuffled string   // a part whose names are in another order, if there is one
+	unnamed  []string // the parts without names, if others have them
 }
 
 // Chain returns the rows of one or more parts, with columns matched by name.
@@ -142,7 +141,7 @@ func (c *chain) conform(part Part, all []Part) (source.Reader, error) {
 		if c.shuffled != "" {
 			return nil, fmt.Errorf("%s has no names for its columns, and %s has them in another order than the other files, so they cannot be matched; give it a header", part.Name, c.shuffled)
 		}
-		c.Add(matrix.Decision.Remark("matched-by-position", "%s: its columns have no names, so they are taken to be those of the other files, in order", part.Name))
+		c.unnamed = append(c.unnamed, part.Name)
 	}
 	if slices.IsSorted(v.columns) && slices.Equal(v.labels, columns.Count(len(from.LabelNames))) &&
 		from.Cols == to.Cols && from.Element == to.Element && from.Sparse == to.Sparse {
@@ -154,6 +153,13 @@ func (c *chain) conform(part Part, all []Part) (source.Reader, error) {
 func (c *chain) Schema() matrix.Schema { return c.schema }
 
 func (c *chain) Abilities() matrix.Abilities { return c.can }
+
+func (c *chain) Remarks() []matrix.Remark {
+	if c.unnamed == nil {
+		return nil
+	}
+	return []matrix.Remark{matrix.Decision.Remark("matched-by-position", "the columns of %s have no names, so they are taken to be those of the other files, in order", columns.List(c.unnamed))}
+}
 
 func (c *chain) Next(ctx context.Context) (matrix.Block, error) {
 	for ; c.current < len(c.parts); c.current, c.started = c.current+1, false {
