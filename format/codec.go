@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bytes"
 	"compress/bzip2"
 	"context"
 	"encoding/binary"
@@ -56,6 +57,9 @@ var codecs = []codec{
 	{
 		".xz", begins("\xfd7zXZ\x00"), xzWindow,
 		func(r io.Reader, _ int64) (io.ReadCloser, error) {
+			// The decoder takes an end between blocks for the end of the stream. Zeros
+			// are padding after a whole stream, and an error anywhere else.
+			r = io.MultiReader(r, bytes.NewReader(make([]byte, 1024)))
 			decoder, err := xz.ReaderConfig{DictCap: lzma.MinDictCap}.NewReader(r) // a block asks for what it needs
 			return io.NopCloser(decoder), err
 		},

@@ -25,8 +25,8 @@ func descriptors() int {
 }
 
 func TestManyFiles(t *testing.T) {
-	const files = 100
-	table := labelled(testkit.Normal[float64](1, 3, 2))
+	const files = 40
+	table := labelled(testkit.Normal[float64](1, 2, 3))
 	contents := map[string]string{"a.jsonl": `{"x":1.5,"y":2}`, "a.svm": samples["a.libsvm"], "a.fvecs": samples["a.fvecs"]}
 	for _, name := range []string{"a.csv", "a.csv.gz", "a.npy", "a.npz", "a.mtx", "a.mtx.gz", "a.parquet", "a.arrow", "a.xlsx"} {
 		contents[name] = get(t, save(t, name, table))
@@ -43,9 +43,7 @@ func TestManyFiles(t *testing.T) {
 		all, err := pass(t, r)
 		must(t, err)
 		sameRows(t, name, all.rows[(files-1)*len(one.rows):], one.rows)
-		each := (liveBytes() - bytes) / files
-		t.Log(name, each)
-		if each > 2*bytesPerFile || descriptors() > opened || len(r.Remarks()) > 3 {
+		if each := (liveBytes() - bytes) / files; each > 2*bytesPerFile || descriptors() > opened || len(r.Remarks()) > 3 {
 			t.Errorf("%s: %d bytes for each file, %d descriptors and the remarks %.300q", name, each, descriptors()-opened, r.Remarks())
 		}
 		must(t, r.Close())

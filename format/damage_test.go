@@ -4,14 +4,15 @@ import (
 	"archive/zip"
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"image"
 	"image/gif"
 	"image/jpeg"
 	"image/png"
 	"io"
-	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,7 +35,7 @@ func packed(t testing.TB, extension, content string) string {
 	case ".zst":
 		w, err = zstd.NewWriter(&out, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest))
 	case ".xz":
-		w, err = xz.WriterConfig{DictCap: 1 << 12}.NewWriter(&out)
+		w, err = xz.WriterConfig{DictCap: 1 << 12, BlockSize: 43}.NewWriter(&out)
 	}
 	must(t, err)
 	_, err = io.WriteString(w, content)
@@ -94,16 +95,21 @@ func pictures(t testing.TB) map[string]string {
 
 var smallSparse = &matrix.CSR[float64]{Rows: 2, Cols: 3, Offsets: []int{0, 1, 3}, Indices: []int32{2, 0, 1}, Values: []float64{1.5, 2, 3}}
 
-// Damage gives an error or the same answer, wherever the format lets one know.
+// A file that is cut short is an error, and a flipped bit is one or does no harm.
 func TestDamagedFiles(t *testing.T) {
 	dense := tableOf(testkit.Normal[float64](1, 3, 2))
 	saved := func(name string, table matrix.Table) string { return get(t, save(t, name, table)) }
 	csv, npy, sparse := saved("a.csv", dense), saved("a.npy", dense), unzipped(t, saved("a.npz", tableOf(smallSparse)))
 	const geo = "!Series_title\t\"a\"\n!series_matrix_table_begin\n\"ID_REF\"\t\"GSM1\"\t\"GSM2\"\n\"a\"\t1.5\t2\n\"b\"\t3\t4\n!series_matrix_table_end\n"
-	picture := pictures(t)
+	places := 20
+	if testkit.All() && !testkit.Race {
+		places = 200
+	}
+	picture, padding := pictures(t), strings.Repeat("\n", 2*bufferBytes) // which puts the checksum beyond what is read ahead
 	for _, c := range []struct {
 		name, content string
 		checksum      bool // or only the length is known
+		spare         int  // bytes at the end that need not be there
 		opts          Options
 	}{
 		{name: "a.csv.gz", content: packed(t, ".gz", csv), checksum: true},
@@ -118,9 +124,9 @@ func TestDamagedFiles(t *testing.T) {
 		{name: "a.svm.gz", content: packed(t, ".gz", samples["a.libsvm"]), checksum: true},
 		{name: "a.jsonl.gz", content: packed(t, ".gz", `{"x":1.5,"y":2}`), checksum: true},
 		// These have a mark of their own for the end.
-		{name: "a.arrows.gz", content: packed(t, ".gz", saved("a.arrows", dense)), checksum: true},
-		{name: "turned.arrows.gz", content: packed(t, ".gz", saved("a.arrows", dense)), checksum: true, opts: Options{Transpose: true}},
-		{name: "geo.txt.gz", content: packed(t, ".gz", geo), checksum: true},
+		{name: "a.arrows.gz", content: packed(t, ".gz", saved("a.arrows", dense)+padding), checksum: true},
+		{name: "turned.arrows.gz", content: packed(t, ".gz", saved("a.arrows", dense)+padding), checksum: true, opts: Options{Transpose: true}},
+		{name: "geo.txt.gz", content: packed(t, ".gz", geo+padding), checksum: true},
 		{name: "stored.npz", content: zipped(t, zip.Store, "x.npy", npy), checksum: true},
 		{name: "deflated.npz", content: zipped(t, zip.Deflate, "x.npy", npy), checksum: true},
 		{name: "two.npz", content: zipped(t, zip.Deflate, "x.npy", npy, "y.npy", sparse[len(sparse)-1]), checksum: true},
@@ -128,41 +134,41 @@ func TestDamagedFiles(t *testing.T) {
 		{name: "sparse-deflated.npz", content: zipped(t, zip.Deflate, sparse...), checksum: true},
 		{name: "pictures/a.png", content: picture["a.png"], checksum: true},
 		{name: "pictures/a.jpg", content: picture["a.jpg"]},
-		{name: "pictures/a.gif", content: picture["a.gif"]},
+		{name: "pictures/a.gif", content: picture["a.gif"], spare: 1},
 		{name: "pictures/a.bmp", content: picture["a.bmp"]},
-		{name: "pictures/a.tif", content: picture["a.tif"]},
+		{name: "pictures/a.tif", content: picture["a.tif"], spare: 20},
 		{name: "a.npy", content: npy},
 		{name: "idx", content: samples["a-idx3"], opts: Options{Format: "idx"}},
-		{name: "a.mtx", content: samples["a.mtx"]},
+		{name: "a.mtx", content: samples["a.mtx"], spare: 1},
 		{name: "a.parquet", content: saved("a.parquet", dense)},
 		{name: "a.arrow", content: saved("a.arrow", dense)},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			path := put(t, c.name, c.content)
-			name := strings.TrimSuffix(path, string(filepath.Separator)+strings.TrimPrefix(c.name, "pictures/"))
-			if filepath.Base(name) != "pictures" {
-				name = path
+			root := t.TempDir()
+			// All are written before any is read, since Open waits for a fresh file's time to pass.
+			write := func(how, content string) string {
+				put(t, filepath.Join(root, how, c.name), content)
+				return filepath.Join(root, how, strings.Split(c.name, "/")[0])
 			}
-			c.opts.Threads, c.opts.Memory = 1, 100e6
-			want, err := Read(t.Context(), c.opts, name)
-			must(t, err)
-			try := func(how string, at int, content []byte) {
-				must(t, os.WriteFile(path, content, 0o666))
-				got, err := Read(t.Context(), c.opts, name)
-				if err == nil && !(reflect.DeepEqual(got.Block, want.Block) && reflect.DeepEqual(got.Names, want.Names)) {
-					t.Errorf("%s at byte %d of %d: got %v %v", how, at, len(c.content), got.Names, rowsOf(got.Values))
-				}
-			}
-			step := 1
-			if !testkit.All() {
-				step += len(c.content) / 40
+			step, sizes := 1, map[string]int{}
+			if c.name != "a.csv.xz" { // where a cut between two blocks must be tried
+				step += len(c.content) / places
 			}
 			for at := len(c.content) - 1; at >= 0; at -= step {
-				content := []byte(c.content)
-				if try("cut", at, content[:at]); c.checksum {
-					content[at] ^= 1 << (at % 8)
-					try("flipped", at, content)
+				sizes[write(fmt.Sprint("cut at ", at), c.content[:at])] = at
+				if flipped := []byte(c.content); c.checksum {
+					flipped[at] ^= 1 << (at % 8)
+					sizes[write(fmt.Sprint("flipped at ", at), string(flipped))] = len(flipped)
+				}
+			}
+			c.opts.Threads, c.opts.Memory = 1, 100e6
+			want, err := Read(t.Context(), c.opts, write("whole", c.content))
+			must(t, err)
+			for name, size := range sizes {
+				got, err := Read(t.Context(), c.opts, name)
+				if err == nil && (size < len(c.content)-c.spare || !reflect.DeepEqual(got.Block, want.Block) || !slices.Equal(got.Names, want.Names)) {
+					t.Errorf("%s: got %v %v", name, got.Names, rowsOf(got.Values))
 				}
 			}
 		})

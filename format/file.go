@@ -26,6 +26,7 @@ type origin struct {
 	size      int64              // on disk, or 0
 	opts      Options
 	joined    bool            // whether other inputs are read with it
+	follows   bool            // whether a folder of its kind comes before it
 	crowd     *[]string       // if they are many, the names of the last that was closed
 	outer     context.Context // with the account of all the files
 }
@@ -121,7 +122,7 @@ func keepDigits(ctx context.Context, r source.Reader, transposed bool) (source.R
 func (f *file) openAsItsKind(ctx context.Context, opts Options) (*kind, source.Reader, error) {
 	if f.folder != nil {
 		open := func(path string) (source.Input, error) { return f.input(ctx, path) }
-		r, err := f.folder.open(ctx, source.Folder{Path: f.name, Names: f.members, Open: open, Joined: f.joined}, opts)
+		r, err := f.folder.open(ctx, source.Folder{Path: f.name, Names: f.members, Open: open, Joined: f.joined, Follows: f.follows}, opts)
 		return &f.folder.kind, r, err
 	}
 	in, err := f.input(ctx, f.name)

@@ -89,8 +89,10 @@ func (r *Reader) find(opts Options, names []string) error {
 			return err
 		}
 	}
+	met := map[*folderKind]bool{}
 	for _, f := range r.files {
 		f.outer, f.joined, f.crowd = r.ctx, len(r.files) > 1, crowd
+		f.follows, met[f.folder] = met[f.folder], true
 		if err := f.stamp(); err != nil {
 			return typed(f.name, err)
 		}

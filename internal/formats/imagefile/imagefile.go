@@ -13,6 +13,7 @@ import (
 	"image/jpeg"
 	"image/png"
 	"io"
+	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -56,7 +57,14 @@ func explain(err error) error {
 type Options struct {
 	Channels, Bits int // the least that the result has
 	Threads        int
-	IgnoreKey      bool // the transparent value of a grey PNG is a value like any other
+	IgnoreKey      bool    // the transparent value of a grey PNG is a value like any other
+	Drawn          float64 // the bytes that the caller has set aside for the work
+}
+
+// Memory returns the bytes that [Read] takes beside the file's own: the decoder's
+// pixels, the samples with their alpha, and those turned.
+func Memory(l raster.Layout, leastChannels int) float64 {
+	return float64(l.Width*l.Height) * float64(l.Bits/2+4*(max(l.Channels, leastChannels)+1))
 }
 
 // Read decodes a picture and turns it as its Exif orientation says.
@@ -66,11 +74,16 @@ func Read(ctx context.Context, r io.Reader, opts Options) (*raster.Raster, error
 	if err != nil {
 		return nil, err
 	}
-	// The decoder's pixels, the samples with their alpha, and those turned.
-	need := float64(layout.Width*layout.Height) * float64(layout.Bits/2+4*(max(layout.Channels, opts.Channels)+1))
-	if err := run.Check(ctx, "reading the image", need); err != nil {
+	size := int64(0)
+	if stored, ok := r.(fs.File); ok {
+		if info, err := stored.Stat(); err == nil {
+			size = info.Size()
+		}
+	}
+	if err := run.Check(ctx, "reading the image", Memory(layout, opts.Channels)+float64(size)-opts.Drawn); err != nil {
 		return nil, err
 	}
+	file.Grow(max(0, int(size)-file.Len()) + bytes.MinRead)
 	if _, err := file.ReadFrom(r); err != nil {
 		return nil, err
 	}

@@ -155,10 +155,11 @@ func TestJPEGIsLaidOnWhite(t *testing.T) {
 
 func FuzzOrientation(f *testing.F) {
 	exif := tags(binary.BigEndian, "MM", 6)
-	f.Add(sixPixels(f, exif))
-	f.Add(append([]byte("\xff\xd8\xff\xff\xe1\x00\x30"+exifPrefix), exif...))
-	f.Add(append([]byte("RIFF\x00\x00\x00\x00WEBPEXIF\xff\xff\xff\xff"), exif...))
-	f.Fuzz(func(t *testing.T, file []byte) {
+	testkit.Fuzz(f, 2000, [][]byte{
+		exif, sixPixels(f, exif),
+		append([]byte("\xff\xd8\xff\xff\xe1\x00\x30"+exifPrefix), exif...),
+		append([]byte("RIFF\x00\x00\x00\x00WEBPEXIF\xff\xff\xff\xff"), exif...),
+	}, func(t *testing.T, file []byte) {
 		for _, format := range []string{"jpeg", "png", "webp", "tiff"} {
 			if r := orient(raster.New(raster.Layout{Width: 3, Height: 2, Channels: 1}), orientationOf(format, file)); len(r.Colour) != 6 {
 				t.Fatalf("%s: the picture has become %+v", format, r)

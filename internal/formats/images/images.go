@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/dataset/raster"
 	"github.com/eckart-go/eckart/internal/formats/imagefile"
 	"github.com/eckart-go/eckart/internal/formats/source"
@@ -43,7 +44,8 @@ type reader struct {
 	names   []string // of the pictures
 	layout  raster.Layout
 	threads int
-	few     int // how many large pictures are decoded together
+	each    float64 // the bytes that one picture takes while it is decoded
+	few     int     // how many large pictures are decoded together
 	next    int
 }
 
@@ -57,8 +59,9 @@ func Open(ctx context.Context, folder source.Folder, opts options.Read) (source.
 		return nil, err
 	}
 	// Large pictures come a few together, for the threads, if memory allows.
-	const together, bytesWhileDecoded = 16, 32
-	r.few = int(min(together, run.Free(ctx)/int64(4*bytesWhileDecoded*r.Schema().Cols)))
+	const together = 16
+	r.threads = run.Workers(ctx, r.threads, r.each)
+	r.few = int(min(together, float64(run.Buffers(ctx))/dataset.DenseBytes(r.Schema(), 1)))
 	each := "its image"
 	if len(r.names) > 1 {
 		each = fmt.Sprintf("each of its %d images", len(r.names))
@@ -111,6 +114,13 @@ func (r *reader) survey(ctx context.Context) error {
 	if l := layouts[0]; l.Width*l.Height*r.layout.Channels > source.MaxColumns {
 		return fmt.Errorf("%s: an image of %d x %d pixels has more than the %d values that a row can hold; scale the images down", r.path(0), l.Width, l.Height, source.MaxColumns)
 	}
+	r.layout.Width, r.layout.Height = layouts[0].Width, layouts[0].Height
+	r.each = imagefile.Memory(r.layout, 0) + 2*dataset.DenseBytes(r.Schema(), 1) // with the file, and the row
+	if !r.folder.Follows {
+		if err := run.Take(ctx, "reading "+r.path(0), r.each); err != nil {
+			return err
+		}
+	}
 	first, err := r.decode(0)
 	if err != nil {
 		return err
@@ -148,7 +158,7 @@ func withFile[T any](path string, read func(io.Reader) (T, error)) (result T, er
 
 func (r *reader) decode(i int) (*raster.Raster, error) {
 	return withFile(r.path(i), func(file io.Reader) (*raster.Raster, error) {
-		return imagefile.Read(r.account, file, imagefile.Options{Channels: r.layout.Channels, Bits: r.layout.Bits, Threads: 1, IgnoreKey: true})
+		return imagefile.Read(r.account, file, imagefile.Options{Channels: r.layout.Channels, Bits: r.layout.Bits, Threads: 1, IgnoreKey: true, Drawn: r.each})
 	})
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/number"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -26,6 +27,7 @@ type rows struct {
 	values          []float64
 	labels, queries []string
 	rowLines        []int
+	textBytes       int // of the labels and queries
 	lines           int // up to and including that of err
 	err             error
 }
@@ -111,33 +113,57 @@ func (r *reader) Schema() matrix.Schema {
 func (r *reader) readAll(ctx context.Context, in source.Input, opts options.Read) (*rows, error) {
 	pipeline := chunk.Start(ctx, in.Reader, chunk.Load{Threads: opts.Threads, PerByte: 4}, chunk.AtLines, parse)
 	defer pipeline.Close()
-	all := &rows{ends: []int{0}}
-	var indices [][]int32
-	var values [][]float64
+	var parts []rows
+	lines, size, room := 0, 0.0, run.Free(ctx)
+	meanwhile := run.Begin(ctx, room) // so that what was dropped is refused, also if memory has come free
 	for {
 		part, err := pipeline.Next(ctx)
 		switch {
 		case errors.Is(err, io.EOF):
-			all.indices, all.values = slices.Concat(indices...), slices.Concat(values...)
-			return all, nil
+			if err := run.Check(meanwhile, "reading "+in.Name, size); err != nil {
+				return nil, err
+			}
+			return join(parts), nil
 		case err != nil:
-			return nil, in.LineError(all.lines+1, err)
+			return nil, in.LineError(lines+1, err)
 		case part.err != nil:
-			return nil, in.LineError(all.lines+part.lines, part.err)
+			return nil, in.LineError(lines+part.lines, part.err)
 		}
-		stored := all.ends[len(all.ends)-1]
-		for i, end := range part.ends {
-			all.ends = append(all.ends, stored+end)
-			r.lines.Add(all.lines + part.rowLines[i])
+		for _, line := range part.rowLines {
+			r.lines.Add(lines + line)
 		}
-		indices, values = append(indices, slices.Clone(part.indices)), append(values, slices.Clone(part.values))
-		all.labels, all.queries = append(all.labels, part.labels...), append(all.queries, part.queries...)
-		all.lines += part.lines
-		// An entry is held twice while the parts are joined, and a row's labels take as much as two.
-		if err := in.CheckSparse(ctx, int64(len(all.ends)), 1, int64(stored+len(part.values)+2*len(all.ends)), 24); err != nil {
-			return nil, err
+		lines += part.lines
+		// All but the text is held twice while the parts are joined.
+		size += 2*float64(12*len(part.values)+40*len(part.ends)) + float64(part.textBytes)
+		if size > float64(room) {
+			parts = nil // and the rest is only counted, for the refusal
+			continue
 		}
+		parts = append(parts, rows{
+			ends: slices.Clone(part.ends), indices: slices.Clone(part.indices), values: slices.Clone(part.values),
+			labels: slices.Clone(part.labels), queries: slices.Clone(part.queries),
+		})
 	}
+}
+
+// join returns the rows of all the parts, whose ends then begin with a 0.
+func join(parts []rows) *rows {
+	count, stored := 0, 0
+	for _, part := range parts {
+		count, stored = count+len(part.ends), stored+len(part.values)
+	}
+	all := &rows{
+		ends: make([]int, 1, count+1), indices: make([]int32, 0, stored), values: make([]float64, 0, stored),
+		labels: make([]string, 0, count), queries: make([]string, 0, count),
+	}
+	for _, part := range parts {
+		for _, end := range part.ends {
+			all.ends = append(all.ends, len(all.values)+end)
+		}
+		all.indices, all.values = append(all.indices, part.indices...), append(all.values, part.values...)
+		all.labels, all.queries = append(all.labels, part.labels...), append(all.queries, part.queries...)
+	}
+	return all
 }
 
 func parse(text []byte, r *rows) {
@@ -180,6 +206,7 @@ func (r *rows) parseLine(line []byte) error {
 	}
 	r.ends, r.rowLines = append(r.ends, len(r.indices)), append(r.rowLines, r.lines)
 	r.labels, r.queries = append(r.labels, string(label)), append(r.queries, string(query))
+	r.textBytes += len(label) + len(query)
 	if err := cmp.Or(source.CheckText(label), source.CheckText(query)); err != nil || rising {
 		return err
 	}

@@ -51,7 +51,7 @@ func Read(ctx context.Context, in source.Input, opts options.Read, exchange bool
 	}
 	if h.array {
 		d := h.dense(all.values)
-		if exchange {
+		if all.values = nil; exchange {
 			d = d.Transpose()
 		}
 		return d, nil, nil
@@ -87,14 +87,21 @@ func (h header) check(ctx context.Context, in source.Input) error {
 	if h.array {
 		return run.Check(ctx, "reading "+in.Name, 16*float64(h.rows*h.cols))
 	}
-	const perEntry = 16 + 12 // as a triplet and in CSR
+	const perEntry = 16 + 12 + 5 // as a triplet, in CSR, and while repeats are counted
 	return in.CheckSparse(ctx, h.rows, h.cols, h.entries, perEntry*(1+h.mirror*h.mirror))
 }
 
 func (h header) readEntries(ctx context.Context, in source.Input, threads int) (*entries, error) {
 	pipeline := chunk.Start(ctx, in.Reader, chunk.Load{Threads: threads, PerByte: 4}, chunk.AtLines, h.parse)
 	defer pipeline.Close()
-	all := &entries{lines: h.lines}
+	room := h.entries
+	if h.mirror != 0 && !h.array {
+		room *= 2
+	}
+	all := &entries{lines: h.lines, values: make([]float64, 0, room)}
+	if !h.array {
+		all.i, all.j = make([]int32, 0, room), make([]int32, 0, room)
+	}
 	for {
 		part, err := pipeline.Next(ctx)
 		switch {
@@ -109,18 +116,9 @@ func (h header) readEntries(ctx context.Context, in source.Input, threads int) (
 		case int64(len(all.values)+len(part.values)) > h.entries:
 			return nil, in.Errorf("its header announces %d entries, but more follow", h.entries)
 		}
-		all.i, all.j = extend(all.i, part.i, h.entries), extend(all.j, part.j, h.entries)
-		all.values = extend(all.values, part.values, h.entries)
+		all.i, all.j, all.values = append(all.i, part.i...), append(all.j, part.j...), append(all.values, part.values...)
 		all.lines += part.lines
 	}
-}
-
-// extend appends in few, large steps towards a total that is only claimed so far.
-func extend[T any](all, more []T, total int64) []T {
-	if need := len(all) + len(more); need > cap(all) {
-		all = append(make([]T, 0, min(total, 32*int64(need))), all...)
-	}
-	return append(all, more...)
 }
 
 func (h header) parse(text []byte, e *entries) {

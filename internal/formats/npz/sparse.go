@@ -56,18 +56,24 @@ func (a *archive) openSparse(ctx context.Context) (source.Reader, error) {
 		return nil, a.in.Errorf("%w", err)
 	}
 	perEntry := 4 + float64(raw.FloatType(t.Element()).Size)
-	if layout != "csr" {
+	switch layout {
+	case "csr":
+	case "csc":
+		perEntry *= 2
+	default:
 		perEntry = 3*perEntry + 4 // as stored, as triplets, and as CSR
 	}
 	if err := a.in.CheckSparse(ctx, int64(shape[0]), int64(shape[1]), int64(a.members["data"].UncompressedSize64)/int64(t.Size), perEntry); err != nil {
 		return nil, err
 	}
 	var m matrix.Matrix
+	meanwhile := run.Begin(ctx, 0)
 	if raw.FloatType(t.Element()).Size == 4 {
-		m, err = (&sparse[float32]{rows: shape[0], cols: shape[1], header: h}).build(ctx, a, layout)
+		m, err = (&sparse[float32]{rows: shape[0], cols: shape[1], header: h}).build(meanwhile, a, layout)
 	} else {
-		m, err = (&sparse[float64]{rows: shape[0], cols: shape[1], header: h}).build(ctx, a, layout)
+		m, err = (&sparse[float64]{rows: shape[0], cols: shape[1], header: h}).build(meanwhile, a, layout)
 	}
+	run.End(meanwhile)
 	if _, malformed := errors.AsType[*matrix.ShapeError](err); malformed {
 		err = a.in.Errorf("its %s matrix is damaged: %s", layout, err.Error())
 	}
@@ -106,6 +112,10 @@ func (s *sparse[T]) build(ctx context.Context, a *archive, layout string) (*matr
 		return c, nil
 	}
 	// SciPy allows a row's indices in any order, and more than once.
+	copies := 2*float64(len(s.data))*float64(4+scratch.SizeOf[T]()) + 8*float64(s.rows+s.cols)
+	if err := run.Check(ctx, "sorting "+a.in.Name, copies); err != nil {
+		return nil, err
+	}
 	transposed, err := matrix.FromCSC(s.cols, s.rows, s.pointers, s.indices, s.data)
 	if err != nil {
 		return nil, err
@@ -141,6 +151,10 @@ type triplets[T matrix.Float] struct {
 	values []T
 }
 
+func newTriplets[T matrix.Float](most int) *triplets[T] {
+	return &triplets[T]{make([]int32, 0, most), make([]int32, 0, most), make([]T, 0, most)}
+}
+
 // add leaves out the zeros that pad blocks and diagonals.
 func (t *triplets[T]) add(i, j int, v T) {
 	if v != 0 {
@@ -155,7 +169,7 @@ func (s *sparse[T]) fromBlocks() (*matrix.CSR[T], error) {
 		!slices.IsSorted(s.pointers) || s.pointers[0] < 0 || s.pointers[len(s.pointers)-1] > shape[0] {
 		return nil, &matrix.ShapeError{Problem: "its blocks and their offsets do not go together"}
 	}
-	var t triplets[T]
+	t := newTriplets[T](len(s.data))
 	height, width := shape[1], shape[2]
 	for band := range s.rows / height {
 		for block := s.pointers[band]; block < s.pointers[band+1]; block++ {
@@ -177,7 +191,7 @@ func (s *sparse[T]) fromDiagonals() (*matrix.CSR[T], error) {
 	if len(shape) != 2 || shape[0] != len(s.pointers) {
 		return nil, &matrix.ShapeError{Problem: "its diagonals and their offsets do not go together"}
 	}
-	var t triplets[T]
+	t := newTriplets[T](len(s.data))
 	for d, offset := range s.pointers {
 		for j := range min(shape[1], s.cols) {
 			if i := j - offset; i >= 0 && i < s.rows {
@@ -188,7 +202,7 @@ func (s *sparse[T]) fromDiagonals() (*matrix.CSR[T], error) {
 	return matrix.FromTriplets(s.rows, s.cols, t.i, t.j, t.values)
 }
 
-// read sets *values to a whole array, and verifies its checksum.
+// read sets *values to a whole array, which it draws, and verifies its checksum.
 func read[T scratch.Scalar](ctx context.Context, a *archive, name string, values *[]T) error {
 	h, in, err := a.header(name)
 	if err != nil {
@@ -205,7 +219,7 @@ func read[T scratch.Scalar](ctx context.Context, a *archive, name string, values
 	if have := float64(a.members[name].UncompressedSize64) - float64(h.Size); count*float64(t.Size) != have {
 		return in.Errorf("its header claims %.0f values, but %.0f bytes follow", count, have)
 	}
-	if err := run.Check(ctx, "reading "+in.Name, count*float64(scratch.SizeOf[T]())); err != nil {
+	if err := run.Take(ctx, "reading "+in.Name, count*float64(scratch.SizeOf[T]())); err != nil {
 		return err
 	}
 	*values = scratch.Make[T](int(count))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -21,7 +22,7 @@ const (
 // bandRows returns how many rows to gather at once from a layout by column.
 func (r *Reader) bandRows() int {
 	l := r.layout
-	room := int(min(maxBandBytes, r.room/8))
+	room := int(min(maxBandBytes, r.room))
 	rowBytes := l.Cols * TypeOf(l.Element()).Size
 	return max(1, min(room/rowBytes, max(runBytes/l.Size, (2<<20)/rowBytes)))
 }
@@ -33,8 +34,8 @@ func (r typed[T]) band(ctx context.Context, from, to int, buffer *[]byte) (matri
 	band := matrix.NewDense(rows, l.Cols, scratch.As[T](scratch.Carve(buffer, rows*l.Cols*scratch.SizeOf[T]())[0]))
 	tileRows := min(rows, runBytes/l.Size)
 	across, down := (l.Cols+tileCols-1)/tileCols, (rows+tileRows-1)/tileRows
-	buffers := make([][]byte, par.Threads(r.threads))
-	err := par.Try(ctx, r.threads, across*down, func(worker, task int) error {
+	buffers := make([][]byte, run.Workers(ctx, r.threads, float64(tileRows*tileCols*(l.Size+scratch.SizeOf[T]()))))
+	err := par.Try(ctx, len(buffers), across*down, func(worker, task int) error {
 		i0, j0 := task/across*tileRows, task%across*tileCols
 		return r.tile(band.Slice(i0, min(i0+tileRows, rows), j0, min(j0+tileCols, l.Cols)), from+i0, j0, &buffers[worker])
 	})

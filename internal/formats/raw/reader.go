@@ -61,7 +61,7 @@ type Reader struct {
 	in      source.Input
 	layout  Layout
 	threads int
-	room    int64 // the memory that was free at the start
+	room    int64 // the bytes that its buffers may take
 	rows    rowReader
 	next    int
 	buffer  []byte
@@ -77,7 +77,7 @@ type rowReader interface {
 
 // Open checks the layout against the input and returns its reader.
 func Open(ctx context.Context, in source.Input, layout Layout, opts options.Read) (_ source.Reader, err error) {
-	r := &Reader{in: in, layout: layout, threads: opts.Threads, room: run.Free(ctx)}
+	r := &Reader{in: in, layout: layout, threads: opts.Threads, room: run.Buffers(ctx)}
 	switch {
 	case layout.Cols < 1 || layout.Rows == 0:
 		return nil, in.Errorf("it holds no numbers: its shape is %d × %d", max(0, layout.Rows), layout.Cols)

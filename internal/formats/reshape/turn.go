@@ -64,7 +64,7 @@ func (t *turned) hold(ctx context.Context) ([][]string, error) {
 	defer run.End(meanwhile)
 	all, err := dataset.Collect(meanwhile, t.Reader)
 	if err == nil {
-		err = run.Take(ctx, "transposing "+t.name, dataset.Bytes(all.Values))
+		err = run.Take(ctx, "transposing "+t.name, dataset.Bytes(all.Values)+8*float64(t.Reader.Schema().Cols))
 	}
 	if err != nil {
 		return nil, err
@@ -77,8 +77,11 @@ func (t *turned) hold(ctx context.Context) ([][]string, error) {
 func (t *turned) spool(ctx context.Context, opts options.Read) (_ [][]string, err error) {
 	spool, from := dataset.NewSpool(ctx, t.Reader), t.Reader.Schema()
 	run.Defer(ctx, spool.Close)
+	text := 0.0
 	for err == nil && spool.Len() <= source.MaxColumns {
-		_, err = spool.Next(ctx)
+		var b matrix.Block
+		b, err = spool.Next(ctx)
+		text += source.TextBytes(b.Labels...)
 	}
 	switch {
 	case err == nil:
@@ -87,6 +90,9 @@ func (t *turned) spool(ctx context.Context, opts options.Read) (_ [][]string, er
 		return nil, err
 	case spool.Len() == 0:
 		return nil, fmt.Errorf("%s: it has no rows", t.name)
+	}
+	if err := run.Take(ctx, "transposing "+t.name, text); err != nil {
+		return nil, err
 	}
 	in := source.Input{Name: t.name, At: spool.Values(), Size: spool.Values().Size()}
 	across := raw.Layout{Type: raw.TypeOf(from.Element), Rows: from.Cols, Cols: spool.Len(), ByColumn: min(from.Cols, spool.Len()) > 1}

@@ -61,10 +61,11 @@ func (in Input) Stage(ctx context.Context, limit int64) (Input, error) {
 
 // Folder is an input whose files make one matrix together.
 type Folder struct {
-	Path   string
-	Names  []string                         // of its files, in their natural order
-	Open   func(path string) (Input, error) // the inputs are closed with the folder
-	Joined bool                             // other inputs are read with it
+	Path    string
+	Names   []string                         // of its files, in their natural order
+	Open    func(path string) (Input, error) // the inputs are closed with the folder
+	Joined  bool                             // other inputs are read with it
+	Follows bool                             // one of them is a folder like it, whose working memory it can use
 }
 
 // Errorf returns an error that begins with the input's name.

@@ -13,9 +13,11 @@ import (
 
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/formats/market"
 	"github.com/eckart-go/eckart/internal/formats/reshape"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -89,11 +91,7 @@ func Open(ctx context.Context, folder source.Folder, opts options.Read) (_ sourc
 	}
 	table := matrix.TableOf(counts)
 	cells, genes := counts.Dims()
-	features, err := readList(inputs[1], opts, genes, "rows")
-	if err != nil {
-		return nil, err
-	}
-	barcodes, err := readList(inputs[2], opts, cells, "columns")
+	features, barcodes, err := readLists(ctx, inputs[1], inputs[2], opts, counts)
 	if err != nil {
 		return nil, err
 	}
@@ -151,20 +149,44 @@ func ranges(types []string, kind string) string {
 	return strings.Join(runs, ",")
 }
 
+// readLists returns the lines that describe the genes and the cells, if they fit beside the counts.
+func readLists(ctx context.Context, ofGenes, ofCells source.Input, opts options.Read, counts matrix.Matrix) (features, barcodes []string, err error) {
+	ctx = run.Begin(ctx, 0)
+	defer run.End(ctx)
+	cells, genes := counts.Dims()
+	const perGene, perCell = 16 + usualLine + 100, 16 + usualLine // a gene also gets a name, a type and a place in a map
+	if err = run.Take(ctx, "reading "+ofCells.Name, dataset.Bytes(counts)+perGene*float64(genes)+perCell*float64(cells)); err == nil {
+		features, err = readList(ctx, ofGenes, opts, genes, "rows")
+	}
+	if err == nil {
+		barcodes, err = readList(ctx, ofCells, opts, cells, "columns")
+	}
+	return features, barcodes, err
+}
+
+// usualLine is the bytes that are set aside for a line. A longer one is drawn when it comes.
+const usualLine = 32
+
 // readList returns the lines of a file that must have one for each row or column of the matrix.
-func readList(in source.Input, opts options.Read, count int, side string) ([]string, error) {
+func readList(ctx context.Context, in source.Input, opts options.Read, count int, side string) ([]string, error) {
 	in, err := in.Text(opts.Encoding)
 	if err != nil {
 		return nil, err
 	}
-	var lines []string
+	lines := make([]string, 0, count+1)
 	scanner := bufio.NewScanner(in.Reader)
 	for number := 1; scanner.Scan(); number++ {
 		if err := source.CheckText(scanner.Bytes()); err != nil {
 			return nil, in.LineError(number, err)
 		}
 		if line := scanner.Text(); strings.TrimSpace(line) != "" {
+			if len(line) > usualLine {
+				err = run.Take(ctx, "reading "+in.Name, float64(len(line)-usualLine))
+			}
 			lines = append(lines, line)
+		}
+		if err != nil {
+			return nil, err
 		}
 		if len(lines) > count {
 			return nil, in.Errorf("it has more lines than the matrix has %s (%d); it may have a header line, or belong to another matrix", side, count)
