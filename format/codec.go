@@ -5,6 +5,7 @@ import (
 	"compress/bzip2"
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/matrix"
 )
 
 // maxWindow is the most that the zstd program decompresses unless it is told to.
@@ -40,7 +42,7 @@ var codecs = []codec{
 	{
 		".zst", begins("\x28\xb5\x2f\xfd", "\x50\x2a\x4d\x18"), zstdWindow, // a frame, or the skippable one that pzstd begins with
 		func(r io.Reader, room int64) (io.ReadCloser, error) {
-			decoder, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(uint64(min(room, maxWindow))))
+			decoder, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(uint64(room)))
 			if err != nil {
 				return nil, err
 			}
@@ -56,11 +58,11 @@ var codecs = []codec{
 	},
 	{
 		".xz", begins("\xfd7zXZ\x00"), xzWindow,
-		func(r io.Reader, _ int64) (io.ReadCloser, error) {
+		func(r io.Reader, room int64) (io.ReadCloser, error) {
 			// The decoder takes an end between blocks for the end of the stream. Zeros
 			// are padding after a whole stream, and an error anywhere else.
 			r = io.MultiReader(r, bytes.NewReader(make([]byte, 1024)))
-			decoder, err := xz.ReaderConfig{DictCap: lzma.MinDictCap}.NewReader(r) // a block asks for what it needs
+			decoder, err := xz.ReaderConfig{DictCap: int(room)}.NewReader(r)
 			return io.NopCloser(decoder), err
 		},
 		nil,
@@ -117,13 +119,16 @@ func extensions(name string) (string, *codec) {
 
 // unpacker returns what writes the content of an input that begins with head.
 func (c codec) unpacker(ctx context.Context, in source.Input, head string) (func(io.Writer) error, error) {
-	window := c.window(head)
-	room := max(window, run.Free(ctx)/2) // a later frame may ask for more than the first
+	window := min(c.window(head), maxWindow)
+	room := min(max(window, lzma.MinDictCap, run.Free(ctx)/2), maxWindow) // a later frame may ask for more than the first
 	return func(w io.Writer) error {
 		r, err := c.open(in.Reader, room)
 		if err == nil {
 			defer r.Close()
 			_, err = io.Copy(w, r)
+		}
+		if _, large := errors.AsType[*lzma.ErrDictSize](err); large || errors.Is(err, zstd.ErrWindowSizeExceeded) {
+			return fmt.Errorf("its %s compression asks for a window of more than %s; if the file is not damaged, unpack it first or pipe it in unpacked", c.extension, matrix.Bytes(room))
 		}
 		if err != nil {
 			// The cause is not wrapped, lest an unexpected end be taken for the end.

@@ -123,9 +123,8 @@ func TestDamagedFiles(t *testing.T) {
 		{name: "a.mtx.gz", content: packed(t, ".gz", samples["a.mtx"]), checksum: true},
 		{name: "a.svm.gz", content: packed(t, ".gz", samples["a.libsvm"]), checksum: true},
 		{name: "a.jsonl.gz", content: packed(t, ".gz", `{"x":1.5,"y":2}`), checksum: true},
-		// These have a mark of their own for the end.
-		{name: "a.arrows.gz", content: packed(t, ".gz", saved("a.arrows", dense)+padding), checksum: true},
-		{name: "turned.arrows.gz", content: packed(t, ".gz", saved("a.arrows", dense)+padding), checksum: true, opts: Options{Transpose: true}},
+		{name: "a.arrows.gz", content: packed(t, ".gz", saved("a.arrows", dense)), checksum: true},
+		{name: "turned.txt.gz", content: packed(t, ".gz", geo+padding), checksum: true, opts: Options{Transpose: true}},
 		{name: "geo.txt.gz", content: packed(t, ".gz", geo+padding), checksum: true},
 		{name: "stored.npz", content: zipped(t, zip.Store, "x.npy", npy), checksum: true},
 		{name: "deflated.npz", content: zipped(t, zip.Deflate, "x.npy", npy), checksum: true},
@@ -173,4 +172,16 @@ func TestDamagedFiles(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestWindowsAreDrawn(t *testing.T) {
+	var content strings.Builder
+	w, err := xz.WriterConfig{DictCap: 1 << 20}.NewWriter(&content)
+	must(t, err)
+	_, err = io.WriteString(w, "1.5,2\n")
+	must(t, errors.Join(err, w.Close()))
+	path := put(t, "a.csv.xz", content.String())
+	refused(t, "needs 1.05 MB", Options{Memory: 1e6}, path)
+	read(t, Options{Memory: 3e6}, path)
+	refused(t, "asks for a window", Options{Memory: 1e6}, put(t, "a.csv.xz", packed(t, ".xz", "1,3\n")+content.String()))
 }

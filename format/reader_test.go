@@ -21,6 +21,9 @@ func TestEveryWayToTheSameRows(t *testing.T) {
 	for _, name := range []string{"a.npy", "a.NPY.ZST"} {
 		path := save(t, name, tableOf(m))
 		for _, opts := range []Options{{}, {Transpose: true}, {Transpose: true, Memory: 1 << 20}} {
+			if opts.Memory > 0 && name == "a.NPY.ZST" {
+				opts.Memory += zstdWindow(get(t, path))
+			}
 			want := rowsOf(m)
 			if opts.Transpose {
 				want = rowsOf(m.Transpose())

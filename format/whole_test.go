@@ -63,8 +63,8 @@ func TestHeldRowsAreDrawnUntilClose(t *testing.T) {
 	if must(t, r.Close()); run.Free(ctx) != 1<<20 {
 		t.Errorf("%d bytes are free after Close", run.Free(ctx))
 	}
-	read(t, Options{Memory: 30_000}, path)
-	refused(t, "of memory", Options{Memory: 30_000}, path, path)
+	read(t, Options{Memory: 40_000}, path)
+	refused(t, "of memory", Options{Memory: 40_000}, path, path)
 }
 
 func TestTypedErrors(t *testing.T) {

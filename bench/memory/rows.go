@@ -2,6 +2,8 @@
 
 package main
 
+import "maps"
+
 // inputs are made when a command names them.
 var inputs map[string]maker
 
@@ -31,6 +33,7 @@ func init() { // not in the declaration, because an input may be made from other
 		"ratings.npz": byCommand("concepts ratings.csv --triplets 1,2,3 -k 50 --model"),
 		"photo.npz":   byCommand("image compress photo.png -o"),
 	}
+	maps.Copy(inputs, readerInputs())
 }
 
 // row is a job. Its outputs have names that start with "out".
