@@ -7,7 +7,6 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -76,9 +75,6 @@ func TestDecimalsAreExact(t *testing.T) {
 	syntax := regexp.MustCompile(`^ *(-?(\d+\.?\d*|\.\d+))([eE][-+]\d\d)?[,\r\n]`)
 	random := rand.New(rand.NewPCG(3, 4))
 	textRoom, dstRoom := testkit.Guarded[byte](t, 400), testkit.Guarded[Decimal](t, 6)
-	if !slices.ContainsFunc(Supported(), func(table *Table) bool { return table.Name == "avx2" }) {
-		t.Skip("only AVX2 has this kernel")
-	}
 	for _, table := range Supported()[1:] {
 		for range 8000 {
 			var line []byte

@@ -3,6 +3,7 @@
 package kernel
 
 import (
+	"fmt"
 	"go/ast"
 	"go/build"
 	"go/parser"
@@ -85,6 +86,47 @@ func (s source) reached(p *processor) []string {
 		}
 	}
 	return names
+}
+
+// lacking gives the entries that a vector table may leave empty.
+var lacking = []string{
+	"Factor.symmetric.1", // no pass makes one update
+	// Integer products are only for a CPU that does them faster than float32 ones.
+	"Narrow.Shorts", "Narrow.quantize",
+}
+
+// No CPU with vectors may be left with a portable twin, or with nothing, where
+// another has a kernel. An entry must be assembly, or one of its own wrappers.
+func TestVectorTablesAreComplete(t *testing.T) {
+	s := readSource(t)
+	var check func(table, path string, v reflect.Value)
+	check = func(table, path string, v reflect.Value) {
+		switch v.Kind() {
+		case reflect.Struct:
+			for field, value := range v.Fields() {
+				check(table, path+"."+field.Name, value)
+			}
+		case reflect.Array:
+			for i := range v.Len() {
+				check(table, fmt.Sprint(path, ".", i), v.Index(i))
+			}
+		case reflect.Func:
+			if v.IsNil() {
+				if !slices.Contains(lacking, path[1:]) {
+					t.Errorf("%s has no %s", table, path[1:])
+				}
+				return
+			}
+			f := runtime.FuncForPC(v.Pointer())
+			file, _ := f.FileLine(v.Pointer())
+			if _, assembly := s.requires[filepath.Ext(f.Name())[1:]]; !assembly && !strings.HasSuffix(file, "_"+runtime.GOARCH+".go") {
+				t.Errorf("%s takes %s from portable code: %s", table, path[1:], f.Name())
+			}
+		}
+	}
+	for _, p := range processors[1:] {
+		check(p.name, "", reflect.ValueOf(*p.table()))
+	}
 }
 
 // Each table must refuse a CPU that has every extension but one that it uses.

@@ -24,6 +24,8 @@ func axpyFour64NEON(s0, s1, s2, s3 float64, a []float64, stride int, y []float64
 
 func scale64NEON(alpha float64, x []float64)
 
+func transpose64NEON(k int, a []float64, stride int, dst []float64, width int)
+
 func slicedWide64NEON(slices *byte, count int, lines *uint16, values, x, y *byte)
 
 func slicedNarrow64NEON(slices *byte, count int, lines *uint16, values, x, y *byte)
@@ -52,6 +54,8 @@ func axpyFour32NEON(s0, s1, s2, s3 float32, a []float32, stride int, y []float32
 
 func scale32NEON(alpha float32, x []float32)
 
+func transpose32NEON(k int, a []float32, stride int, dst []float32, width int)
+
 func slicedWide32NEON(slices *byte, count int, lines *uint16, values, x, y *byte)
 
 func slicedNarrow32NEON(slices *byte, count int, lines *uint16, values, x, y *byte)
@@ -63,6 +67,8 @@ func turnLines32NEON(lines *byte, count int, factor, offset *float64, shifts, to
 func widenTile32NEON(pairs, k int, alpha float64, a []float32, row1, row2, row3, aStep int, b []float32, bStep int, beta float64, c []float64, cRow int)
 
 func quadTileNEON(pairs, k int, alpha float64, a []float32, row1, row2, row3, aStep int, b []float32, bStep int, beta float64, c []float64, cRow int)
+
+func packBytesNEON(k, n int, src []uint8, stride int, dst []float32, panel int, flip uint32)
 
 func packQuadsNEON(k, n int, src []uint8, stride int, dst []float32, panel int, flip uint32)
 
@@ -111,3 +117,33 @@ func axpyInt8NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, v
 func momentsInt8NEON(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 
 func narrowInt8NEON(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
+
+func sweep0NEON(s *RowStrip)
+
+func sweep1NEON(s *RowStrip)
+
+func sweep2NEON(s *RowStrip)
+
+func symmetric0NEON(s *RowStrip)
+
+func symmetric2NEON(s *RowStrip)
+
+func gatherNEON(s *RowStrip)
+
+func sumsNEON(d, z []float64, r Root) (value, slope float64)
+
+func quotientsNEON(dst, d, z []float64, r Root) (squares float64)
+
+func productNEON(d, origins, offsets []float64, r Root) (product float64)
+
+func adamNEON(w, slope, m, v []float32, rate, guard, newMean, newSquare, floor float32)
+
+func rectifyNEON(x []float32)
+
+func gateNEON(delta, x []float32)
+
+func standardizeBytesNEON(dst []float32, src []uint8, mean, factor []float32)
+
+func pairsNEON(dst *float64, room int, text *byte, size int, sep, point uint64, shapes *byte) (count, next int)
+
+func decimalsNEON(dst *uint64, room int, text *byte, size int, sep, point uint64) (count int)

@@ -18,16 +18,16 @@ func fillNEON(t *Table) {
 	t.Float64 = finishPanels(Products[float64]{
 		Tile: double, Multiply: multiply64, Widen: multiply64,
 		pack: pack64NEON, centre: centre64NEON, tally: tally64NEON,
-		transpose: transpose[float64], turned: 2,
+		transpose: transpose64NEON, turned: 4,
 		dot: dot64NEON, dot4: dotFour64NEON, axpy: axpy64NEON, axpy4: axpyFour64NEON, scale: scale64NEON,
 	})
 	t.Float32 = finishPanels(Products[float32]{
 		Tile: single, Multiply: stripOf(single, tile32NEON), Widen: widen32,
 		pack: pack32NEON, centre: centre32NEON, tally: tally32NEON,
-		transpose: transpose[float32], turned: 2,
+		transpose: transpose32NEON, turned: 4,
 		dot: dot32NEON, dot4: dotFour32NEON, axpy: axpy32NEON, axpy4: axpyFour32NEON, scale: scale32NEON,
 	})
-	t.Bytes = Bytes{Tile: single, Group: 1, Multiply: widen32}
+	t.Bytes = Bytes{Tile: single, Group: 1, Multiply: widen32, pack: packBytesNEON}
 	t.Narrow = Narrow{mix64: mix64NEON, mix32: mix32NEON, axpyEach: axpyEachNEON}
 	t.Sliced = Sliced{
 		multiply: [2][3]slicedFunc{
@@ -49,6 +49,15 @@ func fillNEON(t *Table) {
 		lanes: 4, dot: dotSingleNEON, axpy: axpySingleNEON,
 		narrow: [4]narrowFunc{narrowFloat64NEON, narrowFloat32NEON, narrowUint8NEON, narrowInt8NEON},
 	}
+	t.Factor = Factor{
+		Short: 1024, Cached: 3 << 20,
+		sweep:     [3]pass{sweep0NEON, sweep1NEON, sweep2NEON},
+		symmetric: [3]pass{0: symmetric0NEON, 2: symmetric2NEON},
+		gather:    gatherNEON,
+	}
+	t.Secular = Secular{lanes: 4, sums: sumsNEON, quotients: quotientsNEON, product: productNEON}
+	t.Neural = Neural{adam: adamNEON, rectify: rectifyNEON, gate: gateNEON, standardizeBytes: standardizeBytesNEON}
+	t.Digits = Digits{Pairs: vectorPairs, decimals: vectorDecimals}
 }
 
 var dotProduct = processor{name: "neon+dotprod", base: &neon, fill: fillDotProduct, needs: []*bool{&cpu.ARM64.HasASIMDDP}}

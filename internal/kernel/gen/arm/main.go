@@ -28,13 +28,20 @@ func main() {
 		axpy(u)
 		axpy4(u)
 		scale(u)
+		transpose(u)
 		sliced(u)
 	}
 	tile{unit: single, out: double, name: single.symbol("widenTile")}.generate()
 	tile{unit: single, out: double, name: "quadTileNEON", bytes: true}.generate()
-	packQuads(single)
+	packBytes(single, "packBytesNEON", 1)
+	packBytes(single, "packQuadsNEON", 4)
 	axpyEach(double)
 	skinny(f)
+	factor(writer{File: f})
+	secular(double)
+	neural(single)
+	pairs(f)
+	decimals(f)
 	f.Save("../../kernels")
 }
 

@@ -126,30 +126,43 @@ func tally(u unit) {
 	}, totals...)
 }
 
-// packQuads interleaves each four rows of bytes into one row of words, eight
-// columns at a time.
-func packQuads(u unit) {
+// packBytes interleaves each four rows of bytes into one row of words or, for a
+// group of 1, converts each row to float32. It takes eight columns at a time.
+func packBytes(u unit, name string, group int) {
 	const flip, inPanel, eight = 4, "R10", 8
-	u.begin("packQuadsNEON", "func(k, n int, src []uint8, stride int, dst []float32, panel int, flip uint32)")
+	u.begin(name, "func(k, n int, src []uint8, stride int, dst []float32, panel int, flip uint32)")
 	u.get(u.Base("src"), src)
 	u.get(u.Base("dst"), dst)
 	u.get(u.Arg("n"), columns)
 	u.get(u.Arg("stride"), rowStep)
 	u.getBytes("panel", panelStep)
 	u.Op("MOVWU %s, %s", u.Arg("flip"), inPanel)
-	u.Op("VDUP %s, V%d.S4", inPanel, flip)
+	if group == 1 { // the word is a float32
+		u.Op("FMOVS %s, F%d", inPanel, flip)
+		u.Op("FCVTZUSW F%d, %s", flip, inPanel)
+	}
+	u.Op("VDUP %s, V%d.B8", inPanel, flip)
 	u.get("$0", inPanel)
 	u.Consume(columns, eight, func() {
 		u.Op("ADD %s, %s, %s", inPanel, dst, to)
 		u.walk(func() {
-			for g := range 4 {
+			for g := range group {
 				if g > 0 {
 					u.Op("ADD %s, %s", rowStep, from)
 				}
 				u.Op("FMOVD (%s), F%d", from, g)
 				u.Op("VEOR V%d.B8, V%d.B8, V%d.B8", flip, g, g)
 			}
-			u.Op("VST4 [V0.B8, V1.B8, V2.B8, V3.B8], (%s)", to)
+			if group == 1 {
+				u.Op("VUXTL V0.B8, V0.H8")
+				u.Op("VUXTL2 V0.H8, V1.S4")
+				u.Op("VUXTL V0.H4, V0.S4")
+				u.FromUnsigned(u.t, 0)
+				u.FromUnsigned(u.t, 1)
+				u.Op("FSTPQ (F0, F1), (%s)", to)
+			} else {
+				u.Op("VST4 [V0.B8, V1.B8, V2.B8, V3.B8], (%s)", to)
+			}
 			u.Op("ADD $%d, %s", 16*panelVectors, to)
 		})
 		u.Op("ADD $%d, %s", eight, src)

@@ -104,3 +104,28 @@ func scale(u unit) {
 		}
 	}, vectorX)
 }
+
+// beginLoop starts a kernel for whole vectors. It points R0 and on at the
+// slices, and takes the length of the first.
+func (u unit) beginLoop(stem, signature string, slices ...string) {
+	u.begin(stem+"NEON", signature)
+	u.get(u.Len(slices[0]), vectorLen)
+	for i, name := range slices {
+		u.get(u.Base(name), r(i))
+	}
+}
+
+// each runs body on count vectors at a time, and moves so many pointers on.
+func (u unit) each(pointers, count int, body func(v int)) {
+	u.Consume(vectorLen, count*u.t.Lanes(), func() {
+		for v := range count {
+			body(v)
+		}
+		for i := range pointers {
+			u.Op("ADD $%d, %s", 16*count, r(i))
+		}
+	})
+}
+
+// spread copies the first lane of a register to the others.
+func (u unit) spread(v int) { u.Op("VDUP V%d.%s[0], %s", v, u.t.Scalar(), u.t.Vector(v)) }

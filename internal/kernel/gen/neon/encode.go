@@ -35,6 +35,10 @@ func (f *File) lanewise(name string, bits uint32, t Type, d, n, m int) {
 	f.word(bits|t.sz(), d, n, m, "%s %s, %s, %s", name, t.Vector(d), t.Vector(n), t.Vector(m))
 }
 
+func (f *File) unary(name string, bits uint32, t Type, d, n int) {
+	f.word(bits|t.sz(), d, n, 0, "%s %s, %s", name, t.Vector(d), t.Vector(n))
+}
+
 func (f *File) byLane(name string, bits uint32, t Type, d, n, m, lane int) {
 	index := uint32(lane * int(t) / 4) // the bits H and L
 	f.word(bits|index>>1<<11|index&1<<21, d, n, m, "%s %s, %s, V%d.%s[%d]", name, t.Vector(d), t.Vector(n), m, t.Scalar(), lane)
@@ -55,6 +59,23 @@ func (f *File) Sub(t Type, d, n, m int) { f.lanewise("FSUB", 0x4ea0d400, t, d, n
 // Mul sets d = n m.
 func (f *File) Mul(t Type, d, n, m int) { f.lanewise("FMUL", 0x6e20dc00, t, d, n, m) }
 
+// Div sets d = n / m.
+func (f *File) Div(t Type, d, n, m int) { f.lanewise("FDIV", 0x6e20fc00, t, d, n, m) }
+
+// Max sets d to the greater of n and m, or to NaN if either is.
+func (f *File) Max(t Type, d, n, m int) { f.lanewise("FMAX", 0x4e20f400, t, d, n, m) }
+
+// Negate sets d = -n.
+func (f *File) Negate(t Type, d, n int) { f.unary("FNEG", 0x6ea0f800, t, d, n) }
+
+// Sqrt sets d = √n.
+func (f *File) Sqrt(t Type, d, n int) { f.unary("FSQRT", 0x6ea1f800, t, d, n) }
+
+// Positive sets each lane of d to ones if that of n is above 0, and otherwise to 0.
+func (f *File) Positive(t Type, d, n int) {
+	f.word(0x4ea0c800|t.sz(), d, n, 0, "FCMGT %s, %s, 0", t.Vector(d), t.Vector(n))
+}
+
 // MulAdd adds n m to d, with one rounding.
 func (f *File) MulAdd(t Type, d, n, m int) { f.lanewise("FMLA", 0x4e20cc00, t, d, n, m) }
 
@@ -69,6 +90,11 @@ func (f *File) MulLane(t Type, d, n, m, lane int) {
 // MulAddLane adds n times one lane of m to d, with one rounding.
 func (f *File) MulAddLane(t Type, d, n, m, lane int) {
 	f.byLane("FMLA", 0x4f801000|t.sz(), t, d, n, m, lane)
+}
+
+// MulSubLane is MulAddLane, but subtracts.
+func (f *File) MulSubLane(t Type, d, n, m, lane int) {
+	f.byLane("FMLS", 0x4f805000|t.sz(), t, d, n, m, lane)
 }
 
 // DotBytesLane adds to each 32-bit lane of d the dot product of its four
@@ -91,13 +117,11 @@ func (f *File) Narrow(d, n, half int) {
 // WidenUnsigned converts the lower or upper half of n from uint32 to float64.
 func (f *File) WidenUnsigned(d, n, half int) {
 	f.Op("VUXTL%s V%d.S%d, V%d.D2", []string{"", "2"}[half], n, 2+2*half, d)
-	f.word(0x6e61d800, d, d, 0, "UCVTF V%d.D2, V%d.D2", d, d)
+	f.FromUnsigned(Float64, d)
 }
 
 // Abs sets d to the absolute values of n.
-func (f *File) Abs(t Type, d, n int) {
-	f.word(0x4ea0f800|t.sz(), d, n, 0, "FABS %s, %s", t.Vector(d), t.Vector(n))
-}
+func (f *File) Abs(t Type, d, n int) { f.unary("FABS", 0x4ea0f800, t, d, n) }
 
 // BytesToFloat32 converts the four lowest bytes of d, in place.
 func (f *File) BytesToFloat32(d int, signed bool) {

@@ -9,6 +9,10 @@ import (
 	"strings"
 
 	"github.com/mmcloughlin/avo/gotypes"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/eckart-go/eckart/internal/kernel/gen"
 )
 
 // File is an assembly file and its Go declarations, under construction.
@@ -30,7 +34,7 @@ type function struct {
 // It returns after its last instruction.
 func (f *File) Func(name, signature string) {
 	// avo lays arguments out for amd64, whose sizes arm64 shares.
-	parsed, err := gotypes.ParseSignature(signature)
+	parsed, err := gotypes.ParseSignature(gen.Structs.Replace(signature))
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -38,13 +42,28 @@ func (f *File) Func(name, signature string) {
 	f.functions = append(f.functions, f.function)
 }
 
-func address(c gotypes.Component) string {
+func resolve(c gotypes.Component) operand.Mem {
 	basic, err := c.Resolve()
 	if err != nil {
 		log.Fatal(err)
 	}
-	return basic.Addr.Asm()
+	return basic.Addr
 }
+
+func address(c gotypes.Component) string { return resolve(c).Asm() }
+
+// Field returns the operand for a field of a struct argument.
+func (f *File) Field(name, field string) string {
+	return address(f.signature.Params().Lookup(name).Field(field))
+}
+
+// Pointee returns what a pointer argument points at, for [File.Offset].
+func (f *File) Pointee(name string) gotypes.Component {
+	return f.signature.Params().Lookup(name).Dereference(reg.RAX) // any register will do
+}
+
+// Offset returns the distance of a part of a pointee from its start.
+func (*File) Offset(part gotypes.Component) int { return resolve(part).Disp }
 
 // Arg returns the operand for a scalar argument.
 func (f *File) Arg(name string) string { return address(f.signature.Params().Lookup(name)) }

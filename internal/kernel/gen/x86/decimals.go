@@ -4,10 +4,9 @@ import (
 	b "github.com/mmcloughlin/avo/build"
 	op "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
-)
 
-// mantissaDigits is the length to which every mantissa is padded with zeros.
-const mantissaDigits = 19
+	"github.com/eckart-go/eckart/internal/kernel/gen"
+)
 
 // decimals reads one field a step. It loads the digits from the first that is
 // not zero, closes the gap at the point and clears what follows the last.
@@ -77,8 +76,8 @@ func decimals() {
 	b.SETGT(scratch.As8()) // the point lies among the leading zeros
 	b.MOVBLZX(scratch.As8(), scratch.As32())
 	b.NEGQ(power)
-	b.LEAQ(op.Mem{Base: power, Index: scratch, Scale: 1, Disp: -mantissaDigits}, power)
-	b.CMPQ(kept, op.I8(-mantissaDigits))
+	b.LEAQ(op.Mem{Base: power, Index: scratch, Scale: 1, Disp: -gen.MantissaDigits}, power)
+	b.CMPQ(kept, op.I8(-gen.MantissaDigits))
 	b.JL(done)
 
 	b.VMOVDQU(byteAt(start, 1), text)

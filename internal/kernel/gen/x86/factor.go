@@ -7,15 +7,13 @@ import (
 	"github.com/mmcloughlin/avo/gotypes"
 	op "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/eckart-go/eckart/internal/kernel/gen"
 )
 
 const (
-	height = 4 // rows in a strip
-	block  = 8 // columns in a diagonal block
-
-	// The rows of the array of coefficients after those of the two updates.
-	weights = 2
-	dots    = 3
+	height, block = gen.StripHeight, gen.StripBlock
+	weights, dots = gen.Weights, gen.Dots
 )
 
 func (s virtual) factor() {

@@ -12,6 +12,8 @@ import (
 
 	"github.com/mmcloughlin/avo/attr"
 	b "github.com/mmcloughlin/avo/build"
+
+	"github.com/eckart-go/eckart/internal/kernel/gen"
 )
 
 func main() {
@@ -66,20 +68,13 @@ func products() {
 // spell out the structs.
 var declarations strings.Builder
 
-// structs gives avo the layout of package kernel's types.
-var structs = strings.NewReplacer(
-	"Shape", "struct{M, N, K, ARow, AStep, BStep, BPanel, CRow, Ahead, AheadStep, AheadBytes int}",
-	"RowStrip", "struct{A []float64; Stride, From, To int; V, Y []float64; Right [2][]float64; C [4][4]float64}",
-	"Root", "struct{Origin, Offset float64; Squared bool}",
-)
-
 // text starts a function, and ends the one before it.
 func text(name string, attributes attr.Attribute, signature string) {
 	if declarations.Len() > 0 {
 		end()
 	}
 	fmt.Fprintf(&declarations, "\nfunc %s%s\n", name, strings.TrimPrefix(signature, "func"))
-	b.TEXT(name, attributes, structs.Replace(signature))
+	b.TEXT(name, attributes, gen.Structs.Replace(signature))
 	labels = 0
 }
 

@@ -6,15 +6,11 @@ import (
 	b "github.com/mmcloughlin/avo/build"
 	op "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/eckart-go/eckart/internal/kernel/gen"
 )
 
-// These mirror the constants and the type shape in package kernel.
-const (
-	longest    = 15
-	window     = 64
-	shapeShift = 5
-	divisorAt  = 16
-)
+const window = gen.Window
 
 // splat fills a register with a 64-bit pattern.
 func splat(pattern uint64) reg.VecVirtual {
@@ -50,7 +46,7 @@ func shapeOf(length, points, minuses reg.GPVirtual) reg.GPVirtual {
 	b.LEAQ(op.Mem{Base: minuses, Index: points, Scale: 2}, points)
 	b.SHLQ(op.U8(4), points)
 	b.ADDQ(length, points)
-	b.SHLQ(op.U8(shapeShift), points)
+	b.SHLQ(op.U8(gen.ShapeShift), points)
 	return points
 }
 
@@ -96,7 +92,7 @@ func pairs() {
 	b.SUBQ(first, length)
 	b.MOVQ(first, ends)
 	b.ORQ(length, ends)
-	b.CMPQ(ends, op.U8(longest))
+	b.CMPQ(ends, op.U8(gen.Longest))
 	b.JA(done)
 	b.CMPB(op.Mem{Base: at, Index: first, Scale: 1}, sep.As8())
 	b.JNE(done)
@@ -130,8 +126,8 @@ func pairs() {
 	b.VCVTDQ2PD(upper, upper)
 	b.VCVTDQ2PD(text.AsX(), text.AsX())
 	b.VFMADD213PD(upper, shift.AsX(), text.AsX())
-	b.VMOVSD(low.Offset(divisorAt), divisors)
-	b.VMOVHPD(high.Offset(divisorAt), divisors, divisors)
+	b.VMOVSD(low.Offset(gen.DivisorAt), divisors)
+	b.VMOVHPD(high.Offset(gen.DivisorAt), divisors, divisors)
 	b.VDIVPD(divisors, text.AsX(), text.AsX())
 
 	after := b.GP32()

@@ -1,0 +1,24 @@
+package gen
+
+import "strings"
+
+// Structs spells out package kernel's types in a signature, which gives avo their layout.
+var Structs = strings.NewReplacer(
+	"Shape", "struct{M, N, K, ARow, AStep, BStep, BPanel, CRow, Ahead, AheadStep, AheadBytes int}",
+	"RowStrip", "struct{A []float64; Stride, From, To int; V, Y []float64; Right [2][]float64; C [4][4]float64}",
+	"Root", "struct{Origin, Offset float64; Squared bool}",
+)
+
+// These mirror the constants of kernel.RowStrip.
+const (
+	StripHeight, StripBlock = 4, 8
+	Weights, Dots           = 2, 3 // the rows of C after those of the two updates
+)
+
+// These mirror the constants of kernel.Digits, and its type shape.
+const (
+	Longest, Window       = 15, 64
+	ShapeShift, DivisorAt = 5, 16
+	// MantissaDigits is the length to which every mantissa is padded with zeros.
+	MantissaDigits = 19
+)
