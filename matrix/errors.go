@@ -80,7 +80,7 @@ func (n Bytes) roundUp() Bytes   { return (n + n.step() - 1).roundDown() }
 // MemoryError reports work that was refused because it would not fit.
 type MemoryError struct {
 	Task        string // what needs the memory
-	Need, Limit int64  // in bytes; Need is a lower bound if the input's size is unknown
+	Need, Limit int64  // in bytes; Need is a limit under which the call would succeed, or less for rows that come only once
 }
 
 // Error rounds the need up, so that the printed figure is enough.
@@ -96,7 +96,11 @@ type AccuracyError struct {
 }
 
 func (e *AccuracyError) Error() string {
-	return fmt.Sprintf("the %s solver reached a relative error of %.1e, not the tolerance %.1e; %s", e.Solver, e.Reached, e.Tolerance, e.Advice)
+	reached, tolerance := fmt.Sprintf("%.1e", e.Reached), fmt.Sprintf("%.1e", e.Tolerance)
+	if !(e.Reached > e.Tolerance) || reached == tolerance { // its estimate does not show why it stopped
+		return fmt.Sprintf("the %s solver could not make sure of the tolerance %s; %s", e.Solver, tolerance, e.Advice)
+	}
+	return fmt.Sprintf("the %s solver reached a relative error of %s, not the tolerance %s; %s", e.Solver, reached, tolerance, e.Advice)
 }
 
 // ModelError reports a saved model or summary that cannot be opened: it is

@@ -70,8 +70,10 @@ func openFile(name string, whole bool) (saved Saved, err error) {
 	}
 	defer file.Close()
 	info, err := file.Stat()
-	if err == nil {
+	if err == nil && info.Mode().IsRegular() {
 		saved, err = open(file, info.Size(), whole)
+	} else if err == nil { // a pipe
+		saved, err = Read(file)
 	}
 	if err != nil {
 		err = &format.FileError{Name: name, Err: fmt.Errorf("%s: %w", name, err)}
@@ -122,5 +124,10 @@ func LoadFile(name string) (Model, error) {
 	return saved.Model()
 }
 
-// SaveFile saves to a file that appears whole or not at all.
-func SaveFile(name string, content Content) error { return atomicfile.Write(name, content.Save) }
+// SaveFile saves to an .npz file that appears whole or not at all.
+func SaveFile(name string, content Content) error {
+	if err := atomicfile.CheckExtension(name, ".npz"); err != nil {
+		return err
+	}
+	return atomicfile.Write(name, content.Save)
+}

@@ -68,7 +68,7 @@ func Outliers(ctx context.Context, m *pca.Model, stream matrix.Stream, opts pca.
 	}
 	v := &Verdicts{Rows: r, names: c.Names}
 	r.schema.LabelNames = slices.Concat(r.schema.LabelNames, []string{"t2_variable", "q_variable"})
-	r.own, r.missing = monitor.Remarks(), opts.Missing
+	r.own, r.missing, r.widens = monitor.Remarks(), opts.Missing, true
 	r.start = func() {
 		v.tally, v.t2Leads, v.qLeads = Tally{Limit: monitor.Limit()}, make([]float64, c.Cols), make([]float64, c.Cols)
 		v.tally.T2Limit, v.tally.QLimit = monitor.Limits()

@@ -11,6 +11,7 @@ import (
 	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -22,6 +23,8 @@ type Rows struct {
 	binding *fitted.Binding
 	schema  matrix.Schema
 	threads int
+	weights float64 // the bytes that the model needs for its work
+	widens  bool    // the work fills in the zeros of sparse rows
 	// work is called concurrently, and what it returns in the order of the rows.
 	work  func(ctx context.Context, x matrix.Matrix) (finish, error)
 	start func()          // called before each pass, unless it is nil
@@ -42,7 +45,7 @@ func labelled(values matrix.Matrix) finish {
 func newRows(ctx context.Context, stream matrix.Stream, c matrix.Contract, bind func(matrix.Contract, matrix.Schema) (*fitted.Binding, error),
 	cols int, names []string, threads int,
 ) (r *Rows, err error) {
-	r = &Rows{threads: threads}
+	r = &Rows{threads: threads, weights: convention.WorkMemory(len(c.Scores), c.Cols)}
 	if r.data, err = dataset.Open(ctx, stream); err != nil {
 		return nil, err
 	}
@@ -83,18 +86,35 @@ func (r *Rows) Each(ctx context.Context, use func(matrix.Block) error) error {
 		return r.binding.Blame(err, first)
 	}
 	commit := func(worker int) error { return use(done[worker].finish(done[worker].labels)) }
-	size := min(dataset.TurnRows(r.data.Schema()), dataset.TurnRows(r.schema))
-	return cmp.Or(r.data.Each(ctx, dataset.Segments{Threads: r.threads, Rows: size, Labels: true}, work, commit), r.data.Spent())
+	if err := run.Check(ctx, "applying the model", r.weights); err != nil { // not Take, as this is the phase that was foreseen
+		return err
+	}
+	ctx = run.Begin(ctx, 0)
+	defer run.End(ctx)
+	if err := run.Take(ctx, "applying the model", r.weights); err != nil {
+		return err
+	}
+	// A row is copied as it is bound and as it is centred, and its result as it is written.
+	entries := r.data.RowEntries()
+	if r.widens {
+		entries = float64(r.binding.Cols)
+	}
+	rowBytes := 2 * 8 * (entries + float64(r.schema.Cols))
+	size := min(dataset.TurnRows(r.data.Schema()), dataset.TurnRows(r.schema), max(1, int(float64(run.Buffers(ctx))/rowBytes)))
+	segments := dataset.Segments{Threads: r.threads, Rows: size, Labels: true, Work: float64(size)*rowBytes + 2*8*float64(r.binding.Cols)}
+	return cmp.Or(r.data.Each(ctx, segments, work, commit), r.data.Spent())
 }
 
 // Table returns all the results at once.
 func (r *Rows) Table(ctx context.Context) (matrix.Table, error) {
-	all := dataset.NewBuffer(r.schema)
+	all, size, room := dataset.NewBuffer(r.schema), 0.0, float64(run.Free(ctx))
 	err := r.Each(ctx, func(b matrix.Block) error {
-		all.Add(b)
-		return run.Check(ctx, "holding the results", 2*dataset.Bytes(all.Block().Values))
+		if size += dataset.BlockBytes(b) * dataset.Growth; size+r.weights <= room { // beyond that they are only counted
+			all.Add(b)
+		}
+		return nil
 	})
-	if err != nil {
+	if err = cmp.Or(err, run.Check(ctx, "holding the results", size+r.weights)); err != nil {
 		return matrix.Table{}, err
 	}
 	return matrix.Table{Block: all.Block(), Names: r.schema.Names, LabelNames: r.schema.LabelNames}, nil

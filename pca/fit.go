@@ -15,7 +15,6 @@ package pca
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"slices"
 
@@ -144,6 +143,7 @@ func fitSet(ctx context.Context, stream matrix.Stream, data *dataset.Set, opts O
 			return nil, err
 		}
 	}
+	defer run.Leave(ctx, spectrum.Bytes()+m.heldOut.Bytes())
 	return m.finish(ctx, schema, opts)
 }
 
@@ -161,11 +161,10 @@ func (o Options) readAhead(ctx context.Context, data *dataset.Set) error {
 	if rows == 0 {
 		return nil
 	}
-	err := data.Peek(ctx, rows+1)
-	if _, tooLarge := errors.AsType[*matrix.MemoryError](err); tooLarge {
-		return nil
+	if err := data.Peek(ctx, rows+1); !run.Refused(err) {
+		return err
 	}
-	return err
+	return nil
 }
 
 func newModel(s *solve.Spectrum, input matrix.Contract, list steps.List, opts Options) *Model {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 
 	"github.com/eckart-go/eckart/internal/analysis/impute"
 	"github.com/eckart-go/eckart/internal/dataset"
@@ -17,9 +16,9 @@ import (
 // with the same options sees them. The result can be rewound, and [FitStream]
 // does not fill it again. A row with no values at all stays empty.
 //
-// MissingMean takes one pass. MissingFit, the default here, holds the table in
-// memory and runs regularized iterative PCA with K components or, if K is 0,
-// as many as best predict a tenth of the known cells.
+// MissingMean takes one pass. MissingFit, the default here, runs regularized
+// iterative PCA with K components or, if K is 0, as many as best predict a tenth
+// of the known cells. It holds the filled values, and the table only if that fits.
 func Impute(ctx context.Context, stream matrix.Stream, opts Options) (matrix.Dataset, error) {
 	opts.Missing = cmp.Or(opts.Missing, MissingFit)
 	problem, err := opts.problem()
@@ -34,6 +33,7 @@ func Impute(ctx context.Context, stream matrix.Stream, opts Options) (matrix.Dat
 	}
 	ctx = run.Begin(ctx, opts.Memory)
 	defer run.End(ctx)
+	free := run.Free(ctx)
 	data, err := dataset.Open(ctx, stream)
 	if err == nil && !data.Again() { // the result outlives the call, and so cannot lean on a spool
 		_, err = data.Hold(ctx)
@@ -48,6 +48,7 @@ func Impute(ctx context.Context, stream matrix.Stream, opts Options) (matrix.Dat
 	if err != nil {
 		return nil, err
 	}
+	run.Leave(ctx, float64(free-run.Free(ctx)))
 	return &imputed{data.Dataset, remarks}, nil
 }
 
@@ -56,72 +57,61 @@ func fill(ctx context.Context, data *dataset.Set, opts Options, problem solve.Pr
 	if data.Schema().Sparse {
 		return nil, nil, &matrix.OptionError{Option: "Missing", Problem: "gaps are filled only in dense data; choose drop, or give a table with empty cells"}
 	}
-	var all matrix.Table
+	data.Repeat(ctx)
 	if opts.Missing == MissingFit {
-		if all, err = data.Hold(ctx); err != nil {
+		if _, err := data.TryHold(ctx, float64(run.Free(ctx))/2); err != nil {
 			return nil, nil, err
 		}
 	}
-	data.Repeat(ctx)
 	gaps, err := impute.Survey(ctx, data)
 	if err != nil {
 		return nil, nil, opts.explain(ctx, data, err)
 	}
-	if gaps.Cells > 0 { // filling would hide the symmetry
-		if err := opts.checkRows(ctx, data, 0); err != nil {
-			return nil, nil, err
-		}
-	}
-	var change dataset.ChangeFunc
-	how := "with the means of their columns"
-	switch {
-	case gaps.Cells == 0:
+	if gaps.Cells == 0 {
 		return data, nil, nil
-	case opts.Missing == MissingMean:
-		change = func(b matrix.Block, _ int) (matrix.Block, error) {
-			x := dataset.Widen(1, b.Values)
-			impute.FillMeans(x, gaps.Mean)
-			b.Values = x
-			return b, nil
-		}
-	default:
-		// The table, a copy for trials, the places of the gaps, and the engine's own.
-		if err := run.Check(ctx, "filling the gaps", 4*8*float64(dataset.Stored(all.Values))); err != nil {
-			return nil, nil, err
-		}
-		x := dataset.Widen(opts.Threads, all.Values)
-		outcome, err := impute.Fit(ctx, x, all.Weights, gaps.Mean, problem)
+	}
+	if err := opts.checkRows(ctx, data, 0); err != nil { // filling would hide the symmetry
+		return nil, nil, err
+	}
+	var change dataset.Change = gaps
+	how := "with the means of their columns"
+	if opts.Missing == MissingFit {
+		patch, rank, err := fitGaps(ctx, data, gaps, opts, problem)
 		if err != nil {
 			return nil, nil, err
 		}
-		if opts.Preprocess.Log1p || opts.Preprocess.Normalize == matrix.NormTotal {
-			clampCounts(x, all.Values)
-		}
-		if outcome.Rank > 0 {
-			how = fmt.Sprintf("from a fit of rank %d", outcome.Rank)
-		}
-		if !outcome.Settled {
-			return nil, nil, matrix.OptionErrorf("Missing", "the filled values had not settled after %d steps at rank %d, so the known cells do not determine them; "+
-				"ask for fewer components with Options.K, or choose mean or drop", impute.MaxSteps, outcome.Rank)
-		}
-		change = func(b matrix.Block, first int) (matrix.Block, error) {
-			b.Values = x.Slice(first, first+b.Len(), 0, x.Cols)
-			return b, nil
+		if change = patch; rank > 0 {
+			how = fmt.Sprintf("from a fit of rank %d", rank)
 		}
 	}
 	remark := matrix.Warning.Remark("gaps-filled", "filled the missing values, %d in all, %s", gaps.Cells, how).See("Missing")
 	return data.Map(change), []matrix.Remark{remark}, nil
 }
 
-// clampCounts keeps the values that were filled in from being negative counts.
-func clampCounts(x *matrix.Dense[float64], original matrix.Matrix) {
-	for i := range x.Rows {
-		for j, v := range x.Row(i) {
-			if v < 0 && math.IsNaN(original.At(i, j)) {
-				x.Row(i)[j] = 0
-			}
+// fitGaps returns the values for the gaps, and the rank of the fit that gave them.
+func fitGaps(ctx context.Context, data *dataset.Set, gaps impute.Gaps, opts Options, problem solve.Problem) (_ impute.Patch, rank int, err error) {
+	// Text is parsed once for all the steps. That is in a set of its own, because
+	// the filled rows may outlive the temporary file.
+	if data.Abilities().Index == nil {
+		if data, err = dataset.Open(ctx, data.Dataset); err == nil {
+			_, err = data.Index(ctx)
+		}
+		if err != nil {
+			return impute.Patch{}, 0, err
 		}
 	}
+	patch, outcome, err := impute.Fit(ctx, data, gaps, problem)
+	switch {
+	case err != nil:
+	case !outcome.Settled:
+		err = matrix.OptionErrorf("Missing", "the filled values had not settled after %d steps at rank %d, so the known cells do not determine them; "+
+			"ask for fewer components with Options.K, or choose mean or drop", impute.MaxSteps, outcome.Rank)
+	case opts.Preprocess.Log1p || opts.Preprocess.Normalize == matrix.NormTotal: // these take counts
+		for at, v := range patch.Values {
+			patch.Values[at] = max(v, 0)
+		}
+	}
+	return patch, outcome.Rank, err
 }
 
 // imputed is a stream whose gaps are filled, with what a fit should say of that.

@@ -69,7 +69,7 @@ func (m *Model) setLimits(monitor *Monitor, opts MonitorOptions, confidence floa
 	}
 	var r heldout.Residuals
 	if m.heldOut != nil {
-		r = m.heldOut()
+		r = m.heldOut.Residuals()
 	}
 	switch {
 	case len(r.Deviation) >= k:
@@ -84,6 +84,15 @@ func (m *Model) setLimits(monitor *Monitor, opts MonitorOptions, confidence floa
 	}
 	monitor.limit = LimitHeldOut
 	return nil
+}
+
+// Prepare works out what [LimitHeldOut] needs, which for small data takes ten more
+// fits. The first Save or Monitor would do that too, but cannot be cancelled.
+func (m *Model) Prepare(ctx context.Context) error {
+	if m.heldOut == nil {
+		return nil
+	}
+	return m.heldOut.Prepare(ctx)
 }
 
 // Calibration is the distances of a period of normal rows from one model, for
@@ -111,6 +120,8 @@ func (m *Model) Calibrate(ctx context.Context, normal matrix.Stream, opts Monito
 		return nil, err
 	}
 	c, done := &Calibration{model: m}, make([][]Distance, par.Threads(opts.Threads))
+	seen, room := 0, float64(run.Free(ctx))
+	need := func() float64 { return 2 * 8 * dataset.Growth * float64(seen) }
 	err = data.Each(ctx, dataset.Segments{Threads: opts.Threads}, func(worker int, b matrix.Block, first int) error {
 		x, err := binding.Values(b.Values)
 		if err == nil {
@@ -119,12 +130,15 @@ func (m *Model) Calibrate(ctx context.Context, normal matrix.Stream, opts Monito
 		return binding.Blame(err, first)
 	}, func(worker int) error {
 		for _, d := range done[worker] {
-			if !math.IsNaN(d.T2) {
+			if seen++; !math.IsNaN(d.T2) && need() <= room { // beyond that they are only counted, for the refusal
 				c.t2, c.q = append(c.t2, d.T2), append(c.q, d.Q)
 			}
 		}
 		return nil
 	})
+	if err == nil {
+		err = run.Afford(ctx, "the distances of the normal rows", need())
+	}
 	// The T² of the fit's own rows add up to this, whatever they are.
 	own := float64(monitor.basis.Rows) * (m.facts.Count - m.facts.DDOF)
 	switch n := len(c.t2); {

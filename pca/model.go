@@ -23,8 +23,8 @@ type Model struct {
 	rest           []float64 // the discarded singular values, if they were all found
 	columnVariance []float64 // of each column as it was analysed
 	covariance     *matrix.Dense[float64]
-	heldOut        func() heldout.Residuals // nil if the fit did not look for them
-	noMeans        bool                     // the fit was to a covariance matrix
+	heldOut        *heldout.Estimate // nil if the fit did not look for them
+	noMeans        bool              // the fit was to a covariance matrix
 }
 
 // facts is what a model knows beside its arrays, as meta.json holds it.

@@ -3,15 +3,19 @@ package pca
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"math"
+	"math/bits"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/eckart-go/eckart/internal/analysis/neighbors"
 	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/steps"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -36,6 +40,21 @@ type RecallOptions struct {
 	Threads int // 0 for every processor
 }
 
+func (o RecallOptions) size(cols int) int {
+	return cmp.Or(o.Sample, max(200, min(10_000, 50_000_000/cols)))
+}
+
+// Memory returns about how many bytes [Model.Recall] needs for a model of k
+// components and so many columns.
+func (o RecallOptions) Memory(k, cols int) float64 {
+	size, coordinates := o.size(cols), cols+4*k // the scores, and their cuts at powers of two
+	search := neighbors.Memory(min(size, maxQueries), min(cmp.Or(o.Neighbors, 10), size), coordinates, bits.Len(uint(k))+1)
+	return search + 8*float64(size) + 2*8*float64(min(size, recallRows(cols)))*float64(coordinates) + convention.WorkMemory(k, cols)
+}
+
+// recallRows returns how many rows of a sample are searched at a time.
+func recallRows(cols int) int { return max(24, min(1024, (1<<18)/cols)) }
+
 // Recall says how well a model keeps rows' nearest neighbours.
 type Recall struct {
 	Neighbors int    `json:"neighbors"`
@@ -54,42 +73,75 @@ const maxQueries = 1000
 // neighbours in the data, after preprocessing and scaling but not centring, with
 // those in the scores: for the model's K and for the powers of two below it.
 // A neighbour counts as kept if it is as near as the true ones, so ties cost nothing.
+// A large sample is kept in a temporary file.
 func (m *Model) Recall(ctx context.Context, stream matrix.Stream, opts RecallOptions) (*Recall, error) {
 	_, cols := m.Dims()
 	r := &Recall{Neighbors: cmp.Or(opts.Neighbors, 10), Metric: cmp.Or(opts.Metric, MetricCosine)}
-	size := cmp.Or(opts.Sample, max(200, min(10_000, 50_000_000/cols)))
 	if err := convention.CheckChoice("Metric", r.Metric, MetricCosine, MetricEuclidean); err != nil {
 		return nil, err
-	}
-	sample, err := m.sampleRows(ctx, stream, size, opts.Seed)
-	if err != nil {
-		return nil, err
-	}
-	if r.Sample, r.Queries = sample.Rows, min(sample.Rows, maxQueries); r.Neighbors < 1 || r.Neighbors >= r.Sample-1 {
-		return nil, matrix.OptionErrorf("Neighbors", "%d is out of range; a sample of %d rows allows 1 to %d", r.Neighbors, r.Sample, r.Sample-2)
-	}
-	scores, err := m.Transform(ctx, sample, TransformOptions{Threads: opts.Threads})
-	if err != nil {
-		return nil, err
-	}
-	for i := range sample.Rows {
-		if err := m.linear.Steps.Row(nil, sample.Row(i), i); err != nil {
-			return nil, err
-		}
-		floats.Div(sample.Row(i), m.linear.Scale)
 	}
 	for k := 2; k < m.K(); k *= 2 {
 		r.K = append(r.K, k)
 	}
 	r.K = append(r.K, m.K())
-	var reduced []*matrix.Dense[float64]
-	for _, k := range r.K {
-		reduced = append(reduced, unitRows(scores.Slice(0, scores.Rows, 0, k).Clone(), r.Metric == MetricCosine || m.linear.UnitOutput))
-	}
-	if r.Share, err = neighbors.Kept(ctx, opts.Threads, unitRows(sample, r.Metric == MetricCosine), reduced, r.Queries, r.Neighbors); err != nil {
+	ctx = run.Begin(ctx, 0)
+	defer run.End(ctx)
+	data, err := dataset.Open(ctx, stream)
+	if err != nil {
 		return nil, err
 	}
+	opts.Sample = min(opts.size(cols), cmp.Or(data.Schema().Rows, math.MaxInt))
+	if err := run.Check(ctx, "measuring the recall", opts.Memory(m.K(), cols)); err != nil {
+		return nil, err
+	}
+	drawn := &sample{cols: cols}
+	defer drawn.rows.Close()
+	if err := drawn.draw(ctx, m, data, opts.Sample, opts.Seed); err != nil {
+		return nil, err
+	}
+	if r.Sample, r.Queries = len(drawn.places), min(len(drawn.places), maxQueries); r.Neighbors < 1 || r.Neighbors >= r.Sample-1 {
+		return nil, matrix.OptionErrorf("Neighbors", "%d is out of range; a sample of %d rows allows 1 to %d", r.Neighbors, r.Sample, r.Sample-2)
+	}
+	queries, err := m.spaces(ctx, drawn, 0, r.Queries, r, opts.Threads)
+	if err != nil {
+		return nil, err
+	}
+	search, step := neighbors.New(queries, r.Neighbors), recallRows(cols)
+	for from := 0; from < r.Sample; from += step {
+		points, err := m.spaces(ctx, drawn, from, min(from+step, r.Sample), r, opts.Threads)
+		if err == nil {
+			err = search.Add(ctx, opts.Threads, points)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	r.Share = search.Kept()
 	return r, nil
+}
+
+// spaces returns some rows of a sample as the data has them, and as each number
+// of scores does.
+func (m *Model) spaces(ctx context.Context, s *sample, from, to int, r *Recall, threads int) ([]*matrix.Dense[float64], error) {
+	x, err := s.read(from, to)
+	if err != nil {
+		return nil, err
+	}
+	scores, err := m.Transform(ctx, x, TransformOptions{Threads: run.Workers(ctx, threads, 24*8*float64(x.Cols))})
+	if err != nil {
+		return nil, err
+	}
+	for i := range x.Rows {
+		if err := m.linear.Steps.Row(nil, x.Row(i), i); err != nil {
+			return nil, err
+		}
+		floats.Div(x.Row(i), m.linear.Scale)
+	}
+	spaces := []*matrix.Dense[float64]{unitRows(x, r.Metric == MetricCosine)}
+	for _, k := range r.K {
+		spaces = append(spaces, unitRows(scores.Slice(0, scores.Rows, 0, k).Clone(), r.Metric == MetricCosine || m.linear.UnitOutput))
+	}
+	return spaces, nil
 }
 
 // unitRows brings the rows to length 1 if asked, after which Euclidean distance
@@ -101,38 +153,52 @@ func unitRows(x *matrix.Dense[float64], asked bool) *matrix.Dense[float64] {
 	return x
 }
 
-// sampleRows draws up to size complete rows, each with the same chance and in
-// random order, by reservoir sampling.
-func (m *Model) sampleRows(ctx context.Context, stream matrix.Stream, size int, seed uint64) (*matrix.Dense[float64], error) {
-	data, err := dataset.Open(ctx, stream)
-	if err != nil {
-		return nil, err
-	}
+// sample is rows in random order.
+type sample struct {
+	cols   int
+	rows   scratch.Store // every row that was ever in the sample
+	places []int64       // where those that stayed are
+}
+
+// draw takes up to size complete rows, each with the same chance, by reservoir sampling.
+func (s *sample) draw(ctx context.Context, m *Model, data *dataset.Set, size int, seed uint64) error {
 	binding, err := fitted.Bind(m.linear.Input, data.Schema())
 	if err != nil {
-		return nil, err
+		return err
 	}
-	cols, random, seen := binding.Cols, rand.New(rand.NewPCG(seed, 3)), 0
-	var kept [][]float64
+	random, seen, row := rand.New(rand.NewPCG(seed, 3)), 0, make([]float64, s.cols)
+	s.places = make([]int64, 0, max(size, 0))
 	err = data.Each(ctx, dataset.Segments{Threads: 1}, func(_ int, b matrix.Block, _ int) (err error) {
 		if b.Values, err = binding.Values(b.Values); err != nil {
 			return err
 		}
-		for i := range b.Len() {
+		for i := 0; i < b.Len() && err == nil; i++ {
 			if column, _ := dataset.NonFinite(b.Values, i); column >= 0 {
 				continue
 			}
 			seen++
 			at := random.IntN(seen)
-			if len(kept) < size {
-				at, kept = len(kept), append(kept, make([]float64, cols))
+			if len(s.places) < size {
+				at, s.places = len(s.places), append(s.places, 0)
 			}
 			if at < size {
-				b.Values.CopyRow(kept[at], i)
+				b.Values.CopyRow(row, i)
+				s.places[at] = s.rows.Size()
+				_, err = s.rows.Write(scratch.Bytes(row))
 			}
 		}
-		return nil
+		return err
 	}, nil)
-	random.Shuffle(len(kept), func(a, b int) { kept[a], kept[b] = kept[b], kept[a] })
-	return matrix.NewDense(len(kept), cols, slices.Concat(kept...)), err
+	random.Shuffle(len(s.places), func(a, b int) { s.places[a], s.places[b] = s.places[b], s.places[a] })
+	return cmp.Or(err, s.rows.Finish())
+}
+
+func (s *sample) read(from, to int) (*matrix.Dense[float64], error) {
+	x := matrix.NewDense[float64](to-from, s.cols, nil)
+	for i, place := range s.places[from:to] {
+		if n, err := s.rows.ReadAt(scratch.Bytes(x.Row(i)), place); n < 8*s.cols {
+			return nil, fmt.Errorf("cannot read the temporary copy of the sample: %w", err)
+		}
+	}
+	return x, nil
 }

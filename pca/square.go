@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"math"
 	"slices"
 	"strings"
@@ -46,7 +45,7 @@ func (o Options) checkRows(ctx context.Context, data *dataset.Set, rows int) err
 	if rows = cmp.Or(rows, schema.Rows); rows != 0 && (rows < schema.Cols || rows > most) {
 		return nil
 	}
-	top, err := firstRows(ctx, data, side)
+	top, err := data.Head(ctx, side)
 	if err != nil {
 		return err
 	}
@@ -98,38 +97,12 @@ func (o Options) checkRows(ctx context.Context, data *dataset.Set, rows int) err
 	}
 }
 
-// firstRows returns a copy of up to n rows, from the start.
-func firstRows(ctx context.Context, data *dataset.Set, n int) (matrix.Block, error) {
-	schema := data.Schema()
-	x, labels, rows := matrix.NewDense[float64](n, schema.Cols, nil), make([][]string, len(schema.LabelNames)), 0
-	if err := data.Start(); err != nil {
-		return matrix.Block{}, err
-	}
-	for rows < n {
-		b, err := data.Next(ctx)
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return matrix.Block{}, err
-		}
-		b = b.Slice(0, min(b.Len(), n-rows))
-		for i := range b.Len() {
-			b.Values.CopyRow(x.Row(rows), i)
-			rows++
-		}
-		for c := range min(len(labels), len(b.Labels)) {
-			labels[c] = append(labels[c], b.Labels[c]...)
-		}
-	}
-	if slices.ContainsFunc(labels, func(texts []string) bool { return len(texts) != rows }) {
-		labels = nil
-	}
-	return matrix.Block{Values: x.Slice(0, rows, 0, x.Cols), Labels: labels}, nil
-}
-
 // explain returns the stop of [Options.checkRows], if there is one, in place of the
 // error of a fit: the gaps of a triangle are not missing values.
 func (o Options) explain(ctx context.Context, data *dataset.Set, err error) error {
+	if !errors.As(err, new(*matrix.CellError)) && !errors.As(err, new(*matrix.OptionError)) && !errors.As(err, new(*matrix.ShapeError)) {
+		return err // the fault is not in the numbers, so they are not read again
+	}
 	if stop := o.checkRows(ctx, data, 0); errors.As(stop, new(*matrix.AmbiguityError)) {
 		return stop
 	}

@@ -29,7 +29,7 @@ func (m *Model) Save(w io.Writer) error {
 	}
 	var residuals *heldout.Residuals
 	if m.heldOut != nil {
-		residuals = new(m.heldOut().First(m.K()))
+		residuals = new(m.heldOut.Residuals().First(m.K()))
 	}
 	meta, arrays := m.linear.Store()
 	arrays = append(arrays,
@@ -70,7 +70,7 @@ func Load(r io.Reader) (*Model, error) {
 		f.Damaged("its counts and values contradict each other")
 	}
 	if r := meta.HeldOut; r != nil {
-		if m.heldOut = func() heldout.Residuals { return *r }; !r.Valid() {
+		if m.heldOut = heldout.Known(*r); !r.Valid() {
 			f.Damaged("its held-out residuals contradict each other")
 		}
 	}

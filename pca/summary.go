@@ -82,6 +82,10 @@ func Merge(parts ...*Summary) (*Summary, error) {
 		all.input.Sources = slices.Concat(all.input.Sources, part.input.Sources)
 		inner[i], all.reading = part.rows, append(all.reading, part.reading...)
 	}
+	cols := all.input.Cols
+	if err := run.Check(context.Background(), "merging the summaries", 8*float64(len(parts))*float64(cols)*float64(cols)+solve.MergeMemory(cols)); err != nil {
+		return nil, err
+	}
 	merged, err := solve.Merge(0, inner...)
 	if err != nil {
 		return nil, err
@@ -129,6 +133,7 @@ func FitSummary(ctx context.Context, s *Summary, opts Options) (*Model, error) {
 			return nil, err
 		}
 	}
+	defer run.Leave(ctx, spectrum.Bytes())
 	return m.finish(ctx, matrix.Schema{Cols: s.input.Cols, Element: s.rows.Element, Coding: s.input.Coding}, opts)
 }
 

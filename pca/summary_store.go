@@ -1,11 +1,13 @@
 package pca
 
 import (
+	"context"
 	"io"
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/container"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/internal/solve/moments"
 	"github.com/eckart-go/eckart/matrix"
@@ -67,6 +69,7 @@ func LoadSummary(r io.Reader) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
+	run.Foresee(context.Background(), solve.SummaryMemory(n))
 	s := &solve.Summary{Names: meta.Names, Element: matrix.Element(element), Dropped: solve.Dropped{Count: meta.Dropped, First: meta.FirstMissing}}
 	high, low := container.Get[float64](f, "origin", n), container.Get[float64](f, "offset", n)
 	if meta.Solver == matrix.SolverQR {

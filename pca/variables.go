@@ -6,6 +6,8 @@ import (
 
 	"github.com/eckart-go/eckart/internal/analysis/varimax"
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -44,6 +46,14 @@ func (m *Model) Variables(ctx context.Context, opts VariableOptions) (*Variables
 	if err := convention.CheckChoice("Rotate", opts.Rotate, Varimax); err != nil {
 		return nil, err
 	}
+	// Four tables stay, and two more are needed meanwhile.
+	ctx = run.Begin(ctx, 0)
+	defer run.End(ctx)
+	table := dataset.Bytes(m.Components())
+	if err := run.Check(ctx, "the tables of the variables", 6*table); err != nil {
+		return nil, err
+	}
+	run.Leave(ctx, 4*table)
 	factors, directions := m.Components().Clone(), m.Components()
 	v := &Variables{Variance: m.ExplainedVariance()}
 	for i, variance := range v.Variance {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -14,7 +15,7 @@ import (
 // the one decomposed, in the Frobenius norm and in the 2-norm.
 func (r *Result) Approximation(ctx context.Context) (*matrix.Dense[float64], error) {
 	m, n := r.Dims()
-	if err := cmp.Or(ctx.Err(), r.checkVectors(), r.checkSize(ctx, "the approximation", m, n)); err != nil {
+	if err := cmp.Or(ctx.Err(), r.checkVectors(), r.checkSize(ctx, "the approximation", m+r.K(), n)); err != nil {
 		return nil, err
 	}
 	right := r.spectrum.Right.Slice(0, r.K(), 0, n).Clone()
@@ -24,16 +25,48 @@ func (r *Result) Approximation(ctx context.Context) (*matrix.Dense[float64], err
 	return r.product(r.spectrum.Left, right), nil
 }
 
+// Project returns x V Vᵀ, after the preprocessing. For rows of the matrix that was
+// decomposed, these are their rows of the Approximation, which can so be had a
+// block at a time and without U.
+func (r *Result) Project(ctx context.Context, x matrix.Matrix) (*matrix.Dense[float64], error) {
+	_, n := r.Dims()
+	if err := cmp.Or(ctx.Err(), r.checkRight(), fitted.CheckBare(matrix.Contract{Cols: n}, x)); err != nil {
+		return nil, err
+	}
+	x = matrix.TableOf(x).Values
+	m, _ := x.Dims()
+	if err := cmp.Or(dataset.CheckFinite(x, 0), r.checkSize(ctx, "the approximation", m, 2*n+r.K())); err != nil {
+		return nil, err
+	}
+	x, err := r.steps.Apply(r.opts.Threads, x, 0)
+	if err != nil {
+		return nil, err
+	}
+	right := r.spectrum.Right.Slice(0, r.K(), 0, n)
+	scores := blas.Product(r.opts.Threads, blas.N, blas.T, dataset.Widen(r.opts.Threads, x), right)
+	return blas.Product(r.opts.Threads, blas.N, blas.N, scores, right), nil
+}
+
 // Pseudoinverse returns the n × m Moore-Penrose inverse V diag(1/s) Uᵀ, over the
 // values within the numerical rank. After K or Energy it is that of the
 // approximation.
 func (r *Result) Pseudoinverse(ctx context.Context) (*matrix.Dense[float64], error) {
+	_, n := r.Dims()
+	return r.PseudoinverseRows(ctx, 0, n)
+}
+
+// PseudoinverseRows returns its rows from to to, the end excluded.
+func (r *Result) PseudoinverseRows(ctx context.Context, from, to int) (*matrix.Dense[float64], error) {
 	m, n := r.Dims()
+	if from < 0 || from > to || to > n {
+		return nil, matrix.ShapeErrorf("the pseudoinverse has %d rows, so not those from %d to %d", n, from, to)
+	}
 	rank, err := r.invertible()
-	if err = cmp.Or(ctx.Err(), err, r.checkSize(ctx, "the pseudoinverse", n, m)); err != nil {
+	if err = cmp.Or(ctx.Err(), err, r.checkSize(ctx, "the pseudoinverse", to-from, m+rank)); err != nil {
 		return nil, err
 	}
-	return r.divideAndExpand(r.spectrum.Left.Slice(0, rank, 0, m).Clone()), nil
+	right := r.divide(r.spectrum.Right.Slice(0, rank, from, to).Clone())
+	return r.product(right, r.spectrum.Left.Slice(0, rank, 0, m)), nil
 }
 
 // Solve returns the x of least norm among those that minimize ‖A x - b‖, for
@@ -54,18 +87,18 @@ func (r *Result) Solve(ctx context.Context, b matrix.Matrix) (*matrix.Dense[floa
 		return nil, err
 	}
 	projected := blas.Product(r.opts.Threads, blas.N, blas.N, r.spectrum.Left.Slice(0, rank, 0, m), dataset.Widen(r.opts.Threads, b))
-	return r.divideAndExpand(projected), nil
+	return r.product(r.spectrum.Right, r.divide(projected)), nil
 }
 
-// divideAndExpand returns V diag(1/s) y, and destroys y.
-func (r *Result) divideAndExpand(y *matrix.Dense[float64]) *matrix.Dense[float64] {
+// divide replaces y by diag(1/s) y.
+func (r *Result) divide(y *matrix.Dense[float64]) *matrix.Dense[float64] {
 	for i := range y.Rows {
 		row := y.Row(i)
 		for j := range row {
 			row[j] /= r.spectrum.Values[i]
 		}
 	}
-	return r.product(r.spectrum.Right, y)
+	return y
 }
 
 // product returns the transpose of the leading rows of vectors, times y.

@@ -119,6 +119,7 @@ func decomposeSet(ctx context.Context, data *dataset.Set, opts Options, problem 
 		return nil, err
 	}
 	r := newResult(spectrum, opts)
+	run.Leave(ctx, spectrum.Bytes())
 	r.input, r.steps, r.reading = new(fitted.ContractOf(schema, list)), list, data.Remarks()
 	return r, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/report/summary"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
 )
@@ -104,6 +105,9 @@ func (r *pcaRun) run(ctx context.Context, args []string) error {
 		return err
 	}
 	r.say(m.Remarks()...)
+	if err := m.Prepare(ctx); err != nil {
+		return err
+	}
 	drawn := &r.report.opts
 	drawn.ReasonForK = r.reasonForK()
 	if drawn.Rotated, err = r.writeVariables(ctx, m, r.meaning); err != nil {
@@ -135,6 +139,8 @@ func (r *pcaRun) fitFiles(ctx context.Context, files []string) (m *pca.Model, da
 		}
 		return m, nil, err
 	}
+	run.Foresee(ctx, r.meaning.memory(r.opts.K, data.Schema()))
+	defer run.Foresee(ctx, 0)
 	if r.opts.Missing.Fills() {
 		data, err = pca.Impute(ctx, data, r.opts)
 	}

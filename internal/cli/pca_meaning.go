@@ -29,11 +29,30 @@ func (m *meaningFlags) add(command *cobra.Command) {
 	command.Flags().Var(countValue(&m.recall.Sample), "sample", "the rows that --recall searches (default 10,000)")
 }
 
+// memory returns about how many bytes these outputs need after a fit of k
+// components, or of the default number, to such rows.
+func (m *meaningFlags) memory(k int, schema matrix.Schema) (need float64) {
+	k = cmp.Or(k, min(schema.Cols, cmp.Or(schema.Rows, schema.Cols), 50))
+	table := 8 * float64(k+1) * float64(schema.Cols)
+	if m.tables() {
+		need += 8 * table
+	}
+	if m.recall.Neighbors > 0 {
+		need += 2*table + m.recall.Memory(k, schema.Cols)
+	}
+	return need
+}
+
+// tables reports whether any of the tables of the variables is wanted.
+func (m *meaningFlags) tables() bool {
+	return m.variables.Rotate != "" || m.loadings+m.correlations+m.contributions+m.cos2 != ""
+}
+
 // writeVariables writes the tables that relate variables to components. It
 // returns them if they are rotated, for the summary.
 func (a *app) writeVariables(ctx context.Context, model *pca.Model, m meaningFlags) (*pca.Variables, error) {
 	rotated := m.variables.Rotate != ""
-	if !rotated && m.loadings+m.correlations+m.contributions+m.cos2 == "" {
+	if !m.tables() {
 		return nil, nil
 	}
 	v, err := model.Variables(ctx, m.variables)

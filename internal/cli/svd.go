@@ -9,6 +9,7 @@ import (
 
 	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/report/summary"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/svd"
 )
@@ -85,7 +86,7 @@ func (r *svdRun) options() svd.Options {
 	o.Seed, o.Threads, o.Memory, o.Progress = r.seed, r.threads, r.memory, r.progress.report
 	inverts := r.pinv != "" || r.solution != ""
 	both := inverts || r.approx != ""
-	o.NoU, o.NoV = !both && r.u == "", !both && r.v == "" && r.model == "" && !r.sheets.wanted() && !r.report.wanted()
+	o.NoU, o.NoV = !inverts && r.u == "", !both && r.v == "" && r.model == "" && !r.sheets.wanted() && !r.report.wanted()
 	if both && o.Preprocess != (matrix.Preprocess{}) {
 		r.note("the outputs are those of the preprocessed matrix; --model and 'eckart inverse' lead back to the original units")
 	}
@@ -97,64 +98,150 @@ func (r *svdRun) options() svd.Options {
 	return o
 }
 
-func (r *svdRun) write(ctx context.Context, result *svd.Result, reader *format.Reader) error {
+// write writes the outputs that are matrices. Those as large as the data are made
+// a block at a time.
+func (r *svdRun) write(ctx context.Context, result *svd.Result, reader *format.Reader) (err error) {
 	names := reader.Schema().Names
-	byRow := matrix.Table{LabelNames: reader.Schema().LabelNames}
-	if byRow.LabelNames != nil && r.u+r.approx+r.pinv+r.solution != "" {
-		byRow.Labels = make([][]string, len(byRow.LabelNames))
-		err := r.eachBlock(ctx, "reading labels", reader, func(b matrix.Block) error {
-			for c, column := range b.Labels {
-				byRow.Labels[c] = append(byRow.Labels[c], column...)
-			}
-			return nil
-		})
-		if err != nil {
+	var labels [][]string
+	if r.pinv+r.solution != "" {
+		if labels, err = r.readLabels(ctx, reader); err != nil {
 			return err
 		}
 	}
-	outputs := []struct {
-		name  string
-		table func() (matrix.Table, error)
-	}{
-		{r.u, func() (matrix.Table, error) {
-			byRow.Values, byRow.Names = result.U(), summary.Numbered("U", result.U().Cols)
-			return byRow, nil
-		}},
-		{r.v, func() (matrix.Table, error) {
-			return byVariable(result.V(), names, summary.Numbered("V", result.V().Cols)), nil
-		}},
-		{r.approx, func() (_ matrix.Table, err error) {
-			byRow.Names = names
-			byRow.Values, err = result.Approximation(ctx)
-			return byRow, err
-		}},
-		{r.pinv, func() (matrix.Table, error) {
-			inverse, err := result.Pseudoinverse(ctx)
-			if err != nil {
-				return matrix.Table{}, err
-			}
-			rowNames := summary.Numbered("row", inverse.Cols)
-			if len(byRow.Labels) > 0 && len(slices.Compact(slices.Sorted(slices.Values(byRow.Labels[0])))) == len(rowNames) {
-				rowNames = byRow.Labels[0]
-			}
-			return byVariable(inverse, names, rowNames), nil
-		}},
-		{r.solution, func() (matrix.Table, error) { return r.solve(ctx, result, names, byRow.Labels) }},
-	}
-	for _, output := range outputs {
-		if output.name == "" {
-			continue
-		}
-		table, err := output.table()
-		if err == nil {
-			err = r.writeTable(output.name, table)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return inTurn(
+		func() error { return r.writeU(ctx, result, reader) },
+		func() error { return r.writeV(ctx, result, names) },
+		func() error {
+			return r.writeByRow(ctx, r.approx, reader, reader.Schema().Cols, names, func(b matrix.Block, _ int) (matrix.Matrix, error) { return result.Project(ctx, b.Values) })
+		},
+		func() error { return r.writePseudoinverse(ctx, result, names, labels) },
+		func() error { return r.writeSolution(ctx, result, names, labels) })
 }
+
+func (r *svdRun) writeU(ctx context.Context, result *svd.Result, reader *format.Reader) error {
+	if r.u == "" {
+		return nil
+	}
+	rows, _ := result.Dims()
+	if err := r.takeVectors(ctx, result, rows); err != nil {
+		return err
+	}
+	u := result.U()
+	return r.writeByRow(ctx, r.u, reader, u.Cols, summary.Numbered("U", u.Cols), func(b matrix.Block, first int) (matrix.Matrix, error) {
+		return u.Slice(first, first+b.Len(), 0, u.Cols), nil
+	})
+}
+
+func (r *svdRun) writeV(ctx context.Context, result *svd.Result, names []string) error {
+	if r.v == "" {
+		return nil
+	}
+	_, cols := result.Dims()
+	if err := r.takeVectors(ctx, result, cols); err != nil {
+		return err
+	}
+	return r.writeVectors(r.v, result.V(), names, "V")
+}
+
+// takeVectors draws the copy that a result makes to give its vectors as columns.
+func (r *svdRun) takeVectors(ctx context.Context, result *svd.Result, length int) error {
+	count := result.K()
+	if r.opts.Full {
+		count = length
+	}
+	return run.Take(ctx, "writing the vectors", 8*float64(count)*float64(length))
+}
+
+// writeByRow writes what values makes of each block of the data, with its labels,
+// unless name is empty.
+func (r *svdRun) writeByRow(ctx context.Context, name string, reader *format.Reader, cols int, names []string,
+	values func(b matrix.Block, first int) (matrix.Matrix, error),
+) error {
+	if name == "" {
+		return nil
+	}
+	from := reader.Schema()
+	writer, err := r.create(name, matrix.Schema{Rows: from.Rows, Cols: cols, Names: names, LabelNames: from.LabelNames, ID: from.ID})
+	if err != nil {
+		return err
+	}
+	first, step := 0, blockRows(ctx, max(cols, from.Cols))
+	return r.eachBlock(ctx, "writing", reader, func(b matrix.Block) (err error) {
+		for at := 0; at < b.Len() && err == nil; at += step {
+			part := b.Slice(at, min(at+step, b.Len()))
+			if part.Values, err = values(part, first+at); err == nil {
+				err = writer.Write(part)
+			}
+		}
+		first += b.Len()
+		return err
+	})
+}
+
+// blockRows returns how many rows of an output are made at a time.
+func blockRows(ctx context.Context, cols int) int {
+	return max(1, int(min(run.Buffers(ctx)/2, 8<<20))/(8*cols))
+}
+
+// readLabels holds the labels of all the rows.
+func (r *svdRun) readLabels(ctx context.Context, reader *format.Reader) ([][]string, error) {
+	schema := reader.Schema()
+	if schema.LabelNames == nil {
+		return nil, nil
+	}
+	labels, size := make([][]string, len(schema.LabelNames)), 0
+	if err := run.Take(ctx, "the labels", 16*float64(len(labels))*float64(schema.Rows)); err != nil {
+		return nil, err
+	}
+	room := run.Free(ctx)
+	err := r.eachBlock(ctx, "reading labels", reader, func(b matrix.Block) error {
+		for c, column := range b.Labels {
+			for _, label := range column {
+				size += len(label)
+			}
+			if int64(size) <= room { // beyond that they are only measured
+				labels[c] = append(slices.Grow(labels[c], max(0, schema.Rows-len(labels[c]))), column...)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return labels, run.Take(ctx, "the labels", float64(size))
+}
+
+func (r *svdRun) writePseudoinverse(ctx context.Context, result *svd.Result, names []string, labels [][]string) error {
+	if r.pinv == "" {
+		return nil
+	}
+	rows, cols := result.Dims()
+	if err := run.Take(ctx, "the pseudoinverse", bytesToInvert*float64(rows)); err != nil {
+		return err
+	}
+	rowNames := summary.Numbered("row", rows)
+	if len(labels) > 0 && len(slices.Compact(slices.Sorted(slices.Values(labels[0])))) == rows {
+		rowNames = labels[0]
+	}
+	schema := byVariable(matrix.NewDense[float64](0, rows, nil), names, rowNames).Schema()
+	schema.Rows = cols
+	writer, err := r.create(r.pinv, schema)
+	for from, step := 0, blockRows(ctx, rows); from < cols && err == nil; from += step {
+		var block matrix.Block
+		to := min(from+step, cols)
+		if names != nil {
+			block.Labels = [][]string{names[from:to]}
+		}
+		if block.Values, err = result.PseudoinverseRows(ctx, from, to); err == nil {
+			err = writer.Write(block)
+		}
+	}
+	return err
+}
+
+// bytesToInvert is about what each row of the matrix costs as a column of its
+// pseudoinverse: a name, a sorted copy of that, and one value with its text.
+const bytesToInvert = 96
 
 // writeModel writes the outputs that need the result's model.
 func (r *svdRun) writeModel(ctx context.Context, result *svd.Result, reader *format.Reader) error {
@@ -171,16 +258,22 @@ func (r *svdRun) writeModel(ctx context.Context, result *svd.Result, reader *for
 		func() error { return r.writeReport(ctx, &r.report, r.input, m, reader) })
 }
 
-func (r *svdRun) solve(ctx context.Context, result *svd.Result, names []string, labels [][]string) (matrix.Table, error) {
+func (r *svdRun) writeSolution(ctx context.Context, result *svd.Result, names []string, labels [][]string) error {
+	if r.solution == "" {
+		return nil
+	}
 	like := format.Options{Encoding: r.input.Encoding, Decimal: r.input.Decimal, Thousands: r.input.Thousands, NA: r.input.NA, Real: r.input.Real}
 	b, err := r.readWhole(ctx, like, r.rightSide)
 	if err != nil {
-		return matrix.Table{}, err
+		return err
 	}
 	if len(labels) > 0 && len(b.Labels) > 0 && len(labels[0]) == b.Len() &&
 		!slices.ContainsFunc(labels, func(column []string) bool { return slices.Equal(column, b.Labels[0]) }) {
-		return matrix.Table{}, about(r.rightSide, errors.New("its rows are not labelled as the matrix's are; put them in the same order, or remove the labels"))
+		return about(r.rightSide, errors.New("its rows are not labelled as the matrix's are; put them in the same order, or remove the labels"))
 	}
 	x, err := result.Solve(ctx, b)
-	return byVariable(x, names, b.Names), err
+	if err != nil {
+		return err
+	}
+	return r.writeTable(r.solution, byVariable(x, names, b.Names))
 }

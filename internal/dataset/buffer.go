@@ -2,24 +2,22 @@ package dataset
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // Buffer is a growing copy of blocks that fit one schema.
 type Buffer struct {
-	rows       int
-	values     store
-	weights    []float64 // nil until a block has weights
-	labels     [][]string
-	labelBytes int64
+	rows    int
+	values  store
+	weights []float64 // nil until a block has weights
+	labels  [][]string
 }
 
 // store holds a buffer's values in their own element type.
 type store interface {
 	add(m matrix.Matrix)
-	reserve(rows int)
+	reserve(rows, stored int)
 	reset()
 	matrix() matrix.Matrix
 }
@@ -39,9 +37,14 @@ func (b *Buffer) Add(block matrix.Block) {
 	b.rows += block.Len()
 	for c, column := range block.Labels {
 		b.labels[c] = append(b.labels[c], column...)
-		for _, label := range column {
-			b.labelBytes += int64(len(label)) + int64(unsafe.Sizeof(label))
-		}
+	}
+}
+
+// reserve makes room for so many more rows, which store so many entries.
+func (b *Buffer) reserve(rows, stored int) {
+	b.values.reserve(rows, stored)
+	for c := range b.labels {
+		b.labels[c] = slices.Grow(b.labels[c], rows)
 	}
 }
 
@@ -52,7 +55,7 @@ func (b *Buffer) padWeights() {
 }
 
 func (b *Buffer) reset() {
-	b.rows, b.labelBytes, b.weights = 0, 0, b.weights[:0]
+	b.rows, b.weights = 0, b.weights[:0]
 	b.values.reset()
 	for c := range b.labels {
 		b.labels[c] = b.labels[c][:0]
@@ -73,14 +76,14 @@ type denseStore[T matrix.Number] matrix.Dense[T]
 
 func (s *denseStore[T]) add(m matrix.Matrix) {
 	d := m.(*matrix.Dense[T])
-	s.reserve(d.Rows)
+	s.reserve(d.Rows, 0)
 	for i := range d.Rows {
 		s.Data = append(s.Data, d.Row(i)...)
 	}
 	s.Rows += d.Rows
 }
 
-func (s *denseStore[T]) reserve(rows int)      { s.Data = slices.Grow(s.Data, rows*s.Cols) }
+func (s *denseStore[T]) reserve(rows, _ int)   { s.Data = slices.Grow(s.Data, rows*s.Cols) }
 func (s *denseStore[T]) reset()                { s.Rows, s.Data = 0, s.Data[:0] }
 func (s *denseStore[T]) matrix() matrix.Matrix { return (*matrix.Dense[T])(s) }
 
@@ -96,7 +99,9 @@ func (s *sparseStore[T]) add(m matrix.Matrix) {
 	s.Rows += c.Rows
 }
 
-func (s *sparseStore[T]) reserve(rows int) { s.Offsets = slices.Grow(s.Offsets, rows) }
+func (s *sparseStore[T]) reserve(rows, stored int) {
+	s.Offsets, s.Indices, s.Values = slices.Grow(s.Offsets, rows), slices.Grow(s.Indices, stored), slices.Grow(s.Values, stored)
+}
 
 func (s *sparseStore[T]) reset() {
 	s.Rows, s.Offsets, s.Indices, s.Values = 0, s.Offsets[:1], s.Indices[:0], s.Values[:0]

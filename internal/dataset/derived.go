@@ -32,6 +32,7 @@ type mapped struct {
 	matrix.Dataset
 	change Change
 	first  int
+	rest   matrix.Block // of the source's block, which may hold all its rows
 }
 
 func (m *mapped) Schema() matrix.Schema {
@@ -41,17 +42,23 @@ func (m *mapped) Schema() matrix.Schema {
 }
 
 func (m *mapped) Next(ctx context.Context) (matrix.Block, error) {
-	block, err := next(ctx, m.Dataset, false)
-	if err != nil {
-		return block, err
+	for m.rest.Len() == 0 {
+		block, err := next(ctx, m.Dataset, false)
+		if err != nil {
+			return block, err
+		}
+		m.rest = block
 	}
+	n := min(m.rest.Len(), SegmentRows(Stored(m.rest.Values)/m.rest.Len()))
+	block := m.rest.Slice(0, n)
+	m.rest = m.rest.Slice(n, m.rest.Len())
 	m.first += block.Len()
 	return m.change.Change(block, m.first-block.Len())
 }
 
 func (m *mapped) Abilities() matrix.Abilities {
 	inner := m.Dataset.Abilities()
-	can := matrix.Abilities{Rewind: RewindWith(inner, func() { m.first = 0 }), Spools: inner.Spools}
+	can := matrix.Abilities{Rewind: RewindWith(inner, func() { m.first, m.rest = 0, matrix.Block{} }), Spools: inner.Spools}
 	if inner.Index != nil {
 		can.Index = mappedIndex{inner.Index, m.Dataset.Schema(), m.change}
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -17,6 +18,9 @@ type Segments struct {
 	Threads int
 	Rows    int  // in a segment; 0 for as many as stay in the cache
 	Labels  bool // whether the work needs the labels
+	// Work is the bytes that a worker needs beside its segment; 0 for a float64
+	// copy of that.
+	Work float64
 }
 
 // Each makes a pass. It cuts the rows into equal segments, the last perhaps shorter,
@@ -30,11 +34,15 @@ func (d *Set) Each(ctx context.Context, s Segments,
 	if err := d.Start(); err != nil {
 		return err
 	}
-	workers, schema := par.Threads(s.Threads), d.Schema()
+	schema := d.Schema()
 	if !s.Labels {
 		schema.LabelNames = nil
 	}
 	size := cmp.Or(s.Rows, SegmentRows(schema.Cols))
+	// Nothing else draws during a pass, so its workers may also have half of what is free.
+	values := float64(size) * d.RowEntries()
+	each := values*float64(ElementBytes(schema.Element)) + cmp.Or(s.Work, 8*values)
+	workers := int(max(1, min(float64(par.Threads(s.Threads)), float64(run.Buffers(ctx)+run.Free(ctx)/2)/each)))
 	pass := &pass{size: size, schema: schema, failedAt: math.MaxInt}
 	pass.turnChanged.L = &pass.orderMutex
 	if index := d.Abilities().Index; index != nil && len(schema.LabelNames) == 0 {
@@ -72,6 +80,19 @@ func (d *Set) Each(ctx context.Context, s Segments,
 		return d.count(pass.cursor.rows)
 	}
 	return Locate(d, pass.err)
+}
+
+// RowEntries returns about how many values a row stores.
+func (d *Set) RowEntries() float64 {
+	const guess = 256 // for sparse rows that have not been seen
+	switch schema := d.Schema(); {
+	case !schema.Sparse:
+		return float64(schema.Cols)
+	case d.Held() != nil:
+		return 1 + float64(Stored(d.Held()))/float64(max(schema.Rows, 1))
+	default:
+		return float64(min(schema.Cols, guess))
+	}
 }
 
 // workspace is where a worker's segment lives.

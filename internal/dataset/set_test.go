@@ -116,7 +116,8 @@ func TestAFailedHoldLosesNoRow(t *testing.T) {
 }
 
 func TestPeekHoldsOnlyRowsThatRunOut(t *testing.T) {
-	for ahead, drawn := range map[int]int64{150: 0, 301: 300 * 5 * 8} {
+	const numbers, labels = 300 * (5 + 1) * 8, 2*300*16 + 300*len("row ") + 10 + 90*2 + 200*3 + 150*len("é") // with the weights; headers and text
+	for ahead, drawn := range map[int]int64{150: 0, 301: int64(numbers + labels)} {
 		all, stream := once(ramp[float64](300, 5))
 		ctx, d := run.Begin(t.Context(), 1<<20), open(t, stream)
 		for range 2 {

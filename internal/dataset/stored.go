@@ -64,6 +64,25 @@ func Bytes(m matrix.Matrix) float64 {
 	return float64(Stored(m))*(4+float64(ElementBytes(schema.Element))) + 8*float64(schema.Rows)
 }
 
+// BlockBytes is Bytes with the weights and the labels.
+func BlockBytes(b matrix.Block) float64 {
+	size := Bytes(b.Values) + 8*float64(len(b.Weights))
+	for _, column := range b.Labels {
+		size += TextBytes(column)
+	}
+	return size
+}
+
+// TextBytes returns the memory that some strings take.
+func TextBytes(texts []string) float64 {
+	const header = 16
+	size := header * len(texts)
+	for _, text := range texts {
+		size += len(text)
+	}
+	return float64(size)
+}
+
 // DenseBytes returns the memory that so many dense rows of a schema take.
 func DenseBytes(schema matrix.Schema, rows int) float64 {
 	return float64(rows) * float64(schema.Cols) * float64(ElementBytes(schema.Element))
@@ -101,7 +120,7 @@ func SegmentRows(cols int) int { return max(1, min(8192, (1<<16)/max(cols, 1))) 
 // Select copies the rows of b for which keep is true, without the labels.
 func Select(b matrix.Block, keep func(i int) bool) matrix.Block {
 	kept := NewBuffer(SchemaOf(b.Values))
-	kept.values.reserve(b.Len())
+	kept.reserve(b.Len(), Stored(b.Values))
 	b.Labels = nil
 	from := 0
 	for i := range b.Len() + 1 {

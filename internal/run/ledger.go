@@ -4,6 +4,7 @@ package run
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"sync/atomic"
@@ -65,12 +66,22 @@ func Defer(ctx context.Context, cleanup func() error) {
 // Sizes are floats, so that a product of sizes cannot overflow. What is drawn
 // must not depend on the number of threads, because later plans depend on it.
 func Take(ctx context.Context, task string, bytes float64) error {
-	a := accountOf(ctx)
-	err := a.check(task, bytes, bytes+a.foreseen())
+	err := Afford(ctx, task, bytes)
 	if err == nil {
-		a.draw(int64(bytes))
+		accountOf(ctx).draw(int64(bytes))
 	}
 	return err
+}
+
+// Afford is the test of [Take], for memory that is drawn once it is filled.
+func Afford(ctx context.Context, task string, bytes float64) error {
+	a := accountOf(ctx)
+	return a.check(task, bytes, bytes+a.foreseen())
+}
+
+// Refused reports whether err is for lack of memory.
+func Refused(err error) bool {
+	return errors.As(err, new(*matrix.MemoryError))
 }
 
 // Check is [Take] for memory that is given back before any more is drawn.
@@ -103,6 +114,9 @@ func Foresee(ctx context.Context, bytes float64) {
 		a.later.Store(int64(min(bytes, math.MaxInt64/2)))
 	}
 }
+
+// Foreseen returns the most that this account or one around it foresees.
+func Foreseen(ctx context.Context) float64 { return accountOf(ctx).foreseen() }
 
 func (a *account) foreseen() (bytes float64) {
 	for ; a != nil; a = a.outer {

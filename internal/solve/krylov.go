@@ -51,7 +51,13 @@ func (j job) onDisk(ctx context.Context, d *dataset.Set) bool {
 
 // solveByProducts runs the Krylov engine or power iteration.
 func (j job) solveByProducts(ctx context.Context, d *dataset.Set, solver matrix.Solver) (*Spectrum, error) {
-	if err := run.Check(ctx, "the statistics of the columns", statisticsBytes*float64(j.schema.Cols)); err != nil {
+	enough := j.krylovMemory()
+	if j.onDisk(ctx, d) { // a quarter of what is free goes to the rows being read
+		enough = min(enough*4/3, enough+dataset.DenseBytes(j.schema, j.schema.Rows))
+	}
+	run.Foresee(ctx, max(run.Foreseen(ctx), enough))
+	// The statistics come first, but are of no use without room for one block of vectors.
+	if err := run.Check(ctx, "the "+string(solver)+" solver", (statisticsBytes+8*sweep.Width)*float64(j.schema.Cols)); err != nil {
 		return nil, err
 	}
 	operator := j.memoryOperator

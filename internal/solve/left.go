@@ -17,7 +17,7 @@ import (
 // ones, in another pass.
 func (j job) addLeft(ctx context.Context, d *dataset.Set, s *Spectrum) error {
 	k := len(s.Values)
-	if err := run.Check(ctx, "the left singular vectors", 3*8*float64(s.Rows)*float64(k)); err != nil {
+	if err := run.Check(ctx, "the left singular vectors", leftMemory(s.Rows, k)); err != nil {
 		return err
 	}
 	product, v := matrix.NewDense[float64](s.Rows, k, nil), s.Right.Transpose()
@@ -37,6 +37,9 @@ func (j job) addLeft(ctx context.Context, d *dataset.Set, s *Spectrum) error {
 	s.Left = leftVectors(j.Threads, product)
 	return nil
 }
+
+// leftMemory is what addLeft needs: the product, its QR factor and the transpose.
+func leftMemory(rows, k int) float64 { return 3 * 8 * float64(rows) * float64(k) }
 
 // leftVectors returns the columns of A V at length 1, as rows. A QR
 // factorization also keeps them orthogonal to working precision.

@@ -3,6 +3,7 @@ package solve
 import (
 	"cmp"
 
+	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/internal/solve/dense"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -31,12 +32,45 @@ func (j job) likelyK() int {
 
 // krylovMemory bounds what the Krylov engine needs with its smallest basis.
 func (j job) krylovMemory() float64 {
-	const spare = 48 // vectors: the blocks beyond k, those of a product, and padding
+	const spare = 48       // vectors: the blocks beyond k, those of a product, and padding
+	const probes = 2 << 20 // bytes, for the tail of narrow data
 	k, rows, cols := j.likelyK(), float64(j.schema.Rows), float64(j.schema.Cols)
 	short, long := min(rows, cols), 8.0 // vectors of the long side
 	if j.Left || rows < cols {
 		long += float64(k) + 8
 	}
 	values := short*float64(2*k+spare) + max(rows, cols)*long + cols*spare
-	return 8*values + statisticsBytes*cols + 2*dense.EigenMemory(k+spare, k+spare)
+	return 8*values + statisticsBytes*cols + 2*dense.EigenMemory(k+spare, k+spare) + probes
 }
+
+// resultMemory is what it takes to write out the result and to apply it.
+func (j job) resultMemory() float64 {
+	k := j.likelyK()
+	need := convention.ModelMemory(k, j.schema.Cols) + convention.WorkMemory(k, j.schema.Cols)
+	if j.Left { // as rows and as columns
+		need += 2 * 8 * float64(k) * float64(j.schema.Rows)
+	}
+	return need
+}
+
+// Bytes returns the memory that a spectrum takes.
+func (s *Spectrum) Bytes() float64 {
+	size := convention.ModelMemory(0, len(s.Mean))
+	for _, m := range []*matrix.Dense[float64]{s.Right, s.Left, s.Gram} {
+		if m != nil {
+			size += 8 * float64(cap(m.Data))
+		}
+	}
+	return size
+}
+
+// SummaryMemory returns the bytes with which summaries of so many columns can be
+// merged one by one and then solved, the summaries included.
+func SummaryMemory(cols int) float64 {
+	square := 8 * float64(cols) * float64(cols)
+	return max(2*square+MergeMemory(cols), square+dense.SVDMemory(cols, cols, cols, dense.SVDOptions{Right: true}))
+}
+
+// MergeMemory returns the bytes that [Merge] needs beside its parts: the total,
+// and a part in another order, which is copied once more to be stacked.
+func MergeMemory(cols int) float64 { return 3.5 * 8 * float64(cols) * float64(cols) }

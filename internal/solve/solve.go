@@ -17,6 +17,9 @@ func Solve(ctx context.Context, d *dataset.Set, p Problem) (*Spectrum, error) {
 		return nil, err
 	}
 	j := newJob(p, d.Schema())
+	beyond := run.Foreseen(ctx)
+	defer run.Foresee(ctx, beyond)
+	run.Foresee(ctx, max(beyond, j.resultMemory(), Memory(p, j.schema)))
 	if cols := float64(j.schema.Cols); p.Covariance {
 		if err := run.Take(ctx, "the covariance matrix", 8*cols*cols); err != nil {
 			return nil, err
@@ -26,6 +29,7 @@ func Solve(ctx context.Context, d *dataset.Set, p Problem) (*Spectrum, error) {
 		return nil, err
 	}
 	j.schema = d.Schema()
+	run.Foresee(ctx, max(beyond, j.resultMemory()))
 	s, err := j.solve(ctx, d)
 	if err != nil {
 		return nil, dataset.Locate(d, err)
@@ -46,9 +50,12 @@ func (j job) survey(ctx context.Context, d *dataset.Set) (err error) {
 		// Either the rows end here, or the data is tall and not tiny.
 		err = d.Peek(ctx, max(j.schema.Cols, dataset.SegmentRows(j.schema.Cols)/2))
 	default:
-		_, err = d.Hold(ctx)
+		var held bool
+		if held, err = d.TryHold(ctx, j.krylovMemory()); !held && err == nil {
+			_, err = d.Index(ctx)
+		}
 	}
-	if _, tooLarge := errors.AsType[*matrix.MemoryError](err); tooLarge && !j.schema.Sparse {
+	if run.Refused(err) && !j.schema.Sparse {
 		_, err = d.Index(ctx)
 	}
 	switch rows := d.Schema().Rows; {
@@ -124,6 +131,9 @@ func (j job) run(ctx context.Context, d *dataset.Set, solver matrix.Solver) (*Sp
 		return j.solveByProducts(ctx, d, solver)
 	case matrix.SolverDense:
 		return j.solveDense(ctx, d)
+	}
+	if j.Left {
+		run.Foresee(ctx, max(run.Foreseen(ctx), leftMemory(j.schema.Rows, j.likelyK())))
 	}
 	// The rank cannot be told from float32 products, and rows that come once give no second chance.
 	s, err := j.onePass(ctx, d, solver, j.K == 0 && j.Share == 0 || !d.Again())

@@ -138,6 +138,11 @@ func (j job) finish(s *Spectrum) *Spectrum {
 		s.Remarks = append(s.Remarks, matrix.Decision.Remark("k-capped",
 			"kept %d components, the default for sparse or very large data; Options.K and Options.%s choose others", k, j.ShareOption))
 	}
+	s.Remarks = append(s.Remarks, convention.Doubt(s.Values[:min(k, s.Rank)], s.Errors)...)
+	if !j.Statistical && s.Next > s.Threshold && (s.NextError > s.Next || s.TailError > s.Distance()) {
+		s.Remarks = append(s.Remarks, matrix.Warning.Remark("error-uncertain",
+			"the error at rank %d is smaller than its own uncertainty, so only their sum can be relied on; the dense solver gives it in full", k).See("Solver"))
+	}
 	switch {
 	case j.Full:
 	case s.Rank < k:

@@ -8,6 +8,7 @@ import (
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -15,6 +16,9 @@ import (
 // mostOneOut bounds the components for which rows are taken out one by one, since
 // each row costs their square.
 const mostOneOut = 256
+
+// runRows is how many consecutive rows are probed together.
+const runRows = 8
 
 // probe is what taking a row out needs to know of it, in units of the data's norm.
 type probe struct {
@@ -52,36 +56,42 @@ func (f fit) poles(k int) (poles, parts []float64) {
 // sample probes short runs of rows, evenly spread over the data. A small sample is
 // only copied now, and measured when its probes are asked for.
 func (f fit) sample(ctx context.Context, d *dataset.Set, k int) (func() []probe, error) {
-	const run = 8
 	rows, cols := d.Schema().Rows, d.Schema().Cols
 	wanted := max(256, min(2048, 16e6/cols, 4e6/(k*k)))
-	step := max(run, rows/(wanted/run))
+	step := runRows * max(1, rows/wanted)
 	found := make([][]probe, (rows+step-1)/step)
 	basis := sync.OnceValue(func() *blas.Packed[float64] { return blas.Prepack(blas.T, f.spectrum.Right.Slice(0, k, 0, cols)) })
-	spaces := make([][]float64, par.Threads(f.Threads))
+	// The packed basis, and a thread's rows as they are read and as float64.
+	each := 2 * 8 * runRows * float64(cols)
+	if err := run.Check(ctx, "the held-out residuals", f.spectrum.Bytes()+8*float64(k+runRows)*float64(cols)+each); err != nil {
+		return nil, err
+	}
+	spaces := make([][]float64, run.Workers(ctx, f.Threads, each))
 	measure := func(worker int, b matrix.Block, first int) {
 		if spaces[worker] == nil {
-			spaces[worker] = make([]float64, run*cols)
+			spaces[worker] = make([]float64, runRows*cols)
 		}
-		found[first/step] = f.probe(b.Slice(0, min(run, b.Len())), basis(), k, spaces[worker])
+		found[first/step] = f.probe(b.Slice(0, min(runRows, b.Len())), basis(), k, spaces[worker])
 	}
 	take, copies := measure, []matrix.Block(nil)
-	if len(found)*run*cols <= foldValues {
+	if len(found)*runRows*cols <= min(foldValues, int(run.Buffers(ctx)/8)) {
 		copies = make([]matrix.Block, len(found))
-		take = func(_ int, b matrix.Block, first int) { copies[first/step] = clone(b.Slice(0, min(run, b.Len()))) }
+		take = func(_ int, b matrix.Block, first int) { copies[first/step] = clone(b.Slice(0, min(runRows, b.Len()))) }
 	}
 	var err error
 	if index := d.Abilities().Index; index != nil {
-		err = par.Try(ctx, f.Threads, len(found), func(worker, i int) error {
-			b, err := index.ReadRows(i*step, min(rows, i*step+run), new([]byte))
+		err = par.Try(ctx, len(spaces), len(found), func(worker, i int) error {
+			b, err := index.ReadRows(i*step, min(rows, i*step+runRows), new([]byte))
 			if err == nil {
 				take(worker, b, i*step)
 			}
 			return err
 		})
 	} else {
-		err = d.Each(ctx, dataset.Segments{Threads: f.Threads, Rows: step}, func(worker int, b matrix.Block, first int) error {
-			take(worker, b, first)
+		err = d.Each(ctx, dataset.Segments{Threads: len(spaces), Rows: runRows}, func(worker int, b matrix.Block, first int) error {
+			if first%step == 0 {
+				take(worker, b, first)
+			}
 			return nil
 		}, nil)
 	}

@@ -2,12 +2,12 @@ package heldout
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 	"sync"
 
 	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -35,33 +35,78 @@ func (f fit) independent() float64 { return min(float64(f.spectrum.Rows), f.spec
 // they come only once.
 func Rows(cols int) int { return min(foldRatio*cols, foldValues/cols) }
 
-// Plan takes what it needs from the rows of a fit, which may be nil, and returns
-// the function that gives the estimate. That does most of the work, once, so a
-// model that is never saved or monitored does not pay for it. Tall data is not
-// read again.
-func Plan(ctx context.Context, d *dataset.Set, p solve.Problem, s *solve.Spectrum) (func() Residuals, error) {
+// Estimate gives the residuals of one fit. It does most of the work when they are
+// first asked for, so a model that is never saved or monitored does not pay for it.
+type Estimate struct {
+	bytes float64
+
+	mutex     sync.Mutex
+	work      func(context.Context) Residuals // nil once it is done
+	residuals Residuals
+}
+
+// Known returns the estimate that gives r.
+func Known(r Residuals) *Estimate { return &Estimate{residuals: r} }
+
+// Bytes returns the memory of the rows that e keeps. It may be nil.
+func (e *Estimate) Bytes() float64 {
+	if e == nil {
+		return 0
+	}
+	return e.bytes
+}
+
+// Prepare does the work, unless that is done. It fails only if ctx ends.
+func (e *Estimate) Prepare(ctx context.Context) error {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	if e.work == nil {
+		return nil
+	}
+	r := e.work(ctx)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	e.work, e.residuals = nil, r
+	return nil
+}
+
+// Residuals returns the estimate.
+func (e *Estimate) Residuals() Residuals {
+	_ = e.Prepare(context.Background()) // which never ends
+	return e.residuals
+}
+
+// Plan takes what an estimate needs from the rows of a fit, which may be nil. Tall
+// data is not read again, and folds are left out if they would not fit in memory.
+func Plan(ctx context.Context, d *dataset.Set, p solve.Problem, s *solve.Spectrum) (*Estimate, error) {
 	f := fit{p, s, min(len(s.Values), s.Rank), s.Norm / math.Sqrt(s.Count-p.DDOF)}
-	none := func() Residuals { return Residuals{Method: None} }
 	n, cols := s.Rows, len(s.Mean)
 	atHand := d != nil && d.Remote() == nil && d.Again()
 	switch {
 	case f.k == 0:
-		return none, nil
+		return Known(Residuals{Method: None}), nil
 	case atHand && n <= Rows(cols) && float64(n*cols)*float64(min(n, cols)) <= foldWork:
-		all, err := copyRows(ctx, d, n)
-		if _, tooLarge := errors.AsType[*matrix.MemoryError](err); !tooLarge {
-			return sync.OnceValue(func() Residuals { return f.byFolds(all) }), err
+		copied, fold := 8*float64(n*cols), f.foldMemory(n, cols)
+		need := max(run.Foreseen(ctx), s.Bytes()+fold) + copied
+		held, err := d.TryHold(ctx, need)
+		if err != nil {
+			return nil, err
+		}
+		if held && run.Check(ctx, "folds", need) == nil {
+			all, err := copyRows(ctx, d, n)
+			return &Estimate{bytes: copied, work: func(ctx context.Context) Residuals { return f.byFolds(ctx, all) }}, err
 		}
 	}
 	switch {
 	case f.independent() >= tallRatio*float64(cols):
-		return sync.OnceValue(f.bySpectrum), nil
+		return &Estimate{work: func(context.Context) Residuals { return f.bySpectrum() }}, nil
 	case !atHand:
-		return none, nil
+		return Known(Residuals{Method: None}), nil
 	}
 	k := min(f.k, mostOneOut)
 	probes, err := f.sample(ctx, d, k)
-	return sync.OnceValue(func() Residuals { return f.byProbes(probes(), k) }), err
+	return &Estimate{work: func(context.Context) Residuals { return f.byProbes(probes(), k) }}, err
 }
 
 // copyRows returns a copy of the rows that a fit used, which were n.

@@ -27,87 +27,112 @@ type Outcome struct {
 	Settled bool
 }
 
-// Fit completes x in place by regularized iterative PCA (Josse and Husson,
-// 2012): starting from the means, it fits p.K components, puts their shrunken
+// Fit completes a table by regularized iterative PCA (Josse and Husson, 2012):
+// starting from the means, it fits p.K components, puts their shrunken
 // reconstruction into the gaps, and repeats. If p.K is 0 it takes the rank that
 // best predicts a tenth of the known cells. A row with no values stays as it is.
-func Fit(ctx context.Context, x *matrix.Dense[float64], weights, mean []float64, p solve.Problem) (Outcome, error) {
-	t := table{x: x, weights: weights, problem: p}
+//
+// Each step makes passes over the rows, and only the values of the gaps are held.
+func Fit(ctx context.Context, d *dataset.Set, gaps Gaps, p solve.Problem) (Patch, Outcome, error) {
+	t, schema := table{rows: d, problem: p}, d.Schema()
 	t.problem.Share, t.problem.All, t.problem.Covariance, t.problem.Tail, t.problem.Progress = 0, false, false, false, nil
 	t.problem.Missing = solve.MissingDrop
-	gaps := FillMeans(x, mean)
-	known := 0
-	for i := range x.Rows {
-		if !math.IsNaN(x.Row(i)[0]) {
-			known++
-		}
-	}
 	// Some variance must be left over, to tell the noise by.
-	most := min(known-2, x.Cols-1)
-	if most < 1 {
-		return Outcome{Settled: true}, nil
+	most := min(gaps.Rows-2, schema.Cols-1)
+	rank, hidden := min(p.K, most), 0
+	if rank == 0 { // the number is binomial, and far below this
+		tenth := float64(schema.Rows) * float64(schema.Cols) / 10
+		hidden = int(tenth + 8*math.Sqrt(tenth))
 	}
-	rank := min(p.K, most)
-	if rank == 0 {
+	run.Foresee(ctx, max(run.Foreseen(ctx), 2*solve.Memory(p, schema)))
+	if err := run.Afford(ctx, "filling the gaps", patchBytes(schema.Rows, gaps.Cells+hidden)); err != nil {
+		return Patch{}, Outcome{}, err
+	}
+	if rank == 0 && most > 0 {
 		p.Progress.Report("choosing a rank for the gaps", 0, 0)
 		var err error
-		if rank, err = t.bestRank(ctx, gaps, mean, most); err != nil {
-			return Outcome{}, err
+		if rank, err = t.bestRank(ctx, gaps.Mean, gaps.Cells+hidden, most); err != nil {
+			return Patch{}, Outcome{}, err
 		}
 	}
+	patch, err := newPatch(ctx, d, gaps.Mean, gaps.Cells, func([]float64) {})
+	if err != nil || most < 1 {
+		return patch, Outcome{Settled: true}, err
+	}
 	p.Progress.Report("filling the gaps", 0, 0)
-	settled, _, err := t.iterate(ctx, gaps, rank, settledChange)
-	return Outcome{rank, settled}, err
+	settled, _, err := t.iterate(ctx, patch, rank, settledChange)
+	return patch, Outcome{rank, settled}, err
 }
 
 type table struct {
-	x       *matrix.Dense[float64]
-	weights []float64
+	rows    *dataset.Set
 	problem solve.Problem
 }
 
-// iterate refines the values at the gaps, which are in row order, and returns
-// the columns' scales.
-func (t table) iterate(ctx context.Context, gaps []Cell, rank int, change float64) (settled bool, scale []float64, err error) {
+// iterate refines the values of a patch. It also returns how far those are, in
+// scaled units, from the known values that they cover.
+func (t table) iterate(ctx context.Context, patch Patch, rank int, change float64) (settled bool, wrong float64, err error) {
 	t.problem.K = rank
-	var starts []int // of each row's gaps
-	for at, gap := range gaps {
-		if at == 0 || gap.row != gaps[at-1].row {
-			starts = append(starts, at)
-		}
-	}
-	starts = append(starts, len(gaps))
-	moves, sizes := make([]float64, len(gaps)), make([]float64, len(gaps))
 	for step := 0; step < MaxSteps && !settled; step++ {
 		once := run.Begin(ctx, 0)
-		s, err := solve.Solve(once, dataset.Of(matrix.Block{Values: t.x, Weights: t.weights}), t.problem)
+		s, err := solve.Solve(once, t.rows.Map(patch), t.problem)
 		run.End(once)
 		if err != nil {
-			return false, nil, err
+			return false, 0, err
 		}
-		shrink, byColumn, size := shrinkage(s, t.problem.Center), s.Right.Transpose(), dataset.SegmentRows(t.x.Cols)
-		par.Do(t.problem.Threads, (len(starts)-1+size-1)/size, func(_, task int) {
-			y, z := make([]float64, t.x.Cols), make([]float64, rank)
-			for r := task * size; r < min((task+1)*size, len(starts)-1); r++ {
-				row := t.x.Row(gaps[starts[r]].row)
-				for j, v := range row {
-					y[j] = (v - s.Mean[j]) / s.Scale[j]
-				}
-				blas.Gemv(blas.N, 1, s.Right, y, 0, z)
-				for i := range z {
-					z[i] *= shrink[i]
-				}
-				for at := starts[r]; at < starts[r+1]; at++ {
-					j := gaps[at].column
-					sizes[at] = blas.Dot(z, byColumn.Row(j))
-					moves[at], row[j] = sizes[at]-y[j], s.Mean[j]+s.Scale[j]*sizes[at]
+		n, err := t.refill(ctx, patch, s)
+		if err != nil {
+			return false, 0, err
+		}
+		// The second term ends the iteration where the best guess is the mean.
+		settled, wrong = n.move <= change*(n.size+change*s.Norm), n.wrong
+	}
+	return settled, wrong, nil
+}
+
+// norms are those of the new values of a patch, in scaled units: their distances
+// from the old ones, from the means, and from the known values that they cover.
+type norms struct{ move, size, wrong float64 }
+
+// refill replaces the values of a patch by their shrunken reconstruction.
+func (t table) refill(ctx context.Context, patch Patch, s *solve.Spectrum) (total norms, err error) {
+	shrink, byColumn := shrinkage(s, t.problem.Center), s.Right.Transpose()
+	parts := make([]norms, par.Threads(t.problem.Threads))
+	work := func(worker int, b matrix.Block, first int) error {
+		row, y, z := make([]float64, patch.Cols), make([]float64, patch.Cols), make([]float64, len(shrink))
+		var moves, sizes, wrongs []float64
+		for i := range b.Len() {
+			indices, values := patch.Row(first + i)
+			if len(indices) == 0 {
+				continue
+			}
+			b.Values.CopyRow(row, i)
+			copy(y, row)
+			patch.apply(y, first+i)
+			for j, v := range y {
+				y[j] = (v - s.Mean[j]) / s.Scale[j]
+			}
+			blas.Gemv(blas.N, 1, s.Right, y, 0, z)
+			for c := range z {
+				z[c] *= shrink[c]
+			}
+			for at, j := range indices {
+				size := blas.Dot(z, byColumn.Row(int(j)))
+				moves, sizes, values[at] = append(moves, size-y[j]), append(sizes, size), s.Mean[j]+s.Scale[j]*size
+				if known(row[j]) {
+					wrongs = append(wrongs, (values[at]-row[j])/s.Scale[j])
 				}
 			}
-		})
-		// The second term ends the iteration where the best guess is the mean.
-		settled, scale = blas.Norm(moves) <= change*(blas.Norm(sizes)+change*s.Norm), s.Scale
+		}
+		parts[worker] = norms{blas.Norm(moves), blas.Norm(sizes), blas.Norm(wrongs)}
+		return nil
 	}
-	return settled, scale, nil
+	err = t.rows.Each(ctx, dataset.Segments{Threads: t.problem.Threads}, work, func(worker int) error {
+		part := parts[worker]
+		total = norms{math.Hypot(total.move, part.move), math.Hypot(total.size, part.size), math.Hypot(total.wrong, part.wrong)}
+		return nil
+	})
+	return total, err
 }
 
 // shrinkage returns for each component the share of its variance that is signal,
@@ -129,41 +154,34 @@ func shrinkage(s *solve.Spectrum, centred bool) []float64 {
 
 // bestRank hides a tenth of the known cells, and tries rising ranks until two in
 // a row predict them no better.
-func (t table) bestRank(ctx context.Context, gaps []Cell, mean []float64, most int) (int, error) {
+func (t table) bestRank(ctx context.Context, mean []float64, cells, most int) (int, error) {
+	ctx = run.Begin(ctx, 0)
+	defer run.End(ctx)
 	random := rand.New(rand.NewPCG(t.problem.Seed, 2))
-	trial := t
-	trial.x = t.x.Clone()
-	for _, gap := range gaps {
-		trial.x.Row(gap.row)[gap.column] = math.NaN()
-	}
-	var hidden []Cell
-	for i := range trial.x.Rows {
-		row := trial.x.Row(i)
-		spared := slices.IndexFunc(row, func(v float64) bool { return !math.IsNaN(v) })
+	trial, err := newPatch(ctx, t.rows, mean, cells, func(row []float64) {
+		spared := slices.IndexFunc(row, known)
 		for range 2 { // one known cell stays, and it should not always be the first
-			if j := random.IntN(len(row)); !math.IsNaN(row[j]) {
+			if j := random.IntN(len(row)); known(row[j]) {
 				spared = j
 			}
 		}
-		for j, v := range row {
-			if random.IntN(10) == 0 && j != spared && !math.IsNaN(v) {
-				hidden, row[j] = append(hidden, Cell{i, j}), math.NaN()
+		for j := range row {
+			if random.IntN(10) == 0 && j != spared {
+				row[j] = math.NaN()
 			}
 		}
+	})
+	if err != nil {
+		return 0, err
 	}
-	all := FillMeans(trial.x, mean)
 	best, bestError, misses := 1, math.Inf(1), 0
-	wrong := make([]float64, len(hidden))
 	for rank := 1; rank <= most && misses < 2; rank += max(1, rank/3) {
-		_, scale, err := trial.iterate(ctx, all, rank, trialChange)
+		_, wrong, err := t.iterate(ctx, trial, rank, trialChange)
 		if err != nil {
 			return 0, err
 		}
-		for h, c := range hidden {
-			wrong[h] = (trial.x.At(c.row, c.column) - t.x.At(c.row, c.column)) / scale[c.column]
-		}
-		if misses++; blas.Norm(wrong) < 0.99*bestError {
-			best, bestError, misses = rank, blas.Norm(wrong), 0
+		if misses++; wrong < 0.99*bestError {
+			best, bestError, misses = rank, wrong, 0
 		}
 	}
 	return best, nil

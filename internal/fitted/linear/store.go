@@ -1,10 +1,14 @@
 package linear
 
 import (
+	"context"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/container"
+	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -22,6 +26,9 @@ func (s Spec) Store() (Meta, []container.Array) {
 		container.NewArray("mean", s.Mean), container.NewArray("scale", s.Scale), container.NewMatrix("components", s.Components))
 }
 
+// readerBytes is about what a reader of text keeps for each column.
+const readerBytes = 256
+
 // Load is the reverse of [Spec.Store].
 func Load(f *container.File, meta Meta, prefix string) (Spec, error) {
 	if meta.K < 1 || meta.K > meta.Cols {
@@ -31,6 +38,10 @@ func Load(f *container.File, meta Meta, prefix string) (Spec, error) {
 	if err != nil {
 		return Spec{}, err
 	}
+	// A model that the command opens stays until it ends, and rows are then read for it.
+	process, work := context.Background(), convention.WorkMemory(meta.K, meta.Cols)
+	size := convention.ModelMemory(meta.K, meta.Cols) + dataset.TextBytes(meta.Names)
+	run.Foresee(process, size+work+readerBytes*float64(meta.Cols))
 	s := Spec{
 		Input: meta.Contract, Prefix: prefix, Steps: list, UnitOutput: meta.UnitOutput,
 		Mean:       container.Get[float64](f, "mean", meta.Cols),
@@ -40,7 +51,12 @@ func Load(f *container.File, meta Meta, prefix string) (Spec, error) {
 	if slices.ContainsFunc(s.Scale, func(v float64) bool { return v <= 0 }) {
 		f.Damaged("a scale is not positive")
 	}
-	return s, f.Err()
+	if f.Err() != nil {
+		return s, f.Err()
+	}
+	run.Foresee(process, work+readerBytes*float64(meta.Cols))
+	defer run.Foresee(process, work)
+	return s, run.Take(process, "the model", size)
 }
 
 // SignName returns a sign rule as a model file holds it.

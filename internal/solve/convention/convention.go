@@ -138,3 +138,15 @@ func Tie(k int, last, next, tol, slack float64) []matrix.Remark {
 	}
 	return []matrix.Remark{matrix.Warning.Remark("tie", "values %d and %d are tied, so the subspace of the first %d is not unique", k, k+1, k).See("K")}
 }
+
+// Doubt returns the warning for values, which are not mere rounding, of which one
+// is smaller than the estimate of its error.
+func Doubt(values, errors []float64) []matrix.Remark {
+	for i, value := range values {
+		if errors[i] > math.Abs(value) {
+			return []matrix.Remark{matrix.Warning.Remark("value-uncertain",
+				"value %d is %.2g, less than its estimated error of %.2g, so it may as well be zero", i+1, value, errors[i])}
+		}
+	}
+	return nil
+}
