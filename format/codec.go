@@ -121,6 +121,10 @@ func extensions(name string) (string, *codec) {
 func (c codec) unpacker(ctx context.Context, in source.Input, head string) (func(io.Writer) error, error) {
 	window := min(c.window(head), maxWindow)
 	room := min(max(window, lzma.MinDictCap, run.Free(ctx)/2), maxWindow) // a later frame may ask for more than the first
+	// Nothing is known yet of the job, so a refusal asks for the window on top of the limit.
+	run.Foresee(ctx, float64(run.Free(ctx)))
+	err := run.Take(ctx, "unpacking "+in.Name, float64(window))
+	run.Foresee(ctx, 0)
 	return func(w io.Writer) error {
 		r, err := c.open(in.Reader, room)
 		if err == nil {
@@ -135,5 +139,5 @@ func (c codec) unpacker(ctx context.Context, in source.Input, head string) (func
 			return fmt.Errorf("its %s compression cannot be undone (%s); the file is damaged or cut short", c.extension, err.Error())
 		}
 		return nil
-	}, run.Take(ctx, "unpacking "+in.Name, float64(window))
+	}, err
 }

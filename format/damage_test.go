@@ -181,7 +181,7 @@ func TestWindowsAreDrawn(t *testing.T) {
 	_, err = io.WriteString(w, "1.5,2\n")
 	must(t, errors.Join(err, w.Close()))
 	path := put(t, "a.csv.xz", content.String())
-	refused(t, "needs 1.05 MB", Options{Memory: 1e6}, path)
+	refused(t, "needs 2.05 MB", Options{Memory: 1e6}, path)
 	read(t, Options{Memory: 3e6}, path)
 	refused(t, "asks for a window", Options{Memory: 1e6}, put(t, "a.csv.xz", packed(t, ".xz", "1,3\n")+content.String()))
 }

@@ -3,6 +3,7 @@ package format
 import (
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	"io/fs"
 	"os"
@@ -145,5 +146,21 @@ func TestIsMissing(t *testing.T) {
 		if IsMissing(text) != want {
 			t.Errorf("%q: got %v", text, !want)
 		}
+	}
+}
+
+func TestRefusalsOfSparseTextGiveEnough(t *testing.T) {
+	const rows = 30_000
+	cells := filepath.Dir(put(t, "matrix.mtx", banner+fmt.Sprintln(1, rows, 1)+"1 1 1\n"))
+	put(t, filepath.Join(cells, "genes.tsv"), "A\n")
+	put(t, filepath.Join(cells, "barcodes.tsv"), strings.Repeat("AAACCTGAGAAGGCCT-1\n", rows))
+	for _, name := range []string{cells, put(t, "a.svm", strings.Repeat("1 1:0.123456789 2:0.123456789 3:0.123456789\n", rows))} {
+		_, err := Read(t.Context(), Options{Memory: 200_000}, name)
+		refusal, ok := errors.AsType[*matrix.MemoryError](err)
+		if !ok {
+			t.Fatal(name, err)
+		}
+		_, err = Read(t.Context(), Options{Memory: refusal.Need}, name)
+		must(t, err)
 	}
 }

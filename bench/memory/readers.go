@@ -91,19 +91,33 @@ func libsvm(rows, each int) maker {
 // longLine ends in a line of 200 MiB.
 func longLine(start, field string) maker {
 	return written(func(w *bufio.Writer, _ int) {
-		fmt.Fprint(w, start, strings.Repeat(field, 200<<20/len(field)))
+		fmt.Fprint(w, start)
+		for range 200 {
+			fmt.Fprint(w, strings.Repeat(field, 1<<20/len(field)))
+		}
 	})
 }
 
-// longWindow packs a file as zstd --long=26 does.
+// longWindow packs a file that asks for the window of zstd --long=26.
 func longWindow(plain maker) maker {
 	return func(path string, times int) error {
+		packed, err := os.Create(path)
+		if err != nil {
+			return err
+		}
+		defer packed.Close()
+		// The encoder's window is small, since a child inherits this program's peak.
 		made := plain(path+".plain", times)
-		content, err := os.ReadFile(path + ".plain")
-		encoder, refused := zstd.NewWriter(nil, zstd.WithWindowSize(64<<20), zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithSingleSegment(false))
+		content, err := os.Open(path + ".plain")
+		encoder, refused := zstd.NewWriter(packed, zstd.WithWindowSize(1<<20), zstd.WithEncoderLevel(zstd.SpeedFastest))
 		if err := cmp.Or(made, err, refused, os.Remove(path+".plain")); err != nil {
 			return err
 		}
-		return os.WriteFile(path, encoder.EncodeAll(content, nil), 0o666)
+		defer content.Close()
+		_, err = encoder.ReadFrom(content)
+		err = cmp.Or(err, encoder.Close())
+		const windowDescriptor, of64MiB = 5, (26 - 10) << 3 // RFC 8878, 3.1.1.1.2
+		_, patched := packed.WriteAt([]byte{of64MiB}, windowDescriptor)
+		return cmp.Or(err, patched)
 	}
 }

@@ -10,9 +10,11 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/number"
 	"github.com/eckart-go/eckart/internal/formats/source"
@@ -111,18 +113,18 @@ func (r *reader) Schema() matrix.Schema {
 }
 
 func (r *reader) readAll(ctx context.Context, in source.Input, opts options.Read) (*rows, error) {
-	pipeline := chunk.Start(ctx, in.Reader, chunk.Load{Threads: opts.Threads, PerByte: 4}, chunk.AtLines, parse)
+	pipeline := chunk.Start(ctx, in.Reader, chunk.Load{Threads: opts.Threads, PerByte: 4, Result: resultBytes}, chunk.AtLines, parse)
 	defer pipeline.Close()
 	var parts []rows
-	lines, size, room := 0, 0.0, run.Free(ctx)
-	meanwhile := run.Begin(ctx, room) // so that what was dropped is refused, also if memory has come free
+	var refusal error
+	lines, size, meanwhile := 0, 0.0, run.Begin(ctx, 0)
+	defer run.End(meanwhile)
 	for {
 		part, err := pipeline.Next(ctx)
 		switch {
+		case errors.Is(err, io.EOF) && refusal != nil:
+			return nil, cmp.Or(run.Check(ctx, "reading "+in.Name, size), refusal)
 		case errors.Is(err, io.EOF):
-			if err := run.Check(meanwhile, "reading "+in.Name, size); err != nil {
-				return nil, err
-			}
 			return join(parts), nil
 		case err != nil:
 			return nil, in.LineError(lines+1, err)
@@ -134,9 +136,13 @@ func (r *reader) readAll(ctx context.Context, in source.Input, opts options.Read
 		}
 		lines += part.lines
 		// All but the text is held twice while the parts are joined.
-		size += 2*float64(12*len(part.values)+40*len(part.ends)) + float64(part.textBytes)
-		if size > float64(room) {
-			parts = nil // and the rest is only counted, for the refusal
+		need := 2*float64(12*len(part.values)+40*len(part.ends)) + float64(part.textBytes)
+		if size += need; refusal == nil {
+			refusal = run.Take(meanwhile, "reading "+in.Name, need)
+		}
+		if refusal != nil {
+			parts = nil // and the rest is only counted, for a figure that is enough
+			run.End(meanwhile)
 			continue
 		}
 		parts = append(parts, rows{
@@ -166,8 +172,16 @@ func join(parts []rows) *rows {
 	return all
 }
 
+// resultBytes returns the most that parse makes of a text.
+func resultBytes(text []byte) float64 {
+	const perPair, perLine = 12, 48 * dataset.Growth
+	return perPair*float64(bytes.Count(text, []byte{':'})) + perLine*float64(bytes.Count(text, []byte{'\n'}))
+}
+
 func parse(text []byte, r *rows) {
 	*r = rows{ends: r.ends[:0], indices: r.indices[:0], values: r.values[:0], labels: r.labels[:0], queries: r.queries[:0], rowLines: r.rowLines[:0]}
+	pairs := bytes.Count(text, []byte{':'})
+	r.indices, r.values = slices.Grow(r.indices, pairs), slices.Grow(r.values, pairs)
 	for len(text) > 0 && r.err == nil {
 		var line []byte
 		line, text = chunk.Line(text)
@@ -215,18 +229,25 @@ func (r *rows) parseLine(line []byte) error {
 
 // order sorts a row by its indices, which must differ.
 func order(indices []int32, values []float64) error {
-	byIndex := make(map[int32]float64, len(indices))
-	for t, index := range indices {
-		if _, repeated := byIndex[index]; repeated {
-			return fmt.Errorf("the index %d comes twice", index)
+	sort.Sort(byIndex{indices, values})
+	for t := 1; t < len(indices); t++ {
+		if indices[t] == indices[t-1] {
+			return fmt.Errorf("the index %d comes twice", indices[t])
 		}
-		byIndex[index] = values[t]
-	}
-	slices.Sort(indices)
-	for t, index := range indices {
-		values[t] = byIndex[index]
 	}
 	return nil
+}
+
+type byIndex struct {
+	indices []int32
+	values  []float64
+}
+
+func (p byIndex) Len() int           { return len(p.indices) }
+func (p byIndex) Less(s, t int) bool { return p.indices[s] < p.indices[t] }
+
+func (p byIndex) Swap(s, t int) {
+	p.indices[s], p.indices[t], p.values[s], p.values[t] = p.indices[t], p.indices[s], p.values[t], p.values[s]
 }
 
 func (r *reader) Locate(row, column int) string {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/formats/chunk"
@@ -24,7 +25,7 @@ type entries struct {
 
 // Open reads the whole matrix, since its entries may come in any order.
 func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
-	m, remarks, err := Read(ctx, in, opts, false)
+	m, remarks, err := Read(ctx, in, opts, Use{})
 	if err != nil {
 		return nil, err
 	}
@@ -33,14 +34,22 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 	return held, err
 }
 
-// Read returns the matrix, with the two indices of each entry exchanged if that is asked.
-func Read(ctx context.Context, in source.Input, opts options.Read, exchange bool) (_ matrix.Matrix, remarks []matrix.Remark, err error) {
+// Use says what the caller makes of a matrix.
+type Use struct {
+	Exchange          bool    // the two indices of each entry
+	PerRow, PerColumn float64 // the bytes that it will hold beside it
+}
+
+// Read returns the matrix.
+func Read(ctx context.Context, in source.Input, opts options.Read, use Use) (_ matrix.Matrix, remarks []matrix.Remark, err error) {
+	ctx = run.Begin(ctx, 0)
+	defer run.End(ctx)
 	if in, err = in.Text(opts.Encoding); err != nil {
 		return nil, nil, err
 	}
 	h, err := readHeader(in)
 	if err == nil {
-		err = h.check(ctx, in)
+		err = h.draw(ctx, in, use)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -51,7 +60,7 @@ func Read(ctx context.Context, in source.Input, opts options.Read, exchange bool
 	}
 	if h.array {
 		d := h.dense(all.values)
-		if all.values = nil; exchange {
+		if all.values = nil; use.Exchange {
 			d = d.Transpose()
 		}
 		return d, nil, nil
@@ -62,7 +71,7 @@ func Read(ctx context.Context, in source.Input, opts options.Read, exchange bool
 			all.i, all.j, all.values = append(all.i, j), append(all.j, i), append(all.values, h.mirror*v)
 		}
 	}
-	if exchange {
+	if use.Exchange {
 		h.rows, h.cols, all.i, all.j = h.cols, h.rows, all.j, all.i
 	}
 	c, err := matrix.FromTriplets(int(h.rows), int(h.cols), all.i, all.j, all.values)
@@ -76,19 +85,21 @@ func Read(ctx context.Context, in source.Input, opts options.Read, exchange bool
 	return c, []matrix.Remark{remark}, err
 }
 
-// check refuses a size that the file or the memory cannot hold.
-func (h header) check(ctx context.Context, in source.Input) error {
-	if err := in.CheckSparse(ctx, h.rows, h.cols, 0, 0); err != nil {
+// draw refuses a size that the file or the memory cannot hold.
+func (h header) draw(ctx context.Context, in source.Input, use Use) error {
+	if err := in.CheckShape(h.rows, h.cols); err != nil {
 		return err
 	}
 	if in.At != nil && h.entries > in.Size/2 {
 		return in.Errorf("its header announces %d entries, more than its %d bytes can hold; the file is cut short", h.entries, in.Size)
 	}
-	if h.array {
-		return run.Check(ctx, "reading "+in.Name, 16*float64(h.rows*h.cols))
-	}
 	const perEntry = 16 + 12 + 5 // as a triplet, in CSR, and while repeats are counted
-	return in.CheckSparse(ctx, h.rows, h.cols, h.entries, perEntry*(1+h.mirror*h.mirror))
+	rows, cols := float64(h.rows), float64(h.cols)
+	need := 8*(rows+cols) + perEntry*(1+h.mirror*h.mirror)*float64(h.entries)
+	if h.array {
+		need = 16 * rows * cols
+	}
+	return run.Take(ctx, "reading "+in.Name, need+use.PerRow*rows+use.PerColumn*cols)
 }
 
 func (h header) readEntries(ctx context.Context, in source.Input, threads int) (*entries, error) {
@@ -123,6 +134,9 @@ func (h header) readEntries(ctx context.Context, in source.Input, threads int) (
 
 func (h header) parse(text []byte, e *entries) {
 	*e = entries{i: e.i[:0], j: e.j[:0], values: e.values[:0]}
+	if h.array && len(text) > 2*chunk.Size { // a long line, whose values would be copied as they grow
+		e.values = slices.Grow(e.values, int(min(h.entries+1, int64(len(text)/2+1))))
+	}
 	for len(text) > 0 && e.err == nil {
 		var line []byte
 		line, text = chunk.Line(text)
@@ -130,7 +144,7 @@ func (h header) parse(text []byte, e *entries) {
 		switch first, rest := source.Field(line); {
 		case len(first) == 0 || first[0] == '%':
 		case h.array:
-			for ; len(first) > 0 && e.err == nil; first, rest = source.Field(rest) {
+			for ; len(first) > 0 && e.err == nil && int64(len(e.values)) <= h.entries; first, rest = source.Field(rest) {
 				e.err = e.addValue(first)
 			}
 		default:

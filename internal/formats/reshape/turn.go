@@ -64,7 +64,7 @@ func (t *turned) hold(ctx context.Context) ([][]string, error) {
 	defer run.End(meanwhile)
 	all, err := dataset.Collect(meanwhile, t.Reader)
 	if err == nil {
-		err = run.Take(ctx, "transposing "+t.name, dataset.Bytes(all.Values)+8*float64(t.Reader.Schema().Cols))
+		err = run.Take(ctx, "transposing "+t.name, dataset.BlockBytes(all.Block)+8*float64(t.Reader.Schema().Cols))
 	}
 	if err != nil {
 		return nil, err
@@ -81,7 +81,9 @@ func (t *turned) spool(ctx context.Context, opts options.Read) (_ [][]string, er
 	for err == nil && spool.Len() <= source.MaxColumns {
 		var b matrix.Block
 		b, err = spool.Next(ctx)
-		text += source.TextBytes(b.Labels...)
+		for _, column := range b.Labels {
+			text += dataset.TextBytes(column)
+		}
 	}
 	switch {
 	case err == nil:

@@ -19,17 +19,7 @@ type Held struct {
 // Hold returns a reader of a table in memory, which came from the named input,
 // and draws its bytes.
 func Hold(ctx context.Context, name string, table matrix.Table) (*Held, error) {
-	return &Held{name: name, schema: table.Schema(), rows: table.Stream()}, run.Take(ctx, "reading "+name, dataset.Bytes(table.Values)+TextBytes(table.Labels...)+TextBytes(table.Names))
-}
-
-// TextBytes returns the memory that lists of strings take.
-func TextBytes(lists ...[]string) (size float64) {
-	for _, list := range lists {
-		for _, text := range list {
-			size += float64(16 + len(text))
-		}
-	}
-	return size
+	return &Held{name: name, schema: table.Schema(), rows: table.Stream()}, run.Take(ctx, "reading "+name, dataset.BlockBytes(table.Block)+dataset.TextBytes(table.Names))
 }
 
 // Schema describes the rows.

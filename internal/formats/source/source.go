@@ -130,16 +130,20 @@ func Place(name string, row, column int, names []string) string {
 	return fmt.Sprintf("%s, row %d, column %d", name, row+1, column+1)
 }
 
-// CheckSparse refuses a sparse matrix past the limits, or one that takes too
-// much memory to build at bytesPerEntry.
-func (in Input) CheckSparse(ctx context.Context, rows, cols, entries int64, bytesPerEntry float64) error {
+// CheckShape refuses a sparse matrix that is empty or past the limits.
+func (in Input) CheckShape(rows, cols int64) error {
 	switch {
 	case rows < 1 || cols < 1:
 		return in.Errorf("it holds no numbers: its shape is %d × %d", rows, cols)
 	case rows > MaxSparseSide || cols > MaxSparseSide:
 		return in.Errorf("its shape is %d × %d, and the limit for each side of a sparse matrix is %d", rows, cols, MaxSparseSide)
 	}
-	return run.Check(ctx, "reading "+in.Name, 8*float64(rows+cols)+bytesPerEntry*float64(entries))
+	return nil
+}
+
+// CheckSparse also refuses one that takes too much memory to build at bytesPerEntry.
+func (in Input) CheckSparse(ctx context.Context, rows, cols, entries int64, bytesPerEntry float64) error {
+	return cmp.Or(in.CheckShape(rows, cols), run.Check(ctx, "reading "+in.Name, 8*float64(rows+cols)+bytesPerEntry*float64(entries)))
 }
 
 // ReadAs returns the remark that sums up how an input was read. It tells of a

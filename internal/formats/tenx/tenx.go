@@ -85,7 +85,7 @@ func Open(ctx context.Context, folder source.Folder, opts options.Read) (_ sourc
 			}
 		}
 	}
-	counts, remarks, err := market.Read(ctx, inputs[0], opts, true)
+	counts, remarks, err := market.Read(ctx, inputs[0], opts, market.Use{Exchange: true, PerRow: perGene, PerColumn: perCell})
 	if err != nil {
 		return nil, err
 	}
@@ -154,7 +154,6 @@ func readLists(ctx context.Context, ofGenes, ofCells source.Input, opts options.
 	ctx = run.Begin(ctx, 0)
 	defer run.End(ctx)
 	cells, genes := counts.Dims()
-	const perGene, perCell = 16 + usualLine + 100, 16 + usualLine // a gene also gets a name, a type and a place in a map
 	if err = run.Take(ctx, "reading "+ofCells.Name, dataset.Bytes(counts)+perGene*float64(genes)+perCell*float64(cells)); err == nil {
 		features, err = readList(ctx, ofGenes, opts, genes, "rows")
 	}
@@ -164,8 +163,12 @@ func readLists(ctx context.Context, ofGenes, ofCells source.Input, opts options.
 	return features, barcodes, err
 }
 
-// usualLine is the bytes that are set aside for a line. A longer one is drawn when it comes.
-const usualLine = 32
+// The bytes that are set aside for a line. One that is longer is drawn when it comes.
+const (
+	usualLine = 32
+	perCell   = 16 + usualLine
+	perGene   = perCell + 100 // with a name, a type and a place in a map
+)
 
 // readList returns the lines of a file that must have one for each row or column of the matrix.
 func readList(ctx context.Context, in source.Input, opts options.Read, count int, side string) ([]string, error) {
