@@ -28,24 +28,28 @@ type Single struct {
 }
 
 // Ahead is two runs of entries for a product to prefetch, each half as many as
-// it multiplies.
+// it multiplies. It may be nil.
 type Ahead [2][]float32
 
 // Dot adds a vᵀ to t, whose rows have no gaps between them.
-func (k *Single) Dot(t []float64, a, v *matrix.Dense[float32], ahead Ahead) {
+func (k *Single) Dot(t []float64, a, v *matrix.Dense[float32], ahead *Ahead) {
 	k.dot.run(t, a, v, ahead)
 }
 
 // Axpy adds tᵀa to v.
-func (k *Single) Axpy(v *matrix.Dense[float32], t []float32, a *matrix.Dense[float32], ahead Ahead) {
+func (k *Single) Axpy(v *matrix.Dense[float32], t []float32, a *matrix.Dense[float32], ahead *Ahead) {
 	k.axpy.run(t, a, v, ahead)
 }
 
-func (routine singleFunc[T]) run(t []T, a, v *matrix.Dense[float32], ahead Ahead) {
+func (routine singleFunc[T]) run(t []T, a, v *matrix.Dense[float32], ahead *Ahead) {
 	if v.Rows != Width || v.Cols != a.Cols || a.Cols%SingleCols != 0 || len(t) != a.Rows*Width {
 		panic("kernel: shapes do not agree")
 	}
-	routine(&a.Data[0], 4*a.Stride, a.Rows, a.Cols, &v.Data[0], 4*v.Stride, &t[0], unsafe.SliceData(ahead[0]), unsafe.SliceData(ahead[1]))
+	first, second := &a.Data[0], &a.Data[0]
+	if ahead != nil {
+		first, second = unsafe.SliceData(ahead[0]), unsafe.SliceData(ahead[1])
+	}
+	routine(&a.Data[0], 4*a.Stride, a.Rows, a.Cols, &v.Data[0], 4*v.Stride, &t[0], first, second)
 }
 
 // flush is added to each entry and taken away again, which leaves a multiple of

@@ -41,8 +41,8 @@ func testSingleProducts(t *testing.T, table *Table, random *rand.Rand) {
 				}
 			}
 		}
-		table.Single.Dot(gotF.Data, a, v, Ahead{a.Data, v.Data})
-		table.Single.Axpy(gotV, f, a, Ahead{a.Data, v.Data})
+		table.Single.Dot(gotF.Data, a, v, &Ahead{a.Data, v.Data})
+		table.Single.Axpy(gotV, f, a, nil)
 		same(t, "dot", gotF, wantF)
 		sameSingles(t, "axpy", gotV, wantV)
 	}

@@ -56,7 +56,7 @@ func Eigen(ctx context.Context, a matrix.Operator, which Which, opts Options) (*
 	}
 	l.extract(r, opts.K)
 	order := descending(opts.K, func(i int) float64 { return r.values[i] })
-	result := &Result{Right: l.gather(order), Products: l.products}
+	result := &Result{Right: gather(l.threads, l.exact.q, order), Products: l.products}
 	for _, i := range order {
 		result.Values = append(result.Values, math.Ldexp(r.values[i], -l.exponent))
 		result.Errors = append(result.Errors, math.Ldexp(v.errors[i], -l.exponent))

@@ -18,16 +18,20 @@ import (
 // itself, AᵀA or AAᵀ, on the complement of some locked vectors.
 type lanczos struct {
 	multiplier
-	orthogonalizer
 	plan
 	opts Options
 	// afford refuses so many bytes for the basis, the results and the workspace of a sweep.
 	afford func(bytes float64) error
 	which  Which
 
-	// The rows of q are orthonormal: locked ones, size of Q, and next of N.
+	// The basis is exact, except while there is a rough product.
+	basis basis
+	exact *vectors[float64]
+	rough sweep.Rough
+
+	// The basis is orthonormal: locked ones, size of Q, and next of N.
 	// The first size rows of t hold the lower triangle of T; the next hold C.
-	q, t, z            *block
+	t                  *block
 	locked, size, next int
 	coupled            int // the first row of Q that C couples to N
 
@@ -40,84 +44,53 @@ func newLanczos(ctx context.Context, a matrix.Operator, opts Options) *lanczos {
 	threads := par.Threads(opts.Threads)
 	l.multiplier = multiplier{a: a, threads: threads}
 	l.rows, l.cols = a.Dims()
-	l.orthogonalizer = orthogonalizer{Projector: sweep.NewProjector(threads), threads: threads, seed: opts.Seed}
+	l.exact = &vectors[float64]{
+		orthogonalizer: orthogonalizer[float64]{sweep.NewProjector(threads), source{threads: threads, seed: opts.Seed}},
+		multiply: func(ctx context.Context, dst, x *block, count int) (float64, error) {
+			return 1, l.apply(ctx, l.product, dst, x, count)
+		},
+	}
+	l.basis = l.exact
 	return l
 }
 
 // adopt makes room for a plan, and keeps the relation.
 func (l *lanczos) adopt(p plan) {
-	q, t := sweep.NewVectors(p.basisRows(), p.length), matrix.NewDense[float64](p.basisRows(), p.basisRows(), nil)
-	for i := range l.locked + l.size + l.next {
-		copy(q.Row(i), l.q.Row(i))
-	}
+	l.basis.resize(p, l.locked+l.size+l.next)
+	t := matrix.NewDense[float64](p.basisRows(), p.basisRows(), nil)
 	for i := range l.size + l.next {
 		copy(t.Row(i)[:l.size], l.t.Row(i))
 	}
-	if p.width != l.width {
-		l.z = sweep.NewVectors(p.width, p.length)
-	}
-	l.q, l.t, l.plan = q, t, p
+	l.t, l.plan = t, p
 }
 
 // start begins a relation from a random block. If guesses is not 0, the block
 // is drawn from the span of so many rows of Q.
 func (l *lanczos) start(guesses int) error {
-	l.size, l.coupled, l.restarts, l.asymmetry = 0, 0, 0, 0
+	l.size, l.coupled, l.restarts, l.asymmetry = 0, 0, min(guesses, 1), 0
 	l.next = min(l.width, l.length-l.locked)
 	clear(l.t.Data)
-	first := rowsOf(l.q, l.locked, padded(l.next))
-	if guesses > 0 {
-		mix := matrix.NewDense[float64](first.Rows, guesses, nil)
-		l.randomize(mix, l.next)
-		l.Rotate(first, mix.Transpose(), rowsOf(l.q, l.locked, guesses))
-	} else {
-		l.randomize(first, l.next)
-	}
-	return l.orthonormalize(first, l.next, rowsOf(l.q, 0, l.locked), false)
+	return l.basis.begin(l.locked, l.next, guesses)
 }
 
 // step multiplies N, adds it to Q, and finds the next N.
 func (l *lanczos) step(ctx context.Context) error {
-	count, at := l.next, l.locked+l.size
-	z := rowsOf(l.z, 0, padded(count))
-	if err := l.apply(ctx, l.product, z, rowsOf(l.q, at, z.Rows), count); err != nil {
+	s := span{locked: l.locked, coupled: l.locked + l.coupled, at: l.locked + l.size, count: l.next}
+	s.next = min(l.width, l.length-s.at-s.count)
+	along, coupling, err := l.basis.extend(ctx, s)
+	if err != nil {
 		return err
 	}
-	// The locked part goes first, lest the overlap that rounding leaves between
-	// N and a far larger vector pass into T.
-	if l.locked > 0 {
-		l.project(z, rowsOf(l.q, 0, l.locked))
-	}
-	// In exact arithmetic z has no part along the rest of Q.
-	from := l.locked + l.coupled
-	c := l.project(z, rowsOf(l.q, from, at+count-from))
-	if !finite(blas.Norm(c.Data)) {
-		return errNotFinite()
-	}
-	for i := range count {
+	for i := range s.count {
 		for j := range i + 1 {
-			below, above := c.At(at-from+i, j), c.At(at-from+j, i)
+			below, above := along.At(s.at-s.coupled+i, j), along.At(s.at-s.coupled+j, i)
 			l.t.Row(l.size + i)[l.size+j] = -(below + above) / 2
 			l.asymmetry = max(l.asymmetry, math.Abs(below-above))
 		}
 	}
-	l.coupled, l.size, at = l.size, l.size+count, at+count
-	l.next = min(l.width, l.length-at)
-	if l.next == 0 {
-		return nil
-	}
-	n := rowsOf(l.q, at, padded(l.next))
-	if l.next < count {
-		l.randomize(n, l.next) // any basis of what is left of the space will do
-	} else {
-		par.Do(l.multiplier.threads, count, func(_, g int) { copy(n.Row(g), z.Row(g)) })
-	}
-	if err := l.orthonormalize(n, l.next, rowsOf(l.q, 0, at), true); err != nil {
-		return err
-	}
-	c = l.Inner(rowsOf(n, 0, l.next), z)
+	l.coupled, l.size, l.next = l.size, l.size+s.count, s.next
 	for i := range l.next {
-		copy(l.t.Row(l.size + i)[l.coupled:l.size], c.Row(i))
+		copy(l.t.Row(l.size + i)[l.coupled:l.size], coupling.Row(i))
 	}
 	return nil
 }
@@ -135,7 +108,7 @@ type ritz struct {
 }
 
 func (l *lanczos) ritz(ctx context.Context) (*ritz, error) {
-	values, vectors, err := dense.Eigen(ctx, l.multiplier.threads, l.t.Slice(0, l.size, 0, l.size).Transpose(), nil)
+	values, vectors, err := dense.Eigen(ctx, l.threads, l.t.Slice(0, l.size, 0, l.size).Transpose(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -166,27 +139,14 @@ func descending(n int, key func(i int) float64) []int {
 // extract overwrites the first count rows of Q with Ritz vectors.
 func (l *lanczos) extract(r *ritz, count int) {
 	if r.vectors != nil {
-		l.combine(rowsOf(l.q, l.locked, l.size), r.vectors[:count])
+		l.basis.combine(l.locked, l.size, r.vectors[:count])
 	}
-}
-
-// combine overwrites the first rows of b with combinations of all of them.
-func (l *lanczos) combine(b *block, weights [][]float64) {
-	c := matrix.NewDense[float64](b.Rows, padded(len(weights)), nil)
-	for g, vector := range weights {
-		for i, v := range vector {
-			c.Row(i)[g] = v
-		}
-	}
-	l.Rotate(rowsOf(b, 0, len(weights)), c, b)
 }
 
 // restart shrinks Q to the first keep Ritz vectors.
 func (l *lanczos) restart(r *ritz, keep int) {
 	l.extract(r, keep)
-	for g := range padded(l.next) {
-		copy(l.q.Row(l.locked+keep+g), l.q.Row(l.locked+l.size+g))
-	}
+	l.basis.move(l.locked+keep, l.locked+l.size, padded(l.next))
 	clear(l.t.Data)
 	for i := range keep {
 		l.t.Row(i)[i] = r.values[i]
@@ -196,14 +156,4 @@ func (l *lanczos) restart(r *ritz, keep int) {
 	}
 	l.size, l.coupled = keep, 0
 	l.restarts++
-}
-
-// gather ends the iteration, and returns the first rows of q in the given order.
-// They take the memory of the other rows, so that the peak does not rise.
-func (l *lanczos) gather(order []int) *block {
-	sweep.Release(l.q.Data[len(order)*l.q.Stride:])
-	vectors := matrix.NewDense[float64](len(order), l.length, nil)
-	par.Do(l.multiplier.threads, len(order), func(_, g int) { copy(vectors.Row(g), l.q.Row(order[g])) })
-	sweep.Release(l.q.Data)
-	return vectors
 }

@@ -4,42 +4,59 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"unsafe"
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/solve/convention"
-	"github.com/eckart-go/eckart/internal/solve/sweep"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 const eps = convention.Eps
 
+// epsOf returns the spacing of the values of F at 1.
+func epsOf[F matrix.Float]() float64 {
+	if unsafe.Sizeof(F(0)) == 4 {
+		return 0x1p-23
+	}
+	return eps
+}
+
+// projector is a [sweep.Projector] or a [sweep.SingleProjector].
+type projector[F matrix.Float] interface {
+	New(count, length int) *matrix.Dense[F]
+	Inner(basis, z *matrix.Dense[F]) *block
+	Combine(z *matrix.Dense[F], c *block, basis *matrix.Dense[F])
+	Rotate(dst *matrix.Dense[F], c *block, src *matrix.Dense[F])
+}
+
 // orthogonalizer is block Gram-Schmidt with Cholesky QR inside the block,
 // repeated until a round cancels nothing.
-type orthogonalizer struct {
-	*sweep.Projector
+type orthogonalizer[F matrix.Float] struct {
+	projector[F]
+	source
+}
+
+// source gives each random vector a stream of its own.
+type source struct {
 	threads     int
 	seed, drawn uint64
 }
 
 // randomize fills the first count rows of z, and clears the others.
-func (o *orthogonalizer) randomize(z *block, count int) {
-	par.Do(o.threads, z.Rows, func(_, i int) {
-		row := z.Row(i)
-		if i >= count {
-			clear(row)
-			return
-		}
-		random := rand.New(rand.NewPCG(o.seed^0x9e3779b97f4a7c15, o.drawn+uint64(i)))
-		for j := range row {
-			row[j] = random.NormFloat64()
+func randomize[F matrix.Float](s *source, z *matrix.Dense[F], count int) {
+	par.Do(s.threads, count, func(_, i int) {
+		random := rand.New(rand.NewPCG(s.seed^0x9e3779b97f4a7c15, s.drawn+uint64(i)))
+		for j, row := 0, z.Row(i); j < len(row); j++ {
+			row[j] = F(random.NormFloat64())
 		}
 	})
-	o.drawn += uint64(count)
+	clearRows(z, count)
+	s.drawn += uint64(count)
 }
 
 // project removes from z its components along basis, and returns them negated.
-func (o *orthogonalizer) project(z, basis *block) *block {
+func (o *orthogonalizer[F]) project(z, basis *matrix.Dense[F]) *block {
 	c := o.Inner(basis, z).Clone()
 	blas.Scale(-1, c.Data)
 	o.Combine(z, c, basis)
@@ -51,7 +68,7 @@ func (o *orthogonalizer) project(z, basis *block) *block {
 // of its own is replaced by a random one, so there must be room for count more
 // directions. If z is nearly orthogonal to basis already, the first round
 // leaves the basis alone: it costs little and makes the second the last.
-func (o *orthogonalizer) orthonormalize(z *block, count int, basis *block, nearly bool) error {
+func (o *orthogonalizer[F]) orthonormalize(z *matrix.Dense[F], count int, basis *matrix.Dense[F], nearly bool) error {
 	const (
 		maxRounds = 24
 		harmless  = 4 // the factor by which the last round may magnify rounding
@@ -72,14 +89,14 @@ func (o *orthogonalizer) orthonormalize(z *block, count int, basis *block, nearl
 		if !finite(blas.Norm(gram.Data)) {
 			return errNotFinite()
 		}
-		factor, growth := invertCholesky(gram, removed, left)
+		factor, growth := invertCholesky[F](gram, removed, left)
 		o.Rotate(z, factor, rowsOf(z, 0, count))
 		if growth <= harmless && !skip {
 			return nil
 		}
 		for g := range left {
-			if left[g] <= eps*eps {
-				o.randomize(rowsOf(z, g, 1), 1)
+			if left[g] <= epsOf[F]()*epsOf[F]() {
+				randomize(&o.source, rowsOf(z, g, 1), 1)
 				left[g] = 1
 			}
 		}
@@ -87,15 +104,20 @@ func (o *orthogonalizer) orthonormalize(z *block, count int, basis *block, nearl
 	return &matrix.AccuracyError{Solver: matrix.SolverKrylov, Tolerance: eps, Reached: 1, Advice: "its basis could not be made orthogonal; try another seed"}
 }
 
-// invertCholesky returns the upper triangular F for which Fᵀz is orthonormal,
-// given gram = z zᵀ, and how much F magnifies the rounding of vectors that had
+// invertCholesky returns the upper triangular U for which Uᵀz is orthonormal,
+// given gram = z zᵀ, and how much U magnifies the rounding of vectors that had
 // the squared length removed before. It multiplies left by the share of each
 // vector's length that remains.
 //
 // Of a vector that nearly depends on the earlier ones, gram cannot tell how much
 // remains. That is left for the next round, and no later vector is based on it.
-func invertCholesky(gram *block, removed, left []float64) (factor *block, growth float64) {
-	const resolved = 0x1p-36 // of a squared length; well above the rounding of gram
+func invertCholesky[F matrix.Float](gram *block, removed, left []float64) (factor *block, growth float64) {
+	// A share of a squared length that is well above the rounding of gram, and a
+	// square that is well above underflow.
+	resolved, least := 0x1p-36, 0x1p-900
+	if epsOf[F]() > eps {
+		resolved, least = 0x1p-16, 0x1p-110
+	}
 	count := gram.Rows
 	rows := matrix.NewDense[float64](gram.Cols, count, nil) // row g makes vector g
 	var sound []int
@@ -112,7 +134,7 @@ func invertCholesky(gram *block, removed, left []float64) (factor *block, growth
 		for h := range g + 1 {
 			magnified += f[h] * f[h] * (gram.At(h, h) + removed[h])
 		}
-		if !(square > 0x1p-900) {
+		if !(square > least) {
 			left[g], growth = 0, math.Inf(1)
 			continue
 		}

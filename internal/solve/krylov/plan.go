@@ -7,6 +7,8 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
+const widestBlock = 128
+
 // plan fixes the sizes of an iteration. It never depends on the thread count.
 type plan struct {
 	product  sweep.Product // what G is
@@ -43,7 +45,7 @@ func (l *lanczos) firstSizes() (k, width int) {
 		k = min(32, l.rows, l.cols)
 	}
 	if l.opts.FewPasses {
-		return k, min(max(padded(2*k), 32), 128)
+		return k, min(max(padded(2*k), 32), widestBlock)
 	}
 	return k, widthInMemory(l.rows, l.cols, l.stored(), k)
 }
@@ -115,14 +117,11 @@ func (l *lanczos) need(p plan) float64 {
 
 // held returns the bytes that a new plan must fit beside: the basis that it
 // replaces, and the rough product.
-func (l *lanczos) held() (bytes float64) {
-	if l.q != nil {
-		bytes = 8 * float64(len(l.q.Data))
-	}
+func (l *lanczos) held() float64 {
 	if l.rough != nil {
-		bytes += l.rough.Bytes()
+		return l.basis.bytes() + l.rough.Bytes()
 	}
-	return bytes
+	return l.basis.bytes()
 }
 
 // finalWidth is the number of vectors in each product for the other side.

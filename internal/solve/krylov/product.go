@@ -12,10 +12,12 @@ import (
 // block is a matrix whose rows are vectors.
 type block = matrix.Dense[float64]
 
-func rowsOf(b *block, from, count int) *block { return b.Slice(from, from+count, 0, b.Cols) }
+func rowsOf[F matrix.Float](b *matrix.Dense[F], from, count int) *matrix.Dense[F] {
+	return b.Slice(from, from+count, 0, b.Cols)
+}
 
 // clearRows clears the rows of b from one on.
-func clearRows(b *block, from int) {
+func clearRows[F matrix.Float](b *matrix.Dense[F], from int) {
 	for i := from; i < b.Rows; i++ {
 		clear(b.Row(i))
 	}
@@ -32,7 +34,6 @@ func errNotFinite() error {
 // multiplier applies 2^exponent A, where the exponent keeps squares in range.
 type multiplier struct {
 	a                   matrix.Operator
-	rough               sweep.Rough // stands in for the square product of a, unless it is nil
 	rows, cols, threads int
 	exponent            int
 	calibrated          bool
@@ -106,9 +107,6 @@ func (m *multiplier) scaled(ctx context.Context, p sweep.Product, dst, x *block,
 	if m.exponent != 0 {
 		x = x.Clone()
 		scaleRows(x, m.exponent)
-	}
-	if m.rough != nil {
-		return m.rough.Apply(ctx, dst, x)
 	}
 	if native, ok := m.a.(Operator); ok {
 		return native.Apply(ctx, p, dst, x)

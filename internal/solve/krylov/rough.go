@@ -2,6 +2,7 @@ package krylov
 
 import (
 	"context"
+	"errors"
 	"math"
 
 	"github.com/eckart-go/eckart/internal/blas"
@@ -9,6 +10,7 @@ import (
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/dense"
 	"github.com/eckart-go/eckart/internal/solve/sweep"
+	"github.com/eckart-go/eckart/matrix"
 )
 
 // Rough products only propose vectors. One exact product then gives their
@@ -35,51 +37,71 @@ func roughPays(length, stored, k int, tol float64) bool {
 
 // first finds the first stage, by rough products if they will do.
 func (s *stages) first(ctx context.Context, p plan) (*ritz, verdict, error) {
-	r, v, err := s.propose(ctx, p)
+	r, err := s.propose(ctx, p)
 	if err != nil {
 		return nil, verdict{}, err
 	}
-	if r == nil {
-		return s.converge(ctx, s.judge, 0)
-	}
-	count := min(padded(v.wanted+1), s.size)
-	s.extract(r, count)
-	if s.afford(s.need(s.plan)+s.checkBytes(count)-s.held()) == nil {
-		if err := s.check(ctx, r, count); err != nil {
+	guesses, widest := 0, p.width
+	if r != nil {
+		guesses = min(s.exact.q.Rows, s.size)
+		if err := s.check(ctx, r, guesses); err != nil {
 			return nil, verdict{}, err
 		}
-		if v = s.judge(r); v.worst <= 1 && !v.narrow && v.count == v.wanted && v.count < count {
+		if v := s.judge(r); v.worst <= 1 && !v.narrow && v.count == v.wanted && v.count < guesses {
+			s.checked = true
 			return r, v, nil
 		}
+		// What rounding left is spread over all the values, so a step or two with
+		// a block that holds every guess removes it.
+		p, widest = s.plan, max(min(padded(guesses), widestBlock), s.width)
 	}
-	s.images = nil
-	return s.converge(ctx, s.judge, count)
+	s.images, s.size, s.next = nil, 0, 0
+	if p, err = s.choose(p.product, p.k, widest, sweep.Width); err != nil {
+		return nil, verdict{}, err
+	}
+	s.exact.resize(p, guesses)
+	s.t, s.plan = matrix.NewDense[float64](p.basisRows(), p.basisRows(), nil), p
+	return s.converge(ctx, s.judge, guesses)
 }
 
-// propose adopts a plan, which is p unless rough products want another, and
-// iterates with those. It returns nil if there are none, or they led nowhere.
-func (s *stages) propose(ctx context.Context, p plan) (r *ritz, v verdict, err error) {
-	if a, ok := s.a.(rougher); ok && roughPays(p.length, s.stored(), p.k, s.opts.Tol) {
-		if s.rough, err = a.Rough(ctx, p.product, float64(run.Free(ctx))-s.need(p)); err != nil {
-			return nil, v, err
-		}
+// propose iterates with rough products, beside the memory of a plan. It leaves
+// the best vectors as the exact basis, and returns their pairs and the others.
+// It returns nil if there are no such products, or they led nowhere.
+func (s *stages) propose(ctx context.Context, p plan) (*ritz, error) {
+	a, ok := s.a.(rougher)
+	if !ok || !roughPays(p.length, s.stored(), p.k, s.opts.Tol) {
+		return nil, nil
 	}
-	if s.rough == nil {
-		s.adopt(p)
-		return nil, v, nil
+	var err error
+	if s.rough, err = a.Rough(ctx, p.product, float64(run.Free(ctx))-s.need(p)); s.rough == nil || err != nil {
+		return nil, err
 	}
-	if wider, err := s.choose(p.product, p.k, s.rough.Width(), p.width); err == nil {
-		p = wider
-	}
+	rough, tol := &vectors[float32]{
+		orthogonalizer: orthogonalizer[float32]{sweep.NewSingleProjector(s.threads), s.exact.source},
+		multiply: func(ctx context.Context, dst, x *matrix.Dense[float32], _ int) (float64, error) {
+			s.products++
+			return s.rough.Apply(ctx, dst, x)
+		},
+	}, s.opts.Tol
+	s.basis, s.opts.Tol = rough, roughAim*tol
 	s.adopt(p)
-	tol := s.opts.Tol
-	s.opts.Tol *= roughAim
-	r, v, err = s.converge(ctx, s.judge, 0)
-	s.opts.Tol, s.rough = tol, nil
-	if _, final := err.(*TooManyError); final {
-		return nil, v, err
+	r, v, err := s.converge(ctx, s.judge, 0)
+	s.basis, s.opts.Tol, s.rough = s.exact, tol, nil
+	if _, final := errors.AsType[*TooManyError](err); final {
+		return nil, err
 	}
-	return r, v, ctx.Err() // any other failure is for the exact products to confirm
+	count := min(padded(v.wanted+1), s.size)
+	if err != nil || s.afford(s.checkBytes(count)+rough.bytes()) != nil {
+		return nil, ctx.Err() // any other failure is for the exact products to confirm
+	}
+	rough.combine(0, s.size, r.vectors[:count])
+	s.exact.q = sweep.NewVectors(count, s.length)
+	par.Do(s.threads, count, func(_, g int) {
+		for j, row := 0, s.exact.q.Row(g); j < len(row); j++ {
+			row[j] = float64(rough.q.Data[g*rough.q.Stride+j])
+		}
+	})
+	return r, nil
 }
 
 // tooSteep reports whether a wanted value is known to be beyond rough products.
@@ -101,29 +123,22 @@ func (s *stages) halves() (first, second sweep.Product, kept bool) {
 	return sweep.Forward, sweep.Backward, s.opts.Left
 }
 
-// checkBytes returns what check takes beyond the plan.
+// checkBytes returns what check takes, with the vectors.
 func (s *stages) checkBytes(count int) float64 {
-	bytes := s.workspace(s.product, padded(count)) - s.workspace(s.product, s.width)
-	if 2*padded(count) > s.q.Rows {
-		bytes += 8 * float64(padded(count)) * float64(s.length)
-	}
+	length := 2 * s.length
 	if _, _, kept := s.halves(); kept {
-		bytes += 8 * float64(padded(count)-padded(s.k)) * float64(s.rows+s.cols-s.length)
+		length += s.rows + s.cols - s.length
 	}
-	return max(bytes, 0)
+	return 8*float64(padded(count))*float64(length) + s.workspace(s.product, padded(count))
 }
 
 // check is a step of Rayleigh-Ritz, with exact products, on the first count rows
 // of Q. It replaces them, and so many pairs of r. The other pairs stay as they
 // are, to show where the neighbours lie.
 func (s *stages) check(ctx context.Context, r *ritz, count int) (err error) {
-	x := rowsOf(s.q, 0, padded(count))
-	clearRows(x, count)
-	var y *block
-	if 2*x.Rows <= s.q.Rows {
-		y = rowsOf(s.q, x.Rows, x.Rows)
-	} else {
-		y = sweep.NewVectors(count, s.length)
+	x, y := s.exact.q, sweep.NewVectors(count, s.length)
+	if err := s.exact.orthonormalize(x, count, rowsOf(x, 0, 0), false); err != nil {
+		return err
 	}
 	if first, second, kept := s.halves(); kept {
 		s.images = sweep.NewVectors(count, s.rows+s.cols-s.length)
@@ -136,14 +151,14 @@ func (s *stages) check(ctx context.Context, r *ritz, count int) (err error) {
 	if err != nil {
 		return err
 	}
-	t := s.Inner(rowsOf(x, 0, count), y).Slice(0, count, 0, count).Clone()
+	t := s.exact.Inner(rowsOf(x, 0, count), y).Slice(0, count, 0, count).Clone()
 	s.asymmetry = 0
 	for i := range count {
 		for j := range i {
 			s.asymmetry = max(s.asymmetry, math.Abs(t.At(i, j)-t.At(j, i)))
 		}
 	}
-	values, vectors, err := dense.Eigen(ctx, s.multiplier.threads, t, nil)
+	values, vectors, err := dense.Eigen(ctx, s.threads, t, nil)
 	if err != nil {
 		return err
 	}
@@ -153,11 +168,11 @@ func (s *stages) check(ctx context.Context, r *ritz, count int) (err error) {
 	}
 	for _, b := range []*block{x, y, s.images} {
 		if b != nil {
-			s.combine(rowsOf(b, 0, count), r.vectors)
+			s.exact.Rotate(b, asColumns(r.vectors), rowsOf(b, 0, count))
 		}
 	}
 	r.vectors = nil
-	par.Do(s.multiplier.threads, count, func(_, g int) {
+	par.Do(s.threads, count, func(_, g int) {
 		blas.Axpy(-r.values[g], x.Row(g), y.Row(g))
 		r.residuals[g] = blas.Norm(y.Row(g))
 	})

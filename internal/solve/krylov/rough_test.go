@@ -48,13 +48,15 @@ type counted struct {
 	random *rand.Rand
 }
 
-func (c counted) Apply(ctx context.Context, dst, x *block) error {
+func (c counted) Apply(ctx context.Context, dst, x *matrix.Dense[float32]) (float64, error) {
 	c.of.rough += x.Rows
-	err := c.Rough.Apply(ctx, dst, x)
-	for i := range dst.Data {
-		dst.Data[i] *= 1 + c.of.noise*c.random.NormFloat64()
+	unit, err := c.Rough.Apply(ctx, dst, x)
+	for g := range dst.Rows {
+		for j := range dst.Cols {
+			dst.Row(g)[j] *= float32(1 + c.of.noise*c.random.NormFloat64())
+		}
 	}
-	return err
+	return unit, err
 }
 
 // traps change entry x, at row i and column j, of a matrix whose values fall as

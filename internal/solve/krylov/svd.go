@@ -75,7 +75,9 @@ type stages struct {
 	found   []triplet
 	largest float64 // σ₁, once it is locked
 	noise   float64 // in G, at the last verdict
-	images  *block  // the first half of G applied to the result's vectors, if that is known
+
+	checked bool   // rough vectors have passed the check
+	images  *block // their products with the first half of G, if those are needed
 }
 
 // valueError is the error of a singular value, given that of its square.
@@ -171,12 +173,12 @@ func (s *stages) lock(r *ritz, v verdict) {
 func (s *stages) polish(ctx context.Context, from int) error {
 	for ; from < s.locked; from += s.width {
 		count := min(s.width, s.locked-from)
-		x, z := rowsOf(s.q, from, padded(count)), rowsOf(s.z, 0, padded(count))
+		x, z := rowsOf(s.exact.q, from, padded(count)), rowsOf(s.exact.z, 0, padded(count))
 		clearRows(x, count)
 		if err := s.apply(ctx, s.product, z, x, count); err != nil {
 			return err
 		}
-		if err := s.orthonormalize(z, count, rowsOf(s.q, 0, from), false); err != nil {
+		if err := s.exact.orthonormalize(z, count, rowsOf(s.exact.q, 0, from), false); err != nil {
 			return err
 		}
 		for g := range count {
@@ -193,8 +195,12 @@ func (s *stages) finish(ctx context.Context, result *Result) (err error) {
 		result.Values = append(result.Values, math.Ldexp(math.Sqrt(s.found[i].square), -s.exponent))
 		result.Errors = append(result.Errors, math.Ldexp(s.found[i].error, -s.exponent))
 	}
-	own := s.gather(order)
-	var others *block
+	var own, others *block
+	if s.checked { // the basis is little more than the result
+		own = closeGaps(s.exact.q, len(order))
+	} else {
+		own = gather(s.threads, s.exact.q, order)
+	}
 	if first, _, kept := s.halves(); kept {
 		others, err = s.partners(ctx, first, own)
 	}
@@ -221,7 +227,7 @@ func (s *stages) partners(ctx context.Context, p sweep.Product, own *block) (*bl
 		count := min(step, k-from)
 		z := rowsOf(others, from, padded(count))
 		if s.images == nil {
-			x := rowsOf(s.q, 0, z.Rows)
+			x := rowsOf(s.exact.q, 0, z.Rows)
 			for g := range count {
 				copy(x.Row(g), own.Row(from+g))
 			}
@@ -230,13 +236,9 @@ func (s *stages) partners(ctx context.Context, p sweep.Product, own *block) (*bl
 				return nil, err
 			}
 		}
-		if err := s.orthonormalize(z, count, rowsOf(others, 0, from), false); err != nil {
+		if err := s.exact.orthonormalize(z, count, rowsOf(others, 0, from), false); err != nil {
 			return nil, err
 		}
 	}
-	// Close the gaps between the rows.
-	for g := 1; g < k && others.Stride > length; g++ {
-		copy(others.Data[g*length:], others.Row(g))
-	}
-	return matrix.NewDense(k, length, others.Data[:k*length]), nil
+	return closeGaps(others, k), nil
 }

@@ -116,9 +116,9 @@ func mustSVD(t testing.TB, a matrix.Operator, opts Options) *Result {
 // orthonormal returns columns that are so to a few roundings, which gonum's are
 // not: their error would hide that of the solver.
 func orthonormal(t testing.TB, seed uint64, rows, cols int) *block {
-	o := orthogonalizer{Projector: sweep.NewProjector(1), threads: 1, seed: seed}
+	o := orthogonalizer[float64]{sweep.NewProjector(1), source{threads: 1, seed: seed}}
 	z := sweep.NewVectors(cols, rows)
-	o.randomize(z, cols)
+	randomize(&o.source, z, cols)
 	for range 2 {
 		if err := o.orthonormalize(z, cols, rowsOf(z, 0, 0), false); err != nil {
 			t.Fatal(err)

@@ -90,10 +90,11 @@ type strips struct {
 // the second-level cache while all the rows go by.
 const panelCols = 7 * kernel.TileCols
 
-func (s slab) strips() strips {
+func (s slab) strips() strips { return stripsOf(s.rows(), s[0].Cols) }
+
+func stripsOf(rows, cols int) strips {
 	const unit = kernel.TileCols
-	cols := s[0].Cols
-	parts := cut(s.rows() * cols / minWork)
+	parts := cut(rows * cols / minWork)
 	width := (cols + parts*unit - 1) / (parts * unit) * unit
 	return strips{cols, (cols + width - 1) / width, width}
 }

@@ -161,7 +161,7 @@ func (o *Operator) apply(ctx context.Context, p Product, dst, x *matrix.Dense[fl
 	}
 	switch {
 	case o.sparse != nil && o.sparse.layout != nil:
-		err = byLayout[float64](ctx, o, p, dst, x)
+		err = byLayout(ctx, o, p, dst, x, 1)
 	case p == Outer && o.fusesOuter():
 		err = o.outerByColumns(ctx, dst, x)
 	case p == Outer:

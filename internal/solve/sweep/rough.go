@@ -10,11 +10,10 @@ import (
 // It is good for finding vectors, which exact products must then judge. Its
 // results are the same bytes at any thread count.
 type Rough interface {
-	// Apply is [Operator.Apply] for vectors of length 1 or 0. It must not run
-	// beside another product of its operator.
-	Apply(ctx context.Context, dst, x *matrix.Dense[float64]) error
-	// Width is the number of vectors that it multiplies at the least cost each.
-	Width() int
+	// Apply is [Operator.Apply] for vectors of length 1 or 0, but the product is
+	// unit times dst, so that dst is in range. It must not run beside another
+	// product of its operator.
+	Apply(ctx context.Context, dst, x *matrix.Dense[float32]) (unit float64, err error)
 	// Bytes is the memory that it holds.
 	Bytes() float64
 }

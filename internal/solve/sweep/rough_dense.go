@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"unsafe"
 
 	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
@@ -43,13 +42,6 @@ func (o *Operator) roughDense(ctx context.Context, p Product, spare float64) (Ro
 	c.entries = singles(allocate(c.bands * bandRows * c.length / 2))
 	return c, c.fill(ctx, p)
 }
-
-// singles returns the memory of data as float32 values.
-func singles(data []float64) []float32 {
-	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(data))), 2*len(data))
-}
-
-func (c *narrowCopy) Width() int { return Width }
 
 func (c *narrowCopy) Bytes() float64 {
 	return 4*float64(c.length)*float64(c.bands*bandRows+Width) + 8*float64(c.rows+2*c.cols)
@@ -112,7 +104,7 @@ func (c *narrowCopy) piece(vectors []float32, from int) matrix.Dense[float32] {
 	return matrix.Dense[float32]{Rows: Width, Cols: cols, Stride: cols, Data: vectors[Width*from:][:Width*cols]}
 }
 
-func (c *narrowCopy) Apply(ctx context.Context, dst, x *matrix.Dense[float64]) error {
+func (c *narrowCopy) Apply(ctx context.Context, dst, x *matrix.Dense[float32]) (float64, error) {
 	group := Width * c.length
 	v := singles(c.vectors.take(x.Rows * c.length / 2))
 	// eachRun visits the runs of vector g: where each starts in it, and in v.
@@ -124,11 +116,7 @@ func (c *narrowCopy) Apply(ctx context.Context, dst, x *matrix.Dense[float64]) e
 		})
 	}
 	clear(v)
-	eachRun(func(g, from, to, at int) {
-		for j, value := range x.Row(g)[from:to] {
-			v[at+j] = float32(value)
-		}
-	})
+	eachRun(func(g, from, to, at int) { copy(v[at:], x.Row(g)[from:to]) })
 	parts := cut(max(c.bands/12, min(c.bands/2, 4)))
 	sum, err := c.sum(ctx, parts, len(v), 4*len(v), func(own *scratch, part int, sum []float64) error {
 		const most = 32 // bands whose products are added up in float32
@@ -143,14 +131,14 @@ func (c *narrowCopy) Apply(ctx context.Context, dst, x *matrix.Dense[float64]) e
 		return ctx.Err()
 	})
 	if err != nil {
-		return err
+		return 0, err
 	}
 	eachRun(func(g, from, to, at int) {
 		for j, row := 0, dst.Row(g)[from:to]; j < len(row); j++ {
-			row[j] = sum[at+j] * c.unit * c.unit
+			row[j] = float32(sum[at+j])
 		}
 	})
-	return nil
+	return c.unit * c.unit, nil
 }
 
 // addBands adds to z the product of some bands with v. Each band takes its second
@@ -171,11 +159,11 @@ func (c *narrowCopy) addBands(z, v []float32, first, end int) {
 			for g := range groups {
 				if band < end {
 					piece := c.piece(v[g*group:], from)
-					kernel.Active.Single.Dot(sums[g*size:][:size], &fresh, &piece, ahead)
+					kernel.Active.Single.Dot(sums[g*size:][:size], &fresh, &piece, &ahead)
 				}
 				if band > first {
 					piece := c.piece(z[g*group:], from)
-					kernel.Active.Single.Axpy(&piece, t[g*size:][:size], &old, kernel.Ahead{ahead[0][half:], ahead[1][half:]})
+					kernel.Active.Single.Axpy(&piece, t[g*size:][:size], &old, &kernel.Ahead{ahead[0][half:], ahead[1][half:]})
 				}
 			}
 		}

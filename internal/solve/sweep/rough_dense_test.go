@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 
@@ -29,16 +30,28 @@ func TestRoughDenseIsNearTheExactProduct(t *testing.T) {
 					t.Fatal(rough, err)
 				}
 				n, _ := p.Sides(o.Dims())
-				x := testkit.Normal[float64](9, Width*(1+i%2), n)
-				got, want := NewVectors(x.Rows, n), NewVectors(x.Rows, n)
-				if rough.Apply(t.Context(), got, x) != nil || o.Apply(t.Context(), p, want, x) != nil {
-					t.Fatal("a product failed")
-				}
-				testkit.Near(t, fmt.Sprint(shape, i, p), got.Data, want.Data, 0x1p-21*o.Norm*o.Norm)
+				checkRough(t, fmt.Sprint(shape, i, p), o, p, rough, testkit.Normal[float32](9, Width*(1+i%2), n))
 				if tight, _ := o.Rough(t.Context(), p, rough.Bytes()-1); tight != nil {
 					t.Errorf("%v: the copy takes more than it may", shape)
 				}
 			}
 		}
 	}
+}
+
+// checkRough holds a rough product to the exact one.
+func checkRough(t *testing.T, what string, o *Operator, p Product, rough Rough, x *matrix.Dense[float32]) {
+	t.Helper()
+	wide, got, want := matrix.NewDense[float64](x.Rows, x.Cols, nil), x.Clone(), matrix.NewDense[float64](x.Rows, x.Cols, nil)
+	for i, v := range x.Data {
+		wide.Data[i] = float64(v)
+	}
+	unit, err := rough.Apply(t.Context(), got, x)
+	if err := errors.Join(err, o.Apply(t.Context(), p, want, wide)); err != nil {
+		t.Fatal(err)
+	}
+	for i, v := range got.Data {
+		wide.Data[i] = unit * float64(v)
+	}
+	testkit.Near(t, what, wide.Data, want.Data, 0x1p-21*o.Norm*o.Norm)
 }

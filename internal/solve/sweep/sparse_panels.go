@@ -11,8 +11,8 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// byLayout is any product with an arranged matrix, with panels of type F.
-func byLayout[F matrix.Float](ctx context.Context, o *Operator, p Product, dst, x *matrix.Dense[float64]) error {
+// byLayout is scale times any product with an arranged matrix.
+func byLayout[F matrix.Float](ctx context.Context, o *Operator, p Product, dst, x *matrix.Dense[F], scale float64) error {
 	l := o.sparse.layout
 	here, there := panelOf[F](o, &l.cols), panelOf[F](o, &l.rows)
 	if p == Backward || p == Outer {
@@ -31,7 +31,7 @@ func byLayout[F matrix.Float](ctx context.Context, o *Operator, p Product, dst, 
 			err = to.gather(ctx, from)
 		}
 		if err == nil {
-			err = to.leave(ctx, dst.Slice(g, g+Width, 0, dst.Cols), totals)
+			err = to.leave(ctx, dst.Slice(g, g+Width, 0, dst.Cols), totals, scale)
 		}
 		if err != nil {
 			return err
@@ -98,13 +98,13 @@ func (p *panel[F]) eachRun(ctx context.Context, visit func(from int, lines []F, 
 
 // enter sets the panel to diag(factor) x, and returns offsetᵀ times that. The
 // totals are of the lines as rounded, so that centring cancels what it should.
-func (p *panel[F]) enter(ctx context.Context, x *matrix.Dense[float64]) ([Width]float64, error) {
+func (p *panel[F]) enter(ctx context.Context, x *matrix.Dense[F]) ([Width]float64, error) {
 	return p.eachRun(ctx, func(from int, lines []F, factor, offset []float64, totals *[Width]float64) {
 		for g := 0; g < Width; g += 2 {
 			var s0, s1 float64
 			x0, x1 := x.Row(g)[from:][:len(factor)], x.Row(g + 1)[from:][:len(factor)]
 			for i, f := range factor {
-				v0, v1, line := F(f*x0[i]), F(f*x1[i]), lines[Width*i+g:][:2]
+				v0, v1, line := F(f*float64(x0[i])), F(f*float64(x1[i])), lines[Width*i+g:][:2]
 				line[0], line[1] = v0, v1
 				s0, s1 = s0+offset[i]*float64(v0), s1+offset[i]*float64(v1)
 			}
@@ -113,15 +113,15 @@ func (p *panel[F]) enter(ctx context.Context, x *matrix.Dense[float64]) ([Width]
 	})
 }
 
-// leave sets dst = diag(factor) (panel - offset totalsᵀ).
-func (p *panel[F]) leave(ctx context.Context, dst *matrix.Dense[float64], totals [Width]float64) error {
+// leave sets dst = scale diag(factor) (panel - offset totalsᵀ).
+func (p *panel[F]) leave(ctx context.Context, dst *matrix.Dense[F], totals [Width]float64, scale float64) error {
 	_, err := p.eachRun(ctx, func(from int, lines []F, factor, offset []float64, _ *[Width]float64) {
 		for g := 0; g < Width; g += 2 {
 			t0, t1 := totals[g], totals[g+1]
 			y0, y1 := dst.Row(g)[from:][:len(factor)], dst.Row(g + 1)[from:][:len(factor)]
 			for i, f := range factor {
 				line := lines[Width*i+g:][:2]
-				y0[i], y1[i] = f*(float64(line[0])-offset[i]*t0), f*(float64(line[1])-offset[i]*t1)
+				y0[i], y1[i] = F(scale*f*(float64(line[0])-offset[i]*t0)), F(scale*f*(float64(line[1])-offset[i]*t1))
 			}
 		}
 	})

@@ -35,11 +35,10 @@ func (l *layout) suitsFloat32(norm float64) bool {
 	return reach <= 0x1p38 && norm >= 0x1p-25*reach
 }
 
-func (r roughLayout) Apply(ctx context.Context, dst, x *matrix.Dense[float64]) error {
-	return byLayout[float32](ctx, r.o, r.p, dst, x)
+func (r roughLayout) Apply(ctx context.Context, dst, x *matrix.Dense[float32]) (float64, error) {
+	unit := r.o.Norm * r.o.Norm
+	return unit, byLayout(ctx, r.o, r.p, dst, x, 1/unit)
 }
-
-func (roughLayout) Width() int { return Width }
 
 // Bytes is 0, because the layout has been drawn and its panels serve for both types.
 func (roughLayout) Bytes() float64 { return 0 }

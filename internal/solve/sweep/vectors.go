@@ -87,6 +87,9 @@ func NewProjector(threads int) *Projector {
 	return &Projector{workspace{threads: par.Threads(threads)}}
 }
 
+// New is [NewVectors].
+func (*Projector) New(count, length int) *matrix.Dense[float64] { return NewVectors(count, length) }
+
 // Inner returns basis blockᵀ, which is valid until the next call.
 func (p *Projector) Inner(basis, block *matrix.Dense[float64]) *matrix.Dense[float64] {
 	view, _ := kernel.DenseOf(basis)
