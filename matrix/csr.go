@@ -122,6 +122,9 @@ func (c *CSR[T]) validate(sorted bool) error {
 	}
 	for i := range c.Rows {
 		indices, _ := c.Row(i)
+		if risesBelow(indices, c.Cols) {
+			continue
+		}
 		last := int32(-1)
 		for _, j := range indices {
 			if j < 0 || int(j) >= c.Cols {
@@ -134,6 +137,20 @@ func (c *CSR[T]) validate(sorted bool) error {
 		}
 	}
 	return nil
+}
+
+// risesBelow reports whether indices rise from 0 or more to below end. It is the
+// quick test, and leaves it to another to name the fault.
+func risesBelow(indices []int32, end int) bool {
+	last, signs := -1, 0
+	for ; len(indices) >= 4; indices = indices[4:] {
+		a, b, c, d := int(indices[0]), int(indices[1]), int(indices[2]), int(indices[3])
+		last, signs = d, signs|^((last-a)&(a-b)&(b-c)&(c-d))
+	}
+	for _, j := range indices {
+		last, signs = int(j), signs|^(last-int(j))
+	}
+	return signs >= 0 && last < end
 }
 
 func checkSparseShape(rows, cols int) error {
