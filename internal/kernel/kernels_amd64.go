@@ -244,19 +244,19 @@ func gateAVX2(delta, x []float32)
 
 func standardizeBytesAVX2(dst []float32, src []uint8, mean, factor []float32)
 
-func slicedWide64AVX2(slices *byte, count int, lines *uint16, values, x, y *byte)
+func slicedWide64AVX2(slices *byte, count int, lines *uint16, values, x, y, ahead *byte, aheadStep int)
 
-func slicedNarrow64AVX2(slices *byte, count int, lines *uint16, values, x, y *byte)
+func slicedNarrow64AVX2(slices *byte, count int, lines *uint16, values, x, y, ahead *byte, aheadStep int)
 
-func slicedCommon64AVX2(slices *byte, count int, lines *uint16, values, x, y *byte)
+func slicedCommon64AVX2(slices *byte, count int, lines *uint16, values, x, y, ahead *byte, aheadStep int)
 
 func turnLines64AVX2(lines *byte, count int, factor, offset *float64, shifts, totals *byte)
 
-func slicedWide32AVX2(slices *byte, count int, lines *uint16, values, x, y *byte)
+func slicedWide32AVX2(slices *byte, count int, lines *uint16, values, x, y, ahead *byte, aheadStep int)
 
-func slicedNarrow32AVX2(slices *byte, count int, lines *uint16, values, x, y *byte)
+func slicedNarrow32AVX2(slices *byte, count int, lines *uint16, values, x, y, ahead *byte, aheadStep int)
 
-func slicedCommon32AVX2(slices *byte, count int, lines *uint16, values, x, y *byte)
+func slicedCommon32AVX2(slices *byte, count int, lines *uint16, values, x, y, ahead *byte, aheadStep int)
 
 func turnLines32AVX2(lines *byte, count int, factor, offset *float64, shifts, totals *byte)
 

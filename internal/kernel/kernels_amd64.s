@@ -22002,15 +22002,17 @@ l2:
 	VZEROUPPER
 	RET
 
-// func slicedWide64AVX2(slices *byte, count int, lines *uint16, values *byte, x *byte, y *byte)
+// func slicedWide64AVX2(slices *byte, count int, lines *uint16, values *byte, x *byte, y *byte, ahead *byte, aheadStep int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·slicedWide64AVX2(SB), NOSPLIT, $0-48
+TEXT ·slicedWide64AVX2(SB), NOSPLIT, $0-64
 	MOVQ slices+0(FP), AX
 	MOVQ count+8(FP), CX
 	MOVQ lines+16(FP), DX
 	MOVQ values+24(FP), BX
 	MOVQ x+32(FP), SI
 	MOVQ y+40(FP), DI
+	MOVQ ahead+48(FP), R8
+	MOVQ aheadStep+56(FP), R9
 	SUBQ $+1, CX
 	JLT  l2
 
@@ -22023,71 +22025,73 @@ l1:
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
-	MOVWQZX (AX), R8
+	MOVWQZX (AX), R10
 
 l3:
 	PREFETCHT0   1024(DX)
-	MOVL         (DX), R10
-	MOVWLZX      R10, R9
-	SHRL         $0x10, R10
-	SHLL         $0x06, R9
+	PREFETCHT2   (R8)
+	ADDQ         R9, R8
+	MOVL         (DX), R12
+	MOVWLZX      R12, R11
+	SHRL         $0x10, R12
+	SHLL         $0x06, R11
 	VBROADCASTSD (BX), Y8
-	VFMADD231PD  (SI)(R9*1), Y8, Y0
-	VFMADD231PD  32(SI)(R9*1), Y8, Y1
-	SHLL         $0x06, R10
+	VFMADD231PD  (SI)(R11*1), Y8, Y0
+	VFMADD231PD  32(SI)(R11*1), Y8, Y1
+	SHLL         $0x06, R12
 	VBROADCASTSD 8(BX), Y8
-	VFMADD231PD  (SI)(R10*1), Y8, Y2
-	VFMADD231PD  32(SI)(R10*1), Y8, Y3
-	MOVL         4(DX), R10
-	MOVWLZX      R10, R9
-	SHRL         $0x10, R10
-	SHLL         $0x06, R9
+	VFMADD231PD  (SI)(R12*1), Y8, Y2
+	VFMADD231PD  32(SI)(R12*1), Y8, Y3
+	MOVL         4(DX), R12
+	MOVWLZX      R12, R11
+	SHRL         $0x10, R12
+	SHLL         $0x06, R11
 	VBROADCASTSD 16(BX), Y8
-	VFMADD231PD  (SI)(R9*1), Y8, Y4
-	VFMADD231PD  32(SI)(R9*1), Y8, Y5
-	SHLL         $0x06, R10
+	VFMADD231PD  (SI)(R11*1), Y8, Y4
+	VFMADD231PD  32(SI)(R11*1), Y8, Y5
+	SHLL         $0x06, R12
 	VBROADCASTSD 24(BX), Y8
-	VFMADD231PD  (SI)(R10*1), Y8, Y6
-	VFMADD231PD  32(SI)(R10*1), Y8, Y7
+	VFMADD231PD  (SI)(R12*1), Y8, Y6
+	VFMADD231PD  32(SI)(R12*1), Y8, Y7
 	ADDQ         $+8, DX
 	PREFETCHT0   4096(BX)
 	ADDQ         $+32, BX
-	DECQ         R8
+	DECQ         R10
 	JNE          l3
-	MOVL         2(AX), R9
-	MOVWLZX      R9, R8
-	SHRL         $0x10, R9
-	SHLL         $0x06, R8
-	VMOVUPD      (DI)(R8*1), Y8
+	MOVL         2(AX), R11
+	MOVWLZX      R11, R10
+	SHRL         $0x10, R11
+	SHLL         $0x06, R10
+	VMOVUPD      (DI)(R10*1), Y8
 	VADDPD       Y0, Y8, Y8
-	VMOVUPD      Y8, (DI)(R8*1)
-	VMOVUPD      32(DI)(R8*1), Y0
+	VMOVUPD      Y8, (DI)(R10*1)
+	VMOVUPD      32(DI)(R10*1), Y0
 	VADDPD       Y1, Y0, Y0
-	VMOVUPD      Y0, 32(DI)(R8*1)
-	SHLL         $0x06, R9
-	VMOVUPD      (DI)(R9*1), Y0
+	VMOVUPD      Y0, 32(DI)(R10*1)
+	SHLL         $0x06, R11
+	VMOVUPD      (DI)(R11*1), Y0
 	VADDPD       Y2, Y0, Y0
-	VMOVUPD      Y0, (DI)(R9*1)
-	VMOVUPD      32(DI)(R9*1), Y0
+	VMOVUPD      Y0, (DI)(R11*1)
+	VMOVUPD      32(DI)(R11*1), Y0
 	VADDPD       Y3, Y0, Y0
-	VMOVUPD      Y0, 32(DI)(R9*1)
-	MOVL         6(AX), R9
-	MOVWLZX      R9, R8
-	SHRL         $0x10, R9
-	SHLL         $0x06, R8
-	VMOVUPD      (DI)(R8*1), Y0
+	VMOVUPD      Y0, 32(DI)(R11*1)
+	MOVL         6(AX), R11
+	MOVWLZX      R11, R10
+	SHRL         $0x10, R11
+	SHLL         $0x06, R10
+	VMOVUPD      (DI)(R10*1), Y0
 	VADDPD       Y4, Y0, Y0
-	VMOVUPD      Y0, (DI)(R8*1)
-	VMOVUPD      32(DI)(R8*1), Y0
+	VMOVUPD      Y0, (DI)(R10*1)
+	VMOVUPD      32(DI)(R10*1), Y0
 	VADDPD       Y5, Y0, Y0
-	VMOVUPD      Y0, 32(DI)(R8*1)
-	SHLL         $0x06, R9
-	VMOVUPD      (DI)(R9*1), Y0
+	VMOVUPD      Y0, 32(DI)(R10*1)
+	SHLL         $0x06, R11
+	VMOVUPD      (DI)(R11*1), Y0
 	VADDPD       Y6, Y0, Y0
-	VMOVUPD      Y0, (DI)(R9*1)
-	VMOVUPD      32(DI)(R9*1), Y0
+	VMOVUPD      Y0, (DI)(R11*1)
+	VMOVUPD      32(DI)(R11*1), Y0
 	VADDPD       Y7, Y0, Y0
-	VMOVUPD      Y0, 32(DI)(R9*1)
+	VMOVUPD      Y0, 32(DI)(R11*1)
 	PREFETCHT0   512(AX)
 	ADDQ         $+10, AX
 	SUBQ         $+1, CX
@@ -22098,15 +22102,17 @@ l2:
 	VZEROUPPER
 	RET
 
-// func slicedNarrow64AVX2(slices *byte, count int, lines *uint16, values *byte, x *byte, y *byte)
+// func slicedNarrow64AVX2(slices *byte, count int, lines *uint16, values *byte, x *byte, y *byte, ahead *byte, aheadStep int)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·slicedNarrow64AVX2(SB), NOSPLIT, $0-48
+TEXT ·slicedNarrow64AVX2(SB), NOSPLIT, $0-64
 	MOVQ slices+0(FP), AX
 	MOVQ count+8(FP), CX
 	MOVQ lines+16(FP), DX
 	MOVQ values+24(FP), BX
 	MOVQ x+32(FP), SI
 	MOVQ y+40(FP), DI
+	MOVQ ahead+48(FP), R8
+	MOVQ aheadStep+56(FP), R9
 	SUBQ $+1, CX
 	JLT  l2
 
@@ -22119,72 +22125,74 @@ l1:
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
-	MOVWQZX (AX), R8
+	MOVWQZX (AX), R10
 
 l3:
 	PREFETCHT0  1024(DX)
+	PREFETCHT2  (R8)
+	ADDQ        R9, R8
 	VCVTPS2PD   (BX), Y8
-	MOVL        (DX), R10
-	MOVWLZX     R10, R9
-	SHRL        $0x10, R10
-	SHLL        $0x06, R9
+	MOVL        (DX), R12
+	MOVWLZX     R12, R11
+	SHRL        $0x10, R12
+	SHLL        $0x06, R11
 	VPERMPD     $0x00, Y8, Y9
-	VFMADD231PD (SI)(R9*1), Y9, Y0
-	VFMADD231PD 32(SI)(R9*1), Y9, Y1
-	SHLL        $0x06, R10
+	VFMADD231PD (SI)(R11*1), Y9, Y0
+	VFMADD231PD 32(SI)(R11*1), Y9, Y1
+	SHLL        $0x06, R12
 	VPERMPD     $0x55, Y8, Y9
-	VFMADD231PD (SI)(R10*1), Y9, Y2
-	VFMADD231PD 32(SI)(R10*1), Y9, Y3
-	MOVL        4(DX), R10
-	MOVWLZX     R10, R9
-	SHRL        $0x10, R10
-	SHLL        $0x06, R9
+	VFMADD231PD (SI)(R12*1), Y9, Y2
+	VFMADD231PD 32(SI)(R12*1), Y9, Y3
+	MOVL        4(DX), R12
+	MOVWLZX     R12, R11
+	SHRL        $0x10, R12
+	SHLL        $0x06, R11
 	VPERMPD     $0xaa, Y8, Y9
-	VFMADD231PD (SI)(R9*1), Y9, Y4
-	VFMADD231PD 32(SI)(R9*1), Y9, Y5
-	SHLL        $0x06, R10
+	VFMADD231PD (SI)(R11*1), Y9, Y4
+	VFMADD231PD 32(SI)(R11*1), Y9, Y5
+	SHLL        $0x06, R12
 	VPERMPD     $0xff, Y8, Y8
-	VFMADD231PD (SI)(R10*1), Y8, Y6
-	VFMADD231PD 32(SI)(R10*1), Y8, Y7
+	VFMADD231PD (SI)(R12*1), Y8, Y6
+	VFMADD231PD 32(SI)(R12*1), Y8, Y7
 	ADDQ        $+8, DX
 	PREFETCHT0  2048(BX)
 	ADDQ        $+16, BX
-	DECQ        R8
+	DECQ        R10
 	JNE         l3
-	MOVL        2(AX), R9
-	MOVWLZX     R9, R8
-	SHRL        $0x10, R9
-	SHLL        $0x06, R8
-	VMOVUPD     (DI)(R8*1), Y8
+	MOVL        2(AX), R11
+	MOVWLZX     R11, R10
+	SHRL        $0x10, R11
+	SHLL        $0x06, R10
+	VMOVUPD     (DI)(R10*1), Y8
 	VADDPD      Y0, Y8, Y8
-	VMOVUPD     Y8, (DI)(R8*1)
-	VMOVUPD     32(DI)(R8*1), Y0
+	VMOVUPD     Y8, (DI)(R10*1)
+	VMOVUPD     32(DI)(R10*1), Y0
 	VADDPD      Y1, Y0, Y0
-	VMOVUPD     Y0, 32(DI)(R8*1)
-	SHLL        $0x06, R9
-	VMOVUPD     (DI)(R9*1), Y0
+	VMOVUPD     Y0, 32(DI)(R10*1)
+	SHLL        $0x06, R11
+	VMOVUPD     (DI)(R11*1), Y0
 	VADDPD      Y2, Y0, Y0
-	VMOVUPD     Y0, (DI)(R9*1)
-	VMOVUPD     32(DI)(R9*1), Y0
+	VMOVUPD     Y0, (DI)(R11*1)
+	VMOVUPD     32(DI)(R11*1), Y0
 	VADDPD      Y3, Y0, Y0
-	VMOVUPD     Y0, 32(DI)(R9*1)
-	MOVL        6(AX), R9
-	MOVWLZX     R9, R8
-	SHRL        $0x10, R9
-	SHLL        $0x06, R8
-	VMOVUPD     (DI)(R8*1), Y0
+	VMOVUPD     Y0, 32(DI)(R11*1)
+	MOVL        6(AX), R11
+	MOVWLZX     R11, R10
+	SHRL        $0x10, R11
+	SHLL        $0x06, R10
+	VMOVUPD     (DI)(R10*1), Y0
 	VADDPD      Y4, Y0, Y0
-	VMOVUPD     Y0, (DI)(R8*1)
-	VMOVUPD     32(DI)(R8*1), Y0
+	VMOVUPD     Y0, (DI)(R10*1)
+	VMOVUPD     32(DI)(R10*1), Y0
 	VADDPD      Y5, Y0, Y0
-	VMOVUPD     Y0, 32(DI)(R8*1)
-	SHLL        $0x06, R9
-	VMOVUPD     (DI)(R9*1), Y0
+	VMOVUPD     Y0, 32(DI)(R10*1)
+	SHLL        $0x06, R11
+	VMOVUPD     (DI)(R11*1), Y0
 	VADDPD      Y6, Y0, Y0
-	VMOVUPD     Y0, (DI)(R9*1)
-	VMOVUPD     32(DI)(R9*1), Y0
+	VMOVUPD     Y0, (DI)(R11*1)
+	VMOVUPD     32(DI)(R11*1), Y0
 	VADDPD      Y7, Y0, Y0
-	VMOVUPD     Y0, 32(DI)(R9*1)
+	VMOVUPD     Y0, 32(DI)(R11*1)
 	PREFETCHT0  512(AX)
 	ADDQ        $+10, AX
 	SUBQ        $+1, CX
@@ -22195,15 +22203,17 @@ l2:
 	VZEROUPPER
 	RET
 
-// func slicedCommon64AVX2(slices *byte, count int, lines *uint16, values *byte, x *byte, y *byte)
+// func slicedCommon64AVX2(slices *byte, count int, lines *uint16, values *byte, x *byte, y *byte, ahead *byte, aheadStep int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·slicedCommon64AVX2(SB), NOSPLIT, $0-48
+TEXT ·slicedCommon64AVX2(SB), NOSPLIT, $0-64
 	MOVQ         slices+0(FP), AX
 	MOVQ         count+8(FP), CX
 	MOVQ         lines+16(FP), DX
 	MOVQ         values+24(FP), BX
 	MOVQ         x+32(FP), SI
 	MOVQ         y+40(FP), DI
+	MOVQ         ahead+48(FP), R8
+	MOVQ         aheadStep+56(FP), R9
 	VBROADCASTSD (BX), Y0
 	SUBQ         $+1, CX
 	JLT          l2
@@ -22221,30 +22231,32 @@ l1:
 
 l3:
 	PREFETCHT0  1024(DX)
-	MOVL        (DX), R9
-	MOVWLZX     R9, R8
-	SHRL        $0x10, R9
-	SHLL        $0x06, R8
-	VADDPD      (SI)(R8*1), Y1, Y1
-	VADDPD      32(SI)(R8*1), Y2, Y2
-	SHLL        $0x06, R9
-	VADDPD      (SI)(R9*1), Y3, Y3
-	VADDPD      32(SI)(R9*1), Y4, Y4
-	MOVL        4(DX), R9
-	MOVWLZX     R9, R8
-	SHRL        $0x10, R9
-	SHLL        $0x06, R8
-	VADDPD      (SI)(R8*1), Y5, Y5
-	VADDPD      32(SI)(R8*1), Y6, Y6
-	SHLL        $0x06, R9
-	VADDPD      (SI)(R9*1), Y7, Y7
-	VADDPD      32(SI)(R9*1), Y8, Y8
+	PREFETCHT2  (R8)
+	ADDQ        R9, R8
+	MOVL        (DX), R11
+	MOVWLZX     R11, R10
+	SHRL        $0x10, R11
+	SHLL        $0x06, R10
+	VADDPD      (SI)(R10*1), Y1, Y1
+	VADDPD      32(SI)(R10*1), Y2, Y2
+	SHLL        $0x06, R11
+	VADDPD      (SI)(R11*1), Y3, Y3
+	VADDPD      32(SI)(R11*1), Y4, Y4
+	MOVL        4(DX), R11
+	MOVWLZX     R11, R10
+	SHRL        $0x10, R11
+	SHLL        $0x06, R10
+	VADDPD      (SI)(R10*1), Y5, Y5
+	VADDPD      32(SI)(R10*1), Y6, Y6
+	SHLL        $0x06, R11
+	VADDPD      (SI)(R11*1), Y7, Y7
+	VADDPD      32(SI)(R11*1), Y8, Y8
 	ADDQ        $+8, DX
 	DECQ        BX
 	JNE         l3
-	MOVL        2(AX), R8
-	MOVWLZX     R8, BX
-	SHRL        $0x10, R8
+	MOVL        2(AX), R10
+	MOVWLZX     R10, BX
+	SHRL        $0x10, R10
 	SHLL        $0x06, BX
 	VMOVUPD     (DI)(BX*1), Y9
 	VFMADD231PD Y1, Y0, Y9
@@ -22252,16 +22264,16 @@ l3:
 	VMOVUPD     32(DI)(BX*1), Y1
 	VFMADD231PD Y2, Y0, Y1
 	VMOVUPD     Y1, 32(DI)(BX*1)
-	SHLL        $0x06, R8
-	VMOVUPD     (DI)(R8*1), Y1
+	SHLL        $0x06, R10
+	VMOVUPD     (DI)(R10*1), Y1
 	VFMADD231PD Y3, Y0, Y1
-	VMOVUPD     Y1, (DI)(R8*1)
-	VMOVUPD     32(DI)(R8*1), Y1
+	VMOVUPD     Y1, (DI)(R10*1)
+	VMOVUPD     32(DI)(R10*1), Y1
 	VFMADD231PD Y4, Y0, Y1
-	VMOVUPD     Y1, 32(DI)(R8*1)
-	MOVL        6(AX), R8
-	MOVWLZX     R8, BX
-	SHRL        $0x10, R8
+	VMOVUPD     Y1, 32(DI)(R10*1)
+	MOVL        6(AX), R10
+	MOVWLZX     R10, BX
+	SHRL        $0x10, R10
 	SHLL        $0x06, BX
 	VMOVUPD     (DI)(BX*1), Y1
 	VFMADD231PD Y5, Y0, Y1
@@ -22269,13 +22281,13 @@ l3:
 	VMOVUPD     32(DI)(BX*1), Y1
 	VFMADD231PD Y6, Y0, Y1
 	VMOVUPD     Y1, 32(DI)(BX*1)
-	SHLL        $0x06, R8
-	VMOVUPD     (DI)(R8*1), Y1
+	SHLL        $0x06, R10
+	VMOVUPD     (DI)(R10*1), Y1
 	VFMADD231PD Y7, Y0, Y1
-	VMOVUPD     Y1, (DI)(R8*1)
-	VMOVUPD     32(DI)(R8*1), Y1
+	VMOVUPD     Y1, (DI)(R10*1)
+	VMOVUPD     32(DI)(R10*1), Y1
 	VFMADD231PD Y8, Y0, Y1
-	VMOVUPD     Y1, 32(DI)(R8*1)
+	VMOVUPD     Y1, 32(DI)(R10*1)
 	PREFETCHT0  512(AX)
 	ADDQ        $+10, AX
 	SUBQ        $+1, CX
@@ -22330,9 +22342,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func slicedWide32AVX2(slices *byte, count int, lines *uint16, values *byte, x *byte, y *byte)
+// func slicedWide32AVX2(slices *byte, count int, lines *uint16, values *byte, x *byte, y *byte, ahead *byte, aheadStep int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·slicedWide32AVX2(SB), NOSPLIT, $8-48
+TEXT ·slicedWide32AVX2(SB), NOSPLIT, $8-64
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -22344,6 +22356,8 @@ TEXT ·slicedWide32AVX2(SB), NOSPLIT, $8-48
 	MOVQ     values+24(FP), BX
 	MOVQ     x+32(FP), SI
 	MOVQ     y+40(FP), DI
+	MOVQ     ahead+48(FP), R8
+	MOVQ     aheadStep+56(FP), R9
 	SUBQ     $+1, CX
 	JLT      l2
 
@@ -22352,57 +22366,59 @@ l1:
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	MOVWQZX (AX), R8
+	MOVWQZX (AX), R10
 
 l3:
 	PREFETCHT0  1024(DX)
+	PREFETCHT2  (R8)
+	ADDQ        R9, R8
 	VCVTPD2PSY  (BX), X4
 	VINSERTF128 $0x01, X4, Y4, Y4
-	MOVL        (DX), R10
-	MOVWLZX     R10, R9
-	SHRL        $0x10, R10
-	SHLL        $0x05, R9
+	MOVL        (DX), R12
+	MOVWLZX     R12, R11
+	SHRL        $0x10, R12
+	SHLL        $0x05, R11
 	VPERMILPS   $0x00, Y4, Y5
-	VFMADD231PS (SI)(R9*1), Y5, Y0
-	SHLL        $0x05, R10
+	VFMADD231PS (SI)(R11*1), Y5, Y0
+	SHLL        $0x05, R12
 	VPERMILPS   $0x55, Y4, Y5
-	VFMADD231PS (SI)(R10*1), Y5, Y1
-	MOVL        4(DX), R10
-	MOVWLZX     R10, R9
-	SHRL        $0x10, R10
-	SHLL        $0x05, R9
+	VFMADD231PS (SI)(R12*1), Y5, Y1
+	MOVL        4(DX), R12
+	MOVWLZX     R12, R11
+	SHRL        $0x10, R12
+	SHLL        $0x05, R11
 	VPERMILPS   $0xaa, Y4, Y5
-	VFMADD231PS (SI)(R9*1), Y5, Y2
-	SHLL        $0x05, R10
+	VFMADD231PS (SI)(R11*1), Y5, Y2
+	SHLL        $0x05, R12
 	VPERMILPS   $0xff, Y4, Y5
-	VFMADD231PS (SI)(R10*1), Y5, Y3
+	VFMADD231PS (SI)(R12*1), Y5, Y3
 	ADDQ        $+8, DX
 	PREFETCHT0  4096(BX)
 	ADDQ        $+32, BX
-	DECQ        R8
+	DECQ        R10
 	JNE         l3
-	MOVL        2(AX), R9
-	MOVWLZX     R9, R8
-	SHRL        $0x10, R9
-	SHLL        $0x05, R8
-	VMOVUPS     (DI)(R8*1), Y5
+	MOVL        2(AX), R11
+	MOVWLZX     R11, R10
+	SHRL        $0x10, R11
+	SHLL        $0x05, R10
+	VMOVUPS     (DI)(R10*1), Y5
 	VADDPS      Y0, Y5, Y5
-	VMOVUPS     Y5, (DI)(R8*1)
-	SHLL        $0x05, R9
-	VMOVUPS     (DI)(R9*1), Y0
+	VMOVUPS     Y5, (DI)(R10*1)
+	SHLL        $0x05, R11
+	VMOVUPS     (DI)(R11*1), Y0
 	VADDPS      Y1, Y0, Y0
-	VMOVUPS     Y0, (DI)(R9*1)
-	MOVL        6(AX), R9
-	MOVWLZX     R9, R8
-	SHRL        $0x10, R9
-	SHLL        $0x05, R8
-	VMOVUPS     (DI)(R8*1), Y0
+	VMOVUPS     Y0, (DI)(R11*1)
+	MOVL        6(AX), R11
+	MOVWLZX     R11, R10
+	SHRL        $0x10, R11
+	SHLL        $0x05, R10
+	VMOVUPS     (DI)(R10*1), Y0
 	VADDPS      Y2, Y0, Y0
-	VMOVUPS     Y0, (DI)(R8*1)
-	SHLL        $0x05, R9
-	VMOVUPS     (DI)(R9*1), Y0
+	VMOVUPS     Y0, (DI)(R10*1)
+	SHLL        $0x05, R11
+	VMOVUPS     (DI)(R11*1), Y0
 	VADDPS      Y3, Y0, Y0
-	VMOVUPS     Y0, (DI)(R9*1)
+	VMOVUPS     Y0, (DI)(R11*1)
 	PREFETCHT0  512(AX)
 	ADDQ        $+10, AX
 	SUBQ        $+1, CX
@@ -22414,9 +22430,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func slicedNarrow32AVX2(slices *byte, count int, lines *uint16, values *byte, x *byte, y *byte)
+// func slicedNarrow32AVX2(slices *byte, count int, lines *uint16, values *byte, x *byte, y *byte, ahead *byte, aheadStep int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·slicedNarrow32AVX2(SB), NOSPLIT, $8-48
+TEXT ·slicedNarrow32AVX2(SB), NOSPLIT, $8-64
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -22428,6 +22444,8 @@ TEXT ·slicedNarrow32AVX2(SB), NOSPLIT, $8-48
 	MOVQ     values+24(FP), BX
 	MOVQ     x+32(FP), SI
 	MOVQ     y+40(FP), DI
+	MOVQ     ahead+48(FP), R8
+	MOVQ     aheadStep+56(FP), R9
 	SUBQ     $+1, CX
 	JLT      l2
 
@@ -22436,55 +22454,57 @@ l1:
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	MOVWQZX (AX), R8
+	MOVWQZX (AX), R10
 
 l3:
 	PREFETCHT0   1024(DX)
-	MOVL         (DX), R10
-	MOVWLZX      R10, R9
-	SHRL         $0x10, R10
-	SHLL         $0x05, R9
+	PREFETCHT2   (R8)
+	ADDQ         R9, R8
+	MOVL         (DX), R12
+	MOVWLZX      R12, R11
+	SHRL         $0x10, R12
+	SHLL         $0x05, R11
 	VBROADCASTSS (BX), Y4
-	VFMADD231PS  (SI)(R9*1), Y4, Y0
-	SHLL         $0x05, R10
+	VFMADD231PS  (SI)(R11*1), Y4, Y0
+	SHLL         $0x05, R12
 	VBROADCASTSS 4(BX), Y4
-	VFMADD231PS  (SI)(R10*1), Y4, Y1
-	MOVL         4(DX), R10
-	MOVWLZX      R10, R9
-	SHRL         $0x10, R10
-	SHLL         $0x05, R9
+	VFMADD231PS  (SI)(R12*1), Y4, Y1
+	MOVL         4(DX), R12
+	MOVWLZX      R12, R11
+	SHRL         $0x10, R12
+	SHLL         $0x05, R11
 	VBROADCASTSS 8(BX), Y4
-	VFMADD231PS  (SI)(R9*1), Y4, Y2
-	SHLL         $0x05, R10
+	VFMADD231PS  (SI)(R11*1), Y4, Y2
+	SHLL         $0x05, R12
 	VBROADCASTSS 12(BX), Y4
-	VFMADD231PS  (SI)(R10*1), Y4, Y3
+	VFMADD231PS  (SI)(R12*1), Y4, Y3
 	ADDQ         $+8, DX
 	PREFETCHT0   2048(BX)
 	ADDQ         $+16, BX
-	DECQ         R8
+	DECQ         R10
 	JNE          l3
-	MOVL         2(AX), R9
-	MOVWLZX      R9, R8
-	SHRL         $0x10, R9
-	SHLL         $0x05, R8
-	VMOVUPS      (DI)(R8*1), Y4
+	MOVL         2(AX), R11
+	MOVWLZX      R11, R10
+	SHRL         $0x10, R11
+	SHLL         $0x05, R10
+	VMOVUPS      (DI)(R10*1), Y4
 	VADDPS       Y0, Y4, Y4
-	VMOVUPS      Y4, (DI)(R8*1)
-	SHLL         $0x05, R9
-	VMOVUPS      (DI)(R9*1), Y0
+	VMOVUPS      Y4, (DI)(R10*1)
+	SHLL         $0x05, R11
+	VMOVUPS      (DI)(R11*1), Y0
 	VADDPS       Y1, Y0, Y0
-	VMOVUPS      Y0, (DI)(R9*1)
-	MOVL         6(AX), R9
-	MOVWLZX      R9, R8
-	SHRL         $0x10, R9
-	SHLL         $0x05, R8
-	VMOVUPS      (DI)(R8*1), Y0
+	VMOVUPS      Y0, (DI)(R11*1)
+	MOVL         6(AX), R11
+	MOVWLZX      R11, R10
+	SHRL         $0x10, R11
+	SHLL         $0x05, R10
+	VMOVUPS      (DI)(R10*1), Y0
 	VADDPS       Y2, Y0, Y0
-	VMOVUPS      Y0, (DI)(R8*1)
-	SHLL         $0x05, R9
-	VMOVUPS      (DI)(R9*1), Y0
+	VMOVUPS      Y0, (DI)(R10*1)
+	SHLL         $0x05, R11
+	VMOVUPS      (DI)(R11*1), Y0
 	VADDPS       Y3, Y0, Y0
-	VMOVUPS      Y0, (DI)(R9*1)
+	VMOVUPS      Y0, (DI)(R11*1)
 	PREFETCHT0   512(AX)
 	ADDQ         $+10, AX
 	SUBQ         $+1, CX
@@ -22496,9 +22516,9 @@ l2:
 	VZEROUPPER
 	RET
 
-// func slicedCommon32AVX2(slices *byte, count int, lines *uint16, values *byte, x *byte, y *byte)
+// func slicedCommon32AVX2(slices *byte, count int, lines *uint16, values *byte, x *byte, y *byte, ahead *byte, aheadStep int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·slicedCommon32AVX2(SB), NOSPLIT, $8-48
+TEXT ·slicedCommon32AVX2(SB), NOSPLIT, $8-64
 	VSTMXCSR     (SP)
 	MOVL         (SP), AX
 	ORL          $0x00008040, AX
@@ -22510,6 +22530,8 @@ TEXT ·slicedCommon32AVX2(SB), NOSPLIT, $8-48
 	MOVQ         values+24(FP), BX
 	MOVQ         x+32(FP), SI
 	MOVQ         y+40(FP), DI
+	MOVQ         ahead+48(FP), R8
+	MOVQ         aheadStep+56(FP), R9
 	VBROADCASTSS (BX), Y0
 	SUBQ         $+1, CX
 	JLT          l2
@@ -22523,45 +22545,47 @@ l1:
 
 l3:
 	PREFETCHT0  1024(DX)
-	MOVL        (DX), R9
-	MOVWLZX     R9, R8
-	SHRL        $0x10, R9
-	SHLL        $0x05, R8
-	VADDPS      (SI)(R8*1), Y1, Y1
-	SHLL        $0x05, R9
-	VADDPS      (SI)(R9*1), Y2, Y2
-	MOVL        4(DX), R9
-	MOVWLZX     R9, R8
-	SHRL        $0x10, R9
-	SHLL        $0x05, R8
-	VADDPS      (SI)(R8*1), Y3, Y3
-	SHLL        $0x05, R9
-	VADDPS      (SI)(R9*1), Y4, Y4
+	PREFETCHT2  (R8)
+	ADDQ        R9, R8
+	MOVL        (DX), R11
+	MOVWLZX     R11, R10
+	SHRL        $0x10, R11
+	SHLL        $0x05, R10
+	VADDPS      (SI)(R10*1), Y1, Y1
+	SHLL        $0x05, R11
+	VADDPS      (SI)(R11*1), Y2, Y2
+	MOVL        4(DX), R11
+	MOVWLZX     R11, R10
+	SHRL        $0x10, R11
+	SHLL        $0x05, R10
+	VADDPS      (SI)(R10*1), Y3, Y3
+	SHLL        $0x05, R11
+	VADDPS      (SI)(R11*1), Y4, Y4
 	ADDQ        $+8, DX
 	DECQ        BX
 	JNE         l3
-	MOVL        2(AX), R8
-	MOVWLZX     R8, BX
-	SHRL        $0x10, R8
+	MOVL        2(AX), R10
+	MOVWLZX     R10, BX
+	SHRL        $0x10, R10
 	SHLL        $0x05, BX
 	VMOVUPS     (DI)(BX*1), Y5
 	VFMADD231PS Y1, Y0, Y5
 	VMOVUPS     Y5, (DI)(BX*1)
-	SHLL        $0x05, R8
-	VMOVUPS     (DI)(R8*1), Y1
+	SHLL        $0x05, R10
+	VMOVUPS     (DI)(R10*1), Y1
 	VFMADD231PS Y2, Y0, Y1
-	VMOVUPS     Y1, (DI)(R8*1)
-	MOVL        6(AX), R8
-	MOVWLZX     R8, BX
-	SHRL        $0x10, R8
+	VMOVUPS     Y1, (DI)(R10*1)
+	MOVL        6(AX), R10
+	MOVWLZX     R10, BX
+	SHRL        $0x10, R10
 	SHLL        $0x05, BX
 	VMOVUPS     (DI)(BX*1), Y1
 	VFMADD231PS Y3, Y0, Y1
 	VMOVUPS     Y1, (DI)(BX*1)
-	SHLL        $0x05, R8
-	VMOVUPS     (DI)(R8*1), Y1
+	SHLL        $0x05, R10
+	VMOVUPS     (DI)(R10*1), Y1
 	VFMADD231PS Y4, Y0, Y1
-	VMOVUPS     Y1, (DI)(R8*1)
+	VMOVUPS     Y1, (DI)(R10*1)
 	PREFETCHT0  512(AX)
 	ADDQ        $+10, AX
 	SUBQ        $+1, CX

@@ -26,11 +26,11 @@ func scale64NEON(alpha float64, x []float64)
 
 func transpose64NEON(k int, a []float64, stride int, dst []float64, width int)
 
-func slicedWide64NEON(slices *byte, count int, lines *uint16, values, x, y *byte)
+func slicedWide64NEON(slices *byte, count int, lines *uint16, values, x, y, ahead *byte, aheadStep int)
 
-func slicedNarrow64NEON(slices *byte, count int, lines *uint16, values, x, y *byte)
+func slicedNarrow64NEON(slices *byte, count int, lines *uint16, values, x, y, ahead *byte, aheadStep int)
 
-func slicedCommon64NEON(slices *byte, count int, lines *uint16, values, x, y *byte)
+func slicedCommon64NEON(slices *byte, count int, lines *uint16, values, x, y, ahead *byte, aheadStep int)
 
 func turnLines64NEON(lines *byte, count int, factor, offset *float64, shifts, totals *byte)
 
@@ -56,11 +56,11 @@ func scale32NEON(alpha float32, x []float32)
 
 func transpose32NEON(k int, a []float32, stride int, dst []float32, width int)
 
-func slicedWide32NEON(slices *byte, count int, lines *uint16, values, x, y *byte)
+func slicedWide32NEON(slices *byte, count int, lines *uint16, values, x, y, ahead *byte, aheadStep int)
 
-func slicedNarrow32NEON(slices *byte, count int, lines *uint16, values, x, y *byte)
+func slicedNarrow32NEON(slices *byte, count int, lines *uint16, values, x, y, ahead *byte, aheadStep int)
 
-func slicedCommon32NEON(slices *byte, count int, lines *uint16, values, x, y *byte)
+func slicedCommon32NEON(slices *byte, count int, lines *uint16, values, x, y, ahead *byte, aheadStep int)
 
 func turnLines32NEON(lines *byte, count int, factor, offset *float64, shifts, totals *byte)
 

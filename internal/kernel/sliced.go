@@ -31,8 +31,9 @@ type SparseTile struct {
 }
 
 // slicedFunc multiplies a tile. If the entries have a common value, values
-// points to that, in the type of x and y.
-type slicedFunc func(slices *byte, count int, lines *uint16, values, x, y *byte)
+// points to that, in the type of x and y. Each step prefetches at ahead, and
+// moves that on by aheadStep bytes.
+type slicedFunc func(slices *byte, count int, lines *uint16, values, x, y, ahead *byte, aheadStep int)
 
 type turnFunc func(lines *byte, count int, factor, offset *float64, shifts, totals *byte)
 
@@ -61,8 +62,9 @@ func TurnLines[F matrix.Float](k *Sliced, lines []F, factor, offset []float64, s
 }
 
 // MultiplyTile adds a x to y. It trusts the numbers of the lines. In float32,
-// what is too small to be normal may count as 0.
-func MultiplyTile[F matrix.Float](k *Sliced, y []F, a *SparseTile, x []F) {
+// what is too small to be normal may count as 0. On the way it draws ahead,
+// which may be empty, into the cache.
+func MultiplyTile[F matrix.Float](k *Sliced, y []F, a *SparseTile, x, ahead []F) {
 	common, routines := [1]F{F(a.Common)}, &k.multiply[floatKind[F]()]
 	routine, values := routines[2], hide(firstByte(common[:]))
 	if a.Wide != nil {
@@ -70,7 +72,11 @@ func MultiplyTile[F matrix.Float](k *Sliced, y []F, a *SparseTile, x []F) {
 	} else if a.Narrow != nil {
 		routine, values = routines[1], firstByte(a.Narrow)
 	}
-	routine((*byte)(unsafe.Pointer(unsafe.SliceData(a.Slices))), len(a.Slices), unsafe.SliceData(a.Lines), values, firstByte(x), firstByte(y))
+	aheadStep := len(ahead) * floatKind[F]().size() * SliceLanes / max(len(a.Lines), 1)
+	if len(ahead) == 0 {
+		ahead = x
+	}
+	routine((*byte)(unsafe.Pointer(unsafe.SliceData(a.Slices))), len(a.Slices), unsafe.SliceData(a.Lines), values, firstByte(x), firstByte(y), firstByte(ahead), aheadStep)
 }
 
 var portableSliced = Sliced{
@@ -97,7 +103,7 @@ func sliced[F, T matrix.Float](common bool) slicedFunc {
 	if common {
 		stride = 0
 	}
-	return func(slices *byte, count int, lines *uint16, values, x, y *byte) {
+	return func(slices *byte, count int, lines *uint16, values, x, y, _ *byte, _ int) {
 		line := func(panel *byte, i uint16) *[Width]F {
 			return (*[Width]F)(unsafe.Add(unsafe.Pointer(panel), uintptr(i)*unsafe.Sizeof([Width]F{})))
 		}

@@ -58,7 +58,7 @@ func testTile[F matrix.Float](t *testing.T, k *Sliced, values string) {
 				e++
 			}
 		}
-		if MultiplyTile(k, y, &a, x); !slices.Equal(y, want) {
+		if MultiplyTile(k, y, &a, x, x[len(x)-entries%len(x):]); !slices.Equal(y, want) {
 			t.Errorf("the product of %v in %T is wrong", shape, F(0))
 		}
 	}

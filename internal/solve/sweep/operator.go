@@ -160,7 +160,7 @@ func (o *Operator) apply(ctx context.Context, p Product, dst, x *matrix.Dense[fl
 		return nil
 	}
 	switch {
-	case o.sparse != nil && o.sparse.layout != nil:
+	case o.sparse != nil && o.sparse.layout != nil && !o.sparse.layout.rounded:
 		err = byLayout(ctx, o, p, dst, x, 1)
 	case p == Outer && o.fusesOuter():
 		err = o.outerByColumns(ctx, dst, x)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -18,20 +19,21 @@ const tileEntries = 1 << 17
 
 // builder fills in the tiles of a layout: those of the rows from the matrix,
 // and then those of the columns from those of the rows.
-type builder[T matrix.Float] struct {
+type builder struct {
 	*layout
-	matrix *matrix.CSR[T]
-	sparse *sparseData
+	o      *Operator
 	common float64
 	arena  arena
 }
 
 var errNoRoom = errors.New("the layout does not fit")
 
-func (b *builder[T]) build(ctx context.Context, threads int) (fits bool, err error) {
+func (b *builder) build(ctx context.Context) (fits bool, err error) {
+	// A packer's buffers take some 40 bytes for each entry of a strip.
+	threads := run.Workers(ctx, b.o.threads, 40*tileEntries)
 	packers := make([]packer, threads)
 	for i := range packers {
-		packers[i].arena = &b.arena
+		packers[i].arena, packers[i].rounds = &b.arena, b.rounded
 	}
 	err = par.Try(ctx, threads, len(b.rows.strips), func(worker, i int) error { return b.fillStrip(&packers[worker], &b.rows.strips[i]) })
 	if err == nil {
@@ -48,12 +50,12 @@ func (b *builder[T]) build(ctx context.Context, threads int) (fits bool, err err
 
 // fillStrip makes the tiles of some rows: for each block of columns, one of the
 // entries with the common value and one of the others.
-func (b *builder[T]) fillStrip(p *packer, s *strip) error {
-	rows := &matrix.CSR[T]{Rows: s.to - s.from, Offsets: b.matrix.Offsets[s.from : s.to+1], Indices: b.matrix.Indices, Values: b.matrix.Values}
-	if b.sparse.heavy == nil {
-		split(&p.same, &p.rest, rows, b.common)
-	} else {
-		split(&p.same, &p.rest, centreHeavy(&p.centred, rows, b.sparse, s.from), b.common)
+func (b *builder) fillStrip(p *packer, s *strip) error {
+	switch c := b.o.source.block.Slice(s.from, s.to).Values.(type) {
+	case *matrix.CSR[float64]:
+		load(b, p, c, s.from)
+	case *matrix.CSR[float32]:
+		load(b, p, c, s.from)
 	}
 	for _, part := range []*matrix.CSR[float64]{&p.same, &p.rest} {
 		if err := p.packRows(s, part, b.common); err != nil {
@@ -61,6 +63,14 @@ func (b *builder[T]) fillStrip(p *packer, s *strip) error {
 		}
 	}
 	return nil
+}
+
+func load[T matrix.Float](b *builder, p *packer, c *matrix.CSR[T], first int) {
+	if s := b.o.sparse; s.heavy != nil {
+		split(&p.same, &p.rest, centreHeavy(&p.centred, c, s, first), b.common)
+	} else {
+		split(&p.same, &p.rest, c, b.common)
+	}
 }
 
 // centreHeavy sets dst to the rows of c, the matrix's from first on, with a
@@ -129,7 +139,7 @@ type batch struct {
 
 func hasValues(t *kernel.SparseTile) bool { return t.Narrow != nil || t.Wide != nil }
 
-func (b *builder[T]) batches() (all []*batch) {
+func (b *builder) batches() (all []*batch) {
 	for block, strips := 0, b.cols.strips; len(strips) > 0; block++ {
 		count := slices.IndexFunc(strips, func(s strip) bool { return s.to == min((block+1)*blockLines, b.cols.length) }) + 1
 		open := map[bool]*batch{}
@@ -149,7 +159,7 @@ func (b *builder[T]) batches() (all []*batch) {
 	return all
 }
 
-func (b *builder[T]) transpose(ctx context.Context, packers []packer) error {
+func (b *builder) transpose(ctx context.Context, packers []packer) error {
 	batches := b.batches()
 	err := par.Try(ctx, len(packers), len(batches), func(worker, i int) (err error) {
 		batches[i].turned, err = packers[worker].packTransposed(batches[i].strips, batches[i].tiles)

@@ -34,7 +34,9 @@ func lineNumber(i int) uint16 { return uint16(i%blockLines + 1) }
 // of its own, and there are no partial sums to merge.
 type layout struct {
 	rows, cols side
+	rounded    bool    // its values to float32, so it is only for rough products
 	largest    float64 // the size of the largest entry
+	end        func()  // gives its memory back
 }
 
 // side is the rows or the columns. With M for the entries, the matrix is
@@ -59,50 +61,73 @@ func (s *strip) add(block int, t kernel.SparseTile) {
 	}
 }
 
-// Prepare arranges a sparse matrix for many products, if that pays and takes at
-// most spare bytes. It draws them from the ledger. Otherwise products go on
-// reading the matrix where it lies.
-func (o *Operator) Prepare(ctx context.Context, spare float64) error {
+// Prepare arranges a sparse matrix for about so many exact products of Width
+// vectors, if that pays and takes at most spare bytes, which it draws from the
+// ledger. Otherwise products go on reading the matrix where it lies.
+func (o *Operator) Prepare(ctx context.Context, products int, spare float64) error {
+	return o.prepare(ctx, products, false, spare)
+}
+
+func (o *Operator) prepare(ctx context.Context, products int, rough bool, spare float64) error {
 	const smallest = 1 << 19 // entries
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	if o.sparse == nil || o.sparse.layout != nil || o.Stored() < smallest {
 		return nil
 	}
-	// The rest would be short runs of entries, and mostly empty ones.
-	if float64(o.Stored()) < float64(o.rows)*float64(o.cols)/blockLines {
+	s := o.sample()
+	// Values of float64 would make a rough product wait on memory. It is better
+	// to round them, and to leave the few exact products to the matrix itself,
+	// unless that is wide and so slow.
+	if rough && s.bytes > 6 && o.rows >= o.cols {
+		s.rounded, s.bytes = true, 6
+	}
+	if !o.pays(s, products, rough) {
 		return nil
 	}
-	return o.arrange(ctx, spare)
+	return o.arrange(ctx, s, spare)
 }
 
-func (o *Operator) arrange(ctx context.Context, spare float64) (err error) {
-	switch c := o.source.block.Values.(type) {
-	case *matrix.CSR[float64]:
-		err = arrange(ctx, o, c, spare)
-	case *matrix.CSR[float32]:
-		err = arrange(ctx, o, c, spare)
+// pays reports whether a layout saves more time than it takes to build. The
+// figures are nanoseconds on two cores with AVX2; only their ratios matter.
+func (o *Operator) pays(s sample, products int, rough bool) bool {
+	entries, rows, cols := float64(o.Stored()), float64(o.rows), float64(o.cols)
+	if entries < rows*cols/blockLines {
+		return false // most lines of a tile would be empty
 	}
-	return err
+	asItLies := 2*entries + 60*cols
+	if cols > rows {
+		asItLies += 60 * cols
+	}
+	single := (0.7+0.06*s.bytes)*entries + 9*(rows+cols)
+	each := 1.5 * single
+	if s.rounded {
+		each = asItLies
+	}
+	if rough {
+		each = single + each/4 // for the check
+	}
+	return float64(products)*(asItLies-each) > (4+1.2*s.bytes)*entries
 }
 
-func arrange[T matrix.Float](ctx context.Context, o *Operator, c *matrix.CSR[T], spare float64) error {
-	sample := sampleOf(c)
-	entries := c.Stored() + o.rows*len(o.sparse.heavy)
+// arrange builds the layout, if it fits.
+func (o *Operator) arrange(ctx context.Context, s sample, spare float64) (err error) {
+	heavy := len(o.sparse.heavy)
+	entries := o.Stored() + o.rows*heavy
 	// Each side has a panel, and the rows a factor and an offset.
 	fixed := 8 * float64(panelSize(o.rows)+panelSize(o.cols)+2*o.rows)
-	least := 2 * sample.bytes * float64(entries)
-	if fixed+least > spare {
+	least := 2 * s.bytes * float64(entries)
+	if spare = min(spare, float64(run.Free(ctx))); fixed+least > spare {
 		return nil
 	}
-	l := &layout{rows: side{length: o.rows}, cols: side{length: o.cols, factor: o.factor, offset: o.offset}}
-	l.rows.cut(min(entries/stripsWanted, tileEntries), blocksOf(o.cols), func(i int) int { return c.Offsets[i] + i*len(o.sparse.heavy) })
+	l := &layout{rows: side{length: o.rows}, cols: side{length: o.cols, factor: o.factor, offset: o.offset}, rounded: s.rounded}
+	l.rows.cut(min(entries/stripsWanted, tileEntries), blocksOf(o.cols), func(i int) int { return o.sparse.Offsets[i] + i*heavy })
 	l.cols.cut(entries/stripsWanted, blocksOf(o.rows), func(j int) int {
-		before, _ := slices.BinarySearch(sample.columns, int32(j))
-		return before * sample.stride
+		before, _ := slices.BinarySearch(s.columns, int32(j))
+		return before * s.stride
 	})
-	b := builder[T]{layout: l, matrix: c, sparse: o.sparse, common: sample.common, arena: arena{limit: spare - fixed, chunk: int(min(least/8, 8<<20))}}
-	if fits, err := b.build(ctx, o.threads); !fits {
+	b := builder{layout: l, o: o, common: s.common, arena: arena{limit: spare - fixed, chunk: int(min(least/8, 8<<20))}}
+	if fits, err := b.build(ctx); !fits {
 		return err
 	}
 	if o.offset != nil {
@@ -112,9 +137,24 @@ func arrange[T matrix.Float](ctx context.Context, o *Operator, c *matrix.CSR[T],
 	for i, w := range l.rows.factor {
 		l.rows.factor[i] = math.Sqrt(w)
 	}
-	o.sparse.layout = l
-	o.packed, o.slab, o.sums = nil, nil, nil
-	return run.Take(ctx, "arranging the sparse matrix", fixed+b.arena.used)
+	account := run.Begin(ctx, 0)
+	l.end = func() { run.End(account) }
+	o.sparse.layout, o.packed, o.slab, o.sums = l, nil, nil, nil
+	return run.Take(account, "arranging the sparse matrix", fixed+b.arena.used)
+}
+
+// Shed gives back what was drawn to arrange a sparse matrix, and reports whether
+// there was any. A rough product must not be used afterwards.
+func (o *Operator) Shed() bool {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	if o.sparse == nil || o.sparse.layout == nil {
+		return false
+	}
+	end := o.sparse.layout.end
+	o.sparse.layout = nil
+	end()
+	return true
 }
 
 // sample describes entries at even steps through a matrix.
@@ -123,6 +163,14 @@ type sample struct {
 	columns []int32 // in rising order
 	common  float64 // the value of most entries, or NaN
 	bytes   float64 // that an entry takes in a tile
+	rounded bool    // if its value is rounded to float32
+}
+
+func (o *Operator) sample() sample {
+	if c, ok := o.source.block.Values.(*matrix.CSR[float32]); ok {
+		return sampleOf(c)
+	}
+	return sampleOf(o.source.block.Values.(*matrix.CSR[float64]))
 }
 
 func sampleOf[T matrix.Float](c *matrix.CSR[T]) sample {

@@ -11,7 +11,7 @@ import (
 const (
 	lanes    = kernel.SliceLanes
 	longLine = 64  // so many entries of one line have slices to themselves
-	maxSteps = 128 // in a slice, which bounds its rounding error
+	maxSteps = 256 // in a slice, which bounds its rounding error
 )
 
 // cursor is where the next entry of a line goes and, in its top bits, how far
@@ -36,6 +36,7 @@ func (c *cursor) next() int {
 // lays out the slices, and puts the entries in place. It belongs to one thread.
 type packer struct {
 	arena   *arena
+	rounds  bool    // all values to float32
 	largest float64 // the size of the largest entry so far
 
 	centred, same, rest matrix.CSR[float64] // the rows of a strip
@@ -59,6 +60,9 @@ func (p *packer) packRows(s *strip, c *matrix.CSR[float64], common float64) erro
 	size, largest := 0, math.Abs(common)
 	if c.Values != nil {
 		size, largest = describe(c.Values[:c.Stored()])
+	}
+	if p.rounds {
+		size = min(size, 4)
 	}
 	p.largest = max(p.largest, largest)
 	p.cursors, p.ends = resized(p.cursors, len(s.tiles)*c.Rows), resized(p.ends, (len(s.tiles)+1)*c.Rows)
@@ -189,14 +193,22 @@ func turnLines(cursors *[1 << 16]cursor, dst []uint16, t *kernel.SparseTile) {
 }
 
 func turnValues[D, S matrix.Float](cursors *[1 << 16]cursor, dstLines []uint16, dst []D, t *kernel.SparseTile, values []S) {
-	e := 0
+	lines := t.Lines
 	for i := range t.Slices {
 		s := &t.Slices[i]
-		for end := e + lanes*int(s.Steps); e < end; e++ {
-			at := cursors[t.Lines[e]].next()
-			dstLines[at] += s.Lines[uint(e)%lanes]
-			dst[at] += D(values[e])
-		}
+		n := lanes * int(s.Steps)
+		turnSlice(cursors, dstLines, dst, &s.Lines, lines[:n], values)
+		lines, values = lines[n:], values[n:]
+	}
+}
+
+//go:noinline
+func turnSlice[D, S matrix.Float](cursors *[1 << 16]cursor, dstLines []uint16, dst []D, outs *[lanes]uint16, lines []uint16, values []S) {
+	dst, values = dst[:len(dstLines)], values[:len(lines)]
+	for e, line := range lines {
+		at := cursors[line].next()
+		dstLines[at] += outs[e%lanes]
+		dst[at] += D(values[e])
 	}
 }
 

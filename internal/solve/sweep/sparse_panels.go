@@ -149,11 +149,10 @@ func (p *panel[F]) turn(ctx context.Context, in [Width]float64) ([Width]float64,
 //
 // Each line takes its tiles in a fixed order, so the result does not depend on
 // how the strips are dealt out. A thread takes many at once, because they can
-// share each block of x while it is in the cache.
+// share each block of the other side while it is in the cache.
 func (p *panel[F]) gather(ctx context.Context, other *panel[F]) error {
-	x := other.lines
-	const stage = 8 // blocks
-	tasks, blocks := min(2*p.threads, len(p.strips)), len(p.strips[0].tiles)
+	const stage = 4 // blocks
+	tasks, blocks := min(2*p.threads, len(p.strips)), blocksOf(other.length)
 	return par.Try(ctx, p.threads, tasks, func(_, task int) error {
 		strips := p.strips[len(p.strips)*task/tasks : len(p.strips)*(task+1)/tasks]
 		from, to := lineAt(strips[0].from), lineAt(strips[len(strips)-1].to-1)+Width
@@ -163,18 +162,7 @@ func (p *panel[F]) gather(ctx context.Context, other *panel[F]) error {
 				sums = p.spare
 			}
 			for block := first; block < min(first+stage, blocks); block++ {
-				lines := x[blockAt(block):min(blockAt(block+1), len(x))]
-				if entriesIn(strips, block) > len(lines)/Width {
-					fetch(lines)
-				}
-				for _, strip := range strips {
-					if block == 0 || staged && block == first {
-						clear(sums[lineAt(strip.from):][:Width*(strip.to-strip.from)])
-					}
-					for t := range strip.tiles[block] {
-						kernel.MultiplyTile(&kernel.Active.Sliced, sums[blockAt(strip.from/blockLines):], &strip.tiles[block][t], lines)
-					}
-				}
+				other.addBlock(sums, strips, block, block == 0 || staged && block == first)
 			}
 			if staged {
 				blas.Axpy(1, p.spare[from:to], p.lines[from:to])
@@ -184,6 +172,31 @@ func (p *panel[F]) gather(ctx context.Context, other *panel[F]) error {
 	})
 }
 
+func (p *panel[F]) block(i int) []F {
+	return p.lines[min(blockAt(i), len(p.lines)):min(blockAt(i+1), len(p.lines))]
+}
+
+// addBlock adds the product of some strips with a block of the panel to sums,
+// or if afresh to zeros. Meanwhile it fetches the next block, if that has more
+// entries than lines: in order that is several times as fast as at random.
+func (p *panel[F]) addBlock(sums []F, strips []strip, block int, afresh bool) {
+	next, left := p.block(block+1), entriesIn(strips, block)
+	if len(next) > 0 && min(left, entriesIn(strips, block+1)) < len(next)/Width {
+		next = nil
+	}
+	for _, s := range strips {
+		if afresh {
+			clear(sums[lineAt(s.from):][:Width*(s.to-s.from)])
+		}
+		for t := range s.tiles[block] {
+			tile := &s.tiles[block][t]
+			share := len(next) * len(tile.Lines) / left
+			kernel.MultiplyTile(&kernel.Active.Sliced, sums[blockAt(s.from/blockLines):], tile, p.block(block), next[:share])
+			next, left = next[share:], left-len(tile.Lines)
+		}
+	}
+}
+
 func entriesIn(strips []strip, block int) (n int) {
 	for _, s := range strips {
 		for t := range s.tiles[block] {
@@ -191,15 +204,4 @@ func entriesIn(strips []strip, block int) (n int) {
 		}
 	}
 	return n
-}
-
-// fetch brings values into the cache in order, which is several times as fast
-// as at random. The result only keeps the reads from being left out.
-//
-//go:noinline
-func fetch[F matrix.Float](values []F) (sum F) {
-	for i := 0; i < len(values); i += 64 / int(unsafe.Sizeof(sum)) {
-		sum += values[i]
-	}
-	return sum
 }

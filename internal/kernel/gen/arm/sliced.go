@@ -17,13 +17,14 @@ func sliced(u unit) {
 // sliced takes the type of the entries' values, or 0 if they have a common one.
 func (u unit) sliced(name string, stored neon.Type) {
 	const (
-		slices, count, lines, values, x, y, steps, address = "R0", "R1", "R2", "R3", "R4", "R5", "R6", "R7"
+		slices, count, lines, values, x, y, ahead, aheadStep = "R0", "R1", "R2", "R3", "R4", "R5", "R6", "R7"
+		steps, address                                       = "R8", "R9"
 
 		lanes          = 4
 		loaded, factor = 16, 20 // the sums are below these
 	)
-	u.begin(u.symbol("sliced"+name), "func(slices *byte, count int, lines *uint16, values, x, y *byte)")
-	for i, name := range []string{"slices", "count", "lines", "values", "x", "y"} {
+	u.begin(u.symbol("sliced"+name), "func(slices *byte, count int, lines *uint16, values, x, y, ahead *byte, aheadStep int)")
+	for i, name := range []string{"slices", "count", "lines", "values", "x", "y", "ahead", "aheadStep"} {
 		u.get(u.Arg(name), r(i))
 	}
 	vectors := width / u.t.Lanes() // in a line
@@ -46,6 +47,8 @@ func (u unit) sliced(name string, stored neon.Type) {
 		}
 		u.Op("MOVHU (%s), %s", slices, steps)
 		u.Consume(steps, 1, func() {
+			u.Op("PRFM (%s), PLDL2KEEP", ahead)
+			u.Op("ADD %s, %s", aheadStep, ahead)
 			u.laneValues(stored, values, factor)
 			for lane := range lanes {
 				loadLine(x, lines, 2*lane)

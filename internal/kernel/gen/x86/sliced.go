@@ -26,11 +26,12 @@ func sliced() {
 }
 
 func (s virtual) sliced(e stored) {
-	s.text(fmt.Sprint("sliced", e.name, 8*s.size), "func(slices *byte, count int, lines *uint16, values, x, y *byte)")
+	s.text(fmt.Sprint("sliced", e.name, 8*s.size), "func(slices *byte, count int, lines *uint16, values, x, y, ahead *byte, aheadStep int)")
 	if s.size == 4 {
 		defer flushSubnormals()()
 	}
 	slices, count, lines, values, x, y := integer("slices"), integer("count"), integer("lines"), integer("values"), integer("x"), integer("y")
+	ahead, aheadStep := integer("ahead"), integer("aheadStep")
 	var common reg.VecVirtual
 	if e.size == 0 {
 		common = s.broadcast(at(values, 0))
@@ -44,6 +45,8 @@ func (s virtual) sliced(e stored) {
 		b.MOVWQZX(at(slices, 0), steps)
 		repeat(steps, func() {
 			b.PREFETCHT0(at(lines, 2*streamAhead))
+			b.PREFETCHT2(at(ahead, 0))
+			b.ADDQ(aheadStep, ahead)
 			value := s.laneValues(e, values)
 			s.eachLine(at(lines, 0), x, func(lane int, line op.Mem) {
 				factor := value(lane)
