@@ -21,6 +21,7 @@ type Load struct {
 	Threads int
 	Longest int     // bytes of the longest record that is known to come
 	PerByte float64 // bytes of result for a byte of text
+	Long    float64 // the same within a record that is longer than a chunk, if it is less
 	// Result, if not nil, gives the bytes of a chunk's result where PerByte may fall far short.
 	Result func(text []byte) float64
 }
@@ -31,7 +32,13 @@ func (l Load) Bytes() float64 {
 	if l.Longest <= headroom {
 		return 0
 	}
-	return (2.5 + l.PerByte) * float64(l.Longest+Size)
+	return 2.5*float64(l.Longest+Size) + l.estimate(l.Longest+Size)
+}
+
+// estimate returns the bytes of the result for so much text.
+func (l Load) estimate(length int) float64 {
+	usual := min(length, Size+headroom)
+	return l.PerByte*float64(usual) + cmp.Or(l.Long, l.PerByte)*float64(length-usual)
 }
 
 const (
@@ -187,11 +194,11 @@ func (g *gate) await(ctx context.Context, bytes float64) error {
 
 // admit returns the weight of a chunk, for which so many bytes were allocated.
 func (g *gate) admit(ctx context.Context, text []byte, allocated int) (float64, error) {
-	result := g.PerByte * float64(len(text))
+	result := g.estimate(len(text))
 	if g.Result != nil {
 		result = max(result, g.Result(text))
 	}
-	if allocated == 0 && result <= g.PerByte*(Size+headroom) {
+	if allocated == 0 && result <= g.estimate(Size+headroom) {
 		return 0, nil
 	}
 	weight := float64(allocated) + result
@@ -239,7 +246,9 @@ func (r *remainder) join(ctx context.Context, buffer []byte, start int, last boo
 		if r.lost += len(fresh); !last && (r.spans || !hasLineEnd(fresh)) {
 			return nil, 0, nil
 		}
-		return nil, 0, cmp.Or(run.Check(ctx, task, Load{Longest: r.lost, PerByte: r.PerByte}.Bytes()), r.refusal)
+		load := r.Load
+		load.Longest = r.lost
+		return nil, 0, cmp.Or(run.Check(ctx, task, load.Bytes()), r.refusal)
 	case long:
 		if r.text = append(r.text, fresh...); !last && (len(r.text) < r.retryAt || !hasLineEnd(fresh)) {
 			return nil, 0, nil

@@ -50,6 +50,9 @@ func (s *sample) load(ctx context.Context, p *plan, rows []record) (chunk.Load, 
 		names += len(name)
 	}
 	load.PerByte = perByte(size/len(rows), p.schema.Cols, len(p.schema.LabelNames))
+	if s.opts.SkipFooter == 0 { // or many rows may come at once
+		load.Long = perByte(max(chunk.Size, size/len(rows)), p.schema.Cols, len(p.schema.LabelNames))
+	}
 	kept := float64(keptBytes*len(p.columns) + names)
 	// A head that has been read from a file is let go of first.
 	if s.in.At == nil || kept+load.Bytes() > float64(run.Free(ctx)) {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"slices"
@@ -66,7 +67,7 @@ func TestPublicWorkbooks(t *testing.T) {
 	}
 }
 
-func must(t *testing.T, errs ...error) {
+func must(t testing.TB, errs ...error) {
 	t.Helper()
 	if err := errors.Join(errs...); err != nil {
 		t.Fatal(err)
@@ -161,20 +162,130 @@ func TestFormulas(t *testing.T) {
 	}
 }
 
-func TestFlippedBits(t *testing.T) {
-	data := sheetOf(t, func(*excelize.File) error { return nil }, []float64{1.25, 2}, []float64{3, 4})
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	must(t, err)
-	part := archive.File[slices.IndexFunc(archive.File, func(f *zip.File) bool { return strings.HasSuffix(f.Name, "sheet1.xml") })]
-	from, err := part.DataOffset()
-	must(t, err)
-	whole := describe(t, data, options.Read{})
-	for at := range int64(part.CompressedSize64) {
-		damaged := slices.Clone(data)
-		damaged[from+at] ^= 1 << (at % 8)
-		if got := describe(t, damaged, options.Read{}); got != whole && !strings.Contains(got, "cannot be read") {
-			t.Fatalf("byte %d: got %s", at, got)
+// parts are those of a workbook with shared strings, styles and two sheets.
+var parts = [][2]string{
+	{"xl/workbook.xml", `<workbook><workbookPr date1904="0"/><sheets><sheet name="a" id="1"/><sheet name="b" id="2"/></sheets></workbook>`},
+	{"xl/_rels/workbook.xml.rels", `<Relationships><Relationship Id="1" Target="1.xml"/><Relationship Id="2" Target="3.xml"/>` +
+		`<Relationship Type="x/styles" Target="s.xml"/><Relationship Type="x/sharedStrings" Target="/t.xml"/></Relationships>`},
+	{"xl/s.xml", `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="[h]:mm"/></numFmts><cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="164"/></cellXfs></styleSheet>`},
+	{"t.xml", `<sst><si><t>x_x0041_</t></si><si><r><t>d</t></r><r><t>ay</t></r><rPh><t>no</t></rPh></si></sst>`},
+	{"xl/1.xml", `<worksheet><sheetData><row><c t="s"><v>0</v></c><c t="s"><v>1</v></c></row><row r="2"><c r="A2"><f>1</f><v>1.5</v></c><c s="1"><v>45351</v></c></row>` +
+		`<row><c><v>3</v></c></row><row><c r="A4"><v>7</v></c><c s="2"><v>2</v></c></row></sheetData><mergeCells><mergeCell ref="B2:B3"/></mergeCells></worksheet>`},
+	{"xl/3.xml", `<worksheet><sheetData><row><c><v>9</v></c></row></sheetData></worksheet>`},
+}
+
+// bookWith returns the workbook of those parts, but for one.
+func bookWith(t testing.TB, method uint16, changed int, text []byte) []byte {
+	var out bytes.Buffer
+	w := zip.NewWriter(&out)
+	for i, part := range parts {
+		if i == changed {
+			part[1] = string(text)
 		}
+		member, err := w.CreateHeader(&zip.FileHeader{Name: part[0], Method: method})
+		must(t, err)
+		_, err = member.Write([]byte(part[1]))
+		must(t, err)
+	}
+	must(t, w.Close())
+	return out.Bytes()
+}
+
+func TestFlippedBits(t *testing.T) {
+	data, opts := bookWith(t, zip.Deflate, -1, nil), options.Read{Sheet: "a"}
+	const want = `3 rows ["xA"] ["2024-02-29"] [1.5] at f, sheet "a", row 2`
+	if got := describe(t, data, opts); got != want {
+		t.Fatalf("got %s", got)
+	}
+	for bit := range 8 * len(data) {
+		if bit%8 != 1 && !testkit.All() { // that bit turns 3.xml into 1.xml
+			continue
+		}
+		damaged := slices.Clone(data)
+		damaged[bit/8] ^= 1 << (bit % 8)
+		if got := describe(t, damaged, opts); got != want && !strings.HasPrefix(got, "f") {
+			t.Fatalf("bit %d: got %s", bit, got)
+		}
+	}
+}
+
+func TestFaultyXML(t *testing.T) {
+	cells := func(text string) string { return "<w><sheetData><row>" + text + "</row></sheetData></w>" }
+	for text, want := range map[string]string{
+		parts[4][1][:150]:          "unexpected EOF",
+		parts[4][1] + "</more>":    "unexpected end element",
+		" ":                        "is empty",
+		strings.Repeat("<a>", 300): "nested too deeply",
+		cells("<c><v>" + strings.Repeat("1", 2*maxToken)):     "more than 4 MiB",
+		cells(`<c r="XFE1"><v>1</v></c>`):                     "is not a cell",
+		cells(`<c r="A2"><v>1</v></c><c r="A1"><v>1</v></c>`): "A1 is stored after row 2",
+	} {
+		if got := describe(t, bookWith(t, zip.Store, 4, []byte(text)), options.Read{}); !strings.Contains(got, want) {
+			t.Errorf("%.60q: got %s; want %s", text, got, want)
+		}
+	}
+}
+
+// FuzzParts changes the XML behind the checksums. The first byte says of which part.
+func FuzzParts(f *testing.F) {
+	var seeds [][]byte
+	for _, i := range []int{0, 1, 2, 3, 4, 4, 4} {
+		seeds = append(seeds, append([]byte{byte(i)}, parts[i][1]...))
+	}
+	testkit.Fuzz(f, 400, seeds, func(t *testing.T, data []byte) {
+		if len(data) == 0 {
+			return
+		}
+		if got := describe(t, bookWith(t, zip.Store, int(data[0])%len(parts), data[1:]), options.Read{}); !strings.HasPrefix(got, "f") && !strings.Contains(got, " rows ") {
+			t.Errorf("got %s", got)
+		}
+	})
+}
+
+// FuzzFormats takes a stored number and its format code.
+func FuzzFormats(f *testing.F) {
+	seeds := [][]byte{[]byte("45351.5 [$-409]d mmm yy;@"), []byte("-1.25 [h]:mm:ss.00"), []byte(`123 000\-00"-"0`), []byte(`1e300 0.0E+00 "days"`)}
+	testkit.Fuzz(f, 400, seeds, func(t *testing.T, data []byte) {
+		stored, code, _ := strings.Cut(string(data), " ")
+		if got := styleOf(code).spell(stored, len(data)%2 == 0); (got == "") != (stored == "") || len(got) > len(data)+310 {
+			t.Errorf("got %q", got)
+		}
+	})
+}
+
+func TestTextStaysText(t *testing.T) {
+	labels := []string{"=1+1", "007", " a <&> \"b\"\r\n", "\x01_x0041_x0042\x02", "é😀\uffff"}
+	var out bytes.Buffer
+	b, err := createBook(&out, "R&D", "more")
+	must(t, err)
+	for range 2 {
+		w, err := b.nextSheet(matrix.Schema{Cols: 30, LabelNames: []string{"who"}})
+		must(t, err)
+		must(t, w.Write(matrix.Block{Values: matrix.NewDense(5, 30, slices.Repeat([]float64{0.10000000000000002}, 150)), Labels: [][]string{labels}}), w.Close())
+	}
+	must(t, b.Close())
+	book, err := excelize.OpenReader(&out)
+	must(t, err)
+	for _, name := range []string{"R&D", "more"} {
+		rows, err := book.GetRows(name, excelize.Options{RawCellValue: true})
+		must(t, err)
+		for i, want := range labels {
+			if row := rows[1+i]; row[0] != want || len(row) != 31 || row[30] != "0.10000000000000002" {
+				t.Errorf("got %q, want %q", row, want)
+			}
+		}
+	}
+}
+
+func TestWritingTakesFlatMemory(t *testing.T) {
+	w, err := Create(io.Discard, matrix.Schema{Cols: 100}, source.WriteOptions{})
+	must(t, err)
+	block := matrix.Block{Values: testkit.Normal[float64](1, 50, 100)}
+	if allocations := testing.AllocsPerRun(5, func() { must(t, w.Write(block)) }); allocations > 5 {
+		t.Errorf("a block took %v allocations", allocations)
+	}
+	if err := w.Write(matrix.Block{Values: &matrix.CSR[float64]{Rows: maxCells / 100, Cols: 100}}); !errors.Is(err, errTooLarge) {
+		t.Errorf("too many cells gave %v", err)
 	}
 }
 
