@@ -53,7 +53,7 @@ func (f *file) open(ctx context.Context) (err error) {
 	if err := checkFooter(ctx, f.in); err != nil {
 		return err
 	}
-	if f.File, err = parquet.OpenFile(f.in.At, f.in.Size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)); err != nil {
+	if f.File, err = parquet.OpenFile(f.in.At, f.in.Size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(readBytes)); err != nil {
 		return err
 	}
 	var elements []format.SchemaElement

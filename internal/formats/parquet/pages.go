@@ -17,8 +17,11 @@ import (
 // most an eighth as many values.
 const maxPage = 1 << 30
 
-// cursorBytes is the library's buffer for a column, with its state and ours.
-const cursorBytes = 6 << 10
+// readBytes buffers the header of a page; its body is read directly.
+const readBytes = 512
+
+// cursorBytes is the least that an open column takes: no buffer of the library is below 4 KiB.
+const cursorBytes = 14 << 10
 
 var errPage = errors.New("a page claims more than the file holds, or than the limit of 1 GiB")
 
