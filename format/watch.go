@@ -30,6 +30,7 @@ const (
 	spotCells  = 1 << 16 // of more, about so many are
 	spots      = 16      // at so many places, if there is an index
 	fewestRows = 16
+	mostCols   = wholeCells / fewestRows // of wider rows, the first so many are examined
 )
 
 // watch passes dense rows on, and fails if a sample of them holds codes for no
@@ -58,8 +59,9 @@ func watchForCodes(ctx context.Context, name string, data matrix.Dataset, bytes 
 	if bytes > 32*wholeCells { // far too much to be examined whole
 		cells = min(cells, 2*spotCells)
 	}
-	w := &watch{Dataset: data, name: name, most: max(fewestRows, cells/schema.Cols) + 1, stride: 1}
-	w.sample = matrix.NewDense[float64](0, schema.Cols, nil)
+	cols := min(schema.Cols, mostCols)
+	w := &watch{Dataset: data, name: name, most: max(fewestRows, cells/cols) + 1, stride: 1}
+	w.sample = matrix.NewDense[float64](0, cols, nil)
 	if opts.Expect.Cols > 0 { // to a model, a far value may be the outlier that is looked for
 		w.warn = remarks
 	}
@@ -122,7 +124,14 @@ func (w *watch) add(from matrix.Matrix, row int) {
 		w.reserve(min(max(fewestRows, 7*x.Rows), w.most-x.Rows))
 	}
 	x.Rows, x.Data = x.Rows+1, x.Data[:len(x.Data)+x.Cols]
-	from.CopyRow(x.Row(x.Rows-1), row)
+	kept := x.Row(x.Rows - 1)
+	if _, cols := from.Dims(); cols == x.Cols {
+		from.CopyRow(kept, row)
+		return
+	}
+	for j := range kept {
+		kept[j] = from.At(row, j)
+	}
 }
 
 // thin halves a full sample.
@@ -232,7 +241,7 @@ func (w *watch) judge(rows int) error {
 	}
 	e.Incomplete = float64(incomplete) / float64(x.Rows)
 	list, examined := strings.Join(e.Codes, " or "), ""
-	if x.Rows < rows {
+	if x.Rows < rows || x.Cols < schema.Cols {
 		examined = " examined"
 	}
 	e.Saw = fmt.Sprintf("%s: %s is in %d of the %d cells%s, and stands apart from the other values, which in column %s run from %.6g to %.6g",

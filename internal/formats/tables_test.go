@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -13,12 +14,13 @@ import (
 	"strings"
 	"testing"
 
+	arrowgo "github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	parquetgo "github.com/parquet-go/parquet-go"
-
-	arrowgo "github.com/apache/arrow-go/v18/arrow"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/formats/arrow"
@@ -223,6 +225,42 @@ func TestParquetRowCounts(t *testing.T) {
 	}
 }
 
+// No checksum guards these pages, and a few bytes can claim gigabytes.
+func TestParquetClaims(t *testing.T) {
+	var out bytes.Buffer
+	must(t, parquetgo.Write(&out, []struct {
+		X float64 `parquet:"x,dict"`
+		N int64   `parquet:"n,delta"`
+		S string  `parquet:"s,delta"`
+	}{{1.5, 7, "abcdefgh"}, {3, 1 << 50, "ijklmnop"}, {1.5, 2, "qrstuvwx"}}))
+	data := withoutChecksums(out.Bytes())
+	_, err := read(t, openParquet, file(data), options.Read{}, 0)
+	must(t, err)
+	for at := range len(data) - int(binary.LittleEndian.Uint32(data[len(data)-8:])) {
+		damaged := slices.Clone(data)
+		copy(damaged[at:], "\xfe\xff\xff\x7f")
+		if taken := allocation(func() { _, err = read(t, openParquet, file(damaged), options.Read{}, 32<<20) }); taken > 64<<20 {
+			t.Errorf("damage at byte %d took %d MB, and gave %v", at, taken>>20, err)
+		}
+	}
+}
+
+// withoutChecksums makes that of each page 0, in as many bytes.
+func withoutChecksums(data []byte) []byte {
+	end := len(data) - 8 - int(binary.LittleEndian.Uint32(data[len(data)-8:]))
+	for at := 4; at < end; {
+		var h format.PageHeader
+		r := new(thrift.CompactProtocol).NewReaderFromBytes(data[at:])
+		if thrift.NewDecoder(r).Decode(&h) != nil {
+			break // the indexes follow the pages
+		}
+		sum := binary.AppendVarint(nil, int64(h.CRC))
+		copy(data[at+bytes.Index(data[at:], sum):], append(bytes.Repeat([]byte{0x80}, len(sum)-1), 0))
+		at += r.BytesRead() + int(h.CompressedPageSize)
+	}
+	return data
+}
+
 func allocation(work func()) int64 {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
@@ -327,6 +365,6 @@ func FuzzArrow(f *testing.F) {
 }
 
 func FuzzParquet(f *testing.F) {
-	fuzz(f, 400, openParquet, options.Read{}, written(f, parquet.Create, 3, 2), listsInParquet(f, 9, 2),
+	fuzz(f, 400, openParquet, options.Read{}, written(f, parquet.Create, 3, 2), withoutChecksums(listsInParquet(f, 9, 2)),
 		listsInParquet(f, 9, 2, parquetgo.Compression(&parquetgo.Lz4Raw)), listsInParquet(f, 9, 2, parquetgo.Compression(&parquetgo.Zstd), parquetgo.DataPageVersion(1)))
 }

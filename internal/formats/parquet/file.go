@@ -2,7 +2,7 @@
 package parquet
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/eckart-go/eckart/format/options"
@@ -23,6 +22,8 @@ import (
 
 // The memory in which the library describes a column, and its chunk in a row group.
 const columnBytes, chunkBytes = 1500, 1000
+
+const footerTask = "holding its footer"
 
 // leaf is a stored column.
 type leaf struct {
@@ -110,18 +111,24 @@ func checkFooter(ctx context.Context, in source.Input) error {
 	if tail[7] == 'E' || size > in.Size-12 {
 		return errors.New("its footer is encrypted, or longer than the file")
 	}
-	footer := bufio.NewReader(io.NewSectionReader(in.At, in.Size-8-size, size))
+	if refusal := run.Check(ctx, footerTask, float64(size)); refusal != nil {
+		return cmp.Or(run.Check(ctx, footerTask, 32*float64(size)), refusal) // as it will be when decoded
+	}
+	footer := make([]byte, size)
+	if _, err := in.At.ReadAt(footer, in.Size-8-size); err != nil {
+		return err
+	}
 	var counted struct {
 		Schema []struct{} `thrift:"2"`
 		Groups []struct{} `thrift:"4"`
 	}
-	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(footer)).Decode(&counted); err != nil {
+	if _, err := decode(footer, &counted); err != nil {
 		return err
 	}
 	fields := len(counted.Schema)
 	chunks := min(float64(fields)*float64(len(counted.Groups)), float64(size))
 	run.Foresee(ctx, columnar.Bytes(fields)+float64(cursorBytes*fields))
-	return run.Take(ctx, "holding its footer", 3*float64(size)+columnBytes*float64(fields)+chunkBytes*chunks)
+	return run.Take(ctx, footerTask, 3*float64(size)+columnBytes*float64(fields)+chunkBytes*chunks)
 }
 
 // describe adds the fields at and below a column.
@@ -171,7 +178,7 @@ func (f *file) NextRun() (int, error) {
 }
 
 func (f *file) Cursor(field int) (columnar.Cursor, error) {
-	if err := f.eachPage(f.group, field, checkPacking); err != nil {
+	if err := f.eachPage(f.group, field, (&inspector{leaf: f.leaves[field]}).check); err != nil {
 		return nil, err
 	}
 	l, group := f.leaves[field], f.RowGroups()[f.group]

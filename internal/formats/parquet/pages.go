@@ -1,16 +1,12 @@
 package parquet
 
 import (
-	"bufio"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 
-	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
-	"github.com/pierrec/lz4/v4"
 )
 
 // maxPage is a thousand times the usual size of a page, in bytes; a page has at
@@ -26,7 +22,7 @@ const cursorBytes = 14 << 10
 var errPage = errors.New("a page claims more than the file holds, or than the limit of 1 GiB")
 
 // eachPage calls use with the header and the bytes of every page of a field in a row group.
-func (f *file) eachPage(group, field int, use func(format.CompressionCodec, *format.PageHeader, *bufio.Reader) error) (err error) {
+func (f *file) eachPage(group, field int, use func(format.CompressionCodec, *format.PageHeader, *io.SectionReader) error) (err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("column %q: %w", f.fields[field].Name, err)
@@ -38,26 +34,22 @@ func (f *file) eachPage(group, field int, use func(format.CompressionCodec, *for
 		at = chunk.DictionaryPageOffset
 	}
 	end := min(at+chunk.TotalCompressedSize, f.in.Size)
-	buffered := bufio.NewReaderSize(nil, 256)
-	decoder := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(buffered))
+	var buffer []byte
 	for values := int64(0); values < chunk.NumValues; {
 		if at < 0 || at >= end {
 			return errShort
 		}
-		section := io.NewSectionReader(f.in.At, at, end-at)
-		buffered.Reset(section)
-		var h format.PageHeader
-		if err := decoder.Decode(&h); err != nil {
+		h, length, err := f.headerAt(at, end, &buffer)
+		if err != nil {
 			return err
 		}
-		read, _ := section.Seek(0, io.SeekCurrent)
-		at += read - int64(buffered.Buffered())
+		at += int64(length)
 		count := valuesOf(&h)
 		if min(int64(h.CompressedPageSize), int64(h.UncompressedPageSize), count) < 0 || int64(h.CompressedPageSize) > end-at || h.UncompressedPageSize > maxPage ||
 			count > min(maxPage/8, chunk.NumValues-values) || int64(h.DictionaryPageHeader.V.NumValues) > 8*int64(h.UncompressedPageSize) {
 			return errPage
 		}
-		if err := use(chunk.Codec, &h, buffered); err != nil {
+		if err := use(chunk.Codec, &h, io.NewSectionReader(f.in.At, at, int64(h.CompressedPageSize))); err != nil {
 			return err
 		}
 		values, at = values+count, at+int64(h.CompressedPageSize)
@@ -76,7 +68,7 @@ func (f *file) Bytes(fields []int) (all, most float64, err error) {
 		sum := 0.0
 		for _, field := range fields {
 			var dictionary, page float64
-			err := f.eachPage(group, field, func(_ format.CompressionCodec, h *format.PageHeader, _ *bufio.Reader) error {
+			err := f.eachPage(group, field, func(_ format.CompressionCodec, h *format.PageHeader, _ *io.SectionReader) error {
 				size, count := float64(h.UncompressedPageSize), float64(valuesOf(h))
 				encoding := max(h.DataPageHeader.V.Encoding, h.DataPageHeaderV2.V.Encoding)
 				switch {
@@ -102,39 +94,25 @@ func (f *file) Bytes(fields []int) (all, most float64, err error) {
 	return all, most, nil
 }
 
-// checkPacking refuses a page for which the library would allocate more than its
-// header says. It believes the packed bytes, and doubles its buffer for as long as LZ4 fails.
-func checkPacking(codec format.CompressionCodec, h *format.PageHeader, page *bufio.Reader) error {
-	v2 := h.DataPageHeaderV2.V
-	levels := int(v2.RepetitionLevelsByteLength) + int(v2.DefinitionLevelsByteLength)
-	size := int(h.CompressedPageSize) - levels
-	if codec == format.Uncompressed || v2.IsCompressed.Valid && !v2.IsCompressed.V || size <= 0 {
-		return nil
-	}
-	if _, err := page.Discard(levels); err != nil {
-		return err
-	}
-	start, _ := page.Peek(min(size, zstd.HeaderMaxSize))
-	var claimed uint64
-	switch codec {
-	case format.Lz4, format.LZO:
-		return fmt.Errorf("its compression, the obsolete %v, is not supported; write it again with snappy or zstd", codec)
-	case format.Snappy:
-		claimed, _ = binary.Uvarint(start)
-	case format.Zstd:
-		var frame zstd.Header
-		_ = frame.Decode(start) // the library reports a bad one
-		claimed = frame.FrameContentSize
-	case format.Lz4Raw:
-		packed := make([]byte, size)
-		if _, err := io.ReadFull(page, packed); err != nil {
-			return err
+// decode reads Thrift from bytes, and returns how many it took. From a stream the
+// library would allocate each string as long as it claims to be.
+func decode[T any](data []byte, into *T) (int, error) {
+	r := new(thrift.CompactProtocol).NewReaderFromBytes(data)
+	err := thrift.NewDecoder(r).Decode(into)
+	return r.BytesRead(), err
+}
+
+// headerAt reads the header of a page, which ends before end, and returns its length.
+func (f *file) headerAt(at, end int64, buffer *[]byte) (h format.PageHeader, length int, err error) {
+	const longest = 16 << 20 // as Arrow allows, for statistics of long strings
+	for size := int64(256); ; size *= 16 {
+		data := sized(buffer, min(size, end-at))
+		if n, err := f.in.At.ReadAt(data, at); n < len(data) {
+			return h, 0, err
 		}
-		_, err := lz4.UncompressBlock(packed, make([]byte, h.UncompressedPageSize))
-		return err
+		h = format.PageHeader{}
+		if length, err = decode(data, &h); err == nil || size >= min(longest, end-at) {
+			return h, length, err
+		}
 	}
-	if claimed > uint64(h.UncompressedPageSize) {
-		return errors.New("a page unpacks to more than its header says")
-	}
-	return nil
 }
