@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"iter"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -58,11 +59,15 @@ func (a *app) protectData(names []string, files iter.Seq2[string, fs.FileInfo]) 
 		}
 		formats[partFormat(name)] = true
 	}
+	outputs := a.outputs.planned
+	if path, err := filepath.EvalSymlinks("/dev/stdout"); err == nil && a.outputs.stdout != "" { // Linux tells where it is redirected
+		outputs = append(slices.Clip(outputs), planned{target{"standard output", path, writesRows}, atomicfile.Find(path)})
+	}
 	for _, folder := range names {
 		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
 			continue
 		}
-		for _, output := range a.outputs.planned {
+		for _, output := range outputs {
 			path, kind := output.Below(folder), partFormat(output.name)
 			seen := path != nil && !slices.ContainsFunc(path, isHidden)
 			if kind == pictures {
