@@ -1,6 +1,13 @@
 package cli
 
-import "testing"
+import (
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+
+	"github.com/eckart-go/eckart/matrix"
+)
 
 func TestOptionsBecomeFlags(t *testing.T) {
 	for text, want := range map[string]string{
@@ -13,6 +20,18 @@ func TestOptionsBecomeFlags(t *testing.T) {
 	} {
 		if got := withFlags(text); got != want {
 			t.Errorf("%s became %s, want %s", text, got, want)
+		}
+	}
+}
+
+// No small input leads to these two, so the errors are made here.
+func TestFiguresAgreeWithTheRefusal(t *testing.T) {
+	for want, err := range map[string]error{
+		"could not make sure of the tolerance 1.0e-06":     &matrix.AccuracyError{Tolerance: 1e-6, Reached: 5.4e-10},
+		"needs 101 MB of memory, but the limit is 100 MB;": &matrix.MemoryError{Need: 100_000_001, Limit: 100_000_000},
+	} {
+		if got := new(app).explain(new(cobra.Command), err); !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -202,9 +202,6 @@ func AsideRemark(file string, names []string, aside, variables []int) matrix.Rem
 		file, strings.Join(called, ", "), what, Spell(names, slices.Sorted(slices.Values(slices.Concat(aside, variables)))))
 }
 
-// Ranges is [Spell] for columns without names.
-func Ranges(columns []int) string { return Spell(nil, columns) }
-
 // CounterRows is how many rows [CheckCounter] looks at. It needs half as many.
 const CounterRows = 20
 

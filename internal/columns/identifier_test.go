@@ -18,7 +18,7 @@ func setAside(o options.Read, names ...string) string {
 	if err != nil {
 		return err.Error()
 	}
-	return Ranges(p.Labels)
+	return Spell(nil, p.Labels)
 }
 
 func TestIdentifiersByName(t *testing.T) {
