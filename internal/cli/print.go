@@ -50,7 +50,8 @@ func (a *app) finish(r summary.Result) error {
 }
 
 func (a *app) print(r summary.Result) (err error) {
-	to, text := a.stdout, ""
+	var text string
+	to := a.stdout
 	switch {
 	case a.json:
 		if text, err = summary.JSON(r, a.remarks); err != nil {
