@@ -246,9 +246,11 @@ func (r *remainder) join(ctx context.Context, buffer []byte, start int, last boo
 		if r.lost += len(fresh); !last && (r.spans || !hasLineEnd(fresh)) {
 			return nil, 0, nil
 		}
-		load := r.Load
-		load.Longest = r.lost
-		return nil, 0, cmp.Or(run.Check(ctx, task, load.Bytes()), r.refusal)
+		load, what := r.Load, task
+		if load.Longest = r.lost; r.spans {
+			what = "holding the lines of an open quote or a footer"
+		}
+		return nil, 0, cmp.Or(run.Check(ctx, what, load.Bytes()), r.refusal)
 	case long:
 		if r.text = append(r.text, fresh...); !last && (len(r.text) < r.retryAt || !hasLineEnd(fresh)) {
 			return nil, 0, nil

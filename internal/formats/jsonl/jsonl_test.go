@@ -65,6 +65,7 @@ func TestLines(t *testing.T) {
 		{text: "{\"x\":1}\n{\"x\":\"tall\"}", want: `line 2: field "x": "tall" is not a number; correct it`},
 		{text: `{"x":1,"x":2}`, want: "twice"},
 		{text: "[1,2]\n[1,", want: "line 2: the JSON ends too soon"},
+		{text: `{"x":1,"n":"cut sh`, want: "line 1: the JSON ends too soon"},
 		{text: "[1,2]\n[1,2,]", want: "line 2: the JSON is not valid"},
 		{text: "[1,2] [3,4]", want: "line 1: the JSON is not valid"},
 		{text: "{\"n\":\"\xe9\",\"x\":1}", want: "Options.Encoding"},

@@ -115,6 +115,7 @@ func (s *scanner) quoted() (text []byte, ok bool) {
 			return text, true
 		}
 	}
+	s.at = len(s.text) // it is not closed
 	return nil, false
 }
 
