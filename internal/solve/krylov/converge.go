@@ -60,13 +60,13 @@ func (l *lanczos) converge(ctx context.Context, judge func(*ritz) verdict, guess
 		case l.opts.MostK > 0 && v.expected > l.opts.MostK:
 			err = &TooManyError{K: v.expected}
 		case v.noisy:
-			err = l.failure(v, "the operator's products are inexact, or do not agree with its transpose; check them or loosen the tolerance")
+			err = l.failure(v, "the operator's products are inexact, or do not agree with its transpose; check them"+l.looser(v))
 		case v.narrow:
 			wait, err = 1, l.widen(v.wanted)
 		case v.worst <= 1:
 			return r, v, nil
 		case l.next == 0 || l.restarts == l.maxRestarts():
-			err = l.failure(v, "the values lie too close together; loosen the tolerance, or ask for more of them")
+			err = l.failure(v, "the values lie too close together; "+l.cures(v))
 		case l.full():
 			err = l.makeRoom(r, v.wanted)
 		}
@@ -78,6 +78,22 @@ func (l *lanczos) converge(ctx context.Context, judge func(*ritz) verdict, guess
 
 func (l *lanczos) failure(v verdict, advice string) error {
 	return &matrix.AccuracyError{Solver: matrix.SolverKrylov, Tolerance: l.opts.Tol, Reached: min(v.worst*l.opts.Tol, 1), Advice: advice}
+}
+
+// cures says what would let values that lie close together converge.
+func (l *lanczos) cures(v verdict) string {
+	if l.capacity < min(l.capacityFor(l.length, l.k, l.width), l.length) {
+		return "raise Options.Memory, which cut the basis short" + l.looser(v)
+	}
+	return "ask for more of them" + l.looser(v)
+}
+
+// looser offers a looser tolerance, if the values have a digit right.
+func (l *lanczos) looser(v verdict) string {
+	if v.worst*l.opts.Tol < 0.1 {
+		return ", or loosen Options.Tol"
+	}
+	return ""
 }
 
 func (l *lanczos) maxRestarts() int {

@@ -1,6 +1,12 @@
 package krylov
 
-import "math"
+import (
+	"math"
+
+	"github.com/eckart-go/eckart/internal/solve/convention"
+	"github.com/eckart-go/eckart/internal/solve/sweep"
+	"github.com/eckart-go/eckart/matrix"
+)
 
 // The seconds here were fitted on two cores with AVX-512, which together reach
 // 200 GFLOP/s and read 20 GB/s. Only their ratios decide anything.
@@ -14,14 +20,40 @@ const cachedEntries = 1 << 21
 // spectrum takes up to six times as long, and a steep one half.
 func Cost(rows, cols, stored, k int) float64 {
 	length, width := min(rows, cols), widthInMemory(rows, cols, stored, k)
-	steps := min(8+2.4*float64(k)/float64(width), math.Ceil(float64(length)/float64(width)))
+	steps := likelySteps(length, k, width)
 	size := min(int(steps)*width, 2*k+8*width, length)
 	product := productSeconds(rows, cols, stored, width)
-	seconds := (steps+1)*product + steps*basisSeconds(length, size*3/4, width) + 5*ritzSeconds(size)
-	if rows < cols { // the right vectors take half a product, and are made orthonormal
-		seconds += productSeconds(rows, cols, stored, k)/2 + passSeconds(float64(cols)*float64(k), k, 2)
+	iterating := steps * (product + basisSeconds(length, size*3/4, width))
+	rest := product + 5*ritzSeconds(size)
+	if rows < cols { // the right vectors are made orthonormal
+		rest += passSeconds(float64(cols)*float64(k), k, 2)
 	}
-	return seconds
+	if !roughPays(length, stored, k, convention.Tolerance(0, matrix.Float64)) {
+		if rows < cols { // and take half a product
+			rest += productSeconds(rows, cols, stored, k) / 2
+		}
+		return iterating + rest
+	}
+	// Copying the data takes some products' time, and the check is one product.
+	block, count := productSeconds(rows, cols, stored, sweep.Width), padded(k+1)
+	copying, checking := 1.5*block, 0.55*block*float64(count/sweep.Width)
+	if isSparse(rows, cols, stored) {
+		copying, checking = 3*block, 0.7*block*float64(count/sweep.Width)
+	}
+	return copying + roughShare*iterating + checking + passSeconds(float64(length)*float64(3*count), count, 1) + rest
+}
+
+// roughShare is the time of a rough step, as a share of an exact one.
+const roughShare = 0.45
+
+// likelySteps returns the steps that values take which fall as a power of their rank.
+func likelySteps(length, k, width int) float64 {
+	return min(8+2.4*float64(k)/float64(width), math.Ceil(float64(length)/float64(width)))
+}
+
+// likelyProducts counts in blocks of [sweep.Width] vectors.
+func (p plan) likelyProducts() int {
+	return int(likelySteps(p.length, p.k, p.width)) * p.width / sweep.Width
 }
 
 func isSparse(rows, cols, stored int) bool { return float64(stored) < float64(rows)*float64(cols) }
@@ -65,5 +97,9 @@ func (l *lanczos) stored() int {
 }
 
 func (l *lanczos) stepSeconds() float64 {
-	return productSeconds(l.rows, l.cols, l.stored(), l.width) + basisSeconds(l.length, l.size, l.width)
+	seconds := productSeconds(l.rows, l.cols, l.stored(), l.width) + basisSeconds(l.length, l.size, l.width)
+	if l.rough != nil {
+		seconds *= roughShare
+	}
+	return seconds
 }

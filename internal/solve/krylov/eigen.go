@@ -40,10 +40,12 @@ func Eigen(ctx context.Context, a matrix.Operator, which Which, opts Options) (*
 		return nil, matrix.ShapeErrorf("a %d × %d operator is not square", l.rows, l.cols)
 	}
 	p, err := l.firstPlan(sweep.Forward)
+	if err == nil {
+		err = l.begin(ctx, p, 0)
+	}
 	if err != nil {
 		return nil, err
 	}
-	l.adopt(p)
 	var norm float64
 	r, v, err := l.converge(ctx, func(r *ritz) verdict {
 		for _, value := range r.values {

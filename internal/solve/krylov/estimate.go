@@ -37,6 +37,40 @@ func (r *ritz) ownError(i int) float64 {
 	return residual * (margin * residual / gap)
 }
 
+// sharpErrors is ownError for the first count values, but with the gap that
+// counts. A residual is orthogonal to the other Ritz vectors, so a neighbour that
+// has converged takes no part in it: the gap reaches down to the first value that
+// has not. With e = rᵢrⱼ/gap, value j then moves value i by at most e, and by
+// about e²/distance (Mathias, "Quadratic residual bounds for the Hermitian
+// eigenvalue problem", 1998).
+func (r *ritz) sharpErrors(count, width int) []float64 {
+	const (
+		margin = 4
+		apart  = 16 // the residuals by which a converged value stands above the end of its block
+		small  = 32 // the residuals in a gap, for first order to be enough
+	)
+	errors, end := make([]float64, len(r.keys)), len(r.keys)
+	for i := len(r.keys) - 1; i >= 0; i-- {
+		errors[i] = r.ownError(i)
+		if far := i + width - 1; i >= r.spanned || far >= len(r.keys) || apart*r.residuals[i] > r.keys[i]-r.keys[far] {
+			end = i
+			continue
+		}
+		gap := r.keys[i] - r.keys[end] - r.residuals[end]
+		if small*r.residuals[i] >= gap {
+			continue
+		}
+		var sum float64
+		for j := range end {
+			e := margin * r.residuals[i] * (r.residuals[j] / gap)
+			sum += e * min(1, ratio(e, math.Abs(r.keys[i]-r.keys[j])))
+		}
+		passed := r.keys[i+1] + errors[i+1] - r.keys[i] // the next value may yet rise above this one
+		errors[i] = min(errors[i], max(sum, passed))
+	}
+	return errors[:count]
+}
+
 // blur is how many residuals apart two values may be, and yet be equal.
 const blur = 4
 
@@ -100,10 +134,11 @@ func (l *lanczos) assess(r *ritz, v *verdict, c criteria) {
 	ripe := max(early*(slices.Max(r.values)-slices.Min(r.values)), c.noise)
 	count := min(v.count+1, len(r.keys))
 	cluster := l.firstCluster(r, count, c.noise)
-	for i := range count {
+	// The cautious estimate decides when to stop, and the sharp one is reported.
+	for i, sharp := range r.sharpErrors(count, l.width) {
 		shift, settled := cluster.shift(r, i)
 		estimate, allowed := c.error(i, max(r.ownError(i), shift)+c.noise), c.allowed(i, l.opts.Tol)
-		v.errors = append(v.errors, estimate)
+		v.errors = append(v.errors, c.error(i, max(sharp, shift)+c.noise))
 		v.narrow = v.narrow || (settled && c.error(i, shift+c.noise) > allowed)
 		if i < v.count {
 			residual := ratio(c.error(i, r.residuals[i]+c.noise), max(l.opts.Tol*c.top, c.floor))

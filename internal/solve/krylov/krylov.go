@@ -64,6 +64,16 @@ type Operator interface {
 	Workspace(width int) float64
 }
 
+// tunable is an operator that can trade memory and precision for speed.
+type tunable interface {
+	Prepare(ctx context.Context, products int, spare float64) error
+	Rough(ctx context.Context, p sweep.Product, products int, spare float64) (sweep.Rough, error)
+	Sample(rows, cols int) *matrix.Dense[float64]
+	Shed() bool
+}
+
+var _ tunable = (*sweep.Operator)(nil)
+
 func (opts *Options) check(a matrix.Operator) error {
 	if a == nil {
 		return &matrix.ShapeError{Problem: "the operator is nil"}

@@ -54,6 +54,18 @@ func newLanczos(ctx context.Context, a matrix.Operator, opts Options) *lanczos {
 	return l
 }
 
+// begin adopts the first plan for exact products, and keeps so many vectors.
+func (l *lanczos) begin(ctx context.Context, p plan, keep int) error {
+	if a, ok := l.a.(tunable); ok {
+		if err := a.Prepare(ctx, p.likelyProducts(), float64(run.Free(ctx))-l.need(p)); err != nil {
+			return err
+		}
+	}
+	l.exact.resize(p, keep)
+	l.t, l.plan = matrix.NewDense[float64](p.basisRows(), p.basisRows(), nil), p
+	return nil
+}
+
 // adopt makes room for a plan, and keeps the relation.
 func (l *lanczos) adopt(p plan) {
 	l.basis.resize(p, l.locked+l.size+l.next)
@@ -105,6 +117,7 @@ type ritz struct {
 	vectors   [][]float64 // or nil, if the first rows of Q are the Ritz vectors
 	couplings [][]float64 // C times each vector
 	residuals []float64   // their lengths
+	spanned   int         // how many of the vectors the residuals are orthogonal to
 }
 
 func (l *lanczos) ritz(ctx context.Context) (*ritz, error) {
@@ -113,7 +126,7 @@ func (l *lanczos) ritz(ctx context.Context) (*ritz, error) {
 		return nil, err
 	}
 	order := descending(len(values), func(i int) float64 { return l.which.key(values[i]) })
-	r := &ritz{}
+	r := &ritz{spanned: l.size}
 	for _, i := range order {
 		coupling := make([]float64, l.next)
 		for g := range coupling {

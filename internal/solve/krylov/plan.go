@@ -92,14 +92,19 @@ func (l *lanczos) choose(product sweep.Product, k, widest, narrowest int) (plan,
 			if p.capacity = capacity; capacity+p.width >= length {
 				p.capacity = length
 			}
-			if l.afford(l.need(p)) == nil {
+			if l.fits(l.need(p)) {
 				return p, nil
 			}
 		}
 	}
+	if a, ok := l.a.(tunable); ok && l.rough == nil && a.Shed() {
+		return l.choose(product, k, widest, narrowest)
+	}
 	p.width = narrowest
 	return p, l.afford(l.need(p))
 }
+
+func (l *lanczos) fits(bytes float64) bool { return l.afford(bytes) == nil }
 
 // need returns the bytes that a plan takes, with the results.
 func (l *lanczos) need(p plan) float64 {
@@ -125,9 +130,11 @@ func (l *lanczos) held() float64 {
 }
 
 // finalWidth is the number of vectors in each product for the other side.
-func (l *lanczos) finalWidth(width int) int {
-	if _, native := l.a.(Operator); native {
-		return max(width, 64)
+func (l *lanczos) finalWidth(k int) int {
+	width := max(l.width, min(padded(k), 64))
+	more := l.workspace(l.product, width) - l.workspace(l.product, l.width)
+	if _, native := l.a.(Operator); native && l.fits(l.need(l.plan)-l.held()+more) {
+		return width
 	}
-	return width
+	return l.width
 }

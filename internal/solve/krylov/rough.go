@@ -1,9 +1,11 @@
 package krylov
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/par"
@@ -24,15 +26,33 @@ const (
 	steepest  = 1e-3          // σ/σ₁
 )
 
-// rougher is an operator that may have a rough product.
-type rougher interface {
-	Rough(ctx context.Context, p sweep.Product, spare float64) (sweep.Rough, error)
-}
-
 // roughPays reports whether rough products are likely to save time. The check
 // must be a small part of the work, and the work worth saving.
 func roughPays(length, stored, k int, tol float64) bool {
 	return tol >= leastTol && stored >= cachedEntries && length >= 8*padded(k+1)
+}
+
+// fallsFast reports whether the values of a sample fall too steeply for rough
+// products, or so fast after the k-th that a few exact ones will do.
+func (s *stages) fallsFast(ctx context.Context, a tunable, k int) (bool, error) {
+	const (
+		largestK = 128  // beyond which a wrong guess costs less than the sample
+		cliff    = 1e-2 // between squares; each step then gains over two digits
+	)
+	if k > largestK {
+		return false, nil
+	}
+	beyond := 3*k/2 + sweep.Width
+	sample := a.Sample(2*beyond, 4*beyond)
+	if sample == nil || sample.Rows <= beyond {
+		return false, nil
+	}
+	squares, _, err := dense.Eigen(ctx, s.threads, blas.Product(s.threads, blas.N, blas.T, sample, sample), func([]float64) (from, to int) { return 0, 0 })
+	if err != nil {
+		return false, err
+	}
+	slices.SortFunc(squares, func(x, y float64) int { return cmp.Compare(y, x) })
+	return squares[k-1] < steepest*steepest || squares[beyond] < cliff*squares[k-1], nil
 }
 
 // first finds the first stage, by rough products if they will do.
@@ -59,8 +79,9 @@ func (s *stages) first(ctx context.Context, p plan) (*ritz, verdict, error) {
 	if p, err = s.choose(p.product, p.k, widest, sweep.Width); err != nil {
 		return nil, verdict{}, err
 	}
-	s.exact.resize(p, guesses)
-	s.t, s.plan = matrix.NewDense[float64](p.basisRows(), p.basisRows(), nil), p
+	if err := s.begin(ctx, p, guesses); err != nil {
+		return nil, verdict{}, err
+	}
 	return s.converge(ctx, s.judge, guesses)
 }
 
@@ -68,12 +89,17 @@ func (s *stages) first(ctx context.Context, p plan) (*ritz, verdict, error) {
 // the best vectors as the exact basis, and returns their pairs and the others.
 // It returns nil if there are no such products, or they led nowhere.
 func (s *stages) propose(ctx context.Context, p plan) (*ritz, error) {
-	a, ok := s.a.(rougher)
+	s.plan = p
+	a, ok := s.a.(tunable)
 	if !ok || !roughPays(p.length, s.stored(), p.k, s.opts.Tol) {
 		return nil, nil
 	}
-	var err error
-	if s.rough, err = a.Rough(ctx, p.product, float64(run.Free(ctx))-s.need(p)); s.rough == nil || err != nil {
+	fast, err := s.fallsFast(ctx, a, p.k)
+	if fast || err != nil {
+		return nil, err
+	}
+	spare := float64(run.Free(ctx)) - max(s.need(p), s.checkBytes(p.k+1)+4*float64(p.basisRows())*float64(p.length))
+	if s.rough, err = a.Rough(ctx, p.product, p.likelyProducts(), spare); s.rough == nil || err != nil {
 		return nil, err
 	}
 	rough, tol := &vectors[float32]{
@@ -91,7 +117,7 @@ func (s *stages) propose(ctx context.Context, p plan) (*ritz, error) {
 		return nil, err
 	}
 	count := min(padded(v.wanted+1), s.size)
-	if err != nil || s.afford(s.checkBytes(count)+rough.bytes()) != nil {
+	if err != nil || !s.fits(s.checkBytes(count)+rough.bytes()) {
 		return nil, ctx.Err() // any other failure is for the exact products to confirm
 	}
 	rough.combine(0, s.size, r.vectors[:count])
@@ -152,7 +178,7 @@ func (s *stages) check(ctx context.Context, r *ritz, count int) (err error) {
 		return err
 	}
 	t := s.exact.Inner(rowsOf(x, 0, count), y).Slice(0, count, 0, count).Clone()
-	s.asymmetry = 0
+	s.restarts, s.asymmetry = min(s.restarts, 1), 0 // their rounding is gone
 	for i := range count {
 		for j := range i {
 			s.asymmetry = max(s.asymmetry, math.Abs(t.At(i, j)-t.At(j, i)))
@@ -171,7 +197,7 @@ func (s *stages) check(ctx context.Context, r *ritz, count int) (err error) {
 			s.exact.Rotate(b, asColumns(r.vectors), rowsOf(b, 0, count))
 		}
 	}
-	r.vectors = nil
+	r.vectors, r.spanned = nil, count
 	par.Do(s.threads, count, func(_, g int) {
 		blas.Axpy(-r.values[g], x.Row(g), y.Row(g))
 		r.residuals[g] = blas.Norm(y.Row(g))

@@ -19,6 +19,7 @@ import (
 type large struct {
 	*sweep.Operator
 	noise        float64
+	blind        bool // it gives no sample
 	rough, exact int
 }
 
@@ -34,12 +35,19 @@ func (l *large) Apply(ctx context.Context, p sweep.Product, dst, x *block) error
 	return l.Operator.Apply(ctx, p, dst, x)
 }
 
-func (l *large) Rough(ctx context.Context, p sweep.Product, spare float64) (sweep.Rough, error) {
-	rough, err := l.Operator.Rough(ctx, p, spare)
+func (l *large) Rough(ctx context.Context, p sweep.Product, products int, spare float64) (sweep.Rough, error) {
+	rough, err := l.Operator.Rough(ctx, p, products, spare)
 	if rough == nil {
 		return nil, err
 	}
 	return counted{rough, l, rand.New(rand.NewPCG(1, 2))}, err
+}
+
+func (l *large) Sample(rows, cols int) *block {
+	if l.blind {
+		return nil
+	}
+	return l.Operator.Sample(rows, cols)
 }
 
 type counted struct {
@@ -91,7 +99,7 @@ func TestRoughOnTraps(t *testing.T) {
 		want := testkit.SingularValues(t, m)
 		for _, m := range []*block{m, m.Transpose()} {
 			t.Run(fmt.Sprint(name, "/", m.Rows), func(t *testing.T) {
-				a := &large{Operator: operatorOf(t, m, sweep.Options{})}
+				a := &large{Operator: operatorOf(t, m, sweep.Options{}), blind: true}
 				checkSVD(t, a, mustSVD(t, a, Options{K: k, Left: true}), want, 1e-6, 32*eps*want[0])
 				if trap.easy && a.exact != padded(k+1) {
 					t.Errorf("%d rough vectors were followed by %d exact ones", a.rough, a.exact)
@@ -125,9 +133,12 @@ func TestRoughOnTheCatalogue(t *testing.T) {
 		tall := withSpectrum(u, v, want)
 		for i, m := range some([]*block{tall, tall.Transpose()}) {
 			t.Run(fmt.Sprint(name, "/", i), func(t *testing.T) {
-				a := &large{Operator: operatorOf(t, m, sweep.Options{})}
-				checkSVD(t, a, mustSVD(t, a, Options{K: 22 - 9*i, Left: true}), want, 1e-6, 8*eps*want[0])
-				t.Log(a.rough, a.exact)
+				a, k := &large{Operator: operatorOf(t, m, sweep.Options{}), blind: i == 1}, 22-9*i
+				checkSVD(t, a, mustSVD(t, a, Options{K: k, Left: true}), want, 1e-6, 8*eps*want[0])
+				// A sample shows steep values at once, and without one a step does.
+				if steep := want[k-1] < steepest*want[0]; steep && a.rough > i*sweep.Width || !steep && a.exact != padded(k+1) {
+					t.Errorf("%d rough vectors were followed by %d exact ones", a.rough, a.exact)
+				}
 			})
 		}
 	}
@@ -170,6 +181,23 @@ func TestRoughIsTheSameAtAnyThreadCount(t *testing.T) {
 			got[i] = slices.Concat(r.Values, r.Errors, r.Left.Data, r.Right.Data)
 		}
 		testkit.Near(t, "the result", got[1], got[0], 0)
+	}
+}
+
+func TestEstimatesAreNearTheErrors(t *testing.T) {
+	const n, k = 300, 30
+	want := spectrum("power", n)
+	exact := operatorOf(t, withSpectrum(orthonormal(t, 1, n, n), orthonormal(t, 2, n, n), want), sweep.Options{})
+	for _, a := range []matrix.Operator{exact, &large{Operator: exact}} {
+		for _, tol := range []float64{1e-4, 1e-6} {
+			r := mustSVD(t, a, Options{K: k, Tol: tol})
+			checkSVD(t, a, r, want, tol, 8*eps)
+			for i, value := range r.Values {
+				if miss := max(math.Abs(value-want[i]), 4*eps/value); r.Errors[i] > 100*miss {
+					t.Errorf("%T at %g: value %d is off by %.2g, estimated %.2g", a, tol, i, miss, r.Errors[i])
+				}
+			}
+		}
 	}
 }
 

@@ -218,7 +218,7 @@ func (s *stages) finish(ctx context.Context, result *Result) (err error) {
 // become any completion.
 func (s *stages) partners(ctx context.Context, p sweep.Product, own *block) (*block, error) {
 	length, _ := p.Sides(s.rows, s.cols)
-	k, step, others := own.Rows, s.finalWidth(s.width), s.images
+	k, step, others := own.Rows, s.finalWidth(own.Rows), s.images
 	if others == nil {
 		others = sweep.NewVectors(k, length)
 	}

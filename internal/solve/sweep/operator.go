@@ -16,7 +16,7 @@ import (
 )
 
 // Options says which matrix an Operator stands for, and what it may use. Its
-// buffers for rows and partial sums take at most a quarter of the free memory.
+// buffers for rows from disk take at most a quarter of the free memory.
 type Options struct {
 	Threads       int
 	Center, Scale bool
@@ -69,7 +69,10 @@ func New(ctx context.Context, b matrix.Block, opts Options) (*Operator, error) {
 		return nil, matrix.ShapeErrorf("%d weights do not go with %d rows", len(b.Weights), b.Len())
 	}
 	o := inMemory(b, opts)
-	o.memory = run.Free(ctx)
+	o.memory, o.inFlight = run.Free(ctx), run.Buffers(ctx)
+	if err := run.Check(ctx, "the statistics of the columns", 8*statistics*float64(o.cols)); err != nil {
+		return nil, err
+	}
 	return o.measure(ctx)
 }
 
@@ -77,6 +80,7 @@ func New(ctx context.Context, b matrix.Block, opts Options) (*Operator, error) {
 func NewIndexed(ctx context.Context, index matrix.Index, cols int, opts Options) (*Operator, error) {
 	o := blank(index.Len(), cols, opts)
 	o.source.index, o.memory = index, run.Free(ctx)
+	o.inFlight = int64(o.bufferBytes() / 2) // which Workspace counts
 	if err := run.Check(ctx, "sweeping the rows", o.Workspace(kernel.Width)); err != nil {
 		return nil, err
 	}
@@ -85,7 +89,7 @@ func NewIndexed(ctx context.Context, index matrix.Index, cols int, opts Options)
 
 func blank(rows, cols int, opts Options) *Operator {
 	o := &Operator{opts: opts, rows: rows, cols: cols}
-	o.threads, o.memory = par.Threads(opts.Threads), math.MaxInt64
+	o.threads, o.memory, o.inFlight = par.Threads(opts.Threads), math.MaxInt64, math.MaxInt32
 	return o
 }
 
@@ -190,16 +194,20 @@ func (o *Operator) Stored() int {
 	return o.rows * o.cols
 }
 
+// statistics is the number of arrays with an entry for each column.
+const statistics = 10
+
 // Workspace returns the bytes that the operator holds, besides the data, while
 // it multiplies width vectors. It does not depend on the thread count.
 func (o *Operator) Workspace(width int) float64 {
-	const statistics = 10 // arrays with an entry per column
-	vectors := width      // between the halves of Outer, or the sum of the parts
+	vectors := width // between the halves of Outer, or the sum of the parts
 	if o.opts.Scale {
 		vectors += width
 	}
 	if o.sparse != nil {
 		vectors += 3 * Width
+	} else {
+		vectors += width // one part's sum
 	}
 	need := 8 * float64(o.cols) * float64(statistics+vectors)
 	if o.sparse != nil && o.sparse.apart() {

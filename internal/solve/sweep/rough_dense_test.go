@@ -25,13 +25,13 @@ func TestRoughDenseIsNearTheExactProduct(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, p := range []Product{Gram, Outer} {
-				rough, err := o.Rough(t.Context(), p, 1e9)
+				rough, err := o.Rough(t.Context(), p, 20, 1e9)
 				if rough == nil || err != nil {
 					t.Fatal(rough, err)
 				}
 				n, _ := p.Sides(o.Dims())
 				checkRough(t, fmt.Sprint(shape, i, p), o, p, rough, testkit.Normal[float32](9, Width*(1+i%2), n))
-				if tight, _ := o.Rough(t.Context(), p, rough.Bytes()-1); tight != nil {
+				if tight, _ := o.Rough(t.Context(), p, 20, rough.Bytes()-1); tight != nil {
 					t.Errorf("%v: the copy takes more than it may", shape)
 				}
 			}

@@ -14,8 +14,8 @@ type roughLayout struct {
 }
 
 // roughSparse is [Operator.Rough] for a sparse matrix.
-func (o *Operator) roughSparse(ctx context.Context, p Product, spare float64) (Rough, error) {
-	if err := o.prepare(ctx, 28, true, spare); err != nil || o.sparse.layout == nil || !o.sparse.layout.suitsFloat32(o.Norm) {
+func (o *Operator) roughSparse(ctx context.Context, p Product, products int, spare float64) (Rough, error) {
+	if err := o.prepare(ctx, products, true, spare); err != nil || o.sparse.layout == nil || !o.sparse.layout.suitsFloat32(o.Norm) {
 		return nil, err
 	}
 	return roughLayout{o, p}, nil

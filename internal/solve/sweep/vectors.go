@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"context"
+	"math"
 
 	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
@@ -84,7 +85,7 @@ type Projector struct {
 
 // NewProjector returns a Projector that uses so many threads.
 func NewProjector(threads int) *Projector {
-	return &Projector{workspace{threads: par.Threads(threads)}}
+	return &Projector{workspace{threads: par.Threads(threads), inFlight: math.MaxInt32}}
 }
 
 // New is [NewVectors].

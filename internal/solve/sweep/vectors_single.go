@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"context"
+	"math"
 	"unsafe"
 
 	"github.com/eckart-go/eckart/internal/kernel"
@@ -21,7 +22,7 @@ type SingleProjector struct {
 
 // NewSingleProjector returns a SingleProjector that uses so many threads.
 func NewSingleProjector(threads int) *SingleProjector {
-	return &SingleProjector{workspace{threads: par.Threads(threads)}}
+	return &SingleProjector{workspace{threads: par.Threads(threads), inFlight: math.MaxInt32}}
 }
 
 // New is [NewVectors]. The zeros that follow each row take part in the products.

@@ -40,8 +40,9 @@ type scratch struct {
 }
 
 type workspace struct {
-	threads int
-	memory  int64 // that was free at the start
+	threads  int
+	memory   int64 // that was free at the start
+	inFlight int64 // the bytes that further threads may hold, which nobody draws
 
 	between, scaled, packed, slab buffer
 	sums                          []buffer
@@ -62,7 +63,7 @@ func (w *workspace) sum(ctx context.Context, parts, size, held int, task func(ow
 	const cached = 1 << 19 // so many values are not worth a second wave
 	threads := min(w.threads, parts)
 	if each := 8*size + held; each > 0 {
-		threads = min(threads, max(1, w.bufferBytes()/each))
+		threads = min(threads, 1+int(w.inFlight/int64(each)))
 	}
 	wave := threads * max(1, cached/threads/max(size, 1))
 	if size == 0 {
