@@ -245,7 +245,8 @@ func runEpoch[F matrix.Float](ctx context.Context, f *fit, t trainer, p *pass[F]
 }
 
 func (f *fit) diverged(epoch int) error {
-	return matrix.OptionErrorf("LearningRate", "training diverged in epoch %d with a learning rate of %g; try a tenth of it, or the default", epoch+1, f.opts.LearningRate)
+	lower := min(f.opts.LearningRate/10, f.opts.defaultRate())
+	return matrix.OptionErrorf("LearningRate", "training diverged in epoch %d with a learning rate of %g; try %.3g", epoch+1, f.opts.LearningRate, lower)
 }
 
 func (f *fit) inUnits(loss float64) float64 { return loss * f.unit * f.unit }
@@ -271,7 +272,11 @@ func (f *fit) remarks(s score) []matrix.Remark {
 	reference := max(f.pcaScore.loss, 100*rounding*rounding)
 	switch {
 	case f.opts.linear() && s.loss > 1.01*reference:
-		remarks = append(remarks, matrix.Warning.Remark("undertrained", "the held-out error is %.3g%% above PCA's, which more training would reach", 100*(s.loss/reference-1)).See("Epochs"))
+		limit := "Epochs"
+		if len(f.history) < f.opts.Epochs {
+			limit = "Patience"
+		}
+		remarks = append(remarks, matrix.Warning.Remark("undertrained", "the held-out error is %.3g%% above PCA's, which more training would reach", 100*(s.loss/reference-1)).See(limit))
 	case !f.opts.linear() && (s.loss > 0.99*reference || f.pcaScore.loss < reference):
 		remarks = append(remarks, matrix.Warning.Remark("no-better-than-pca", "the network is not even 1%% better than PCA on the held-out rows; PCA is the simpler choice for this data"))
 	}

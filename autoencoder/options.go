@@ -92,17 +92,25 @@ func (o Options) check() error {
 
 const defaultBatch = 256
 
+func (o Options) defaultRate() float64 {
+	if o.linear() {
+		return 1
+	}
+	return 0.002
+}
+
 // settle fills in the defaults that depend on the number of training rows.
 func (o Options) settle(rows int) Options {
+	o.LearningRate = cmp.Or(o.LearningRate, o.defaultRate())
 	if o.linear() {
 		o.Batch = min(cmp.Or(o.Batch, defaultBatch), rows)
-		o.Epochs, o.LearningRate, o.Patience = cmp.Or(o.Epochs, 500), cmp.Or(o.LearningRate, 1), cmp.Or(o.Patience, 2)
+		o.Epochs, o.Patience = cmp.Or(o.Epochs, 500), cmp.Or(o.Patience, 2)
 		return o
 	}
 	o.Batch = min(cmp.Or(o.Batch, min(defaultBatch, max(16, rows/16))), rows)
 	steps := ceilDiv(rows, o.Batch)
 	o.Epochs = cmp.Or(o.Epochs, min(max(20, ceilDiv(5000, steps)), ceilDiv(100_000, steps)))
-	o.Activation, o.LearningRate, o.Patience = cmp.Or(o.Activation, ReLU), cmp.Or(o.LearningRate, 0.002), cmp.Or(o.Patience, max(5, o.Epochs/3))
+	o.Activation, o.Patience = cmp.Or(o.Activation, ReLU), cmp.Or(o.Patience, max(5, o.Epochs/3))
 	return o
 }
 

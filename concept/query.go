@@ -124,7 +124,7 @@ func (p *Profile) Bias() float64 { return p.bias }
 // Remarks returns what the caller should know about the recommendations.
 func (p *Profile) Remarks() []matrix.Remark {
 	if p.length == 0 && p.model.predictor == nil {
-		return []matrix.Remark{matrix.Warning.Remark("outside-concepts", "the row lies outside every concept, so all its scores are 0; a model with more concepts may reach it")}
+		return []matrix.Remark{matrix.Warning.Remark("outside-concepts", "%s", p.model.outside("row", len(p.rated) > 0, "all its scores are 0"))}
 	}
 	return slices.Clone(p.remarks)
 }
@@ -174,7 +174,7 @@ func (m *Model) clip(score float64) float64 {
 // better for it than another.
 func (p *Profile) Recommend(opts RankOptions) (_ []Item, err error) {
 	if p.length == 0 && p.model.predictor == nil {
-		return nil, &matrix.ShapeError{Problem: "the row lies outside every concept, so nothing can be recommended for it; a model with more concepts may reach it"}
+		return nil, &matrix.ShapeError{Problem: p.model.outside("row", len(p.rated) > 0, "nothing can be recommended for it")}
 	}
 	items, ok := p.screen(opts)
 	if !ok {
@@ -198,11 +198,13 @@ func (p *Profile) rankColumns(opts RankOptions, score func(dst []float64, from i
 // Similar lists the other rows by their cosine with this one in concept space.
 // A row that lies outside every concept has cosine 0 with all.
 func (p *Profile) Similar(opts RankOptions) ([]Item, error) {
-	direction, err := unit("row", p.vector, p.length)
-	if err := cmp.Or(p.model.checkCosines(), err); err != nil {
+	if err := p.model.checkCosines(); err != nil {
 		return nil, err
 	}
-	all := p.model.coordinates
+	if p.length == 0 {
+		return nil, &matrix.ShapeError{Problem: p.model.outside("row", len(p.rated) > 0, "nothing is like it")}
+	}
+	all, direction := p.model.coordinates, unit(p.vector, p.length)
 	items, err := rank(all.Rows, 1, opts, func(dst []float64, from int) {
 		blas.Gemv(blas.N, 1, all.Slice(from, from+len(dst), 0, all.Cols), direction, 0, dst)
 		toCosines(dst, p.model.rowLengths[from:], p.row-from)
@@ -214,13 +216,13 @@ func (p *Profile) Similar(opts RankOptions) ([]Item, error) {
 // columns lie at V diag(s), as the rows do at U diag(s).
 func (m *Model) SimilarColumns(j int, opts RankOptions) ([]Item, error) {
 	v := m.Components()
-	if err := checkIndex("column", j, v.Cols); err != nil {
+	if err := cmp.Or(checkIndex("column", j, v.Cols), m.checkCosines()); err != nil {
 		return nil, err
 	}
-	weights, err := unit("column", m.columnVector(make([]float64, v.Rows), j), m.columnLengths[j])
-	if err := cmp.Or(m.checkCosines(), err); err != nil {
-		return nil, err
+	if m.columnLengths[j] == 0 {
+		return nil, &matrix.ShapeError{Problem: m.outside("column", slices.Contains(m.indices, int32(j)), "nothing is like it")}
 	}
+	weights := unit(m.columnVector(make([]float64, v.Rows), j), m.columnLengths[j])
 	for c, strength := range m.values {
 		weights[c] *= strength
 	}
@@ -231,16 +233,25 @@ func (m *Model) SimilarColumns(j int, opts RankOptions) ([]Item, error) {
 	return named(m.columns, items, err)
 }
 
-// unit returns vector over its length.
-func unit(noun string, vector []float64, length float64) ([]float64, error) {
-	if length == 0 {
-		return nil, &matrix.ShapeError{Problem: "the " + noun + " lies outside every concept, so nothing is like it; a model with more concepts may reach it"}
+// outside says why a row or column has no place in concept space, and what follows.
+func (m *Model) outside(noun string, rated bool, effect string) string {
+	cure := "a model with more concepts may reach it"
+	switch {
+	case !rated:
+		return "the " + noun + " has no rated entry, so " + effect
+	case m.predictor != nil:
+		cure = "a model with a lower Options.Regularization may reach it"
 	}
+	return "the " + noun + " lies outside every concept, so " + effect + "; " + cure
+}
+
+// unit returns vector over its length.
+func unit(vector []float64, length float64) []float64 {
 	direction := make([]float64, len(vector))
 	for c, v := range vector {
 		direction[c] = v / length
 	}
-	return direction, nil
+	return direction
 }
 
 // toCosines divides products with a unit vector by the lengths, and excludes self.

@@ -201,11 +201,16 @@ func Split(a matrix.Matrix, holdout float64, seed uint64) (train, test *matrix.C
 	if err != nil {
 		return nil, nil, err
 	}
-	run.Leave(ctx, sizeOf(r.CSR).split(holdout))
-	if train, test = split(r.CSR, holdout, rand.New(rand.NewPCG(seed, holdoutStream))); test.Stored() == 0 {
-		return nil, nil, matrix.OptionErrorf("Holdout", "%g of so few ratings is none; raise it", holdout)
+	if train, test = split(r.CSR, holdout, rand.New(rand.NewPCG(seed, holdoutStream))); test.Stored() > 0 {
+		run.Leave(ctx, sizeOf(r.CSR).split(holdout))
+		return train, test, nil
 	}
-	return train, test, nil
+	for i := range r.Rows {
+		if r.Offsets[i+1]-r.Offsets[i] > 1 {
+			return nil, nil, matrix.OptionErrorf("Holdout", "%g of so few ratings is none; raise it to 0.5", holdout)
+		}
+	}
+	return nil, nil, matrix.OptionErrorf("Holdout", "each row keeps one rating, and none has a second to hold out; leave it out")
 }
 
 // Each use of a seed draws from its own stream.

@@ -89,8 +89,9 @@ func (m *Model) fitRatings(ctx context.Context, r rated, input matrix.Contract, 
 	f := &ratingFit{opts: opts, k: k, random: rand.New(rand.NewPCG(opts.Seed, fitStream)), remarks: &m.facts.Remarks}
 	penalty := opts.Regularization / unit
 	if opts.Regularization > 0 && !(penalty >= leastPenalty && penalty <= 1/leastPenalty/leastPenalty) {
+		const inward = 1.06 // more than rounding to two digits can move a bound
 		return matrix.OptionErrorf("Regularization",
-			"%g is out of range; for these ratings it is from %.2g to %.2g", opts.Regularization, leastPenalty*unit, unit/leastPenalty/leastPenalty)
+			"%g is out of range; for these ratings give from %.2g to %.2g", opts.Regularization, leastPenalty*unit*inward, unit/leastPenalty/leastPenalty/inward)
 	}
 	s, p, err := f.solve(ctx, standard, penalty, tol)
 	if err != nil {

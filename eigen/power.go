@@ -34,7 +34,10 @@ func (p *problem) solvePower(ctx context.Context) (*pairs, error) {
 	}
 	opts := power.Options{
 		K: p.K, Direction: map[Which]float64{Largest: 1, Smallest: -1}[p.Which],
-		Tol: p.Tol, Start: p.Start, Seed: p.Seed, MaxSteps: p.MaxSteps, Progress: p.Progress, StepsOption: "MaxSteps",
+		Tol: p.Tol, Start: p.Start, Seed: p.Seed, MaxSteps: p.MaxSteps, Progress: p.Progress, MoreSteps: "raise Options.MaxSteps",
+	}
+	if p.Solver == matrix.SolverAuto {
+		opts.MoreSteps += " with Options.Solver power"
 	}
 	if p.denseWouldDo(ctx) {
 		opts.Other = matrix.SolverDense

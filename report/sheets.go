@@ -27,7 +27,16 @@ const sheetRows = 8
 
 // CheckShape reports rows of cols values that are no pictures of a shape.
 func CheckShape(shape matrix.PixelLayout, cols int) error {
-	if size := shape.Width * shape.Height * shape.Channels; size != cols || raster.CheckSize(shape.Width, shape.Height) != nil || shape.Channels != 1 && shape.Channels != 3 {
+	if err := raster.CheckSize(shape.Width, shape.Height); err != nil {
+		return &matrix.OptionError{Option: "Shape", Problem: err.Error()}
+	}
+	if shape.Channels != 1 && shape.Channels != 3 {
+		return matrix.OptionErrorf("Shape", "a picture has 1 channel or 3, not %d", shape.Channels)
+	}
+	switch size := shape.Width * shape.Height * shape.Channels; {
+	case size > cols:
+		return matrix.OptionErrorf("Shape", "a picture of %dx%dx%d has %d values, but a row has only %d", shape.Height, shape.Width, shape.Channels, size, cols)
+	case size < cols:
 		return matrix.OptionErrorf("Shape",
 			"a picture of %dx%dx%d has %d values, but a row has %d; Options.ID or Options.Exclude leaves out a column that is no pixel",
 			shape.Height, shape.Width, shape.Channels, size, cols)

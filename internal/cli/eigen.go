@@ -77,7 +77,7 @@ func (r *eigenRun) run(ctx context.Context, args []string) error {
 	opts := r.opts
 	opts.Seed, opts.Threads, opts.Memory, opts.Progress = r.seed, r.threads, r.memory, r.progress.report
 	if opts.Solver != matrix.SolverPower && (r.trace || opts.Start != nil || opts.MaxSteps > 0) {
-		return usagef("--start, --max-steps and --trace belong to power iteration; add --solver power")
+		return usagef("--start, --max-steps and --trace belong to power iteration; leave them out, or use --solver power")
 	}
 	if opts.Which != "" && opts.K == 0 {
 		return usagef("--which chooses among the values; say how many with -k")

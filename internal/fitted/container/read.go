@@ -199,10 +199,12 @@ func Get[T Value](f *File, name string, shape ...int) []T {
 		return nil
 	}
 	data := make([]T, int(count))
-	for part := range slices.Chunk(data, chunk) {
-		if err = binary.Read(r, binary.LittleEndian, part); err != nil {
+	buffer := make([]byte, binary.Size(data[:min(chunk/4, len(data))]))
+	for part := range slices.Chunk(data, chunk/4) {
+		if _, err = io.ReadFull(r, buffer[:binary.Size(part)]); err != nil {
 			break
 		}
+		_, _ = binary.Decode(buffer, binary.LittleEndian, part) // the buffer is long enough
 	}
 	if f.finish(name+".npy", r, err); slices.ContainsFunc(data, func(v T) bool { return v*0 != 0 }) {
 		f.Damaged(name + " holds a value that is not finite")

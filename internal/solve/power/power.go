@@ -36,10 +36,10 @@ type Options struct {
 	Trace     func(Step)
 	Progress  matrix.Progress
 
-	// For the advice of a failure: the caller's option that sets MaxSteps, and a
-	// solver that it could use instead. Each is empty if it has none.
-	StepsOption string
-	Other       matrix.Solver
+	// For the advice of a failure: how the caller's user allows more steps, and a
+	// solver to use instead. Each is empty if there is none.
+	MoreSteps string
+	Other     matrix.Solver
 }
 
 // Step is the state of a run after a product with the matrix.
@@ -107,7 +107,11 @@ func refine(a matrix.Operator, opts Options, solve func(*iteration) (*Result, er
 	if it.hurried {
 		return nil, it.outOfSteps(worst)
 	}
-	return nil, it.failure(worst, "the values are too sensitive to rounding", "raise Options.Tol")
+	const cause = "the values are too sensitive to rounding"
+	if worst < 1 {
+		return nil, it.failure(worst, cause, "raise Options.Tol above that")
+	}
+	return nil, it.failure(worst, cause)
 }
 
 // rounding returns the absolute error of a product with a unit vector.
@@ -244,10 +248,7 @@ func (it *iteration) stalled(s *state, c course, cause string) error {
 
 func (it *iteration) outOfSteps(reached float64) error {
 	cause := "it stopped after " + run.Counted(it.MaxSteps, "step")
-	if it.StepsOption == "" {
-		return it.failure(reached, cause, "raise Options.Tol")
-	}
-	return it.failure(reached, cause, "raise Options."+it.StepsOption)
+	return it.failure(reached, cause, cmp.Or(it.MoreSteps, "raise Options.Tol"))
 }
 
 func (it *iteration) failure(reached float64, cause string, cures ...string) error {

@@ -1,0 +1,65 @@
+package testkit
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"runtime/metrics"
+	"testing"
+
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// Suffices checks that work refuses one byte of memory with a figure that is
+// enough, and that its live heap then stays within 1.2 times that figure, which
+// it returns. The work must use one thread, and no other test may run beside it.
+func Suffices(t *testing.T, name string, work func(ctx context.Context, memory int64) error) int64 {
+	t.Helper()
+	err := work(t.Context(), 1)
+	refusal, ok := errors.AsType[*matrix.MemoryError](err)
+	if !ok {
+		t.Errorf("%s: one byte gave %v", name, err)
+		return 0
+	}
+	p := &probe{Context: t.Context(), step: uint64(refusal.Need / 4)}
+	before := p.measure()
+	if err := work(p, refusal.Need); err != nil {
+		t.Errorf("%s: it asked for %d bytes, and then: %v", name, refusal.Need, err)
+	}
+	if peak := p.peak - before; float64(peak) > 1.2*float64(refusal.Need) {
+		t.Errorf("%s: it asked for %d bytes, and held %d", name, refusal.Need, peak)
+	}
+	return refusal.Need
+}
+
+// probe measures the live heap when work asks whether to go on, if a step has
+// been allocated since the last time. Unlike a timer, that is repeatable.
+type probe struct {
+	context.Context
+	step, last uint64
+	peak       int64
+}
+
+func (p *probe) Err() error {
+	if allocated()-p.last > p.step {
+		p.measure()
+		p.step += p.step / 8 // so that a long iteration is not slow
+	}
+	return p.Context.Err()
+}
+
+func (p *probe) measure() int64 {
+	runtime.GC()
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := int64(sample[0].Value.Uint64())
+	p.last, p.peak = allocated(), max(p.peak, live)
+	return live
+}
+
+// Allocated returns how many bytes work allocates in all.
+func Allocated(work func()) int64 {
+	before := allocated()
+	work()
+	return int64(allocated() - before)
+}
