@@ -3,7 +3,6 @@ package autoencoder
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
@@ -94,11 +93,8 @@ func openTrainingSet(ctx context.Context, data *dataset.Set, opts Options) (*tra
 	reserve := opts.memory(data.Schema())
 	run.Foresee(ctx, reserve)
 	free := float64(run.Free(ctx))
-	part := run.Begin(ctx, int64(max(1, min(free/2, free-reserve))))
-	run.Defer(ctx, func() error { run.End(part); return nil })
-	_, err := data.Hold(part)
-	_, streamed := errors.AsType[*matrix.MemoryError](err)
-	if err != nil && !streamed {
+	held, err := data.TryHold(ctx, max(free/2, reserve))
+	if err != nil {
 		return nil, err
 	}
 	index, err := data.Index(ctx)
@@ -121,7 +117,7 @@ func openTrainingSet(ctx context.Context, data *dataset.Set, opts Options) (*tra
 	if reserve = opts.memory(d.schema); d.schema.Sparse { // the PCA holds a copy
 		reserve += 2.25 * floats.Sum(sizes)
 	}
-	return d, d.planWindow(ctx, streamed, floats.Sum(sizes), reserve)
+	return d, d.planWindow(ctx, !held, floats.Sum(sizes), reserve)
 }
 
 // planWindow draws a window for rows that take so many bytes in all, and leaves

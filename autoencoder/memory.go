@@ -4,11 +4,12 @@ import (
 	"cmp"
 
 	"github.com/eckart-go/eckart/internal/solve"
+	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// memory returns the bytes that a fit takes beside its rows: at first for the PCA,
-// and then for training.
+// memory returns the bytes that a fit takes beside its rows: the most of the PCA,
+// of training, and of applying the result.
 func (o Options) memory(schema matrix.Schema) float64 {
 	widths := mirror(schema.Cols, o.Hidden, min(o.K, schema.Cols))
 	batch := cmp.Or(o.Batch, defaultBatch)
@@ -23,7 +24,9 @@ func (o Options) memory(schema matrix.Schema) float64 {
 	}
 	training := weights + passes*carryMemory(widths, batch) + 8*float64(schema.Cols)*float64(o.K+32)
 	// The PCA reads a few rows at a time, if that is all that fits.
-	return max(training, solve.Memory(solve.Problem{K: o.K}, matrix.Schema{Rows: min(schema.Rows, schema.Cols), Cols: schema.Cols}))
+	pca := solve.Memory(solve.Problem{K: o.K, Statistical: true}, matrix.Schema{Rows: min(schema.Rows, schema.Cols), Cols: schema.Cols})
+	applying := 8*parameters(widths) + packedMemory(widths) + 2*convention.WorkMemory(o.K, schema.Cols)
+	return max(training, pca, applying)
 }
 
 // carryMemory returns the bytes of a float64 pass with so many rows.

@@ -1,6 +1,7 @@
 package autoencoder
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/container"
 	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/internal/solve/convention"
 )
 
 const (
@@ -64,8 +66,9 @@ func Load(r io.Reader) (*Model, error) {
 	case meta.BestEpoch < 0 || meta.BestEpoch > meta.EpochsRun:
 		f.Damaged("its best epoch was never run")
 	}
-	run.Foresee(context.Background(), f.Bytes()+packedMemory(widths))
-	defer run.Foresee(context.Background(), 0)
+	// A model that the command opens stays until it ends, and is then applied.
+	process, work := context.Background(), packedMemory(widths)+convention.WorkMemory(meta.K, meta.Cols)
+	run.Foresee(process, f.Bytes()+work)
 	if _, err := fitted.Load(f, meta.Contract); err != nil {
 		return nil, err
 	}
@@ -91,10 +94,10 @@ func Load(r io.Reader) (*Model, error) {
 	if f.Err() != nil {
 		return nil, f.Err()
 	}
-	if err := run.Check(context.Background(), "opening the model", f.Bytes()+8*parameters(widths)); err != nil {
+	run.Foresee(process, work)
+	if err := cmp.Or(run.Take(process, "the model", f.Bytes()), run.Check(process, "the model", 8*parameters(widths))); err != nil {
 		return nil, err
 	}
-	f.Keep()
 	net := newNetwork[float64](widths, meta.Activation)
 	rest := net.values
 	for _, part := range values {

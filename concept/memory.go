@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/eckart-go/eckart/internal/solve"
+	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -29,8 +30,11 @@ func (s size) audition(preprocessed bool) float64 {
 	return s.split(auditionShare) + 8*s.rows
 }
 
-// model is the arrays of a model of k concepts, its pattern aside.
-func (s size) model(k int) float64 { return 8 * (float64(k+2)*s.rows + float64(k+5)*s.cols) }
+// placed is the coordinates in k concepts, and the lengths and biases of both sides.
+func (s size) placed(k int) float64 { return 8 * (float64(k+2)*s.rows + 3*s.cols) }
+
+// model is the arrays of a model, its pattern aside.
+func (s size) model(k int) float64 { return s.placed(k) + convention.ModelMemory(k, int(s.cols)) }
 
 // placing is the model, with the weights and the lengths that place its rows.
 func (s size) placing(k int) float64 { return s.model(k) + 8*(s.rows+float64(2*k+8)*s.cols) }

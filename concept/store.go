@@ -1,12 +1,16 @@
 package concept
 
 import (
+	"context"
 	"io"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/fitted/container"
 	"github.com/eckart-go/eckart/internal/fitted/linear"
+	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -47,6 +51,13 @@ func Load(r io.Reader) (*Model, error) {
 		return nil, err
 	}
 	meta := container.Decode[modelMeta](f)
+	// A model that the command opens stays until it ends. The linear part draws its own arrays.
+	process, shape := context.Background(), size{float64(meta.Rows), float64(meta.Cols), float64(meta.Rated)}
+	own := shape.placed(meta.K) + shape.pattern() + dataset.TextBytes(meta.RowNames) + dataset.TextBytes(meta.RowTitles) + dataset.TextBytes(meta.ColumnTitles)
+	run.Foresee(process, max(f.Bytes(), own)+convention.ModelMemory(meta.K, meta.Cols)+convention.WorkMemory(meta.K, meta.Cols))
+	if err := run.Check(process, "opening the model", f.Bytes()); err != nil {
+		return nil, err
+	}
 	spec, err := linear.Load(f, meta.Meta, scorePrefix)
 	if err != nil {
 		return nil, err
@@ -71,8 +82,10 @@ func Load(r io.Reader) (*Model, error) {
 	if f.Err() != nil {
 		return nil, f.Err()
 	}
+	if err := run.Take(process, "the model", own); err != nil {
+		return nil, err
+	}
 	m.setAxes()
-	f.Keep()
 	return m, nil
 }
 

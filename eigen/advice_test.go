@@ -3,6 +3,7 @@ package eigen
 import (
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -36,6 +37,22 @@ func TestAnyLimitOnStepsGivesAnAnswerOrATrueError(t *testing.T) {
 		}
 		if err != nil {
 			t.Errorf("%s: more steps did not help: %v", name, err)
+		}
+	}
+}
+
+func TestAValueBelowItsErrorGetsARemark(t *testing.T) {
+	for name, c := range map[string]struct {
+		a    matrix.Matrix
+		want bool
+	}{
+		"lost beside a large one": {square(1e20, 1, 1, 1), true},
+		"clear of it":             {square(1e10, 1, 1, 1), false},
+		"imaginary":               {square(0, -1, 1, 0), false},
+	} {
+		remarks := mustDecompose(t, c.a, Options{}).Remarks()
+		if slices.ContainsFunc(remarks, func(r matrix.Remark) bool { return r.Code == "value-uncertain" }) != c.want {
+			t.Errorf("%s: got %v", name, remarks)
 		}
 	}
 }

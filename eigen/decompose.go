@@ -138,6 +138,20 @@ type pairs struct {
 	remarks              []matrix.Remark
 }
 
+// sizes returns the values, with the modulus in place of a complex one.
+func (p *pairs) sizes() []float64 {
+	if p.imag == nil {
+		return p.values
+	}
+	sizes := slices.Clone(p.values)
+	for i, im := range p.imag {
+		if im != 0 {
+			sizes[i] = math.Hypot(sizes[i], im)
+		}
+	}
+	return sizes
+}
+
 func (p *problem) answer(ctx context.Context) (*Result, error) {
 	found, err := p.solve(ctx, new(pairs))
 	if err != nil {
@@ -161,6 +175,7 @@ func (p *problem) answer(ctx context.Context) (*Result, error) {
 		r.remarks = append(r.remarks, matrix.Decision.Remark("symmetrized",
 			"the matrix is symmetric up to its rounding, so mirror entries, which differ by up to %.1e, were averaged", p.largest).See("Symmetry"))
 	}
+	r.remarks = append(r.remarks, convention.Doubt(found.sizes(), found.errors)...)
 	if p.symmetric && p.n > 0 {
 		r.definiteness = p.classify(found)
 	}

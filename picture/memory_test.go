@@ -21,6 +21,7 @@ func TestARefusalsFigureSuffices(t *testing.T) {
 			return err
 		})
 	}
+	check(t, img, c) // its arrays are read in several parts
 	testkit.Suffices(t, "restoring", func(ctx context.Context, memory int64) error {
 		_, err := c.Restore(ctx, RestoreOptions{Threads: 1, Memory: memory})
 		return err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/report/page"
 	"github.com/eckart-go/eckart/internal/report/sheet"
+	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -18,12 +19,11 @@ const pageMemory = 20e6
 // that are shown, with some copies of the list of their names.
 func tableMemory(cols, tables int) float64 { return float64(cols) * float64(8*page.MaxAxes*tables+64) }
 
-// pcaTables is the loadings, correlations, contributions and cos², and a transpose.
-const pcaTables = 5
-
-// Need returns the bytes that a report on rows of a schema takes, beside the model.
-func (o Options) Need(schema matrix.Schema) float64 {
-	return pageMemory + tableMemory(schema.Cols, pcaTables) + turnMemory(schema)
+// Need returns the bytes that a report on rows of a schema takes, beside a model
+// of k components.
+func (o Options) Need(schema matrix.Schema, k int) float64 {
+	const pcaTables = 7 // the most; [pca.Model.Variables] draws all but one
+	return pageMemory + tableMemory(schema.Cols, pcaTables) + convention.WorkMemory(k, schema.Cols) + turnMemory(schema)
 }
 
 // turnRows is how many rows a thread places at a time: few, if they are wide.
@@ -55,9 +55,9 @@ func RankSheetNeed(config image.Config) float64 {
 }
 
 // SheetNeed returns the most bytes that a sheet of components or of
-// reconstructions takes for pictures of a shape, beside the model.
-func SheetNeed(shape matrix.PixelLayout) float64 {
-	return max(sheetMemory(shape, SheetComponents), reconstructionMemory(shape))
+// reconstructions takes for pictures of a shape, beside a model of k components.
+func SheetNeed(shape matrix.PixelLayout, k int) float64 {
+	return max(sheetMemory(shape, min(k, SheetComponents)), reconstructionMemory(shape, k))
 }
 
 // sheetMemory adds to a sheet the colours of one picture at its full size.
@@ -65,7 +65,8 @@ func sheetMemory(shape matrix.PixelLayout, tiles int) float64 {
 	return sheet.Memory(image.Pt(shape.Width, shape.Height), tiles) + 40*float64(shape.Width)*float64(shape.Height)
 }
 
-// reconstructionMemory adds the rows: as they are, centred and restored.
-func reconstructionMemory(shape matrix.PixelLayout) float64 {
-	return sheetMemory(shape, 2*sheetRows) + 3*8*sheetRows*float64(shape.Width)*float64(shape.Height)*float64(shape.Channels)
+// reconstructionMemory adds the weights, and the rows as they are, centred and restored.
+func reconstructionMemory(shape matrix.PixelLayout, k int) float64 {
+	cols := shape.Width * shape.Height * shape.Channels
+	return sheetMemory(shape, 2*sheetRows) + convention.WorkMemory(k, cols) + 3*8*sheetRows*float64(cols)
 }

@@ -71,20 +71,17 @@ func New(ctx context.Context, m model.Model, data matrix.Stream, opts Options) (
 		}
 		schema = d.data.Schema()
 	}
-	cols := m.Contract().Cols
-	tables := 1
-	if _, ok := m.(*pca.Model); ok {
-		tables = pcaTables
-	}
-	run.Foresee(ctx, turnMemory(schema))
-	if err := run.Take(ctx, task, pageMemory+tableMemory(cols, tables)); err != nil {
+	c := m.Contract()
+	own := pageMemory + tableMemory(c.Cols, 1)
+	run.Foresee(ctx, opts.Need(matrix.Schema{Cols: c.Cols, Sparse: schema.Sparse}, len(c.Scores))-own)
+	if err := run.Take(ctx, task, own); err != nil {
 		return nil, err
 	}
 	if d.color, err = findColor(schema, opts); err != nil {
 		return nil, err
 	}
 	if d.Files == nil {
-		d.Files = m.Contract().Sources
+		d.Files = c.Sources
 	}
 	if d.Remarks == nil {
 		d.Remarks = m.Remarks()

@@ -13,8 +13,10 @@ import (
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted"
+	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/report/page"
 	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/model"
 	"github.com/eckart-go/eckart/pca"
@@ -98,10 +100,10 @@ func (d *drawing) plot(ctx context.Context, m model.Model, axes page.Axes, monit
 	if d.data == nil {
 		return nil, ctx.Err()
 	}
-	schema := d.data.Schema()
-	binding, err := fitted.Bind(m.Contract(), schema)
+	schema, c := d.data.Schema(), m.Contract()
+	binding, err := fitted.Bind(c, schema)
 	if err == nil {
-		err = run.Check(ctx, task, turnMemory(schema))
+		err = cmp.Or(run.Take(ctx, task, convention.WorkMemory(len(c.Scores), c.Cols)), run.Check(ctx, task, turnMemory(schema)))
 	}
 	if err != nil {
 		return nil, err
@@ -111,7 +113,7 @@ func (d *drawing) plot(ctx context.Context, m model.Model, axes page.Axes, monit
 		limits.T2, limits.Q = monitor.Limits()
 		limits.Confidence = confidence
 	}
-	sample, placed := page.NewSample(axes, d.color.Color, limits, d.Seed), make([][]page.Row, run.Workers(ctx, d.Threads, turnMemory(schema)))
+	sample, placed := page.NewSample(axes, d.color.Color, limits, d.Seed), make([][]page.Row, par.Threads(d.Threads))
 	work := func(worker int, b matrix.Block, first int) error {
 		x, err := binding.Values(b.Values)
 		if err == nil {
@@ -128,7 +130,7 @@ func (d *drawing) plot(ctx context.Context, m model.Model, axes page.Axes, monit
 		}
 		return nil
 	}
-	if err := cmp.Or(d.data.Each(ctx, dataset.Segments{Threads: len(placed), Rows: turnRows(schema), Labels: true}, work, commit), d.data.Spent()); err != nil {
+	if err := cmp.Or(d.data.Each(ctx, dataset.Segments{Threads: d.Threads, Rows: turnRows(schema), Labels: true, Work: turnMemory(schema)}, work, commit), d.data.Spent()); err != nil {
 		return nil, err
 	}
 	return sample.Rows(), nil

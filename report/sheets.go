@@ -71,7 +71,7 @@ func ReconstructionSheet(ctx context.Context, m model.Model, data matrix.Stream,
 	}
 	ctx = run.Begin(ctx, 0)
 	defer run.End(ctx)
-	if err := run.Take(ctx, sheetTask, reconstructionMemory(shape)); err != nil {
+	if err := run.Take(ctx, sheetTask, reconstructionMemory(shape, len(c.Scores))); err != nil {
 		return nil, err
 	}
 	originals, captions, err := sampleRows(ctx, c, data)

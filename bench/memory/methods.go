@@ -28,7 +28,7 @@ func init() {
 
 		{limit: 40, command: "autoencoder tall.npy --hidden 64 --epochs 1 --scores out.npy --history out.csv --report out.html"},
 		{limit: 50, command: "autoencoder wide.npy --epochs 2 --vectors out.npy --scores out1.npy --model out.npz"},
-		{limit: 50, command: "autoencoder counts.mtx --epochs 1 --batch 32 --columns 1-500"},
+		{limit: 50, command: "autoencoder counts.mtx --epochs 1 --batch 32 --learning-rate 0.1 --columns 1-500"},
 
 		{limit: 60, command: "image compress photo.png --psnr 25 -o out.npz"},
 		{limit: 60, command: "image restore photo.npz -o out.jpg"},

@@ -128,7 +128,7 @@ func (r *conceptsRun) need(schema matrix.Schema, stored int) float64 {
 		need += concept.EvaluateOptions{Top: r.top}.Need(schema, stored)
 	}
 	if r.report.wanted() {
-		need += r.report.opts.Need(schema)
+		need += r.report.opts.Need(schema, r.opts.K)
 	}
 	return need
 }

@@ -125,10 +125,11 @@ func (a *app) readWhole(ctx context.Context, opts format.Options, name string) (
 
 // withWork completes a refusal to read the data with the memory of the work on it.
 func (a *app) withWork(err error, work func(schema matrix.Schema, stored int) float64) error {
-	if a.reader == nil {
-		return err
+	var schema matrix.Schema
+	if a.reader != nil {
+		schema = a.reader.Schema()
 	}
-	return run.Then(err, a.reader.Schema(), work)
+	return run.Then(err, schema, work)
 }
 
 // readNamed is readWhole for a command that names the rows.

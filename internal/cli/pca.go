@@ -130,7 +130,7 @@ func (r *pcaRun) run(ctx context.Context, args []string) error {
 }
 
 func (r *pcaRun) fitFiles(ctx context.Context, files []string) (m *pca.Model, data matrix.Dataset, err error) {
-	if data, err = r.openFit(ctx, r.input, files, &r.sheets, &r.report); err != nil {
+	if data, err = r.openFit(ctx, r.input, files, r.opts.K, &r.sheets, &r.report); err != nil {
 		return nil, nil, err
 	}
 	if r.opts.Matrix == pca.MatrixCovariance {

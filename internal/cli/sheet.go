@@ -66,8 +66,8 @@ func (s *sheetFlags) settle(cols int, pixels matrix.PixelLayout) error {
 	return report.CheckShape(s.shape, cols)
 }
 
-// openFit opens the data of a fit, and checks the flags that draw it.
-func (a *app) openFit(ctx context.Context, input format.Options, files []string, s *sheetFlags, f *reportFlags) (*format.Reader, error) {
+// openFit opens the data of a fit of k components, and checks the flags that draw it.
+func (a *app) openFit(ctx context.Context, input format.Options, files []string, k int, s *sheetFlags, f *reportFlags) (*format.Reader, error) {
 	reader, err := a.open(ctx, input, files...)
 	if err != nil {
 		return nil, err
@@ -75,11 +75,12 @@ func (a *app) openFit(ctx context.Context, input format.Options, files []string,
 	schema := reader.Schema()
 	err = cmp.Or(s.settle(schema.Cols, schema.Pixels), f.opts.Check(schema))
 	var drawing float64
+	k = min(cmp.Or(k, report.SheetComponents), schema.Cols) // a guess, if the values decide
 	if f.wanted() {
-		drawing = f.opts.Need(schema)
+		drawing = f.opts.Need(schema, k)
 	}
 	if s.wanted() {
-		drawing = max(drawing, report.SheetNeed(s.shape))
+		drawing = max(drawing, report.SheetNeed(s.shape, k))
 	}
 	run.Foresee(context.Background(), drawing) // for the process, where no phase of the fit replaces it
 	return reader, err

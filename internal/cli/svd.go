@@ -65,7 +65,7 @@ func svdFlags(command *cobra.Command, o *svd.Options) {
 }
 
 func (r *svdRun) run(ctx context.Context, args []string) error {
-	reader, err := r.openFit(ctx, r.input, args, &r.sheets, &r.report)
+	reader, err := r.openFit(ctx, r.input, args, r.opts.K, &r.sheets, &r.report)
 	if err != nil {
 		return err
 	}

@@ -7,21 +7,41 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// Then adds to a refusal to hold rows of a schema what the work on them needs,
-// given how many entries they store. Any other error it returns as it is.
+// sized is an error about rows of a known size.
+type sized struct {
+	error
+	schema matrix.Schema
+	stored int
+}
+
+func (e sized) Unwrap() error { return e.error }
+
+// Sparse notes in a refusal to read a sparse matrix how large that is at most, for
+// [Then]. Any other error it returns as it is.
+func Sparse(err error, rows, cols, stored int) error {
+	if !Refused(err) {
+		return err
+	}
+	return sized{err, matrix.Schema{Rows: rows, Cols: cols, Sparse: true}, stored}
+}
+
+// Then adds to a refusal to hold rows what the work on them needs, given how many
+// entries they store. The schema is empty if the rows could not be opened. Any
+// other error it returns as it is.
 func Then(err error, schema matrix.Schema, work func(schema matrix.Schema, stored int) float64) error {
 	refusal, ok := errors.AsType[*matrix.MemoryError](err)
-	if !ok || schema.Cols == 0 {
+	if !ok {
 		return err
 	}
 	stored := schema.Rows * schema.Cols
-	if stored == 0 || schema.Sparse { // the refusal bounds what is not known
-		stored = int(refusal.Need / 8)
-	}
-	if schema.Rows == 0 {
-		const shortRow = 16 // entries
-		if schema.Rows = stored/schema.Cols + 1; schema.Sparse {
-			schema.Rows = max(schema.Rows, stored/shortRow)
+	switch known, ok := errors.AsType[sized](err); {
+	case ok:
+		schema, stored = known.schema, known.stored
+	case schema.Cols == 0:
+		return err
+	case stored == 0 || schema.Sparse: // the refusal bounds what is not known
+		if stored = int(refusal.Need / 8); schema.Rows == 0 {
+			schema.Rows = stored/schema.Cols + 1
 		}
 	}
 	need := min(float64(refusal.Need)+work(schema, stored), math.MaxInt64/2)

@@ -120,9 +120,6 @@ func (f *File) Bytes() (bytes float64) {
 
 const task = "opening the model"
 
-// Keep draws the content, for a model that stays until the process ends.
-func (f *File) Keep() { run.Leave(run.Begin(context.Background(), 0), f.Bytes()) }
-
 // open returns a member's content and its size, or nil after a fault.
 func (f *File) open(name string) (io.Reader, int64) {
 	m := f.find(name)
@@ -201,10 +198,11 @@ func Get[T Value](f *File, name string, shape ...int) []T {
 	data := make([]T, int(count))
 	buffer := make([]byte, binary.Size(data[:min(chunk/4, len(data))]))
 	for part := range slices.Chunk(data, chunk/4) {
-		if _, err = io.ReadFull(r, buffer[:binary.Size(part)]); err != nil {
+		buffer = buffer[:binary.Size(part)]
+		if _, err = io.ReadFull(r, buffer); err != nil {
 			break
 		}
-		_, _ = binary.Decode(buffer, binary.LittleEndian, part) // the buffer is long enough
+		_, _ = binary.Decode(buffer, binary.LittleEndian, part) // the lengths agree
 	}
 	if f.finish(name+".npy", r, err); slices.ContainsFunc(data, func(v T) bool { return v*0 != 0 }) {
 		f.Damaged(name + " holds a value that is not finite")

@@ -99,7 +99,8 @@ func (h header) draw(ctx context.Context, in source.Input, use Use) error {
 	if h.array {
 		need = 16 * rows * cols
 	}
-	return run.Take(ctx, "reading "+in.Name, need+use.PerRow*rows+use.PerColumn*cols)
+	err := run.Take(ctx, "reading "+in.Name, need+use.PerRow*rows+use.PerColumn*cols)
+	return run.Sparse(err, int(h.rows), int(h.cols), int(min(need/perEntry, 1<<60)))
 }
 
 func (h header) readEntries(ctx context.Context, in source.Input, threads int) (*entries, error) {

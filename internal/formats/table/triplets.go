@@ -71,7 +71,7 @@ func (e *entries) pivot(ctx context.Context, name, rowLabel, manner, repeats str
 		e.rowIDs.bytes += e.rowIDs.margin()
 		e.columnIDs.bytes += e.columnIDs.margin()
 		e.checkMemory(ctx, name, 0)
-		return nil, e.refusal
+		return nil, run.Sparse(e.refusal, e.rowIDs.bytes/idBytes, e.columnIDs.bytes/idBytes, e.count)
 	}
 	e.rowIDs.index, e.columnIDs.index = nil, nil
 	m, err := matrix.FromTriplets(len(e.rowIDs.names), len(e.columnIDs.names), e.rows, e.columns, e.values)
