@@ -79,7 +79,7 @@ func (j job) situation(ctx context.Context, d *dataset.Set) situation {
 		rewinds: d.Again(), inMemory: d.Held() != nil, remote: d.Remote() != nil, onDisk: j.onDisk(ctx, d),
 	}
 	// A small SVD is instant anyway, and then also gives the rank and the condition number.
-	small := !s.sparse && rows > 0 && float64(s.stored)*float64(min(rows, cols)) <= smallWork
+	small := !s.sparse && rows > 0 && float64(s.stored)*float64(min(rows, cols)) <= smallWork && j.checkDense(ctx, d) == nil
 	s.stable = !j.Statistical && (s.k == 0 && !s.share || small)
 	if s.inMemory {
 		s.stored = dataset.Stored(d.Held())
