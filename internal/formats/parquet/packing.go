@@ -122,7 +122,7 @@ const padding = 1 << 16
 
 func valuesFit(encoding format.Encoding, data []byte, count uint64) bool {
 	switch encoding {
-	case format.PlainDictionary, format.RLEDictionary:
+	case oldDictionary, format.RLEDictionary:
 		return len(data) == 0 || runsFit(data[1:], int(data[0]), count)
 	case format.RLE:
 		data, _ = prefixed(data)

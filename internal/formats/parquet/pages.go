@@ -19,6 +19,8 @@ const readBytes = 512
 // cursorBytes is the least that an open column takes: no buffer of the library is below 4 KiB.
 const cursorBytes = 14 << 10
 
+const oldDictionary = format.PlainDictionary //nolint:staticcheck // files still have it
+
 var errPage = errors.New("a page claims more than the file holds, or than the limit of 1 GiB")
 
 // eachPage calls use with the header and the bytes of every page of a field in a row group.
@@ -76,7 +78,7 @@ func (f *file) Bytes(fields []int) (all, most float64, err error) {
 					dictionary += 1.5 * size
 				case encoding == format.Plain:
 					page = max(page, 1.5*(size+2*count))
-				case encoding == format.PlainDictionary || encoding == format.RLEDictionary:
+				case encoding == oldDictionary || encoding == format.RLEDictionary:
 					page = max(page, 1.5*(4+2)*count)
 				default:
 					page = max(page, 1.5*(size+(8+2)*count))
