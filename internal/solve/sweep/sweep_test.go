@@ -80,7 +80,7 @@ func indexed(d *matrix.Dense[float64], weights []float64, opts Options) (*Operat
 }
 
 // exact holds the storages that keep every float64.
-var exact = map[string]maker{"dense": held(convert[float64]), "sparse": held(sparse[float64]), "indexed": indexed}
+var exact = map[string]maker{"dense": held(convert[float64]), "sparse": held(sparse[float64]), "arranged": arranged(held(sparse[float64])), "indexed": indexed}
 
 // explicit forms A, with the means in high precision.
 func explicit(d *matrix.Dense[float64], weights []float64, opts Options) (a *mat.Dense, means, scales []float64) {
@@ -160,7 +160,7 @@ func check(t *testing.T, o *Operator, a *mat.Dense, means, scales []float64) {
 }
 
 func TestProducts(t *testing.T) {
-	makers := map[string]maker{"float32": held(convert[float32]), "uint8": held(convert[uint8]), "int8": held(convert[int8]), "sparse32": held(sparse[float32])}
+	makers := map[string]maker{"float32": held(convert[float32]), "uint8": held(convert[uint8]), "int8": held(convert[int8]), "sparse32": held(sparse[float32]), "arranged32": arranged(held(sparse[float32]))}
 	for name, m := range exact {
 		makers[name] = m
 	}
