@@ -21,7 +21,6 @@ type sparseData struct {
 
 const (
 	sparseRows = 256  // are taken at a time
-	perColumn  = 16   // the entries per column that pay for a part's own sum
 	apartCols  = 8192 // the columns whose lines fill a second-level cache in a Gram product
 )
 
@@ -35,10 +34,6 @@ func (s *sparseData) bounds(most int) []int {
 	}
 	return bounds
 }
-
-// sumParts is the most parts that may each have a sum per column: clearing and
-// merging that should be a small share of the work.
-func (s *sparseData) sumParts() int { return max(s.Stored()/max(perColumn*s.Cols, 1), 2) }
 
 // apart reports whether the halves of a Gram product should each have a pass
 // of their own. Together they would crowd each other out of the cache, which
@@ -110,7 +105,8 @@ func (s *sparseData) scatter(side sparseSide, t *matrix.Dense[float64], first in
 func (o *Operator) sumOverEntries(ctx context.Context, size int, visit func(own *scratch, from, to int, sum []float64)) ([]float64, error) {
 	most := maxParts
 	if size > 0 {
-		most = o.sparse.sumParts()
+		// Clearing and merging the parts' sums should be a small share of the work.
+		most = max(o.sparse.Stored()/(2*size), 2)
 	}
 	bounds := o.sparse.bounds(most)
 	return o.sum(ctx, len(bounds)-1, size, 0, func(own *scratch, part int, sum []float64) error {

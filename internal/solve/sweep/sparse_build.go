@@ -10,7 +10,6 @@ import (
 
 	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
-	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -28,9 +27,7 @@ type builder struct {
 
 var errNoRoom = errors.New("the layout does not fit")
 
-func (b *builder) build(ctx context.Context) (fits bool, err error) {
-	// A packer's buffers take some 40 bytes for each entry of a strip.
-	threads := run.Workers(ctx, b.o.threads, 40*tileEntries)
+func (b *builder) build(ctx context.Context, threads int) (fits bool, err error) {
 	packers := make([]packer, threads)
 	for i := range packers {
 		packers[i].arena, packers[i].rounds = &b.arena, b.rounded
@@ -176,7 +173,7 @@ func (b *builder) transpose(ctx context.Context, packers []packer) error {
 // arena hands out zeros from a few large allocations, which get huge pages.
 type arena struct {
 	limit, used float64 // bytes
-	chunk       int
+	chunk       int     // words
 
 	mutex sync.Mutex
 	free  []float64
@@ -186,17 +183,20 @@ type arena struct {
 func (a *arena) claim(bytes int) bool {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	a.used += float64(bytes)
+	a.used += float64(bytes) * 9 / 8 // with what is left at the ends of chunks
 	return a.used <= a.limit
 }
 
 // zerosFrom returns n values of a type that holds no pointers.
 func zerosFrom[T kernel.Slice | uint16 | matrix.Float](a *arena, n int) []T {
-	words := (n*int(unsafe.Sizeof(*new(T))) + 7) / 8
+	words := n*int(unsafe.Sizeof(*new(T)))/8 + 1
+	if words > a.chunk/4 {
+		return make([]T, n)
+	}
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	if len(a.free) <= words {
-		a.free = allocate(max(a.chunk/8, words+1))
+	if len(a.free) < words {
+		a.free = allocate(a.chunk)
 	}
 	zeros := unsafe.Slice((*T)(unsafe.Pointer(&a.free[0])), n)
 	a.free = a.free[words:]

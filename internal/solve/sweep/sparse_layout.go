@@ -76,6 +76,7 @@ func (o *Operator) prepare(ctx context.Context, products int, rough bool, spare 
 		return nil
 	}
 	s := o.sample()
+	rough = rough && o.suitsFloat32(s.largest)
 	// Values of float64 would make a rough product wait on memory. It is better
 	// to round them, and to leave the few exact products to the matrix itself,
 	// unless that is wide and so slow.
@@ -117,17 +118,23 @@ func (o *Operator) arrange(ctx context.Context, s sample, spare float64) (err er
 	// Each side has a panel, and the rows a factor and an offset.
 	fixed := 8 * float64(panelSize(o.rows)+panelSize(o.cols)+2*o.rows)
 	least := 2 * s.bytes * float64(entries)
-	if spare = min(spare, float64(run.Free(ctx))); fixed+least > spare {
+	l := &layout{rows: side{length: o.rows}, cols: side{length: o.cols, factor: o.factor, offset: o.offset}, rounded: s.rounded}
+	before := func(i int) int { return o.sparse.Offsets[i] + i*heavy }
+	l.rows.cut(min(entries/stripsWanted, tileEntries), blocksOf(o.cols), before)
+	l.cols.cut(entries/stripsWanted, blocksOf(o.rows), func(j int) int {
+		sampled, _ := slices.BinarySearch(s.columns, int32(j))
+		return sampled * s.stride
+	})
+	// A thread's buffers take some 40 bytes for each entry of a strip.
+	var buffers float64
+	for _, s := range l.rows.strips {
+		buffers = max(buffers, 40*float64(before(s.to)-before(s.from)))
+	}
+	if spare = min(spare, float64(run.Free(ctx))) - fixed - buffers; least > spare {
 		return nil
 	}
-	l := &layout{rows: side{length: o.rows}, cols: side{length: o.cols, factor: o.factor, offset: o.offset}, rounded: s.rounded}
-	l.rows.cut(min(entries/stripsWanted, tileEntries), blocksOf(o.cols), func(i int) int { return o.sparse.Offsets[i] + i*heavy })
-	l.cols.cut(entries/stripsWanted, blocksOf(o.rows), func(j int) int {
-		before, _ := slices.BinarySearch(s.columns, int32(j))
-		return before * s.stride
-	})
-	b := builder{layout: l, o: o, common: s.common, arena: arena{limit: spare - fixed, chunk: int(min(least/8, 8<<20))}}
-	if fits, err := b.build(ctx); !fits {
+	b := builder{layout: l, o: o, common: s.common, arena: arena{limit: spare, chunk: int(min(least/64, 2<<20))}}
+	if fits, err := b.build(ctx, run.Workers(ctx, o.threads, buffers)); !fits {
 		return err
 	}
 	if o.offset != nil {
@@ -162,6 +169,7 @@ type sample struct {
 	stride  int
 	columns []int32 // in rising order
 	common  float64 // the value of most entries, or NaN
+	largest float64 // in size
 	bytes   float64 // that an entry takes in a tile
 	rounded bool    // if its value is rounded to float32
 }
@@ -192,6 +200,7 @@ func sampleOf[T matrix.Float](c *matrix.CSR[T]) sample {
 		others = values
 	}
 	each, _ := describe(others)
+	_, s.largest = describe(values)
 	s.bytes += float64(each*len(others)) / float64(len(values))
 	return s
 }

@@ -227,11 +227,16 @@ func TestPrepare(t *testing.T) {
 	}
 	// Two bytes for each entry, twice, and the panels.
 	need := drawn(50, limit)
-	if least := float64(4*c.Stored() + 8*Width*(c.Rows+c.Cols)); need < least || need > 1.2*least {
+	if least := float64(4*c.Stored() + 8*Width*(c.Rows+c.Cols)); need < least || need > 1.3*least {
 		t.Errorf("the layout takes %g bytes, for about %g", need, least)
 	}
-	if exactly, short, little, once := drawn(50, need), drawn(50, need-1), drawn(50, need/2), drawn(1, limit); exactly != need || short+little+once > 0 {
-		t.Errorf("%g bytes were drawn with just enough, %g and %g with less, and %g for one product", exactly, short, little, once)
+	if short, little, once := drawn(50, need), drawn(50, need/2), drawn(1, limit); short+little+once > 0 {
+		t.Errorf("%g and %g bytes were drawn without room to build, and %g for one product", short, little, once)
+	}
+	for spare := need; spare < 1.2*need; spare *= 1.03 { // some of these run out on the way
+		if bytes := drawn(50, spare); bytes != 0 && bytes != need {
+			t.Errorf("%g bytes were drawn out of %g", bytes, spare)
+		}
 	}
 	cancelled, cancel := context.WithCancel(ctx)
 	cancel()
