@@ -28,6 +28,8 @@ type builder struct {
 var errNoRoom = errors.New("the layout does not fit")
 
 func (b *builder) build(ctx context.Context, threads int) (fits bool, err error) {
+	b.rows.makeLists(&b.cols)
+	b.cols.makeLists(&b.rows)
 	packers := make([]packer, threads)
 	for i := range packers {
 		packers[i].arena, packers[i].rounds = &b.arena, b.rounded

@@ -18,7 +18,10 @@ const (
 // on the one after. Until the slices are laid out it counts the line's entries.
 type cursor uint32
 
-const strideShift = 28
+const (
+	strideShift = 28
+	mostSorted  = 1 << (strideShift - 1) // entries at a time, which leaves room for padding
+)
 
 func newCursor(at, stride int) cursor { return cursor(at | stride<<strideShift) }
 
@@ -41,7 +44,7 @@ type packer struct {
 
 	centred, same, rest matrix.CSR[float64] // the rows of a strip
 	cursors             []cursor
-	ends                []int32 // for each block and row, where its entries end within the row
+	ends                []int32 // zeros, and then for each block and row where its entries end within the row
 	slices              []kernel.Slice
 	starts              []int // of the entries of the slices that lines share
 }
@@ -96,6 +99,7 @@ func (p *packer) packRows(s *strip, c *matrix.CSR[float64], common float64) erro
 	return nil
 }
 
+// findEnds sets the ends of the blocks in which a row has entries.
 func findEnds(ends []int32, c *matrix.CSR[float64]) {
 	rows := uint(c.Rows)
 	for i := range rows {
@@ -176,8 +180,8 @@ func (p *packer) packTransposed(strips []strip, tiles []*kernel.SparseTile) ([]k
 	return each, nil
 }
 
-// turnLines adds to the zeros in dst. That reads them, and a CPU waits for many
-// reads at once, but for one write after another.
+// turnLines puts a tile's transpose in place by adding to the zeros in dst. That
+// reads them, and a CPU waits for many reads at once, but for one write after another.
 func turnLines(cursors *[1 << 16]cursor, dst []uint16, t *kernel.SparseTile) {
 	lines := t.Lines
 	for i := range t.Slices {
@@ -202,6 +206,8 @@ func turnValues[D, S matrix.Float](cursors *[1 << 16]cursor, dstLines []uint16, 
 	}
 }
 
+// turnSlice is kept out of line, like placeLines, to have the registers to itself.
+//
 //go:noinline
 func turnSlice[D, S matrix.Float](cursors *[1 << 16]cursor, dstLines []uint16, dst []D, outs *[lanes]uint16, lines []uint16, values []S) {
 	dst, values = dst[:len(dstLines)], values[:len(lines)]

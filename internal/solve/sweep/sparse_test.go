@@ -87,7 +87,7 @@ func unitVectors(length int) *matrix.Dense[float64] {
 
 func roughProduct(t *testing.T, o *Operator, p Product) []float64 {
 	t.Helper()
-	r, err := o.Rough(t.Context(), p, 0)
+	r, err := o.Rough(t.Context(), p, 1, 0)
 	if r == nil || err != nil {
 		t.Fatalf("there is no rough product: %v", err)
 	}
@@ -197,7 +197,7 @@ func TestRoughKeepsToItsRange(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if r, err := o.Rough(t.Context(), Gram, 0); err != nil || (r != nil) != c.rough {
+		if r, err := o.Rough(t.Context(), Gram, 1, 0); err != nil || (r != nil) != c.rough {
 			t.Errorf("%s: the rough product is %v, with error %v", name, r, err)
 		} else if want := product(t, o, Gram); c.rough && !(distance(roughProduct(t, o, Gram), want) <= 16*0x1p-24*o.Norm*o.Norm) {
 			t.Errorf("%s: the rough product is wrong", name)
