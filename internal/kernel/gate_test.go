@@ -92,7 +92,7 @@ func (s source) reached(p *processor) []string {
 var lacking = []string{
 	"Factor.symmetric.1", // no pass makes one update
 	// Integer products are only for a CPU that does them faster than float32 ones.
-	"Narrow.Shorts", "Narrow.quantize",
+	"Narrow.Shorts", "Narrow.Folded", "Narrow.quantize",
 }
 
 // No CPU with vectors may be left with a portable twin, or with nothing, where
@@ -137,7 +137,7 @@ func TestGatesCoverTheAssembly(t *testing.T) {
 			*has = true
 		}
 	}
-	s, used := readSource(t), map[string]bool{}
+	s, used := readSource(t), map[string]bool{"signature": true}
 	for _, p := range processors {
 		if !p.runs() {
 			t.Fatalf("%s needs an extension that flags lacks", p.name)

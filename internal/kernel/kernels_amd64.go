@@ -40,8 +40,6 @@ func axpyFour32AVX2(s0, s1, s2, s3 float32, a []float32, stride int, y []float32
 
 func scale32AVX2(alpha float32, x []float32)
 
-func widen32AVX2(s Shape, alpha float64, a, b []float32, beta float64, c []float64)
-
 func multiplyPairsAVX2(s Shape, alpha float64, a, b []float32, beta float64, c []float64)
 
 func packPairsAVX2(k, n int, src []uint8, stride int, dst []float32, panel int, flip uint32)
@@ -82,8 +80,6 @@ func axpyFour32AVX512(s0, s1, s2, s3 float32, a []float32, stride int, y []float
 
 func scale32AVX512(alpha float32, x []float32)
 
-func widen32AVX512(s Shape, alpha float64, a, b []float32, beta float64, c []float64)
-
 func multiplyPairsAVX512(s Shape, alpha float64, a, b []float32, beta float64, c []float64)
 
 func packPairsAVX512(k, n int, src []uint8, stride int, dst []float32, panel int, flip uint32)
@@ -108,7 +104,13 @@ func mix32AVX512(k, n int, src []float32, stride int, dst []float32, panel int, 
 
 func quantizeAVX512(k, n int, src []float32, stride int, dst []float32, panel int, shift, scale, dither []float32, offsets []int32)
 
-func axpyEachAVX2(alpha float64, x, factors, y []float64)
+func axpyEach64AVX2(alpha float64, x []float64, factors, y []float64)
+
+func axpyEach32AVX2(alpha float64, x []float32, factors, y []float64)
+
+func signature() uint32
+
+func multiplyFoldedAVX2(s Shape, alpha float64, a, b []float32, beta float64, c []float64)
 
 func multiplyPairsVNNI(s Shape, alpha float64, a, b []float32, beta float64, c []float64)
 

@@ -14,6 +14,8 @@ func tally64NEON(k, n int, src []float64, stride int, weights, origin, sum, squa
 
 func mix64NEON(k, n int, src []float64, stride int, dst []float32, panel int, shift, scale, turns []float64)
 
+func axpyEach64NEON(alpha float64, x []float64, factors, y []float64)
+
 func dot64NEON(x, y []float64) float64
 
 func dotFour64NEON(a []float64, stride int, x []float64) (s0, s1, s2, s3 float64)
@@ -44,6 +46,8 @@ func tally32NEON(k, n int, src []float32, stride int, weights, origin, sum, squa
 
 func mix32NEON(k, n int, src []float32, stride int, dst []float32, panel int, shift, scale, turns []float64)
 
+func axpyEach32NEON(alpha float64, x []float32, factors, y []float64)
+
 func dot32NEON(x, y []float32) float32
 
 func dotFour32NEON(a []float32, stride int, x []float32) (s0, s1, s2, s3 float32)
@@ -71,8 +75,6 @@ func quadTileNEON(pairs, k int, alpha float64, a []float32, row1, row2, row3, aS
 func packBytesNEON(k, n int, src []uint8, stride int, dst []float32, panel int, flip uint32)
 
 func packQuadsNEON(k, n int, src []uint8, stride int, dst []float32, panel int, flip uint32)
-
-func axpyEachNEON(alpha float64, x, factors, y []float64)
 
 func dotSingleNEON(a *float32, aStride, rows, cols int, v *float32, vStride int, t *float64, first, second *float32)
 

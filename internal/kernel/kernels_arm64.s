@@ -955,6 +955,51 @@ l2:
 	ADD $8, R4
 	RET
 
+// func axpyEach64NEON(alpha float64, x []float64, factors, y []float64)
+TEXT ·axpyEach64NEON(SB), NOSPLIT, $0-80
+	FMOVD alpha+0(FP), F0
+	MOVD x_base+8(FP), R4
+	MOVD factors_base+32(FP), R7
+	MOVD y_base+56(FP), R5
+	MOVD x_len+16(FP), R6
+	SUBS $8, R6
+	BLT l2
+
+l1:
+	FMOVQ 0(R4), F1
+	FMOVQ 0(R7), F2
+	FMOVQ 0(R5), F3
+	WORD $0x6e62dc21 // FMUL V1.D2, V1.D2, V2.D2
+	WORD $0x4fc01023 // FMLA V3.D2, V1.D2, V0.D[0]
+	FMOVQ F3, 0(R5)
+	FMOVQ 16(R4), F1
+	FMOVQ 16(R7), F2
+	FMOVQ 16(R5), F3
+	WORD $0x6e62dc21 // FMUL V1.D2, V1.D2, V2.D2
+	WORD $0x4fc01023 // FMLA V3.D2, V1.D2, V0.D[0]
+	FMOVQ F3, 16(R5)
+	FMOVQ 32(R4), F1
+	FMOVQ 32(R7), F2
+	FMOVQ 32(R5), F3
+	WORD $0x6e62dc21 // FMUL V1.D2, V1.D2, V2.D2
+	WORD $0x4fc01023 // FMLA V3.D2, V1.D2, V0.D[0]
+	FMOVQ F3, 32(R5)
+	FMOVQ 48(R4), F1
+	FMOVQ 48(R7), F2
+	FMOVQ 48(R5), F3
+	WORD $0x6e62dc21 // FMUL V1.D2, V1.D2, V2.D2
+	WORD $0x4fc01023 // FMLA V3.D2, V1.D2, V0.D[0]
+	FMOVQ F3, 48(R5)
+	ADD $64, R4
+	ADD $64, R7
+	ADD $64, R5
+	SUBS $8, R6
+	BGE l1
+
+l2:
+	ADD $8, R6
+	RET
+
 // func dot64NEON(x, y []float64) float64
 TEXT ·dot64NEON(SB), NOSPLIT, $0-56
 	MOVD y_base+24(FP), R5
@@ -2822,6 +2867,55 @@ l5:
 
 l2:
 	ADD $8, R4
+	RET
+
+// func axpyEach32NEON(alpha float64, x []float32, factors, y []float64)
+TEXT ·axpyEach32NEON(SB), NOSPLIT, $0-80
+	FMOVD alpha+0(FP), F0
+	MOVD x_base+8(FP), R4
+	MOVD factors_base+32(FP), R7
+	MOVD y_base+56(FP), R5
+	MOVD x_len+16(FP), R6
+	SUBS $8, R6
+	BLT l2
+
+l1:
+	FMOVD 0(R4), F1
+	WORD $0x0e617821 // FCVTL V1.D2, V1
+	FMOVQ 0(R7), F2
+	FMOVQ 0(R5), F3
+	WORD $0x6e62dc21 // FMUL V1.D2, V1.D2, V2.D2
+	WORD $0x4fc01023 // FMLA V3.D2, V1.D2, V0.D[0]
+	FMOVQ F3, 0(R5)
+	FMOVD 8(R4), F1
+	WORD $0x0e617821 // FCVTL V1.D2, V1
+	FMOVQ 16(R7), F2
+	FMOVQ 16(R5), F3
+	WORD $0x6e62dc21 // FMUL V1.D2, V1.D2, V2.D2
+	WORD $0x4fc01023 // FMLA V3.D2, V1.D2, V0.D[0]
+	FMOVQ F3, 16(R5)
+	FMOVD 16(R4), F1
+	WORD $0x0e617821 // FCVTL V1.D2, V1
+	FMOVQ 32(R7), F2
+	FMOVQ 32(R5), F3
+	WORD $0x6e62dc21 // FMUL V1.D2, V1.D2, V2.D2
+	WORD $0x4fc01023 // FMLA V3.D2, V1.D2, V0.D[0]
+	FMOVQ F3, 32(R5)
+	FMOVD 24(R4), F1
+	WORD $0x0e617821 // FCVTL V1.D2, V1
+	FMOVQ 48(R7), F2
+	FMOVQ 48(R5), F3
+	WORD $0x6e62dc21 // FMUL V1.D2, V1.D2, V2.D2
+	WORD $0x4fc01023 // FMLA V3.D2, V1.D2, V0.D[0]
+	FMOVQ F3, 48(R5)
+	ADD $32, R4
+	ADD $64, R7
+	ADD $64, R5
+	SUBS $8, R6
+	BGE l1
+
+l2:
+	ADD $8, R6
 	RET
 
 // func dot32NEON(x, y []float32) float32
@@ -5940,87 +6034,6 @@ l5:
 
 l2:
 	ADD $8, R4
-	RET
-
-// func axpyEachNEON(alpha float64, x, factors, y []float64)
-TEXT ·axpyEachNEON(SB), NOSPLIT, $0-80
-	FMOVD alpha+0(FP), F0
-	MOVD x_base+8(FP), R4
-	MOVD factors_base+32(FP), R7
-	MOVD y_base+56(FP), R5
-	MOVD x_len+16(FP), R6
-	SUBS $8, R6
-	BLT l2
-
-l1:
-	FMOVQ 0(R4), F1
-	FMOVQ 0(R7), F2
-	FMOVQ 0(R5), F3
-	WORD $0x6e62dc21 // FMUL V1.D2, V1.D2, V2.D2
-	WORD $0x4fc01023 // FMLA V3.D2, V1.D2, V0.D[0]
-	FMOVQ F3, 0(R5)
-	FMOVQ 16(R4), F1
-	FMOVQ 16(R7), F2
-	FMOVQ 16(R5), F3
-	WORD $0x6e62dc21 // FMUL V1.D2, V1.D2, V2.D2
-	WORD $0x4fc01023 // FMLA V3.D2, V1.D2, V0.D[0]
-	FMOVQ F3, 16(R5)
-	FMOVQ 32(R4), F1
-	FMOVQ 32(R7), F2
-	FMOVQ 32(R5), F3
-	WORD $0x6e62dc21 // FMUL V1.D2, V1.D2, V2.D2
-	WORD $0x4fc01023 // FMLA V3.D2, V1.D2, V0.D[0]
-	FMOVQ F3, 32(R5)
-	FMOVQ 48(R4), F1
-	FMOVQ 48(R7), F2
-	FMOVQ 48(R5), F3
-	WORD $0x6e62dc21 // FMUL V1.D2, V1.D2, V2.D2
-	WORD $0x4fc01023 // FMLA V3.D2, V1.D2, V0.D[0]
-	FMOVQ F3, 48(R5)
-	ADD $64, R4
-	ADD $64, R7
-	ADD $64, R5
-	SUBS $8, R6
-	BGE l1
-
-l2:
-	ADD $8, R6
-	SUBS $2, R6
-	BLT l4
-
-l3:
-	FMOVQ 0(R4), F1
-	FMOVQ 0(R7), F2
-	FMOVQ 0(R5), F3
-	WORD $0x6e62dc21 // FMUL V1.D2, V1.D2, V2.D2
-	WORD $0x4fc01023 // FMLA V3.D2, V1.D2, V0.D[0]
-	FMOVQ F3, 0(R5)
-	ADD $16, R4
-	ADD $16, R7
-	ADD $16, R5
-	SUBS $2, R6
-	BGE l3
-
-l4:
-	ADD $2, R6
-	SUBS $1, R6
-	BLT l6
-
-l5:
-	FMOVD 0(R4), F1
-	FMOVD 0(R7), F2
-	FMOVD 0(R5), F3
-	WORD $0x6e62dc21 // FMUL V1.D2, V1.D2, V2.D2
-	WORD $0x4fc01023 // FMLA V3.D2, V1.D2, V0.D[0]
-	FMOVD F3, 0(R5)
-	ADD $8, R4
-	ADD $8, R7
-	ADD $8, R5
-	SUBS $1, R6
-	BGE l5
-
-l6:
-	ADD $1, R6
 	RET
 
 // func dotSingleNEON(a *float32, aStride, rows, cols int, v *float32, vStride int, t *float64, first, second *float32)

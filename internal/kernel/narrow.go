@@ -2,26 +2,26 @@ package kernel
 
 import (
 	"math"
-	"unsafe"
 
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// Narrow holds the kernels that multiply in less precision than the rows have.
-// They pack for the tile of float32, two rows at a time and in whole vectors.
-// Those that are nil are left to the portable code of [Mix] and [Table.Quantize].
+// Narrow holds the kernels that multiply in 16-bit integers. They use the tile of
+// float32, and are all nil where integers would be no faster.
 type Narrow struct {
 	// Shorts is a Strip over words that each hold one column of two rows, as
-	// 16-bit integers. It is nil where they multiply no faster than float32.
+	// 16-bit integers.
 	Shorts Strip[float32, float64]
+	// Folded, if not nil, is faster than Shorts, and than [Bytes.Multiply], whose
+	// words are then the same. It trades half the multiplications for additions
+	// (Winograd, "A new algorithm for inner product", 1968), and so adds to entry
+	// (i, j) a term of column i and one of column j. A column of zeros has none.
+	// Both operands must be panels, K a multiple of 4, and the integers of at most
+	// 15 bits. It prefetches a[Ahead], which moves on with a.
+	Folded Strip[float32, float64]
 
-	mix64    mixFunc[float64]
-	mix32    mixFunc[float32]
 	quantize func(k, n int, src []float32, stride int, dst []float32, panel int, shift, scale, dither []float32, offsets []int32)
-	axpyEach func(alpha float64, x, factors, y []float64)
 }
-
-type mixFunc[F matrix.Float] func(k, n int, src []F, stride int, dst []float32, panel int, shift, scale, turns []float64)
 
 // inPairs has a kernel pack as many of the first pairs of rows as it can
 // without reading past the last row, and returns how many that was.
@@ -42,13 +42,9 @@ func (t Tile) inPairs(rows, n, stride int, pack func(first, pairs, padded int)) 
 func Mix[F matrix.Float](table *Table, dst []float32, rows, n int, src []F, stride int, shift, scale, turns []float64) {
 	t, k, done := table.Float32.Tile, RoundUp(rows, 2), 0
 	_, _, _, _, _ = dst[t.PackedLen(k, n)-1], src[(rows-1)*stride+n-1], shift[RoundUp(n, t.Lanes)-1], scale[RoundUp(n, t.Lanes)-1], turns[2*k-1]
-	mix := (*mixFunc[F])(unsafe.Pointer(&table.Narrow.mix32))
-	if unsafe.Sizeof(F(0)) == 8 {
-		mix = (*mixFunc[F])(unsafe.Pointer(&table.Narrow.mix64))
-	}
-	if *mix != nil {
+	if mix := For[F](table).mix; mix != nil {
 		done = t.inPairs(rows, n, stride, func(p, pairs, padded int) {
-			(*mix)(pairs, padded, src[2*p*stride:], stride, dst[2*p*t.Cols:], t.PanelStep(k), shift, scale, turns[4*p:])
+			mix(pairs, padded, src[2*p*stride:], stride, dst[2*p*t.Cols:], t.PanelStep(k), shift, scale, turns[4*p:])
 		})
 	}
 	for p := 2 * done; p < rows; p += 2 {
@@ -90,12 +86,14 @@ func (table *Table) Quantize(dst []float32, rows, n int, src []float32, stride i
 }
 
 // AxpyEach adds alpha x[i] factors[i] to y[i] over x.
-func (t *Narrow) AxpyEach(alpha float64, x, factors, y []float64) {
-	t.axpyEach(alpha, x, factors[:len(x)], y[:len(x)])
+func (t *Products[F]) AxpyEach(alpha float64, x []F, factors, y []float64) {
+	whole := len(x) &^ 7
+	t.axpyEach(alpha, x[:whole], factors[:whole], y[:whole])
+	axpyEach(alpha, x[whole:], factors[whole:], y[whole:])
 }
 
-func axpyEach(alpha float64, x, factors, y []float64) {
+func axpyEach[F matrix.Float](alpha float64, x []F, factors, y []float64) {
 	for i, v := range x {
-		y[i] += alpha * (v * factors[i])
+		y[i] += alpha * (float64(v) * factors[i])
 	}
 }

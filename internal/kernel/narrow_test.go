@@ -56,7 +56,7 @@ func TestQuantizedProductsAreExact(t *testing.T) {
 		random, tile, k := rand.New(rand.NewPCG(3, 4)), table.Float32.Tile, (rows+1)/2
 		padded := RoundUp(n, tile.Lanes)
 		src, dither := uniform[float32](t, random, (rows-1)*stride+n, 2), uniform[float32](t, random, period+padded, 1)
-		shift, scale := uniform[float32](t, random, padded, 2), uniform[float32](t, random, padded, 8000)
+		shift, scale := uniform[float32](t, random, padded, 2), uniform[float32](t, random, padded, 6000)
 		offsets := make([]int32, rows)
 		for i := range offsets {
 			offsets[i] = random.Int32N(period + 1)
@@ -77,33 +77,46 @@ func TestQuantizedProductsAreExact(t *testing.T) {
 				}
 			}
 		}
-		if table.Narrow.Shorts == nil {
-			return
-		}
 		m := min(tile.Rows, n)
-		c := make([]float64, m*n)
-		table.Narrow.Shorts(Shape{M: m, N: n, K: k, ARow: 1, AStep: tile.Cols, BStep: tile.Cols, BPanel: tile.PanelStep(k), CRow: n}, 1, dst, dst, 0, c)
-		for at, got := range c {
-			want := 0.0
-			for p := range rows {
-				want += entry(p, at/n) * entry(p, at%n)
+		check := func(multiply Strip[float32, float64], k int, surplus func(j int) float64) {
+			c := make([]float64, m*n)
+			multiply(Shape{M: m, N: n, K: k, ARow: 1, AStep: tile.Cols, BStep: tile.Cols, BPanel: tile.PanelStep((rows + 1) / 2), CRow: n}, 1, dst, dst, 0, c)
+			for at, got := range c {
+				want := surplus(at/n) + surplus(at%n)
+				for p := range 2 * k {
+					want += entry(p, at/n) * entry(p, at%n)
+				}
+				if got != want {
+					t.Fatalf("product (%d, %d) is %g, not %g", at/n, at%n, got, want)
+				}
 			}
-			if got != want {
-				t.Fatalf("product (%d, %d) is %g, not %g", at/n, at%n, got, want)
-			}
+		}
+		if table.Narrow.Shorts != nil {
+			check(table.Narrow.Shorts, k, func(int) float64 { return 0 })
+		}
+		if table.Narrow.Folded != nil && k >= 4 {
+			check(table.Narrow.Folded, k&^3, func(j int) (sum float64) {
+				for p := 0; p < 2*(k&^3); p += 4 {
+					sum += entry(p, j)*entry(p+2, j) + entry(p+1, j)*entry(p+3, j)
+				}
+				return sum
+			})
 		}
 	})
 }
 
+func checkAxpyEach[F matrix.Float](t *testing.T, table *Table, _, n, _ int) {
+	random := rand.New(rand.NewPCG(5, 6))
+	x, factors, y := uniform[F](t, random, n, 2), uniform[float64](t, random, n, 2), uniform[float64](t, random, n, 2)
+	want := make([]float64, n)
+	for i := range want {
+		want[i] = y[i] + 0.3*float64(x[i])*factors[i]
+	}
+	For[F](table).AxpyEach(0.3, x, factors, y)
+	testkit.Near(t, "y", y, want, 0x1p-50)
+}
+
 func TestAxpyEach(t *testing.T) {
-	eachNarrowShape(t, func(t *testing.T, table *Table, _, n, _ int) {
-		random := rand.New(rand.NewPCG(5, 6))
-		x, factors, y := uniform[float64](t, random, n, 2), uniform[float64](t, random, n, 2), uniform[float64](t, random, n, 2)
-		want := make([]float64, n)
-		for i := range want {
-			want[i] = y[i] + 0.3*x[i]*factors[i]
-		}
-		table.Narrow.AxpyEach(0.3, x, factors, y)
-		testkit.Near(t, "y", y, want, 0x1p-50)
-	})
+	eachNarrowShape(t, checkAxpyEach[float64])
+	eachNarrowShape(t, checkAxpyEach[float32])
 }

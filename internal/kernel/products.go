@@ -53,11 +53,12 @@ type Tile struct {
 type Products[F matrix.Float] struct {
 	Tile
 	Multiply Strip[F, F]
-	Widen    Strip[F, float64] // sums in F, and updates c in float64
 
 	pack   func(k, n int, src []F, stride int, dst []F, panel int)
 	centre func(k, n int, src []F, stride int, dst []F, panel int, shift, scale []F)
 	tally  func(k, n int, src []F, stride int, weights, origin, sum, squares, varies []float64)
+	// mix does the work of [Mix] for k pairs of rows and whole vectors. It may be nil.
+	mix func(k, n int, src []F, stride int, dst []float32, panel int, shift, scale, turns []float64)
 	// transpose turns turned rows of k elements, k a multiple of 4, into
 	// columns of dst, whose rows are width apart.
 	transpose func(k int, src []F, stride int, dst []F, width int)
@@ -68,6 +69,8 @@ type Products[F matrix.Float] struct {
 	axpy  func(alpha F, x, y []F)
 	axpy4 func(s0, s1, s2, s3 F, a []F, stride int, y []F)
 	scale func(alpha F, x []F)
+	// axpyEach takes a multiple of 8 elements.
+	axpyEach func(alpha float64, x []F, factors, y []float64)
 }
 
 // For returns a table's products for F.

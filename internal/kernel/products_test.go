@@ -122,7 +122,6 @@ func TestProducts(t *testing.T) {
 			testPacking(t, For[float32](set))
 			testStrip(t, set.Float64.Tile, set.Float64.Multiply)
 			testStrip(t, set.Float32.Tile, set.Float32.Multiply)
-			testStrip(t, set.Float32.Tile, set.Float32.Widen)
 			testBytes(t, &set.Bytes)
 		})
 	}

@@ -9,10 +9,10 @@ import (
 // portableProducts returns the portable twins. All but the strips suit any tile.
 func portableProducts[F matrix.Float](tile Tile) Products[F] {
 	return Products[F]{
-		Tile: tile, Multiply: multiply[F, F], Widen: multiply[F, float64],
+		Tile: tile, Multiply: multiply[F, F],
 		pack: panels[F](tile).pack, centre: panels[F](tile).centre, tally: tally[F],
 		transpose: transpose[F], turned: 2,
-		dot: dot[F], dot4: dot4[F], axpy: axpy[F], axpy4: axpy4[F], scale: scale[F],
+		dot: dot[F], dot4: dot4[F], axpy: axpy[F], axpy4: axpy4[F], scale: scale[F], axpyEach: axpyEach[F],
 	}
 }
 

@@ -32,10 +32,11 @@ type Table struct {
 
 // processor says when a table can run, and what it holds.
 type processor struct {
-	name  string
-	base  *processor   // nil for the portable one
-	needs []*bool      // the extensions that its assembly uses, beyond those of base
-	fill  func(*Table) // replaces entries of the table of base
+	name   string
+	base   *processor   // nil for the portable one
+	needs  []*bool      // the extensions that its assembly uses, beyond those of base
+	fill   func(*Table) // replaces entries of the table of base
+	slower bool         // than base, on this CPU
 }
 
 func (p *processor) runs() bool {
@@ -75,7 +76,7 @@ func level(name string) string {
 func choose(requested string) (*Table, error) {
 	var levels []string
 	for _, p := range slices.Backward(processors) {
-		if !p.runs() {
+		if !p.runs() || p.slower {
 			continue
 		}
 		if requested == "" || requested == level(p.name) {
@@ -87,7 +88,7 @@ func choose(requested string) (*Table, error) {
 	return best, fmt.Errorf("%s is %q, but the kernels available here are %v", Variable, requested, slices.Compact(levels))
 }
 
-// Supported returns every table that can run here, slowest first.
+// Supported returns every table that can run here.
 func Supported() []*Table {
 	var tables []*Table
 	for _, p := range processors {

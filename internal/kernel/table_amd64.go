@@ -5,7 +5,7 @@ package kernel
 import "golang.org/x/sys/cpu"
 
 // processors lists the CPUs, slowest first.
-var processors = []*processor{&portable, &avx2, &avx512, &vnni}
+var processors = []*processor{&portable, &avx2, &zen, &avx512, &vnni}
 
 var avx2 = processor{
 	name: "avx2", base: &portable, fill: fillAVX2,
@@ -16,19 +16,19 @@ func fillAVX2(t *Table) {
 	double := Tile{Rows: 4, Cols: 12, Lanes: 4, Depth: 256, Block: 1 << 15}
 	single := Tile{Rows: 4, Cols: 24, Lanes: 8, Depth: 256, Block: 1 << 16}
 	t.Float64 = Products[float64]{
-		Tile: double, Multiply: multiply64AVX2, Widen: multiply64AVX2,
-		pack: pack64AVX2, centre: centre64AVX2, tally: tally64AVX2,
+		Tile: double, Multiply: multiply64AVX2,
+		pack: pack64AVX2, centre: centre64AVX2, tally: tally64AVX2, mix: mix64AVX2, axpyEach: axpyEach64AVX2,
 		transpose: transpose64AVX2, turned: 4,
 		dot: dot64AVX2, dot4: dotFour64AVX2, axpy: axpy64AVX2, axpy4: axpyFour64AVX2, scale: scale64AVX2,
 	}
 	t.Float32 = Products[float32]{
-		Tile: single, Multiply: multiply32AVX2, Widen: widen32AVX2,
-		pack: pack32AVX2, centre: centre32AVX2, tally: tally32AVX2,
+		Tile: single, Multiply: multiply32AVX2,
+		pack: pack32AVX2, centre: centre32AVX2, tally: tally32AVX2, mix: mix32AVX2, axpyEach: axpyEach32AVX2,
 		transpose: transpose32AVX2, turned: 8,
 		dot: dot32AVX2, dot4: dotFour32AVX2, axpy: axpy32AVX2, axpy4: axpyFour32AVX2, scale: scale32AVX2,
 	}
 	t.Bytes = Bytes{Tile: single, Group: 2, Multiply: multiplyPairsAVX2, pack: packPairsAVX2}
-	t.Narrow = Narrow{Shorts: multiplyPairsAVX2, mix64: mix64AVX2, mix32: mix32AVX2, quantize: quantizeAVX2, axpyEach: axpyEachAVX2}
+	t.Narrow = Narrow{Shorts: multiplyPairsAVX2, quantize: quantizeAVX2}
 	t.Skinny = Skinny{
 		lanes:   4,
 		group:   4,
@@ -60,6 +60,12 @@ func fillAVX2(t *Table) {
 	t.Digits = Digits{Pairs: vectorPairs, decimals: vectorDecimals}
 }
 
+// The first two generations of Zen, family 17h, have one integer multiplier and
+// three adders.
+var zen = processor{name: "avx2+zen", base: &avx2, fill: fillZen, slower: signature()&0x0ff00f00 != 0x00800f00}
+
+func fillZen(t *Table) { t.Narrow.Folded = multiplyFoldedAVX2 }
+
 var avx512 = processor{
 	name: "avx512", base: &avx2, fill: fillAVX512,
 	needs: []*bool{&cpu.X86.HasAVX512F, &cpu.X86.HasAVX512DQ, &cpu.X86.HasAVX512BW, &cpu.X86.HasAVX512VL},
@@ -69,20 +75,20 @@ func fillAVX512(t *Table) {
 	double := Tile{Rows: 8, Cols: 24, Lanes: 8, Depth: 256, Block: 1 << 16}
 	single := Tile{Rows: 8, Cols: 48, Lanes: 16, Depth: 256, Block: 1 << 17}
 	t.Float64 = Products[float64]{
-		Tile: double, Multiply: multiply64AVX512, Widen: multiply64AVX512,
-		pack: pack64AVX512, centre: centre64AVX512, tally: tally64AVX512,
+		Tile: double, Multiply: multiply64AVX512,
+		pack: pack64AVX512, centre: centre64AVX512, tally: tally64AVX512, mix: mix64AVX512, axpyEach: axpyEach64AVX2,
 		transpose: transpose64AVX2, turned: 4,
 		dot: dot64AVX512, dot4: dotFour64AVX512, axpy: axpy64AVX512, axpy4: axpyFour64AVX512, scale: scale64AVX512,
 	}
 	t.Float32 = Products[float32]{
-		Tile: single, Multiply: multiply32AVX512, Widen: widen32AVX512,
-		pack: pack32AVX512, centre: centre32AVX512, tally: tally32AVX512,
+		Tile: single, Multiply: multiply32AVX512,
+		pack: pack32AVX512, centre: centre32AVX512, tally: tally32AVX512, mix: mix32AVX512, axpyEach: axpyEach32AVX2,
 		transpose: transpose32AVX2, turned: 8,
 		dot: dot32AVX512, dot4: dotFour32AVX512, axpy: axpy32AVX512, axpy4: axpyFour32AVX512, scale: scale32AVX512,
 	}
 	t.Bytes = Bytes{Tile: single, Group: 2, Multiply: multiplyPairsAVX512, pack: packPairsAVX512}
 	// Without VNNI, a multiply and an add of integers take both ports that float32 would use.
-	t.Narrow = Narrow{mix64: mix64AVX512, mix32: mix32AVX512, quantize: quantizeAVX512, axpyEach: axpyEachAVX2}
+	t.Narrow = Narrow{}
 	t.Skinny = Skinny{
 		lanes:   8,
 		group:   8,
@@ -109,5 +115,5 @@ var vnni = processor{name: "avx512+vnni", base: &avx512, fill: fillVNNI, needs: 
 
 func fillVNNI(t *Table) {
 	t.Bytes = Bytes{Tile: t.Float32.Tile, Group: 4, Multiply: multiplyQuadsVNNI, Bias: 128, pack: packQuadsVNNI}
-	t.Narrow.Shorts = multiplyPairsVNNI
+	t.Narrow = Narrow{Shorts: multiplyPairsVNNI, quantize: quantizeAVX512}
 }

@@ -16,19 +16,18 @@ func fillNEON(t *Table) {
 	single := Tile{Rows: 4, Cols: 24, Lanes: 8, Depth: 256, Block: 1 << 17}
 	multiply64, widen32 := stripOf(double, tile64NEON), stripOf(single, widenTile32NEON)
 	t.Float64 = finishPanels(Products[float64]{
-		Tile: double, Multiply: multiply64, Widen: multiply64,
-		pack: pack64NEON, centre: centre64NEON, tally: tally64NEON,
+		Tile: double, Multiply: multiply64,
+		pack: pack64NEON, centre: centre64NEON, tally: tally64NEON, mix: mix64NEON, axpyEach: axpyEach64NEON,
 		transpose: transpose64NEON, turned: 4,
 		dot: dot64NEON, dot4: dotFour64NEON, axpy: axpy64NEON, axpy4: axpyFour64NEON, scale: scale64NEON,
 	})
 	t.Float32 = finishPanels(Products[float32]{
-		Tile: single, Multiply: stripOf(single, tile32NEON), Widen: widen32,
-		pack: pack32NEON, centre: centre32NEON, tally: tally32NEON,
+		Tile: single, Multiply: stripOf(single, tile32NEON),
+		pack: pack32NEON, centre: centre32NEON, tally: tally32NEON, mix: mix32NEON, axpyEach: axpyEach32NEON,
 		transpose: transpose32NEON, turned: 4,
 		dot: dot32NEON, dot4: dotFour32NEON, axpy: axpy32NEON, axpy4: axpyFour32NEON, scale: scale32NEON,
 	})
 	t.Bytes = Bytes{Tile: single, Group: 1, Multiply: widen32, pack: packBytesNEON}
-	t.Narrow = Narrow{mix64: mix64NEON, mix32: mix32NEON, axpyEach: axpyEachNEON}
 	t.Sliced = Sliced{
 		multiply: [2][3]slicedFunc{
 			{slicedWide64NEON, slicedNarrow64NEON, slicedCommon64NEON},

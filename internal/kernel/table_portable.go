@@ -7,7 +7,6 @@ func fillPortable(t *Table) {
 	tile := Tile{Rows: 2, Cols: 4, Lanes: 4, Depth: 256, Block: 1 << 15}
 	t.Float64, t.Float32 = portableProducts[float64](tile), portableProducts[float32](tile)
 	t.Bytes = Bytes{Tile: tile, Group: 1, Multiply: multiply[float32, float64]}
-	t.Narrow = Narrow{axpyEach: axpyEach}
 	t.Skinny = portableSkinny
 	t.Sliced = portableSliced
 	t.Single = portableSingle

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/solve/dense"
 	"github.com/eckart-go/eckart/internal/solve/moments"
 	"github.com/eckart-go/eckart/matrix"
@@ -15,31 +15,28 @@ import (
 // Outside these lengths a column's squares overflow or lose digits to underflow.
 const minLength, maxLength = 1e-140, 1e150
 
-// exactRounding is about what float64 products leave in a scatter.
-const exactRounding = 128 * eps
-
 // shortfall is the covariance engine's failure to reach the tolerance.
 type shortfall struct {
 	matrix.AccuracyError
-	// exactWillDo says that float64 products would have been enough.
-	exactWillDo bool
+	// wider, if not nil, allows only products that would have been enough.
+	wider *moments.Narrowing
 }
 
 func (s *shortfall) Unwrap() error { return &s.AccuracyError }
 
-func (j job) shortfall(reached float64, exactWillDo bool) error {
+func (j job) shortfall(reached float64, wider *moments.Narrowing) error {
 	return &shortfall{matrix.AccuracyError{
 		Solver: matrix.SolverCovariance, Tolerance: j.Tol, Reached: min(reached, 1),
 		Advice: "use the qr solver, also for summaries, or ask for fewer components or a looser tolerance",
-	}, exactWillDo}
+	}, wider}
 }
 
 // describeMoments returns the columns of m, and false if their squares are out of range.
 func (j job) describeMoments(m *moments.Moments) (Columns, bool) {
-	spread := make([]float64, len(m.Mean))
+	spread := m.Squares()
 	inRange := !math.IsInf(m.Rounding, 0)
 	for i := range spread {
-		spread[i] = math.Sqrt(m.Scatter.Row(i)[i])
+		spread[i] = math.Sqrt(spread[i])
 		size := spread[i]
 		if size == 0 || !j.Center {
 			size = max(size, math.Abs(m.Mean[i]))
@@ -71,11 +68,12 @@ func (j job) gram(m *moments.Moments, c Columns, active []int) *matrix.Dense[flo
 	return g
 }
 
-// solveMoments finishes the covariance engine, or returns a shortfall.
-func (j job) solveMoments(ctx context.Context, m *moments.Moments) (*Spectrum, error) {
+// solveMoments finishes the covariance engine, or returns a shortfall. If d is
+// not nil it has the rows, with which narrow products may be refined.
+func (j job) solveMoments(ctx context.Context, m *moments.Moments, d *dataset.Set) (*Spectrum, error) {
 	c, inRange := j.describeMoments(m)
 	if !inRange {
-		return nil, j.shortfall(1, false)
+		return nil, j.shortfall(1, nil)
 	}
 	// A column of zeros gives an exact zero value, which must not be blurred
 	// by rounding and so force the QR engine: images have many.
@@ -87,94 +85,73 @@ func (j job) solveMoments(ctx context.Context, m *moments.Moments) (*Spectrum, e
 			zero = append(zero, i)
 		}
 	}
-	var s *Spectrum
-	build := func(squares []float64) {
+	build := func(squares []float64) *Spectrum {
 		values := make([]float64, min(c.Rows, len(c.Norms)))
 		for i := range min(len(values), len(squares)) {
 			values[i] = math.Sqrt(max(squares[i], 0))
 		}
-		s = j.whole(matrix.SolverCovariance, c, values, 0)
+		return j.whole(matrix.SolverCovariance, c, values, 0)
 	}
-	build(nil)
+	s, spare := build(nil), 0
+	if m.Noise != nil {
+		spare = spareVectors
+	}
 	j.Progress.Report("decomposing", 0, 0)
-	_, vectors, err := dense.Eigen(ctx, j.Threads, j.gram(m, c, active), func(squares []float64) (from, to int) {
-		build(squares)
-		return 0, min(len(s.Values), len(active))
+	squares, vectors, err := dense.Eigen(ctx, j.Threads, j.gram(m, c, active), func(squares []float64) (from, to int) {
+		s = build(squares)
+		return 0, min(len(s.Values)+spare, len(active))
 	})
 	if err != nil {
 		return nil, err
 	}
-	s.Right = matrix.NewDense[float64](len(s.Values), len(c.Norms), nil)
-	for i := range s.Right.Rows {
+	right := matrix.NewDense[float64](max(len(s.Values), vectors.Rows), len(c.Norms), nil)
+	for i := range right.Rows {
 		if i >= len(active) {
-			s.Right.Row(i)[zero[i-len(active)]] = 1
+			right.Row(i)[zero[i-len(active)]] = 1
 			continue
 		}
 		for a, v := range vectors.Row(i) {
-			s.Right.Row(i)[active[a]] = v
+			right.Row(i)[active[a]] = v
 		}
 	}
-	if reached := j.assess(s, m, len(active), m.Rounding); reached > j.Tol {
-		return nil, j.shortfall(reached, m.Rounding > exactRounding && j.assess(s, m, len(active), exactRounding) <= j.Tol)
+
+	// Products that are narrower than the input must not blur what is discarded either.
+	diagonal, holdTail := m.Squares(), m.Noise != nil && (j.native() == moments.Double || slices.ContainsFunc(m.Noise, moments.Noise.OfShorts))
+	reach := func(rounding float64, noise []moments.Noise, refined int, holdTail bool) float64 {
+		s.Right = right
+		e := newScatterError(s, len(active), diagonal, rounding, noise)
+		e.refined = refined
+		return j.assess(s, e, holdTail)
 	}
+	reached := reach(m.Rounding, m.Noise, 0, holdTail)
+	if p := right.Rows; reached > j.Tol && m.Noise != nil && d != nil && 4*p <= min(len(active), c.Rows) && reach(m.Rounding, m.Noise, p, holdTail) <= j.Tol {
+		j.Progress.Report("refining", 0, 0)
+		var ritz []float64
+		if ritz, right, err = j.refine(ctx, d, m, c, right); err != nil {
+			return nil, err
+		}
+		for i := copy(squares, ritz); i < len(squares); i++ {
+			squares[i] = min(squares[i], ritz[p-1])
+		}
+		if s = build(squares); len(s.Values) < p {
+			reached = reach(m.Rounding, m.Noise, p, holdTail)
+		}
+	}
+	if reached > j.Tol {
+		var wider *moments.Narrowing
+		switch single := moments.Always(moments.Single); {
+		case m.Noise == nil:
+		case holdTail && j.native() == moments.Single &&
+			reach(exactRounding, moments.Predict(moments.Single, j.schema.Element, c.Rows, diagonal), 0, false) <= j.Tol/4:
+			wider = &single
+		case reach(exactRounding, nil, 0, false) <= j.Tol:
+			wider = new(moments.Narrowing)
+		}
+		return nil, j.shortfall(reached, wider)
+	}
+	s.Right = right.Slice(0, len(s.Values), 0, right.Cols)
 	if j.Covariance {
 		s.Gram = j.gram(m, c, columns.Count(len(c.Norms)))
 	}
 	return s, nil
-}
-
-// assess fills in the errors of a spectrum whose first active values come from
-// a scatter with the given rounding. It returns the worst relative error.
-//
-// Entry (a, b) of the scatter is off by about r·dₐd_b, where d holds the
-// centred columns' lengths. With u = d∘v, that moves the eigenvalue λ of a unit
-// vector v by r(λ + ‖u‖₁‖u‖₂), and ‖u‖₁‖u‖₂ is at most ‖d‖·max d for a vector
-// that is not at hand. The eigensolver adds roundings of the largest λ.
-func (j job) assess(s *Spectrum, m *moments.Moments, active int, r float64) (worst float64) {
-	if active == 0 {
-		return 0
-	}
-	d, u := make([]float64, len(s.Scale)), make([]float64, len(s.Scale))
-	for a := range d {
-		d[a] = math.Sqrt(m.Scatter.Row(a)[a]) / s.Scale[a]
-	}
-	all := append(s.Values[:len(s.Values):len(s.Values)], s.Rest...)
-	unseen, solver := blas.Norm(d)*slices.Max(d), eps*all[0]*all[0]*(8+math.Sqrt(float64(active)))
-	// errorOf converts the error of σ² into that of σ.
-	errorOf := func(value, weight float64) float64 {
-		square := r*(value*value+weight) + solver
-		if value*value <= square {
-			return math.Sqrt(square)
-		}
-		return square / (value + math.Sqrt(value*value-square))
-	}
-	for i, value := range s.Values[:min(len(s.Values), active)] {
-		sum := 0.0
-		for a, v := range s.Right.Row(i) {
-			u[a] = d[a] * v
-			sum += math.Abs(u[a])
-		}
-		s.Errors[i] = errorOf(value, sum*blas.Norm(u))
-		worst = max(worst, s.Errors[i]/value)
-	}
-	if !j.Statistical && len(s.Values) < min(len(all), active) {
-		// An SVD reports the next value, as the error of its approximation.
-		s.NextError, s.TailError = errorOf(s.Next, unseen), 0
-		worst = max(worst, s.NextError/s.Next)
-		for _, value := range all[len(s.Values):min(len(all), active)] {
-			s.TailError = math.Hypot(s.TailError, errorOf(value, unseen))
-		}
-	}
-	// The rank is known if no other value could lie on either side of the threshold.
-	s.RankKnown = true
-	for _, value := range all[min(len(s.Values), active):min(len(all), active)] {
-		s.RankKnown = s.RankKnown && math.Abs(value-s.Threshold) > errorOf(value, unseen)
-	}
-	if !s.RankKnown {
-		cutByRank := j.K == 0 && len(s.Values) >= s.Rank
-		if s.Rank = min(s.Rank, len(s.Values)); cutByRank && (j.Share == 0 || j.Share == 1) {
-			return 1
-		}
-	}
-	return worst
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/krylov"
+	"github.com/eckart-go/eckart/internal/solve/moments"
 	"github.com/eckart-go/eckart/internal/solve/sweep"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -224,7 +225,7 @@ func (j job) iterate(ctx context.Context, a Operator, solver matrix.Solver) (*Sp
 
 // addGram computes AᵀA in a pass of its own.
 func (j job) addGram(ctx context.Context, d *dataset.Set, s *Spectrum) error {
-	summary, err := j.summarize(ctx, d, matrix.SolverCovariance, true)
+	summary, err := j.summarize(ctx, d, matrix.SolverCovariance, moments.Narrowing{})
 	if err != nil {
 		return err
 	}

@@ -74,6 +74,9 @@ func (s *Summary) reorderedMoments(threads int, order []int) *moments.Moments {
 	}
 	m := s.Moments.Clone()
 	m.Mean, m.MeanLow = columns.Pick(m.Mean, order), columns.Pick(m.MeanLow, order)
+	if m.Noise != nil {
+		m.Noise = columns.Pick(m.Noise, order)
+	}
 	for i, at := range order {
 		copy(m.Scatter.Row(i), columns.Pick(s.Moments.Scatter.Row(at), order))
 	}

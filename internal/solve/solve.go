@@ -8,6 +8,7 @@ import (
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/convention"
+	"github.com/eckart-go/eckart/internal/solve/moments"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -135,10 +136,13 @@ func (j job) run(ctx context.Context, d *dataset.Set, solver matrix.Solver) (*Sp
 	if j.Left {
 		run.Foresee(ctx, max(run.Foreseen(ctx), leftMemory(j.schema.Rows, j.likelyK())))
 	}
-	// The rank cannot be told from float32 products, and rows that come once give no second chance.
-	s, err := j.onePass(ctx, d, solver, j.K == 0 && j.Share == 0 || !d.Again())
-	if missed, ok := errors.AsType[*shortfall](err); ok && missed.exactWillDo && d.Again() {
-		s, err = j.onePass(ctx, d, solver, true)
+	var narrowing moments.Narrowing
+	if solver == matrix.SolverCovariance && d.Again() { // rows that come once give no second chance
+		narrowing = j.narrowing(ctx, d.Abilities().Index)
+	}
+	s, err := j.onePass(ctx, d, solver, narrowing)
+	for missed := new(shortfall); errors.As(err, &missed) && missed.wider != nil; {
+		s, err = j.onePass(ctx, d, solver, *missed.wider)
 	}
 	if err == nil && j.Left {
 		err = j.addLeft(ctx, d, s)
@@ -146,10 +150,13 @@ func (j job) run(ctx context.Context, d *dataset.Set, solver matrix.Solver) (*Sp
 	return s, err
 }
 
-func (j job) onePass(ctx context.Context, d *dataset.Set, solver matrix.Solver, exact bool) (*Spectrum, error) {
-	summary, err := j.summarize(ctx, d, solver, exact)
+func (j job) onePass(ctx context.Context, d *dataset.Set, solver matrix.Solver, narrowing moments.Narrowing) (*Spectrum, error) {
+	summary, err := j.summarize(ctx, d, solver, narrowing)
 	if err != nil {
 		return nil, err
 	}
-	return j.solveSummary(ctx, summary)
+	if d.Remote() != nil {
+		d = nil
+	}
+	return j.solveSummary(ctx, summary, d)
 }

@@ -62,7 +62,7 @@ func checkOnePass(ctx context.Context, solver matrix.Solver, cols, k int, remote
 func Summarize(ctx context.Context, d *dataset.Set, p Problem) (*Summary, error) {
 	j := newJob(p, d.Schema())
 	j.K = 1
-	s, err := j.summarize(ctx, d, cmp.Or(p.Solver, matrix.SolverQR), true)
+	s, err := j.summarize(ctx, d, cmp.Or(p.Solver, matrix.SolverQR), moments.Narrowing{})
 	if err != nil {
 		return nil, err
 	}
@@ -75,19 +75,19 @@ func Summarize(ctx context.Context, d *dataset.Set, p Problem) (*Summary, error)
 	return s, checkRange(s.Factor.F.Data...)
 }
 
-// summarize makes one pass. Exact asks for float64 products of float32 data.
-func (j job) summarize(ctx context.Context, d *dataset.Set, solver matrix.Solver, exact bool) (*Summary, error) {
+// summarize makes one pass.
+func (j job) summarize(ctx context.Context, d *dataset.Set, solver matrix.Solver, narrowing moments.Narrowing) (*Summary, error) {
 	if err := checkOnePass(ctx, solver, j.schema.Cols, j.K, d.Remote() != nil); err != nil {
 		return nil, err
 	}
-	return dataset.Reduce[*Summary](ctx, d, summaryPass{solver, exact, j.Missing}, j.Threads, false)
+	return dataset.Reduce[*Summary](ctx, d, summaryPass{solver, narrowing, j.Missing}, j.Threads, false)
 }
 
 // summaryPass is the [dataset.Pass] of the one-pass engines.
 type summaryPass struct {
-	Solver  matrix.Solver
-	Exact   bool
-	Missing Missing
+	Solver    matrix.Solver
+	Narrowing moments.Narrowing
+	Missing   Missing
 }
 
 func (p summaryPass) Run(ctx context.Context, d *dataset.Set, threads int) (_ dataset.Part, err error) {
@@ -96,7 +96,7 @@ func (p summaryPass) Run(ctx context.Context, d *dataset.Set, threads int) (_ da
 	if p.Solver == matrix.SolverQR {
 		s.Factor, err = accumulateFactor(ctx, d, threads, drop)
 	} else {
-		opts := moments.Options{Threads: par.Threads(threads), Exact: p.Exact, NonFinite: drop.clean}
+		opts := moments.Options{Threads: par.Threads(threads), Narrowing: p.Narrowing, NonFinite: drop.clean}
 		if !schema.Sparse {
 			opts.Element = schema.Element
 		}
@@ -133,14 +133,15 @@ func FromSummary(ctx context.Context, s *Summary, p Problem) (*Spectrum, error) 
 		return nil, err
 	}
 	j := newJob(p, matrix.Schema{Cols: cols, Names: s.Names, Element: s.Element})
-	spectrum, err := j.solveSummary(ctx, s)
+	spectrum, err := j.solveSummary(ctx, s, nil)
 	if err != nil {
 		return nil, err
 	}
 	return j.finish(spectrum), nil
 }
 
-func (j job) solveSummary(ctx context.Context, s *Summary) (spectrum *Spectrum, err error) {
+// solveSummary finishes a one-pass engine. If d is not nil, it has the rows.
+func (j job) solveSummary(ctx context.Context, s *Summary, d *dataset.Set) (spectrum *Spectrum, err error) {
 	n, cols, count := s.Size()
 	if err := cmp.Or(s.Dropped.check(j.Missing, n), j.checkSize(n, cols, count)); err != nil {
 		return nil, err
@@ -148,7 +149,7 @@ func (j job) solveSummary(ctx context.Context, s *Summary) (spectrum *Spectrum, 
 	if s.Factor != nil {
 		spectrum, err = j.solveFactor(ctx, s.Factor)
 	} else {
-		spectrum, err = j.solveMoments(ctx, s.Moments)
+		spectrum, err = j.solveMoments(ctx, s.Moments, d)
 	}
 	if err == nil {
 		s.Dropped.note(spectrum)

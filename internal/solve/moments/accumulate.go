@@ -20,8 +20,8 @@ type Source interface {
 
 // Options configures Accumulate.
 type Options struct {
-	Threads int  // 0 means all
-	Exact   bool // multiply in float64 even if the rows are float32
+	Threads   int // 0 means all
+	Narrowing Narrowing
 	// Element is the type of the blocks. It only sizes the segments.
 	Element matrix.Element
 	// NonFinite is called, perhaps concurrently, with a segment whose sums are
@@ -42,12 +42,14 @@ func Accumulate(ctx context.Context, src Source, cols int, opts Options) (*Momen
 func Memory(cols int, opts Options) int64 {
 	p, n := newPlan(cols, opts), int64(cols)
 	perWorker := int64(p.segmentRows*p.elementSize) * n
-	if p.shared {
-		perWorker *= 2
-	} else {
-		perWorker += 8*n*n/2 + 8*int64(kernel.Active.Float64.Depth)*n
+	sums := int64(8) // the bytes of an entry, in each precision that a segment may take
+	if opts.Narrowing.Below[Single] > 0 {
+		sums += 4
 	}
-	return 8*n*n + int64(p.workers)*perWorker
+	if p.shared {
+		return 8*n*n + int64(p.workers)*(perWorker+sums*int64(p.segmentRows)*n) + int64(p.Threads)*sums*blockSide*blockSide
+	}
+	return 8*n*n + int64(p.workers)*(perWorker+sums*n*n/2+sums*int64(kernel.Active.Float64.Depth)*n)
 }
 
 // maxPrivate is the most columns for which each thread has its own scatter.
@@ -60,7 +62,9 @@ type plan struct {
 	segmentRows, workers int
 	// If shared is set, workers only pack their segments, and all threads add
 	// each one to the total. Otherwise a worker multiplies its own.
-	shared bool
+	shared       bool
+	doubleBlocks []*matrix.Dense[float64] // for each thread, to form those products in
+	singleBlocks []*matrix.Dense[float32]
 	// integerRows is the most rows whose sums of products, each below 2¹⁶, are
 	// kept in float64 before they are centred.
 	integerRows int64
@@ -92,6 +96,7 @@ func newPlan(cols int, opts Options) *plan {
 
 func (p *plan) run(ctx context.Context, src Source) (*Moments, error) {
 	segments := make([]*segment, p.workers)
+	p.doubleBlocks, p.singleBlocks = make([]*matrix.Dense[float64], p.Threads), make([]*matrix.Dense[float32], p.Threads)
 	reals, integers := &realTotal{plan: p}, &integerTotal{plan: p}
 	rows := 0
 	err := src.Each(ctx, p.workers, p.segmentRows, func(worker int, b matrix.Block, first int) error {
@@ -104,7 +109,7 @@ func (p *plan) run(ctx context.Context, src Source) (*Moments, error) {
 		rows += s.rows
 		switch {
 		case s.count == 0:
-		case s.arithmetic == inIntegers:
+		case s.bytes:
 			integers.add(s)
 		default:
 			reals.add(s)

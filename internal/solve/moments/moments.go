@@ -26,6 +26,20 @@ type Moments struct {
 	// Rounding·(λ + ‖u‖₁‖u‖₂), where uᵢ = vᵢ√Sᵢᵢ. It is +Inf if the squares of
 	// some column overflow or underflow in float64, so that Scatter is of no use.
 	Rounding float64
+	// Noise has an entry for each column if any products were narrower than
+	// float64. Their errors come on top of Rounding.
+	Noise []Noise
+}
+
+// Squares returns the true diagonal of the scatter, which narrow products miss.
+func (m *Moments) Squares() []float64 {
+	squares := make([]float64, len(m.Mean))
+	for j := range squares {
+		if squares[j] = m.Scatter.At(j, j); m.Noise != nil {
+			squares[j] -= m.Noise[j].Excess
+		}
+	}
+	return squares
 }
 
 // New returns the moments of no rows.
@@ -37,6 +51,7 @@ func New(cols int) *Moments {
 func (m *Moments) Clone() *Moments {
 	c := *m
 	c.Mean, c.MeanLow, c.Scatter = slices.Clone(m.Mean), slices.Clone(m.MeanLow), m.Scatter.Clone()
+	c.Noise = slices.Clone(m.Noise)
 	return &c
 }
 
@@ -56,7 +71,7 @@ func (m *Moments) Merge(other *Moments) {
 			row[j] += weight * (g * h)
 		}
 	}
-	m.Rounding = max(m.Rounding, other.Rounding, eps64)
+	m.Rounding, m.Noise = max(m.Rounding, other.Rounding, eps64), mergeNoise(m.Noise, other.Noise)
 }
 
 // mergeMean moves the count and mean to take in count > 0 rows whose mean is

@@ -10,9 +10,6 @@ import (
 	"slices"
 	"testing"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/testkit"
@@ -97,12 +94,16 @@ func oracle(all blocks, cols int) *Moments {
 	return m
 }
 
-// check compares got with want, and returns the largest error in the scatter
-// as a share of the estimate.
-func check(t *testing.T, got, want *Moments, maxRounding float64) (share float64) {
+// check compares got with want, and returns the largest error in the scatter as a
+// share of its estimate, which may be at most so large beside the columns' lengths.
+func check(t *testing.T, got, want *Moments, most float64) (share float64) {
 	t.Helper()
-	if got.Rows != want.Rows || math.Abs(got.Count-want.Count) > 1e-13*want.Count || !(got.Rounding <= maxRounding) {
-		t.Fatalf("%d rows, count %g, rounding %g; want %d, %g, at most %g", got.Rows, got.Count, got.Rounding, want.Rows, want.Count, maxRounding)
+	noise := got.Noise
+	if noise == nil {
+		noise = make([]Noise, len(got.Mean))
+	}
+	if got.Rows != want.Rows || math.Abs(got.Count-want.Count) > 1e-13*want.Count || !(got.Rounding <= 1e-13) {
+		t.Fatalf("%d rows, count %g, rounding %g; want %d, %g, at most %g", got.Rows, got.Count, got.Rounding, want.Rows, want.Count, 1e-13)
 	}
 	for i, mean := range want.Mean {
 		root := math.Sqrt(want.Scatter.At(i, i))
@@ -112,8 +113,10 @@ func check(t *testing.T, got, want *Moments, maxRounding float64) (share float64
 			t.Fatalf("mean %d = %.17g, want %.17g", i, got.Mean[i], mean)
 		}
 		for j, v := range want.Scatter.Row(i) {
-			miss, bound := math.Abs(got.Scatter.At(i, j)-v), got.Rounding*root*math.Sqrt(want.Scatter.At(j, j))
-			if !(miss <= bound) || got.Scatter.At(i, j) != got.Scatter.At(j, i) {
+			a, b, other := noise[i], noise[j], math.Sqrt(want.Scatter.At(j, j))
+			deviation := math.Hypot(math.Sqrt(a.Sum)*math.Sqrt(b.Sum), math.Sqrt(a.Entry)*other+math.Sqrt(b.Entry)*root)
+			miss, bound := math.Abs(got.Scatter.At(i, j)-v), got.Rounding*root*other+5*deviation+math.Sqrt(a.Bias)*math.Sqrt(b.Bias)
+			if !(miss <= bound && bound <= most*root*other) || got.Scatter.At(i, j) != got.Scatter.At(j, i) {
 				t.Fatalf("scatter(%d, %d) = %.17g, want %.17g within %.3g", i, j, got.Scatter.At(i, j), v, bound)
 			}
 			if miss > 0 {
@@ -137,7 +140,7 @@ func accumulate(t *testing.T, all blocks, opts Options) (got, want *Moments) {
 func TestEveryPathAgreesWithTheOracle(t *testing.T) {
 	defer func(active *kernel.Table) { kernel.Active = active }(kernel.Active)
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, shape := range [][2]int{{1, 1}, {3, 5}, {2303, 7}, {601, 33}, {1290, 50}, {37, 259}} {
+	for _, shape := range [][2]int{{1, 1}, {3, 5}, {2303, 7}, {601, 33}, {1290, 98}, {37, 259}, {48, 250}} {
 		rows, cols := shape[0], shape[1]
 		value := func(scale, shift float64) func(i, j int) float64 {
 			return func(_, j int) float64 {
@@ -150,7 +153,7 @@ func TestEveryPathAgreesWithTheOracle(t *testing.T) {
 		weigh := func(b matrix.Block) matrix.Block {
 			b.Weights = make([]float64, rows)
 			for i := rows / 2; i < rows; i++ {
-				b.Weights[i] = float64((i+1)%3) * random.Float64()
+				b.Weights[i] = float64((i+1)%3) * (0.1 + random.Float64())
 			}
 			return b
 		}
@@ -159,17 +162,19 @@ func TestEveryPathAgreesWithTheOracle(t *testing.T) {
 		for _, c := range []struct {
 			name     string
 			all      blocks
-			exact    bool
+			allowed  Precision
 			rounding float64
 		}{
-			{"float64", blocks{double}, false, 1e-13},
-			{"float32", blocks{single}, false, 1e-5},
-			{"float32 exact", blocks{single}, true, 1e-13},
-			{"uint8", blocks{unsigned}, false, 1e-15},
-			{"int8", blocks{signed}, false, 1e-15},
-			{"weighted float64", blocks{weigh(double)}, false, 1e-13},
-			{"weighted float32", blocks{weigh(single)}, false, 1e-5},
-			{"mixed", blocks{signed, weigh(signed), unsigned}, false, 1e-13},
+			{"float64", blocks{double}, Double, 1e-13},
+			{"float64 in float32", blocks{double}, Short, 1e-5},
+			{"float32", blocks{single}, Double, 1e-13},
+			{"float32 in float32", blocks{single}, Single, 1e-5},
+			{"float32 in integers", blocks{single}, Short, 1e-3},
+			{"uint8", blocks{unsigned}, Short, 1e-15},
+			{"int8", blocks{signed}, Double, 1e-15},
+			{"weighted float64", blocks{weigh(double)}, Double, 1e-13},
+			{"weighted float32", blocks{weigh(single)}, Short, 1e-5},
+			{"mixed", blocks{signed, weigh(signed), unsigned}, Short, 1e-13},
 		} {
 			want := oracle(c.all, cols)
 			for _, set := range kernel.Supported() {
@@ -178,7 +183,7 @@ func TestEveryPathAgreesWithTheOracle(t *testing.T) {
 					t.Run(fmt.Sprint(shape, c.name, "/", set.Name, "/shared=", shared), func(t *testing.T) {
 						var results []*Moments
 						for _, threads := range []int{1, 7} {
-							p := newPlan(cols, Options{Threads: threads, Exact: c.exact})
+							p := newPlan(cols, Options{Threads: threads, Narrowing: Always(c.allowed)})
 							p.shared, p.segmentRows, p.integerRows = shared, 1100, 2200
 							m, err := p.run(t.Context(), c.all)
 							if err != nil {
@@ -197,8 +202,8 @@ func TestEveryPathAgreesWithTheOracle(t *testing.T) {
 	}
 }
 
-func TestRoundingIsRealistic(t *testing.T) {
-	const cols = 40
+func TestNoiseIsRealistic(t *testing.T) {
+	const cols = 96
 	random := rand.New(rand.NewPCG(3, 4))
 	var factor float64
 	shared := func(j int) float64 {
@@ -217,52 +222,43 @@ func TestRoundingIsRealistic(t *testing.T) {
 		{"heavy tails", func(_, j int) float64 { return math.Exp(3*shared(j) + random.NormFloat64()) }},
 		{"rare ones", func(_, _ int) float64 { return float64(random.IntN(200) / 199) }},
 		{"periodic", func(i, j int) float64 { return float64(i>>(j%3)%2) * 0.1 * float64(j+1) }},
+		{"equal columns", func(i, _ int) float64 { return float64(i%3) * math.Pi }},
+		{"two huge rows", func(i, j int) float64 { return shared(j) + map[int]float64{10: 4e4, 11: -4e4}[i] }},
 		{"trend", func(i, j int) float64 { return float64(i*j) + random.NormFloat64() }},
 	} {
-		for _, rows := range []int{300, 3000, 30000} {
-			if rows > 3000 && testing.Short() {
+		for _, rows := range []int{300, 4500} {
+			if rows > 300 && testing.Short() {
 				continue
 			}
-			t.Run(fmt.Sprint(family.name, "/", rows), func(t *testing.T) {
-				all := blocks{fill[float32](t, rows, cols, family.value)}
-				got, want := accumulate(t, all, Options{Element: matrix.Float32})
-				share := check(t, got, want, 3e-5)
-				t.Logf("rounding %.2g; the worst entry used %.2g of it, the worst eigenvalue %.2g", got.Rounding, share, checkEigenvalues(t, got, want))
-				if family.name != "trend" && share < 0.02 {
-					t.Errorf("the estimate is %.0f times the error", 1/share)
-				}
-				got, err := Accumulate(t.Context(), all, cols, Options{Exact: true})
-				if err != nil {
-					t.Fatal(err)
-				}
-				check(t, got, want, 1e-13)
-			})
+			all := blocks{fill[float32](t, rows, cols, family.value)}
+			want := oracle(all, cols)
+			for precision := Double; precision <= Narrowest(matrix.Float32, cols, false); precision++ {
+				t.Run(fmt.Sprint(family.name, "/", rows, "/", precision), func(t *testing.T) {
+					got, err := Accumulate(t.Context(), all, cols, Options{Element: matrix.Float32, Narrowing: Always(precision)})
+					if err != nil {
+						t.Fatal(err)
+					}
+					share := check(t, got, want, [...]float64{1e-13, 1e-5, 1e-3}[precision])
+					if t.Logf("the worst entry used %.2g of its estimate", share); precision != Double && share < 0.02 {
+						t.Errorf("the estimate is %.0f times the error", 1/share)
+					}
+					for j, square := range got.Squares() {
+						testkit.Near(t, "a sum of squares", []float64{square}, []float64{want.Scatter.At(j, j)}, 2048*eps64*square)
+					}
+				})
+			}
 		}
 	}
 }
 
-// checkEigenvalues tests the estimate that [Moments.Rounding] gives for them.
-func checkEigenvalues(t *testing.T, got, want *Moments) (share float64) {
-	t.Helper()
-	n := len(got.Mean)
-	var computed, exact mat.EigenSym
-	computed.Factorize(mat.NewSymDense(n, got.Scatter.Data), true)
-	exact.Factorize(mat.NewSymDense(n, want.Scatter.Data), false)
-	var vectors mat.Dense
-	computed.VectorsTo(&vectors)
-	values, truth := computed.Values(nil), exact.Values(nil)
-	for k, value := range values {
-		u := make([]float64, n)
-		for i := range u {
-			u[i] = vectors.At(i, k) * math.Sqrt(got.Scatter.At(i, i))
-		}
-		scale := math.Abs(value) + floats.Norm(u, 1)*floats.Norm(u, 2)
-		share = max(share, math.Abs(value-truth[k])/(got.Rounding*scale+float64(n)*eps64*truth[n-1]))
+func TestHugeRowsAreMultipliedExactly(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	const cols, rows = 40, 3 * 4096
+	all := blocks{fill[float32](t, rows, cols, func(i, _ int) float64 { return random.NormFloat64() + 1e6*float64(i/(rows-1)) })}
+	got, want := accumulate(t, all, Options{Element: matrix.Float32, Narrowing: Narrowing{Below: [...]float64{0, 4 * cols, 0}}})
+	if check(t, got, want, 1e-9); got.Noise == nil {
+		t.Error("the other rows were multiplied in float64 too")
 	}
-	if !(share <= 1) {
-		t.Errorf("an eigenvalue is off by %.2g times its estimate", share)
-	}
-	return share
 }
 
 func TestExtremeScales(t *testing.T) {
@@ -270,18 +266,25 @@ func TestExtremeScales(t *testing.T) {
 	scaled := func(scale float64) func(i, j int) float64 {
 		return func(_, j int) float64 { return (2*random.Float64() - 1) * math.Pow(scale, float64(j%2)) }
 	}
+	narrow := Options{Narrowing: Always(Short)}
 	for _, scale := range []float64{1e20, 3e38, 1e-25, 1e-42} {
-		got, want := accumulate(t, blocks{fill[float32](t, 300, 40, scaled(scale))}, Options{})
-		check(t, got, want, 1e-13)
+		got, want := accumulate(t, blocks{fill[float32](t, 300, 96, scaled(scale))}, narrow)
+		check(t, got, want, 1e-3)
+	}
+	for _, scale := range []float64{1e100, 1e-100} {
+		got, want := accumulate(t, blocks{fill[float64](t, 300, 40, scaled(scale))}, narrow)
+		if check(t, got, want, 1e-5); got.Noise == nil {
+			t.Errorf("values of size %g were not scaled into float32", scale)
+		}
 	}
 	for _, weight := range []float64{1e-90, 1e90} {
 		b := fill[float32](t, 300, 40, scaled(1))
 		b.Weights = slices.Repeat([]float64{weight}, 300)
-		got, want := accumulate(t, blocks{b}, Options{})
-		check(t, got, want, 1e-13)
+		got, want := accumulate(t, blocks{b}, narrow)
+		check(t, got, want, 1e-5)
 	}
 	for _, scale := range []float64{1e160, 1.7e308, 1e-160, 1e-200} {
-		if got, _ := accumulate(t, blocks{fill[float64](t, 300, 4, scaled(scale))}, Options{}); !math.IsInf(got.Rounding, 1) {
+		if got, _ := accumulate(t, blocks{fill[float64](t, 300, 40, scaled(scale))}, narrow); !math.IsInf(got.Rounding, 1) {
 			t.Errorf("at scale %g the rounding is said to be %g", scale, got.Rounding)
 		}
 	}
@@ -333,7 +336,7 @@ func TestNonFiniteValues(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			check(t, got, oracle(blocks{b.Slice(0, 9), b.Slice(0, kept)}, 40), 1e-5)
+			check(t, got, oracle(blocks{b.Slice(0, 9), b.Slice(0, kept)}, 40), 1e-13)
 		}
 	}
 }
@@ -345,7 +348,7 @@ func benchmark[T matrix.Number](b *testing.B, element matrix.Element, rows, cols
 			d.Data[i] = T(random.Uint64() % 128)
 		}
 		for b.Loop() {
-			if _, err := Accumulate(b.Context(), blocks{{Values: d}}, cols, Options{Element: element}); err != nil {
+			if _, err := Accumulate(b.Context(), blocks{{Values: d}}, cols, Options{Element: element, Narrowing: Always(Short)}); err != nil {
 				b.Fatal(err)
 			}
 		}

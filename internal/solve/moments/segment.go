@@ -10,25 +10,14 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-type arithmetic int
-
-const (
-	inFloat64 arithmetic = iota
-	inFloat32
-	inIntegers
-)
-
-// minSingle is the fewest columns at which float32 products save enough time
-// to pay for their rounding.
-const minSingle = 32
-
 // segment is one worker's state, and what it has made of its last segment.
 type segment struct {
 	*plan
-	products
-	arithmetic arithmetic
-	rows       int
-	count      float64
+	narrower
+	bytes     bool      // the products are those of integers, and exact
+	precision Precision // otherwise
+	rows      int
+	count     float64
 
 	// In floating point, the products are about a shift that is the mean but
 	// for its rounding: mean + low = shift + residual.
@@ -37,14 +26,19 @@ type segment struct {
 	// In integers, they are about 0 once offset is added to every value.
 	sums   []float64
 	offset uint8
+	// If folded, product (i, j) is too large by surplus i plus surplus j.
+	folded  bool
+	surplus []float64
+	zeros   []float32
 
 	ones, converted []float64
 	double          workspace[float64]
 	single          workspace[float32]
 }
 
-// workspace holds the buffers for packing in one precision.
+// workspace holds the buffers for packing in one precision, and the sums in it.
 type workspace[F matrix.Float] struct {
+	products[F]
 	shift, scale []F
 	packed       [][]F
 }
@@ -60,16 +54,22 @@ func (w *workspace[F]) buffer(layer, n int) []F {
 
 func newSegment(p *plan) *segment {
 	column := func() []float64 { return make([]float64, p.cols) }
-	s := &segment{plan: p, tally: kernel.NewTally(p.cols), mean: column(), low: column(), residual: column(), sums: column()}
-	if !p.shared {
-		s.own = newTriangle(p.cols)
+	return &segment{plan: p, tally: kernel.NewTally(p.cols), mean: column(), low: column(), residual: column(), sums: column()}
+}
+
+// unitWeights returns n ones.
+func (s *segment) unitWeights(n int) []float64 {
+	if len(s.ones) < n {
+		s.ones = slices.Repeat([]float64{1}, n)
 	}
-	return s
+	return s.ones[:n]
 }
 
 // take summarizes a block whose first row has the given number.
 func (s *segment) take(b matrix.Block, first int) error {
-	s.reset()
+	s.double.reset()
+	s.single.reset()
+	s.bytes, s.folded, s.precision = false, false, Double
 	if s.rows, s.count = b.Len(), 0; s.rows == 0 || s.takeBytes(b) {
 		return nil
 	}
@@ -89,16 +89,9 @@ func (s *segment) take(b matrix.Block, first int) error {
 		}
 		weights = s.measure(b)
 	}
-	if s.count == 0 {
-		return nil
+	if s.count > 0 && !s.narrow(b, first, weights) {
+		s.multiplyCentred(b, weights)
 	}
-	if d, ok := b.Values.(*matrix.Dense[float32]); ok && !s.Exact && s.cols >= minSingle && s.fitsSingle(b.Weights) {
-		s.arithmetic = inFloat32
-		multiplyCentred(s, &s.single, weights, func(from, to int) *matrix.Dense[float32] { return d.Slice(from, to, 0, d.Cols) })
-		return nil
-	}
-	s.arithmetic = inFloat64
-	multiplyCentred(s, &s.double, weights, func(from, to int) *matrix.Dense[float64] { return s.widen(b, from, to) })
 	return nil
 }
 
@@ -126,10 +119,7 @@ func (s *segment) measure(b matrix.Block) []float64 {
 		}
 	}
 	if weights == nil {
-		if len(s.ones) < s.rows {
-			s.ones = slices.Repeat([]float64{1}, s.rows)
-		}
-		weights, s.count = s.ones[:s.rows], float64(s.rows)
+		weights, s.count = s.unitWeights(s.rows), float64(s.rows)
 	}
 	s.tally.Clear()
 	b.Values.CopyRow(s.tally.Origin, heaviest)
@@ -153,37 +143,21 @@ func (s *segment) spread(j int) float64 {
 	return s.tally.Squares[j] - s.tally.Sum[j]*(s.tally.Sum[j]/s.count)
 }
 
-// fitsSingle reports whether the centred products stay well inside the range
-// of float32. The squares decide, since they bound the other products.
-func (s *segment) fitsSingle(weights []float64) bool {
-	const small, large = 0x1p-100, 0x1p100
-	for j, mean := range s.mean {
-		spread := s.spread(j)
-		if !(math.Abs(mean) < large && spread < large) || s.tally.Varies[j] != 0 && spread < small*float64(s.rows) {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(weights, func(w float64) bool { return w != 0 && w < small || w > large })
-}
-
-// multiplyCentred forms the products of the rows √w (x - shift).
-func multiplyCentred[F matrix.Float](s *segment, w *workspace[F], weights []float64, slice func(from, to int) *matrix.Dense[F]) {
-	t := kernel.For[F](kernel.Active)
-	w.shift, w.scale = kernel.Grow(w.shift, s.cols), kernel.Grow(w.scale, t.Depth)
-	for j, mean := range s.mean {
-		w.shift[j] = F(mean)
-		s.residual[j] = (mean - float64(w.shift[j])) + s.low[j]
-	}
+// multiplyCentred forms the products of the rows √w (x - mean) in float64.
+func (s *segment) multiplyCentred(b matrix.Block, weights []float64) {
+	t, w := &kernel.Active.Float64, &s.double
+	w.scale = kernel.Grow(w.scale, t.Depth)
+	copy(s.residual, s.low)
 	for from := 0; from < s.rows; from += t.Depth {
-		d := slice(from, min(from+t.Depth, s.rows))
+		d := s.widen(b, from, min(from+t.Depth, s.rows))
 		for i, weight := range weights[from : from+d.Rows] {
 			if w.scale[i] = 1; weight != 1 {
-				w.scale[i] = F(math.Sqrt(weight))
+				w.scale[i] = math.Sqrt(weight)
 			}
 		}
-		packed := w.buffer(len(s.pending), t.PackedLen(d.Rows, s.cols))
-		t.PackCentred(packed, d.Rows, s.cols, d.Data, d.Stride, w.shift, w.scale)
-		s.include(panels[F]{t.Tile, t.Widen, packed, d.Rows})
+		packed := w.buffer(len(w.pending), t.PackedLen(d.Rows, s.cols))
+		t.PackCentred(packed, d.Rows, s.cols, d.Data, d.Stride, s.mean, w.scale)
+		w.include(s.plan, panels[float64, float64]{t.Tile, t.Multiply, packed, d.Rows, s.cols, false})
 	}
 }
 
@@ -204,18 +178,18 @@ func (s *segment) takeBytes(b matrix.Block) bool {
 	default:
 		return false
 	}
-	s.arithmetic, s.count = inIntegers, float64(s.rows)
+	s.bytes, s.count = true, float64(s.rows)
 	clear(s.sums)
 	t := &kernel.Active.Bytes
 	ones, padded := []float32{t.Repeat(1)}, 0
 	for from := 0; from < s.rows; from += t.Depth * t.Group {
 		count := min(t.Depth*t.Group, s.rows-from)
 		k := t.Words(count)
-		packed := s.single.buffer(len(s.pending), t.PackedLen(k, s.cols))
+		packed := s.single.buffer(len(s.double.pending), t.PackedLen(k, s.cols))
 		t.Pack(packed, count, s.cols, data[from*stride:], stride, s.offset)
 		t.Multiply(kernel.Shape{M: 1, N: s.cols, K: k, BStep: t.Cols, BPanel: t.PanelStep(k)}, 1, ones, packed, 1, s.sums)
 		padded += k * t.Group
-		s.include(panels[float32]{t.Tile, t.Multiply, packed, k})
+		s.includeWords(t.Tile, t.Multiply, packed, k)
 	}
 	for j := range s.sums {
 		s.sums[j] += t.Bias * float64(padded)

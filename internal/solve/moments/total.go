@@ -18,8 +18,8 @@ type realTotal struct {
 	left, right *matrix.Dense[float64]
 	owed        int
 
-	columns                []columnCheck
-	segments, singleLayers int
+	columns  []columnCheck
+	segments int
 }
 
 // columnCheck is what is known of a diagonal entry apart from the products.
@@ -41,17 +41,25 @@ func (t *realTotal) add(s *segment) {
 		c := &t.columns[j]
 		c.spread += s.spread(j) + weight*gap[j]*gap[j]
 		c.varies = c.varies || s.tally.Varies[j] != 0 || gap[j] != 0
-		if s.own != nil && t.segments > 0 {
-			_, lost := twoSum(t.m.Scatter.At(j, j), s.own.At(j, j))
+		if !t.shared && t.segments > 0 && s.precision == Double {
+			_, lost := twoSum(t.m.Scatter.At(j, j), s.double.own.At(j, j))
 			c.drift += lost
 		}
 	}
-	s.addTo(t.m.Scatter, t.segments == 0, t.Threads)
+	s.addTo(t.m.Scatter, t.segments == 0)
 	t.owe(weight, gap)
 	t.owe(-s.count, s.residual)
 	t.segments++
-	if s.arithmetic == inFloat32 {
-		t.singleLayers += s.layers
+	if s.precision == Double {
+		return
+	}
+	if t.m.Noise == nil {
+		t.m.Noise = make([]Noise, t.cols)
+	}
+	for j, step := range s.unscale {
+		n := segmentNoise(s.precision, s.rows, s.spread(j)+s.count*s.residual[j]*s.residual[j], step)
+		t.m.Noise[j].add(n)
+		t.m.Scatter.Row(j)[j] -= n.Bias
 	}
 }
 
@@ -79,34 +87,32 @@ func (t *realTotal) finish() *Moments {
 	return t.m
 }
 
-// rounding estimates the relative error of the scatter. A chain of k additions
-// of like terms errs by about ε√k/8 if its roundings are independent, and by up
-// to εk/4 if the terms repeat, as they do in counts and codes. Float64 can
-// afford to assume the worst. For float32 the error is measured on the
-// diagonal, whose terms are all positive and so round the worst.
+// rounding estimates the relative error that float64 leaves in the scatter, and
+// verifies the noise. A chain of k additions of like terms errs by about ε√k/8 if
+// its roundings are independent, and by up to εk/4 if the terms repeat, as they
+// do in counts and codes. Float64 can afford to assume the worst.
 func (t *realTotal) rounding() float64 {
 	const (
 		margin   = 3        // for the many more entries off the diagonal
 		smallest = 0x1p-960 // below this, underflow may have taken digits
 	)
-	measured := 0.0
+	rounding := eps64 * (float64(kernel.Active.Float64.Depth)/4 + math.Sqrt(float64(t.segments)))
+	squares := make([]float64, t.cols)
 	for j, c := range t.columns {
 		got := t.m.Scatter.At(j, j)
-		switch {
+		switch squares[j] = c.spread; {
 		case math.IsNaN(got-got) || c.varies && got < smallest:
 			return math.Inf(1)
-		case c.varies && t.singleLayers > 0:
-			measured = max(measured, math.Abs(got-c.spread)/got)
 		case c.varies:
-			measured = max(measured, math.Abs(c.drift)/got)
+			rounding = max(rounding, margin*math.Abs(c.drift)/got)
+		}
+		if t.m.Noise != nil {
+			t.m.Noise[j].Excess = got - c.spread
 		}
 	}
-	expected := eps64 * (float64(kernel.Active.Float64.Depth)/4 + math.Sqrt(float64(t.segments)))
-	if t.singleLayers > 0 {
-		// Four standard deviations of the mean of the layers' errors.
-		expected += eps32 * (0.25 + math.Sqrt(float64(kernel.Active.Float32.Depth)/float64(t.singleLayers))/2)
-	}
-	return max(expected, margin*measured)
+	// The tally cancels up to a segment's worth of roundings, if its first row lies far out.
+	verify(t.m.Noise, squares, rounding+eps64*float64(t.segmentRows))
+	return rounding
 }
 
 // integerTotal adds up the exact sums and products of segments of bytes, and
@@ -127,7 +133,7 @@ func (t *integerTotal) add(s *segment) {
 	if t.count == 0 {
 		t.products, t.sums, t.offset = matrix.NewDense[float64](t.cols, t.cols, nil), make([]float64, t.cols), s.offset
 	}
-	s.addTo(t.products, t.count == 0, t.Threads)
+	s.addTo(t.products, t.count == 0)
 	blas.Axpy(1, s.sums, t.sums)
 	t.count += s.count
 }

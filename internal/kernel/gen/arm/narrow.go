@@ -33,12 +33,7 @@ func mix(u unit) {
 			u.Op("ADD %s, %s, %s", rowStep, from, lower)
 			for v := range 4 {
 				for i, row := range []string{from, lower} {
-					if u.t == neon.Float64 {
-						wide.load(at(row, v), x+i, false)
-					} else {
-						wide.load(fmt.Sprintf("%d(%s)", 8*v, row), x+i, true)
-						u.Widen(x+i, x+i, 0)
-					}
+					u.loadDouble(row, v, x+i)
 					u.Sub(wide.t, x+i, x+i, shift+v)
 					u.Mul(wide.t, x+i, x+i, scale+v)
 				}
@@ -60,22 +55,34 @@ func mix(u unit) {
 	})
 }
 
+// loadDouble reads the numbered two elements after a pointer, as float64.
+func (u unit) loadDouble(pointer string, pair, v int) {
+	unit{u.File, neon.Float64}.load(fmt.Sprintf("%d(%s)", 2*u.size()*pair, pointer), v, u.t == neon.Float32)
+	if u.t == neon.Float32 {
+		u.Widen(v, v, 0)
+	}
+}
+
 func axpyEach(u unit) {
-	const alpha, term, factor, sum, factors = 0, 1, 2, 3, "R7"
-	u.begin("axpyEachNEON", "func(alpha float64, x, factors, y []float64)")
-	u.load(u.Arg("alpha"), alpha, true)
+	const alpha, term, factor, sum, factors, eight = 0, 1, 2, 3, "R7", 8
+	u.begin(u.symbol("axpyEach"), "func(alpha float64, x []$, factors, y []float64)")
+	wide := unit{u.File, neon.Float64}
+	wide.load(u.Arg("alpha"), alpha, true)
 	u.get(u.Base("x"), vectorX)
 	u.get(u.Base("factors"), factors)
 	u.get(u.Base("y"), vectorY)
 	u.get(u.Len("x"), vectorLen)
-	u.sweep(vectorLen, 4, func(count int, scalar bool) {
-		for v := range count {
-			u.load(at(vectorX, v), term, scalar)
-			u.load(at(factors, v), factor, scalar)
-			u.load(at(vectorY, v), sum, scalar)
-			u.Mul(u.t, term, term, factor)
-			u.MulAddLane(u.t, sum, term, alpha, 0)
-			u.store(sum, at(vectorY, v), scalar)
+	u.Consume(vectorLen, eight, func() {
+		for v := range 4 {
+			u.loadDouble(vectorX, v, term)
+			wide.load(at(factors, v), factor, false)
+			wide.load(at(vectorY, v), sum, false)
+			u.Mul(wide.t, term, term, factor)
+			u.MulAddLane(wide.t, sum, term, alpha, 0)
+			wide.store(sum, at(vectorY, v), false)
 		}
-	}, vectorX, factors, vectorY)
+		u.Op("ADD $%d, %s", eight*u.size(), vectorX)
+		u.Op("ADD $%d, %s", eight*8, factors)
+		u.Op("ADD $%d, %s", eight*8, vectorY)
+	})
 }

@@ -53,7 +53,6 @@ func products() {
 			scale(u)
 		}
 		words, wide := unit{set, single}, unit{set, double}
-		strip{unit: words, out: wide, name: words.symbol("widen")}.generate()
 		strip{unit: words, out: wide, name: "multiplyPairs" + set.name, group: 2}.generate()
 		packBytes(words, "packPairs"+set.name, 2)
 	}

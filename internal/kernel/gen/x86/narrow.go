@@ -108,20 +108,58 @@ func quantize(u unit) {
 }
 
 func axpyEach(u unit) {
-	const alpha, term, factor, sum = 0, 1, 2, 3
-	u.begin("axpyEach"+u.name, "func(alpha float64, x, factors, y []float64)")
-	u.broadcast(argument("alpha"), u.vec(alpha))
+	const alpha, term, sum = 0, 1, 2
+	u.begin(u.symbol("axpyEach"), "func(alpha float64, x []$, factors, y []float64)")
+	wide := unit{u.isa, double}
+	wide.broadcast(argument("alpha"), u.vec(alpha))
 	x, factors, y := base("x"), base("factors"), base("y")
-	u.sweep(length("x"), 4, func(count int, masked bool) {
-		for v := range count {
-			u.load(at(x, v*u.bytes), term, masked)
-			u.load(at(factors, v*u.bytes), factor, masked)
-			u.load(at(y, v*u.bytes), sum, masked)
-			u.mul(u.vec(factor), u.vec(term), u.vec(term))
-			u.fma(u.vec(term), u.vec(alpha), u.vec(sum))
-			u.store(sum, at(y, v*u.bytes), masked)
+	consume(length("x"), 2*wide.lanes(), func() {
+		for v := range 2 {
+			u.loadDouble(at(x, v*wide.lanes()*u.size), term, false)
+			wide.load(at(y, v*u.bytes), sum, false)
+			wide.mul(at(factors, v*u.bytes), u.vec(term), u.vec(term))
+			wide.fma(u.vec(term), u.vec(alpha), u.vec(sum))
+			wide.store(sum, at(y, v*u.bytes), false)
 		}
-	}, x, factors, y)
+		advance(x, 2*wide.lanes()*u.size)
+		advance(factors, 2*u.bytes)
+		advance(y, 2*u.bytes)
+	})
+}
+
+// accumulateFolded adds (a₀ + b₁)(a₁ + b₀) to the tile for each two words. The
+// loads leave no room for a general loop, so all distances are those of panels.
+func (s strip) accumulateFolded(st *stripState, vectors int) {
+	const unroll = 4
+	first, second, x, y := s.vec(s.spare(0)), s.vec(s.spare(1)), s.vec(s.spare(2)), s.vec(s.spare(3))
+	a, panel, ahead, left := base("a"), copyOf(st.b), s.inBytes(copyOf(field("Ahead"))), copyOf(field("K"))
+	next := panelVectors * s.bytes
+	countDown(left, unroll, func() {
+		for word := 0; word < unroll*next; word += 2 * next {
+			for i := range s.rows {
+				s.broadcast(at(a, word+i*s.size), first)
+				s.broadcast(at(a, word+next+i*s.size), second)
+				for v := range vectors {
+					b.VPADDW(at(panel, word+next+v*s.bytes), first, x)
+					b.VPADDW(at(panel, word+v*s.bytes), second, y)
+					b.VPMADDWD(x, y, x)
+					b.VPADDD(x, s.vec(s.sum(i, v)), s.vec(s.sum(i, v)))
+				}
+			}
+		}
+		b.PREFETCHT1(at(a, 0).Idx(ahead, 1))
+		advance(a, unroll*next)
+		advance(panel, unroll*next)
+	})
+}
+
+// signature returns the word of CPUID that holds the family.
+func signature() {
+	text("signature", b.NOSPLIT, "func() uint32")
+	b.MOVL(op.U32(1), reg.EAX)
+	b.CPUID()
+	b.Store(reg.EAX, b.ReturnIndex(0))
+	b.RET() // before the instruction that ends the others, which needs AVX
 }
 
 func narrow() {
@@ -130,6 +168,9 @@ func narrow() {
 		mix(unit{set, single})
 		quantize(unit{set, single})
 	}
-	axpyEach(unit{avx2, double})
+	axpyEach(unit{avx2, double}) // these wait on memory, so they serve AVX-512 too
+	axpyEach(unit{avx2, single})
+	signature()
+	strip{unit: unit{avx2, single}, out: unit{avx2, double}, name: "multiplyFoldedAVX2", group: 2, folded: true}.generate()
 	strip{unit: unit{avx512, single}, out: unit{avx512, double}, name: "multiplyPairsVNNI", group: 2, fused: true}.generate()
 }

@@ -14,6 +14,8 @@ type strip struct {
 	name  string
 	group int  // integers in each word, or 0 for floating point
 	fused bool // whether one instruction multiplies pairs and adds them
+	// folded makes it kernel.Narrow.Folded.
+	folded bool
 }
 
 // stripState is what a strip keeps from one tile to the next.
@@ -117,6 +119,10 @@ func (s strip) accumulate(st *stripState, vectors int) {
 		for v := range vectors {
 			s.zero(s.sum(i, v))
 		}
+	}
+	if s.folded {
+		s.accumulateFolded(st, vectors)
+		return
 	}
 	if s.group == 4 {
 		signs := b.GP32()
@@ -224,14 +230,8 @@ func (s strip) finishWhole(st *stripState, vectors int, next op.LabelRef) {
 	place(cut)
 }
 
-// widen converts half a vector of sums to float64.
-func (s strip) widen(from op.Op, to int) {
-	if s.group > 0 {
-		b.VCVTDQ2PD(from, s.vec(to))
-	} else {
-		b.VCVTPS2PD(from, s.vec(to))
-	}
-}
+// widen converts half a vector of integer sums to float64.
+func (s strip) widen(from op.Op, to int) { b.VCVTDQ2PD(from, s.vec(to)) }
 
 func (s strip) spillTile(st *stripState, vectors int) {
 	spill := copyOf(st.spill)
