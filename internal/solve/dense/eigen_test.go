@@ -131,7 +131,7 @@ func TestThreadsChangeNoByte(t *testing.T) {
 			t.Fatal(err)
 		}
 		all = append(all, matrix.NewDense(1, n, values), vectors, top)
-		for _, shape := range [][2]int{{n, n}, {20 * n, n / 8}} {
+		for _, shape := range [][2]int{{n, n}, {6 * n, n / 3}, {20 * n, n / 8}} {
 			a := testkit.Normal[float64](2, shape[0], shape[1])
 			r := matrix.NewDense[float64](a.Cols, a.Cols, nil)
 			p.updateR(r, a.Clone())

@@ -22,7 +22,7 @@ func checkUpper(t *testing.T, what string, r *dense, rows, cols int) {
 }
 
 func TestQRCatalogue(t *testing.T) {
-	for _, shape := range shapes() {
+	for _, shape := range append(shapes(), [2]int{171, 21}, [2]int{83, 90}) { // long enough for a crew
 		m, n := shape[0], shape[1]
 		for name, a := range catalogue(m, n) {
 			for planName, p := range plans() {

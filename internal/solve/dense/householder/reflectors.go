@@ -134,17 +134,22 @@ type bundle struct {
 
 func (q Reflectors) bundle(threads, from, to int) bundle {
 	n, first := to-from, roundDown(from+q.shift)
-	b := bundle{q.v.Slice(from, to, first, q.v.Cols), matrix.NewDense[float64](n, n, nil), first}
-	gram := matrix.NewDense[float64](n, n, nil)
-	blas.Syrk(threads, blas.N, 1, b.v, 0, gram)
-	for j, tau := range q.tau[from:to] {
-		row := b.s.Row(j)
+	v, gram := q.v.Slice(from, to, first, q.v.Cols), matrix.NewDense[float64](n, n, nil)
+	blas.Syrk(threads, blas.N, 1, v, 0, gram)
+	return bundle{v, triangle(gram, q.tau[from:to]), first}
+}
+
+// triangle returns the S of a bundle, from the upper triangle of V Vᵀ.
+func triangle(gram *dense, taus []float64) *dense {
+	s := matrix.NewDense[float64](len(taus), len(taus), nil)
+	for j, tau := range taus {
+		row := s.Row(j)
 		for i := range j {
-			blas.Axpy(-tau*gram.Row(i)[j], b.s.Row(i)[:i+1], row[:i+1])
+			blas.Axpy(-tau*gram.Row(i)[j], s.Row(i)[:i+1], row[:i+1])
 		}
 		row[j] = tau
 	}
-	return b
+	return s
 }
 
 // apply is chain by matrix products. Work has two entries for each row of z

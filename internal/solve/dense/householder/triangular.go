@@ -8,22 +8,30 @@ import (
 )
 
 // triangularize finds wᵀ = Q r, keeps Q in the place of the padded w, and
-// writes the upper triangle of r.
-func (p Plan) triangularize(ctx context.Context, w, r *dense) (Reflectors, error) {
+// writes the upper triangle of r. Unless it is alone, other pieces keep the
+// threads busy, which is cheaper than a crew.
+func (p Plan) triangularize(ctx context.Context, w, r *dense, alone bool) (Reflectors, error) {
 	q := Reflectors{v: w, tau: make([]float64, r.Rows)}
-	for j := 0; j < r.Rows; j += p.Panel {
-		to := min(j+p.Panel, r.Rows)
-		q.panel(p, j, to, r)
-		err := ctx.Err()
-		if next := (to + height - 1) / height * height; next < w.Rows && err == nil {
-			err = q.updater(ctx, p, j, to)(next, w.Rows)
+	j := 0
+	if c := p.newCrew(q); alone && c.parts > 1 {
+		for ; j < r.Rows && w.Cols-j > max(p.Short, p.Panel) && ctx.Err() == nil; j += p.Panel {
+			if c.panel(j, min(j+p.Panel, r.Rows), r); c.to < w.Rows {
+				c.update()
+			}
 		}
-		if err != nil {
-			return q, err
+		c.team.Rest()
+	}
+	for ; j < r.Rows && ctx.Err() == nil; j += p.Panel {
+		to := min(j+p.Panel, r.Rows)
+		q.panel(j, to, r)
+		if next := (to + height - 1) / height * height; next < w.Rows {
+			if err := q.updater(ctx, p, j, to)(next, w.Rows); err != nil {
+				return q, err
+			}
 		}
 	}
 	p.place(r.Slice(0, r.Rows, r.Rows, r.Cols), w.Slice(r.Rows, w.Rows, 0, r.Rows), true)
-	return q, nil
+	return q, ctx.Err()
 }
 
 // Tall is a matrix that is stored as it is, or as its transpose.
@@ -88,7 +96,7 @@ func (p Plan) QR(ctx context.Context, a Tall, square bool) (q *Basis, r *matrix.
 	q, r = &Basis{rows: m, pieces: make([]Reflectors, count)}, Padded(count*size, n)
 	err = par.Try(ctx, p.Threads, count, func(_, i int) (err error) {
 		piece, own := a.rows(cut(m, count, i), cut(m, count, i+1)), p.shared(count)
-		q.pieces[i], err = own.triangularize(ctx, own.Pad(piece.Stored, !piece.Transposed), r.Slice(i*size, i*size+size, 0, n))
+		q.pieces[i], err = own.triangularize(ctx, own.Pad(piece.Stored, !piece.Transposed), r.Slice(i*size, i*size+size, 0, n), count == 1)
 		return err
 	})
 	if err == nil && count > 1 {

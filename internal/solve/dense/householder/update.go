@@ -119,7 +119,7 @@ func (t Turn) Absorb(ctx context.Context, a Tall, space *[]float64) error {
 				clear(line(q.v, i)[size:front])
 			}
 			p.place(q.v, top.Slice(0, size, 0, size), true)
-			q.panel(p, 0, size, top)
+			q.panel(0, size, top)
 			return nil
 		})
 		if err != nil {
