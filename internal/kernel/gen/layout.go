@@ -11,14 +11,18 @@ var Structs = strings.NewReplacer(
 
 // These mirror the constants of kernel.RowStrip.
 const (
-	StripHeight, StripBlock = 4, 8
-	Weights, Dots           = 2, 3 // the rows of C after those of the two updates
+	StripHeight = 4
+	StripBlock  = 8
+	Weights     = 2 // the rows of C after those of the two updates
+	Dots        = 3
 )
 
 // These mirror the constants of kernel.Digits, and its type shape.
 const (
-	Longest, Window       = 15, 64
-	ShapeShift, DivisorAt = 5, 16
+	Longest    = 15
+	Window     = 64
+	ShapeShift = 5
+	DivisorAt  = 16
 	// MantissaDigits is the length to which every mantissa is padded with zeros.
 	MantissaDigits = 19
 )

@@ -62,7 +62,9 @@ func (p pass) generate() {
 	}
 	if p.dots {
 		point(field("V"), passV)
-		p.zeros(passSums, pair*gen.StripHeight)
+		for v := range pair * gen.StripHeight {
+			p.Zero(passSums + v)
+		}
 	}
 	if p.dots && p.gathers {
 		for range gen.StripBlock / step {

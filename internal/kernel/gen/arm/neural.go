@@ -8,14 +8,14 @@ func neural(u unit) {
 	const x, delta, zero = 0, 1, 2
 	u.beginLoop("rectify", "func(x []float32)", "x")
 	u.Zero(zero)
-	u.each(1, pair, func(v int) {
+	u.each(1, func(v int) {
 		u.load(at("R0", v), x, false)
 		u.Max(u.t, x, x, zero)
 		u.store(x, at("R0", v), false)
 	})
 
 	u.beginLoop("gate", "func(delta, x []float32)", "delta", "x")
-	u.each(2, pair, func(v int) {
+	u.each(2, func(v int) {
 		u.load(at("R0", v), delta, false)
 		u.load(at("R1", v), x, false)
 		u.Positive(u.t, x, x)
@@ -25,7 +25,7 @@ func neural(u unit) {
 
 	const operand = 1
 	u.beginLoop("standardizeBytes", "func(dst []float32, src []uint8, mean, factor []float32)", "dst", "mean", "factor", "src")
-	u.each(3, pair, func(v int) {
+	u.each(3, func(v int) {
 		u.Op("FMOVS.P 4(R3), F%d", x)
 		u.BytesToFloat32(x, false)
 		u.load(at("R1", v), operand, false)
@@ -44,7 +44,7 @@ func adam(u unit) {
 		u.load(u.Arg(name), rate+i, true)
 		u.spread(rate + i)
 	}
-	u.each(4, pair, func(v int) {
+	u.each(4, func(v int) {
 		for i := weight; i <= square; i++ {
 			u.load(at(r(i), v), i, false)
 		}

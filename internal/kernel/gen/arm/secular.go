@@ -29,7 +29,7 @@ func secular(u unit) {
 	s.Op("FMOVD $(1.0), F0")
 	s.spread(0)
 	s.Or(1, 0, 0)
-	s.each(3, pair, func(v int) {
+	s.each(3, func(v int) {
 		s.factors(difference, sum, at("R1", v))
 		s.load(at("R2", v), root, false)
 		s.MulAdd(s.t, root, difference, sum)
@@ -81,7 +81,7 @@ func (s spacing) sum(results, slices int, body func(v int)) {
 	for v := range pair * results {
 		s.Zero(v)
 	}
-	s.each(slices, pair, body)
+	s.each(slices, body)
 	for i := range results {
 		s.AddPairs(s.t, 0, pair*i, pair*i+1)
 		s.AddPairs(s.t, 0, 0, 0)

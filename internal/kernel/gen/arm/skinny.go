@@ -64,8 +64,9 @@ func (w writer) addTo(v int, pointer string, pair, spare int) {
 	w.store(spare, pointer, pair)
 }
 
-func (w writer) zeros(from, count int) {
+// zeros clears V0 and on.
+func (w writer) zeros(count int) {
 	for v := range count {
-		w.Zero(from + v)
+		w.Zero(v)
 	}
 }

@@ -29,7 +29,7 @@ func (w writer) dot() {
 	w.begin("dot", tileSignature, "a", "aStride", "rows", "vStride", "t", "tStride")
 	for _, height := range []int{3, 1} {
 		w.Consume(rows, height, func() {
-			w.zeros(0, height*width)
+			w.zeros(height * width)
 			w.get("cols", cols)
 			w.get("centre", centre)
 			w.get("v", r(vectors))
@@ -78,7 +78,7 @@ const (
 // the entries of each row, with the named argument in walkPerRow.
 func (w writer) walk(outputs int, perRow string, before, body func()) {
 	w.Consume(walkCols, step, func() {
-		w.zeros(0, 2*outputs)
+		w.zeros(2 * outputs)
 		w.Op("FLDPQ.P 32(%s), (F%d, F%d)", walkCentre, walkCentres, walkCentres+1)
 		w.Op("MOVD %s, %s", walkA, walkRow)
 		w.get("rows", walkRows)

@@ -38,7 +38,7 @@ func (w writer) dotSingle() {
 	w.beginSingle("dot", "float64", "a", "aStride", "rows", "vStride", "t")
 	for _, height := range []int{3, 1} {
 		w.Consume(rows, height, func() {
-			w.zeros(0, height*width)
+			w.zeros(height * width)
 			w.get("cols", cols)
 			w.get("v", r(vectors))
 			for g := 1; g < width; g++ {
@@ -84,7 +84,7 @@ func (w writer) axpySingle() {
 		w.Op("FMOVQ %s, F%d", at(pointer, 2), entries+2)
 	}
 	w.Consume(cols, span*single.Lanes(), func() {
-		w.zeros(0, span*width)
+		w.zeros(span * width)
 		w.Op("MOVD %s, %s", a, row)
 		w.get("rows", rows)
 		w.get("t", t)

@@ -115,14 +115,14 @@ func (u unit) beginLoop(stem, signature string, slices ...string) {
 	}
 }
 
-// each runs body on count vectors at a time, and moves so many pointers on.
-func (u unit) each(pointers, count int, body func(v int)) {
-	u.Consume(vectorLen, count*u.t.Lanes(), func() {
-		for v := range count {
+// each runs body on a pair of vectors at a time, and moves so many pointers on.
+func (u unit) each(pointers int, body func(v int)) {
+	u.Consume(vectorLen, pair*u.t.Lanes(), func() {
+		for v := range pair {
 			body(v)
 		}
 		for i := range pointers {
-			u.Op("ADD $%d, %s", 16*count, r(i))
+			u.Op("ADD $%d, %s", 16*pair, r(i))
 		}
 	})
 }
