@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -66,7 +67,9 @@ func (m *Model) dominant() (leaders []int, share float64) {
 		mixed     = 4 * 4 // the upper quartile of the variances over the lower
 	)
 	variance := m.columnVariance
-	order := slices.DeleteFunc(columns.Largest(variance, len(variance)), func(j int) bool { return variance[j] == 0 })
+	order := slices.DeleteFunc(columns.Largest(variance, len(variance)), func(j int) bool {
+		return math.Sqrt(variance[j]) <= 4*convention.Eps*math.Abs(m.linear.Mean[j]) // constant, but perhaps for its last bit
+	})
 	n := len(order)
 	for share <= nearlyAll && len(leaders) < n {
 		leaders = order[:len(leaders)+1]

@@ -87,6 +87,13 @@ func (o Options) problem() (solve.Problem, error) {
 	return p, cmp.Or(p.Check(), fitted.CheckMissing(o.Missing), o.checkRule(), o.checkMatrix(), steps.Check(o.Preprocess))
 }
 
+// Need returns about how many bytes a fit to such rows needs beside those that it
+// holds, if they store so many entries. It errs on the high side.
+func (o Options) Need(schema matrix.Schema, stored int) float64 {
+	problem, _ := o.problem() // whose fault the call itself reports
+	return steps.Memory(o.Preprocess, schema, stored) + solve.Memory(problem, schema)
+}
+
 // Fit finds the principal components of the rows of x. If x is a [matrix.Table],
 // the fit uses its weights and keeps its names.
 func Fit(ctx context.Context, x matrix.Matrix, opts Options) (*Model, error) {
@@ -123,6 +130,9 @@ func fitSet(ctx context.Context, stream matrix.Stream, data *dataset.Set, opts O
 	schema := data.Schema()
 	if opts.Choose != "" && schema.Sparse && schema.Rows < schema.Cols && opts.Solver == matrix.SolverAuto {
 		return nil, opts.Choose.refuse("it needs the whole spectrum, which for wide sparse data takes a dense copy; name the dense solver to allow that")
+	}
+	if schema.Sparse { // it is held, and perhaps copied, before the solver speaks for itself
+		run.Foresee(ctx, solve.Memory(problem, schema))
 	}
 	list, changed, err := steps.Fit(ctx, data, opts.Preprocess, opts.Threads)
 	if err != nil {
@@ -195,6 +205,9 @@ func (m *Model) finish(ctx context.Context, schema matrix.Schema, opts Options) 
 		return nil, &matrix.OptionError{Option: "Scale", Problem: "the variances are beyond the range of float64; scale the columns, or multiply the data by a constant"}
 	}
 	if opts.Choose != "" {
+		if err := run.Take(ctx, "the components", dataset.Bytes(m.Components())); err != nil {
+			return nil, err
+		}
 		if m, err = m.choose(ctx, opts); err != nil {
 			return nil, err
 		}

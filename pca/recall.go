@@ -44,9 +44,9 @@ func (o RecallOptions) size(cols int) int {
 	return cmp.Or(o.Sample, max(200, min(10_000, 50_000_000/cols)))
 }
 
-// Memory returns about how many bytes [Model.Recall] needs for a model of k
+// Need returns about how many bytes [Model.Recall] needs for a model of k
 // components and so many columns.
-func (o RecallOptions) Memory(k, cols int) float64 {
+func (o RecallOptions) Need(k, cols int) float64 {
 	size, coordinates := o.size(cols), cols+4*k // the scores, and their cuts at powers of two
 	search := neighbors.Memory(min(size, maxQueries), min(cmp.Or(o.Neighbors, 10), size), coordinates, bits.Len(uint(k))+1)
 	return search + 8*float64(size) + 2*8*float64(min(size, recallRows(cols)))*float64(coordinates) + convention.WorkMemory(k, cols)
@@ -91,7 +91,7 @@ func (m *Model) Recall(ctx context.Context, stream matrix.Stream, opts RecallOpt
 		return nil, err
 	}
 	opts.Sample = min(opts.size(cols), cmp.Or(data.Schema().Rows, math.MaxInt))
-	if err := run.Check(ctx, "measuring the recall", opts.Memory(m.K(), cols)); err != nil {
+	if err := run.Check(ctx, "measuring the recall", opts.Need(m.K(), cols)); err != nil {
 		return nil, err
 	}
 	drawn := &sample{cols: cols}

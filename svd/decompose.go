@@ -75,6 +75,13 @@ func (o Options) problem() (solve.Problem, error) {
 	return p, cmp.Or(p.Check(), steps.Check(o.Preprocess))
 }
 
+// Need returns about how many bytes the SVD of such rows needs beside those that it
+// holds, if they store so many entries. It errs on the high side.
+func (o Options) Need(schema matrix.Schema, stored int) float64 {
+	problem, _ := o.problem() // whose fault the call itself reports
+	return steps.Memory(o.Preprocess, schema, stored) + solve.Memory(problem, schema)
+}
+
 // Decompose computes the SVD of a. If a is a [matrix.Table], the result's model
 // keeps its names.
 func Decompose(ctx context.Context, a matrix.Matrix, opts Options) (*Result, error) {
@@ -110,6 +117,9 @@ func DecomposeStream(ctx context.Context, stream matrix.Stream, opts Options) (*
 
 func decomposeSet(ctx context.Context, data *dataset.Set, opts Options, problem solve.Problem) (*Result, error) {
 	schema := data.Schema()
+	if schema.Sparse { // it is held, and perhaps copied, before the solver speaks for itself
+		run.Foresee(ctx, solve.Memory(problem, schema))
+	}
 	list, changed, err := steps.Fit(ctx, data, opts.Preprocess, opts.Threads)
 	if err != nil {
 		return nil, err

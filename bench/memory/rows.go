@@ -56,7 +56,7 @@ var rows = []row{
 	{limit: 32, command: "pca tall.npy -k 10 --solver qr"},
 	{limit: 60, command: "pca tall.npy -k 10 --solver dense"},
 	{limit: 60, command: "pca tall.npy -k 10 --normalize l2 --solver krylov"},
-	{limit: 40, command: "pca middle.npy --choose parallel"},
+	{limit: 40, command: "pca tall.npy --choose parallel"},
 	{limit: 40, command: "pca middle.npy -k 20 --model out.npz --covariance out.npy"},
 	{limit: 40, command: "pca square.npy -k 20 --model out.npz"},
 	{limit: 50, command: "pca wide.npy -k 10 --model out.npz --scores out.csv --correlations out1.npy --contributions out2.npy --cos2 out3.npy"},

@@ -3,10 +3,12 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/eckart-go/eckart/internal/report/summary"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/model"
 )
@@ -32,6 +34,7 @@ func loadModel[M model.Content](a *app, name, kind string) (M, error) {
 
 // loadEncoder reads a model that encodes rows.
 func (a *app) loadEncoder(name string) (model.Model, error) {
+	defer foreseeUse(name)()
 	saved, err := a.readModel(name)
 	if err != nil {
 		return nil, err
@@ -41,6 +44,22 @@ func (a *app) loadEncoder(name string) (model.Model, error) {
 		return nil, about(name, fmt.Errorf("%w; 'eckart info' describes it", err))
 	}
 	return m, nil
+}
+
+// foreseeUse makes a refusal to open a model cover its use too, until the model
+// says what that takes or done is called. A model of very many columns is refused
+// before their number is known, and takes a multiple of its size.
+func foreseeUse(name string) (done func()) {
+	process, guess := context.Background(), 0.0
+	if info, err := os.Stat(name); err == nil {
+		guess = 16 * float64(info.Size())
+	}
+	run.Foresee(process, guess)
+	return func() {
+		if run.Foreseen(process) == guess {
+			run.Foresee(process, 0)
+		}
+	}
 }
 
 func infoCommand(a *app) *cobra.Command {

@@ -24,8 +24,9 @@ func outliersCommand(a *app) *cobra.Command {
 		Example: "  eckart pca examples/wine.csv --scale -k 3 --model wine.npz\n  eckart outliers wine.npz examples/wine.csv --training -o outliers.csv",
 		Args:    arguments(false, "MODEL", "FILE"),
 		RunE: a.run(func(ctx context.Context, args []string) error {
+			done := foreseeUse(args[0])
 			m, err := loadModel[*pca.Model](a, args[0], "pca")
-			if err != nil {
+			if done(); err != nil {
 				return err
 			}
 			input.Expect, opts.Threads = m.Contract(), a.threads

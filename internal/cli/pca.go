@@ -131,7 +131,7 @@ func (r *pcaRun) run(ctx context.Context, args []string) error {
 
 func (r *pcaRun) fitFiles(ctx context.Context, files []string) (m *pca.Model, data matrix.Dataset, err error) {
 	if data, err = r.openFit(ctx, r.input, files, r.opts.K, &r.sheets, &r.report); err != nil {
-		return nil, nil, err
+		return nil, nil, r.withWork(err, r.need)
 	}
 	if r.opts.Matrix == pca.MatrixCovariance {
 		if m, err = pca.FitStream(ctx, data, r.opts); err != nil { // a model has those of the reader's remarks that still hold
@@ -140,7 +140,6 @@ func (r *pcaRun) fitFiles(ctx context.Context, files []string) (m *pca.Model, da
 		return m, nil, err
 	}
 	run.Foresee(ctx, r.meaning.memory(r.opts.K, data.Schema()))
-	defer run.Foresee(ctx, 0)
 	if r.opts.Missing.Fills() {
 		data, err = pca.Impute(ctx, data, r.opts)
 	}
@@ -149,6 +148,11 @@ func (r *pcaRun) fitFiles(ctx context.Context, files []string) (m *pca.Model, da
 	}
 	r.say(r.reader.Remarks()...)
 	return m, data, err
+}
+
+// need returns the memory of the fit and its outputs, beside the rows.
+func (r *pcaRun) need(schema matrix.Schema, stored int) float64 {
+	return max(r.opts.Need(schema, stored), r.meaning.memory(r.opts.K, schema))
 }
 
 func (r *pcaRun) fitSummaries(ctx context.Context, summaries, files []string) (*pca.Model, error) {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/eckart-go/eckart/internal/report/summary"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
 )
@@ -35,10 +36,10 @@ func (m *meaningFlags) memory(k int, schema matrix.Schema) (need float64) {
 	k = cmp.Or(k, min(schema.Cols, cmp.Or(schema.Rows, schema.Cols), 50))
 	table := 8 * float64(k+1) * float64(schema.Cols)
 	if m.tables() {
-		need += 8 * table
+		need += 7*table + 32*8*float64(schema.Cols) // and what applying the model takes beside rotated ones
 	}
 	if m.recall.Neighbors > 0 {
-		need += 2*table + m.recall.Memory(k, schema.Cols)
+		need += 2*table + m.recall.Need(k, schema.Cols)
 	}
 	return need
 }
@@ -54,6 +55,10 @@ func (a *app) writeVariables(ctx context.Context, model *pca.Model, m meaningFla
 	rotated := m.variables.Rotate != ""
 	if !m.tables() {
 		return nil, nil
+	}
+	if !rotated { // the tables are not kept
+		ctx = run.Begin(ctx, 0)
+		defer run.End(ctx)
 	}
 	v, err := model.Variables(ctx, m.variables)
 	if err != nil {

@@ -65,11 +65,12 @@ func svdFlags(command *cobra.Command, o *svd.Options) {
 }
 
 func (r *svdRun) run(ctx context.Context, args []string) error {
-	reader, err := r.openFit(ctx, r.input, args, r.opts.K, &r.sheets, &r.report)
+	opts := r.options()
+	reader, err := r.openFit(ctx, r.input, args, opts.K, &r.sheets, &r.report)
 	if err != nil {
-		return err
+		return r.withWork(err, opts.Need)
 	}
-	result, err := svd.DecomposeStream(ctx, reader, r.options())
+	result, err := svd.DecomposeStream(ctx, reader, opts)
 	if r.say(reader.Remarks()...); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/report/summary"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/model"
 	"github.com/eckart-go/eckart/pca"
@@ -103,7 +104,7 @@ func (a *app) apply(ctx context.Context, input format.Options, files []string, o
 	input.OnePass, a.inputs = true, files // from here on, what is wrong with the data is not the model's fault
 	reader, err := a.open(ctx, input, files...)
 	if err != nil {
-		return nil, err
+		return nil, a.withWork(err, func(matrix.Schema, int) float64 { return run.Foreseen(ctx) })
 	}
 	rows, err := use(reader)
 	if err == nil {

@@ -39,7 +39,7 @@ func (d *Set) Each(ctx context.Context, s Segments,
 		schema.LabelNames = nil
 	}
 	size := cmp.Or(s.Rows, SegmentRows(schema.Cols))
-	// Nothing else draws during a pass, so its workers may also have half of what is free.
+	// The plan is made by now, so the workers may also have half of what it left free.
 	values := float64(size) * d.RowEntries()
 	each := values*float64(ElementBytes(schema.Element)) + cmp.Or(s.Work, 8*values)
 	workers := int(max(1, min(float64(par.Threads(s.Threads)), float64(run.Buffers(ctx)+run.Free(ctx)/2)/each)))

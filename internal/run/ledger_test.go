@@ -81,3 +81,38 @@ func TestTheCallersMatrixCountsOnlyAgainstTheMachine(t *testing.T) {
 		t.Errorf("a huge matrix left only %d bytes to work in", Free(machine))
 	}
 }
+
+func TestARefusalCoversWhatIsForeseen(t *testing.T) {
+	outer := Begin(t.Context(), 100)
+	take(outer, t, 10)
+	Foresee(outer, 500)
+	ctx := Begin(outer, 0)
+	for want, err := range map[int64]error{
+		10 + 500:       Check(ctx, "gone by then", 200),
+		10 + 600:       Check(ctx, "larger", 600),
+		10 + 200 + 500: Take(ctx, "still there", 200),
+	} {
+		if refusal, ok := errors.AsType[*matrix.MemoryError](err); !ok || refusal.Need != want {
+			t.Errorf("got %+v, want a need of %d", refusal, want)
+		}
+	}
+	take(ctx, t, 90) // what is foreseen refuses nothing
+}
+
+func TestAResultStaysWithTheCaller(t *testing.T) {
+	outer := Begin(t.Context(), 1000)
+	call := Begin(outer, 0)
+	take(call, t, 600)
+	Leave(call, 100)
+	End(call)
+	wantFree(outer, t, 900)
+}
+
+func TestWorkersShareATwentiethOfTheLimit(t *testing.T) {
+	ctx := Begin(Begin(t.Context(), 2000), 0)
+	for each, want := range map[float64]int{1: 8, 30: 3, 500: 1} {
+		if got := Workers(ctx, 8, each); got != want {
+			t.Errorf("%d workers of %g bytes each, want %d", got, each, want)
+		}
+	}
+}

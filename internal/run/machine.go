@@ -32,13 +32,17 @@ func KernelError() error { return kernel.Err() }
 func Threads(requested int) int { return par.Threads(requested) }
 
 // defaultLimit asks the system once: that takes longer than a small decomposition.
-var defaultLimit = sync.OnceValue(func() int64 {
-	total, err := memlimit.FromSystem()
+var defaultLimit = sync.OnceValue(func() int64 { return shareOf(memlimit.FromSystem, memlimit.FromCgroup) })
+
+// shareOf returns three quarters of the machine's memory, or of its control group's
+// if that is less.
+func shareOf(machine, group memlimit.Provider) int64 {
+	total, err := machine()
 	if err != nil {
 		total = 8 << 30 // where the system does not tell
 	}
-	if group, err := memlimit.FromCgroup(); err == nil {
-		total = min(total, group)
+	if limit, err := group(); err == nil {
+		total = min(total, limit)
 	}
 	return int64(total / 4 * 3)
-})
+}

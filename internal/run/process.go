@@ -13,9 +13,9 @@ import (
 const (
 	// code is about what the command's instructions and tables keep resident,
 	// of which the collector knows nothing.
-	code = 18e6
+	code = 20e6
 	// footprint adds the runtime, and the buffers of one thread on narrow rows.
-	footprint = code + 6e6
+	footprint = code + 4e6
 	// LeastLimit is the smallest limit that the command can keep to.
 	LeastLimit = 32e6
 )
@@ -51,7 +51,7 @@ func Confine(limit int64) error {
 
 	collector.Lock()
 	defer collector.Unlock()
-	collector.ceiling = int64(min(1.1*float64(limit)-code, float64(debug.SetMemoryLimit(-1)), 1<<62)) // GOMEMLIMIT may be lower
+	collector.ceiling = int64(min(1.05*float64(limit)-code, float64(debug.SetMemoryLimit(-1)), 1<<62)) // GOMEMLIMIT may be lower
 	debug.SetMemoryLimit(heapLimit())
 	return nil
 }

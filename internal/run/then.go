@@ -16,13 +16,18 @@ type sized struct {
 
 func (e sized) Unwrap() error { return e.error }
 
-// Sparse notes in a refusal to read a sparse matrix how large that is at most, for
-// [Then]. Any other error it returns as it is.
-func Sparse(err error, rows, cols, stored int) error {
+// Sized notes in a refusal to read rows how large they are, for [Then]. Any other
+// error it returns as it is.
+func Sized(err error, schema matrix.Schema, stored int) error {
 	if !Refused(err) {
 		return err
 	}
-	return sized{err, matrix.Schema{Rows: rows, Cols: cols, Sparse: true}, stored}
+	return sized{err, schema, stored}
+}
+
+// Sparse is [Sized] for a sparse matrix.
+func Sparse(err error, rows, cols, stored int) error {
+	return Sized(err, matrix.Schema{Rows: rows, Cols: cols, Sparse: true}, stored)
 }
 
 // Then adds to a refusal to hold rows what the work on them needs, given how many

@@ -25,7 +25,7 @@ func (j job) denseMemory(n int) float64 {
 func (j job) checkDense(ctx context.Context, d *dataset.Set) error {
 	need := j.denseMemory(j.schema.Rows)
 	if d.Held() == nil {
-		need += dataset.DenseBytes(j.schema, j.schema.Rows)
+		need += d.HeldBytes()
 	}
 	return run.Check(ctx, "the dense solver", need)
 }

@@ -46,7 +46,7 @@ func FromOperator(ctx context.Context, a Operator, p Problem) (*Spectrum, error)
 
 // onDisk reports whether the rows are too large for the Krylov engine to hold.
 func (j job) onDisk(ctx context.Context, d *dataset.Set) bool {
-	size := dataset.DenseBytes(j.schema, j.schema.Rows)
+	size := d.HeldBytes()
 	return d.Held() == nil && max(size*krylovHeadroom, size+j.krylovMemory()) > float64(run.Free(ctx))
 }
 
@@ -57,9 +57,14 @@ func (j job) solveByProducts(ctx context.Context, d *dataset.Set, solver matrix.
 		enough = min(enough*4/3, enough+dataset.DenseBytes(j.schema, j.schema.Rows))
 	}
 	run.Foresee(ctx, max(run.Foreseen(ctx), enough))
-	// The statistics come first, but are of no use without room for one block of vectors.
-	if err := run.Check(ctx, "the "+string(solver)+" solver", (statisticsBytes+8*sweep.Width)*float64(j.schema.Cols)); err != nil {
+	// The statistics come first, but are of no use without room for the results and one block of vectors.
+	if err := run.Check(ctx, "the "+string(solver)+" solver", (statisticsBytes+8*float64(sweep.Width+j.K))*float64(j.schema.Cols)); err != nil {
 		return nil, err
+	}
+	if j.Covariance { // refuse now, and not after the iteration
+		if err := checkOnePass(ctx, matrix.SolverCovariance, j.schema.Cols, j.K, d.Remote() != nil); err != nil {
+			return nil, err
+		}
 	}
 	operator := j.memoryOperator
 	if d.Remote() != nil {

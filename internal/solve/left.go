@@ -38,8 +38,11 @@ func (j job) addLeft(ctx context.Context, d *dataset.Set, s *Spectrum) error {
 	return nil
 }
 
-// leftMemory is what addLeft needs: the product, its QR factor and the transpose.
-func leftMemory(rows, k int) float64 { return 3 * 8 * float64(rows) * float64(k) }
+// leftMemory is what addLeft needs: the product, and its QR factorization as
+// that of a tall matrix does, with one more copy.
+func leftMemory(rows, k int) float64 {
+	return dense.SVDMemory(max(rows, k), k, k, dense.SVDOptions{Left: true}) + 8*float64(rows)*float64(k)
+}
 
 // leftVectors returns the columns of A V at length 1, as rows. A QR
 // factorization also keeps them orthogonal to working precision.

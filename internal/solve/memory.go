@@ -5,6 +5,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/internal/solve/dense"
+	"github.com/eckart-go/eckart/internal/solve/moments"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -13,14 +14,14 @@ import (
 const statisticsBytes = 80
 
 // Memory returns the bytes, beside any rows that are held, with which [Solve]
-// answers a problem on such rows. It errs on the high side. If the values decide
+// answers a problem on such rows, and the result can be used. It errs on the high side. If the values decide
 // how many are kept, it is a guess.
 func Memory(p Problem, schema matrix.Schema) float64 {
 	j := newJob(p, schema)
 	if p.Solver == matrix.SolverDense || p.All && schema.Sparse && !p.Statistical {
-		return j.denseMemory(schema.Rows)
+		return max(j.denseMemory(schema.Rows), j.resultMemory())
 	}
-	return j.krylovMemory()
+	return max(j.krylovMemory(), j.resultMemory())
 }
 
 // likelyK returns how many vectors to plan for.
@@ -41,6 +42,16 @@ func (j job) krylovMemory() float64 {
 	}
 	values := short*float64(2*k+spare) + max(rows, cols)*long + cols*spare
 	return 8*values + statisticsBytes*cols + 2*dense.EigenMemory(k+spare, k+spare) + probes
+}
+
+// passMemory is what the pass of a one-pass engine takes on one thread, beside
+// its square matrix.
+func passMemory(solver matrix.Solver, cols int) float64 {
+	if solver == matrix.SolverQR {
+		_, bytes := factorSegment(cols)
+		return bytes
+	}
+	return float64(moments.Memory(cols, moments.Options{Threads: 1})) - 8*float64(cols)*float64(cols)
 }
 
 // resultMemory is what it takes to write out the result and to apply it.
@@ -72,5 +83,5 @@ func SummaryMemory(cols int) float64 {
 }
 
 // MergeMemory returns the bytes that [Merge] needs beside its parts: the total,
-// and a part in another order, which is copied once more to be stacked.
-func MergeMemory(cols int) float64 { return 3.5 * 8 * float64(cols) * float64(cols) }
+// a part in another order, and the copies with which that is stacked and reduced.
+func MergeMemory(cols int) float64 { return 4 * 8 * float64(cols) * float64(cols) }

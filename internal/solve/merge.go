@@ -60,7 +60,9 @@ func (s *Summary) orderOf(other *Summary) ([]int, error) {
 // still a factor.
 func (f *Factor) reordered(order []int) *Factor {
 	r := *f
-	r.Origin, r.Offset, r.F = columns.Pick(f.Origin, order), columns.Pick(f.Offset, order), f.F.Clone()
+	r.Origin, r.Offset = columns.Pick(f.Origin, order), columns.Pick(f.Offset, order)
+	rows, cols := f.F.Dims()
+	r.F = matrix.NewDense(rows, cols, make([]float64, rows*cols, (rows+1)*cols)) // a merge adds a row
 	for i := range r.F.Rows {
 		copy(r.F.Row(i), columns.Pick(f.F.Row(i), order))
 	}

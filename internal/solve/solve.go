@@ -20,7 +20,7 @@ func Solve(ctx context.Context, d *dataset.Set, p Problem) (*Spectrum, error) {
 	j := newJob(p, d.Schema())
 	beyond := run.Foreseen(ctx)
 	defer run.Foresee(ctx, beyond)
-	run.Foresee(ctx, max(beyond, j.resultMemory(), Memory(p, j.schema)))
+	run.Foresee(ctx, max(beyond, Memory(p, j.schema)))
 	if cols := float64(j.schema.Cols); p.Covariance {
 		if err := run.Take(ctx, "the covariance matrix", 8*cols*cols); err != nil {
 			return nil, err
@@ -92,7 +92,7 @@ func (j job) situation(ctx context.Context, d *dataset.Set) situation {
 		case matrix.SolverKrylov:
 			return true // it sizes itself, and sweeps from disk what memory cannot hold
 		}
-		return checkOnePass(ctx, solver, cols, s.k, s.remote) == nil
+		return checkOnePass(ctx, solver, cols, s.k, s.remote) == nil && (!j.Left || leftMemory(rows, j.likelyK()) <= float64(run.Free(ctx)))
 	}
 	return s
 }

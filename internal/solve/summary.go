@@ -53,7 +53,7 @@ func checkOnePass(ctx context.Context, solver matrix.Solver, cols, k int, remote
 	if solver == matrix.SolverQR {
 		need = dense.SVDMemory(cols, cols, k, dense.SVDOptions{Right: true})
 	}
-	return run.Check(ctx, "the "+string(solver)+" solver", 8*float64(cols)*float64(cols)+need)
+	return run.Check(ctx, "the "+string(solver)+" solver", 8*float64(cols)*float64(cols)+max(need, passMemory(solver, cols)))
 }
 
 // Summarize makes one pass with the QR engine or, if the problem names it, the

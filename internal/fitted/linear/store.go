@@ -27,7 +27,7 @@ func (s Spec) Store() (Meta, []container.Array) {
 }
 
 // readerBytes is about what a reader of text keeps for each column.
-const readerBytes = 256
+const readerBytes = 400
 
 // Load is the reverse of [Spec.Store].
 func Load(f *container.File, meta Meta, prefix string) (Spec, error) {

@@ -94,11 +94,19 @@ func Fit(ctx context.Context, d *dataset.Set, p matrix.Preprocess, threads int) 
 	if err != nil || len(list) == 0 || !d.Schema().Sparse || d.Held() == nil {
 		return list, list.Over(d), err
 	}
-	if err := run.Take(ctx, "preprocessing", 8*float64(dataset.Stored(d.Held()))); err != nil {
+	if err := run.Take(ctx, "preprocessing", Memory(p, d.Schema(), dataset.Stored(d.Held()))); err != nil {
 		return nil, nil, err
 	}
 	changed, err := list.Apply(threads, d.Held(), 0)
 	return list, d.With(changed), dataset.Locate(d, err)
+}
+
+// Memory returns the bytes that [Fit] draws for rows that store so many entries.
+func Memory(p matrix.Preprocess, schema matrix.Schema, stored int) float64 {
+	if !schema.Sparse || p == (matrix.Preprocess{}) {
+		return 0
+	}
+	return 8 * float64(stored+schema.Rows)
 }
 
 // Over returns the changed rows of a data set.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/matrix"
 )
 
 // SampleBytes is the least that a [Head] reads, if the input has so much.
@@ -83,7 +84,8 @@ func (h *Head) Check(ctx context.Context, bytes float64) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(run.Check(ctx, task, max(bytes, 2*float64(e.Size)+h.Need(e))), refusal)
+	refusal = cmp.Or(run.Check(ctx, task, max(bytes, 2*float64(e.Size)+h.Need(e))), refusal)
+	return run.Sized(refusal, matrix.Schema{Rows: e.Lines, Cols: 1 + e.Marks/max(e.Lines, 1)}, e.Marks+e.Lines)
 }
 
 // measure returns the extent that Fill would reach.
