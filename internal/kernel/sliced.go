@@ -51,7 +51,7 @@ func floatKind[F matrix.Float]() kind {
 	return kindFloat64
 }
 
-// TurnLines sets each line i to (line + offset[i] shifts) factor[i]², and
+// TurnLines sets each line i to (line + offset[i] shifts) factor[i], and
 // returns the sum of the new lines, each times its offset.
 func TurnLines[F matrix.Float](k *Sliced, lines []F, factor, offset []float64, shifts [Width]F) (totals [Width]F) {
 	if len(lines) != Width*len(factor) || len(offset) != len(factor) {
@@ -92,7 +92,7 @@ func turnLines[F matrix.Float](lines *byte, count int, factor, offset *float64, 
 	in, out := (*[Width]F)(unsafe.Pointer(shifts)), (*[Width]F)(unsafe.Pointer(totals))
 	for i, f := range unsafe.Slice(factor, count) {
 		for g, v := range &all[i] {
-			v = (v + F(offsets[i])*in[g]) * F(f) * F(f)
+			v = (v + F(offsets[i])*in[g]) * F(f)
 			all[i][g], out[g] = v, out[g]+F(offsets[i])*v
 		}
 	}

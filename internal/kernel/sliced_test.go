@@ -24,7 +24,7 @@ func TestMultiplyTile(t *testing.T) {
 // Small integers make every sum exact, so each level must match to the bit.
 func testTile[F matrix.Float](t *testing.T, k *Sliced, values string) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, shape := range [][3]int{{1, 1, 0}, {1, 1, 1}, {3, 50, 7}, {1 << 16, 1 << 16, 30}} {
+	for _, shape := range [][3]int{{1, 1, 0}, {1, 1, 1}, {3, 50, 7}, {1<<15 + 9, 1<<15 + 9, 30}} {
 		y, x := integers[F](t, random, Width*shape[0]), integers[F](t, random, Width*shape[1])
 		a, entries := SparseTile{Slices: testkit.Guarded[Slice](t, shape[2]), Common: -3}, 0
 		for i := range a.Slices {
@@ -83,7 +83,7 @@ func testTurn[F matrix.Float](t *testing.T, k *Sliced) {
 		shifts, want, wantTotals := [Width]F(integers[F](t, random, Width)), slices.Clone(lines), [Width]F{}
 		for e := range want {
 			f, u := F(factor[e/Width]), F(offset[e/Width])
-			want[e] = (want[e] + u*shifts[e%Width]) * f * f
+			want[e] = (want[e] + u*shifts[e%Width]) * f
 			wantTotals[e%Width] += u * want[e]
 		}
 		if totals := TurnLines(k, lines, factor, offset, shifts); totals != wantTotals || !slices.Equal(lines, want) {

@@ -68,80 +68,97 @@ const runLines = 256
 
 var unitFactors, zeroOffsets = slices.Repeat([]float64{1}, runLines), make([]float64, runLines)
 
-// eachRun visits the lines, a run at a time, with their factors and offsets.
-// It returns the sum of what the visits add to totals.
-func (p *panel[F]) eachRun(ctx context.Context, visit func(from int, lines []F, factor, offset []float64, totals *[Width]float64)) ([Width]float64, error) {
-	const partLines = 8 * runLines
-	parts := make([][Width]float64, (p.length+partLines-1)/partLines)
-	err := par.Try(ctx, p.threads, len(parts), func(_, part int) error {
-		for from := part * partLines; from < min((part+1)*partLines, p.length); from += runLines {
-			n := min(runLines, p.length-from)
-			factor, offset := unitFactors[:n], zeroOffsets[:n]
+// lineRun is some lines of a panel, from one on, with their factors and offsets.
+type lineRun[F matrix.Float] struct {
+	*matrix.Dense[F]
+	from           int
+	factor, offset []float64
+}
+
+// turn sets the lines to diag(factor) (lines - offset totalsᵀ), and returns
+// offsetᵀ times that.
+func (r lineRun[F]) turn(totals [Width]float64) [Width]F {
+	var shifts [Width]F
+	for g, total := range totals {
+		shifts[g] = F(-total)
+	}
+	return kernel.TurnLines(&kernel.Active.Sliced, r.Data, r.factor, r.offset, shifts)
+}
+
+func (r lineRun[F]) of(vectors *matrix.Dense[F]) *matrix.Dense[F] {
+	return vectors.Slice(0, Width, r.from, r.from+r.Rows)
+}
+
+// eachRun visits all the lines, and returns the sum of what the visits return.
+func (p *panel[F]) eachRun(ctx context.Context, visit func(r lineRun[F]) [Width]F) (sum [Width]float64, err error) {
+	const partRuns = 8
+	totals := make([][Width]F, (p.length+runLines-1)/runLines)
+	err = par.Try(ctx, p.threads, (len(totals)+partRuns-1)/partRuns, func(_, part int) error {
+		lines := matrix.Dense[F]{Cols: Width, Stride: Width}
+		for i := part * partRuns; i < min((part+1)*partRuns, len(totals)); i++ {
+			from, n := i*runLines, min(runLines, p.length-i*runLines)
+			lines.Rows, lines.Data = n, p.lines[lineAt(from):][:Width*n]
+			r := lineRun[F]{&lines, from, unitFactors[:n], zeroOffsets[:n]}
 			if p.factor != nil {
-				factor = p.factor[from:][:n]
+				r.factor = p.factor[from:][:n]
 			}
 			if p.offset != nil {
-				offset = p.offset[from:][:n]
+				r.offset = p.offset[from:][:n]
 			}
-			visit(from, p.lines[lineAt(from):][:Width*n], factor, offset, &parts[part])
+			totals[i] = visit(r)
 		}
 		return nil
 	})
-	var sum [Width]float64
-	for _, totals := range parts {
-		for g, total := range totals {
-			sum[g] += total
+	for i := range totals {
+		for g, total := range totals[i] {
+			sum[g] += float64(total)
 		}
 	}
 	return sum, err
 }
 
-// enter sets the panel to diag(factor) x, and returns offsetᵀ times that. The
-// totals are of the lines as rounded, so that centring cancels what it should.
+// enter sets the panel to diag(factor) x, and returns offsetᵀ times that.
 func (p *panel[F]) enter(ctx context.Context, x *matrix.Dense[F]) ([Width]float64, error) {
-	return p.eachRun(ctx, func(from int, lines []F, factor, offset []float64, totals *[Width]float64) {
-		for g := 0; g < Width; g += 2 {
-			var s0, s1 float64
-			x0, x1 := x.Row(g)[from:][:len(factor)], x.Row(g + 1)[from:][:len(factor)]
-			for i, f := range factor {
-				v0, v1, line := F(f*float64(x0[i])), F(f*float64(x1[i])), lines[Width*i+g:][:2]
-				line[0], line[1] = v0, v1
-				s0, s1 = s0+offset[i]*float64(v0), s1+offset[i]*float64(v1)
-			}
-			totals[g], totals[g+1] = totals[g]+s0, totals[g+1]+s1
-		}
+	return p.eachRun(ctx, func(r lineRun[F]) [Width]F {
+		transposeRun(r.Dense, r.of(x))
+		return r.turn([Width]float64{})
 	})
 }
 
 // leave sets dst = scale diag(factor) (panel - offset totalsᵀ).
 func (p *panel[F]) leave(ctx context.Context, dst *matrix.Dense[F], totals [Width]float64, scale float64) error {
-	_, err := p.eachRun(ctx, func(from int, lines []F, factor, offset []float64, _ *[Width]float64) {
-		for g := 0; g < Width; g += 2 {
-			t0, t1 := totals[g], totals[g+1]
-			y0, y1 := dst.Row(g)[from:][:len(factor)], dst.Row(g + 1)[from:][:len(factor)]
-			for i, f := range factor {
-				line := lines[Width*i+g:][:2]
-				y0[i], y1[i] = F(scale*f*(float64(line[0])-offset[i]*t0)), F(scale*f*(float64(line[1])-offset[i]*t1))
-			}
-		}
+	_, err := p.eachRun(ctx, func(r lineRun[F]) (none [Width]F) {
+		r.turn(totals)
+		blas.Scale(F(scale), r.Data)
+		transposeRun(r.of(dst), r.Dense)
+		return none
 	})
 	return err
 }
 
 // turn is leave and then enter, in place.
-func (p *panel[F]) turn(ctx context.Context, in [Width]float64) ([Width]float64, error) {
+func (p *panel[F]) turn(ctx context.Context, totals [Width]float64) ([Width]float64, error) {
 	if p.factor == nil && p.offset == nil {
 		return [Width]float64{}, nil
 	}
-	var shifts [Width]F
-	for g, total := range in {
-		shifts[g] = F(-total)
-	}
-	return p.eachRun(ctx, func(_ int, lines []F, factor, offset []float64, totals *[Width]float64) {
-		for g, total := range kernel.TurnLines(&kernel.Active.Sliced, lines, factor, offset, shifts) {
-			totals[g] += float64(total)
+	return p.eachRun(ctx, func(r lineRun[F]) [Width]F {
+		if out := r.turn(totals); p.factor == nil {
+			return out
 		}
+		return r.turn([Width]float64{})
 	})
+}
+
+func transposeRun[F matrix.Float](dst, src *matrix.Dense[F]) {
+	if src.Rows%Width == 0 && src.Cols%Width == 0 {
+		kernel.For[F](kernel.Active).Transpose(dst, src)
+		return
+	}
+	for i := range src.Rows {
+		for j, v := range src.Row(i) {
+			dst.Row(j)[i] = v
+		}
+	}
 }
 
 // gather sets the panel to the product of the entries with the other side's.

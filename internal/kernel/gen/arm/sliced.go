@@ -124,7 +124,6 @@ func (u unit) turnLines() {
 			u.load(at(lines, v), line+v, false)
 			u.MulAddLane(u.t, line+v, shift+v, o, 0)
 			u.MulLane(u.t, line+v, line+v, f, 0)
-			u.MulLane(u.t, line+v, line+v, f, 0)
 			u.MulAddLane(u.t, total+v, line+v, o, 0)
 			u.store(line+v, at(lines, v), false)
 		}

@@ -142,7 +142,6 @@ func (s virtual) turnLines() {
 		for h, v := range line {
 			s.fma(u, shifts[h], v)
 			s.mul(f, v, v)
-			s.mul(f, v, v)
 			s.fma(u, v, totals[h])
 		}
 		s.storeLine(line, lines)
