@@ -88,7 +88,7 @@ func (r *conceptsRun) run(ctx context.Context, args []string) error {
 		return r.withWork(err, r.need)
 	}
 	if r.test != "" || r.holdout > 0 || r.report.wanted() {
-		run.Foresee(ctx, r.need(data.Schema(), stored(data.Values)))
+		run.Foresee(context.Background(), r.need(data.Schema(), stored(data.Values))) // for the process, as Split takes no context
 	}
 	if err := r.report.opts.Check(data.Schema()); err != nil {
 		return err
