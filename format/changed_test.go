@@ -75,7 +75,8 @@ func TestChangedInputs(t *testing.T) {
 				must(t, err)
 				_, err = pass(t, between)
 				must(t, errors.Join(err, between.Unchanged()))
-				for path = range during.Files() {
+				for last := range during.Files() {
+					path = last
 				}
 				change(t, path)
 				_, err = pass(t, during)
