@@ -20,6 +20,7 @@ type situation struct {
 	left    bool
 	tail    bool // the power sums of the discarded values are wanted
 	stable  bool // the decomposition must be backward stable
+	narrow  bool // a sample may find that float32 products will do
 	gram    bool // AᵀA is wanted anyway
 	rewinds bool
 	// inMemory says that the rows are held anyway, so that an engine which needs
@@ -70,6 +71,24 @@ func choose(s situation) matrix.Solver {
 	return best
 }
 
+// breakEven plans the search for a share, whose number of values is unknown. The
+// Krylov engine is to try for up to k values, if k is not 0, and then leave it to
+// the other engine. If that is matrix.SolverAuto, there is nothing to plan.
+func (s situation) breakEven() (k int, other matrix.Solver) {
+	const fewest = 16 // values that are worth a try
+	if !s.share || s.remote || !s.rewinds || !s.suits(matrix.SolverKrylov) {
+		return 0, matrix.SolverAuto
+	}
+	s.share, s.tried = false, []matrix.Solver{matrix.SolverKrylov}
+	for s.k = fewest; s.k < min(s.rows, s.cols); k, s.k = s.k, s.k+s.k/4 {
+		// Only values that fall slowly need many, and they converge slowly too.
+		if other = choose(s); other != matrix.SolverAuto && s.fits(other) && 2*s.cost(matrix.SolverKrylov) > s.cost(other) {
+			return k, other
+		}
+	}
+	return 0, matrix.SolverAuto
+}
+
 func (s situation) suits(solver matrix.Solver) bool {
 	tall := s.rows == 0 || s.rows >= s.cols
 	switch solver {
@@ -98,11 +117,12 @@ func (s situation) cost(solver matrix.Solver) float64 {
 	case matrix.SolverCovariance:
 		rate := scatterRate
 		switch {
-		case s.sparse:
-		case s.element == matrix.Uint8 || s.element == matrix.Int8:
+		case !s.sparse && (s.element == matrix.Uint8 || s.element == matrix.Int8):
 			rate *= 4
-		case s.element != matrix.Float64:
+		case !s.sparse && s.element != matrix.Float64:
 			rate *= 2
+		case s.narrow:
+			rate *= 1.5 // twice, on the data that allows it
 		}
 		return m*n*n/rate + m*n/copyRate/2 + 4.0/3*n*n*n/reduceRate + vectors
 	case matrix.SolverQR:

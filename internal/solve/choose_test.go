@@ -1,6 +1,8 @@
 package solve
 
 import (
+	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -43,6 +45,31 @@ func TestChoose(t *testing.T) {
 		c.rewinds, c.fits = !c.pipe, func(s matrix.Solver) bool { return !slices.Contains(c.tooLarge, s) }
 		if got := choose(c.situation); got != c.want {
 			t.Errorf("%s: chose %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+// Values that hardly fall need most of them for a share, which is no job for the
+// Krylov engine; values that fall fast need few.
+func TestAShareChangesEngineAsItGrows(t *testing.T) {
+	for want, power := range map[matrix.Solver]float64{matrix.SolverCovariance: 0, matrix.SolverKrylov: 1} {
+		const rows, cols, every = 6000, 600, 50
+		random := rand.New(rand.NewPCG(1, 2))
+		x := &matrix.CSR[float64]{Rows: rows, Cols: cols, Offsets: []int{0}}
+		for range rows {
+			for j := random.IntN(every); j < cols; j += 1 + random.IntN(2*every) {
+				x.Indices, x.Values = append(x.Indices, int32(j)), append(x.Values, random.NormFloat64()/math.Pow(float64(j+1), power))
+			}
+			x.Offsets = append(x.Offsets, len(x.Values))
+		}
+		p := Problem{Share: 0.9, ShareOption: "Energy"}
+		j, d := open(t, x, p)
+		if k, _ := j.situation(t.Context(), d).breakEven(); k == 0 {
+			t.Fatal("the Krylov engine is not tried")
+		}
+		s, err := Solve(t.Context(), d, p)
+		if err != nil || s.Solver != want || len(s.Remarks) > 0 || 1-s.Tail[0] < p.Share {
+			t.Errorf("want a share of %g from %s, got %+v and %v", p.Share, want, s, err)
 		}
 	}
 }

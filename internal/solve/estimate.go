@@ -168,8 +168,8 @@ func (j job) assess(s *Spectrum, e *scatterError, holdTail bool) (worst float64)
 		s.TailError = min(each, s.Norm*doubt/math.Sqrt(s.Tail[0]))
 	}
 	if !s.RankKnown {
-		cutByRank := j.K == 0 && k >= s.Rank
-		if s.Rank = min(s.Rank, k); cutByRank && (j.Share == 0 || j.Share == 1) {
+		cutByRank := j.wantsRank() && k >= s.Rank
+		if s.Rank = min(s.Rank, k); cutByRank {
 			return 1
 		}
 	}

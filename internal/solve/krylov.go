@@ -161,7 +161,7 @@ func (j job) iterate(ctx context.Context, a Operator, solver matrix.Solver) (*Sp
 		return nil, err
 	}
 	opts := krylov.Options{
-		K: j.fixedK(j.schema.Sparse, a.Rows, cols), Share: j.Share, Norm: a.Norm, Tol: j.Tol, Seed: j.Seed,
+		K: j.fixedK(j.schema.Sparse, a.Rows, cols), Share: j.Share, MostK: j.mostK, Norm: a.Norm, Tol: j.Tol, Seed: j.Seed,
 		Threads: j.Threads, Left: j.Left, FewPasses: a.FewPasses,
 		Progress: func(_, converged, wanted int) { j.Progress.Report("converging", converged, wanted) },
 	}

@@ -15,13 +15,33 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
+// element returns the type of the segments, in which sparse rows are filled in.
+func (j job) element() matrix.Element {
+	if j.schema.Sparse {
+		return matrix.Float64
+	}
+	return j.schema.Element
+}
+
 // native returns the precision of the input's own type. It is that of the
 // products where no sample can say more.
 func (j job) native() moments.Precision {
-	if j.schema.Element == matrix.Float64 || j.schema.Sparse {
+	if j.element() == matrix.Float64 {
 		return moments.Double
 	}
-	return min(moments.Single, moments.Narrowest(j.schema.Element, j.schema.Cols, true))
+	return min(moments.Single, moments.Narrowest(j.element(), j.schema.Cols, true))
+}
+
+// tightest is the least tolerance that float32 products could meet.
+const tightest = 1e-8
+
+// wantsRank reports whether the numerical rank decides how many values are kept.
+// Narrow products cannot tell it.
+func (j job) wantsRank() bool { return j.K == 0 && (j.Share == 0 || j.Share == 1) }
+
+// samples reports whether a sample could allow narrower products.
+func (j job) samples() bool {
+	return !j.wantsRank() && !j.Covariance && j.Tol >= tightest && moments.Narrowest(j.element(), j.schema.Cols, false) > moments.Double
 }
 
 // narrowing decides, before the covariance engine's pass, how narrow its products
@@ -29,11 +49,11 @@ func (j job) native() moments.Precision {
 // index. A wrong prediction costs only time, since it is the result's own errors
 // that are held to the tolerance.
 func (j job) narrowing(ctx context.Context, index matrix.Index) moments.Narrowing {
-	if j.K == 0 && (j.Share == 0 || j.Share == 1) || j.schema.Sparse { // the rank cannot be told from narrow products
+	if j.wantsRank() || j.Tol < tightest {
 		return moments.Narrowing{}
 	}
 	unsampled, cols := moments.Always(j.native()), j.schema.Cols
-	if index == nil || j.Covariance || moments.Narrowest(j.schema.Element, cols, false) == moments.Double {
+	if index == nil || !j.samples() {
 		return unsampled
 	}
 	vectors := j.pilotVectors(index.Len())
@@ -45,8 +65,8 @@ func (j job) narrowing(ctx context.Context, index matrix.Index) moments.Narrowin
 		return unsampled
 	}
 	n := moments.Narrowing{Units: p.units}
-	for precision := moments.Single; precision <= moments.Narrowest(j.schema.Element, cols, false); precision++ {
-		noise := moments.Predict(precision, j.schema.Element, index.Len(), p.squares)
+	for precision := moments.Single; precision <= moments.Narrowest(j.element(), cols, false); precision++ {
+		noise := moments.Predict(precision, j.element(), index.Len(), p.squares)
 		e := newScatterError(p.spectrum, cols, p.squares, exactRounding, noise)
 		slack := j.Tol / j.assess(p.spectrum, e, precision > j.native())
 		if !(slack >= 1) {

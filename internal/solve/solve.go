@@ -8,6 +8,7 @@ import (
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/convention"
+	"github.com/eckart-go/eckart/internal/solve/krylov"
 	"github.com/eckart-go/eckart/internal/solve/moments"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -82,6 +83,7 @@ func (j job) situation(ctx context.Context, d *dataset.Set) situation {
 	// A small SVD is instant anyway, and then also gives the rank and the condition number.
 	small := !s.sparse && rows > 0 && float64(s.stored)*float64(min(rows, cols)) <= smallWork && j.checkDense(ctx, d) == nil
 	s.stable = !j.Statistical && (s.k == 0 && !s.share || small)
+	s.narrow = rows > 0 && j.samples() && j.pilotVectors(rows) > 0
 	if s.inMemory {
 		s.stored = dataset.Stored(d.Held())
 	}
@@ -100,17 +102,25 @@ func (j job) situation(ctx context.Context, d *dataset.Set) situation {
 // solve runs engines until one reaches the tolerance.
 func (j job) solve(ctx context.Context, d *dataset.Set) (*Spectrum, error) {
 	situation := j.situation(ctx, d)
-	solver := j.Solver
+	solver, otherwise := j.Solver, matrix.SolverAuto
 	switch {
 	case solver == matrix.SolverAuto && j.All && j.schema.Sparse && !j.Statistical:
 		solver = matrix.SolverDense // the vectors asked for are as large as the dense matrix
 	case solver == matrix.SolverAuto:
-		solver = choose(situation)
+		if j.mostK, otherwise = situation.breakEven(); j.mostK > 0 {
+			solver = matrix.SolverKrylov
+		} else {
+			solver = cmp.Or(otherwise, choose(situation))
+		}
 	case solver == matrix.SolverQR && j.Left:
 		solver = matrix.SolverDense // which starts with a QR that keeps Q
 	}
 	for {
 		s, err := j.run(ctx, d, solver)
+		if _, tooMany := errors.AsType[*krylov.TooManyError](err); tooMany {
+			solver, j.mostK = otherwise, 0
+			continue
+		}
 		if err == nil && len(situation.tried) > 0 && j.Solver != matrix.SolverAuto {
 			s.Remarks = append(s.Remarks, matrix.Warning.Remark("solver-replaced",
 				"the %s solver could not reach the tolerance, so the %s solver took over", j.Solver, solver).See("Solver"))

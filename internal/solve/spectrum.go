@@ -43,11 +43,12 @@ type Spectrum struct {
 type job struct {
 	Problem
 	schema matrix.Schema
+	mostK  int // if not 0, the Krylov engine gives up a share that needs more values
 }
 
 func newJob(p Problem, schema matrix.Schema) job {
 	p.Tol = convention.Tolerance(p.Tol, schema.Element)
-	return job{p, schema}
+	return job{Problem: p, schema: schema}
 }
 
 // threshold returns the level up to which a singular value is noise.
