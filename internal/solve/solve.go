@@ -118,7 +118,9 @@ func (j job) solve(ctx context.Context, d *dataset.Set) (*Spectrum, error) {
 	for {
 		s, err := j.run(ctx, d, solver)
 		if _, tooMany := errors.AsType[*krylov.TooManyError](err); tooMany {
-			solver, j.mostK = otherwise, 0
+			if j.mostK = 0; situation.fits(otherwise) { // beside the rows, which may now be held
+				solver = otherwise
+			}
 			continue
 		}
 		if err == nil && len(situation.tried) > 0 && j.Solver != matrix.SolverAuto {
