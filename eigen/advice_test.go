@@ -19,7 +19,7 @@ func TestAnyLimitOnStepsGivesAnAnswerOrATrueError(t *testing.T) {
 	}{
 		"symmetric":                {withValues(1, 10, 8, 7, 1), Options{K: 1}, 10},
 		"the far end":              {withValues(2, 10, 3, 2, -1), Options{K: 1, Which: Smallest}, -1},
-		"a start that is a vector": {square(10, 0, 0, 0, 9, 0, 0, 0, 1), Options{K: 1, Start: []float64{0, 1, 0}}, 10},
+		"a start that is a vector": {square(10, 0, 0, 0, 9, 0, 0, 0, 1), Options{K: 1, Start: []float64{0, 1, 0}, Seed: 11}, 10},
 		"a sensitive value":        {square(2, 3000, 0, 1), Options{K: 1}, 2},
 	} {
 		c.opts.Solver = matrix.SolverPower
