@@ -114,33 +114,33 @@ func multiplyFoldedAVX2(s Shape, alpha float64, a, b []float32, beta float64, c 
 
 func multiplyPairsVNNI(s Shape, alpha float64, a, b []float32, beta float64, c []float64)
 
-func dotFloat64AVX2(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func dotFloat64AVX2(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
-func axpyFloat64AVX2(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func axpyFloat64AVX2(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func momentsFloat64AVX2(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 
 func narrowFloat64AVX2(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
 
-func dotFloat32AVX2(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func dotFloat32AVX2(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
-func axpyFloat32AVX2(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func axpyFloat32AVX2(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func momentsFloat32AVX2(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 
 func narrowFloat32AVX2(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
 
-func dotUint8AVX2(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func dotUint8AVX2(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
-func axpyUint8AVX2(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func axpyUint8AVX2(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func momentsUint8AVX2(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 
 func narrowUint8AVX2(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
 
-func dotInt8AVX2(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func dotInt8AVX2(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
-func axpyInt8AVX2(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func axpyInt8AVX2(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func momentsInt8AVX2(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 
@@ -176,33 +176,33 @@ func quotientsAVX2(dst, d, z []float64, r Root) (squares float64)
 
 func productAVX2(d, origins, offsets []float64, r Root) (product float64)
 
-func dotFloat64AVX512(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func dotFloat64AVX512(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
-func axpyFloat64AVX512(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func axpyFloat64AVX512(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func momentsFloat64AVX512(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 
 func narrowFloat64AVX512(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
 
-func dotFloat32AVX512(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func dotFloat32AVX512(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
-func axpyFloat32AVX512(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func axpyFloat32AVX512(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func momentsFloat32AVX512(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 
 func narrowFloat32AVX512(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
 
-func dotUint8AVX512(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func dotUint8AVX512(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
-func axpyUint8AVX512(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func axpyUint8AVX512(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func momentsUint8AVX512(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 
 func narrowUint8AVX512(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
 
-func dotInt8AVX512(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func dotInt8AVX512(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
-func axpyInt8AVX512(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func axpyInt8AVX512(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func momentsInt8AVX512(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 

@@ -12788,14 +12788,14 @@ l2:
 	VZEROUPPER
 	RET
 
-// func dotFloat64AVX2(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// func dotFloat64AVX2(a *byte, aStride int, rows int, cols int, ahead int, pace int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·dotFloat64AVX2(SB), NOSPLIT, $0-80
+TEXT ·dotFloat64AVX2(SB), NOSPLIT, $0-88
 	MOVQ a+0(FP), AX
 	MOVQ aStride+8(FP), CX
 	MOVQ rows+16(FP), DX
-	MOVQ vStride+56(FP), BX
-	MOVQ t+64(FP), SI
+	MOVQ vStride+64(FP), BX
+	MOVQ t+72(FP), SI
 	LEAQ (BX)(BX*2), DI
 	SUBQ $+3, DX
 	JLT  l2
@@ -12815,10 +12815,10 @@ l1:
 	VXORPS Y11, Y11, Y11
 	MOVQ   AX, R8
 	MOVQ   ahead+32(FP), R9
-	MOVQ   centre+40(FP), R10
+	MOVQ   centre+48(FP), R10
 	MOVQ   cols+24(FP), R11
 	ADDQ   AX, R9
-	MOVQ   v+48(FP), R12
+	MOVQ   v+56(FP), R12
 	SUBQ   $+4, R11
 	JLT    l4
 
@@ -12850,7 +12850,7 @@ l3:
 	VFMADD231PD Y12, Y14, Y7
 	VFMADD231PD Y12, Y15, Y11
 	ADDQ        $+32, R8
-	ADDQ        $+32, R9
+	ADDQ        pace+40(FP), R9
 	ADDQ        $+32, R12
 	ADDQ        $+32, R10
 	SUBQ        $+4, R11
@@ -12858,7 +12858,7 @@ l3:
 
 l4:
 	ADDQ       $+4, R11
-	MOVQ       tStride+72(FP), R8
+	MOVQ       tStride+80(FP), R8
 	VUNPCKLPD  Y1, Y0, Y12
 	VUNPCKHPD  Y1, Y0, Y0
 	VADDPD     Y12, Y0, Y0
@@ -12913,10 +12913,10 @@ l5:
 	VXORPS Y3, Y3, Y3
 	MOVQ   AX, R8
 	MOVQ   ahead+32(FP), R9
-	MOVQ   centre+40(FP), R10
+	MOVQ   centre+48(FP), R10
 	MOVQ   cols+24(FP), R11
 	ADDQ   AX, R9
-	MOVQ   v+48(FP), R12
+	MOVQ   v+56(FP), R12
 	SUBQ   $+4, R11
 	JLT    l8
 
@@ -12934,7 +12934,7 @@ l7:
 	VMOVUPD     (R12)(DI*1), Y4
 	VFMADD231PD Y4, Y5, Y3
 	ADDQ        $+32, R8
-	ADDQ        $+32, R9
+	ADDQ        pace+40(FP), R9
 	ADDQ        $+32, R12
 	ADDQ        $+32, R10
 	SUBQ        $+4, R11
@@ -12942,7 +12942,7 @@ l7:
 
 l8:
 	ADDQ       $+4, R11
-	MOVQ       tStride+72(FP), R8
+	MOVQ       tStride+80(FP), R8
 	VUNPCKLPD  Y1, Y0, Y4
 	VUNPCKHPD  Y1, Y0, Y0
 	VADDPD     Y4, Y0, Y0
@@ -12964,15 +12964,16 @@ l6:
 	VZEROUPPER
 	RET
 
-// func axpyFloat64AVX2(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// func axpyFloat64AVX2(a *byte, aStride int, rows int, cols int, ahead int, pace int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·axpyFloat64AVX2(SB), NOSPLIT, $0-80
+TEXT ·axpyFloat64AVX2(SB), NOSPLIT, $0-88
 	MOVQ a+0(FP), AX
 	MOVQ aStride+8(FP), CX
 	MOVQ cols+24(FP), DX
-	MOVQ centre+40(FP), BX
-	MOVQ v+48(FP), SI
-	MOVQ tStride+72(FP), DI
+	MOVQ centre+48(FP), BX
+	MOVQ v+56(FP), SI
+	MOVQ tStride+80(FP), DI
+	MOVQ ahead+32(FP), R8
 	SUBQ $+12, DX
 	JLT  l2
 
@@ -12989,88 +12990,91 @@ l1:
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-	MOVQ   AX, R8
-	MOVQ   t+64(FP), R9
-	MOVQ   rows+16(FP), R10
-	MOVQ   ahead+32(FP), R11
-	SUBQ   $+1, R10
+	MOVQ   AX, R9
+	MOVQ   t+72(FP), R10
+	MOVQ   rows+16(FP), R11
+	SUBQ   $+1, R11
 	JLT    l4
 
 l3:
-	VMOVUPD      (R8), Y12
+	VMOVUPD      (R9), Y12
 	VSUBPD       (BX), Y12, Y12
-	VMOVUPD      32(R8), Y13
+	VMOVUPD      32(R9), Y13
 	VSUBPD       32(BX), Y13, Y13
-	VMOVUPD      64(R8), Y14
+	VMOVUPD      64(R9), Y14
 	VSUBPD       64(BX), Y14, Y14
-	PREFETCHT0   (R8)(R11*1)
-	PREFETCHT0   64(R8)(R11*1)
-	VBROADCASTSD (R9), Y15
+	PREFETCHT0   (R9)(R8*1)
+	PREFETCHT0   64(R9)(R8*1)
+	VBROADCASTSD (R10), Y15
 	VFMADD231PD  Y15, Y12, Y0
 	VFMADD231PD  Y15, Y13, Y1
 	VFMADD231PD  Y15, Y14, Y2
-	VBROADCASTSD 8(R9), Y15
+	VBROADCASTSD 8(R10), Y15
 	VFMADD231PD  Y15, Y12, Y3
 	VFMADD231PD  Y15, Y13, Y4
 	VFMADD231PD  Y15, Y14, Y5
-	VBROADCASTSD 16(R9), Y15
+	VBROADCASTSD 16(R10), Y15
 	VFMADD231PD  Y15, Y12, Y6
 	VFMADD231PD  Y15, Y13, Y7
 	VFMADD231PD  Y15, Y14, Y8
-	VBROADCASTSD 24(R9), Y15
+	VBROADCASTSD 24(R10), Y15
 	VFMADD231PD  Y15, Y12, Y9
 	VFMADD231PD  Y15, Y13, Y10
 	VFMADD231PD  Y15, Y14, Y11
-	ADDQ         CX, R8
-	ADDQ         DI, R9
-	SUBQ         $+1, R10
+	ADDQ         CX, R9
+	ADDQ         DI, R10
+	SUBQ         $+1, R11
 	JGE          l3
 
 l4:
-	ADDQ       $+1, R10
-	MOVQ       SI, R8
-	MOVQ       vStride+56(FP), R9
-	VADDPD     (R8), Y0, Y0
-	VMOVUPD    Y0, (R8)
-	PREFETCHT0 192(R8)
-	VADDPD     32(R8), Y1, Y1
-	VMOVUPD    Y1, 32(R8)
-	PREFETCHT0 224(R8)
-	VADDPD     64(R8), Y2, Y2
-	VMOVUPD    Y2, 64(R8)
-	PREFETCHT0 256(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y3, Y3
-	VMOVUPD    Y3, (R8)
-	PREFETCHT0 192(R8)
-	VADDPD     32(R8), Y4, Y4
-	VMOVUPD    Y4, 32(R8)
-	PREFETCHT0 224(R8)
-	VADDPD     64(R8), Y5, Y5
-	VMOVUPD    Y5, 64(R8)
-	PREFETCHT0 256(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y6, Y6
-	VMOVUPD    Y6, (R8)
-	PREFETCHT0 192(R8)
-	VADDPD     32(R8), Y7, Y7
-	VMOVUPD    Y7, 32(R8)
-	PREFETCHT0 224(R8)
-	VADDPD     64(R8), Y8, Y8
-	VMOVUPD    Y8, 64(R8)
-	PREFETCHT0 256(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y9, Y9
-	VMOVUPD    Y9, (R8)
-	PREFETCHT0 192(R8)
-	VADDPD     32(R8), Y10, Y10
-	VMOVUPD    Y10, 32(R8)
-	PREFETCHT0 224(R8)
-	VADDPD     64(R8), Y11, Y11
-	VMOVUPD    Y11, 64(R8)
-	PREFETCHT0 256(R8)
-	ADDQ       R9, R8
+	ADDQ       $+1, R11
+	MOVQ       SI, R9
+	MOVQ       vStride+64(FP), R10
+	VADDPD     (R9), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	PREFETCHT0 192(R9)
+	VADDPD     32(R9), Y1, Y1
+	VMOVUPD    Y1, 32(R9)
+	PREFETCHT0 224(R9)
+	VADDPD     64(R9), Y2, Y2
+	VMOVUPD    Y2, 64(R9)
+	PREFETCHT0 256(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y3, Y3
+	VMOVUPD    Y3, (R9)
+	PREFETCHT0 192(R9)
+	VADDPD     32(R9), Y4, Y4
+	VMOVUPD    Y4, 32(R9)
+	PREFETCHT0 224(R9)
+	VADDPD     64(R9), Y5, Y5
+	VMOVUPD    Y5, 64(R9)
+	PREFETCHT0 256(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y6, Y6
+	VMOVUPD    Y6, (R9)
+	PREFETCHT0 192(R9)
+	VADDPD     32(R9), Y7, Y7
+	VMOVUPD    Y7, 32(R9)
+	PREFETCHT0 224(R9)
+	VADDPD     64(R9), Y8, Y8
+	VMOVUPD    Y8, 64(R9)
+	PREFETCHT0 256(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y9, Y9
+	VMOVUPD    Y9, (R9)
+	PREFETCHT0 192(R9)
+	VADDPD     32(R9), Y10, Y10
+	VMOVUPD    Y10, 32(R9)
+	PREFETCHT0 224(R9)
+	VADDPD     64(R9), Y11, Y11
+	VMOVUPD    Y11, 64(R9)
+	PREFETCHT0 256(R9)
+	ADDQ       R10, R9
 	ADDQ       $+96, AX
+	ADDQ       $-96, R8
+	ADDQ       pace+40(FP), R8
+	ADDQ       pace+40(FP), R8
+	ADDQ       pace+40(FP), R8
 	ADDQ       $+96, BX
 	ADDQ       $+96, SI
 	SUBQ       $+12, DX
@@ -13086,51 +13090,52 @@ l5:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   AX, R8
-	MOVQ   t+64(FP), R9
-	MOVQ   rows+16(FP), R10
-	MOVQ   ahead+32(FP), R11
-	SUBQ   $+1, R10
+	MOVQ   AX, R9
+	MOVQ   t+72(FP), R10
+	MOVQ   rows+16(FP), R11
+	SUBQ   $+1, R11
 	JLT    l8
 
 l7:
-	VMOVUPD      (R8), Y4
+	VMOVUPD      (R9), Y4
 	VSUBPD       (BX), Y4, Y4
-	PREFETCHT0   (R8)(R11*1)
-	VBROADCASTSD (R9), Y5
+	PREFETCHT0   (R9)(R8*1)
+	VBROADCASTSD (R10), Y5
 	VFMADD231PD  Y5, Y4, Y0
-	VBROADCASTSD 8(R9), Y5
+	VBROADCASTSD 8(R10), Y5
 	VFMADD231PD  Y5, Y4, Y1
-	VBROADCASTSD 16(R9), Y5
+	VBROADCASTSD 16(R10), Y5
 	VFMADD231PD  Y5, Y4, Y2
-	VBROADCASTSD 24(R9), Y5
+	VBROADCASTSD 24(R10), Y5
 	VFMADD231PD  Y5, Y4, Y3
-	ADDQ         CX, R8
-	ADDQ         DI, R9
-	SUBQ         $+1, R10
+	ADDQ         CX, R9
+	ADDQ         DI, R10
+	SUBQ         $+1, R11
 	JGE          l7
 
 l8:
-	ADDQ       $+1, R10
-	MOVQ       SI, R8
-	MOVQ       vStride+56(FP), R9
-	VADDPD     (R8), Y0, Y0
-	VMOVUPD    Y0, (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y1, Y1
-	VMOVUPD    Y1, (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y2, Y2
-	VMOVUPD    Y2, (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y3, Y3
-	VMOVUPD    Y3, (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
+	ADDQ       $+1, R11
+	MOVQ       SI, R9
+	MOVQ       vStride+64(FP), R10
+	VADDPD     (R9), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y1, Y1
+	VMOVUPD    Y1, (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y2, Y2
+	VMOVUPD    Y2, (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y3, Y3
+	VMOVUPD    Y3, (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R10, R9
 	ADDQ       $+32, AX
+	ADDQ       $-32, R8
+	ADDQ       pace+40(FP), R8
 	ADDQ       $+32, BX
 	ADDQ       $+32, SI
 	SUBQ       $+4, DX
@@ -13330,14 +13335,14 @@ l3:
 	VZEROUPPER
 	RET
 
-// func dotFloat32AVX2(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// func dotFloat32AVX2(a *byte, aStride int, rows int, cols int, ahead int, pace int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·dotFloat32AVX2(SB), NOSPLIT, $0-80
+TEXT ·dotFloat32AVX2(SB), NOSPLIT, $0-88
 	MOVQ a+0(FP), AX
 	MOVQ aStride+8(FP), CX
 	MOVQ rows+16(FP), DX
-	MOVQ vStride+56(FP), BX
-	MOVQ t+64(FP), SI
+	MOVQ vStride+64(FP), BX
+	MOVQ t+72(FP), SI
 	LEAQ (BX)(BX*2), DI
 	SUBQ $+3, DX
 	JLT  l2
@@ -13357,10 +13362,10 @@ l1:
 	VXORPS Y11, Y11, Y11
 	MOVQ   AX, R8
 	MOVQ   ahead+32(FP), R9
-	MOVQ   centre+40(FP), R10
+	MOVQ   centre+48(FP), R10
 	MOVQ   cols+24(FP), R11
 	ADDQ   AX, R9
-	MOVQ   v+48(FP), R12
+	MOVQ   v+56(FP), R12
 	SUBQ   $+4, R11
 	JLT    l4
 
@@ -13392,7 +13397,7 @@ l3:
 	VFMADD231PD Y12, Y14, Y7
 	VFMADD231PD Y12, Y15, Y11
 	ADDQ        $+16, R8
-	ADDQ        $+16, R9
+	ADDQ        pace+40(FP), R9
 	ADDQ        $+32, R12
 	ADDQ        $+32, R10
 	SUBQ        $+4, R11
@@ -13400,7 +13405,7 @@ l3:
 
 l4:
 	ADDQ       $+4, R11
-	MOVQ       tStride+72(FP), R8
+	MOVQ       tStride+80(FP), R8
 	VUNPCKLPD  Y1, Y0, Y12
 	VUNPCKHPD  Y1, Y0, Y0
 	VADDPD     Y12, Y0, Y0
@@ -13455,10 +13460,10 @@ l5:
 	VXORPS Y3, Y3, Y3
 	MOVQ   AX, R8
 	MOVQ   ahead+32(FP), R9
-	MOVQ   centre+40(FP), R10
+	MOVQ   centre+48(FP), R10
 	MOVQ   cols+24(FP), R11
 	ADDQ   AX, R9
-	MOVQ   v+48(FP), R12
+	MOVQ   v+56(FP), R12
 	SUBQ   $+4, R11
 	JLT    l8
 
@@ -13476,7 +13481,7 @@ l7:
 	VMOVUPD     (R12)(DI*1), Y4
 	VFMADD231PD Y4, Y5, Y3
 	ADDQ        $+16, R8
-	ADDQ        $+16, R9
+	ADDQ        pace+40(FP), R9
 	ADDQ        $+32, R12
 	ADDQ        $+32, R10
 	SUBQ        $+4, R11
@@ -13484,7 +13489,7 @@ l7:
 
 l8:
 	ADDQ       $+4, R11
-	MOVQ       tStride+72(FP), R8
+	MOVQ       tStride+80(FP), R8
 	VUNPCKLPD  Y1, Y0, Y4
 	VUNPCKHPD  Y1, Y0, Y0
 	VADDPD     Y4, Y0, Y0
@@ -13506,15 +13511,16 @@ l6:
 	VZEROUPPER
 	RET
 
-// func axpyFloat32AVX2(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// func axpyFloat32AVX2(a *byte, aStride int, rows int, cols int, ahead int, pace int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·axpyFloat32AVX2(SB), NOSPLIT, $0-80
+TEXT ·axpyFloat32AVX2(SB), NOSPLIT, $0-88
 	MOVQ a+0(FP), AX
 	MOVQ aStride+8(FP), CX
 	MOVQ cols+24(FP), DX
-	MOVQ centre+40(FP), BX
-	MOVQ v+48(FP), SI
-	MOVQ tStride+72(FP), DI
+	MOVQ centre+48(FP), BX
+	MOVQ v+56(FP), SI
+	MOVQ tStride+80(FP), DI
+	MOVQ ahead+32(FP), R8
 	SUBQ $+12, DX
 	JLT  l2
 
@@ -13531,87 +13537,90 @@ l1:
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-	MOVQ   AX, R8
-	MOVQ   t+64(FP), R9
-	MOVQ   rows+16(FP), R10
-	MOVQ   ahead+32(FP), R11
-	SUBQ   $+1, R10
+	MOVQ   AX, R9
+	MOVQ   t+72(FP), R10
+	MOVQ   rows+16(FP), R11
+	SUBQ   $+1, R11
 	JLT    l4
 
 l3:
-	VCVTPS2PD    (R8), Y12
+	VCVTPS2PD    (R9), Y12
 	VSUBPD       (BX), Y12, Y12
-	VCVTPS2PD    16(R8), Y13
+	VCVTPS2PD    16(R9), Y13
 	VSUBPD       32(BX), Y13, Y13
-	VCVTPS2PD    32(R8), Y14
+	VCVTPS2PD    32(R9), Y14
 	VSUBPD       64(BX), Y14, Y14
-	PREFETCHT0   (R8)(R11*1)
-	VBROADCASTSD (R9), Y15
+	PREFETCHT0   (R9)(R8*1)
+	VBROADCASTSD (R10), Y15
 	VFMADD231PD  Y15, Y12, Y0
 	VFMADD231PD  Y15, Y13, Y1
 	VFMADD231PD  Y15, Y14, Y2
-	VBROADCASTSD 8(R9), Y15
+	VBROADCASTSD 8(R10), Y15
 	VFMADD231PD  Y15, Y12, Y3
 	VFMADD231PD  Y15, Y13, Y4
 	VFMADD231PD  Y15, Y14, Y5
-	VBROADCASTSD 16(R9), Y15
+	VBROADCASTSD 16(R10), Y15
 	VFMADD231PD  Y15, Y12, Y6
 	VFMADD231PD  Y15, Y13, Y7
 	VFMADD231PD  Y15, Y14, Y8
-	VBROADCASTSD 24(R9), Y15
+	VBROADCASTSD 24(R10), Y15
 	VFMADD231PD  Y15, Y12, Y9
 	VFMADD231PD  Y15, Y13, Y10
 	VFMADD231PD  Y15, Y14, Y11
-	ADDQ         CX, R8
-	ADDQ         DI, R9
-	SUBQ         $+1, R10
+	ADDQ         CX, R9
+	ADDQ         DI, R10
+	SUBQ         $+1, R11
 	JGE          l3
 
 l4:
-	ADDQ       $+1, R10
-	MOVQ       SI, R8
-	MOVQ       vStride+56(FP), R9
-	VADDPD     (R8), Y0, Y0
-	VMOVUPD    Y0, (R8)
-	PREFETCHT0 192(R8)
-	VADDPD     32(R8), Y1, Y1
-	VMOVUPD    Y1, 32(R8)
-	PREFETCHT0 224(R8)
-	VADDPD     64(R8), Y2, Y2
-	VMOVUPD    Y2, 64(R8)
-	PREFETCHT0 256(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y3, Y3
-	VMOVUPD    Y3, (R8)
-	PREFETCHT0 192(R8)
-	VADDPD     32(R8), Y4, Y4
-	VMOVUPD    Y4, 32(R8)
-	PREFETCHT0 224(R8)
-	VADDPD     64(R8), Y5, Y5
-	VMOVUPD    Y5, 64(R8)
-	PREFETCHT0 256(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y6, Y6
-	VMOVUPD    Y6, (R8)
-	PREFETCHT0 192(R8)
-	VADDPD     32(R8), Y7, Y7
-	VMOVUPD    Y7, 32(R8)
-	PREFETCHT0 224(R8)
-	VADDPD     64(R8), Y8, Y8
-	VMOVUPD    Y8, 64(R8)
-	PREFETCHT0 256(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y9, Y9
-	VMOVUPD    Y9, (R8)
-	PREFETCHT0 192(R8)
-	VADDPD     32(R8), Y10, Y10
-	VMOVUPD    Y10, 32(R8)
-	PREFETCHT0 224(R8)
-	VADDPD     64(R8), Y11, Y11
-	VMOVUPD    Y11, 64(R8)
-	PREFETCHT0 256(R8)
-	ADDQ       R9, R8
+	ADDQ       $+1, R11
+	MOVQ       SI, R9
+	MOVQ       vStride+64(FP), R10
+	VADDPD     (R9), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	PREFETCHT0 192(R9)
+	VADDPD     32(R9), Y1, Y1
+	VMOVUPD    Y1, 32(R9)
+	PREFETCHT0 224(R9)
+	VADDPD     64(R9), Y2, Y2
+	VMOVUPD    Y2, 64(R9)
+	PREFETCHT0 256(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y3, Y3
+	VMOVUPD    Y3, (R9)
+	PREFETCHT0 192(R9)
+	VADDPD     32(R9), Y4, Y4
+	VMOVUPD    Y4, 32(R9)
+	PREFETCHT0 224(R9)
+	VADDPD     64(R9), Y5, Y5
+	VMOVUPD    Y5, 64(R9)
+	PREFETCHT0 256(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y6, Y6
+	VMOVUPD    Y6, (R9)
+	PREFETCHT0 192(R9)
+	VADDPD     32(R9), Y7, Y7
+	VMOVUPD    Y7, 32(R9)
+	PREFETCHT0 224(R9)
+	VADDPD     64(R9), Y8, Y8
+	VMOVUPD    Y8, 64(R9)
+	PREFETCHT0 256(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y9, Y9
+	VMOVUPD    Y9, (R9)
+	PREFETCHT0 192(R9)
+	VADDPD     32(R9), Y10, Y10
+	VMOVUPD    Y10, 32(R9)
+	PREFETCHT0 224(R9)
+	VADDPD     64(R9), Y11, Y11
+	VMOVUPD    Y11, 64(R9)
+	PREFETCHT0 256(R9)
+	ADDQ       R10, R9
 	ADDQ       $+48, AX
+	ADDQ       $-48, R8
+	ADDQ       pace+40(FP), R8
+	ADDQ       pace+40(FP), R8
+	ADDQ       pace+40(FP), R8
 	ADDQ       $+96, BX
 	ADDQ       $+96, SI
 	SUBQ       $+12, DX
@@ -13627,51 +13636,52 @@ l5:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   AX, R8
-	MOVQ   t+64(FP), R9
-	MOVQ   rows+16(FP), R10
-	MOVQ   ahead+32(FP), R11
-	SUBQ   $+1, R10
+	MOVQ   AX, R9
+	MOVQ   t+72(FP), R10
+	MOVQ   rows+16(FP), R11
+	SUBQ   $+1, R11
 	JLT    l8
 
 l7:
-	VCVTPS2PD    (R8), Y4
+	VCVTPS2PD    (R9), Y4
 	VSUBPD       (BX), Y4, Y4
-	PREFETCHT0   (R8)(R11*1)
-	VBROADCASTSD (R9), Y5
+	PREFETCHT0   (R9)(R8*1)
+	VBROADCASTSD (R10), Y5
 	VFMADD231PD  Y5, Y4, Y0
-	VBROADCASTSD 8(R9), Y5
+	VBROADCASTSD 8(R10), Y5
 	VFMADD231PD  Y5, Y4, Y1
-	VBROADCASTSD 16(R9), Y5
+	VBROADCASTSD 16(R10), Y5
 	VFMADD231PD  Y5, Y4, Y2
-	VBROADCASTSD 24(R9), Y5
+	VBROADCASTSD 24(R10), Y5
 	VFMADD231PD  Y5, Y4, Y3
-	ADDQ         CX, R8
-	ADDQ         DI, R9
-	SUBQ         $+1, R10
+	ADDQ         CX, R9
+	ADDQ         DI, R10
+	SUBQ         $+1, R11
 	JGE          l7
 
 l8:
-	ADDQ       $+1, R10
-	MOVQ       SI, R8
-	MOVQ       vStride+56(FP), R9
-	VADDPD     (R8), Y0, Y0
-	VMOVUPD    Y0, (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y1, Y1
-	VMOVUPD    Y1, (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y2, Y2
-	VMOVUPD    Y2, (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y3, Y3
-	VMOVUPD    Y3, (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
+	ADDQ       $+1, R11
+	MOVQ       SI, R9
+	MOVQ       vStride+64(FP), R10
+	VADDPD     (R9), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y1, Y1
+	VMOVUPD    Y1, (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y2, Y2
+	VMOVUPD    Y2, (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y3, Y3
+	VMOVUPD    Y3, (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R10, R9
 	ADDQ       $+16, AX
+	ADDQ       $-16, R8
+	ADDQ       pace+40(FP), R8
 	ADDQ       $+32, BX
 	ADDQ       $+32, SI
 	SUBQ       $+4, DX
@@ -13870,14 +13880,14 @@ l3:
 	VZEROUPPER
 	RET
 
-// func dotUint8AVX2(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// func dotUint8AVX2(a *byte, aStride int, rows int, cols int, ahead int, pace int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·dotUint8AVX2(SB), NOSPLIT, $0-80
+TEXT ·dotUint8AVX2(SB), NOSPLIT, $0-88
 	MOVQ a+0(FP), AX
 	MOVQ aStride+8(FP), CX
 	MOVQ rows+16(FP), DX
-	MOVQ vStride+56(FP), BX
-	MOVQ t+64(FP), SI
+	MOVQ vStride+64(FP), BX
+	MOVQ t+72(FP), SI
 	LEAQ (BX)(BX*2), DI
 	SUBQ $+3, DX
 	JLT  l2
@@ -13897,10 +13907,10 @@ l1:
 	VXORPS Y11, Y11, Y11
 	MOVQ   AX, R8
 	MOVQ   ahead+32(FP), R9
-	MOVQ   centre+40(FP), R10
+	MOVQ   centre+48(FP), R10
 	MOVQ   cols+24(FP), R11
 	ADDQ   AX, R9
-	MOVQ   v+48(FP), R12
+	MOVQ   v+56(FP), R12
 	SUBQ   $+4, R11
 	JLT    l4
 
@@ -13935,7 +13945,7 @@ l3:
 	VFMADD231PD Y12, Y14, Y7
 	VFMADD231PD Y12, Y15, Y11
 	ADDQ        $+4, R8
-	ADDQ        $+4, R9
+	ADDQ        pace+40(FP), R9
 	ADDQ        $+32, R12
 	ADDQ        $+32, R10
 	SUBQ        $+4, R11
@@ -13943,7 +13953,7 @@ l3:
 
 l4:
 	ADDQ       $+4, R11
-	MOVQ       tStride+72(FP), R8
+	MOVQ       tStride+80(FP), R8
 	VUNPCKLPD  Y1, Y0, Y12
 	VUNPCKHPD  Y1, Y0, Y0
 	VADDPD     Y12, Y0, Y0
@@ -13998,10 +14008,10 @@ l5:
 	VXORPS Y3, Y3, Y3
 	MOVQ   AX, R8
 	MOVQ   ahead+32(FP), R9
-	MOVQ   centre+40(FP), R10
+	MOVQ   centre+48(FP), R10
 	MOVQ   cols+24(FP), R11
 	ADDQ   AX, R9
-	MOVQ   v+48(FP), R12
+	MOVQ   v+56(FP), R12
 	SUBQ   $+4, R11
 	JLT    l8
 
@@ -14020,7 +14030,7 @@ l7:
 	VMOVUPD     (R12)(DI*1), Y4
 	VFMADD231PD Y4, Y5, Y3
 	ADDQ        $+4, R8
-	ADDQ        $+4, R9
+	ADDQ        pace+40(FP), R9
 	ADDQ        $+32, R12
 	ADDQ        $+32, R10
 	SUBQ        $+4, R11
@@ -14028,7 +14038,7 @@ l7:
 
 l8:
 	ADDQ       $+4, R11
-	MOVQ       tStride+72(FP), R8
+	MOVQ       tStride+80(FP), R8
 	VUNPCKLPD  Y1, Y0, Y4
 	VUNPCKHPD  Y1, Y0, Y0
 	VADDPD     Y4, Y0, Y0
@@ -14050,15 +14060,16 @@ l6:
 	VZEROUPPER
 	RET
 
-// func axpyUint8AVX2(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// func axpyUint8AVX2(a *byte, aStride int, rows int, cols int, ahead int, pace int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·axpyUint8AVX2(SB), NOSPLIT, $0-80
+TEXT ·axpyUint8AVX2(SB), NOSPLIT, $0-88
 	MOVQ a+0(FP), AX
 	MOVQ aStride+8(FP), CX
 	MOVQ cols+24(FP), DX
-	MOVQ centre+40(FP), BX
-	MOVQ v+48(FP), SI
-	MOVQ tStride+72(FP), DI
+	MOVQ centre+48(FP), BX
+	MOVQ v+56(FP), SI
+	MOVQ tStride+80(FP), DI
+	MOVQ ahead+32(FP), R8
 	SUBQ $+12, DX
 	JLT  l2
 
@@ -14075,90 +14086,93 @@ l1:
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-	MOVQ   AX, R8
-	MOVQ   t+64(FP), R9
-	MOVQ   rows+16(FP), R10
-	MOVQ   ahead+32(FP), R11
-	SUBQ   $+1, R10
+	MOVQ   AX, R9
+	MOVQ   t+72(FP), R10
+	MOVQ   rows+16(FP), R11
+	SUBQ   $+1, R11
 	JLT    l4
 
 l3:
-	VPMOVZXBD    (R8), X12
+	VPMOVZXBD    (R9), X12
 	VCVTDQ2PD    X12, Y12
 	VSUBPD       (BX), Y12, Y12
-	VPMOVZXBD    4(R8), X13
+	VPMOVZXBD    4(R9), X13
 	VCVTDQ2PD    X13, Y13
 	VSUBPD       32(BX), Y13, Y13
-	VPMOVZXBD    8(R8), X14
+	VPMOVZXBD    8(R9), X14
 	VCVTDQ2PD    X14, Y14
 	VSUBPD       64(BX), Y14, Y14
-	PREFETCHT0   (R8)(R11*1)
-	VBROADCASTSD (R9), Y15
+	PREFETCHT0   (R9)(R8*1)
+	VBROADCASTSD (R10), Y15
 	VFMADD231PD  Y15, Y12, Y0
 	VFMADD231PD  Y15, Y13, Y1
 	VFMADD231PD  Y15, Y14, Y2
-	VBROADCASTSD 8(R9), Y15
+	VBROADCASTSD 8(R10), Y15
 	VFMADD231PD  Y15, Y12, Y3
 	VFMADD231PD  Y15, Y13, Y4
 	VFMADD231PD  Y15, Y14, Y5
-	VBROADCASTSD 16(R9), Y15
+	VBROADCASTSD 16(R10), Y15
 	VFMADD231PD  Y15, Y12, Y6
 	VFMADD231PD  Y15, Y13, Y7
 	VFMADD231PD  Y15, Y14, Y8
-	VBROADCASTSD 24(R9), Y15
+	VBROADCASTSD 24(R10), Y15
 	VFMADD231PD  Y15, Y12, Y9
 	VFMADD231PD  Y15, Y13, Y10
 	VFMADD231PD  Y15, Y14, Y11
-	ADDQ         CX, R8
-	ADDQ         DI, R9
-	SUBQ         $+1, R10
+	ADDQ         CX, R9
+	ADDQ         DI, R10
+	SUBQ         $+1, R11
 	JGE          l3
 
 l4:
-	ADDQ       $+1, R10
-	MOVQ       SI, R8
-	MOVQ       vStride+56(FP), R9
-	VADDPD     (R8), Y0, Y0
-	VMOVUPD    Y0, (R8)
-	PREFETCHT0 192(R8)
-	VADDPD     32(R8), Y1, Y1
-	VMOVUPD    Y1, 32(R8)
-	PREFETCHT0 224(R8)
-	VADDPD     64(R8), Y2, Y2
-	VMOVUPD    Y2, 64(R8)
-	PREFETCHT0 256(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y3, Y3
-	VMOVUPD    Y3, (R8)
-	PREFETCHT0 192(R8)
-	VADDPD     32(R8), Y4, Y4
-	VMOVUPD    Y4, 32(R8)
-	PREFETCHT0 224(R8)
-	VADDPD     64(R8), Y5, Y5
-	VMOVUPD    Y5, 64(R8)
-	PREFETCHT0 256(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y6, Y6
-	VMOVUPD    Y6, (R8)
-	PREFETCHT0 192(R8)
-	VADDPD     32(R8), Y7, Y7
-	VMOVUPD    Y7, 32(R8)
-	PREFETCHT0 224(R8)
-	VADDPD     64(R8), Y8, Y8
-	VMOVUPD    Y8, 64(R8)
-	PREFETCHT0 256(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y9, Y9
-	VMOVUPD    Y9, (R8)
-	PREFETCHT0 192(R8)
-	VADDPD     32(R8), Y10, Y10
-	VMOVUPD    Y10, 32(R8)
-	PREFETCHT0 224(R8)
-	VADDPD     64(R8), Y11, Y11
-	VMOVUPD    Y11, 64(R8)
-	PREFETCHT0 256(R8)
-	ADDQ       R9, R8
+	ADDQ       $+1, R11
+	MOVQ       SI, R9
+	MOVQ       vStride+64(FP), R10
+	VADDPD     (R9), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	PREFETCHT0 192(R9)
+	VADDPD     32(R9), Y1, Y1
+	VMOVUPD    Y1, 32(R9)
+	PREFETCHT0 224(R9)
+	VADDPD     64(R9), Y2, Y2
+	VMOVUPD    Y2, 64(R9)
+	PREFETCHT0 256(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y3, Y3
+	VMOVUPD    Y3, (R9)
+	PREFETCHT0 192(R9)
+	VADDPD     32(R9), Y4, Y4
+	VMOVUPD    Y4, 32(R9)
+	PREFETCHT0 224(R9)
+	VADDPD     64(R9), Y5, Y5
+	VMOVUPD    Y5, 64(R9)
+	PREFETCHT0 256(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y6, Y6
+	VMOVUPD    Y6, (R9)
+	PREFETCHT0 192(R9)
+	VADDPD     32(R9), Y7, Y7
+	VMOVUPD    Y7, 32(R9)
+	PREFETCHT0 224(R9)
+	VADDPD     64(R9), Y8, Y8
+	VMOVUPD    Y8, 64(R9)
+	PREFETCHT0 256(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y9, Y9
+	VMOVUPD    Y9, (R9)
+	PREFETCHT0 192(R9)
+	VADDPD     32(R9), Y10, Y10
+	VMOVUPD    Y10, 32(R9)
+	PREFETCHT0 224(R9)
+	VADDPD     64(R9), Y11, Y11
+	VMOVUPD    Y11, 64(R9)
+	PREFETCHT0 256(R9)
+	ADDQ       R10, R9
 	ADDQ       $+12, AX
+	ADDQ       $-12, R8
+	ADDQ       pace+40(FP), R8
+	ADDQ       pace+40(FP), R8
+	ADDQ       pace+40(FP), R8
 	ADDQ       $+96, BX
 	ADDQ       $+96, SI
 	SUBQ       $+12, DX
@@ -14174,52 +14188,53 @@ l5:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   AX, R8
-	MOVQ   t+64(FP), R9
-	MOVQ   rows+16(FP), R10
-	MOVQ   ahead+32(FP), R11
-	SUBQ   $+1, R10
+	MOVQ   AX, R9
+	MOVQ   t+72(FP), R10
+	MOVQ   rows+16(FP), R11
+	SUBQ   $+1, R11
 	JLT    l8
 
 l7:
-	VPMOVZXBD    (R8), X4
+	VPMOVZXBD    (R9), X4
 	VCVTDQ2PD    X4, Y4
 	VSUBPD       (BX), Y4, Y4
-	PREFETCHT0   (R8)(R11*1)
-	VBROADCASTSD (R9), Y5
+	PREFETCHT0   (R9)(R8*1)
+	VBROADCASTSD (R10), Y5
 	VFMADD231PD  Y5, Y4, Y0
-	VBROADCASTSD 8(R9), Y5
+	VBROADCASTSD 8(R10), Y5
 	VFMADD231PD  Y5, Y4, Y1
-	VBROADCASTSD 16(R9), Y5
+	VBROADCASTSD 16(R10), Y5
 	VFMADD231PD  Y5, Y4, Y2
-	VBROADCASTSD 24(R9), Y5
+	VBROADCASTSD 24(R10), Y5
 	VFMADD231PD  Y5, Y4, Y3
-	ADDQ         CX, R8
-	ADDQ         DI, R9
-	SUBQ         $+1, R10
+	ADDQ         CX, R9
+	ADDQ         DI, R10
+	SUBQ         $+1, R11
 	JGE          l7
 
 l8:
-	ADDQ       $+1, R10
-	MOVQ       SI, R8
-	MOVQ       vStride+56(FP), R9
-	VADDPD     (R8), Y0, Y0
-	VMOVUPD    Y0, (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y1, Y1
-	VMOVUPD    Y1, (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y2, Y2
-	VMOVUPD    Y2, (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y3, Y3
-	VMOVUPD    Y3, (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
+	ADDQ       $+1, R11
+	MOVQ       SI, R9
+	MOVQ       vStride+64(FP), R10
+	VADDPD     (R9), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y1, Y1
+	VMOVUPD    Y1, (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y2, Y2
+	VMOVUPD    Y2, (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y3, Y3
+	VMOVUPD    Y3, (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R10, R9
 	ADDQ       $+4, AX
+	ADDQ       $-4, R8
+	ADDQ       pace+40(FP), R8
 	ADDQ       $+32, BX
 	ADDQ       $+32, SI
 	SUBQ       $+4, DX
@@ -14423,14 +14438,14 @@ l3:
 	VZEROUPPER
 	RET
 
-// func dotInt8AVX2(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// func dotInt8AVX2(a *byte, aStride int, rows int, cols int, ahead int, pace int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·dotInt8AVX2(SB), NOSPLIT, $0-80
+TEXT ·dotInt8AVX2(SB), NOSPLIT, $0-88
 	MOVQ a+0(FP), AX
 	MOVQ aStride+8(FP), CX
 	MOVQ rows+16(FP), DX
-	MOVQ vStride+56(FP), BX
-	MOVQ t+64(FP), SI
+	MOVQ vStride+64(FP), BX
+	MOVQ t+72(FP), SI
 	LEAQ (BX)(BX*2), DI
 	SUBQ $+3, DX
 	JLT  l2
@@ -14450,10 +14465,10 @@ l1:
 	VXORPS Y11, Y11, Y11
 	MOVQ   AX, R8
 	MOVQ   ahead+32(FP), R9
-	MOVQ   centre+40(FP), R10
+	MOVQ   centre+48(FP), R10
 	MOVQ   cols+24(FP), R11
 	ADDQ   AX, R9
-	MOVQ   v+48(FP), R12
+	MOVQ   v+56(FP), R12
 	SUBQ   $+4, R11
 	JLT    l4
 
@@ -14488,7 +14503,7 @@ l3:
 	VFMADD231PD Y12, Y14, Y7
 	VFMADD231PD Y12, Y15, Y11
 	ADDQ        $+4, R8
-	ADDQ        $+4, R9
+	ADDQ        pace+40(FP), R9
 	ADDQ        $+32, R12
 	ADDQ        $+32, R10
 	SUBQ        $+4, R11
@@ -14496,7 +14511,7 @@ l3:
 
 l4:
 	ADDQ       $+4, R11
-	MOVQ       tStride+72(FP), R8
+	MOVQ       tStride+80(FP), R8
 	VUNPCKLPD  Y1, Y0, Y12
 	VUNPCKHPD  Y1, Y0, Y0
 	VADDPD     Y12, Y0, Y0
@@ -14551,10 +14566,10 @@ l5:
 	VXORPS Y3, Y3, Y3
 	MOVQ   AX, R8
 	MOVQ   ahead+32(FP), R9
-	MOVQ   centre+40(FP), R10
+	MOVQ   centre+48(FP), R10
 	MOVQ   cols+24(FP), R11
 	ADDQ   AX, R9
-	MOVQ   v+48(FP), R12
+	MOVQ   v+56(FP), R12
 	SUBQ   $+4, R11
 	JLT    l8
 
@@ -14573,7 +14588,7 @@ l7:
 	VMOVUPD     (R12)(DI*1), Y4
 	VFMADD231PD Y4, Y5, Y3
 	ADDQ        $+4, R8
-	ADDQ        $+4, R9
+	ADDQ        pace+40(FP), R9
 	ADDQ        $+32, R12
 	ADDQ        $+32, R10
 	SUBQ        $+4, R11
@@ -14581,7 +14596,7 @@ l7:
 
 l8:
 	ADDQ       $+4, R11
-	MOVQ       tStride+72(FP), R8
+	MOVQ       tStride+80(FP), R8
 	VUNPCKLPD  Y1, Y0, Y4
 	VUNPCKHPD  Y1, Y0, Y0
 	VADDPD     Y4, Y0, Y0
@@ -14603,15 +14618,16 @@ l6:
 	VZEROUPPER
 	RET
 
-// func axpyInt8AVX2(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// func axpyInt8AVX2(a *byte, aStride int, rows int, cols int, ahead int, pace int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·axpyInt8AVX2(SB), NOSPLIT, $0-80
+TEXT ·axpyInt8AVX2(SB), NOSPLIT, $0-88
 	MOVQ a+0(FP), AX
 	MOVQ aStride+8(FP), CX
 	MOVQ cols+24(FP), DX
-	MOVQ centre+40(FP), BX
-	MOVQ v+48(FP), SI
-	MOVQ tStride+72(FP), DI
+	MOVQ centre+48(FP), BX
+	MOVQ v+56(FP), SI
+	MOVQ tStride+80(FP), DI
+	MOVQ ahead+32(FP), R8
 	SUBQ $+12, DX
 	JLT  l2
 
@@ -14628,90 +14644,93 @@ l1:
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-	MOVQ   AX, R8
-	MOVQ   t+64(FP), R9
-	MOVQ   rows+16(FP), R10
-	MOVQ   ahead+32(FP), R11
-	SUBQ   $+1, R10
+	MOVQ   AX, R9
+	MOVQ   t+72(FP), R10
+	MOVQ   rows+16(FP), R11
+	SUBQ   $+1, R11
 	JLT    l4
 
 l3:
-	VPMOVSXBD    (R8), X12
+	VPMOVSXBD    (R9), X12
 	VCVTDQ2PD    X12, Y12
 	VSUBPD       (BX), Y12, Y12
-	VPMOVSXBD    4(R8), X13
+	VPMOVSXBD    4(R9), X13
 	VCVTDQ2PD    X13, Y13
 	VSUBPD       32(BX), Y13, Y13
-	VPMOVSXBD    8(R8), X14
+	VPMOVSXBD    8(R9), X14
 	VCVTDQ2PD    X14, Y14
 	VSUBPD       64(BX), Y14, Y14
-	PREFETCHT0   (R8)(R11*1)
-	VBROADCASTSD (R9), Y15
+	PREFETCHT0   (R9)(R8*1)
+	VBROADCASTSD (R10), Y15
 	VFMADD231PD  Y15, Y12, Y0
 	VFMADD231PD  Y15, Y13, Y1
 	VFMADD231PD  Y15, Y14, Y2
-	VBROADCASTSD 8(R9), Y15
+	VBROADCASTSD 8(R10), Y15
 	VFMADD231PD  Y15, Y12, Y3
 	VFMADD231PD  Y15, Y13, Y4
 	VFMADD231PD  Y15, Y14, Y5
-	VBROADCASTSD 16(R9), Y15
+	VBROADCASTSD 16(R10), Y15
 	VFMADD231PD  Y15, Y12, Y6
 	VFMADD231PD  Y15, Y13, Y7
 	VFMADD231PD  Y15, Y14, Y8
-	VBROADCASTSD 24(R9), Y15
+	VBROADCASTSD 24(R10), Y15
 	VFMADD231PD  Y15, Y12, Y9
 	VFMADD231PD  Y15, Y13, Y10
 	VFMADD231PD  Y15, Y14, Y11
-	ADDQ         CX, R8
-	ADDQ         DI, R9
-	SUBQ         $+1, R10
+	ADDQ         CX, R9
+	ADDQ         DI, R10
+	SUBQ         $+1, R11
 	JGE          l3
 
 l4:
-	ADDQ       $+1, R10
-	MOVQ       SI, R8
-	MOVQ       vStride+56(FP), R9
-	VADDPD     (R8), Y0, Y0
-	VMOVUPD    Y0, (R8)
-	PREFETCHT0 192(R8)
-	VADDPD     32(R8), Y1, Y1
-	VMOVUPD    Y1, 32(R8)
-	PREFETCHT0 224(R8)
-	VADDPD     64(R8), Y2, Y2
-	VMOVUPD    Y2, 64(R8)
-	PREFETCHT0 256(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y3, Y3
-	VMOVUPD    Y3, (R8)
-	PREFETCHT0 192(R8)
-	VADDPD     32(R8), Y4, Y4
-	VMOVUPD    Y4, 32(R8)
-	PREFETCHT0 224(R8)
-	VADDPD     64(R8), Y5, Y5
-	VMOVUPD    Y5, 64(R8)
-	PREFETCHT0 256(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y6, Y6
-	VMOVUPD    Y6, (R8)
-	PREFETCHT0 192(R8)
-	VADDPD     32(R8), Y7, Y7
-	VMOVUPD    Y7, 32(R8)
-	PREFETCHT0 224(R8)
-	VADDPD     64(R8), Y8, Y8
-	VMOVUPD    Y8, 64(R8)
-	PREFETCHT0 256(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y9, Y9
-	VMOVUPD    Y9, (R8)
-	PREFETCHT0 192(R8)
-	VADDPD     32(R8), Y10, Y10
-	VMOVUPD    Y10, 32(R8)
-	PREFETCHT0 224(R8)
-	VADDPD     64(R8), Y11, Y11
-	VMOVUPD    Y11, 64(R8)
-	PREFETCHT0 256(R8)
-	ADDQ       R9, R8
+	ADDQ       $+1, R11
+	MOVQ       SI, R9
+	MOVQ       vStride+64(FP), R10
+	VADDPD     (R9), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	PREFETCHT0 192(R9)
+	VADDPD     32(R9), Y1, Y1
+	VMOVUPD    Y1, 32(R9)
+	PREFETCHT0 224(R9)
+	VADDPD     64(R9), Y2, Y2
+	VMOVUPD    Y2, 64(R9)
+	PREFETCHT0 256(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y3, Y3
+	VMOVUPD    Y3, (R9)
+	PREFETCHT0 192(R9)
+	VADDPD     32(R9), Y4, Y4
+	VMOVUPD    Y4, 32(R9)
+	PREFETCHT0 224(R9)
+	VADDPD     64(R9), Y5, Y5
+	VMOVUPD    Y5, 64(R9)
+	PREFETCHT0 256(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y6, Y6
+	VMOVUPD    Y6, (R9)
+	PREFETCHT0 192(R9)
+	VADDPD     32(R9), Y7, Y7
+	VMOVUPD    Y7, 32(R9)
+	PREFETCHT0 224(R9)
+	VADDPD     64(R9), Y8, Y8
+	VMOVUPD    Y8, 64(R9)
+	PREFETCHT0 256(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y9, Y9
+	VMOVUPD    Y9, (R9)
+	PREFETCHT0 192(R9)
+	VADDPD     32(R9), Y10, Y10
+	VMOVUPD    Y10, 32(R9)
+	PREFETCHT0 224(R9)
+	VADDPD     64(R9), Y11, Y11
+	VMOVUPD    Y11, 64(R9)
+	PREFETCHT0 256(R9)
+	ADDQ       R10, R9
 	ADDQ       $+12, AX
+	ADDQ       $-12, R8
+	ADDQ       pace+40(FP), R8
+	ADDQ       pace+40(FP), R8
+	ADDQ       pace+40(FP), R8
 	ADDQ       $+96, BX
 	ADDQ       $+96, SI
 	SUBQ       $+12, DX
@@ -14727,52 +14746,53 @@ l5:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   AX, R8
-	MOVQ   t+64(FP), R9
-	MOVQ   rows+16(FP), R10
-	MOVQ   ahead+32(FP), R11
-	SUBQ   $+1, R10
+	MOVQ   AX, R9
+	MOVQ   t+72(FP), R10
+	MOVQ   rows+16(FP), R11
+	SUBQ   $+1, R11
 	JLT    l8
 
 l7:
-	VPMOVSXBD    (R8), X4
+	VPMOVSXBD    (R9), X4
 	VCVTDQ2PD    X4, Y4
 	VSUBPD       (BX), Y4, Y4
-	PREFETCHT0   (R8)(R11*1)
-	VBROADCASTSD (R9), Y5
+	PREFETCHT0   (R9)(R8*1)
+	VBROADCASTSD (R10), Y5
 	VFMADD231PD  Y5, Y4, Y0
-	VBROADCASTSD 8(R9), Y5
+	VBROADCASTSD 8(R10), Y5
 	VFMADD231PD  Y5, Y4, Y1
-	VBROADCASTSD 16(R9), Y5
+	VBROADCASTSD 16(R10), Y5
 	VFMADD231PD  Y5, Y4, Y2
-	VBROADCASTSD 24(R9), Y5
+	VBROADCASTSD 24(R10), Y5
 	VFMADD231PD  Y5, Y4, Y3
-	ADDQ         CX, R8
-	ADDQ         DI, R9
-	SUBQ         $+1, R10
+	ADDQ         CX, R9
+	ADDQ         DI, R10
+	SUBQ         $+1, R11
 	JGE          l7
 
 l8:
-	ADDQ       $+1, R10
-	MOVQ       SI, R8
-	MOVQ       vStride+56(FP), R9
-	VADDPD     (R8), Y0, Y0
-	VMOVUPD    Y0, (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y1, Y1
-	VMOVUPD    Y1, (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y2, Y2
-	VMOVUPD    Y2, (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Y3, Y3
-	VMOVUPD    Y3, (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
+	ADDQ       $+1, R11
+	MOVQ       SI, R9
+	MOVQ       vStride+64(FP), R10
+	VADDPD     (R9), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y1, Y1
+	VMOVUPD    Y1, (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y2, Y2
+	VMOVUPD    Y2, (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y3, Y3
+	VMOVUPD    Y3, (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R10, R9
 	ADDQ       $+4, AX
+	ADDQ       $-4, R8
+	ADDQ       pace+40(FP), R8
 	ADDQ       $+32, BX
 	ADDQ       $+32, SI
 	SUBQ       $+4, DX
@@ -16449,14 +16469,14 @@ l2:
 	VZEROUPPER
 	RET
 
-// func dotFloat64AVX512(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// func dotFloat64AVX512(a *byte, aStride int, rows int, cols int, ahead int, pace int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·dotFloat64AVX512(SB), NOSPLIT, $0-80
+TEXT ·dotFloat64AVX512(SB), NOSPLIT, $0-88
 	MOVQ a+0(FP), AX
 	MOVQ aStride+8(FP), CX
 	MOVQ rows+16(FP), DX
-	MOVQ vStride+56(FP), BX
-	MOVQ t+64(FP), SI
+	MOVQ vStride+64(FP), BX
+	MOVQ t+72(FP), SI
 	LEAQ (BX)(BX*2), DI
 	SUBQ $+3, DX
 	JLT  l2
@@ -16488,10 +16508,10 @@ l1:
 	VXORPS Z23, Z23, Z23
 	MOVQ   AX, R8
 	MOVQ   ahead+32(FP), R9
-	MOVQ   centre+40(FP), R10
+	MOVQ   centre+48(FP), R10
 	MOVQ   cols+24(FP), R11
 	ADDQ   AX, R9
-	MOVQ   v+48(FP), R12
+	MOVQ   v+56(FP), R12
 	LEAQ   (R12)(BX*4), R13
 	SUBQ   $+8, R11
 	JLT    l4
@@ -16540,7 +16560,7 @@ l3:
 	VFMADD231PD Z24, Z26, Z15
 	VFMADD231PD Z24, Z27, Z23
 	ADDQ        $+64, R8
-	ADDQ        $+64, R9
+	ADDQ        pace+40(FP), R9
 	ADDQ        $+64, R12
 	ADDQ        $+64, R13
 	ADDQ        $+64, R10
@@ -16549,7 +16569,7 @@ l3:
 
 l4:
 	ADDQ       $+8, R11
-	MOVQ       tStride+72(FP), R8
+	MOVQ       tStride+80(FP), R8
 	VUNPCKLPD  Z1, Z0, Z24
 	VUNPCKHPD  Z1, Z0, Z0
 	VADDPD     Z24, Z0, Z0
@@ -16644,10 +16664,10 @@ l5:
 	VXORPS Z7, Z7, Z7
 	MOVQ   AX, R8
 	MOVQ   ahead+32(FP), R9
-	MOVQ   centre+40(FP), R10
+	MOVQ   centre+48(FP), R10
 	MOVQ   cols+24(FP), R11
 	ADDQ   AX, R9
-	MOVQ   v+48(FP), R12
+	MOVQ   v+56(FP), R12
 	LEAQ   (R12)(BX*4), R13
 	SUBQ   $+8, R11
 	JLT    l8
@@ -16674,7 +16694,7 @@ l7:
 	VMOVUPD     (R13)(DI*1), Z8
 	VFMADD231PD Z8, Z9, Z7
 	ADDQ        $+64, R8
-	ADDQ        $+64, R9
+	ADDQ        pace+40(FP), R9
 	ADDQ        $+64, R12
 	ADDQ        $+64, R13
 	ADDQ        $+64, R10
@@ -16683,7 +16703,7 @@ l7:
 
 l8:
 	ADDQ       $+8, R11
-	MOVQ       tStride+72(FP), R8
+	MOVQ       tStride+80(FP), R8
 	VUNPCKLPD  Z1, Z0, Z8
 	VUNPCKHPD  Z1, Z0, Z0
 	VADDPD     Z8, Z0, Z0
@@ -16717,15 +16737,16 @@ l6:
 	VZEROUPPER
 	RET
 
-// func axpyFloat64AVX512(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// func axpyFloat64AVX512(a *byte, aStride int, rows int, cols int, ahead int, pace int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·axpyFloat64AVX512(SB), NOSPLIT, $0-80
+TEXT ·axpyFloat64AVX512(SB), NOSPLIT, $0-88
 	MOVQ a+0(FP), AX
 	MOVQ aStride+8(FP), CX
 	MOVQ cols+24(FP), DX
-	MOVQ centre+40(FP), BX
-	MOVQ v+48(FP), SI
-	MOVQ tStride+72(FP), DI
+	MOVQ centre+48(FP), BX
+	MOVQ v+56(FP), SI
+	MOVQ tStride+80(FP), DI
+	MOVQ ahead+32(FP), R8
 	SUBQ $+24, DX
 	JLT  l2
 
@@ -16754,144 +16775,148 @@ l1:
 	VXORPS Z21, Z21, Z21
 	VXORPS Z22, Z22, Z22
 	VXORPS Z23, Z23, Z23
-	MOVQ   AX, R8
-	MOVQ   t+64(FP), R9
-	MOVQ   rows+16(FP), R10
-	SUBQ   $+1, R10
+	MOVQ   AX, R9
+	MOVQ   t+72(FP), R10
+	MOVQ   rows+16(FP), R11
+	SUBQ   $+1, R11
 	JLT    l4
 
 l3:
-	VMOVUPD      (R8), Z24
+	VMOVUPD      (R9), Z24
 	VSUBPD       (BX), Z24, Z24
-	VMOVUPD      64(R8), Z25
+	VMOVUPD      64(R9), Z25
 	VSUBPD       64(BX), Z25, Z25
-	VMOVUPD      128(R8), Z26
+	VMOVUPD      128(R9), Z26
 	VSUBPD       128(BX), Z26, Z26
-	PREFETCHT0   384(R8)
-	PREFETCHT0   448(R8)
-	PREFETCHT0   512(R8)
-	VBROADCASTSD (R9), Z27
+	PREFETCHT0   384(R9)
+	PREFETCHT0   448(R9)
+	PREFETCHT0   512(R9)
+	VBROADCASTSD (R10), Z27
 	VFMADD231PD  Z27, Z24, Z0
 	VFMADD231PD  Z27, Z25, Z1
 	VFMADD231PD  Z27, Z26, Z2
-	VBROADCASTSD 8(R9), Z27
+	VBROADCASTSD 8(R10), Z27
 	VFMADD231PD  Z27, Z24, Z3
 	VFMADD231PD  Z27, Z25, Z4
 	VFMADD231PD  Z27, Z26, Z5
-	VBROADCASTSD 16(R9), Z27
+	VBROADCASTSD 16(R10), Z27
 	VFMADD231PD  Z27, Z24, Z6
 	VFMADD231PD  Z27, Z25, Z7
 	VFMADD231PD  Z27, Z26, Z8
-	VBROADCASTSD 24(R9), Z27
+	VBROADCASTSD 24(R10), Z27
 	VFMADD231PD  Z27, Z24, Z9
 	VFMADD231PD  Z27, Z25, Z10
 	VFMADD231PD  Z27, Z26, Z11
-	VBROADCASTSD 32(R9), Z27
+	VBROADCASTSD 32(R10), Z27
 	VFMADD231PD  Z27, Z24, Z12
 	VFMADD231PD  Z27, Z25, Z13
 	VFMADD231PD  Z27, Z26, Z14
-	VBROADCASTSD 40(R9), Z27
+	VBROADCASTSD 40(R10), Z27
 	VFMADD231PD  Z27, Z24, Z15
 	VFMADD231PD  Z27, Z25, Z16
 	VFMADD231PD  Z27, Z26, Z17
-	VBROADCASTSD 48(R9), Z27
+	VBROADCASTSD 48(R10), Z27
 	VFMADD231PD  Z27, Z24, Z18
 	VFMADD231PD  Z27, Z25, Z19
 	VFMADD231PD  Z27, Z26, Z20
-	VBROADCASTSD 56(R9), Z27
+	VBROADCASTSD 56(R10), Z27
 	VFMADD231PD  Z27, Z24, Z21
 	VFMADD231PD  Z27, Z25, Z22
 	VFMADD231PD  Z27, Z26, Z23
-	ADDQ         CX, R8
-	ADDQ         DI, R9
-	SUBQ         $+1, R10
+	ADDQ         CX, R9
+	ADDQ         DI, R10
+	SUBQ         $+1, R11
 	JGE          l3
 
 l4:
-	ADDQ       $+1, R10
-	MOVQ       SI, R8
-	MOVQ       vStride+56(FP), R9
-	VADDPD     (R8), Z0, Z0
-	VMOVUPD    Z0, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z1, Z1
-	VMOVUPD    Z1, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z2, Z2
-	VMOVUPD    Z2, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z3, Z3
-	VMOVUPD    Z3, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z4, Z4
-	VMOVUPD    Z4, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z5, Z5
-	VMOVUPD    Z5, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z6, Z6
-	VMOVUPD    Z6, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z7, Z7
-	VMOVUPD    Z7, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z8, Z8
-	VMOVUPD    Z8, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z9, Z9
-	VMOVUPD    Z9, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z10, Z10
-	VMOVUPD    Z10, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z11, Z11
-	VMOVUPD    Z11, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z12, Z12
-	VMOVUPD    Z12, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z13, Z13
-	VMOVUPD    Z13, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z14, Z14
-	VMOVUPD    Z14, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z15, Z15
-	VMOVUPD    Z15, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z16, Z16
-	VMOVUPD    Z16, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z17, Z17
-	VMOVUPD    Z17, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z18, Z18
-	VMOVUPD    Z18, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z19, Z19
-	VMOVUPD    Z19, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z20, Z20
-	VMOVUPD    Z20, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z21, Z21
-	VMOVUPD    Z21, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z22, Z22
-	VMOVUPD    Z22, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z23, Z23
-	VMOVUPD    Z23, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
+	ADDQ       $+1, R11
+	MOVQ       SI, R9
+	MOVQ       vStride+64(FP), R10
+	VADDPD     (R9), Z0, Z0
+	VMOVUPD    Z0, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z1, Z1
+	VMOVUPD    Z1, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z2, Z2
+	VMOVUPD    Z2, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z3, Z3
+	VMOVUPD    Z3, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z4, Z4
+	VMOVUPD    Z4, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z5, Z5
+	VMOVUPD    Z5, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z6, Z6
+	VMOVUPD    Z6, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z7, Z7
+	VMOVUPD    Z7, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z8, Z8
+	VMOVUPD    Z8, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z9, Z9
+	VMOVUPD    Z9, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z10, Z10
+	VMOVUPD    Z10, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z11, Z11
+	VMOVUPD    Z11, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z12, Z12
+	VMOVUPD    Z12, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z13, Z13
+	VMOVUPD    Z13, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z14, Z14
+	VMOVUPD    Z14, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z15, Z15
+	VMOVUPD    Z15, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z16, Z16
+	VMOVUPD    Z16, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z17, Z17
+	VMOVUPD    Z17, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z18, Z18
+	VMOVUPD    Z18, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z19, Z19
+	VMOVUPD    Z19, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z20, Z20
+	VMOVUPD    Z20, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z21, Z21
+	VMOVUPD    Z21, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z22, Z22
+	VMOVUPD    Z22, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z23, Z23
+	VMOVUPD    Z23, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
 	ADDQ       $+192, AX
+	ADDQ       $-192, R8
+	ADDQ       pace+40(FP), R8
+	ADDQ       pace+40(FP), R8
+	ADDQ       pace+40(FP), R8
 	ADDQ       $+192, BX
 	ADDQ       $+192, SI
 	SUBQ       $+24, DX
@@ -16911,74 +16936,76 @@ l5:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   AX, R8
-	MOVQ   t+64(FP), R9
-	MOVQ   rows+16(FP), R10
-	SUBQ   $+1, R10
+	MOVQ   AX, R9
+	MOVQ   t+72(FP), R10
+	MOVQ   rows+16(FP), R11
+	SUBQ   $+1, R11
 	JLT    l8
 
 l7:
-	VMOVUPD      (R8), Z8
+	VMOVUPD      (R9), Z8
 	VSUBPD       (BX), Z8, Z8
-	PREFETCHT0   384(R8)
-	VBROADCASTSD (R9), Z9
+	PREFETCHT0   384(R9)
+	VBROADCASTSD (R10), Z9
 	VFMADD231PD  Z9, Z8, Z0
-	VBROADCASTSD 8(R9), Z9
+	VBROADCASTSD 8(R10), Z9
 	VFMADD231PD  Z9, Z8, Z1
-	VBROADCASTSD 16(R9), Z9
+	VBROADCASTSD 16(R10), Z9
 	VFMADD231PD  Z9, Z8, Z2
-	VBROADCASTSD 24(R9), Z9
+	VBROADCASTSD 24(R10), Z9
 	VFMADD231PD  Z9, Z8, Z3
-	VBROADCASTSD 32(R9), Z9
+	VBROADCASTSD 32(R10), Z9
 	VFMADD231PD  Z9, Z8, Z4
-	VBROADCASTSD 40(R9), Z9
+	VBROADCASTSD 40(R10), Z9
 	VFMADD231PD  Z9, Z8, Z5
-	VBROADCASTSD 48(R9), Z9
+	VBROADCASTSD 48(R10), Z9
 	VFMADD231PD  Z9, Z8, Z6
-	VBROADCASTSD 56(R9), Z9
+	VBROADCASTSD 56(R10), Z9
 	VFMADD231PD  Z9, Z8, Z7
-	ADDQ         CX, R8
-	ADDQ         DI, R9
-	SUBQ         $+1, R10
+	ADDQ         CX, R9
+	ADDQ         DI, R10
+	SUBQ         $+1, R11
 	JGE          l7
 
 l8:
-	ADDQ       $+1, R10
-	MOVQ       SI, R8
-	MOVQ       vStride+56(FP), R9
-	VADDPD     (R8), Z0, Z0
-	VMOVUPD    Z0, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z1, Z1
-	VMOVUPD    Z1, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z2, Z2
-	VMOVUPD    Z2, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z3, Z3
-	VMOVUPD    Z3, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z4, Z4
-	VMOVUPD    Z4, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z5, Z5
-	VMOVUPD    Z5, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z6, Z6
-	VMOVUPD    Z6, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z7, Z7
-	VMOVUPD    Z7, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
+	ADDQ       $+1, R11
+	MOVQ       SI, R9
+	MOVQ       vStride+64(FP), R10
+	VADDPD     (R9), Z0, Z0
+	VMOVUPD    Z0, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z1, Z1
+	VMOVUPD    Z1, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z2, Z2
+	VMOVUPD    Z2, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z3, Z3
+	VMOVUPD    Z3, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z4, Z4
+	VMOVUPD    Z4, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z5, Z5
+	VMOVUPD    Z5, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z6, Z6
+	VMOVUPD    Z6, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z7, Z7
+	VMOVUPD    Z7, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
 	ADDQ       $+64, AX
+	ADDQ       $-64, R8
+	ADDQ       pace+40(FP), R8
 	ADDQ       $+64, BX
 	ADDQ       $+64, SI
 	SUBQ       $+8, DX
@@ -17179,14 +17206,14 @@ l3:
 	VZEROUPPER
 	RET
 
-// func dotFloat32AVX512(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// func dotFloat32AVX512(a *byte, aStride int, rows int, cols int, ahead int, pace int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·dotFloat32AVX512(SB), NOSPLIT, $0-80
+TEXT ·dotFloat32AVX512(SB), NOSPLIT, $0-88
 	MOVQ a+0(FP), AX
 	MOVQ aStride+8(FP), CX
 	MOVQ rows+16(FP), DX
-	MOVQ vStride+56(FP), BX
-	MOVQ t+64(FP), SI
+	MOVQ vStride+64(FP), BX
+	MOVQ t+72(FP), SI
 	LEAQ (BX)(BX*2), DI
 	SUBQ $+3, DX
 	JLT  l2
@@ -17218,10 +17245,10 @@ l1:
 	VXORPS Z23, Z23, Z23
 	MOVQ   AX, R8
 	MOVQ   ahead+32(FP), R9
-	MOVQ   centre+40(FP), R10
+	MOVQ   centre+48(FP), R10
 	MOVQ   cols+24(FP), R11
 	ADDQ   AX, R9
-	MOVQ   v+48(FP), R12
+	MOVQ   v+56(FP), R12
 	LEAQ   (R12)(BX*4), R13
 	SUBQ   $+8, R11
 	JLT    l4
@@ -17270,7 +17297,7 @@ l3:
 	VFMADD231PD Z24, Z26, Z15
 	VFMADD231PD Z24, Z27, Z23
 	ADDQ        $+32, R8
-	ADDQ        $+32, R9
+	ADDQ        pace+40(FP), R9
 	ADDQ        $+64, R12
 	ADDQ        $+64, R13
 	ADDQ        $+64, R10
@@ -17279,7 +17306,7 @@ l3:
 
 l4:
 	ADDQ       $+8, R11
-	MOVQ       tStride+72(FP), R8
+	MOVQ       tStride+80(FP), R8
 	VUNPCKLPD  Z1, Z0, Z24
 	VUNPCKHPD  Z1, Z0, Z0
 	VADDPD     Z24, Z0, Z0
@@ -17374,10 +17401,10 @@ l5:
 	VXORPS Z7, Z7, Z7
 	MOVQ   AX, R8
 	MOVQ   ahead+32(FP), R9
-	MOVQ   centre+40(FP), R10
+	MOVQ   centre+48(FP), R10
 	MOVQ   cols+24(FP), R11
 	ADDQ   AX, R9
-	MOVQ   v+48(FP), R12
+	MOVQ   v+56(FP), R12
 	LEAQ   (R12)(BX*4), R13
 	SUBQ   $+8, R11
 	JLT    l8
@@ -17404,7 +17431,7 @@ l7:
 	VMOVUPD     (R13)(DI*1), Z8
 	VFMADD231PD Z8, Z9, Z7
 	ADDQ        $+32, R8
-	ADDQ        $+32, R9
+	ADDQ        pace+40(FP), R9
 	ADDQ        $+64, R12
 	ADDQ        $+64, R13
 	ADDQ        $+64, R10
@@ -17413,7 +17440,7 @@ l7:
 
 l8:
 	ADDQ       $+8, R11
-	MOVQ       tStride+72(FP), R8
+	MOVQ       tStride+80(FP), R8
 	VUNPCKLPD  Z1, Z0, Z8
 	VUNPCKHPD  Z1, Z0, Z0
 	VADDPD     Z8, Z0, Z0
@@ -17447,15 +17474,16 @@ l6:
 	VZEROUPPER
 	RET
 
-// func axpyFloat32AVX512(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// func axpyFloat32AVX512(a *byte, aStride int, rows int, cols int, ahead int, pace int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·axpyFloat32AVX512(SB), NOSPLIT, $0-80
+TEXT ·axpyFloat32AVX512(SB), NOSPLIT, $0-88
 	MOVQ a+0(FP), AX
 	MOVQ aStride+8(FP), CX
 	MOVQ cols+24(FP), DX
-	MOVQ centre+40(FP), BX
-	MOVQ v+48(FP), SI
-	MOVQ tStride+72(FP), DI
+	MOVQ centre+48(FP), BX
+	MOVQ v+56(FP), SI
+	MOVQ tStride+80(FP), DI
+	MOVQ ahead+32(FP), R8
 	SUBQ $+24, DX
 	JLT  l2
 
@@ -17484,143 +17512,147 @@ l1:
 	VXORPS Z21, Z21, Z21
 	VXORPS Z22, Z22, Z22
 	VXORPS Z23, Z23, Z23
-	MOVQ   AX, R8
-	MOVQ   t+64(FP), R9
-	MOVQ   rows+16(FP), R10
-	SUBQ   $+1, R10
+	MOVQ   AX, R9
+	MOVQ   t+72(FP), R10
+	MOVQ   rows+16(FP), R11
+	SUBQ   $+1, R11
 	JLT    l4
 
 l3:
-	VCVTPS2PD    (R8), Z24
+	VCVTPS2PD    (R9), Z24
 	VSUBPD       (BX), Z24, Z24
-	VCVTPS2PD    32(R8), Z25
+	VCVTPS2PD    32(R9), Z25
 	VSUBPD       64(BX), Z25, Z25
-	VCVTPS2PD    64(R8), Z26
+	VCVTPS2PD    64(R9), Z26
 	VSUBPD       128(BX), Z26, Z26
-	PREFETCHT0   384(R8)
-	PREFETCHT0   448(R8)
-	VBROADCASTSD (R9), Z27
+	PREFETCHT0   384(R9)
+	PREFETCHT0   448(R9)
+	VBROADCASTSD (R10), Z27
 	VFMADD231PD  Z27, Z24, Z0
 	VFMADD231PD  Z27, Z25, Z1
 	VFMADD231PD  Z27, Z26, Z2
-	VBROADCASTSD 8(R9), Z27
+	VBROADCASTSD 8(R10), Z27
 	VFMADD231PD  Z27, Z24, Z3
 	VFMADD231PD  Z27, Z25, Z4
 	VFMADD231PD  Z27, Z26, Z5
-	VBROADCASTSD 16(R9), Z27
+	VBROADCASTSD 16(R10), Z27
 	VFMADD231PD  Z27, Z24, Z6
 	VFMADD231PD  Z27, Z25, Z7
 	VFMADD231PD  Z27, Z26, Z8
-	VBROADCASTSD 24(R9), Z27
+	VBROADCASTSD 24(R10), Z27
 	VFMADD231PD  Z27, Z24, Z9
 	VFMADD231PD  Z27, Z25, Z10
 	VFMADD231PD  Z27, Z26, Z11
-	VBROADCASTSD 32(R9), Z27
+	VBROADCASTSD 32(R10), Z27
 	VFMADD231PD  Z27, Z24, Z12
 	VFMADD231PD  Z27, Z25, Z13
 	VFMADD231PD  Z27, Z26, Z14
-	VBROADCASTSD 40(R9), Z27
+	VBROADCASTSD 40(R10), Z27
 	VFMADD231PD  Z27, Z24, Z15
 	VFMADD231PD  Z27, Z25, Z16
 	VFMADD231PD  Z27, Z26, Z17
-	VBROADCASTSD 48(R9), Z27
+	VBROADCASTSD 48(R10), Z27
 	VFMADD231PD  Z27, Z24, Z18
 	VFMADD231PD  Z27, Z25, Z19
 	VFMADD231PD  Z27, Z26, Z20
-	VBROADCASTSD 56(R9), Z27
+	VBROADCASTSD 56(R10), Z27
 	VFMADD231PD  Z27, Z24, Z21
 	VFMADD231PD  Z27, Z25, Z22
 	VFMADD231PD  Z27, Z26, Z23
-	ADDQ         CX, R8
-	ADDQ         DI, R9
-	SUBQ         $+1, R10
+	ADDQ         CX, R9
+	ADDQ         DI, R10
+	SUBQ         $+1, R11
 	JGE          l3
 
 l4:
-	ADDQ       $+1, R10
-	MOVQ       SI, R8
-	MOVQ       vStride+56(FP), R9
-	VADDPD     (R8), Z0, Z0
-	VMOVUPD    Z0, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z1, Z1
-	VMOVUPD    Z1, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z2, Z2
-	VMOVUPD    Z2, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z3, Z3
-	VMOVUPD    Z3, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z4, Z4
-	VMOVUPD    Z4, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z5, Z5
-	VMOVUPD    Z5, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z6, Z6
-	VMOVUPD    Z6, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z7, Z7
-	VMOVUPD    Z7, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z8, Z8
-	VMOVUPD    Z8, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z9, Z9
-	VMOVUPD    Z9, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z10, Z10
-	VMOVUPD    Z10, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z11, Z11
-	VMOVUPD    Z11, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z12, Z12
-	VMOVUPD    Z12, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z13, Z13
-	VMOVUPD    Z13, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z14, Z14
-	VMOVUPD    Z14, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z15, Z15
-	VMOVUPD    Z15, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z16, Z16
-	VMOVUPD    Z16, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z17, Z17
-	VMOVUPD    Z17, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z18, Z18
-	VMOVUPD    Z18, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z19, Z19
-	VMOVUPD    Z19, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z20, Z20
-	VMOVUPD    Z20, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z21, Z21
-	VMOVUPD    Z21, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z22, Z22
-	VMOVUPD    Z22, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z23, Z23
-	VMOVUPD    Z23, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
+	ADDQ       $+1, R11
+	MOVQ       SI, R9
+	MOVQ       vStride+64(FP), R10
+	VADDPD     (R9), Z0, Z0
+	VMOVUPD    Z0, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z1, Z1
+	VMOVUPD    Z1, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z2, Z2
+	VMOVUPD    Z2, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z3, Z3
+	VMOVUPD    Z3, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z4, Z4
+	VMOVUPD    Z4, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z5, Z5
+	VMOVUPD    Z5, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z6, Z6
+	VMOVUPD    Z6, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z7, Z7
+	VMOVUPD    Z7, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z8, Z8
+	VMOVUPD    Z8, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z9, Z9
+	VMOVUPD    Z9, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z10, Z10
+	VMOVUPD    Z10, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z11, Z11
+	VMOVUPD    Z11, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z12, Z12
+	VMOVUPD    Z12, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z13, Z13
+	VMOVUPD    Z13, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z14, Z14
+	VMOVUPD    Z14, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z15, Z15
+	VMOVUPD    Z15, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z16, Z16
+	VMOVUPD    Z16, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z17, Z17
+	VMOVUPD    Z17, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z18, Z18
+	VMOVUPD    Z18, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z19, Z19
+	VMOVUPD    Z19, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z20, Z20
+	VMOVUPD    Z20, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z21, Z21
+	VMOVUPD    Z21, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z22, Z22
+	VMOVUPD    Z22, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z23, Z23
+	VMOVUPD    Z23, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
 	ADDQ       $+96, AX
+	ADDQ       $-96, R8
+	ADDQ       pace+40(FP), R8
+	ADDQ       pace+40(FP), R8
+	ADDQ       pace+40(FP), R8
 	ADDQ       $+192, BX
 	ADDQ       $+192, SI
 	SUBQ       $+24, DX
@@ -17640,74 +17672,76 @@ l5:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   AX, R8
-	MOVQ   t+64(FP), R9
-	MOVQ   rows+16(FP), R10
-	SUBQ   $+1, R10
+	MOVQ   AX, R9
+	MOVQ   t+72(FP), R10
+	MOVQ   rows+16(FP), R11
+	SUBQ   $+1, R11
 	JLT    l8
 
 l7:
-	VCVTPS2PD    (R8), Z8
+	VCVTPS2PD    (R9), Z8
 	VSUBPD       (BX), Z8, Z8
-	PREFETCHT0   384(R8)
-	VBROADCASTSD (R9), Z9
+	PREFETCHT0   384(R9)
+	VBROADCASTSD (R10), Z9
 	VFMADD231PD  Z9, Z8, Z0
-	VBROADCASTSD 8(R9), Z9
+	VBROADCASTSD 8(R10), Z9
 	VFMADD231PD  Z9, Z8, Z1
-	VBROADCASTSD 16(R9), Z9
+	VBROADCASTSD 16(R10), Z9
 	VFMADD231PD  Z9, Z8, Z2
-	VBROADCASTSD 24(R9), Z9
+	VBROADCASTSD 24(R10), Z9
 	VFMADD231PD  Z9, Z8, Z3
-	VBROADCASTSD 32(R9), Z9
+	VBROADCASTSD 32(R10), Z9
 	VFMADD231PD  Z9, Z8, Z4
-	VBROADCASTSD 40(R9), Z9
+	VBROADCASTSD 40(R10), Z9
 	VFMADD231PD  Z9, Z8, Z5
-	VBROADCASTSD 48(R9), Z9
+	VBROADCASTSD 48(R10), Z9
 	VFMADD231PD  Z9, Z8, Z6
-	VBROADCASTSD 56(R9), Z9
+	VBROADCASTSD 56(R10), Z9
 	VFMADD231PD  Z9, Z8, Z7
-	ADDQ         CX, R8
-	ADDQ         DI, R9
-	SUBQ         $+1, R10
+	ADDQ         CX, R9
+	ADDQ         DI, R10
+	SUBQ         $+1, R11
 	JGE          l7
 
 l8:
-	ADDQ       $+1, R10
-	MOVQ       SI, R8
-	MOVQ       vStride+56(FP), R9
-	VADDPD     (R8), Z0, Z0
-	VMOVUPD    Z0, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z1, Z1
-	VMOVUPD    Z1, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z2, Z2
-	VMOVUPD    Z2, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z3, Z3
-	VMOVUPD    Z3, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z4, Z4
-	VMOVUPD    Z4, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z5, Z5
-	VMOVUPD    Z5, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z6, Z6
-	VMOVUPD    Z6, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z7, Z7
-	VMOVUPD    Z7, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
+	ADDQ       $+1, R11
+	MOVQ       SI, R9
+	MOVQ       vStride+64(FP), R10
+	VADDPD     (R9), Z0, Z0
+	VMOVUPD    Z0, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z1, Z1
+	VMOVUPD    Z1, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z2, Z2
+	VMOVUPD    Z2, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z3, Z3
+	VMOVUPD    Z3, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z4, Z4
+	VMOVUPD    Z4, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z5, Z5
+	VMOVUPD    Z5, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z6, Z6
+	VMOVUPD    Z6, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z7, Z7
+	VMOVUPD    Z7, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
 	ADDQ       $+32, AX
+	ADDQ       $-32, R8
+	ADDQ       pace+40(FP), R8
 	ADDQ       $+64, BX
 	ADDQ       $+64, SI
 	SUBQ       $+8, DX
@@ -17907,14 +17941,14 @@ l3:
 	VZEROUPPER
 	RET
 
-// func dotUint8AVX512(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// func dotUint8AVX512(a *byte, aStride int, rows int, cols int, ahead int, pace int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
-TEXT ·dotUint8AVX512(SB), NOSPLIT, $0-80
+TEXT ·dotUint8AVX512(SB), NOSPLIT, $0-88
 	MOVQ a+0(FP), AX
 	MOVQ aStride+8(FP), CX
 	MOVQ rows+16(FP), DX
-	MOVQ vStride+56(FP), BX
-	MOVQ t+64(FP), SI
+	MOVQ vStride+64(FP), BX
+	MOVQ t+72(FP), SI
 	LEAQ (BX)(BX*2), DI
 	SUBQ $+3, DX
 	JLT  l2
@@ -17946,10 +17980,10 @@ l1:
 	VXORPS Z23, Z23, Z23
 	MOVQ   AX, R8
 	MOVQ   ahead+32(FP), R9
-	MOVQ   centre+40(FP), R10
+	MOVQ   centre+48(FP), R10
 	MOVQ   cols+24(FP), R11
 	ADDQ   AX, R9
-	MOVQ   v+48(FP), R12
+	MOVQ   v+56(FP), R12
 	LEAQ   (R12)(BX*4), R13
 	SUBQ   $+8, R11
 	JLT    l4
@@ -18001,7 +18035,7 @@ l3:
 	VFMADD231PD Z24, Z26, Z15
 	VFMADD231PD Z24, Z27, Z23
 	ADDQ        $+8, R8
-	ADDQ        $+8, R9
+	ADDQ        pace+40(FP), R9
 	ADDQ        $+64, R12
 	ADDQ        $+64, R13
 	ADDQ        $+64, R10
@@ -18010,7 +18044,7 @@ l3:
 
 l4:
 	ADDQ       $+8, R11
-	MOVQ       tStride+72(FP), R8
+	MOVQ       tStride+80(FP), R8
 	VUNPCKLPD  Z1, Z0, Z24
 	VUNPCKHPD  Z1, Z0, Z0
 	VADDPD     Z24, Z0, Z0
@@ -18105,10 +18139,10 @@ l5:
 	VXORPS Z7, Z7, Z7
 	MOVQ   AX, R8
 	MOVQ   ahead+32(FP), R9
-	MOVQ   centre+40(FP), R10
+	MOVQ   centre+48(FP), R10
 	MOVQ   cols+24(FP), R11
 	ADDQ   AX, R9
-	MOVQ   v+48(FP), R12
+	MOVQ   v+56(FP), R12
 	LEAQ   (R12)(BX*4), R13
 	SUBQ   $+8, R11
 	JLT    l8
@@ -18136,7 +18170,7 @@ l7:
 	VMOVUPD     (R13)(DI*1), Z8
 	VFMADD231PD Z8, Z9, Z7
 	ADDQ        $+8, R8
-	ADDQ        $+8, R9
+	ADDQ        pace+40(FP), R9
 	ADDQ        $+64, R12
 	ADDQ        $+64, R13
 	ADDQ        $+64, R10
@@ -18145,7 +18179,7 @@ l7:
 
 l8:
 	ADDQ       $+8, R11
-	MOVQ       tStride+72(FP), R8
+	MOVQ       tStride+80(FP), R8
 	VUNPCKLPD  Z1, Z0, Z8
 	VUNPCKHPD  Z1, Z0, Z0
 	VADDPD     Z8, Z0, Z0
@@ -18179,15 +18213,16 @@ l6:
 	VZEROUPPER
 	RET
 
-// func axpyUint8AVX512(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// func axpyUint8AVX512(a *byte, aStride int, rows int, cols int, ahead int, pace int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
-TEXT ·axpyUint8AVX512(SB), NOSPLIT, $0-80
+TEXT ·axpyUint8AVX512(SB), NOSPLIT, $0-88
 	MOVQ a+0(FP), AX
 	MOVQ aStride+8(FP), CX
 	MOVQ cols+24(FP), DX
-	MOVQ centre+40(FP), BX
-	MOVQ v+48(FP), SI
-	MOVQ tStride+72(FP), DI
+	MOVQ centre+48(FP), BX
+	MOVQ v+56(FP), SI
+	MOVQ tStride+80(FP), DI
+	MOVQ ahead+32(FP), R8
 	SUBQ $+24, DX
 	JLT  l2
 
@@ -18216,145 +18251,149 @@ l1:
 	VXORPS Z21, Z21, Z21
 	VXORPS Z22, Z22, Z22
 	VXORPS Z23, Z23, Z23
-	MOVQ   AX, R8
-	MOVQ   t+64(FP), R9
-	MOVQ   rows+16(FP), R10
-	SUBQ   $+1, R10
+	MOVQ   AX, R9
+	MOVQ   t+72(FP), R10
+	MOVQ   rows+16(FP), R11
+	SUBQ   $+1, R11
 	JLT    l4
 
 l3:
-	VPMOVZXBD    (R8), Y24
+	VPMOVZXBD    (R9), Y24
 	VCVTDQ2PD    Y24, Z24
 	VSUBPD       (BX), Z24, Z24
-	VPMOVZXBD    8(R8), Y25
+	VPMOVZXBD    8(R9), Y25
 	VCVTDQ2PD    Y25, Z25
 	VSUBPD       64(BX), Z25, Z25
-	VPMOVZXBD    16(R8), Y26
+	VPMOVZXBD    16(R9), Y26
 	VCVTDQ2PD    Y26, Z26
 	VSUBPD       128(BX), Z26, Z26
-	PREFETCHT0   384(R8)
-	VBROADCASTSD (R9), Z27
+	PREFETCHT0   384(R9)
+	VBROADCASTSD (R10), Z27
 	VFMADD231PD  Z27, Z24, Z0
 	VFMADD231PD  Z27, Z25, Z1
 	VFMADD231PD  Z27, Z26, Z2
-	VBROADCASTSD 8(R9), Z27
+	VBROADCASTSD 8(R10), Z27
 	VFMADD231PD  Z27, Z24, Z3
 	VFMADD231PD  Z27, Z25, Z4
 	VFMADD231PD  Z27, Z26, Z5
-	VBROADCASTSD 16(R9), Z27
+	VBROADCASTSD 16(R10), Z27
 	VFMADD231PD  Z27, Z24, Z6
 	VFMADD231PD  Z27, Z25, Z7
 	VFMADD231PD  Z27, Z26, Z8
-	VBROADCASTSD 24(R9), Z27
+	VBROADCASTSD 24(R10), Z27
 	VFMADD231PD  Z27, Z24, Z9
 	VFMADD231PD  Z27, Z25, Z10
 	VFMADD231PD  Z27, Z26, Z11
-	VBROADCASTSD 32(R9), Z27
+	VBROADCASTSD 32(R10), Z27
 	VFMADD231PD  Z27, Z24, Z12
 	VFMADD231PD  Z27, Z25, Z13
 	VFMADD231PD  Z27, Z26, Z14
-	VBROADCASTSD 40(R9), Z27
+	VBROADCASTSD 40(R10), Z27
 	VFMADD231PD  Z27, Z24, Z15
 	VFMADD231PD  Z27, Z25, Z16
 	VFMADD231PD  Z27, Z26, Z17
-	VBROADCASTSD 48(R9), Z27
+	VBROADCASTSD 48(R10), Z27
 	VFMADD231PD  Z27, Z24, Z18
 	VFMADD231PD  Z27, Z25, Z19
 	VFMADD231PD  Z27, Z26, Z20
-	VBROADCASTSD 56(R9), Z27
+	VBROADCASTSD 56(R10), Z27
 	VFMADD231PD  Z27, Z24, Z21
 	VFMADD231PD  Z27, Z25, Z22
 	VFMADD231PD  Z27, Z26, Z23
-	ADDQ         CX, R8
-	ADDQ         DI, R9
-	SUBQ         $+1, R10
+	ADDQ         CX, R9
+	ADDQ         DI, R10
+	SUBQ         $+1, R11
 	JGE          l3
 
 l4:
-	ADDQ       $+1, R10
-	MOVQ       SI, R8
-	MOVQ       vStride+56(FP), R9
-	VADDPD     (R8), Z0, Z0
-	VMOVUPD    Z0, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z1, Z1
-	VMOVUPD    Z1, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z2, Z2
-	VMOVUPD    Z2, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z3, Z3
-	VMOVUPD    Z3, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z4, Z4
-	VMOVUPD    Z4, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z5, Z5
-	VMOVUPD    Z5, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z6, Z6
-	VMOVUPD    Z6, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z7, Z7
-	VMOVUPD    Z7, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z8, Z8
-	VMOVUPD    Z8, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z9, Z9
-	VMOVUPD    Z9, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z10, Z10
-	VMOVUPD    Z10, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z11, Z11
-	VMOVUPD    Z11, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z12, Z12
-	VMOVUPD    Z12, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z13, Z13
-	VMOVUPD    Z13, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z14, Z14
-	VMOVUPD    Z14, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z15, Z15
-	VMOVUPD    Z15, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z16, Z16
-	VMOVUPD    Z16, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z17, Z17
-	VMOVUPD    Z17, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z18, Z18
-	VMOVUPD    Z18, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z19, Z19
-	VMOVUPD    Z19, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z20, Z20
-	VMOVUPD    Z20, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z21, Z21
-	VMOVUPD    Z21, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z22, Z22
-	VMOVUPD    Z22, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z23, Z23
-	VMOVUPD    Z23, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
+	ADDQ       $+1, R11
+	MOVQ       SI, R9
+	MOVQ       vStride+64(FP), R10
+	VADDPD     (R9), Z0, Z0
+	VMOVUPD    Z0, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z1, Z1
+	VMOVUPD    Z1, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z2, Z2
+	VMOVUPD    Z2, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z3, Z3
+	VMOVUPD    Z3, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z4, Z4
+	VMOVUPD    Z4, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z5, Z5
+	VMOVUPD    Z5, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z6, Z6
+	VMOVUPD    Z6, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z7, Z7
+	VMOVUPD    Z7, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z8, Z8
+	VMOVUPD    Z8, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z9, Z9
+	VMOVUPD    Z9, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z10, Z10
+	VMOVUPD    Z10, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z11, Z11
+	VMOVUPD    Z11, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z12, Z12
+	VMOVUPD    Z12, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z13, Z13
+	VMOVUPD    Z13, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z14, Z14
+	VMOVUPD    Z14, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z15, Z15
+	VMOVUPD    Z15, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z16, Z16
+	VMOVUPD    Z16, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z17, Z17
+	VMOVUPD    Z17, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z18, Z18
+	VMOVUPD    Z18, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z19, Z19
+	VMOVUPD    Z19, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z20, Z20
+	VMOVUPD    Z20, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z21, Z21
+	VMOVUPD    Z21, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z22, Z22
+	VMOVUPD    Z22, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z23, Z23
+	VMOVUPD    Z23, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
 	ADDQ       $+24, AX
+	ADDQ       $-24, R8
+	ADDQ       pace+40(FP), R8
+	ADDQ       pace+40(FP), R8
+	ADDQ       pace+40(FP), R8
 	ADDQ       $+192, BX
 	ADDQ       $+192, SI
 	SUBQ       $+24, DX
@@ -18374,75 +18413,77 @@ l5:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   AX, R8
-	MOVQ   t+64(FP), R9
-	MOVQ   rows+16(FP), R10
-	SUBQ   $+1, R10
+	MOVQ   AX, R9
+	MOVQ   t+72(FP), R10
+	MOVQ   rows+16(FP), R11
+	SUBQ   $+1, R11
 	JLT    l8
 
 l7:
-	VPMOVZXBD    (R8), Y8
+	VPMOVZXBD    (R9), Y8
 	VCVTDQ2PD    Y8, Z8
 	VSUBPD       (BX), Z8, Z8
-	PREFETCHT0   384(R8)
-	VBROADCASTSD (R9), Z9
+	PREFETCHT0   384(R9)
+	VBROADCASTSD (R10), Z9
 	VFMADD231PD  Z9, Z8, Z0
-	VBROADCASTSD 8(R9), Z9
+	VBROADCASTSD 8(R10), Z9
 	VFMADD231PD  Z9, Z8, Z1
-	VBROADCASTSD 16(R9), Z9
+	VBROADCASTSD 16(R10), Z9
 	VFMADD231PD  Z9, Z8, Z2
-	VBROADCASTSD 24(R9), Z9
+	VBROADCASTSD 24(R10), Z9
 	VFMADD231PD  Z9, Z8, Z3
-	VBROADCASTSD 32(R9), Z9
+	VBROADCASTSD 32(R10), Z9
 	VFMADD231PD  Z9, Z8, Z4
-	VBROADCASTSD 40(R9), Z9
+	VBROADCASTSD 40(R10), Z9
 	VFMADD231PD  Z9, Z8, Z5
-	VBROADCASTSD 48(R9), Z9
+	VBROADCASTSD 48(R10), Z9
 	VFMADD231PD  Z9, Z8, Z6
-	VBROADCASTSD 56(R9), Z9
+	VBROADCASTSD 56(R10), Z9
 	VFMADD231PD  Z9, Z8, Z7
-	ADDQ         CX, R8
-	ADDQ         DI, R9
-	SUBQ         $+1, R10
+	ADDQ         CX, R9
+	ADDQ         DI, R10
+	SUBQ         $+1, R11
 	JGE          l7
 
 l8:
-	ADDQ       $+1, R10
-	MOVQ       SI, R8
-	MOVQ       vStride+56(FP), R9
-	VADDPD     (R8), Z0, Z0
-	VMOVUPD    Z0, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z1, Z1
-	VMOVUPD    Z1, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z2, Z2
-	VMOVUPD    Z2, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z3, Z3
-	VMOVUPD    Z3, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z4, Z4
-	VMOVUPD    Z4, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z5, Z5
-	VMOVUPD    Z5, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z6, Z6
-	VMOVUPD    Z6, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z7, Z7
-	VMOVUPD    Z7, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
+	ADDQ       $+1, R11
+	MOVQ       SI, R9
+	MOVQ       vStride+64(FP), R10
+	VADDPD     (R9), Z0, Z0
+	VMOVUPD    Z0, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z1, Z1
+	VMOVUPD    Z1, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z2, Z2
+	VMOVUPD    Z2, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z3, Z3
+	VMOVUPD    Z3, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z4, Z4
+	VMOVUPD    Z4, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z5, Z5
+	VMOVUPD    Z5, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z6, Z6
+	VMOVUPD    Z6, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z7, Z7
+	VMOVUPD    Z7, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
 	ADDQ       $+8, AX
+	ADDQ       $-8, R8
+	ADDQ       pace+40(FP), R8
 	ADDQ       $+64, BX
 	ADDQ       $+64, SI
 	SUBQ       $+8, DX
@@ -18646,14 +18687,14 @@ l3:
 	VZEROUPPER
 	RET
 
-// func dotInt8AVX512(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// func dotInt8AVX512(a *byte, aStride int, rows int, cols int, ahead int, pace int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
-TEXT ·dotInt8AVX512(SB), NOSPLIT, $0-80
+TEXT ·dotInt8AVX512(SB), NOSPLIT, $0-88
 	MOVQ a+0(FP), AX
 	MOVQ aStride+8(FP), CX
 	MOVQ rows+16(FP), DX
-	MOVQ vStride+56(FP), BX
-	MOVQ t+64(FP), SI
+	MOVQ vStride+64(FP), BX
+	MOVQ t+72(FP), SI
 	LEAQ (BX)(BX*2), DI
 	SUBQ $+3, DX
 	JLT  l2
@@ -18685,10 +18726,10 @@ l1:
 	VXORPS Z23, Z23, Z23
 	MOVQ   AX, R8
 	MOVQ   ahead+32(FP), R9
-	MOVQ   centre+40(FP), R10
+	MOVQ   centre+48(FP), R10
 	MOVQ   cols+24(FP), R11
 	ADDQ   AX, R9
-	MOVQ   v+48(FP), R12
+	MOVQ   v+56(FP), R12
 	LEAQ   (R12)(BX*4), R13
 	SUBQ   $+8, R11
 	JLT    l4
@@ -18740,7 +18781,7 @@ l3:
 	VFMADD231PD Z24, Z26, Z15
 	VFMADD231PD Z24, Z27, Z23
 	ADDQ        $+8, R8
-	ADDQ        $+8, R9
+	ADDQ        pace+40(FP), R9
 	ADDQ        $+64, R12
 	ADDQ        $+64, R13
 	ADDQ        $+64, R10
@@ -18749,7 +18790,7 @@ l3:
 
 l4:
 	ADDQ       $+8, R11
-	MOVQ       tStride+72(FP), R8
+	MOVQ       tStride+80(FP), R8
 	VUNPCKLPD  Z1, Z0, Z24
 	VUNPCKHPD  Z1, Z0, Z0
 	VADDPD     Z24, Z0, Z0
@@ -18844,10 +18885,10 @@ l5:
 	VXORPS Z7, Z7, Z7
 	MOVQ   AX, R8
 	MOVQ   ahead+32(FP), R9
-	MOVQ   centre+40(FP), R10
+	MOVQ   centre+48(FP), R10
 	MOVQ   cols+24(FP), R11
 	ADDQ   AX, R9
-	MOVQ   v+48(FP), R12
+	MOVQ   v+56(FP), R12
 	LEAQ   (R12)(BX*4), R13
 	SUBQ   $+8, R11
 	JLT    l8
@@ -18875,7 +18916,7 @@ l7:
 	VMOVUPD     (R13)(DI*1), Z8
 	VFMADD231PD Z8, Z9, Z7
 	ADDQ        $+8, R8
-	ADDQ        $+8, R9
+	ADDQ        pace+40(FP), R9
 	ADDQ        $+64, R12
 	ADDQ        $+64, R13
 	ADDQ        $+64, R10
@@ -18884,7 +18925,7 @@ l7:
 
 l8:
 	ADDQ       $+8, R11
-	MOVQ       tStride+72(FP), R8
+	MOVQ       tStride+80(FP), R8
 	VUNPCKLPD  Z1, Z0, Z8
 	VUNPCKHPD  Z1, Z0, Z0
 	VADDPD     Z8, Z0, Z0
@@ -18918,15 +18959,16 @@ l6:
 	VZEROUPPER
 	RET
 
-// func axpyInt8AVX512(a *byte, aStride int, rows int, cols int, ahead int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// func axpyInt8AVX512(a *byte, aStride int, rows int, cols int, ahead int, pace int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
-TEXT ·axpyInt8AVX512(SB), NOSPLIT, $0-80
+TEXT ·axpyInt8AVX512(SB), NOSPLIT, $0-88
 	MOVQ a+0(FP), AX
 	MOVQ aStride+8(FP), CX
 	MOVQ cols+24(FP), DX
-	MOVQ centre+40(FP), BX
-	MOVQ v+48(FP), SI
-	MOVQ tStride+72(FP), DI
+	MOVQ centre+48(FP), BX
+	MOVQ v+56(FP), SI
+	MOVQ tStride+80(FP), DI
+	MOVQ ahead+32(FP), R8
 	SUBQ $+24, DX
 	JLT  l2
 
@@ -18955,145 +18997,149 @@ l1:
 	VXORPS Z21, Z21, Z21
 	VXORPS Z22, Z22, Z22
 	VXORPS Z23, Z23, Z23
-	MOVQ   AX, R8
-	MOVQ   t+64(FP), R9
-	MOVQ   rows+16(FP), R10
-	SUBQ   $+1, R10
+	MOVQ   AX, R9
+	MOVQ   t+72(FP), R10
+	MOVQ   rows+16(FP), R11
+	SUBQ   $+1, R11
 	JLT    l4
 
 l3:
-	VPMOVSXBD    (R8), Y24
+	VPMOVSXBD    (R9), Y24
 	VCVTDQ2PD    Y24, Z24
 	VSUBPD       (BX), Z24, Z24
-	VPMOVSXBD    8(R8), Y25
+	VPMOVSXBD    8(R9), Y25
 	VCVTDQ2PD    Y25, Z25
 	VSUBPD       64(BX), Z25, Z25
-	VPMOVSXBD    16(R8), Y26
+	VPMOVSXBD    16(R9), Y26
 	VCVTDQ2PD    Y26, Z26
 	VSUBPD       128(BX), Z26, Z26
-	PREFETCHT0   384(R8)
-	VBROADCASTSD (R9), Z27
+	PREFETCHT0   384(R9)
+	VBROADCASTSD (R10), Z27
 	VFMADD231PD  Z27, Z24, Z0
 	VFMADD231PD  Z27, Z25, Z1
 	VFMADD231PD  Z27, Z26, Z2
-	VBROADCASTSD 8(R9), Z27
+	VBROADCASTSD 8(R10), Z27
 	VFMADD231PD  Z27, Z24, Z3
 	VFMADD231PD  Z27, Z25, Z4
 	VFMADD231PD  Z27, Z26, Z5
-	VBROADCASTSD 16(R9), Z27
+	VBROADCASTSD 16(R10), Z27
 	VFMADD231PD  Z27, Z24, Z6
 	VFMADD231PD  Z27, Z25, Z7
 	VFMADD231PD  Z27, Z26, Z8
-	VBROADCASTSD 24(R9), Z27
+	VBROADCASTSD 24(R10), Z27
 	VFMADD231PD  Z27, Z24, Z9
 	VFMADD231PD  Z27, Z25, Z10
 	VFMADD231PD  Z27, Z26, Z11
-	VBROADCASTSD 32(R9), Z27
+	VBROADCASTSD 32(R10), Z27
 	VFMADD231PD  Z27, Z24, Z12
 	VFMADD231PD  Z27, Z25, Z13
 	VFMADD231PD  Z27, Z26, Z14
-	VBROADCASTSD 40(R9), Z27
+	VBROADCASTSD 40(R10), Z27
 	VFMADD231PD  Z27, Z24, Z15
 	VFMADD231PD  Z27, Z25, Z16
 	VFMADD231PD  Z27, Z26, Z17
-	VBROADCASTSD 48(R9), Z27
+	VBROADCASTSD 48(R10), Z27
 	VFMADD231PD  Z27, Z24, Z18
 	VFMADD231PD  Z27, Z25, Z19
 	VFMADD231PD  Z27, Z26, Z20
-	VBROADCASTSD 56(R9), Z27
+	VBROADCASTSD 56(R10), Z27
 	VFMADD231PD  Z27, Z24, Z21
 	VFMADD231PD  Z27, Z25, Z22
 	VFMADD231PD  Z27, Z26, Z23
-	ADDQ         CX, R8
-	ADDQ         DI, R9
-	SUBQ         $+1, R10
+	ADDQ         CX, R9
+	ADDQ         DI, R10
+	SUBQ         $+1, R11
 	JGE          l3
 
 l4:
-	ADDQ       $+1, R10
-	MOVQ       SI, R8
-	MOVQ       vStride+56(FP), R9
-	VADDPD     (R8), Z0, Z0
-	VMOVUPD    Z0, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z1, Z1
-	VMOVUPD    Z1, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z2, Z2
-	VMOVUPD    Z2, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z3, Z3
-	VMOVUPD    Z3, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z4, Z4
-	VMOVUPD    Z4, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z5, Z5
-	VMOVUPD    Z5, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z6, Z6
-	VMOVUPD    Z6, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z7, Z7
-	VMOVUPD    Z7, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z8, Z8
-	VMOVUPD    Z8, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z9, Z9
-	VMOVUPD    Z9, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z10, Z10
-	VMOVUPD    Z10, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z11, Z11
-	VMOVUPD    Z11, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z12, Z12
-	VMOVUPD    Z12, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z13, Z13
-	VMOVUPD    Z13, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z14, Z14
-	VMOVUPD    Z14, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z15, Z15
-	VMOVUPD    Z15, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z16, Z16
-	VMOVUPD    Z16, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z17, Z17
-	VMOVUPD    Z17, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z18, Z18
-	VMOVUPD    Z18, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z19, Z19
-	VMOVUPD    Z19, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z20, Z20
-	VMOVUPD    Z20, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z21, Z21
-	VMOVUPD    Z21, (R8)
-	PREFETCHT0 384(R8)
-	VADDPD     64(R8), Z22, Z22
-	VMOVUPD    Z22, 64(R8)
-	PREFETCHT0 448(R8)
-	VADDPD     128(R8), Z23, Z23
-	VMOVUPD    Z23, 128(R8)
-	PREFETCHT0 512(R8)
-	ADDQ       R9, R8
+	ADDQ       $+1, R11
+	MOVQ       SI, R9
+	MOVQ       vStride+64(FP), R10
+	VADDPD     (R9), Z0, Z0
+	VMOVUPD    Z0, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z1, Z1
+	VMOVUPD    Z1, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z2, Z2
+	VMOVUPD    Z2, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z3, Z3
+	VMOVUPD    Z3, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z4, Z4
+	VMOVUPD    Z4, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z5, Z5
+	VMOVUPD    Z5, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z6, Z6
+	VMOVUPD    Z6, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z7, Z7
+	VMOVUPD    Z7, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z8, Z8
+	VMOVUPD    Z8, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z9, Z9
+	VMOVUPD    Z9, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z10, Z10
+	VMOVUPD    Z10, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z11, Z11
+	VMOVUPD    Z11, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z12, Z12
+	VMOVUPD    Z12, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z13, Z13
+	VMOVUPD    Z13, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z14, Z14
+	VMOVUPD    Z14, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z15, Z15
+	VMOVUPD    Z15, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z16, Z16
+	VMOVUPD    Z16, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z17, Z17
+	VMOVUPD    Z17, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z18, Z18
+	VMOVUPD    Z18, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z19, Z19
+	VMOVUPD    Z19, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z20, Z20
+	VMOVUPD    Z20, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z21, Z21
+	VMOVUPD    Z21, (R9)
+	PREFETCHT0 384(R9)
+	VADDPD     64(R9), Z22, Z22
+	VMOVUPD    Z22, 64(R9)
+	PREFETCHT0 448(R9)
+	VADDPD     128(R9), Z23, Z23
+	VMOVUPD    Z23, 128(R9)
+	PREFETCHT0 512(R9)
+	ADDQ       R10, R9
 	ADDQ       $+24, AX
+	ADDQ       $-24, R8
+	ADDQ       pace+40(FP), R8
+	ADDQ       pace+40(FP), R8
+	ADDQ       pace+40(FP), R8
 	ADDQ       $+192, BX
 	ADDQ       $+192, SI
 	SUBQ       $+24, DX
@@ -19113,75 +19159,77 @@ l5:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   AX, R8
-	MOVQ   t+64(FP), R9
-	MOVQ   rows+16(FP), R10
-	SUBQ   $+1, R10
+	MOVQ   AX, R9
+	MOVQ   t+72(FP), R10
+	MOVQ   rows+16(FP), R11
+	SUBQ   $+1, R11
 	JLT    l8
 
 l7:
-	VPMOVSXBD    (R8), Y8
+	VPMOVSXBD    (R9), Y8
 	VCVTDQ2PD    Y8, Z8
 	VSUBPD       (BX), Z8, Z8
-	PREFETCHT0   384(R8)
-	VBROADCASTSD (R9), Z9
+	PREFETCHT0   384(R9)
+	VBROADCASTSD (R10), Z9
 	VFMADD231PD  Z9, Z8, Z0
-	VBROADCASTSD 8(R9), Z9
+	VBROADCASTSD 8(R10), Z9
 	VFMADD231PD  Z9, Z8, Z1
-	VBROADCASTSD 16(R9), Z9
+	VBROADCASTSD 16(R10), Z9
 	VFMADD231PD  Z9, Z8, Z2
-	VBROADCASTSD 24(R9), Z9
+	VBROADCASTSD 24(R10), Z9
 	VFMADD231PD  Z9, Z8, Z3
-	VBROADCASTSD 32(R9), Z9
+	VBROADCASTSD 32(R10), Z9
 	VFMADD231PD  Z9, Z8, Z4
-	VBROADCASTSD 40(R9), Z9
+	VBROADCASTSD 40(R10), Z9
 	VFMADD231PD  Z9, Z8, Z5
-	VBROADCASTSD 48(R9), Z9
+	VBROADCASTSD 48(R10), Z9
 	VFMADD231PD  Z9, Z8, Z6
-	VBROADCASTSD 56(R9), Z9
+	VBROADCASTSD 56(R10), Z9
 	VFMADD231PD  Z9, Z8, Z7
-	ADDQ         CX, R8
-	ADDQ         DI, R9
-	SUBQ         $+1, R10
+	ADDQ         CX, R9
+	ADDQ         DI, R10
+	SUBQ         $+1, R11
 	JGE          l7
 
 l8:
-	ADDQ       $+1, R10
-	MOVQ       SI, R8
-	MOVQ       vStride+56(FP), R9
-	VADDPD     (R8), Z0, Z0
-	VMOVUPD    Z0, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z1, Z1
-	VMOVUPD    Z1, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z2, Z2
-	VMOVUPD    Z2, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z3, Z3
-	VMOVUPD    Z3, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z4, Z4
-	VMOVUPD    Z4, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z5, Z5
-	VMOVUPD    Z5, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z6, Z6
-	VMOVUPD    Z6, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	VADDPD     (R8), Z7, Z7
-	VMOVUPD    Z7, (R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
+	ADDQ       $+1, R11
+	MOVQ       SI, R9
+	MOVQ       vStride+64(FP), R10
+	VADDPD     (R9), Z0, Z0
+	VMOVUPD    Z0, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z1, Z1
+	VMOVUPD    Z1, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z2, Z2
+	VMOVUPD    Z2, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z3, Z3
+	VMOVUPD    Z3, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z4, Z4
+	VMOVUPD    Z4, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z5, Z5
+	VMOVUPD    Z5, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z6, Z6
+	VMOVUPD    Z6, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Z7, Z7
+	VMOVUPD    Z7, (R9)
+	PREFETCHT0 128(R9)
+	ADDQ       R10, R9
 	ADDQ       $+8, AX
+	ADDQ       $-8, R8
+	ADDQ       pace+40(FP), R8
 	ADDQ       $+64, BX
 	ADDQ       $+64, SI
 	SUBQ       $+8, DX

@@ -80,9 +80,9 @@ func dotSingleNEON(a *float32, aStride, rows, cols int, v *float32, vStride int,
 
 func axpySingleNEON(a *float32, aStride, rows, cols int, v *float32, vStride int, t *float32, first, second *float32)
 
-func dotFloat64NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func dotFloat64NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
-func axpyFloat64NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func axpyFloat64NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func momentsFloat64NEON(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 
@@ -92,9 +92,9 @@ func gatherFloat64NEON(offsets *int, rows int, indices *int32, values *byte, ahe
 
 func scatterFloat64NEON(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
 
-func dotFloat32NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func dotFloat32NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
-func axpyFloat32NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func axpyFloat32NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func momentsFloat32NEON(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 
@@ -104,17 +104,17 @@ func gatherFloat32NEON(offsets *int, rows int, indices *int32, values *byte, ahe
 
 func scatterFloat32NEON(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
 
-func dotUint8NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func dotUint8NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
-func axpyUint8NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func axpyUint8NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func momentsUint8NEON(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 
 func narrowUint8NEON(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
 
-func dotInt8NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func dotInt8NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
-func axpyInt8NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+func axpyInt8NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func momentsInt8NEON(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 

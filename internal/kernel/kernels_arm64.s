@@ -6430,14 +6430,14 @@ l2:
 	ADD $12, R2
 	RET
 
-// func dotFloat64NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
-TEXT ·dotFloat64NEON(SB), NOSPLIT, $0-80
+// func dotFloat64NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
+TEXT ·dotFloat64NEON(SB), NOSPLIT, $0-88
 	MOVD a+0(FP), R0
 	MOVD aStride+8(FP), R1
 	MOVD rows+16(FP), R2
-	MOVD vStride+56(FP), R3
-	MOVD t+64(FP), R4
-	MOVD tStride+72(FP), R5
+	MOVD vStride+64(FP), R3
+	MOVD t+72(FP), R4
+	MOVD tStride+80(FP), R5
 	SUBS $3, R2
 	BLT l2
 
@@ -6467,8 +6467,8 @@ l1:
 	WORD $0x6f00e416 // MOVI V22.D2, 0
 	WORD $0x6f00e417 // MOVI V23.D2, 0
 	MOVD cols+24(FP), R6
-	MOVD centre+40(FP), R7
-	MOVD v+48(FP), R8
+	MOVD centre+48(FP), R7
+	MOVD v+56(FP), R8
 	ADD R3, R8, R9
 	ADD R3, R9, R10
 	ADD R3, R10, R11
@@ -6617,8 +6617,8 @@ l5:
 	WORD $0x6f00e406 // MOVI V6.D2, 0
 	WORD $0x6f00e407 // MOVI V7.D2, 0
 	MOVD cols+24(FP), R6
-	MOVD centre+40(FP), R7
-	MOVD v+48(FP), R8
+	MOVD centre+48(FP), R7
+	MOVD v+56(FP), R8
 	ADD R3, R8, R9
 	ADD R3, R9, R10
 	ADD R3, R10, R11
@@ -6686,15 +6686,15 @@ l6:
 	ADD $1, R2
 	RET
 
-// func axpyFloat64NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
-TEXT ·axpyFloat64NEON(SB), NOSPLIT, $0-80
+// func axpyFloat64NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
+TEXT ·axpyFloat64NEON(SB), NOSPLIT, $0-88
 	MOVD a+0(FP), R0
 	MOVD aStride+8(FP), R1
 	MOVD cols+24(FP), R2
-	MOVD centre+40(FP), R3
-	MOVD v+48(FP), R4
-	MOVD vStride+56(FP), R5
-	MOVD tStride+72(FP), R6
+	MOVD centre+48(FP), R3
+	MOVD v+56(FP), R4
+	MOVD vStride+64(FP), R5
+	MOVD tStride+80(FP), R6
 	SUBS $4, R2
 	BLT l2
 
@@ -6718,7 +6718,7 @@ l1:
 	FLDPQ.P 32(R3), (F18, F19)
 	MOVD R0, R8
 	MOVD rows+16(FP), R9
-	MOVD t+64(FP), R10
+	MOVD t+72(FP), R10
 	SUBS $1, R9
 	BLT l4
 
@@ -7053,14 +7053,14 @@ l2:
 	FSTPQ (F2, F3), 32(R9)
 	RET
 
-// func dotFloat32NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
-TEXT ·dotFloat32NEON(SB), NOSPLIT, $0-80
+// func dotFloat32NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
+TEXT ·dotFloat32NEON(SB), NOSPLIT, $0-88
 	MOVD a+0(FP), R0
 	MOVD aStride+8(FP), R1
 	MOVD rows+16(FP), R2
-	MOVD vStride+56(FP), R3
-	MOVD t+64(FP), R4
-	MOVD tStride+72(FP), R5
+	MOVD vStride+64(FP), R3
+	MOVD t+72(FP), R4
+	MOVD tStride+80(FP), R5
 	SUBS $3, R2
 	BLT l2
 
@@ -7090,8 +7090,8 @@ l1:
 	WORD $0x6f00e416 // MOVI V22.D2, 0
 	WORD $0x6f00e417 // MOVI V23.D2, 0
 	MOVD cols+24(FP), R6
-	MOVD centre+40(FP), R7
-	MOVD v+48(FP), R8
+	MOVD centre+48(FP), R7
+	MOVD v+56(FP), R8
 	ADD R3, R8, R9
 	ADD R3, R9, R10
 	ADD R3, R10, R11
@@ -7246,8 +7246,8 @@ l5:
 	WORD $0x6f00e406 // MOVI V6.D2, 0
 	WORD $0x6f00e407 // MOVI V7.D2, 0
 	MOVD cols+24(FP), R6
-	MOVD centre+40(FP), R7
-	MOVD v+48(FP), R8
+	MOVD centre+48(FP), R7
+	MOVD v+56(FP), R8
 	ADD R3, R8, R9
 	ADD R3, R9, R10
 	ADD R3, R10, R11
@@ -7317,15 +7317,15 @@ l6:
 	ADD $1, R2
 	RET
 
-// func axpyFloat32NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
-TEXT ·axpyFloat32NEON(SB), NOSPLIT, $0-80
+// func axpyFloat32NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
+TEXT ·axpyFloat32NEON(SB), NOSPLIT, $0-88
 	MOVD a+0(FP), R0
 	MOVD aStride+8(FP), R1
 	MOVD cols+24(FP), R2
-	MOVD centre+40(FP), R3
-	MOVD v+48(FP), R4
-	MOVD vStride+56(FP), R5
-	MOVD tStride+72(FP), R6
+	MOVD centre+48(FP), R3
+	MOVD v+56(FP), R4
+	MOVD vStride+64(FP), R5
+	MOVD tStride+80(FP), R6
 	SUBS $4, R2
 	BLT l2
 
@@ -7349,7 +7349,7 @@ l1:
 	FLDPQ.P 32(R3), (F18, F19)
 	MOVD R0, R8
 	MOVD rows+16(FP), R9
-	MOVD t+64(FP), R10
+	MOVD t+72(FP), R10
 	SUBS $1, R9
 	BLT l4
 
@@ -7692,14 +7692,14 @@ l2:
 	FSTPQ (F2, F3), 32(R9)
 	RET
 
-// func dotUint8NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
-TEXT ·dotUint8NEON(SB), NOSPLIT, $0-80
+// func dotUint8NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
+TEXT ·dotUint8NEON(SB), NOSPLIT, $0-88
 	MOVD a+0(FP), R0
 	MOVD aStride+8(FP), R1
 	MOVD rows+16(FP), R2
-	MOVD vStride+56(FP), R3
-	MOVD t+64(FP), R4
-	MOVD tStride+72(FP), R5
+	MOVD vStride+64(FP), R3
+	MOVD t+72(FP), R4
+	MOVD tStride+80(FP), R5
 	SUBS $3, R2
 	BLT l2
 
@@ -7729,8 +7729,8 @@ l1:
 	WORD $0x6f00e416 // MOVI V22.D2, 0
 	WORD $0x6f00e417 // MOVI V23.D2, 0
 	MOVD cols+24(FP), R6
-	MOVD centre+40(FP), R7
-	MOVD v+48(FP), R8
+	MOVD centre+48(FP), R7
+	MOVD v+56(FP), R8
 	ADD R3, R8, R9
 	ADD R3, R9, R10
 	ADD R3, R10, R11
@@ -7894,8 +7894,8 @@ l5:
 	WORD $0x6f00e406 // MOVI V6.D2, 0
 	WORD $0x6f00e407 // MOVI V7.D2, 0
 	MOVD cols+24(FP), R6
-	MOVD centre+40(FP), R7
-	MOVD v+48(FP), R8
+	MOVD centre+48(FP), R7
+	MOVD v+56(FP), R8
 	ADD R3, R8, R9
 	ADD R3, R9, R10
 	ADD R3, R10, R11
@@ -7968,15 +7968,15 @@ l6:
 	ADD $1, R2
 	RET
 
-// func axpyUint8NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
-TEXT ·axpyUint8NEON(SB), NOSPLIT, $0-80
+// func axpyUint8NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
+TEXT ·axpyUint8NEON(SB), NOSPLIT, $0-88
 	MOVD a+0(FP), R0
 	MOVD aStride+8(FP), R1
 	MOVD cols+24(FP), R2
-	MOVD centre+40(FP), R3
-	MOVD v+48(FP), R4
-	MOVD vStride+56(FP), R5
-	MOVD tStride+72(FP), R6
+	MOVD centre+48(FP), R3
+	MOVD v+56(FP), R4
+	MOVD vStride+64(FP), R5
+	MOVD tStride+80(FP), R6
 	SUBS $4, R2
 	BLT l2
 
@@ -8000,7 +8000,7 @@ l1:
 	FLDPQ.P 32(R3), (F18, F19)
 	MOVD R0, R8
 	MOVD rows+16(FP), R9
-	MOVD t+64(FP), R10
+	MOVD t+72(FP), R10
 	SUBS $1, R9
 	BLT l4
 
@@ -8234,14 +8234,14 @@ l2:
 	ADD $1, R2
 	RET
 
-// func dotInt8NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
-TEXT ·dotInt8NEON(SB), NOSPLIT, $0-80
+// func dotInt8NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
+TEXT ·dotInt8NEON(SB), NOSPLIT, $0-88
 	MOVD a+0(FP), R0
 	MOVD aStride+8(FP), R1
 	MOVD rows+16(FP), R2
-	MOVD vStride+56(FP), R3
-	MOVD t+64(FP), R4
-	MOVD tStride+72(FP), R5
+	MOVD vStride+64(FP), R3
+	MOVD t+72(FP), R4
+	MOVD tStride+80(FP), R5
 	SUBS $3, R2
 	BLT l2
 
@@ -8271,8 +8271,8 @@ l1:
 	WORD $0x6f00e416 // MOVI V22.D2, 0
 	WORD $0x6f00e417 // MOVI V23.D2, 0
 	MOVD cols+24(FP), R6
-	MOVD centre+40(FP), R7
-	MOVD v+48(FP), R8
+	MOVD centre+48(FP), R7
+	MOVD v+56(FP), R8
 	ADD R3, R8, R9
 	ADD R3, R9, R10
 	ADD R3, R10, R11
@@ -8436,8 +8436,8 @@ l5:
 	WORD $0x6f00e406 // MOVI V6.D2, 0
 	WORD $0x6f00e407 // MOVI V7.D2, 0
 	MOVD cols+24(FP), R6
-	MOVD centre+40(FP), R7
-	MOVD v+48(FP), R8
+	MOVD centre+48(FP), R7
+	MOVD v+56(FP), R8
 	ADD R3, R8, R9
 	ADD R3, R9, R10
 	ADD R3, R10, R11
@@ -8510,15 +8510,15 @@ l6:
 	ADD $1, R2
 	RET
 
-// func axpyInt8NEON(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
-TEXT ·axpyInt8NEON(SB), NOSPLIT, $0-80
+// func axpyInt8NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
+TEXT ·axpyInt8NEON(SB), NOSPLIT, $0-88
 	MOVD a+0(FP), R0
 	MOVD aStride+8(FP), R1
 	MOVD cols+24(FP), R2
-	MOVD centre+40(FP), R3
-	MOVD v+48(FP), R4
-	MOVD vStride+56(FP), R5
-	MOVD tStride+72(FP), R6
+	MOVD centre+48(FP), R3
+	MOVD v+56(FP), R4
+	MOVD vStride+64(FP), R5
+	MOVD tStride+80(FP), R6
 	SUBS $4, R2
 	BLT l2
 
@@ -8542,7 +8542,7 @@ l1:
 	FLDPQ.P 32(R3), (F18, F19)
 	MOVD R0, R8
 	MOVD rows+16(FP), R9
-	MOVD t+64(FP), R10
+	MOVD t+72(FP), R10
 	SUBS $1, R9
 	BLT l4
 

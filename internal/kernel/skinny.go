@@ -18,8 +18,9 @@ func (k kind) size() int { return [...]int{8, 4, 1, 1}[k] }
 // The routines. Strides and prefetch distances are in bytes.
 type (
 	// tileFunc works on rows × cols entries at a, and on group vectors: v has
-	// a row for each, and t a column.
-	tileFunc func(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)
+	// a row for each, and t a column. In each row it may prefetch from ahead bytes
+	// on, pace bytes for each register of entries.
+	tileFunc func(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 	// momentsFunc adds to three rows of sums.
 	momentsFunc func(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 	// sparseFunc works on Width vectors: x has a row for each column of the

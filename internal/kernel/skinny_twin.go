@@ -16,7 +16,7 @@ func fourRows[F matrix.Float](first *F, i, stride, n int) (r0, r1, r2, r3 []F) {
 	return row(first, i, stride, n), row(first, i+1, stride, n), row(first, i+2, stride, n), row(first, i+3, stride, n)
 }
 
-func dotTile[T matrix.Number](a *byte, aStride, rows, cols, _ int, centre, v *float64, vStride int, t *float64, tStride int) {
+func dotTile[T matrix.Number](a *byte, aStride, rows, cols, _, _ int, centre, v *float64, vStride int, t *float64, tStride int) {
 	c := unsafe.Slice(centre, cols)
 	for g := 0; g < Width; g += 4 {
 		v0, v1, v2, v3 := fourRows(v, g, vStride, cols)
@@ -32,7 +32,7 @@ func dotTile[T matrix.Number](a *byte, aStride, rows, cols, _ int, centre, v *fl
 	}
 }
 
-func axpyTile[T matrix.Number](a *byte, aStride, rows, cols, _ int, centre, v *float64, vStride int, t *float64, tStride int) {
+func axpyTile[T matrix.Number](a *byte, aStride, rows, cols, _, _ int, centre, v *float64, vStride int, t *float64, tStride int) {
 	for j, c := range unsafe.Slice(centre, cols) {
 		var s0, s1, s2, s3, s4, s5, s6, s7 float64
 		for i := range rows {

@@ -77,6 +77,9 @@ func (o *Operator) sumOverRows(ctx context.Context, rows, size int, visit func(o
 	// A part's sum takes as long to merge as some tens of rows to multiply.
 	parts := cut(min(max(rows/512, min(rows/64, 4)), rows*o.cols/minWork))
 	step, held := o.blockRows(), 0
+	if o.source.index == nil {
+		step = max(step, size/o.cols/Width*kernel.TileRows)
+	}
 	if o.source.index != nil {
 		held = 8 * step * o.cols
 	}

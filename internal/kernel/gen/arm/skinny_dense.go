@@ -1,6 +1,6 @@
 package main
 
-const tileSignature = "func(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)"
+const tileSignature = "func(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)"
 
 // centred loads step entries into v and v+1 as float64, less centre and centre+1.
 func (w writer) centred(pointer string, v, centre int) {

@@ -6,7 +6,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-const tileSignature = "func(a *byte, aStride, rows, cols, ahead int, centre, v *float64, vStride int, t *float64, tStride int)"
+const tileSignature = "func(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)"
 
 // depth is the number of registers of the matrix that meet lanes vectors in
 // one step: depth × lanes sums fill three quarters of the register file.
@@ -45,7 +45,7 @@ func (s virtual) dot(e stored) {
 					}
 				}
 				advance(row, s.lanes()*e.size)
-				advance(next, s.lanes()*e.size)
+				b.ADDQ(argument("pace"), next)
 				for _, r := range append(fours, centre) {
 					advance(r, s.bytes)
 				}
@@ -91,6 +91,7 @@ func (s virtual) foldEach(sums []reg.VecVirtual) reg.VecVirtual {
 func (s virtual) axpy(e stored) {
 	s.text("axpy"+e.name, tileSignature)
 	first, aStride, cols, centre, v, tStride := integer("a"), integer("aStride"), integer("cols"), integer("centre"), integer("v"), integer("tStride")
+	ahead := integer("ahead")
 	for _, span := range []int{depth, 1} {
 		countDown(cols, span*s.lanes(), func() {
 			sums := s.zeros(span * s.lanes())
@@ -98,7 +99,7 @@ func (s virtual) axpy(e stored) {
 			later := at(row, nearby)
 			if s.isa == avx2 {
 				// Its steps are long enough to fetch the whole of the next tile.
-				later = indexed(row, integer("ahead"), 1)
+				later = indexed(row, ahead, 1)
 			}
 			countDown(rows, 1, func() {
 				entries := make([]reg.VecVirtual, span)
@@ -124,6 +125,10 @@ func (s virtual) axpy(e stored) {
 				b.ADDQ(vStride, out)
 			}
 			advance(first, span*s.lanes()*e.size)
+			advance(ahead, -span*s.lanes()*e.size)
+			for range span {
+				b.ADDQ(argument("pace"), ahead)
+			}
 			advance(centre, span*s.bytes)
 			advance(v, span*s.bytes)
 		})
