@@ -87,7 +87,7 @@ func (k *Skinny) tiles(routine func(*Skinny) tileFunc, a Dense, centre []float64
 	if v.Rows%Width != 0 || v.Rows != t.Cols || v.Cols != a.Cols || t.Rows != a.Rows || (centre != nil && len(centre) != a.Cols) {
 		panic("kernel: shapes do not agree")
 	}
-	k.eachTile(a, func(k *Skinny, i, j, rows, cols int) {
+	k.eachTile(a, TileRows, func(k *Skinny, i, j, rows, cols int) {
 		c := &zeros[0]
 		if centre != nil {
 			c = &centre[j]
@@ -109,10 +109,10 @@ func (k *Skinny) tiles(routine func(*Skinny) tileFunc, a Dense, centre []float64
 
 // eachTile covers a with tiles. The columns that do not fill a register go to
 // the portable routines.
-func (k *Skinny) eachTile(a Dense, visit func(k *Skinny, i, j, rows, cols int)) {
+func (k *Skinny) eachTile(a Dense, height int, visit func(k *Skinny, i, j, rows, cols int)) {
 	whole := a.Cols - a.Cols%k.lanes
-	for i := 0; i < a.Rows; i += TileRows {
-		rows := min(TileRows, a.Rows-i)
+	for i := 0; i < a.Rows; i += height {
+		rows := min(height, a.Rows-i)
 		for j := 0; j < whole; j += TileCols {
 			visit(k, i, j, rows, min(TileCols, whole-j))
 		}
@@ -128,7 +128,8 @@ func (k *Skinny) Moments(sums *matrix.Dense[float64], a Dense, centre, unit, wei
 	if sums.Rows != 3 || sums.Cols != a.Cols || len(centre) != a.Cols || len(unit) != a.Cols || (weights != nil && len(weights) != a.Rows) {
 		panic("kernel: shapes do not agree")
 	}
-	k.eachTile(a, func(k *Skinny, i, j, rows, cols int) {
+	const height = TileRows / 3 // with so little arithmetic, more rows at once only slow the memory
+	k.eachTile(a, height, func(k *Skinny, i, j, rows, cols int) {
 		w := &ones[0]
 		if weights != nil {
 			w = &weights[i]

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/matrix"
@@ -26,7 +27,7 @@ type narrowCopy struct {
 	bands, length int // the latter is of a padded row
 	unit          float64
 	entries       []float32
-	vectors       buffer
+	vectors       buffer // those to multiply, and then each part's products
 }
 
 // roughDense is [Operator.Rough] for dense data.
@@ -43,14 +44,29 @@ func (o *Operator) roughDense(ctx context.Context, p Product, spare float64) (Ro
 	return c, c.fill(ctx, p)
 }
 
+// Bytes allows for blocks of up to 4 Width vectors.
 func (c *narrowCopy) Bytes() float64 {
-	return 4*float64(c.length)*float64(c.bands*bandRows+Width) + 8*float64(c.rows+2*c.cols)
+	return 4*float64(c.length)*float64(c.bands*bandRows+4*Width*(1+c.parts())) + 8*float64(c.rows+c.cols)
 }
 
-// tile returns the tile of a band that starts at a column, and all that follows it.
-func (c *narrowCopy) tile(band, from int) (tile matrix.Dense[float32], rest []float32) {
-	cols, data := min(tileCols, c.length-from), c.entries[(band*c.length+from)*bandRows:]
-	return matrix.Dense[float32]{Rows: bandRows, Cols: cols, Stride: cols, Data: data[:bandRows*cols]}, data[bandRows*cols:]
+// parts returns into how many runs the bands are cut. Each run's products are
+// added up in float32, so it must be short; but its sum must be worth merging.
+func (c *narrowCopy) parts() int {
+	const fewest, most = 12, 32 // bands in a run
+	parts := cut(max(c.bands/fewest, min(c.bands/2, 4)))
+	for parts*most < c.bands {
+		parts *= 2
+	}
+	return parts
+}
+
+// tile returns the tile of a band that starts at a column, and the two halves of
+// as many entries after it.
+func (c *narrowCopy) tile(band, from int) (tile matrix.Dense[float32], next kernel.Ahead) {
+	cols, at := min(tileCols, c.length-from), (band*c.length+from)*bandRows
+	size := bandRows * cols
+	after := c.entries[min(at+size, len(c.entries)-size):]
+	return matrix.Dense[float32]{Rows: bandRows, Cols: cols, Stride: cols, Data: c.entries[at:][:size]}, kernel.Ahead{after, after[size/2:]}
 }
 
 func (c *narrowCopy) fill(ctx context.Context, p Product) error {
@@ -98,72 +114,84 @@ func (c *narrowCopy) fill(ctx context.Context, p Product) error {
 	})
 }
 
-// piece returns the part of Width vectors that goes with the tiles at a column.
-func (c *narrowCopy) piece(vectors []float32, from int) matrix.Dense[float32] {
+// piece returns the part of a group of Width vectors that goes with the tiles at a column.
+func (c *narrowCopy) piece(vectors []float32, group, from int) matrix.Dense[float32] {
 	cols := min(tileCols, c.length-from)
-	return matrix.Dense[float32]{Rows: Width, Cols: cols, Stride: cols, Data: vectors[Width*from:][:Width*cols]}
+	return matrix.Dense[float32]{Rows: Width, Cols: cols, Stride: cols, Data: vectors[Width*(group*c.length+from):][:Width*cols]}
 }
 
 func (c *narrowCopy) Apply(ctx context.Context, dst, x *matrix.Dense[float32]) (float64, error) {
-	group := Width * c.length
-	v := singles(c.vectors.take(x.Rows * c.length / 2))
-	// eachRun visits the runs of vector g: where each starts in it, and in v.
-	eachRun := func(visit func(g, from, to, at int)) {
-		par.Do(min(c.threads, 1+len(v)/minWork), x.Rows, func(_, g int) {
+	const widest = 4 * Width
+	for g := 0; g < x.Rows; g += widest {
+		end := min(g+widest, x.Rows)
+		if err := c.multiply(ctx, dst.Slice(g, end, 0, dst.Cols), x.Slice(g, end, 0, x.Cols)); err != nil {
+			return 0, err
+		}
+	}
+	return c.unit * c.unit, nil
+}
+
+func (c *narrowCopy) multiply(ctx context.Context, dst, x *matrix.Dense[float32]) error {
+	parts, size := c.parts(), x.Rows*c.length
+	all := singles(c.vectors.take((1 + parts) * size / 2))
+	v, sums := all[:size], all[size:]
+	// eachRun visits the vectors tile by tile: the columns, and their place in v.
+	eachRun := func(visit func(g, from, to int, place func([]float32) []float32)) {
+		par.Do(min(c.threads, 1+len(all)/minWork), x.Rows, func(_, g int) {
 			for from := 0; from < x.Cols; from += tileCols {
-				visit(g, from, min(from+tileCols, x.Cols), g/Width*group+Width*from+g%Width*min(tileCols, c.length-from))
+				visit(g, from, min(from+tileCols, x.Cols), func(vectors []float32) []float32 {
+					piece := c.piece(vectors, g/Width, from)
+					return piece.Row(g % Width)
+				})
 			}
 		})
 	}
-	clear(v)
-	eachRun(func(g, from, to, at int) { copy(v[at:], x.Row(g)[from:to]) })
-	parts := cut(max(c.bands/12, min(c.bands/2, 4)))
-	sum, err := c.sum(ctx, parts, len(v), 4*len(v), func(own *scratch, part int, sum []float64) error {
-		const most = 32 // bands whose products are added up in float32
-		z := singles(own.block.take(len(v) / 2))
-		for from, end := c.bands*part/parts, c.bands*(part+1)/parts; from < end && ctx.Err() == nil; from += most {
-			clear(z)
-			c.addBands(z, v, from, min(from+most, end))
-			for j, value := range z {
-				sum[j] += float64(value)
-			}
-		}
-		return ctx.Err()
+	eachRun(func(g, from, to int, place func([]float32) []float32) {
+		clear(place(v)[copy(place(v), x.Row(g)[from:to]):])
+	})
+	err := par.Try(ctx, c.threads, parts, func(_, part int) error {
+		z := sums[part*size:][:size]
+		clear(z)
+		c.addBands(z, v, c.bands*part/parts, c.bands*(part+1)/parts)
+		return nil
 	})
 	if err != nil {
-		return 0, err
+		return err
 	}
-	eachRun(func(g, from, to, at int) {
-		for j, row := 0, dst.Row(g)[from:to]; j < len(row); j++ {
-			row[j] = float32(sum[at+j])
+	eachRun(func(g, from, to int, place func([]float32) []float32) {
+		for half := parts / 2; half > 0; half /= 2 { // in pairs, which rounds least
+			for part := range half {
+				blas.Axpy(1, place(sums[(half+part)*size:]), place(sums[part*size:]))
+			}
 		}
+		copy(dst.Row(g)[from:to], place(sums))
 	})
-	return c.unit * c.unit, nil
+	return nil
 }
 
 // addBands adds to z the product of some bands with v. Each band takes its second
 // half, from the cache, while the next takes its first, from memory; so memory is
 // read at an even pace, one tile ahead.
 func (c *narrowCopy) addBands(z, v []float32, first, end int) {
-	group, size := Width*c.length, Width*bandRows
-	groups := len(v) / group
+	const size = Width * bandRows
+	groups := len(v) / (Width * c.length)
 	sums, t := make([]float64, groups*size), make([]float32, groups*size)
 	for band := first; band <= end; band++ {
 		for from := 0; from < c.length; from += tileCols {
-			old, afterOld := c.tile(max(band-1, first), from)
-			fresh, afterFresh := c.tile(min(band, end-1), from)
-			ahead, half := kernel.Ahead{afterOld, afterFresh}, bandRows*tileCols/2
-			if len(afterFresh) < 2*half {
-				ahead, half = kernel.Ahead{old.Data, fresh.Data}, 0
+			old, nextOld := c.tile(max(band-1, first), from)
+			fresh, nextFresh := c.tile(min(band, end-1), from)
+			early, late := kernel.Ahead{nextOld[0], nextFresh[0]}, kernel.Ahead{nextOld[1], nextFresh[1]}
+			if band == first || band == end {
+				early, late = nextFresh, nextOld
 			}
 			for g := range groups {
 				if band < end {
-					piece := c.piece(v[g*group:], from)
-					kernel.Active.Single.Dot(sums[g*size:][:size], &fresh, &piece, &ahead)
+					piece := c.piece(v, g, from)
+					kernel.Active.Single.Dot(sums[g*size:][:size], &fresh, &piece, &early)
 				}
 				if band > first {
-					piece := c.piece(z[g*group:], from)
-					kernel.Active.Single.Axpy(&piece, t[g*size:][:size], &old, &kernel.Ahead{ahead[0][half:], ahead[1][half:]})
+					piece := c.piece(z, g, from)
+					kernel.Active.Single.Axpy(&piece, t[g*size:][:size], &old, &late)
 				}
 			}
 		}

@@ -30,7 +30,7 @@ func TestRoughDenseIsNearTheExactProduct(t *testing.T) {
 					t.Fatal(rough, err)
 				}
 				n, _ := p.Sides(o.Dims())
-				checkRough(t, fmt.Sprint(shape, i, p), o, p, rough, testkit.Normal[float32](9, Width*(1+i%2), n))
+				checkRough(t, fmt.Sprint(shape, i, p), o, p, rough, testkit.Normal[float32](9, Width*(1+i*i/2), n))
 				if tight, _ := o.Rough(t.Context(), p, 20, rough.Bytes()-1); tight != nil {
 					t.Errorf("%v: the copy takes more than it may", shape)
 				}
