@@ -221,7 +221,12 @@ func (j job) iterate(ctx context.Context, a Operator, solver matrix.Solver) (*Sp
 	if lost {
 		probes = tailProbes(a.Stored, cols, k)
 	}
-	if s.TailEstimated = true; j.Tail || lost {
+	switch s.TailEstimated = true; {
+	case j.Tail && !lost && k == len(values) && result.Tail[0] > 0 && tailProbes(a.Stored, cols, k) == sweep.Width:
+		// The three estimates err together, so the known one corrects the others.
+		top := (values[0] / s.Norm) * (values[0] / s.Norm)
+		s.Tail[1], s.Tail[2] = s.Tail[0]*top*result.Tail[1]/result.Tail[0], s.Tail[0]*top*top*result.Tail[2]/result.Tail[0]
+	case j.Tail || lost:
 		err = j.estimateTail(ctx, a, s, lost)
 	}
 	s.boundTail(rest, doubt, probes)

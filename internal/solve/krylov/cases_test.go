@@ -300,3 +300,20 @@ func TestFailures(t *testing.T) {
 		t.Errorf("crowded values in few passes gave %v", err)
 	}
 }
+
+func TestTailComesWithTheValues(t *testing.T) {
+	const n, k = 3000, 20
+	for _, name := range []string{"power", "flat"} { // the second takes many restarts
+		want := spectrum(name, n)
+		var sums [3]float64
+		for _, value := range want[k:] {
+			for p := range sums {
+				sums[p] += math.Pow(value/want[0], float64(2*p+2))
+			}
+		}
+		r := mustSVD(t, operatorOf(t, diagonal(n, n, want), sweep.Options{}), Options{K: k})
+		for p := 1; p < 3; p++ {
+			testkit.Near(t, name, []float64{r.Tail[p] / r.Tail[0] / (sums[p] / sums[0])}, []float64{1}, 0.25)
+		}
+	}
+}

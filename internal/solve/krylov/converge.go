@@ -64,6 +64,7 @@ func (l *lanczos) converge(ctx context.Context, judge func(*ritz) verdict, guess
 		case v.narrow:
 			wait, err = 1, l.widen(v.wanted)
 		case v.worst <= 1:
+			l.tail.drop(r, v.count)
 			return r, v, nil
 		case l.next == 0 || l.restarts == l.maxRestarts():
 			err = l.failure(v, "the values lie too close together; "+l.cures(v))

@@ -46,7 +46,11 @@ type Result struct {
 	// Next is the first value that was left out, or 0 if there is none. Its
 	// error may exceed the tolerance.
 	Next, NextError float64
-	Products        int // with a block of vectors
+	// Tail estimates the sums of the second, fourth and sixth powers of the values
+	// that were left out, over those of the first value, up to a common factor. It
+	// is as good as from Width random probes, or else zero.
+	Tail     [3]float64
+	Products int // with a block of vectors
 }
 
 // TooManyError reports that a share needs more than [Options.MostK] values.

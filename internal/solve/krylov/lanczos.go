@@ -35,6 +35,7 @@ type lanczos struct {
 	locked, size, next int
 	coupled            int // the first row of Q that C couples to N
 
+	tail      quadrature
 	restarts  int     // since the start
 	asymmetry float64 // the largest seen in T, which measures the noise of the products
 }
@@ -82,6 +83,9 @@ func (l *lanczos) start(guesses int) error {
 	l.size, l.coupled, l.restarts, l.asymmetry = 0, 0, min(guesses, 1), 0
 	l.next = min(l.width, l.length-l.locked)
 	clear(l.t.Data)
+	if l.tail = (quadrature{}); guesses == 0 && l.locked == 0 {
+		l.tail = newQuadrature(l.next)
+	}
 	return l.basis.begin(l.locked, l.next, guesses)
 }
 
@@ -158,6 +162,7 @@ func (l *lanczos) extract(r *ritz, count int) {
 
 // restart shrinks Q to the first keep Ritz vectors.
 func (l *lanczos) restart(r *ritz, keep int) {
+	l.tail.drop(r, keep)
 	l.extract(r, keep)
 	l.basis.move(l.locked+keep, l.locked+l.size, padded(l.next))
 	clear(l.t.Data)

@@ -43,6 +43,11 @@ func SVD(ctx context.Context, a matrix.Operator, opts Options) (*Result, error) 
 		}
 		result.NextError = math.Ldexp(s.nextError(r, v), -s.exponent)
 	}
+	if top := r.keys[0]; v.count < len(r.keys) && r.keys[v.count] > steepest*steepest*top {
+		for p, sum := range s.tail.sums {
+			result.Tail[p] = sum / math.Pow(top, float64(p+1))
+		}
+	}
 	s.lock(r, v)
 	if err := s.finish(ctx, result); err != nil {
 		return nil, err
