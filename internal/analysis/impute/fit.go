@@ -1,6 +1,7 @@
 package impute
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -67,15 +68,38 @@ func Fit(ctx context.Context, d *dataset.Set, gaps Gaps, p solve.Problem) (Patch
 type table struct {
 	rows    *dataset.Set
 	problem solve.Problem
+	filled  *matrix.Dense[float64] // the rows with the patch applied, if there is room
+}
+
+// patched returns the rows with a patch. Those that are held are copied once if
+// memory is ample, and the others are patched in every pass.
+func (t *table) patched(ctx context.Context, patch Patch) (func() *dataset.Set, error) {
+	size := 8 * float64(patch.Rows) * float64(patch.Cols)
+	if t.rows.Held() == nil || 2*size+run.Foreseen(ctx) > float64(run.Free(ctx)) {
+		return func() *dataset.Set { return t.rows.Map(patch) }, nil
+	}
+	all, err := t.rows.Hold(ctx)
+	if err = cmp.Or(err, run.Take(ctx, "filling the gaps", size)); err != nil {
+		return nil, err
+	}
+	b, err := patch.Change(all.Block, 0)
+	t.filled, _ = b.Values.(*matrix.Dense[float64])
+	return func() *dataset.Set { return dataset.Of(b) }, err
 }
 
 // iterate refines the values of a patch. It also returns how far those are, in
 // scaled units, from the known values that they cover.
 func (t table) iterate(ctx context.Context, patch Patch, rank int, change float64) (settled bool, wrong float64, err error) {
 	t.problem.K = rank
+	ctx = run.Begin(ctx, 0)
+	defer run.End(ctx)
+	patched, err := t.patched(ctx, patch)
+	if err != nil {
+		return false, 0, err
+	}
 	for step := 0; step < MaxSteps && !settled; step++ {
 		once := run.Begin(ctx, 0)
-		s, err := solve.Solve(once, t.rows.Map(patch), t.problem)
+		s, err := solve.Solve(once, patched(), t.problem)
 		run.End(once)
 		if err != nil {
 			return false, 0, err
@@ -100,7 +124,8 @@ func (t table) refill(ctx context.Context, patch Patch, s *solve.Spectrum) (tota
 	parts := make([]norms, par.Threads(t.problem.Threads))
 	work := func(worker int, b matrix.Block, first int) error {
 		row, y, z := make([]float64, patch.Cols), make([]float64, patch.Cols), make([]float64, len(shrink))
-		var moves, sizes, wrongs []float64
+		cells := patch.Offsets[first+b.Len()] - patch.Offsets[first]
+		moves, sizes, wrongs := make([]float64, 0, cells), make([]float64, 0, cells), make([]float64, 0, cells)
 		for i := range b.Len() {
 			indices, values := patch.Row(first + i)
 			if len(indices) == 0 {
@@ -122,6 +147,9 @@ func (t table) refill(ctx context.Context, patch Patch, s *solve.Spectrum) (tota
 				if known(row[j]) {
 					wrongs = append(wrongs, (values[at]-row[j])/s.Scale[j])
 				}
+			}
+			if t.filled != nil {
+				patch.apply(t.filled.Row(first+i), first+i)
 			}
 		}
 		parts[worker] = norms{blas.Norm(moves), blas.Norm(sizes), blas.Norm(wrongs)}
