@@ -22,6 +22,7 @@ func TestBlocksAreThoseOfTheWholeOutputs(t *testing.T) {
 	values(a, err)
 	testkit.Near(t, "the approximation", values(r.Project(t.Context(), a.Slice(4, 9, 0, 7))), values(r.Approximation(t.Context()))[4*7:9*7], 1e-13)
 	testkit.Near(t, "the pseudoinverse", values(r.PseudoinverseRows(t.Context(), 2, 5)), values(r.Pseudoinverse(t.Context()))[2*30:5*30], 1e-13)
+	testkit.Near(t, "U", values(r.URows(4, 9)), r.U().Slice(4, 9, 0, 3).Clone().Data, 0)
 	if _, err := r.PseudoinverseRows(t.Context(), 5, 8); err == nil {
 		t.Error("rows past the end were given")
 	}

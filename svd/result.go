@@ -64,6 +64,19 @@ func (r *Result) ErrorEstimates() []float64 { return append([]float64{}, r.spect
 // Full, or nil under NoU.
 func (r *Result) U() *matrix.Dense[float64] { return r.u.of(r.opts.Threads, r.spectrum.Left) }
 
+// URows returns a copy of the rows of U from from to to, the end excluded, without
+// the copy of the whole that U makes.
+func (r *Result) URows(from, to int) (*matrix.Dense[float64], error) {
+	left := r.spectrum.Left
+	if left == nil {
+		return nil, r.checkVectors()
+	}
+	if from < 0 || from > to || to > left.Cols {
+		return nil, matrix.ShapeErrorf("U has %d rows, so not those from %d to %d", left.Cols, from, to)
+	}
+	return left.Slice(0, left.Rows, from, to).Transpose(), nil
+}
+
 // V returns the right vectors as the columns of an n × k matrix, n × n under
 // Full, or nil under NoV.
 func (r *Result) V() *matrix.Dense[float64] { return r.v.of(r.opts.Threads, r.spectrum.Right) }

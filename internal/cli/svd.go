@@ -124,12 +124,9 @@ func (r *svdRun) writeU(ctx context.Context, result *svd.Result, reader *format.
 		return nil
 	}
 	rows, _ := result.Dims()
-	if err := r.takeVectors(ctx, result, rows); err != nil {
-		return err
-	}
-	u := result.U()
-	return r.writeByRow(ctx, r.u, reader, u.Cols, summary.Numbered("U", u.Cols), func(b matrix.Block, first int) (matrix.Matrix, error) {
-		return u.Slice(first, first+b.Len(), 0, u.Cols), nil
+	count := r.vectorCount(result, rows)
+	return r.writeByRow(ctx, r.u, reader, count, summary.Numbered("U", count), func(b matrix.Block, first int) (matrix.Matrix, error) {
+		return result.URows(first, first+b.Len())
 	})
 }
 
@@ -138,19 +135,18 @@ func (r *svdRun) writeV(ctx context.Context, result *svd.Result, names []string)
 		return nil
 	}
 	_, cols := result.Dims()
-	if err := r.takeVectors(ctx, result, cols); err != nil {
+	if err := run.Take(ctx, "writing the vectors", 8*float64(r.vectorCount(result, cols))*float64(cols)); err != nil {
 		return err
 	}
 	return r.writeVectors(r.v, result.V(), names, "V")
 }
 
-// takeVectors draws the copy that a result makes to give its vectors as columns.
-func (r *svdRun) takeVectors(ctx context.Context, result *svd.Result, length int) error {
-	count := result.K()
+// vectorCount returns how many vectors of a length the result has.
+func (r *svdRun) vectorCount(result *svd.Result, length int) int {
 	if r.opts.Full {
-		count = length
+		return length
 	}
-	return run.Take(ctx, "writing the vectors", 8*float64(count)*float64(length))
+	return result.K()
 }
 
 // writeByRow writes what values makes of each block of the data, with its labels,

@@ -58,7 +58,7 @@ func passMemory(solver matrix.Solver, cols int) float64 {
 func (j job) resultMemory() float64 {
 	k := j.likelyK()
 	need := convention.ModelMemory(k, j.schema.Cols) + convention.WorkMemory(k, j.schema.Cols)
-	if j.Left { // as rows and as columns
+	if j.Left { // as rows and, if the caller asks for all at once, as columns
 		need += 2 * 8 * float64(k) * float64(j.schema.Rows)
 	}
 	return need
