@@ -58,7 +58,8 @@ func (p *SingleProjector) Inner(basis, block *matrix.Dense[float32]) *matrix.Den
 func (p *SingleProjector) Combine(block *matrix.Dense[float32], c *matrix.Dense[float64], basis *matrix.Dense[float32]) {
 	t, strips := inGroups(c), stripsOf(basis.Rows, basis.Cols)
 	par.Do(p.threads, strips.parts, func(_, part int) {
-		strips.panels(part, panelCols, func(from, to int) {
+		// Backwards, because Inner has left the last columns in the cache.
+		strips.panels(strips.parts-1-part, panelCols, func(from, to int) {
 			addProducts(window(block, 0, block.Rows, from, to), t, window(basis, 0, basis.Rows, from, to))
 		})
 	})
