@@ -120,15 +120,11 @@ func axpyFloat64AVX2(a *byte, aStride, rows, cols, ahead, pace int, centre, v *f
 
 func momentsFloat64AVX2(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 
-func narrowFloat64AVX2(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
-
 func dotFloat32AVX2(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func axpyFloat32AVX2(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func momentsFloat32AVX2(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
-
-func narrowFloat32AVX2(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
 
 func dotUint8AVX2(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
@@ -136,15 +132,11 @@ func axpyUint8AVX2(a *byte, aStride, rows, cols, ahead, pace int, centre, v *flo
 
 func momentsUint8AVX2(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 
-func narrowUint8AVX2(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
-
 func dotInt8AVX2(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func axpyInt8AVX2(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func momentsInt8AVX2(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
-
-func narrowInt8AVX2(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
 
 func dotSingleAVX2(a *float32, aStride, rows, cols int, v *float32, vStride int, t *float64, first, second *float32)
 
@@ -154,9 +146,13 @@ func gatherFloat64AVX2(offsets *int, rows int, indices *int32, values *byte, ahe
 
 func scatterFloat64AVX2(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
 
+func narrowFloat64AVX2(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
+
 func gatherFloat32AVX2(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
 
 func scatterFloat32AVX2(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+
+func narrowFloat32AVX2(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
 
 func sweep0AVX2(s *RowStrip)
 
@@ -182,15 +178,11 @@ func axpyFloat64AVX512(a *byte, aStride, rows, cols, ahead, pace int, centre, v 
 
 func momentsFloat64AVX512(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 
-func narrowFloat64AVX512(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
-
 func dotFloat32AVX512(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func axpyFloat32AVX512(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func momentsFloat32AVX512(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
-
-func narrowFloat32AVX512(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
 
 func dotUint8AVX512(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
@@ -198,15 +190,11 @@ func axpyUint8AVX512(a *byte, aStride, rows, cols, ahead, pace int, centre, v *f
 
 func momentsUint8AVX512(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 
-func narrowUint8AVX512(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
-
 func dotInt8AVX512(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func axpyInt8AVX512(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func momentsInt8AVX512(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
-
-func narrowInt8AVX512(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
 
 func dotSingleAVX512(a *float32, aStride, rows, cols int, v *float32, vStride int, t *float64, first, second *float32)
 
@@ -216,9 +204,13 @@ func gatherFloat64AVX512(offsets *int, rows int, indices *int32, values *byte, a
 
 func scatterFloat64AVX512(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
 
+func narrowFloat64AVX512(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
+
 func gatherFloat32AVX512(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
 
 func scatterFloat32AVX512(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+
+func narrowFloat32AVX512(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
 
 func sweep0AVX512(s *RowStrip)
 

@@ -13290,51 +13290,6 @@ l6:
 	VZEROUPPER
 	RET
 
-// func narrowFloat64AVX2(a *byte, aStride int, rows int, cols int, centre *float64, offset *float64, unit *float64, weights *float64, dst *float32, dstStride int)
-// Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·narrowFloat64AVX2(SB), NOSPLIT, $0-80
-	MOVQ         a+0(FP), AX
-	MOVQ         rows+16(FP), CX
-	MOVQ         cols+24(FP), DX
-	MOVQ         weights+56(FP), BX
-	MOVQ         dst+64(FP), SI
-	MOVQ         centre+32(FP), DI
-	MOVQ         offset+40(FP), R8
-	MOVQ         unit+48(FP), R9
-	MOVQ         $0x3f40000000000000, R10
-	VMOVQ        R10, X0
-	VBROADCASTSD X0, Y0
-
-l1:
-	VBROADCASTSD (BX), Y1
-	XORQ         R11, R11
-	MOVQ         aStride+8(FP), R12
-	LEAQ         (AX)(R12*2), R10
-	JMP          l3
-
-l2:
-	VMOVUPD     (AX)(R11*8), Y2
-	VSUBPD      (DI)(R11*8), Y2, Y2
-	PREFETCHT1  (R10)(R11*8)
-	VSUBPD      (R8)(R11*8), Y2, Y2
-	VMULPD      (R9)(R11*8), Y2, Y2
-	VFMADD213PD Y0, Y1, Y2
-	VSUBPD      Y0, Y2, Y2
-	VCVTPD2PSY  Y2, X2
-	VMOVUPS     X2, (SI)(R11*4)
-	ADDQ        $0x04, R11
-
-l3:
-	CMPQ R11, DX
-	JLT  l2
-	ADDQ R12, AX
-	ADDQ dstStride+72(FP), SI
-	ADDQ $+8, BX
-	DECQ CX
-	JNE  l1
-	VZEROUPPER
-	RET
-
 // func dotFloat32AVX2(a *byte, aStride int, rows int, cols int, ahead int, pace int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·dotFloat32AVX2(SB), NOSPLIT, $0-88
@@ -13832,51 +13787,6 @@ l8:
 
 l6:
 	ADDQ $+4, DX
-	VZEROUPPER
-	RET
-
-// func narrowFloat32AVX2(a *byte, aStride int, rows int, cols int, centre *float64, offset *float64, unit *float64, weights *float64, dst *float32, dstStride int)
-// Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·narrowFloat32AVX2(SB), NOSPLIT, $0-80
-	MOVQ         a+0(FP), AX
-	MOVQ         rows+16(FP), CX
-	MOVQ         cols+24(FP), DX
-	MOVQ         weights+56(FP), BX
-	MOVQ         dst+64(FP), SI
-	MOVQ         centre+32(FP), DI
-	MOVQ         offset+40(FP), R8
-	MOVQ         unit+48(FP), R9
-	MOVQ         $0x3f40000000000000, R10
-	VMOVQ        R10, X0
-	VBROADCASTSD X0, Y0
-
-l1:
-	VBROADCASTSD (BX), Y1
-	XORQ         R11, R11
-	MOVQ         aStride+8(FP), R12
-	LEAQ         (AX)(R12*2), R10
-	JMP          l3
-
-l2:
-	VCVTPS2PD   (AX)(R11*4), Y2
-	VSUBPD      (DI)(R11*8), Y2, Y2
-	PREFETCHT1  (R10)(R11*4)
-	VSUBPD      (R8)(R11*8), Y2, Y2
-	VMULPD      (R9)(R11*8), Y2, Y2
-	VFMADD213PD Y0, Y1, Y2
-	VSUBPD      Y0, Y2, Y2
-	VCVTPD2PSY  Y2, X2
-	VMOVUPS     X2, (SI)(R11*4)
-	ADDQ        $0x04, R11
-
-l3:
-	CMPQ R11, DX
-	JLT  l2
-	ADDQ R12, AX
-	ADDQ dstStride+72(FP), SI
-	ADDQ $+8, BX
-	DECQ CX
-	JNE  l1
 	VZEROUPPER
 	RET
 
@@ -14392,52 +14302,6 @@ l6:
 	VZEROUPPER
 	RET
 
-// func narrowUint8AVX2(a *byte, aStride int, rows int, cols int, centre *float64, offset *float64, unit *float64, weights *float64, dst *float32, dstStride int)
-// Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·narrowUint8AVX2(SB), NOSPLIT, $0-80
-	MOVQ         a+0(FP), AX
-	MOVQ         rows+16(FP), CX
-	MOVQ         cols+24(FP), DX
-	MOVQ         weights+56(FP), BX
-	MOVQ         dst+64(FP), SI
-	MOVQ         centre+32(FP), DI
-	MOVQ         offset+40(FP), R8
-	MOVQ         unit+48(FP), R9
-	MOVQ         $0x3f40000000000000, R10
-	VMOVQ        R10, X0
-	VBROADCASTSD X0, Y0
-
-l1:
-	VBROADCASTSD (BX), Y1
-	XORQ         R11, R11
-	MOVQ         aStride+8(FP), R12
-	LEAQ         (AX)(R12*2), R10
-	JMP          l3
-
-l2:
-	VPMOVZXBD   (AX)(R11*1), X2
-	VCVTDQ2PD   X2, Y2
-	VSUBPD      (DI)(R11*8), Y2, Y2
-	PREFETCHT1  (R10)(R11*1)
-	VSUBPD      (R8)(R11*8), Y2, Y2
-	VMULPD      (R9)(R11*8), Y2, Y2
-	VFMADD213PD Y0, Y1, Y2
-	VSUBPD      Y0, Y2, Y2
-	VCVTPD2PSY  Y2, X2
-	VMOVUPS     X2, (SI)(R11*4)
-	ADDQ        $0x04, R11
-
-l3:
-	CMPQ R11, DX
-	JLT  l2
-	ADDQ R12, AX
-	ADDQ dstStride+72(FP), SI
-	ADDQ $+8, BX
-	DECQ CX
-	JNE  l1
-	VZEROUPPER
-	RET
-
 // func dotInt8AVX2(a *byte, aStride int, rows int, cols int, ahead int, pace int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·dotInt8AVX2(SB), NOSPLIT, $0-88
@@ -14947,52 +14811,6 @@ l8:
 
 l6:
 	ADDQ $+4, DX
-	VZEROUPPER
-	RET
-
-// func narrowInt8AVX2(a *byte, aStride int, rows int, cols int, centre *float64, offset *float64, unit *float64, weights *float64, dst *float32, dstStride int)
-// Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·narrowInt8AVX2(SB), NOSPLIT, $0-80
-	MOVQ         a+0(FP), AX
-	MOVQ         rows+16(FP), CX
-	MOVQ         cols+24(FP), DX
-	MOVQ         weights+56(FP), BX
-	MOVQ         dst+64(FP), SI
-	MOVQ         centre+32(FP), DI
-	MOVQ         offset+40(FP), R8
-	MOVQ         unit+48(FP), R9
-	MOVQ         $0x3f40000000000000, R10
-	VMOVQ        R10, X0
-	VBROADCASTSD X0, Y0
-
-l1:
-	VBROADCASTSD (BX), Y1
-	XORQ         R11, R11
-	MOVQ         aStride+8(FP), R12
-	LEAQ         (AX)(R12*2), R10
-	JMP          l3
-
-l2:
-	VPMOVSXBD   (AX)(R11*1), X2
-	VCVTDQ2PD   X2, Y2
-	VSUBPD      (DI)(R11*8), Y2, Y2
-	PREFETCHT1  (R10)(R11*1)
-	VSUBPD      (R8)(R11*8), Y2, Y2
-	VMULPD      (R9)(R11*8), Y2, Y2
-	VFMADD213PD Y0, Y1, Y2
-	VSUBPD      Y0, Y2, Y2
-	VCVTPD2PSY  Y2, X2
-	VMOVUPS     X2, (SI)(R11*4)
-	ADDQ        $0x04, R11
-
-l3:
-	CMPQ R11, DX
-	JLT  l2
-	ADDQ R12, AX
-	ADDQ dstStride+72(FP), SI
-	ADDQ $+8, BX
-	DECQ CX
-	JNE  l1
 	VZEROUPPER
 	RET
 
@@ -15661,6 +15479,51 @@ l2:
 	VZEROUPPER
 	RET
 
+// func narrowFloat64AVX2(a *byte, aStride int, rows int, cols int, centre *float64, offset *float64, unit *float64, weights *float64, dst *float32, dstStride int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·narrowFloat64AVX2(SB), NOSPLIT, $0-80
+	MOVQ         a+0(FP), AX
+	MOVQ         rows+16(FP), CX
+	MOVQ         cols+24(FP), DX
+	MOVQ         weights+56(FP), BX
+	MOVQ         dst+64(FP), SI
+	MOVQ         centre+32(FP), DI
+	MOVQ         offset+40(FP), R8
+	MOVQ         unit+48(FP), R9
+	MOVQ         $0x3f40000000000000, R10
+	VMOVQ        R10, X0
+	VBROADCASTSD X0, Y0
+
+l1:
+	VBROADCASTSD (BX), Y1
+	XORQ         R11, R11
+	MOVQ         aStride+8(FP), R12
+	LEAQ         (AX)(R12*2), R10
+	JMP          l3
+
+l2:
+	VMOVUPD     (AX)(R11*8), Y2
+	VSUBPD      (DI)(R11*8), Y2, Y2
+	PREFETCHT1  (R10)(R11*8)
+	VSUBPD      (R8)(R11*8), Y2, Y2
+	VMULPD      (R9)(R11*8), Y2, Y2
+	VFMADD213PD Y0, Y1, Y2
+	VSUBPD      Y0, Y2, Y2
+	VCVTPD2PSY  Y2, X2
+	VMOVUPS     X2, (SI)(R11*4)
+	ADDQ        $0x04, R11
+
+l3:
+	CMPQ R11, DX
+	JLT  l2
+	ADDQ R12, AX
+	ADDQ dstStride+72(FP), SI
+	ADDQ $+8, BX
+	DECQ CX
+	JNE  l1
+	VZEROUPPER
+	RET
+
 // func gatherFloat32AVX2(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·gatherFloat32AVX2(SB), NOSPLIT, $0-80
@@ -15853,6 +15716,51 @@ l2:
 	MOVQ    extra+72(FP), AX
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
+	VZEROUPPER
+	RET
+
+// func narrowFloat32AVX2(a *byte, aStride int, rows int, cols int, centre *float64, offset *float64, unit *float64, weights *float64, dst *float32, dstStride int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·narrowFloat32AVX2(SB), NOSPLIT, $0-80
+	MOVQ         a+0(FP), AX
+	MOVQ         rows+16(FP), CX
+	MOVQ         cols+24(FP), DX
+	MOVQ         weights+56(FP), BX
+	MOVQ         dst+64(FP), SI
+	MOVQ         centre+32(FP), DI
+	MOVQ         offset+40(FP), R8
+	MOVQ         unit+48(FP), R9
+	MOVQ         $0x3f40000000000000, R10
+	VMOVQ        R10, X0
+	VBROADCASTSD X0, Y0
+
+l1:
+	VBROADCASTSD (BX), Y1
+	XORQ         R11, R11
+	MOVQ         aStride+8(FP), R12
+	LEAQ         (AX)(R12*2), R10
+	JMP          l3
+
+l2:
+	VCVTPS2PD   (AX)(R11*4), Y2
+	VSUBPD      (DI)(R11*8), Y2, Y2
+	PREFETCHT1  (R10)(R11*4)
+	VSUBPD      (R8)(R11*8), Y2, Y2
+	VMULPD      (R9)(R11*8), Y2, Y2
+	VFMADD213PD Y0, Y1, Y2
+	VSUBPD      Y0, Y2, Y2
+	VCVTPD2PSY  Y2, X2
+	VMOVUPS     X2, (SI)(R11*4)
+	ADDQ        $0x04, R11
+
+l3:
+	CMPQ R11, DX
+	JLT  l2
+	ADDQ R12, AX
+	ADDQ dstStride+72(FP), SI
+	ADDQ $+8, BX
+	DECQ CX
+	JNE  l1
 	VZEROUPPER
 	RET
 
@@ -17161,51 +17069,6 @@ l6:
 	VZEROUPPER
 	RET
 
-// func narrowFloat64AVX512(a *byte, aStride int, rows int, cols int, centre *float64, offset *float64, unit *float64, weights *float64, dst *float32, dstStride int)
-// Requires: AVX, AVX512F, MMX+
-TEXT ·narrowFloat64AVX512(SB), NOSPLIT, $0-80
-	MOVQ         a+0(FP), AX
-	MOVQ         rows+16(FP), CX
-	MOVQ         cols+24(FP), DX
-	MOVQ         weights+56(FP), BX
-	MOVQ         dst+64(FP), SI
-	MOVQ         centre+32(FP), DI
-	MOVQ         offset+40(FP), R8
-	MOVQ         unit+48(FP), R9
-	MOVQ         $0x3f40000000000000, R10
-	VMOVQ        R10, X0
-	VBROADCASTSD X0, Z0
-
-l1:
-	VBROADCASTSD (BX), Z1
-	XORQ         R11, R11
-	MOVQ         aStride+8(FP), R12
-	LEAQ         (AX)(R12*2), R10
-	JMP          l3
-
-l2:
-	VMOVUPD     (AX)(R11*8), Z2
-	VSUBPD      (DI)(R11*8), Z2, Z2
-	PREFETCHT1  (R10)(R11*8)
-	VSUBPD      (R8)(R11*8), Z2, Z2
-	VMULPD      (R9)(R11*8), Z2, Z2
-	VFMADD213PD Z0, Z1, Z2
-	VSUBPD      Z0, Z2, Z2
-	VCVTPD2PS   Z2, Y2
-	VMOVUPS     Y2, (SI)(R11*4)
-	ADDQ        $0x08, R11
-
-l3:
-	CMPQ R11, DX
-	JLT  l2
-	ADDQ R12, AX
-	ADDQ dstStride+72(FP), SI
-	ADDQ $+8, BX
-	DECQ CX
-	JNE  l1
-	VZEROUPPER
-	RET
-
 // func dotFloat32AVX512(a *byte, aStride int, rows int, cols int, ahead int, pace int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·dotFloat32AVX512(SB), NOSPLIT, $0-88
@@ -17893,51 +17756,6 @@ l8:
 
 l6:
 	ADDQ $+8, DX
-	VZEROUPPER
-	RET
-
-// func narrowFloat32AVX512(a *byte, aStride int, rows int, cols int, centre *float64, offset *float64, unit *float64, weights *float64, dst *float32, dstStride int)
-// Requires: AVX, AVX512F, MMX+
-TEXT ·narrowFloat32AVX512(SB), NOSPLIT, $0-80
-	MOVQ         a+0(FP), AX
-	MOVQ         rows+16(FP), CX
-	MOVQ         cols+24(FP), DX
-	MOVQ         weights+56(FP), BX
-	MOVQ         dst+64(FP), SI
-	MOVQ         centre+32(FP), DI
-	MOVQ         offset+40(FP), R8
-	MOVQ         unit+48(FP), R9
-	MOVQ         $0x3f40000000000000, R10
-	VMOVQ        R10, X0
-	VBROADCASTSD X0, Z0
-
-l1:
-	VBROADCASTSD (BX), Z1
-	XORQ         R11, R11
-	MOVQ         aStride+8(FP), R12
-	LEAQ         (AX)(R12*2), R10
-	JMP          l3
-
-l2:
-	VCVTPS2PD   (AX)(R11*4), Z2
-	VSUBPD      (DI)(R11*8), Z2, Z2
-	PREFETCHT1  (R10)(R11*4)
-	VSUBPD      (R8)(R11*8), Z2, Z2
-	VMULPD      (R9)(R11*8), Z2, Z2
-	VFMADD213PD Z0, Z1, Z2
-	VSUBPD      Z0, Z2, Z2
-	VCVTPD2PS   Z2, Y2
-	VMOVUPS     Y2, (SI)(R11*4)
-	ADDQ        $0x08, R11
-
-l3:
-	CMPQ R11, DX
-	JLT  l2
-	ADDQ R12, AX
-	ADDQ dstStride+72(FP), SI
-	ADDQ $+8, BX
-	DECQ CX
-	JNE  l1
 	VZEROUPPER
 	RET
 
@@ -18641,52 +18459,6 @@ l6:
 	VZEROUPPER
 	RET
 
-// func narrowUint8AVX512(a *byte, aStride int, rows int, cols int, centre *float64, offset *float64, unit *float64, weights *float64, dst *float32, dstStride int)
-// Requires: AVX, AVX2, AVX512F, MMX+
-TEXT ·narrowUint8AVX512(SB), NOSPLIT, $0-80
-	MOVQ         a+0(FP), AX
-	MOVQ         rows+16(FP), CX
-	MOVQ         cols+24(FP), DX
-	MOVQ         weights+56(FP), BX
-	MOVQ         dst+64(FP), SI
-	MOVQ         centre+32(FP), DI
-	MOVQ         offset+40(FP), R8
-	MOVQ         unit+48(FP), R9
-	MOVQ         $0x3f40000000000000, R10
-	VMOVQ        R10, X0
-	VBROADCASTSD X0, Z0
-
-l1:
-	VBROADCASTSD (BX), Z1
-	XORQ         R11, R11
-	MOVQ         aStride+8(FP), R12
-	LEAQ         (AX)(R12*2), R10
-	JMP          l3
-
-l2:
-	VPMOVZXBD   (AX)(R11*1), Y2
-	VCVTDQ2PD   Y2, Z2
-	VSUBPD      (DI)(R11*8), Z2, Z2
-	PREFETCHT1  (R10)(R11*1)
-	VSUBPD      (R8)(R11*8), Z2, Z2
-	VMULPD      (R9)(R11*8), Z2, Z2
-	VFMADD213PD Z0, Z1, Z2
-	VSUBPD      Z0, Z2, Z2
-	VCVTPD2PS   Z2, Y2
-	VMOVUPS     Y2, (SI)(R11*4)
-	ADDQ        $0x08, R11
-
-l3:
-	CMPQ R11, DX
-	JLT  l2
-	ADDQ R12, AX
-	ADDQ dstStride+72(FP), SI
-	ADDQ $+8, BX
-	DECQ CX
-	JNE  l1
-	VZEROUPPER
-	RET
-
 // func dotInt8AVX512(a *byte, aStride int, rows int, cols int, ahead int, pace int, centre *float64, v *float64, vStride int, t *float64, tStride int)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
 TEXT ·dotInt8AVX512(SB), NOSPLIT, $0-88
@@ -19387,52 +19159,6 @@ l6:
 	VZEROUPPER
 	RET
 
-// func narrowInt8AVX512(a *byte, aStride int, rows int, cols int, centre *float64, offset *float64, unit *float64, weights *float64, dst *float32, dstStride int)
-// Requires: AVX, AVX2, AVX512F, MMX+
-TEXT ·narrowInt8AVX512(SB), NOSPLIT, $0-80
-	MOVQ         a+0(FP), AX
-	MOVQ         rows+16(FP), CX
-	MOVQ         cols+24(FP), DX
-	MOVQ         weights+56(FP), BX
-	MOVQ         dst+64(FP), SI
-	MOVQ         centre+32(FP), DI
-	MOVQ         offset+40(FP), R8
-	MOVQ         unit+48(FP), R9
-	MOVQ         $0x3f40000000000000, R10
-	VMOVQ        R10, X0
-	VBROADCASTSD X0, Z0
-
-l1:
-	VBROADCASTSD (BX), Z1
-	XORQ         R11, R11
-	MOVQ         aStride+8(FP), R12
-	LEAQ         (AX)(R12*2), R10
-	JMP          l3
-
-l2:
-	VPMOVSXBD   (AX)(R11*1), Y2
-	VCVTDQ2PD   Y2, Z2
-	VSUBPD      (DI)(R11*8), Z2, Z2
-	PREFETCHT1  (R10)(R11*1)
-	VSUBPD      (R8)(R11*8), Z2, Z2
-	VMULPD      (R9)(R11*8), Z2, Z2
-	VFMADD213PD Z0, Z1, Z2
-	VSUBPD      Z0, Z2, Z2
-	VCVTPD2PS   Z2, Y2
-	VMOVUPS     Y2, (SI)(R11*4)
-	ADDQ        $0x08, R11
-
-l3:
-	CMPQ R11, DX
-	JLT  l2
-	ADDQ R12, AX
-	ADDQ dstStride+72(FP), SI
-	ADDQ $+8, BX
-	DECQ CX
-	JNE  l1
-	VZEROUPPER
-	RET
-
 // func dotSingleAVX512(a *float32, aStride int, rows int, cols int, v *float32, vStride int, t *float64, first *float32, second *float32)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+
 TEXT ·dotSingleAVX512(SB), NOSPLIT, $8-72
@@ -20046,6 +19772,51 @@ l2:
 	VZEROUPPER
 	RET
 
+// func narrowFloat64AVX512(a *byte, aStride int, rows int, cols int, centre *float64, offset *float64, unit *float64, weights *float64, dst *float32, dstStride int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·narrowFloat64AVX512(SB), NOSPLIT, $0-80
+	MOVQ         a+0(FP), AX
+	MOVQ         rows+16(FP), CX
+	MOVQ         cols+24(FP), DX
+	MOVQ         weights+56(FP), BX
+	MOVQ         dst+64(FP), SI
+	MOVQ         centre+32(FP), DI
+	MOVQ         offset+40(FP), R8
+	MOVQ         unit+48(FP), R9
+	MOVQ         $0x3f40000000000000, R10
+	VMOVQ        R10, X0
+	VBROADCASTSD X0, Z0
+
+l1:
+	VBROADCASTSD (BX), Z1
+	XORQ         R11, R11
+	MOVQ         aStride+8(FP), R12
+	LEAQ         (AX)(R12*2), R10
+	JMP          l3
+
+l2:
+	VMOVUPD     (AX)(R11*8), Z2
+	VSUBPD      (DI)(R11*8), Z2, Z2
+	PREFETCHT1  (R10)(R11*8)
+	VSUBPD      (R8)(R11*8), Z2, Z2
+	VMULPD      (R9)(R11*8), Z2, Z2
+	VFMADD213PD Z0, Z1, Z2
+	VSUBPD      Z0, Z2, Z2
+	VCVTPD2PS   Z2, Y2
+	VMOVUPS     Y2, (SI)(R11*4)
+	ADDQ        $0x08, R11
+
+l3:
+	CMPQ R11, DX
+	JLT  l2
+	ADDQ R12, AX
+	ADDQ dstStride+72(FP), SI
+	ADDQ $+8, BX
+	DECQ CX
+	JNE  l1
+	VZEROUPPER
+	RET
+
 // func gatherFloat32AVX512(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·gatherFloat32AVX512(SB), NOSPLIT, $0-80
@@ -20218,6 +19989,51 @@ l2:
 	ADDQ    $+1, CX
 	MOVQ    extra+72(FP), AX
 	VMOVUPD Z0, (AX)
+	VZEROUPPER
+	RET
+
+// func narrowFloat32AVX512(a *byte, aStride int, rows int, cols int, centre *float64, offset *float64, unit *float64, weights *float64, dst *float32, dstStride int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·narrowFloat32AVX512(SB), NOSPLIT, $0-80
+	MOVQ         a+0(FP), AX
+	MOVQ         rows+16(FP), CX
+	MOVQ         cols+24(FP), DX
+	MOVQ         weights+56(FP), BX
+	MOVQ         dst+64(FP), SI
+	MOVQ         centre+32(FP), DI
+	MOVQ         offset+40(FP), R8
+	MOVQ         unit+48(FP), R9
+	MOVQ         $0x3f40000000000000, R10
+	VMOVQ        R10, X0
+	VBROADCASTSD X0, Z0
+
+l1:
+	VBROADCASTSD (BX), Z1
+	XORQ         R11, R11
+	MOVQ         aStride+8(FP), R12
+	LEAQ         (AX)(R12*2), R10
+	JMP          l3
+
+l2:
+	VCVTPS2PD   (AX)(R11*4), Z2
+	VSUBPD      (DI)(R11*8), Z2, Z2
+	PREFETCHT1  (R10)(R11*4)
+	VSUBPD      (R8)(R11*8), Z2, Z2
+	VMULPD      (R9)(R11*8), Z2, Z2
+	VFMADD213PD Z0, Z1, Z2
+	VSUBPD      Z0, Z2, Z2
+	VCVTPD2PS   Z2, Y2
+	VMOVUPS     Y2, (SI)(R11*4)
+	ADDQ        $0x08, R11
+
+l3:
+	CMPQ R11, DX
+	JLT  l2
+	ADDQ R12, AX
+	ADDQ dstStride+72(FP), SI
+	ADDQ $+8, BX
+	DECQ CX
+	JNE  l1
 	VZEROUPPER
 	RET
 

@@ -86,11 +86,11 @@ func axpyFloat64NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *f
 
 func momentsFloat64NEON(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 
-func narrowFloat64NEON(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
-
 func gatherFloat64NEON(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
 
 func scatterFloat64NEON(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+
+func narrowFloat64NEON(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
 
 func dotFloat32NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
@@ -98,11 +98,11 @@ func axpyFloat32NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *f
 
 func momentsFloat32NEON(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 
-func narrowFloat32NEON(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
-
 func gatherFloat32NEON(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
 
 func scatterFloat32NEON(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
+
+func narrowFloat32NEON(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
 
 func dotUint8NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
@@ -110,15 +110,11 @@ func axpyUint8NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *flo
 
 func momentsUint8NEON(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 
-func narrowUint8NEON(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
-
 func dotInt8NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func axpyInt8NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func momentsInt8NEON(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
-
-func narrowInt8NEON(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
 
 func sweep0NEON(s *RowStrip)
 

@@ -6878,65 +6878,6 @@ l2:
 	ADD $4, R2
 	RET
 
-// func narrowFloat64NEON(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
-TEXT ·narrowFloat64NEON(SB), NOSPLIT, $0-80
-	MOVD a+0(FP), R0
-	MOVD aStride+8(FP), R1
-	MOVD rows+16(FP), R2
-	MOVD weights+56(FP), R3
-	MOVD dst+64(FP), R4
-	MOVD dstStride+72(FP), R5
-	MOVD $0x3f40000000000000, R8
-	VDUP R8, V9.D2
-	SUBS $1, R2
-	BLT l2
-
-l1:
-	FMOVD.P 8(R3), F8
-	MOVD R0, R8
-	MOVD R4, R9
-	MOVD cols+24(FP), R10
-	MOVD centre+32(FP), R11
-	MOVD offset+40(FP), R12
-	MOVD unit+48(FP), R13
-	SUBS $4, R10
-	BLT l4
-
-l3:
-	FLDPQ.P 32(R11), (F2, F3)
-	FLDPQ.P 32(R12), (F4, F5)
-	FLDPQ.P 32(R13), (F6, F7)
-	FLDPQ 0(R8), (F0, F1)
-	WORD $0x4ee2d400 // FSUB V0.D2, V0.D2, V2.D2
-	WORD $0x4ee3d421 // FSUB V1.D2, V1.D2, V3.D2
-	WORD $0x4ee4d400 // FSUB V0.D2, V0.D2, V4.D2
-	WORD $0x6e66dc00 // FMUL V0.D2, V0.D2, V6.D2
-	WORD $0x4fc89000 // FMUL V0.D2, V0.D2, V8.D[0]
-	WORD $0x4e69d400 // FADD V0.D2, V0.D2, V9.D2
-	WORD $0x4ee9d400 // FSUB V0.D2, V0.D2, V9.D2
-	WORD $0x0e616800 // FCVTN V0, V0.D2
-	WORD $0x4ee5d421 // FSUB V1.D2, V1.D2, V5.D2
-	WORD $0x6e67dc21 // FMUL V1.D2, V1.D2, V7.D2
-	WORD $0x4fc89021 // FMUL V1.D2, V1.D2, V8.D[0]
-	WORD $0x4e69d421 // FADD V1.D2, V1.D2, V9.D2
-	WORD $0x4ee9d421 // FSUB V1.D2, V1.D2, V9.D2
-	WORD $0x4e616820 // FCVTN2 V0, V1.D2
-	FMOVQ.P F0, 16(R9)
-	ADD $32, R8
-	SUBS $4, R10
-	BGE l3
-
-l4:
-	ADD $4, R10
-	ADD R1, R0
-	ADD R5, R4
-	SUBS $1, R2
-	BGE l1
-
-l2:
-	ADD $1, R2
-	RET
-
 // func gatherFloat64NEON(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
 TEXT ·gatherFloat64NEON(SB), NOSPLIT, $0-80
 	MOVD offsets+0(FP), R0
@@ -7051,6 +6992,65 @@ l2:
 	ADD $1, R1
 	FSTPQ (F0, F1), 0(R9)
 	FSTPQ (F2, F3), 32(R9)
+	RET
+
+// func narrowFloat64NEON(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
+TEXT ·narrowFloat64NEON(SB), NOSPLIT, $0-80
+	MOVD a+0(FP), R0
+	MOVD aStride+8(FP), R1
+	MOVD rows+16(FP), R2
+	MOVD weights+56(FP), R3
+	MOVD dst+64(FP), R4
+	MOVD dstStride+72(FP), R5
+	MOVD $0x3f40000000000000, R8
+	VDUP R8, V9.D2
+	SUBS $1, R2
+	BLT l2
+
+l1:
+	FMOVD.P 8(R3), F8
+	MOVD R0, R8
+	MOVD R4, R9
+	MOVD cols+24(FP), R10
+	MOVD centre+32(FP), R11
+	MOVD offset+40(FP), R12
+	MOVD unit+48(FP), R13
+	SUBS $4, R10
+	BLT l4
+
+l3:
+	FLDPQ.P 32(R11), (F2, F3)
+	FLDPQ.P 32(R12), (F4, F5)
+	FLDPQ.P 32(R13), (F6, F7)
+	FLDPQ 0(R8), (F0, F1)
+	WORD $0x4ee2d400 // FSUB V0.D2, V0.D2, V2.D2
+	WORD $0x4ee3d421 // FSUB V1.D2, V1.D2, V3.D2
+	WORD $0x4ee4d400 // FSUB V0.D2, V0.D2, V4.D2
+	WORD $0x6e66dc00 // FMUL V0.D2, V0.D2, V6.D2
+	WORD $0x4fc89000 // FMUL V0.D2, V0.D2, V8.D[0]
+	WORD $0x4e69d400 // FADD V0.D2, V0.D2, V9.D2
+	WORD $0x4ee9d400 // FSUB V0.D2, V0.D2, V9.D2
+	WORD $0x0e616800 // FCVTN V0, V0.D2
+	WORD $0x4ee5d421 // FSUB V1.D2, V1.D2, V5.D2
+	WORD $0x6e67dc21 // FMUL V1.D2, V1.D2, V7.D2
+	WORD $0x4fc89021 // FMUL V1.D2, V1.D2, V8.D[0]
+	WORD $0x4e69d421 // FADD V1.D2, V1.D2, V9.D2
+	WORD $0x4ee9d421 // FSUB V1.D2, V1.D2, V9.D2
+	WORD $0x4e616820 // FCVTN2 V0, V1.D2
+	FMOVQ.P F0, 16(R9)
+	ADD $32, R8
+	SUBS $4, R10
+	BGE l3
+
+l4:
+	ADD $4, R10
+	ADD R1, R0
+	ADD R5, R4
+	SUBS $1, R2
+	BGE l1
+
+l2:
+	ADD $1, R2
 	RET
 
 // func dotFloat32NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
@@ -7513,67 +7513,6 @@ l2:
 	ADD $4, R2
 	RET
 
-// func narrowFloat32NEON(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
-TEXT ·narrowFloat32NEON(SB), NOSPLIT, $0-80
-	MOVD a+0(FP), R0
-	MOVD aStride+8(FP), R1
-	MOVD rows+16(FP), R2
-	MOVD weights+56(FP), R3
-	MOVD dst+64(FP), R4
-	MOVD dstStride+72(FP), R5
-	MOVD $0x3f40000000000000, R8
-	VDUP R8, V9.D2
-	SUBS $1, R2
-	BLT l2
-
-l1:
-	FMOVD.P 8(R3), F8
-	MOVD R0, R8
-	MOVD R4, R9
-	MOVD cols+24(FP), R10
-	MOVD centre+32(FP), R11
-	MOVD offset+40(FP), R12
-	MOVD unit+48(FP), R13
-	SUBS $4, R10
-	BLT l4
-
-l3:
-	FLDPQ.P 32(R11), (F2, F3)
-	FLDPQ.P 32(R12), (F4, F5)
-	FLDPQ.P 32(R13), (F6, F7)
-	FMOVQ (R8), F0
-	WORD $0x4e617801 // FCVTL2 V1.D2, V0
-	WORD $0x0e617800 // FCVTL V0.D2, V0
-	WORD $0x4ee2d400 // FSUB V0.D2, V0.D2, V2.D2
-	WORD $0x4ee3d421 // FSUB V1.D2, V1.D2, V3.D2
-	WORD $0x4ee4d400 // FSUB V0.D2, V0.D2, V4.D2
-	WORD $0x6e66dc00 // FMUL V0.D2, V0.D2, V6.D2
-	WORD $0x4fc89000 // FMUL V0.D2, V0.D2, V8.D[0]
-	WORD $0x4e69d400 // FADD V0.D2, V0.D2, V9.D2
-	WORD $0x4ee9d400 // FSUB V0.D2, V0.D2, V9.D2
-	WORD $0x0e616800 // FCVTN V0, V0.D2
-	WORD $0x4ee5d421 // FSUB V1.D2, V1.D2, V5.D2
-	WORD $0x6e67dc21 // FMUL V1.D2, V1.D2, V7.D2
-	WORD $0x4fc89021 // FMUL V1.D2, V1.D2, V8.D[0]
-	WORD $0x4e69d421 // FADD V1.D2, V1.D2, V9.D2
-	WORD $0x4ee9d421 // FSUB V1.D2, V1.D2, V9.D2
-	WORD $0x4e616820 // FCVTN2 V0, V1.D2
-	FMOVQ.P F0, 16(R9)
-	ADD $16, R8
-	SUBS $4, R10
-	BGE l3
-
-l4:
-	ADD $4, R10
-	ADD R1, R0
-	ADD R5, R4
-	SUBS $1, R2
-	BGE l1
-
-l2:
-	ADD $1, R2
-	RET
-
 // func gatherFloat32NEON(offsets *int, rows int, indices *int32, values *byte, ahead int, x *float64, xStride int, t *float64, tStride int, extra *[8]float64)
 TEXT ·gatherFloat32NEON(SB), NOSPLIT, $0-80
 	MOVD offsets+0(FP), R0
@@ -7690,6 +7629,67 @@ l2:
 	ADD $1, R1
 	FSTPQ (F0, F1), 0(R9)
 	FSTPQ (F2, F3), 32(R9)
+	RET
+
+// func narrowFloat32NEON(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
+TEXT ·narrowFloat32NEON(SB), NOSPLIT, $0-80
+	MOVD a+0(FP), R0
+	MOVD aStride+8(FP), R1
+	MOVD rows+16(FP), R2
+	MOVD weights+56(FP), R3
+	MOVD dst+64(FP), R4
+	MOVD dstStride+72(FP), R5
+	MOVD $0x3f40000000000000, R8
+	VDUP R8, V9.D2
+	SUBS $1, R2
+	BLT l2
+
+l1:
+	FMOVD.P 8(R3), F8
+	MOVD R0, R8
+	MOVD R4, R9
+	MOVD cols+24(FP), R10
+	MOVD centre+32(FP), R11
+	MOVD offset+40(FP), R12
+	MOVD unit+48(FP), R13
+	SUBS $4, R10
+	BLT l4
+
+l3:
+	FLDPQ.P 32(R11), (F2, F3)
+	FLDPQ.P 32(R12), (F4, F5)
+	FLDPQ.P 32(R13), (F6, F7)
+	FMOVQ (R8), F0
+	WORD $0x4e617801 // FCVTL2 V1.D2, V0
+	WORD $0x0e617800 // FCVTL V0.D2, V0
+	WORD $0x4ee2d400 // FSUB V0.D2, V0.D2, V2.D2
+	WORD $0x4ee3d421 // FSUB V1.D2, V1.D2, V3.D2
+	WORD $0x4ee4d400 // FSUB V0.D2, V0.D2, V4.D2
+	WORD $0x6e66dc00 // FMUL V0.D2, V0.D2, V6.D2
+	WORD $0x4fc89000 // FMUL V0.D2, V0.D2, V8.D[0]
+	WORD $0x4e69d400 // FADD V0.D2, V0.D2, V9.D2
+	WORD $0x4ee9d400 // FSUB V0.D2, V0.D2, V9.D2
+	WORD $0x0e616800 // FCVTN V0, V0.D2
+	WORD $0x4ee5d421 // FSUB V1.D2, V1.D2, V5.D2
+	WORD $0x6e67dc21 // FMUL V1.D2, V1.D2, V7.D2
+	WORD $0x4fc89021 // FMUL V1.D2, V1.D2, V8.D[0]
+	WORD $0x4e69d421 // FADD V1.D2, V1.D2, V9.D2
+	WORD $0x4ee9d421 // FSUB V1.D2, V1.D2, V9.D2
+	WORD $0x4e616820 // FCVTN2 V0, V1.D2
+	FMOVQ.P F0, 16(R9)
+	ADD $16, R8
+	SUBS $4, R10
+	BGE l3
+
+l4:
+	ADD $4, R10
+	ADD R1, R0
+	ADD R5, R4
+	SUBS $1, R2
+	BGE l1
+
+l2:
+	ADD $1, R2
 	RET
 
 // func dotUint8NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
@@ -8170,70 +8170,6 @@ l2:
 	ADD $4, R2
 	RET
 
-// func narrowUint8NEON(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
-TEXT ·narrowUint8NEON(SB), NOSPLIT, $0-80
-	MOVD a+0(FP), R0
-	MOVD aStride+8(FP), R1
-	MOVD rows+16(FP), R2
-	MOVD weights+56(FP), R3
-	MOVD dst+64(FP), R4
-	MOVD dstStride+72(FP), R5
-	MOVD $0x3f40000000000000, R8
-	VDUP R8, V9.D2
-	SUBS $1, R2
-	BLT l2
-
-l1:
-	FMOVD.P 8(R3), F8
-	MOVD R0, R8
-	MOVD R4, R9
-	MOVD cols+24(FP), R10
-	MOVD centre+32(FP), R11
-	MOVD offset+40(FP), R12
-	MOVD unit+48(FP), R13
-	SUBS $4, R10
-	BLT l4
-
-l3:
-	FLDPQ.P 32(R11), (F2, F3)
-	FLDPQ.P 32(R12), (F4, F5)
-	FLDPQ.P 32(R13), (F6, F7)
-	FMOVS (R8), F0
-	WORD $0x2f08a400 // UXTL V0.H8, V0.B8
-	WORD $0x2f10a400 // UXTL V0.S4, V0.H4
-	WORD $0x4e21d800 // SCVTF V0.S4, V0.S4
-	WORD $0x4e617801 // FCVTL2 V1.D2, V0
-	WORD $0x0e617800 // FCVTL V0.D2, V0
-	WORD $0x4ee2d400 // FSUB V0.D2, V0.D2, V2.D2
-	WORD $0x4ee3d421 // FSUB V1.D2, V1.D2, V3.D2
-	WORD $0x4ee4d400 // FSUB V0.D2, V0.D2, V4.D2
-	WORD $0x6e66dc00 // FMUL V0.D2, V0.D2, V6.D2
-	WORD $0x4fc89000 // FMUL V0.D2, V0.D2, V8.D[0]
-	WORD $0x4e69d400 // FADD V0.D2, V0.D2, V9.D2
-	WORD $0x4ee9d400 // FSUB V0.D2, V0.D2, V9.D2
-	WORD $0x0e616800 // FCVTN V0, V0.D2
-	WORD $0x4ee5d421 // FSUB V1.D2, V1.D2, V5.D2
-	WORD $0x6e67dc21 // FMUL V1.D2, V1.D2, V7.D2
-	WORD $0x4fc89021 // FMUL V1.D2, V1.D2, V8.D[0]
-	WORD $0x4e69d421 // FADD V1.D2, V1.D2, V9.D2
-	WORD $0x4ee9d421 // FSUB V1.D2, V1.D2, V9.D2
-	WORD $0x4e616820 // FCVTN2 V0, V1.D2
-	FMOVQ.P F0, 16(R9)
-	ADD $4, R8
-	SUBS $4, R10
-	BGE l3
-
-l4:
-	ADD $4, R10
-	ADD R1, R0
-	ADD R5, R4
-	SUBS $1, R2
-	BGE l1
-
-l2:
-	ADD $1, R2
-	RET
-
 // func dotInt8NEON(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 TEXT ·dotInt8NEON(SB), NOSPLIT, $0-88
 	MOVD a+0(FP), R0
@@ -8710,70 +8646,6 @@ l4:
 
 l2:
 	ADD $4, R2
-	RET
-
-// func narrowInt8NEON(a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int)
-TEXT ·narrowInt8NEON(SB), NOSPLIT, $0-80
-	MOVD a+0(FP), R0
-	MOVD aStride+8(FP), R1
-	MOVD rows+16(FP), R2
-	MOVD weights+56(FP), R3
-	MOVD dst+64(FP), R4
-	MOVD dstStride+72(FP), R5
-	MOVD $0x3f40000000000000, R8
-	VDUP R8, V9.D2
-	SUBS $1, R2
-	BLT l2
-
-l1:
-	FMOVD.P 8(R3), F8
-	MOVD R0, R8
-	MOVD R4, R9
-	MOVD cols+24(FP), R10
-	MOVD centre+32(FP), R11
-	MOVD offset+40(FP), R12
-	MOVD unit+48(FP), R13
-	SUBS $4, R10
-	BLT l4
-
-l3:
-	FLDPQ.P 32(R11), (F2, F3)
-	FLDPQ.P 32(R12), (F4, F5)
-	FLDPQ.P 32(R13), (F6, F7)
-	FMOVS (R8), F0
-	WORD $0x0f08a400 // SXTL V0.H8, V0.B8
-	WORD $0x0f10a400 // SXTL V0.S4, V0.H4
-	WORD $0x4e21d800 // SCVTF V0.S4, V0.S4
-	WORD $0x4e617801 // FCVTL2 V1.D2, V0
-	WORD $0x0e617800 // FCVTL V0.D2, V0
-	WORD $0x4ee2d400 // FSUB V0.D2, V0.D2, V2.D2
-	WORD $0x4ee3d421 // FSUB V1.D2, V1.D2, V3.D2
-	WORD $0x4ee4d400 // FSUB V0.D2, V0.D2, V4.D2
-	WORD $0x6e66dc00 // FMUL V0.D2, V0.D2, V6.D2
-	WORD $0x4fc89000 // FMUL V0.D2, V0.D2, V8.D[0]
-	WORD $0x4e69d400 // FADD V0.D2, V0.D2, V9.D2
-	WORD $0x4ee9d400 // FSUB V0.D2, V0.D2, V9.D2
-	WORD $0x0e616800 // FCVTN V0, V0.D2
-	WORD $0x4ee5d421 // FSUB V1.D2, V1.D2, V5.D2
-	WORD $0x6e67dc21 // FMUL V1.D2, V1.D2, V7.D2
-	WORD $0x4fc89021 // FMUL V1.D2, V1.D2, V8.D[0]
-	WORD $0x4e69d421 // FADD V1.D2, V1.D2, V9.D2
-	WORD $0x4ee9d421 // FSUB V1.D2, V1.D2, V9.D2
-	WORD $0x4e616820 // FCVTN2 V0, V1.D2
-	FMOVQ.P F0, 16(R9)
-	ADD $4, R8
-	SUBS $4, R10
-	BGE l3
-
-l4:
-	ADD $4, R10
-	ADD R1, R0
-	ADD R5, R4
-	SUBS $1, R2
-	BGE l1
-
-l2:
-	ADD $1, R2
 	RET
 
 // func sweep0NEON(s *RowStrip)

@@ -22,7 +22,7 @@ type (
 // such matrices.
 type Single struct {
 	lanes  int // divides the cols of narrow
-	narrow [4]narrowFunc
+	narrow [2]narrowFunc
 	dot    singleFunc[float64]
 	axpy   singleFunc[float32]
 }
@@ -57,7 +57,8 @@ func (routine singleFunc[T]) run(t []T, a, v *matrix.Dense[float32], ahead *Ahea
 const flush = 0x1p-11
 
 // Narrow sets dst = diag(weights) (a - 1 centreᵀ - 1 offsetᵀ) diag(unit), which
-// it rounds once to float32. Entries far below 2⁻⁶⁴ become 0.
+// it rounds once to float32. Entries far below 2⁻⁶⁴ become 0. The type of a must
+// be a floating-point one.
 func (k *Single) Narrow(dst *matrix.Dense[float32], a Dense, centre, offset, unit, weights []float64) {
 	if dst.Rows != a.Rows || dst.Cols != a.Cols || len(weights) != a.Rows || len(centre) != a.Cols || len(offset) != a.Cols || len(unit) != a.Cols {
 		panic("kernel: shapes do not agree")
@@ -84,12 +85,12 @@ func (t *Products[F]) Transpose(dst, src *matrix.Dense[F]) {
 
 var portableSingle = Single{
 	lanes:  1,
-	narrow: [4]narrowFunc{narrowTile[float64], narrowTile[float32], narrowTile[uint8], narrowTile[int8]},
+	narrow: [2]narrowFunc{narrowTile[float64], narrowTile[float32]},
 	dot:    dotSingle,
 	axpy:   axpySingle,
 }
 
-func narrowTile[T matrix.Number](a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int) {
+func narrowTile[T matrix.Float](a *byte, aStride, rows, cols int, centre, offset, unit, weights *float64, dst *float32, dstStride int) {
 	centres, offsets, units := unsafe.Slice(centre, cols), unsafe.Slice(offset, cols), unsafe.Slice(unit, cols)
 	for i, w := range unsafe.Slice(weights, rows) {
 		out := row(dst, i, dstStride, cols)

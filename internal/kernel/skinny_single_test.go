@@ -13,7 +13,7 @@ import (
 func TestSingle(t *testing.T) {
 	for _, table := range Supported() {
 		for kind, test := range []func(*testing.T, *Table, *rand.Rand){
-			testSingleProducts, testTranspose, testNarrow[float64], testNarrow[float32], testNarrow[uint8], testNarrow[int8],
+			testSingleProducts, testTranspose, testNarrow[float64], testNarrow[float32],
 		} {
 			t.Run(fmt.Sprint(table.Name, "/", kind), func(t *testing.T) { test(t, table, rand.New(rand.NewPCG(1, 2))) })
 		}
@@ -54,7 +54,7 @@ func testTranspose(t *testing.T, table *Table, random *rand.Rand) {
 	sameSingles(t, "the transpose", dst, src.Transpose())
 }
 
-func testNarrow[T matrix.Number](t *testing.T, table *Table, random *rand.Rand) {
+func testNarrow[T matrix.Float](t *testing.T, table *Table, random *rand.Rand) {
 	for _, shape := range [][2]int{{1, 1}, {2, 7}, {3, 8}, {5, 43}} {
 		rows, cols := shape[0], shape[1]
 		m, got, want := guarded[T](t, random, rows, cols), guarded[float32](t, random, rows, cols), matrix.NewDense[float32](rows, cols, nil)

@@ -47,7 +47,7 @@ func fillAVX2(t *Table) {
 	}
 	t.Single = Single{
 		lanes: 4, dot: dotSingleAVX2, axpy: axpySingleAVX2,
-		narrow: [4]narrowFunc{narrowFloat64AVX2, narrowFloat32AVX2, narrowUint8AVX2, narrowInt8AVX2},
+		narrow: [2]narrowFunc{narrowFloat64AVX2, narrowFloat32AVX2},
 	}
 	t.Factor = Factor{
 		Short: 1024, Cached: 3 << 20,
@@ -100,7 +100,7 @@ func fillAVX512(t *Table) {
 	}
 	t.Single = Single{
 		lanes: 8, dot: dotSingleAVX512, axpy: axpySingleAVX512,
-		narrow: [4]narrowFunc{narrowFloat64AVX512, narrowFloat32AVX512, narrowUint8AVX512, narrowInt8AVX512},
+		narrow: [2]narrowFunc{narrowFloat64AVX512, narrowFloat32AVX512},
 	}
 	t.Factor = Factor{
 		Short: 1024, Cached: 3 << 20,

@@ -46,7 +46,7 @@ func fillNEON(t *Table) {
 	}
 	t.Single = Single{
 		lanes: 4, dot: dotSingleNEON, axpy: axpySingleNEON,
-		narrow: [4]narrowFunc{narrowFloat64NEON, narrowFloat32NEON, narrowUint8NEON, narrowInt8NEON},
+		narrow: [2]narrowFunc{narrowFloat64NEON, narrowFloat32NEON},
 	}
 	t.Factor = Factor{
 		Short: 1024, Cached: 3 << 20,

@@ -52,7 +52,7 @@ func (s *stages) fallsFast(ctx context.Context, a tunable, k int) (bool, error) 
 		return false, err
 	}
 	slices.SortFunc(squares, func(x, y float64) int { return cmp.Compare(y, x) })
-	return squares[k-1] < steepest*steepest || squares[beyond] < cliff*squares[k-1], nil
+	return squares[k] < steepest*steepest || squares[beyond] < cliff*squares[k-1], nil
 }
 
 // first finds the first stage, by rough products if they will do.
@@ -67,13 +67,18 @@ func (s *stages) first(ctx context.Context, p plan) (*ritz, verdict, error) {
 		if err := s.check(ctx, r, guesses); err != nil {
 			return nil, verdict{}, err
 		}
-		if v := s.judge(r); v.worst <= 1 && !v.narrow && v.count == v.wanted && v.count < guesses {
+		v := s.judge(r)
+		if v.worst <= 1 && !v.narrow && v.count == v.wanted && v.count < guesses {
 			s.checked = true
 			return r, v, nil
 		}
-		// What rounding left is spread over all the values, so a step or two with
-		// a block that holds every guess removes it.
-		p, widest = s.plan, max(min(padded(guesses), widestBlock), s.width)
+		// What rounding left is spread over all the values, so a few steps with a
+		// block that holds every guess remove it. But that block would no longer
+		// show that the narrow one may have missed copies of a value.
+		p.k, widest = max(s.k, guesses), max(min(padded(guesses), widestBlock), s.width)
+		if s.firstCluster(r, v.wanted, s.noise) != nil {
+			guesses = 0
+		}
 	}
 	s.images, s.size, s.next = nil, 0, 0
 	if p, err = s.choose(p.product, p.k, widest, sweep.Width); err != nil {
@@ -130,9 +135,9 @@ func (s *stages) propose(ctx context.Context, p plan) (*ritz, error) {
 	return r, nil
 }
 
-// tooSteep reports whether a wanted value is known to be beyond rough products.
+// tooSteep reports whether a wanted value, or the next, is known to be beyond rough products.
 func tooSteep(r *ritz, wanted int) bool {
-	for i, key := range r.keys[:min(wanted, len(r.keys))] {
+	for i, key := range r.keys[:min(wanted+1, len(r.keys))] {
 		if key+r.residuals[i] < steepest*steepest*r.keys[0] {
 			return true
 		}

@@ -135,8 +135,8 @@ func TestRoughOnTheCatalogue(t *testing.T) {
 			t.Run(fmt.Sprint(name, "/", i), func(t *testing.T) {
 				a, k := &large{Operator: operatorOf(t, m, sweep.Options{}), blind: i == 1}, 22-9*i
 				checkSVD(t, a, mustSVD(t, a, Options{K: k, Left: true}), want, 1e-6, 8*eps*want[0])
-				// A sample shows steep values at once, and without one a step does.
-				if steep := want[k-1] < steepest*want[0]; steep && a.rough > i*sweep.Width || !steep && a.exact != padded(k+1) {
+				// A sample shows steep values at once, and without one two steps do.
+				if steep := want[k] < steepest*want[0]; steep && a.rough > 2*i*sweep.Width || !steep && a.exact != padded(k+1) {
 					t.Errorf("%d rough vectors were followed by %d exact ones", a.rough, a.exact)
 				}
 			})
@@ -169,6 +169,20 @@ func TestRoughOnlyWhereItServes(t *testing.T) {
 		t.Errorf("noisy products were followed by %d exact vectors; %d do without them", a.exact, cold.exact)
 	}
 	solve(0, math.NaN(), Options{K: k, Tol: 1e-6})
+}
+
+// The guesses hold no more copies of a value than the rough block was wide,
+// however wide the block that they start.
+func TestGuessesHideNoCopies(t *testing.T) {
+	const n = 200
+	want := slices.Concat(slices.Repeat([]float64{2}, 12), spectrum("geometric", n-12))
+	m := withSpectrum(orthonormal(t, 1, n, n), orthonormal(t, 2, n, n), want)
+	for _, noise := range []float64{0, 3e-6, 1e-4} {
+		for _, k := range []int{9, 14} {
+			a := &large{Operator: operatorOf(t, m, sweep.Options{}), noise: noise, blind: true}
+			checkSVD(t, a, mustSVD(t, a, Options{K: k}), want, 1e-6, 8*eps*want[0])
+		}
+	}
 }
 
 func TestRoughIsTheSameAtAnyThreadCount(t *testing.T) {

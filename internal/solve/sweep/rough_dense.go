@@ -37,7 +37,8 @@ func (o *Operator) roughDense(ctx context.Context, p Product, spare float64) (Ro
 		Operator: o, bands: (o.rows + o.cols - length + bandRows - 1) / bandRows,
 		length: kernel.RoundUp(length, kernel.SingleCols), unit: math.Ldexp(1, math.Ilogb(o.Norm)),
 	}
-	if o.source.index != nil || c.Bytes() > spare {
+	// Bytes come from memory fast enough, and their copy would be four times their size.
+	if view, _ := kernel.DenseOf(o.source.block.Values); o.source.index != nil || view.EntryBytes() == 1 || c.Bytes() > spare {
 		return nil, nil
 	}
 	c.entries = singles(allocate(c.bands * bandRows * c.length / 2))

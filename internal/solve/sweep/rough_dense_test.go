@@ -19,7 +19,7 @@ func TestRoughDenseIsNearTheExactProduct(t *testing.T) {
 		for i := range weights {
 			weights[i] = float64((i + 1) % 3)
 		}
-		for i, b := range []matrix.Block{{Values: m}, {Values: m, Weights: weights}, {Values: convert[float32](m)}, {Values: convert[int8](m)}} {
+		for i, b := range []matrix.Block{{Values: m}, {Values: m, Weights: weights}, {Values: convert[float32](m)}, {Values: convert[float32](m), Weights: weights}} {
 			o, err := New(t.Context(), b, Options{Center: i > 0, Scale: i%2 == 1})
 			if err != nil {
 				t.Fatal(err)

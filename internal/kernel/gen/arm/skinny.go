@@ -27,10 +27,10 @@ func skinny(f *neon.File) {
 		w.dot()
 		w.axpy()
 		w.moments()
-		w.narrow()
 		if i < 2 {
 			w.gather()
 			w.scatter()
+			w.narrow()
 		}
 	}
 }

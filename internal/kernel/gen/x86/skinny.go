@@ -18,7 +18,6 @@ func (s virtual) skinny() {
 		s.dot(e)
 		s.axpy(e)
 		s.moments(e)
-		s.narrow(e)
 	}
 	narrow := virtual{unit{s.isa, single}}
 	narrow.dotSingle()
@@ -26,6 +25,7 @@ func (s virtual) skinny() {
 	for _, e := range elements[:2] {
 		s.gather(e)
 		s.scatter(e)
+		s.narrow(e)
 	}
 }
 
