@@ -238,6 +238,10 @@ func gateAVX2(delta, x []float32)
 
 func standardizeBytesAVX2(dst []float32, src []uint8, mean, factor []float32)
 
+func reflectRowsAVX2(tau, v1, v2 float64, a []float64, stride, n int)
+
+func reflectColumnsAVX2(tau, v1, v2 float64, a []float64, stride, n int)
+
 func slicedWide64AVX2(slices *byte, count int, lines *uint16, values, x, y, ahead *byte, aheadStep int)
 
 func slicedNarrow64AVX2(slices *byte, count int, lines *uint16, values, x, y, ahead *byte, aheadStep int)

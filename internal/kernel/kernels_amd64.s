@@ -20762,6 +20762,108 @@ l2:
 	VZEROUPPER
 	RET
 
+// func reflectRowsAVX2(tau float64, v1 float64, v2 float64, a []float64, stride int, n int)
+// Requires: AVX, FMA3
+TEXT ·reflectRowsAVX2(SB), NOSPLIT, $0-64
+	VBROADCASTSD tau+0(FP), Y0
+	VBROADCASTSD v1+8(FP), Y1
+	VBROADCASTSD v2+16(FP), Y2
+	MOVQ         a_base+24(FP), AX
+	MOVQ         stride+48(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         n+56(FP), DX
+	SUBQ         $+4, DX
+	JLT          l2
+
+l1:
+	VMOVUPD      (AX), Y3
+	VMOVUPD      (AX)(CX*1), Y4
+	VMOVUPD      (AX)(CX*2), Y5
+	VMOVUPD      Y3, Y6
+	VFMADD231PD  Y1, Y4, Y6
+	VFMADD231PD  Y2, Y5, Y6
+	VMULPD       Y0, Y6, Y6
+	VSUBPD       Y6, Y3, Y3
+	VFNMADD231PD Y1, Y6, Y4
+	VFNMADD231PD Y2, Y6, Y5
+	VMOVUPD      Y3, (AX)
+	VMOVUPD      Y4, (AX)(CX*1)
+	VMOVUPD      Y5, (AX)(CX*2)
+	ADDQ         $+32, AX
+	SUBQ         $+4, DX
+	JGE          l1
+
+l2:
+	ADDQ $+4, DX
+	SUBQ $+1, DX
+	JLT  l4
+
+l3:
+	VBROADCASTSD (AX), Y3
+	VBROADCASTSD (AX)(CX*1), Y4
+	VBROADCASTSD (AX)(CX*2), Y5
+	VMOVUPD      Y3, Y6
+	VFMADD231PD  Y1, Y4, Y6
+	VFMADD231PD  Y2, Y5, Y6
+	VMULPD       Y0, Y6, Y6
+	VSUBPD       Y6, Y3, Y3
+	VFNMADD231PD Y1, Y6, Y4
+	VFNMADD231PD Y2, Y6, Y5
+	VMOVSD       X3, (AX)
+	VMOVSD       X4, (AX)(CX*1)
+	VMOVSD       X5, (AX)(CX*2)
+	ADDQ         $+8, AX
+	SUBQ         $+1, DX
+	JGE          l3
+
+l4:
+	ADDQ $+1, DX
+	VZEROUPPER
+	RET
+
+// func reflectColumnsAVX2(tau float64, v1 float64, v2 float64, a []float64, stride int, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·reflectColumnsAVX2(SB), NOSPLIT, $0-64
+	VBROADCASTSD tau+0(FP), Y0
+	VBROADCASTSD v1+8(FP), Y1
+	VBROADCASTSD v2+16(FP), Y2
+	MOVQ         a_base+24(FP), AX
+	MOVQ         stride+48(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         n+56(FP), DX
+	MOVQ         $0x3ff0000000000000, BX
+	VMOVQ        BX, X3
+	VBROADCASTSD X3, Y3
+	VXORPS       Y4, Y4, Y4
+	VBLENDPD     $0x01, Y3, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VBLENDPD     $0x02, Y3, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VBLENDPD     $0x04, Y3, Y6, Y6
+	VMOVUPD      Y4, Y3
+	VFMADD231PD  Y1, Y5, Y3
+	VFMADD231PD  Y2, Y6, Y3
+	VMULPD       Y0, Y3, Y3
+	VSUBPD       Y3, Y4, Y4
+	VFNMADD231PD Y1, Y3, Y5
+	VFNMADD231PD Y2, Y3, Y6
+
+l1:
+	VBROADCASTSD (AX), Y0
+	VMULPD       Y4, Y0, Y0
+	VBROADCASTSD 8(AX), Y1
+	VFMADD231PD  Y5, Y1, Y0
+	VBROADCASTSD 16(AX), Y1
+	VFMADD231PD  Y6, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VMOVUPD      X0, (AX)
+	VMOVSD       X1, 16(AX)
+	ADDQ         CX, AX
+	DECQ         DX
+	JNE          l1
+	VZEROUPPER
+	RET
+
 // func slicedWide64AVX2(slices *byte, count int, lines *uint16, values *byte, x *byte, y *byte, ahead *byte, aheadStep int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·slicedWide64AVX2(SB), NOSPLIT, $0-64

@@ -134,6 +134,10 @@ func quotientsNEON(dst, d, z []float64, r Root) (squares float64)
 
 func productNEON(d, origins, offsets []float64, r Root) (product float64)
 
+func reflectRowsNEON(tau, v1, v2 float64, a []float64, stride, n int)
+
+func reflectColumnsNEON(tau, v1, v2 float64, a []float64, stride, n int)
+
 func adamNEON(w, slope, m, v []float32, rate, guard, newMean, newSquare, floor float32)
 
 func rectifyNEON(x []float32)

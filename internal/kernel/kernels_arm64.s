@@ -9332,6 +9332,141 @@ l2:
 	FMOVD F0, product+96(FP)
 	RET
 
+// func reflectRowsNEON(tau, v1, v2 float64, a []float64, stride, n int)
+TEXT ·reflectRowsNEON(SB), NOSPLIT, $0-64
+	FMOVD tau+0(FP), F0
+	FMOVD v1+8(FP), F1
+	FMOVD v2+16(FP), F2
+	MOVD a_base+24(FP), R0
+	MOVD stride+48(FP), R3
+	LSL $3, R3
+	MOVD n+56(FP), R4
+	ADD R3, R0, R1
+	ADD R3, R1, R2
+	SUBS $4, R4
+	BLT l2
+
+l1:
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	VORR V3.B16, V3.B16, V6.B16
+	WORD $0x4fc11086 // FMLA V6.D2, V4.D2, V1.D[0]
+	WORD $0x4fc210a6 // FMLA V6.D2, V5.D2, V2.D[0]
+	WORD $0x4fc090c6 // FMUL V6.D2, V6.D2, V0.D[0]
+	WORD $0x4ee6d463 // FSUB V3.D2, V3.D2, V6.D2
+	WORD $0x4fc150c4 // FMLS V4.D2, V6.D2, V1.D[0]
+	WORD $0x4fc250c5 // FMLS V5.D2, V6.D2, V2.D[0]
+	FMOVQ F3, 0(R0)
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 0(R2)
+	FMOVQ 16(R0), F3
+	FMOVQ 16(R1), F4
+	FMOVQ 16(R2), F5
+	VORR V3.B16, V3.B16, V6.B16
+	WORD $0x4fc11086 // FMLA V6.D2, V4.D2, V1.D[0]
+	WORD $0x4fc210a6 // FMLA V6.D2, V5.D2, V2.D[0]
+	WORD $0x4fc090c6 // FMUL V6.D2, V6.D2, V0.D[0]
+	WORD $0x4ee6d463 // FSUB V3.D2, V3.D2, V6.D2
+	WORD $0x4fc150c4 // FMLS V4.D2, V6.D2, V1.D[0]
+	WORD $0x4fc250c5 // FMLS V5.D2, V6.D2, V2.D[0]
+	FMOVQ F3, 16(R0)
+	FMOVQ F4, 16(R1)
+	FMOVQ F5, 16(R2)
+	ADD $32, R0
+	ADD $32, R1
+	ADD $32, R2
+	SUBS $4, R4
+	BGE l1
+
+l2:
+	ADD $4, R4
+	SUBS $2, R4
+	BLT l4
+
+l3:
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
+	FMOVQ 0(R2), F5
+	VORR V3.B16, V3.B16, V6.B16
+	WORD $0x4fc11086 // FMLA V6.D2, V4.D2, V1.D[0]
+	WORD $0x4fc210a6 // FMLA V6.D2, V5.D2, V2.D[0]
+	WORD $0x4fc090c6 // FMUL V6.D2, V6.D2, V0.D[0]
+	WORD $0x4ee6d463 // FSUB V3.D2, V3.D2, V6.D2
+	WORD $0x4fc150c4 // FMLS V4.D2, V6.D2, V1.D[0]
+	WORD $0x4fc250c5 // FMLS V5.D2, V6.D2, V2.D[0]
+	FMOVQ F3, 0(R0)
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 0(R2)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	SUBS $2, R4
+	BGE l3
+
+l4:
+	ADD $2, R4
+	SUBS $1, R4
+	BLT l6
+
+l5:
+	FMOVD 0(R0), F3
+	FMOVD 0(R1), F4
+	FMOVD 0(R2), F5
+	VORR V3.B16, V3.B16, V6.B16
+	WORD $0x4fc11086 // FMLA V6.D2, V4.D2, V1.D[0]
+	WORD $0x4fc210a6 // FMLA V6.D2, V5.D2, V2.D[0]
+	WORD $0x4fc090c6 // FMUL V6.D2, V6.D2, V0.D[0]
+	WORD $0x4ee6d463 // FSUB V3.D2, V3.D2, V6.D2
+	WORD $0x4fc150c4 // FMLS V4.D2, V6.D2, V1.D[0]
+	WORD $0x4fc250c5 // FMLS V5.D2, V6.D2, V2.D[0]
+	FMOVD F3, 0(R0)
+	FMOVD F4, 0(R1)
+	FMOVD F5, 0(R2)
+	ADD $8, R0
+	ADD $8, R1
+	ADD $8, R2
+	SUBS $1, R4
+	BGE l5
+
+l6:
+	ADD $1, R4
+	RET
+
+// func reflectColumnsNEON(tau, v1, v2 float64, a []float64, stride, n int)
+TEXT ·reflectColumnsNEON(SB), NOSPLIT, $0-64
+	FMOVD tau+0(FP), F0
+	FMOVD v1+8(FP), F1
+	FMOVD v2+16(FP), F2
+	MOVD a_base+24(FP), R0
+	MOVD stride+48(FP), R3
+	LSL $3, R3
+	MOVD n+56(FP), R4
+	SUBS $1, R4
+	BLT l2
+
+l1:
+	FMOVD 0(R0), F3
+	FMOVD 8(R0), F4
+	FMOVD 16(R0), F5
+	VORR V3.B16, V3.B16, V6.B16
+	WORD $0x4fc11086 // FMLA V6.D2, V4.D2, V1.D[0]
+	WORD $0x4fc210a6 // FMLA V6.D2, V5.D2, V2.D[0]
+	WORD $0x4fc090c6 // FMUL V6.D2, V6.D2, V0.D[0]
+	WORD $0x4ee6d463 // FSUB V3.D2, V3.D2, V6.D2
+	WORD $0x4fc150c4 // FMLS V4.D2, V6.D2, V1.D[0]
+	WORD $0x4fc250c5 // FMLS V5.D2, V6.D2, V2.D[0]
+	FMOVD F3, 0(R0)
+	FMOVD F4, 8(R0)
+	FMOVD F5, 16(R0)
+	ADD R3, R0
+	SUBS $1, R4
+	BGE l1
+
+l2:
+	ADD $1, R4
+	RET
+
 // func adamNEON(w, slope, m, v []float32, rate, guard, newMean, newSquare, floor float32)
 TEXT ·adamNEON(SB), NOSPLIT, $0-116
 	MOVD w_len+8(FP), R6

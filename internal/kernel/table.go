@@ -25,6 +25,7 @@ type Table struct {
 	Sliced  Sliced
 	Single  Single
 	Factor  Factor
+	Reflect Reflect
 	Secular Secular
 	Neural  Neural
 	Digits  Digits

@@ -49,6 +49,7 @@ func fillAVX2(t *Table) {
 		lanes: 4, dot: dotSingleAVX2, axpy: axpySingleAVX2,
 		narrow: [2]narrowFunc{narrowFloat64AVX2, narrowFloat32AVX2},
 	}
+	t.Reflect = Reflect{reflectRowsAVX2, reflectColumnsAVX2}
 	t.Factor = Factor{
 		Short: 1024, Cached: 3 << 20,
 		sweep:     [3]pass{sweep0AVX2, sweep1AVX2, sweep2AVX2},

@@ -48,6 +48,7 @@ func fillNEON(t *Table) {
 		lanes: 4, dot: dotSingleNEON, axpy: axpySingleNEON,
 		narrow: [2]narrowFunc{narrowFloat64NEON, narrowFloat32NEON},
 	}
+	t.Reflect = Reflect{reflectRowsNEON, reflectColumnsNEON}
 	t.Factor = Factor{
 		Short: 1024, Cached: 3 << 20,
 		sweep:     [3]pass{sweep0NEON, sweep1NEON, sweep2NEON},

@@ -39,6 +39,7 @@ func main() {
 	skinny(f)
 	factor(writer{File: f})
 	secular(double)
+	reflections(double)
 	neural(single)
 	pairs(f)
 	decimals(f)

@@ -27,6 +27,8 @@ func main() {
 	}
 	// These wait on memory or work on short fields, so AVX2 serves AVX-512 too.
 	virtual{unit{avx2, single}}.neural()
+	virtual{unit{avx2, double}}.reflectRows()
+	virtual{unit{avx2, double}}.reflectColumns()
 	sliced()
 	pairs()
 	decimals()
