@@ -1,6 +1,7 @@
 package eigen
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -12,6 +13,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
+	"github.com/eckart-go/eckart/format"
+	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/solve/sweep"
 	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
@@ -60,6 +64,37 @@ func TestComplexPairs(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestUnsymmetricFiles(t *testing.T) {
+	names := []string{"Ragusa16", "west0479"}
+	if testkit.All() {
+		names = append(names, "cryg2500")
+	}
+	for _, name := range names {
+		file, err := format.Open(t.Context(), format.Options{}, testkit.Data(t, "sparse/suitesparse/"+name+".mtx"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		block, err := file.Load(t.Context(), 0)
+		if err := errors.Join(err, file.Close()); err != nil {
+			t.Fatal(err)
+		}
+		r, a := mustDecompose(t, block.Values, Options{}), dataset.Widen(0, block.Values)
+		n, limit := a.Rows, 30*float64(a.Rows)*testkit.Eps*blas.Norm(a.Data)
+		x, y := r.Vectors(), cmp.Or(r.VectorsImag(), matrix.NewDense[float64](n, n, nil))
+		ax, ay := blas.Product(0, blas.T, blas.T, x, a), blas.Product(0, blas.T, blas.T, y, a)
+		for i := range n {
+			var residual float64
+			for j, v := range complexVector(r, i) {
+				residual = math.Hypot(residual, cmplx.Abs(complex(ax.At(i, j), ay.At(i, j))-complex(r.values[i], r.imag[i])*v))
+			}
+			if !(residual <= limit) {
+				t.Fatalf("%s: pair %d has residual %g, over %g", name, i, residual, limit)
+			}
+		}
+		testkit.Near(t, name+": the trace", []float64{floats.Sum(r.values)}, []float64{mat.Trace(matrix.ToGonum(a))}, limit)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/internal/solve/dense"
+	"github.com/eckart-go/eckart/internal/solve/dense/general"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -33,9 +34,9 @@ func (o Options) denseMemory(n int) float64 {
 	return dense.EigenMemory(n, o.K) + 8*float64(n)*float64(o.K)
 }
 
-// generalMemory is the matrix, its left and right vectors, their residuals and
-// the rounding of those; and a band of each for the products.
-func generalMemory(n int) float64 { return 8 * float64(n) * float64(5*n+min(n, 2*generalBand)) }
+// generalMemory is the solver's, or its vectors beside their real and imaginary
+// parts as rows and as columns.
+func generalMemory(n int) float64 { return max(general.Memory(n), 8*5*float64(n)*float64(n)) }
 
 // powerMemory is five copies of the pairs and of two more that check them, their
 // small eigenproblem, and the vectors of a product.
