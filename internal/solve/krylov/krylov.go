@@ -1,7 +1,9 @@
 // Package krylov finds a few singular triplets or eigenpairs of an operator, by
 // block Lanczos with full reorthogonalization and thick restarts (Zhou and
 // Saad, "Block Krylov-Schur method for large symmetric eigenvalue problems",
-// 2008). It stops on residuals, and estimates the error of every value.
+// 2008). It stops on residuals, and estimates the error of every value. A large
+// SVD iterates in float32, and takes its values and residuals from one product
+// in float64.
 package krylov
 
 import (
@@ -46,9 +48,9 @@ type Result struct {
 	// Next is the first value that was left out, or 0 if there is none. Its
 	// error may exceed the tolerance.
 	Next, NextError float64
-	// Tail estimates the sums of the second, fourth and sixth powers of the values
-	// that were left out, over those of the first value, up to a common factor. It
-	// is as good as from Width random probes, or else zero.
+	// Tail estimates Σ s, Σ s² and Σ s³ up to a common factor, where s is the square
+	// of a value that was left out over that of the first. It is as good as from
+	// [sweep.Width] random probes, or else zero.
 	Tail     [3]float64
 	Products int // with a block of vectors
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
+// widestBlock is the width beyond which more vectors save few passes.
 const widestBlock = 128
 
 // plan fixes the sizes of an iteration. It never depends on the thread count.

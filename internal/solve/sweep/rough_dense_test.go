@@ -10,7 +10,11 @@ import (
 )
 
 func TestRoughDenseIsNearTheExactProduct(t *testing.T) {
-	for seed, shape := range [][2]int{{2, 1}, {48, 96}, {49, 450}, {1700, 30}, {400, 790}} {
+	shapes := [][2]int{{2, 1}, {48, 96}, {49, 450}, {1700, 30}, {400, 790}}
+	if testing.Short() {
+		shapes = shapes[:3]
+	}
+	for seed, shape := range shapes {
 		m := testkit.Normal[float64](uint64(seed), shape[0], shape[1])
 		for i := range m.Data {
 			m.Data[i] = 60 + 10*m.Data[i]
