@@ -63,7 +63,7 @@ func TestAShareChangesEngineAsItGrows(t *testing.T) {
 			x.Offsets = append(x.Offsets, len(x.Values))
 		}
 		p := Problem{Share: 0.9, ShareOption: "Energy"}
-		j, d := open(t, x, p)
+		j, d := open(x, p)
 		if k, _ := j.situation(t.Context(), d).breakEven(); k == 0 {
 			t.Fatal("the Krylov engine is not tried")
 		}

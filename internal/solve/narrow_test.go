@@ -142,7 +142,7 @@ func (e *exact) check(t *testing.T, s *Spectrum, tol float64) (share float64) {
 	return share
 }
 
-func open(t *testing.T, x matrix.Matrix, p Problem) (job, *dataset.Set) {
+func open(x matrix.Matrix, p Problem) (job, *dataset.Set) {
 	d := dataset.Of(matrix.Block{Values: x})
 	return newJob(p, d.Schema()), d
 }
@@ -156,7 +156,7 @@ func TestNarrowEstimatesCoverTheErrors(t *testing.T) {
 		for precision := moments.Single; precision <= moments.Narrowest(matrix.Float32, x.Cols, false); precision++ {
 			t.Run(fmt.Sprint(name, "/", precision), func(t *testing.T) {
 				for _, tol := range []float64{1e-6, 1e-4, 1e-2, 0.5} {
-					j, d := open(t, narrow, Problem{Center: true, Statistical: true, K: 8, Tol: tol})
+					j, d := open(narrow, Problem{Center: true, Statistical: true, K: 8, Tol: tol})
 					summary, err := j.summarize(t.Context(), d, matrix.SolverCovariance, moments.Always(precision))
 					if err != nil {
 						t.Fatal(err)
@@ -183,7 +183,7 @@ func TestNarrowEstimatesCoverTheErrors(t *testing.T) {
 
 func TestRefinementRepairsNarrowProducts(t *testing.T) {
 	x := tall{rand.New(rand.NewPCG(2, 2)), 6000, 100}.spectrum(func(i float64) float64 { return max(math.Pow(i, -2), 0.01/math.Sqrt(i)) })
-	j, d := open(t, x, Problem{Center: true, Statistical: true, K: 2, Tol: 4e-7})
+	j, d := open(x, Problem{Center: true, Statistical: true, K: 2, Tol: 4e-7})
 	summary, err := j.summarize(t.Context(), d, matrix.SolverCovariance, moments.Always(moments.Single))
 	if err != nil {
 		t.Fatal(err)
@@ -239,7 +239,7 @@ func TestTheSampleChoosesThePrecision(t *testing.T) {
 			values = single(x)
 		}
 		c.problem.Center, c.problem.Statistical = true, true
-		j, _ := open(t, values, c.problem)
+		j, _ := open(values, c.problem)
 		n, got := j.narrowing(t.Context(), repeated{matrix.Block{Values: values}, c.rows}), double
 		for got < short && n.Below[got+1] > 0 {
 			got++
@@ -260,7 +260,7 @@ func TestLargeJobsMeetTheTolerance(t *testing.T) {
 		narrow := single(x)
 		solve := func(x matrix.Matrix, p Problem) *Spectrum {
 			p.Center, p.Statistical, p.K, p.Solver = true, true, 5, matrix.SolverCovariance
-			_, d := open(t, x, p)
+			_, d := open(x, p)
 			s, err := Solve(t.Context(), d, p)
 			if err != nil {
 				t.Fatal(err)

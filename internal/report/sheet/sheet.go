@@ -33,7 +33,7 @@ const (
 // drawnSize enlarges a small picture a whole number of times, so that its pixels
 // stay sharp, and shrinks a large one.
 func drawnSize(size image.Point) image.Point {
-	long := max(size.X, size.Y)
+	long := max(size.X, size.Y, 1)
 	if long <= largest {
 		return size.Mul((smallest + long - 1) / long)
 	}
