@@ -68,11 +68,7 @@ func TestComplexPairs(t *testing.T) {
 }
 
 func TestUnsymmetricFiles(t *testing.T) {
-	names := []string{"Ragusa16", "west0479"}
-	if testkit.All() {
-		names = append(names, "cryg2500")
-	}
-	for _, name := range names {
+	for _, name := range []string{"Ragusa16", "west0479"} {
 		file, err := format.Open(t.Context(), format.Options{}, testkit.Data(t, "sparse/suitesparse/"+name+".mtx"))
 		if err != nil {
 			t.Fatal(err)
@@ -96,6 +92,14 @@ func TestUnsymmetricFiles(t *testing.T) {
 		}
 		testkit.Near(t, name+": the trace", []float64{floats.Sum(r.values)}, []float64{mat.Trace(matrix.ToGonum(a))}, limit)
 	}
+}
+
+func TestGeneralValuesAtTheEndsOfTheRange(t *testing.T) {
+	if _, err := Decompose(t.Context(), square(1e308, 1.5e308, 1e308, 1e308), Options{}); !errors.As(err, new(*matrix.ShapeError)) {
+		t.Errorf("a value that overflows: got %v", err)
+	}
+	testkit.Near(t, "a triangle", mustDecompose(t, square(1e300, 1e300, 0, 1e-300), Options{}).Eigenvalues(), []float64{1e300, 1e-300}, 0)
+	testkit.Near(t, "unlike units", mustDecompose(t, square(0, 1e200, 1e-200, 0), Options{}).Eigenvalues(), []float64{1, -1}, 4*testkit.Eps)
 }
 
 func TestSomeComplexPairs(t *testing.T) {

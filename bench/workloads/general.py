@@ -1,4 +1,4 @@
-"""A matrix that is not symmetric, with its vectors saved. Eckart's time includes the saving, and the peer's does not."""
+"""A general matrix, with its vectors saved. Eckart's time includes the saving, and the peer's does not."""
 
 from pathlib import Path
 
@@ -27,7 +27,7 @@ def eig(path: Path, watch: Stopwatch) -> Array:
 
 
 def residual(path: Path, folder: Path, values: Array) -> float:
-    """Returns the worst of ‖Av - λv‖ over the largest value, and of ‖v‖ - 1. The imaginary part of λ is that of vᴴAv."""
+    """Returns the worst of ‖Av - λv‖ over the largest value, and of ‖v‖ - 1. Im λ is taken from vᴴAv."""
     v = np.load(folder / "re.npy") + 1j * np.load(folder / "im.npy")
     images = np.load(path) @ v
     misfit = np.linalg.norm(images - v * (values + 1j * (v.conj() * images).sum(axis=0).imag), axis=0).max()

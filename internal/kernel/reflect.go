@@ -11,14 +11,14 @@ type Reflect struct {
 // Rows reflects the first three rows of a, in n columns.
 func (k *Reflect) Rows(r Reflector, a []float64, stride, n int) {
 	if n > 0 {
-		k.rows(r.Tau, r.V1, r.V2, a[:2*stride+n], stride, n)
+		k.rows(r.Tau, r.V1, r.V2, borrow(a[:2*stride+n]), stride, n)
 	}
 }
 
 // Columns reflects the first three columns of a, in n rows.
 func (k *Reflect) Columns(r Reflector, a []float64, stride, n int) {
 	if n > 0 {
-		k.columns(r.Tau, r.V1, r.V2, a[:(n-1)*stride+3], stride, n)
+		k.columns(r.Tau, r.V1, r.V2, borrow(a[:(n-1)*stride+3]), stride, n)
 	}
 }
 

@@ -35,6 +35,8 @@ func TestOperandsStayOnTheStack(t *testing.T) {
 			k.Factor.Sweep(&s, 0)
 			k.Factor.SweepSymmetric(&s, 0)
 			k.Factor.Gather(&s)
+			k.Reflect.Rows(Reflector{}, x[:], 4, 4)
+			k.Reflect.Columns(Reflector{}, x[:], 4, 4)
 			k.Secular.Sums(x[:], x[:], Root{})
 			k.Secular.Quotients(x[:], x[:], x[:], Root{})
 			k.Secular.Product(x[:], x[:], x[:], Root{})

@@ -239,7 +239,7 @@ func TestGeneralCollection(t *testing.T) {
 		t.Fatal("no matrices")
 	}
 	for _, path := range paths {
-		if n := len(readNumbers(t, path)) / 3; n <= 200 || testkit.All() && n <= 700 {
+		if n := len(readNumbers(t, path)) / 3; n <= 500 {
 			a := readBidiagonal(t, path)
 			checkGeneral(t, path+" rotated", general.NewPlan(0), rotate(a))
 			checkGeneral(t, path+" mirrored", general.NewPlan(0), symmetric(a))

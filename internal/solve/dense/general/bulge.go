@@ -41,9 +41,9 @@ func (q *iteration) sweep(bulges []bulge, lo, hi int) {
 	length := 2 * (len(bulges) - 1)
 	stride := max(length, 12)
 	// At each step the first bulge is at row head, and the others follow.
-	for start, end := lo, 0; start < hi-1+length && q.ctx.Err() == nil; start = end {
+	for start := lo; start < hi-1+length && q.ctx.Err() == nil; {
 		from := max(start-length, lo)
-		end = min(from+length+stride, hi-1+length)
+		end := min(from+length+stride, hi-1+length)
 		to := min(end+2, hi)
 		u := withOnes(newSquare(to - from))
 		for head := start; head < end; head++ {
@@ -60,5 +60,6 @@ func (q *iteration) sweep(bulges []bulge, lo, hi int) {
 			}
 		}
 		q.spread(u, from, hi)
+		start = end
 	}
 }

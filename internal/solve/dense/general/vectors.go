@@ -102,8 +102,9 @@ func normalize(x []float64) {
 // terms of the entries that it already has.
 func (p Plan) substitute(f form, x *dense, first int) {
 	clear(x.Data)
-	for from, to := 0, x.Cols; to > 0; to = from {
-		if from = max(to-p.Block, 0); f.blockBefore(from+1) == 2 {
+	for to := x.Cols; to > 0; {
+		from := max(to-p.Block, 0)
+		if f.blockBefore(from+1) == 2 {
 			from--
 		}
 		if to < x.Cols {
@@ -120,6 +121,7 @@ func (p Plan) substitute(f form, x *dense, first int) {
 			}
 			v.solve(f, from, min(j, to), to)
 		}
+		to = from
 	}
 }
 
