@@ -5,6 +5,8 @@ const (
 	StripHeight = 4
 	// StripBlock divides the number of columns in a strip. It is a cache line.
 	StripBlock = 8
+	// QuartetSize is the number of reflectors that [Factor.Quartet] applies.
+	QuartetSize = 4
 )
 
 // Factor holds the passes of the dense factorizations, which fuse updates with
@@ -13,7 +15,10 @@ type Factor struct {
 	// The longest reflector, and the most entries of a matrix, for which passes
 	// are faster than matrix products.
 	Short, Cached int
+	// QuartetWidth is the number of vectors that Quartet takes.
+	QuartetWidth int
 
+	quartet          func(n int, factors, z []float64)
 	sweep, symmetric [3]pass // by the number of updates
 	gather           pass
 }
@@ -59,6 +64,13 @@ func (k *Factor) SweepSymmetric(s *RowStrip, updates int) {
 func (k *Factor) Gather(s *RowStrip) {
 	s.check(s.Y, 0)
 	k.gather(hide(s))
+}
+
+// Quartet sets z = (I - UᵀV) z, where z is n × QuartetWidth, n is positive, and
+// factors holds V and then U, each QuartetSize × n.
+func (k *Factor) Quartet(n int, factors, z []float64) {
+	_, _ = factors[2*QuartetSize*n-1], z[k.QuartetWidth*n-1]
+	k.quartet(n, factors, z)
 }
 
 // check panics unless the rows, x and the updates all have the strip's columns.
@@ -120,5 +132,22 @@ func (s *RowStrip) gather(from int) {
 	y := s.Y[from:][:len(a0)]
 	for j := range y {
 		y[j] += w0*a0[j] + w1*a1[j] + w2*a2[j] + w3*a3[j]
+	}
+}
+
+// quartetTwin takes two vectors.
+func quartetTwin(n int, factors, z []float64) {
+	rows := func(f []float64) (_, _, _, _ []float64) { return f[:n], f[n:][:n], f[2*n:][:n], f[3*n:][:n] }
+	var a0, a1, a2, a3, b0, b1, b2, b3 float64
+	v0, v1, v2, v3 := rows(factors)
+	for i := range n {
+		a, b := z[2*i], z[2*i+1]
+		a0, a1, a2, a3 = a0+v0[i]*a, a1+v1[i]*a, a2+v2[i]*a, a3+v3[i]*a
+		b0, b1, b2, b3 = b0+v0[i]*b, b1+v1[i]*b, b2+v2[i]*b, b3+v3[i]*b
+	}
+	u0, u1, u2, u3 := rows(factors[QuartetSize*n:])
+	for i := range n {
+		z[2*i] -= u0[i]*a0 + u1[i]*a1 + u2[i]*a2 + u3[i]*a3
+		z[2*i+1] -= u0[i]*b0 + u1[i]*b1 + u2[i]*b2 + u3[i]*b3
 	}
 }

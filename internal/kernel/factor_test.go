@@ -50,6 +50,25 @@ func TestStripsMatchThePortableTwin(t *testing.T) {
 	}
 }
 
+func TestQuartetMatchesItsDefinition(t *testing.T) {
+	for _, table := range Supported() {
+		for _, n := range []int{1, 2, 11, 51} {
+			width := table.Factor.QuartetWidth
+			factors, z := guardedNormal(t, 1, 2*QuartetSize*n), guardedNormal(t, 2, n*width)
+			want := slices.Clone(z)
+			for at := range want {
+				for j := range QuartetSize {
+					for i := range n {
+						want[at] -= factors[(QuartetSize+j)*n+at/width] * factors[j*n+i] * z[i*width+at%width]
+					}
+				}
+			}
+			table.Factor.Quartet(n, factors, z)
+			testkit.Near(t, fmt.Sprint(table.Name, " ", n), z, want, 16*QuartetSize*float64(n)*testkit.Eps)
+		}
+	}
+}
+
 func TestSecularSumsMatchTheirDefinitions(t *testing.T) {
 	for n := range 35 {
 		d, origins, z, offsets := guardedNormal(t, 0, n), guardedNormal(t, 0, n), guardedNormal(t, 1, n), guardedNormal(t, 2, n)

@@ -166,6 +166,8 @@ func symmetric2AVX2(s *RowStrip)
 
 func gatherAVX2(s *RowStrip)
 
+func quartetAVX2(n int, factors, z []float64)
+
 func sumsAVX2(d, z []float64, r Root) (value, slope float64)
 
 func quotientsAVX2(dst, d, z []float64, r Root) (squares float64)
@@ -223,6 +225,8 @@ func symmetric0AVX512(s *RowStrip)
 func symmetric2AVX512(s *RowStrip)
 
 func gatherAVX512(s *RowStrip)
+
+func quartetAVX512(n int, factors, z []float64)
 
 func sumsAVX512(d, z []float64, r Root) (value, slope float64)
 

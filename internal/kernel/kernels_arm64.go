@@ -128,6 +128,8 @@ func symmetric2NEON(s *RowStrip)
 
 func gatherNEON(s *RowStrip)
 
+func quartetNEON(n int, factors, z []float64)
+
 func sumsNEON(d, z []float64, r Root) (value, slope float64)
 
 func quotientsNEON(dst, d, z []float64, r Root) (squares float64)

@@ -55,6 +55,7 @@ func fillAVX2(t *Table) {
 		sweep:     [3]pass{sweep0AVX2, sweep1AVX2, sweep2AVX2},
 		symmetric: [3]pass{0: symmetric0AVX2, 2: symmetric2AVX2},
 		gather:    gatherAVX2,
+		quartet:   quartetAVX2, QuartetWidth: 12,
 	}
 	t.Secular = Secular{lanes: 4, sums: sumsAVX2, quotients: quotientsAVX2, product: productAVX2}
 	t.Neural = Neural{adam: adamAVX2, rectify: rectifyAVX2, gate: gateAVX2, standardizeBytes: standardizeBytesAVX2}
@@ -108,6 +109,7 @@ func fillAVX512(t *Table) {
 		sweep:     [3]pass{sweep0AVX512, sweep1AVX512, sweep2AVX512},
 		symmetric: [3]pass{0: symmetric0AVX512, 2: symmetric2AVX512},
 		gather:    gatherAVX512,
+		quartet:   quartetAVX512, QuartetWidth: 24,
 	}
 	t.Secular = Secular{lanes: 8, sums: sumsAVX512, quotients: quotientsAVX512, product: productAVX512}
 }

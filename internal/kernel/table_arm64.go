@@ -54,6 +54,7 @@ func fillNEON(t *Table) {
 		sweep:     [3]pass{sweep0NEON, sweep1NEON, sweep2NEON},
 		symmetric: [3]pass{0: symmetric0NEON, 2: symmetric2NEON},
 		gather:    gatherNEON,
+		quartet:   quartetNEON, QuartetWidth: 12,
 	}
 	t.Secular = Secular{lanes: 4, sums: sumsNEON, quotients: quotientsNEON, product: productNEON}
 	t.Neural = Neural{adam: adamNEON, rectify: rectifyNEON, gate: gateNEON, standardizeBytes: standardizeBytesNEON}

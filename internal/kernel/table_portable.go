@@ -16,6 +16,7 @@ func fillPortable(t *Table) {
 		sweep:     [3]pass{sweepTwin(0), sweepTwin(1), sweepTwin(2)},
 		symmetric: [3]pass{0: symmetricTwin(0), 2: symmetricTwin(2)},
 		gather:    func(s *RowStrip) { s.gather(s.From) },
+		quartet:   quartetTwin, QuartetWidth: 2,
 	}
 	t.Secular = Secular{lanes: 1, sums: sums, quotients: quotients, product: product}
 	t.Neural = Neural{adam: adam, rectify: rectify, gate: gate, standardizeBytes: standardizeBytes}

@@ -17,6 +17,9 @@ const (
 	Dots        = 3
 )
 
+// QuartetSize mirrors kernel.QuartetSize.
+const QuartetSize = 4
+
 // These mirror the constants of kernel.Digits, and its type shape.
 const (
 	Longest    = 15

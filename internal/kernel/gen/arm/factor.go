@@ -31,6 +31,47 @@ func factor(w writer) {
 	pass{w, "symmetric0", 0, true, true}.generate()
 	pass{w, "symmetric2", 2, true, true}.generate()
 	pass{w, "gather", 0, false, true}.generate()
+	quartet(w)
+}
+
+// quartet writes kernel.Factor.Quartet for twelve columns. V z stays in
+// registers between the two passes. R0 to R3 point at the rows of V, then of U.
+func quartet(w writer) {
+	const vectors, entries, factors = 6, 24, 30
+	const n, row, z, left = "R4", "R5", "R6", "R7"
+	w.Func("quartetNEON", "func(n int, factors, z []float64)")
+	w.get("n", n)
+	w.Op("MOVD %s, %s", w.Base("factors"), row)
+	for v := range gen.QuartetSize * vectors {
+		w.Zero(v)
+	}
+	for _, subtracts := range []bool{false, true} {
+		for j := range gen.QuartetSize {
+			w.Op("MOVD %s, %s", row, r(j))
+			w.Op("ADD %s<<3, %s", n, row)
+		}
+		w.Op("MOVD %s, %s", w.Base("z"), z)
+		w.Op("MOVD %s, %s", n, left)
+		w.Consume(left, 1, func() {
+			for v := 0; v < vectors; v += pair {
+				w.Op("FLDPQ %d(%s), (F%d, F%d)", 16*v, z, entries+v, entries+v+1)
+			}
+			for j := range gen.QuartetSize {
+				w.Op("FMOVD.P 8(%s), F%d", r(j), factors+j%2)
+				for v := range vectors {
+					if subtracts {
+						w.MulSubLane(double, entries+v, j*vectors+v, factors+j%2, 0)
+					} else {
+						w.MulAddLane(double, j*vectors+v, entries+v, factors+j%2, 0)
+					}
+				}
+			}
+			for v := 0; v < vectors && subtracts; v += pair {
+				w.Op("FSTPQ (F%d, F%d), %d(%s)", entries+v, entries+v+1, 16*v, z)
+			}
+			w.Op("ADD $%d, %s", 16*vectors, z)
+		})
+	}
 }
 
 func (p pass) generate() {

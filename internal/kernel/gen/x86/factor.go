@@ -23,6 +23,7 @@ func (s virtual) factor() {
 	s.sweepStrip(0, true)
 	s.sweepStrip(2, true)
 	s.gatherStrip()
+	s.quartet()
 	s.sums()
 	s.quotients()
 	s.product()
@@ -151,4 +152,42 @@ func (s virtual) gatherStrip() {
 		}
 		b.VMOVUPD(total, s.element(y, i))
 	})
+}
+
+// quartet writes kernel.Factor.Quartet for three vectors' width. V z stays in
+// registers between the two passes.
+func (s virtual) quartet() {
+	const vectors = 3
+	s.text("quartet", "func(n int, factors, z []float64)")
+	n := b.Load(b.Param("n"), b.GP64())
+	row, sums := base("factors"), s.zeros(gen.QuartetSize*vectors)
+	for _, subtracts := range []bool{false, true} {
+		var rows [gen.QuartetSize]reg.Register
+		for j := range rows {
+			rows[j] = copyOf(row)
+			b.LEAQ(s.element(row, n), row)
+		}
+		z, i := base("z"), counter()
+		repeat(copyOf(n), func() {
+			var entries [vectors]reg.VecVirtual
+			for v := range entries {
+				entries[v] = s.load(at(z, v*s.bytes))
+			}
+			for j := range rows {
+				factor := s.broadcast(s.element(rows[j], i))
+				for v, entry := range entries {
+					if sum := sums[j*vectors+v]; subtracts {
+						b.VFNMADD231PD(sum, factor, entry)
+					} else {
+						b.VFMADD231PD(entry, factor, sum)
+					}
+				}
+			}
+			for v := 0; v < vectors && subtracts; v++ {
+				b.VMOVUPD(entries[v], at(z, v*s.bytes))
+			}
+			advance(z, vectors*s.bytes)
+			b.INCQ(i)
+		})
+	}
 }
