@@ -121,7 +121,11 @@ func (p *problem) solveDense(ctx context.Context, found *pairs) error {
 		}
 	}
 	p.Progress.Report("decomposing", 0, 2)
-	s, err := dense.NewSpectrum(ctx, p.Threads, work)
+	expected := p.K
+	if p.NoVectors {
+		expected = 0
+	}
+	s, err := dense.NewSpectrum(ctx, p.Threads, work, expected)
 	if err != nil {
 		return err
 	}

@@ -48,12 +48,18 @@ type Packed[F matrix.Float] struct{ operand[F] }
 
 // Prepack copies op(b) for use by GemmPacked.
 func Prepack[F matrix.Float](tb Op, b *matrix.Dense[F]) *Packed[F] {
-	t, from := kernel.For[F](kernel.Active), operate(tb, b)
-	p := &Packed[F]{operand[F]{rows: from.rows, cols: from.cols, packed: true}}
-	if p.rows > 0 && p.cols > 0 {
-		p.data = from.pack(t, nil, span{0, p.rows}, span{0, p.cols})
-	}
+	p := new(Packed[F])
+	p.Set(tb, b)
 	return p
+}
+
+// Set is Prepack into p, whose storage it reuses.
+func (p *Packed[F]) Set(tb Op, b *matrix.Dense[F]) {
+	from := operate(tb, b)
+	p.rows, p.cols, p.packed = from.rows, from.cols, true
+	if p.rows > 0 && p.cols > 0 {
+		p.data = from.pack(kernel.For[F](kernel.Active), p.data, span{0, p.rows}, span{0, p.cols})
+	}
 }
 
 // GemmPacked sets c = alpha a b + beta c. Each row of c is the same bytes

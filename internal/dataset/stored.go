@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -103,7 +104,7 @@ func ElementBytes(e matrix.Element) int {
 // Widen copies any matrix into a new dense float64 one.
 func Widen(threads int, m matrix.Matrix) *matrix.Dense[float64] {
 	rows, cols := m.Dims()
-	d := matrix.NewDense[float64](rows, cols, nil)
+	d := matrix.NewDense(rows, cols, scratch.Make[float64](rows*cols))
 	step := SegmentRows(cols)
 	par.Do(threads, (rows+step-1)/step, func(_, task int) {
 		for i := task * step; i < min((task+1)*step, rows); i++ {

@@ -92,15 +92,17 @@ func (j job) solveMoments(ctx context.Context, m *moments.Moments, d *dataset.Se
 		}
 		return j.whole(matrix.SolverCovariance, c, values, 0)
 	}
-	s, spare := build(nil), 0
+	spare := 0
 	if m.Noise != nil {
 		spare = spareVectors
 	}
 	j.Progress.Report("decomposing", 0, 0)
-	squares, vectors, err := dense.Eigen(ctx, j.Threads, j.gram(m, c, active), func(squares []float64) (from, to int) {
-		s = build(squares)
-		return 0, min(len(s.Values)+spare, len(active))
-	})
+	eigen, err := dense.NewSpectrum(ctx, j.Threads, j.gram(m, c, active), j.likelyK()+spare)
+	if err != nil {
+		return nil, err
+	}
+	squares, s := eigen.Values, build(eigen.Values)
+	vectors, err := eigen.Vectors(ctx, dense.Range{To: min(len(s.Values)+spare, len(active))})
 	if err != nil {
 		return nil, err
 	}

@@ -22,13 +22,27 @@ type dense = matrix.Dense[float64]
 // lowered is a plan whose crossovers small matrices reach.
 func lowered(threads int) plan {
 	return plan{
-		householder.Plan{Threads: threads, Panel: 8, Bundle: 8, Short: 12, Cached: 100, Delay: 6, PartRows: 5, Slab: 16},
+		householder.Plan{Threads: threads, Panel: 8, Bundle: 8, Short: 12, Cached: 100, Delay: 6, PartRows: 5, Slab: 16, Band: math.MaxInt},
 		divide.Plan{Threads: threads, Leaf: 2, Band: 6},
 		2,
 	}
 }
 
-func plans() map[string]plan { return map[string]plan{"usual": newPlan(1), "lowered": lowered(1)} }
+// staged is lowered, with two stages for every matrix that is wider than the band.
+func staged(threads int) plan {
+	p := lowered(threads)
+	p.reduce.Band, p.reduce.Tile = 8, 1
+	return inStages(p)
+}
+
+func inStages(p plan) plan {
+	p.reduce.SymmetricStages, p.reduce.GeneralStages = -1<<20, -1<<20
+	return p
+}
+
+func plans() map[string]plan {
+	return map[string]plan{"usual": newPlan(1), "lowered": lowered(1), "staged": staged(1)}
+}
 
 func fill(m, n int, entry func(i, j int) float64) *dense {
 	a := matrix.NewDense[float64](m, n, nil)

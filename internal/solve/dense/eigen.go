@@ -14,12 +14,17 @@ type Keep func(values []float64) (from, to int)
 
 // Eigen returns all the eigenvalues of the symmetric a and the vectors that
 // keep asks for, or all if it is nil. It reads the upper triangle and destroys a.
+// Its method suits a keep that asks for few; for many, see NewSpectrum.
 func Eigen(ctx context.Context, threads int, a *matrix.Dense[float64], keep Keep) (values []float64, vectors *matrix.Dense[float64], err error) {
 	return newPlan(threads).eigen(ctx, a, keep)
 }
 
 func (p plan) eigen(ctx context.Context, a *matrix.Dense[float64], keep Keep) ([]float64, *matrix.Dense[float64], error) {
-	s, err := p.spectrum(ctx, a)
+	expected := 0
+	if keep == nil {
+		expected = a.Rows
+	}
+	s, err := p.spectrum(ctx, a, expected)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -42,11 +47,12 @@ type Spectrum struct {
 }
 
 // NewSpectrum is the first half of Eigen. The result goes on using a's storage.
-func NewSpectrum(ctx context.Context, threads int, a *matrix.Dense[float64]) (Spectrum, error) {
-	return newPlan(threads).spectrum(ctx, a)
+// Its method is the fastest for about as many vectors as expected.
+func NewSpectrum(ctx context.Context, threads int, a *matrix.Dense[float64], expected int) (Spectrum, error) {
+	return newPlan(threads).spectrum(ctx, a, expected)
 }
 
-func (p plan) spectrum(ctx context.Context, a *matrix.Dense[float64]) (s Spectrum, err error) {
+func (p plan) spectrum(ctx context.Context, a *matrix.Dense[float64], expected int) (s Spectrum, err error) {
 	if a.Rows == 0 {
 		return s, ctx.Err()
 	}
@@ -63,7 +69,7 @@ func (p plan) spectrum(ctx context.Context, a *matrix.Dense[float64]) (s Spectru
 		}
 		return s, err
 	}
-	d, e, q, err := p.reduce.Tridiagonalize(ctx, p.reduce.Pad(a, false))
+	d, e, q, err := p.reduce.Tridiagonalize(ctx, p.reduce.Pad(a, false), expected)
 	if err != nil {
 		return s, err
 	}

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -66,6 +67,51 @@ func TestEigenAcrossTheUsualCrossovers(t *testing.T) {
 	}
 }
 
+func TestTwoStagesWithTheUsualBand(t *testing.T) {
+	p := inStages(newPlan(2))
+	for _, n := range []int{49, 50, 96, 97, 145, 250, 421} {
+		for _, k := range []int{n, 13} {
+			what := fmt.Sprintf("n = %d, k = %d", n, k)
+			checkEigen(t, what, p, symmetric(testkit.Normal[float64](1, n, n)), 0, k)
+			checkSVD(t, what, p, testkit.Normal[float64](2, n+k/3, n), k)
+		}
+	}
+}
+
+// countdown is a context that is cancelled once it has been asked so many times.
+type countdown struct {
+	context.Context
+	left atomic.Int64
+}
+
+func (c *countdown) Err() error {
+	if c.left.Add(-1) < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestTwoStagesStopAtAnyMoment(t *testing.T) {
+	const n = 43
+	p := staged(3)
+	for name, solve := range map[string]func(context.Context, *dense) error{
+		"eigen": func(ctx context.Context, a *dense) error { _, _, err := p.eigen(ctx, a, nil); return err },
+		"svd": func(ctx context.Context, a *dense) error {
+			_, _, _, err := p.svd(ctx, a, SVDOptions{Left: true, Right: true})
+			return err
+		},
+	} {
+		for asks, finished := int64(0), false; !finished; asks += 3 {
+			ctx := &countdown{Context: t.Context()}
+			ctx.left.Store(asks)
+			err := solve(ctx, testkit.Normal[float64](1, n, n))
+			if finished = ctx.left.Load() >= 0; finished != (err == nil) {
+				t.Fatalf("%s, cancelled after %d asks: got %v", name, asks, err)
+			}
+		}
+	}
+}
+
 func TestEigenvaluesMatchGonum(t *testing.T) {
 	const n = 70
 	a := symmetric(testkit.Normal[float64](3, n, n))
@@ -84,7 +130,7 @@ func TestEigenvaluesMatchGonum(t *testing.T) {
 func TestSpectrumGivesVectorsFromBothEnds(t *testing.T) {
 	const n = 41
 	a := symmetric(testkit.Normal[float64](4, n, n))
-	s, err := NewSpectrum(t.Context(), 1, a.Clone())
+	s, err := NewSpectrum(t.Context(), 1, a.Clone(), 5)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -112,6 +158,7 @@ func TestPublicTridiagonals(t *testing.T) {
 		testkit.Near(t, name+" rotated", checkEigen(t, name+" rotated", newPlan(1), symmetric(rotate(a)), 0, n), values, tolerance)
 		if n <= 200 {
 			testkit.Near(t, name+" lowered", checkEigen(t, name+" lowered", lowered(1), a, 0, n), values, tolerance)
+			testkit.Near(t, name+" staged", checkEigen(t, name+" staged", staged(1), symmetric(rotate(a)), 0, n), values, tolerance)
 		}
 		if published, _ := filepath.Glob(strings.TrimSuffix(path, "dat") + "eig"); len(published) > 0 {
 			want := readNumbers(t, published[0])
@@ -143,7 +190,7 @@ func TestThreadsChangeNoByte(t *testing.T) {
 		}
 		return all
 	}
-	for n, planFor := range map[int]func(int) plan{67: lowered, 300: newPlan} {
+	for n, planFor := range map[int]func(int) plan{67: lowered, 75: staged, 300: newPlan} {
 		if n > 100 && testing.Short() {
 			continue
 		}

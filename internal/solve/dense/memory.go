@@ -1,9 +1,11 @@
 package dense
 
+import "github.com/eckart-go/eckart/internal/solve/dense/householder"
+
 // EigenMemory returns the peak bytes of Eigen for k vectors of an n × n
 // matrix, the matrix included.
 func EigenMemory(n, k int) float64 {
-	return 8 * (float64(n)*float64(n) + copyOf(n, n) + padded(k, n) + workspace(n, k))
+	return 8 * (float64(n)*float64(n) + copyOf(n, n) + padded(k, n) + workspace(n, k) + householder.NewPlan(0).TileEntries(n))
 }
 
 // SVDMemory returns the peak bytes of SVD for k vectors of an m × n matrix,

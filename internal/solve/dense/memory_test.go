@@ -43,24 +43,31 @@ func TestMemoryEstimatesCoverTheLiveHeap(t *testing.T) {
 	for _, c := range []struct {
 		m, n, k int
 		opts    *SVDOptions // nil for Eigen
+		staged  bool
 	}{
-		{800, 800, 800, nil},
-		{801, 801, 50, nil},
-		{640, 640, 640, &SVDOptions{Left: true, Right: true}},
-		{9000, 101, 101, &SVDOptions{Left: true, Right: true}},
-		{101, 9000, 10, &SVDOptions{Left: true}},
-		{1000, 50, 50, &SVDOptions{Left: true, Full: true}},
+		{800, 800, 800, nil, false},
+		{801, 801, 50, nil, false},
+		{640, 640, 640, &SVDOptions{Left: true, Right: true}, false},
+		{9000, 101, 101, &SVDOptions{Left: true, Right: true}, false},
+		{101, 9000, 10, &SVDOptions{Left: true}, false},
+		{1000, 50, 50, &SVDOptions{Left: true, Full: true}, false},
+		{801, 801, 10, nil, true},
+		{640, 640, 10, &SVDOptions{Left: true, Right: true}, true},
 	} {
+		p := newPlan(1)
+		if c.staged {
+			p = inStages(p)
+		}
 		g, before := &gauge{Context: t.Context()}, liveBytes()
 		a := testkit.Normal[float64](1, c.m, c.n)
 		var estimate float64
 		var err error
 		if c.opts == nil {
 			estimate = EigenMemory(c.n, c.k)
-			_, _, err = Eigen(g, 1, a, func([]float64) (int, int) { return 0, c.k })
+			_, _, err = p.eigen(g, a, func([]float64) (int, int) { return 0, c.k })
 		} else {
-			estimate, c.opts.Threads, c.opts.Keep = SVDMemory(c.m, c.n, c.k, *c.opts), 1, func([]float64) int { return c.k }
-			_, _, _, err = SVD(g, a, *c.opts)
+			estimate, c.opts.Keep = SVDMemory(c.m, c.n, c.k, *c.opts), func([]float64) int { return c.k }
+			_, _, _, err = p.svd(g, a, *c.opts)
 		}
 		runtime.KeepAlive(a)
 		if used := g.peak - before; err != nil || used > estimate || estimate > 2*used {

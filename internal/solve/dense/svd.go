@@ -17,6 +17,22 @@ type SVDOptions struct {
 	// Keep sees all the values and returns how many leading vectors to
 	// compute. Nil means all.
 	Keep func(values []float64) int
+	// Expected is about what Keep will return. It only chooses the fastest method.
+	Expected int
+}
+
+// vectors returns how many vectors of both sides are expected, for n values.
+func (o SVDOptions) vectors(n int) (count int) {
+	if o.Keep != nil && !o.Full {
+		n = min(n, o.Expected)
+	}
+	if o.Left {
+		count += n
+	}
+	if o.Right {
+		count += n
+	}
+	return count
 }
 
 // SVD returns all min(m, n) singular values of a, with k left vectors (k × m)
@@ -102,7 +118,7 @@ func (p plan) singularValues(ctx context.Context, a householder.Tall, opts SVDOp
 	if err != nil {
 		return f, err
 	}
-	if f.bidiagonal, err = p.reduce.Bidiagonalize(ctx, work, opts.Left); err != nil {
+	if f.bidiagonal, err = p.reduce.Bidiagonalize(ctx, work, opts.Left, opts.vectors(work.Cols)); err != nil {
 		return f, err
 	}
 	if f.tree, err = p.solve.Bidiagonal(ctx, f.bidiagonal.D, f.bidiagonal.E); err != nil {

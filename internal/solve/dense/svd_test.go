@@ -108,7 +108,7 @@ func TestPublicBidiagonals(t *testing.T) {
 		name, a := filepath.Base(path), readBidiagonal(t, path)
 		n, want := a.Rows, testkit.SingularValues(t, a)
 		for planName, p := range plans() {
-			if n > 200 && planName == "lowered" && testing.Short() {
+			if n > 200 && planName != "usual" && testing.Short() {
 				continue
 			}
 			testkit.Near(t, name, checkSVD(t, name, p, a, n), want, bound(n, n)*want[0])

@@ -29,11 +29,14 @@ type bidiagonalizer struct {
 
 // Bidiagonalize reduces the padded a, which is not wide, and whose largest entry
 // is within 2^±100 or zero. It keeps Right in the place of a, and Left only if
-// asked.
-func (p Plan) Bidiagonalize(ctx context.Context, a *matrix.Dense[float64], keepLeft bool) (Bidiagonal, error) {
+// asked. The method suits the number of vectors to which the two will be applied.
+func (p Plan) Bidiagonalize(ctx context.Context, a *matrix.Dense[float64], keepLeft bool, vectors int) (Bidiagonal, error) {
 	m, n := a.Dims()
+	if p.staged(n, p.GeneralStages, vectors) {
+		return p.bidiagonalizeInStages(ctx, a, keepLeft)
+	}
 	r, store := new(bidiagonalizer), make([]float64, 4*n)
-	b := Bidiagonal{store[:n], store[n : 2*n-1], Reflectors{nil, store[2*n : 3*n], 0}, Reflectors{a, store[3*n : 4*n-1], 1}}
+	b := Bidiagonal{store[:n], store[n : 2*n-1], Reflectors{tau: store[2*n : 3*n]}, Reflectors{v: a, tau: store[3*n : 4*n-1], shift: 1}}
 	if keepLeft {
 		b.Left.v = Padded(n, m)
 	}
@@ -77,6 +80,18 @@ func (p Plan) Bidiagonalize(ctx context.Context, a *matrix.Dense[float64], keepL
 		copy(r.v[from:], row[from:])
 	}
 	return b, nil
+}
+
+func (p Plan) bidiagonalizeInStages(ctx context.Context, a *dense, keepLeft bool) (Bidiagonal, error) {
+	b, left, right, err := p.generalBand(ctx, a, keepLeft)
+	if err != nil {
+		return Bidiagonal{}, err
+	}
+	if right.chase = p.newBulges(b, a); keepLeft {
+		left.chase = p.newBulges(b, left.v)
+	}
+	d, e, err := p.chase(ctx, b, false, left.chase, right.chase)
+	return Bidiagonal{d, e, left, right}, err
 }
 
 // pass finds x and column k, and returns Σ cᵢ aᵢ over the stored rows below k.

@@ -28,7 +28,7 @@ type hessenberg struct {
 // replaces the padded at = Aᵀ, whose largest entry is within 2^±100 or zero, by Hᵀ.
 func (p Plan) Hessenberg(ctx context.Context, at *matrix.Dense[float64]) (Reflectors, error) {
 	n := at.Rows
-	r := hessenberg{Plan: p, Reflectors: Reflectors{Padded(n, n), make([]float64, n), 1}, at: at, y: Padded(min(p.Panel, n), n)}
+	r := hessenberg{Plan: p, Reflectors: Reflectors{v: Padded(n, n), tau: make([]float64, n), shift: 1}, at: at, y: Padded(min(p.Panel, n), n)}
 	for ; r.from < n; r.from += p.Panel {
 		to := min(r.from+p.Panel, n)
 		if err := r.reducePanel(ctx, to); err != nil {
@@ -38,7 +38,7 @@ func (p Plan) Hessenberg(ctx context.Context, at *matrix.Dense[float64]) (Reflec
 			r.updateRest(to)
 		}
 	}
-	return Reflectors{r.v, r.tau[:max(n-2, 0)], 1}, nil
+	return Reflectors{v: r.v, tau: r.tau[:max(n-2, 0)], shift: 1}, nil
 }
 
 func (r *hessenberg) reducePanel(ctx context.Context, to int) error {

@@ -7,6 +7,7 @@
 package householder
 
 import (
+	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/matrix"
@@ -43,14 +44,29 @@ type Plan struct {
 	// Slab is the number of rows of a tall matrix that are factored at once.
 	// It is a multiple of 8.
 	Slab int
+	// SymmetricStages and GeneralStages are the orders above which the values
+	// of such a matrix come faster by way of a band.
+	SymmetricStages, GeneralStages int
+	// Band is the width of that band, a multiple of 8.
+	Band int
+	// Tile is the least side of the tiles in which a symmetric matrix is taken to a band.
+	Tile int
 }
+
+// staged reports whether two stages are faster for a matrix of order n, given the
+// order from which they are for values. They gain ever more once the matrix
+// outgrows the cache, but double the work of transforming each vector back.
+func (p Plan) staged(n, from, vectors int) bool { return n > p.Band && vectors < 2*(n-from) }
 
 // SlabRows is the usual Plan.Slab. A strip of such rows stays in the first-level cache.
 const SlabRows = 768
 
 // NewPlan returns the plan for this CPU.
 func NewPlan(threads int) Plan {
-	return Plan{Threads: threads, Panel: 32, Bundle: 128, Short: kernels.Short, Cached: kernels.Cached, Delay: 32, PartRows: 96, Slab: SlabRows}
+	return Plan{
+		Threads: threads, Panel: 32, Bundle: 96, Short: kernels.Short, Cached: kernels.Cached, Delay: 32, PartRows: 96, Slab: SlabRows,
+		SymmetricStages: 2700, GeneralStages: 1750, Band: 48, Tile: 96,
+	}
 }
 
 func roundUp(n int) int   { return (n + block - 1) &^ (block - 1) }
@@ -59,7 +75,7 @@ func roundDown(n int) int { return n &^ (block - 1) }
 // Padded returns a padded matrix of zeros.
 func Padded(rows, cols int) *matrix.Dense[float64] {
 	stride := roundUp(cols)
-	return &dense{Rows: rows, Cols: cols, Stride: stride, Data: make([]float64, roundUp(rows)*stride)}
+	return &dense{Rows: rows, Cols: cols, Stride: stride, Data: scratch.Make[float64](roundUp(rows) * stride)}
 }
 
 // repad returns a padded matrix in space, which it may grow. Only its padding is zero.
@@ -90,7 +106,7 @@ func (p Plan) Pad(a *matrix.Dense[float64], transpose bool) *matrix.Dense[float6
 
 // Transpose returns the transpose of a, not padded.
 func (p Plan) Transpose(a *matrix.Dense[float64]) *matrix.Dense[float64] {
-	t := matrix.NewDense[float64](a.Cols, a.Rows, nil)
+	t := matrix.NewDense(a.Cols, a.Rows, scratch.Make[float64](a.Cols*a.Rows))
 	p.place(t, a, true)
 	return t
 }

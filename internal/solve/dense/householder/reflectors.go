@@ -47,11 +47,22 @@ type Reflectors struct {
 	v     *dense // padded; row j is vⱼ, which is zero before column j + shift
 	tau   []float64
 	shift int
+	chase *bulges // of a second stage, if any, which come last in the product
+}
+
+// identity reports whether reflectors with these taus do nothing.
+func identity(taus []float64) bool {
+	return !slices.ContainsFunc(taus, func(tau float64) bool { return tau != 0 })
 }
 
 // Apply multiplies each row of the padded z, as a vector, by Q.
 func (q Reflectors) Apply(ctx context.Context, p Plan, z *matrix.Dense[float64]) error {
-	if !slices.ContainsFunc(q.tau, func(tau float64) bool { return tau != 0 }) {
+	if q.chase != nil {
+		if err := q.chase.apply(ctx, p, z); err != nil {
+			return err
+		}
+	}
+	if identity(q.tau) {
 		return nil
 	}
 	short := p.Short
@@ -75,11 +86,47 @@ func (q Reflectors) bundled(ctx context.Context, p Plan, z *dense, long int) err
 	par.Do(p.Threads, len(bundles), func(_, b int) {
 		bundles[b] = q.bundle(1, b*size, min(b*size+size, long))
 	})
+	if z.Rows >= 4*p.Bundle && z.Cols <= 2*len(q.tau) { // the copies of longer reflectors would take much memory
+		return p.inBands(ctx, bundles, z)
+	}
 	work := make([]float64, 2*z.Rows*size)
 	for b := len(bundles) - 1; b >= 0 && ctx.Err() == nil; b-- {
 		bundles[b].apply(p.Threads, z, true, work)
 	}
 	return ctx.Err()
+}
+
+// inBands applies bundles in reverse to many rows. That repays forming S V and
+// packing it, after which a band of rows takes both products while in the cache.
+func (p Plan) inBands(ctx context.Context, bundles []bundle, z *dense) error {
+	rows := p.Bundle / 2
+	bands := (z.Rows + rows - 1) / rows
+	spaces, space := make([][]float64, par.Threads(p.Threads)), make([]float64, p.Bundle*z.Cols)
+	var v, sv blas.Packed[float64]
+	for _, b := range slices.Backward(bundles) {
+		size := b.v.Rows
+		product := matrix.NewDense(size, b.v.Cols, space[:size*b.v.Cols])
+		blas.Gemm(p.Threads, blas.N, blas.N, 1, b.s, b.v, 0, product)
+		par.Do(p.Threads, 2, func(_, i int) {
+			if i == 0 {
+				v.Set(blas.T, b.v)
+			} else {
+				sv.Set(blas.N, product)
+			}
+		})
+		err := par.Try(ctx, p.Threads, bands, func(worker, i int) error {
+			band, threads := z.Slice(i*rows, min(i*rows+rows, z.Rows), b.first, z.Cols), p.shared(bands).Threads
+			spaces[worker] = kernel.Grow(spaces[worker], band.Rows*size)
+			dots := matrix.NewDense(band.Rows, size, spaces[worker])
+			blas.GemmPacked(threads, 1, band, &v, 0, dots)
+			blas.GemmPacked(threads, -1, dots, &sv, 1, band)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // chain applies the reflectors from up to to, or those in reverse, one by one

@@ -10,11 +10,15 @@ import (
 
 // Tridiagonalize finds a = Q T Qᵀ, and returns the diagonal and off-diagonal of
 // T. It reads the upper triangle of the padded a, whose largest entry is within
-// 2^±100 or zero, and keeps Q in its place.
-func (p Plan) Tridiagonalize(ctx context.Context, a *matrix.Dense[float64]) (d, e []float64, q Reflectors, err error) {
+// 2^±100 or zero, and keeps Q in its place. The method suits the number of
+// vectors to which Q will be applied.
+func (p Plan) Tridiagonalize(ctx context.Context, a *matrix.Dense[float64], vectors int) (d, e []float64, q Reflectors, err error) {
 	n := a.Rows
+	if p.staged(n, p.SymmetricStages, vectors) {
+		return p.tridiagonalizeInStages(ctx, a)
+	}
 	store := make([]float64, 3*n)
-	d, e, q = store[:n], store[n:2*n-1], Reflectors{a, store[2*n : 3*n-1], 1}
+	d, e, q = store[:n], store[n:2*n-1], Reflectors{v: a, tau: store[2*n : 3*n-1], shift: 1}
 	r := new(reduction)
 	r.start(p, a, n*n/2, 2, r.symmetricPart)
 	defer r.rest()
@@ -49,6 +53,16 @@ func (p Plan) Tridiagonalize(ctx context.Context, a *matrix.Dense[float64]) (d, 
 	}
 	d[n-1] = r.finishRow(n-1, n-1)[n-1]
 	return d, e, q, nil
+}
+
+func (p Plan) tridiagonalizeInStages(ctx context.Context, a *dense) (d, e []float64, q Reflectors, err error) {
+	b, q, err := p.symmetricBand(ctx, a)
+	if err != nil {
+		return nil, nil, q, err
+	}
+	q.chase = p.newBulges(b, a)
+	d, e, err = p.chase(ctx, b, true, nil, q.chase)
+	return d, e, q, err
 }
 
 // symmetricPart gathers one part's share of A v.
