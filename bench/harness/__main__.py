@@ -36,6 +36,7 @@ def configure(threads: int, avx2: bool) -> None:
     if avx2:
         # Held to Haswell, OpenBLAS can crash on a CPU with a larger cache unless it is told of a small one.
         os.environ.update(ECKART_KERNEL="avx2", OPENBLAS_CORETYPE="Haswell", OPENBLAS_L2_SIZE="512")
+        os.environ.update(MKL_ENABLE_INSTRUCTIONS="AVX2")
 
 
 def main() -> int:
@@ -46,7 +47,7 @@ def main() -> int:
     parser.add_argument("workloads", nargs="*", default=["*"], help="names or patterns (default: all)")
     parser.add_argument("--rounds", type=positive, default=5, help="timed runs of each contender (default: 5)")
     parser.add_argument("--threads", type=positive, default=processors, help="for every contender (default: all)")
-    parser.add_argument("--avx2", action="store_true", help="hold Eckart and OpenBLAS to AVX2")
+    parser.add_argument("--avx2", action="store_true", help="hold Eckart, OpenBLAS and MKL to AVX2")
     parser.add_argument("--before", type=executable, metavar="PROGRAM", help="also time this build of eckart")
     parser.add_argument("--serial", action="store_true", help="time Eckart alone, on one thread and on all")
     parser.add_argument("--prepare", action="store_true", help="make the inputs and true values, and time nothing")

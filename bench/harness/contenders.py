@@ -188,5 +188,9 @@ class Peer:
     label: str
     solve: Callable[[Path, Stopwatch], Array]
 
+    def python(self, scratch: Path) -> list[str]:
+        """Returns the command that starts its Python, and may put files in scratch for it."""
+        return [sys.executable]
+
     def start(self, job: Job) -> AbstractContextManager[Turn]:
-        return kept_alive([sys.executable, "-m", "harness.peer", job.workload, self.label], job.scratch)
+        return kept_alive([*self.python(job.scratch), "-m", "harness.peer", job.workload, self.label], job.scratch)

@@ -1,12 +1,13 @@
-"""Whole decompositions, with their vectors saved. Eckart's time includes the saving, and the peer's does not."""
+"""Whole decompositions. Eckart's time includes the saving of any vectors, and the peer's does not."""
 
 from pathlib import Path
 
 import numpy as np
 
 from harness import inputs, truth
-from harness.contenders import Command, Peer, Stopwatch
+from harness.contenders import Command, Stopwatch
 from harness.inputs import Array
+from harness.mkl import on_each_blas
 from harness.workload import Workload
 
 
@@ -16,6 +17,12 @@ def eigh(path: Path, watch: Stopwatch) -> Array:
     values, vectors = watch.time(lambda: np.linalg.eigh(a))
     np.save("v.npy", vectors)
     return truth.descending(values)
+
+
+def eigvalsh(path: Path, watch: Stopwatch) -> Array:
+    """Finds the values alone."""
+    a = truth.held(path)
+    return truth.descending(watch.time(lambda: np.linalg.eigvalsh(a)))
 
 
 def svd(path: Path, watch: Stopwatch) -> Array:
@@ -51,8 +58,16 @@ WORKLOADS = [
         inputs.SYMMETRIC,
         truth.eigenvalues,
         ours=Command("eigen --vectors v.npy", key="eigenvalues"),
-        peers=[Peer("numpy.linalg.eigh", eigh)],
+        peers=on_each_blas("numpy.linalg.eigh", eigh),
         residual=eigen_residual,
+        target=1.3,
+    ),
+    Workload(
+        "eigenvalues",
+        inputs.npy("symmetric-large", lambda: inputs.symmetric(5_000, 10)),
+        truth.eigenvalues,
+        ours=Command("eigen", key="eigenvalues"),
+        peers=on_each_blas("numpy.linalg.eigvalsh", eigvalsh),
         target=1.3,
     ),
     Workload(
@@ -60,7 +75,7 @@ WORKLOADS = [
         inputs.NORMAL,
         truth.singular_values,
         ours=Command("svd --u u.npy --v v.npy"),
-        peers=[Peer("numpy.linalg.svd", svd)],
+        peers=on_each_blas("numpy.linalg.svd", svd),
         residual=svd_residual,
         target=1.7,
     ),

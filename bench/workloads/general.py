@@ -6,8 +6,9 @@ import numpy as np
 import scipy.linalg
 
 from harness import inputs, truth
-from harness.contenders import Command, Peer, Stopwatch
+from harness.contenders import Command, Stopwatch
 from harness.inputs import Array
+from harness.mkl import on_each_blas
 from harness.workload import Workload
 
 
@@ -40,7 +41,7 @@ WORKLOADS = [
         inputs.npy("general", lambda: inputs.normal(1_000, 1_000, 9)),
         real_parts,
         ours=Command("eigen --vectors re.npy --vectors-imag im.npy", key="eigenvalues"),
-        peers=[Peer("numpy.linalg.eig", eig)],
+        peers=on_each_blas("numpy.linalg.eig", eig),
         residual=residual,
         target=1,
     ),
