@@ -66,7 +66,7 @@ func sweep() error {
 	if *program, err = filepath.Abs(*program); err != nil {
 		return err
 	}
-	fmt.Printf("%4s %8s %8s %5s %7s %6s  %s\n", "rows", "limit", "peak", "ratio", "seconds", "growth", "command")
+	fmt.Printf("%4s %8s %8s %5s %7s %6s  %s\n", "rows", "limit", "peak", "ratio", "CPU s", "growth", "command")
 	failed := 0
 	for _, r := range rows {
 		if !wanted.MatchString(r.command) {
@@ -153,9 +153,7 @@ func try(dir string, limit int64, args []string) (o outcome, err error) {
 	command := exec.Command(*program, append(args, "--quiet", "--memory", fmt.Sprint(limit), "--threads", fmt.Sprint(*threads))...)
 	var stderr strings.Builder
 	command.Dir, command.Stderr = dir, &stderr
-	start := time.Now()
 	err = command.Run()
-	o.time = time.Since(start)
 	if _, exited := errors.AsType[*exec.ExitError](err); exited {
 		_, o.problem, _ = strings.Cut(stderr.String(), "eckart: ")
 		if o.problem, _, _ = strings.Cut(o.problem, "\n"); o.problem == "" {
@@ -164,6 +162,7 @@ func try(dir string, limit int64, args []string) (o outcome, err error) {
 	} else if err != nil {
 		return o, err
 	}
+	o.time = command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 	if o.peak = int64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss); runtime.GOOS != "darwin" { //nolint:unconvert // it has 32 bits on some systems
 		o.peak *= 1024
 	}

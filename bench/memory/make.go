@@ -135,13 +135,13 @@ func npyHeader(w *bufio.Writer, kind string, rows, cols int) {
 	fmt.Fprintf(w, "\x93NUMPY\x01\x00\x76\x00%-117s\n", fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%d, %d), }", kind, rows, cols))
 }
 
-// symmetric is the matrix min(i, j), whose entries grow as the rows of others do.
-func symmetric(side int) maker {
+// square is a matrix whose entries grow in number as the rows of others do.
+func square(side int, entry func(i, j int) int) maker {
 	return written(func(w *bufio.Writer, times int) {
 		n := int(float64(side) * math.Sqrt(float64(times)))
 		npyHeader(w, "<f8", n, n)
 		for at := range n * n {
-			_, _ = w.Write(binary.LittleEndian.AppendUint64(w.AvailableBuffer(), math.Float64bits(float64(1+min(at/n, at%n)))))
+			_, _ = w.Write(binary.LittleEndian.AppendUint64(w.AvailableBuffer(), math.Float64bits(float64(entry(at/n, at%n)))))
 		}
 	})
 }

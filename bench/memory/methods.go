@@ -23,7 +23,7 @@ func init() {
 
 		{limit: 40, command: "eigen gram.npy --vectors out.npy --vectors-imag out1.npy"},
 		{limit: 40, command: "eigen gram.npy -k 2 --solver power"},
-		{limit: 40, command: "eigen square.npy --vectors out.npy --vectors-imag out1.npy"},
+		{limit: 40, command: "eigen general.npy --vectors out.npy --vectors-imag out1.npy"},
 		{limit: 500, command: "eigen vast.mtx -k 1 --symmetry yes"},
 
 		{limit: 40, command: "autoencoder tall.npy --hidden 64 --epochs 1 --scores out.npy --history out.csv --report out.html"},
