@@ -85,7 +85,10 @@ func DecomposeOperator(ctx context.Context, a matrix.Operator, opts Options) (*R
 	if err := cmp.Or(opts.check(), opts.checkShape(m, n)); err != nil {
 		return nil, err
 	}
-	if opts.Solver == matrix.SolverDense {
+	if opts.which() == Nearest {
+		return nil, &matrix.OptionError{Option: "Near", Problem: "the values near a target need the entries of the matrix, which an operator does not give"}
+	}
+	if opts.Solver == matrix.SolverDense || opts.Solver == matrix.SolverShiftInvert {
 		return nil, &matrix.OptionError{Option: "Solver", Problem: "an operator is decomposed by the krylov or the power solver"}
 	}
 	opts.Solver = cmp.Or(opts.Solver, matrix.SolverKrylov)
@@ -111,7 +114,7 @@ type problem struct {
 
 func newProblem(n int, element matrix.Element, opts Options) problem {
 	all := opts.K == 0
-	opts.K, opts.Tol, opts.Which = cmp.Or(opts.K, n), convention.Tolerance(opts.Tol, element), cmp.Or(opts.Which, Largest)
+	opts.K, opts.Tol, opts.Which = cmp.Or(opts.K, n), convention.Tolerance(opts.Tol, element), opts.which()
 	return problem{Options: opts, n: n, all: all, element: element}
 }
 

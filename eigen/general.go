@@ -34,7 +34,7 @@ func (p *problem) pick(g *general.Pairs) *pairs {
 	descending := func(i, j int) int {
 		return cmp.Or(cmp.Compare(g.Re[j], g.Re[i]), cmp.Compare(math.Abs(g.Im[j]), math.Abs(g.Im[i])), cmp.Compare(i, j))
 	}
-	merit := func(i int) float64 { return p.Which.merit(g.Re[i], g.Im[i]) }
+	merit := func(i int) float64 { return p.merit(g.Re[i], g.Im[i]) }
 	slices.SortFunc(order, func(i, j int) int { return cmp.Or(cmp.Compare(merit(j), merit(i)), descending(i, j)) })
 	found := &pairs{solver: matrix.SolverDense}
 	if p.n > 1 {

@@ -14,6 +14,7 @@ func TestARefusalsFigureSuffices(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	mesh, _ := grid(t, 60, 70, 0)
 	for name, c := range map[string]struct {
 		a    matrix.Matrix
 		opts Options
@@ -21,6 +22,7 @@ func TestARefusalsFigureSuffices(t *testing.T) {
 		"dense":   {testkit.Normal[float64](1, 300, 300), Options{Symmetry: SymmetryYes}},
 		"general": {testkit.Normal[float64](2, 100, 100), Options{}},
 		"krylov":  {nearlyEmpty, Options{K: 2, Symmetry: SymmetryYes}},
+		"near":    {mesh, Options{K: 4, Near: 1}},
 		"power":   {nearlyEmpty, Options{K: 1, Solver: matrix.SolverPower}},
 	} {
 		testkit.Suffices(t, name, func(ctx context.Context, memory int64) error {

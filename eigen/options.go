@@ -12,11 +12,12 @@ import (
 // Which says which K eigenvalues are wanted.
 type Which string
 
-// Complex values count by their real parts, except under Magnitude.
+// Complex values count by their real parts, except under Magnitude and Nearest.
 const (
 	Largest   Which = "largest"   // the highest; the default
 	Smallest  Which = "smallest"  // the lowest, which may be negative
 	Magnitude Which = "magnitude" // the furthest from zero
+	Nearest   Which = "nearest"   // the nearest to Options.Near
 )
 
 // Symmetry says whether a matrix is to be taken as symmetric.
@@ -37,15 +38,17 @@ const (
 type Options struct {
 	K         int // how many pairs; 0 for all
 	Which     Which
-	NoVectors bool // find the values alone, which saves time and memory
+	Near      float64 // the target of Nearest, which any Near but 0 implies
+	NoVectors bool    // find the values alone, which saves time and memory
 	Symmetry  Symmetry
 	Sign      matrix.Sign
 
 	// Tol is the relative error allowed in an eigenvalue by the iterative
 	// solvers. The default is 1e-6, or 1e-4 for float32 and float16 data.
 	Tol float64
-	// Solver is the dense one, the Krylov one for some pairs of a symmetric
-	// matrix, or power iteration. By default the cheapest is chosen.
+	// Solver is the dense one, the Krylov one or shift-and-invert for some pairs
+	// of a symmetric matrix, or power iteration. By default the cheapest is chosen.
+	// One that misses the tolerance hands over to another, with a warning.
 	Solver matrix.Solver
 	Seed   uint64 // for the iterative solvers' starts
 
@@ -75,15 +78,21 @@ type Step struct {
 // check reports an option that is wrong whatever the matrix.
 func (o Options) check() error {
 	err := cmp.Or(
-		convention.CheckChoice("Which", o.Which, Largest, Smallest, Magnitude),
+		convention.CheckChoice("Which", o.Which, Largest, Smallest, Magnitude, Nearest),
 		convention.CheckChoice("Symmetry", o.Symmetry, SymmetryYes, SymmetryNo),
-		convention.CheckChoice("Solver", o.Solver, matrix.SolverDense, matrix.SolverKrylov, matrix.SolverPower),
+		convention.CheckChoice("Solver", o.Solver, matrix.SolverDense, matrix.SolverKrylov, matrix.SolverShiftInvert, matrix.SolverPower),
 		convention.CheckTolerance("Tol", o.Tol), convention.CheckSign(o.Sign),
 	)
 	const onlyPower = "only the power solver takes it"
 	switch power := o.Solver == matrix.SolverPower; {
 	case err != nil:
 		return err
+	case math.IsNaN(o.Near) || math.IsInf(o.Near, 0):
+		return matrix.OptionErrorf("Near", "%g is not a finite number", o.Near)
+	case o.Near != 0 && o.which() != Nearest:
+		return matrix.OptionErrorf("Near", "it asks for other values than Options.Which %s does; leave one out", o.Which)
+	case power && o.which() == Nearest:
+		return &matrix.OptionError{Option: "Solver", Problem: "power iteration finds only the ends of the spectrum; leave the solver out"}
 	case o.MaxSteps < 0:
 		return matrix.OptionErrorf("MaxSteps", "%d is negative", o.MaxSteps)
 	case !power && o.Start != nil:
@@ -110,9 +119,19 @@ func (o Options) checkShape(rows, cols int) error {
 	return convention.CheckK(o.K, rows, cols)
 }
 
+// which returns Which, or its default.
+func (o Options) which() Which {
+	if o.Near != 0 {
+		return cmp.Or(o.Which, Nearest)
+	}
+	return cmp.Or(o.Which, Largest)
+}
+
 // merit is the larger for the values that are wanted more.
-func (w Which) merit(re, im float64) float64 {
-	switch w {
+func (o *Options) merit(re, im float64) float64 {
+	switch o.Which {
+	case Nearest:
+		return -math.Hypot(re-o.Near, im)
 	case Smallest:
 		return -re
 	case Magnitude:

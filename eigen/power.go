@@ -24,6 +24,8 @@ func (p *problem) solvePower(ctx context.Context) (*pairs, error) {
 	case p.K > 1:
 		return nil, &matrix.OptionError{Option: "K", Problem: "the matrix is not symmetric, so power iteration finds one pair alone; use Options.Solver dense for more"}
 	}
+	ctx = run.Begin(ctx, 0)
+	defer run.End(ctx)
 	run.Foresee(ctx, powerMemory(p.n, p.K))
 	a, err := p.asOperator(ctx)
 	if err == nil {

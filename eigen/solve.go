@@ -41,21 +41,68 @@ func (p *problem) solveOtherwise(ctx context.Context, solver matrix.Solver) (*pa
 	case p.n == 0:
 		return &pairs{solver: solver, vectors: &matrix.Dense[float64]{}}, ctx.Err()
 	case solver == matrix.SolverPower:
-		return p.solvePower(ctx)
 	case solver == matrix.SolverDense:
 		return p.solveGeneral(ctx)
 	case !p.symmetric && p.Solver == matrix.SolverAuto:
 		return nil, &matrix.OptionError{Option: "Solver", Problem: "this large sparse matrix is not symmetric; for its principal pair " +
 			"use Options.Solver power Options.K 1 Options.Which magnitude, or if it may be made dense, Options.Solver dense"}
 	case !p.symmetric:
-		return nil, &matrix.OptionError{Option: "Solver", Problem: "the krylov solver needs a symmetric matrix, and this one is not; leave the solver out"}
+		return nil, matrix.OptionErrorf("Solver", "the %s solver needs a symmetric matrix, and this one is not; leave the solver out", solver)
 	}
-	found, err := p.solveKrylov(ctx)
-	if _, missed := errors.AsType[*matrix.AccuracyError](err); missed && p.Solver == matrix.SolverAuto && p.denseSuits(ctx) {
-		found = new(pairs)
+	asked := p.Options
+	found, err := p.attempt(ctx, solver)
+	// A limit on the steps is the caller's wish to stop there.
+	if !missed(err) || p.MaxSteps > 0 {
+		return found, err
+	}
+	p.Options = asked
+	for _, other := range p.successors(ctx, solver) {
+		found, failure := p.attempt(ctx, other)
+		if missed(failure) || run.Refused(failure) {
+			continue
+		}
+		if failure == nil && p.Solver != matrix.SolverAuto {
+			found.remarks = append(found.remarks, convention.Replaced(p.Solver, found.solver))
+		}
+		return found, failure
+	}
+	return nil, err
+}
+
+// attempt runs a solver. Under SolverAuto, the Krylov one may take the help of a factor.
+func (p *problem) attempt(ctx context.Context, solver matrix.Solver) (*pairs, error) {
+	switch {
+	case solver == matrix.SolverPower:
+		return p.solvePower(ctx)
+	case solver == matrix.SolverDense && !p.symmetric:
+		return p.solveGeneral(ctx)
+	case solver == matrix.SolverDense:
+		found := new(pairs)
 		return found, p.solveDense(ctx, found)
+	case solver == matrix.SolverShiftInvert || p.Which == Nearest:
+		return p.solveShifted(ctx)
+	case p.Solver == matrix.SolverAuto || p.Solver == matrix.SolverPower:
+		return p.iterate(ctx)
 	}
-	return found, err
+	return p.solveKrylov(ctx, 0)
+}
+
+// successors returns the solvers that may take over from one that missed the tolerance.
+func (p *problem) successors(ctx context.Context, failed matrix.Solver) (solvers []matrix.Solver) {
+	switch {
+	case !p.symmetric || p.Which == Nearest:
+	case failed != matrix.SolverKrylov:
+		solvers = append(solvers, matrix.SolverKrylov)
+	case p.Solver != matrix.SolverAuto && p.sparse():
+		solvers = append(solvers, matrix.SolverShiftInvert)
+	}
+	if p.a != nil && p.denseSuits(ctx) {
+		if p.K == p.n {
+			return []matrix.Solver{matrix.SolverDense}
+		}
+		solvers = append(solvers, matrix.SolverDense)
+	}
+	return solvers
 }
 
 // choose returns the solver of least estimated cost.
@@ -63,7 +110,9 @@ func (p *problem) choose(ctx context.Context) matrix.Solver {
 	switch {
 	case p.K == p.n || !p.symmetric && !p.largeSparse():
 		return matrix.SolverDense
-	case !p.symmetric && p.K == 1 && p.Which != Smallest && nonnegative(p.a):
+	case p.Which == Nearest && !p.sparse():
+		return matrix.SolverDense
+	case !p.symmetric && p.K == 1 && (p.Which == Largest || p.Which == Magnitude) && nonnegative(p.a):
 		return matrix.SolverPower
 	case !p.denseSuits(ctx):
 		return matrix.SolverKrylov
@@ -76,7 +125,7 @@ func (p *problem) choose(ctx context.Context) matrix.Solver {
 	}
 	// The ends of an unknown spectrum are often flat, and the low end most.
 	caution := 3.0
-	if p.Which == Smallest {
+	if p.Which == Smallest || p.Which == Nearest {
 		caution = 10
 	}
 	if caution*krylov.Cost(p.n, p.n, dataset.Stored(p.a), p.K) < 4.0/3*n*n*n/rate+6*n*n*float64(p.K)/150e9 {
@@ -85,7 +134,9 @@ func (p *problem) choose(ctx context.Context) matrix.Solver {
 	return matrix.SolverDense
 }
 
-func (p *problem) largeSparse() bool { return p.n > smallSparse && dataset.SchemaOf(p.a).Sparse }
+func (p *problem) sparse() bool { return p.a != nil && dataset.SchemaOf(p.a).Sparse }
+
+func (p *problem) largeSparse() bool { return p.n > smallSparse && p.sparse() }
 
 func (p *problem) denseSuits(ctx context.Context) bool {
 	return !p.largeSparse() && p.denseFits(ctx) == nil
@@ -130,36 +181,57 @@ func (p *problem) solveDense(ctx context.Context, found *pairs) error {
 		return err
 	}
 	p.Progress.Report("decomposing", 1, 2)
-	// What is wanted lies at the two ends: before top, and from bottom on.
-	merit := func(i int) float64 { return p.Which.merit(s.Values[i], 0) }
-	top, bottom, last := 0, p.n, 0.0
-	if p.K == p.n {
-		top = p.n
-	}
-	for top+p.n-bottom < p.K {
-		if last = max(merit(top), merit(bottom-1)); merit(top) == last {
-			top++
-		} else {
-			bottom--
-		}
-	}
+	wanted, last, next := p.ranges(s.Values)
 	doubt := denseRounding(p.n) * max(s.Values[0], -s.Values[p.n-1])
 	*found = pairs{
 		solver: matrix.SolverDense, spectrum: s.Values,
 		values: s.Values, errors: slices.Repeat([]float64{doubt}, p.K),
 		repeated: p.n > 1 && s.Values[0]-s.Values[1] <= 2*doubt,
 	}
-	if top < bottom {
-		found.values = slices.Concat(s.Values[:top], s.Values[bottom:])
-		found.remarks = convention.Tie(p.K, last, max(merit(top), merit(bottom-1)), p.Tol, 2*doubt)
+	if p.K < p.n {
+		found.values = slices.Concat(s.Values[wanted[0].From:wanted[0].To], s.Values[wanted[1].From:wanted[1].To])
+		found.remarks = convention.Tie(p.K, last, next, p.Tol, 2*doubt)
 	}
 	if !p.NoVectors {
-		found.vectors, err = s.Vectors(ctx, dense.Range{To: top}, dense.Range{From: bottom, To: p.n})
+		found.vectors, err = s.Vectors(ctx, wanted[:]...)
 	}
 	return err
 }
 
-func (p *problem) solveKrylov(ctx context.Context) (*pairs, error) {
+// ranges returns where the wanted ones are among all the values, which descend, with
+// the merits of the worst of them and of the best of the others.
+func (p *problem) ranges(values []float64) (wanted [2]dense.Range, last, next float64) {
+	if p.K == p.n {
+		return [2]dense.Range{{To: p.n}, {From: p.n, To: p.n}}, 0, 0
+	}
+	o := p.Options
+	o.Near = min(max(o.Near, values[p.n-1]), values[0]) // or a far target would round the distances
+	merit := func(i int) float64 { return o.merit(values[i], 0) }
+	top, bottom := 0, p.n
+	if p.Which == Nearest { // they are what is left between top and bottom
+		for bottom-top > p.K {
+			if next = min(merit(top), merit(bottom-1)); merit(bottom-1) == next {
+				bottom--
+			} else {
+				top++
+			}
+		}
+		return [2]dense.Range{{From: top, To: bottom}, {From: p.n, To: p.n}}, min(merit(top), merit(bottom-1)), next
+	}
+	for top+p.n-bottom < p.K { // they lie before top, and from bottom on
+		if last = max(merit(top), merit(bottom-1)); merit(top) == last {
+			top++
+		} else {
+			bottom--
+		}
+	}
+	return [2]dense.Range{{To: top}, {From: bottom, To: p.n}}, last, max(merit(top), merit(bottom-1))
+}
+
+// solveKrylov gives up when it foresees more than so many steps, unless that is 0.
+func (p *problem) solveKrylov(ctx context.Context, steps int) (*pairs, error) {
+	ctx = run.Begin(ctx, 0)
+	defer run.End(ctx)
 	run.Foresee(ctx, Options{K: p.K, Solver: matrix.SolverKrylov}.Need(matrix.Schema{Cols: p.n}, 0))
 	a, err := p.asOperator(ctx)
 	if err != nil {
@@ -167,11 +239,11 @@ func (p *problem) solveKrylov(ctx context.Context) (*pairs, error) {
 	}
 	which := map[Which]krylov.Which{Largest: krylov.Largest, Smallest: krylov.Smallest, Magnitude: krylov.Magnitude}[p.Which]
 	r, err := krylov.Eigen(ctx, a, which, krylov.Options{
-		K: p.K, Tol: p.Tol, Seed: p.Seed, Threads: p.Threads,
+		K: p.K, Tol: p.Tol, Seed: p.Seed, Threads: p.Threads, MostSteps: steps,
 		Progress: func(_, converged, wanted int) { p.Progress.Report("converging", converged, wanted) },
 	})
-	if missed, ok := errors.AsType[*matrix.AccuracyError](err); ok && p.denseWouldDo(ctx) {
-		missed.Advice += ", or use Options.Solver dense"
+	if slow, ok := errors.AsType[*matrix.AccuracyError](err); ok && p.denseWouldDo(ctx) {
+		slow.Advice += ", or use Options.Solver dense"
 	}
 	if err != nil {
 		return nil, err
@@ -187,8 +259,8 @@ func (p *problem) noteTie(found *pairs, next float64) {
 	if p.K == p.n || math.IsNaN(next) {
 		return
 	}
-	merit := func(i int) float64 { return p.Which.merit(found.values[i], 0) }
+	merit := func(i int) float64 { return p.merit(found.values[i], 0) }
 	last := slices.MinFunc(columns.Count(p.K), func(i, j int) int { return cmp.Compare(merit(i), merit(j)) })
-	found.remarks = append(found.remarks, convention.Tie(p.K, merit(last), p.Which.merit(next, 0), p.Tol, 2*found.errors[last])...)
+	found.remarks = append(found.remarks, convention.Tie(p.K, merit(last), p.merit(next, 0), p.Tol, 2*found.errors[last])...)
 	found.repeated = p.K == 1 && math.Abs(next-found.values[0]) <= p.Tol*math.Abs(next)
 }

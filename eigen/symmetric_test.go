@@ -139,9 +139,9 @@ func TestEverySolverAndEnd(t *testing.T) {
 			for _, solver := range solvers {
 				for _, which := range []Which{Largest, Smallest, Magnitude} {
 					for _, k := range []int{2, 4, len(values)} {
-						want := slices.Clone(values)
-						slices.SortStableFunc(want, func(x, y float64) int { return cmp.Compare(which.merit(y, 0), which.merit(x, 0)) })
-						tied := k < len(want) && which.merit(want[k-1], 0) == which.merit(want[k], 0)
+						want, merit := slices.Clone(values), (&Options{Which: which}).merit
+						slices.SortStableFunc(want, func(x, y float64) int { return cmp.Compare(merit(y, 0), merit(x, 0)) })
+						tied := k < len(want) && merit(want[k-1], 0) == merit(want[k], 0)
 						want = want[:k]
 						slices.Sort(want)
 						slices.Reverse(want)
@@ -376,6 +376,9 @@ func TestRefusals(t *testing.T) {
 		"not all zero":                     {good, Options{Solver: matrix.SolverPower, Start: []float64{0, 0}}},
 		"must be finite":                   {good, Options{Solver: matrix.SolverPower, Start: []float64{1, math.NaN()}}},
 		"needs a symmetric":                {skewed, Options{Solver: matrix.SolverKrylov}},
+		"Near: NaN":                        {good, Options{Near: math.NaN()}},
+		"leave one out":                    {good, Options{Near: 1, Which: Smallest}},
+		"only the ends":                    {good, Options{Near: 1, Solver: matrix.SolverPower}},
 		"one pair alone":                   {skewed, Options{Solver: matrix.SolverPower, K: 2}},
 		"not the smallest":                 {skewed, Options{Solver: matrix.SolverPower, K: 1, Which: Smallest}},
 		"complex":                          {square(0, -1, 1, 0), Options{Solver: matrix.SolverPower, MaxSteps: 1000}},

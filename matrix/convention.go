@@ -11,6 +11,8 @@ const (
 	SolverKrylov     Solver = "krylov"     // the top k of wide, square or sparse data
 	SolverDense      Solver = "dense"      // all of a matrix in memory
 	SolverPower      Solver = "power"      // power iteration with deflation
+	// SolverShiftInvert finds some eigenvalues of a sparse symmetric matrix, with a factor of it.
+	SolverShiftInvert Solver = "shift-invert"
 )
 
 // Sign is the rule that settles which of v and -v is reported.

@@ -24,7 +24,7 @@ type eigenRun struct {
 	input                format.Options
 	opts                 eigen.Options
 	vectors, vectorsImag string
-	trace                bool
+	trace, near          bool
 }
 
 func eigenCommand(a *app) *cobra.Command {
@@ -33,7 +33,7 @@ func eigenCommand(a *app) *cobra.Command {
 		Use:   "eigen FILE",
 		Short: "Compute eigenvalues and eigenvectors",
 		Long: "Compute the eigenvalues and eigenvectors of a square matrix, symmetric or not:\n" +
-			"all of them, or some with -k and --which.",
+			"all of them, or some with -k and --which or --near.",
 		Example: "  eckart eigen examples/symmetric.csv --vectors vectors.csv\n" +
 			"  eckart eigen examples/symmetric.csv --solver power --start 1,1 --trace",
 		Args: arguments(false, "FILE"),
@@ -42,17 +42,27 @@ func eigenCommand(a *app) *cobra.Command {
 	flags := command.Flags()
 	kFlag(command, &r.opts.K, "the number of values (default: all)")
 	wordFlag(command, &r.opts.Which, "which", "the values that -k keeps (default largest)", "largest", "smallest", "magnitude")
+	flags.Var(&checkedValue{kind: "F", set: r.setNear}, "near", "keep the k values nearest to F")
 	fileFlag(command, writesRows, &r.vectors, "vectors", "write the eigenvectors, as columns")
 	fileFlag(command, writesRows, &r.vectorsImag, "vectors-imag", "write their imaginary parts")
 	signFlag(command, &r.opts.Sign)
 	wordFlag(command, &r.opts.Symmetry, "symmetry", "whether to take the matrix as symmetric (default auto: if it is, up to rounding)", "auto", "yes", "no")
-	wordFlag(command, &r.opts.Solver, "solver", "the engine (default auto: the fastest that is accurate enough)", "auto", "dense", "krylov", "power")
+	wordFlag(command, &r.opts.Solver, "solver", "the engine (default auto: the fastest that is accurate enough)", "auto", "dense", "krylov", "shift-invert", "power")
 	tolFlag(command, &r.opts.Tol)
 	flags.Var(vectorValue(&r.opts.Start), "start", "the first vector of power iteration (default: all ones)")
 	flags.Var(countValue(&r.opts.MaxSteps), "max-steps", "the most steps of power iteration toward one value (default 10000)")
 	flags.BoolVar(&r.trace, "trace", false, "print each step of power iteration")
 	inputFlags(command, &r.input)
 	return command
+}
+
+func (r *eigenRun) setNear(text string) error {
+	x, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
+		return errors.New("give a number, such as 0 or -2.5")
+	}
+	r.opts.Near, r.near = x, true
+	return nil
 }
 
 // vectorValue accepts finite numbers between commas, not all zero.
@@ -81,6 +91,12 @@ func (r *eigenRun) run(ctx context.Context, args []string) error {
 	}
 	if opts.Which != "" && opts.K == 0 {
 		return usagef("--which chooses among the values; say how many with -k")
+	}
+	if r.near {
+		if opts.Which != "" || opts.K == 0 {
+			return usagef("--near chooses among the values, in place of --which; say how many with -k")
+		}
+		opts.Which = eigen.Nearest
 	}
 	r.input.Real = []string{"all"} // the columns of such a matrix are no samples, in which a code would stand out
 	all, err := r.readWhole(ctx, r.input, args[0])

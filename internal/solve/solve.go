@@ -124,8 +124,7 @@ func (j job) solve(ctx context.Context, d *dataset.Set) (*Spectrum, error) {
 			continue
 		}
 		if err == nil && len(situation.tried) > 0 && j.Solver != matrix.SolverAuto {
-			s.Remarks = append(s.Remarks, matrix.Warning.Remark("solver-replaced",
-				"the %s solver could not reach the tolerance, so the %s solver took over", j.Solver, solver).See("Solver"))
+			s.Remarks = append(s.Remarks, convention.Replaced(j.Solver, solver))
 		}
 		missed, ok := errors.AsType[*matrix.AccuracyError](err)
 		if !ok {

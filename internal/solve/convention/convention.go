@@ -139,6 +139,11 @@ func Tie(k int, last, next, tol, slack float64) []matrix.Remark {
 	return []matrix.Remark{matrix.Warning.Remark("tie", "values %d and %d are tied, so the subspace of the first %d is not unique", k, k+1, k).See("K")}
 }
 
+// Replaced returns the warning for a solver that was asked for by name, and handed over.
+func Replaced(named, successor matrix.Solver) matrix.Remark {
+	return matrix.Warning.Remark("solver-replaced", "the %s solver could not reach the tolerance, so the %s solver took over", named, successor).See("Solver")
+}
+
 // Doubt returns the warning for values, which are not mere rounding, of which one
 // is smaller than the estimate of its error.
 func Doubt(values, errors []float64) []matrix.Remark {

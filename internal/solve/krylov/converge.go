@@ -17,6 +17,7 @@ type verdict struct {
 	worst     float64   // the largest ratio of an error or a residual to its limit
 	narrow    bool      // the block may be hiding copies of a repeated value
 	noisy     bool      // the products are too inexact for the tolerance
+	hopeless  bool      // the residuals fall too slowly
 }
 
 // tally counts one pair, whose errors are so many times their limits.
@@ -66,7 +67,7 @@ func (l *lanczos) converge(ctx context.Context, judge func(*ritz) verdict, guess
 		case v.worst <= 1:
 			l.tail.drop(r, v.count)
 			return r, v, nil
-		case l.next == 0 || l.restarts == l.maxRestarts():
+		case l.next == 0 || v.hopeless || l.restarts == l.maxRestarts():
 			err = l.failure(v, "the values lie too close together; "+l.cures(v))
 		case l.full():
 			err = l.makeRoom(r, v.wanted)
@@ -143,10 +144,12 @@ func (l *lanczos) makeRoom(r *ritz, wanted int) error {
 			return nil
 		}
 	}
-	// Spare vectors keep the nearest unwanted values from slowing the wanted
-	// ones, but each takes the place of a new direction.
-	room := l.capacity - l.locked
-	steps := max((room-wanted)*2/3/l.width, 1)
-	l.restart(r, min(room-steps*l.width, l.size-1))
+	l.restart(r, min(l.capacity-l.locked-l.stepsPerRestart(wanted)*l.width, l.size-1))
 	return nil
+}
+
+// stepsPerRestart leaves some spare vectors. They keep the nearest unwanted values
+// from slowing the wanted ones, but each takes the place of a new direction.
+func (l *lanczos) stepsPerRestart(wanted int) int {
+	return max((l.capacity-l.locked-wanted)*2/3/l.width, 1)
 }

@@ -36,22 +36,21 @@ func Eigen(ctx context.Context, a matrix.Operator, which Which, opts Options) (*
 		return nil, err
 	}
 	l := newLanczos(ctx, a, opts)
-	if l.which = which; l.rows != l.cols {
+	if l.rows != l.cols {
 		return nil, matrix.ShapeErrorf("a %d × %d operator is not square", l.rows, l.cols)
 	}
-	p, err := l.firstPlan(sweep.Forward)
-	if err == nil {
-		err = l.begin(ctx, p, 0)
-	}
-	if err != nil {
+	if err := l.beginEigen(ctx, which); err != nil {
 		return nil, err
 	}
 	var norm float64
+	var past history
 	r, v, err := l.converge(ctx, func(r *ritz) verdict {
 		for _, value := range r.values {
 			norm = max(norm, math.Abs(value))
 		}
-		return l.judgeEigen(r, norm)
+		v := l.judgeEigen(r, norm)
+		v.hopeless = l.hopeless(&past, r, v)
+		return v
 	}, 0)
 	if err != nil {
 		return nil, err
@@ -67,6 +66,15 @@ func Eigen(ctx context.Context, a matrix.Operator, which Which, opts Options) (*
 		result.Next, result.NextError = math.Ldexp(r.values[opts.K], -l.exponent), math.Ldexp(v.errors[opts.K], -l.exponent)
 	}
 	return result, nil
+}
+
+func (l *lanczos) beginEigen(ctx context.Context, which Which) error {
+	l.which = which
+	p, err := l.firstPlan(sweep.Forward)
+	if err != nil {
+		return err
+	}
+	return l.begin(ctx, p, 0)
 }
 
 func (l *lanczos) judgeEigen(r *ritz, norm float64) verdict {

@@ -37,6 +37,8 @@ type Options struct {
 	// FewPasses says that a product is a pass over a disk or a cluster, whose
 	// cost depends little on the number of vectors.
 	FewPasses bool
+	// If MostSteps is not 0, [Eigen] fails as soon as it foresees more products than that.
+	MostSteps int
 	Progress  func(products int, converged, wanted int)
 }
 

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/run"
 )
@@ -26,7 +27,7 @@ type Factor struct {
 	Excess float64 // the bytes that delayed pivots took, beyond [Plan.Bytes]
 
 	plan   *Plan
-	scale  []float64
+	scale  []float64 // S, in the order of the matrix
 	panels [][]panel // by task
 	x      []lanes
 	work   [][]lanes // by task
@@ -34,7 +35,19 @@ type Factor struct {
 
 // Factor factors the matrix less shift times the identity.
 func (p *Plan) Factor(ctx context.Context, shift float64) (*Factor, error) {
-	return p.eliminate(ctx, shift, true)
+	f, err := p.eliminate(ctx, shift, true)
+	if err != nil {
+		return nil, err
+	}
+	f.scale = make([]float64, len(p.place))
+	for i, at := range p.place {
+		f.scale[i] = p.scale(int(at), shift)
+	}
+	return f, nil
+}
+
+func (p *Plan) scale(at int, shift float64) float64 {
+	return 1 / math.Sqrt(max(p.sums[at]+math.Abs(shift), tiny*tiny))
 }
 
 // Inertia is Factor for the pivots alone, which needs little memory.
@@ -52,8 +65,8 @@ var errCrowded = errors.New("ldl: too many pivots were delayed")
 // near a value that is repeated many times, as in a graph with many leaves.
 func (p *Plan) eliminate(ctx context.Context, shift float64, keep bool) (*Factor, error) {
 	scale := make([]float64, len(p.sums))
-	for i, sum := range p.sums {
-		scale[i] = 1 / math.Sqrt(max(sum+math.Abs(shift), tiny*tiny))
+	for at := range scale {
+		scale[at] = p.scale(at, shift)
 	}
 	for _, threshold := range []float64{0.05, 1e-4, 1e-8, 0} {
 		e := elimination{
@@ -85,18 +98,24 @@ type update struct {
 }
 
 func (e *elimination) run(ctx context.Context) (*Factor, error) {
-	parts := make([]outcome, len(e.tasks))
+	parts, spaces := make([]outcome, len(e.tasks)), make([][]float64, len(e.tasks))
+	if e.keep {
+		all := scratch.Make[float64](int(e.Entries))
+		for t := range spaces {
+			spaces[t] = carve(&all, e.tasks[t].values)
+		}
+	}
 	for _, level := range e.levels {
 		threads := max(par.Threads(e.threads)/len(level), 1)
 		err := par.Try(ctx, e.threads, len(level), func(_, i int) (err error) {
-			parts[level[i]], err = e.runTask(ctx, threads, &e.tasks[level[i]])
+			parts[level[i]], err = e.runTask(ctx, threads, &e.tasks[level[i]], spaces[level[i]])
 			return err
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
-	f := &Factor{plan: e.Plan, scale: e.scale, Inertia: Inertia{Growth: 1}}
+	f := &Factor{plan: e.Plan, Inertia: Inertia{Growth: 1}}
 	for _, part := range parts {
 		f.Below, f.Growth, f.Excess = f.Below+part.Below, max(f.Growth, part.Growth), f.Excess+part.excess
 		f.panels = append(f.panels, part.panels)
@@ -114,10 +133,10 @@ type outcome struct {
 	excess float64
 }
 
-func (e *elimination) runTask(ctx context.Context, threads int, t *task) (outcome, error) {
+func (e *elimination) runTask(ctx context.Context, threads int, t *task, space []float64) (outcome, error) {
 	f := front{threads: threads, threshold: e.threshold, keep: e.keep}
 	if f.reserve(t.front); e.keep {
-		f.valueSpace, f.rowSpace, f.panels = make([]float64, t.values), make([]int32, t.rows), make([]panel, 0, t.to-t.from)
+		f.valueSpace, f.rowSpace, f.panels = space, make([]int32, t.rows), make([]panel, 0, t.to-t.from)
 	}
 	stack := make([]float64, 0, t.stack)
 	spare := e.spare * (float64(t.values)/e.Entries + 1/float64(len(e.tasks))) / 2

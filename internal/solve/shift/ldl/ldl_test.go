@@ -55,7 +55,7 @@ func random(t testing.TB, seed uint64, n, entries int) *matrix.CSR[float64] {
 // check factors a, and tests the inertia and the backward error of a solution, which it returns.
 func check(t *testing.T, threads int, a *matrix.CSR[float64], shift float64, below int) (*Factor, []float64) {
 	t.Helper()
-	p, err := NewPlan(t.Context(), threads, a)
+	p, err := NewPlan(t.Context(), threads, a, false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -143,7 +143,7 @@ func TestTheOrderingOfAnExpanderStopsEarly(t *testing.T) {
 	a := random(t, 1, n, 4*n)
 	ctx := run.Begin(t.Context(), 10<<20)
 	defer run.End(ctx)
-	if _, err := minimumDegree(ctx, a, func(entries float64) error { return run.Check(ctx, "", 8*entries) }); !run.Refused(err) {
+	if _, err := minimumDegree(ctx, a, func(least, _ float64) error { return run.Check(ctx, "", 8*least) }); !run.Refused(err) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -40,8 +40,8 @@ type quotient struct {
 }
 
 // minimumDegree returns the rows in an order that keeps the factor sparse. It stops
-// as soon as fits refuses a number of entries that the factor will exceed.
-func minimumDegree(ctx context.Context, a *matrix.CSR[float64], fits func(entries float64) error) ([]int32, error) {
+// as soon as fits refuses the bounds so far on the entries of the factor.
+func minimumDegree(ctx context.Context, a *matrix.CSR[float64], fits func(least, most float64) error) ([]int32, error) {
 	q, dense := newQuotient(a)
 	var entries, checked float64
 	for step := 0; q.left > 0; step++ {
@@ -55,7 +55,8 @@ func minimumDegree(ctx context.Context, a *matrix.CSR[float64], fits func(entrie
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			if err := fits(sure); err != nil {
+			left := float64(q.left)
+			if err := fits(sure, entries+left*(left+1)/2+float64(len(dense))*float64(a.Rows)); err != nil {
 				return nil, err
 			}
 		}

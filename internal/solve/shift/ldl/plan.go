@@ -49,7 +49,7 @@ type task struct {
 type Plan struct {
 	// Entries and Flops are those of a factor, if no pivot is delayed.
 	Entries, Flops float64
-	// Bytes is the memory of the plan, of one factor, and of making another.
+	// Bytes is the memory of one factor, and of making another.
 	Bytes float64
 
 	threads int
@@ -70,14 +70,22 @@ type Plan struct {
 func Memory(n, stored int) float64 { return 240*float64(n) + 12*float64(stored) }
 
 // NewPlan orders and analyses a, of which both triangles are stored. It refuses a
-// factor that cannot fit in memory as soon as that is plain. It draws nothing.
-func NewPlan(ctx context.Context, threads int, a *matrix.CSR[float64]) (*Plan, error) {
+// factor that cannot fit in memory as soon as that is plain, with a figure that is
+// enough. If patient, it goes on until it knows the least such figure, unless the
+// factor is vast. It draws nothing.
+func NewPlan(ctx context.Context, threads int, a *matrix.CSR[float64], patient bool) (*Plan, error) {
+	const vast = 1 << 29
 	own := Memory(a.Rows, len(a.Values))
 	fits := func(bytes float64) error { return run.Check(ctx, "the sparse factor", own+bytes) }
 	if err := fits(0); err != nil {
 		return nil, err
 	}
-	order, err := minimumDegree(ctx, a, func(entries float64) error { return fits(8 * entries) })
+	order, err := minimumDegree(ctx, a, func(least, most float64) error {
+		if patient && least < vast || fits(8*least) == nil {
+			return nil
+		}
+		return fits(48 * most) // with the fronts, which are square, and the updates
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +97,7 @@ func NewPlan(ctx context.Context, threads int, a *matrix.CSR[float64]) (*Plan, e
 	if err := fits(bytes); err != nil {
 		return nil, err
 	}
-	p.Bytes, p.place = own+bytes, inverse(order)
+	p.Bytes, p.place = bytes, inverse(order)
 	p.reorder(a, order)
 	p.findRows()
 	p.shareRows()

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/dataset/scratch"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -21,11 +22,14 @@ type lanes [Width]float64
 func (f *Factor) Solve(ctx context.Context, dst, b *matrix.Dense[float64]) error {
 	p := f.plan
 	if f.x == nil {
-		f.x, f.work = make([]lanes, p.length), make([][]lanes, len(p.tasks))
+		values := scratch.Make[float64](Width * p.length)
+		f.x, f.work = unsafe.Slice((*lanes)(values), p.length), make([][]lanes, len(p.tasks))
 	}
-	f.eachEntry(func(i int, x *lanes, scale float64) {
-		for g := range x {
-			x[g] = b.Data[g*b.Stride+i] * scale
+	f.inParts(func(from int, place []int32, scale []float64) {
+		b0, b1, b2, b3, b4, b5, b6, b7 := eightRows(b, from, len(place))
+		for i, at := range place {
+			x, s := &f.x[at], scale[i]
+			x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7] = s*b0[i], s*b1[i], s*b2[i], s*b3[i], s*b4[i], s*b5[i], s*b6[i], s*b7[i]
 		}
 	})
 	clear(f.x[len(p.place):])
@@ -46,23 +50,29 @@ func (f *Factor) Solve(ctx context.Context, dst, b *matrix.Dense[float64]) error
 			return err
 		}
 	}
-	f.eachEntry(func(i int, x *lanes, scale float64) {
-		for g, v := range x {
-			dst.Data[g*dst.Stride+i] = v * scale
+	f.inParts(func(from int, place []int32, scale []float64) {
+		y0, y1, y2, y3, y4, y5, y6, y7 := eightRows(dst, from, len(place))
+		for i, at := range place {
+			x, s := &f.x[at], scale[i]
+			y0[i], y1[i], y2[i], y3[i], y4[i], y5[i], y6[i], y7[i] = s*x[0], s*x[1], s*x[2], s*x[3], s*x[4], s*x[5], s*x[6], s*x[7]
 		}
 	})
 	return nil
 }
 
-// eachEntry visits the rows of the matrix, with their entries of x and of S.
-func (f *Factor) eachEntry(visit func(i int, x *lanes, scale float64)) {
+// inParts visits ranges of the rows of the matrix, with their places in x and their entries of S.
+func (f *Factor) inParts(visit func(from int, place []int32, scale []float64)) {
 	const part = 1 << 13
-	place := f.plan.place
-	par.Do(f.plan.threads, (len(place)+part-1)/part, func(_, task int) {
-		for i := task * part; i < min(task*part+part, len(place)); i++ {
-			visit(i, &f.x[place[i]], f.scale[place[i]])
-		}
+	n := len(f.scale)
+	par.Do(f.plan.threads, (n+part-1)/part, func(_, task int) {
+		from, to := task*part, min(task*part+part, n)
+		visit(from, f.plan.place[from:to], f.scale[from:to])
 	})
+}
+
+func eightRows(m *matrix.Dense[float64], from, count int) (r0, r1, r2, r3, r4, r5, r6, r7 []float64) {
+	row := func(g int) []float64 { return m.Data[g*m.Stride+from:][:count] }
+	return row(0), row(1), row(2), row(3), row(4), row(5), row(6), row(7)
 }
 
 // gather copies the entries of a panel's rows together, and returns them with the
@@ -91,13 +101,12 @@ func (f *Factor) forward(t int32) {
 		for i := 1; i < pivots; i++ {
 			y[i].subtract(p.values[i:], len(y), y[:i])
 		}
-		p.subtractRest(blas.T, y[pivots:], y[:pivots])
+		subtractProduct(y[pivots:], p.values[pivots:], 1, len(y), y[:pivots], len(p.values))
 		for i := 0; i < pivots; i++ {
 			at := i * (len(y) + 1)
 			if d := p.values[at]; i+1 == pivots || p.values[at+len(y)] == 0 {
-				for g := range Width {
-					y[i][g] *= d
-				}
+				x := &y[i]
+				x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7] = d*x[0], d*x[1], d*x[2], d*x[3], d*x[4], d*x[5], d*x[6], d*x[7]
 			} else {
 				between, last := p.values[at+len(y)], p.values[at+len(y)+1]
 				for g, u := range y[i] {
@@ -118,7 +127,7 @@ func (f *Factor) backward(t int32) {
 	}
 	for _, p := range slices.Backward(f.panels[t]) {
 		y, pivots := f.gather(t, p)
-		p.subtractRest(blas.N, y[:pivots], y[pivots:])
+		subtractProduct(y[:pivots], p.values[pivots:], len(y), 1, y[pivots:], -len(p.values))
 		for i := pivots - 2; i >= 0; i-- {
 			y[i].subtract(p.values[i*len(y)+i+1:], 1, y[i+1:pivots])
 		}
@@ -126,21 +135,23 @@ func (f *Factor) backward(t int32) {
 	}
 }
 
-// subtractRest takes from y the product of x with the part of the panel that is right
-// of its pivots, or with the transpose of that.
-func (p panel) subtractRest(op blas.Op, y, x []lanes) {
-	pivots := len(p.values) / len(p.rows)
-	if pivots == len(p.rows) {
+// subtractProduct takes a x from y, where a(i, j) is a[i·down + j·across]. Most panels
+// are so small that planning a product would take longer than the kernel does. It
+// prefetches as many values as it reads, from ahead on, where the next panel lies.
+func subtractProduct(y []lanes, a []float64, down, across int, x []lanes, ahead int) {
+	if len(x) == 0 {
 		return
 	}
-	rest := matrix.Dense[float64]{Rows: pivots, Cols: len(p.rows) - pivots, Stride: len(p.rows), Data: p.values[pivots:]}
-	from, to := asMatrix(x), asMatrix(y)
-	blas.Gemm(1, op, blas.N, -1, &rest, &from, 1, &to)
+	k := &kernel.Active.Float64
+	shape := kernel.Shape{N: Width, K: len(x), ARow: down, AStep: across, BStep: Width, BPanel: k.Cols, CRow: Width}
+	shape.AheadStep, shape.AheadBytes = k.Rows, 8*k.Rows*k.Rows
+	for i := 0; i < len(y); i += k.Rows {
+		shape.M, shape.Ahead = min(k.Rows, len(y)-i), ahead+i*(len(x)-down)
+		k.Multiply(shape, -1, a[i*down:], flat(x), 1, flat(y[i:]))
+	}
 }
 
-func asMatrix(x []lanes) matrix.Dense[float64] {
-	return matrix.Dense[float64]{Rows: len(x), Cols: Width, Stride: Width, Data: unsafe.Slice(&x[0][0], Width*len(x))}
-}
+func flat(x []lanes) []float64 { return unsafe.Slice(&x[0][0], Width*len(x)) }
 
 // subtract takes from y each x[i] times weights[i·stride]. The sums stay in registers.
 func (y *lanes) subtract(weights []float64, stride int, x []lanes) {
