@@ -24,6 +24,11 @@ import (
 // maxWindow is the most that the zstd program decompresses unless it is told to.
 const maxWindow = 128 << 20
 
+// packerBytes bounds what a compressor holds. The window of zstd is cut to fit it.
+const packerBytes, packerWindow = 3e6, 512 << 10
+
+var errDamaged = errors.New("the file is damaged or cut short")
+
 // codec is a kind of compression.
 type codec struct {
 	extension string
@@ -48,7 +53,9 @@ var codecs = []codec{
 			}
 			return decoder.IOReadCloser(), nil
 		},
-		func(w io.Writer) (io.WriteCloser, error) { return zstd.NewWriter(w, zstd.WithEncoderConcurrency(1)) },
+		func(w io.Writer) (io.WriteCloser, error) {
+			return zstd.NewWriter(w, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(packerWindow), zstd.WithLowerEncoderMem(true))
+		},
 	},
 	{
 		".bz2", func(head string) bool { return len(head) >= 10 && head[:3] == "BZh" && head[4:10] == "1AY&SY" },
@@ -136,7 +143,7 @@ func (c codec) unpacker(ctx context.Context, in source.Input, head string) (func
 		}
 		if err != nil {
 			// The cause is not wrapped, lest an unexpected end be taken for the end.
-			return fmt.Errorf("its %s compression cannot be undone (%s); the file is damaged or cut short", c.extension, err.Error())
+			return fmt.Errorf("its %s compression cannot be undone (%s); %w", c.extension, err.Error(), errDamaged)
 		}
 		return nil
 	}, err

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 	"sync/atomic"
 
 	"github.com/eckart-go/eckart/internal/formats/reshape"
@@ -39,7 +41,7 @@ type file struct {
 
 	account    context.Context // of what it holds and has to close; nil while it is closed
 	interrupts []io.Closer     // pipes that a reader's goroutines may be waiting on
-	unpacked   []io.Reader     // those of them that come from a decompressor
+	unpacked   []io.ReadCloser // those of them that come from a decompressor
 	reader     source.Reader
 	finished   source.Reader // the first reader that came to the end, for its remarks
 	coding     matrix.Coding // as it is stored
@@ -71,6 +73,7 @@ func (f *file) start() error {
 		err = f.drain()
 	}
 	if err != nil {
+		err = f.explain(f.account, err)
 		f.Close()
 		return cmp.Or(f.unchanged(), typed(f.name, err))
 	}
@@ -169,8 +172,23 @@ func (f *file) Next(ctx context.Context) (matrix.Block, error) {
 	b, err := f.reader.Next(ctx)
 	if errors.Is(err, io.EOF) {
 		f.finished, err = cmp.Or(f.finished, f.reader), cmp.Or(f.drain(), err)
+	} else if err != nil {
+		err = f.explain(ctx, err)
 	}
 	return b, cmp.Or(f.check(b.Len(), err != nil), typed(f.name, err))
+}
+
+// explain adds to a reader's error what the reader cannot know.
+func (f *file) explain(ctx context.Context, err error) error {
+	for _, rest := range f.unpacked {
+		if damage := source.Damage(ctx, err, rest); errors.Is(damage, errDamaged) && !errors.Is(err, errDamaged) {
+			return fmt.Errorf("%s: %w", f.name, damage)
+		}
+	}
+	if f.joined && strings.Contains(err.Error(), "Options.SkipFooter") {
+		return fmt.Errorf("%w (Options.SkipFooter leaves out the last rows of each of the files)", err)
+	}
+	return err
 }
 
 // check vouches for rows that have just been read. The files of a folder are too

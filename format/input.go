@@ -124,7 +124,7 @@ func (c counter) ReadAt(p []byte, offset int64) (int, error) {
 
 // pump returns what produce writes on a goroutine of its own. So unpacking runs
 // beside parsing, and a pipe that stays silent cannot hold up a cancellation.
-func (f *file) pump(ctx context.Context, produce func(io.Writer) error) io.Reader {
+func (f *file) pump(ctx context.Context, produce func(io.Writer) error) io.ReadCloser {
 	r, w := io.Pipe()
 	stop := context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
 	run.Defer(ctx, func() error { stop(); return nil })

@@ -91,9 +91,12 @@ func openGenotypes(ctx context.Context, in source.Input, opts Options) (source.R
 	return table.Open(ctx, in, opts)
 }
 
+// modelMember is the first member of a saved model or summary.
+const modelMember = "meta.json"
+
 func isArrays(head string) bool {
 	member := firstMember(head)
-	return member == "meta.json" || strings.HasSuffix(member, ".npy")
+	return member == modelMember || strings.HasSuffix(member, ".npy")
 }
 
 func isWorkbook(head string) bool {

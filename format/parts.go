@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,6 +29,9 @@ type parts struct {
 	byKind   map[string][]*file
 	doubtful []*file         // they may hold rows, but their names do not say how
 	others   []string        // they hold none
+	models   []*file         // saved models and summaries
+	empty    []string        // they have no bytes
+	unchosen []string        // the files of each format that Options.Format passes over, as a list
 	seen     map[string]bool // by real path
 	links    []string        // yet to be followed
 	refusal  error           // of the first that is of a format that cannot be read
@@ -53,7 +57,8 @@ func (r *Reader) findParts(dir string, opts Options) ([]*file, error) {
 		}
 	}
 	files, format, err := p.choose()
-	if err != nil {
+	idle, missing := p.sortEmpty(files)
+	if err = cmp.Or(missing, err); err != nil {
 		return nil, err
 	}
 	for _, l := range p.listings {
@@ -65,7 +70,13 @@ func (r *Reader) findParts(dir string, opts Options) ([]*file, error) {
 	}
 	slices.SortFunc(files, func(a, b *file) int { return cmp.Or(compareNaturally(a.name, b.name), cmp.Compare(a.name, b.name)) })
 	r.remarks.Add(matrix.Note.Remark("folder-parts", "%s: its %s files are read as one data set, in the order of their names (%d in all)", dir, format, len(files)))
-	if p.others != nil {
+	if idle != nil {
+		r.remarks.Add(matrix.Warning.Remark("empty-parts", "%s: left out, as they are empty, which a part is if its task had no rows or its copy failed: %s", dir, columns.List(idle)))
+	}
+	if p.unchosen != nil {
+		r.remarks.Add(matrix.Decision.Remark("files-left-out", "%s: left out, as Options.Format chose the %s files: %s", dir, format, strings.Join(p.unchosen, "; ")))
+	}
+	if p.others = append(p.others, p.relative(p.models)...); p.others != nil {
 		r.remarks.Add(matrix.Decision.Remark("files-left-out", "%s: left out, as they are no parts of the data or are links to what is read already: %s", dir, columns.List(p.others)))
 	}
 	return files, nil
@@ -84,8 +95,14 @@ func (p *parts) visit(relative, target string) error {
 		return cannotRead(path, err)
 	}
 	if !info.IsDir() {
-		if size := regularSize(info); size > 0 && !begins("readme", "license", "licence")(strings.ToLower(filepath.Base(path))) {
-			return p.add(relative, &file{origin: origin{name: path, opts: p.opts, size: size, partition: partitionOf(relative)}})
+		switch {
+		case begins("readme", "license", "licence")(strings.ToLower(filepath.Base(path))):
+		case !info.Mode().IsRegular():
+			p.others = append(p.others, relative)
+		case info.Size() == 0:
+			p.empty = append(p.empty, relative)
+		default:
+			return p.add(relative, &file{origin: origin{name: path, opts: p.opts, size: info.Size(), partition: partitionOf(relative)}})
 		}
 		return nil
 	}
@@ -121,17 +138,24 @@ func (p *parts) add(relative string, f *file) error {
 		p.pictures, p.others = p.pictures || filepath.Dir(relative) != ".", append(p.others, relative)
 		return nil
 	}
-	if k == nil {
+	extension, _ := extensions(f.name)
+	if slices.Contains([]string{".html", ".htm", ".svg"}, extension) { // a report or a figure
+		p.others = append(p.others, relative)
+		return nil
+	}
+	if k == nil || k.name == "npz" {
 		first, err := f.peek()
 		if err != nil {
 			return err
 		}
-		extension, _ := extensions(f.name)
-		wraps := byName(strings.TrimSuffix(strings.ToLower(f.name), extension)) != nil // as b.csv.zip and b.csv.bak do
 		switch refusal := foreignAdvice(first, f.name); {
+		case firstMember(first) == modelMember && p.opts.Array == "":
+			p.models = append(p.models, f)
+			return nil
+		case k != nil:
 		case refusal != "" && refusal != document:
 			p.refusal = cmp.Or(p.refusal, fmt.Errorf("%s: it is %s", f.name, refusal))
-		case wraps:
+		case wrapsData(f.name):
 		case isText(first) && !holdsRows(first) || refusal == document:
 			p.others = append(p.others, relative)
 			return nil
@@ -188,12 +212,10 @@ func (p *parts) choose() ([]*file, string, error) {
 	if k := byFormat(p.opts.Format); k != nil {
 		chosen = k.name
 	}
-	var doubtful []string
-	for _, f := range p.doubtful {
-		relative, _ := filepath.Rel(p.dir, f.name)
-		doubtful = append(doubtful, relative)
-	}
+	doubtful := p.relative(p.doubtful)
 	switch {
+	case found == nil && doubtful == nil && p.models != nil:
+		return p.models, "npz", nil // whose reader says what they are
 	case found == nil && p.pictures:
 		return nil, "", fmt.Errorf("%s has its images in folders of their own; name those, as in %s", p.dir, filepath.Join(p.dir, "*"))
 	case found == nil && doubtful == nil:
@@ -209,14 +231,63 @@ func (p *parts) choose() ([]*file, string, error) {
 		if len(found) == 1 {
 			stop.Saw = fmt.Sprintf("%s holds %s files, and also %s, which may have rows", p.dir, found[0], columns.List(doubtful))
 		}
-		stop.Saw += "; name the files that are the data"
+		stop.Saw += "; name the files that are the data, which is " + filepath.Join(p.dir, "*") + " if all are"
 		for _, name := range found {
 			stop.Readings = append(stop.Readings, matrix.Reading{If: "the " + name + " files are all of it", Use: "Options.Format " + name})
 		}
 		return nil, "", stop
 	}
-	p.others = append(p.others, doubtful...)
+	for _, name := range found {
+		if name != chosen {
+			p.unchosen = append(p.unchosen, columns.List(p.relative(p.byKind[name])))
+		}
+	}
+	if doubtful != nil {
+		p.unchosen = append(p.unchosen, columns.List(doubtful))
+	}
 	return p.byKind[chosen], chosen, nil
+}
+
+// relative returns the names of files within the folder.
+func (p *parts) relative(files []*file) (names []string) {
+	for _, f := range files {
+		name, _ := filepath.Rel(p.dir, f.name)
+		names = append(names, name)
+	}
+	return names
+}
+
+// taskOutput matches the names that Spark, Hadoop and Hive give to what one task wrote.
+var taskOutput = regexp.MustCompile(`^(part-|\d{6}_\d+$)`)
+
+// sortEmpty refuses an empty file that is named like data, since its rows are
+// missing. It returns the text parts that a task with no rows may have left.
+func (p *parts) sortEmpty(chosen []*file) (idle []string, err error) {
+	read := map[string]bool{}
+	for _, f := range chosen {
+		extension, _ := extensions(f.name)
+		read[extension] = true
+	}
+	for _, name := range p.empty {
+		extension, packed := extensions(name)
+		k := byName(name)
+		switch likeData := k != nil || packed != nil || wrapsData(name); {
+		case taskOutput.MatchString(filepath.Base(name)) && packed == nil && (k == nil || !k.binary):
+			idle = append(idle, name)
+		case read[extension] || likeData && (p.opts.Format == "" || k == byFormat(p.opts.Format)):
+			path := filepath.Join(p.dir, name)
+			return nil, typed(path, fmt.Errorf("%s: it is empty, as after a copy that failed; fetch it again, or remove it", path))
+		default:
+			p.others = append(p.others, name)
+		}
+	}
+	return idle, nil
+}
+
+// wrapsData reports whether a name is that of a data file with one more extension, as b.csv.zip and b.csv.bak are.
+func wrapsData(name string) bool {
+	extension, _ := extensions(name)
+	return byName(strings.TrimSuffix(strings.ToLower(name), extension)) != nil
 }
 
 // partitionOf returns what the key=value folders on a path say of its rows.

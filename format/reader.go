@@ -32,6 +32,9 @@ type Reader struct {
 	rows, done atomic.Int64 // in all, or 0 while unknown; and read since the last Rewind
 }
 
+// laterFileBytes is what a refusal allows for the reader of a file that has not been opened yet.
+const laterFileBytes = 32e6
+
 var errClosed = errors.New("the reader is closed")
 
 // Open starts reading the named files and folders as one data set, whose
@@ -46,7 +49,11 @@ func Open(ctx context.Context, opts Options, names ...string) (*Reader, error) {
 	}
 	if err == nil {
 		r.settle(ctx)
+		if len(r.files) > 1 {
+			run.Foresee(r.ctx, laterFileBytes)
+		}
 		r.stream, err = join(r.name, r.files)
+		run.Foresee(r.ctx, 0)
 	}
 	if err == nil {
 		r.stream, err = watchForCodes(r.ctx, r.name, r.stream, r.files[0].size, opts, &r.remarks)
@@ -98,6 +105,7 @@ func (r *Reader) find(opts Options, names []string) error {
 		}
 	}
 	if r.name = r.files[0].name; len(r.files) > 1 {
+		r.warnOfRepeats()
 		r.name = fmt.Sprintf("%s and %d more", r.name, len(r.files)-1)
 	}
 	return nil

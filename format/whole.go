@@ -63,5 +63,8 @@ func ReadTitles(ctx context.Context, opts Options, name string) (titles map[stri
 	if err == nil {
 		titles, err = table.ReadTitles(f.account, in, opts)
 	}
+	if err != nil {
+		err = f.explain(ctx, err)
+	}
 	return titles, cmp.Or(f.unchanged(), typed(f.name, err))
 }

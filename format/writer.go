@@ -3,6 +3,7 @@ package format
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/run/atomicfile"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -30,6 +32,7 @@ type Writer struct {
 	schema  matrix.Schema
 	file    *atomicfile.File // nil for standard output
 	packer  io.WriteCloser   // nil without compression
+	account context.Context  // of the packer
 	buffer  *bufio.Writer
 	encoder source.Writer    // nil once flushed or closed
 	stores  []*scratch.Store // of the encoder
@@ -103,7 +106,7 @@ func Create(name string, schema matrix.Schema, opts WriteOptions) (_ *Writer, er
 	case name == "-" && opts.Terminal && k.binary:
 		return nil, fmt.Errorf("the %s format cannot be shown on a terminal; name a file or redirect the output", k.name)
 	}
-	w := &Writer{name: name, schema: schema}
+	w := &Writer{name: name, schema: schema, account: run.Begin(context.Background(), 0)}
 	destination := opts.Stdout
 	if name != "-" {
 		if w.file, err = atomicfile.Create(name); err != nil {
@@ -112,8 +115,10 @@ func Create(name string, schema matrix.Schema, opts WriteOptions) (_ *Writer, er
 		destination, opts.Terminal = w.file, w.file.Direct()
 	}
 	if compression != nil {
-		w.packer, err = compression.create(destination)
-		destination = w.packer
+		if err = run.Take(w.account, "compressing it", packerBytes); err == nil {
+			w.packer, err = compression.create(destination)
+			destination = w.packer
+		}
 	}
 	if err == nil {
 		w.buffer = bufio.NewWriterSize(destination, bufferBytes)
@@ -134,12 +139,13 @@ func (w *Writer) scratch() *scratch.Store {
 	return w.stores[len(w.stores)-1]
 }
 
-// release lets go of the encoder and its temporary files.
+// release lets go of the encoder, the packer and the temporary files.
 func (w *Writer) release() {
 	for _, store := range w.stores {
 		store.Close()
 	}
-	w.encoder, w.stores = nil, nil
+	w.encoder, w.stores, w.packer, w.buffer = nil, nil, nil, nil
+	run.End(w.account)
 }
 
 // patchable lets a format go back and complete its header.
@@ -186,10 +192,10 @@ func (w *Writer) Flush() error {
 		return w.fail(matrix.ShapeErrorf("%d rows were announced, but %d came", w.schema.Rows, w.rows))
 	}
 	err := cmp.Or(w.encoder.Close(), w.buffer.Flush())
-	if w.release(); w.packer != nil {
+	if w.packer != nil {
 		err = cmp.Or(err, w.packer.Close())
 	}
-	if w.file != nil {
+	if w.release(); w.file != nil {
 		err = cmp.Or(err, w.file.Flush())
 	}
 	w.done = w.file == nil || w.file.Direct()

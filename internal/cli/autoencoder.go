@@ -85,7 +85,7 @@ func (r *autoencoderRun) run(ctx context.Context, args []string) error {
 	if err := r.plan(target{"the model that an interrupt saves", r.partialName(), writesModel}); err != nil {
 		return err
 	}
-	reader, err := r.openFit(ctx, r.input, args, r.opts.K, &r.sheets, &r.report)
+	reader, err := r.openFit(ctx, r.input, args, r.opts.K, anyWork, &r.sheets, &r.report)
 	if err != nil {
 		return err
 	}

@@ -42,6 +42,13 @@ func about(name string, err error) error {
 // flagClash matches cobra's long-winded report of flags that exclude each other.
 var flagClash = regexp.MustCompile(`none of the others can be; \[(.*)\] were all set$`)
 
+// The tasks whose memory grows with k, and those that a small k can do without.
+var (
+	growsWithK = regexp.MustCompile(`^(the (Krylov|krylov|components|left singular|CUR|pseudoinverse|held-out|rows' coordinates|tables of the variables)|` +
+		`power iteration|estimating what|applying the|measuring the recall|writing the vectors|predicting|training|compressing the image)`)
+	findsAll = regexp.MustCompile(`^(the (dense|qr|covariance) (solver|eigen)|decomposing a matrix)`)
+)
+
 // explain words an error for the command line: the library's options become
 // flags, and what is wrong with the data names the files.
 func (a *app) explain(command *cobra.Command, err error) string {
@@ -63,12 +70,12 @@ func (a *app) explain(command *cobra.Command, err error) string {
 	if _, ok := errors.AsType[*matrix.AccuracyError](err); ok {
 		blamed = true
 	}
-	if _, ok := errors.AsType[*matrix.MemoryError](err); ok {
+	if refusal, ok := errors.AsType[*matrix.MemoryError](err); ok {
 		// Only the figure is sure to help: the rows themselves may be what does not fit.
 		text += "; raise --memory to that if the machine has it"
 		if k := command.Flags().Lookup("components"); command.Flags().Changed("hidden") {
 			text += " (smaller --hidden layers may need less)"
-		} else if k != nil && k.Value.String() != "1" {
+		} else if k != nil && k.Value.String() != "1" && (growsWithK.MatchString(refusal.Task) || !k.Changed && findsAll.MatchString(refusal.Task)) {
 			text += " (a smaller -k may need less)"
 		}
 	}

@@ -35,3 +35,16 @@ func TestFiguresAgreeWithTheRefusal(t *testing.T) {
 		}
 	}
 }
+
+func TestSmallerKIsAdvisedOnlyWhereItMatters(t *testing.T) {
+	a := new(app)
+	command := pcaCommand(a)
+	if err := command.Flags().Set("components", "4"); err != nil {
+		t.Fatal(err)
+	}
+	for task, want := range map[string]bool{"the Krylov basis": true, "listing 6,000 files": false, "the report": false, "the qr solver": false} {
+		if got := a.explain(command, &matrix.MemoryError{Task: task}); strings.Contains(got, "smaller -k") != want {
+			t.Errorf("got %q", got)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -99,13 +100,17 @@ func (a *app) reading(opts format.Options, names ...string) format.Options {
 // reader is closed when the command ends.
 func (a *app) open(ctx context.Context, opts format.Options, names ...string) (*format.Reader, error) {
 	reader, err := format.Open(ctx, a.reading(opts, names...), names...)
-	if err != nil {
+	if unread, ok := errors.AsType[*format.FileError](err); ok { // it may be an output that the shell has just emptied
+		return nil, cmp.Or(a.protectNamed(unread.Name), err)
+	} else if err != nil {
 		return nil, err
 	}
 	a.keep(reader)
 	a.reader, a.outputs.checks = reader, append(a.outputs.checks, reader.Unchanged)
 	a.pass("reading")
-	return reader, a.protectData(names, reader.Files())
+	// A folder of parts must have one format, unless the options choose.
+	pure := opts.Format == "" && slices.ContainsFunc(reader.Remarks(), func(r matrix.Remark) bool { return r.Code == "folder-parts" })
+	return reader, a.protectData(names, pure, reader.Files())
 }
 
 // pass shows the progress of another pass over the data.
@@ -131,6 +136,9 @@ func (a *app) withWork(err error, work func(schema matrix.Schema, stored int) fl
 	}
 	return run.Then(err, schema, work)
 }
+
+// anyWork is the allowance for work whose memory the shape does not tell.
+func anyWork(matrix.Schema, int) float64 { return run.UnknownWork }
 
 // readNamed is readWhole for a command that names the rows.
 func (a *app) readNamed(ctx context.Context, opts format.Options, name string) (matrix.Table, error) {

@@ -143,7 +143,7 @@ func (a *app) run(work func(ctx context.Context, args []string) error) func(*cob
 			runtime.GOMAXPROCS(min(a.threads, runtime.NumCPU()))
 		}
 		if err := run.Confine(a.memory); err != nil {
-			return err
+			return usagef("%s", err.Error()) // not wrapped, as no file is to blame
 		}
 		if !a.quiet && isTerminal(a.stderr) {
 			a.progress.start(a.stderr)

@@ -69,7 +69,7 @@ func (a *app) calibrate(ctx context.Context, m *pca.Model, input format.Options,
 	input.OnePass, a.inputs = true, []string{name}
 	reader, err := a.open(ctx, input, name)
 	if err != nil {
-		return nil, err
+		return nil, a.withWork(err, anyWork)
 	}
 	return m.Calibrate(ctx, reader, opts)
 }

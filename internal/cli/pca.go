@@ -130,8 +130,8 @@ func (r *pcaRun) run(ctx context.Context, args []string) error {
 }
 
 func (r *pcaRun) fitFiles(ctx context.Context, files []string) (m *pca.Model, data matrix.Dataset, err error) {
-	if data, err = r.openFit(ctx, r.input, files, r.opts.K, &r.sheets, &r.report); err != nil {
-		return nil, nil, r.withWork(err, r.need)
+	if data, err = r.openFit(ctx, r.input, files, r.opts.K, r.need, &r.sheets, &r.report); err != nil {
+		return nil, nil, err
 	}
 	if r.opts.Matrix == pca.MatrixCovariance {
 		if m, err = pca.FitStream(ctx, data, r.opts); err != nil { // a model has those of the reader's remarks that still hold

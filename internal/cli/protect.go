@@ -50,8 +50,9 @@ func (a *app) protectNamed(name string) error {
 }
 
 // protectData protects the files that the names of a data set stand for. It also
-// refuses an output that the next run would take for one more of them.
-func (a *app) protectData(names []string, files iter.Seq2[string, fs.FileInfo]) error {
+// refuses an output that the next run would take for one more of them, which for a
+// pure folder is any file of rows.
+func (a *app) protectData(names []string, pure bool, files iter.Seq2[string, fs.FileInfo]) error {
 	formats := map[string]bool{}
 	for name, info := range files {
 		if err := a.protect(name, info); err != nil {
@@ -73,7 +74,7 @@ func (a *app) protectData(names []string, files iter.Seq2[string, fs.FileInfo]) 
 			if kind == pictures {
 				seen = len(path) == 1 && path[0][0] != '.'
 			}
-			if seen && kind != "" && (formats[kind] || formats[""] && output.use == writesRows) {
+			if seen && kind != "" && (formats[kind] || (pure || formats[""]) && output.use == writesRows) {
 				return usagef("%s would put %s among the files of the input folder %s, where the next run would take it for data; give it another folder", output.flag, output.name, folder)
 			}
 		}

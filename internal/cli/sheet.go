@@ -67,22 +67,25 @@ func (s *sheetFlags) settle(cols int, pixels matrix.PixelLayout) error {
 }
 
 // openFit opens the data of a fit of k components, and checks the flags that draw it.
-func (a *app) openFit(ctx context.Context, input format.Options, files []string, k int, s *sheetFlags, f *reportFlags) (*format.Reader, error) {
+// The fit's own memory, beside the rows, is need.
+func (a *app) openFit(ctx context.Context, input format.Options, files []string, k int, need func(matrix.Schema, int) float64, s *sheetFlags, f *reportFlags) (*format.Reader, error) {
+	drawing := func(schema matrix.Schema) (bytes float64) {
+		k := min(cmp.Or(k, report.SheetComponents), schema.Cols) // a guess, if the values decide
+		if f.wanted() {
+			bytes = f.opts.Need(schema, k)
+		}
+		if s.wanted() && s.shape.Width > 0 {
+			bytes = max(bytes, report.SheetNeed(s.shape, k))
+		}
+		return bytes
+	}
 	reader, err := a.open(ctx, input, files...)
 	if err != nil {
-		return nil, err
+		return nil, a.withWork(err, func(schema matrix.Schema, stored int) float64 { return need(schema, stored) + drawing(schema) })
 	}
 	schema := reader.Schema()
 	err = cmp.Or(s.settle(schema.Cols, schema.Pixels), f.opts.Check(schema))
-	var drawing float64
-	k = min(cmp.Or(k, report.SheetComponents), schema.Cols) // a guess, if the values decide
-	if f.wanted() {
-		drawing = f.opts.Need(schema, k)
-	}
-	if s.wanted() {
-		drawing = max(drawing, report.SheetNeed(s.shape, k))
-	}
-	run.Foresee(context.Background(), drawing) // for the process, where no phase of the fit replaces it
+	run.Foresee(context.Background(), drawing(schema)) // for the process, where no phase of the fit replaces it
 	return reader, err
 }
 

@@ -136,7 +136,7 @@ func (r *sparkRun) protectPaths() error {
 		found, _ := filepath.Glob(strings.TrimPrefix(path, "file:")) // Spark reports a bad pattern
 		local = append(local, found...)
 	}
-	return r.protectData(local, func(yield func(string, fs.FileInfo) bool) {
+	return r.protectData(local, false, func(yield func(string, fs.FileInfo) bool) {
 		more := true
 		visit := func(path string, entry fs.DirEntry, _ error) error {
 			if info, err := os.Stat(path); err == nil && !info.IsDir() && !isHidden(entry.Name()) {

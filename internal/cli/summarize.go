@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/report/summary"
+	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/model"
 	"github.com/eckart-go/eckart/pca"
 )
@@ -84,7 +86,10 @@ func (a *app) summarize(ctx context.Context, summaries, files []string, input fo
 		}
 		return nil
 	}
-	for _, name := range summaries {
+	for i, name := range summaries {
+		if slices.Contains(summaries[:i], name) {
+			a.say(matrix.Warning.Remark("file-repeated", "the rows of %s count twice, as it is given again", name))
+		}
 		part, err := loadModel[*pca.Summary](a, name, summaryKind)
 		if err == nil {
 			err = add(name, part)
@@ -111,7 +116,7 @@ func (a *app) summarize(ctx context.Context, summaries, files []string, input fo
 	}
 	reader, err := a.open(ctx, input, files...)
 	if err != nil {
-		return nil, err
+		return nil, a.withWork(err, opts.Need)
 	}
 	part, err := pca.Summarize(ctx, reader, opts)
 	if a.say(reader.Remarks()...); err == nil {

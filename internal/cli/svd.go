@@ -66,9 +66,9 @@ func svdFlags(command *cobra.Command, o *svd.Options) {
 
 func (r *svdRun) run(ctx context.Context, args []string) error {
 	opts := r.options()
-	reader, err := r.openFit(ctx, r.input, args, opts.K, &r.sheets, &r.report)
+	reader, err := r.openFit(ctx, r.input, args, opts.K, opts.Need, &r.sheets, &r.report)
 	if err != nil {
-		return r.withWork(err, opts.Need)
+		return err
 	}
 	result, err := svd.DecomposeStream(ctx, reader, opts)
 	if r.say(reader.Remarks()...); err != nil {

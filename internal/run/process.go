@@ -12,10 +12,10 @@ import (
 
 const (
 	// code is about what the command's instructions and tables keep resident,
-	// of which the collector knows nothing.
-	code = 20e6
-	// footprint adds the runtime, and the buffers of one thread on narrow rows.
-	footprint = code + 4e6
+	// with those of pictures and fonts. The collector knows nothing of them.
+	code = 22e6
+	// footprint adds the runtime.
+	footprint = code + 2e6
 	// LeastLimit is the smallest limit that the command can keep to.
 	LeastLimit = 32e6
 )

@@ -30,6 +30,10 @@ func Sparse(err error, rows, cols, stored int) error {
 	return Sized(err, matrix.Schema{Rows: rows, Cols: cols, Sparse: true}, stored)
 }
 
+// UnknownWork is allowed for rows of an unknown shape. It covers a fit to a
+// thousand columns, with a report and other outputs.
+const UnknownWork = 100e6
+
 // Then adds to a refusal to hold rows what the work on them needs, given how many
 // entries they store. The schema is empty if the rows could not be opened. Any
 // other error it returns as it is.
@@ -43,7 +47,7 @@ func Then(err error, schema matrix.Schema, work func(schema matrix.Schema, store
 	case ok:
 		schema, stored = known.schema, known.stored
 	case schema.Cols == 0:
-		return err
+		work = func(matrix.Schema, int) float64 { return UnknownWork }
 	case stored == 0 || schema.Sparse: // the refusal bounds what is not known
 		if stored = int(refusal.Need / 8); schema.Rows == 0 {
 			schema.Rows = stored/schema.Cols + 1

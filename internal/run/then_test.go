@@ -20,7 +20,7 @@ func TestThenAddsTheWorkOnTheRowsThatWereRefused(t *testing.T) {
 		"a known shape":   {refusal, matrix.Schema{Rows: 3, Cols: 5}, 3_008_015},
 		"unknown rows":    {refusal, matrix.Schema{Cols: 100}, 11_009_000},
 		"an unopened one": {fmt.Errorf("a.mtx: %w", Sparse(refusal, 2, 9, 7)), matrix.Schema{}, 2_008_007},
-		"nothing known":   {refusal, matrix.Schema{}, 8000},
+		"nothing known":   {refusal, matrix.Schema{}, 8000 + UnknownWork},
 	} {
 		if got, ok := errors.AsType[*matrix.MemoryError](Then(c.err, c.schema, work)); !ok || got.Need != c.want {
 			t.Errorf("%s: got %+v, want %d", name, got, c.want)

@@ -93,6 +93,9 @@ func Start[T any](ctx context.Context, r io.Reader, load Load, cut Cutter, parse
 	slotBytes := (1 + load.PerByte) * (Size + headroom)
 	workers := run.Workers(ctx, load.Threads, 2*slotBytes)
 	slots := max(2, int(min(slotsPerThread, float64(run.Buffers(ctx))/slotBytes/float64(workers))))
+	if slotBytes > 2*float64(run.Buffers(ctx)) { // two would take all the margin above the limit
+		slots = 1
+	}
 	if file, ok := r.(*io.SectionReader); ok && file.Size() < Size {
 		workers, slots, f.size, f.headroom, load.Longest = 1, 1, int(file.Size())+1, 0, 0
 	}
@@ -308,6 +311,9 @@ func (p *Pipeline[T]) Next(ctx context.Context) (*T, error) {
 	}
 	return nil, cmp.Or(p.err, ctx.Err())
 }
+
+// Ended reports whether the chunk that was delivered is the last.
+func (p *Pipeline[T]) Ended() bool { return errors.Is(p.err, io.EOF) }
 
 // release gives the slot that was delivered back to its thread.
 func (p *Pipeline[T]) release() {

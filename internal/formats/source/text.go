@@ -3,6 +3,7 @@ package source
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"unicode/utf8"
 
@@ -35,10 +36,17 @@ func (in Input) Text(encoding string) (Input, error) {
 	return Input{Name: in.Name, Reader: bufio.NewReaderSize(decoded, in.Reader.Size())}, nil
 }
 
+// ErrZeros reports text that gives way to zero bytes. The caller adds the place.
+var ErrZeros = errors.New("there are zero bytes in place of text, as in a download that did not finish; fetch or write the file again")
+
 // CheckText refuses bytes that are not text. The caller adds the place.
 func CheckText(text []byte) error {
 	if utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 {
 		return nil
+	}
+	// No encoding has so many zeros in a row.
+	if utf8.Valid(text) && bytes.Contains(text, make([]byte, 4)) {
+		return ErrZeros
 	}
 	return fmt.Errorf("%.40q is not UTF-8 text; name the file's encoding with Options.Encoding, such as windows-1252 or utf-16le", text)
 }

@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -37,7 +38,8 @@ type fault struct {
 	text         string // the cell, if it is a word among numbers
 	readings     []matrix.Reading
 	short        bool // the row has too few cells
-	nearEnd      bool // few lines of the chunk follow
+	cut          bool // it is a row of numbers in which the input ends
+	nearEnd      bool // no more than a few notes follow in the chunk
 }
 
 // parse reads a chunk of whole records.
@@ -73,10 +75,14 @@ func (p *plan) parse(text []byte, b *batch) {
 		b.labels.Truncate(rows * labels)
 		*c = start
 		if b.fault = p.explain(c, f); b.fault != nil {
-			b.fault.line, b.fault.nearEnd = start.lines, chunk.CountLineEnds(text[c.at:]) < few
+			b.fault.line, b.fault.nearEnd = start.lines, p.onlyNotes(text[c.at:])
 			return
 		}
 		b.remarks++
+	}
+	if bytes.HasSuffix(text, unwritten[:]) { // in a last cell that is a label, or is not read
+		b.fault = &fault{line: c.lines, column: -1, problem: source.ErrZeros.Error()}
+		return
 	}
 	b.lines = c.lines
 	b.labelColumns = b.labels.Columns(labels)
@@ -84,6 +90,9 @@ func (p *plan) parse(text []byte, b *batch) {
 	dataset.Blank(b.weights, p.naValues)
 	b.lookForTotals(cols, !p.words)
 }
+
+// unwritten is more zero bytes than pad a label.
+var unwritten [256]byte
 
 // mayBeBlank reports whether a line has nothing but separators, padding and quotes.
 func (d dialect) mayBeBlank(text []byte) bool {
@@ -174,7 +183,7 @@ func (p *plan) explain(c *cursor, f *fault) *fault {
 	misfit := r.width < p.need || r.reach > len(p.columns)
 	switch {
 	case c.err != nil:
-		return &fault{column: -1, problem: c.err.Error()}
+		return &fault{column: -1, problem: r.quoteError().Error()}
 	case r.remark() && !p.words && !p.sheet && (misfit && !missingWords[string(p.cellOf(r, 0))] && !p.startsWithLabel(r) || isComment(r.text)):
 		return nil
 	case f != ragged && !misfit:
@@ -184,15 +193,28 @@ func (p *plan) explain(c *cursor, f *fault) *fault {
 		return &fault{column: -1, problem: err.Error()}
 	}
 	problem := fmt.Sprintf("the row %s has %s, but the table has %s", quote(bytes.TrimSpace(r.text)), plural(r.width, "cell"), plural(len(p.columns), "column"))
+	short, unended := r.width < len(p.columns), !p.sheet && !lineEnd(r.text[len(r.text)-1])
 	switch {
-	case r.width < len(p.columns):
-		problem += "; add the missing cells, or leave out a note below the table with Options.SkipFooter"
+	case short && unended:
+		problem += cutShort
+	case short:
+		problem += "; add the missing cells"
 	case p.sheet:
 		problem += "; move what stands beside the table"
 	default:
 		problem += "; put quotes around text or numbers that hold the separator, or set Options.Delimiter"
 	}
-	return &fault{column: -1, problem: problem, short: r.width < len(p.columns)}
+	return &fault{column: -1, problem: problem, short: short, cut: short && unended && p.hasNumber(r)}
+}
+
+const cutShort = "; the file ends there with no line end, so it looks cut short: fetch or write it again"
+
+// quoteError describes a record with a quote that is not closed.
+func (r record) quoteError() error {
+	if chunk.CountLineEnds(r.text) == 0 {
+		return errors.New("a quote opens a cell and is not closed" + cutShort)
+	}
+	return errQuote
 }
 
 // startsWithLabel reports whether a record that starts with # may be a row

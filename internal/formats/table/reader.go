@@ -114,6 +114,7 @@ type reader struct {
 	totals     totals
 	blanks     int
 	remarks    int
+	footerData int // rows of the footer that look like data, once the pipeline has ended
 	surprised  bool
 	commented  bool
 	err        error
@@ -133,7 +134,14 @@ func (s *sample) start(ctx context.Context, p *plan, l layout) (*reader, error) 
 		return nil, err
 	}
 	s.head, s.records = chunk.Head{Whole: s.head.Whole}, nil
-	r.pipeline = chunk.Start(ctx, text, load, s.cutter(s.opts.SkipFooter), p.parse)
+	cut := s.cutter(s.opts.SkipFooter)
+	r.pipeline = chunk.Start(ctx, text, load, func(text []byte, last bool) int {
+		n := cut(text, last)
+		if last && n < len(text) {
+			r.footerData = p.countData(text[n:])
+		}
+		return n
+	}, p.parse)
 	return r, nil
 }
 
@@ -166,6 +174,9 @@ func (r *reader) next(ctx context.Context) (*batch, error) {
 		return nil, r.errorAt(r.line, "%w, or a quote in it is never closed", err)
 	case errors.As(err, new(*matrix.MemoryError)):
 		return nil, r.errorAt(r.line, "%w", err)
+	case errors.Is(err, io.EOF) && r.footerData > 0:
+		r.Add(skippedData(r.in.Name, r.footerData))
+		return nil, err
 	case errors.Is(err, io.EOF), err != nil && ctx.Err() != nil:
 		return nil, err
 	case err != nil:
@@ -195,22 +206,28 @@ func (r *reader) next(ctx context.Context) (*batch, error) {
 func (r *reader) report(f *fault) error {
 	line := r.line + f.line
 	hint, repeated := "", f.text != "" && r.plan.names != nil && f.text == r.plan.names[f.column]
+	atEnd := f.nearEnd && r.pipeline.Ended()
 	switch {
+	case f.cut:
 	case r.plan.footerRows > 0 && !repeated && line >= r.plan.footerLine && (f.text != "" || f.short):
 		notes := choice("notes start at "+r.lineName(r.plan.footerLine), "Options.SkipFooter %d", r.opts.SkipFooter+r.plan.footerRows)
 		f.readings = []matrix.Reading{notes}
+	case f.short && atEnd:
+		hint = "if it is a note below the table, leave it out with Options.SkipFooter"
 	case f.text == "":
 	case repeated:
 		hint = "the header is repeated here; remove it, or give the parts as separate files"
 	case line == r.startLine && r.headerLine == 0:
 		hint = "if this row holds the names of the columns, use Options.Header yes"
+	case isSummaryWord(f.text) && !atEnd:
+		hint = "if this is a row of totals, remove it"
 	case isSummaryWord(f.text):
 		hint = "if this is a row of totals at the end, leave it out with Options.SkipFooter 1"
 	case line == r.startLine:
 		hint = fmt.Sprintf("if this row holds units or more of the header, use Options.SkipAfterHeader %d", r.opts.SkipAfterHeader+1)
 	case r.headerLine == 0 && line < r.startLine+sampleLines:
 		hint = fmt.Sprintf("if this row is the header, use Options.Skip %d", line-1)
-	case f.nearEnd && !r.head.Whole:
+	case atEnd && !r.head.Whole:
 		f.problem += " (Options.SkipFooter leaves out notes below a table)"
 	}
 	err := ask(r.place(r.plan, line, f.column), f.problem, f.readings...)

@@ -59,6 +59,9 @@ func (t *trimmed) Next(ctx context.Context) (matrix.Block, error) {
 				return b, fmt.Errorf("%s: Options.SkipAfterHeader and Options.SkipFooter leave none of its %s", t.name, plural(t.read, "row"))
 			}
 			t.Add(matrix.Note.Remark("read-as", "%s: skipped %d of its %s", t.name, t.above+t.below, plural(t.read, "row")))
+			if rows := t.footerData(); rows > 0 {
+				t.Add(skippedData(t.name, rows))
+			}
 		}
 		if err != nil {
 			return b, err
@@ -82,6 +85,16 @@ func (t *trimmed) Next(ctx context.Context) (matrix.Block, error) {
 		t.ahead[0] = b.Slice(rows, b.Len())
 	}
 	return b.Slice(0, rows), nil
+}
+
+// footerData returns how many of the rows that are held back look like observations.
+func (t *trimmed) footerData() (rows int) {
+	for _, b := range t.ahead {
+		for i := range b.Len() {
+			rows += one(!isSummary(b.Labels, i))
+		}
+	}
+	return rows
 }
 
 // summed stops at the end of a reader if some of its rows are totals or tallies.

@@ -200,7 +200,7 @@ func (s *sample) split(ctx context.Context) error {
 		r := c.record()
 		r.line += s.head.Line
 		if c.err != nil {
-			return s.errorAt(r.line, "%w", c.err)
+			return s.errorAt(r.line, "%w", r.quoteError())
 		}
 		if r.width > MaxColumns {
 			return s.tooWide(r.line)

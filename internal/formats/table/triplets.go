@@ -32,6 +32,7 @@ type entries struct {
 	values            []float64
 	rowIDs, columnIDs ids
 	unvalued          int   // lines that were skipped
+	block             int   // the most rows that came at once
 	count             int   // of the entries, whether they are held or not
 	refusal           error // once they do not fit, the rest are only counted, for a figure that is enough
 }
@@ -57,9 +58,14 @@ func (e *entries) add(row, column string, value float64) {
 // count of repeats; and of an ID beside its text, in a map, a list and the matrix.
 const entryBytes, idBytes = 20 + 12 + 4, 112
 
+// parsedBytes is a row of the block at hand and of the next, as text and as cells.
+// Lines this short make a block far larger than its text.
+const parsedBytes = 2 * 100
+
 // checkMemory looks ahead by a block of so many rows.
 func (e *entries) checkMemory(ctx context.Context, name string, rows int) {
-	bytes := entryBytes*float64(e.count+rows) + float64(e.rowIDs.bytes+e.columnIDs.bytes)
+	e.block = max(e.block, rows)
+	bytes := entryBytes*float64(e.count+rows) + parsedBytes*float64(e.block) + float64(e.rowIDs.bytes+e.columnIDs.bytes)
 	if err := run.Check(ctx, "reading "+name, bytes); err != nil {
 		e.rows, e.columns, e.values, e.refusal = nil, nil, nil, err
 	}

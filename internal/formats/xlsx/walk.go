@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/eckart-go/eckart/internal/formats/source"
 )
 
 // The decoder holds a whole tag or run of text, and every open element, so both are bounded.
@@ -92,6 +94,9 @@ func (b *book) walk(ctx context.Context, name string, start func(element) error,
 	}
 	switch {
 	case !errors.Is(err, io.EOF):
+		if damage := source.Damage(ctx, err, content); damage != nil {
+			return fmt.Errorf("its part %.60q is damaged (%w); copy or save it again", name, damage)
+		}
 		return err
 	case !found:
 		return fmt.Errorf("its part %.60q is empty", name)
