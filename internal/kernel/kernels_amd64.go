@@ -138,6 +138,10 @@ func axpyInt8AVX2(a *byte, aStride, rows, cols, ahead, pace int, centre, v *floa
 
 func momentsInt8AVX2(a *byte, aStride, rows, cols int, centre, unit, weights, sums *float64, sumsStride int)
 
+func dotPlainAVX2(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
+
+func axpyPlainAVX2(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
+
 func dotSingleAVX2(a *float32, aStride, rows, cols int, v *float32, vStride int, t *float64, first, second *float32)
 
 func axpySingleAVX2(a *float32, aStride, rows, cols int, v *float32, vStride int, t *float32, first, second *float32)

@@ -12824,6 +12824,7 @@ l1:
 
 l3:
 	VMOVUPD     (R10), Y12
+	ADDQ        $+32, R10
 	VMOVUPD     (R8), Y13
 	VSUBPD      Y12, Y13, Y13
 	PREFETCHT1  (R9)
@@ -12852,7 +12853,6 @@ l3:
 	ADDQ        $+32, R8
 	ADDQ        pace+40(FP), R9
 	ADDQ        $+32, R12
-	ADDQ        $+32, R10
 	SUBQ        $+4, R11
 	JGE         l3
 
@@ -12922,6 +12922,7 @@ l5:
 
 l7:
 	VMOVUPD     (R10), Y4
+	ADDQ        $+32, R10
 	VMOVUPD     (R8), Y5
 	VSUBPD      Y4, Y5, Y5
 	PREFETCHT1  (R9)
@@ -12936,7 +12937,6 @@ l7:
 	ADDQ        $+32, R8
 	ADDQ        pace+40(FP), R9
 	ADDQ        $+32, R12
-	ADDQ        $+32, R10
 	SUBQ        $+4, R11
 	JGE         l7
 
@@ -13326,6 +13326,7 @@ l1:
 
 l3:
 	VMOVUPD     (R10), Y12
+	ADDQ        $+32, R10
 	VCVTPS2PD   (R8), Y13
 	VSUBPD      Y12, Y13, Y13
 	PREFETCHT1  (R9)
@@ -13354,7 +13355,6 @@ l3:
 	ADDQ        $+16, R8
 	ADDQ        pace+40(FP), R9
 	ADDQ        $+32, R12
-	ADDQ        $+32, R10
 	SUBQ        $+4, R11
 	JGE         l3
 
@@ -13424,6 +13424,7 @@ l5:
 
 l7:
 	VMOVUPD     (R10), Y4
+	ADDQ        $+32, R10
 	VCVTPS2PD   (R8), Y5
 	VSUBPD      Y4, Y5, Y5
 	PREFETCHT1  (R9)
@@ -13438,7 +13439,6 @@ l7:
 	ADDQ        $+16, R8
 	ADDQ        pace+40(FP), R9
 	ADDQ        $+32, R12
-	ADDQ        $+32, R10
 	SUBQ        $+4, R11
 	JGE         l7
 
@@ -13826,6 +13826,7 @@ l1:
 
 l3:
 	VMOVUPD     (R10), Y12
+	ADDQ        $+32, R10
 	VPMOVZXBD   (R8), X13
 	VCVTDQ2PD   X13, Y13
 	VSUBPD      Y12, Y13, Y13
@@ -13857,7 +13858,6 @@ l3:
 	ADDQ        $+4, R8
 	ADDQ        pace+40(FP), R9
 	ADDQ        $+32, R12
-	ADDQ        $+32, R10
 	SUBQ        $+4, R11
 	JGE         l3
 
@@ -13927,6 +13927,7 @@ l5:
 
 l7:
 	VMOVUPD     (R10), Y4
+	ADDQ        $+32, R10
 	VPMOVZXBD   (R8), X5
 	VCVTDQ2PD   X5, Y5
 	VSUBPD      Y4, Y5, Y5
@@ -13942,7 +13943,6 @@ l7:
 	ADDQ        $+4, R8
 	ADDQ        pace+40(FP), R9
 	ADDQ        $+32, R12
-	ADDQ        $+32, R10
 	SUBQ        $+4, R11
 	JGE         l7
 
@@ -14338,6 +14338,7 @@ l1:
 
 l3:
 	VMOVUPD     (R10), Y12
+	ADDQ        $+32, R10
 	VPMOVSXBD   (R8), X13
 	VCVTDQ2PD   X13, Y13
 	VSUBPD      Y12, Y13, Y13
@@ -14369,7 +14370,6 @@ l3:
 	ADDQ        $+4, R8
 	ADDQ        pace+40(FP), R9
 	ADDQ        $+32, R12
-	ADDQ        $+32, R10
 	SUBQ        $+4, R11
 	JGE         l3
 
@@ -14439,6 +14439,7 @@ l5:
 
 l7:
 	VMOVUPD     (R10), Y4
+	ADDQ        $+32, R10
 	VPMOVSXBD   (R8), X5
 	VCVTDQ2PD   X5, Y5
 	VSUBPD      Y4, Y5, Y5
@@ -14454,7 +14455,6 @@ l7:
 	ADDQ        $+4, R8
 	ADDQ        pace+40(FP), R9
 	ADDQ        $+32, R12
-	ADDQ        $+32, R10
 	SUBQ        $+4, R11
 	JGE         l7
 
@@ -14808,6 +14808,352 @@ l8:
 	ADDQ    $+32, DI
 	SUBQ    $+4, DX
 	JGE     l5
+
+l6:
+	ADDQ $+4, DX
+	VZEROUPPER
+	RET
+
+// func dotPlainAVX2(a *byte, aStride int, rows int, cols int, ahead int, pace int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·dotPlainAVX2(SB), NOSPLIT, $0-88
+	MOVQ a+0(FP), AX
+	MOVQ aStride+8(FP), CX
+	MOVQ rows+16(FP), DX
+	MOVQ vStride+64(FP), BX
+	MOVQ t+72(FP), SI
+	LEAQ (BX)(BX*2), DI
+	SUBQ $+3, DX
+	JLT  l2
+
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   AX, R8
+	MOVQ   ahead+32(FP), R9
+	MOVQ   centre+48(FP), R10
+	MOVQ   cols+24(FP), R10
+	ADDQ   AX, R9
+	MOVQ   v+56(FP), R11
+	SUBQ   $+4, R10
+	JLT    l4
+
+l3:
+	VMOVUPD     (R8), Y12
+	PREFETCHT1  (R9)
+	VMOVUPD     (R8)(CX*1), Y13
+	PREFETCHT1  (R9)(CX*1)
+	VMOVUPD     (R8)(CX*2), Y14
+	PREFETCHT1  (R9)(CX*2)
+	VMOVUPD     (R11), Y15
+	VFMADD231PD Y15, Y12, Y0
+	VFMADD231PD Y15, Y13, Y4
+	VFMADD231PD Y15, Y14, Y8
+	VMOVUPD     (R11)(BX*1), Y15
+	VFMADD231PD Y15, Y12, Y1
+	VFMADD231PD Y15, Y13, Y5
+	VFMADD231PD Y15, Y14, Y9
+	VMOVUPD     (R11)(BX*2), Y15
+	VFMADD231PD Y15, Y12, Y2
+	VFMADD231PD Y15, Y13, Y6
+	VFMADD231PD Y15, Y14, Y10
+	VMOVUPD     (R11)(DI*1), Y15
+	VFMADD231PD Y15, Y12, Y3
+	VFMADD231PD Y15, Y13, Y7
+	VFMADD231PD Y15, Y14, Y11
+	ADDQ        $+32, R8
+	ADDQ        pace+40(FP), R9
+	ADDQ        $+32, R11
+	SUBQ        $+4, R10
+	JGE         l3
+
+l4:
+	ADDQ       $+4, R10
+	MOVQ       tStride+80(FP), R8
+	VUNPCKLPD  Y1, Y0, Y12
+	VUNPCKHPD  Y1, Y0, Y0
+	VADDPD     Y12, Y0, Y0
+	VUNPCKLPD  Y3, Y2, Y1
+	VUNPCKHPD  Y3, Y2, Y2
+	VADDPD     Y1, Y2, Y2
+	VPERM2F128 $0x20, Y2, Y0, Y1
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	VADDPD     Y1, Y0, Y0
+	VADDPD     (SI), Y0, Y0
+	VMOVUPD    Y0, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	VUNPCKLPD  Y5, Y4, Y0
+	VUNPCKHPD  Y5, Y4, Y4
+	VADDPD     Y0, Y4, Y4
+	VUNPCKLPD  Y7, Y6, Y0
+	VUNPCKHPD  Y7, Y6, Y6
+	VADDPD     Y0, Y6, Y6
+	VPERM2F128 $0x20, Y6, Y4, Y0
+	VPERM2F128 $0x31, Y6, Y4, Y4
+	VADDPD     Y0, Y4, Y4
+	VADDPD     (SI), Y4, Y4
+	VMOVUPD    Y4, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	VUNPCKLPD  Y9, Y8, Y0
+	VUNPCKHPD  Y9, Y8, Y8
+	VADDPD     Y0, Y8, Y8
+	VUNPCKLPD  Y11, Y10, Y0
+	VUNPCKHPD  Y11, Y10, Y10
+	VADDPD     Y0, Y10, Y10
+	VPERM2F128 $0x20, Y10, Y8, Y0
+	VPERM2F128 $0x31, Y10, Y8, Y8
+	VADDPD     Y0, Y8, Y8
+	VADDPD     (SI), Y8, Y8
+	VMOVUPD    Y8, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	SUBQ       $+3, DX
+	JGE        l1
+
+l2:
+	ADDQ $+3, DX
+	SUBQ $+1, DX
+	JLT  l6
+
+l5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   AX, R8
+	MOVQ   ahead+32(FP), R9
+	MOVQ   centre+48(FP), R10
+	MOVQ   cols+24(FP), R10
+	ADDQ   AX, R9
+	MOVQ   v+56(FP), R11
+	SUBQ   $+4, R10
+	JLT    l8
+
+l7:
+	VMOVUPD     (R8), Y4
+	PREFETCHT1  (R9)
+	VMOVUPD     (R11), Y5
+	VFMADD231PD Y5, Y4, Y0
+	VMOVUPD     (R11)(BX*1), Y5
+	VFMADD231PD Y5, Y4, Y1
+	VMOVUPD     (R11)(BX*2), Y5
+	VFMADD231PD Y5, Y4, Y2
+	VMOVUPD     (R11)(DI*1), Y5
+	VFMADD231PD Y5, Y4, Y3
+	ADDQ        $+32, R8
+	ADDQ        pace+40(FP), R9
+	ADDQ        $+32, R11
+	SUBQ        $+4, R10
+	JGE         l7
+
+l8:
+	ADDQ       $+4, R10
+	MOVQ       tStride+80(FP), R8
+	VUNPCKLPD  Y1, Y0, Y4
+	VUNPCKHPD  Y1, Y0, Y0
+	VADDPD     Y4, Y0, Y0
+	VUNPCKLPD  Y3, Y2, Y1
+	VUNPCKHPD  Y3, Y2, Y2
+	VADDPD     Y1, Y2, Y2
+	VPERM2F128 $0x20, Y2, Y0, Y1
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	VADDPD     Y1, Y0, Y0
+	VADDPD     (SI), Y0, Y0
+	VMOVUPD    Y0, (SI)
+	ADDQ       R8, SI
+	ADDQ       CX, AX
+	SUBQ       $+1, DX
+	JGE        l5
+
+l6:
+	ADDQ $+1, DX
+	VZEROUPPER
+	RET
+
+// func axpyPlainAVX2(a *byte, aStride int, rows int, cols int, ahead int, pace int, centre *float64, v *float64, vStride int, t *float64, tStride int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·axpyPlainAVX2(SB), NOSPLIT, $0-88
+	MOVQ a+0(FP), AX
+	MOVQ aStride+8(FP), CX
+	MOVQ cols+24(FP), DX
+	MOVQ centre+48(FP), BX
+	MOVQ v+56(FP), SI
+	MOVQ tStride+80(FP), DI
+	MOVQ ahead+32(FP), R8
+	SUBQ $+12, DX
+	JLT  l2
+
+l1:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   AX, R9
+	MOVQ   t+72(FP), R10
+	MOVQ   rows+16(FP), R11
+	SUBQ   $+1, R11
+	JLT    l4
+
+l3:
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	VMOVUPD      64(R9), Y14
+	PREFETCHT0   (R9)(R8*1)
+	PREFETCHT0   64(R9)(R8*1)
+	VBROADCASTSD (R10), Y15
+	VFMADD231PD  Y15, Y12, Y0
+	VFMADD231PD  Y15, Y13, Y1
+	VFMADD231PD  Y15, Y14, Y2
+	VBROADCASTSD 8(R10), Y15
+	VFMADD231PD  Y15, Y12, Y3
+	VFMADD231PD  Y15, Y13, Y4
+	VFMADD231PD  Y15, Y14, Y5
+	VBROADCASTSD 16(R10), Y15
+	VFMADD231PD  Y15, Y12, Y6
+	VFMADD231PD  Y15, Y13, Y7
+	VFMADD231PD  Y15, Y14, Y8
+	VBROADCASTSD 24(R10), Y15
+	VFMADD231PD  Y15, Y12, Y9
+	VFMADD231PD  Y15, Y13, Y10
+	VFMADD231PD  Y15, Y14, Y11
+	ADDQ         CX, R9
+	ADDQ         DI, R10
+	SUBQ         $+1, R11
+	JGE          l3
+
+l4:
+	ADDQ       $+1, R11
+	MOVQ       SI, R9
+	MOVQ       vStride+64(FP), R10
+	VADDPD     (R9), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	PREFETCHT0 192(R9)
+	VADDPD     32(R9), Y1, Y1
+	VMOVUPD    Y1, 32(R9)
+	PREFETCHT0 224(R9)
+	VADDPD     64(R9), Y2, Y2
+	VMOVUPD    Y2, 64(R9)
+	PREFETCHT0 256(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y3, Y3
+	VMOVUPD    Y3, (R9)
+	PREFETCHT0 192(R9)
+	VADDPD     32(R9), Y4, Y4
+	VMOVUPD    Y4, 32(R9)
+	PREFETCHT0 224(R9)
+	VADDPD     64(R9), Y5, Y5
+	VMOVUPD    Y5, 64(R9)
+	PREFETCHT0 256(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y6, Y6
+	VMOVUPD    Y6, (R9)
+	PREFETCHT0 192(R9)
+	VADDPD     32(R9), Y7, Y7
+	VMOVUPD    Y7, 32(R9)
+	PREFETCHT0 224(R9)
+	VADDPD     64(R9), Y8, Y8
+	VMOVUPD    Y8, 64(R9)
+	PREFETCHT0 256(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y9, Y9
+	VMOVUPD    Y9, (R9)
+	PREFETCHT0 192(R9)
+	VADDPD     32(R9), Y10, Y10
+	VMOVUPD    Y10, 32(R9)
+	PREFETCHT0 224(R9)
+	VADDPD     64(R9), Y11, Y11
+	VMOVUPD    Y11, 64(R9)
+	PREFETCHT0 256(R9)
+	ADDQ       R10, R9
+	ADDQ       $+96, AX
+	ADDQ       $-96, R8
+	ADDQ       pace+40(FP), R8
+	ADDQ       pace+40(FP), R8
+	ADDQ       pace+40(FP), R8
+	ADDQ       $+96, BX
+	ADDQ       $+96, SI
+	SUBQ       $+12, DX
+	JGE        l1
+
+l2:
+	ADDQ $+12, DX
+	SUBQ $+4, DX
+	JLT  l6
+
+l5:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   AX, R9
+	MOVQ   t+72(FP), R10
+	MOVQ   rows+16(FP), R11
+	SUBQ   $+1, R11
+	JLT    l8
+
+l7:
+	VMOVUPD      (R9), Y4
+	PREFETCHT0   (R9)(R8*1)
+	VBROADCASTSD (R10), Y5
+	VFMADD231PD  Y5, Y4, Y0
+	VBROADCASTSD 8(R10), Y5
+	VFMADD231PD  Y5, Y4, Y1
+	VBROADCASTSD 16(R10), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VBROADCASTSD 24(R10), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	ADDQ         CX, R9
+	ADDQ         DI, R10
+	SUBQ         $+1, R11
+	JGE          l7
+
+l8:
+	ADDQ       $+1, R11
+	MOVQ       SI, R9
+	MOVQ       vStride+64(FP), R10
+	VADDPD     (R9), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y1, Y1
+	VMOVUPD    Y1, (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y2, Y2
+	VMOVUPD    Y2, (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R10, R9
+	VADDPD     (R9), Y3, Y3
+	VMOVUPD    Y3, (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       R10, R9
+	ADDQ       $+32, AX
+	ADDQ       $-32, R8
+	ADDQ       pace+40(FP), R8
+	ADDQ       $+32, BX
+	ADDQ       $+32, SI
+	SUBQ       $+4, DX
+	JGE        l5
 
 l6:
 	ADDQ $+4, DX
@@ -16520,6 +16866,7 @@ l1:
 
 l3:
 	VMOVUPD     (R10), Z24
+	ADDQ        $+64, R10
 	VMOVUPD     (R8), Z25
 	VSUBPD      Z24, Z25, Z25
 	PREFETCHT1  (R9)
@@ -16565,7 +16912,6 @@ l3:
 	ADDQ        pace+40(FP), R9
 	ADDQ        $+64, R12
 	ADDQ        $+64, R13
-	ADDQ        $+64, R10
 	SUBQ        $+8, R11
 	JGE         l3
 
@@ -16676,6 +17022,7 @@ l5:
 
 l7:
 	VMOVUPD     (R10), Z8
+	ADDQ        $+64, R10
 	VMOVUPD     (R8), Z9
 	VSUBPD      Z8, Z9, Z9
 	PREFETCHT1  (R9)
@@ -16699,7 +17046,6 @@ l7:
 	ADDQ        pace+40(FP), R9
 	ADDQ        $+64, R12
 	ADDQ        $+64, R13
-	ADDQ        $+64, R10
 	SUBQ        $+8, R11
 	JGE         l7
 
@@ -17212,6 +17558,7 @@ l1:
 
 l3:
 	VMOVUPD     (R10), Z24
+	ADDQ        $+64, R10
 	VCVTPS2PD   (R8), Z25
 	VSUBPD      Z24, Z25, Z25
 	PREFETCHT1  (R9)
@@ -17257,7 +17604,6 @@ l3:
 	ADDQ        pace+40(FP), R9
 	ADDQ        $+64, R12
 	ADDQ        $+64, R13
-	ADDQ        $+64, R10
 	SUBQ        $+8, R11
 	JGE         l3
 
@@ -17368,6 +17714,7 @@ l5:
 
 l7:
 	VMOVUPD     (R10), Z8
+	ADDQ        $+64, R10
 	VCVTPS2PD   (R8), Z9
 	VSUBPD      Z8, Z9, Z9
 	PREFETCHT1  (R9)
@@ -17391,7 +17738,6 @@ l7:
 	ADDQ        pace+40(FP), R9
 	ADDQ        $+64, R12
 	ADDQ        $+64, R13
-	ADDQ        $+64, R10
 	SUBQ        $+8, R11
 	JGE         l7
 
@@ -17902,6 +18248,7 @@ l1:
 
 l3:
 	VMOVUPD     (R10), Z24
+	ADDQ        $+64, R10
 	VPMOVZXBD   (R8), Y25
 	VCVTDQ2PD   Y25, Z25
 	VSUBPD      Z24, Z25, Z25
@@ -17950,7 +18297,6 @@ l3:
 	ADDQ        pace+40(FP), R9
 	ADDQ        $+64, R12
 	ADDQ        $+64, R13
-	ADDQ        $+64, R10
 	SUBQ        $+8, R11
 	JGE         l3
 
@@ -18061,6 +18407,7 @@ l5:
 
 l7:
 	VMOVUPD     (R10), Z8
+	ADDQ        $+64, R10
 	VPMOVZXBD   (R8), Y9
 	VCVTDQ2PD   Y9, Z9
 	VSUBPD      Z8, Z9, Z9
@@ -18085,7 +18432,6 @@ l7:
 	ADDQ        pace+40(FP), R9
 	ADDQ        $+64, R12
 	ADDQ        $+64, R13
-	ADDQ        $+64, R10
 	SUBQ        $+8, R11
 	JGE         l7
 
@@ -18602,6 +18948,7 @@ l1:
 
 l3:
 	VMOVUPD     (R10), Z24
+	ADDQ        $+64, R10
 	VPMOVSXBD   (R8), Y25
 	VCVTDQ2PD   Y25, Z25
 	VSUBPD      Z24, Z25, Z25
@@ -18650,7 +18997,6 @@ l3:
 	ADDQ        pace+40(FP), R9
 	ADDQ        $+64, R12
 	ADDQ        $+64, R13
-	ADDQ        $+64, R10
 	SUBQ        $+8, R11
 	JGE         l3
 
@@ -18761,6 +19107,7 @@ l5:
 
 l7:
 	VMOVUPD     (R10), Z8
+	ADDQ        $+64, R10
 	VPMOVSXBD   (R8), Y9
 	VCVTDQ2PD   Y9, Z9
 	VSUBPD      Z8, Z9, Z9
@@ -18785,7 +19132,6 @@ l7:
 	ADDQ        pace+40(FP), R9
 	ADDQ        $+64, R12
 	ADDQ        $+64, R13
-	ADDQ        $+64, R10
 	SUBQ        $+8, R11
 	JGE         l7
 

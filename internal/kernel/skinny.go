@@ -32,11 +32,14 @@ type (
 // it lies. Entries are widened to float64 and centred in registers, so the
 // matrix is never copied and a large mean cancels nothing.
 type Skinny struct {
-	lanes           int // divides the cols of a dense routine
-	group           int // divides Width
-	dot, axpy       [4]tileFunc
-	moments         [4]momentsFunc
-	gather, scatter [2]sparseFunc
+	lanes     int // divides the cols of a dense routine
+	group     int // divides Width
+	dot, axpy [4]tileFunc
+	// These serve float64 entries without a centre. They are the same as the
+	// others where subtracting one does not keep the multipliers waiting.
+	plainDot, plainAxpy tileFunc
+	moments             [4]momentsFunc
+	gather, scatter     [2]sparseFunc
 }
 
 // OutrunMemory reports whether the dense routines finish Width vectors sooner

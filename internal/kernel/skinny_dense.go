@@ -73,17 +73,44 @@ func (a Dense) at(i, j int) *byte {
 func firstByte[T matrix.Number](s []T) *byte { return (*byte)(unsafe.Pointer(unsafe.SliceData(s))) }
 
 // Dot adds (a - 1 centreᵀ) vᵀ to t. A nil centre is zero. Width divides the
-// number of rows of v.
+// number of rows of v, but zeros that pad them may cost nothing.
 func (k *Skinny) Dot(t *matrix.Dense[float64], a Dense, centre []float64, v *matrix.Dense[float64]) {
-	k.tiles(func(k *Skinny) tileFunc { return k.dot[a.kind] }, a, centre, v, t)
+	count := v.Rows
+	if last := count - k.group; last%Width > 0 && isZero(v.Slice(last, count, 0, v.Cols)) {
+		count = last
+	}
+	k.tiles(func(k *Skinny) tileFunc { return forEntries(k.plainDot, &k.dot, a, centre) }, a, centre, v, t, count)
 }
 
 // Axpy adds tᵀ(a - 1 centreᵀ) to v, under the same terms as Dot.
 func (k *Skinny) Axpy(v, t *matrix.Dense[float64], a Dense, centre []float64) {
-	k.tiles(func(k *Skinny) tileFunc { return k.axpy[a.kind] }, a, centre, v, t)
+	count := t.Cols
+	if last := count - k.group; last%Width > 0 && isZero(t.Slice(0, t.Rows, last, count)) {
+		count = last
+	}
+	k.tiles(func(k *Skinny) tileFunc { return forEntries(k.plainAxpy, &k.axpy, a, centre) }, a, centre, v, t, count)
 }
 
-func (k *Skinny) tiles(routine func(*Skinny) tileFunc, a Dense, centre []float64, v, t *matrix.Dense[float64]) {
+func forEntries(plain tileFunc, centred *[4]tileFunc, a Dense, centre []float64) tileFunc {
+	if centre == nil && a.kind == kindFloat64 {
+		return plain
+	}
+	return centred[a.kind]
+}
+
+func isZero(m *matrix.Dense[float64]) bool {
+	for i := range m.Rows {
+		for _, x := range m.Row(i) {
+			if x != 0 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// tiles runs a routine on the first count vectors.
+func (k *Skinny) tiles(routine func(*Skinny) tileFunc, a Dense, centre []float64, v, t *matrix.Dense[float64], count int) {
 	if v.Rows%Width != 0 || v.Rows != t.Cols || v.Cols != a.Cols || t.Rows != a.Rows || (centre != nil && len(centre) != a.Cols) {
 		panic("kernel: shapes do not agree")
 	}
@@ -101,7 +128,7 @@ func (k *Skinny) tiles(routine func(*Skinny) tileFunc, a Dense, centre []float64
 		// Each Width vectors ask for their share, so that memory is read at an even pace.
 		shares := v.Rows / Width
 		share, pace := cols*a.kind.size()/shares, (k.lanes*a.kind.size()+shares-1)/shares
-		for g, run := 0, routine(k); g < v.Rows; g += k.group {
+		for g, run := 0, routine(k); g < count; g += k.group {
 			run(a.at(i, j), a.stride, rows, cols, ahead+g/Width*share, pace, c, &v.Data[g*v.Stride+j], 8*v.Stride, &t.Data[i*t.Stride+g], 8*t.Stride)
 		}
 	})

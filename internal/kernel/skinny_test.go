@@ -40,13 +40,27 @@ func TestDense(t *testing.T) {
 }
 
 func testDense[T matrix.Number](t *testing.T, k *Skinny, random *rand.Rand) {
-	for _, shape := range [][3]int{{1, 1, 8}, {2, 7, 8}, {3, 8, 16}, {4, 24, 8}, {5, 43, 24}, {53, 20, 8}, {26, TileCols + 37, 16}} {
-		rows, cols, width := shape[0], shape[1], shape[2]
+	// Each is the rows, the columns, the vectors that are not zero, and 1 for a centre.
+	for _, shape := range [][4]int{
+		{1, 1, 8, 1}, {2, 7, 8, 1}, {3, 8, 16, 1}, {4, 24, 8, 1}, {5, 43, 24, 1}, {53, 20, 8, 1}, {26, TileCols + 37, 16, 1},
+		{1, 4, 1, 0}, {4, 43, 4, 1}, {5, 16, 5, 0}, {26, TileCols + 37, 12, 0}, {7, 20, 24, 0},
+	} {
+		rows, cols, count, width := shape[0], shape[1], shape[2], RoundUp(shape[2], Width)
 		m := guarded[T](t, random, rows, cols)
 		a, _ := DenseOf(m)
 		centre, unit, weights := guarded[float64](t, random, 1, cols).Data, guarded[float64](t, random, 1, cols).Data, guarded[float64](t, random, 1, rows).Data
 		v, f, sums := guarded[float64](t, random, width, cols), guarded[float64](t, random, rows, width), guarded[float64](t, random, 3, cols)
 		gotF, gotV := guarded[float64](t, random, rows, width), guarded[float64](t, random, width, cols)
+		given := centre
+		if shape[3] == 0 {
+			given, centre = nil, make([]float64, cols)
+		}
+		for g := count; g < width; g++ {
+			clear(v.Row(g))
+		}
+		for i := range rows {
+			clear(f.Row(i)[count:])
+		}
 		wantF, wantV, wantSums := gotF.Clone(), gotV.Clone(), sums.Clone()
 		for i := range rows {
 			for j := range cols {
@@ -61,8 +75,8 @@ func testDense[T matrix.Number](t *testing.T, k *Skinny, random *rand.Rand) {
 				}
 			}
 		}
-		k.Dot(gotF, a, centre, v)
-		k.Axpy(gotV, f, a, centre)
+		k.Dot(gotF, a, given, v)
+		k.Axpy(gotV, f, a, given)
 		k.Moments(sums, a, centre, unit, weights)
 		same(t, "dot", gotF, wantF)
 		same(t, "axpy", gotV, wantV)

@@ -30,13 +30,15 @@ func fillAVX2(t *Table) {
 	t.Bytes = Bytes{Tile: single, Group: 2, Multiply: multiplyPairsAVX2, pack: packPairsAVX2}
 	t.Narrow = Narrow{Shorts: multiplyPairsAVX2, quantize: quantizeAVX2}
 	t.Skinny = Skinny{
-		lanes:   4,
-		group:   4,
-		dot:     [4]tileFunc{dotFloat64AVX2, dotFloat32AVX2, dotUint8AVX2, dotInt8AVX2},
-		axpy:    [4]tileFunc{axpyFloat64AVX2, axpyFloat32AVX2, axpyUint8AVX2, axpyInt8AVX2},
-		moments: [4]momentsFunc{momentsFloat64AVX2, momentsFloat32AVX2, momentsUint8AVX2, momentsInt8AVX2},
-		gather:  [2]sparseFunc{gatherFloat64AVX2, gatherFloat32AVX2},
-		scatter: [2]sparseFunc{scatterFloat64AVX2, scatterFloat32AVX2},
+		lanes:     4,
+		group:     4,
+		dot:       [4]tileFunc{dotFloat64AVX2, dotFloat32AVX2, dotUint8AVX2, dotInt8AVX2},
+		axpy:      [4]tileFunc{axpyFloat64AVX2, axpyFloat32AVX2, axpyUint8AVX2, axpyInt8AVX2},
+		plainDot:  dotPlainAVX2,
+		plainAxpy: axpyPlainAVX2,
+		moments:   [4]momentsFunc{momentsFloat64AVX2, momentsFloat32AVX2, momentsUint8AVX2, momentsInt8AVX2},
+		gather:    [2]sparseFunc{gatherFloat64AVX2, gatherFloat32AVX2},
+		scatter:   [2]sparseFunc{scatterFloat64AVX2, scatterFloat32AVX2},
 	}
 	t.Sliced = Sliced{
 		multiply: [2][3]slicedFunc{
@@ -92,13 +94,15 @@ func fillAVX512(t *Table) {
 	// Without VNNI, a multiply and an add of integers take both ports that float32 would use.
 	t.Narrow = Narrow{}
 	t.Skinny = Skinny{
-		lanes:   8,
-		group:   8,
-		dot:     [4]tileFunc{dotFloat64AVX512, dotFloat32AVX512, dotUint8AVX512, dotInt8AVX512},
-		axpy:    [4]tileFunc{axpyFloat64AVX512, axpyFloat32AVX512, axpyUint8AVX512, axpyInt8AVX512},
-		moments: [4]momentsFunc{momentsFloat64AVX512, momentsFloat32AVX512, momentsUint8AVX512, momentsInt8AVX512},
-		gather:  [2]sparseFunc{gatherFloat64AVX512, gatherFloat32AVX512},
-		scatter: [2]sparseFunc{scatterFloat64AVX512, scatterFloat32AVX512},
+		lanes:     8,
+		group:     8,
+		dot:       [4]tileFunc{dotFloat64AVX512, dotFloat32AVX512, dotUint8AVX512, dotInt8AVX512},
+		axpy:      [4]tileFunc{axpyFloat64AVX512, axpyFloat32AVX512, axpyUint8AVX512, axpyInt8AVX512},
+		plainDot:  dotFloat64AVX512,
+		plainAxpy: axpyFloat64AVX512,
+		moments:   [4]momentsFunc{momentsFloat64AVX512, momentsFloat32AVX512, momentsUint8AVX512, momentsInt8AVX512},
+		gather:    [2]sparseFunc{gatherFloat64AVX512, gatherFloat32AVX512},
+		scatter:   [2]sparseFunc{scatterFloat64AVX512, scatterFloat32AVX512},
 	}
 	t.Single = Single{
 		lanes: 8, dot: dotSingleAVX512, axpy: axpySingleAVX512,

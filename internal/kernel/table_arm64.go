@@ -36,13 +36,15 @@ func fillNEON(t *Table) {
 		turn: [2]turnFunc{turnLines64NEON, turnLines32NEON},
 	}
 	t.Skinny = Skinny{
-		lanes:   4,
-		group:   8,
-		dot:     [4]tileFunc{dotFloat64NEON, dotFloat32NEON, dotUint8NEON, dotInt8NEON},
-		axpy:    [4]tileFunc{axpyFloat64NEON, axpyFloat32NEON, axpyUint8NEON, axpyInt8NEON},
-		moments: [4]momentsFunc{momentsFloat64NEON, momentsFloat32NEON, momentsUint8NEON, momentsInt8NEON},
-		gather:  [2]sparseFunc{gatherFloat64NEON, gatherFloat32NEON},
-		scatter: [2]sparseFunc{scatterFloat64NEON, scatterFloat32NEON},
+		lanes:     4,
+		group:     8,
+		dot:       [4]tileFunc{dotFloat64NEON, dotFloat32NEON, dotUint8NEON, dotInt8NEON},
+		axpy:      [4]tileFunc{axpyFloat64NEON, axpyFloat32NEON, axpyUint8NEON, axpyInt8NEON},
+		plainDot:  dotFloat64NEON,
+		plainAxpy: axpyFloat64NEON,
+		moments:   [4]momentsFunc{momentsFloat64NEON, momentsFloat32NEON, momentsUint8NEON, momentsInt8NEON},
+		gather:    [2]sparseFunc{gatherFloat64NEON, gatherFloat32NEON},
+		scatter:   [2]sparseFunc{scatterFloat64NEON, scatterFloat32NEON},
 	}
 	t.Single = Single{
 		lanes: 4, dot: dotSingleNEON, axpy: axpySingleNEON,

@@ -25,11 +25,13 @@ func fillPortable(t *Table) {
 
 // portableSkinny also takes the columns that other tables leave over.
 var portableSkinny = Skinny{
-	lanes:   1,
-	group:   Width,
-	dot:     [4]tileFunc{dotTile[float64], dotTile[float32], dotTile[uint8], dotTile[int8]},
-	axpy:    [4]tileFunc{axpyTile[float64], axpyTile[float32], axpyTile[uint8], axpyTile[int8]},
-	moments: [4]momentsFunc{momentsTile[float64], momentsTile[float32], momentsTile[uint8], momentsTile[int8]},
-	gather:  [2]sparseFunc{gather[float64], gather[float32]},
-	scatter: [2]sparseFunc{scatter[float64], scatter[float32]},
+	lanes:     1,
+	group:     Width,
+	dot:       [4]tileFunc{dotTile[float64], dotTile[float32], dotTile[uint8], dotTile[int8]},
+	axpy:      [4]tileFunc{axpyTile[float64], axpyTile[float32], axpyTile[uint8], axpyTile[int8]},
+	plainDot:  dotTile[float64],
+	plainAxpy: axpyTile[float64],
+	moments:   [4]momentsFunc{momentsTile[float64], momentsTile[float32], momentsTile[uint8], momentsTile[int8]},
+	gather:    [2]sparseFunc{gather[float64], gather[float32]},
+	scatter:   [2]sparseFunc{scatter[float64], scatter[float32]},
 }

@@ -12,12 +12,19 @@ type stored struct {
 	size int
 }
 
+// plain is float64 entries from which nothing is subtracted.
+var plain = stored{"Plain", 8}
+
 func (s virtual) skinny() {
 	elements := []stored{{"Float64", 8}, {"Float32", 4}, {"Uint8", 1}, {"Int8", 1}}
 	for _, e := range elements {
 		s.dot(e)
 		s.axpy(e)
 		s.moments(e)
+	}
+	if s.isa == avx2 {
+		s.dot(plain)
+		s.axpy(plain)
 	}
 	narrow := virtual{unit{s.isa, single}}
 	narrow.dotSingle()
@@ -31,6 +38,9 @@ func (s virtual) skinny() {
 
 // centred loads a register of entries as float64 and subtracts centre.
 func (s virtual) centred(e stored, from op.Mem, centre op.Op) reg.VecVirtual {
+	if e == plain {
+		return s.load(from)
+	}
 	v := s.vector()
 	half := v.AsX()
 	if s.isa == avx512 {

@@ -33,7 +33,11 @@ func (s virtual) dot(e stored) {
 				return []op.Mem{at(base, 0), indexed(base, stride, 1), indexed(base, stride, 2), indexed(base, threeStrides, 1)}[n]
 			}
 			countDown(cols, s.lanes(), func() {
-				entries, c := make([]reg.VecVirtual, height), s.load(at(centre, 0))
+				entries, c := make([]reg.VecVirtual, height), op.Op(nil)
+				if e != plain {
+					c = s.load(at(centre, 0))
+					advance(centre, s.bytes)
+				}
 				for i := range entries {
 					entries[i] = s.centred(e, nth(row, aStride, i), c)
 					b.PREFETCHT1(nth(next, aStride, i))
@@ -46,7 +50,7 @@ func (s virtual) dot(e stored) {
 				}
 				advance(row, s.lanes()*e.size)
 				b.ADDQ(argument("pace"), next)
-				for _, r := range append(fours, centre) {
+				for _, r := range fours {
 					advance(r, s.bytes)
 				}
 			})
