@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/dense"
@@ -25,6 +26,10 @@ const (
 	roughAim  = 0.8           // of the tolerance; the rounding adds in quadrature
 	steepest  = 1e-3          // σ/σ₁
 )
+
+// checked returns how many vectors are checked for k values: one more, to show
+// the gap, and those that the kernels would multiply anyway.
+func checked(k int) int { return kernel.RoundUp(k+1, sweep.Width/2) }
 
 // roughPays reports whether rough products are likely to save time. The check
 // must be a small part of the work, and the work worth saving.
@@ -57,13 +62,12 @@ func (s *stages) fallsFast(ctx context.Context, a tunable, k int) (bool, error) 
 
 // first finds the first stage, by rough products if they will do.
 func (s *stages) first(ctx context.Context, p plan) (*ritz, verdict, error) {
-	r, err := s.propose(ctx, p)
+	r, guesses, err := s.propose(ctx, p)
 	if err != nil {
 		return nil, verdict{}, err
 	}
-	guesses, widest := 0, p.width
-	if r != nil {
-		guesses = min(s.exact.q.Rows, s.size)
+	widest := p.width
+	if guesses > 0 {
 		if err := s.check(ctx, r, guesses); err != nil {
 			return nil, verdict{}, err
 		}
@@ -91,21 +95,21 @@ func (s *stages) first(ctx context.Context, p plan) (*ritz, verdict, error) {
 }
 
 // propose iterates with rough products, beside the memory of a plan. It leaves
-// the best vectors as the exact basis, and returns their pairs and the others.
-// It returns nil if there are no such products, or they led nowhere.
-func (s *stages) propose(ctx context.Context, p plan) (*ritz, error) {
+// the best vectors as the exact basis, and returns all the pairs and the number
+// of those vectors, which is 0 if there are no such products or they led nowhere.
+func (s *stages) propose(ctx context.Context, p plan) (*ritz, int, error) {
 	s.plan = p
 	a, ok := s.a.(tunable)
 	if !ok || !roughPays(p.length, s.stored(), p.k, s.opts.Tol) {
-		return nil, nil
+		return nil, 0, nil
 	}
 	fast, err := s.fallsFast(ctx, a, p.k)
 	if fast || err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	spare := float64(run.Free(ctx)) - max(s.need(p), s.checkBytes(p.k+1)+4*float64(p.basisRows())*float64(p.length))
 	if s.rough, err = a.Rough(ctx, p.product, p.likelyProducts(), spare); s.rough == nil || err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	rough, tol := &vectors[float32]{
 		orthogonalizer: orthogonalizer[float32]{sweep.NewSingleProjector(s.threads), s.exact.source},
@@ -119,11 +123,11 @@ func (s *stages) propose(ctx context.Context, p plan) (*ritz, error) {
 	r, v, err := s.converge(ctx, s.judge, 0)
 	s.basis, s.opts.Tol, s.rough = s.exact, tol, nil
 	if _, final := errors.AsType[*TooManyError](err); final {
-		return nil, err
+		return nil, 0, err
 	}
-	count := min(padded(v.wanted+1), s.size)
+	count := min(checked(v.wanted), s.size)
 	if err != nil || !s.fits(s.checkBytes(count)+rough.bytes()) {
-		return nil, ctx.Err() // any other failure is for the exact products to confirm
+		return nil, 0, ctx.Err() // any other failure is for the exact products to confirm
 	}
 	rough.combine(0, s.size, r.vectors[:count])
 	s.exact.q = sweep.NewVectors(count, s.length)
@@ -132,7 +136,7 @@ func (s *stages) propose(ctx context.Context, p plan) (*ritz, error) {
 			row[j] = float64(rough.q.Data[g*rough.q.Stride+j])
 		}
 	})
-	return r, nil
+	return r, count, nil
 }
 
 // tooSteep reports whether a wanted value, or the next, is known to be beyond rough products.

@@ -62,11 +62,12 @@ func (c *narrowCopy) parts() int {
 }
 
 // tile returns the tile of a band that starts at a column, and the two halves of
-// as many entries after it.
+// as many entries a whole tile later. So those of a run of tiles leave no gap,
+// even where a narrow one ends a band.
 func (c *narrowCopy) tile(band, from int) (tile matrix.Dense[float32], next kernel.Ahead) {
 	cols, at := min(tileCols, c.length-from), (band*c.length+from)*bandRows
 	size := bandRows * cols
-	after := c.entries[min(at+size, len(c.entries)-size):]
+	after := c.entries[min(at+bandRows*tileCols, len(c.entries)-size):]
 	return matrix.Dense[float32]{Rows: bandRows, Cols: cols, Stride: cols, Data: c.entries[at:][:size]}, kernel.Ahead{after, after[size/2:]}
 }
 
