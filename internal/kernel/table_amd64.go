@@ -68,7 +68,10 @@ func fillAVX2(t *Table) {
 // three adders.
 var zen = processor{name: "avx2+zen", base: &avx2, fill: fillZen, slower: signature()&0x0ff00f00 != 0x00800f00}
 
-func fillZen(t *Table) { t.Narrow.Folded = multiplyFoldedAVX2 }
+func fillZen(t *Table) {
+	t.Narrow.Folded = multiplyFoldedAVX2
+	t.Factor.Cached = 1 << 24 // its writes to memory cost little beside the reads
+}
 
 var avx512 = processor{
 	name: "avx512", base: &avx2, fill: fillAVX512,

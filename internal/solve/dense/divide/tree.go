@@ -40,7 +40,7 @@ type Plan struct {
 	// Band is how many rows of a matrix of vectors are handled at once.
 	Band int
 
-	spare *scratch // of the branch of the recursion that holds this copy
+	spare *spare // of the branch of the recursion that holds this copy
 }
 
 // NewPlan returns the usual plan.
@@ -170,7 +170,7 @@ func (p Plan) both(ctx context.Context, size int, task func(p Plan, i int) error
 		return task(p, 1)
 	}
 	halves := [2]Plan{p, p}
-	halves[0].Threads, halves[1].Threads, halves[1].spare = (threads+1)/2, (threads+1)/2, new(scratch)
+	halves[0].Threads, halves[1].Threads, halves[1].spare = (threads+1)/2, (threads+1)/2, new(spare)
 	return par.Try(ctx, 2, 2, func(_, i int) error { return task(halves[i], i) })
 }
 

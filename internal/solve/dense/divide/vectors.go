@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -15,18 +16,18 @@ func (t Tree) Vectors(ctx context.Context, dst *matrix.Dense[float64], side Side
 	if dst.Rows == 0 {
 		return nil
 	}
-	t.plan.spare = new(scratch)
+	t.plan.spare = new(spare)
 	return t.plan.vectors(ctx, t.root, side, dst, from)
 }
 
-// scratch is storage that the levels of the recursion use in turn, because
+// spare is storage that the levels of the recursion use in turn, because
 // fresh memory costs a page fault for every 512 entries.
-type scratch []float64
+type spare []float64
 
 // take returns a matrix of leftovers, which is valid until the next call.
-func (s *scratch) take(rows, cols int) *dense {
+func (s *spare) take(rows, cols int) *dense {
 	if len(*s) < rows*cols {
-		*s = make([]float64, rows*cols)
+		*s = scratch.Make[float64](rows * cols)
 	}
 	return matrix.NewDense(rows, cols, (*s)[:rows*cols])
 }
@@ -101,7 +102,7 @@ func (p Plan) expand(ctx context.Context, n *node, side Side, x *dense) error {
 			}
 			return p.descend(ctx, n, side, x)
 		}
-		basis = matrix.NewDense[float64](x.Cols, x.Cols, nil)
+		basis = matrix.NewDense(x.Cols, x.Cols, scratch.Make[float64](x.Cols*x.Cols))
 		if err := p.vectors(ctx, n, side, basis, 0); err != nil {
 			return err
 		}

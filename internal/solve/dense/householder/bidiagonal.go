@@ -32,7 +32,7 @@ type bidiagonalizer struct {
 // asked. The method suits the number of vectors to which the two will be applied.
 func (p Plan) Bidiagonalize(ctx context.Context, a *matrix.Dense[float64], keepLeft bool, vectors int) (Bidiagonal, error) {
 	m, n := a.Dims()
-	if p.staged(n, p.GeneralStages, vectors) {
+	if p.staged(n, p.GeneralStages, vectors/2) { // twice the work, so twice the gain
 		return p.bidiagonalizeInStages(ctx, a, keepLeft)
 	}
 	r, store := new(bidiagonalizer), make([]float64, 4*n)

@@ -56,7 +56,7 @@ type Plan struct {
 // staged reports whether two stages are faster for a matrix of order n, given the
 // order from which they are for values. They gain ever more once the matrix
 // outgrows the cache, but double the work of transforming each vector back.
-func (p Plan) staged(n, from, vectors int) bool { return n > p.Band && vectors < 2*(n-from) }
+func (p Plan) staged(n, from, vectors int) bool { return n > p.Band && vectors < n-from }
 
 // SlabRows is the usual Plan.Slab. A strip of such rows stays in the first-level cache.
 const SlabRows = 768
@@ -65,7 +65,7 @@ const SlabRows = 768
 func NewPlan(threads int) Plan {
 	return Plan{
 		Threads: threads, Panel: 32, Bundle: 96, Short: kernels.Short, Cached: kernels.Cached, Delay: 32, PartRows: 96, Slab: SlabRows,
-		SymmetricStages: 2700, GeneralStages: 1750, Band: 48, Tile: 96,
+		SymmetricStages: 2900, GeneralStages: 2050, Band: 48, Tile: 96,
 	}
 }
 
