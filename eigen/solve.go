@@ -121,7 +121,7 @@ func (p *problem) choose(ctx context.Context) matrix.Solver {
 	// down once the matrix outgrows the cache.
 	n, rate := float64(p.n), 60e9
 	if p.n > 2500 {
-		rate = 30e9
+		rate = 50e9
 	}
 	// The ends of an unknown spectrum are often flat, and the low end most.
 	caution := 3.0

@@ -93,7 +93,7 @@ func (c *chaser) step(step int, symmetric bool, left, right *bulges) {
 	}
 	right.keep(c.sweep, step, c.tau, c.u)
 	clear(c.y)
-	c.Stride, c.V, c.Y = c.band.stride, c.u, c.y
+	c.Stride, c.V, c.Y = c.stride, c.u, c.y
 	if symmetric {
 		c.reflectSymmetric(first)
 	} else {
@@ -110,15 +110,6 @@ func (c *chaser) strip(first, i, from, to int) *kernel.RowStrip {
 	return &c.RowStrip
 }
 
-// takeDots moves the last strip's products to x. It goes entry by entry, as they
-// were stored: a wider load would wait for the stores to reach the cache.
-func (c *chaser) takeDots(i int) {
-	x, dots := c.x[i:][:height], &c.C[kernel.Dots]
-	for r := range dots {
-		x[r] = dots[r]
-	}
-}
-
 // reflectSymmetric applies u to both sides of D, and finds the v and y of B.
 func (c *chaser) reflectSymmetric(first int) {
 	w, u := c.width, c.u[:c.width]
@@ -130,7 +121,7 @@ func (c *chaser) reflectSymmetric(first int) {
 	for i := 0; i < w; i += height {
 		c.C[kernel.Weights] = [height]float64(u[i:])
 		kernels.SweepSymmetric(c.strip(first, i, roundDown(i), 2*w), 0)
-		c.takeDots(i)
+		copy(c.x[i:], c.C[kernel.Dots][:])
 	}
 	blas.Axpy(1, c.x, c.y)
 	blas.Scale(c.tau, c.y)
@@ -149,7 +140,7 @@ func (c *chaser) reflectGeneral(first int) float64 {
 	w, u, column := c.width, c.u[:c.width], c.from(first, first)
 	for i := 0; i < w; i += height {
 		kernels.Sweep(c.strip(first, i, 0, w), 0)
-		c.takeDots(i)
+		copy(c.x[i:], c.C[kernel.Dots][:])
 	}
 	for i := range w {
 		c.x[i] *= c.tau
@@ -186,7 +177,7 @@ func (c *chaser) reflectBeside(first int) {
 	for i := 0; i < w; i += height {
 		c.A = c.from(first+i, first+w)
 		kernels.Sweep(&c.RowStrip, 0)
-		c.takeDots(i)
+		copy(c.x[i:], c.C[kernel.Dots][:])
 	}
 	blas.Axpy(-shared, c.v, c.x)
 	blas.Scale(c.tau, c.x)
