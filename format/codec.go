@@ -24,8 +24,8 @@ import (
 // maxWindow is the most that the zstd program decompresses unless it is told to.
 const maxWindow = 128 << 20
 
-// packerBytes bounds what a compressor holds. The window of zstd is cut to fit it.
-const packerBytes, packerWindow = 3e6, 512 << 10
+// packerBytes bounds what a compressor holds. The level and the window of zstd are cut to fit it.
+const packerBytes, packerWindow = 2e6, 256 << 10
 
 var errDamaged = errors.New("the file is damaged or cut short")
 
@@ -54,7 +54,8 @@ var codecs = []codec{
 			return decoder.IOReadCloser(), nil
 		},
 		func(w io.Writer) (io.WriteCloser, error) {
-			return zstd.NewWriter(w, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(packerWindow), zstd.WithLowerEncoderMem(true))
+			return zstd.NewWriter(w, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest),
+				zstd.WithWindowSize(packerWindow), zstd.WithLowerEncoderMem(true))
 		},
 	},
 	{

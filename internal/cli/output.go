@@ -63,7 +63,10 @@ func (a *app) writeTable(name string, table matrix.Table) error {
 	if err != nil {
 		return err
 	}
-	return writer.Write(table.Block)
+	if err := writer.Write(table.Block); err != nil || name == "-" {
+		return err
+	}
+	return writer.Flush() // which frees its buffers for the next output
 }
 
 // writeFile writes a file of one fixed format, unless name is empty.
