@@ -1,10 +1,12 @@
 package dataset
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
 
+	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -19,6 +21,31 @@ func Values(m matrix.Matrix) (matrix.Matrix, error) {
 		return nil, err
 	}
 	return t.Values, checkNames(t.Schema())
+}
+
+// Validate is m.Validate, with the indices of a sparse matrix shared out.
+func Validate(ctx context.Context, threads int, m matrix.Matrix) error {
+	const parts = 32
+	var offsets []int
+	switch m := m.(type) {
+	case *matrix.CSR[float64]:
+		if m != nil {
+			offsets = m.Offsets
+		}
+	case *matrix.CSR[float32]:
+		if m != nil {
+			offsets = m.Offsets
+		}
+	}
+	if rows := len(offsets) - 1; rows >= parts {
+		whole := matrix.Block{Values: m}
+		if whole.Len() == rows && par.Try(ctx, threads, parts, func(_, part int) error {
+			return whole.Slice(rows*part/parts, rows*(part+1)/parts).Values.Validate()
+		}) == nil {
+			return nil
+		}
+	}
+	return m.Validate() // which numbers the rows of a fault from the top
 }
 
 // checkSchema reports rows that no fit can read.

@@ -9,7 +9,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"math"
 	"strings"
@@ -78,7 +77,7 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 		return nil, err
 	}
 	if member.At != nil { // read in any order, it would pass by the check that ends a stream
-		if err := verify(ctx, member, a.members[name].CRC32); err != nil {
+		if err := a.verify(ctx, name, member, nil); err != nil {
 			return nil, err
 		}
 	}
@@ -100,26 +99,6 @@ func namedTwice(in source.Input, member *zip.File) bool {
 		}
 	}
 	return false
-}
-
-// verify compares a member that is not compressed with its checksum.
-func verify(ctx context.Context, in source.Input, want uint32) error {
-	var sum uint32
-	buffer := make([]byte, min(in.Size, 1<<18))
-	for at := int64(0); at < in.Size; at += int64(len(buffer)) {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		part := buffer[:min(int64(len(buffer)), in.Size-at)]
-		if n, err := in.At.ReadAt(part, at); n < len(part) {
-			return in.Errorf("%w", err)
-		}
-		sum = crc32.Update(sum, crc32.IEEETable, part)
-	}
-	if sum != want {
-		return in.Errorf("the archive is damaged: %w; copy or save it again", zip.ErrChecksum)
-	}
-	return nil
 }
 
 func modelError(meta *zip.File) error {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/fitted/npyheader"
 	"github.com/eckart-go/eckart/internal/formats/npy"
@@ -108,7 +109,7 @@ func (s *sparse[T]) build(ctx context.Context, a *archive, layout string) (*matr
 	case "dia":
 		return s.fromDiagonals()
 	}
-	if c := (&matrix.CSR[T]{Rows: s.rows, Cols: s.cols, Offsets: s.pointers, Indices: s.indices, Values: s.data}); c.Validate() == nil {
+	if c := (&matrix.CSR[T]{Rows: s.rows, Cols: s.cols, Offsets: s.pointers, Indices: s.indices, Values: s.data}); dataset.Validate(ctx, a.opts.Threads, c) == nil {
 		return c, nil
 	}
 	// SciPy allows a row's indices in any order, and more than once.
@@ -223,6 +224,9 @@ func read[T scratch.Scalar](ctx context.Context, a *archive, name string, values
 		return err
 	}
 	*values = scratch.Make[T](int(count))
+	if in.At != nil && raw.Holds[T](t) {
+		return a.verify(ctx, name, in, scratch.Bytes(*values))
+	}
 	var buffer []byte
 	// A part is small enough to be in the cache still when its checksum is taken.
 	for part := range slices.Chunk(*values, 1<<15) {

@@ -9,6 +9,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/run"
@@ -62,7 +63,7 @@ func New(ctx context.Context, b matrix.Block, opts Options) (*Operator, error) {
 	if b.Values == nil {
 		return nil, &matrix.ShapeError{Problem: "the matrix is nil"}
 	}
-	if err := validate(ctx, opts.Threads, b.Values); err != nil {
+	if err := dataset.Validate(ctx, opts.Threads, b.Values); err != nil {
 		return nil, err
 	}
 	if b.Weights != nil && len(b.Weights) != b.Len() {

@@ -124,30 +124,6 @@ func (o *Operator) eachSlab(ctx context.Context, rows int, visit func(s slab) er
 	return nil
 }
 
-// validate is m.Validate, with the indices of a sparse matrix shared out.
-func validate(ctx context.Context, threads int, m matrix.Matrix) error {
-	var offsets []int
-	switch m := m.(type) {
-	case *matrix.CSR[float64]:
-		if m != nil {
-			offsets = m.Offsets
-		}
-	case *matrix.CSR[float32]:
-		if m != nil {
-			offsets = m.Offsets
-		}
-	}
-	if rows := len(offsets) - 1; rows >= maxParts {
-		whole := matrix.Block{Values: m}
-		if whole.Len() == rows && par.Try(ctx, threads, maxParts, func(_, part int) error {
-			return whole.Slice(rows*part/maxParts, rows*(part+1)/maxParts).Values.Validate()
-		}) == nil {
-			return nil
-		}
-	}
-	return m.Validate() // which numbers the rows of a fault from the top
-}
-
 // totalWeight returns the sum of the weights of so many rows from first on.
 func totalWeight(weights []float64, rows, first int) (float64, error) {
 	if weights == nil {
