@@ -2,6 +2,7 @@ package krylov
 
 import (
 	"context"
+	"slices"
 	"unsafe"
 
 	"github.com/eckart-go/eckart/internal/blas"
@@ -41,6 +42,7 @@ type vectors[F matrix.Float] struct {
 	q, z *matrix.Dense[F] // all the vectors, and a block of products
 	// multiply sets unit·dst to G times count rows of x.
 	multiply func(ctx context.Context, dst, x *matrix.Dense[F], count int) (unit float64, err error)
+	drift    drift
 }
 
 func (b *vectors[F]) resize(p plan, keep int) {
@@ -62,6 +64,7 @@ func (b *vectors[F]) bytes() float64 {
 
 func (b *vectors[F]) begin(at, count, guesses int) error {
 	first := rowsOf(b.q, at, padded(count))
+	b.drift = drift{}
 	if guesses > 0 {
 		mix := matrix.NewDense[float64](first.Rows, guesses, nil)
 		randomize(&b.source, mix, count)
@@ -97,12 +100,49 @@ func (b *vectors[F]) extend(ctx context.Context, s span) (along, coupling *block
 	} else {
 		par.Do(b.threads, s.count, func(_, g int) { copy(n.Row(g), z.Row(g)) })
 	}
-	if err := b.orthonormalize(n, s.next, rowsOf(b.q, 0, end), true); err != nil {
-		return nil, nil, err
+	from := 0
+	if epsOf[F]() > eps && s.next == s.count && b.drift.spares() {
+		from = s.coupled
 	}
-	coupling = b.Inner(rowsOf(n, 0, s.next), z)
-	blas.Scale(unit, coupling.Data)
-	return along, coupling, nil
+	for nearly := true; ; from, nearly = 0, false {
+		if err := b.orthonormalize(n, s.next, rowsOf(b.q, from, end-from), nearly); err != nil {
+			return nil, nil, err
+		}
+		coupling = b.Inner(rowsOf(n, 0, s.next), z)
+		blas.Scale(unit, coupling.Data)
+		if b.drift.note(along, coupling); from == 0 || b.drift.slow {
+			b.drift.steps++
+			return along, coupling, nil
+		}
+	}
+}
+
+// drift tells when a rough step need not read the whole basis, which is the
+// greater part of its cost beside the product.
+//
+// A step magnifies the overlaps with the older vectors by up to g = ‖G‖/β, with β
+// the least of its coupling (Simon, "The Lanczos algorithm with partial
+// reorthogonalization", 1984). So a block that is left alone keeps an overlap ω
+// below εg, with the leading vectors, where the exact check removes it. It
+// changes T by ω²‖G‖, which is rounding beside β unless g is large. A block also
+// inherits the overlap of the last but one, times the ratio of their couplings;
+// so those must not fall sharply, and two full steps in a row end all drift.
+type drift struct {
+	steps        int
+	top, coupled float64 // the largest entries of T, and of the last coupling
+	slow         bool    // the last step magnified little
+}
+
+// spares reports whether the next block may be left alone: two in five are.
+func (d *drift) spares() bool { return d.slow && d.steps > 2 && d.steps%5%2 == 1 }
+
+func (d *drift) note(along, coupling *block) {
+	const mostGrowth, mostFall = 1 << 9, 4
+	d.top, d.slow = max(d.top, -slices.Min(along.Data)), true
+	for g := range coupling.Rows {
+		d.slow = d.slow && coupling.At(g, g) > max(d.top/mostGrowth, d.coupled/mostFall)
+	}
+	d.coupled = slices.Max(coupling.Data)
 }
 
 func (b *vectors[F]) combine(at, size int, weights [][]float64) {
