@@ -32,6 +32,9 @@ func Called(names []string, j int) string {
 func Largest(values []float64, n int) []int {
 	var top []int
 	for j, v := range values {
+		if n > 0 && len(top) == n && math.Abs(v) <= math.Abs(values[top[n-1]]) {
+			continue
+		}
 		at, _ := slices.BinarySearchFunc(top, math.Abs(v), func(kept int, size float64) int {
 			return cmp.Or(cmp.Compare(size, math.Abs(values[kept])), -1)
 		})

@@ -196,11 +196,12 @@ func zerosFrom[T kernel.Slice | uint16 | matrix.Float](a *arena, n int) []T {
 		return make([]T, n)
 	}
 	a.mutex.Lock()
-	defer a.mutex.Unlock()
 	if len(a.free) < words {
 		a.free = allocate(a.chunk)
 	}
 	zeros := unsafe.Slice((*T)(unsafe.Pointer(&a.free[0])), n)
 	a.free = a.free[words:]
+	a.mutex.Unlock()
+	clear(zeros) // a fresh page that is read first faults twice, and stops the other threads
 	return zeros
 }

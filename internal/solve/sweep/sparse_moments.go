@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
@@ -78,17 +79,22 @@ func (o *Operator) sparsePass(ctx context.Context, m *moments) error {
 // of |d|. Those matter only where all the squares are tiny, so they leave out
 // the other entries, and stay out of the cache.
 func addSparse[T matrix.Float](sums []float64, c *matrix.CSR[T], unit, weights []float64) {
+	pairs, sizes := unsafe.Slice((*[2]float64)(unsafe.Pointer(&sums[0])), c.Cols), sums[2*c.Cols:]
+	if from, to := c.Offsets[0], c.Offsets[c.Rows]; unit == nil && weights == nil {
+		addPlain(pairs, sizes, c.Indices[from:to], c.Values[from:to])
+		return
+	}
 	for i := range c.Rows {
 		w := 1.0
 		if weights != nil {
 			w = weights[i]
 		}
 		indices, values := c.Row(i)
-		addRow(sums, indices, values, unit, w)
+		addRow(pairs, sizes, indices, values, unit, w)
 	}
 }
 
-func addRow[T matrix.Float](sums []float64, indices []int32, values []T, unit []float64, w float64) {
+func addRow[T matrix.Float](pairs [][2]float64, sizes []float64, indices []int32, values []T, unit []float64, w float64) {
 	values = values[:len(indices)]
 	for e, j := range indices {
 		d := float64(values[e])
@@ -96,10 +102,23 @@ func addRow[T matrix.Float](sums []float64, indices []int32, values []T, unit []
 			d *= unit[j]
 		}
 		square := w * d * d
-		sums[2*int(j)] += w * d
-		sums[2*int(j)+1] += square
+		pairs[j][0] += w * d
+		pairs[j][1] += square
 		if square < tinySquares {
-			sums[len(sums)/3*2+int(j)] += math.Abs(w * d)
+			sizes[j] += math.Abs(w * d)
+		}
+	}
+}
+
+//go:noinline
+func addPlain[T matrix.Float](pairs [][2]float64, sizes []float64, indices []int32, values []T) {
+	values = values[:len(indices)]
+	for e, j := range indices {
+		d, p := float64(values[e]), &pairs[j]
+		square := d * d
+		p[0], p[1] = p[0]+d, p[1]+square
+		if square < tinySquares {
+			sizes[j] += math.Abs(d)
 		}
 	}
 }

@@ -155,9 +155,7 @@ func (p *packer) packTransposed(strips []strip, tiles []*kernel.SparseTile) ([]k
 	}
 	size := 0
 	for _, t := range tiles {
-		for _, line := range t.Lines {
-			cursors[line]++
-		}
+		countLines(cursors, t.Lines)
 		size = max(size, 4*min(len(t.Narrow), 1), 8*min(len(t.Wide), 1))
 	}
 	all, each, err := p.allot(groups, size, tiles[0].Common)
@@ -180,6 +178,18 @@ func (p *packer) packTransposed(strips []strip, tiles []*kernel.SparseTile) ([]k
 	return each, nil
 }
 
+//go:noinline
+func countLines(cursors *[1 << 16]cursor, lines []uint16) {
+	for e := 0; e <= len(lines)-lanes; e += lanes {
+		step := lines[e : e+lanes : e+lanes]
+		a, b, c, d := step[0], step[1], step[2], step[3]
+		cursors[a]++
+		cursors[b]++
+		cursors[c]++
+		cursors[d]++
+	}
+}
+
 // turnLines puts a tile's transpose in place by adding to the zeros in dst. That
 // reads them, and a CPU waits for many reads at once, but for one write after another.
 func turnLines(cursors *[1 << 16]cursor, dst []uint16, t *kernel.SparseTile) {
@@ -188,10 +198,12 @@ func turnLines(cursors *[1 << 16]cursor, dst []uint16, t *kernel.SparseTile) {
 		s := &t.Slices[i]
 		for steps := s.Steps; steps > 0; steps, lines = steps-1, lines[lanes:] {
 			step := (*[lanes]uint16)(lines)
-			dst[cursors[step[0]].next()] += s.Lines[0]
-			dst[cursors[step[1]].next()] += s.Lines[1]
-			dst[cursors[step[2]].next()] += s.Lines[2]
-			dst[cursors[step[3]].next()] += s.Lines[3]
+			j0, j1, j2, j3 := step[0], step[1], step[2], step[3]
+			a, b, c, d := cursors[j0].next(), cursors[j1].next(), cursors[j2].next(), cursors[j3].next()
+			dst[a] += s.Lines[0]
+			dst[b] += s.Lines[1]
+			dst[c] += s.Lines[2]
+			dst[d] += s.Lines[3]
 		}
 	}
 }

@@ -22,13 +22,11 @@ func byLayout[F matrix.Float](ctx context.Context, o *Operator, p Product, dst, 
 		from, to := here, there
 		totals, err := from.enter(ctx, x.Slice(g, g+Width, 0, x.Cols))
 		if err == nil && (p == Gram || p == Outer) {
-			if err = to.gather(ctx, from); err == nil {
-				totals, err = to.turn(ctx, totals)
-			}
+			totals, err = to.gatherAndTurn(ctx, from, totals)
 			from, to = to, from
 		}
 		if err == nil {
-			err = to.gather(ctx, from)
+			err = to.gather(ctx, from, func(int) {})
 		}
 		if err == nil {
 			err = to.leave(ctx, dst.Slice(g, g+Width, 0, dst.Cols), totals, scale)
@@ -63,7 +61,7 @@ func panelOf[F matrix.Float](o *Operator, s *side) *panel[F] {
 	return p
 }
 
-// runLines divides blockLines. So many lines stay in the first-level cache.
+// runLines is so many lines as stay in the first-level cache.
 const runLines = 256
 
 var unitFactors, zeroOffsets = slices.Repeat([]float64{1}, runLines), make([]float64, runLines)
@@ -89,32 +87,42 @@ func (r lineRun[F]) of(vectors *matrix.Dense[F]) *matrix.Dense[F] {
 	return vectors.Slice(0, Width, r.from, r.from+r.Rows)
 }
 
-// eachRun visits all the lines, and returns the sum of what the visits return.
-func (p *panel[F]) eachRun(ctx context.Context, visit func(r lineRun[F]) [Width]F) (sum [Width]float64, err error) {
-	const partRuns = 8
-	totals := make([][Width]F, (p.length+runLines-1)/runLines)
-	err = par.Try(ctx, p.threads, (len(totals)+partRuns-1)/partRuns, func(_, part int) error {
-		lines := matrix.Dense[F]{Cols: Width, Stride: Width}
-		for i := part * partRuns; i < min((part+1)*partRuns, len(totals)); i++ {
-			from, n := i*runLines, min(runLines, p.length-i*runLines)
-			lines.Rows, lines.Data = n, p.lines[lineAt(from):][:Width*n]
-			r := lineRun[F]{&lines, from, unitFactors[:n], zeroOffsets[:n]}
-			if p.factor != nil {
-				r.factor = p.factor[from:][:n]
-			}
-			if p.offset != nil {
-				r.offset = p.offset[from:][:n]
-			}
-			totals[i] = visit(r)
+// runs visits some lines of one block, and returns the sum of what the visits return.
+func (p *panel[F]) runs(from, to int, visit func(r lineRun[F]) [Width]F) (sum [Width]float64) {
+	lines := matrix.Dense[F]{Cols: Width, Stride: Width}
+	for ; from < to; from += runLines {
+		n := min(runLines, to-from)
+		lines.Rows, lines.Data = n, p.lines[lineAt(from):][:Width*n]
+		r := lineRun[F]{&lines, from, unitFactors[:n], zeroOffsets[:n]}
+		if p.factor != nil {
+			r.factor = p.factor[from:][:n]
 		}
-		return nil
-	})
-	for i := range totals {
-		for g, total := range totals[i] {
+		if p.offset != nil {
+			r.offset = p.offset[from:][:n]
+		}
+		for g, total := range visit(r) {
 			sum[g] += float64(total)
 		}
 	}
-	return sum, err
+	return sum
+}
+
+func sumOf(parts [][Width]float64) (sum [Width]float64) {
+	for i := range parts {
+		blas.Axpy(1, parts[i][:], sum[:])
+	}
+	return sum
+}
+
+// eachRun is runs for all the lines.
+func (p *panel[F]) eachRun(ctx context.Context, visit func(r lineRun[F]) [Width]F) ([Width]float64, error) {
+	const partLines = 8 * runLines // which divides blockLines
+	totals := make([][Width]float64, (p.length+partLines-1)/partLines)
+	err := par.Try(ctx, p.threads, len(totals), func(_, part int) error {
+		totals[part] = p.runs(part*partLines, min((part+1)*partLines, p.length), visit)
+		return nil
+	})
+	return sumOf(totals), err
 }
 
 // enter sets the panel to diag(factor) x, and returns offsetᵀ times that.
@@ -136,17 +144,22 @@ func (p *panel[F]) leave(ctx context.Context, dst *matrix.Dense[F], totals [Widt
 	return err
 }
 
-// turn is leave and then enter, in place.
-func (p *panel[F]) turn(ctx context.Context, totals [Width]float64) ([Width]float64, error) {
-	if p.factor == nil && p.offset == nil {
-		return [Width]float64{}, nil
-	}
-	return p.eachRun(ctx, func(r lineRun[F]) [Width]F {
-		if out := r.turn(totals); p.factor == nil {
-			return out
+// gatherAndTurn is gather, leave and enter, in place. Each strip is turned while
+// it is still in the cache.
+func (p *panel[F]) gatherAndTurn(ctx context.Context, other *panel[F], totals [Width]float64) ([Width]float64, error) {
+	turned := make([][Width]float64, len(p.strips))
+	err := p.gather(ctx, other, func(i int) {
+		if p.factor == nil && p.offset == nil {
+			return
 		}
-		return r.turn([Width]float64{})
+		turned[i] = p.runs(p.strips[i].from, p.strips[i].to, func(r lineRun[F]) [Width]F {
+			if out := r.turn(totals); p.factor == nil {
+				return out
+			}
+			return r.turn([Width]float64{})
+		})
 	})
+	return sumOf(turned), err
 }
 
 func transposeRun[F matrix.Float](dst, src *matrix.Dense[F]) {
@@ -161,57 +174,78 @@ func transposeRun[F matrix.Float](dst, src *matrix.Dense[F]) {
 	}
 }
 
-// gather sets the panel to the product of the entries with the other side's.
-// Long sums in float32 are made in stages, which keeps their errors small.
+// gather sets the panel to the product of the entries with the other side's, and
+// calls done for each strip that is complete. Long sums in float32 are made in
+// stages, which keeps their errors small.
 //
 // Each line takes its tiles in a fixed order, so the result does not depend on
 // how the strips are dealt out. A thread takes many at once, because they can
 // share each block of the other side while it is in the cache.
-func (p *panel[F]) gather(ctx context.Context, other *panel[F]) error {
+func (p *panel[F]) gather(ctx context.Context, other *panel[F], done func(strip int)) error {
 	const stage = 4 // blocks
 	tasks, blocks := min(2*p.threads, len(p.strips)), blocksOf(other.length)
 	return par.Try(ctx, p.threads, tasks, func(_, task int) error {
-		strips := p.strips[len(p.strips)*task/tasks : len(p.strips)*(task+1)/tasks]
-		from, to := lineAt(strips[0].from), lineAt(strips[len(strips)-1].to-1)+Width
-		for first := 0; first < blocks && ctx.Err() == nil; first += stage {
-			sums, staged := p.lines, first > 0 && p.spare != nil
+		first := len(p.strips) * task / tasks
+		strips := p.strips[first : len(p.strips)*(task+1)/tasks]
+		for block := 0; block < blocks && ctx.Err() == nil; block++ {
+			sums, staged := p.lines, block >= stage && p.spare != nil
 			if staged {
 				sums = p.spare
 			}
-			for block := first; block < min(first+stage, blocks); block++ {
-				other.addBlock(sums, strips, block, block == 0 || staged && block == first)
-			}
-			if staged {
-				blas.Axpy(1, p.spare[from:to], p.lines[from:to])
+			next := other.after(block, strips)
+			for i, s := range strips {
+				if block == 0 || staged && block%stage == 0 {
+					clear(linesOf(sums, s))
+				}
+				ahead := &next
+				if block == 0 && i+1 < len(strips) && p.length >= other.length { // the longer panel is the colder
+					ahead = &fetch[F]{linesOf(sums, strips[i+1]), entriesIn(strips[i:i+1], 0)}
+				}
+				for t := range s.tiles[block] {
+					tile := &s.tiles[block][t]
+					kernel.MultiplyTile(&kernel.Active.Sliced, sums[blockAt(s.from/blockLines):], tile, other.block(block), ahead.share(tile))
+				}
+				if staged && (block+1 == blocks || (block+1)%stage == 0) {
+					blas.Axpy(1, linesOf(sums, s), linesOf(p.lines, s))
+				}
+				if block+1 == blocks {
+					done(first + i)
+				}
 			}
 		}
 		return ctx.Err()
 	})
 }
 
+func linesOf[F matrix.Float](panel []F, s strip) []F {
+	return panel[lineAt(s.from):][:Width*(s.to-s.from)]
+}
+
 func (p *panel[F]) block(i int) []F {
 	return p.lines[min(blockAt(i), len(p.lines)):min(blockAt(i+1), len(p.lines))]
 }
 
-// addBlock adds the product of some strips with a block of the panel to sums,
-// or if afresh to zeros. Meanwhile it fetches the next block, if that has more
-// entries than lines: in order that is several times as fast as at random.
-func (p *panel[F]) addBlock(sums []F, strips []strip, block int, afresh bool) {
-	next, left := p.block(block+1), entriesIn(strips, block)
-	if len(next) > 0 && min(left, entriesIn(strips, block+1)) < len(next)/Width {
-		next = nil
+// fetch is lines to draw into the cache, over the time that some entries take.
+type fetch[F matrix.Float] struct {
+	lines   []F
+	entries int
+}
+
+// share takes off the lines that go with a tile.
+func (f *fetch[F]) share(t *kernel.SparseTile) []F {
+	part := f.lines[:int64(len(f.lines))*int64(len(t.Lines))/int64(f.entries)]
+	f.lines, f.entries = f.lines[len(part):], f.entries-len(t.Lines)
+	return part
+}
+
+// after returns the block after one, if some strips have more entries there than
+// it has lines: fetching it in order is several times as fast as at random.
+func (p *panel[F]) after(block int, strips []strip) fetch[F] {
+	next := fetch[F]{p.block(block + 1), entriesIn(strips, block)}
+	if len(next.lines) > 0 && min(next.entries, entriesIn(strips, block+1)) < len(next.lines)/Width {
+		next.lines = nil
 	}
-	for _, s := range strips {
-		if afresh {
-			clear(sums[lineAt(s.from):][:Width*(s.to-s.from)])
-		}
-		for t := range s.tiles[block] {
-			tile := &s.tiles[block][t]
-			share := len(next) * len(tile.Lines) / left
-			kernel.MultiplyTile(&kernel.Active.Sliced, sums[blockAt(s.from/blockLines):], tile, p.block(block), next[:share])
-			next, left = next[share:], left-len(tile.Lines)
-		}
-	}
+	return next
 }
 
 func entriesIn(strips []strip, block int) (n int) {

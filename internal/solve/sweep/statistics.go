@@ -44,9 +44,10 @@ func (o *Operator) measure(ctx context.Context) (*Operator, error) {
 		case o.opts.Scale:
 			o.Scale[j] = spread / math.Sqrt(m.count-o.opts.DDOF)
 		}
-		o.Norms[j] = math.Hypot(spread/o.Scale[j], mean/o.Scale[j]*root)
 		if o.opts.Center {
 			o.Mean[j], o.Norms[j] = mean, spread/o.Scale[j]
+		} else {
+			o.Norms[j] = math.Hypot(spread/o.Scale[j], mean/o.Scale[j]*root)
 		}
 		if !finite(o.Norms[j]) || !finite(1/o.Scale[j]) {
 			return nil, matrix.ShapeErrorf("the values of column %d are at the limit of float64; change their unit", j+1)

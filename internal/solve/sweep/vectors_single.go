@@ -1,10 +1,11 @@
 package sweep
 
 import (
-	"context"
 	"math"
+	"sync/atomic"
 	"unsafe"
 
+	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/matrix"
@@ -36,19 +37,42 @@ func window(v *matrix.Dense[float32], first, rows, from, to int) matrix.Dense[fl
 	return matrix.Dense[float32]{Rows: rows, Cols: kernel.RoundUp(to-from, kernel.SingleCols), Stride: v.Stride, Data: v.Data[first*v.Stride+from:]}
 }
 
+// inShares is par.Do, but each worker does a run of tasks of its own before it
+// helps the others. So it meets the same columns in every pass, in its own cache.
+func inShares(threads, n int, backwards bool, task func(worker, i int)) {
+	taken := make([]atomic.Int32, min(threads, n))
+	par.Do(threads, len(taken), func(worker, _ int) {
+		for k := range taken {
+			share := (worker + k) % len(taken)
+			from, to := n*share/len(taken), n*(share+1)/len(taken)
+			for i := int(taken[share].Add(1)); i <= to-from; i = int(taken[share].Add(1)) {
+				if backwards {
+					task(worker, to-i)
+				} else {
+					task(worker, from+i-1)
+				}
+			}
+		}
+	})
+}
+
 // Inner returns basis blockᵀ.
 func (p *SingleProjector) Inner(basis, block *matrix.Dense[float32]) *matrix.Dense[float64] {
 	c, strips := matrix.NewDense[float64](basis.Rows, block.Rows, nil), stripsOf(basis.Rows, basis.Cols)
 	for g := 0; g < block.Rows; g += Width {
-		sum, _ := p.sum(context.Background(), strips.parts, basis.Rows*Width, 0, func(_ *scratch, part int, sum []float64) error {
+		sums := p.between.dense(strips.parts, basis.Rows*Width)
+		inShares(p.threads, strips.parts, false, func(_, part int) {
+			clear(sums.Row(part))
 			strips.panels(part, panelCols, func(from, to int) {
 				a, v := window(basis, 0, basis.Rows, from, to), window(block, g, Width, from, to)
-				kernel.Active.Single.Dot(sum, &a, &v, nil)
+				kernel.Active.Single.Dot(sums.Row(part), &a, &v, nil)
 			})
-			return nil
-		}) // only a context can fail it
+		})
+		for part := 1; part < strips.parts; part++ {
+			blas.Axpy(1, sums.Row(part), sums.Row(0))
+		}
 		for i := range c.Rows {
-			copy(c.Row(i)[g:], sum[i*Width:][:Width])
+			copy(c.Row(i)[g:], sums.Row(0)[i*Width:][:Width])
 		}
 	}
 	return c
@@ -57,9 +81,9 @@ func (p *SingleProjector) Inner(basis, block *matrix.Dense[float32]) *matrix.Den
 // Combine adds cᵀ basis to block.
 func (p *SingleProjector) Combine(block *matrix.Dense[float32], c *matrix.Dense[float64], basis *matrix.Dense[float32]) {
 	t, strips := inGroups(c), stripsOf(basis.Rows, basis.Cols)
-	par.Do(p.threads, strips.parts, func(_, part int) {
-		// Backwards, because Inner has left the last columns in the cache.
-		strips.panels(strips.parts-1-part, panelCols, func(from, to int) {
+	// Backwards, because Inner has left the last columns in the cache.
+	inShares(p.threads, strips.parts, true, func(_, part int) {
+		strips.panels(part, panelCols, func(from, to int) {
 			addProducts(window(block, 0, block.Rows, from, to), t, window(basis, 0, basis.Rows, from, to))
 		})
 	})
@@ -68,7 +92,7 @@ func (p *SingleProjector) Combine(block *matrix.Dense[float32], c *matrix.Dense[
 // Rotate sets dst = cᵀ src. The two may share their rows.
 func (p *SingleProjector) Rotate(dst *matrix.Dense[float32], c *matrix.Dense[float64], src *matrix.Dense[float32]) {
 	t, strips := inGroups(c), stripsOf(src.Rows, src.Cols)
-	par.Do(p.threads, strips.parts, func(worker, part int) {
+	inShares(p.threads, strips.parts, false, func(worker, part int) {
 		strips.panels(part, 2*kernel.TileCols, func(from, to int) {
 			a := window(src, 0, src.Rows, from, to)
 			panel := matrix.NewDense(c.Cols, a.Cols, singles(p.own[worker].block.take(c.Cols*a.Cols/2)))
