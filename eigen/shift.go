@@ -11,8 +11,11 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// quickSteps is how many steps of plain iteration are too few to be worth a factor.
-const quickSteps = 100
+// Numbers of steps of plain iteration.
+const (
+	quickSteps   = 100  // too few to be worth a factor
+	patientSteps = 2000 // what it is given before it hands over, if it was named
+)
 
 // iterate finds some pairs of a symmetric matrix, by plain iteration or by
 // shift-and-invert, whichever promises to be done first.

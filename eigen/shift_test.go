@@ -305,10 +305,13 @@ func TestWithoutRoomForAFactor(t *testing.T) {
 	if r := mustDecompose(t, expander(n), opts); r.Solver() != matrix.SolverKrylov || math.Abs(r.values[1]) > r.errors[1] {
 		t.Errorf("%s found %v", r.Solver(), r.values)
 	}
+	if !testkit.All() { // the rest takes seconds
+		return
+	}
 	steps := 0
 	opts.Progress = func(string, int, int) { steps++ }
 	_, err := Decompose(t.Context(), expander(n+tail), opts)
-	if !missed(err) || !strings.Contains(err.Error(), "does not fit in Options.Memory") || steps > 1000 {
+	if !missed(err) || !strings.Contains(err.Error(), "does not fit in Options.Memory") || steps > 2000 {
 		t.Errorf("with a long tail: got %v after %d reports", err, steps)
 	}
 }

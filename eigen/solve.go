@@ -61,7 +61,7 @@ func (p *problem) solveOtherwise(ctx context.Context, solver matrix.Solver) (*pa
 		if missed(failure) || run.Refused(failure) {
 			continue
 		}
-		if failure == nil && p.Solver != matrix.SolverAuto {
+		if failure == nil && p.Solver != matrix.SolverAuto && p.Solver != found.solver {
 			found.remarks = append(found.remarks, convention.Replaced(p.Solver, found.solver))
 		}
 		return found, failure
@@ -69,7 +69,8 @@ func (p *problem) solveOtherwise(ctx context.Context, solver matrix.Solver) (*pa
 	return nil, err
 }
 
-// attempt runs a solver. Under SolverAuto, the Krylov one may take the help of a factor.
+// attempt runs a solver. SolverAuto stands for the better way to iterate, as does the
+// Krylov solver if it was not named.
 func (p *problem) attempt(ctx context.Context, solver matrix.Solver) (*pairs, error) {
 	switch {
 	case solver == matrix.SolverPower:
@@ -81,8 +82,10 @@ func (p *problem) attempt(ctx context.Context, solver matrix.Solver) (*pairs, er
 		return found, p.solveDense(ctx, found)
 	case solver == matrix.SolverShiftInvert || p.Which == Nearest:
 		return p.solveShifted(ctx)
-	case p.Solver == matrix.SolverAuto || p.Solver == matrix.SolverPower:
+	case p.Solver == matrix.SolverAuto || solver == matrix.SolverAuto:
 		return p.iterate(ctx)
+	case p.Solver == matrix.SolverKrylov && p.sparse():
+		return p.solveKrylov(ctx, patientSteps)
 	}
 	return p.solveKrylov(ctx, 0)
 }
@@ -91,10 +94,10 @@ func (p *problem) attempt(ctx context.Context, solver matrix.Solver) (*pairs, er
 func (p *problem) successors(ctx context.Context, failed matrix.Solver) (solvers []matrix.Solver) {
 	switch {
 	case !p.symmetric || p.Which == Nearest:
-	case failed != matrix.SolverKrylov:
+	case failed == matrix.SolverShiftInvert:
 		solvers = append(solvers, matrix.SolverKrylov)
-	case p.Solver != matrix.SolverAuto && p.sparse():
-		solvers = append(solvers, matrix.SolverShiftInvert)
+	case failed == matrix.SolverPower, p.Solver == matrix.SolverKrylov && p.sparse():
+		solvers = append(solvers, matrix.SolverAuto)
 	}
 	if p.a != nil && p.denseSuits(ctx) {
 		if p.K == p.n {

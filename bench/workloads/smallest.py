@@ -10,6 +10,7 @@ from scipy.sparse.linalg import LinearOperator, eigsh, splu
 from harness import inputs, truth
 from harness.contenders import Command, Peer, Stopwatch
 from harness.inputs import Array
+from harness.mkl import on_each_blas
 from harness.workload import Workload
 
 ROWS, COLUMNS, K, TOLERANCE = 300, 330, 6, 1e-6
@@ -50,7 +51,7 @@ WORKLOADS = [
         ours=Command(f"eigen -k {K} --which smallest", key="eigenvalues"),
         peers=[
             Peer("eigsh, sigma=0", partial(shift_invert, False)),
-            Peer("the same, with a symmetric splu", partial(shift_invert, True)),
+            *on_each_blas("the same, with a symmetric splu", partial(shift_invert, True)),
         ],
         target=1.5,
     ),

@@ -36,13 +36,17 @@ func (l *lanczos) hopeless(h *history, r *ritz, v verdict) bool {
 	if v.worst <= 1 {
 		return false
 	}
-	most := l.maxRestarts() * l.stepsPerRestart(v.wanted)
-	if l.opts.MostSteps > 0 {
-		most = min(most, l.opts.MostSteps)
-	}
 	// An error falls as the square of its residual, at best.
 	remaining := h.remaining(l.products, slices.Max(r.residuals[:v.count]), math.Sqrt(v.worst))
+	most := l.opts.MostSteps
+	if most == 0 {
+		// To give up is then final, and the rate is at its worst just before the values
+		// part. So it gets the benefit of the doubt, and a small problem all its restarts.
+		most, remaining = l.maxRestarts()*l.stepsPerRestart(v.wanted), remaining/1.5
+		if float64(most)*l.stepSeconds() < 1 {
+			return false
+		}
+	}
 	// The first steps say little: a residual may rise while a better value comes into view.
-	seen := l.products - h.steps[0]
-	return seen >= max(12, most/32) && float64(l.products)+remaining > float64(most)
+	return l.products-h.steps[0] >= max(12, min(most/32, 200)) && float64(l.products)+remaining > float64(most)
 }

@@ -43,7 +43,7 @@ func (s *search) limit(value, terms float64) float64 {
 	if terms = max(terms, s.typical, math.Abs(s.shift)); s.stalls > 1 { // the rounding of other rows may be in the way
 		terms = max(terms, s.norm/64)
 	}
-	return max(s.Tol*math.Abs(value)/(4*math.Sqrt(float64(s.K+3))), math.Ldexp(16*eps*terms, 3*s.stalls))
+	return max(s.Tol*math.Abs(value)/max(6, 2*math.Sqrt(float64(s.K))), math.Ldexp(16*eps*terms, 3*s.stalls))
 }
 
 // multiply sets y = A x, and returns ‖|A||x|‖. The sums are compensated, since a

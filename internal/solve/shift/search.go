@@ -118,7 +118,7 @@ func (s *search) iterate(ctx context.Context, wanted, round int) (*krylov.Leadin
 	leading, err := krylov.Dominant(ctx, krylov.Transform{
 		Size: s.a.Rows, Entries: int(s.plan.Entries), Multiply: s.invert,
 		// One more product makes a residual r of the inverse one of r/θ² in A.
-		Allowed: func(theta float64) float64 { return s.limit(s.shift+1/theta, 0) / 2 * theta * theta },
+		Allowed: func(theta float64) float64 { return 0.9 * s.limit(s.shift+1/theta, 0) * theta * theta },
 	}, krylov.Options{K: wanted, Seed: s.Seed + uint64(round)<<32, Threads: s.Threads, MostSteps: (24 + wanted/2) << s.stalls})
 	if err != nil {
 		return nil, err

@@ -31,6 +31,7 @@ type quotient struct {
 	vertices         []vertex
 	lists            []int32
 	members          [][]int32 // of each element
+	space            []int32   // for the members of the next elements
 	byDegree, byHash []int32   // the first variable of each
 	least            int32     // no variable has a lower degree
 	left             int32     // the rows that are not yet ordered
@@ -161,7 +162,11 @@ func (q *quotient) eliminate(p int32) (size int32) {
 		v.degree = int32(min(int(v.degree)+int(size), int(q.left))) - v.weight
 		q.link(i)
 	}
-	pivot.size, q.members[p] = size, slices.Clone(kept)
+	if len(q.space) < len(kept) {
+		q.space = make([]int32, max(len(kept), 1<<12))
+	}
+	pivot.size, q.members[p] = size, carve(&q.space, len(kept))
+	copy(q.members[p], kept)
 	return size
 }
 
