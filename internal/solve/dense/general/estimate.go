@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/cmplx"
+	"slices"
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/matrix"
@@ -54,7 +55,7 @@ func (g *Pairs) condition(left, right *dense) {
 	}
 }
 
-// estimate sets the errors, destroys a, and returns each vector's residual relative to
+// estimate sets the errors for magnify, destroys a, and returns each vector's residual relative to
 // the norm. To first order an error is yᴴr/yᴴx, with r the residual of the right
 // vector x, and y the left one. Bounding r entry by entry keeps the estimate
 // realistic for a matrix whose rows differ in scale.
@@ -97,12 +98,27 @@ func (p Plan) estimate(ctx context.Context, g *Pairs, a, left *dense, rounding f
 			}
 		}
 	})
-	g.magnify(norm * unit)
 	return lengths, err
 }
 
-// magnify turns the errors from changes in a matrix of that norm into changes in its values.
-func (g *Pairs) magnify(norm float64) {
+// radiusOf bounds the moduli of the values by the largest absolute sum of a row, or of a column.
+func radiusOf(a *dense) float64 {
+	byRow, byColumn := 0.0, make([]float64, a.Cols)
+	for i := range a.Rows {
+		var sum float64
+		for j, x := range a.Row(i) {
+			sum += math.Abs(x)
+			byColumn[j] += math.Abs(x)
+		}
+		byRow = max(byRow, sum)
+	}
+	return min(byRow, slices.Max(byColumn))
+}
+
+// magnify turns the errors from changes in the matrix into changes in its values,
+// which lie within radius of 0. The overlaps are those in the balanced matrix, and
+// change is the norm of its rounding errors.
+func (g *Pairs) magnify(overlaps []float64, change, radius float64) {
 	defective := 0.0
 	for _, condition := range g.Conditions {
 		if condition > Defective {
@@ -118,7 +134,12 @@ func (g *Pairs) magnify(norm float64) {
 		if g.Errors[i] != 0 {
 			g.Errors[i] *= condition
 		}
-		if limit := min(2*norm, math.MaxFloat64); !(g.Errors[i] <= limit) { // every value is within the norm of 0
+		// Where two vectors hardly meet, their entries are mostly rounding errors,
+		// and a bound that is taken entry by entry means nothing.
+		if overlaps[i] < 1/Defective {
+			g.Errors[i] = max(g.Errors[i], change*max(defective, 1)/overlaps[i])
+		}
+		if limit := min(Modulus(complex(g.Re[i], g.Im[i]))+radius, math.MaxFloat64); !(g.Errors[i] <= limit) {
 			g.Errors[i] = limit
 		}
 	}

@@ -108,7 +108,9 @@ func (p Plan) attempt(ctx context.Context, a matrix.Matrix, vectors, scale bool,
 	// no row or column is special, which saves the basis and all products with it.
 	withBasis := vectors || !b.even(work)
 	exponent := exponentOf(work)
-	f, err := p.hessenberg(ctx, b.transposed(work, -exponent), withBasis)
+	balanced := b.transposed(work, -exponent)
+	radius := math.Ldexp(radiusOf(balanced), exponent)
+	f, err := p.hessenberg(ctx, balanced, withBasis)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -120,25 +122,27 @@ func (p Plan) attempt(ctx context.Context, a matrix.Matrix, vectors, scale bool,
 	if max(slices.Max(found.Re), -slices.Min(found.Re), slices.Max(found.Im)) > math.MaxFloat64 {
 		return nil, nil, &matrix.ShapeError{Problem: "the eigenvalues are beyond the range of float64; divide the matrix by a constant"}
 	}
-	left, right, err := p.vectors(ctx, f, b)
+	overlaps := slices.Repeat([]float64{1}, n)
+	left, right, err := p.vectors(ctx, f, b, overlaps)
 	if err != nil {
 		return nil, nil, err
 	}
 	for i, from := range b.order {
 		if i < b.lo || i >= b.hi { // exact, even if it underflowed in the scaled matrix
-			found.Re[i] = b.diagonal[from]
+			found.Re[i], overlaps[i] = b.diagonal[from], 1
 		}
 	}
+	change := math.Ldexp(rounding*norm, exponent)
 	if found.condition(left, right); !withBasis {
 		for i := range n {
-			found.Errors[i] = math.Ldexp(rounding*norm, exponent)
+			found.Errors[i] = change
 		}
-		found.magnify(math.Ldexp(norm, exponent))
+		found.magnify(overlaps, change, radius)
 		return found, nil, nil
 	}
 	found.Vectors = right
 	residuals, err := p.estimate(ctx, found, dataset.Widen(p.Threads, a), left, rounding)
-	if err != nil || b.spread() == 1 {
+	if found.magnify(overlaps, change, radius); err != nil || b.spread() == 1 {
 		return found, nil, err
 	}
 	for i, residual := range residuals {

@@ -14,12 +14,15 @@ import (
 
 // vectors returns the left and right unit vectors, laid out as Pairs.Vectors: those
 // of the matrix that was balanced, or without a basis, those of f.h. It destroys f.h.
-func (p Plan) vectors(ctx context.Context, f form, b *balancing) (left, right *dense, err error) {
-	if right, err = p.side(ctx, f, b, false); err != nil {
+//
+// It multiplies each of the overlaps by the part of both vectors of f.h that lies in
+// their value's own block. They meet nowhere else, so that bounds |yᴴx| however small it is.
+func (p Plan) vectors(ctx context.Context, f form, b *balancing, overlaps []float64) (left, right *dense, err error) {
+	if right, err = p.side(ctx, f, b, overlaps, false); err != nil {
 		return nil, nil, err
 	}
 	f.mirror() // two rows that come out exchanged hold i times the conjugate
-	left, err = p.side(ctx, f, b, true)
+	left, err = p.side(ctx, f, b, overlaps, true)
 	return left, right, err
 }
 
@@ -60,12 +63,25 @@ func (p Plan) eachGroup(ctx context.Context, n, copies int, second func(i int) b
 	})
 }
 
-func (p Plan) side(ctx context.Context, f form, b *balancing, left bool) (*dense, error) {
+func (p Plan) side(ctx context.Context, f form, b *balancing, overlaps []float64, left bool) (*dense, error) {
 	n := f.h.Rows
 	out := matrix.NewDense[float64](n, n, nil)
 	return out, p.eachGroup(ctx, n, 1, func(i int) bool { return f.blockBefore(i+1) == 2 }, func(from, to int, space []float64) {
 		x := matrix.NewDense(to-from, to, space[:(to-from)*to])
 		p.substitute(f, x, from)
+		rowOf := func(i, size int) int {
+			if left {
+				return n - i - size
+			}
+			return i
+		}
+		for i := from; i < to; i += f.blockAt(i) {
+			size, own := f.blockAt(i), 0.0
+			for row := range size {
+				own = math.Hypot(own, blas.Norm(x.Row(i + row - from)[i:i+size]))
+			}
+			blas.Scale(own/blas.Norm(x.Data[(i-from)*to:][:size*to]), overlaps[rowOf(i, size):][:size])
+		}
 		rows, first := out.Slice(from, to, 0, n), 0
 		if left {
 			slices.Reverse(x.Data)
@@ -81,11 +97,8 @@ func (p Plan) side(ctx context.Context, f form, b *balancing, left bool) (*dense
 			}
 		}
 		for i := from; i < to; i += f.blockAt(i) {
-			size, at := f.blockAt(i), i
-			if left {
-				at = n - i - size
-			}
-			normalize(out.Data[at*n:][:size*n])
+			size := f.blockAt(i)
+			normalize(out.Data[rowOf(i, size)*n:][:size*n])
 		}
 	})
 }
