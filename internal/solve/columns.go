@@ -41,15 +41,35 @@ func (p Problem) describe(n int, count float64, mean, spread []float64) Columns 
 	return c
 }
 
-// rawNorm returns the Frobenius norm before centring, which sets the noise that
+// rawLength returns the length of column j before centring, which sets the noise that
 // rounding the input left. A column that centring makes exactly zero has none.
+func (c Columns) rawLength(j int) float64 {
+	if c.Norms[j] == 0 {
+		return 0
+	}
+	return math.Hypot(c.Norms[j], c.Mean[j]/c.Scale[j]*math.Sqrt(c.Count))
+}
+
+// rawNorm returns the Frobenius norm before centring.
 func (c Columns) rawNorm() (norm float64) {
-	for j, length := range c.Norms {
-		if length != 0 {
-			norm = math.Hypot(norm, math.Hypot(length, c.Mean[j]/c.Scale[j]*math.Sqrt(c.Count)))
-		}
+	for j := range c.Norms {
+		norm = math.Hypot(norm, c.rawLength(j))
 	}
 	return norm
+}
+
+// noise returns the 2-norm of the input's rounding errors, in units of its epsilon,
+// with a margin. Independent errors have about the norm of their longest column plus that
+// of a row, and one rounding is at most 0.3 units in the root mean square. The margin
+// covers data that was rounded several times, or has only so many distinct rows.
+func (c Columns) noise(distinct int) float64 {
+	const margin = 2
+	var longest float64
+	for j := range c.Norms {
+		longest = max(longest, c.rawLength(j))
+	}
+	norm := c.rawNorm()
+	return min(norm, margin*max(longest+norm/math.Sqrt(float64(c.Rows)), norm/math.Sqrt(float64(distinct))))
 }
 
 // rounding estimates the absolute error that a backward stable engine leaves

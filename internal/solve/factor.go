@@ -198,7 +198,7 @@ func (j job) decompose(ctx context.Context, solver matrix.Solver, c Columns, a *
 	count := min(c.Rows, a.Cols)
 	values, left, right, err := dense.SVD(ctx, a, dense.SVDOptions{
 		Threads: j.Threads, Left: j.Left, Right: !j.ValuesOnly, Full: j.Full, Expected: j.likelyK(),
-		Keep: func(values []float64) int { return j.cut(c, values[:count], j.threshold(c, values[0], merges)) },
+		Keep: func(values []float64) int { return j.cut(c, values[:count], j.threshold(c, values[:count], merges)) },
 	})
 	if err != nil {
 		return nil, err

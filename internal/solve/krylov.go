@@ -185,7 +185,7 @@ func (j job) iterate(ctx context.Context, a Operator, solver matrix.Solver) (*Sp
 		return nil, err
 	}
 	values := result.Values
-	s := &Spectrum{Columns: a.Columns, Solver: solver, Threshold: j.threshold(a.Columns, values[0], 0), Next: result.Next, NextError: result.NextError}
+	s := &Spectrum{Columns: a.Columns, Solver: solver, Threshold: j.threshold(a.Columns, values, 0), Next: result.Next, NextError: result.NextError}
 	k := j.cut(a.Columns, values, s.Threshold)
 	s.Values, s.Errors, s.Right = values[:k:k], result.Errors[:k:k], result.Right.Slice(0, k, 0, cols)
 	if j.Left {

@@ -51,12 +51,17 @@ func newJob(p Problem, schema matrix.Schema) job {
 	return job{Problem: p, schema: schema}
 }
 
-// threshold returns the level up to which a singular value is noise.
-func (j job) threshold(c Columns, largest float64, merges int) float64 {
+// threshold returns the level up to which a singular value is noise, given the leading ones.
+func (j job) threshold(c Columns, values []float64, merges int) float64 {
 	if j.RankTol > 0 {
-		return j.RankTol * largest
+		return j.RankTol * values[0]
 	}
-	return max(c.rounding(largest, merges), j.schema.Element.Epsilon()*c.rawNorm())
+	rounding, distinct := c.rounding(values[0], merges), c.Rows
+	// Repeated rows or columns repeat their rounding errors, which then fill few directions.
+	if filled := countAbove(values, rounding); filled < len(values) {
+		distinct = max(filled, 1)
+	}
+	return max(rounding, j.schema.Element.Epsilon()*c.noise(distinct))
 }
 
 func countAbove(values []float64, threshold float64) int {
@@ -98,7 +103,7 @@ func (j job) cut(c Columns, values []float64, threshold float64) int {
 
 // whole builds the spectrum of an engine that found every value.
 func (j job) whole(solver matrix.Solver, c Columns, values []float64, merges int) *Spectrum {
-	s := &Spectrum{Columns: c, Solver: solver, Threshold: j.threshold(c, values[0], merges), RankKnown: true}
+	s := &Spectrum{Columns: c, Solver: solver, Threshold: j.threshold(c, values, merges), RankKnown: true}
 	k := j.cut(c, values, s.Threshold)
 	s.Values, s.Rest, s.Errors = values[:k:k], values[k:], make([]float64, k)
 	s.Rank = countAbove(values, s.Threshold)
@@ -144,10 +149,18 @@ func (j job) finish(s *Spectrum) *Spectrum {
 		s.Remarks = append(s.Remarks, matrix.Warning.Remark("error-uncertain",
 			"the error at rank %d is smaller than its own uncertainty, so only their sum can be relied on; the dense solver gives it in full", k).See("Solver"))
 	}
+	if j.K == 0 && j.RankTol == 0 && (j.Share == 0 || j.Share == 1) && s.RankKnown && s.Rank == k && s.Tail[0] > j.Tol {
+		s.Remarks = append(s.Remarks, matrix.Decision.Remark("rank-cut",
+			"the components after the first %d hold %.2g%% of the total, but were left out, as the rounding of such large numbers could make them; "+
+				"a small Options.RankTol keeps them", k, 100*s.Tail[0]))
+	}
 	switch {
 	case j.Full:
 	case s.Rank < k:
 		warning := matrix.Warning.Remark("k-above-rank", "the numerical rank is %d, so the components after that, up to %d, describe only rounding", s.Rank, k).See("K")
+		if j.Statistical {
+			warning.Text += ", and whitening gives zeros for them"
+		}
 		if j.K == 0 || s.Values[s.Rank] > s.rounding(s.Values[0], 0) { // the input's type or RankTol drew the line
 			warning.Option = "RankTol"
 		}
