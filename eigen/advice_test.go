@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -54,5 +55,36 @@ func TestAValueBelowItsErrorGetsARemark(t *testing.T) {
 		if slices.ContainsFunc(remarks, func(r matrix.Remark) bool { return r.Code == "value-uncertain" }) != c.want {
 			t.Errorf("%s: got %v", name, remarks)
 		}
+	}
+}
+
+func TestStepsAreNotAdvisedWhereTheyDoNotHelp(t *testing.T) {
+	_, err := Decompose(t.Context(), square(1-2e-7, 18e-7, 2e-7, 1-18e-7), Options{K: 1, Solver: matrix.SolverPower, MaxSteps: 2000})
+	if err == nil || !strings.Contains(err.Error(), "more steps do not help") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestASmallMatrixWithAPenaltyGoesToTheFactor(t *testing.T) {
+	const n = 40
+	a := sparse(t, n+1, func(put func(i, j int, x float64)) {
+		for i := range n {
+			join(put, i, i+1, 1)
+		}
+		put(0, 0, 1)
+		put(n, n, 1e20)
+	})
+	r := mustDecompose(t, a, Options{K: 2, Which: Smallest})
+	want := []float64{2 - 2*math.Cos(2*math.Pi/(n+1)), 2 - 2*math.Cos(math.Pi/(n+1))}
+	testkit.Near(t, "the values", r.Eigenvalues(), want, 1e-6*want[1])
+	if r.Solver() != matrix.SolverShiftInvert || r.Definiteness() != PositiveDefinite || len(r.Remarks()) > 0 {
+		t.Errorf("%s found it %q, with %v", r.Solver(), r.Definiteness(), r.Remarks())
+	}
+}
+
+func TestANegativeValueThatShowsIsNoZero(t *testing.T) {
+	a := matrix.NewDense(3, 3, []float32{1e7, 0, 0, 0, 1, 0, 0, 0, -0.05})
+	if got := mustDecompose(t, a, Options{K: 2, Which: Smallest}).Definiteness(); got != Undetermined {
+		t.Errorf("it is %q", got)
 	}
 }

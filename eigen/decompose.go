@@ -137,7 +137,7 @@ type pairs struct {
 	values, imag, errors []float64
 	vectors, vectorsImag *matrix.Dense[float64]
 	spectrum             []float64 // every value of a symmetric matrix, if known
-	repeated             bool      // the first value is known to have another vector
+	repeated             bool      // an iterative solver could not part the first value from the next
 	remarks              []matrix.Remark
 }
 
@@ -183,7 +183,9 @@ func (p *problem) answer(ctx context.Context) (*Result, error) {
 		r.definiteness = p.classify(found)
 	}
 	if p.a != nil && found.vectors != nil {
-		p.addDistribution(r, found)
+		if err := p.addDistribution(ctx, r, found); err != nil {
+			return nil, err
+		}
 	}
 	return r, nil
 }
@@ -212,10 +214,13 @@ func (p *problem) classify(found *pairs) Definiteness {
 			nearest = i
 		}
 	}
-	slack := found.errors[nearest] + entries
+	// A value that shows beside the others is no zero. If the rounding of the entries
+	// may have given it its sign, it still does not make the matrix indefinite.
+	shown := max(found.values[0], -found.values[len(found.values)-1])
+	slack, sure := found.errors[nearest]+min(entries, p.Tol*shown), found.errors[nearest]+entries
 	lowest, highest := complete || p.Which == Smallest, complete || p.Which == Largest
 	switch {
-	case high > slack && low < -slack:
+	case high > sure && low < -sure:
 		return Indefinite
 	case lowest && low > slack:
 		return PositiveDefinite

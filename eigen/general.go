@@ -37,13 +37,11 @@ func (p *problem) pick(g *general.Pairs) *pairs {
 	merit := func(i int) float64 { return p.merit(g.Re[i], g.Im[i]) }
 	slices.SortFunc(order, func(i, j int) int { return cmp.Or(cmp.Compare(merit(j), merit(i)), descending(i, j)) })
 	found := &pairs{solver: matrix.SolverDense}
-	if p.n > 1 {
-		first, second := order[0], order[1]
-		found.repeated = math.Hypot(g.Re[first]-g.Re[second], g.Im[first]-g.Im[second]) <= g.Errors[first]+g.Errors[second]
-	}
 	if p.K < p.n {
 		last, next := order[p.K-1], order[p.K]
-		found.remarks = convention.Tie(p.K, merit(last), merit(next), p.Tol, g.Errors[last]+g.Errors[next])
+		// Values that are hardly known are not known to be tied.
+		largest := max(slices.Max(g.Re), -slices.Min(g.Re), slices.Max(g.Im))
+		found.remarks = convention.Tie(p.K, merit(last), merit(next), p.Tol, min(g.Errors[last]+g.Errors[next], p.Tol*largest))
 	}
 	order = order[:p.K]
 	slices.SortFunc(order, descending)

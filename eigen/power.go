@@ -3,10 +3,7 @@ package eigen
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/run"
@@ -80,35 +77,4 @@ func nonnegative(a matrix.Matrix) bool {
 		}
 	}
 	return true
-}
-
-// addDistribution reads the first vector of a stochastic matrix as probabilities.
-func (p *problem) addDistribution(r *Result, found *pairs) {
-	isOne := func(x float64) bool { return math.Abs(x-1) <= 2*p.Tol }
-	if p.n < 2 || !isOne(found.values[0]) || !nonnegative(p.a) {
-		return
-	}
-	byRow, byColumn := make([]float64, p.n), make([]float64, p.n)
-	for i := range p.n {
-		for j, x := range nonzeros(p.a, i) {
-			byRow[i] += x
-			byColumn[j] += x
-		}
-	}
-	sumToOne := func(sums []float64) bool { return isOne(slices.Min(sums)) && isOne(slices.Max(sums)) }
-	switch {
-	case !sumToOne(byColumn) && sumToOne(byRow):
-		r.remarks = append(r.remarks, matrix.Warning.Remark("rows-sum-to-one",
-			"the rows sum to 1, so the first vector is constant; transpose the matrix for its stationary distribution"))
-	case !sumToOne(byColumn):
-	case found.repeated || p.K > 1 && found.values[0]-found.values[1] <= found.errors[0]+found.errors[1]:
-		r.remarks = append(r.remarks, matrix.Warning.Remark("several-distributions", "the value 1 is repeated, so the matrix has more than one stationary distribution"))
-	default:
-		r.distribution = slices.Clone(found.vectors.Row(0))
-		sign := math.Copysign(1, floats.Sum(r.distribution))
-		for i, x := range r.distribution {
-			r.distribution[i] = max(sign*x, 0) // a zero may have been rounded either way
-		}
-		floats.Scale(1/floats.Sum(r.distribution), r.distribution)
-	}
 }

@@ -9,7 +9,8 @@ import (
 )
 
 // Definiteness says which signs the eigenvalues of a symmetric matrix have. A
-// value within the rounding of the solver or of the entries counts as zero.
+// value within its error counts as zero. So does one within the rounding of the
+// entries, if it is negligible beside the largest value that was returned.
 type Definiteness string
 
 // The kinds. A matrix of zeros is PositiveSemidefinite.
@@ -97,7 +98,7 @@ func (r *Result) Definiteness() Definiteness { return r.definiteness }
 // Distribution returns the stationary distribution of a stochastic matrix, one
 // whose columns are probabilities that sum to 1: the vector of the value 1,
 // scaled to sum to 1. It is nil for any other matrix, if that vector was not
-// computed, or if it is known not to be the only one.
+// computed, if it is not the only one, or if a warning says that it is uncertain.
 func (r *Result) Distribution() []float64 { return slices.Clone(r.distribution) }
 
 // Solver returns the engine that produced the result.

@@ -28,12 +28,36 @@ func (p *problem) solve(ctx context.Context, space *pairs) (*pairs, error) {
 		solver = p.choose(ctx)
 	}
 	if solver == matrix.SolverDense && p.symmetric && p.n > 0 {
-		return space, p.solveDense(ctx, space)
+		if err := p.solveDense(ctx, space); err != nil || !p.drowned(space) {
+			return space, err
+		}
+		kept := *p
+		if found, err := kept.solveShifted(ctx); !missed(err) && !run.Refused(err) && (err != nil || slices.Max(found.errors) < space.errors[0]) {
+			return found, err
+		}
+		return space, nil
 	}
 	kept := *p
 	found, err := kept.solveOtherwise(ctx, solver)
 	*p = kept
 	return found, err
+}
+
+// drowned reports whether the dense solver, chosen for some values of a sparse matrix,
+// missed the tolerance because a few entries dwarf the rest. A factor does not mind those.
+func (p *problem) drowned(found *pairs) bool {
+	const dwarfs = 1e4
+	doubt := found.errors[0]
+	if p.Solver != matrix.SolverAuto || p.K == p.n || !p.sparse() ||
+		!slices.ContainsFunc(found.values, func(v float64) bool { return doubt > p.Tol*math.Abs(v) }) {
+		return false
+	}
+	for i := range p.n {
+		if x := math.Abs(p.a.At(i, i)); x > 0 && doubt > dwarfs*denseRounding(p.n)*x {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *problem) solveOtherwise(ctx context.Context, solver matrix.Solver) (*pairs, error) {
@@ -44,8 +68,8 @@ func (p *problem) solveOtherwise(ctx context.Context, solver matrix.Solver) (*pa
 	case solver == matrix.SolverDense:
 		return p.solveGeneral(ctx)
 	case !p.symmetric && p.Solver == matrix.SolverAuto:
-		return nil, &matrix.OptionError{Option: "Solver", Problem: "this large sparse matrix is not symmetric; for its principal pair " +
-			"use Options.Solver power Options.K 1 Options.Which magnitude, or if it may be made dense, Options.Solver dense"}
+		return nil, &matrix.OptionError{Option: "K", Problem: "this large sparse matrix is not symmetric, so iteration finds its principal pair alone; " +
+			"for that use Options.Solver power Options.K 1 Options.Which magnitude, or if it may be made dense, Options.Solver dense"}
 	case !p.symmetric:
 		return nil, matrix.OptionErrorf("Solver", "the %s solver needs a symmetric matrix, and this one is not; leave the solver out", solver)
 	}
@@ -189,7 +213,6 @@ func (p *problem) solveDense(ctx context.Context, found *pairs) error {
 	*found = pairs{
 		solver: matrix.SolverDense, spectrum: s.Values,
 		values: s.Values, errors: slices.Repeat([]float64{doubt}, p.K),
-		repeated: p.n > 1 && s.Values[0]-s.Values[1] <= 2*doubt,
 	}
 	if p.K < p.n {
 		found.values = slices.Concat(s.Values[wanted[0].From:wanted[0].To], s.Values[wanted[1].From:wanted[1].To])

@@ -89,12 +89,15 @@ func (r *eigenRun) run(ctx context.Context, args []string) error {
 	if opts.Solver != matrix.SolverPower && (r.trace || opts.Start != nil || opts.MaxSteps > 0) {
 		return usagef("--start, --max-steps and --trace belong to power iteration; leave them out, or use --solver power")
 	}
+	if opts.Which != "" && r.near {
+		return usagef("--near chooses among the values in place of --which; give one of them")
+	}
 	if opts.Which != "" && opts.K == 0 {
 		return usagef("--which chooses among the values; say how many with -k")
 	}
 	if r.near {
-		if opts.Which != "" || opts.K == 0 {
-			return usagef("--near chooses among the values, in place of --which; say how many with -k")
+		if opts.K == 0 {
+			return usagef("--near chooses among the values; say how many with -k")
 		}
 		opts.Which = eigen.Nearest
 	}

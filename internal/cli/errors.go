@@ -61,6 +61,9 @@ func (a *app) explain(command *cobra.Command, err error) string {
 	if clash := flagClash.FindStringSubmatch(text); clash != nil && !a.started {
 		return strings.Replace("--"+strings.ReplaceAll(clash[1], " ", " and --"), "--components", "-k", 1) + " do not go together; give one of them"
 	}
+	if unknown, like, ok := strings.Cut(text, "\n\nDid you mean this?"); ok && !a.started { // cobra's list, a line for each
+		return unknown + "; did you mean " + strings.Join(strings.Fields(like), " or ") + "?"
+	}
 	if option, ok := errors.AsType[*matrix.OptionError](err); ok && text == option.Error() {
 		blamed = true
 	}

@@ -69,6 +69,7 @@ type iteration struct {
 	norm     float64 // the longest product so far, which stands for ‖A‖
 	runs     int
 	hurried  bool // a run ran out of steps between the tolerance and the goal
+	stuck    bool // and more steps would not have helped it
 
 	found [][]float64 // the deflated vectors
 	// The steps use sign·A + shift·I, which has the same vectors.
@@ -104,10 +105,12 @@ func refine(a matrix.Operator, opts Options, solve func(*iteration) (*Result, er
 		}
 		opts.Trace = nil
 	}
-	if it.hurried {
+	cause := "the values are too sensitive to rounding"
+	if it.stuck {
+		cause = "the largest values are too close in size, so more steps do not help"
+	} else if it.hurried {
 		return nil, it.outOfSteps(worst)
 	}
-	const cause = "the values are too sensitive to rounding"
 	if worst < 1 {
 		return nil, it.failure(worst, cause, "raise Options.Tol above that")
 	}
@@ -208,12 +211,12 @@ func (it *iteration) advance(s *state) {
 
 // converged reports whether a run may stop. At its last step the tolerance itself
 // will do, since the errors of the result are checked again.
-func (it *iteration) converged(s *state, step int) bool {
+func (it *iteration) converged(s *state, step int, c course) bool {
 	if s.residual <= max(it.goal*math.Abs(s.value), it.rounding()) {
 		return true
 	}
 	late := step >= it.MaxSteps && s.residual <= it.Tol*math.Abs(s.value)
-	it.hurried = it.hurried || late
+	it.hurried, it.stuck = it.hurried || late, it.stuck || late && c.flat(it.MaxSteps)
 	return late
 }
 
@@ -232,15 +235,19 @@ func (c *course) note(s *state, step, steps int) {
 	}
 }
 
-// stalled is the error of a run that used all its steps. It blames the matrix
-// only if many steps did not help, for then more would not.
-func (it *iteration) stalled(s *state, c course, cause string) error {
+// flat reports whether many steps did not help, for then more would not.
+func (c *course) flat(steps int) bool {
 	const many, gain = 1000, 0.99
+	return steps >= many && c[1] > gain*c[0]
+}
+
+// stalled is the error of a run that used all its steps.
+func (it *iteration) stalled(s *state, c course, cause string) error {
 	reached := s.residual / math.Abs(s.value)
 	if !(reached > it.Tol && reached < 1) { // not even the sign of the value is right
 		reached = 1
 	}
-	if it.MaxSteps >= many && c[1] > gain*c[0] {
+	if c.flat(it.MaxSteps) {
 		return it.failure(reached, cause+", so more steps do not help")
 	}
 	return it.outOfSteps(reached)

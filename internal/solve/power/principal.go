@@ -71,7 +71,7 @@ func (it *iteration) runAny(ctx context.Context, start []float64, nonnegative bo
 		residuals.note(s, step, it.MaxSteps)
 		it.trace(step, s, remark, false)
 		switch remark = ""; {
-		case it.converged(s, step):
+		case it.converged(s, step, residuals):
 			return s, nil
 		case step >= it.MaxSteps:
 			return nil, it.stalled(s, residuals, "the largest values are complex or too close in size")

@@ -66,7 +66,7 @@ func (it *iteration) run(ctx context.Context, start []float64, cut float64, rema
 		}
 		residuals.note(s, step, it.MaxSteps)
 		stuck := step > 0 && step%patience == 0
-		if stuck && !it.converged(s, step) {
+		if stuck && !it.converged(s, step, residuals) {
 			better, err := it.bestInPlane(ctx, s)
 			if err != nil {
 				return nil, err
@@ -78,7 +78,7 @@ func (it *iteration) run(ctx context.Context, start []float64, cut float64, rema
 		wrongEnd := it.Direction != 0 && it.shifted(s.value) < -it.rounding()
 		// A run below the cut is a check, which a low limit on the steps must not cut short.
 		checking := it.growth(s) < (cut+it.shift)*(1-it.Tol)
-		done := it.converged(s, step) && !wrongEnd
+		done := it.converged(s, step, residuals) && !wrongEnd
 		it.trace(step, s, remark, done)
 		switch remark = ""; {
 		case done:
@@ -87,7 +87,7 @@ func (it *iteration) run(ctx context.Context, start []float64, cut float64, rema
 			return nil, nil // that many steps would have brought out a better value
 		case !checking && step >= it.MaxSteps:
 			return nil, it.stalled(s, residuals, "several values are too close in size")
-		case wrongEnd && (stuck || it.converged(s, step)):
+		case wrongEnd && (stuck || it.converged(s, step, residuals)):
 			it.shift += it.growth(s)
 			s.x, shrinkage, remark = it.randomStart(), 1, "that leads to the wrong end of the spectrum, so add a multiple of I and start again"
 			continue
