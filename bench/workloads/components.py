@@ -24,6 +24,9 @@ from harness.workload import Workload
 def fit(estimator: PCA | TruncatedSVD, path: Path, watch: Stopwatch) -> Array:
     """Times an estimator at its best, which is without its check for NaN."""
     data = truth.held(path)
+    if getattr(estimator, "svd_solver", "") == "arpack" and isinstance(data, np.ndarray):
+        # This solver overwrites the data, so each turn gets them again, in the same memory.
+        np.copyto(data, np.load(path, mmap_mode="r"))
     with sklearn.config_context(assume_finite=True):
         return truth.descending(watch.time(lambda: estimator.fit(data)).singular_values_)
 

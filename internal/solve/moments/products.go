@@ -22,9 +22,9 @@ func newTriangle[C matrix.Float](n int) *matrix.Dense[C] {
 
 // layer is some packed rows X, whose products are summed in C.
 type layer[C matrix.Float] interface {
-	// update sets c = XᵀX + beta c on and above the diagonal, where c is the
+	// Update sets c = XᵀX + beta c on and above the diagonal, where c is the
 	// block that starts at row i0 and column j0, multiples of blockUnit.
-	update(c *matrix.Dense[C], beta C, i0, j0 int)
+	Update(c *matrix.Dense[C], beta C, i0, j0 int)
 }
 
 // blockUnit is a multiple of every panel's width.
@@ -38,7 +38,7 @@ type panels[F, C matrix.Float] struct {
 	folded   bool // multiply is [kernel.Narrow.Folded]
 }
 
-func (p panels[F, C]) update(c *matrix.Dense[C], beta C, i0, j0 int) {
+func (p panels[F, C]) Update(c *matrix.Dense[C], beta C, i0, j0 int) {
 	i1, j1 := i0+c.Rows, j0+c.Cols
 	blocks := (j1-j0)*p.k/p.Block + 1
 	width := kernel.RoundUp((j1-j0+blocks-1)/blocks, p.Cols)
@@ -83,7 +83,7 @@ func (p *products[C]) include(plan *plan, l layer[C]) {
 		if p.own == nil {
 			p.own = newTriangle[C](plan.cols)
 		}
-		l.update(p.own, C(min(p.layers, 1)), 0, 0)
+		l.Update(p.own, C(min(p.layers, 1)), 0, 0)
 	}
 	p.layers++
 }
@@ -114,7 +114,7 @@ func (p *products[C]) eachRow(plan *plan, blocks []*matrix.Dense[C], visit func(
 		}
 		sum := blocks[worker].Slice(0, min(blockSide, n-i), 0, min(blockSide, n-j))
 		for index, l := range p.pending {
-			l.update(sum, C(min(index, 1)), i, j)
+			l.Update(sum, C(min(index, 1)), i, j)
 		}
 		for r := range sum.Rows {
 			from := max(i+r-j, 0)
