@@ -45,6 +45,12 @@ type Schema struct {
 	Sources    []string // the files and folders that the rows are read from, as they were named
 	NA         []string // further spellings of a missing value, which the reader has dealt with
 	Coding
+
+	// Counts says that the file is one of cells by genes, so that a row's total
+	// is over all its genes, whichever of them are analysed.
+	Counts bool
+	Picked bool  // such rows have only some of their genes; see Abilities.Whole
+	Chosen []int // in Abilities.Whole, the rising columns that were picked
 }
 
 // Block is a run of consecutive rows.
@@ -135,6 +141,9 @@ type Abilities struct {
 	InMemory bool
 	// Spools says that there will be an Index after one whole pass.
 	Spools bool
+	// Whole, if not nil, has the same rows with all the genes that these were
+	// picked from. The two share their position, so rewind when changing over.
+	Whole Dataset
 }
 
 // Index reads any range of rows. It is safe for concurrent use.
