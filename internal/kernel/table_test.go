@@ -6,10 +6,11 @@ import (
 )
 
 func TestChoose(t *testing.T) {
-	tables := Supported()
-	fastest := map[string]string{"": tables[len(tables)-1].Name}
-	for _, table := range tables {
-		fastest[level(table.Name)] = table.Name
+	fastest := map[string]string{}
+	for _, p := range processors {
+		if p.runs() && !p.slower {
+			fastest[""], fastest[level(p.name)] = p.name, p.name
+		}
 	}
 	for requested, want := range fastest {
 		if got, err := choose(requested); err != nil || got.Name != want {
