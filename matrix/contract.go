@@ -16,6 +16,7 @@ type Contract struct {
 	Partial bool     `json:"-"` // rows may lack some variables, which count as missing
 	Scores  []string `json:"-"` // a name for each score
 	Loses   string   `json:"-"` // what decoding cannot restore, if anything
+	Codes   Codes    `json:"-"` // what the scores are quantized to, if anything
 }
 
 // Coding is what a file's numbers mean beyond their names, and so what two

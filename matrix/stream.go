@@ -44,6 +44,7 @@ type Schema struct {
 	ID         int      // which label column names the rows
 	Sources    []string // the files and folders that the rows are read from, as they were named
 	NA         []string // further spellings of a missing value, which the reader has dealt with
+	Layout     Layout   // the shape that the rows had in their file
 	Coding
 
 	// Counts says that the file is one of cells by genes, so that a row's total

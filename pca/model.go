@@ -25,6 +25,7 @@ type Model struct {
 	covariance     *matrix.Dense[float64]
 	heldOut        *heldout.Estimate // nil if the fit did not look for them
 	noMeans        bool              // the fit was to a covariance matrix
+	stage          *staged           // nil unless the model is aligned or quantized
 }
 
 // facts is what a model knows beside its arrays, as meta.json holds it.
@@ -85,7 +86,7 @@ func (m *Model) Dims() (rows, cols int) { return m.facts.Rows, m.linear.Componen
 func (m *Model) Names() []string { return slices.Clone(m.linear.Input.Names) }
 
 // Contract returns what rows the model takes, and what it gives for them.
-func (m *Model) Contract() matrix.Contract { return m.linear.Contract() }
+func (m *Model) Contract() matrix.Contract { return m.coder().Contract() }
 
 // Components returns the k × columns matrix whose orthonormal rows are the
 // principal directions.
@@ -160,8 +161,11 @@ func (m *Model) Options() Options {
 }
 
 // Truncate returns the model of the first k components, which is what a fit
-// with that K gives.
+// with that K gives. An aligned or quantized model cannot be cut.
 func (m *Model) Truncate(k int) (*Model, error) {
+	if m.stage != nil && k != m.K() {
+		return nil, errStagedCut
+	}
 	spec, err := m.linear.Truncate(k)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -14,6 +15,8 @@ import (
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/fitted"
+	"github.com/eckart-go/eckart/internal/fitted/encoder"
+	"github.com/eckart-go/eckart/internal/fitted/stage"
 	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/convention"
@@ -29,6 +32,12 @@ const (
 	MetricEuclidean Metric = "euclidean"
 )
 
+func (m Metric) check() error {
+	return convention.CheckChoice("Metric", m, MetricCosine, MetricEuclidean)
+}
+
+func (m Metric) cosine() bool { return m != MetricEuclidean }
+
 // RecallOptions configure [Model.Recall].
 type RecallOptions struct {
 	Neighbors int    // how many neighbours of each row; the default is 10
@@ -38,6 +47,8 @@ type RecallOptions struct {
 	Sample  int
 	Seed    uint64
 	Threads int // 0 for every processor
+	// Index, if not nil, is the model whose scores an index holds; see [Recall.Index].
+	Index *Model
 }
 
 func (o RecallOptions) size(cols int) int {
@@ -64,6 +75,12 @@ type Recall struct {
 	// Share[i] of the neighbours survive in the first K[i] scores.
 	K     []int     `json:"k"`
 	Share []float64 `json:"share"`
+	// Unquantized is the share that a quantized model would keep without its codes.
+	Unquantized *float64 `json:"unquantized,omitempty"`
+	// Index is for the sample as the model RecallOptions.Index scores it. Of the
+	// neighbours that this model's own queries find there, it is the share that
+	// those of the measured model find too.
+	Index *float64 `json:"old_index,omitempty"`
 }
 
 // maxQueries gives shares with a standard error of about half a percent.
@@ -71,77 +88,157 @@ const maxQueries = 1000
 
 // Recall draws a sample of a stream's complete rows, and compares their
 // neighbours in the data, after preprocessing and scaling but not centring, with
-// those in the scores: for the model's K and for the powers of two below it.
+// those in the scores: for the model's K and, unless it is aligned or quantized,
+// for the powers of two below it. Bits are compared by their Hamming distance.
 // A neighbour counts as kept if it is as near as the true ones, so ties cost nothing.
-// A large sample is kept in a temporary file.
+// The rows need not be those of the fit. A large sample is kept in a temporary file.
 func (m *Model) Recall(ctx context.Context, stream matrix.Stream, opts RecallOptions) (*Recall, error) {
-	_, cols := m.Dims()
-	r := &Recall{Neighbors: cmp.Or(opts.Neighbors, 10), Metric: cmp.Or(opts.Metric, MetricCosine)}
-	if err := convention.CheckChoice("Metric", r.Metric, MetricCosine, MetricEuclidean); err != nil {
+	return RecallOf(ctx, m, stream, opts)
+}
+
+// Encoder is a model of any kind that gives rows their scores.
+type Encoder interface {
+	Contract() matrix.Contract
+	Transform(ctx context.Context, x matrix.Matrix, opts TransformOptions) (*matrix.Dense[float64], error)
+}
+
+// RecallOf is [Model.Recall] for a PCA, an SVD or an autoencoder.
+func RecallOf(ctx context.Context, m Encoder, stream matrix.Stream, opts RecallOptions) (*Recall, error) {
+	e, ok := encoder.Of(m)
+	if !ok {
+		return nil, matrix.OptionErrorf("Neighbors", "it is for a PCA, an SVD or an autoencoder")
+	}
+	if err := opts.Metric.check(); err != nil {
 		return nil, err
 	}
-	for k := 2; k < m.K(); k *= 2 {
+	c := m.Contract()
+	r := &Recall{Neighbors: cmp.Or(opts.Neighbors, 10), Metric: cmp.Or(opts.Metric, MetricCosine)}
+	for k := 2; e.Ordered && k < len(c.Scores); k *= 2 {
 		r.K = append(r.K, k)
 	}
-	r.K = append(r.K, m.K())
+	r.K = append(r.K, len(c.Scores))
 	ctx = run.Begin(ctx, 0)
 	defer run.End(ctx)
 	data, err := dataset.Open(ctx, stream)
 	if err != nil {
 		return nil, err
 	}
-	opts.Sample = min(opts.size(cols), cmp.Or(data.Schema().Rows, math.MaxInt))
-	if err := run.Check(ctx, "measuring the recall", opts.Need(m.K(), cols)); err != nil {
+	opts.Sample = min(opts.size(c.Cols), cmp.Or(data.Schema().Rows, math.MaxInt))
+	if err := run.Check(ctx, "measuring the recall", opts.Need(len(c.Scores), c.Cols)); err != nil {
 		return nil, err
 	}
-	drawn := &sample{cols: cols}
+	drawn := &sample{cols: c.Cols}
 	defer drawn.rows.Close()
-	if err := drawn.draw(ctx, m, data, opts.Sample, opts.Seed); err != nil {
+	if err := drawn.draw(ctx, c, data, opts.Sample, rand.New(rand.NewPCG(opts.Seed, 3))); err != nil {
 		return nil, err
 	}
 	if r.Sample, r.Queries = len(drawn.places), min(len(drawn.places), maxQueries); r.Neighbors < 1 || r.Neighbors >= r.Sample-1 {
 		return nil, matrix.OptionErrorf("Neighbors", "%d is out of range; a sample of %d rows allows 1 to %d", r.Neighbors, r.Sample, r.Sample-2)
 	}
-	queries, err := m.spaces(ctx, drawn, 0, r.Queries, r, opts.Threads)
+	j := judge{drawn, r, c.Names, e.UnitOutput, run.Workers(ctx, opts.Threads, 24*8*float64(c.Cols))}
+	models := []Encoder{m}
+	if quantized, ok := m.(*Model); ok && c.Codes != "" {
+		models = append(models, quantized.withStage(stage.Spec{Rotation: quantized.stage.Rotation, Shift: quantized.stage.Shift}, stageMeta{}))
+	}
+	r.Share, err = kept(ctx, r.Sample, r.Neighbors, c.Cols, opts.Threads, func(from, to int, _ bool) ([]*matrix.Dense[float64], error) {
+		x, spaces, err := j.scores(ctx, from, to, r.K, models...)
+		if err == nil {
+			x, err = trueSpace(e, x, r.Metric)
+		}
+		return slices.Insert(spaces, 0, x), err
+	})
+	if err == nil && len(models) > 1 {
+		r.Share, r.Unquantized = r.Share[:1], &r.Share[1]
+	}
+	if err == nil && opts.Index != nil {
+		r.Index, err = j.inIndex(ctx, m, opts)
+	}
 	if err != nil {
 		return nil, err
 	}
-	search, step := neighbors.New(queries, r.Neighbors), recallRows(cols)
-	for from := 0; from < r.Sample; from += step {
-		points, err := m.spaces(ctx, drawn, from, min(from+step, r.Sample), r, opts.Threads)
+	return r, nil
+}
+
+// kept returns the share of each query's neighbours that every space but the first
+// keeps. Spaces gives some of a sample's rows in them all, as queries or as points.
+func kept(ctx context.Context, rows, n, cols, threads int, spaces func(from, to int, queries bool) ([]*matrix.Dense[float64], error)) ([]float64, error) {
+	queries, err := spaces(0, min(rows, maxQueries), true)
+	if err != nil {
+		return nil, err
+	}
+	search, step := neighbors.New(queries, n), recallRows(cols)
+	for from := 0; from < rows; from += step {
+		points, err := spaces(from, min(from+step, rows), false)
 		if err == nil {
-			err = search.Add(ctx, opts.Threads, points)
+			err = search.Add(ctx, threads, points)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	r.Share = search.Kept()
-	return r, nil
+	return search.Kept(), nil
 }
 
-// spaces returns some rows of a sample as the data has them, and as each number
-// of scores does.
-func (m *Model) spaces(ctx context.Context, s *sample, from, to int, r *Recall, threads int) ([]*matrix.Dense[float64], error) {
-	x, err := s.read(from, to)
-	if err != nil {
-		return nil, err
+// judge scores a sample for a search.
+type judge struct {
+	*sample
+	recall  *Recall
+	names   []string
+	unit    bool // the scores have length 1
+	threads int
+}
+
+// scores returns some rows, and each model's first scores for them, at each number.
+func (j judge) scores(ctx context.Context, from, to int, ks []int, models ...Encoder) (x *matrix.Dense[float64], spaces []*matrix.Dense[float64], err error) {
+	if x, err = j.read(from, to); err != nil {
+		return nil, nil, err
 	}
-	scores, err := m.Transform(ctx, x, TransformOptions{Threads: run.Workers(ctx, threads, 24*8*float64(x.Cols))})
-	if err != nil {
-		return nil, err
-	}
-	for i := range x.Rows {
-		if err := m.linear.Steps.Row(nil, x.Row(i), i); err != nil {
-			return nil, err
+	for _, m := range models {
+		scores, err := m.Transform(ctx, matrix.Table{Block: matrix.Block{Values: x}, Names: j.names}, TransformOptions{Threads: j.threads})
+		if err != nil {
+			return nil, nil, err
 		}
-		floats.Div(x.Row(i), m.linear.Scale)
+		// Between rows of bits, the squared distance is Hamming's.
+		codes := m.Contract().Codes
+		unit := j.recall.Metric.cosine() && codes != matrix.CodesBit || j.unit && codes == ""
+		for _, k := range ks {
+			spaces = append(spaces, unitRows(scores.Slice(0, scores.Rows, 0, k).Clone(), unit))
+		}
 	}
-	spaces := []*matrix.Dense[float64]{unitRows(x, r.Metric == MetricCosine)}
-	for _, k := range r.K {
-		spaces = append(spaces, unitRows(scores.Slice(0, scores.Rows, 0, k).Clone(), r.Metric == MetricCosine || m.linear.UnitOutput))
+	return x, spaces, nil
+}
+
+// inIndex returns the share of the answers of an old index that m's queries get too.
+func (j judge) inIndex(ctx context.Context, m Encoder, opts RecallOptions) (*float64, error) {
+	now, was := m.Contract(), opts.Index.Contract()
+	if len(now.Scores) != len(was.Scores) || now.Codes != was.Codes {
+		return nil, matrix.OptionErrorf("Index", "its model gives another number or kind of scores")
 	}
-	return spaces, nil
+	shares, err := kept(ctx, j.recall.Sample, j.recall.Neighbors, j.cols, opts.Threads, func(from, to int, queries bool) ([]*matrix.Dense[float64], error) {
+		models := []Encoder{opts.Index, opts.Index}
+		if queries {
+			models[1] = m
+		}
+		_, spaces, err := j.scores(ctx, from, to, []int{len(now.Scores)}, models...)
+		return spaces, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &shares[0], nil
+}
+
+// trueSpace returns rows as their true neighbours are found. It may change x.
+func trueSpace(e encoder.Encoder, x *matrix.Dense[float64], metric Metric) (*matrix.Dense[float64], error) {
+	changed, err := e.Steps.Apply(1, x, 0)
+	if err != nil {
+		return nil, err
+	}
+	x = changed.(*matrix.Dense[float64]) // as x is
+	for i := range x.Rows {
+		floats.Div(x.Row(i), e.Scale)
+	}
+	return unitRows(x, metric.cosine()), nil
 }
 
 // unitRows brings the rows to length 1 if asked, after which Euclidean distance
@@ -161,12 +258,12 @@ type sample struct {
 }
 
 // draw takes up to size complete rows, each with the same chance, by reservoir sampling.
-func (s *sample) draw(ctx context.Context, m *Model, data *dataset.Set, size int, seed uint64) error {
-	binding, err := fitted.Bind(m.linear.Input, data.Schema())
+func (s *sample) draw(ctx context.Context, c matrix.Contract, data *dataset.Set, size int, random *rand.Rand) error {
+	binding, err := fitted.Bind(c, data.Schema())
 	if err != nil {
 		return err
 	}
-	random, seen, row := rand.New(rand.NewPCG(seed, 3)), 0, make([]float64, s.cols)
+	seen, row := 0, make([]float64, s.cols)
 	s.places = make([]int64, 0, max(size, 0))
 	err = data.Each(ctx, dataset.Segments{Threads: 1}, func(_ int, b matrix.Block, _ int) (err error) {
 		if b.Values, err = binding.Values(b.Values); err != nil {

@@ -18,6 +18,7 @@ type modelMeta struct {
 	container.Header
 	linear.Meta
 	facts
+	stageMeta
 	WholeSpectrum bool               `json:"whole_spectrum"`
 	HeldOut       *heldout.Residuals `json:"held_out_q,omitempty"`
 }
@@ -40,13 +41,14 @@ func (m *Model) Save(w io.Writer) error {
 	if m.rest != nil {
 		arrays = append(arrays, container.NewArray("discarded_singular_values", m.rest))
 	}
-	return container.Write(w, modelMeta{container.Header{Kind: modelKind, Version: modelVersion}, meta, m.facts, m.rest != nil, residuals}, arrays...)
+	version, staged, more := m.stage.store()
+	return container.Write(w, modelMeta{container.Header{Kind: modelKind, Version: version}, meta, m.facts, staged, m.rest != nil, residuals}, append(arrays, more...)...)
 }
 
 // Load reads a model that [Model.Save] wrote, in this release or an earlier
 // one. A damaged or newer file gives a *matrix.ModelError.
 func Load(r io.Reader) (*Model, error) {
-	f, err := container.Read(r, modelKind, modelVersion)
+	f, err := container.Read(r, modelKind, stagedVersion)
 	if err != nil {
 		return nil, err
 	}
@@ -78,5 +80,5 @@ func Load(r io.Reader) (*Model, error) {
 		return nil, f.Err()
 	}
 	m.setMap(spec)
-	return m, nil
+	return m.loadStage(f, meta.stageMeta)
 }

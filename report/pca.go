@@ -33,6 +33,9 @@ func byName(names []string) func(int) string {
 func (d *drawing) pca(ctx context.Context, m *pca.Model) error {
 	total, axes := m.TotalVariance(), page.Axes{Names: m.Contract().Scores, Shares: m.ExplainedVarianceRatio()}
 	d.begin("PCA", summary.Treatment(m), m)
+	if plain := m.Plain(); plain != m {
+		m, d.Notes = plain, append(d.Notes, "the figures show the principal components, before the scores are aligned, rotated or quantized")
+	}
 	if rows, _ := m.Dims(); rows == 0 { // a covariance matrix does not say
 		d.Facts[0].Value = "unknown"
 	}

@@ -20,6 +20,7 @@ type pcaRun struct {
 	input                                       format.Options
 	opts                                        pca.Options
 	meaning                                     meaningFlags
+	index                                       indexFlags
 	report                                      reportFlags
 	sheets                                      sheetFlags
 	model, scores, vectors, covariance, imputed string
@@ -46,6 +47,7 @@ func pcaCommand(a *app) *cobra.Command {
 	fileFlag(command, writesRows, &r.covariance, "covariance", "write the covariance matrix; under --scale, the correlations")
 	fileFlag(command, writesRows, &r.imputed, "imputed", "write the table as --missing fit or mean completed it")
 	r.meaning.add(command)
+	r.index.add(command)
 	r.sheets.add(command)
 	r.report.add(command)
 	inputFlags(command, &r.input)
@@ -90,8 +92,8 @@ func (r *pcaRun) run(ctx context.Context, args []string) error {
 	if r.imputed != "" && !r.opts.Missing.Fills() {
 		return usagef("--imputed needs --missing fit or --missing mean")
 	}
-	if recall := r.meaning.recall; recall.Neighbors == 0 && recall != (pca.RecallOptions{}) {
-		return usagef("--metric and --sample need --recall")
+	if err := r.prepareIndex(); err != nil {
+		return err
 	}
 	var m *pca.Model
 	var err error
@@ -106,6 +108,9 @@ func (r *pcaRun) run(ctx context.Context, args []string) error {
 	}
 	r.say(m.Remarks()...)
 	if err := m.Prepare(ctx); err != nil {
+		return err
+	}
+	if m, err = r.fitIndex(ctx, m, data); err != nil {
 		return err
 	}
 	drawn := &r.report.opts
@@ -139,7 +144,7 @@ func (r *pcaRun) fitFiles(ctx context.Context, files []string) (m *pca.Model, da
 		}
 		return m, nil, err
 	}
-	run.Foresee(ctx, r.meaning.memory(r.opts.K, data.Schema()))
+	run.Foresee(ctx, r.meaning.memory(r.opts.K, data.Schema())+r.index.memory(r.opts.K, data.Schema()))
 	if r.opts.Missing.Fills() {
 		data, err = pca.Impute(ctx, data, r.opts)
 	}
@@ -152,7 +157,7 @@ func (r *pcaRun) fitFiles(ctx context.Context, files []string) (m *pca.Model, da
 
 // need returns the memory of the fit and its outputs, beside the rows.
 func (r *pcaRun) need(schema matrix.Schema, stored int) float64 {
-	return max(r.opts.Need(schema, stored), r.meaning.memory(r.opts.K, schema))
+	return max(r.opts.Need(schema, stored), r.meaning.memory(r.opts.K, schema)+r.index.memory(r.opts.K, schema))
 }
 
 func (r *pcaRun) fitSummaries(ctx context.Context, summaries, files []string) (*pca.Model, error) {

@@ -25,9 +25,7 @@ func (m *meaningFlags) add(command *cobra.Command) {
 	fileFlag(command, writesRows, &m.contributions, "contributions", "write each variable's percentage of each component")
 	fileFlag(command, writesRows, &m.cos2, "cos2", "write the share of each variable that each component explains")
 	wordFlag(command, &m.variables.Rotate, "rotate", "rotate those four tables and the plotted loadings, never the model", "varimax")
-	command.Flags().Var(countValue(&m.recall.Neighbors), "recall", "report how many of each row's N nearest neighbours survive")
-	wordFlag(command, &m.recall.Metric, "metric", "the distance for --recall (default cosine)", "cosine", "euclidean")
-	command.Flags().Var(countValue(&m.recall.Sample), "sample", "the rows that --recall searches (default 10,000)")
+	recallFlags(command, &m.recall)
 }
 
 // memory returns about how many bytes these outputs need after a fit of k

@@ -18,6 +18,7 @@ func transformCommand(a *app) *cobra.Command {
 	var input format.Options
 	var opts matrix.TransformOptions
 	var k int
+	var recall pca.RecallOptions
 	output := "-"
 	command := &cobra.Command{
 		Use:   "transform MODEL FILE...",
@@ -35,6 +36,9 @@ func transformCommand(a *app) *cobra.Command {
 				return about(args[0], err)
 			}
 			input.Expect, opts.Threads = m.Contract(), a.threads
+			if recall != (pca.RecallOptions{}) {
+				return a.transformWithRecall(ctx, m, input, args[1:], output, opts, recall)
+			}
 			rows, err := a.apply(ctx, input, args[1:], output, func(data matrix.Stream) (*model.Rows, error) { return model.Transform(ctx, m, data, opts) })
 			if err != nil {
 				return err
@@ -43,9 +47,15 @@ func transformCommand(a *app) *cobra.Command {
 			return a.finish(summary.Coding("Encoded", n, cols, rows.Schema().Cols, output))
 		}),
 	}
-	fileFlag(command, writesRows, &output, "output", "where the scores go (default: standard output, as CSV)")
+	command.PreRun = func(command *cobra.Command, _ []string) {
+		if recall.Neighbors > 0 && !command.Flags().Changed("output") {
+			output = ""
+		}
+	}
+	fileFlag(command, writesRows, &output, "output", "where the scores go (default: standard output, as CSV; nowhere under --recall)")
 	kFlag(command, &k, "use the model's first N components")
 	wordFlag(command, &opts.Missing, "missing", "how a PCA scores an incomplete row (default fit: from the values it has)", "fit", "mean", "drop", "error")
+	recallFlags(command, &recall)
 	inputFlags(command, &input)
 	return command
 }

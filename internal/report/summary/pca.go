@@ -23,6 +23,7 @@ type pcaResult struct {
 	Rank                   *int        `json:"rank"` // null if it was not needed
 	Choose                 pca.Rule    `json:"choose,omitempty"`
 	Recall                 *pca.Recall `json:"recall,omitempty"`
+	stageJSON
 
 	model   *pca.Model
 	rotated *pca.Variables
@@ -35,7 +36,7 @@ func PCA(model *pca.Model, rotated *pca.Variables, recall *pca.Recall) Result {
 		fitJSON:        fitJSON{n, cols, model.K(), model.Solver(), model.ErrorEstimates(), listed(model.Names())},
 		SingularValues: model.SingularValues(), ExplainedVariance: model.ExplainedVariance(),
 		ExplainedVarianceRatio: model.ExplainedVarianceRatio(), TotalVariance: model.TotalVariance(),
-		Rank: exactRank(model.Rank()), Choose: model.Rule(), Recall: recall, model: model, rotated: rotated,
+		Rank: exactRank(model.Rank()), Choose: model.Rule(), Recall: recall, stageJSON: stageOf(model), model: model, rotated: rotated,
 		Labels: append([]string{}, model.Contract().LabelNames...),
 	}
 	if n == 0 { // they depend on the number of rows
@@ -63,6 +64,12 @@ func Treatment(model *pca.Model) []string {
 	}
 	if opts.Whiten {
 		treatment = append(treatment, "whitened")
+	}
+	if model.Alignment() != nil {
+		treatment = append(treatment, "aligned")
+	}
+	if q := model.Quantization(); q != nil {
+		treatment = append(treatment, "quantized to "+string(q.Codes))
 	}
 	return treatment
 }
@@ -98,6 +105,7 @@ func (r pcaResult) print(p *page) {
 		p.table("l", strongest(r.rotated.Correlations.Transpose(), r.model.Names(), RotatedPrefix))
 		p.blank()
 	}
+	r.printStage(p)
 	if r.Recall != nil {
 		printRecall(p, r.Recall)
 		p.blank()
@@ -141,6 +149,7 @@ func printRecall(p *page, r *pca.Recall) {
 		ks, kept = append(ks, fmt.Sprint(k)), append(kept, fmt.Sprintf("%.2f", r.Share[i]*float64(r.Neighbors)))
 	}
 	p.table("lr", [][]string{ks, kept})
+	printOtherShares(p, r)
 }
 
 // RotatedPrefix names rotated components, as R's psych package does.

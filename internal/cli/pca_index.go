@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/eckart-go/eckart/format"
+	"github.com/eckart-go/eckart/internal/report/summary"
+	"github.com/eckart-go/eckart/matrix"
+	"github.com/eckart-go/eckart/model"
+	"github.com/eckart-go/eckart/pca"
+)
+
+// indexFlags are the flags of pca that make its scores fit for a search index.
+type indexFlags struct {
+	align string
+	codes matrix.Codes
+	old   *pca.Model
+}
+
+func (f *indexFlags) add(command *cobra.Command) {
+	fileFlag(command, reads, &f.align, "align", "rotate and shift the scores onto those of this older model, and take its options")
+	wordFlag(command, &f.codes, "quantize", "turn each score into a byte or a bit", "int8", "bit")
+}
+
+// memory returns about how many bytes the flags need after a fit of k components,
+// or of the default number, to such rows.
+func (f *indexFlags) memory(k int, schema matrix.Schema) (need float64) {
+	k = cmp.Or(k, min(schema.Cols, cmp.Or(schema.Rows, schema.Cols), 50))
+	if f.old != nil {
+		need = f.old.AlignNeed()
+	}
+	if f.codes != "" {
+		need += pca.QuantizeOptions{}.Need(k, schema.Cols)
+	}
+	return need
+}
+
+func recallFlags(command *cobra.Command, o *pca.RecallOptions) {
+	command.Flags().Var(countValue(&o.Neighbors), "recall", "report how many of each row's N nearest neighbours survive")
+	wordFlag(command, &o.Metric, "metric", "the distance between neighbours (default cosine)", "cosine", "euclidean")
+	command.Flags().Var(countValue(&o.Sample), "sample", "the rows that --recall searches (default 10,000)")
+}
+
+var errNoRecall = usagef("--metric and --sample need --recall")
+
+// prepareIndex checks the flags on neighbours before the fit, and gives it the old model's options.
+func (r *pcaRun) prepareIndex() (err error) {
+	f, recall := &r.index, r.meaning.recall
+	switch {
+	case recall.Neighbors == 0 && (recall.Sample > 0 || recall.Metric != "" && f.codes == ""):
+		return errNoRecall
+	case r.opts.Matrix == pca.MatrixCovariance && (f.align != "" || f.codes != ""):
+		return usagef("--align and --quantize change the scores, and a covariance matrix gives none")
+	case f.align == "":
+		return nil
+	}
+	if f.old, err = loadModel[*pca.Model](r.app, f.align, "pca"); err != nil {
+		return err
+	}
+	var remarks []matrix.Remark
+	r.opts, remarks, err = r.opts.Like(f.old)
+	if err = cmp.Or(err, f.old.CheckCodes(f.codes)); err != nil {
+		return about(f.align, err)
+	}
+	r.say(remarks...)
+	return nil
+}
+
+// fitIndex aligns and quantizes a model as asked. The data is nil after summaries.
+func (r *pcaRun) fitIndex(ctx context.Context, m *pca.Model, data matrix.Stream) (_ *pca.Model, err error) {
+	f := r.index
+	if f.old != nil {
+		if m, err = m.Align(ctx, f.old); err != nil {
+			return nil, about(f.align, err)
+		}
+	}
+	if f.codes != "" && data != nil {
+		r.pass("calibrating")
+	}
+	if m, err = m.Quantize(ctx, data, pca.QuantizeOptions{Codes: f.codes, Metric: r.meaning.recall.Metric, Seed: r.seed, Threads: r.threads}); err != nil {
+		return nil, err
+	}
+	if f.old != nil && f.old.Contract().Codes == m.Contract().Codes {
+		r.meaning.recall.Index = f.old
+	}
+	r.say(m.Remarks()...)
+	return m, nil
+}
+
+// transformWithRecall measures a saved model on some files, and encodes them too if output is not empty.
+func (a *app) transformWithRecall(ctx context.Context, m model.Model, input format.Options, files []string, output string, opts matrix.TransformOptions, o pca.RecallOptions) error {
+	switch {
+	case o.Neighbors == 0:
+		return errNoRecall
+	case output == "-":
+		return usagef("--recall and -o both want standard output; give -o a file")
+	}
+	input.OnePass, a.inputs = output == "", files
+	reader, err := a.open(ctx, input, files...)
+	if err != nil {
+		return err
+	}
+	o.Seed, o.Threads = a.seed, a.threads
+	recall, err := pca.RecallOf(ctx, m, reader, o)
+	if err != nil {
+		return err
+	}
+	rows, err := model.Transform(ctx, m, reader, opts)
+	if err == nil && output != "" {
+		a.pass("scoring")
+		err = a.writeRows(ctx, output, rows)
+	}
+	if err != nil {
+		return err
+	}
+	a.say(rows.Remarks()...)
+	n, cols := rows.Dims()
+	return a.finish(summary.WithRecall(summary.Coding("Encoded", n, cols, rows.Schema().Cols, cmp.Or(output, "-")), recall))
+}
