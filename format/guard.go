@@ -13,6 +13,15 @@ func guard(can matrix.Abilities, name string, check func(rows int, last bool) er
 	if can.Index != nil {
 		can.Index = guardedIndex{can.Index, name, check}
 	}
+	if index, labels := can.Index, can.Labels; index != nil && labels != nil {
+		can.Labels = func(from, to int) ([][]string, error) {
+			if err := checkRange(from, to, index.Len()); err != nil {
+				return nil, typed(name, err)
+			}
+			columns, err := labels(from, to)
+			return columns, cmp.Or(check(0, to == index.Len()), typed(name, err))
+		}
+	}
 	if load := can.Load; load != nil {
 		can.Load = func(ctx context.Context, limit int64) (matrix.Block, error) {
 			b, err := load(ctx, limit)
@@ -22,6 +31,13 @@ func guard(can matrix.Abilities, name string, check func(rows int, last bool) er
 	return can
 }
 
+func checkRange(from, to, rows int) error {
+	if from < 0 || from >= to || to > rows {
+		return matrix.ShapeErrorf("rows %d to %d are not a range within %d rows", from, to, rows)
+	}
+	return nil
+}
+
 type guardedIndex struct {
 	matrix.Index
 	name  string
@@ -29,8 +45,8 @@ type guardedIndex struct {
 }
 
 func (x guardedIndex) ReadRows(from, to int, scratch *[]byte) (matrix.Block, error) {
-	if from < 0 || from >= to || to > x.Len() {
-		return matrix.Block{}, typed(x.name, matrix.ShapeErrorf("rows %d to %d are not a range within %d rows", from, to, x.Len()))
+	if err := checkRange(from, to, x.Len()); err != nil {
+		return matrix.Block{}, typed(x.name, err)
 	}
 	b, err := x.Index.ReadRows(from, to, scratch)
 	return b, cmp.Or(x.check(to-from, to == x.Len()), typed(x.name, err))

@@ -40,6 +40,7 @@ type Schema struct {
 	LabelNames []string // a name, perhaps empty, for each label column
 	Element    Element  // the type of every block's values
 	Sparse     bool     // whether the blocks are CSR matrices
+	Stored     int      // about how many entries sparse rows store in all, or 0 if it is not known
 	Elastic    bool     // whether the rows may have more columns, all zero, than they show
 	ID         int      // which label column names the rows
 	Sources    []string // the files and folders that the rows are read from, as they were named
@@ -132,6 +133,12 @@ type Abilities struct {
 	Rewind func() error
 	// Index, if not nil, reads rows in any order, so that every thread can fetch its own.
 	Index Index
+	// Labels, if not nil, returns the label columns of the rows that Index reads
+	// for the same range. It is safe for concurrent use.
+	Labels func(from, to int) ([][]string, error)
+	// Slow says that Index has to unpack the rows, so that a fit which makes
+	// several passes had better keep a copy.
+	Slow bool
 	// Load, if not nil, returns every row more cheaply than Next does, labels
 	// included, whatever has been read before. The block stays valid as long as
 	// the stream or, if ctx comes from a fit, until that returns. Load returns a

@@ -67,14 +67,13 @@ func (d *Set) TryHold(ctx context.Context, leave float64) (held bool, err error)
 	return err == nil, err
 }
 
-// HeldBytes returns what dense rows would take if they were held. The size of
+// HeldBytes returns what the rows would take if they were held. The size of
 // their labels is known only once they are spooled.
 func (d *Set) HeldBytes() float64 {
 	if spool, ok := d.Dataset.(*Spool); ok && spool.complete() {
 		return float64(spool.size())
 	}
-	schema := d.Schema()
-	return DenseBytes(schema, schema.Rows)
+	return SchemaBytes(d.Schema())
 }
 
 // Blocks makes a pass on one thread, in the source's own blocks.

@@ -8,7 +8,7 @@ import (
 )
 
 // Change turns a block, whose first row is row first of the data, into one of
-// float64 values with as many rows and columns. It must not write to its input,
+// float64 values with as many rows. It must not write to its input,
 // and may run concurrently.
 type Change interface {
 	Change(b matrix.Block, first int) (matrix.Block, error)
@@ -21,24 +21,32 @@ type ChangeFunc func(b matrix.Block, first int) (matrix.Block, error)
 func (f ChangeFunc) Change(b matrix.Block, first int) (matrix.Block, error) { return f(b, first) }
 
 // Map returns the set of the changed rows, which are made anew in each pass.
-func (d *Set) Map(change Change) *Set {
+func (d *Set) Map(change Change) *Set { return d.MapColumns(nil, change) }
+
+// MapColumns is Map for a change whose blocks have only the given columns, or all for nil.
+func (d *Set) MapColumns(columns []int, change Change) *Set {
 	return &Set{
-		Dataset: &mapped{Dataset: d.Dataset, change: change}, rows: d.rows, fresh: !d.Again() && d.fresh,
+		Dataset: &mapped{Dataset: d.Dataset, change: change, columns: columns}, rows: d.rows, fresh: !d.Again() && d.fresh,
 		remote: d.remote, changes: append(slices.Clip(d.changes), change),
 	}
 }
 
 type mapped struct {
 	matrix.Dataset
-	change Change
-	first  int
-	rest   matrix.Block // of the source's block, which may hold all its rows
+	change  Change
+	columns []int
+	first   int
+	rest    matrix.Block // of the source's block, which may hold all its rows
 }
 
 func (m *mapped) Schema() matrix.Schema {
-	schema := m.Dataset.Schema()
+	schema := pickSchema(m.Dataset.Schema(), m.columns)
 	schema.Element = matrix.Float64
 	return schema
+}
+
+func (m *mapped) Locate(row, column int) string {
+	return m.Dataset.Locate(row, sourceOf(m.columns, column))
 }
 
 func (m *mapped) Next(ctx context.Context) (matrix.Block, error) {
@@ -60,7 +68,7 @@ func (m *mapped) Abilities() matrix.Abilities {
 	inner := m.Dataset.Abilities()
 	can := matrix.Abilities{Rewind: RewindWith(inner, func() { m.first, m.rest = 0, matrix.Block{} }), Spools: inner.Spools}
 	if inner.Index != nil {
-		can.Index = mappedIndex{inner.Index, m.Dataset.Schema(), m.change}
+		can.Index, can.Labels, can.Slow = mappedIndex{inner.Index, m.Dataset.Schema(), m.change}, inner.Labels, inner.Slow
 	}
 	return can
 }

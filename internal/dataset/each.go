@@ -45,9 +45,9 @@ func (d *Set) Each(ctx context.Context, s Segments,
 	workers := int(max(1, min(float64(par.Threads(s.Threads)), float64(run.Buffers(ctx)+run.Free(ctx)/2)/each)))
 	pass := &pass{size: size, schema: schema, failedAt: math.MaxInt}
 	pass.turnChanged.L = &pass.orderMutex
-	if index := d.Abilities().Index; index != nil && len(schema.LabelNames) == 0 {
-		pass.index = index
-		workers = max(1, min(workers, (index.Len()+size-1)/size))
+	if can := d.Abilities(); can.Index != nil && (len(schema.LabelNames) == 0 || can.Labels != nil) {
+		pass.index, pass.labels = can.Index, can.Labels
+		workers = max(1, min(workers, (can.Index.Len()+size-1)/size))
 	} else {
 		pass.cursor = cursor{stream: d.Dataset, labels: s.Labels}
 	}
@@ -83,16 +83,24 @@ func (d *Set) Each(ctx context.Context, s Segments,
 }
 
 // RowEntries returns about how many values a row stores.
-func (d *Set) RowEntries() float64 {
+func (d *Set) RowEntries() float64 { return rowEntries(d.Schema()) }
+
+func rowEntries(schema matrix.Schema) float64 {
 	const guess = 256 // for sparse rows that have not been seen
-	switch schema := d.Schema(); {
+	switch {
 	case !schema.Sparse:
 		return float64(schema.Cols)
-	case d.Held() != nil:
-		return 1 + float64(Stored(d.Held()))/float64(max(schema.Rows, 1))
-	default:
-		return float64(min(schema.Cols, guess))
+	case schema.Stored > 0 && schema.Rows > 0:
+		return 1 + min(float64(schema.Stored)/float64(schema.Rows), float64(schema.Cols))
 	}
+	return float64(min(schema.Cols, guess))
+}
+
+// PassRows returns the length of the segments for a pass whose commits cost
+// something for each column. It depends on the data alone.
+func (d *Set) PassRows() int {
+	const least, most = 1 << 16, 1 << 19 // entries
+	return max(1, min(1<<14, min(max(8*d.Schema().Cols, least), most)/int(max(d.RowEntries(), 1))))
 }
 
 // workspace is where a worker's segment lives.
@@ -105,6 +113,7 @@ type pass struct {
 	size   int
 	schema matrix.Schema
 	index  matrix.Index
+	labels func(from, to int) ([][]string, error)
 
 	takeMutex sync.Mutex
 	cursor    cursor
@@ -150,10 +159,14 @@ func (p *pass) take(ctx context.Context, space *workspace) (segment int, block m
 	if from >= p.index.Len() {
 		return segment, block, io.EOF
 	}
-	if block, err = p.index.ReadRows(from, min(from+p.size, p.index.Len()), &space.scratch); err != nil {
+	to, labelled := min(from+p.size, p.index.Len()), len(p.schema.LabelNames) > 0
+	if block, err = p.index.ReadRows(from, to, &space.scratch); err == nil && labelled {
+		block.Labels, err = p.labels(from, to)
+	}
+	if err != nil {
 		return segment, block, err
 	}
-	return segment, block, checkBlock(p.schema, block, false)
+	return segment, block, checkBlock(p.schema, block, labelled)
 }
 
 // inTurn runs step after the steps of all earlier segments, unless one failed.

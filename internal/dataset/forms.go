@@ -1,8 +1,6 @@
 package dataset
 
 import (
-	"cmp"
-
 	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -66,25 +64,9 @@ func (sparseForm[T]) newStore(cols int) store                 { return &sparseSt
 func (sparseForm[T]) transpose(m matrix.Matrix) matrix.Matrix { return m.(*matrix.CSR[T]).Transpose() }
 
 func (sparseForm[T]) write(s *Spool, m matrix.Matrix) error {
-	c := m.(*matrix.CSR[T])
-	first, end, starts := c.Offsets[0], c.Offsets[c.Rows], make([]int, c.Rows)
-	for i := range starts {
-		starts[i] = s.stored + c.Offsets[i] - first
-	}
-	s.stored += end - first
-	return cmp.Or(put(s, offsetPart, starts), put(s, indexPart, c.Indices[first:end]), put(s, valuePart, c.Values[first:end]))
+	return s.sparse.(*SparseWriter[T]).Add(m.(*matrix.CSR[T]))
 }
 
 func (sparseForm[T]) read(s *Spool, from, to int, buffer *[]byte) (matrix.Matrix, error) {
-	c := &matrix.CSR[T]{Rows: to - from, Cols: s.schema.Cols, Offsets: make([]int, to-from+1)}
-	if err := get(s, offsetPart, c.Offsets, from); err != nil {
-		return nil, err
-	}
-	first := c.Offsets[0]
-	for i := range c.Offsets {
-		c.Offsets[i] -= first
-	}
-	room := scratch.Carve(cmp.Or(buffer, new([]byte)), 4*c.Stored(), scratch.SizeOf[T]()*c.Stored())
-	c.Indices, c.Values = scratch.As[int32](room[0]), scratch.As[T](room[1])
-	return c, cmp.Or(get(s, indexPart, c.Indices, first), get(s, valuePart, c.Values, first))
+	return readRows[T](s.sparse.rows(), from, to, buffer)
 }

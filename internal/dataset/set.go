@@ -72,7 +72,9 @@ func (d *Set) Schema() matrix.Schema {
 	if index := d.Abilities().Index; index != nil {
 		schema.Rows = index.Len()
 	}
-	schema.Rows = cmp.Or(schema.Rows, d.rows)
+	if schema.Rows = cmp.Or(schema.Rows, d.rows); schema.Sparse && d.Held() != nil {
+		schema.Stored = Stored(d.Held())
+	}
 	return schema
 }
 
@@ -86,10 +88,13 @@ func (d *Set) Held() matrix.Matrix { return d.all.Values }
 func (d *Set) Remote() Remote { return d.remote }
 
 // Repeat says, before a pass, that another is sure to follow. Rows that come
-// only once are then spooled.
+// only once are then spooled, as are sparse ones that are slow to read.
 func (d *Set) Repeat(ctx context.Context) {
-	if !d.Again() {
+	switch can := d.Abilities(); {
+	case !d.Again():
 		d.spool(ctx)
+	case can.Slow && can.Index != nil && d.Schema().Sparse:
+		d.Dataset = newCopied(ctx, d.Dataset)
 	}
 }
 

@@ -16,11 +16,9 @@ import (
 
 // The parts of a spool, each in a store of its own.
 const (
-	valuePart  = iota // row after row; the stored entries if sparse
+	valuePart  = iota // row after row, if they are dense
 	weightPart        // a float64 for each row
 	labelPart         // for each row and label column, a varint length and the text
-	indexPart         // if sparse, an int32 for each stored entry
-	offsetPart        // if sparse, an int for each row and one more
 	spoolParts
 )
 
@@ -32,8 +30,8 @@ type Spool struct {
 	schema   matrix.Schema   // with the rows so far
 	stores   [spoolParts]scratch.Store
 	form     form
+	sparse   sparseWriter // nil for dense rows
 	weighted bool
-	stored   int   // sparse entries so far
 	err      error // what ended the first pass; io.EOF if it is complete
 
 	next   int
@@ -41,11 +39,31 @@ type Spool struct {
 	buffer []byte
 }
 
+// sparseWriter is a [SparseWriter] of either type.
+type sparseWriter interface {
+	finish(cols int) error
+	rows() *Sparse
+}
+
 // NewSpool returns the spool of a data set that stands at its first row.
 func NewSpool(ctx context.Context, source matrix.Dataset) *Spool {
 	s := &Spool{Dataset: source, ctx: ctx, schema: source.Schema()}
 	s.schema.Rows, s.form = 0, formOf(s.schema)
+	if s.schema.Sparse && ElementBytes(s.schema.Element) == 4 {
+		s.sparse = newSparseWriter[float32]()
+	} else if s.schema.Sparse {
+		s.sparse = newSparseWriter[float64]()
+	}
 	return s
+}
+
+// Schema describes the rows, and knows the size of sparse ones after the first pass.
+func (s *Spool) Schema() matrix.Schema {
+	schema := s.Dataset.Schema()
+	if s.complete() && s.sparse != nil {
+		schema.Rows, schema.Stored = s.Len(), s.sparse.rows().schema.Stored
+	}
+	return schema
 }
 
 func (s *Spool) complete() bool { return errors.Is(s.err, io.EOF) }
@@ -114,8 +132,10 @@ func (s *Spool) write(b matrix.Block) error {
 	return cmp.Or(s.form.write(s, b.Values), put(s, weightPart, weights), put(s, labelPart, text))
 }
 
-func (s *Spool) finish() error {
-	err := put(s, offsetPart, []int{s.stored})
+func (s *Spool) finish() (err error) {
+	if s.sparse != nil {
+		err = s.sparse.finish(s.schema.Cols)
+	}
 	for part := range s.stores {
 		err = cmp.Or(err, s.stores[part].Finish())
 	}
@@ -138,6 +158,9 @@ func (s *Spool) Labels() ([][]string, error) {
 func (s *Spool) size() (total int64) {
 	for part := range s.stores {
 		total += s.stores[part].Size()
+	}
+	if s.sparse != nil {
+		total += int64(SchemaBytes(s.sparse.rows().schema))
 	}
 	const stringHeader = 16
 	return total + int64(stringHeader*len(s.schema.LabelNames))*int64(s.Len())
@@ -191,6 +214,9 @@ func unreadable(cause error) error {
 
 // Close removes the files.
 func (s *Spool) Close() (err error) {
+	if s.sparse != nil {
+		err = s.sparse.rows().store.Close()
+	}
 	for part := range s.stores {
 		err = errors.Join(err, s.stores[part].Close())
 	}

@@ -89,6 +89,15 @@ func DenseBytes(schema matrix.Schema, rows int) float64 {
 	return float64(rows) * float64(schema.Cols) * float64(ElementBytes(schema.Element))
 }
 
+// SchemaBytes returns about the memory that the values of a schema's rows take.
+// It is 0 if their size is not known.
+func SchemaBytes(schema matrix.Schema) float64 {
+	if !schema.Sparse {
+		return DenseBytes(schema, schema.Rows)
+	}
+	return float64(schema.Stored)*(4+float64(ElementBytes(schema.Element))) + 8*float64(schema.Rows)
+}
+
 // ElementBytes returns the size of a value as it is delivered.
 func ElementBytes(e matrix.Element) int {
 	switch e {
@@ -162,7 +171,7 @@ func Move(x matrix.Matrix, toRow, toColumn []int, m, n int, keepZeros bool) (mat
 // TurnRows returns how many rows of a stream are worth a thread's turn.
 func TurnRows(schema matrix.Schema) int {
 	if schema.Sparse {
-		return 4096
+		return max(24, min(4096, 4*SegmentRows(int(rowEntries(schema)))))
 	}
 	return max(24, 4*SegmentRows(schema.Cols))
 }

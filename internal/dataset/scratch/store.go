@@ -74,6 +74,16 @@ func (s *Store) Finish() (err error) {
 	return err
 }
 
+// Held returns the bytes that the store keeps in memory.
+func (s *Store) Held() int { return cap(s.buffer) }
+
+// Spill moves a finished store to a file, if it is not there.
+func (s *Store) Spill() error {
+	err := s.spill(nil)
+	s.buffer = nil
+	return err
+}
+
 // ReadAt reads a finished store.
 func (s *Store) ReadAt(p []byte, offset int64) (int, error) {
 	if s.file != nil {

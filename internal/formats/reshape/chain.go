@@ -45,7 +45,7 @@ type chain struct {
 func Chain(parts []Part) (_ matrix.Dataset, err error) {
 	c := &chain{parts: slices.Clone(parts), schema: unite(parts)}
 	c.can.Rewind = func() error { c.current, c.started, c.rows = 0, false, 0; return nil }
-	index := chainIndex{firsts: []int{0}, schema: c.schema}
+	index, slow := chainIndex{firsts: []int{0}, schema: c.schema}, false
 	for _, part := range parts {
 		if names := part.Schema().Names; names != nil && !slices.Equal(names, c.schema.Names) && !slices.IsSorted(pair(c.schema.Names, names)) {
 			c.shuffled = part.Name
@@ -61,11 +61,15 @@ func Chain(parts []Part) (_ matrix.Dataset, err error) {
 		}
 		if can.Index != nil && len(index.parts) == i {
 			index.parts, index.firsts = append(index.parts, can.Index), append(index.firsts, index.Len()+can.Index.Len())
+			index.labels, slow = append(index.labels, can.Labels), slow || can.Slow
 		}
 	}
 	if c.firsts = slices.Clone(index.firsts[:len(index.parts)]); len(index.parts) == len(parts) {
 		index.schema.LabelNames = nil
-		c.can.Index = index
+		c.can.Index, c.can.Slow = index, slow
+		if !slices.ContainsFunc(index.labels, func(read labelReader) bool { return read == nil }) {
+			c.can.Labels = index.readLabels
+		}
 	}
 	return c, nil
 }
@@ -73,8 +77,8 @@ func Chain(parts []Part) (_ matrix.Dataset, err error) {
 // unite finds the schema that holds every part's rows.
 func unite(parts []Part) matrix.Schema {
 	s := parts[0].Schema()
-	s.LabelNames, s.Rows = slices.Clone(s.LabelNames), 0
-	counted, elastic := true, s.Elastic
+	s.LabelNames, s.Rows, s.Stored = slices.Clone(s.LabelNames), 0, 0
+	counted, measured, elastic := true, true, s.Elastic
 	for _, part := range parts {
 		own := part.Schema()
 		if own.Elastic && elastic {
@@ -88,7 +92,14 @@ func unite(parts []Part) matrix.Schema {
 		s.Sparse, s.Elastic = s.Sparse || own.Sparse, s.Elastic && own.Elastic
 		s.IndexBase, s.Pixels = cmp.Or(s.IndexBase, own.IndexBase), cmp.Or(s.Pixels, own.Pixels)
 		s.Rows += own.Rows
-		counted = counted && own.Rows > 0
+		if !own.Sparse {
+			own.Stored = own.Rows * own.Cols
+		}
+		s.Stored += own.Stored
+		counted, measured = counted && own.Rows > 0, measured && own.Stored > 0
+	}
+	if !measured || !s.Sparse {
+		s.Stored = 0
 	}
 	if !counted {
 		s.Rows = 0
@@ -118,7 +129,7 @@ func pair(wanted, have []string) []int {
 // conform returns the reader of one of the parts with the chain's schema.
 func (c *chain) conform(part Part, all []Part) (source.Reader, error) {
 	from, to := part.Schema(), c.schema
-	to.Rows = from.Rows
+	to.Rows, to.Stored = from.Rows, from.Stored
 	v := &view{Reader: part.Reader, schema: to, labels: pair(to.LabelNames, from.LabelNames), weight: -1}
 	if from.Names != nil && to.Names != nil && !slices.Equal(from.Names, to.Names) {
 		v.columns = pair(to.Names, from.Names)
@@ -193,13 +204,32 @@ func (c *chain) Locate(row, column int) string {
 	return c.parts[i].Locate(row, column)
 }
 
+type labelReader = func(from, to int) ([][]string, error)
+
 type chainIndex struct {
 	parts  []matrix.Index
+	labels []labelReader
 	firsts []int // the first row of each part, and then the number of rows
 	schema matrix.Schema
 }
 
 func (x chainIndex) Len() int { return x.firsts[len(x.parts)] }
+
+func (x chainIndex) readLabels(from, to int) (all [][]string, _ error) {
+	for i := partOf(x.firsts, from); from < to; from, i = x.firsts[i+1], i+1 {
+		labels, err := x.labels[i](from-x.firsts[i], min(to, x.firsts[i+1])-x.firsts[i])
+		if err != nil {
+			return nil, err
+		}
+		if all == nil {
+			all = make([][]string, len(labels))
+		}
+		for c, column := range labels {
+			all[c] = append(all[c], column...)
+		}
+	}
+	return all, nil
+}
 
 func (x chainIndex) ReadRows(from, to int, buffer *[]byte) (matrix.Block, error) {
 	i := partOf(x.firsts, from)

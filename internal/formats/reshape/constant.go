@@ -73,12 +73,25 @@ func (l *labelled) Abilities() matrix.Abilities {
 	if load := can.Load; load != nil {
 		can.Load = func(ctx context.Context, limit int64) (matrix.Block, error) { return l.label(load(ctx, limit)) }
 	}
+	if inner := can.Labels; inner != nil {
+		can.Labels = func(from, to int) ([][]string, error) {
+			labels, err := inner(from, to)
+			return l.extend(labels, to-from), err
+		}
+	}
 	return can
 }
 
 func (l *labelled) label(b matrix.Block, err error) (matrix.Block, error) {
-	for i := 0; err == nil && i < len(l.values); i++ {
-		b.Labels = append(slices.Clip(b.Labels), slices.Repeat(l.values[i:i+1], b.Len()))
+	if err == nil {
+		b.Labels = l.extend(b.Labels, b.Len())
 	}
 	return b, err
+}
+
+func (l *labelled) extend(labels [][]string, rows int) [][]string {
+	for i := range l.values {
+		labels = append(slices.Clip(labels), slices.Repeat(l.values[i:i+1], rows))
+	}
+	return labels
 }

@@ -35,7 +35,9 @@ func Transpose(ctx context.Context, name string, r source.Reader, opts options.R
 	switch stored, binary := r.(*raw.Reader); {
 	case binary && stored.Turn():
 		t.values = stored
-	case from.Sparse || r.Abilities().Load != nil && 2*dataset.DenseBytes(from, from.Rows) <= float64(run.Free(ctx)):
+	case from.Sparse:
+		labels, err = t.sort(ctx, opts.Threads)
+	case r.Abilities().Load != nil && 2*dataset.DenseBytes(from, from.Rows) <= float64(run.Free(ctx)):
 		labels, err = t.hold(ctx)
 	default:
 		labels, err = t.spool(ctx, opts)
@@ -58,7 +60,62 @@ func Transpose(ctx context.Context, name string, r source.Reader, opts options.R
 	return t, nil
 }
 
-// hold turns the rows in memory, and returns their labels.
+// sort turns sparse rows by way of a temporary file, and returns their labels.
+func (t *turned) sort(ctx context.Context, threads int) (labels [][]string, err error) {
+	var rows *dataset.Sparse
+	if dataset.ElementBytes(t.Reader.Schema().Element) == 4 {
+		rows, labels, err = turnSparse[float32](ctx, t.name, t.Reader, threads)
+	} else {
+		rows, labels, err = turnSparse[float64](ctx, t.name, t.Reader, threads)
+	}
+	if err == nil {
+		t.values = source.Indexed(t.name, rows.Schema(), source.Rows{Index: rows, Threads: threads})
+	}
+	return labels, err
+}
+
+func turnSparse[T matrix.Float](ctx context.Context, name string, r source.Reader, threads int) (*dataset.Sparse, [][]string, error) {
+	d, err := dataset.Open(ctx, r)
+	if err != nil {
+		return nil, nil, err
+	}
+	entries, labels := dataset.NewEntries[T](ctx, name), make([][]string, len(r.Schema().LabelNames))
+	var repeated []int32
+	rows, text := 0, 0.0
+	err = d.Blocks(ctx, func(b matrix.Block) error {
+		c := b.Values.(*matrix.CSR[T])
+		if rows+c.Rows > source.MaxSparseSide {
+			return fmt.Errorf("%s: Options.Transpose would make more columns of its rows than the limit of %d", name, source.MaxSparseSide)
+		}
+		for n, column := range b.Labels {
+			text += dataset.TextBytes(column)
+			if labels[n] = append(labels[n], column...); run.Check(ctx, "", text) != nil {
+				labels[n] = nil // and the rest is only counted, for a figure that is enough
+			}
+		}
+		for i := range c.Rows {
+			indices, values := c.Row(i)
+			for repeated = repeated[:0]; len(repeated) < len(indices); {
+				repeated = append(repeated, int32(rows+i))
+			}
+			if err := entries.Add(indices, repeated, values); err != nil {
+				return err
+			}
+		}
+		rows += c.Rows
+		return nil
+	})
+	if err == nil {
+		err = run.Take(ctx, "transposing "+name, text)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	turned, err := entries.Finish(threads, r.Schema().Cols, rows, nil)
+	return turned, labels, err
+}
+
+// hold turns dense rows in memory, and returns their labels.
 func (t *turned) hold(ctx context.Context) ([][]string, error) {
 	meanwhile := run.Begin(ctx, 0)
 	defer run.End(meanwhile)
@@ -123,6 +180,9 @@ func (t *turned) Abilities() matrix.Abilities {
 	can := t.values.Abilities()
 	load := can.Load
 	can.Rewind = dataset.RewindWith(can, func() { t.next = 0 })
+	if t.labels != nil && t.schema.Sparse {
+		can.Labels = func(from, to int) ([][]string, error) { return [][]string{t.labels[from:to:to]}, nil }
+	}
 	can.Load = func(ctx context.Context, limit int64) (matrix.Block, error) {
 		b, err := load(ctx, limit)
 		return t.label(b, 0), err

@@ -133,7 +133,16 @@ func (v *view) Abilities() matrix.Abilities {
 	inner := v.Reader.Abilities()
 	can := matrix.Abilities{Rewind: inner.Rewind}
 	if inner.Index != nil {
-		can.Index = viewIndex{inner.Index, v}
+		can.Index, can.Slow = viewIndex{inner.Index, v}, inner.Slow
+	}
+	if inner.Labels != nil && v.ids == nil {
+		can.Labels = func(from, to int) ([][]string, error) {
+			labels, err := inner.Labels(from, to)
+			if err != nil {
+				return nil, err
+			}
+			return v.pickColumns(labels, to-from), nil
+		}
 	}
 	if inner.Load != nil && v.schema.Sparse { // dense rows are better picked a block at a time
 		can.Load = v.load
@@ -187,14 +196,20 @@ func (v *view) apply(b matrix.Block, buffer *[]byte, labelled bool) matrix.Block
 	return out
 }
 
-func (v *view) pickLabels(b matrix.Block) (labels [][]string) {
+// pickColumns returns the labels that come from the reader's own.
+func (v *view) pickColumns(from [][]string, rows int) (labels [][]string) {
 	for _, c := range v.labels {
 		if c < 0 {
-			labels = append(labels, make([]string, b.Len()))
+			labels = append(labels, make([]string, rows))
 		} else {
-			labels = append(labels, b.Labels[c])
+			labels = append(labels, from[c])
 		}
 	}
+	return labels
+}
+
+func (v *view) pickLabels(b matrix.Block) [][]string {
+	labels := v.pickColumns(b.Labels, b.Len())
 	bits := 8 * raw.FloatType(v.Reader.Schema().Element).Size
 	for _, j := range v.ids {
 		column := make([]string, b.Len())
