@@ -52,9 +52,9 @@ func TestAbilities(t *testing.T) {
 	for format, path := range everyFormat(t) {
 		file, pipe, onePass := "rewind", "rewind spools", ""
 		switch format {
-		case "mtx", "libsvm", "libsvm0":
+		case "mtx":
 			file, pipe, onePass = held, held, held
-		case "npz":
+		case "npz", "libsvm", "libsvm0":
 			file, pipe, onePass = direct, direct, direct
 		case "npy", "fvecs", "bvecs", "ivecs", "f32", "idx":
 			file = direct
@@ -115,7 +115,7 @@ func TestAbilitiesOfReshapedFiles(t *testing.T) {
 		want  string
 	}{
 		{Options{Columns: []string{"1-2"}}, []string{paths["mtx"]}, "rewind index load"},
-		{Options{Transpose: true}, []string{paths["mtx"]}, "rewind index load memory"},
+		{Options{Transpose: true}, []string{paths["mtx"]}, "rewind index load"},
 		{Options{Transpose: true, OnePass: true}, []string{"-"}, "rewind load"},
 		{Options{}, []string{paths["npy"], paths["mtx"]}, "rewind index"},
 		{Options{}, []string{paths["npy"], paths["csv"]}, "rewind"},

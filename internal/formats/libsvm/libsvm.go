@@ -24,12 +24,11 @@ import (
 
 // rows are those of a run of lines, with indices as they are written.
 type rows struct {
-	ends            []int
+	ends            []int // after a 0
 	indices         []int32
 	values          []float64
 	labels, queries []string
 	rowLines        []int
-	textBytes       int // of the labels and queries
 	lines           int // up to and including that of err
 	err             error
 }
@@ -44,14 +43,13 @@ func Begins(head string) bool {
 }
 
 type reader struct {
-	*source.Held
-	name   string
-	base   int
-	stated matrix.IndexBase
-	lines  chunk.LineIndex
+	*source.IndexReader
+	name  string
+	base  int
+	lines chunk.LineIndex
 }
 
-// Open reads the whole file, since only its end tells the width. Indices count
+// Open spools the whole file, since only its end tells the width. Indices count
 // from 1, unless one is 0 or they are expected to count from there.
 func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
 	if opts.Expect.IndexBase == matrix.FromZero {
@@ -71,105 +69,87 @@ func open(ctx context.Context, in source.Input, opts options.Read, base int) (so
 		return nil, err
 	}
 	r := &reader{name: in.Name, base: base}
-	all, err := r.readAll(ctx, in, opts)
+	all := &spool{rows: dataset.NewSparseWriter[float64](ctx), labels: dataset.NewLabels(ctx, 2), least: base, most: -1}
+	if err := r.readAll(ctx, in, opts, all); err != nil {
+		return nil, err
+	}
+	r.base = all.least
+	cols := max(all.most+1-r.base, 0)
+	if opts.Width > 0 && cols > opts.Width {
+		return nil, in.Errorf("it has the index %d, which is past Options.Width %d", all.most, opts.Width)
+	}
+	cols = max(cols, cmp.Or(opts.Width, opts.Expect.Cols))
+	if err := cmp.Or(in.CheckShape(int64(all.labels.Len()), int64(cols)), all.labels.Finish()); err != nil {
+		return nil, err
+	}
+	index, err := all.rows.Finish(ctx, cols, r.base)
 	if err != nil {
 		return nil, err
 	}
-	cols := 0
-	if len(all.indices) > 0 {
-		r.base = min(base, int(slices.Min(all.indices)))
-		cols = int(slices.Max(all.indices)) + 1 - r.base
-	}
-	for t := range all.indices {
-		all.indices[t] -= int32(r.base)
-	}
-	if opts.Width > 0 && cols > opts.Width {
-		return nil, in.Errorf("it has the index %d, which is past Options.Width %d", cols-1+r.base, opts.Width)
-	}
-	cols = max(cols, cmp.Or(opts.Width, opts.Expect.Cols))
-	if err := in.CheckSparse(ctx, int64(len(all.labels)), int64(cols), 0, 0); err != nil {
-		return nil, err
-	}
-	table := matrix.Table{LabelNames: []string{"label"}, Block: matrix.Block{
-		Values: &matrix.CSR[float64]{Rows: len(all.labels), Cols: cols, Offsets: all.ends, Indices: all.indices, Values: all.values},
-		Labels: [][]string{all.labels},
-	}}
-	if slices.Max(all.queries) != "" {
-		table.LabelNames, table.Labels = append(table.LabelNames, "qid"), append(table.Labels, all.queries)
+	schema := index.Schema()
+	if schema.Elastic, schema.LabelNames = true, []string{"label"}; all.queries {
+		schema.LabelNames = append(schema.LabelNames, "qid")
 	}
 	// A base that the user gave against the model's is no mistake to be caught.
 	if base == 1 || opts.Expect.IndexBase != matrix.FromOne {
-		r.stated = []matrix.IndexBase{matrix.FromZero, matrix.FromOne}[r.base]
+		schema.IndexBase = []matrix.IndexBase{matrix.FromZero, matrix.FromOne}[r.base]
 	}
-	r.Held, err = source.Hold(ctx, in.Name, table)
-	r.Add(matrix.Note.Remark("read-as", "%s: read as LIBSVM, %d rows and %d columns, with indices from %d", in.Name, len(all.labels), cols, r.base))
-	return r, err
+	r.IndexReader = source.Indexed(in.Name, schema, source.Rows{Index: index, Threads: opts.Threads, Labels: func(from, to int) ([][]string, error) {
+		labels, err := all.labels.Read(from, to)
+		return labels[:min(len(labels), len(schema.LabelNames))], err
+	}})
+	r.Add(matrix.Note.Remark("read-as", "%s: read as LIBSVM, %d rows and %d columns, with indices from %d", in.Name, schema.Rows, cols, r.base))
+	return r, nil
 }
 
-func (r *reader) Schema() matrix.Schema {
-	schema := r.Held.Schema()
-	schema.IndexBase, schema.Elastic = r.stated, true
-	return schema
+// spool keeps the rows as they are parsed.
+type spool struct {
+	rows        *dataset.SparseWriter[float64]
+	labels      *dataset.Labels // and the qids
+	queries     bool            // whether any row has one
+	least, most int             // of the indices
 }
 
-func (r *reader) readAll(ctx context.Context, in source.Input, opts options.Read) (*rows, error) {
-	pipeline := chunk.Start(ctx, in.Reader, chunk.Load{Threads: opts.Threads, PerByte: 4, Result: resultBytes}, chunk.AtLines, parse)
-	defer pipeline.Close()
-	var parts []rows
-	var refusal error
-	lines, size, meanwhile := 0, 0.0, run.Begin(ctx, 0)
+func (s *spool) add(part *rows) error {
+	c := &matrix.CSR[float64]{Rows: len(part.labels), Offsets: part.ends, Indices: part.indices, Values: part.values}
+	for i, label := range part.labels {
+		if indices, _ := c.Row(i); len(indices) > 0 {
+			s.least, s.most = min(s.least, int(indices[0])), max(s.most, int(indices[len(indices)-1]))
+		}
+		s.queries = s.queries || part.queries[i] != ""
+		if err := s.labels.Add(label, part.queries[i]); err != nil {
+			return err
+		}
+	}
+	if c.Rows == 0 {
+		return nil
+	}
+	return s.rows.Add(c)
+}
+
+func (r *reader) readAll(ctx context.Context, in source.Input, opts options.Read, all *spool) error {
+	meanwhile := run.Begin(ctx, 0)
 	defer run.End(meanwhile)
-	for {
+	pipeline := chunk.Start(meanwhile, in.Reader, chunk.Load{Threads: opts.Threads, PerByte: 4, Result: resultBytes}, chunk.AtLines, parse)
+	defer pipeline.Close()
+	for lines := 0; ; {
 		part, err := pipeline.Next(ctx)
 		switch {
-		case errors.Is(err, io.EOF) && refusal != nil:
-			return nil, cmp.Or(run.Check(ctx, "reading "+in.Name, size), refusal)
 		case errors.Is(err, io.EOF):
-			return join(parts), nil
+			return nil
 		case err != nil:
-			return nil, in.LineError(lines+1, err)
+			return in.LineError(lines+1, err)
 		case part.err != nil:
-			return nil, in.LineError(lines+part.lines, part.err)
+			return in.LineError(lines+part.lines, part.err)
 		}
 		for _, line := range part.rowLines {
 			r.lines.Add(lines + line)
 		}
+		if err := all.add(part); err != nil {
+			return err
+		}
 		lines += part.lines
-		// All but the text is held twice while the parts are joined.
-		need := 2*float64(12*len(part.values)+40*len(part.ends)) + float64(part.textBytes)
-		if size += need; refusal == nil {
-			refusal = run.Take(meanwhile, "reading "+in.Name, need)
-		}
-		if refusal != nil {
-			parts = nil // and the rest is only counted, for a figure that is enough
-			run.End(meanwhile)
-			continue
-		}
-		parts = append(parts, rows{
-			ends: slices.Clone(part.ends), indices: slices.Clone(part.indices), values: slices.Clone(part.values),
-			labels: slices.Clone(part.labels), queries: slices.Clone(part.queries),
-		})
 	}
-}
-
-// join returns the rows of all the parts, whose ends then begin with a 0.
-func join(parts []rows) *rows {
-	count, stored := 0, 0
-	for _, part := range parts {
-		count, stored = count+len(part.ends), stored+len(part.values)
-	}
-	all := &rows{
-		ends: make([]int, 1, count+1), indices: make([]int32, 0, stored), values: make([]float64, 0, stored),
-		labels: make([]string, 0, count), queries: make([]string, 0, count),
-	}
-	for _, part := range parts {
-		for _, end := range part.ends {
-			all.ends = append(all.ends, len(all.values)+end)
-		}
-		all.indices, all.values = append(all.indices, part.indices...), append(all.values, part.values...)
-		all.labels, all.queries = append(all.labels, part.labels...), append(all.queries, part.queries...)
-	}
-	return all
 }
 
 // resultBytes returns the most that parse makes of a text.
@@ -179,7 +159,7 @@ func resultBytes(text []byte) float64 {
 }
 
 func parse(text []byte, r *rows) {
-	*r = rows{ends: r.ends[:0], indices: r.indices[:0], values: r.values[:0], labels: r.labels[:0], queries: r.queries[:0], rowLines: r.rowLines[:0]}
+	*r = rows{ends: append(r.ends[:0], 0), indices: r.indices[:0], values: r.values[:0], labels: r.labels[:0], queries: r.queries[:0], rowLines: r.rowLines[:0]}
 	pairs := bytes.Count(text, []byte{':'})
 	r.indices, r.values = slices.Grow(r.indices, pairs), slices.Grow(r.values, pairs)
 	for len(text) > 0 && r.err == nil {
@@ -220,7 +200,6 @@ func (r *rows) parseLine(line []byte) error {
 	}
 	r.ends, r.rowLines = append(r.ends, len(r.indices)), append(r.rowLines, r.lines)
 	r.labels, r.queries = append(r.labels, string(label)), append(r.queries, string(query))
-	r.textBytes += len(label) + len(query)
 	if err := cmp.Or(source.CheckText(label), source.CheckText(query)); err != nil || rising {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/number"
 	"github.com/eckart-go/eckart/internal/formats/source"
@@ -23,15 +24,24 @@ type entries struct {
 	err    error
 }
 
-// Open reads the whole matrix, since its entries may come in any order.
+// Open reads to the end, since the entries may come in any order.
 func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
-	m, remarks, err := Read(ctx, in, opts, Use{})
+	index, schema, remarks, err := Rows(ctx, in, opts, false)
 	if err != nil {
 		return nil, err
 	}
-	held, err := source.Hold(ctx, in.Name, matrix.TableOf(m))
-	held.Add(remarks...)
-	return held, err
+	var r source.Reader = source.Indexed(in.Name, schema, source.Rows{Index: index, Threads: opts.Threads})
+	if held, ok := index.(array); ok {
+		r = source.Lend(in.Name, held.table)
+	}
+	r.Add(remarks...)
+	return r, nil
+}
+
+// array is the index of a dense matrix, which is held in memory.
+type array struct {
+	matrix.Index
+	table matrix.Table
 }
 
 // Use says what the caller makes of a matrix.
@@ -41,96 +51,152 @@ type Use struct {
 }
 
 // Read returns the matrix.
-func Read(ctx context.Context, in source.Input, opts options.Read, use Use) (_ matrix.Matrix, remarks []matrix.Remark, err error) {
+func Read(ctx context.Context, in source.Input, opts options.Read, use Use) (matrix.Matrix, []matrix.Remark, error) {
 	ctx = run.Begin(ctx, 0)
 	defer run.End(ctx)
-	if in, err = in.Text(opts.Encoding); err != nil {
-		return nil, nil, err
-	}
-	h, err := readHeader(in)
+	index, schema, remarks, err := Rows(ctx, in, opts, use.Exchange)
 	if err == nil {
-		err = h.draw(ctx, in, use)
+		err = run.Check(ctx, "reading "+in.Name, dataset.SchemaBytes(schema)+use.PerColumn*float64(schema.Rows)+use.PerRow*float64(schema.Cols))
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, run.Sized(err, schema, schema.Stored)
 	}
-	all, err := h.readEntries(ctx, in, opts.Threads)
-	if err != nil {
-		return nil, nil, err
-	}
-	if h.array {
-		d := h.dense(all.values)
-		if all.values = nil; use.Exchange {
-			d = d.Transpose()
-		}
-		return d, nil, nil
-	}
-	listed := len(all.values)
-	for t, v := range all.values {
-		if i, j := all.i[t], all.j[t]; h.mirror != 0 && i != j {
-			all.i, all.j, all.values = append(all.i, j), append(all.j, i), append(all.values, h.mirror*v)
-		}
-	}
-	if use.Exchange {
-		h.rows, h.cols, all.i, all.j = h.cols, h.rows, all.j, all.i
-	}
-	c, err := matrix.FromTriplets(int(h.rows), int(h.cols), all.i, all.j, all.values)
-	if err != nil {
-		return nil, nil, in.Errorf("%w", err)
-	}
-	if c.Stored() == len(all.values) {
-		return c, nil, nil
-	}
-	remark, err := h.settle(in.Name, c, all, listed, opts.Repeats)
-	return c, []matrix.Remark{remark}, err
+	b, err := index.ReadRows(0, index.Len(), nil)
+	return b.Values, remarks, err
 }
 
-// draw refuses a size that the file or the memory cannot hold.
-func (h header) draw(ctx context.Context, in source.Input, use Use) error {
-	if err := in.CheckShape(h.rows, h.cols); err != nil {
-		return err
+// Rows returns the rows of the matrix or, if exchange is set, its columns. They
+// last as long as the account of ctx. If they are sparse, the index is a [*dataset.Sparse].
+func Rows(ctx context.Context, in source.Input, opts options.Read, exchange bool) (_ matrix.Index, _ matrix.Schema, _ []matrix.Remark, err error) {
+	var h header
+	if in, err = in.Text(opts.Encoding); err == nil {
+		h, err = readHeader(in)
 	}
-	if in.At != nil && h.entries > in.Size/2 {
-		return in.Errorf("its header announces %d entries, more than its %d bytes can hold; the file is cut short", h.entries, in.Size)
+	if err == nil {
+		err = in.CheckShape(h.rows, h.cols)
 	}
-	const perEntry = 16 + 12 + 5 // as a triplet, in CSR, and while repeats are counted
-	rows, cols := float64(h.rows), float64(h.cols)
-	need := 8*(rows+cols) + perEntry*(1+h.mirror*h.mirror)*float64(h.entries)
-	if h.array {
-		need = 16 * rows * cols
+	if err == nil && in.At != nil && h.entries > in.Size/2 {
+		err = in.Errorf("its header announces %d entries, more than its %d bytes can hold; the file is cut short", h.entries, in.Size)
 	}
-	err := run.Take(ctx, "reading "+in.Name, need+use.PerRow*rows+use.PerColumn*cols)
-	return run.Sparse(err, int(h.rows), int(h.cols), int(min(need/perEntry, 1<<60)))
+	switch {
+	case err != nil:
+		return nil, matrix.Schema{}, nil, err
+	case h.array:
+		table, err := h.readArray(ctx, in, opts.Threads, exchange)
+		return array{table.Stream().Abilities().Index, table}, table.Schema(), nil, err
+	}
+	repeats := dataset.Repeats{Rule: ruleFor(opts.Repeats)}
+	rows, err := h.readSparse(ctx, in, opts.Threads, exchange, &repeats)
+	if err != nil {
+		return nil, matrix.Schema{}, nil, err
+	}
+	remarks, err := judge(in.Name, repeats, opts.Repeats)
+	return rows, rows.Schema(), remarks, err
 }
 
-func (h header) readEntries(ctx context.Context, in source.Input, threads int) (*entries, error) {
-	pipeline := chunk.Start(ctx, in.Reader, chunk.Load{Threads: threads, PerByte: 4}, chunk.AtLines, h.parse)
+func (h header) readSparse(ctx context.Context, in source.Input, threads int, exchange bool, repeats *dataset.Repeats) (*dataset.Sparse, error) {
+	all := dataset.NewEntries[float64](ctx, in.Name)
+	err := h.readEntries(ctx, in, threads, func(part *entries) error {
+		i, j := part.i, part.j
+		if exchange {
+			i, j = j, i
+		}
+		if h.mirror != 0 {
+			return all.AddMirrored(i, j, part.values, h.mirror)
+		}
+		return all.Add(i, j, part.values)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if exchange {
+		h.rows, h.cols = h.cols, h.rows
+	}
+	return all.Finish(threads, int(h.rows), int(h.cols), repeats)
+}
+
+func (h header) readArray(ctx context.Context, in source.Input, threads int, exchange bool) (matrix.Table, error) {
+	size := 8 * float64(h.rows) * float64(h.cols)
+	if err := run.Afford(ctx, "reading "+in.Name, 2*size); err != nil {
+		return matrix.Table{}, run.Sized(err, matrix.Schema{Rows: int(h.rows), Cols: int(h.cols)}, int(min(size/8, 1<<60)))
+	}
+	values := make([]float64, 0, h.entries)
+	if err := h.readEntries(ctx, in, threads, func(part *entries) error { values = append(values, part.values...); return nil }); err != nil {
+		return matrix.Table{}, err
+	}
+	d := h.dense(values)
+	if values = nil; exchange {
+		d = d.Transpose()
+	}
+	return matrix.TableOf(d), run.Take(ctx, "reading "+in.Name, size)
+}
+
+// readEntries hands on the entries that the header announces, in their order.
+func (h header) readEntries(ctx context.Context, in source.Input, threads int, use func(*entries) error) error {
+	meanwhile := run.Begin(ctx, 0)
+	defer run.End(meanwhile)
+	pipeline := chunk.Start(meanwhile, in.Reader, chunk.Load{Threads: threads, PerByte: 4}, chunk.AtLines, h.parse)
 	defer pipeline.Close()
-	room := h.entries
-	if h.mirror != 0 && !h.array {
-		room *= 2
-	}
-	all := &entries{lines: h.lines, values: make([]float64, 0, room)}
-	if !h.array {
-		all.i, all.j = make([]int32, 0, room), make([]int32, 0, room)
-	}
-	for {
+	for lines, count := h.lines, int64(0); ; {
 		part, err := pipeline.Next(ctx)
 		switch {
-		case errors.Is(err, io.EOF) && int64(len(all.values)) < h.entries:
-			return nil, in.Errorf("its header announces %d entries, but %d follow; the file is cut short", h.entries, len(all.values))
+		case errors.Is(err, io.EOF) && count < h.entries:
+			return in.Errorf("its header announces %d entries, but %d follow; the file is cut short", h.entries, count)
 		case errors.Is(err, io.EOF):
-			return all, nil
+			return nil
 		case err != nil:
-			return nil, in.LineError(all.lines+1, err)
+			return in.LineError(lines+1, err)
 		case part.err != nil:
-			return nil, in.LineError(all.lines+part.lines, part.err)
-		case int64(len(all.values)+len(part.values)) > h.entries:
-			return nil, in.Errorf("its header announces %d entries, but more follow", h.entries)
+			return in.LineError(lines+part.lines, part.err)
+		case count+int64(len(part.values)) > h.entries:
+			return in.Errorf("its header announces %d entries, but more follow", h.entries)
 		}
-		all.i, all.j, all.values = append(all.i, part.i...), append(all.j, part.j...), append(all.values, part.values...)
-		all.lines += part.lines
+		if err := use(part); err != nil {
+			return err
+		}
+		lines, count = lines+part.lines, count+int64(len(part.values))
 	}
+}
+
+// parsePlain parses lines for as long as they are two indices and perhaps a
+// number, with one space between, and returns the rest.
+func (h header) parsePlain(text []byte, e *entries) []byte {
+	for {
+		i, at := digits(text, 0)
+		if at >= len(text) || text[at] != ' ' {
+			return text
+		}
+		j, at := digits(text, at+1)
+		value := 1.0
+		if !h.pattern {
+			if at >= len(text) || text[at] != ' ' {
+				return text
+			}
+			start := at + 1
+			whole, end := digits(text, start)
+			if value, at = float64(whole), end; end < len(text) && text[end] != '\n' {
+				value, at = number.Scan(text[start:], '.')
+				at += start
+			}
+			if at == start {
+				return text
+			}
+		}
+		if at >= len(text) || text[at] != '\n' || i < 1 || i > h.rows || j < 1 || j > h.cols || h.mirror < 0 && i == j {
+			return text
+		}
+		e.i, e.j, e.values = append(e.i, int32(i-1)), append(e.j, int32(j-1)), append(e.values, value)
+		text = text[at+1:]
+		e.lines++
+	}
+}
+
+// digits reads up to 15 digits from a position, and returns the next.
+func digits(text []byte, at int) (value int64, next int) {
+	for end := min(at+15, len(text)); at < end && text[at]-'0' < 10; at++ {
+		value = 10*value + int64(text[at]-'0')
+	}
+	return value, at
 }
 
 func (h header) parse(text []byte, e *entries) {
@@ -139,6 +205,11 @@ func (h header) parse(text []byte, e *entries) {
 		e.values = slices.Grow(e.values, int(min(h.entries+1, int64(len(text)/2+1))))
 	}
 	for len(text) > 0 && e.err == nil {
+		if !h.array {
+			if text = h.parsePlain(text, e); len(text) == 0 {
+				return
+			}
+		}
 		var line []byte
 		line, text = chunk.Line(text)
 		e.lines++

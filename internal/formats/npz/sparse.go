@@ -1,18 +1,15 @@
 package npz
 
 import (
-	"archive/zip"
 	"cmp"
 	"context"
 	"errors"
 	"io"
-	"math"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/dataset/scratch"
-	"github.com/eckart-go/eckart/internal/fitted/npyheader"
 	"github.com/eckart-go/eckart/internal/formats/npy"
 	"github.com/eckart-go/eckart/internal/formats/raw"
 	"github.com/eckart-go/eckart/internal/formats/source"
@@ -21,15 +18,24 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// sparse holds the arrays of any of SciPy's layouts.
+// sparse is a matrix in any of SciPy's layouts.
 type sparse[T matrix.Float] struct {
+	*archive
+	layout     string
 	rows, cols int
-	header     npyheader.Header // of data
-	data       []T
-	indices    []int32 // also the columns of COO
-	row        []int32
-	pointers   []int // also the offsets of DIA
+	data       *array[T]
 }
+
+// placer finds the cells of the values in the data, in their order.
+type placer struct {
+	// place fills in the next rows and columns. A row of -1 is for a value that
+	// is not part of the matrix.
+	place  func(i, j []int32) error
+	end    func() error // nil if all has been verified
+	padded bool         // whether zeros only fill out blocks or diagonals
+}
+
+var errOffsets = &matrix.ShapeError{Problem: "its offsets, indices and values do not go together"}
 
 func (a *archive) openSparse(ctx context.Context) (source.Reader, error) {
 	_, in, err := a.header("format")
@@ -56,204 +62,244 @@ func (a *archive) openSparse(ctx context.Context) (source.Reader, error) {
 	if err != nil {
 		return nil, a.in.Errorf("%w", err)
 	}
-	perEntry := 4 + float64(raw.FloatType(t.Element()).Size)
-	switch layout {
-	case "csr":
-	case "csc":
-		perEntry *= 2
-	default:
-		perEntry = 3*perEntry + 4 // as stored, as triplets, and as CSR
-	}
-	if err := a.in.CheckSparse(ctx, int64(shape[0]), int64(shape[1]), int64(a.members["data"].UncompressedSize64)/int64(t.Size), perEntry); err != nil {
+	if err := a.in.CheckShape(int64(shape[0]), int64(shape[1])); err != nil {
 		return nil, err
 	}
-	var m matrix.Matrix
-	meanwhile := run.Begin(ctx, 0)
 	if raw.FloatType(t.Element()).Size == 4 {
-		m, err = (&sparse[float32]{rows: shape[0], cols: shape[1], header: h}).build(meanwhile, a, layout)
-	} else {
-		m, err = (&sparse[float64]{rows: shape[0], cols: shape[1], header: h}).build(meanwhile, a, layout)
+		return (&sparse[float32]{archive: a, layout: layout, rows: shape[0], cols: shape[1]}).open(ctx)
 	}
-	run.End(meanwhile)
+	return (&sparse[float64]{archive: a, layout: layout, rows: shape[0], cols: shape[1]}).open(ctx)
+}
+
+// damaged words an error in the shape of the arrays. Any other it returns as it is.
+func (s *sparse[T]) damaged(err error) error {
 	if _, malformed := errors.AsType[*matrix.ShapeError](err); malformed {
-		err = a.in.Errorf("its %s matrix is damaged: %s", layout, err.Error())
+		return s.in.Errorf("its %s matrix is damaged: %s", s.layout, err.Error())
 	}
-	if err != nil {
-		return nil, err
-	}
-	return source.Hold(ctx, a.in.Name, matrix.TableOf(m))
-}
-
-func (s *sparse[T]) build(ctx context.Context, a *archive, layout string) (*matrix.CSR[T], error) {
-	tasks := []func() error{func() error { return read(ctx, a, "data", &s.data) }}
-	switch layout {
-	case "csr", "csc", "bsr":
-		tasks = append(tasks, func() error { return cmp.Or(read(ctx, a, "indices", &s.indices), read(ctx, a, "indptr", &s.pointers)) })
-	case "coo":
-		tasks = append(tasks, func() error { return s.readCoordinates(ctx, a) })
-	case "dia":
-		tasks = append(tasks, func() error { return read(ctx, a, "offsets", &s.pointers) })
-	default:
-		return nil, a.in.Errorf("its sparse format %q is not one of SciPy's csr, csc, coo, bsr and dia", layout)
-	}
-	if err := par.Try(ctx, a.opts.Threads, len(tasks), func(_, i int) error { return tasks[i]() }); err != nil {
-		return nil, err
-	}
-	switch layout {
-	case "csc":
-		return matrix.FromCSC(s.rows, s.cols, s.pointers, s.indices, s.data)
-	case "coo":
-		return matrix.FromTriplets(s.rows, s.cols, s.row, s.indices, s.data)
-	case "bsr":
-		return s.fromBlocks()
-	case "dia":
-		return s.fromDiagonals()
-	}
-	if c := (&matrix.CSR[T]{Rows: s.rows, Cols: s.cols, Offsets: s.pointers, Indices: s.indices, Values: s.data}); dataset.Validate(ctx, a.opts.Threads, c) == nil {
-		return c, nil
-	}
-	// SciPy allows a row's indices in any order, and more than once.
-	copies := 2*float64(len(s.data))*float64(4+scratch.SizeOf[T]()) + 8*float64(s.rows+s.cols)
-	if err := run.Check(ctx, "sorting "+a.in.Name, copies); err != nil {
-		return nil, err
-	}
-	transposed, err := matrix.FromCSC(s.cols, s.rows, s.pointers, s.indices, s.data)
-	if err != nil {
-		return nil, err
-	}
-	return transposed.Transpose(), nil
-}
-
-func (s *sparse[T]) readCoordinates(ctx context.Context, a *archive) error {
-	if a.members["coords"] == nil {
-		return cmp.Or(read(ctx, a, "row", &s.row), read(ctx, a, "col", &s.indices))
-	}
-	var both []int32
-	err := read(ctx, a, "coords", &both)
-	s.row, s.indices = both[:len(both)/2], both[len(both)/2:]
 	return err
 }
 
-// at returns an entry of the data, which has at most three sides.
-func (s *sparse[T]) at(index ...int) T {
-	place, stride := 0, 1
-	for n := range index {
-		side := len(index) - 1 - n
-		if s.header.Fortran {
-			side = n
+func (s *sparse[T]) open(ctx context.Context) (_ source.Reader, err error) {
+	if s.data, err = openArray[T](s.archive, "data"); err != nil {
+		return nil, err
+	}
+	meanwhile := run.Begin(ctx, 0)
+	defer run.End(meanwhile)
+	var p placer
+	switch s.layout {
+	case "csr", "csc":
+		indices, pointers, err := s.compressedArrays()
+		if err != nil {
+			return nil, s.damaged(err)
 		}
-		place, stride = place+index[side]*stride, stride*s.header.Shape[side]
-	}
-	return s.data[place]
-}
-
-type triplets[T matrix.Float] struct {
-	i, j   []int32
-	values []T
-}
-
-func newTriplets[T matrix.Float](most int) *triplets[T] {
-	return &triplets[T]{make([]int32, 0, most), make([]int32, 0, most), make([]T, 0, most)}
-}
-
-// add leaves out the zeros that pad blocks and diagonals.
-func (t *triplets[T]) add(i, j int, v T) {
-	if v != 0 {
-		t.i, t.j, t.values = append(t.i, int32(i)), append(t.j, int32(j)), append(t.values, v)
-	}
-}
-
-// fromBlocks expands BSR, which is CSR with a small dense block for each entry.
-func (s *sparse[T]) fromBlocks() (*matrix.CSR[T], error) {
-	shape := s.header.Shape
-	if len(shape) != 3 || shape[1] == 0 || shape[2] == 0 || shape[0] != len(s.indices) || len(s.pointers) != s.rows/shape[1]+1 ||
-		!slices.IsSorted(s.pointers) || s.pointers[0] < 0 || s.pointers[len(s.pointers)-1] > shape[0] {
-		return nil, &matrix.ShapeError{Problem: "its blocks and their offsets do not go together"}
-	}
-	t := newTriplets[T](len(s.data))
-	height, width := shape[1], shape[2]
-	for band := range s.rows / height {
-		for block := s.pointers[band]; block < s.pointers[band+1]; block++ {
-			column := int(s.indices[block])
-			if column < 0 || column >= s.cols/width {
-				return nil, &matrix.ShapeError{Problem: "a block lies outside the matrix"}
-			}
-			for n := range height * width {
-				t.add(band*height+n/width, column*width+n%width, s.at(block, n/width, n%width))
-			}
+		if s.layout == "csr" && s.data.in.At != nil && indices.in.At != nil && pointers.in.At != nil {
+			return s.inPlace(ctx, indices, pointers), nil
 		}
+		p = s.byPointers(ctx, indices, pointers)
+	case "coo":
+		p, err = s.byCoordinates(ctx)
+	case "bsr":
+		p, err = s.byBlocks(meanwhile)
+	case "dia":
+		p, err = s.byDiagonals(meanwhile)
+	default:
+		err = s.in.Errorf("its sparse format %q is not one of SciPy's csr, csc, coo, bsr and dia", s.layout)
 	}
-	return matrix.FromTriplets(s.rows, s.cols, t.i, t.j, t.values)
-}
-
-// fromDiagonals expands DIA, where data[d, j] is the entry (j - offsets[d], j).
-func (s *sparse[T]) fromDiagonals() (*matrix.CSR[T], error) {
-	shape := s.header.Shape
-	if len(shape) != 2 || shape[0] != len(s.pointers) {
-		return nil, &matrix.ShapeError{Problem: "its diagonals and their offsets do not go together"}
+	var rows *dataset.Sparse
+	if err == nil {
+		rows, err = s.spool(ctx, p)
 	}
-	t := newTriplets[T](len(s.data))
-	for d, offset := range s.pointers {
-		for j := range min(shape[1], s.cols) {
-			if i := j - offset; i >= 0 && i < s.rows {
-				t.add(i, j, s.at(d, j))
-			}
-		}
-	}
-	return matrix.FromTriplets(s.rows, s.cols, t.i, t.j, t.values)
-}
-
-// read sets *values to a whole array, which it draws, and verifies its checksum.
-func read[T scratch.Scalar](ctx context.Context, a *archive, name string, values *[]T) error {
-	h, in, err := a.header(name)
 	if err != nil {
+		return nil, s.damaged(err)
+	}
+	return source.Indexed(s.in.Name, rows.Schema(), source.Rows{Index: rows, Threads: s.opts.Threads}), nil
+}
+
+// spool sorts the entries into rows. While one thread unpacks a batch's values,
+// another hands on the batch before and then finds the cells.
+func (s *sparse[T]) spool(ctx context.Context, p placer) (*dataset.Sparse, error) {
+	size := min(s.data.count, int(max(1<<10, min(1<<17, run.Buffers(ctx)/64))))
+	i, j, values, waiting := make([]int32, size), make([]int32, size), make([]T, size), make([]T, 0, size)
+	entries := dataset.NewEntries[T](ctx, s.in.Name)
+	for left := s.data.count; left > 0 || len(waiting) > 0; left -= len(waiting) {
+		values = values[:min(left, size)]
+		err := par.Try(ctx, s.opts.Threads, 2, func(_, task int) error {
+			if task == 0 {
+				return s.data.next(ctx, values)
+			}
+			n := 0
+			for t, v := range waiting {
+				if i[t] >= 0 && (v != 0 || !p.padded) {
+					i[n], j[n], waiting[n] = i[t], j[t], v
+					n++
+				}
+			}
+			if err := entries.Add(i[:n], j[:n], waiting[:n]); err != nil {
+				return err
+			}
+			return p.place(i[:len(values)], j[:len(values)])
+		})
+		if err != nil {
+			return nil, err
+		}
+		values, waiting = waiting, values
+	}
+	err := s.data.end()
+	if err == nil && p.end != nil {
+		err = p.end()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return entries.Finish(s.opts.Threads, s.rows, s.cols, nil)
+}
+
+func (s *sparse[T]) compressedArrays() (indices *array[int32], pointers *array[int], err error) {
+	if indices, err = openArray[int32](s.archive, "indices"); err == nil {
+		pointers, err = openArray[int](s.archive, "indptr")
+	}
+	lines := s.rows
+	if s.layout == "csc" {
+		lines = s.cols
+	}
+	if err == nil && (indices.count != s.data.count || pointers.count != lines+1) {
+		err = errOffsets
+	}
+	return indices, pointers, err
+}
+
+// nextIndices reads indices, of which none may be taken for a value that is left out.
+func nextIndices(ctx context.Context, x *array[int32], dst []int32) error {
+	err := x.next(ctx, dst)
+	if err == nil && len(dst) > 0 && slices.Min(dst) < 0 {
+		return &matrix.ShapeError{Problem: "an index is outside the matrix"}
+	}
+	return err
+}
+
+// byPointers reads CSR and CSC, whose lines are rows or columns.
+func (s *sparse[T]) byPointers(ctx context.Context, indices *array[int32], pointers *array[int]) placer {
+	lines, room := pointers.count-1, make([]int, min(pointers.count, 1<<12))
+	var ahead []int
+	at, line, end := 0, -2, 0 // the values from at to end belong to line
+	advance := func() error {
+		if line++; len(ahead) == 0 {
+			ahead = room[:min(len(room), lines-line)]
+			if err := pointers.next(ctx, ahead); err != nil {
+				return err
+			}
+		}
+		if ahead[0] < end || ahead[0] > s.data.count {
+			return errOffsets
+		}
+		end, ahead = ahead[0], ahead[1:]
+		return nil
+	}
+	place := func(i, j []int32) error {
+		major, minor := i, j
+		if s.layout == "csc" {
+			major, minor = j, i
+		}
+		err := nextIndices(ctx, indices, minor)
+		for t := 0; t < len(major) && err == nil; t, at = t+1, at+1 {
+			for at >= end && line < lines-1 && err == nil {
+				err = advance()
+			}
+			if major[t] = int32(line); line < 0 || at >= end {
+				i[t] = -1
+			}
+		}
 		return err
 	}
-	t, err := npy.TypeOf(h)
-	if err != nil {
-		return in.Errorf("%w", err)
-	}
-	count := 1.0
-	for _, side := range h.Shape {
-		count *= float64(side)
-	}
-	if have := float64(a.members[name].UncompressedSize64) - float64(h.Size); count*float64(t.Size) != have {
-		return in.Errorf("its header claims %.0f values, but %.0f bytes follow", count, have)
-	}
-	if err := run.Take(ctx, "reading "+in.Name, count*float64(scratch.SizeOf[T]())); err != nil {
-		return err
-	}
-	*values = scratch.Make[T](int(count))
-	if in.At != nil && raw.Holds[T](t) {
-		return a.verify(ctx, name, in, scratch.Bytes(*values))
-	}
-	var buffer []byte
-	// A part is small enough to be in the cache still when its checksum is taken.
-	for part := range slices.Chunk(*values, 1<<15) {
-		stored := scratch.Bytes(part)
-		if !raw.Holds[T](t) {
-			stored = scratch.Carve(&buffer, len(part)*t.Size)[0]
+	return placer{place: place, end: func() (err error) {
+		for line < lines-1 && err == nil {
+			err = advance()
 		}
-		if _, err := io.ReadFull(in.Reader, stored); err != nil || ctx.Err() != nil {
-			return cmp.Or(ctx.Err(), in.Errorf("the archive is damaged: %w", err))
-		}
-		if indices, ok := any(part).([]int32); ok && !raw.Holds[T](t) {
-			narrow(indices, stored, t)
-		} else if !raw.Holds[T](t) {
-			raw.Decode(part, stored, t)
-		}
-	}
-	if _, err := in.Reader.Peek(1); !errors.Is(err, io.EOF) {
-		return in.Errorf("the archive is damaged: %w", cmp.Or(err, zip.ErrFormat))
-	}
-	return nil
+		return cmp.Or(err, indices.end(), pointers.end())
+	}}
 }
 
-// narrow decodes indices so that one too large for 32 bits stays out of range.
-func narrow(indices []int32, stored []byte, t raw.Type) {
-	wide := make([]int64, len(indices))
-	raw.Decode(wide, stored, t)
-	for n, index := range wide {
-		indices[n] = int32(max(-1, min(index, math.MaxInt32)))
+func (s *sparse[T]) byCoordinates(ctx context.Context) (p placer, err error) {
+	names, count := [2]string{"row", "col"}, s.data.count
+	if s.members["coords"] != nil {
+		names, count = [2]string{"coords", "coords"}, 2*count
 	}
+	var sides [2]*array[int32]
+	for n, name := range names {
+		if sides[n], err = openArray[int32](s.archive, name); err != nil {
+			return p, err
+		}
+		if sides[n].count != count || sides[n].header.Fortran && count > max(2, s.data.count) {
+			return p, &matrix.ShapeError{Problem: "its indices and values do not go together"}
+		}
+	}
+	return placer{
+		place: func(i, j []int32) error { return cmp.Or(nextIndices(ctx, sides[0], i), nextIndices(ctx, sides[1], j)) },
+		end:   func() error { return cmp.Or(sides[0].end(), sides[1].end()) },
+	}, sides[1].skip(count - s.data.count)
+}
+
+// byPlace returns the placer that finds a cell from a value's indices in the data.
+func (s *sparse[T]) byPlace(cell func(index []int) (i, j int)) placer {
+	shape := s.data.header.Shape
+	index := make([]int, len(shape))
+	return placer{padded: true, place: func(i, j []int32) error {
+		for t := range i {
+			row, column := cell(index)
+			i[t], j[t] = int32(row), int32(column)
+			for n := range index {
+				side := len(index) - 1 - n
+				if s.data.header.Fortran {
+					side = n
+				}
+				if index[side]++; index[side] < shape[side] {
+					break
+				}
+				index[side] = 0
+			}
+		}
+		return nil
+	}}
+}
+
+// byBlocks reads BSR, which is CSR with a small dense block for each entry.
+func (s *sparse[T]) byBlocks(ctx context.Context) (placer, error) {
+	var indices []int32
+	var pointers []int
+	if err := cmp.Or(read(ctx, s.archive, "indices", &indices), read(ctx, s.archive, "indptr", &pointers)); err != nil {
+		return placer{}, err
+	}
+	shape := s.data.header.Shape
+	if len(shape) != 3 || shape[1] == 0 || shape[2] == 0 || shape[0] != len(indices) || len(pointers) != s.rows/shape[1]+1 ||
+		!slices.IsSorted(pointers) || pointers[0] < 0 || pointers[len(pointers)-1] > shape[0] {
+		return placer{}, &matrix.ShapeError{Problem: "its blocks and their offsets do not go together"}
+	}
+	height, width, last := shape[1], shape[2], len(pointers)-1
+	if slices.ContainsFunc(indices[pointers[0]:pointers[last]], func(j int32) bool { return j < 0 || int(j) >= s.cols/width }) {
+		return placer{}, &matrix.ShapeError{Problem: "a block lies outside the matrix"}
+	}
+	return s.byPlace(func(index []int) (i, j int) {
+		band := sort.SearchInts(pointers, index[0]+1) - 1
+		if band < 0 || band == last {
+			return -1, 0
+		}
+		return band*height + index[1], int(indices[index[0]])*width + index[2]
+	}), nil
+}
+
+// byDiagonals reads DIA, where data[d, j] is the entry (j - offsets[d], j).
+func (s *sparse[T]) byDiagonals(ctx context.Context) (placer, error) {
+	var offsets []int
+	if err := read(ctx, s.archive, "offsets", &offsets); err != nil {
+		return placer{}, err
+	}
+	if shape := s.data.header.Shape; len(shape) != 2 || shape[0] != len(offsets) {
+		return placer{}, &matrix.ShapeError{Problem: "its diagonals and their offsets do not go together"}
+	}
+	return s.byPlace(func(index []int) (i, j int) {
+		if i, j = index[1]-offsets[index[0]], index[1]; i < 0 || i >= s.rows || j >= s.cols {
+			return -1, 0
+		}
+		return i, j
+	}), nil
 }

@@ -19,7 +19,12 @@ type Held struct {
 // Hold returns a reader of a table in memory, which came from the named input,
 // and draws its bytes.
 func Hold(ctx context.Context, name string, table matrix.Table) (*Held, error) {
-	return &Held{name: name, schema: table.Schema(), rows: table.Stream()}, run.Take(ctx, "reading "+name, dataset.BlockBytes(table.Block)+dataset.TextBytes(table.Names))
+	return Lend(name, table), run.Take(ctx, "reading "+name, dataset.BlockBytes(table.Block)+dataset.TextBytes(table.Names))
+}
+
+// Lend is Hold for a table that has been drawn.
+func Lend(name string, table matrix.Table) *Held {
+	return &Held{name: name, schema: table.Schema(), rows: table.Stream()}
 }
 
 // Schema describes the rows.

@@ -141,12 +141,6 @@ func (in Input) CheckShape(rows, cols int64) error {
 	return nil
 }
 
-// CheckSparse also refuses one that takes too much memory to build at bytesPerEntry.
-func (in Input) CheckSparse(ctx context.Context, rows, cols, entries int64, bytesPerEntry float64) error {
-	err := run.Check(ctx, "reading "+in.Name, 8*float64(rows+cols)+bytesPerEntry*float64(entries))
-	return cmp.Or(in.CheckShape(rows, cols), run.Sparse(err, int(rows), int(cols), int(entries)))
-}
-
 // ReadAs returns the remark that sums up how an input was read. It tells of a
 // decision if it lists columns that were left out unasked.
 func ReadAs(text string, leftOut bool) matrix.Remark {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
@@ -21,24 +22,25 @@ import (
 // pivoted is a sparse table that was read as a list of entries. Its rows and
 // columns are in the order in which their IDs first appear.
 type pivoted struct {
-	*source.Held
+	*source.IndexReader
 	name   string
 	rowIDs []string
 }
 
-// entries holds the row, column and value of each entry, in the order of the file.
+// entries numbers the IDs of each entry, and hands it on to be sorted.
 type entries struct {
-	rows, columns     []int32
+	sorted            *dataset.Entries[float64]
+	rows, columns     []int32 // of the block at hand
 	values            []float64
 	rowIDs, columnIDs ids
 	unvalued          int   // lines that were skipped
 	block             int   // the most rows that came at once
-	count             int   // of the entries, whether they are held or not
-	refusal           error // once they do not fit, the rest are only counted, for a figure that is enough
+	count             int   // of the entries
+	refusal           error // once the IDs do not fit, the rest are only counted, for a figure that is enough
 }
 
-func newEntries() *entries {
-	return &entries{rowIDs: ids{index: map[string]int32{}}, columnIDs: ids{index: map[string]int32{}}}
+func newEntries(ctx context.Context, name string) *entries {
+	return &entries{sorted: dataset.NewEntries[float64](ctx, name), rowIDs: ids{index: map[string]int32{}}, columnIDs: ids{index: map[string]int32{}}}
 }
 
 func (e *entries) add(row, column string, value float64) {
@@ -54,25 +56,30 @@ func (e *entries) add(row, column string, value float64) {
 	e.rows, e.columns, e.values = append(e.rows, e.rowIDs.number(row)), append(e.columns, e.columnIDs.number(column)), append(e.values, value)
 }
 
-// The bytes of an entry, in lists that grow by a quarter, in the matrix and in the
-// count of repeats; and of an ID beside its text, in a map, a list and the matrix.
-const entryBytes, idBytes = 20 + 12 + 4, 112
+func (e *entries) flush() error {
+	err := e.sorted.Add(e.rows, e.columns, e.values)
+	e.rows, e.columns, e.values = e.rows[:0], e.columns[:0], e.values[:0]
+	return err
+}
 
-// parsedBytes is a row of the block at hand and of the next, as text and as cells.
+// idBytes is what an ID takes beside its text, in a map, a list and the matrix.
+const idBytes = 112
+
+// parsedBytes is a row of the block at hand and of the next, as text, as cells and as an entry.
 // Lines this short make a block far larger than its text.
-const parsedBytes = 2 * 100
+const parsedBytes = 2*100 + 20
 
 // checkMemory looks ahead by a block of so many rows.
 func (e *entries) checkMemory(ctx context.Context, name string, rows int) {
 	e.block = max(e.block, rows)
-	bytes := entryBytes*float64(e.count+rows) + parsedBytes*float64(e.block) + float64(e.rowIDs.bytes+e.columnIDs.bytes)
+	bytes := parsedBytes*float64(e.block) + float64(e.rowIDs.bytes+e.columnIDs.bytes)
 	if err := run.Check(ctx, "reading "+name, bytes); err != nil {
-		e.rows, e.columns, e.values, e.refusal = nil, nil, nil, err
+		e.refusal = err
 	}
 }
 
 // pivot makes the entries a table. manner says how the file was read.
-func (e *entries) pivot(ctx context.Context, name, rowLabel, manner, repeats string, earlier []matrix.Remark) (source.Reader, error) {
+func (e *entries) pivot(ctx context.Context, name, rowLabel, manner string, opts options.Read, earlier []matrix.Remark) (source.Reader, error) {
 	if e.refusal != nil {
 		e.rowIDs.bytes += e.rowIDs.margin()
 		e.columnIDs.bytes += e.columnIDs.margin()
@@ -80,30 +87,32 @@ func (e *entries) pivot(ctx context.Context, name, rowLabel, manner, repeats str
 		return nil, run.Sparse(e.refusal, e.rowIDs.bytes/idBytes, e.columnIDs.bytes/idBytes, e.count)
 	}
 	e.rowIDs.index, e.columnIDs.index = nil, nil
-	m, err := matrix.FromTriplets(len(e.rowIDs.names), len(e.columnIDs.names), e.rows, e.columns, e.values)
+	rows, cols := len(e.rowIDs.names), len(e.columnIDs.names)
+	repeats := dataset.Repeats{Rule: cmp.Or(opts.Repeats, "last")}
+	index, err := e.sorted.Finish(opts.Threads, rows, cols, &repeats)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	t := &pivoted{name: name, rowIDs: e.rowIDs.names}
-	t.Held, err = source.Hold(ctx, name, matrix.Table{
-		Block: matrix.Block{Values: m, Labels: [][]string{t.rowIDs}},
-		Names: e.columnIDs.names, LabelNames: []string{rowLabel},
-	})
-	const mapBytes = 64
-	err = cmp.Or(err, run.Take(ctx, "reading "+name, float64(e.rowIDs.bytes+e.columnIDs.bytes-mapBytes*(m.Rows+m.Cols))))
+	t, schema := &pivoted{name: name, rowIDs: e.rowIDs.names}, index.Schema()
+	schema.Names, schema.LabelNames = e.columnIDs.names, []string{rowLabel}
+	t.IndexReader = source.Indexed(name, schema, source.Rows{Index: index, Threads: opts.Threads, Labels: func(from, to int) ([][]string, error) {
+		return [][]string{t.rowIDs[from:to:to]}, nil
+	}})
 	t.Add(earlier...)
-	t.Add(matrix.Note.Remark("read-as", "%s: read %s in %s and %s (%s)", name, plural(len(e.values), "value"), plural(m.Rows, "row"), plural(m.Cols, "column"), manner))
+	t.Add(matrix.Note.Remark("read-as", "%s: read %s in %s and %s (%s)", name, plural(e.count, "value"), plural(rows, "row"), plural(cols, "column"), manner))
 	if e.unvalued > 0 {
 		t.Add(matrix.Decision.Remark("rows-without-value", "%s: skipped %s with no value", name, plural(e.unvalued, "row")))
 	}
-	return t, cmp.Or(err, t.settleRepeats(m, e, repeats))
+	const mapBytes = 64
+	err = run.Take(ctx, "reading "+name, float64(e.rowIDs.bytes+e.columnIDs.bytes-mapBytes*(rows+cols)))
+	return t, cmp.Or(run.Sparse(err, rows, cols, e.count), t.noteRepeats(repeats, opts.Repeats))
 }
 
 // Locate describes a cell by its IDs.
 func (t *pivoted) Locate(row, column int) string {
 	names := t.Schema().Names
 	if row < 0 || row >= len(t.rowIDs) || column >= len(names) {
-		return t.Held.Locate(row, column)
+		return t.IndexReader.Locate(row, column)
 	}
 	place := t.name + ", row " + quote(t.rowIDs[row])
 	if column < 0 {
@@ -241,7 +250,7 @@ func (n *notation) isWord(text []byte) bool {
 }
 
 func (r *reader) readTriplets(ctx context.Context, chosen []int) (source.Reader, error) {
-	e, rowLabel := newEntries(), one(chosen[0] > chosen[1])
+	e, rowLabel := newEntries(ctx, r.in.Name), one(chosen[0] > chosen[1])
 	for {
 		b, err := r.next(ctx)
 		if errors.Is(err, io.EOF) {
@@ -258,43 +267,28 @@ func (r *reader) readTriplets(ctx context.Context, chosen []int) (source.Reader,
 			}
 			e.add(row, column, value)
 		}
+		if err := e.flush(); err != nil {
+			return nil, err
+		}
 	}
 	if e.count == 0 {
 		return nil, r.in.Errorf("column %s has no values", r.plan.name(chosen[2]))
 	}
-	return e.pivot(ctx, r.in.Name, r.plan.schema.LabelNames[rowLabel], r.manner(), r.opts.Repeats, r.Remarks())
+	return e.pivot(ctx, r.in.Name, r.plan.schema.LabelNames[rowLabel], r.manner(), r.opts, r.Remarks())
 }
 
 var repeatRules = map[string]string{"last": "its last value", "sum": "the sum of its values", "mean": "the mean of its values"}
 
-// settleRepeats applies the rule for repeated pairs to m, which holds their sums.
-func (t *pivoted) settleRepeats(m *matrix.CSR[float64], e *entries, asked string) error {
-	rule, extra := cmp.Or(asked, "last"), len(e.values)-m.Stored()
-	if extra == 0 {
+// noteRepeats tells of the repeated pairs that were found, or refuses them.
+func (t *pivoted) noteRepeats(found dataset.Repeats, asked string) error {
+	if found.Count == 0 {
 		return nil
 	}
-	counts := make([]int32, m.Stored())
-	example := ""
-	for n, value := range e.values {
-		indices, _ := m.Row(int(e.rows[n]))
-		at, _ := slices.BinarySearch(indices, e.columns[n])
-		at += m.Offsets[e.rows[n]]
-		if counts[at]++; counts[at] > 1 && example == "" {
-			example = t.Locate(int(e.rows[n]), int(e.columns[n]))
-		}
-		if rule == "last" {
-			m.Values[at] = value
-		}
-	}
-	switch rule {
-	case "error":
+	example := t.Locate(found.Row, found.Column)
+	if found.Rule == "error" {
 		return fmt.Errorf("%s: the pair has more than one value; Options.Repeats last, sum or mean says which to keep", example)
-	case "mean":
-		for at, count := range counts {
-			m.Values[at] /= float64(count)
-		}
 	}
-	remark := matrix.Decision.Remark("repeated-cells", "%s: the pair is repeated (%s in all); each pair keeps %s, which Options.Repeats changes", example, plural(extra, "repeat"), repeatRules[rule])
+	remark := matrix.Decision.Remark("repeated-cells", "%s: the pair is repeated (%s in all); each pair keeps %s, which Options.Repeats changes", example, plural(found.Count, "repeat"), repeatRules[found.Rule])
 	if asked != "" {
 		remark.Level = matrix.Note
 	}

@@ -44,7 +44,7 @@ func withTriplets(open source.Opener) source.Opener {
 			return nil, err
 		}
 		earlier := slices.DeleteFunc(slices.Clone(r.Remarks()), func(r matrix.Remark) bool { return r.Code == "read-as" })
-		return e.pivot(ctx, in.Name, r.Schema().LabelNames[row[0]], "triplets", opts.Repeats, earlier)
+		return e.pivot(ctx, in.Name, r.Schema().LabelNames[row[0]], "triplets", opts, earlier)
 	}
 }
 
@@ -54,7 +54,7 @@ func tripletsByName() error {
 
 // listEntries reads rows of one variable, whose IDs are in two label columns.
 func listEntries(ctx context.Context, name string, r source.Reader, row, column int) (*entries, error) {
-	e := newEntries()
+	e := newEntries(ctx, name)
 	for {
 		b, err := r.Next(ctx)
 		switch {
@@ -71,6 +71,9 @@ func listEntries(ctx context.Context, name string, r source.Reader, row, column 
 				return nil, fmt.Errorf("%s: an ID is empty; fill it in or remove the row", r.Locate(e.count+e.unvalued, -1))
 			}
 			e.add(b.Labels[row][i], b.Labels[column][i], b.Values.At(i, 0))
+		}
+		if err := e.flush(); err != nil {
+			return nil, err
 		}
 	}
 }
