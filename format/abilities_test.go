@@ -48,13 +48,11 @@ func everyFormat(t *testing.T) map[string]string {
 }
 
 func TestAbilities(t *testing.T) {
-	const held, direct = "rewind index load memory", "rewind index load"
+	const direct = "rewind index load"
 	for format, path := range everyFormat(t) {
 		file, pipe, onePass := "rewind", "rewind spools", ""
 		switch format {
-		case "mtx":
-			file, pipe, onePass = held, held, held
-		case "npz", "libsvm", "libsvm0":
+		case "npz", "mtx", "libsvm", "libsvm0":
 			file, pipe, onePass = direct, direct, direct
 		case "npy", "fvecs", "bvecs", "ivecs", "f32", "idx":
 			file = direct

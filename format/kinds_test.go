@@ -77,7 +77,7 @@ func TestRefusals(t *testing.T) {
 	} {
 		refused(t, c[2], Options{}, put(t, c[0], c[1]))
 	}
-	refused(t, "of memory", piped(banner+"9 9 999999999999\n"), "-")
+	refused(t, "cut short", piped(banner+"9 9 999999999999\n"), "-")
 }
 
 func TestRepeatedCells(t *testing.T) {

@@ -54,18 +54,18 @@ func TestWriteKeepsNamesAndLabels(t *testing.T) {
 }
 
 func TestHeldRowsAreDrawnUntilClose(t *testing.T) {
-	path := save(t, "a.mtx", tableOf(testkit.Normal[float64](1, 100, 10)))
+	path := put(t, "a.mtx", "%%MatrixMarket matrix array real general\n100 10\n"+strings.Repeat("0.5\n", 1000))
 	ctx := run.Begin(t.Context(), 1<<20)
 	r, err := Open(ctx, Options{}, path, path)
 	must(t, err)
-	if drawn := 1<<20 - run.Free(ctx); drawn != 2*(1000*12+100*8) {
+	if drawn := 1<<20 - run.Free(ctx); drawn != 2*1000*8 {
 		t.Errorf("%d bytes are drawn", drawn)
 	}
 	if must(t, r.Close()); run.Free(ctx) != 1<<20 {
 		t.Errorf("%d bytes are free after Close", run.Free(ctx))
 	}
-	read(t, Options{Memory: 40_000}, path)
-	refused(t, "of memory", Options{Memory: 40_000}, path, path)
+	read(t, Options{Memory: 20_000}, path)
+	refused(t, "of memory", Options{Memory: 20_000}, path, path)
 }
 
 func TestTypedErrors(t *testing.T) {

@@ -76,13 +76,14 @@ func (s *Sparse) finish(rows, cols int) error {
 	return s.store.Finish()
 }
 
-// settle draws what a finished store keeps in memory, or else moves it to a
-// file: a data set may consist of thousands.
+// settle moves a finished store to a file unless it is tiny, and otherwise draws
+// it: a data set may consist of thousands.
 func settle(ctx context.Context, store *scratch.Store) error {
-	if held := float64(store.Held()); held <= float64(run.Free(ctx))/8 && run.Take(ctx, holdTask, held) == nil {
+	const tiny = 1 << 16
+	if store.Held() > tiny && store.Spill() == nil {
 		return nil
 	}
-	return store.Spill()
+	return run.Take(ctx, holdTask, float64(store.Held()))
 }
 
 // Schema gives the size and the element type.

@@ -77,11 +77,17 @@ func (s *Store) Finish() (err error) {
 // Held returns the bytes that the store keeps in memory.
 func (s *Store) Held() int { return cap(s.buffer) }
 
-// Spill moves a finished store to a file, if it is not there.
+// Spill moves a finished store to a file, if it is not there. If that fails, it stays as it was.
 func (s *Store) Spill() error {
-	err := s.spill(nil)
-	s.buffer = nil
-	return err
+	if s.file != nil {
+		return nil
+	}
+	var moved Store
+	if err := moved.spill(s.buffer); err != nil {
+		return errors.Join(err, moved.Close())
+	}
+	s.buffer, s.file, s.named = nil, moved.file, moved.named
+	return nil
 }
 
 // ReadAt reads a finished store.
