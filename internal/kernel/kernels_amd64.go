@@ -266,6 +266,14 @@ func slicedCommon32AVX2(slices *byte, count int, lines *uint16, values, x, y, ah
 
 func turnLines32AVX2(lines *byte, count int, factor, offset *float64, shifts, totals *byte)
 
+func bandDots64AVX2(words []uint64, rows, values, tables, columns []float64)
+
+func bandAxpys64AVX2(words []uint64, rows, values, tables, columns []float64)
+
+func bandDots32AVX2(words []uint64, rows, values, tables, columns []float32)
+
+func bandAxpys32AVX2(words []uint64, rows, values, tables, columns []float32)
+
 func pairsAVX2(dst *float64, pairs int, text *byte, size int, sep, point uint64, shapes *byte) (count, next int)
 
 func decimalsAVX2(dst *uint64, room int, text *byte, size int, sep, point uint64, edge *int64) (count int)

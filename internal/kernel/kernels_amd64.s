@@ -22035,6 +22035,722 @@ l2:
 	VZEROUPPER
 	RET
 
+// func bandDots64AVX2(words []uint64, rows []float64, values []float64, tables []float64, columns []float64)
+// Requires: AVX, BMI2, FMA3, MMX+
+TEXT ·bandDots64AVX2(SB), NOSPLIT, $0-120
+	MOVQ words_base+0(FP), AX
+	MOVQ words_len+8(FP), CX
+	MOVQ rows_base+24(FP), DX
+	MOVQ values_base+48(FP), BX
+	MOVQ tables_base+72(FP), SI
+	MOVQ columns_base+96(FP), DI
+	SUBQ $+1, CX
+	JLT  l2
+
+l1:
+	MOVQ       (AX), R8
+	PREFETCHT0 1024(AX)
+	VMOVUPD    (DX), Y0
+	RORXQ      $0x3b, R8, R9
+	ANDL       $0x00001fe0, R9
+	VADDPD     (SI)(R9*1), Y0, Y1
+	VMOVUPD    Y1, (SI)(R9*1)
+	RORXQ      $0x03, R8, R9
+	ANDL       $0x00001fe0, R9
+	VADDPD     8512(SI)(R9*1), Y0, Y1
+	VMOVUPD    Y1, 8512(SI)(R9*1)
+	RORXQ      $0x0b, R8, R9
+	ANDL       $0x00001fe0, R9
+	VADDPD     17024(SI)(R9*1), Y0, Y1
+	VMOVUPD    Y1, 17024(SI)(R9*1)
+	RORXQ      $0x13, R8, R9
+	ANDL       $0x00001fe0, R9
+	VADDPD     25536(SI)(R9*1), Y0, Y1
+	VMOVUPD    Y1, 25536(SI)(R9*1)
+	RORXQ      $0x1b, R8, R9
+	ANDL       $0x00001fe0, R9
+	VADDPD     34048(SI)(R9*1), Y0, Y1
+	VMOVUPD    Y1, 34048(SI)(R9*1)
+	RORXQ      $0x23, R8, R9
+	ANDL       $0x00001fe0, R9
+	VADDPD     42560(SI)(R9*1), Y0, Y1
+	VMOVUPD    Y1, 42560(SI)(R9*1)
+	RORXQ      $0x2b, R8, R9
+	ANDL       $0x00001fe0, R9
+	VADDPD     51072(SI)(R9*1), Y0, Y1
+	VMOVUPD    Y1, 51072(SI)(R9*1)
+	RORXQ      $0x33, R8, R8
+	ANDL       $0x00001fe0, R8
+	VADDPD     59584(SI)(R8*1), Y0, Y0
+	VMOVUPD    Y0, 59584(SI)(R8*1)
+	ADDQ       $+8, AX
+	ADDQ       $+32, DX
+	SUBQ       $+1, CX
+	JGE        l1
+
+l2:
+	ADDQ $+1, CX
+	MOVQ SI, AX
+	MOVQ $0x00000008, CX
+
+l3:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   AX, DX
+	MOVQ   $0x00000040, SI
+
+l4:
+	VMOVUPD      (DX), Y4
+	VADDPD       Y4, Y0, Y0
+	VMOVUPD      2048(DX), Y5
+	VADDPD       Y5, Y1, Y1
+	VMOVUPD      4096(DX), Y6
+	VADDPD       Y6, Y2, Y2
+	VMOVUPD      6144(DX), Y7
+	VADDPD       Y7, Y3, Y3
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y6, Y4, Y4
+	VMOVUPD      Y4, (DX)
+	ADDQ         $+32, DX
+	DECQ         SI
+	JNE          l4
+	VMOVUPD      96(DI), Y4
+	VBROADCASTSD 96(BX), Y5
+	VFMADD231PD  Y5, Y0, Y4
+	VBROADCASTSD 104(BX), Y0
+	VFMADD231PD  Y0, Y1, Y4
+	VBROADCASTSD 112(BX), Y0
+	VFMADD231PD  Y0, Y2, Y4
+	VBROADCASTSD 120(BX), Y0
+	VFMADD231PD  Y0, Y3, Y4
+	VMOVUPD      Y4, 96(DI)
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         AX, DX
+	MOVQ         $0x00000010, SI
+
+l5:
+	VMOVUPD      (DX), Y4
+	VADDPD       Y4, Y0, Y0
+	VMOVUPD      512(DX), Y5
+	VADDPD       Y5, Y1, Y1
+	VMOVUPD      1024(DX), Y6
+	VADDPD       Y6, Y2, Y2
+	VMOVUPD      1536(DX), Y7
+	VADDPD       Y7, Y3, Y3
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y6, Y4, Y4
+	VMOVUPD      Y4, (DX)
+	ADDQ         $+32, DX
+	DECQ         SI
+	JNE          l5
+	VMOVUPD      64(DI), Y4
+	VBROADCASTSD 64(BX), Y5
+	VFMADD231PD  Y5, Y0, Y4
+	VBROADCASTSD 72(BX), Y0
+	VFMADD231PD  Y0, Y1, Y4
+	VBROADCASTSD 80(BX), Y0
+	VFMADD231PD  Y0, Y2, Y4
+	VBROADCASTSD 88(BX), Y0
+	VFMADD231PD  Y0, Y3, Y4
+	VMOVUPD      Y4, 64(DI)
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         AX, DX
+	MOVQ         $0x00000004, SI
+
+l6:
+	VMOVUPD      (DX), Y4
+	VADDPD       Y4, Y0, Y0
+	VMOVUPD      128(DX), Y5
+	VADDPD       Y5, Y1, Y1
+	VMOVUPD      256(DX), Y6
+	VADDPD       Y6, Y2, Y2
+	VMOVUPD      384(DX), Y7
+	VADDPD       Y7, Y3, Y3
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y6, Y4, Y4
+	VMOVUPD      Y4, (DX)
+	ADDQ         $+32, DX
+	DECQ         SI
+	JNE          l6
+	VMOVUPD      32(DI), Y4
+	VBROADCASTSD 32(BX), Y5
+	VFMADD231PD  Y5, Y0, Y4
+	VBROADCASTSD 40(BX), Y0
+	VFMADD231PD  Y0, Y1, Y4
+	VBROADCASTSD 48(BX), Y0
+	VFMADD231PD  Y0, Y2, Y4
+	VBROADCASTSD 56(BX), Y0
+	VFMADD231PD  Y0, Y3, Y4
+	VMOVUPD      Y4, 32(DI)
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         AX, DX
+	MOVQ         $0x00000001, SI
+
+l7:
+	VMOVUPD      (DX), Y4
+	VADDPD       Y4, Y0, Y0
+	VMOVUPD      32(DX), Y5
+	VADDPD       Y5, Y1, Y1
+	VMOVUPD      64(DX), Y6
+	VADDPD       Y6, Y2, Y2
+	VMOVUPD      96(DX), Y7
+	VADDPD       Y7, Y3, Y3
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y6, Y4, Y4
+	VMOVUPD      Y4, (DX)
+	ADDQ         $+32, DX
+	DECQ         SI
+	JNE          l7
+	VMOVUPD      (DI), Y4
+	VBROADCASTSD (BX), Y5
+	VFMADD231PD  Y5, Y0, Y4
+	VBROADCASTSD 8(BX), Y0
+	VFMADD231PD  Y0, Y1, Y4
+	VBROADCASTSD 16(BX), Y0
+	VFMADD231PD  Y0, Y2, Y4
+	VBROADCASTSD 24(BX), Y0
+	VFMADD231PD  Y0, Y3, Y4
+	VMOVUPD      Y4, (DI)
+	ADDQ         $+8512, AX
+	ADDQ         $+128, BX
+	ADDQ         $+128, DI
+	DECQ         CX
+	JNE          l3
+	VZEROUPPER
+	RET
+
+// func bandAxpys64AVX2(words []uint64, rows []float64, values []float64, tables []float64, columns []float64)
+// Requires: AVX, BMI2, MMX+
+TEXT ·bandAxpys64AVX2(SB), NOSPLIT, $0-120
+	MOVQ words_base+0(FP), AX
+	MOVQ words_len+8(FP), CX
+	MOVQ rows_base+24(FP), DX
+	MOVQ values_base+48(FP), BX
+	MOVQ tables_base+72(FP), SI
+	MOVQ columns_base+96(FP), DI
+	MOVQ SI, R8
+	MOVQ $0x00000008, R9
+
+l1:
+	VXORPS       Y0, Y0, Y0
+	VMOVUPD      Y0, (R8)
+	VBROADCASTSD (BX), Y0
+	VMULPD       (DI), Y0, Y0
+	VBROADCASTSD 8(BX), Y1
+	VMULPD       (DI), Y1, Y1
+	VBROADCASTSD 16(BX), Y2
+	VMULPD       (DI), Y2, Y2
+	VBROADCASTSD 24(BX), Y3
+	VMULPD       (DI), Y3, Y3
+	MOVQ         R8, R10
+	MOVQ         $0x00000001, R11
+
+l2:
+	VMOVUPD      (R10), Y4
+	VADDPD       Y0, Y4, Y5
+	VMOVUPD      Y5, (R10)
+	VADDPD       Y1, Y4, Y5
+	VMOVUPD      Y5, 32(R10)
+	VADDPD       Y2, Y4, Y5
+	VMOVUPD      Y5, 64(R10)
+	VADDPD       Y3, Y4, Y4
+	VMOVUPD      Y4, 96(R10)
+	ADDQ         $+32, R10
+	DECQ         R11
+	JNE          l2
+	VBROADCASTSD 32(BX), Y0
+	VMULPD       32(DI), Y0, Y0
+	VBROADCASTSD 40(BX), Y1
+	VMULPD       32(DI), Y1, Y1
+	VBROADCASTSD 48(BX), Y2
+	VMULPD       32(DI), Y2, Y2
+	VBROADCASTSD 56(BX), Y3
+	VMULPD       32(DI), Y3, Y3
+	MOVQ         R8, R10
+	MOVQ         $0x00000004, R11
+
+l3:
+	VMOVUPD      (R10), Y4
+	VADDPD       Y0, Y4, Y5
+	VMOVUPD      Y5, (R10)
+	VADDPD       Y1, Y4, Y5
+	VMOVUPD      Y5, 128(R10)
+	VADDPD       Y2, Y4, Y5
+	VMOVUPD      Y5, 256(R10)
+	VADDPD       Y3, Y4, Y4
+	VMOVUPD      Y4, 384(R10)
+	ADDQ         $+32, R10
+	DECQ         R11
+	JNE          l3
+	VBROADCASTSD 64(BX), Y0
+	VMULPD       64(DI), Y0, Y0
+	VBROADCASTSD 72(BX), Y1
+	VMULPD       64(DI), Y1, Y1
+	VBROADCASTSD 80(BX), Y2
+	VMULPD       64(DI), Y2, Y2
+	VBROADCASTSD 88(BX), Y3
+	VMULPD       64(DI), Y3, Y3
+	MOVQ         R8, R10
+	MOVQ         $0x00000010, R11
+
+l4:
+	VMOVUPD      (R10), Y4
+	VADDPD       Y0, Y4, Y5
+	VMOVUPD      Y5, (R10)
+	VADDPD       Y1, Y4, Y5
+	VMOVUPD      Y5, 512(R10)
+	VADDPD       Y2, Y4, Y5
+	VMOVUPD      Y5, 1024(R10)
+	VADDPD       Y3, Y4, Y4
+	VMOVUPD      Y4, 1536(R10)
+	ADDQ         $+32, R10
+	DECQ         R11
+	JNE          l4
+	VBROADCASTSD 96(BX), Y0
+	VMULPD       96(DI), Y0, Y0
+	VBROADCASTSD 104(BX), Y1
+	VMULPD       96(DI), Y1, Y1
+	VBROADCASTSD 112(BX), Y2
+	VMULPD       96(DI), Y2, Y2
+	VBROADCASTSD 120(BX), Y3
+	VMULPD       96(DI), Y3, Y3
+	MOVQ         R8, R10
+	MOVQ         $0x00000040, R11
+
+l5:
+	VMOVUPD (R10), Y4
+	VADDPD  Y0, Y4, Y5
+	VMOVUPD Y5, (R10)
+	VADDPD  Y1, Y4, Y5
+	VMOVUPD Y5, 2048(R10)
+	VADDPD  Y2, Y4, Y5
+	VMOVUPD Y5, 4096(R10)
+	VADDPD  Y3, Y4, Y4
+	VMOVUPD Y4, 6144(R10)
+	ADDQ    $+32, R10
+	DECQ    R11
+	JNE     l5
+	ADDQ    $+8512, R8
+	ADDQ    $+128, BX
+	ADDQ    $+128, DI
+	DECQ    R9
+	JNE     l1
+	SUBQ    $+1, CX
+	JLT     l7
+
+l6:
+	MOVQ       (AX), BX
+	PREFETCHT0 1024(AX)
+	RORXQ      $0x3b, BX, DI
+	ANDL       $0x00001fe0, DI
+	VMOVUPD    (SI)(DI*1), Y0
+	RORXQ      $0x03, BX, DI
+	ANDL       $0x00001fe0, DI
+	VMOVUPD    8512(SI)(DI*1), Y1
+	RORXQ      $0x0b, BX, DI
+	ANDL       $0x00001fe0, DI
+	VADDPD     17024(SI)(DI*1), Y0, Y0
+	RORXQ      $0x13, BX, DI
+	ANDL       $0x00001fe0, DI
+	VADDPD     25536(SI)(DI*1), Y1, Y1
+	RORXQ      $0x1b, BX, DI
+	ANDL       $0x00001fe0, DI
+	VADDPD     34048(SI)(DI*1), Y0, Y0
+	RORXQ      $0x23, BX, DI
+	ANDL       $0x00001fe0, DI
+	VADDPD     42560(SI)(DI*1), Y1, Y1
+	RORXQ      $0x2b, BX, DI
+	ANDL       $0x00001fe0, DI
+	VADDPD     51072(SI)(DI*1), Y0, Y0
+	RORXQ      $0x33, BX, BX
+	ANDL       $0x00001fe0, BX
+	VADDPD     59584(SI)(BX*1), Y1, Y1
+	VADDPD     Y1, Y0, Y0
+	VADDPD     (DX), Y0, Y0
+	VMOVUPD    Y0, (DX)
+	ADDQ       $+8, AX
+	ADDQ       $+32, DX
+	SUBQ       $+1, CX
+	JGE        l6
+
+l7:
+	ADDQ $+1, CX
+	VZEROUPPER
+	RET
+
+// func bandDots32AVX2(words []uint64, rows []float32, values []float32, tables []float32, columns []float32)
+// Requires: AVX, BMI2, FMA3, MMX+
+TEXT ·bandDots32AVX2(SB), NOSPLIT, $0-120
+	MOVQ words_base+0(FP), AX
+	MOVQ words_len+8(FP), CX
+	MOVQ rows_base+24(FP), DX
+	MOVQ values_base+48(FP), BX
+	MOVQ tables_base+72(FP), SI
+	MOVQ columns_base+96(FP), DI
+	SUBQ $+1, CX
+	JLT  l2
+
+l1:
+	MOVQ       (AX), R8
+	PREFETCHT0 1024(AX)
+	VMOVUPS    (DX), Y0
+	RORXQ      $0x3b, R8, R9
+	ANDL       $0x00001fe0, R9
+	VADDPS     (SI)(R9*1), Y0, Y1
+	VMOVUPS    Y1, (SI)(R9*1)
+	RORXQ      $0x03, R8, R9
+	ANDL       $0x00001fe0, R9
+	VADDPS     8512(SI)(R9*1), Y0, Y1
+	VMOVUPS    Y1, 8512(SI)(R9*1)
+	RORXQ      $0x0b, R8, R9
+	ANDL       $0x00001fe0, R9
+	VADDPS     17024(SI)(R9*1), Y0, Y1
+	VMOVUPS    Y1, 17024(SI)(R9*1)
+	RORXQ      $0x13, R8, R9
+	ANDL       $0x00001fe0, R9
+	VADDPS     25536(SI)(R9*1), Y0, Y1
+	VMOVUPS    Y1, 25536(SI)(R9*1)
+	RORXQ      $0x1b, R8, R9
+	ANDL       $0x00001fe0, R9
+	VADDPS     34048(SI)(R9*1), Y0, Y1
+	VMOVUPS    Y1, 34048(SI)(R9*1)
+	RORXQ      $0x23, R8, R9
+	ANDL       $0x00001fe0, R9
+	VADDPS     42560(SI)(R9*1), Y0, Y1
+	VMOVUPS    Y1, 42560(SI)(R9*1)
+	RORXQ      $0x2b, R8, R9
+	ANDL       $0x00001fe0, R9
+	VADDPS     51072(SI)(R9*1), Y0, Y1
+	VMOVUPS    Y1, 51072(SI)(R9*1)
+	RORXQ      $0x33, R8, R8
+	ANDL       $0x00001fe0, R8
+	VADDPS     59584(SI)(R8*1), Y0, Y0
+	VMOVUPS    Y0, 59584(SI)(R8*1)
+	ADDQ       $+8, AX
+	ADDQ       $+32, DX
+	SUBQ       $+1, CX
+	JGE        l1
+
+l2:
+	ADDQ $+1, CX
+	MOVQ SI, AX
+	MOVQ $0x00000008, CX
+
+l3:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   AX, DX
+	MOVQ   $0x00000040, SI
+
+l4:
+	VMOVUPS      (DX), Y4
+	VADDPS       Y4, Y0, Y0
+	VMOVUPS      2048(DX), Y5
+	VADDPS       Y5, Y1, Y1
+	VMOVUPS      4096(DX), Y6
+	VADDPS       Y6, Y2, Y2
+	VMOVUPS      6144(DX), Y7
+	VADDPS       Y7, Y3, Y3
+	VADDPS       Y5, Y4, Y4
+	VADDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y4, Y4
+	VMOVUPS      Y4, (DX)
+	ADDQ         $+32, DX
+	DECQ         SI
+	JNE          l4
+	VMOVUPS      96(DI), Y4
+	VBROADCASTSS 48(BX), Y5
+	VFMADD231PS  Y5, Y0, Y4
+	VBROADCASTSS 52(BX), Y0
+	VFMADD231PS  Y0, Y1, Y4
+	VBROADCASTSS 56(BX), Y0
+	VFMADD231PS  Y0, Y2, Y4
+	VBROADCASTSS 60(BX), Y0
+	VFMADD231PS  Y0, Y3, Y4
+	VMOVUPS      Y4, 96(DI)
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         AX, DX
+	MOVQ         $0x00000010, SI
+
+l5:
+	VMOVUPS      (DX), Y4
+	VADDPS       Y4, Y0, Y0
+	VMOVUPS      512(DX), Y5
+	VADDPS       Y5, Y1, Y1
+	VMOVUPS      1024(DX), Y6
+	VADDPS       Y6, Y2, Y2
+	VMOVUPS      1536(DX), Y7
+	VADDPS       Y7, Y3, Y3
+	VADDPS       Y5, Y4, Y4
+	VADDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y4, Y4
+	VMOVUPS      Y4, (DX)
+	ADDQ         $+32, DX
+	DECQ         SI
+	JNE          l5
+	VMOVUPS      64(DI), Y4
+	VBROADCASTSS 32(BX), Y5
+	VFMADD231PS  Y5, Y0, Y4
+	VBROADCASTSS 36(BX), Y0
+	VFMADD231PS  Y0, Y1, Y4
+	VBROADCASTSS 40(BX), Y0
+	VFMADD231PS  Y0, Y2, Y4
+	VBROADCASTSS 44(BX), Y0
+	VFMADD231PS  Y0, Y3, Y4
+	VMOVUPS      Y4, 64(DI)
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         AX, DX
+	MOVQ         $0x00000004, SI
+
+l6:
+	VMOVUPS      (DX), Y4
+	VADDPS       Y4, Y0, Y0
+	VMOVUPS      128(DX), Y5
+	VADDPS       Y5, Y1, Y1
+	VMOVUPS      256(DX), Y6
+	VADDPS       Y6, Y2, Y2
+	VMOVUPS      384(DX), Y7
+	VADDPS       Y7, Y3, Y3
+	VADDPS       Y5, Y4, Y4
+	VADDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y4, Y4
+	VMOVUPS      Y4, (DX)
+	ADDQ         $+32, DX
+	DECQ         SI
+	JNE          l6
+	VMOVUPS      32(DI), Y4
+	VBROADCASTSS 16(BX), Y5
+	VFMADD231PS  Y5, Y0, Y4
+	VBROADCASTSS 20(BX), Y0
+	VFMADD231PS  Y0, Y1, Y4
+	VBROADCASTSS 24(BX), Y0
+	VFMADD231PS  Y0, Y2, Y4
+	VBROADCASTSS 28(BX), Y0
+	VFMADD231PS  Y0, Y3, Y4
+	VMOVUPS      Y4, 32(DI)
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         AX, DX
+	MOVQ         $0x00000001, SI
+
+l7:
+	VMOVUPS      (DX), Y4
+	VADDPS       Y4, Y0, Y0
+	VMOVUPS      32(DX), Y5
+	VADDPS       Y5, Y1, Y1
+	VMOVUPS      64(DX), Y6
+	VADDPS       Y6, Y2, Y2
+	VMOVUPS      96(DX), Y7
+	VADDPS       Y7, Y3, Y3
+	VADDPS       Y5, Y4, Y4
+	VADDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y4, Y4
+	VMOVUPS      Y4, (DX)
+	ADDQ         $+32, DX
+	DECQ         SI
+	JNE          l7
+	VMOVUPS      (DI), Y4
+	VBROADCASTSS (BX), Y5
+	VFMADD231PS  Y5, Y0, Y4
+	VBROADCASTSS 4(BX), Y0
+	VFMADD231PS  Y0, Y1, Y4
+	VBROADCASTSS 8(BX), Y0
+	VFMADD231PS  Y0, Y2, Y4
+	VBROADCASTSS 12(BX), Y0
+	VFMADD231PS  Y0, Y3, Y4
+	VMOVUPS      Y4, (DI)
+	ADDQ         $+8512, AX
+	ADDQ         $+64, BX
+	ADDQ         $+128, DI
+	DECQ         CX
+	JNE          l3
+	VZEROUPPER
+	RET
+
+// func bandAxpys32AVX2(words []uint64, rows []float32, values []float32, tables []float32, columns []float32)
+// Requires: AVX, BMI2, MMX+
+TEXT ·bandAxpys32AVX2(SB), NOSPLIT, $0-120
+	MOVQ words_base+0(FP), AX
+	MOVQ words_len+8(FP), CX
+	MOVQ rows_base+24(FP), DX
+	MOVQ values_base+48(FP), BX
+	MOVQ tables_base+72(FP), SI
+	MOVQ columns_base+96(FP), DI
+	MOVQ SI, R8
+	MOVQ $0x00000008, R9
+
+l1:
+	VXORPS       Y0, Y0, Y0
+	VMOVUPS      Y0, (R8)
+	VBROADCASTSS (BX), Y0
+	VMULPS       (DI), Y0, Y0
+	VBROADCASTSS 4(BX), Y1
+	VMULPS       (DI), Y1, Y1
+	VBROADCASTSS 8(BX), Y2
+	VMULPS       (DI), Y2, Y2
+	VBROADCASTSS 12(BX), Y3
+	VMULPS       (DI), Y3, Y3
+	MOVQ         R8, R10
+	MOVQ         $0x00000001, R11
+
+l2:
+	VMOVUPS      (R10), Y4
+	VADDPS       Y0, Y4, Y5
+	VMOVUPS      Y5, (R10)
+	VADDPS       Y1, Y4, Y5
+	VMOVUPS      Y5, 32(R10)
+	VADDPS       Y2, Y4, Y5
+	VMOVUPS      Y5, 64(R10)
+	VADDPS       Y3, Y4, Y4
+	VMOVUPS      Y4, 96(R10)
+	ADDQ         $+32, R10
+	DECQ         R11
+	JNE          l2
+	VBROADCASTSS 16(BX), Y0
+	VMULPS       32(DI), Y0, Y0
+	VBROADCASTSS 20(BX), Y1
+	VMULPS       32(DI), Y1, Y1
+	VBROADCASTSS 24(BX), Y2
+	VMULPS       32(DI), Y2, Y2
+	VBROADCASTSS 28(BX), Y3
+	VMULPS       32(DI), Y3, Y3
+	MOVQ         R8, R10
+	MOVQ         $0x00000004, R11
+
+l3:
+	VMOVUPS      (R10), Y4
+	VADDPS       Y0, Y4, Y5
+	VMOVUPS      Y5, (R10)
+	VADDPS       Y1, Y4, Y5
+	VMOVUPS      Y5, 128(R10)
+	VADDPS       Y2, Y4, Y5
+	VMOVUPS      Y5, 256(R10)
+	VADDPS       Y3, Y4, Y4
+	VMOVUPS      Y4, 384(R10)
+	ADDQ         $+32, R10
+	DECQ         R11
+	JNE          l3
+	VBROADCASTSS 32(BX), Y0
+	VMULPS       64(DI), Y0, Y0
+	VBROADCASTSS 36(BX), Y1
+	VMULPS       64(DI), Y1, Y1
+	VBROADCASTSS 40(BX), Y2
+	VMULPS       64(DI), Y2, Y2
+	VBROADCASTSS 44(BX), Y3
+	VMULPS       64(DI), Y3, Y3
+	MOVQ         R8, R10
+	MOVQ         $0x00000010, R11
+
+l4:
+	VMOVUPS      (R10), Y4
+	VADDPS       Y0, Y4, Y5
+	VMOVUPS      Y5, (R10)
+	VADDPS       Y1, Y4, Y5
+	VMOVUPS      Y5, 512(R10)
+	VADDPS       Y2, Y4, Y5
+	VMOVUPS      Y5, 1024(R10)
+	VADDPS       Y3, Y4, Y4
+	VMOVUPS      Y4, 1536(R10)
+	ADDQ         $+32, R10
+	DECQ         R11
+	JNE          l4
+	VBROADCASTSS 48(BX), Y0
+	VMULPS       96(DI), Y0, Y0
+	VBROADCASTSS 52(BX), Y1
+	VMULPS       96(DI), Y1, Y1
+	VBROADCASTSS 56(BX), Y2
+	VMULPS       96(DI), Y2, Y2
+	VBROADCASTSS 60(BX), Y3
+	VMULPS       96(DI), Y3, Y3
+	MOVQ         R8, R10
+	MOVQ         $0x00000040, R11
+
+l5:
+	VMOVUPS (R10), Y4
+	VADDPS  Y0, Y4, Y5
+	VMOVUPS Y5, (R10)
+	VADDPS  Y1, Y4, Y5
+	VMOVUPS Y5, 2048(R10)
+	VADDPS  Y2, Y4, Y5
+	VMOVUPS Y5, 4096(R10)
+	VADDPS  Y3, Y4, Y4
+	VMOVUPS Y4, 6144(R10)
+	ADDQ    $+32, R10
+	DECQ    R11
+	JNE     l5
+	ADDQ    $+8512, R8
+	ADDQ    $+64, BX
+	ADDQ    $+128, DI
+	DECQ    R9
+	JNE     l1
+	SUBQ    $+1, CX
+	JLT     l7
+
+l6:
+	MOVQ       (AX), BX
+	PREFETCHT0 1024(AX)
+	RORXQ      $0x3b, BX, DI
+	ANDL       $0x00001fe0, DI
+	VMOVUPS    (SI)(DI*1), Y0
+	RORXQ      $0x03, BX, DI
+	ANDL       $0x00001fe0, DI
+	VMOVUPS    8512(SI)(DI*1), Y1
+	RORXQ      $0x0b, BX, DI
+	ANDL       $0x00001fe0, DI
+	VADDPS     17024(SI)(DI*1), Y0, Y0
+	RORXQ      $0x13, BX, DI
+	ANDL       $0x00001fe0, DI
+	VADDPS     25536(SI)(DI*1), Y1, Y1
+	RORXQ      $0x1b, BX, DI
+	ANDL       $0x00001fe0, DI
+	VADDPS     34048(SI)(DI*1), Y0, Y0
+	RORXQ      $0x23, BX, DI
+	ANDL       $0x00001fe0, DI
+	VADDPS     42560(SI)(DI*1), Y1, Y1
+	RORXQ      $0x2b, BX, DI
+	ANDL       $0x00001fe0, DI
+	VADDPS     51072(SI)(DI*1), Y0, Y0
+	RORXQ      $0x33, BX, BX
+	ANDL       $0x00001fe0, BX
+	VADDPS     59584(SI)(BX*1), Y1, Y1
+	VADDPS     Y1, Y0, Y0
+	VADDPS     (DX), Y0, Y0
+	VMOVUPS    Y0, (DX)
+	ADDQ       $+8, AX
+	ADDQ       $+32, DX
+	SUBQ       $+1, CX
+	JGE        l6
+
+l7:
+	ADDQ $+1, CX
+	VZEROUPPER
+	RET
+
 // func pairsAVX2(dst *float64, pairs int, text *byte, size int, sep uint64, point uint64, shapes *byte) (count int, next int)
 // Requires: AVX, AVX2, BMI, BMI2, FMA3
 TEXT ·pairsAVX2(SB), NOSPLIT, $8-72

@@ -36,6 +36,10 @@ func slicedCommon64NEON(slices *byte, count int, lines *uint16, values, x, y, ah
 
 func turnLines64NEON(lines *byte, count int, factor, offset *float64, shifts, totals *byte)
 
+func bandDots64NEON(words []uint64, rows, values, tables, columns []float64)
+
+func bandAxpys64NEON(words []uint64, rows, values, tables, columns []float64)
+
 func tile32NEON(pairs, k int, alpha float32, a []float32, row1, row2, row3, aStep int, b []float32, bStep int, beta float32, c []float32, cRow int)
 
 func pack32NEON(k, n int, src []float32, stride int, dst []float32, panel int)
@@ -67,6 +71,10 @@ func slicedNarrow32NEON(slices *byte, count int, lines *uint16, values, x, y, ah
 func slicedCommon32NEON(slices *byte, count int, lines *uint16, values, x, y, ahead *byte, aheadStep int)
 
 func turnLines32NEON(lines *byte, count int, factor, offset *float64, shifts, totals *byte)
+
+func bandDots32NEON(words []uint64, rows, values, tables, columns []float32)
+
+func bandAxpys32NEON(words []uint64, rows, values, tables, columns []float32)
 
 func widenTile32NEON(pairs, k int, alpha float64, a []float32, row1, row2, row3, aStep int, b []float32, bStep int, beta float64, c []float64, cRow int)
 

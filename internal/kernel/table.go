@@ -29,6 +29,9 @@ type Table struct {
 	Secular Secular
 	Neural  Neural
 	Digits  Digits
+
+	Packed64 Packed[float64]
+	Packed32 Packed[float32]
 }
 
 // processor says when a table can run, and what it holds.

@@ -51,6 +51,7 @@ func fillAVX2(t *Table) {
 		lanes: 4, dot: dotSingleAVX2, axpy: axpySingleAVX2,
 		narrow: [2]narrowFunc{narrowFloat64AVX2, narrowFloat32AVX2},
 	}
+	t.Packed64, t.Packed32 = Packed[float64]{bandDots64AVX2, bandAxpys64AVX2}, Packed[float32]{bandDots32AVX2, bandAxpys32AVX2}
 	t.Reflect = Reflect{reflectRowsAVX2, reflectColumnsAVX2}
 	t.Factor = Factor{
 		Short: 1024, Cached: 3 << 20,

@@ -50,6 +50,7 @@ func fillNEON(t *Table) {
 		lanes: 4, dot: dotSingleNEON, axpy: axpySingleNEON,
 		narrow: [2]narrowFunc{narrowFloat64NEON, narrowFloat32NEON},
 	}
+	t.Packed64, t.Packed32 = Packed[float64]{bandDots64NEON, bandAxpys64NEON}, Packed[float32]{bandDots32NEON, bandAxpys32NEON}
 	t.Reflect = Reflect{reflectRowsNEON, reflectColumnsNEON}
 	t.Factor = Factor{
 		Short: 1024, Cached: 3 << 20,

@@ -10,6 +10,7 @@ func fillPortable(t *Table) {
 	t.Skinny = portableSkinny
 	t.Sliced = portableSliced
 	t.Single = portableSingle
+	t.Packed64, t.Packed32 = portablePacked[float64](), portablePacked[float32]()
 	t.Reflect = Reflect{reflectRows, reflectColumns}
 	t.Factor = Factor{
 		Short: 64, Cached: 1 << 12, // leave what can be left to the matrix product

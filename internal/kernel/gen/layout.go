@@ -29,3 +29,10 @@ const (
 	// MantissaDigits is the length to which every mantissa is padded with zeros.
 	MantissaDigits = 19
 )
+
+// These mirror the constants of kernel.Packed.
+const (
+	BandTables = 8
+	LineBytes  = 32
+	TableBytes = 266 * LineBytes
+)

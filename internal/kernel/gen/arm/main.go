@@ -31,6 +31,7 @@ func main() {
 		scale(u)
 		transpose(u)
 		sliced(u)
+		packed(u)
 	}
 	tile{unit: single, out: double, name: single.symbol("widenTile")}.generate()
 	tile{unit: single, out: double, name: "quadTileNEON", bytes: true}.generate()

@@ -30,6 +30,7 @@ func main() {
 	virtual{unit{avx2, double}}.reflectRows()
 	virtual{unit{avx2, double}}.reflectColumns()
 	sliced()
+	packed()
 	pairs()
 	decimals()
 	end()
