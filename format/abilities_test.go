@@ -34,6 +34,7 @@ func everyFormat(t *testing.T) map[string]string {
 		"arff":  put(t, "a.arff", "@relation r\n@attribute x real\n@attribute y real\n@data\n1.5,2\n0,1\n"),
 		"geo":   put(t, "a.soft", "^DATASET = GDS1\n!dataset_table_begin\nID_REF\tGSM1\tGSM2\na\t1.5\t2\nb\t0\t1\n!dataset_table_end\n"),
 		"plink": put(t, "a.raw", "FID IID PAT MAT SEX PHENOTYPE a_A b_C\n1 1 0 0 1 -9 1 2\n1 2 0 0 2 -9 0 1\n"),
+		"vcf":   put(t, "a.vcf", "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tx\ty\n1\t5\ta\tA\tC\t.\t.\t.\tGT\t0/1\t0/0\n1\t6\tb\tA\tC\t.\t.\t.\tGT\t1/1\t0/1\n"),
 		"f32":   put(t, "a", one+two+two+one), "idx": put(t, "a", samples["a-idx3"]),
 	}
 	for _, k := range kinds {
@@ -52,6 +53,8 @@ func TestAbilities(t *testing.T) {
 	for format, path := range everyFormat(t) {
 		file, pipe, onePass := "rewind", "rewind spools", ""
 		switch format {
+		case "vcf":
+			file, pipe, onePass = "rewind index", "rewind index", "rewind index"
 		case "npz", "mtx", "libsvm", "libsvm0":
 			file, pipe, onePass = direct, direct, direct
 		case "npy", "fvecs", "bvecs", "ivecs", "f32", "idx":

@@ -39,6 +39,9 @@ func (r *Reader) findInputs(name string, opts Options) ([]*file, error) {
 		return nil, cannotRead(name, err)
 	}
 	if !info.IsDir() {
+		if set := fileSet(name, opts); set != nil {
+			return set, nil
+		}
 		// Turned, a 10x matrix has its folder's rows, but options would count the other side.
 		if members := tenx.Siblings(name); members != nil && opts.Format == "" && (!opts.Transpose || !opts.Selects()) {
 			opts.Transpose = false

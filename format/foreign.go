@@ -2,7 +2,6 @@ package format
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -10,7 +9,6 @@ import (
 const (
 	onePicture = "a picture; pictures are read as data by the folder, one to a row, so name its folder"
 	document   = "a PDF document, not a data file"
-	genotypes  = ", which cannot be read; have PLINK export the genotypes as a table (its format A), and name that .raw file"
 )
 
 // foreign lists files that people may try, but that hold no format known here.
@@ -44,8 +42,6 @@ var foreign = []struct {
 	{begins("SQLite format 3\x00"), "an SQLite database; export a table as CSV"},
 	{begins("FEA1"), "a Feather file of version 1; save it again with a current pyarrow, or as Parquet"},
 	{isBinaryWords, "word2vec's binary format, which cannot be read; save it as text, with binary=False in gensim's save_word2vec_format"},
-	{begins("##fileformat=VCF", "#CHROM\tPOS\tID\tREF", "BCF\x02"), "a VCF or BCF file of variants" + genotypes},
-	{begins("\x6c\x1b"), "a PLINK file of genotypes (.bed, .pgen)" + genotypes},
 	{begins("%PDF-"), document},
 	{begins("\x89PNG", "\xff\xd8\xff", "II*\x00", "MM\x00*", "GIF87a", "GIF89a"), onePicture},
 	{begins("version https://git-lfs"), "a Git LFS pointer, not the data; run git lfs pull"},
@@ -58,11 +54,7 @@ func foreignAdvice(head, path string) string {
 			return other.advice
 		}
 	}
-	// These are text, and only their names tell that their numbers are positions and codes.
-	if extension, _ := extensions(path); slices.Contains([]string{".bim", ".fam", ".ped", ".pvar", ".psam"}, extension) {
-		return "a part of a PLINK file set (" + extension + ")" + genotypes
-	}
-	return ""
+	return genotypeAdvice(head, path)
 }
 
 // isStata knows the tags of Stata 13 and later, and the release, byte order and

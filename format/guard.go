@@ -22,6 +22,12 @@ func guard(can matrix.Abilities, name string, check func(rows int, last bool) er
 			return columns, cmp.Or(check(0, to == index.Len()), typed(name, err))
 		}
 	}
+	if calls := can.Calls; calls != nil {
+		can.Calls = func(columns []int, dst []byte) error {
+			err := calls(columns, dst)
+			return cmp.Or(check(0, true), typed(name, err))
+		}
+	}
 	if load := can.Load; load != nil {
 		can.Load = func(ctx context.Context, limit int64) (matrix.Block, error) {
 			b, err := load(ctx, limit)

@@ -12,7 +12,7 @@ import (
 
 // join opens files as one data set, with one coding.
 func join(name string, files []*file) (matrix.Dataset, error) {
-	for _, step := range []func([]*file) error{startAll, checkOptions, keepEmptyColumns} {
+	for _, step := range []func([]*file) error{startAll, genotypesAlone, checkOptions, keepEmptyColumns} {
 		if err := step(files); err != nil {
 			return nil, err
 		}

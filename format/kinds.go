@@ -9,6 +9,7 @@ import (
 	"github.com/eckart-go/eckart/internal/fitted/npyheader"
 	"github.com/eckart-go/eckart/internal/formats/arrow"
 	"github.com/eckart-go/eckart/internal/formats/declared"
+	"github.com/eckart-go/eckart/internal/formats/genotype"
 	"github.com/eckart-go/eckart/internal/formats/idx"
 	"github.com/eckart-go/eckart/internal/formats/images"
 	"github.com/eckart-go/eckart/internal/formats/jsonl"
@@ -46,6 +47,7 @@ var kinds = []kind{
 		name: "plink", magic: begins("FID IID PAT MAT SEX PHENOTYPE ", "FID\tIID\tPAT\tMAT\tSEX\tPHENOTYPE\t"),
 		open: openGenotypes, takes: tableOptions, selects: true,
 	},
+	{name: "vcf", extensions: []string{".vcf"}, magic: genotype.BeginsVCF, open: genotype.OpenVCF, selects: true},
 	{name: "npy", extensions: []string{".npy"}, magic: begins(npyheader.Magic), open: npy.Open, create: npy.Create, binary: true},
 	{name: "npz", extensions: []string{".npz"}, magic: isArrays, open: npz.Open, create: npz.Create, takes: []string{"Array"}, binary: true, seeks: true},
 	{
@@ -74,6 +76,7 @@ var kinds = []kind{
 // folderKinds lists the formats that are folders. The first that matches is taken.
 var folderKinds = []folderKind{
 	tenxFolder,
+	bedFolder,
 	{kind: kind{name: "images"}, matches: images.Matches, reads: images.Pictures, open: images.Open},
 }
 

@@ -82,7 +82,7 @@ func recognize(in source.Input, path, format string) (*kind, error) {
 	if named != nil && named.binary && (named.magic == nil || named.magic(first)) {
 		return named, nil
 	}
-	if k := byContent(first); k != nil {
+	if k := byContent(first); k != nil && !strings.HasSuffix(path, ".pvar") { // which may begin as a VCF does
 		return k, nil
 	}
 	if named != nil && named.seeks && strings.HasPrefix(first, zipMagic) {

@@ -12,6 +12,8 @@ type Contract struct {
 	Coding
 	Sources []string `json:"-"` // the files of the fit, which are not saved
 
+	Variants []Variant `json:"variants,omitempty"` // one for each column of genotypes, or nil
+
 	// The rest follows from the kind of model.
 	Partial bool     `json:"-"` // rows may lack some variables, which count as missing
 	Scores  []string `json:"-"` // a name for each score

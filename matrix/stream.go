@@ -48,6 +48,9 @@ type Schema struct {
 	Layout     Layout   // the shape that the rows had in their file
 	Coding
 
+	// Variants, if not nil, says that the rows are genotypes, and describes each column.
+	Variants []Variant
+
 	// Counts says that the file is one of cells by genes, so that a row's total
 	// is over all its genes, whichever of them are analysed.
 	Counts bool
@@ -147,6 +150,8 @@ type Abilities struct {
 	Load func(ctx context.Context, limit int64) (Block, error)
 	// InMemory says that Load costs neither time nor memory.
 	InMemory bool
+	// Calls, if not nil, gives rows of genotypes by variant, without unpacking them.
+	Calls Calls
 	// Spools says that there will be an Index after one whole pass.
 	Spools bool
 	// Whole, if not nil, has the same rows with all the genes that these were

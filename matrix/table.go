@@ -56,6 +56,9 @@ func (t Table) Schema() (schema Schema) {
 	}
 	schema.Names, schema.LabelNames, schema.ID = t.Names, t.LabelNames, max(0, min(schema.ID, len(t.Labels)-1))
 	schema.Rows, schema.Cols = t.Dims()
+	if len(schema.Variants) != schema.Cols || t.Names == nil {
+		schema.Variants = nil // the table has been given other columns
+	}
 	if t.Values != nil {
 		half := schema.Element == Float16
 		if schema.Element, schema.Sparse = t.Values.form(); half && schema.Element == Float32 {

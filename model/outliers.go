@@ -57,7 +57,7 @@ func Outliers(ctx context.Context, m *pca.Model, stream matrix.Stream, opts pca.
 		return nil, &matrix.ModelError{Problem: "only a PCA model finds outliers, and this one is nil"}
 	}
 	threads, c := opts.Threads, m.Contract()
-	opts.Threads = 1
+	opts.Threads, opts.Missing = 1, fitted.Policy(c, opts.Missing)
 	monitor, err := m.Monitor(opts)
 	if err != nil {
 		return nil, err

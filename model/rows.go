@@ -29,6 +29,8 @@ type Rows struct {
 	work  func(ctx context.Context, x matrix.Matrix) (finish, error)
 	start func()          // called before each pass, unless it is nil
 	own   []matrix.Remark // on the model
+	// whole, if not nil, makes a pass in its own way.
+	whole func(ctx context.Context, use func(matrix.Block) error) error
 
 	missing    matrix.Missing
 	incomplete atomic.Int64 // rows in this pass
@@ -69,6 +71,9 @@ func (r *Rows) Dims() (rows, used int) { return r.data.Schema().Rows, r.binding.
 func (r *Rows) Each(ctx context.Context, use func(matrix.Block) error) error {
 	if r.incomplete.Store(0); r.start != nil {
 		r.start()
+	}
+	if r.whole != nil {
+		return r.whole(ctx, use)
 	}
 	type result struct {
 		labels [][]string

@@ -8,6 +8,7 @@ import (
 	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/linear"
 	"github.com/eckart-go/eckart/matrix"
+	"github.com/eckart-go/eckart/pca"
 )
 
 // Transform returns the scores of a stream's rows. Its columns are matched by
@@ -29,10 +30,14 @@ func Transform(ctx context.Context, m Model, stream matrix.Stream, opts matrix.T
 	if from := r.data.Schema(); !from.Sparse && dataset.ElementBytes(from.Element) == 4 {
 		r.schema.Element = matrix.Float32
 	}
+	if _, fills := m.(*pca.Model); fills {
+		opts.Missing = fitted.Policy(c, opts.Missing)
+	}
 	r.missing = opts.Missing
+	r.byVariant(m)
 	r.work = func(ctx context.Context, x matrix.Matrix) (finish, error) {
 		// Only a block that fails for a gap is searched for the rows to count.
-		scores, err := encode(ctx, m, x, r.schema.Element, "")
+		scores, err := encode(ctx, m, x, r.schema.Element, matrix.MissingError)
 		if _, gap := errors.AsType[*matrix.CellError](err); gap && !opts.Missing.Fails() {
 			r.countIncomplete(x)
 			scores, err = encode(ctx, m, x, r.schema.Element, opts.Missing)

@@ -24,7 +24,7 @@ func (m *Model) advise(schema matrix.Schema) {
 		return
 	}
 	const mostMeasures = 1000 // more columns than this are of one kind
-	oneUnit := schema.Cols > mostMeasures || schema.Pixels != matrix.PixelLayout{} || schema.Element == matrix.Uint8 || schema.Element == matrix.Int8
+	oneUnit := schema.Cols > mostMeasures || schema.Variants != nil || schema.Pixels != matrix.PixelLayout{} || schema.Element == matrix.Uint8 || schema.Element == matrix.Int8
 	if m.facts.Scale || oneUnit || len(m.linear.Steps) > 0 || m.holdsCounts() {
 		return
 	}

@@ -42,6 +42,8 @@ type Options struct {
 	// the model has 0 rows, and its singular values are standard deviations.
 	Observations int
 
+	Genotypes GenotypeOptions // for the rows of a PLINK .bed or a VCF
+
 	Preprocess matrix.Preprocess
 	NoCenter   bool // leave the means in
 	Scale      bool // divide each column by its standard deviation
@@ -114,6 +116,12 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 }
 
 func fitSet(ctx context.Context, stream matrix.Stream, data *dataset.Set, opts Options, problem solve.Problem) (*Model, error) {
+	if err := opts.checkGenotypes(data.Schema()); err != nil {
+		return nil, err
+	}
+	if data.Schema().Variants != nil {
+		return fitGenotypes(ctx, data, opts, problem)
+	}
 	if opts.Matrix.relates() {
 		return fitCovariance(ctx, data, opts, problem)
 	}

@@ -54,6 +54,9 @@ func Impute(ctx context.Context, stream matrix.Stream, opts Options) (matrix.Dat
 
 // fill returns the rows with their gaps filled in, and what a fit should say of that.
 func fill(ctx context.Context, data *dataset.Set, opts Options, problem solve.Problem) (_ *dataset.Set, _ []matrix.Remark, err error) {
+	if data.Schema().Variants != nil {
+		return nil, nil, errImputesCalls
+	}
 	if data.Schema().Sparse {
 		return nil, nil, &matrix.OptionError{Option: "Missing", Problem: "gaps are filled only in dense data; choose drop, or give a table with empty cells"}
 	}

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/linear"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -27,7 +28,7 @@ func (m *Model) fill(policy Missing) (linear.Fill, error) {
 	if m.noMeans {
 		return nil, errNoMeans
 	}
-	if !policy.Fills() {
+	if policy = fitted.Policy(m.linear.Input, policy); !policy.Fills() {
 		return linear.NoFill(policy)
 	}
 	return func(row []float64) {

@@ -47,6 +47,8 @@ type facts struct {
 	Tail          [3]float64    `json:"discarded_share_power_sums"`
 	TailEstimated bool          `json:"discarded_estimated"`
 	fitted.Remarks
+
+	Genotypes *GenotypeOptions `json:"genotypes,omitempty"`
 }
 
 // variance returns the variance that goes with a singular value.
@@ -153,6 +155,9 @@ func (m *Model) Options() Options {
 		K: m.K(), Tol: m.facts.Tol, Preprocess: m.linear.Steps.Preprocess(), UnitOutput: m.linear.UnitOutput,
 		NoCenter: !m.facts.Center, Scale: m.facts.Scale, Population: m.facts.DDOF == 0, Whiten: m.facts.Whiten,
 		Sign: linear.NamedSign(m.facts.Sign),
+	}
+	if m.facts.Genotypes != nil {
+		o.Genotypes = *m.facts.Genotypes
 	}
 	if m.noMeans {
 		o.Matrix, o.Observations = MatrixCovariance, m.facts.Rows

@@ -52,6 +52,12 @@ func Summarize(ctx context.Context, stream matrix.Stream, opts Options) (*Summar
 	if err != nil {
 		return nil, err
 	}
+	if data.Schema().Variants != nil {
+		return nil, errSumsUpCalls
+	}
+	if err := opts.checkGenotypes(data.Schema()); err != nil {
+		return nil, err
+	}
 	list := steps.Select(opts.Preprocess)
 	summary, err := solve.Summarize(ctx, list.Over(data), problem)
 	if err != nil {

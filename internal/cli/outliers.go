@@ -59,7 +59,7 @@ func outliersCommand(a *app) *cobra.Command {
 	fileFlag(command, reads, &normal, "calibrate", "set both limits from these normal rows, which the fit did not see")
 	command.MarkFlagsMutuallyExclusive("calibrate", "limit")
 	command.MarkFlagsMutuallyExclusive("calibrate", "training")
-	wordFlag(command, &opts.Missing, "missing", "what to do with an incomplete row (default error)", "fit", "mean", "drop", "error")
+	wordFlag(command, &opts.Missing, "missing", "what to do with an incomplete row (default error; mean for genotypes)", "fit", "mean", "drop", "error")
 	inputFlags(command, &input)
 	return command
 }

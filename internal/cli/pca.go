@@ -40,6 +40,7 @@ func pcaCommand(a *app) *cobra.Command {
 	pcaFlags(command, &r.opts)
 	wordFlag(command, &r.opts.Matrix, "matrix", "what the table holds: observations, or covariances or correlations", "rows", "covariance", "correlation")
 	command.Flags().Var(countValue(&r.opts.Observations), "observations", "how many rows a covariance matrix came from, for --choose")
+	genotypeFlags(command, &r.opts.Genotypes)
 	weightsFlag(command, &r.input)
 	fileFlag(command, writesModel, &r.model, "model", "save the model, as .npz")
 	fileFlag(command, writesRows, &r.scores, "scores", "write each row's scores")
@@ -70,6 +71,14 @@ func pcaFlags(command *cobra.Command, o *pca.Options) {
 	preprocessFlags(command, &o.Preprocess)
 	wordFlag(command, &o.Missing, "missing", "what to do with incomplete rows (default: drop them, unless they are over half)", "drop", "mean", "fit", "error")
 	solverFlags(command, &o.Solver, &o.Tol, &o.RankTol)
+}
+
+func genotypeFlags(command *cobra.Command, o *pca.GenotypeOptions) {
+	flags := command.Flags()
+	flags.Var(floatValue(&o.MAF, func(v float64) bool { return v >= 0 && v <= .5 }, "give a frequency from 0 to 0.5, such as 0.01"),
+		"maf", "genotypes: leave out variants whose minor allele is rarer than this")
+	flags.BoolVar(&o.AllChromosomes, "all-chromosomes", false, "genotypes: keep the sex chromosomes and the mitochondrion")
+	flags.BoolVar(&o.NoScale, "no-scale", false, "genotypes: do not scale by allele frequency")
 }
 
 // pcaOptions completes options with the flags of every command.
@@ -145,7 +154,7 @@ func (r *pcaRun) fitFiles(ctx context.Context, files []string) (m *pca.Model, da
 		return m, nil, err
 	}
 	run.Foresee(ctx, r.meaning.memory(r.opts.K, data.Schema())+r.index.memory(r.opts.K, data.Schema()))
-	if r.opts.Missing.Fills() {
+	if r.opts.Missing.Fills() && (data.Schema().Variants == nil || r.imputed != "") {
 		data, err = pca.Impute(ctx, data, r.opts)
 	}
 	if err == nil {

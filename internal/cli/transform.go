@@ -54,7 +54,7 @@ func transformCommand(a *app) *cobra.Command {
 	}
 	fileFlag(command, writesRows, &output, "output", "where the scores go (default: standard output, as CSV; nowhere under --recall)")
 	kFlag(command, &k, "use the model's first N components")
-	wordFlag(command, &opts.Missing, "missing", "how a PCA scores an incomplete row (default fit: from the values it has)", "fit", "mean", "drop", "error")
+	wordFlag(command, &opts.Missing, "missing", "how a PCA scores an incomplete row (default fit: from the values it has; mean for genotypes)", "fit", "mean", "drop", "error")
 	recallFlags(command, &recall)
 	inputFlags(command, &input)
 	return command
@@ -102,7 +102,7 @@ func (a *app) loadFirst(name string, k int) (model.Model, error) {
 
 // missingFor returns the value of --missing or its default, if the model takes it.
 func missingFor(ctx context.Context, m model.Model, missing matrix.Missing) (matrix.Missing, error) {
-	if _, fills := m.(*pca.Model); fills {
+	if _, fills := m.(*pca.Model); fills && m.Contract().Variants == nil {
 		missing = cmp.Or(missing, matrix.MissingFit)
 	}
 	_, err := m.Transform(ctx, matrix.NewDense[float64](0, m.Contract().Cols, nil), matrix.TransformOptions{Missing: missing})

@@ -28,11 +28,16 @@ type Binding struct {
 	factor float64   // by which values are multiplied, or 0
 	codes  []float64 // that mean no value, and that the reader did not know of
 	ids    []int     // the numeric columns that become labels
+
+	alleles *Alleles // nil but for genotypes
 }
 
 // Bind checks rows of a schema against a contract.
 func Bind(c matrix.Contract, schema matrix.Schema) (*Binding, error) {
 	b := &Binding{Cols: c.Cols, LabelNames: schema.LabelNames}
+	if c.Variants != nil && len(schema.Variants) == schema.Cols {
+		return b, b.matchVariants(c, schema)
+	}
 	if err := b.matchPixels(c.Pixels, schema.Pixels); err != nil {
 		return nil, err
 	}
@@ -167,6 +172,9 @@ func (b *Binding) carryLabels(c matrix.Contract, schema matrix.Schema, from []in
 
 // Values returns the rows of x as the contract has them.
 func (b *Binding) Values(x matrix.Matrix) (matrix.Matrix, error) {
+	if b.alleles != nil {
+		return b.alleles.values(x), nil
+	}
 	if b.codes != nil {
 		wide := dataset.Widen(1, x)
 		for i, v := range wide.Data {

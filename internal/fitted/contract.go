@@ -15,16 +15,16 @@ import (
 
 // ContractOf returns the contract of a fit to such rows, after such steps.
 func ContractOf(schema matrix.Schema, list steps.List) matrix.Contract {
-	return matrix.Contract{
+	return withVariants(matrix.Contract{
 		Cols: schema.Cols, Names: slices.Clone(schema.Names), LabelNames: slices.Clone(schema.LabelNames),
 		ID: schema.ID, NA: slices.Clone(schema.NA), Steps: list.Names(), Coding: schema.Coding, Sources: schema.Sources,
-	}
+	}, schema)
 }
 
 // WithScores returns a copy of a contract, with k scores named prefix1 and on.
 func WithScores(c matrix.Contract, prefix string, k int) matrix.Contract {
 	c.Names, c.LabelNames, c.Steps = slices.Clone(c.Names), slices.Clone(c.LabelNames), slices.Clone(c.Steps)
-	c.NA, c.Scores = slices.Clone(c.NA), columns.Numbered(prefix, k)
+	c.NA, c.Variants, c.Scores = slices.Clone(c.NA), slices.Clone(c.Variants), columns.Numbered(prefix, k)
 	return c
 }
 
@@ -36,7 +36,7 @@ func Load(f *container.File, c matrix.Contract) (steps.List, error) {
 	case !slices.Contains([]matrix.IndexBase{"", matrix.FromZero, matrix.FromOne}, c.IndexBase) || !slices.Contains([]int{0, 8, 16}, c.Pixels.Bits):
 		f.Damaged("its index base or pixel depth is unknown")
 	}
-	return steps.Load(f, c.Steps, c.Cols)
+	return steps.Load(f, otherSteps(f, c), c.Cols)
 }
 
 // CheckMissing reports an unknown policy on missing values.

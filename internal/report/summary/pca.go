@@ -62,6 +62,9 @@ func Treatment(model *pca.Model) []string {
 	if opts.Scale {
 		treatment = append(treatment, "scaled")
 	}
+	if model.Contract().Variants != nil && !opts.Scale && !opts.Genotypes.NoScale {
+		treatment = append(treatment, "scaled by allele frequency")
+	}
 	if opts.Whiten {
 		treatment = append(treatment, "whitened")
 	}
