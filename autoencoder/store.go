@@ -61,8 +61,8 @@ func Load(r io.Reader) (*Model, error) {
 		f.Damaged("its numbers of columns and units disagree")
 	case meta.Activation.check() != nil || (meta.Activation == "") != (len(meta.Hidden) == 0):
 		f.Damaged(fmt.Sprintf("the activation %.40q is unknown", meta.Activation))
-	case len(meta.Steps) > 0:
-		f.Damaged(fmt.Sprintf("the step %.40q is unknown", meta.Steps[0]))
+	case len(meta.Steps) > 0 && meta.Variants == nil, len(meta.Steps) > 1: // that of genotypes changes no value
+		f.Damaged(fmt.Sprintf("the step %.40q is unknown", meta.Steps[len(meta.Steps)-1]))
 	case meta.BestEpoch < 0 || meta.BestEpoch > meta.EpochsRun:
 		f.Damaged("its best epoch was never run")
 	}

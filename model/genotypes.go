@@ -2,8 +2,11 @@ package model
 
 import (
 	"context"
+	"math"
 
 	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
 )
@@ -13,13 +16,13 @@ import (
 func (r *Rows) byVariant(m Model) {
 	p, ok := m.(*pca.Model)
 	can := r.data.Abilities()
-	if !ok || r.binding.Alleles() == nil || r.missing != matrix.MissingMean || can.Calls == nil || can.Labels == nil {
+	if !ok || !r.imputesCalls() || can.Calls == nil || can.Labels == nil {
 		return
 	}
 	r.whole = func(ctx context.Context, use func(matrix.Block) error) error {
 		scores, gaps, err := p.TransformGenotypes(ctx, r.data, r.threads)
 		for _, count := range gaps {
-			r.incomplete.Add(int64(min(count, 1)))
+			r.noteGaps(count)
 		}
 		for from, step := 0, dataset.TurnRows(r.schema); from < len(gaps) && err == nil; from += step {
 			to := min(from+step, len(gaps))
@@ -30,4 +33,42 @@ func (r *Rows) byVariant(m Model) {
 		}
 		return err
 	}
+}
+
+// imputesCalls reports whether the rows are genotypes whose missing calls are put at the mean.
+func (r *Rows) imputesCalls() bool {
+	return r.binding.Alleles() != nil && r.missing == matrix.MissingMean
+}
+
+// noteGaps counts a sample that lacks so many of the model's variants.
+func (r *Rows) noteGaps(count int) {
+	r.incomplete.Add(int64(min(count, 1)))
+	if float64(count) > fitted.MostGaps*float64(r.binding.Cols) {
+		r.poor.Add(1)
+	}
+}
+
+func (r *Rows) countCalls(x matrix.Matrix) {
+	rows, cols := x.Dims()
+	row := make([]float64, cols)
+	for i := range rows {
+		x.CopyRow(row, i)
+		count := 0
+		for _, call := range row {
+			if math.IsNaN(call) {
+				count++
+			}
+		}
+		r.noteGaps(count)
+	}
+}
+
+func (r *Rows) callRemarks() (all []matrix.Remark) {
+	if n := int(r.incomplete.Load()); n > 0 {
+		all = append(all, matrix.Decision.Remark("calls-imputed", "scored %s with missing calls at the fit's means", run.Counted(n, "sample")))
+	}
+	if n := int(r.poor.Load()); n > 0 {
+		all = append(all, fitted.PoorSamples(n))
+	}
+	return all
 }

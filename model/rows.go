@@ -34,6 +34,7 @@ type Rows struct {
 
 	missing    matrix.Missing
 	incomplete atomic.Int64 // rows in this pass
+	poor       atomic.Int64 // those of them that are samples with many missing calls
 }
 
 // finish returns the results for some rows, given their labels.
@@ -69,6 +70,7 @@ func (r *Rows) Dims() (rows, used int) { return r.data.Schema().Rows, r.binding.
 // Each calls use with the results, a block at a time and in order. A block may
 // be used until use returns.
 func (r *Rows) Each(ctx context.Context, use func(matrix.Block) error) error {
+	r.poor.Store(0)
 	if r.incomplete.Store(0); r.start != nil {
 		r.start()
 	}
@@ -143,6 +145,9 @@ func (r *Rows) WriteFile(ctx context.Context, name string) error {
 // were incomplete. They are complete after a pass.
 func (r *Rows) Remarks() []matrix.Remark {
 	all := slices.Concat(r.data.Remarks(), r.binding.Remarks(), r.own)
+	if r.imputesCalls() {
+		return append(all, r.callRemarks()...)
+	}
 	if n := int(r.incomplete.Load()); n > 0 {
 		how := map[matrix.Missing]string{matrix.MissingFit: "scored from the values at hand", matrix.MissingMean: "filled with the means"}[r.missing]
 		all = append(all, matrix.Warning.Remark("rows-incomplete", "%s: %s", run.Counted(n, "incomplete row"), cmp.Or(how, "left empty")).See("Missing"))
@@ -151,6 +156,10 @@ func (r *Rows) Remarks() []matrix.Remark {
 }
 
 func (r *Rows) countIncomplete(x matrix.Matrix) {
+	if r.imputesCalls() {
+		r.countCalls(x)
+		return
+	}
 	for i := range dataset.SchemaOf(x).Rows {
 		if column, _ := dataset.NonFinite(x, i); column >= 0 {
 			r.incomplete.Add(1)

@@ -232,6 +232,8 @@ func (m *Model) matchOld(old *Model) ([]int, error) {
 	switch {
 	case now.Cols != was.Cols:
 		return nil, matrix.OptionErrorf("Align", "the old model has %d columns, and these rows have %d; %s", was.Cols, now.Cols, cure)
+	case (now.Variants != nil || was.Variants != nil) && !slices.Equal(now.Variants, columns.Pick(was.Variants, places)):
+		return nil, matrix.OptionErrorf("Align", "the old model's variants have other sites or alleles; transform the new samples with it, which matches them")
 	case now.IndexBase != was.IndexBase && now.IndexBase != "" && was.IndexBase != "", now.Pixels != was.Pixels && now.Pixels.Bits > 0 && was.Pixels.Bits > 0:
 		return nil, matrix.OptionErrorf("Align", "the old model's rows had another base for their indices, or another size or depth of picture; read these alike")
 	case !reflect.DeepEqual(m.linear.Steps, old.linear.Steps) || len(m.linear.Steps.Arrays()) > 0 && !slices.IsSorted(places):

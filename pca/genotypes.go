@@ -189,9 +189,15 @@ func chooseVariants(ctx context.Context, source packed.Source, schema matrix.Sch
 		v.schema.Cols, v.schema.Names, v.schema.Variants = cols, columns.Pick(schema.Names, v.From), columns.Pick(schema.Variants, v.From)
 	}
 	v.schema.Rows = n
-	v.note(sexed, "sex-chromosomes", "left out %s on the sex chromosomes and the mitochondrion; Options.AllChromosomes keeps them")
-	v.note(fixed, "monomorphic", "left out %s at which the samples do not differ")
-	v.note(rare, "rare-variants", fmt.Sprintf("left out %%s with a minor allele frequency below %g", g.MAF))
+	if sexed > 0 {
+		v.Add(matrix.Decision.Remark("sex-chromosomes", "left out %s on the sex chromosomes and the mitochondrion; Options.AllChromosomes keeps them", run.Counted(sexed, "variant")))
+	}
+	if fixed > 0 {
+		v.Add(matrix.Decision.Remark("monomorphic", "left out %s at which the samples do not differ", run.Counted(fixed, "variant")))
+	}
+	if rare > 0 {
+		v.Add(matrix.Decision.Remark("rare-variants", "left out %s with a minor allele frequency below %g", run.Counted(rare, "variant"), g.MAF))
+	}
 	if gaps > 0 {
 		v.Add(matrix.Decision.Remark("calls-imputed", "put %s (%.2g%%) at the mean of the variant", run.Counted(gaps, "missing call"), 100*float64(gaps)/float64(n)/float64(cols)))
 	}
@@ -200,13 +206,6 @@ func chooseVariants(ctx context.Context, source packed.Source, schema matrix.Sch
 			"a variance times %.0f/%d is an eigenvalue of plink2's PCA with meanimpute", float64(n)-ddof, cols))
 	}
 	return v, nil
-}
-
-// note remarks on so many variants, unless they are none.
-func (v *chosenVariants) note(count int, code, text string) {
-	if count > 0 {
-		v.Add(matrix.Decision.Remark(code, text, run.Counted(count, "variant")))
-	}
 }
 
 // standardize turns rows of the file into those that are analysed.
@@ -249,12 +248,10 @@ func (v *chosenVariants) solve(ctx context.Context, source packed.Source, rows *
 	if !held {
 		v.Add(matrix.Note.Remark("streamed", "the calls do not fit in memory, so they were read again for each step"))
 	}
-	const mostGaps = .1 // of a sample's calls
 	gaps := a.Gaps()
-	if poor := slices.DeleteFunc(columns.Count(n), func(i int) bool { return float64(gaps[i]) <= mostGaps*float64(cols) }); len(poor) > 0 {
+	if poor := slices.DeleteFunc(columns.Count(n), func(i int) bool { return float64(gaps[i]) <= fitted.MostGaps*float64(cols) }); len(poor) > 0 {
 		worst := slices.Index(gaps, slices.Max(gaps))
-		remark := matrix.Warning.Remark("samples-incomplete", "over %.0f%% of the calls are missing in %s, whose scores are drawn toward 0 by as much; PLINK's filter mind removes such samples",
-			100*mostGaps, run.Counted(len(poor), "sample"))
+		remark := fitted.PoorSamples(len(poor))
 		remark.Detail = fmt.Sprintf("the worst lacks %.0f%% (%s)", 100*float64(gaps[worst])/float64(cols), rows.Locate(worst, -1))
 		v.Add(remark)
 	}
@@ -272,5 +269,5 @@ func (m *Model) TransformGenotypes(ctx context.Context, stream matrix.Stream, th
 	if err != nil {
 		return nil, nil, err
 	}
-	return m.linear.Genotypes(ctx, threads, data)
+	return m.coder().Genotypes(ctx, threads, data)
 }

@@ -259,6 +259,9 @@ type sample struct {
 
 // draw takes up to size complete rows, each with the same chance, by reservoir sampling.
 func (s *sample) draw(ctx context.Context, c matrix.Contract, data *dataset.Set, size int, random *rand.Rand) error {
+	if c.Variants != nil { // whose complete rows are few, and no fair sample
+		return &matrix.ShapeError{Problem: "codes and recall are for a search index, and do not apply to genotypes; leave them out"}
+	}
 	binding, err := fitted.Bind(c, data.Schema())
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package pca
 import (
 	"context"
 
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted/container"
 	"github.com/eckart-go/eckart/internal/fitted/encoder"
 	"github.com/eckart-go/eckart/internal/fitted/linear"
@@ -31,6 +32,7 @@ type coder interface {
 	Contract() matrix.Contract
 	Transform(ctx context.Context, threads int, x matrix.Matrix, fill linear.Fill) (*matrix.Dense[float64], error)
 	Transform32(ctx context.Context, threads int, x *matrix.Dense[float32], fill linear.Fill) (*matrix.Dense[float32], error)
+	Genotypes(ctx context.Context, threads int, d *dataset.Set) (*matrix.Dense[float64], []int, error)
 	Row(dst, row []float64) error
 	Row32(dst, row []float32) error
 	Inverse(ctx context.Context, threads int, scores matrix.Matrix) (*matrix.Dense[float64], error)

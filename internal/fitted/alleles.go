@@ -45,6 +45,15 @@ func Policy(c matrix.Contract, policy matrix.Missing) matrix.Missing {
 	return policy
 }
 
+// MostGaps is the share of its calls that a sample may lack without a warning.
+const MostGaps = .1
+
+// PoorSamples is that warning.
+func PoorSamples(count int) matrix.Remark {
+	return matrix.Warning.Remark("samples-incomplete", "over %.0f%% of the calls are missing in %s, whose scores are drawn toward 0 by as much; "+
+		"leave such samples out of a fit, and transform them with Options.Missing fit", 100*MostGaps, run.Counted(count, "sample"))
+}
+
 // Alleles says where a contract's variants are among those of some rows.
 type Alleles struct {
 	From    []int  // -1 for one that is absent, or has other alleles
@@ -90,16 +99,29 @@ func compare(want, have matrix.Variant) (match, swapped bool) {
 	return straight || swapped, swapped
 }
 
+// complement returns the base on the other strand, or any other allele as it is.
+func complement(allele string) string {
+	if at := strings.Index("ACGT", allele); at >= 0 && len(allele) == 1 {
+		return "TGCA"[at : at+1]
+	}
+	return allele
+}
+
 // onOtherStrand reports whether two variants would match if one were complemented.
 func onOtherStrand(want, have matrix.Variant) bool {
-	complement := func(allele string) string {
-		if at := strings.Index("ACGT", allele); at >= 0 && len(allele) == 1 {
-			return "TGCA"[at : at+1]
-		}
-		return allele
-	}
 	match, _ := compare(want, matrix.Variant{Other: complement(have.Other), Counted: complement(have.Counted)})
 	return match
+}
+
+// dropAmbiguous sets aside the A/T and C/G variants, at which the other strand
+// looks like a swap, and returns their number.
+func (a *Alleles) dropAmbiguous(variants []matrix.Variant) (count int) {
+	for j, v := range variants {
+		if a.From[j] >= 0 && v.Other != v.Counted && complement(v.Other) == v.Counted {
+			a.From[j], a.Swapped[j], count = -1, false, count+1
+		}
+	}
+	return count
 }
 
 // subsequence finds the variants of a contract if the rows have them all, unchanged
@@ -153,16 +175,14 @@ func (b *Binding) matchVariants(c matrix.Contract, schema matrix.Schema) error {
 		return nil
 	}
 	index := newVariantIndex(schema)
-	var swapped, absent, unlike, stranded int
+	var absent, unlike, stranded int
 	for j, want := range c.Variants {
 		found := index.candidates(want, c.Names[j])
 		at := slices.IndexFunc(found, func(from int) bool { match, _ := compare(want, schema.Variants[from]); return match })
 		switch a.From[j] = -1; {
 		case at >= 0:
 			a.From[j] = found[at]
-			if _, a.Swapped[j] = compare(want, schema.Variants[found[at]]); a.Swapped[j] {
-				swapped++
-			}
+			_, a.Swapped[j] = compare(want, schema.Variants[found[at]])
 		case found == nil:
 			absent++
 		default:
@@ -175,17 +195,31 @@ func (b *Binding) matchVariants(c matrix.Contract, schema matrix.Schema) error {
 	if stranded > 0 {
 		strand = "; " + run.Grouped(stranded) + " of these would match on the other strand, to which PLINK can flip them"
 	}
-	left := c.Cols - absent - unlike
+	// A few variants match on the other strand by chance. More show that the file does not keep to the model's.
+	const byChance, perHundred = 5, 1
+	ambiguous := 0
+	if stranded > max(byChance, perHundred*(c.Cols-absent)/100) {
+		ambiguous = a.dropAmbiguous(c.Variants)
+	}
+	left, swapped := c.Cols-absent-unlike-ambiguous, 0
+	for _, is := range a.Swapped {
+		if is {
+			swapped++
+		}
+	}
 	if 2*left < c.Cols {
-		return matrix.ShapeErrorf("it has only %s of the model's %s, and half are needed: %s are not found by position or ID, and %s have other alleles%s. "+
+		return matrix.ShapeErrorf("it has only %s of the model's %s, and half are needed: %s are not found by position or ID, and %s have other or uncertain alleles%s. "+
 			"Check that the two have the same build of the genome, or fit to the variants that they share",
-			run.Grouped(left), run.Counted(c.Cols, "variant"), run.Grouped(absent), run.Grouped(unlike), strand)
+			run.Grouped(left), run.Counted(c.Cols, "variant"), run.Grouped(absent), run.Grouped(unlike+ambiguous), strand)
 	}
 	if swapped > 0 {
 		b.Add(matrix.Decision.Remark("alleles-swapped", "flipped %s whose two alleles are swapped", run.Counted(swapped, "variant")))
 	}
 	if unlike > 0 {
 		b.Add(matrix.Decision.Remark("alleles-differ", "set aside %s whose alleles are not the model's%s", run.Counted(unlike, "variant"), strand))
+	}
+	if ambiguous > 0 {
+		b.Add(matrix.Decision.Remark("strand-unknown", "set aside %s of A/T or C/G, as the file has others on the other strand, and for these that looks like a swap", run.Counted(ambiguous, "variant")))
 	}
 	if left < c.Cols {
 		b.Add(matrix.Decision.Remark("variants-absent", "the file has %s of the model's %s, and the others count as missing calls; "+

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/linear"
 	"github.com/eckart-go/eckart/matrix"
@@ -101,6 +102,13 @@ func (s *Stage) Transform(ctx context.Context, threads int, x matrix.Matrix, fil
 func (s *Stage) Transform32(ctx context.Context, threads int, x *matrix.Dense[float32], fill linear.Fill) (*matrix.Dense[float32], error) {
 	scores, err := s.turned().Transform32(ctx, threads, x, fill)
 	return finishAll(s, scores, err)
+}
+
+// Genotypes is [linear.Map.Genotypes].
+func (s *Stage) Genotypes(ctx context.Context, threads int, d *dataset.Set) (*matrix.Dense[float64], []int, error) {
+	scores, gaps, err := s.turned().Genotypes(ctx, threads, d)
+	scores, err = finishAll(s, scores, err)
+	return scores, gaps, err
 }
 
 // Row writes the scores of one row into dst. It allocates nothing.

@@ -61,8 +61,10 @@ func describe(r source.Reader, err error) string {
 		return err.Error()
 	}
 	var codes []string
-	for _, remark := range r.Remarks()[1:] {
-		codes = append(codes, remark.Code)
+	for _, remark := range r.Remarks() {
+		if remark.Level != matrix.Note {
+			codes = append(codes, remark.Code)
+		}
 	}
 	return fmt.Sprint(r.Schema().Names, r.Schema().Variants, b.Labels, b.Values.(*matrix.Dense[float64]).Transpose().Data, codes)
 }

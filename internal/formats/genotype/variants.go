@@ -91,11 +91,15 @@ func (v *variants) decodePLINK(name string, log *run.Log) {
 			return
 		}
 	}
+	decoded := 0
 	for j, variant := range v.all {
 		if own, coded := names[variant.Chromosome]; coded {
 			v.all[j].Chromosome = own
-			log.Add(matrix.Remark{Code: "chromosome-codes", Level: matrix.Decision, Text: name + ": the chromosomes 23 to 26 are taken for PLINK's codes of X, Y, XY and MT"})
+			decoded++
 		}
+	}
+	if decoded > 0 {
+		log.Add(matrix.Decision.Remark("chromosome-codes", "%s: took the chromosomes 23 to 26, of %s, for PLINK's codes of X, Y, XY and MT", name, run.Counted(decoded, "variant")))
 	}
 }
 

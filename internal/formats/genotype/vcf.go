@@ -66,11 +66,7 @@ func OpenVCF(ctx context.Context, in source.Input, opts options.Read) (source.Re
 	r.Add(matrix.Note.Remark("read-as", "%s: read as VCF genotypes of %s and %s, counting the ALT allele of each",
 		in.Name, run.Counted(len(h.samples), "sample"), run.Counted(len(all.all), "variant")))
 	r.Add(log.Remarks()...)
-	for kind, count := range all.met {
-		if o := oddities[kind]; count > 0 {
-			r.Add(matrix.Decision.Remark(o.code, "%s: "+o.text, in.Name, run.Counted(count, o.thing)))
-		}
-	}
+	r.Add(all.met.remarks(in.Name)...)
 	return r, nil
 }
 
@@ -83,12 +79,22 @@ const (
 	halfCall
 )
 
-var oddities = [...]struct{ code, thing, text string }{
-	multiallelic: {"multiallelic-sites", "site", "left out %s with more than two alleles; bcftools norm can split them into sites of two"},
-	uncalled:     {"sites-without-calls", "site", "left out %s without genotypes (the field GT)"},
-	filtered:     {"filtered-sites", "site", "kept %s whose FILTER is not PASS, as PLINK does; bcftools view can remove them"},
-	haploid:      {"haploid-calls", "haploid call", "counted %s as homozygous"},
-	halfCall:     {"half-calls", "call", "took %s with one allele missing, such as ./1, as missing"},
+// oddities counts each of those.
+type oddities [halfCall + 1]int
+
+func (o oddities) remarks(name string) (made []matrix.Remark) {
+	for kind, remark := range [len(o)]matrix.Remark{
+		multiallelic: matrix.Decision.Remark("multiallelic-sites", "%s: left out %s with more than two alleles; bcftools norm can split them into sites of two", name, run.Counted(o[multiallelic], "site")),
+		uncalled:     matrix.Decision.Remark("sites-without-calls", "%s: left out %s without genotypes (the field GT)", name, run.Counted(o[uncalled], "site")),
+		filtered:     matrix.Decision.Remark("filtered-sites", "%s: kept %s whose FILTER is not PASS, as PLINK does; bcftools view can remove them", name, run.Counted(o[filtered], "site")),
+		haploid:      matrix.Decision.Remark("haploid-calls", "%s: counted %s as homozygous", name, run.Counted(o[haploid], "haploid call")),
+		halfCall:     matrix.Decision.Remark("half-calls", "%s: took %s with one allele missing, such as ./1, as missing", name, run.Counted(o[halfCall], "call")),
+	} {
+		if o[kind] > 0 {
+			made = append(made, remark)
+		}
+	}
+	return made
 }
 
 type header struct {
@@ -157,7 +163,7 @@ func readLine(ctx context.Context, in source.Input) (line []byte, err error) {
 type records struct {
 	variants
 	calls []byte
-	met   [len(oddities)]int
+	met   oddities
 	lines int // before the error, if there is one
 	err   error
 }
