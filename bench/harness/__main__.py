@@ -84,7 +84,7 @@ def main() -> int:
     if args.json:
         summary = {"machine": machine, "rounds": args.rounds, "results": [asdict(r) for r in results]}
         args.json.write_text(json.dumps(summary, indent=2) + "\n")
-    return int(len(results) < len(chosen) or not all(r.ratio for r in results))
+    return int(len(results) < len(chosen) or not all(r.ratio if r.peers else r.ours.seconds for r in results))
 
 
 if __name__ == "__main__":

@@ -99,7 +99,7 @@ def measure(workload: Workload, rounds: int, other_build: Path | None) -> Result
     peers.sort(key=lambda peer: peer.seconds or np.inf)
 
     def ratio(mine: Score | None) -> float | None:
-        return peers[0].seconds / mine.seconds if peers[0].seconds and mine and mine.seconds else None
+        return peers[0].seconds / mine.seconds if peers and peers[0].seconds and mine and mine.seconds else None
 
     return Result(workload.name, workload.tolerance, workload.target, ratio(ours), ours, peers, ratio(before), before)
 
