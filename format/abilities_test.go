@@ -35,7 +35,7 @@ func everyFormat(t *testing.T) map[string]string {
 		"geo":   put(t, "a.soft", "^DATASET = GDS1\n!dataset_table_begin\nID_REF\tGSM1\tGSM2\na\t1.5\t2\nb\t0\t1\n!dataset_table_end\n"),
 		"plink": put(t, "a.raw", "FID IID PAT MAT SEX PHENOTYPE a_A b_C\n1 1 0 0 1 -9 1 2\n1 2 0 0 2 -9 0 1\n"),
 		"vcf":   put(t, "a.vcf", "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tx\ty\n1\t5\ta\tA\tC\t.\t.\t.\tGT\t0/1\t0/0\n1\t6\tb\tA\tC\t.\t.\t.\tGT\t1/1\t0/1\n"),
-		"f32":   put(t, "a", one+two+two+one), "idx": put(t, "a", samples["a-idx3"]),
+		"f32":   put(t, "a", one+two+two+one), "idx": put(t, "a", samples["a-idx3"]), "hdf5": h5("one.h5"),
 	}
 	for _, k := range kinds {
 		if k.create != nil {
@@ -55,7 +55,7 @@ func TestAbilities(t *testing.T) {
 		switch format {
 		case "vcf":
 			file, pipe, onePass = "rewind index", "rewind index", "rewind index"
-		case "npz", "mtx", "libsvm", "libsvm0":
+		case "npz", "hdf5", "mtx", "libsvm", "libsvm0":
 			file, pipe, onePass = direct, direct, direct
 		case "npy", "fvecs", "bvecs", "ivecs", "f32", "idx":
 			file = direct

@@ -22,6 +22,8 @@ type origin struct {
 	name      string    // its path, unless stdin is set
 	stdin     io.Reader // read in place of a path
 	folder    *folderKind
+	home      string             // the folder's path
+	sample    string             // what tells it from the other inputs, if it may hold counts
 	members   []string           // of the folder
 	stamps    []stamp            // of the file, or of the members that are read
 	partition []reshape.Constant // what the names of the folders above it say
@@ -102,7 +104,7 @@ func (f *file) open(ctx context.Context) (source.Reader, error) {
 		r, err = reshape.Select(f.name, r, opts)
 	}
 	if err == nil && opts.Transpose {
-		r, err = reshape.Transpose(ctx, f.name, r, opts)
+		r, err = reshape.Transpose(ctx, f.name, reshape.Pick(r), opts)
 	}
 	if err == nil && isLong && opts.Expect.Cols == 0 {
 		r, err = keepDigits(ctx, r, opts.Transpose)
@@ -125,7 +127,7 @@ func keepDigits(ctx context.Context, r source.Reader, transposed bool) (source.R
 func (f *file) openAsItsKind(ctx context.Context, opts Options) (*kind, source.Reader, error) {
 	if f.folder != nil {
 		open := func(path string) (source.Input, error) { return f.input(ctx, path) }
-		r, err := f.folder.open(ctx, source.Folder{Path: f.name, Names: f.members, Open: open, Joined: f.joined, Follows: f.follows}, opts)
+		r, err := f.folder.open(ctx, source.Folder{Name: f.name, Path: f.home, Sample: f.sample, Names: f.members, Open: open, Joined: f.joined, Follows: f.follows}, opts)
 		return &f.folder.kind, r, err
 	}
 	in, err := f.input(ctx, f.name)
@@ -133,12 +135,16 @@ func (f *file) openAsItsKind(ctx context.Context, opts Options) (*kind, source.R
 		return nil, nil, err
 	}
 	k, err := recognize(in, f.name, f.opts.Format)
+	if err == nil {
+		err = checkAlone(in, k, opts)
+	}
 	if err == nil && k.seeks && in.At == nil {
 		in, err = stage(ctx, in)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
+	in.Sample = f.sample
 	r, err := k.open(ctx, in, opts)
 	return k, r, err
 }

@@ -7,19 +7,17 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/eckart-go/eckart/internal/formats/source"
-	"github.com/eckart-go/eckart/internal/formats/tenx"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // folderKind is a format whose files make one matrix together.
 type folderKind struct {
 	kind
-	// matches reports whether a folder with these files is of the kind.
+	// matches reports whether a folder with these files is of the kind. It may be nil.
 	matches func(names []string) bool
 	// reads returns those of the names that are read.
 	reads func(names []string) []string
@@ -42,11 +40,9 @@ func (r *Reader) findInputs(name string, opts Options) ([]*file, error) {
 		if set := fileSet(name, opts); set != nil {
 			return set, nil
 		}
-		// Turned, a 10x matrix has its folder's rows, but options would count the other side.
-		if members := tenx.Siblings(name); members != nil && opts.Format == "" && (!opts.Transpose || !opts.Selects()) {
-			opts.Transpose = false
-			r.remarks.Add(matrix.Decision.Remark("read-as-folder", "%s is read with its barcodes and features, so that cells are rows; Options.Format mtx reads it alone, as it is stored", name))
-			return []*file{{origin: origin{name: filepath.Dir(name), folder: &tenxFolder, members: members, opts: opts}}}, nil
+		if f := besideMatrix(name, opts); f != nil {
+			f.Add(matrix.Decision.Remark("read-as-folder", "%s is read with its barcodes and features, so that cells are rows; Options.Format mtx reads it alone, as it is stored", name))
+			return []*file{f}, nil
 		}
 		return []*file{{origin: origin{name: name, opts: opts, size: regularSize(info)}}}, nil
 	}
@@ -55,12 +51,17 @@ func (r *Reader) findInputs(name string, opts Options) ([]*file, error) {
 		return nil, cannotRead(name, err)
 	}
 	l := list(name, entries)
+	if opts.Format == "" || strings.EqualFold(opts.Format, tenxFolder.name) {
+		if files, err := r.findSamples(name, entries, opts); err != nil || files != nil {
+			return files, err
+		}
+	}
 	for i, k := range folderKinds {
-		if strings.EqualFold(opts.Format, k.name) || opts.Format == "" && k.matches(l.names) {
+		if strings.EqualFold(opts.Format, k.name) || opts.Format == "" && k.matches != nil && k.matches(l.names) {
 			l.matters = func(e fs.DirEntry) bool { return len(k.reads([]string{e.Name()})) > 0 }
 			r.listings = append(r.listings, l)
 			names := slices.SortedStableFunc(slices.Values(l.names), compareNaturally)
-			return []*file{{origin: origin{name: name, folder: &folderKinds[i], members: names, opts: opts}}}, nil
+			return []*file{{origin: origin{name: name, home: name, folder: &folderKinds[i], members: names, opts: opts}}}, nil
 		}
 	}
 	return r.findParts(name, opts)

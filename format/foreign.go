@@ -16,7 +16,6 @@ var foreign = []struct {
 	magic  func(head string) bool
 	advice string
 }{
-	{begins("\x89HDF\r\n"), "an HDF5 file (.h5, .h5ad, .loom), which cannot be read; save the matrix as .npy, Parquet or Matrix Market"},
 	{begins("MATLAB "), "a MATLAB file, which cannot be read; save the matrix as CSV or Parquet"},
 	{begins("\xd0\xcf\x11\xe0"), "an old (.xls) or password-protected Excel workbook; save it as .xlsx without a password, or as CSV"},
 	{begins("$FL2@(#)", "$FL3@(#)"), "an SPSS file (.sav), which cannot be read; save it as CSV or .xlsx"},

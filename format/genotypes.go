@@ -17,7 +17,7 @@ func fileSet(name string, opts Options) []*file {
 	if members == nil || opts.Format != "" && !strings.EqualFold(opts.Format, bedFolder.name) {
 		return nil
 	}
-	return []*file{{origin: origin{name: filepath.Dir(name), folder: &bedFolder, members: members, opts: opts}}}
+	return []*file{{origin: origin{name: filepath.Dir(name), home: filepath.Dir(name), folder: &bedFolder, members: members, opts: opts}}}
 }
 
 // genotypesAlone refuses to join genotypes to other files, whose variants and alleles may be any.

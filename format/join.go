@@ -7,11 +7,12 @@ import (
 
 	"github.com/eckart-go/eckart/internal/formats/images"
 	"github.com/eckart-go/eckart/internal/formats/reshape"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // join opens files as one data set, with one coding.
-func join(name string, files []*file) (matrix.Dataset, error) {
+func join(name string, files []*file, log *run.Log) (matrix.Dataset, error) {
 	for _, step := range []func([]*file) error{startAll, genotypesAlone, checkOptions, keepEmptyColumns} {
 		if err := step(files); err != nil {
 			return nil, err
@@ -34,6 +35,9 @@ func join(name string, files []*file) (matrix.Dataset, error) {
 		return nil, fmt.Errorf("%s: it has no rows", name)
 	case len(files) == 1:
 		return files[0], nil
+	}
+	if err := shareGenes(parts, log); err != nil {
+		return nil, err
 	}
 	return reshape.Chain(parts)
 }
@@ -90,6 +94,7 @@ func checkOptions(files []*file) error {
 		{"Skip", o.Skip > 0}, {"SkipAfterHeader", o.SkipAfterHeader > 0}, {"SkipFooter", o.SkipFooter > 0},
 		{"Triplets", len(o.Triplets) > 0}, {"Sheet", o.Sheet != ""}, {"Array", o.Array != ""},
 		{"Field", o.Field != ""}, {"Width", o.Width > 0},
+		{"Layer", o.Layer != ""}, {"Genome", o.Genome != ""}, {"FeatureType", len(o.FeatureType) > 0},
 	} {
 		s := f.Schema()
 		switch {
@@ -120,7 +125,7 @@ func keepEmptyColumns(files []*file) error {
 	}
 	for _, f := range files {
 		s := f.Schema()
-		if s.Names == nil || len(s.Names) >= len(all) || f.piped() || slices.ContainsFunc(s.LabelNames, func(name string) bool { return known[name] }) {
+		if s.Names == nil || s.Counts || len(s.Names) >= len(all) || f.piped() || slices.ContainsFunc(s.LabelNames, func(name string) bool { return known[name] }) {
 			continue
 		}
 		f.Close()

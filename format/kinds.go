@@ -10,6 +10,8 @@ import (
 	"github.com/eckart-go/eckart/internal/formats/arrow"
 	"github.com/eckart-go/eckart/internal/formats/declared"
 	"github.com/eckart-go/eckart/internal/formats/genotype"
+	"github.com/eckart-go/eckart/internal/formats/h5data"
+	"github.com/eckart-go/eckart/internal/formats/hdf5"
 	"github.com/eckart-go/eckart/internal/formats/idx"
 	"github.com/eckart-go/eckart/internal/formats/images"
 	"github.com/eckart-go/eckart/internal/formats/jsonl"
@@ -63,6 +65,10 @@ var kinds = []kind{
 		name: "arrows", extensions: []string{".arrows"}, magic: begins(arrow.StreamMagic), open: table.Typed(arrow.Open), create: arrow.CreateStream,
 		takes: typedOptions, binary: true, selects: true,
 	},
+	{
+		name: "hdf5", extensions: []string{".h5", ".h5ad", ".hdf5", ".hdf", ".h5mu", ".loom"}, magic: begins(hdf5.Signature), open: h5data.Open,
+		takes: []string{"Array", "Layer", "Genome", "FeatureType"}, binary: true, seeks: true, selects: true,
+	},
 	{name: "mtx", extensions: []string{".mtx", ".mm"}, magic: market.Begins, open: market.Open, create: market.Create},
 	{name: "libsvm", extensions: []string{".libsvm", ".svm", ".svmlight"}, magic: libsvm.Begins, open: libsvm.Open, takes: []string{"Width"}},
 	{name: "libsvm0", open: libsvm.OpenFromZero, takes: []string{"Width"}},
@@ -80,7 +86,8 @@ var folderKinds = []folderKind{
 	{kind: kind{name: "images"}, matches: images.Matches, reads: images.Pictures, open: images.Open},
 }
 
-var tenxFolder = folderKind{kind: kind{name: "10x", selects: true}, matches: tenx.Matches, reads: tenx.Members, open: tenx.Open}
+// tenxFolder is found by findSamples.
+var tenxFolder = folderKind{kind: kind{name: "10x", takes: []string{"Genome", "FeatureType"}, selects: true}, reads: tenx.Members, open: tenx.Open}
 
 // openGenotypes reads the table of PLINK's --export A, whose first six columns describe the person.
 func openGenotypes(ctx context.Context, in source.Input, opts Options) (source.Reader, error) {

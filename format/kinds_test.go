@@ -157,7 +157,7 @@ func TestFaultFarDown(t *testing.T) {
 func TestTenXVersion2(t *testing.T) {
 	dir := filepath.Dir(put(t, "GSM1_matrix.mtx", banner+"3 2 2\n3 1 5\n1 2 7\n"))
 	put(t, filepath.Join(dir, "GSM1_genes.tsv"), "E1\tA\r\nE2\tB\r\nE3\tA\r\n")
-	refused(t, "needs barcodes.tsv", Options{}, dir)
+	refused(t, "needs GSM1_barcodes.tsv", Options{}, dir)
 	put(t, filepath.Join(dir, "GSM1_barcodes.tsv"), "AC-1\n")
 	refused(t, "it has 1 lines, but the matrix has 2 columns", Options{}, dir)
 	put(t, filepath.Join(dir, "GSM1_barcodes.tsv"), "AC-1\nGT-1\n")

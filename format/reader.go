@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/formats/reshape"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -26,6 +27,7 @@ type Reader struct {
 	listings []listing
 	remarks  run.Log        // on folders
 	stream   matrix.Dataset // the files as one, spooled if they come only once
+	picked   matrix.Dataset // some genes of allGenes, or nil
 
 	err        error        // what ended this pass
 	delivered  int          // rows in this pass
@@ -52,7 +54,7 @@ func Open(ctx context.Context, opts Options, names ...string) (*Reader, error) {
 		if len(r.files) > 1 {
 			run.Foresee(r.ctx, laterFileBytes)
 		}
-		r.stream, err = join(r.name, r.files)
+		r.stream, err = join(r.name, r.files, &r.remarks)
 		run.Foresee(r.ctx, 0)
 	}
 	if err == nil {
@@ -67,6 +69,9 @@ func Open(ctx context.Context, opts Options, names ...string) (*Reader, error) {
 		spool := dataset.NewSpool(r.ctx, r.stream)
 		run.Defer(r.ctx, spool.Close)
 		r.stream = spool
+	}
+	if r.stream.Schema().Chosen != nil {
+		r.picked = reshape.Pick(allGenes{r})
 	}
 	return r, nil
 }
@@ -96,6 +101,7 @@ func (r *Reader) find(opts Options, names []string) error {
 			return err
 		}
 	}
+	nameSamples(r.files)
 	met := map[*folderKind]bool{}
 	for _, f := range r.files {
 		f.outer, f.joined, f.crowd = r.ctx, len(r.files) > 1, crowd
@@ -113,6 +119,13 @@ func (r *Reader) find(opts Options, names []string) error {
 
 // Schema describes the rows. Their number is known after the first pass.
 func (r *Reader) Schema() matrix.Schema {
+	if r.picked != nil {
+		return r.picked.Schema()
+	}
+	return r.schema()
+}
+
+func (r *Reader) schema() matrix.Schema {
 	schema := r.stream.Schema()
 	schema.Rows, schema.Sources, schema.NA = int(r.rows.Load()), r.sources, r.na
 	return schema
@@ -121,6 +134,15 @@ func (r *Reader) Schema() matrix.Schema {
 // Abilities states what the files allow. Rewind is nil only for a pipe under
 // Options.OnePass; any other pipe is kept in a temporary file as it is read.
 func (r *Reader) Abilities() matrix.Abilities {
+	if r.picked == nil || errors.Is(r.err, errClosed) {
+		return r.abilities()
+	}
+	can := r.picked.Abilities()
+	can.Whole = allGenes{r}
+	return can
+}
+
+func (r *Reader) abilities() matrix.Abilities {
 	if errors.Is(r.err, errClosed) {
 		return matrix.Abilities{}
 	}
@@ -142,6 +164,13 @@ func (r *Reader) check(rows int, last bool) error {
 
 // Next returns the next rows, or io.EOF after the last.
 func (r *Reader) Next(ctx context.Context) (matrix.Block, error) {
+	if r.picked != nil {
+		return r.picked.Next(ctx)
+	}
+	return r.next(ctx)
+}
+
+func (r *Reader) next(ctx context.Context) (matrix.Block, error) {
 	if r.err != nil {
 		return matrix.Block{}, r.err
 	}
@@ -205,7 +234,9 @@ func (r *Reader) collect(ctx context.Context) (matrix.Table, error) {
 }
 
 // Locate describes a cell of a row that was delivered, in its file's own terms.
-func (r *Reader) Locate(row, column int) string { return r.stream.Locate(row, column) }
+func (r *Reader) Locate(row, column int) string {
+	return cmp.Or(r.picked, r.stream).Locate(row, column)
+}
 
 // Remarks say how the files were read. They are complete after io.EOF.
 func (r *Reader) Remarks() []matrix.Remark {

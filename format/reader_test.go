@@ -144,7 +144,7 @@ func TestDamagedInput(t *testing.T) {
 	refused(t, "it is empty", Options{}, put(t, "a.npy", ""))
 	refused(t, "cannot read absent.csv", Options{}, "absent.csv")
 	refused(t, "name its folder", Options{}, put(t, "a.png", "\x89PNG\r\n\x1a\n"))
-	refused(t, "HDF5", Options{}, put(t, "a.h5ad", "\x89HDF\r\n\x1a\n"))
+	refused(t, "MATLAB", Options{}, put(t, "a.mat", "MATLAB 7.3 MAT-file"))
 	refused(t, "not a .npy file", Options{}, put(t, "a.npy", "a,b\n1,2\n3,4\n"))
 	refused(t, "choose from csv", Options{Format: "doc"}, put(t, "a", "1"))
 }

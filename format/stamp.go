@@ -74,7 +74,7 @@ func (f *file) stamp() error {
 	if f.folder != nil {
 		paths = f.folder.reads(f.members)
 		for i, name := range paths {
-			paths[i] = filepath.Join(f.name, name)
+			paths[i] = filepath.Join(f.home, name)
 		}
 	}
 	for _, path := range paths {

@@ -52,7 +52,7 @@ type watch struct {
 // Its first file has so many bytes, or 0 if that is unknown.
 func watchForCodes(ctx context.Context, name string, data matrix.Dataset, bytes int64, opts Options, remarks *run.Log) (matrix.Dataset, error) {
 	schema := data.Schema()
-	if schema.Sparse || schema.Variants != nil || schema.Pixels.Bits > 0 || schema.Cols == 0 || slices.Contains(opts.Real, allReal) {
+	if schema.Sparse || schema.Counts || schema.Variants != nil || schema.Pixels.Bits > 0 || schema.Cols == 0 || slices.Contains(opts.Real, allReal) {
 		return data, nil
 	}
 	cells := int(min(wholeCells, run.Free(ctx)/128))

@@ -151,7 +151,11 @@ func TestIsMissing(t *testing.T) {
 
 func TestRefusalsOfSparseTextGiveEnough(t *testing.T) {
 	const rows = 30_000
-	cells := filepath.Dir(put(t, "matrix.mtx", banner+fmt.Sprintln(1, rows, 1)+"1 1 1\n"))
+	var counts strings.Builder
+	for cell := range rows {
+		fmt.Fprintln(&counts, 1, cell+1, 1)
+	}
+	cells := filepath.Dir(put(t, "matrix.mtx", banner+fmt.Sprintln(1, rows, rows)+counts.String()))
 	put(t, filepath.Join(cells, "genes.tsv"), "A\n")
 	put(t, filepath.Join(cells, "barcodes.tsv"), strings.Repeat("AAACCTGAGAAGGCCT-1\n", rows))
 	for _, name := range []string{cells, put(t, "a.svm", strings.Repeat("1 1:0.123456789 2:0.123456789 3:0.123456789\n", rows))} {

@@ -34,8 +34,12 @@ type Read struct {
 	Real                          []string // numbers that look like codes for no value but are not, or "all"
 
 	Sheet string // of a workbook
-	Array string // of an .npz
+	Array string // of an .npz, or its path in an HDF5 file
 	Field string // the list of numbers in JSON Lines, Parquet or Arrow
+
+	Layer       string   // of an .h5ad, or "raw"; by default X
+	Genome      string   // the only one whose genes are read
+	FeatureType []string // such as "Antibody Capture", or "all"; by default gene expression
 
 	// Columns are given by name or by position from 1, or as a range of either,
 	// such as "2-5", "a:d" or "3-".

@@ -38,11 +38,7 @@ func Select(name string, r source.Reader, opts options.Read) (source.Reader, err
 	from := r.Schema()
 	v := &view{Reader: r, schema: from, labels: columns.Count(len(from.LabelNames)), weight: -1}
 	v.markMissing(opts.NA)
-	// Of a model's contract only the labels matter here, and only among variables that have names.
-	index := columns.NewIndex(from.Names)
-	opts.Expect = matrix.Contract{LabelNames: slices.DeleteFunc(slices.Clone(opts.Expect.LabelNames), func(label string) bool {
-		return index.Find(label) == nil || slices.Contains(from.LabelNames, label)
-	})}
+	opts.Expect = labelsAmong(from, opts.Expect)
 	switch {
 	case opts.Selects() || len(opts.Expect.LabelNames) > 0:
 		if err := v.choose(from, opts); err != nil {
@@ -52,6 +48,19 @@ func Select(name string, r source.Reader, opts options.Read) (source.Reader, err
 		return r, nil
 	}
 	return v.ready(), nil
+}
+
+// labelsAmong returns all that matters here of a model's contract: the labels that a schema has as variables.
+func labelsAmong(from matrix.Schema, model matrix.Contract) matrix.Contract {
+	if len(model.LabelNames) == 0 {
+		return matrix.Contract{}
+	}
+	index := columns.NewIndex(from.Names)
+	return matrix.Contract{LabelNames: slices.DeleteFunc(slices.Clone(model.LabelNames), func(label string) bool {
+		// A column of obs may have the name of a gene.
+		return index.Find(label) == nil || slices.Contains(from.LabelNames, label) ||
+			from.Counts && (index.Exact(label) == nil || slices.Contains(model.Names, label))
+	})}
 }
 
 // choose gives each column its role.

@@ -36,6 +36,7 @@ type Input struct {
 	Reader *bufio.Reader // the bytes from the start, decompressed
 	At     io.ReaderAt   // the same bytes in any order; nil for a pipe or a compressed file
 	Size   int64         // the number of bytes in At
+	Sample string        // what tells it from other inputs that are read with it, or ""
 
 	// Map returns bytes of At without copying them, or nil if it cannot or ctx does
 	// not allow it (see [scratch.Borrow]). Map itself may be nil.
@@ -61,7 +62,9 @@ func (in Input) Stage(ctx context.Context, limit int64) (Input, error) {
 
 // Folder is an input whose files make one matrix together.
 type Folder struct {
+	Name    string // for messages
 	Path    string
+	Sample  string                           // as in an Input
 	Names   []string                         // of its files, in their natural order
 	Open    func(path string) (Input, error) // the inputs are closed with the folder
 	Joined  bool                             // other inputs are read with it

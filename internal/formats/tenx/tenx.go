@@ -1,12 +1,11 @@
 // Package tenx reads the feature-barcode folders of 10x Genomics' Cell Ranger,
-// versions 2 and 3, with a row for each cell.
+// versions 2 and later, with a row for each cell.
 package tenx
 
 import (
 	"bufio"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,211 +13,122 @@ import (
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/formats/counts"
 	"github.com/eckart-go/eckart/internal/formats/market"
-	"github.com/eckart-go/eckart/internal/formats/reshape"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/run"
-	"github.com/eckart-go/eckart/matrix"
 )
 
-// The ends of the three names. Archives such as GEO put a sample's name in front.
-var ends = [3][]string{{"matrix.mtx"}, {"features.tsv", "genes.tsv"}, {"barcodes.tsv"}}
-
-// candidates returns the names with one of the ends, each once if it is there both packed and unpacked.
-func candidates(names, ends []string) (found []string) {
-	for _, name := range names {
-		plain := strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst")
-		hasEnd := slices.ContainsFunc(ends, func(end string) bool { return strings.HasSuffix(strings.ToLower(plain), end) })
-		if hasEnd && name[0] != '.' && (plain == name || !slices.Contains(names, plain)) {
-			found = append(found, name)
-		}
+// Open reads a folder whose names are those of one sample.
+func Open(ctx context.Context, folder source.Folder, opts options.Read) (source.Reader, error) {
+	inputs, err := openAll(folder)
+	if err != nil {
+		return nil, err
 	}
-	return found
+	index, schema, remarks, err := market.Rows(ctx, inputs[ofCounts], opts, true)
+	if err != nil {
+		return nil, err
+	}
+	f := counts.File{Name: folder.Name, Kind: "a 10x folder", Sample: folder.Sample, Schema: schema, Droplets: true}
+	if f.Features, err = readFeatures(ctx, inputs[ofFeatures], opts, schema.Cols); err != nil {
+		return nil, err
+	}
+	barcodes := dataset.NewLabels(ctx, 1)
+	err = eachLine(inputs[ofBarcodes], opts, index.Len(), "columns", func(line string) error {
+		barcode, _, _ := strings.Cut(line, "\t")
+		return barcodes.Add(barcode)
+	})
+	if err == nil {
+		err = barcodes.Finish()
+	}
+	if err != nil {
+		return nil, err
+	}
+	f.Rows, f.Schema.LabelNames = source.Rows{Index: index, Labels: barcodes.Read}, []string{"barcode"}
+	r, err := counts.Open(ctx, f, opts)
+	if err == nil {
+		r.Add(remarks...)
+	}
+	return r, err
 }
 
-// Matches reports whether a folder with these files is meant as one of 10x.
-func Matches(names []string) bool {
-	return candidates(names, ends[0]) != nil && candidates(names, slices.Concat(ends[1], ends[2])) != nil
-}
-
-// Members returns the names that are read.
-func Members(names []string) []string { return candidates(names, slices.Concat(ends[:]...)) }
-
-// Siblings returns the names of the three files if a path is the matrix among them, or nil.
-func Siblings(path string) (members []string) {
-	base := filepath.Base(path)
-	if candidates([]string{base}, ends[0]) == nil {
-		return nil
-	}
-	sample := base[:max(0, strings.LastIndex(strings.ToLower(base), ends[0][0]))]
-	members = []string{base}
-	for _, own := range ends[1:] {
-		var found []string
-		for _, end := range own {
-			for _, packing := range []string{"", ".gz", ".zst"} {
-				if _, err := os.Stat(filepath.Join(filepath.Dir(path), sample+end+packing)); err == nil {
-					found = append(found, sample+end+packing)
-				}
+func openAll(folder source.Folder) (inputs [3]source.Input, err error) {
+	for which := range inputs {
+		switch found := candidates(folder.Names, which); {
+		case len(found) == 0 && which == ofCounts:
+			return inputs, fmt.Errorf("%s: a 10x folder needs matrix.mtx, with or without .gz", folder.Name)
+		case len(found) == 0:
+			sample, _ := prefix(candidates(folder.Names, ofCounts)[0], ofCounts)
+			return inputs, fmt.Errorf("%s: a 10x matrix needs %s%s beside it, with or without .gz; Options.Format mtx reads the matrix alone, with genes as rows",
+				folder.Name, sample, strings.Join(ends[which], " or "+sample))
+		case len(found) > 1:
+			return inputs, fmt.Errorf("%s: it is not clear which of %s goes with the matrix; move the others away", folder.Name, columns.List(found))
+		default:
+			if inputs[which], err = folder.Open(filepath.Join(folder.Path, found[0])); err != nil {
+				return inputs, err
 			}
 		}
-		if found == nil {
+	}
+	return inputs, nil
+}
+
+// readFeatures takes lines of ID, symbol and type.
+func readFeatures(ctx context.Context, in source.Input, opts options.Read, count int) (f counts.Features, err error) {
+	if err := run.Take(ctx, "reading "+in.Name, counts.FeatureBytes*float64(count)); err != nil {
+		return f, err
+	}
+	err = eachLine(in, opts, count, "rows", func(line string) error {
+		fields := strings.SplitN(line, "\t", 4)
+		f.Names, f.Types = append(f.Names, fields[min(1, len(fields)-1)]), append(f.Types, strings.TrimSpace(append(fields, "", "")[2]))
+		f.Genomes = append(f.Genomes, genomeOf(fields[0]))
+		const usualLine = 64
+		if len(line) <= usualLine {
 			return nil
 		}
-		members = append(members, found[0])
+		return run.Take(ctx, "reading "+in.Name, float64(len(line)-usualLine))
+	})
+	if !slices.ContainsFunc(f.Types, func(kind string) bool { return kind != "" }) {
+		f.Types = nil
 	}
-	return members
+	return f, err
 }
 
-// Open reads a folder.
-func Open(ctx context.Context, folder source.Folder, opts options.Read) (_ source.Reader, err error) {
-	dir := folder.Path
-	var inputs [3]source.Input
-	for i := range inputs {
-		switch found := candidates(folder.Names, ends[i]); {
-		case len(found) == 0:
-			return nil, fmt.Errorf("%s: a 10x folder needs %s, with or without .gz", dir, strings.Join(ends[i], " or "))
-		case len(found) > 1:
-			return nil, fmt.Errorf("%s: it holds %s; give each sample a folder of its own", dir, columns.List(found))
-		default:
-			if inputs[i], err = folder.Open(filepath.Join(dir, found[0])); err != nil {
-				return nil, err
-			}
-		}
+// genomeOf returns what stands before an Ensembl ID in a reference of several
+// genomes, as in "mm10___ENSMUSG00000051951".
+func genomeOf(id string) string {
+	if genome, _, ok := strings.Cut(id, "_ENS"); ok {
+		return strings.TrimRight(genome, "_")
 	}
-	counts, remarks, err := market.Read(ctx, inputs[0], opts, market.Use{Exchange: true, PerRow: perGene, PerColumn: perCell})
-	if err != nil {
-		return nil, err
-	}
-	table := matrix.TableOf(counts)
-	cells, genes := counts.Dims()
-	features, barcodes, err := readLists(ctx, inputs[1], inputs[2], opts, counts)
-	if err != nil {
-		return nil, err
-	}
-	for i, line := range barcodes {
-		barcodes[i], _, _ = strings.Cut(line, "\t")
-	}
-	table.LabelNames, table.Labels = []string{"barcode"}, [][]string{barcodes}
-	var types []string
-	table.Names, types = nameFeatures(features)
-	held, err := source.Hold(ctx, dir, table)
-	if err != nil {
-		return nil, err
-	}
-	held.Add(remarks...)
-	held.Add(matrix.Note.Remark("read-as", "%s: read as a 10x folder of %d cells and %d features", dir, cells, genes))
-	if kinds := slices.Compact(slices.Sorted(slices.Values(types))); len(kinds) > 1 && len(opts.Columns) == 0 && !wantsOthers(opts.Expect, table.Names, types) {
-		if !slices.Contains(kinds, expression) {
-			stop := &matrix.AmbiguityError{Saw: dir + ": its features are of several types, which are measured on different scales"}
-			for _, kind := range kinds {
-				stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("%q is the data", kind), Use: "Options.Columns " + ranges(types, kind)})
-			}
-			return nil, stop
-		}
-		opts.Columns = []string{ranges(types, expression)}
-		others := slices.DeleteFunc(kinds, func(kind string) bool { return kind == expression })
-		held.Add(matrix.Decision.Remark("mixed-features", "%s: only gene expression is analysed, and not %s; Options.Columns 1-%d takes every feature", dir, columns.List(others), genes))
-	}
-	return reshape.Select(dir, held, opts)
+	return ""
 }
 
-const expression = "Gene Expression"
-
-// wantsOthers reports whether a model was fitted to features that are not genes.
-func wantsOthers(model matrix.Contract, names, types []string) bool {
-	index := columns.NewIndex(model.Names)
-	for j, name := range names {
-		if types[j] != expression && slices.ContainsFunc(index.Find(name), func(at int) bool { return model.Names[at] == name }) {
-			return true
-		}
-	}
-	return model.Names == nil && model.Cols == len(names)
-}
-
-// ranges returns the positions of the features of one type, as Options.Columns takes them.
-func ranges(types []string, kind string) string {
-	var runs []string
-	for from, to := 0, 0; from < len(types); from = to {
-		for to < len(types) && types[to] == types[from] {
-			to++
-		}
-		if types[from] == kind {
-			runs = append(runs, fmt.Sprintf("%d-%d", from+1, to))
-		}
-	}
-	return strings.Join(runs, ",")
-}
-
-// readLists returns the lines that describe the genes and the cells, if they fit beside the counts.
-func readLists(ctx context.Context, ofGenes, ofCells source.Input, opts options.Read, counts matrix.Matrix) (features, barcodes []string, err error) {
-	ctx = run.Begin(ctx, 0)
-	defer run.End(ctx)
-	cells, genes := counts.Dims()
-	if err = run.Take(ctx, "reading "+ofCells.Name, dataset.Bytes(counts)+perGene*float64(genes)+perCell*float64(cells)); err == nil {
-		features, err = readList(ctx, ofGenes, opts, genes, "rows")
-	}
-	if err == nil {
-		barcodes, err = readList(ctx, ofCells, opts, cells, "columns")
-	}
-	return features, barcodes, err
-}
-
-// The bytes that are set aside for a line. One that is longer is drawn when it comes.
-const (
-	usualLine = 32
-	perCell   = 16 + usualLine
-	perGene   = perCell + 100 // with a name, a type and a place in a map
-)
-
-// readList returns the lines of a file that must have one for each row or column of the matrix.
-func readList(ctx context.Context, in source.Input, opts options.Read, count int, side string) ([]string, error) {
+// eachLine goes through a file that must have a line for each row or column of the matrix.
+func eachLine(in source.Input, opts options.Read, count int, side string, use func(line string) error) error {
 	in, err := in.Text(opts.Encoding)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	lines := make([]string, 0, count+1)
-	scanner := bufio.NewScanner(in.Reader)
+	lines, scanner := 0, bufio.NewScanner(in.Reader)
 	for number := 1; scanner.Scan(); number++ {
 		if err := source.CheckText(scanner.Bytes()); err != nil {
-			return nil, in.LineError(number, err)
+			return in.LineError(number, err)
 		}
-		if line := scanner.Text(); strings.TrimSpace(line) != "" {
-			if len(line) > usualLine {
-				err = run.Take(ctx, "reading "+in.Name, float64(len(line)-usualLine))
-			}
-			lines = append(lines, line)
+		line := scanner.Text()
+		if strings.TrimSpace(line) == "" {
+			continue
 		}
-		if err != nil {
-			return nil, err
+		if lines++; lines > count {
+			return in.Errorf("it has more lines than the matrix has %s (%d); it may have a header line, or belong to another matrix", side, count)
 		}
-		if len(lines) > count {
-			return nil, in.Errorf("it has more lines than the matrix has %s (%d); it may have a header line, or belong to another matrix", side, count)
+		if err := use(line); err != nil {
+			return err
 		}
 	}
 	if err := scanner.Err(); err != nil {
-		return nil, in.Errorf("%w", err)
+		return in.Errorf("%w", err)
 	}
-	if len(lines) < count {
-		return nil, in.Errorf("it has %d lines, but the matrix has %d %s; it may belong to another matrix", len(lines), count, side)
+	if lines < count {
+		return in.Errorf("it has %d lines, but the matrix has %d %s; it may belong to another matrix", lines, count, side)
 	}
-	return lines, nil
-}
-
-// nameFeatures takes lines of ID, symbol and type. It returns the symbols, with
-// -1, -2 and so on after those that came before, and the types.
-func nameFeatures(lines []string) (names, types []string) {
-	seen := map[string]int{}
-	for _, line := range lines {
-		fields := strings.Split(line, "\t")
-		symbol := fields[min(1, len(fields)-1)]
-		name := symbol
-		for seen[name] > 0 {
-			name = fmt.Sprintf("%s-%d", symbol, seen[symbol])
-			seen[symbol]++
-		}
-		seen[name]++
-		names = append(names, name)
-		types = append(types, append(fields, "", "")[2])
-	}
-	return names, types
+	return nil
 }

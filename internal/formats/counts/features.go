@@ -1,0 +1,147 @@
+package counts
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// Features describes the columns. Types and Genomes are nil if the file does not say.
+type Features struct {
+	Names, Types, Genomes []string
+}
+
+// FeatureBytes is about what a feature takes while a file is opened: its name,
+// type and genome, and its places in the maps that find it.
+const FeatureBytes = 250
+
+const (
+	expression = "Gene Expression"
+	everyType  = "all"
+)
+
+// uniqueNames returns the names, with -1, -2 and so on after those that came before.
+func (f *File) uniqueNames(log *run.Log) []string {
+	names, seen := make([]string, len(f.Names)), make(map[string]int, len(f.Names))
+	var renamed []string
+	for j, symbol := range f.Names {
+		name := symbol
+		for seen[name] > 0 {
+			name = fmt.Sprintf("%s-%d", symbol, seen[symbol])
+			seen[symbol]++
+		}
+		seen[name]++
+		if names[j] = name; name != symbol {
+			renamed = append(renamed, name)
+		}
+	}
+	if renamed != nil {
+		log.Add(matrix.Note.Remark("names-numbered", "%s: features that repeat a name are numbered: %s", f.Name, columns.List(renamed)))
+	}
+	return names
+}
+
+// keep returns the features that a cell's total is over: those of one genome, if
+// one is named, and of the types that are meant. chosen are those that the options
+// for columns leave.
+func (f *File) keep(chosen []int, opts options.Read, log *run.Log) ([]int, error) {
+	if f.Types == nil {
+		f.Types = slices.Repeat([]string{expression}, len(f.Names))
+	}
+	types, err := f.chooseTypes(chosen, opts, log)
+	if err != nil {
+		return nil, err
+	}
+	genome := ""
+	if opts.Genome != "" {
+		known := slices.DeleteFunc(distinct(f.Genomes), func(name string) bool { return name == "" })
+		if genome, err = ChooseGenome(f.Name, known, opts.Genome); err != nil {
+			return nil, err
+		}
+	}
+	var kept []int
+	for j, kind := range f.Types {
+		// An antibody belongs to no genome.
+		if _, ok := slices.BinarySearch(types, kind); ok && (genome == "" || f.Genomes[j] == genome || f.Genomes[j] == "") {
+			kept = append(kept, j)
+		}
+	}
+	return kept, nil
+}
+
+func distinct(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
+
+// chooseTypes returns, in order, the types that the options name, or else those
+// of the features that they or a model name, or else gene expression.
+func (f *File) chooseTypes(chosen []int, opts options.Read, log *run.Log) ([]string, error) {
+	all, model := distinct(f.Types), opts.Expect
+	switch {
+	case len(opts.FeatureType) > 0:
+		return f.findTypes(all, opts.FeatureType)
+	case len(all) == 1 || model.Names == nil && model.Cols == len(f.Names):
+		return all, nil
+	case len(opts.Columns) > 0:
+		return distinct(columns.Pick(f.Types, chosen)), nil
+	}
+	index := columns.NewIndex(model.Names)
+	var known []string
+	for j, name := range f.Schema.Names {
+		if index.Exact(name) != nil {
+			known = append(known, f.Types[j])
+		}
+	}
+	if known != nil {
+		return distinct(known), nil
+	}
+	if !slices.Contains(all, expression) {
+		stop := &matrix.AmbiguityError{Saw: f.Name + ": its features are of several types, which are measured on different scales"}
+		for _, kind := range all[:min(len(all), source.MaxReadings)] {
+			stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("%q is the data", kind), Use: "Options.FeatureType " + source.Word(kind)})
+		}
+		return nil, stop
+	}
+	others := slices.DeleteFunc(all, func(kind string) bool { return kind == expression })
+	log.Add(matrix.Decision.Remark("mixed-features", "%s: only gene expression is analysed, and not %s; Options.FeatureType chooses another type, or all", f.Name, columns.List(others)))
+	return []string{expression}, nil
+}
+
+func (f *File) findTypes(all, wanted []string) (types []string, err error) {
+	index := columns.NewIndex(all)
+	for _, name := range wanted {
+		found := index.Find(name)
+		switch {
+		case found != nil:
+			types = append(types, columns.Pick(all, found)...)
+		case strings.EqualFold(name, everyType):
+			return all, nil
+		default:
+			return nil, fmt.Errorf("%s: Options.FeatureType: it has no features of the type %q, but only %s", f.Name, name, columns.List(all))
+		}
+	}
+	return distinct(types), nil
+}
+
+// ChooseGenome returns the one of an input's genomes that is wanted, or its only one.
+func ChooseGenome(name string, genomes []string, wanted string) (string, error) {
+	switch found := columns.NewIndex(genomes).Find(wanted); {
+	case len(genomes) == 0:
+		return "", fmt.Errorf("%s does not say which genome a gene is of; leave out Options.Genome", name)
+	case found != nil:
+		return genomes[found[0]], nil
+	case wanted != "":
+		return "", fmt.Errorf("%s: Options.Genome: it has no genome %q, but only %s", name, wanted, columns.List(genomes))
+	case len(genomes) == 1:
+		return genomes[0], nil
+	}
+	stop := &matrix.AmbiguityError{Saw: name + " holds a matrix for each of several genomes"}
+	for _, genome := range genomes[:min(len(genomes), source.MaxReadings)] {
+		stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("%q is the data", genome), Use: "Options.Genome " + source.Word(genome)})
+	}
+	return "", stop
+}

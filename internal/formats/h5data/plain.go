@@ -1,0 +1,148 @@
+package h5data
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/formats/hdf5"
+	"github.com/eckart-go/eckart/internal/formats/reshape"
+	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+func isMatrix(a *hdf5.Array) bool { return len(a.Shape) > 1 && a.Type.Numeric() }
+
+// contents lists the paths of a file's arrays and sparse matrices, each also with
+// its shape, and those of them that are matrices.
+func (f *file) contents() (paths, described, matrices []string, err error) {
+	sparse := "\x00" // the group whose parts come next
+	err = f.root.Walk(func(o *hdf5.Object) error {
+		path, shape := o.Path[1:], "sparse"
+		if o.Data == nil {
+			if layout, _, err := sparseLayout(o); layout == "" {
+				return err
+			}
+			sparse = path + "/"
+		} else if shape = strings.ReplaceAll(strings.Trim(fmt.Sprint(o.Data.Shape), "[]"), " ", " × "); strings.HasPrefix(path, sparse) {
+			return nil
+		}
+		paths, described = append(paths, path), append(described, fmt.Sprintf("%s (%s)", path, shape))
+		if o.Data == nil || isMatrix(o.Data) {
+			matrices = append(matrices, path)
+		}
+		return nil
+	})
+	return paths, described, matrices, f.fail(err)
+}
+
+// openOnly reads the only matrix of a file that is of no known kind.
+func (f *file) openOnly() (source.Reader, error) {
+	if f.root.Has("matrix") && f.root.Has("row_attrs") && f.root.Has("col_attrs") {
+		return nil, &matrix.AmbiguityError{Saw: f.in.Name + " is a loom file, which has genes as rows, and whose names are not read", Readings: []matrix.Reading{
+			{If: "cells are the observations", Use: "Options.Array matrix Options.Transpose"}, {If: "genes are", Use: "Options.Array matrix"},
+		}}
+	}
+	paths, described, matrices, err := f.contents()
+	switch {
+	case err != nil:
+		return nil, err
+	case paths == nil:
+		return nil, f.in.Errorf("it is an HDF5 file without arrays")
+	case matrices == nil:
+		return nil, f.in.Errorf("it has no matrix of numbers, only %s; Options.Array reads a list of numbers as one column", columns.List(described))
+	case len(matrices) == 1:
+		r, err := f.openNamed(matrices[0])
+		if err == nil && len(paths) > 1 {
+			r.Add(matrix.Decision.Remark("array-chosen", "%s: of its arrays %s, only %q is a matrix, and is read; Options.Array chooses another", f.in.Name, columns.List(paths), matrices[0]))
+		}
+		return r, err
+	}
+	stop := &matrix.AmbiguityError{Saw: fmt.Sprintf("%s holds several arrays: %s", f.in.Name, columns.List(described))}
+	for _, path := range matrices[:min(len(matrices), source.MaxReadings)] {
+		stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("%q is the data", path), Use: "Options.Array " + source.Word(path)})
+	}
+	return nil, stop
+}
+
+// openNamed reads an array, a sparse matrix, or an AnnData object within the file.
+func (f *file) openNamed(path string) (source.Reader, error) {
+	o, err := f.find(path)
+	if err != nil {
+		return nil, err
+	}
+	if isAnnData(o) {
+		return f.openAnnData(o)
+	}
+	if err := f.refuse("a plain array", "Layer", "Genome", "FeatureType"); err != nil {
+		return nil, err
+	}
+	v, err := f.matrixAt(o)
+	if err != nil {
+		return nil, err
+	}
+	var remarks []matrix.Remark
+	if byCell := path == mainLayer || slices.ContainsFunc([]string{"obsm/", "obsp/", "layers/"}, func(group string) bool { return strings.HasPrefix(path, group) }); byCell && isAnnData(f.root) {
+		remarks, err = f.labelCells(f.root, &v)
+	} else {
+		remarks, err = f.heedConventions(o)
+	}
+	if err != nil {
+		return nil, err
+	}
+	name := fmt.Sprintf("%s, array %q", f.in.Name, path)
+	r, err := reshape.Select(name, source.Indexed(name, v.schema, v.Rows), f.opts)
+	if err != nil {
+		return nil, err
+	}
+	if r.Add(remarks...); v.long {
+		r = source.LongIntegers{Reader: r}
+	}
+	return r, nil
+}
+
+// find returns the object at a path or, as in the obsm of anndata before 0.7, a member of an array of records.
+func (f *file) find(path string) (*hdf5.Object, error) {
+	o, err := f.root.Get(path)
+	if !errors.Is(err, hdf5.ErrNotFound) {
+		return o, f.fail(err)
+	}
+	if at := strings.LastIndex(path, "/"); at > 0 {
+		if table, err := f.root.Get(path[:at]); err == nil && table.Data != nil {
+			if member, err := table.Data.Member(path[at+1:]); err == nil {
+				return &hdf5.Object{Path: "/" + path, Data: member}, nil
+			}
+		}
+	}
+	paths, _, _, err := f.contents()
+	if err != nil {
+		return nil, err
+	}
+	return nil, f.in.Errorf("Options.Array: there is no array %q; %s", path, columns.Suggest(path, paths))
+}
+
+// heedConventions deals with the attributes by which netCDF files say what stored numbers mean.
+func (f *file) heedConventions(o *hdf5.Object) (remarks []matrix.Remark, err error) {
+	number := func(name string, neutral float64) float64 {
+		value := []float64{neutral}
+		if a, failure := o.Attr(name); failure == nil && a != nil && a.Len() == 1 && a.Type.Numeric() {
+			err = errors.Join(err, hdf5.Read(f.ctx, a, value, 0, 1))
+		}
+		return value[0]
+	}
+	for _, name := range []string{"_FillValue", "missing_value"} {
+		if code := number(name, math.NaN()); !math.IsNaN(code) {
+			text := strconv.FormatFloat(code, 'g', -1, 64)
+			f.opts.NA = append(slices.Clip(f.opts.NA), text)
+			remarks = append(remarks, matrix.Decision.Remark("code-from-file", "%s: %s means no value, as the array's %s says", f.in.Name, text, name))
+		}
+	}
+	if factor, offset := number("scale_factor", 1), number("add_offset", 0); factor != 1 || offset != 0 {
+		remarks = append(remarks, matrix.Warning.Remark("stored-units", "%s: the numbers are read as they are stored, without their scale_factor of %g and add_offset of %g", f.in.Name, factor, offset))
+	}
+	return remarks, f.fail(err)
+}
