@@ -236,6 +236,7 @@ func (v *chosenVariants) solve(ctx context.Context, source packed.Source, rows *
 		return solve.Solve(ctx, rows, p)
 	}
 	a := packed.New(source, v.Columns, p.Threads)
+	defer a.Release()
 	held, err := a.Hold(ctx, solve.Memory(p, v.schema))
 	if err != nil {
 		return nil, err

@@ -30,8 +30,8 @@ func (m *Map) Genotypes(ctx context.Context, threads int, d *dataset.Set) (*matr
 		return nil, nil, err
 	}
 	k, cols := m.Components.Dims()
-	var shared packed.Columns
-	var variables []int
+	shared := packed.Columns{From: make([]int, 0, cols), Mean: make([]float64, 0, cols), Factor: make([]float64, 0, cols)}
+	variables := make([]int, 0, cols)
 	for j, from := range alleles.From {
 		mean, factor := m.Mean[j], 1/m.Scale[j]
 		if alleles.Swapped[j] {

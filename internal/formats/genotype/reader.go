@@ -44,6 +44,9 @@ type slab struct {
 	bytes []byte // for each quad, one for each column
 }
 
+// A slab with so many quads and bytes is read in less time than its rows take to make.
+const ampleQuads, ampleSlab = 128, 8 << 20
+
 // bytesPerRowColumn is what a column takes while rows are made: a byte in each of
 // the smallest slabs, and a value.
 const bytesPerRowColumn = 2 + 8
@@ -68,7 +71,7 @@ func newReader(ctx context.Context, name string, calls io.ReaderAt, v *variants,
 		r.schema.ID = max(0, slices.Index(labelNames, opts.Expect.LabelNames[id]))
 	}
 	r.schema.Cols = len(r.stored)
-	r.slabQuads = max(1, int(run.Buffers(ctx))/len(r.slabs)/r.schema.Cols)
+	r.slabQuads = max(1, min(int(run.Buffers(ctx))/len(r.slabs)/r.schema.Cols, max(ampleQuads, ampleSlab/r.schema.Cols)))
 	return r, nil
 }
 

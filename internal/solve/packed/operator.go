@@ -3,6 +3,7 @@ package packed
 import (
 	"context"
 	"math/bits"
+	"runtime"
 
 	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/kernel"
@@ -54,6 +55,16 @@ func (o *Operator) Hold(ctx context.Context, spare float64) (bool, error) {
 	o.held = held
 	o.addGaps(readers)
 	return true, err
+}
+
+// Release gives up the calls that are held. If they are many they are collected at
+// once, as the heap would otherwise grow to twice their size first.
+func (o *Operator) Release() {
+	const many = 4 << 20 // words
+	large := len(o.held) > many
+	if o.held = nil; large {
+		runtime.GC()
+	}
 }
 
 // reader is what one thread needs to fetch bands.

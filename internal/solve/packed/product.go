@@ -84,7 +84,7 @@ func (s *space[F]) apply(ctx context.Context, o *Operator, kind sweep.Product, d
 // sum runs the parts of a product, as many at a time as there is room for, and adds
 // their results of size values to the total, in order.
 func (s *space[F]) sum(ctx context.Context, p *product[F], size int) error {
-	const fewestParts, partsPerThread, piece = 32, 32, 1 << 12
+	const fewestParts, partsPerThread, piece = 32, 4, 1 << 12
 	bands := min(max(p.bands()/fewestParts, 1), partBands)
 	parts, bytes := (p.bands()+bands-1)/bands, float64(size*scratch.SizeOf[F]())
 	workers := make([]worker[F], run.Workers(ctx, p.threads, bytes+3*p.source.bandBytes()))
