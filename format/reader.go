@@ -24,6 +24,7 @@ type Reader struct {
 	na       []string
 	memory   int64
 	files    []*file
+	sheet    *file // of Options.Metadata, or nil
 	listings []listing
 	remarks  run.Log        // on folders
 	stream   matrix.Dataset // the files as one, spooled if they come only once
@@ -47,7 +48,7 @@ func Open(ctx context.Context, opts Options, names ...string) (*Reader, error) {
 	opts.NA = withDeclaredCodes(opts, &r.remarks)
 	err := check(opts)
 	if err == nil {
-		err = r.find(opts, names)
+		err = cmp.Or(r.findMetadata(opts), r.find(opts, names))
 	}
 	if err == nil {
 		r.settle(ctx)
@@ -59,6 +60,9 @@ func Open(ctx context.Context, opts Options, names ...string) (*Reader, error) {
 	}
 	if err == nil {
 		r.stream, err = watchForCodes(r.ctx, r.name, r.stream, r.files[0].size, opts, &r.remarks)
+	}
+	if err == nil && r.sheet != nil {
+		r.stream, err = r.withMetadata(opts)
 	}
 	if err != nil {
 		r.Close()

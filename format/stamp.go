@@ -22,10 +22,10 @@ func changed(name, how string) error {
 
 // Files lists every file that the reader reads, with its path and what
 // [os.SameFile] knows it by: the parts or pictures of a folder, the files beside
-// a 10x matrix, and Options.Stdin if that is a file, as "standard input".
+// a 10x matrix, Options.Metadata, and Options.Stdin if that is a file, as "standard input".
 func (r *Reader) Files() iter.Seq2[string, fs.FileInfo] {
 	return func(yield func(string, fs.FileInfo) bool) {
-		for _, f := range r.files {
+		for _, f := range r.inputs() {
 			for _, s := range f.stamps {
 				if !yield(s.path, s.info) {
 					return
@@ -35,10 +35,17 @@ func (r *Reader) Files() iter.Seq2[string, fs.FileInfo] {
 	}
 }
 
+func (r *Reader) inputs() []*file {
+	if r.sheet == nil {
+		return r.files
+	}
+	return append(slices.Clip(r.files), r.sheet)
+}
+
 // Unchanged reports [ErrChanged] if any input is no longer as Open found it, also
 // after Close. The reader checks by itself whenever it delivers rows.
 func (r *Reader) Unchanged() error {
-	for _, f := range r.files {
+	for _, f := range r.inputs() {
 		if err := f.unchanged(); err != nil {
 			return err
 		}

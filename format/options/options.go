@@ -48,6 +48,11 @@ type Read struct {
 	Exclude []string // columns that are left out
 	Weights string   // the column of row weights
 
+	// Metadata names a sample sheet: a text table or a workbook, whose columns
+	// become further labels of the rows that it names.
+	Metadata    string
+	MetadataKey string // its column of names; by default the one that matches a label
+
 	Triplets []string // the columns of a table that give row, column and value
 	Repeats  string   // what to make of a cell that Triplets give twice
 

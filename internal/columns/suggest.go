@@ -10,6 +10,18 @@ import (
 // Suggest ends a message about an unknown name: with the names that are near
 // it or, if none is, with the first names there are.
 func Suggest(unknown string, names []string) string {
+	near := Nearest(unknown, names)
+	if near == nil {
+		return "the names are " + List(names)
+	}
+	for i, name := range near {
+		near[i] = fmt.Sprintf("%.60q", name)
+	}
+	return "did you mean " + strings.Join(near, " or ") + "?"
+}
+
+// Nearest returns up to three names that are near an unknown one, the nearest first.
+func Nearest(unknown string, names []string) (nearest []string) {
 	type candidate struct {
 		name     string
 		distance int
@@ -25,15 +37,11 @@ func Suggest(unknown string, names []string) string {
 			near = append(near, candidate{name, reach + 1})
 		}
 	}
-	if len(near) == 0 {
-		return "the names are " + List(names)
-	}
 	slices.SortStableFunc(near, func(a, b candidate) int { return cmp.Compare(a.distance, b.distance) })
-	var quoted []string
 	for _, c := range near[:min(3, len(near))] {
-		quoted = append(quoted, fmt.Sprintf("%.60q", c.name))
+		nearest = append(nearest, c.name)
 	}
-	return "did you mean " + strings.Join(quoted, " or ") + "?"
+	return nearest
 }
 
 // List quotes the first few names and counts the rest.

@@ -115,10 +115,18 @@ func (b *book) page(ctx context.Context, file string, s sheet, least int, offere
 	return p, err
 }
 
-func (p page) open(ctx context.Context, opts options.Read) (source.Reader, error) {
+func (p page) input() (source.Input, error) {
 	in := source.Input{Name: p.name, Reader: p.text.Reader(), At: p.text, Size: p.text.Size()}
 	if p.uncalculated != "" {
-		return nil, in.Errorf("the formula in %s was never calculated, so the file has no value for it; open the workbook in Excel or LibreOffice, recalculate it and save it", p.uncalculated)
+		return in, in.Errorf("the formula in %s was never calculated, so the file has no value for it; open the workbook in Excel or LibreOffice, recalculate it and save it", p.uncalculated)
+	}
+	return in, nil
+}
+
+func (p page) open(ctx context.Context, opts options.Read) (source.Reader, error) {
+	in, err := p.input()
+	if err != nil {
+		return nil, err
 	}
 	return table.OpenSheet(ctx, in, opts)
 }
