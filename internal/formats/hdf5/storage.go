@@ -3,6 +3,7 @@ package hdf5
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 )
@@ -90,7 +91,22 @@ func (f *file) dataSet(path string, h header) (*Array, error) {
 	if !s.chunked {
 		s.filters = nil
 	}
+	s.refusal = cmp.Or(s.refusal, s.checkSize())
 	return s.array(path, t)
+}
+
+// checkSize refuses far more chunks than the file can hold. Those that were never
+// written take no room, so a damaged shape would give fill values without end.
+func (s *storage) checkSize() error {
+	const harmless = 64 << 20
+	bytes := s.chunkBytes()
+	for i, n := range s.shape {
+		bytes = times(bytes, ceilDiv(n, s.chunk[i]))
+	}
+	if bytes <= harmless+times(bestRatio, s.f.size) {
+		return nil
+	}
+	return fmt.Errorf("its shape of %v is far more than the file holds, so it is damaged or most values were never written; %s", s.shape, again)
 }
 
 func (s *storage) parseFill(h header) error {
