@@ -53,6 +53,8 @@ func TestAnnData(t *testing.T) {
 	sameRows(t, "raw", got.rows, cellCounts)
 	sameNames(t, slices.Concat(r.Schema().Names, r.Schema().LabelNames), "A B C barcode")
 
+	_, r = read(t, Options{Array: "raw/X"}, h5("cells.h5ad"))
+	sameNames(t, r.Schema().Names, "A B C D")
 	got, _ = read(t, Options{Array: "obsm/X_pca"}, h5("cells.h5ad"))
 	same(t, "an embedding", got, contents{rows: [][]float64{{1, 0}, {0, 0}, {3, 4}, {0, 5}, {0, 0}}, labels: want.labels})
 	got, _ = read(t, piped(packed(t, ".gz", get(t, h5("cells.h5ad")))), "-")
@@ -209,6 +211,12 @@ func TestSamplesWithOtherLists(t *testing.T) {
 	remarked(t, r, "genes-not-shared", `"B", "D"`)
 	got, _ = read(t, Options{Columns: []string{"C"}}, dir)
 	sameRows(t, "one of them", got.rows, [][]float64{{3}, {5}})
+	putSample(t, dir+"b_", 5, "C", "B", "A")
+	got, r = read(t, Options{}, dir)
+	sameRows(t, "another order", got.rows, [][]float64{{1, 2, 3}, {7, 6, 5}})
+	if slices.ContainsFunc(r.Remarks(), func(r matrix.Remark) bool { return r.Code == "genes-not-shared" }) {
+		t.Error(r.Remarks())
+	}
 	putSample(t, dir+"b_", 5, "x", "y", "A")
 	refused(t, "only 1 of its 3 genes in common", Options{}, dir)
 
@@ -223,6 +231,19 @@ func TestSamplesWithOtherLists(t *testing.T) {
 	refused(t, "use Options.Transpose", Options{}, alone)
 	got, _ = read(t, Options{Transpose: true}, alone)
 	sameRows(t, "alone", got.rows, [][]float64{{0, 4}})
+}
+
+func TestListsSavedAgain(t *testing.T) {
+	dir := t.TempDir() + "/"
+	putSample(t, dir, 1, "A", "B", "C")
+	put(t, dir+"barcodes.tsv", "\"AA-1\"\r\n")
+	put(t, dir+"genes.tsv", "\"E1\"\t\"A\"\t\"Gene Expression\"\nE2\t\tgene expression \nE3\tC\t\n")
+	got, r := read(t, Options{}, dir)
+	same(t, "quoted", got, contents{rows: [][]float64{{1, 2}}, labels: [][]string{{"AA-1"}}})
+	sameNames(t, r.Schema().Names, "A E2")
+	remarked(t, r, "mixed-features", `not "untyped"`)
+	put(t, dir+"genes.tsv", "E1,A,Gene Expression\nE2,B,Gene Expression\nE3,C,Peaks\n")
+	refused(t, "save the file with tabs", Options{}, dir)
 }
 
 func TestGenomesInFolders(t *testing.T) {

@@ -31,7 +31,7 @@ func shareGenes(parts []reshape.Part, log *run.Log) error {
 		return nil
 	}
 	unshared, err := reshape.ShareGenes(parts)
-	if unshared != nil {
+	if len(unshared) > 0 {
 		log.Add(matrix.Decision.Remark("genes-not-shared", "left out %s that some of the samples lack: %s", run.Counted(len(unshared), "gene"), columns.List(unshared)))
 	}
 	return err

@@ -25,6 +25,7 @@ type sampleSearch struct {
 	listings []listing
 	raw      []string // matrices of every barcode, which have a filtered twin
 	others   []string // files that may be data
+	unread   error    // of a folder, which matters only if others hold samples
 }
 
 // findSamples returns the 10x matrices of a folder, or nil if it has none.
@@ -32,6 +33,9 @@ func (r *Reader) findSamples(dir string, entries []fs.DirEntry, opts Options) ([
 	s := &sampleSearch{opts: opts}
 	if err := s.visit(dir, entries, opts.Genome, sampleDepth); err != nil || s.files == nil {
 		return nil, err
+	}
+	if s.unread != nil {
+		return nil, s.unread
 	}
 	r.listings = append(r.listings, s.listings...)
 	if len(s.files) > 1 || s.files[0].home != dir {
@@ -81,15 +85,18 @@ func (s *sampleSearch) visit(dir string, entries []fs.DirEntry, genome string, d
 		}
 		folders, genome = []string{chosen}, ""
 	}
-	before := len(s.files)
+	before, isFolder := len(s.files), map[string]bool{}
+	for _, name := range folders {
+		isFolder[name] = true
+	}
 	for _, name := range names {
 		path := filepath.Join(dir, name)
 		if size, ok := files[name]; ok {
 			s.files = append(s.files, &file{origin: origin{name: path, opts: opts, size: size}})
-		} else if depth > 0 && slices.Contains(folders, name) {
+		} else if depth > 0 && isFolder[name] {
 			below, err := os.ReadDir(path)
 			if err != nil {
-				return cannotRead(path, err)
+				s.unread = cannotRead(path, err)
 			}
 			if err := s.visit(path, below, genome, depth-1); err != nil {
 				return err

@@ -21,9 +21,12 @@ type Features struct {
 // type and genome, and its places in the maps that find it.
 const FeatureBytes = 250
 
+// Expression is the type of feature that is read by default.
+const Expression = "Gene Expression"
+
 const (
-	expression = "Gene Expression"
-	everyType  = "all"
+	everyType = "all"
+	noType    = "untyped"
 )
 
 // uniqueNames returns the names, with -1, -2 and so on after those that came before.
@@ -51,9 +54,7 @@ func (f *File) uniqueNames(log *run.Log) []string {
 // one is named, and of the types that are meant. chosen are those that the options
 // for columns leave.
 func (f *File) keep(chosen []int, opts options.Read, log *run.Log) ([]int, error) {
-	if f.Types == nil {
-		f.Types = slices.Repeat([]string{expression}, len(f.Names))
-	}
+	f.settleTypes()
 	types, err := f.chooseTypes(chosen, opts, log)
 	if err != nil {
 		return nil, err
@@ -73,6 +74,21 @@ func (f *File) keep(chosen []int, opts options.Read, log *run.Log) ([]int, error
 		}
 	}
 	return kept, nil
+}
+
+// settleTypes gives every feature a type, and gene expression one spelling.
+func (f *File) settleTypes() {
+	if !slices.ContainsFunc(f.Types, func(kind string) bool { return kind != "" }) {
+		f.Types = slices.Repeat([]string{Expression}, len(f.Names))
+	}
+	for j, kind := range f.Types {
+		switch {
+		case kind == "":
+			f.Types[j] = noType
+		case kind != Expression && strings.EqualFold(strings.Join(strings.Fields(kind), " "), Expression):
+			f.Types[j] = Expression
+		}
+	}
 }
 
 func distinct(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
@@ -99,16 +115,16 @@ func (f *File) chooseTypes(chosen []int, opts options.Read, log *run.Log) ([]str
 	if known != nil {
 		return distinct(known), nil
 	}
-	if !slices.Contains(all, expression) {
+	if !slices.Contains(all, Expression) {
 		stop := &matrix.AmbiguityError{Saw: f.Name + ": its features are of several types, which are measured on different scales"}
 		for _, kind := range all[:min(len(all), source.MaxReadings)] {
 			stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("%q is the data", kind), Use: "Options.FeatureType " + source.Word(kind)})
 		}
 		return nil, stop
 	}
-	others := slices.DeleteFunc(all, func(kind string) bool { return kind == expression })
+	others := slices.DeleteFunc(all, func(kind string) bool { return kind == Expression })
 	log.Add(matrix.Decision.Remark("mixed-features", "%s: only gene expression is analysed, and not %s; Options.FeatureType chooses another type, or all", f.Name, columns.List(others)))
-	return []string{expression}, nil
+	return []string{Expression}, nil
 }
 
 func (f *File) findTypes(all, wanted []string) (types []string, err error) {

@@ -78,6 +78,17 @@ func (f *file) openNamed(path string) (source.Reader, error) {
 	if isAnnData(o) {
 		return f.openAnnData(o)
 	}
+	annotated := isAnnData(f.root)
+	if annotated && f.opts.Layer == "" {
+		all, err := f.layers(f.root)
+		if err != nil {
+			return nil, err
+		}
+		if at := slices.IndexFunc(all, func(l layer) bool { return l.matrix == path }); at >= 0 {
+			f.opts.Layer = all[at].name
+			return f.openAnnData(f.root)
+		}
+	}
 	if err := f.refuse("a plain array", "Layer", "Genome", "FeatureType"); err != nil {
 		return nil, err
 	}
@@ -86,7 +97,7 @@ func (f *file) openNamed(path string) (source.Reader, error) {
 		return nil, err
 	}
 	var remarks []matrix.Remark
-	if byCell := path == mainLayer || slices.ContainsFunc([]string{"obsm/", "obsp/", "layers/"}, func(group string) bool { return strings.HasPrefix(path, group) }); byCell && isAnnData(f.root) {
+	if annotated && (strings.HasPrefix(path, "obsm/") || strings.HasPrefix(path, "obsp/")) {
 		remarks, err = f.labelCells(f.root, &v)
 	} else {
 		remarks, err = f.heedConventions(o)

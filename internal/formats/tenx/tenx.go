@@ -4,10 +4,10 @@ package tenx
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/eckart-go/eckart/format/options"
@@ -35,7 +35,7 @@ func Open(ctx context.Context, folder source.Folder, opts options.Read) (source.
 	}
 	barcodes := dataset.NewLabels(ctx, 1)
 	err = eachLine(inputs[ofBarcodes], opts, index.Len(), "columns", func(line string) error {
-		barcode, _, _ := strings.Cut(line, "\t")
+		barcode, _ := cutField(line)
 		return barcodes.Add(barcode)
 	})
 	if err == nil {
@@ -78,19 +78,29 @@ func readFeatures(ctx context.Context, in source.Input, opts options.Read, count
 		return f, err
 	}
 	err = eachLine(in, opts, count, "rows", func(line string) error {
-		fields := strings.SplitN(line, "\t", 4)
-		f.Names, f.Types = append(f.Names, fields[min(1, len(fields)-1)]), append(f.Types, strings.TrimSpace(append(fields, "", "")[2]))
-		f.Genomes = append(f.Genomes, genomeOf(fields[0]))
+		id, rest := cutField(line)
+		if rest == "" && strings.Contains(id, counts.Expression) {
+			return in.Errorf("%.60q has no tabs between a feature's ID, name and type; save the file with tabs", line)
+		}
+		symbol, rest := cutField(rest)
+		kind, _ := cutField(rest)
+		f.Names, f.Types, f.Genomes = append(f.Names, cmp.Or(symbol, id)), append(f.Types, kind), append(f.Genomes, genomeOf(id))
 		const usualLine = 64
 		if len(line) <= usualLine {
 			return nil
 		}
 		return run.Take(ctx, "reading "+in.Name, float64(len(line)-usualLine))
 	})
-	if !slices.ContainsFunc(f.Types, func(kind string) bool { return kind != "" }) {
-		f.Types = nil
-	}
 	return f, err
+}
+
+// cutField returns a line's first field, without the quotes that R puts around it, and the others.
+func cutField(line string) (field, rest string) {
+	field, rest, _ = strings.Cut(line, "\t")
+	if field = strings.TrimSpace(field); len(field) > 1 && field[0] == '"' && field[len(field)-1] == '"' {
+		field = field[1 : len(field)-1]
+	}
+	return field, rest
 }
 
 // genomeOf returns what stands before an Ensembl ID in a reference of several
