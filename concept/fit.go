@@ -96,7 +96,7 @@ func (o Options) check() error {
 	case o.Preprocess != matrix.Preprocess{}:
 		return matrix.OptionErrorf("PredictRatings", "ratings are predicted as they are, with no preprocessing")
 	}
-	return cmp.Or(o.problem().Check(), steps.Check(o.Preprocess))
+	return cmp.Or(o.problem().Check(), steps.CheckPortable(o.Preprocess))
 }
 
 // Fit finds the concepts of a. If a is a [matrix.Table], the model keeps the
@@ -175,10 +175,12 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 
 // fitSingular takes the concepts from the SVD of rows in memory.
 func (m *Model) fitSingular(ctx context.Context, data *dataset.Set, r *entries, input matrix.Contract, opts Options) error {
-	list, data, err := steps.Fit(ctx, data, opts.Preprocess, opts.Threads)
+	fit, err := steps.Fit(ctx, data, steps.Options{Preprocess: opts.Preprocess, Threads: opts.Threads})
 	if err != nil {
 		return err
 	}
+	list, data := fit.List, fit.Rows
+	m.facts.Add(fit.Remarks()...)
 	all, err := data.Hold(ctx)
 	if err != nil {
 		return err

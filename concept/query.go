@@ -67,7 +67,7 @@ func (m *Model) Query(ratings map[int]float64) (*Profile, error) {
 		p.bias = m.placeOne(p.vector, p.rated, values)
 		norm, p.remarks = m.predictor.Factor, m.predictor.checkRange(values)
 	} else {
-		if err := m.linear.Steps.Row(p.rated, values, 0); err != nil {
+		if err := m.linear.Steps.Row(p.rated, values); err != nil {
 			if cell, ok := errors.AsType[*matrix.CellError](err); ok {
 				cell.Place = m.placeInQuery(cell.Column)
 			}

@@ -132,6 +132,7 @@ func (r *Reader) Schema() matrix.Schema {
 func (r *Reader) schema() matrix.Schema {
 	schema := r.stream.Schema()
 	schema.Rows, schema.Sources, schema.NA = int(r.rows.Load()), r.sources, r.na
+	schema.Transposed = r.files[0].opts.Transpose
 	return schema
 }
 

@@ -4,11 +4,16 @@ package matrix
 // saves it, and every way of applying the model checks rows against it.
 type Contract struct {
 	Cols       int      `json:"columns"`
-	Names      []string `json:"names"`        // of the variables, or nil
+	Names      []string `json:"names"`        // of those columns, or nil
 	LabelNames []string `json:"label_names"`  // columns that stay labels, though they may hold numbers
 	ID         int      `json:"id,omitempty"` // which of the labels names the rows
 	Steps      []string `json:"steps"`        // the preprocessing, in order
 	NA         []string `json:"na,omitempty"` // further spellings of a missing value, such as 99
+	// Kept, unless it is nil, lists the rising columns that the steps keep as variables.
+	Kept []int `json:"kept,omitempty"`
+	// Counts says that the columns are genes. New rows may lack some, and their
+	// totals are over all that they have.
+	Counts bool `json:"counts,omitempty"`
 	Coding
 	Sources []string `json:"-"` // the files of the fit, which are not saved
 
@@ -19,6 +24,26 @@ type Contract struct {
 	Scores  []string `json:"-"` // a name for each score
 	Loses   string   `json:"-"` // what decoding cannot restore, if anything
 	Codes   Codes    `json:"-"` // what the scores are quantized to, if anything
+}
+
+// Variables returns how many of the columns are analysed, and their names or nil.
+// Components and decoded rows have those.
+func (c Contract) Variables() (count int, names []string) {
+	if c.Kept == nil {
+		return c.Cols, c.Names
+	}
+	for v := 0; v < len(c.Kept) && c.Names != nil; v++ {
+		names = append(names, c.Names[c.Kept[v]])
+	}
+	return len(c.Kept), names
+}
+
+// Column returns which of the columns a variable is.
+func (c Contract) Column(variable int) int {
+	if c.Kept == nil {
+		return variable
+	}
+	return c.Kept[variable]
 }
 
 // Coding is what a file's numbers mean beyond their names, and so what two
@@ -55,6 +80,8 @@ type TransformOptions struct {
 	// MissingError and MissingDrop. To a model of concepts, which takes none, a
 	// missing value is unrated.
 	Missing Missing
+	// Values, unless it is empty, skips the stop at a stream of logarithms.
+	Values  Values
 	Threads int // 0 for every processor; the result does not depend on it
 }
 

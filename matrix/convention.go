@@ -47,14 +47,66 @@ const (
 	NormTotal Norm = "total" // sum 10,000, as is usual for counts of genes
 )
 
-// Preprocess selects steps that change each row before a fit. They keep zeros
-// zero, are stored in the model, and are applied again to new rows, always in
-// the order NormTotal, Log1p, TFIDF, NormL2.
+// Variability names a way to rank columns by how much they vary.
+type Variability string
+
+// The rankings.
+const (
+	ByVariance Variability = "variance" // the default
+	// ByDispersion is Seurat's ranking of genes: ln(variance/mean) before the
+	// logarithm, standardized among the genes of like mean.
+	ByDispersion Variability = "dispersion"
+)
+
+// Values says what the numbers are, to steps that are for counts. By default such
+// steps stop, with an [*AmbiguityError], at numbers that are plainly logarithms.
+type Values string
+
+// The answers to that stop.
+const (
+	ValuesCounts Values = "counts" // go on
+	ValuesLogged Values = "logged" // leave out NormTotal and Log1p
+)
+
+// Preprocess selects steps that change the rows before a fit. They are stored in
+// the model and applied again to new rows, always in the order of these fields,
+// but that NormL2 follows TFIDF. A zero turns a step off. Only a PCA takes them
+// all; other methods take Normalize, Hellinger, Log1p and TFIDF.
 type Preprocess struct {
+	// MinGenes keeps the rows, or cells, that are not zero in so many columns. A
+	// row that this or another filter leaves out has NaN scores.
+	MinGenes int
+	// MinCells keeps the columns, or genes, that are not zero in so many of those
+	// rows. The others count towards nothing that follows.
+	MinCells int
+	// MaxGenes keeps the cells that have fewer genes than this.
+	MaxGenes int
+	// MaxMito keeps the cells that have under this share of their counts in genes
+	// whose names start with MT-, mt- or mt:.
+	MaxMito float64
+
 	Normalize Norm
+	// Hellinger replaces x by the root of its share of the row's total.
+	Hellinger bool
+	// CLR replaces x by ln(x + Pseudocount), less the row's mean of that. If there
+	// are zeros, the Pseudocount of whole numbers is 1 by default.
+	CLR         bool
+	Pseudocount float64
+	// VST divides a sample's counts by their median ratio to the genes' geometric
+	// means, and stabilizes their variance on a scale of log₂, as DESeq2 does.
+	VST bool
 	// Log1p replaces x by ln(1 + x).
 	Log1p bool
+
+	// TopVariable keeps so many columns, those that vary most by VariableBy.
+	TopVariable int
+	VariableBy  Variability
 	// TFIDF multiplies a column by 1 + ln((1 + n)/(1 + d)), where d of the n
 	// rows of the fit are not zero in it.
 	TFIDF bool
+	// Clip holds each column within so many standard deviations of its mean. If
+	// the fit scales, it does so by those deviations, from before the clipping.
+	Clip float64
+
+	Values Values
 }

@@ -46,6 +46,7 @@ type Schema struct {
 	Sources    []string // the files and folders that the rows are read from, as they were named
 	NA         []string // further spellings of a missing value, which the reader has dealt with
 	Layout     Layout   // the shape that the rows had in their file
+	Transposed bool     // the rows are the file's columns
 	Coding
 
 	// Variants, if not nil, says that the rows are genotypes, and describes each column.

@@ -63,10 +63,13 @@ func Outliers(ctx context.Context, m *pca.Model, stream matrix.Stream, opts pca.
 		return nil, err
 	}
 	r, err := newRows(ctx, stream, c, fitted.Bind, 3, []string{"t2", "q", "outlier"}, threads)
+	if err == nil {
+		err = r.expectCounts(c, opts.Values)
+	}
 	if err != nil {
 		return nil, err
 	}
-	v := &Verdicts{Rows: r, names: c.Names}
+	v := &Verdicts{Rows: r, names: m.Names()}
 	r.schema.LabelNames = slices.Concat(r.schema.LabelNames, []string{"t2_variable", "q_variable"})
 	r.own, r.missing, r.widens = monitor.Remarks(), opts.Missing, true
 	r.start = func() {
@@ -78,6 +81,9 @@ func Outliers(ctx context.Context, m *pca.Model, stream matrix.Stream, opts pca.
 			r.countIncomplete(x)
 		}
 		distances, err := monitor.Score(ctx, x)
+		if err == nil {
+			r.countFiltered(x, func(i int) float64 { return distances[i].T2 })
+		}
 		return func(labels [][]string) matrix.Block { return v.add(distances, labels) }, err
 	}
 	r.start()

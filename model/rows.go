@@ -3,12 +3,14 @@ package model
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"sync/atomic"
 
 	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted"
+	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/convention"
@@ -33,8 +35,10 @@ type Rows struct {
 	whole func(ctx context.Context, use func(matrix.Block) error) error
 
 	missing    matrix.Missing
-	incomplete atomic.Int64 // rows in this pass
-	poor       atomic.Int64 // those of them that are samples with many missing calls
+	incomplete atomic.Int64                    // rows in this pass
+	poor       atomic.Int64                    // those of them that are samples with many missing calls
+	filtered   atomic.Int64                    // likewise
+	inspect    func(first matrix.Matrix) error // may stop at the first rows, unless it is nil
 }
 
 // finish returns the results for some rows, given their labels.
@@ -49,7 +53,7 @@ func newRows(ctx context.Context, stream matrix.Stream, c matrix.Contract, bind 
 	cols int, names []string, threads int,
 ) (r *Rows, err error) {
 	r = &Rows{threads: threads, weights: convention.WorkMemory(len(c.Scores), c.Cols)}
-	if r.data, err = dataset.Open(ctx, stream); err != nil {
+	if r.data, err = dataset.Open(ctx, fitted.Whole(c, stream)); err != nil {
 		return nil, err
 	}
 	from := r.data.Schema()
@@ -71,6 +75,7 @@ func (r *Rows) Dims() (rows, used int) { return r.data.Schema().Rows, r.binding.
 // be used until use returns.
 func (r *Rows) Each(ctx context.Context, use func(matrix.Block) error) error {
 	r.poor.Store(0)
+	r.filtered.Store(0)
 	if r.incomplete.Store(0); r.start != nil {
 		r.start()
 	}
@@ -87,6 +92,9 @@ func (r *Rows) Each(ctx context.Context, use func(matrix.Block) error) error {
 			return err
 		}
 		x, err := r.binding.Values(b.Values)
+		if err == nil && first == 0 && r.inspect != nil {
+			err = r.inspect(steps.SampleOf(x).Matrix)
+		}
 		if err == nil {
 			done[worker].finish, err = r.work(ctx, x)
 		}
@@ -152,7 +160,30 @@ func (r *Rows) Remarks() []matrix.Remark {
 		how := map[matrix.Missing]string{matrix.MissingFit: "scored from the values at hand", matrix.MissingMean: "filled with the means"}[r.missing]
 		all = append(all, matrix.Warning.Remark("rows-incomplete", "%s: %s", run.Counted(n, "incomplete row"), cmp.Or(how, "left empty")).See("Missing"))
 	}
+	if n := int(r.filtered.Load()); n > 0 {
+		all = append(all, matrix.Decision.Remark("cells-unscored", "the model's filters leave out %s, whose results are empty", run.Counted(n, "cell")))
+	}
 	return all
+}
+
+// expectCounts makes a pass stop at logarithms, if the steps of a contract are for counts.
+func (r *Rows) expectCounts(c matrix.Contract, values matrix.Values) error {
+	schema := r.data.Schema()
+	r.inspect = func(first matrix.Matrix) error { return steps.CheckNew(c.Steps, values, schema, first) }
+	return steps.CheckValues(values)
+}
+
+// countFiltered counts the rows of x that have no result, though they are complete.
+func (r *Rows) countFiltered(x matrix.Matrix, result func(i int) float64) {
+	x = steps.SampleOf(x).Matrix
+	for i := range dataset.SchemaOf(x).Rows {
+		if !math.IsNaN(result(i)) {
+			continue
+		}
+		if column, _ := dataset.NonFinite(x, i); column < 0 {
+			r.filtered.Add(1)
+		}
+	}
 }
 
 func (r *Rows) countIncomplete(x matrix.Matrix) {
@@ -160,6 +191,7 @@ func (r *Rows) countIncomplete(x matrix.Matrix) {
 		r.countCalls(x)
 		return
 	}
+	x = steps.SampleOf(x).Matrix
 	for i := range dataset.SchemaOf(x).Rows {
 		if column, _ := dataset.NonFinite(x, i); column >= 0 {
 			r.incomplete.Add(1)

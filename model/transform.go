@@ -7,6 +7,7 @@ import (
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/linear"
+	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
 )
@@ -24,6 +25,9 @@ func Transform(ctx context.Context, m Model, stream matrix.Stream, opts matrix.T
 		return nil, err
 	}
 	r, err := newRows(ctx, stream, c, fitted.Bind, len(c.Scores), c.Scores, opts.Threads)
+	if err == nil {
+		err = r.expectCounts(c, opts.Values)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -35,12 +39,16 @@ func Transform(ctx context.Context, m Model, stream matrix.Stream, opts matrix.T
 	}
 	r.missing = opts.Missing
 	r.byVariant(m)
+	filters := steps.Filters(steps.Named(c.Steps))
 	r.work = func(ctx context.Context, x matrix.Matrix) (finish, error) {
 		// Only a block that fails for a gap is searched for the rows to count.
 		scores, err := encode(ctx, m, x, r.schema.Element, matrix.MissingError)
 		if _, gap := errors.AsType[*matrix.CellError](err); gap && !opts.Missing.Fails() {
 			r.countIncomplete(x)
 			scores, err = encode(ctx, m, x, r.schema.Element, opts.Missing)
+		}
+		if err == nil && filters {
+			r.countFiltered(x, func(i int) float64 { return scores.At(i, 0) })
 		}
 		return labelled(scores), err
 	}
@@ -68,7 +76,8 @@ func encode(ctx context.Context, m Model, x matrix.Matrix, element matrix.Elemen
 // them, and may be the first ones only.
 func Inverse(ctx context.Context, m Model, scores matrix.Stream, opts matrix.TransformOptions) (*Rows, error) {
 	c := m.Contract()
-	r, err := newRows(ctx, scores, c, fitted.BindScores, c.Cols, c.Names, opts.Threads)
+	cols, names := c.Variables()
+	r, err := newRows(ctx, scores, c, fitted.BindScores, cols, names, opts.Threads)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/fitted/stage"
+	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/dense"
 	"github.com/eckart-go/eckart/matrix"
@@ -65,8 +66,9 @@ func (o Options) Like(old *Model) (Options, []matrix.Remark, error) {
 	if o.K == 0 {
 		o.K, taken = was.K, append(taken, run.Counted(was.K, "component"))
 	}
-	if steps := old.Contract().Steps; reflect.ValueOf(o.Preprocess).IsZero() && len(steps) > 0 {
-		o.Preprocess, taken = was.Preprocess, append(taken, steps...)
+	if names := old.Contract().Steps; steps.Select(o.Preprocess) == nil && len(names) > 0 {
+		was.Preprocess.Values = o.Preprocess.Values
+		o.Preprocess, taken = was.Preprocess, append(taken, names...)
 	}
 	for i, s := range o.switches() {
 		if !*s.on && *was.switches()[i].on {
@@ -87,7 +89,11 @@ func (o Options) checkLike(old *Model) error {
 	if o.K != was.K {
 		return matrix.OptionErrorf("Align", "the old index has %s for each row, not %d; give Options.K %d, %s", run.Counted(was.K, "score"), o.K, was.K, cure)
 	}
-	if !reflect.DeepEqual(o.Preprocess, was.Preprocess) {
+	asked := steps.Select(o.Preprocess).Preprocess()
+	if asked.CLR && asked.Pseudocount == 0 { // the fit settles it
+		asked.Pseudocount = was.Preprocess.Pseudocount
+	}
+	if asked != was.Preprocess {
 		return matrix.OptionErrorf("Align", "the old model has other preprocessing, namely %q; give the rows the same, %s", old.Contract().Steps, cure)
 	}
 	for i, s := range o.switches() {
@@ -239,6 +245,8 @@ func (m *Model) matchOld(old *Model) ([]int, error) {
 	case !reflect.DeepEqual(m.linear.Steps, old.linear.Steps) || len(m.linear.Steps.Arrays()) > 0 && !slices.IsSorted(places):
 		return nil, matrix.OptionErrorf("Align", "the preprocessing %q learnt something else from these rows than from the old ones, and no rotation makes up for that; "+
 			"keep the old model, or encode every row again", now.Steps)
+	case now.Kept != nil: // the same columns, in the same order
+		return columns.Count(len(now.Kept)), nil
 	}
 	return places, nil
 }

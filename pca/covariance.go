@@ -12,6 +12,7 @@ import (
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted"
+	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/internal/solve/convention"
@@ -56,6 +57,7 @@ func (o Options) checkMatrix() error {
 	}{
 		{"NoCenter", o.NoCenter}, {"Population", o.Population}, {"Whiten", o.Whiten}, {"UnitOutput", o.UnitOutput},
 		{"Normalize", o.Preprocess.Normalize != ""}, {"Log1p", o.Preprocess.Log1p}, {"TFIDF", o.Preprocess.TFIDF}, {"Solver", o.Solver != ""},
+		{"Hellinger", o.Preprocess.Hellinger}, {steps.Unportable(o.Preprocess), steps.Unportable(o.Preprocess) != ""},
 	} {
 		if option.set {
 			return &matrix.OptionError{Option: option.name, Problem: "it is for rows, and a covariance matrix does not hold them"}

@@ -36,6 +36,8 @@ type Options struct {
 	K        int
 	Variance float64 // the fewest that explain this share of the total
 	Choose   Rule    // those that stand out from noise
+	// DefaultK, if not 0, is how many to keep with none of those, or as many as there are.
+	DefaultK int
 
 	Matrix Matrix // what the numbers are
 	// Observations is how many rows a covariance matrix came from. Without it
@@ -93,7 +95,14 @@ func (o Options) problem() (solve.Problem, error) {
 // holds, if they store so many entries. It errs on the high side.
 func (o Options) Need(schema matrix.Schema, stored int) float64 {
 	problem, _ := o.problem() // whose fault the call itself reports
-	return steps.Memory(o.Preprocess, schema, stored) + solve.Memory(problem, schema)
+	return steps.Memory(o.Preprocess, schema, stored) + solve.Memory(problem, o.analysed(schema))
+}
+
+// analysed describes the rows after the steps, as far as that is known before.
+func (o Options) analysed(schema matrix.Schema) matrix.Schema {
+	schema.Cols = min(schema.Cols, cmp.Or(o.Preprocess.TopVariable, schema.Cols))
+	schema.Sparse = schema.Sparse && !o.Preprocess.CLR && !o.Preprocess.VST
+	return schema
 }
 
 // Fit finds the principal components of the rows of x. If x is a [matrix.Table],
@@ -112,6 +121,9 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	}
 	ctx = run.Begin(ctx, opts.Memory)
 	defer run.End(ctx)
+	if data, ok := stream.(matrix.Dataset); ok && steps.WholeRows(opts.Preprocess) && data.Abilities().Whole != nil {
+		stream = data.Abilities().Whole
+	}
 	return dataset.Use(ctx, stream, func(data *dataset.Set) (*Model, error) { return fitSet(ctx, stream, data, opts, problem) })
 }
 
@@ -136,28 +148,30 @@ func fitSet(ctx context.Context, stream matrix.Stream, data *dataset.Set, opts O
 		return nil, err
 	}
 	schema := data.Schema()
-	if opts.Choose != "" && schema.Sparse && schema.Rows < schema.Cols && opts.Solver == matrix.SolverAuto {
+	if opts.Choose != "" && schema.Sparse && schema.Rows < opts.analysed(schema).Cols && opts.Solver == matrix.SolverAuto {
 		return nil, opts.Choose.refuse("it needs the whole spectrum, which for wide sparse data takes a dense copy; name the dense solver to allow that")
 	}
 	if schema.Sparse { // it is held, and perhaps copied, before the solver speaks for itself
-		run.Foresee(ctx, solve.Memory(problem, schema))
+		run.Foresee(ctx, solve.Memory(problem, opts.analysed(schema)))
 	}
-	list, changed, err := steps.Fit(ctx, data, opts.Preprocess, opts.Threads)
+	fit, err := opts.preprocess(ctx, data, &problem)
 	if err != nil {
 		return nil, opts.explain(ctx, data, err)
 	}
-	spectrum, err := solve.Solve(ctx, changed, problem)
+	spectrum, err := solve.Solve(ctx, fit.Rows, problem)
 	if err != nil {
 		return nil, opts.explain(ctx, data, err)
 	}
-	spectrum.Remarks = slices.Concat(filling, spectrum.Remarks)
-	m := newModel(spectrum, fitted.ContractOf(schema, list), list, opts)
+	spectrum.Remarks = slices.Concat(filling, fit.Remarks(), spectrum.Remarks)
+	input := fitted.ContractOf(schema, fit.List)
+	input.Counts = schema.Counts || opts.Preprocess.VST || opts.Preprocess.MinCells > 0 || steps.Filters(opts.Preprocess)
+	m := newModel(rescaled(spectrum, fit.Scale), input, fit.List, opts)
 	m.facts.Reading = data.Remarks()
 	if err := opts.checkRows(ctx, data, spectrum.Rows+spectrum.Dropped); err != nil {
 		return nil, err
 	}
 	if !opts.NoHeldOut {
-		if m.heldOut, err = heldout.Plan(ctx, changed, problem, spectrum); err != nil {
+		if m.heldOut, err = heldout.Plan(ctx, fit.Rows, problem, spectrum); err != nil {
 			return nil, err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/analysis/impute"
 	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/matrix"
@@ -109,7 +110,7 @@ func fitGaps(ctx context.Context, data *dataset.Set, gaps impute.Gaps, opts Opti
 	case !outcome.Settled:
 		err = matrix.OptionErrorf("Missing", "the filled values had not settled after %d steps at rank %d, so the known cells do not determine them; "+
 			"ask for fewer components with Options.K, or choose mean or drop", impute.MaxSteps, outcome.Rank)
-	case opts.Preprocess.Log1p || opts.Preprocess.Normalize == matrix.NormTotal: // these take counts
+	case opts.Preprocess.Log1p || opts.Preprocess.MinCells > 0 || steps.WholeRows(opts.Preprocess): // these take counts
 		for at, v := range patch.Values {
 			patch.Values[at] = max(v, 0)
 		}

@@ -111,7 +111,7 @@ func (m *Model) Calibrate(ctx context.Context, normal matrix.Stream, opts Monito
 	if err != nil {
 		return nil, err
 	}
-	data, err := dataset.Open(ctx, normal)
+	data, err := dataset.Open(ctx, fitted.Whole(m.linear.Input, normal))
 	if err != nil {
 		return nil, err
 	}

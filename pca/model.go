@@ -84,8 +84,12 @@ func (m *Model) K() int { return len(m.values) }
 // covariance matrix the rows are Options.Observations.
 func (m *Model) Dims() (rows, cols int) { return m.facts.Rows, m.linear.Components.Cols }
 
-// Names returns the names of the columns, or nil if they had none.
-func (m *Model) Names() []string { return slices.Clone(m.linear.Input.Names) }
+// Names returns the names of the variables, or nil if they had none. If the steps
+// left out columns, the contract has those too.
+func (m *Model) Names() []string {
+	_, names := m.linear.Input.Variables()
+	return slices.Clone(names)
+}
 
 // Contract returns what rows the model takes, and what it gives for them.
 func (m *Model) Contract() matrix.Contract { return m.coder().Contract() }

@@ -31,7 +31,8 @@ type MonitorOptions struct {
 	// Calibrate, if not nil, sets both limits from normal rows; see [Model.Calibrate].
 	Calibrate *Calibration
 	Missing   Missing
-	Threads   int // 0 for every processor
+	Values    matrix.Values // as in [TransformOptions]
+	Threads   int           // 0 for every processor
 }
 
 // Monitor tells unusual rows from normal ones. Its limits are set when it is
@@ -49,7 +50,7 @@ type Monitor struct {
 }
 
 // Distance says how unusual a row is. A row that was dropped for a missing
-// value has NaN distances and variables of -1.
+// value, or by a filter, has NaN distances and variables of -1.
 type Distance struct {
 	T2 float64 // Hotelling's T²: the squared scores over their variances
 	Q  float64 // the squared distance from the components' subspace, in scaled units

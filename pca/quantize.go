@@ -9,6 +9,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/encoder"
 	"github.com/eckart-go/eckart/internal/fitted/linear"
 	"github.com/eckart-go/eckart/internal/fitted/stage"
@@ -170,11 +171,11 @@ func (m *Model) newTrial(ctx context.Context, stream matrix.Stream, random *rand
 	if stream == nil {
 		return m.normalTrial(size, random), nil
 	}
-	data, err := dataset.Open(ctx, stream)
+	data, err := dataset.Open(ctx, fitted.Whole(m.linear.Input, stream))
 	if err != nil {
 		return nil, err
 	}
-	drawn := &sample{cols: cols}
+	drawn := &sample{cols: cols, steps: m.linear.Steps}
 	err = drawn.draw(ctx, m.linear.Input, data, min(size, cmp.Or(data.Schema().Rows, size)), random)
 	if err == nil && len(drawn.places) == 0 {
 		err = matrix.OptionErrorf("Quantize", "it calibrates on complete rows, and there are none")

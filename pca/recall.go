@@ -119,7 +119,7 @@ func RecallOf(ctx context.Context, m Encoder, stream matrix.Stream, opts RecallO
 	r.K = append(r.K, len(c.Scores))
 	ctx = run.Begin(ctx, 0)
 	defer run.End(ctx)
-	data, err := dataset.Open(ctx, stream)
+	data, err := dataset.Open(ctx, fitted.Whole(c, stream))
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +127,7 @@ func RecallOf(ctx context.Context, m Encoder, stream matrix.Stream, opts RecallO
 	if err := run.Check(ctx, "measuring the recall", opts.Need(len(c.Scores), c.Cols)); err != nil {
 		return nil, err
 	}
-	drawn := &sample{cols: c.Cols}
+	drawn := &sample{cols: c.Cols, steps: e.Steps}
 	defer drawn.rows.Close()
 	if err := drawn.draw(ctx, c, data, opts.Sample, rand.New(rand.NewPCG(opts.Seed, 3))); err != nil {
 		return nil, err
@@ -230,11 +230,13 @@ func (j judge) inIndex(ctx context.Context, m Encoder, opts RecallOptions) (*flo
 
 // trueSpace returns rows as their true neighbours are found. It may change x.
 func trueSpace(e encoder.Encoder, x *matrix.Dense[float64], metric Metric) (*matrix.Dense[float64], error) {
-	changed, err := e.Steps.Apply(1, x, 0)
-	if err != nil {
-		return nil, err
+	if len(e.Steps) > 0 {
+		changed, _, err := e.Steps.Compile().NewWork().Block(&steps.Output{}, steps.Sample{Matrix: x}, 0, false)
+		if err != nil {
+			return nil, err
+		}
+		x = changed.(*matrix.Dense[float64]) // as x is
 	}
-	x = changed.(*matrix.Dense[float64]) // as x is
 	for i := range x.Rows {
 		floats.Div(x.Row(i), e.Scale)
 	}
@@ -253,6 +255,7 @@ func unitRows(x *matrix.Dense[float64], asked bool) *matrix.Dense[float64] {
 // sample is rows in random order.
 type sample struct {
 	cols   int
+	steps  steps.List    // whose filters its rows pass
 	rows   scratch.Store // every row that was ever in the sample
 	places []int64       // where those that stayed are
 }
@@ -266,14 +269,15 @@ func (s *sample) draw(ctx context.Context, c matrix.Contract, data *dataset.Set,
 	if err != nil {
 		return err
 	}
-	seen, row := 0, make([]float64, s.cols)
+	seen, row, filter := 0, make([]float64, s.cols), s.steps.Compile().NewWork()
 	s.places = make([]int64, 0, max(size, 0))
 	err = data.Each(ctx, dataset.Segments{Threads: 1}, func(_ int, b matrix.Block, _ int) (err error) {
 		if b.Values, err = binding.Values(b.Values); err != nil {
 			return err
 		}
+		b.Values = steps.SampleOf(b.Values).Matrix
 		for i := 0; i < b.Len() && err == nil; i++ {
-			if column, _ := dataset.NonFinite(b.Values, i); column >= 0 {
+			if column, _ := dataset.NonFinite(b.Values, i); column >= 0 || filter.LeavesOut(b.Values, i) {
 				continue
 			}
 			seen++

@@ -61,10 +61,10 @@ func Load(r io.Reader) (*Model, error) {
 		facts:          meta.facts,
 		values:         container.Get[float64](f, "singular_values", meta.K),
 		errors:         container.Get[float64](f, "error_estimates", meta.K),
-		columnVariance: container.Get[float64](f, "column_variance", meta.Cols),
+		columnVariance: container.Get[float64](f, "column_variance", len(spec.Mean)),
 	}
 	if meta.WholeSpectrum {
-		m.rest = container.Get[float64](f, "discarded_singular_values", min(meta.Rows, meta.Cols)-meta.K)
+		m.rest = container.Get[float64](f, "discarded_singular_values", min(meta.Rows, len(spec.Mean))-meta.K)
 	}
 	container.Get[float64](f, "explained_variance", meta.K) // derived, but other programs rely on it being sound
 	if f.Err() == nil && (meta.Rank < 0 || meta.Count <= meta.DDOF || meta.TotalVariance < 0 ||

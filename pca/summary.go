@@ -33,7 +33,7 @@ type Summary struct {
 // which is faster but may not reach the tolerance for small components.
 func Summarize(ctx context.Context, stream matrix.Stream, opts Options) (*Summary, error) {
 	problem, err := opts.problem()
-	err = cmp.Or(err, convention.CheckChoice("Solver", opts.Solver, matrix.SolverQR, matrix.SolverCovariance))
+	err = cmp.Or(err, steps.CheckPortable(opts.Preprocess), convention.CheckChoice("Solver", opts.Solver, matrix.SolverQR, matrix.SolverCovariance))
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +49,9 @@ func Summarize(ctx context.Context, stream matrix.Stream, opts Options) (*Summar
 	ctx = run.Begin(ctx, opts.Memory)
 	defer run.End(ctx)
 	data, err := dataset.Open(ctx, stream)
+	if err == nil {
+		err = steps.CheckRows(opts.Preprocess, data)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -58,8 +61,8 @@ func Summarize(ctx context.Context, stream matrix.Stream, opts Options) (*Summar
 	if err := opts.checkGenotypes(data.Schema()); err != nil {
 		return nil, err
 	}
-	list := steps.Select(opts.Preprocess)
-	summary, err := solve.Summarize(ctx, list.Over(data), problem)
+	list, changed := steps.Over(data, opts.Preprocess)
+	summary, err := solve.Summarize(ctx, changed, problem)
 	if err != nil {
 		return nil, err
 	}
@@ -121,8 +124,8 @@ func FitSummary(ctx context.Context, s *Summary, opts Options) (*Model, error) {
 		return nil, errNoSummary
 	case opts.Missing.Fills():
 		return nil, errFillsSummary
-	case opts.Preprocess != matrix.Preprocess{} && opts.Preprocess != s.steps.Preprocess():
-		return nil, &matrix.ShapeError{Problem: "the summary was made with other preprocessing; summarize the rows again with the steps wanted"}
+	case s.checkSteps(opts.Preprocess) != nil:
+		return nil, s.checkSteps(opts.Preprocess)
 	case opts.Solver == matrix.SolverKrylov || opts.Solver == matrix.SolverDense || opts.Solver == matrix.SolverPower:
 		return nil, matrix.OptionErrorf("Solver", "%q needs the rows, and a summary does not hold them", opts.Solver)
 	}
@@ -165,4 +168,25 @@ func (s *Summary) Options() Options {
 func (s *Summary) Remarks() []matrix.Remark {
 	kept, _ := s.Dims()
 	return slices.Concat(s.reading, s.rows.Dropped.Remarks(kept))
+}
+
+// Complete returns options under which more rows can be summarized and merged with
+// s: they get its preprocessing, and its solver unless they name one. Other
+// preprocessing is an error.
+func (s *Summary) Complete(opts Options) (Options, error) {
+	if s.empty() {
+		return opts, errNoSummary
+	}
+	like, err := s.Options(), s.checkSteps(opts.Preprocess)
+	like.Preprocess.Values = opts.Preprocess.Values
+	opts.Preprocess, opts.Solver = like.Preprocess, cmp.Or(opts.Solver, like.Solver)
+	return opts, err
+}
+
+func (s *Summary) checkSteps(p matrix.Preprocess) error {
+	err := steps.CheckPortable(p)
+	if asked := steps.Select(p); err == nil && asked != nil && asked.Preprocess() != s.steps.Preprocess() {
+		return &matrix.ShapeError{Problem: "it was made with other preprocessing; summarize its rows again with the steps that you want"}
+	}
+	return err
 }

@@ -65,6 +65,9 @@ func LoadSummary(r io.Reader) (*Summary, error) {
 	if element < 0 || min(meta.Rows, meta.Merges, meta.Dropped) < 0 || min(meta.Count, meta.Rounding) < 0 {
 		f.Damaged("its counts contradict each other")
 	}
+	if meta.Kept != nil {
+		f.Damaged("a summary keeps every column")
+	}
 	list, err := fitted.Load(f, meta.Contract)
 	if err != nil {
 		return nil, err

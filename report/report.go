@@ -13,6 +13,7 @@ import (
 	"github.com/eckart-go/eckart/autoencoder"
 	"github.com/eckart-go/eckart/concept"
 	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/report/figure"
 	"github.com/eckart-go/eckart/internal/report/page"
 	"github.com/eckart-go/eckart/internal/report/summary"
@@ -66,7 +67,7 @@ func New(ctx context.Context, m model.Model, data matrix.Stream, opts Options) (
 	d := &drawing{Report: &page.Report{Footer: "Made by eckart " + run.Version()}, Options: opts}
 	var schema matrix.Schema
 	if data != nil {
-		if d.data, err = dataset.Open(ctx, data); err != nil {
+		if d.data, err = dataset.Open(ctx, fitted.Whole(m.Contract(), data)); err != nil {
 			return nil, err
 		}
 		schema = d.data.Schema()

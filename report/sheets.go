@@ -66,6 +66,9 @@ func ComponentSheet(components *matrix.Dense[float64], prefix string, shape matr
 // Bits, black and white are the least and the largest of their values.
 func ReconstructionSheet(ctx context.Context, m model.Model, data matrix.Stream, shape matrix.PixelLayout) (image.Image, error) {
 	c := m.Contract()
+	if c.Kept != nil {
+		return nil, matrix.OptionErrorf("ReconstructionSheet", "the model keeps only some of the columns, so it cannot restore a picture")
+	}
 	if err := CheckShape(shape, c.Cols); err != nil {
 		return nil, err
 	}

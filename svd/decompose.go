@@ -72,7 +72,7 @@ func (o Options) problem() (solve.Problem, error) {
 	case o.Full:
 		p.Solver = matrix.SolverDense
 	}
-	return p, cmp.Or(p.Check(), steps.Check(o.Preprocess))
+	return p, cmp.Or(p.Check(), steps.CheckPortable(o.Preprocess))
 }
 
 // Need returns about how many bytes the SVD of such rows needs beside those that it
@@ -120,17 +120,17 @@ func decomposeSet(ctx context.Context, data *dataset.Set, opts Options, problem 
 	if schema.Sparse { // it is held, and perhaps copied, before the solver speaks for itself
 		run.Foresee(ctx, solve.Memory(problem, schema))
 	}
-	list, changed, err := steps.Fit(ctx, data, opts.Preprocess, opts.Threads)
+	fit, err := steps.Fit(ctx, data, steps.Options{Preprocess: opts.Preprocess, Threads: opts.Threads})
 	if err != nil {
 		return nil, err
 	}
-	spectrum, err := solve.Solve(ctx, changed, problem)
+	spectrum, err := solve.Solve(ctx, fit.Rows, problem)
 	if err != nil {
 		return nil, err
 	}
 	r := newResult(spectrum, opts)
 	run.Leave(ctx, spectrum.Bytes())
-	r.input, r.steps, r.reading = new(fitted.ContractOf(schema, list)), list, data.Remarks()
+	r.input, r.steps, r.reading = new(fitted.ContractOf(schema, fit.List)), fit.List, append(data.Remarks(), fit.Remarks()...)
 	return r, nil
 }
 

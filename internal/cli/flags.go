@@ -29,7 +29,16 @@ func solverFlags(command *cobra.Command, solver *matrix.Solver, tol, rankTol *fl
 }
 
 func preprocessFlags(command *cobra.Command, p *matrix.Preprocess) {
-	wordFlag(command, &p.Normalize, "normalize", "bring each row to length 1 (last), or to a total of 10,000 (first)", "l2", "total")
+	choiceFlag(command, "normalize", "bring each row to length 1 (last), or to a total of 10,000 (first)", func(word string) {
+		p.Normalize = map[string]matrix.Norm{"l2": matrix.NormL2, "total": matrix.NormTotal}[word]
+	}, "l2", "total", "none")
+	command.Flags().BoolVar(&p.Hellinger, "hellinger", false, "replace each count by the root of its share of the row")
 	command.Flags().BoolVar(&p.Log1p, "log1p", false, "replace each count x by ln(1 + x)")
 	command.Flags().BoolVar(&p.TFIDF, "tfidf", false, "weight each column by its inverse document frequency")
+	wordFlag(command, &p.Values, "values", "what values that seem to be logged are: counts, or logged, which skips --normalize total and --log1p", "counts", "logged")
+}
+
+// valuesFlag adds --values to a command that applies a model.
+func valuesFlag(command *cobra.Command, values *matrix.Values) {
+	wordFlag(command, values, "values", "take values that seem to be logged as the counts that the model expects", "counts")
 }

@@ -60,6 +60,7 @@ func outliersCommand(a *app) *cobra.Command {
 	command.MarkFlagsMutuallyExclusive("calibrate", "limit")
 	command.MarkFlagsMutuallyExclusive("calibrate", "training")
 	wordFlag(command, &opts.Missing, "missing", "what to do with an incomplete row (default error; mean for genotypes)", "fit", "mean", "drop", "error")
+	valuesFlag(command, &opts.Values)
 	inputFlags(command, &input)
 	return command
 }

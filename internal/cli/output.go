@@ -141,7 +141,7 @@ func (a *app) writeScores(ctx context.Context, name string, m model.Model, data 
 		return nil
 	}
 	a.pass("scoring")
-	rows, err := model.Transform(ctx, m, data, matrix.TransformOptions{Missing: matrix.MissingDrop, Threads: a.threads})
+	rows, err := model.Transform(ctx, m, data, matrix.TransformOptions{Missing: matrix.MissingDrop, Values: matrix.ValuesCounts, Threads: a.threads})
 	if err != nil {
 		return err
 	}

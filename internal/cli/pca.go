@@ -17,6 +17,7 @@ import (
 // pcaRun is one run of the pca command.
 type pcaRun struct {
 	*app
+	settleRecipe                                func() error
 	input                                       format.Options
 	opts                                        pca.Options
 	meaning                                     meaningFlags
@@ -38,6 +39,7 @@ func pcaCommand(a *app) *cobra.Command {
 		RunE:    a.run(r.run),
 	}
 	pcaFlags(command, &r.opts)
+	r.settleRecipe = countFlags(command, &r.opts)
 	wordFlag(command, &r.opts.Matrix, "matrix", "what the table holds: observations, or covariances or correlations", "rows", "covariance", "correlation")
 	command.Flags().Var(countValue(&r.opts.Observations), "observations", "how many rows a covariance matrix came from, for --choose")
 	genotypeFlags(command, &r.opts.Genotypes)
@@ -89,6 +91,9 @@ func (a *app) pcaOptions(o pca.Options) pca.Options {
 }
 
 func (r *pcaRun) run(ctx context.Context, args []string) error {
+	if err := r.settleRecipe(); err != nil {
+		return err
+	}
 	r.opts = r.pcaOptions(r.opts)
 	r.opts.Covariance = r.covariance != ""
 	r.opts.NoHeldOut = r.model == ""

@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"reflect"
@@ -99,11 +97,9 @@ func (a *app) summarize(ctx context.Context, summaries, files []string, input fo
 		}
 	}
 	if total != nil {
-		like := total.Options()
-		if opts.Preprocess = cmp.Or(opts.Preprocess, like.Preprocess); opts.Preprocess != like.Preprocess {
-			return nil, about(summaries[0], errors.New("it was made with other preprocessing; summarize its rows again with the steps that you want"))
+		if opts, err = total.Complete(opts); err != nil {
+			return nil, about(summaries[0], err)
 		}
-		opts.Solver = cmp.Or(opts.Solver, like.Solver)
 	}
 	if files == nil {
 		if !reflect.ValueOf(input).IsZero() {

@@ -56,6 +56,7 @@ func transformCommand(a *app) *cobra.Command {
 	kFlag(command, &k, "use the model's first N components")
 	wordFlag(command, &opts.Missing, "missing", "how a PCA scores an incomplete row (default fit: from the values it has; mean for genotypes)", "fit", "mean", "drop", "error")
 	recallFlags(command, &recall)
+	valuesFlag(command, &opts.Values)
 	inputFlags(command, &input)
 	return command
 }

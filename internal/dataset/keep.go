@@ -18,6 +18,7 @@ import (
 type Derivation struct {
 	Columns []int          // the source of each column; nil for all
 	Element matrix.Element // of the new values, which are sparse if the old ones are
+	Dense   bool           // the new values are dense in any case
 	// Change is called as the work of [Set.Each] is. It also lists, rising, the rows
 	// of b that it left out. Its results need last only until the worker's next call.
 	Change func(worker int, b matrix.Block, first int) (out matrix.Block, dropped []int, err error)
@@ -28,6 +29,9 @@ type Derivation struct {
 func (d *Set) Keep(ctx context.Context, threads int, how Derivation) (*Set, error) {
 	schema := pickSchema(d.Schema(), how.Columns)
 	schema.Element, schema.Rows, schema.LabelNames, schema.ID = how.Element, 0, nil, 0
+	if how.Dense {
+		schema.Sparse, schema.Stored = false, 0
+	}
 	k := &kept{Dataset: d.Dataset, schema: schema, columns: how.Columns}
 	spool := NewSpool(ctx, k)
 	run.Defer(ctx, spool.Close)

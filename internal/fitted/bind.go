@@ -12,6 +12,7 @@ import (
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -27,6 +28,7 @@ type Binding struct {
 	moves  []int     // for dense rows that lack some variables: where each column goes
 	factor float64   // by which values are multiplied, or 0
 	codes  []float64 // that mean no value, and that the reader did not know of
+	genes  *genes    // nil unless the rows are counts of other genes than the model's
 	ids    []int     // the numeric columns that become labels
 
 	alleles *Alleles // nil but for genotypes
@@ -38,6 +40,9 @@ func Bind(c matrix.Contract, schema matrix.Schema) (*Binding, error) {
 	if c.Variants != nil && len(schema.Variants) == schema.Cols {
 		return b, b.matchVariants(c, schema)
 	}
+	if c.Counts && schema.Picked && steps.WholeRows(steps.Named(c.Steps)) {
+		return nil, matrix.ShapeErrorf("the model measures a cell by all its genes, and only those that were picked are at hand; read it without Options.Columns and Options.Exclude")
+	}
 	if err := b.matchPixels(c.Pixels, schema.Pixels); err != nil {
 		return nil, err
 	}
@@ -45,7 +50,7 @@ func Bind(c matrix.Contract, schema matrix.Schema) (*Binding, error) {
 	if err != nil {
 		return nil, err
 	}
-	if b.from = from; !schema.Sparse && slices.Contains(from, -1) {
+	if b.from = from; !schema.Sparse && b.genes == nil && slices.Contains(from, -1) {
 		b.moves = columns.Invert(from, schema.Cols)
 	}
 	if c.Names != nil && schema.Names == nil {
@@ -135,6 +140,8 @@ func (b *Binding) matchColumns(c matrix.Contract, schema matrix.Schema) ([]int, 
 		return columns.Invert(columns.Count(cols)[shift:], c.Cols), nil
 	case c.Names != nil && schema.Names == nil && !schema.Sparse && cols > c.Cols:
 		return nil, matrix.ShapeErrorf("the data has %d numeric columns, but %d are needed, and no header says which; add one, or name the others by position with Options.ID", cols, c.Cols)
+	case c.Counts && c.Names != nil && schema.Names != nil && !slices.Equal(c.Names, schema.Names):
+		return b.matchGenes(c, schema)
 	case !c.Partial || c.Names == nil || schema.Names == nil || slices.Equal(c.Names, schema.Names):
 		return columns.Match(c.Names, c.Cols, schema.Names, cols)
 	}
@@ -183,6 +190,9 @@ func (b *Binding) Values(x matrix.Matrix) (matrix.Matrix, error) {
 			}
 		}
 		x = wide
+	}
+	if b.genes != nil {
+		return b.genes.sample(x, b.from), nil
 	}
 	if n, _ := x.Dims(); b.moves != nil {
 		return dataset.Move(x, nil, b.moves, n, b.Cols, true)

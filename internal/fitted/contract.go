@@ -17,7 +17,7 @@ import (
 func ContractOf(schema matrix.Schema, list steps.List) matrix.Contract {
 	return withVariants(matrix.Contract{
 		Cols: schema.Cols, Names: slices.Clone(schema.Names), LabelNames: slices.Clone(schema.LabelNames),
-		ID: schema.ID, NA: slices.Clone(schema.NA), Steps: list.Names(), Coding: schema.Coding, Sources: schema.Sources,
+		ID: schema.ID, NA: slices.Clone(schema.NA), Steps: list.Names(), Kept: list.Kept(), Coding: schema.Coding, Sources: schema.Sources,
 	}, schema)
 }
 
@@ -25,6 +25,7 @@ func ContractOf(schema matrix.Schema, list steps.List) matrix.Contract {
 func WithScores(c matrix.Contract, prefix string, k int) matrix.Contract {
 	c.Names, c.LabelNames, c.Steps = slices.Clone(c.Names), slices.Clone(c.LabelNames), slices.Clone(c.Steps)
 	c.NA, c.Variants, c.Scores = slices.Clone(c.NA), slices.Clone(c.Variants), columns.Numbered(prefix, k)
+	c.Kept = slices.Clone(c.Kept)
 	return c
 }
 
@@ -35,8 +36,25 @@ func Load(f *container.File, c matrix.Contract) (steps.List, error) {
 		f.Damaged("its numbers of columns and names disagree")
 	case !slices.Contains([]matrix.IndexBase{"", matrix.FromZero, matrix.FromOne}, c.IndexBase) || !slices.Contains([]int{0, 8, 16}, c.Pixels.Bits):
 		f.Damaged("its index base or pixel depth is unknown")
+	case c.Kept != nil && !rises(c.Kept, c.Cols):
+		f.Damaged("its kept columns are not some of its columns, in order")
 	}
-	return steps.Load(f, otherSteps(f, c), c.Cols)
+	if c.Steps = otherSteps(f, c); f.Err() != nil {
+		return nil, f.Err()
+	}
+	return steps.Load(f, c)
+}
+
+// rises reports whether there are columns, and they rise from 0 or more to below end.
+func rises(kept []int, end int) bool {
+	last := -1
+	for _, j := range kept {
+		if j <= last {
+			return false
+		}
+		last = j
+	}
+	return last >= 0 && last < end
 }
 
 // CheckMissing reports an unknown policy on missing values.

@@ -52,8 +52,8 @@ func (e Encoding) Load() (model.Model, error) {
 
 // register tells gob of the types that stand behind the interfaces of a task and a part.
 var register = sync.OnceFunc(func() {
-	gob.Register(steps.List{})
-	registerAll(steps.Known)
+	gob.Register(steps.Guarded{})
+	registerAll(steps.Portable)
 	registerAll(slices.Concat(solve.Passes, steps.Passes))
 	registerAll(slices.Concat(solve.Parts, steps.Parts))
 })

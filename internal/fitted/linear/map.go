@@ -22,7 +22,7 @@ type Spec struct {
 	Prefix      string // of the scores' names
 	Steps       steps.List
 	Mean, Scale []float64
-	Components  *matrix.Dense[float64] // k × columns
+	Components  *matrix.Dense[float64] // k × variables
 	Gain        []float64              // nil for ones
 	UnitOutput  bool                   // the scores are then brought to length 1
 }
@@ -30,6 +30,7 @@ type Spec struct {
 // Map is a Spec that is ready for use by many goroutines. Neither may change.
 type Map struct {
 	Spec
+	program *steps.Program
 	double  func() *weights[float64]
 	single  func() *weights[float32]
 	sparse  func() *sparseWeights
@@ -49,7 +50,7 @@ type weights[T matrix.Float] struct {
 // New returns the map of a spec. It prepares each form of the weights when
 // that is first needed.
 func New(spec Spec) *Map {
-	m := &Map{Spec: spec}
+	m := &Map{Spec: spec, program: spec.Steps.Compile()}
 	m.double = sync.OnceValue(func() *weights[float64] { return fold[float64](spec) })
 	m.single = sync.OnceValue(func() *weights[float32] { return fold[float32](spec) })
 	m.sparse = sync.OnceValue(m.foldSparse)
@@ -88,8 +89,8 @@ func (s Spec) Contract() matrix.Contract {
 	switch {
 	case s.UnitOutput:
 		c.Loses = "the model brings its scores to length 1, so each row comes back in the right direction from the mean, but not at its distance"
-	case s.Steps.Preprocess().Normalize != matrix.NormNone:
-		c.Loses = "the model normalizes its rows, so they come back normalized"
+	default:
+		c.Loses = s.Steps.Loses()
 	}
 	return c
 }
@@ -110,6 +111,8 @@ func (s Spec) Truncate(k int) (Spec, error) {
 type space struct {
 	row, scores, double []float64
 	single              []float32
+	steps               *steps.Work // nil if there are none
+	changed             steps.Output
 }
 
 func (m *Map) borrow() *space {
@@ -117,7 +120,16 @@ func (m *Map) borrow() *space {
 		return s
 	}
 	k, cols := m.Components.Dims()
-	return &space{row: make([]float64, cols), scores: make([]float64, k), single: make([]float32, cols)}
+	s := &space{row: make([]float64, m.inputs()), scores: make([]float64, k), single: make([]float32, cols)}
+	if len(m.Steps) > 0 {
+		s.steps = m.program.NewWork()
+	}
+	return s
+}
+
+// inputs returns the number of values in a row, before the steps.
+func (s Spec) inputs() int {
+	return max(s.Input.Cols, s.Components.Cols)
 }
 
 func grow[T matrix.Float](buffer *[]T, rows, cols int) *matrix.Dense[T] {

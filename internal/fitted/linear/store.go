@@ -1,6 +1,7 @@
 package linear
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -31,7 +32,8 @@ const readerBytes = 400
 
 // Load is the reverse of [Spec.Store].
 func Load(f *container.File, meta Meta, prefix string) (Spec, error) {
-	if meta.K < 1 || meta.K > meta.Cols {
+	variables := cmp.Or(len(meta.Kept), meta.Cols)
+	if meta.K < 1 || meta.K > variables {
 		f.Damaged("its numbers of columns and components disagree")
 	}
 	list, err := fitted.Load(f, meta.Contract)
@@ -39,14 +41,14 @@ func Load(f *container.File, meta Meta, prefix string) (Spec, error) {
 		return Spec{}, err
 	}
 	// A model that the command opens stays until it ends, and rows are then read for it.
-	process, work := context.Background(), convention.WorkMemory(meta.K, meta.Cols)
-	size := convention.ModelMemory(meta.K, meta.Cols) + dataset.TextBytes(meta.Names)
+	process, work := context.Background(), convention.WorkMemory(meta.K, variables)
+	size := convention.ModelMemory(meta.K, variables) + dataset.TextBytes(meta.Names)
 	run.Foresee(process, size+work+readerBytes*float64(meta.Cols))
 	s := Spec{
 		Input: meta.Contract, Prefix: prefix, Steps: list, UnitOutput: meta.UnitOutput,
-		Mean:       container.Get[float64](f, "mean", meta.Cols),
-		Scale:      container.Get[float64](f, "scale", meta.Cols),
-		Components: container.GetMatrix[float64](f, "components", meta.K, meta.Cols),
+		Mean:       container.Get[float64](f, "mean", variables),
+		Scale:      container.Get[float64](f, "scale", variables),
+		Components: container.GetMatrix[float64](f, "components", meta.K, variables),
 	}
 	if slices.ContainsFunc(s.Scale, func(v float64) bool { return v <= 0 }) {
 		f.Damaged("a scale is not positive")

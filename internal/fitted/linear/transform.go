@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
@@ -35,7 +36,43 @@ func (m *Map) Row(dst, row []float64) error {
 	s := m.borrow()
 	defer m.scratch.Put(s)
 	copy(s.row, row)
-	return m.score(dst, s.row, 0, nil)
+	return m.scoreRow(dst, s)
+}
+
+// scoreRow scores the row in s, which has not been through the steps.
+func (m *Map) scoreRow(dst []float64, s *space) (err error) {
+	row := s.row
+	if s.steps != nil {
+		if row, err = s.steps.Row(row); row == nil {
+			blank(dst)
+			return err
+		}
+	}
+	return m.score(dst, row, 0, nil)
+}
+
+func blank(values []float64) {
+	for i := range values {
+		values[i] = math.NaN()
+	}
+}
+
+// prepare returns rows from to to of x after the steps, in s, and lists those of them
+// that a filter leaves out.
+func (m *Map) prepare(x matrix.Matrix, from, to int, s *space) (matrix.Matrix, []int, error) {
+	part := steps.SampleOf(x).Slice(from, to)
+	if s.steps == nil {
+		return part.Matrix, nil, nil
+	}
+	changed, dropped, err := s.steps.Block(&s.changed, part, from, false)
+	if dense, ok := changed.(*matrix.Dense[float64]); ok && m.Steps.Preprocess().VST {
+		for i := range dense.Rows {
+			for _, j := range part.Absent {
+				dense.Row(i)[j] = m.Mean[j]
+			}
+		}
+	}
+	return changed, dropped, err
 }
 
 // Row32 is Row for float32.
@@ -57,14 +94,14 @@ func (m *Map) Row32(dst, row []float32) error {
 	for j, v := range row {
 		s.row[j] = float64(v)
 	}
-	if err := m.score(s.scores, s.row, 0, nil); err != nil {
+	if err := m.scoreRow(s.scores, s); err != nil {
 		return err
 	}
 	return narrow(dst, s.scores)
 }
 
 func (m *Map) checkRow(scores, values int) error {
-	if k, cols := m.Components.Dims(); scores != k || values != cols {
+	if k, cols := m.Components.Rows, m.inputs(); scores != k || values != cols {
 		return matrix.ShapeErrorf("the model turns %d values into %d scores, not %d into %d", cols, k, values, scores)
 	}
 	return nil
@@ -80,7 +117,8 @@ func (w *weights[T]) subtractMean(dst, row []T) {
 	blas.Axpy(-1, w.meanRest, dst)
 }
 
-// score is the careful path, which every unusual row takes. It destroys row.
+// score is the careful path, which every unusual row takes after the steps. It
+// destroys row.
 func (m *Map) score(dst, row []float64, index int, fill Fill) error {
 	if err := m.centre(row, index, fill); err != nil {
 		return err
@@ -95,20 +133,15 @@ func (m *Map) score(dst, row []float64, index int, fill Fill) error {
 	return nil
 }
 
-// centre preprocesses a row, takes the mean off and fills its gaps, in place.
+// centre takes the mean off a row and fills its gaps, in place.
 func (m *Map) centre(row []float64, index int, fill Fill) error {
-	if len(m.Steps) > 0 {
-		if err := m.Steps.Row(nil, row, index); err != nil {
-			return err
-		}
-	}
 	blas.Axpy(-1, m.Mean, row)
 	if finite(row) {
 		return nil
 	}
 	column, value := dataset.NonFinite(matrix.NewDense(1, len(row), row), 0)
 	if fill == nil || !math.IsNaN(value) {
-		return &matrix.CellError{Row: index, Column: column, Value: value}
+		return &matrix.CellError{Row: index, Column: m.Input.Column(column), Value: value}
 	}
 	fill(row)
 	return nil
@@ -116,13 +149,21 @@ func (m *Map) centre(row []float64, index int, fill Fill) error {
 
 // Standardized calls work, concurrently, with dense segments of the rows of x as
 // the components see them: preprocessed, centred and scaled. Work may change
-// its segment, whose first row is row first of x.
+// its segment, whose first row is row first of x. A row that a filter leaves out is NaN.
 func (m *Map) Standardized(ctx context.Context, threads int, x matrix.Matrix, fill Fill, work func(y *matrix.Dense[float64], first int)) error {
 	return m.eachSegment(ctx, threads, x, segmentRows(m.Components.Cols), func(from, to int, s *space) error {
 		y := grow(&s.double, to-from, m.Components.Cols)
+		changed, dropped, err := m.prepare(x, from, to, s)
+		if err != nil {
+			return err
+		}
 		for i := range y.Rows {
 			row := y.Row(i)
-			x.CopyRow(row, from+i)
+			if _, left := slices.BinarySearch(dropped, i); left {
+				blank(row)
+				continue
+			}
+			changed.CopyRow(row, i)
 			if err := m.centre(row, from+i, fill); err != nil {
 				return err
 			}
@@ -197,19 +238,22 @@ func (m *Map) Transform(ctx context.Context, threads int, x matrix.Matrix, fill 
 }
 
 func (m *Map) transform(ctx context.Context, threads int, x matrix.Matrix, fill Fill) (*matrix.Dense[float64], error) {
-	schema := dataset.SchemaOf(x)
-	out := matrix.NewDense[float64](schema.Rows, m.Components.Rows, nil)
-	step := segmentRows(dataset.Stored(x) / max(schema.Rows, 1))
+	rows, _ := x.Dims()
+	out, cols := matrix.NewDense[float64](rows, m.Components.Rows, nil), m.Components.Cols
+	step := segmentRows(dataset.Stored(steps.SampleOf(x).Matrix) / max(rows, 1))
+	if m.program.MovesZeros() {
+		step = segmentRows(cols)
+	}
 	err := m.eachSegment(ctx, threads, x, step, func(from, to int, s *space) error {
-		z, part := out.Slice(from, to, 0, out.Cols), matrix.Block{Values: x}.Slice(from, to).Values
-		changed, err := m.Steps.Apply(1, part, from)
+		z := out.Slice(from, to, 0, out.Cols)
+		changed, dropped, err := m.prepare(x, from, to, s)
 		if err != nil {
 			return err
 		}
-		if schema.Sparse {
+		if dataset.SchemaOf(changed).Sparse {
 			m.sparse().multiply(z, changed)
 		} else {
-			centred := grow(&s.double, to-from, schema.Cols)
+			centred := grow(&s.double, to-from, cols)
 			for i := range centred.Rows {
 				changed.CopyRow(centred.Row(i), i)
 				blas.Axpy(-1, m.Mean, centred.Row(i))
@@ -218,9 +262,11 @@ func (m *Map) transform(ctx context.Context, threads int, x matrix.Matrix, fill 
 		}
 		// A NaN or an infinity in a row spreads to all its scores.
 		for i := range z.Rows {
-			if !finite(z.Row(i)) {
-				part.CopyRow(s.row, i)
-				err = blame(m.score(z.Row(i), s.row, from+i, fill), x, from+i)
+			if _, left := slices.BinarySearch(dropped, i); left {
+				blank(z.Row(i))
+			} else if !finite(z.Row(i)) {
+				changed.CopyRow(s.row[:cols], i)
+				err = blame(m.score(z.Row(i), s.row[:cols], from+i, fill), x, from+i)
 			} else if m.UnitOutput {
 				steps.Unit(z.Row(i))
 			}

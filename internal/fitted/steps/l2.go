@@ -15,10 +15,9 @@ func (l2) Name() string             { return "normalize_l2" }
 func (l2) Set(p *matrix.Preprocess) { p.Normalize = matrix.NormL2 }
 func (l2) Undo([]float64) bool      { return false }
 
-func (l2) Apply(_ []int32, values []float64) *matrix.CellError {
-	Unit(values)
-	return nil
-}
+func (s l2) from(p matrix.Preprocess) (Step, bool) { return s, p.Normalize == matrix.NormL2 }
+
+func (l2) join(p *Program) { p.after = append(p.after, func(r *row) { Unit(r.values) }) }
 
 // Unit scales v to length 1, unless it is zero. Missing values count as zero.
 func Unit(v []float64) {

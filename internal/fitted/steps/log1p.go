@@ -12,12 +12,12 @@ type log1p struct{}
 func (log1p) Name() string             { return "log1p" }
 func (log1p) Set(p *matrix.Preprocess) { p.Log1p = true }
 
-func (log1p) Apply(indices []int32, values []float64) *matrix.CellError {
-	fault := findNegative(indices, values)
-	for t, v := range values {
-		values[t] = math.Log1p(v)
-	}
-	return fault
+func (s log1p) from(p matrix.Preprocess) (Step, bool) {
+	return s, p.Log1p && p.Values != matrix.ValuesLogged
+}
+
+func (log1p) join(p *Program) {
+	p.counts, p.logs, p.points = true, true, append(p.points, func(x, _ float64) float64 { return math.Log1p(x) })
 }
 
 func (log1p) Undo(row []float64) bool {

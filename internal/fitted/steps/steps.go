@@ -1,51 +1,56 @@
 // Package steps holds the preprocessing of [matrix.Preprocess]: an ordered list
-// of steps, each in a file of its own.
+// of steps, which [Fit] learns and a [Program] applies.
 package steps
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted/container"
-	"github.com/eckart-go/eckart/internal/par"
-	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// Step changes each row by itself, and keeps zeros zero.
+// Step is one change to the rows. It may leave out rows or columns, and may move
+// zeros. One that can run on remote rows keeps what it learnt in exported fields.
 type Step interface {
 	// Name is the step's name in a model file.
 	Name() string
 	// Set turns the step on in p.
 	Set(p *matrix.Preprocess)
-	// Apply changes the values of one row in place: those in the columns
-	// indices, or in all columns if indices is nil. Missing values stay missing.
-	// The error is a cell of row 0.
-	Apply(indices []int32, values []float64) *matrix.CellError
-	// Undo reverses the step on a dense row, or reports that it cannot.
+	// Undo reverses the step on a dense row of the variables, as far as it can. It
+	// reports whether the steps before it can be undone too.
 	Undo(row []float64) bool
+
+	// from returns the step as p asks for it, having learnt nothing, and whether p does.
+	from(p matrix.Preprocess) (Step, bool)
+	// join adds the step's work to the stages of a program.
+	join(p *Program)
 }
 
-// learner is a step that depends on all the rows of a fit. What it learns is in
-// exported fields, so that it can be sent to remote rows.
-type learner interface {
-	// learn returns the step with what it needs to know of the rows. The steps
-	// before it give the rows as it will see them, with before.Over(d).
-	learn(ctx context.Context, d *dataset.Set, before List, threads int) (Step, error)
+// stored is a step with numbers of its own.
+type stored interface {
 	// store returns the arrays that a model file holds for the step.
 	store() []container.Array
 	// load returns the step with what store saved.
-	load(f *container.File, cols int) Step
+	load(f *container.File, c matrix.Contract) Step
 }
 
 // Known lists every step, in the order in which they apply.
-var Known = List{total{}, log1p{}, tfidf{}, l2{}}
+var Known = List{
+	minGenes{}, minCells{}, maxGenes{}, maxMito{},
+	total{}, hellinger{}, clr{}, vst{}, log1p{},
+	chosen{}, topVariable{},
+	tfidf{}, l2{}, clip{},
+}
 
-// Passes and Parts are as in package solve, for the steps that learn.
+// Portable lists the steps that can be sent to remote rows.
+var Portable = List{total{}, hellinger{}, log1p{}, tfidf{}, l2{}}
+
+// Passes and Parts are as in package solve, for those of them that learn.
 var (
 	Passes = []dataset.Pass{countPass{}}
 	Parts  = []dataset.Part{&counts{}}
@@ -54,16 +59,73 @@ var (
 // List is some steps, in order. An empty one changes nothing.
 type List []Step
 
-// Check reports an unknown normalization.
+// option is a field of [matrix.Preprocess], and whether it is in use.
+type option struct {
+	name string
+	set  bool
+}
+
+func firstSet(options ...option) string {
+	for _, o := range options {
+		if o.set {
+			return o.name
+		}
+	}
+	return ""
+}
+
+// Check reports values that are out of range, and steps that do not go together.
 func Check(p matrix.Preprocess) error {
-	return convention.CheckChoice("Normalize", p.Normalize, matrix.NormL2, matrix.NormTotal)
+	if name := firstSet(option{"MinGenes", p.MinGenes < 0}, option{"MaxGenes", p.MaxGenes < 0}, option{"MinCells", p.MinCells < 0}, option{"TopVariable", p.TopVariable < 0},
+		option{"Clip", !(p.Clip >= 0) || math.IsInf(p.Clip, 0)}, option{"Pseudocount", !(p.Pseudocount >= 0) || math.IsInf(p.Pseudocount, 0)}); name != "" {
+		return matrix.OptionErrorf(name, "give a positive number, or 0 for none")
+	}
+	whole := []option{{"Hellinger", p.Hellinger}, {"CLR", p.CLR}, {"VST", p.VST}}
+	for i, o := range whole {
+		rivals := slices.Concat(whole[i+1:], []option{{"Normalize total", p.Normalize == matrix.NormTotal}, {"Log1p", p.Log1p}, {"Values logged", p.Values == matrix.ValuesLogged},
+			{"TFIDF", p.TFIDF}, {"VariableBy dispersion", i > 0 && p.TopVariable > 0 && p.VariableBy == matrix.ByDispersion}})
+		if rival := firstSet(rivals...); o.set && rival != "" {
+			return matrix.OptionErrorf(o.name, "it normalizes and transforms counts by itself, so it does not go with Options.%s", rival)
+		}
+	}
+	switch {
+	case !(p.MaxMito >= 0 && p.MaxMito <= 1):
+		return matrix.OptionErrorf("MaxMito", "%g is out of range; give a share, such as 0.05", p.MaxMito)
+	case p.MaxMito > 0 && p.Values == matrix.ValuesLogged:
+		return matrix.OptionErrorf("MaxMito", "it needs the counts, and the values are logged; name the counts with Options.Layer")
+	case p.MaxGenes > 0 && p.MaxGenes <= p.MinGenes:
+		return matrix.OptionErrorf("MaxGenes", "no cell has under %d genes and also %d or more, as Options.MinGenes asks", p.MaxGenes, p.MinGenes)
+	case p.Pseudocount > 0 && !p.CLR:
+		return matrix.OptionErrorf("Pseudocount", "it goes with Options.CLR")
+	}
+	return cmp.Or(convention.CheckChoice("Normalize", p.Normalize, matrix.NormL2, matrix.NormTotal),
+		convention.CheckChoice("VariableBy", p.VariableBy, matrix.ByVariance, matrix.ByDispersion), CheckValues(p.Values))
+}
+
+// CheckValues reports an unknown word for what the values are.
+func CheckValues(v matrix.Values) error {
+	return convention.CheckChoice("Values", v, matrix.ValuesCounts, matrix.ValuesLogged)
+}
+
+// Unportable returns the first option of p that only a PCA of rows on this machine
+// can have, or "".
+func Unportable(p matrix.Preprocess) string {
+	return firstSet(option{"MinGenes", p.MinGenes > 0}, option{"MinCells", p.MinCells > 0}, option{"MaxGenes", p.MaxGenes > 0}, option{"MaxMito", p.MaxMito > 0},
+		option{"CLR", p.CLR}, option{"VST", p.VST}, option{"TopVariable", p.TopVariable > 0}, option{"Clip", p.Clip > 0})
+}
+
+// CheckPortable is [Check] for a method that takes only the [Portable] steps.
+func CheckPortable(p matrix.Preprocess) error {
+	if name := Unportable(p); name != "" {
+		return matrix.OptionErrorf(name, "only a PCA of rows on one machine has this step, and not a summary or another method; with Options.NoCenter a PCA is their SVD")
+	}
+	return Check(p)
 }
 
 // Select returns the steps that p asks for, which have learnt nothing yet.
 func Select(p matrix.Preprocess) (list List) {
 	for _, step := range Known {
-		with := p
-		if step.Set(&with); with == p {
+		if step, asked := step.from(p); asked {
 			list = append(list, step)
 		}
 	}
@@ -78,100 +140,113 @@ func (l List) Preprocess() (p matrix.Preprocess) {
 	return p
 }
 
-// Fit learns the steps that p asks for, and returns them with the changed rows.
-// Sparse rows on this machine are held in memory, and changed once.
-func Fit(ctx context.Context, d *dataset.Set, p matrix.Preprocess, threads int) (_ List, _ *dataset.Set, err error) {
-	list := Select(p)
-	if len(list) > 0 && d.Schema().Sparse && d.Remote() == nil {
-		_, err = d.Hold(ctx)
-	}
-	for i := 0; i < len(list) && err == nil; i++ {
-		if step, ok := list[i].(learner); ok {
-			d.Repeat(ctx)
-			list[i], err = step.learn(ctx, d, list[:i], threads)
+// Named returns the options of those of the named steps that are for counts, but not
+// their limits.
+func Named(names []string) (p matrix.Preprocess) {
+	for _, step := range (List{minGenes{least: 1}, maxGenes{limit: 2}, maxMito{limit: 1}, total{}, hellinger{}, clr{}, vst{}, log1p{}}) {
+		if slices.Contains(names, step.Name()) {
+			step.Set(&p)
 		}
 	}
-	if err != nil || len(list) == 0 || !d.Schema().Sparse || d.Held() == nil {
-		return list, list.Over(d), err
-	}
-	if err := run.Take(ctx, "preprocessing", Memory(p, d.Schema(), dataset.Stored(d.Held()))); err != nil {
-		return nil, nil, err
-	}
-	changed, err := list.Apply(threads, d.Held(), 0)
-	return list, d.With(changed), dataset.Locate(d, err)
+	return p
 }
 
-// Memory returns the bytes that [Fit] draws for rows that store so many entries.
-func Memory(p matrix.Preprocess, schema matrix.Schema, stored int) float64 {
-	if !schema.Sparse || p == (matrix.Preprocess{}) {
-		return 0
-	}
-	return 8 * float64(stored+schema.Rows)
+// WholeRows reports whether any of the steps of p looks at all of a cell's genes.
+func WholeRows(p matrix.Preprocess) bool {
+	return p.Normalize == matrix.NormTotal && p.Values != matrix.ValuesLogged || p.Hellinger || p.CLR || p.VST || Filters(p)
 }
 
-// Over returns the changed rows of a data set.
-func (l List) Over(d *dataset.Set) *dataset.Set {
-	if len(l) == 0 {
-		return d
-	}
-	return d.Map(l)
-}
+// Filters reports whether the steps of p may leave out rows.
+func Filters(p matrix.Preprocess) bool { return p.MinGenes > 0 || p.MaxGenes > 0 || p.MaxMito > 0 }
 
-// Change implements [dataset.Change].
-func (l List) Change(b matrix.Block, first int) (_ matrix.Block, err error) {
-	b.Values, err = l.Apply(1, b.Values, first)
-	return b, err
-}
-
-// Apply returns a changed float64 copy of m, sparse if m is, or m itself if
-// there are no steps. Row 0 of m is row first of the data.
-func (l List) Apply(threads int, m matrix.Matrix, first int) (matrix.Matrix, error) {
-	if len(l) == 0 {
-		return m, nil
-	}
-	n, cols := m.Dims()
-	var out matrix.Matrix
-	var space func(i int) []float64
-	sparse := func(offsets []int, indices []int32) {
-		c := &matrix.CSR[float64]{Rows: n, Cols: cols, Offsets: slices.Clone(offsets), Indices: indices[offsets[0]:offsets[n]]}
-		for i := range c.Offsets {
-			c.Offsets[i] -= offsets[0]
+// Kept returns the columns that are the variables, or nil if all are.
+func (l List) Kept() (kept []int) {
+	for _, step := range l {
+		if step, ok := step.(selector); ok && step.picks().kept != nil {
+			kept = step.picks().kept
 		}
-		c.Values = make([]float64, len(c.Indices))
-		out, space = c, func(i int) []float64 { return c.Values[c.Offsets[i]:c.Offsets[i+1]] }
 	}
-	switch m := m.(type) {
-	case *matrix.CSR[float64]:
-		sparse(m.Offsets, m.Indices)
-	case *matrix.CSR[float32]:
-		sparse(m.Offsets, m.Indices)
-	default:
-		d := matrix.NewDense[float64](n, cols, nil)
-		out, space = d, d.Row
-	}
-	step := dataset.SegmentRows(dataset.Stored(m) / max(n, 1))
-	return out, par.Try(context.Background(), threads, (n+step-1)/step, func(_, task int) error {
-		for i := task * step; i < min((task+1)*step, n); i++ {
-			indices, values := dataset.StoredRow(space(i), m, i)
-			if err := l.Row(indices, values, first+i); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return kept
 }
 
-// Row changes one row in place, as [Step] has it. An infinity is an error.
-func (l List) Row(indices []int32, values []float64, row int) error {
-	fault := find(indices, values, func(v float64) bool { return math.IsInf(v, 0) }, "")
-	for i := 0; i < len(l) && fault == nil; i++ {
-		fault = l[i].Apply(indices, values)
+// Undo reverses the steps on a dense row, from the last back to the first one
+// that cannot be undone.
+func (l List) Undo(row []float64) {
+	for _, step := range slices.Backward(l) {
+		if !step.Undo(row) {
+			return
+		}
 	}
-	if fault == nil {
-		return nil
+}
+
+// Loses says what [List.Undo] cannot restore, if anything.
+func (l List) Loses() string {
+	switch p := l.Preprocess(); {
+	case p.Normalize != matrix.NormNone || p.VST:
+		return "the model normalizes its rows, so they come back normalized"
+	case p.Hellinger:
+		return "the model takes shares of each row's total, so rows come back as shares"
+	case p.CLR:
+		return "the model takes ratios, so each row comes back divided by its geometric mean"
 	}
-	fault.Row = row
-	return fault
+	return ""
+}
+
+// Names lists the steps.
+func (l List) Names() []string {
+	names := []string{}
+	for _, step := range l {
+		names = append(names, step.Name())
+	}
+	return names
+}
+
+// Arrays returns what a model file must hold beside the Names and the contract.
+func (l List) Arrays() (arrays []container.Array) {
+	for _, step := range l {
+		if step, ok := step.(stored); ok {
+			arrays = append(arrays, step.store()...)
+		}
+	}
+	if p := l.Compile(); p.kept != nil {
+		arrays = append(arrays, container.NewArray(keptArray, p.marks()))
+	}
+	return arrays
+}
+
+// Load restores the steps of a contract from a model file. It refuses a step, or
+// an order of steps, that this release does not know.
+func Load(f *container.File, c matrix.Contract) (list List, err error) {
+	for _, step := range Known {
+		if !slices.Contains(c.Steps, step.Name()) {
+			continue
+		}
+		if own, ok := step.(stored); ok {
+			step = own.load(f, c)
+		}
+		list = append(list, step)
+	}
+	if !slices.Equal(list.Names(), c.Steps) || slices.Contains(c.Steps, total{}.Name()) && slices.Contains(c.Steps, l2{}.Name()) {
+		return nil, &matrix.ModelError{Problem: fmt.Sprintf("this release does not know the preprocessing steps %q; upgrade Eckart", c.Steps)}
+	}
+	if f.Err() == nil && (Check(list.Preprocess()) != nil || !slices.Equal(list.Kept(), c.Kept)) {
+		f.Damaged("its preprocessing steps contradict each other")
+	}
+	return list, f.Err()
+}
+
+// number stores one number as an array.
+func number[T float64 | int64](name string, v T) container.Array {
+	return container.NewArray(name, []T{v})
+}
+
+// loadNumber is the reverse of [number]. No step has a negative one.
+func loadNumber[T float64 | int64](f *container.File, name string) T {
+	v := append(container.Get[T](f, name, 1), 0)[0]
+	if v < 0 {
+		f.Damaged(name + " is negative")
+	}
+	return v
 }
 
 // find returns the error for the first bad value of a row, or nil.
@@ -187,51 +262,4 @@ func column(indices []int32, t int) int {
 		return t
 	}
 	return int(indices[t])
-}
-
-// Undo reverses the steps on a dense row, from the last back to the first one
-// that cannot be undone.
-func (l List) Undo(row []float64) {
-	for _, step := range slices.Backward(l) {
-		if !step.Undo(row) {
-			return
-		}
-	}
-}
-
-// Names lists the steps.
-func (l List) Names() []string {
-	names := []string{}
-	for _, step := range l {
-		names = append(names, step.Name())
-	}
-	return names
-}
-
-// Arrays returns what a model file must hold beside the Names.
-func (l List) Arrays() (arrays []container.Array) {
-	for _, step := range l {
-		if step, ok := step.(learner); ok {
-			arrays = append(arrays, step.store()...)
-		}
-	}
-	return arrays
-}
-
-// Load restores steps from their names and a model file. It refuses a step, or
-// an order of steps, that this release does not know.
-func Load(f *container.File, names []string, cols int) (list List, err error) {
-	for _, step := range Known {
-		if !slices.Contains(names, step.Name()) {
-			continue
-		}
-		if stored, ok := step.(learner); ok {
-			step = stored.load(f, cols)
-		}
-		list = append(list, step)
-	}
-	if !slices.Equal(Select(list.Preprocess()).Names(), names) {
-		return nil, &matrix.ModelError{Problem: fmt.Sprintf("this release does not know the preprocessing steps %q; upgrade Eckart", names)}
-	}
-	return list, f.Err()
 }

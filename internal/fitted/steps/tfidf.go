@@ -17,11 +17,17 @@ type tfidf struct{ IDF []float64 }
 func (tfidf) Name() string             { return "tfidf" }
 func (tfidf) Set(p *matrix.Preprocess) { p.TFIDF = true }
 
-func (s tfidf) Apply(indices []int32, values []float64) *matrix.CellError {
-	for t := range values {
-		values[t] *= s.IDF[column(indices, t)]
+func (s tfidf) from(p matrix.Preprocess) (Step, bool) { return s, p.TFIDF }
+
+func (s tfidf) join(p *Program) { p.after = append(p.after, byColumn(s.IDF)) }
+
+// byColumn returns the stage that multiplies each column by its factor.
+func byColumn(factors []float64) func(*row) {
+	return func(r *row) {
+		for t := range r.values {
+			r.values[t] *= factors[column(r.indices, t)]
+		}
 	}
-	return nil
 }
 
 func (s tfidf) Undo(row []float64) bool {
@@ -33,12 +39,13 @@ func (s tfidf) Undo(row []float64) bool {
 
 func (s tfidf) store() []container.Array { return []container.Array{container.NewArray("idf", s.IDF)} }
 
-func (tfidf) load(f *container.File, cols int) Step {
+func (tfidf) load(f *container.File, c matrix.Contract) Step {
+	cols, _ := c.Variables()
 	return tfidf{container.Get[float64](f, "idf", cols)}
 }
 
-// learn skips the steps before it, which leave the zeros where they are.
-func (tfidf) learn(ctx context.Context, d *dataset.Set, _ List, threads int) (Step, error) {
+// learnIDF may be given rows that lack steps which leave the zeros where they are.
+func learnIDF(ctx context.Context, d *dataset.Set, threads int) (Step, error) {
 	c, err := dataset.Reduce[*counts](ctx, d, countPass{}, threads, true)
 	if err != nil {
 		return nil, err

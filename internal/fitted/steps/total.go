@@ -1,6 +1,8 @@
 package steps
 
 import (
+	"math"
+
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -11,23 +13,38 @@ func (total) Name() string             { return "normalize_total" }
 func (total) Set(p *matrix.Preprocess) { p.Normalize = matrix.NormTotal }
 func (total) Undo([]float64) bool      { return false }
 
-func (total) Apply(indices []int32, values []float64) *matrix.CellError {
-	const wanted = 10000
-	if fault := findNegative(indices, values); fault != nil {
-		return fault
-	}
-	sum := 0.0
-	for _, v := range values {
-		if v > 0 {
-			sum += v
-		}
-	}
-	for t := 0; t < len(values) && sum > 0; t++ {
-		values[t] = values[t] / sum * wanted
-	}
-	return nil
+func (s total) from(p matrix.Preprocess) (Step, bool) {
+	return s, p.Normalize == matrix.NormTotal && p.Values != matrix.ValuesLogged
 }
 
-func findNegative(indices []int32, values []float64) *matrix.CellError {
-	return find(indices, values, func(v float64) bool { return v < 0 }, "is negative, but the logarithm and the row total are for counts")
+func (total) join(p *Program) {
+	const wanted = 10000
+	p.counts, p.sizer, p.points = true, totalOf, append(p.points, func(x, sum float64) float64 { return x / sum * wanted })
+}
+
+// totalOf gives a row of zeros the size 1, so that it stays as it is.
+func totalOf(r *row) (float64, *matrix.CellError) {
+	if r.total == 0 {
+		return 1, nil
+	}
+	return r.total, nil
+}
+
+// hellinger takes the root of each count's share of its row, after which the
+// distance between rows is Hellinger's (Legendre and Gallagher, 2001).
+type hellinger struct{}
+
+func (hellinger) Name() string                            { return "hellinger" }
+func (hellinger) Set(p *matrix.Preprocess)                { p.Hellinger = true }
+func (s hellinger) from(p matrix.Preprocess) (Step, bool) { return s, p.Hellinger }
+
+func (hellinger) join(p *Program) {
+	p.counts, p.sizer, p.points = true, totalOf, append(p.points, func(x, sum float64) float64 { return math.Sqrt(x / sum) })
+}
+
+func (hellinger) Undo(row []float64) bool {
+	for j, v := range row {
+		row[j] = max(v, 0) * max(v, 0)
+	}
+	return false
 }
