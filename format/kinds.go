@@ -30,18 +30,19 @@ import (
 
 var (
 	tableOptions = []string{"Skip", "SkipAfterHeader", "SkipFooter", "Triplets"}
+	textOptions  = append([]string{"Field"}, tableOptions...)
 	typedOptions = []string{"Field", "SkipAfterHeader", "SkipFooter", "Triplets"}
 )
 
 // kinds lists the formats of single files. The first is for what no other claims.
 var kinds = []kind{
-	{name: "csv", extensions: []string{".csv"}, open: table.Open, create: table.CreateCSV, takes: tableOptions, selects: true},
-	{name: "tsv", extensions: []string{".tsv", ".tab"}, open: table.Open, create: table.CreateTSV, takes: tableOptions, selects: true},
+	{name: "csv", extensions: []string{".csv"}, open: table.Open, create: table.CreateCSV, takes: textOptions, selects: true},
+	{name: "tsv", extensions: []string{".tsv", ".tab"}, open: table.Open, create: table.CreateTSV, takes: textOptions, selects: true},
 	{
 		name: "xlsx", extensions: []string{".xlsx", ".xlsm"}, magic: isWorkbook, open: xlsx.Open, create: xlsx.Create,
-		takes: append([]string{"Sheet"}, tableOptions...), binary: true, seeks: true, selects: true,
+		takes: append([]string{"Sheet"}, textOptions...), binary: true, seeks: true, selects: true,
 	},
-	{name: "jsonl", extensions: []string{".jsonl", ".ndjson", ".json"}, magic: isJSON, open: table.Typed(jsonl.Open), takes: typedOptions, selects: true},
+	{name: "jsonl", extensions: []string{".jsonl", ".ndjson", ".json"}, magic: isJSON, open: table.Typed(jsonl.Open), create: jsonl.Create, takes: typedOptions, selects: true},
 	{name: "arff", extensions: []string{".arff"}, magic: declared.BeginsARFF, open: declared.OpenARFF, selects: true},
 	{name: "geo", extensions: []string{".soft"}, magic: declared.BeginsGEO, open: declared.OpenGEO, selects: true},
 	{name: "word2vec", extensions: []string{".vec", ".glove"}, open: table.OpenWords, takes: tableOptions, selects: true},
@@ -72,7 +73,7 @@ var kinds = []kind{
 	{name: "mtx", extensions: []string{".mtx", ".mm"}, magic: market.Begins, open: market.Open, create: market.Create},
 	{name: "libsvm", extensions: []string{".libsvm", ".svm", ".svmlight"}, magic: libsvm.Begins, open: libsvm.Open, takes: []string{"Width"}},
 	{name: "libsvm0", open: libsvm.OpenFromZero, takes: []string{"Width"}},
-	{name: "fvecs", extensions: []string{".fvecs"}, open: vecs.Opener(raw.Float, 4), binary: true},
+	{name: "fvecs", extensions: []string{".fvecs"}, open: vecs.Opener(raw.Float, 4), create: vecs.CreateFloats, binary: true},
 	{name: "bvecs", extensions: []string{".bvecs"}, open: vecs.Opener(raw.Unsigned, 1), binary: true},
 	{name: "ivecs", extensions: []string{".ivecs"}, open: vecs.Opener(raw.Signed, 4), binary: true},
 	{name: "f32", extensions: []string{".f32", ".raw", ".float32"}, open: vecs.OpenBare, takes: []string{"Width"}, binary: true},

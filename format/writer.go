@@ -70,8 +70,9 @@ func outputKind(name, format string) (*kind, *codec, error) {
 	} else if k == nil && (name == "-" || atomicfile.IsDevice(name)) {
 		k = &kinds[0]
 	}
-	const macros = ".xlsm" // Excel does not open a plain workbook under this name
-	if k != nil && k.create != nil && (extension != macros || format != "") && (compression == nil || compression.create != nil) {
+	// Excel does not open a plain workbook as .xlsm, and .json promises one document.
+	misnamed := (extension == ".xlsm" || extension == ".json") && format == ""
+	if k != nil && k.create != nil && !misnamed && (compression == nil || compression.create != nil) {
 		return k, compression, nil
 	}
 	var known []string
@@ -92,7 +93,8 @@ func outputKind(name, format string) (*kind, *codec, error) {
 // Create starts a file, or opts.Stdout for the name "-". The schema's Rows may
 // be 0 if it is not known. Binary formats store float32 if its Element is
 // Float32 or Float16, and otherwise float64. Formats without a place for names
-// and labels (.npy, .npz, .mtx) leave them out.
+// and labels (.npy, .npz, .fvecs, .mtx) leave them out. The schema's Layout
+// asks for a column of lists, labels that are numbers, or a quantizer's bytes.
 func Create(name string, schema matrix.Schema, opts WriteOptions) (_ *Writer, err error) {
 	defer func() { err = typed(name, err) }()
 	k, compression, err := outputKind(name, opts.Format)

@@ -14,6 +14,9 @@ type Layout struct {
 	Codes Codes
 }
 
+// ListName is the name of a column of lists that came without one.
+const ListName = "vector"
+
 // Form says how a file holds the variables of a row.
 type Form string
 
@@ -31,6 +34,7 @@ type LabelType string
 // The types of labels.
 const (
 	LabelText     LabelType = ""
+	LabelInt32    LabelType = "int32"
 	LabelInteger  LabelType = "int64"
 	LabelUnsigned LabelType = "uint64"
 	LabelReal     LabelType = "float64"

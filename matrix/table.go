@@ -59,6 +59,9 @@ func (t Table) Schema() (schema Schema) {
 	if len(schema.Variants) != schema.Cols || t.Names == nil {
 		schema.Variants = nil // the table has been given other columns
 	}
+	if t.Names != nil { // a list has no place for them
+		schema.Layout.Form = FormColumns
+	}
 	if t.Values != nil {
 		half := schema.Element == Float16
 		if schema.Element, schema.Sparse = t.Values.form(); half && schema.Element == Float32 {

@@ -61,7 +61,23 @@ func newRows(ctx context.Context, stream matrix.Stream, c matrix.Contract, bind 
 		return nil, err
 	}
 	r.schema = matrix.Schema{Rows: from.Rows, Cols: cols, Names: names, LabelNames: r.binding.LabelNames, ID: from.ID}
+	r.schema.Layout.Labels = from.Layout.Labels
 	return r, nil
+}
+
+// keepForm gives the results the form that the rows had in their file.
+func (r *Rows) keepForm() {
+	from, to := r.data.Schema(), &r.schema.Layout
+	if to.Form, to.List, to.Fixed = from.Layout.Form, from.Layout.List, from.Layout.Fixed; to.Form == matrix.FormColumns && from.Names == nil {
+		to.Form = matrix.FormArray
+	}
+}
+
+// SetForm chooses how the results are written, in place of the form that the rows came in.
+func (r *Rows) SetForm(form matrix.Form) {
+	if r.schema.Layout.Form = form; form == matrix.FormList || form == matrix.FormCell {
+		r.schema.Layout.List = cmp.Or(r.schema.Layout.List, matrix.ListName)
+	}
 }
 
 // Schema describes the results.

@@ -14,7 +14,7 @@ import (
 
 // Transform returns the scores of a stream's rows. Its columns are matched by
 // name, extra ones are ignored, and labels are passed on. Dense float32 rows
-// give float32 scores.
+// give float32 scores, and rows that came as lists are written as lists.
 //
 // Open a file with the model's contract in format.Options.Expect, so that its
 // labels keep their exact text and its other columns need not hold numbers.
@@ -37,7 +37,8 @@ func Transform(ctx context.Context, m Model, stream matrix.Stream, opts matrix.T
 	if _, fills := m.(*pca.Model); fills {
 		opts.Missing = fitted.Policy(c, opts.Missing)
 	}
-	r.missing = opts.Missing
+	r.missing, r.schema.Layout.Codes = opts.Missing, c.Codes
+	r.keepForm()
 	r.byVariant(m)
 	filters := steps.Filters(steps.Named(c.Steps))
 	r.work = func(ctx context.Context, x matrix.Matrix) (finish, error) {
@@ -80,6 +81,9 @@ func Inverse(ctx context.Context, m Model, scores matrix.Stream, opts matrix.Tra
 	r, err := newRows(ctx, scores, c, fitted.BindScores, cols, names, opts.Threads)
 	if err != nil {
 		return nil, err
+	}
+	if c.Names == nil { // a list has no place for them
+		r.keepForm()
 	}
 	r.work = func(ctx context.Context, scores matrix.Matrix) (finish, error) {
 		x, err := m.Inverse(ctx, scores, matrix.TransformOptions{Threads: 1})

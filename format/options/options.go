@@ -35,7 +35,7 @@ type Read struct {
 
 	Sheet string // of a workbook
 	Array string // of an .npz, or its path in an HDF5 file
-	Field string // the list of numbers in JSON Lines, Parquet or Arrow
+	Field string // the list of numbers in a table, JSON Lines, Parquet or Arrow
 
 	Layer       string   // of an .h5ad, or "raw"; by default X
 	Genome      string   // the only one whose genes are read

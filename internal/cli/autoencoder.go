@@ -55,6 +55,7 @@ func autoencoderCommand(a *app) *cobra.Command {
 	flags.Var(countValue(&o.Patience), "patience", "stop after N epochs without a better loss (default: a third of the epochs)")
 	fileFlag(command, writesModel, &r.model, "model", "save the model, as .npz")
 	fileFlag(command, writesRows, &r.scores, "scores", "write each row's code")
+	a.layoutFlag(command)
 	fileFlag(command, writesRows, &r.vectors, "vectors", "write the ordered components of a linear decoder, as columns")
 	fileFlag(command, writesRows, &r.history, "history", "write the losses of each epoch")
 	r.sheets.add(command)

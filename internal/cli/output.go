@@ -5,6 +5,8 @@ import (
 	"image"
 	"io"
 
+	"github.com/spf13/cobra"
+
 	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/report/summary"
 	"github.com/eckart-go/eckart/internal/run/atomicfile"
@@ -31,6 +33,7 @@ type outputs struct {
 	screen  atomicfile.Place // where standard output goes
 	stdout  string           // the flag whose data goes there, in place of the summary, or ""
 	pending []pending
+	form    *matrix.Form   // of scores and decoded rows, or nil for that of the input
 	checks  []func() error // that the inputs are as they were
 }
 
@@ -122,9 +125,19 @@ func byVariable(values matrix.Matrix, variables, names []string) matrix.Table {
 	return table
 }
 
+// layoutFlag adds the flag that [app.writeRows] follows.
+func (a *app) layoutFlag(command *cobra.Command) {
+	choiceFlag(command, "layout", "write a column for each value, or one of lists (default: as the rows came)", func(word string) {
+		a.outputs.form = new(map[string]matrix.Form{"columns": matrix.FormColumns, "list": matrix.FormCell}[word])
+	}, "columns", "list")
+}
+
 // writeRows writes what a model makes of the data. With no name, it only makes it.
 func (a *app) writeRows(ctx context.Context, name string, rows *model.Rows) error {
 	use := func(matrix.Block) error { return nil }
+	if a.outputs.form != nil {
+		rows.SetForm(*a.outputs.form)
+	}
 	if name != "" {
 		writer, err := a.create(name, rows.Schema())
 		if err != nil {

@@ -46,6 +46,7 @@ func pcaCommand(a *app) *cobra.Command {
 	weightsFlag(command, &r.input)
 	fileFlag(command, writesModel, &r.model, "model", "save the model, as .npz")
 	fileFlag(command, writesRows, &r.scores, "scores", "write each row's scores")
+	a.layoutFlag(command)
 	fileFlag(command, writesRows, &r.vectors, "vectors", "write the components, as columns of length 1")
 	fileFlag(command, writesRows, &r.covariance, "covariance", "write the covariance matrix; under --scale, the correlations")
 	fileFlag(command, writesRows, &r.imputed, "imputed", "write the table as --missing fit or mean completed it")

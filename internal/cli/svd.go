@@ -158,7 +158,7 @@ func (r *svdRun) writeByRow(ctx context.Context, name string, reader *format.Rea
 		return nil
 	}
 	from := reader.Schema()
-	writer, err := r.create(name, matrix.Schema{Rows: from.Rows, Cols: cols, Names: names, LabelNames: from.LabelNames, ID: from.ID})
+	writer, err := r.create(name, matrix.Schema{Rows: from.Rows, Cols: cols, Names: names, LabelNames: from.LabelNames, ID: from.ID, Layout: matrix.Layout{Labels: from.Layout.Labels}})
 	if err != nil {
 		return err
 	}

@@ -55,6 +55,7 @@ func transformCommand(a *app) *cobra.Command {
 	fileFlag(command, writesRows, &output, "output", "where the scores go (default: standard output, as CSV; nowhere under --recall)")
 	kFlag(command, &k, "use the model's first N components")
 	wordFlag(command, &opts.Missing, "missing", "how a PCA scores an incomplete row (default fit: from the values it has; mean for genotypes)", "fit", "mean", "drop", "error")
+	a.layoutFlag(command)
 	recallFlags(command, &recall)
 	valuesFlag(command, &opts.Values)
 	inputFlags(command, &input)
@@ -83,10 +84,14 @@ func inverseCommand(a *app) *cobra.Command {
 				return err
 			}
 			n, k := rows.Dims()
+			if c := m.Contract(); c.Codes != "" { // they may be packed
+				k = len(c.Scores)
+			}
 			return a.finish(summary.Coding("Decoded", n, rows.Schema().Cols, k, output))
 		}),
 	}
 	fileFlag(command, writesRows, &output, "output", "where the rows go (default: standard output, as CSV)")
+	a.layoutFlag(command)
 	inputFlags(command, &input)
 	return command
 }

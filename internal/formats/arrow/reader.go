@@ -96,13 +96,13 @@ func (f *file) describe(name string, t arrow.DataType, path []int) {
 	}
 	field := columnar.Field{Name: name}
 	if list, ok := t.(arrow.ListLikeType); ok {
-		field.List, t = true, list.Elem()
+		field.List, field.Fixed, t = true, t.ID() == arrow.FIXED_SIZE_LIST, list.Elem()
 	}
 	switch id := t.ID(); {
 	case id == arrow.BOOL:
-		field.Class = columnar.Flag
+		field.Class, field.Label = columnar.Flag, matrix.LabelBoolean
 	case arrow.IsInteger(id):
-		field.Class = columnar.Integer
+		field.Class, field.Label = columnar.Integer, columnar.IntegerLabel(t.(arrow.FixedWidthDataType).BitWidth(), arrow.IsUnsignedInteger(id))
 	case id == arrow.FLOAT16:
 		field.Class, field.Element = columnar.Real, matrix.Float16
 	case id == arrow.FLOAT32:
@@ -117,6 +117,9 @@ func (f *file) describe(name string, t arrow.DataType, path []int) {
 		field.Class = columnar.Coded
 	case !arrow.IsNested(id):
 		field.Class = columnar.Text
+	}
+	if arrow.IsFloating(t.ID()) {
+		field.Label = matrix.LabelReal
 	}
 	if stamp, ok := t.(*arrow.TimestampType); ok && stamp.TimeZone != "" {
 		field.Zone = zoneOf(stamp)

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/eckart-go/eckart/matrix"
 )
 
 // pandas is what pandas records of a table, as "Storing pandas DataFrame objects
@@ -73,7 +75,7 @@ func declare(file File) *declared {
 		slices.ContainsFunc(d.fields, func(f Field) bool { return f.Name == c.Name }) {
 		d.counter = counter{}
 	} else {
-		d.fields = append(d.fields, Field{Name: cmp.Or(c.Name, "__index_level_0__"), Class: Coded})
+		d.fields = append(d.fields, Field{Name: cmp.Or(c.Name, "__index_level_0__"), Class: Coded, Label: matrix.LabelInteger})
 	}
 	return d
 }

@@ -33,6 +33,9 @@ type Field struct {
 	List    bool           // each row holds a list of the class
 	Element matrix.Element // Float32, Float16 or else Float64
 	Decimal bool           // a Real that may have more digits than a float64
+	Fixed   bool           // the type of a List gives its length
+
+	Label matrix.LabelType // what a value stands for, if it is a plain number or flag
 
 	Unit, Period string         // what a Coded field counts: a unit of time, or pandas' periods of a frequency
 	Zone         *time.Location // of a time that has one
@@ -56,7 +59,10 @@ func columnsOf(fields []Field) (all []column) {
 		if !ok || !f.List || f.Class < Integer {
 			continue
 		}
-		c := column{Field: f, field: i, size: slices.Index(fields, Field{Name: stem + ".size", Class: Integer}), indices: slices.Index(fields, Field{Name: stem + ".indices", Class: Integer, List: true})}
+		integers := func(name string, list bool) int {
+			return slices.IndexFunc(fields, func(f Field) bool { return f.Name == stem+name && f.Class == Integer && f.List == list })
+		}
+		c := column{Field: f, field: i, size: integers(".size", false), indices: integers(".indices", true)}
 		if c.Name = stem; c.size >= 0 && c.indices >= 0 {
 			vectors[stem] = c
 		}
@@ -119,6 +125,30 @@ func newPlan(all []column, opts options.Read) (*plan, error) {
 		p.weight = &all[roles.Weight]
 	}
 	return p, nil
+}
+
+// layout returns the shape of the rows in the file.
+func (p *plan) layout() (layout matrix.Layout) {
+	if p.list != nil {
+		layout.Form, layout.List, layout.Fixed = matrix.FormList, p.list.Name, p.list.Fixed
+	}
+	for _, c := range p.labels {
+		if c.Unit == "" && c.Period == "" {
+			table.SetType(&layout, c.Name, c.Label)
+		}
+	}
+	return layout
+}
+
+// IntegerLabel returns the type of label that holds such integers.
+func IntegerLabel(bits int, unsigned bool) matrix.LabelType {
+	switch {
+	case bits == 64 && unsigned:
+		return matrix.LabelUnsigned
+	case bits == 64 || bits == 32 && unsigned:
+		return matrix.LabelInteger
+	}
+	return matrix.LabelInt32
 }
 
 // element returns the widest type among the variables.

@@ -4,12 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"slices"
 	"strconv"
-
-	"github.com/eckart-go/eckart/internal/columns"
-	"github.com/eckart-go/eckart/internal/formats/table"
-	"github.com/eckart-go/eckart/matrix"
 )
 
 // Decimal returns the float nearest to digits × 10^-scale.
@@ -29,20 +24,4 @@ func Guard(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("%v", cause)
 	}
-}
-
-// Header returns a name for each label and variable that is to be written.
-// These formats need them to differ.
-func Header(schema matrix.Schema) ([]string, error) {
-	names := table.Header(schema)
-	if names == nil {
-		names = columns.Numbered("V", schema.Cols)
-	}
-	sorted := slices.Sorted(slices.Values(names))
-	for j := 1; j < len(sorted); j++ {
-		if sorted[j] == sorted[j-1] {
-			return nil, fmt.Errorf("two columns would be named %q; rename one, or write CSV", sorted[j])
-		}
-	}
-	return names, nil
 }

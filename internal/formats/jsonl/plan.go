@@ -35,6 +35,7 @@ type field struct {
 	cells          []string        // its first words
 	first          []float64       // its first numbers, if its role depends on them
 	numerals       *table.Numerals // if its words are numbers
+	types          table.LabelSurvey
 	excluded       bool
 	use            use
 	slot           int // its place among the variables or the labels
@@ -53,6 +54,9 @@ type plan struct {
 	na       []float64
 	schema   matrix.Schema
 }
+
+// longestNumber is the longest label that is tried as one.
+const longestNumber = 40
 
 var wholeDocument = regexp.MustCompile(`^\s*(\[\s*([\[{]|$)|\{\s*$)`)
 
@@ -79,6 +83,9 @@ func (p *plan) survey(text []byte, admit func(name []byte) error) (line int, err
 			s.at = from
 		}
 		value, err := s.skip()
+		if first != 'n' {
+			f.types.Add(string(value[:min(len(value), longestNumber)]), first == '"' || len(value) > longestNumber)
+		}
 		if v, ok := number.Parse(value); ok && first != '"' {
 			if f.numbers++; f.numbers <= columns.CounterRows && columns.NeedsValues(f.name) {
 				f.first = append(f.first, v)
@@ -157,8 +164,15 @@ func (p *plan) assign(opts options.Read) error {
 			}
 		}
 	}
+	layout := &p.schema.Layout
+	for _, i := range roles.Labels {
+		table.SetType(layout, p.fields[i].name, p.fields[i].types.Type())
+	}
 	if p.vector >= 0 {
 		p.schema.Cols = p.fields[p.vector].length
+		if layout.List = p.fields[p.vector].name; layout.List != "" {
+			layout.Form = matrix.FormList
+		}
 	}
 	if p.schema.Cols > source.MaxColumns {
 		return fmt.Errorf("the vectors are longer than the limit of %d columns", source.MaxColumns)

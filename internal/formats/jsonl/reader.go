@@ -1,4 +1,4 @@
-// Package jsonl reads JSON Lines. Each line is a list of numbers, an object
+// Package jsonl reads and writes JSON Lines. Each line is a list of numbers, an object
 // with one such list and some labels, or an object with a field per variable.
 package jsonl
 

@@ -43,16 +43,15 @@ type writer struct {
 	destination io.Writer
 	values      io.Writer // the destination, or staging while the header has to wait
 	staging     *scratch.Store
-	number      raw.Type
+	number      *raw.Output
 	schema      matrix.Schema
 	rows        int
-	buffer      []byte
 }
 
-// Create writes the values as float32 if the schema's are, and otherwise as
+// Create writes the values as float32 if the schema's are, codes as bytes, and others as
 // float64. The format has no place for names or labels.
 func Create(w io.Writer, schema matrix.Schema, opts source.WriteOptions) (source.Writer, error) {
-	out := &writer{destination: w, values: w, staging: opts.Scratch(), number: raw.FloatType(schema.Element), schema: schema}
+	out := &writer{destination: w, values: w, staging: opts.Scratch(), number: raw.OutputOf(schema, true), schema: schema}
 	if _, patchable := w.(io.WriterAt); schema.Rows == 0 && !patchable {
 		out.values = out.staging
 		return out, nil
@@ -62,12 +61,12 @@ func Create(w io.Writer, schema matrix.Schema, opts source.WriteOptions) (source
 }
 
 func (w *writer) header(rows int) []byte {
-	return npyheader.Encode(Descr(w.number), rows, w.schema.Cols)
+	return npyheader.Encode(Descr(w.number.Type), rows, w.number.Cols)
 }
 
 func (w *writer) Write(b matrix.Block) error {
 	w.rows += b.Len()
-	return raw.WriteRows(w.values, b.Values, w.number, &w.buffer)
+	return w.number.Write(w.values, b.Values)
 }
 
 func (w *writer) Close() error {

@@ -39,7 +39,9 @@ func TypeOf(h npyheader.Header) (raw.Type, error) {
 // Descr returns NumPy's name for a type.
 func Descr(t raw.Type) string {
 	order := '<'
-	if t.Big {
+	if t.Size == 1 {
+		order = '|'
+	} else if t.Big {
 		order = '>'
 	}
 	return fmt.Sprintf("%c%c%d", order, t.Kind, t.Size)

@@ -17,16 +17,15 @@ import (
 type writer struct {
 	destination           io.Writer
 	schema                matrix.Schema
-	number                raw.Type
+	number                *raw.Output
 	data, indices, indptr *scratch.Store
 	rows, stored          int
-	buffer                []byte
 }
 
 // Create writes sparse rows as scipy.sparse.save_npz does a CSR array, and dense
 // rows as numpy.savez does one array.
 func Create(w io.Writer, schema matrix.Schema, opts source.WriteOptions) (source.Writer, error) {
-	out := &writer{destination: w, schema: schema, data: opts.Scratch(), indices: opts.Scratch(), indptr: opts.Scratch(), number: raw.FloatType(schema.Element)}
+	out := &writer{destination: w, schema: schema, data: opts.Scratch(), indices: opts.Scratch(), indptr: opts.Scratch(), number: raw.OutputOf(schema, true)}
 	_, err := out.indptr.Write(make([]byte, 8))
 	return out, err
 }
@@ -35,7 +34,7 @@ func (w *writer) Write(b matrix.Block) error {
 	w.rows += b.Len()
 	switch {
 	case !w.schema.Sparse:
-		return raw.WriteRows(w.data, b.Values, w.number, &w.buffer)
+		return w.number.Write(w.data, b.Values)
 	case w.number.Size == 4:
 		return writeSparse(w, raw.Stored[float32](b.Values))
 	}
@@ -70,7 +69,7 @@ func (w *writer) Close() error {
 		return err
 	}
 	if !w.schema.Sparse {
-		return cmp.Or(add("arr_0", npy.Descr(w.number), w.data, w.rows, w.schema.Cols), out.Close())
+		return cmp.Or(add("arr_0", npy.Descr(w.number.Type), w.data, w.rows, w.number.Cols), out.Close())
 	}
 	integer := func(size int) string { return npy.Descr(raw.Type{Kind: raw.Signed, Size: size, Big: raw.BigHost}) }
 	return cmp.Or(
@@ -78,7 +77,7 @@ func (w *writer) Close() error {
 		add("indptr", integer(8), w.indptr, w.rows+1),
 		add("format", "|S3", bytes.NewReader([]byte("csr"))),
 		add("shape", integer(8), bytes.NewReader(scratch.Bytes([]int64{int64(w.rows), int64(w.schema.Cols)})), 2),
-		add("data", npy.Descr(w.number), w.data, w.stored),
+		add("data", npy.Descr(w.number.Type), w.data, w.stored),
 		add("_is_array", "|b1", bytes.NewReader([]byte{1})),
 		out.Close())
 }

@@ -92,6 +92,7 @@ func (f *file) declare(original []columnar.Field) {
 	for i, field := range f.fields {
 		switch was := byName[field.Name]; {
 		case field.List:
+			f.fields[i].Fixed = was.Fixed
 		case was.Class == columnar.Coded && field.Class >= columnar.Integer:
 			f.fields[i].Class, f.fields[i].Unit = was.Class, was.Unit
 		case was.Zone != nil:
@@ -154,7 +155,7 @@ func (f *file) describe(name string, c *parquet.Column, elements []format.Schema
 	field := columnar.Field{Name: name}
 	if c.Leaf() && c.MaxRepetitionLevel() <= 1 {
 		l.valueType, l.index, l.defined = typeOf(elements[c.Index()]), c.Index(), byte(c.MaxDefinitionLevel())
-		field.Decimal = l.decimal
+		field.Decimal, field.Label = l.decimal, l.label()
 		field.Class, field.Element, field.List = l.class, l.element, c.MaxRepetitionLevel() == 1
 	}
 	f.fields, f.leaves = append(f.fields, field), append(f.leaves, l)

@@ -24,6 +24,7 @@ type valueType struct {
 	class             columnar.Class
 	element           matrix.Element
 	unsigned, decimal bool
+	bits              int // of a stored integer
 	scale             int
 	tick              time.Duration  // the unit of a date or time, or 0
 	layout            string         // of a date or time
@@ -41,8 +42,10 @@ func typeOf(e format.SchemaElement) valueType {
 	switch e.Type.V {
 	case format.Boolean:
 		t.class = columnar.Flag
-	case format.Int32, format.Int64:
-		t.class = columnar.Integer
+	case format.Int32:
+		t.class, t.bits = columnar.Integer, 32
+	case format.Int64:
+		t.class, t.bits = columnar.Integer, 64
 	case format.Float:
 		t.class, t.element = columnar.Real, matrix.Float32
 	case format.Double:
@@ -88,6 +91,19 @@ func typeOf(e format.SchemaElement) valueType {
 		return timed(time.Microsecond, stampLayout)
 	}
 	return t
+}
+
+// label returns what a value stands for as a label.
+func (t valueType) label() matrix.LabelType {
+	switch {
+	case t.class == columnar.Flag:
+		return matrix.LabelBoolean
+	case t.class == columnar.Integer:
+		return columnar.IntegerLabel(t.bits, t.unsigned)
+	case t.class == columnar.Real && !t.decimal:
+		return matrix.LabelReal
+	}
+	return matrix.LabelText
 }
 
 func (t valueType) integers(v encoding.Values) func(int) int64 {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"sort"
 	"strings"
@@ -101,6 +102,7 @@ func unite(parts []Part) matrix.Schema {
 	if !measured || !s.Sparse {
 		s.Stored = 0
 	}
+	s.Layout.Labels = uniteTypes(s.LabelNames, parts)
 	if !counted {
 		s.Rows = 0
 	}
@@ -108,6 +110,33 @@ func unite(parts []Part) matrix.Schema {
 		s.Element = matrix.Float64
 	}
 	return s
+}
+
+// uniteTypes keeps the type of each label on which the parts agree.
+func uniteTypes(names []string, parts []Part) map[string]matrix.LabelType {
+	types := map[string]matrix.LabelType{}
+	whole := func(t matrix.LabelType) bool { return t == matrix.LabelInt32 || t == matrix.LabelInteger }
+	for _, part := range parts {
+		schema := part.Schema()
+		for c, at := range pair(names, schema.LabelNames) {
+			if at < 0 {
+				continue
+			}
+			own := schema.Layout.Labels[schema.LabelNames[at]]
+			switch known, seen := types[names[c]]; {
+			case !seen || known == own:
+			case whole(known) && whole(own):
+				own = matrix.LabelInteger
+			default:
+				own = matrix.LabelText
+			}
+			types[names[c]] = own
+		}
+	}
+	if maps.DeleteFunc(types, func(_ string, t matrix.LabelType) bool { return t == matrix.LabelText }); len(types) == 0 {
+		return nil
+	}
+	return types
 }
 
 func widen(a, b matrix.Element) matrix.Element {

@@ -107,6 +107,9 @@ func (n *notation) try(d dialect, text []byte) trial {
 func (n *notation) count(t *tally, c cell) {
 	text := c.text
 	switch kind, _ := n.classify(text); {
+	case kind == word && listLength(text) > 0:
+		t.weight++
+		t.numberBytes += len(text)
 	case kind == numeral || n.affixOf(text) != affix{}:
 		t.weight++
 		t.numberBytes += len(text)

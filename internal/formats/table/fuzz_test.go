@@ -30,6 +30,7 @@ func splitAll(d dialect, text string) (records [][]string, err error) {
 }
 
 var seeds = []string{
+	"id,e\n1,\"[1, 2.5,3]\"\n2,\n3,\"[4,5,6]\"\n", "1\t[1,2]\n2\t[3,4]\n",
 	"a,b\n1,2\n", "\"a\"\"\n\",\"\"\r\n,\n", "a\"b,\"c\"d,\"e\n", "x;y\r1,5; \"2\" \r", "# c\n 1 \"a\nb\"\t2\n", "1::2::3\n",
 	"sep=;\n,0,1\n0,1.234,\"1,234\"\nTotal,1,2\n", "2 2\na 1 2\n\" 3 4\n", "t\n\nx,y\n1,2,3\n4,5 kg,NA\n",
 }

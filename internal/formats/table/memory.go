@@ -53,6 +53,9 @@ func (s *sample) load(ctx context.Context, p *plan, rows []record) (chunk.Load, 
 	if s.opts.SkipFooter == 0 { // or many rows may come at once
 		load.Long = perByte(max(chunk.Size, size/len(rows)), p.schema.Cols, len(p.schema.LabelNames))
 	}
+	if p.lists != nil {
+		load.Result = p.listBytes
+	}
 	kept := float64(keptBytes*len(p.columns) + names)
 	// A head that has been read from a file is let go of first.
 	if s.in.At == nil || kept+load.Bytes() > float64(run.Free(ctx)) {

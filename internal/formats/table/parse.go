@@ -88,7 +88,7 @@ func (p *plan) parse(text []byte, b *batch) {
 	b.labelColumns = b.labels.Columns(labels)
 	dataset.Blank(b.values, p.naValues)
 	dataset.Blank(b.weights, p.naValues)
-	b.lookForTotals(cols, !p.words)
+	b.lookForTotals(cols, !p.words && p.lists == nil)
 }
 
 // unwritten is more zero bytes than pad a label.
@@ -151,6 +151,10 @@ func (p *plan) row(c *cursor, b *batch, values []float64) *fault {
 				if k, _ := p.classify(text); k == numeral {
 					return &fault{column: j, problem: "the column has the number " + quote(text) + " after many words, which Options.NA can make gaps", readings: p.asideReadings(j)}
 				}
+			}
+		case list:
+			if f := p.readList(values, j, text); f != nil {
+				return f
 			}
 		case vacant:
 			switch k, _ := p.classify(text); {

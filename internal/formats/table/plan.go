@@ -23,6 +23,7 @@ const (
 	variable
 	weight
 	label
+	list // all the variables
 )
 
 // column is the plan for one column of the file.
@@ -44,6 +45,7 @@ type plan struct {
 	need                   int      // the cells that a row must have
 	names                  []string // of the file's columns, or nil
 	variables              []int    // the column of each variable
+	lists                  []int    // the one column that holds them all instead, or nil
 	weight                 int      // the column of the weights, or -1
 	mixed                  []int    // the columns in which the sample has both numbers and words, or numbers with units
 	footerLine, footerRows int      // of what may be notes below the table

@@ -66,6 +66,9 @@ func (s *sample) open(ctx context.Context) (_ source.Reader, err error) {
 	if err := s.split(ctx); err != nil {
 		return nil, err
 	}
+	if r, err := s.openLists(ctx); r != nil || err != nil {
+		return r, err
+	}
 	l := layout{body: s.records}
 	if s.declared != nil {
 		l, err = s.below(0)
@@ -250,6 +253,9 @@ func (r *reader) finish() error {
 		r.Add(matrix.Decision.Remark("tallies-skipped", "%s: skipped the rows, such as %s, that count the reads which belong to no gene", r.in.Name, r.tallied))
 	}
 	what := plural(rows, "row") + " of " + plural(r.plan.schema.Cols, "variable")
+	if r.plan.lists != nil {
+		what += " from the lists in " + r.plan.list(r.plan.lists)
+	}
 	var labels []int
 	for j, c := range r.plan.columns {
 		if c.use == label {
@@ -293,6 +299,9 @@ func (r *reader) manner() string {
 }
 
 func (r *reader) Locate(row, column int) string {
+	if line, ok := r.lines.Line(row); ok && r.plan.lists != nil && column >= 0 {
+		return fmt.Sprintf("%s, value %d", r.place(r.plan, line, r.plan.lists[0]), column+1)
+	}
 	if column >= 0 && column < len(r.plan.variables) {
 		column = r.plan.variables[column]
 	}
@@ -304,7 +313,7 @@ func (r *reader) Locate(row, column int) string {
 
 func (r *reader) Close() error {
 	r.pipeline.Close()
-	r.in, r.plan = source.Input{Name: r.in.Name}, &plan{names: r.plan.names, variables: r.plan.variables, schema: r.plan.schema}
+	r.in, r.plan = source.Input{Name: r.in.Name}, &plan{names: r.plan.names, variables: r.plan.variables, lists: r.plan.lists, schema: r.plan.schema}
 	r.err = cmp.Or(r.err, io.ErrClosedPipe)
 	return nil
 }

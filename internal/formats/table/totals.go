@@ -134,7 +134,7 @@ func seeksTotals(opts options.Read) bool { return !opts.KeepTotals && opts.Expec
 var keepTotals = choice("every row is data", "Options.KeepTotals")
 
 func (r *reader) checkTotals() error {
-	if r.plan.words || !seeksTotals(r.opts) {
+	if r.plan.words || r.plan.lists != nil || !seeksTotals(r.opts) {
 		return nil
 	}
 	top := -1

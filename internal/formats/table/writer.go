@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"math"
@@ -40,6 +41,11 @@ func Header(schema matrix.Schema) []string {
 	return slices.Concat(schema.LabelNames, schema.Names)
 }
 
+// ListHeader returns the names of the labels, and of one column that holds all the variables.
+func ListHeader(schema matrix.Schema) []string {
+	return append(slices.Clone(schema.LabelNames), cmp.Or(schema.Layout.List, matrix.ListName))
+}
+
 // Bits returns the size of the floats that a matrix's values are written as.
 func Bits(m matrix.Matrix) int {
 	switch m.(type) {
@@ -59,18 +65,44 @@ type writer struct {
 	out     io.Writer
 	opts    source.WriteOptions
 	sep     byte
+	line    Line // nil for a cell for each variable
 	buffers [][]byte
 	rows    [][]float64 // one for each thread
 }
 
-func create(out io.Writer, schema matrix.Schema, opts source.WriteOptions, sep byte) (source.Writer, error) {
+// Line appends the text of row i of a block, whose values are in row. It is called concurrently.
+type Line func(text []byte, b matrix.Block, i int, row []float64) []byte
+
+// Lines returns a writer that formats rows in parallel.
+func Lines(out io.Writer, schema matrix.Schema, opts source.WriteOptions, line Line) source.Writer {
+	w := newWriter(out, opts, schema.Cols)
+	w.line = line
+	return w
+}
+
+// newWriter returns a writer whose tasks may have to take so many cells at once.
+func newWriter(out io.Writer, opts source.WriteOptions, cells int) *writer {
 	// A writer has no account of its own, and so keeps to that of the process.
 	ctx := context.Background()
-	opts.Threads = run.Workers(ctx, opts.Threads, 4*taskBytes)
-	tasks := max(1, min(16*opts.Threads, int(run.Buffers(ctx)/taskBytes)))
-	w := &writer{out: out, opts: opts, sep: sep, buffers: make([][]byte, tasks), rows: make([][]float64, opts.Threads)}
+	size := taskBytes * max(1, float64(cells)/cellsPerTask)
+	opts.Threads = run.Workers(ctx, opts.Threads, 4*size)
+	tasks := max(1, min(16*opts.Threads, int(float64(run.Buffers(ctx))/size)))
+	return &writer{out: out, opts: opts, buffers: make([][]byte, tasks), rows: make([][]float64, opts.Threads)}
+}
+
+func create(out io.Writer, schema matrix.Schema, opts source.WriteOptions, sep byte) (source.Writer, error) {
+	var w *writer
+	var header []string
+	if schema.Layout.Form != matrix.FormCell {
+		w, header = newWriter(out, opts, 0), Header(schema)
+	} else if w = newWriter(out, opts, schema.Cols); schema.Layout.List+strings.Join(schema.LabelNames, "") != "" {
+		header = ListHeader(schema) // or the rows came without one, as PostgreSQL copies them
+	}
+	if w.sep = sep; schema.Layout.Form == matrix.FormCell {
+		w.line = w.listLine
+	}
 	var line []byte
-	plain, header := notation{thousands: groupMarks}, Header(schema)
+	plain := notation{thousands: groupMarks}
 	for j, name := range header {
 		// Quotes tell a name such as 2024 from a number.
 		if line = append(w.appendText(line, name, name != "" && !plain.isWord([]byte(name))), sep); j == len(header)-1 {
@@ -91,18 +123,48 @@ func (w *writer) Write(block matrix.Block) error {
 		return nil
 	}
 	rows, cols := block.Values.Dims()
-	if cols > cellsPerTask {
+	if cols > cellsPerTask && w.line == nil {
 		return w.writeWide(block, cols)
 	}
 	step := max(1, cellsPerTask/max(1, cols+len(block.Labels)))
 	return w.inOrder(rows, step, func(text []byte, worker, from, to int) []byte {
 		part, row := block.Slice(from, to), w.row(worker, cols)
 		for i := range part.Len() {
-			part.Values.CopyRow(row, i)
-			text = w.appendValues(w.appendLabels(text, part, i, row), row, Bits(part.Values), true)
+			if part.Values.CopyRow(row, i); w.line != nil {
+				text = w.line(text, part, i, row)
+			} else {
+				text = w.appendValues(w.appendLabels(text, part, i, row), row, Bits(part.Values), true)
+			}
 		}
 		return text
 	})
+}
+
+// listLine puts the values in one cell, as pgvector does. It is empty if they are all missing.
+func (w *writer) listLine(text []byte, b matrix.Block, i int, row []float64) []byte {
+	if text = w.appendLabels(text, b, i, row); AllMissing(row) {
+		return append(text, '\n')
+	}
+	mark := map[byte]string{',': `"`}[w.sep]
+	text = AppendList(append(text, mark...), row, Bits(b.Values), func(text []byte, v float64, bits int) []byte {
+		if math.IsNaN(v) {
+			return append(text, "NaN"...)
+		}
+		return AppendNumber(text, v, bits)
+	})
+	return append(append(text, mark...), '\n')
+}
+
+// AppendList appends values in brackets, with commas between them.
+func AppendList(text []byte, values []float64, bits int, appendOne func([]byte, float64, int) []byte) []byte {
+	text = append(text, '[')
+	for j, v := range values {
+		if j > 0 {
+			text = append(text, ',')
+		}
+		text = appendOne(text, v, bits)
+	}
+	return append(text, ']')
 }
 
 // writeWide shares each row among the threads, so that none holds the text of a whole one.
@@ -171,7 +233,7 @@ func AllMissing(values []float64) bool {
 
 func (w *writer) appendValues(text []byte, values []float64, bits int, last bool) []byte {
 	for _, value := range values {
-		text = append(appendNumber(text, value, bits), w.sep)
+		text = append(AppendNumber(text, value, bits), w.sep)
 	}
 	if last {
 		text[len(text)-1] = '\n'
@@ -179,8 +241,8 @@ func (w *writer) appendValues(text []byte, values []float64, bits int, last bool
 	return text
 }
 
-// appendNumber appends the shortest text that reads back as value.
-func appendNumber(text []byte, value float64, bits int) []byte {
+// AppendNumber appends the shortest text that reads back as value, or none for NaN.
+func AppendNumber(text []byte, value float64, bits int) []byte {
 	switch size := math.Abs(value); {
 	case math.IsNaN(value):
 		return text

@@ -1,5 +1,5 @@
 // Package vecs reads the little-endian vector files of nearest-neighbour search:
-// TEXMEX's .fvecs, .bvecs and .ivecs, and float32 values without any header.
+// TEXMEX's .fvecs, .bvecs and .ivecs, and float32 values without any header. It writes .fvecs.
 package vecs
 
 import (
