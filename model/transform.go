@@ -34,8 +34,9 @@ func Transform(ctx context.Context, m Model, stream matrix.Stream, opts matrix.T
 	if from := r.data.Schema(); !from.Sparse && dataset.ElementBytes(from.Element) == 4 {
 		r.schema.Element = matrix.Float32
 	}
+	var strict matrix.Missing // a model of concepts takes no policy
 	if _, fills := m.(*pca.Model); fills {
-		opts.Missing = fitted.Policy(c, opts.Missing)
+		opts.Missing, strict = fitted.Policy(c, opts.Missing), matrix.MissingError
 	}
 	r.missing, r.schema.Layout.Codes = opts.Missing, c.Codes
 	r.keepForm()
@@ -43,7 +44,7 @@ func Transform(ctx context.Context, m Model, stream matrix.Stream, opts matrix.T
 	filters := steps.Filters(steps.Named(c.Steps))
 	r.work = func(ctx context.Context, x matrix.Matrix) (finish, error) {
 		// Only a block that fails for a gap is searched for the rows to count.
-		scores, err := encode(ctx, m, x, r.schema.Element, matrix.MissingError)
+		scores, err := encode(ctx, m, x, r.schema.Element, strict)
 		if _, gap := errors.AsType[*matrix.CellError](err); gap && !opts.Missing.Fails() {
 			r.countIncomplete(x)
 			scores, err = encode(ctx, m, x, r.schema.Element, opts.Missing)
