@@ -39,6 +39,7 @@ type codec struct {
 }
 
 var codecs = []codec{
+	{".bgz", isBGZF, func(string) int64 { return 32 << 10 }, openBGZF, nil}, // before gzip, of which it is a kind
 	{
 		".gz", begins("\x1f\x8b\x08"), func(string) int64 { return 32 << 10 },
 		func(r io.Reader, _ int64) (io.ReadCloser, error) { return gzip.NewReader(r) },

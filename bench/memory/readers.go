@@ -20,6 +20,8 @@ func readerInputs() map[string]maker {
 		"arrays":       copies(10_000, "%d.npy", npy("<f8", 3, 5, 0)),
 		"photos":       copies(8, "%d.png", picture(600, 800)),
 		"cells":        tenX(500_000, 2000),
+		"cohort.vcf":   cohort(2000, 10_000),
+		"cohort.npz":   byCommand("pca cohort.vcf -k 2 --model"),
 		"counts.svm":   libsvm(100_000, 30),
 		"line.svm":     longLine("1 1:1\n2 ", "1:1 "),
 		"line.mtx":     longLine("%%MatrixMarket matrix array real general\n2 2\n", "1 "),
