@@ -11,7 +11,7 @@ import (
 // models, of documents, of pictures and of archives.
 var formats = strings.Fields(`
 	csv tsv tab txt json jsonl ndjson xml yaml yml toml xlsx xlsm xlsb xls ods npy npz parquet parq pq arrow arrows feather ipc orc avro
-	mtx mm libsvm svm svmlight arff soft vec glove fvecs bvecs ivecs f32 float32 raw idx
+	mtx mm libsvm svm svmlight arff soft vec glove fvecs bvecs ivecs f32 float32 raw idx vcf bcf bed bim fam
 	h5 hdf hdf5 h5ad h5mu loom zarr nc mat rds rda rdata sav dta sas7bdat xpt db sqlite
 	onnx ort pkl pickle joblib skops pt pth ckpt safetensors gguf keras pb tflite mlmodel pmml faiss jld2
 	html htm pdf doc docx odt rtf ppt pptx odp epub md rmd qmd rst tex ipynb py
