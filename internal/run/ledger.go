@@ -17,6 +17,7 @@ import (
 type account struct {
 	outer    *account
 	limit    int64 // 0 for the default
+	assumed  bool  // the limit is the default all the same
 	drawn    atomic.Int64
 	later    atomic.Int64 // see Foresee
 	cleanups []func() error
@@ -133,6 +134,16 @@ func Leave(ctx context.Context, bytes float64) { accountOf(ctx).outer.draw(int64
 func Free(ctx context.Context) int64 {
 	limit, drawn := accountOf(ctx).tightest()
 	return max(limit-drawn, 1)
+}
+
+// Limited reports whether a limit was given, in place of the default.
+func Limited(ctx context.Context) bool {
+	for a := accountOf(ctx); a != nil; a = a.outer {
+		if a.limit > 0 && !a.assumed {
+			return true
+		}
+	}
+	return false
 }
 
 // Buffers returns the bytes that one stage of a pass (the reader, the work or

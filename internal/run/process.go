@@ -39,13 +39,14 @@ var collector struct {
 // The peak may be a fifth above the limit. That margin is for garbage, and for
 // the buffers that [Workers] allows.
 func Confine(limit int64) error {
-	if limit == 0 {
+	assumed := limit == 0
+	if assumed {
 		limit = max(defaultLimit(), LeastLimit)
 	}
 	if limit < LeastLimit {
 		return matrix.OptionErrorf("Memory", "give at least %s, since the program itself takes %s", matrix.Bytes(LeastLimit), matrix.Bytes(footprint))
 	}
-	all := &account{limit: limit}
+	all := &account{limit: limit, assumed: assumed}
 	all.draw(footprint)
 	process.Store(all)
 

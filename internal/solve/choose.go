@@ -40,15 +40,22 @@ const (
 	qrRate      = 90e9  // blocked Householder QR
 	reduceRate  = 45e9  // reductions to condensed form, which wait on memory
 	copyRate    = 1.5e9 // entries converted or copied
+	pairRate    = 2.5e9 // products of two sparse entries
+	sortRate    = 0.2e9 // sparse entries arranged for those
 )
 
 // A tall stream of up to onePassCols columns is never brought into memory for
 // the Krylov engine, which could save little there.
 const onePassCols = 1024
 
+// Up to sparsePassCols columns, sparse rows that are not in memory cost the Krylov
+// engine as much as if they stayed on disk. One pass then wins unless few values
+// are wanted of few rows, and its time does not depend on how they fall.
+const sparsePassCols = 4096
+
 // On a cluster, up to these numbers of columns, one pass that brings back a
 // square matrix costs less than the ten or more passes of the Krylov engine.
-// Sparse rows are made dense for it, and are far cheaper to read again.
+// Sparse rows are far cheaper to read again.
 const remoteDenseCols, remoteSparseCols = 4096, 512
 
 // choose returns the engine of least estimated cost among those that suit the
@@ -115,16 +122,19 @@ func (s situation) cost(solver matrix.Solver) float64 {
 	svd := 8.0/3*small*small*small/reduceRate + 2*vectors
 	switch solver {
 	case matrix.SolverCovariance:
-		rate := scatterRate
-		switch {
-		case !s.sparse && (s.element == matrix.Uint8 || s.element == matrix.Int8):
+		rate, eigen := scatterRate, 4.0/3*n*n*n/reduceRate+vectors
+		switch stored := float64(s.stored); {
+		case s.sparse && !s.remote: // with a sweep over the total for every half million entries
+			return min(stored*stored/m/2/pairRate, m*n*n/rate) + stored/sortRate + stored/1e6*n*n/copyRate + eigen
+		case s.sparse:
+		case s.element == matrix.Uint8 || s.element == matrix.Int8:
 			rate *= 4
-		case !s.sparse && s.element != matrix.Float64:
+		case s.element != matrix.Float64:
 			rate *= 2
 		case s.narrow:
 			rate *= 1.5 // twice, on the data that allows it
 		}
-		return m*n*n/rate + m*n/copyRate/2 + 4.0/3*n*n*n/reduceRate + vectors
+		return m*n*n/rate + m*n/copyRate/2 + eigen
 	case matrix.SolverQR:
 		return 2*m*n*n/qrRate + m*n/copyRate + svd
 	case matrix.SolverDense:
@@ -144,7 +154,7 @@ func (s situation) cost(solver matrix.Solver) float64 {
 	if s.tail { // two products, and some copies of the probes
 		cost += float64(tailProbes(s.stored, s.cols, int(k))) * (8*float64(s.stored)/qrRate + 6*n/copyRate)
 	}
-	if s.onDisk {
+	if s.onDisk || s.sparse && !s.inMemory && s.cols <= sparsePassCols {
 		cost *= 5 // every product reads the file
 	}
 	if s.gram {

@@ -36,6 +36,9 @@ func TestChoose(t *testing.T) {
 		"small and wide, for PCA":    {situation: situation{rows: 100, cols: 4000, k: 2, tail: true}, want: dense},
 		"wide, every value":          {situation: situation{rows: 64, cols: 6830}, want: dense},
 		"sparse":                     {situation: situation{rows: 200_000, cols: 50_000, stored: 1e7, sparse: true, k: 50}, want: krylov},
+		"chosen genes":               {situation: situation{rows: 100_000, cols: 2000, stored: 1e7, sparse: true, k: 50}, want: covariance},
+		"the same, of few cells":     {situation: situation{rows: 3000, cols: 2000, stored: 3e5, sparse: true, k: 10}, want: krylov},
+		"sparse, beyond memory":      {situation: situation{rows: 1e7, cols: 50_000, stored: 5e8, sparse: true, k: 50, onDisk: true}, tooLarge: solvers{covariance, qr}, want: krylov},
 		"sparse and wide, all of it": {situation: situation{rows: 40, cols: 5000, stored: 1000, sparse: true, k: 40}, want: krylov},
 		"nothing left":               {situation: situation{rows: 10, cols: 5000, stored: 10, sparse: true, k: 2, tried: solvers{krylov}}, want: matrix.SolverAuto},
 	} {
@@ -53,7 +56,7 @@ func TestChoose(t *testing.T) {
 // Krylov engine; values that fall fast need few.
 func TestAShareChangesEngineAsItGrows(t *testing.T) {
 	for want, power := range map[matrix.Solver]float64{matrix.SolverCovariance: 0, matrix.SolverKrylov: 1} {
-		const rows, cols, every = 6000, 600, 50
+		const rows, cols, every = 3000, 1000, 80
 		random := rand.New(rand.NewPCG(1, 2))
 		x := &matrix.CSR[float64]{Rows: rows, Cols: cols, Offsets: []int{0}}
 		for range rows {

@@ -47,13 +47,16 @@ func FromOperator(ctx context.Context, a Operator, p Problem) (*Spectrum, error)
 // onDisk reports whether the rows are too large for the Krylov engine to hold.
 func (j job) onDisk(ctx context.Context, d *dataset.Set) bool {
 	size := d.HeldBytes()
+	if j.schema.Sparse {
+		return d.Held() == nil && !j.holdsSparse(ctx, size)
+	}
 	return d.Held() == nil && max(size*krylovHeadroom, size+j.krylovMemory()) > float64(run.Free(ctx))
 }
 
 // solveByProducts runs the Krylov engine or power iteration.
 func (j job) solveByProducts(ctx context.Context, d *dataset.Set, solver matrix.Solver) (*Spectrum, error) {
-	enough := j.krylovMemory()
-	if j.onDisk(ctx, d) { // a quarter of what is free goes to the rows being read
+	enough, onDisk := j.krylovMemory(), j.onDisk(ctx, d)
+	if onDisk && !j.schema.Sparse { // a quarter of what is free goes to the rows being read
 		enough = min(enough*4/3, enough+dataset.DenseBytes(j.schema, j.schema.Rows))
 	}
 	run.Foresee(ctx, max(run.Foreseen(ctx), enough))
@@ -67,9 +70,12 @@ func (j job) solveByProducts(ctx context.Context, d *dataset.Set, solver matrix.
 		}
 	}
 	operator := j.memoryOperator
-	if d.Remote() != nil {
+	switch {
+	case d.Remote() != nil:
 		operator = j.remoteOperator
-	} else if j.onDisk(ctx, d) {
+	case onDisk && j.schema.Sparse:
+		operator = j.sparseDiskOperator
+	case onDisk:
 		operator = j.diskOperator
 	}
 	a, dropped, err := operator(ctx, d)

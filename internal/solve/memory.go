@@ -6,6 +6,7 @@ import (
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/internal/solve/dense"
 	"github.com/eckart-go/eckart/internal/solve/moments"
+	"github.com/eckart-go/eckart/internal/solve/sweep"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -41,6 +42,9 @@ func (j job) krylovMemory() float64 {
 		long += float64(k) + 8
 	}
 	values := short*float64(2*k+spare) + max(rows, cols)*long + cols*spare
+	if j.schema.Sparse {
+		values += sweep.ReadBytes / 8
+	}
 	return 8*values + statisticsBytes*cols + 2*dense.EigenMemory(k+spare, k+spare) + probes
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// element returns the type of the segments, in which sparse rows are filled in.
+// element returns the type that the products go by. Those of sparse rows are never narrow.
 func (j job) element() matrix.Element {
 	if j.schema.Sparse {
 		return matrix.Float64
@@ -41,7 +41,7 @@ func (j job) wantsRank() bool { return j.K == 0 && (j.Share == 0 || j.Share == 1
 
 // samples reports whether a sample could allow narrower products.
 func (j job) samples() bool {
-	return !j.wantsRank() && !j.Covariance && j.Tol >= tightest && moments.Narrowest(j.element(), j.schema.Cols, false) > moments.Double
+	return !j.schema.Sparse && !j.wantsRank() && !j.Covariance && j.Tol >= tightest && moments.Narrowest(j.element(), j.schema.Cols, false) > moments.Double
 }
 
 // narrowing decides, before the covariance engine's pass, how narrow its products

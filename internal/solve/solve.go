@@ -27,6 +27,12 @@ func Solve(ctx context.Context, d *dataset.Set, p Problem) (*Spectrum, error) {
 			return nil, err
 		}
 	}
+	if j.schema.Sparse && d.Remote() == nil {
+		var err error
+		if d, err = d.Unlabelled(ctx, j.Threads); err != nil {
+			return nil, err
+		}
+	}
 	if err := j.survey(ctx, d); err != nil {
 		return nil, err
 	}
@@ -45,9 +51,7 @@ func (j job) survey(ctx context.Context, d *dataset.Set) (err error) {
 	switch {
 	case d.Remote() != nil:
 		return convention.CheckChoice("Solver", j.Solver, matrix.SolverCovariance, matrix.SolverQR, matrix.SolverKrylov)
-	case j.schema.Sparse:
-		_, err = d.Hold(ctx)
-	case j.schema.Rows > 0 && (!j.Left || d.Again()), onePass && !j.Left:
+	case j.schema.Sparse, j.schema.Rows > 0 && (!j.Left || d.Again()), onePass && !j.Left:
 	case auto && !j.Left && j.schema.Cols <= wholeLimit:
 		// Either the rows end here, or the data is tall and not tiny.
 		err = d.Peek(ctx, max(j.schema.Cols, dataset.SegmentRows(j.schema.Cols)/2))
@@ -57,7 +61,7 @@ func (j job) survey(ctx context.Context, d *dataset.Set) (err error) {
 			_, err = d.Index(ctx)
 		}
 	}
-	if run.Refused(err) && !j.schema.Sparse {
+	if run.Refused(err) {
 		_, err = d.Index(ctx)
 	}
 	switch rows := d.Schema().Rows; {
@@ -65,7 +69,7 @@ func (j job) survey(ctx context.Context, d *dataset.Set) (err error) {
 		return err
 	case rows > 0:
 		return convention.CheckK(j.K, rows, j.schema.Cols)
-	case d.Held() != nil:
+	case d.Held() != nil, j.schema.Sparse:
 		return j.checkSize(0, j.schema.Cols, 0)
 	}
 	return nil
@@ -84,8 +88,8 @@ func (j job) situation(ctx context.Context, d *dataset.Set) situation {
 	small := !s.sparse && rows > 0 && float64(s.stored)*float64(min(rows, cols)) <= smallWork && j.checkDense(ctx, d) == nil
 	s.stable = !j.Statistical && (s.k == 0 && !s.share || small)
 	s.narrow = rows > 0 && j.samples() && j.pilotVectors(rows) > 0
-	if s.inMemory {
-		s.stored = dataset.Stored(d.Held())
+	if s.sparse && !s.remote {
+		s.stored = j.schema.Stored
 	}
 	s.fits = func(solver matrix.Solver) bool {
 		switch solver {

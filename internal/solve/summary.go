@@ -96,31 +96,24 @@ func (p summaryPass) Run(ctx context.Context, d *dataset.Set, threads int) (_ da
 	if p.Solver == matrix.SolverQR {
 		s.Factor, err = accumulateFactor(ctx, d, threads, drop)
 	} else {
-		opts := moments.Options{Threads: par.Threads(threads), Narrowing: p.Narrowing, NonFinite: drop.clean}
-		if !schema.Sparse {
-			opts.Element = schema.Element
+		opts := moments.Options{Threads: par.Threads(threads), Narrowing: p.Narrowing, NonFinite: drop.clean, Element: schema.Element}
+		if schema.Sparse {
+			opts.RowEntries = d.RowEntries()
 		}
 		for opts.Threads > 1 && moments.Memory(schema.Cols, opts) > run.Free(ctx) {
 			opts.Threads--
 		}
-		s.Moments, err = moments.Accumulate(ctx, denseSegments{d}, schema.Cols, opts)
+		s.Moments, err = moments.Accumulate(ctx, segments{d}, schema.Cols, opts)
 	}
 	s.Dropped = drop.result(d)
 	return s, err
 }
 
-// denseSegments is a pass that fills in the zeros of sparse rows, one segment
-// at a time.
-type denseSegments struct{ rows *dataset.Set }
+// segments is a set as a [moments.Source].
+type segments struct{ rows *dataset.Set }
 
-func (d denseSegments) Each(ctx context.Context, threads, size int, work func(int, matrix.Block, int) error, commit func(int) error) error {
-	sparse := d.rows.Schema().Sparse
-	return d.rows.Each(ctx, dataset.Segments{Threads: threads, Rows: size}, func(worker int, b matrix.Block, first int) error {
-		if sparse {
-			b.Values = dataset.Widen(1, b.Values)
-		}
-		return work(worker, b, first)
-	}, commit)
+func (s segments) Each(ctx context.Context, threads, size int, work func(int, matrix.Block, int) error, commit func(int) error) error {
+	return s.rows.Each(ctx, dataset.Segments{Threads: threads, Rows: size}, work, commit)
 }
 
 // FromSummary answers a problem from a summary alone.

@@ -24,6 +24,9 @@ type Options struct {
 	Narrowing Narrowing
 	// Element is the type of the blocks. It only sizes the segments.
 	Element matrix.Element
+	// RowEntries, unless it is 0, says that the blocks are sparse, with about so many
+	// entries in a row. Their products are in float64.
+	RowEntries float64
 	// NonFinite is called, perhaps concurrently, with a segment whose sums are
 	// not finite. It returns the rows to use instead, or an error. If it is nil,
 	// or leaves such a value in place, the result is a [*matrix.CellError].
@@ -34,12 +37,18 @@ type Options struct {
 // The result is the same bytes at any thread count. Bytes without weights are
 // multiplied exactly.
 func Accumulate(ctx context.Context, src Source, cols int, opts Options) (*Moments, error) {
+	if opts.RowEntries > 0 {
+		return newSparsePlan(cols, opts).run(ctx, src)
+	}
 	return newPlan(cols, opts).run(ctx, src)
 }
 
 // Memory returns about how many bytes Accumulate needs, with its result and the
 // source's segments.
 func Memory(cols int, opts Options) int64 {
+	if opts.RowEntries > 0 {
+		return newSparsePlan(cols, opts).memory()
+	}
 	p, n := newPlan(cols, opts), int64(cols)
 	perWorker := int64(p.segmentRows*p.elementSize) * n
 	sums := int64(8) // the bytes of an entry, in each precision that a segment may take

@@ -29,11 +29,16 @@ type columnCheck struct {
 	varies bool
 }
 
+const owedTerms = 32
+
+func (t *realTotal) start() {
+	t.m, t.columns = New(t.cols), make([]columnCheck, t.cols)
+	t.left, t.right = matrix.NewDense[float64](owedTerms, t.cols, nil), matrix.NewDense[float64](owedTerms, t.cols, nil)
+}
+
 func (t *realTotal) add(s *segment) {
 	if t.m == nil {
-		const terms = 32
-		t.m, t.columns = New(t.cols), make([]columnCheck, t.cols)
-		t.left, t.right = matrix.NewDense[float64](terms, t.cols, nil), matrix.NewDense[float64](terms, t.cols, nil)
+		t.start()
 	}
 	gap := t.right.Row(t.owed)
 	weight := t.m.mergeMean(s.count, s.mean, s.low, gap)

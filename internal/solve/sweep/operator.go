@@ -214,7 +214,9 @@ func (o *Operator) Workspace(width int) float64 {
 	if o.sparse != nil && o.sparse.apart() {
 		need += 8 * Width * float64(o.rows)
 	}
-	if o.source.index != nil {
+	if o.source.index != nil && o.sparse != nil {
+		need += ReadBytes
+	} else if o.source.index != nil {
 		need += max(float64(o.bufferBytes()), 8*float64(o.cols))
 	}
 	return need

@@ -40,11 +40,17 @@ func (o *Operator) readBlock(own *scratch, from, to int) (matrix.Block, error) {
 	if err != nil {
 		return b, err
 	}
-	view, dense := kernel.DenseOf(b.Values)
-	if !dense || b.Values.Validate() != nil || view.Rows != to-from || view.Cols != o.cols || (b.Weights != nil && len(b.Weights) != to-from) {
-		return b, matrix.ShapeErrorf("rows %d to %d did not come as a dense block of %d columns", from+1, to, o.cols)
+	_, dense := kernel.DenseOf(b.Values)
+	_, sparse := kernel.SparseOf(b.Values)
+	if !dense && !sparse || sparse != (o.sparse != nil) || b.Values.Validate() != nil || !o.fits(b, to-from) {
+		return b, matrix.ShapeErrorf("rows %d to %d did not come as a valid block of %d columns, of the kind that the schema gives", from+1, to, o.cols)
 	}
 	return b, nil
+}
+
+func (o *Operator) fits(b matrix.Block, rows int) bool {
+	m, n := b.Values.Dims()
+	return m == rows && n == o.cols && (b.Weights == nil || len(b.Weights) == rows)
 }
 
 func (o *Operator) read(own *scratch, from, to int) (piece, error) {
@@ -64,6 +70,9 @@ func (o *Operator) wide() bool {
 // in its cache between the halves of a Gram product.
 func (o *Operator) blockRows() int {
 	const cached = 1 << 15
+	if o.sparse != nil {
+		return o.sparse.step()
+	}
 	rows := min(max(cached/o.cols/kernel.TileRows, 1), 16) * kernel.TileRows
 	if o.source.index != nil {
 		rows = min(rows, max(o.bufferBytes()/4/(8*o.cols), 1))

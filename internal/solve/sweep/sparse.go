@@ -13,8 +13,9 @@ import (
 // column is nearly full, so it is held densely and centred entry by entry.
 type sparseData struct {
 	kernel.Sparse
+	unheld int                    // if the rows are behind an index, about their entries; Sparse then has only the shape
 	heavy  []int                  // the heavy columns
-	full   *matrix.Dense[float64] // their entries
+	full   *matrix.Dense[float64] // their entries, if the rows are held
 	centre []float64              // their centres
 	layout *layout                // if the matrix has been arranged
 }
@@ -24,9 +25,20 @@ const (
 	apartCols  = 8192 // the columns whose lines fill a second-level cache in a Gram product
 )
 
+// Stored returns the number of entries.
+func (s *sparseData) Stored() int {
+	if s.unheld > 0 {
+		return s.unheld
+	}
+	return s.Sparse.Stored()
+}
+
 // bounds cuts the rows into at most so many runs of about equal work.
 func (s *sparseData) bounds(most int) []int {
 	work := func(row int) int { return s.Offsets[row] - s.Offsets[0] + 2*row }
+	if s.unheld > 0 {
+		work = func(row int) int { return (s.unheld/s.Rows + 2) * row }
+	}
 	parts := cut(min(most, 4*work(s.Rows)/minWork))
 	bounds := make([]int, parts+1)
 	for part := range bounds {
@@ -38,7 +50,9 @@ func (s *sparseData) bounds(most int) []int {
 // apart reports whether the halves of a Gram product should each have a pass
 // of their own. Together they would crowd each other out of the cache, which
 // costs more than reading the entries twice, and a line for each long row.
-func (s *sparseData) apart() bool { return s.Cols > apartCols && s.Stored() > 16*s.Rows }
+func (s *sparseData) apart() bool {
+	return s.unheld == 0 && s.Cols > apartCols && s.Stored() > 16*s.Rows
+}
 
 // sparseSide is Width vectors over the columns: interleaved, so that an entry
 // of the matrix meets all of them in one cache line, and apart for the heavy
@@ -79,39 +93,50 @@ func (o *Operator) unpack(dst *matrix.Dense[float64], side sparseSide) {
 	o.leave(dst, side.extra[:])
 }
 
-func (s *sparseData) heavyRows(first, count int) kernel.Dense {
-	view, _ := kernel.DenseOf(s.full)
-	return view.Slice(first, first+count, 0, view.Cols)
+// sparseRun is some rows of the matrix, from first on.
+type sparseRun struct {
+	matrix.Block
+	first int
+	light kernel.Sparse
+	heavy kernel.Dense
 }
 
-// gather sets t to the product with the rows from first on.
-func (s *sparseData) gather(t *matrix.Dense[float64], first int, side sparseSide) {
-	kernel.Active.Skinny.Gather(t, s.Slice(first, first+t.Rows), side.light, side.extra)
+// gather sets t to the product with some rows.
+func (s *sparseData) gather(t *matrix.Dense[float64], r sparseRun, side sparseSide) {
+	kernel.Active.Skinny.Gather(t, r.light, side.light, side.extra)
 	if s.heavy != nil {
-		kernel.Active.Skinny.Dot(t, s.heavyRows(first, t.Rows), s.centre, side.heavy)
+		kernel.Active.Skinny.Dot(t, r.heavy, s.centre, side.heavy)
 	}
 }
 
-// scatter adds the product of t with the rows from first on.
-func (s *sparseData) scatter(side sparseSide, t *matrix.Dense[float64], first int) {
-	kernel.Active.Skinny.Scatter(side.light, side.extra, s.Slice(first, first+t.Rows), t)
+// scatter adds the product of t with some rows.
+func (s *sparseData) scatter(side sparseSide, t *matrix.Dense[float64], r sparseRun) {
+	kernel.Active.Skinny.Scatter(side.light, side.extra, r.light, t)
 	if s.heavy != nil {
-		kernel.Active.Skinny.Axpy(side.heavy, t, s.heavyRows(first, t.Rows), s.centre)
+		kernel.Active.Skinny.Axpy(side.heavy, t, r.heavy, s.centre)
 	}
 }
 
-// sumOverEntries is sumOverRows for the sparse matrix, with blocks of rows given
-// by their bounds.
-func (o *Operator) sumOverEntries(ctx context.Context, size int, visit func(own *scratch, from, to int, sum []float64)) ([]float64, error) {
+// sumOverEntries is sumOverRows for the sparse matrix.
+func (o *Operator) sumOverEntries(ctx context.Context, size int, visit func(own *scratch, r sparseRun, sum []float64) error) ([]float64, error) {
 	most := maxParts
 	if size > 0 {
 		// Clearing and merging the parts' sums should be a small share of the work.
 		most = max(o.sparse.Stored()/(2*size), 2)
 	}
-	bounds := o.sparse.bounds(most)
-	return o.sum(ctx, len(bounds)-1, size, 0, func(own *scratch, part int, sum []float64) error {
-		for from := bounds[part]; from < bounds[part+1] && ctx.Err() == nil; from += sparseRows {
-			visit(own, from, min(from+sparseRows, bounds[part+1]), sum)
+	bounds, step, held := o.sparse.bounds(most), o.sparse.step(), 0
+	if o.source.index != nil {
+		held = ReadBytes
+	}
+	return o.sum(ctx, len(bounds)-1, size, held, func(own *scratch, part int, sum []float64) error {
+		for from := bounds[part]; from < bounds[part+1] && ctx.Err() == nil; from += step {
+			r, err := o.readSparse(own, from, min(from+step, bounds[part+1]))
+			if err == nil {
+				err = visit(own, r, sum)
+			}
+			if err != nil {
+				return err
+			}
 		}
 		return ctx.Err()
 	})
@@ -124,29 +149,33 @@ func (o *Operator) bySparseRows(ctx context.Context, p Product, dst, x *matrix.D
 	if p != Backward {
 		in = o.pack(x)
 	}
-	firstHalf := func(t *matrix.Dense[float64], from int) *matrix.Dense[float64] {
+	room := func(own *scratch, r sparseRun) *matrix.Dense[float64] { return own.block.dense(r.Len(), Width) }
+	firstHalf := func(own *scratch, r sparseRun, _ []float64) error {
+		t := room(own, r)
 		if p != Backward {
-			s.gather(t, from, in)
+			s.gather(t, r, in)
 		}
-		turn(p, t, span(o.source.block.Weights, from, from+t.Rows), from, dst, x)
-		return t
+		turn(p, t, r.Weights, r.first, dst, x)
+		return nil
 	}
-	block := func(own *scratch, from, to int) *matrix.Dense[float64] {
-		return firstHalf(own.block.dense(to-from, Width), from)
-	}
-	if p == Forward {
-		_, err := o.sumOverEntries(ctx, 0, func(own *scratch, from, to int, _ []float64) { block(own, from, to) })
-		return err
-	}
-	if p == Gram && s.apart() {
+	apart := p == Gram && s.apart()
+	if apart {
 		all := o.slab.dense(o.rows, Width)
-		block = func(_ *scratch, from, to int) *matrix.Dense[float64] { return all.Slice(from, to, 0, Width) }
-		if _, err := o.sumOverEntries(ctx, 0, func(_ *scratch, from, to int, _ []float64) { firstHalf(block(nil, from, to), from) }); err != nil {
+		room = func(_ *scratch, r sparseRun) *matrix.Dense[float64] {
+			return all.Slice(r.first, r.first+r.Len(), 0, Width)
+		}
+	}
+	if apart || p == Forward {
+		if _, err := o.sumOverEntries(ctx, 0, firstHalf); err != nil || p == Forward {
 			return err
 		}
 	}
-	sum, err := o.sumOverEntries(ctx, s.sideSize(), func(own *scratch, from, to int, sum []float64) {
-		s.scatter(s.sideIn(sum), block(own, from, to), from)
+	sum, err := o.sumOverEntries(ctx, s.sideSize(), func(own *scratch, r sparseRun, sum []float64) (err error) {
+		if !apart {
+			err = firstHalf(own, r, nil)
+		}
+		s.scatter(s.sideIn(sum), room(own, r), r)
+		return err
 	})
 	if err == nil {
 		o.unpack(dst, s.sideIn(sum))

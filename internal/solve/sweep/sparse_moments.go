@@ -12,15 +12,12 @@ import (
 
 func (o *Operator) sparseMoments(ctx context.Context) (*moments, error) {
 	m, s := newMoments(o.cols), o.sparse
-	var err error
-	if m.count, err = totalWeight(o.source.block.Weights, o.rows, 0); err != nil {
-		return nil, err
-	}
 	for again := true; again; {
-		if err := o.sparsePass(ctx, m); err != nil {
-			return nil, err
+		err := o.sparsePass(ctx, m)
+		if err == nil {
+			again, err = o.rescale(ctx, m)
 		}
-		if again, err = o.rescale(ctx, m); err != nil {
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -33,11 +30,11 @@ func (o *Operator) sparseMoments(ctx context.Context) (*moments, error) {
 	if heavy == nil {
 		return m, nil
 	}
-	if err := run.Take(ctx, "centring the nearly full columns", 8*float64(o.rows)*float64(len(heavy))); err != nil {
+	dense, full, err := o.columnsAlone(ctx, heavy)
+	if err != nil {
 		return nil, err
 	}
-	full := o.densify(heavy)
-	part, err := inMemory(matrix.Block{Values: full, Weights: o.source.block.Weights}, Options{Threads: o.threads}).denseMoments(ctx)
+	part, err := dense.denseMoments(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -53,24 +50,45 @@ func (o *Operator) sparseMoments(ctx context.Context) (*moments, error) {
 	return m, nil
 }
 
-// sparsePass sets the sums, about a centre of zero.
+// columnsAlone returns the operator of some columns, given in rising order, and
+// a dense copy of them if the rows are held.
+func (o *Operator) columnsAlone(ctx context.Context, columns []int) (*Operator, *matrix.Dense[float64], error) {
+	if o.source.index != nil {
+		dense := blank(o.rows, len(columns), Options{Threads: o.threads})
+		dense.source.index, dense.memory, dense.inFlight = denseColumns{o, columns}, 4*ReadBytes, o.inFlight/4
+		return dense, nil, nil
+	}
+	if err := run.Take(ctx, "centring the nearly full columns", 8*float64(o.rows)*float64(len(columns))); err != nil {
+		return nil, nil, err
+	}
+	full := matrix.NewDense[float64](o.rows, len(columns), nil)
+	inRuns(o.threads, o.rows, len(columns), func(from, to int) {
+		densify(full.Slice(from, to, 0, full.Cols), o.source.block.Slice(from, to).Values, columns)
+	})
+	return inMemory(matrix.Block{Values: full, Weights: o.source.block.Weights}, Options{Threads: o.threads}), full, nil
+}
+
+// sparsePass sets the count and the sums, about a centre of zero.
 func (o *Operator) sparsePass(ctx context.Context, m *moments) error {
 	unit := m.unit
 	if !slices.ContainsFunc(unit, func(u float64) bool { return u != 1 }) {
 		unit = nil
 	}
-	sum, err := o.sumOverEntries(ctx, 3*o.cols, func(_ *scratch, from, to int, sum []float64) {
-		b := o.source.block.Slice(from, to)
-		switch c := b.Values.(type) {
+	sum, err := o.sumOverEntries(ctx, 3*o.cols+1, func(_ *scratch, r sparseRun, sum []float64) error {
+		switch c := r.Values.(type) {
 		case *matrix.CSR[float64]:
-			addSparse(sum, c, unit, b.Weights)
+			addSparse(sum, c, unit, r.Weights)
 		case *matrix.CSR[float32]:
-			addSparse(sum, c, unit, b.Weights)
+			addSparse(sum, c, unit, r.Weights)
 		}
+		count, err := totalWeight(r.Weights, r.Len(), r.first)
+		sum[3*o.cols] += count
+		return err
 	})
 	if err == nil {
 		Transpose(o.threads, m.sums.Slice(0, 2, 0, o.cols), matrix.NewDense(o.cols, 2, sum[:2*o.cols]))
 		copy(m.sums.Row(2), sum[2*o.cols:])
+		m.count = sum[3*o.cols]
 	}
 	return err
 }
@@ -121,17 +139,4 @@ func addPlain[T matrix.Float](pairs [][2]float64, sizes []float64, indices []int
 			sizes[j] += math.Abs(d)
 		}
 	}
-}
-
-// densify copies some columns, given in rising order, of the sparse matrix.
-func (o *Operator) densify(columns []int) *matrix.Dense[float64] {
-	full := matrix.NewDense[float64](o.rows, len(columns), nil)
-	inRuns(o.threads, o.rows, len(columns), func(from, to int) {
-		for i := from; i < to; i++ {
-			for h, j := range columns {
-				full.Row(i)[h] = o.source.block.Values.At(i, j)
-			}
-		}
-	})
-	return full
 }

@@ -21,7 +21,7 @@ func (o *Operator) prepare(ctx context.Context, products int, rough bool, spare 
 	const smallest = 1 << 19 // entries
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	if o.sparse == nil || o.sparse.layout != nil || o.Stored() < smallest {
+	if o.sparse == nil || o.source.index != nil || o.sparse.layout != nil || o.Stored() < smallest {
 		return nil
 	}
 	s := o.sample()

@@ -79,8 +79,16 @@ func indexed(d *matrix.Dense[float64], weights []float64, opts Options) (*Operat
 	return NewIndexed(run.Begin(context.Background(), 400*int64(d.Cols)), onDisk{Block: matrix.Block{Values: d, Weights: weights}}, d.Cols, opts)
 }
 
+func sparseIndexed(d *matrix.Dense[float64], weights []float64, opts Options) (*Operator, error) {
+	index := matrix.Table{Block: matrix.Block{Values: sparse[float64](d), Weights: weights}}.Stream().Abilities().Index
+	return NewSparseIndexed(context.Background(), index, d.Cols, d.Rows*readEntries/40, opts) // a few rows at a time
+}
+
 // exact holds the storages that keep every float64.
-var exact = map[string]maker{"dense": held(convert[float64]), "sparse": held(sparse[float64]), "arranged": arranged(held(sparse[float64])), "indexed": indexed}
+var exact = map[string]maker{
+	"dense": held(convert[float64]), "sparse": held(sparse[float64]), "arranged": arranged(held(sparse[float64])),
+	"indexed": indexed, "sparse and indexed": sparseIndexed,
+}
 
 // explicit forms A, with the means in high precision.
 func explicit(d *matrix.Dense[float64], weights []float64, opts Options) (a *mat.Dense, means, scales []float64) {

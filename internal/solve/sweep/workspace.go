@@ -35,8 +35,8 @@ func (b *buffer) vectors(count, length int) *matrix.Dense[float64] {
 
 // scratch belongs to one thread, or to one piece of a slab.
 type scratch struct {
-	block buffer
-	read  []byte
+	block, full buffer
+	read        []byte
 }
 
 type workspace struct {
