@@ -14,6 +14,8 @@ type Contract struct {
 	// Counts says that the columns are genes. New rows may lack some, and their
 	// totals are over all that they have.
 	Counts bool `json:"counts,omitempty"`
+	// Values is what the fit was told that its numbers are, if it was.
+	Values Values `json:"values,omitempty"`
 	Coding
 	Sources []string `json:"-"` // the files of the fit, which are not saved
 
@@ -80,7 +82,8 @@ type TransformOptions struct {
 	// MissingError and MissingDrop. To a model of concepts, which takes none, a
 	// missing value is unrated.
 	Missing Missing
-	// Values, unless it is empty, skips the stop at a stream of logarithms.
+	// Values, unless it is empty, skips the stop at a stream that seems to hold
+	// logarithms where the model takes counts, or the reverse.
 	Values  Values
 	Threads int // 0 for every processor; the result does not depend on it
 }

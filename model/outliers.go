@@ -7,6 +7,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/fitted"
+	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
 )
@@ -64,7 +65,7 @@ func Outliers(ctx context.Context, m *pca.Model, stream matrix.Stream, opts pca.
 	}
 	r, err := newRows(ctx, stream, c, fitted.Bind, 3, []string{"t2", "q", "outlier"}, threads)
 	if err == nil {
-		err = r.expectCounts(c, opts.Values)
+		r.inspect, err = steps.Expect(c, opts.Values, r.data.Schema())
 	}
 	if err != nil {
 		return nil, err

@@ -182,13 +182,6 @@ func (r *Rows) Remarks() []matrix.Remark {
 	return all
 }
 
-// expectCounts makes a pass stop at logarithms, if the steps of a contract are for counts.
-func (r *Rows) expectCounts(c matrix.Contract, values matrix.Values) error {
-	schema := r.data.Schema()
-	r.inspect = func(first matrix.Matrix) error { return steps.CheckNew(c.Steps, values, schema, first) }
-	return steps.CheckValues(values)
-}
-
 // countFiltered counts the rows of x that have no result, though they are complete.
 func (r *Rows) countFiltered(x matrix.Matrix, result func(i int) float64) {
 	x = steps.SampleOf(x).Matrix

@@ -26,7 +26,7 @@ func Transform(ctx context.Context, m Model, stream matrix.Stream, opts matrix.T
 	}
 	r, err := newRows(ctx, stream, c, fitted.Bind, len(c.Scores), c.Scores, opts.Threads)
 	if err == nil {
-		err = r.expectCounts(c, opts.Values)
+		r.inspect, err = steps.Expect(c, opts.Values, r.data.Schema())
 	}
 	if err != nil {
 		return nil, err

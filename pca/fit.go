@@ -164,6 +164,7 @@ func fitSet(ctx context.Context, stream matrix.Stream, data *dataset.Set, opts O
 	}
 	spectrum.Remarks = slices.Concat(filling, fit.Remarks(), spectrum.Remarks)
 	input := fitted.ContractOf(schema, fit.List)
+	input.Values = opts.Preprocess.Values
 	input.Counts = schema.Counts || opts.Preprocess.VST || opts.Preprocess.MinCells > 0 || steps.Filters(opts.Preprocess)
 	m := newModel(rescaled(spectrum, fit.Scale), input, fit.List, opts)
 	m.facts.Reading = data.Remarks()

@@ -66,7 +66,9 @@ func Summarize(ctx context.Context, stream matrix.Stream, opts Options) (*Summar
 	if err != nil {
 		return nil, err
 	}
-	return &Summary{summary, fitted.ContractOf(data.Schema(), list), list, data.Remarks()}, nil
+	input := fitted.ContractOf(data.Schema(), list)
+	input.Values = opts.Preprocess.Values
+	return &Summary{summary, input, list, data.Remarks()}, nil
 }
 
 // Merge returns the summary of all the rows of the parts. They must have the
@@ -178,7 +180,7 @@ func (s *Summary) Complete(opts Options) (Options, error) {
 		return opts, errNoSummary
 	}
 	like, err := s.Options(), s.checkSteps(opts.Preprocess)
-	like.Preprocess.Values = opts.Preprocess.Values
+	like.Preprocess.Values = cmp.Or(opts.Preprocess.Values, s.input.Values)
 	opts.Preprocess, opts.Solver = like.Preprocess, cmp.Or(opts.Solver, like.Solver)
 	return opts, err
 }

@@ -131,6 +131,7 @@ func decomposeSet(ctx context.Context, data *dataset.Set, opts Options, problem 
 	r := newResult(spectrum, opts)
 	run.Leave(ctx, spectrum.Bytes())
 	r.input, r.steps, r.reading = new(fitted.ContractOf(schema, fit.List)), fit.List, append(data.Remarks(), fit.Remarks()...)
+	r.input.Values = opts.Preprocess.Values
 	return r, nil
 }
 

@@ -40,5 +40,5 @@ func preprocessFlags(command *cobra.Command, p *matrix.Preprocess) {
 
 // valuesFlag adds --values to a command that applies a model.
 func valuesFlag(command *cobra.Command, values *matrix.Values) {
-	wordFlag(command, values, "values", "take values that seem to be logged as the counts that the model expects", "counts")
+	wordFlag(command, values, "values", "say that the values are what the model takes, though they seem otherwise", "counts", "logged")
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"image"
 	"io"
@@ -154,7 +155,7 @@ func (a *app) writeScores(ctx context.Context, name string, m model.Model, data 
 		return nil
 	}
 	a.pass("scoring")
-	rows, err := model.Transform(ctx, m, data, matrix.TransformOptions{Missing: matrix.MissingDrop, Values: matrix.ValuesCounts, Threads: a.threads})
+	rows, err := model.Transform(ctx, m, data, matrix.TransformOptions{Missing: matrix.MissingDrop, Values: cmp.Or(m.Contract().Values, matrix.ValuesCounts), Threads: a.threads})
 	if err != nil {
 		return err
 	}

@@ -36,6 +36,8 @@ func Load(f *container.File, c matrix.Contract) (steps.List, error) {
 		f.Damaged("its numbers of columns and names disagree")
 	case !slices.Contains([]matrix.IndexBase{"", matrix.FromZero, matrix.FromOne}, c.IndexBase) || !slices.Contains([]int{0, 8, 16}, c.Pixels.Bits):
 		f.Damaged("its index base or pixel depth is unknown")
+	case steps.CheckValues(c.Values) != nil:
+		f.Damaged("its kind of values is unknown")
 	case c.Kept != nil && !rises(c.Kept, c.Cols):
 		f.Damaged("its kept columns are not some of its columns, in order")
 	}

@@ -48,7 +48,8 @@ func (b *Binding) matchGenes(c matrix.Contract, schema matrix.Schema) ([]int, er
 	}
 	switch missed := len(columns.Unpaired(c.Names, from)); {
 	case 2*len(absent) > count:
-		return nil, matrix.ShapeErrorf("it lacks %s, which leaves too few; name its genes as the model's are, or fit a model to the genes that both have", lacks)
+		return nil, matrix.ShapeErrorf("it lacks %s, which leaves too few. Its own are %s; name them as the model's are, or fit a model to the genes that both have",
+			lacks, columns.List(schema.Names))
 	case absent != nil && steps.Named(c.Steps).VST:
 		b.Add(matrix.Warning.Remark("genes-absent", "the data lacks %s, which are given their means", lacks))
 	case absent != nil:

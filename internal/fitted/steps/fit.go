@@ -276,8 +276,10 @@ func (f *fit) choose(m *moments) error {
 		if len(top) == 0 {
 			return matrix.OptionErrorf("TopVariable", "no column varies")
 		}
-		f.Add(matrix.Decision.Remark("top-variable", "kept the %s most variable of %s, by %s",
-			run.Grouped(len(top)), run.Counted(len(kept), "column"), map[bool]string{false: "variance", true: "dispersion"}[step.byDispersion]).See("TopVariable"))
+		if len(top) < len(kept) {
+			f.Add(matrix.Decision.Remark("top-variable", "kept the %s most variable of %s, by %s",
+				run.Grouped(len(top)), run.Counted(len(kept), "column"), map[bool]string{false: "variance", true: "dispersion"}[step.byDispersion]).See("TopVariable"))
+		}
 		step.selection = selectionOf(top, cols)
 		f.List[at] = step
 	}

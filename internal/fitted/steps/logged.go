@@ -39,14 +39,35 @@ func guardOf(p matrix.Preprocess, schema matrix.Schema) guard {
 	return g
 }
 
-// CheckNew stops at new rows that are plainly logarithms, if the steps of a model,
-// which have these names, are for counts.
-func CheckNew(names []string, values matrix.Values, schema matrix.Schema, x matrix.Matrix) error {
-	p := Named(names)
-	p.Values = values
+// Expect returns the check of the first new rows of a model. It stops at plain
+// logarithms if the model takes counts, and the reverse, unless values says what they are.
+func Expect(c matrix.Contract, values matrix.Values, schema matrix.Schema) (func(first matrix.Matrix) error, error) {
+	p := Named(c.Steps)
 	g := guardOf(p, schema)
-	g.Logged = ""
-	return g.check(x, 0)
+	switch logged := c.Values == matrix.ValuesLogged; {
+	case logged && values == matrix.ValuesCounts:
+		return nil, matrix.OptionErrorf("Values", "the model was fitted to logged values, and does not know how they were made; "+
+			"normalize and log these in the same way, or fit it to the counts")
+	case g.On && values == matrix.ValuesLogged:
+		return nil, matrix.OptionErrorf("Values", "the model takes counts, to which it applies its own steps; give it those, perhaps with Options.Layer")
+	case logged && values == "":
+		return g.checkLogged, nil
+	}
+	g.On, g.Logged = g.On && values == "" && c.Values == "", ""
+	return func(first matrix.Matrix) error { return g.check(first, 0) }, CheckValues(values)
+}
+
+// checkLogged stops at rows of whole numbers.
+func (g guard) checkLogged(m matrix.Matrix) error {
+	rows, _ := positives(m)
+	if all := slices.Concat(rows...); len(all) == 0 || len(slices.DeleteFunc(all, isWhole)) > 0 {
+		return nil
+	}
+	return &matrix.AmbiguityError{
+		Saw: g.Subject + "the model was fitted to logged values, and these are whole numbers, as counts are; " +
+			"normalize and log them as the fit's were, or fit it to the counts",
+		Readings: []matrix.Reading{{If: "they are logged", Use: "Options.Values logged"}},
+	}
 }
 
 // Guarded is a [dataset.Change] that looks at the first rows before it applies its steps.
