@@ -37,7 +37,8 @@ ADMIXED = [(1, 4), (5, 8)]  # these pairs share the other samples
 def ancestry(random: np.random.Generator) -> Array:
     """Returns each sample's share of each population."""
     shares = [share for _, _, share in TREE]
-    group = random.choice(len(TREE) + len(ADMIXED), SAMPLES, p=shares + [(1 - sum(shares)) / len(ADMIXED)] * len(ADMIXED))
+    shares += [(1 - sum(shares)) / len(ADMIXED)] * len(ADMIXED)
+    group = random.choice(len(shares), SAMPLES, p=shares)
     mix = np.zeros((SAMPLES, len(TREE) + 1))
     for i, g in enumerate(group):
         if g < len(TREE):

@@ -178,7 +178,8 @@ func eachLine(ctx context.Context, in source.Input, opts options.Read, what stri
 		case err != nil:
 			return in.LineError(number, err)
 		}
-		for rest, line := *text, []byte(nil); len(rest) > 0; number++ {
+		for rest := *text; len(rest) > 0; number++ {
+			var line []byte
 			line, rest = chunk.Line(rest)
 			count := splitFields(line, &fields)
 			if count == 0 {

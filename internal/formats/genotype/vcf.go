@@ -198,7 +198,8 @@ func (h header) readRecords(ctx context.Context, in source.Input, store *scratch
 
 func (h header) parse(text []byte, r *records) {
 	*r = records{variants: variants{r.all[:0], r.ids[:0]}, calls: r.calls[:0]}
-	for line := []byte(nil); len(text) > 0; r.lines++ {
+	for ; len(text) > 0; r.lines++ {
+		var line []byte
 		if line, text = chunk.Line(text); len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
