@@ -18,7 +18,7 @@ import (
 
 func releasedFiles(f *testing.F) (files [][]byte) {
 	names, _ := filepath.Glob(released + "*.npz")
-	for _, name := range append(names, "testdata/steps-1.npz") {
+	for _, name := range append(names, "testdata/steps-1.npz", "testdata/counts-1.npz") {
 		file, err := os.ReadFile(name)
 		if err != nil {
 			f.Fatal(err)

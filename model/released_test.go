@@ -30,6 +30,8 @@ func TestReleasedModels(t *testing.T) {
 	}{
 		{"testdata/steps-1.npz", "pca", "PC1,PC2", 2, []float64{-3.072955238606406, -0.46534833978110735},
 			[]float64{1.3720945673463905, 1.9634509943796299, 2.019638388078204}},
+		{"testdata/counts-1.npz", "pca", "PC1,PC2", 3, []float64{0.39709970546697143, -0.16816888115843986},
+			[]float64{374.5203606273723, 555.6175103522089, 625.0390962248684}},
 		{released + "pca-1.npz", "pca", "PC1,PC2", 0, []float64{-5.317340792930359, -16.231695355673406},
 			[]float64{5.13986270897173, 0.2674315206005742, 0.7457903581500976, 39.578833286769125, 23.86035088502588, -0.014778906447413878, -0.35041033375687564,
 				0.8621086784148677, -0.11932462610812972, -0.9558280200848072, 1.6993520105268072, 2.2091153650970408, 1.4837680886295768}},
@@ -54,7 +56,7 @@ func TestReleasedModels(t *testing.T) {
 				t.Errorf("it is a %q of version %d", file.Kind, file.Version)
 			}
 			for _, m := range []model.Model{must(file.Model()), reloaded(must(file.Model()))} {
-				x := matrix.NewDense[float64](1, len(c.inverse), nil)
+				x := matrix.NewDense[float64](1, m.Contract().Cols, nil)
 				for j := range x.Data {
 					x.Data[j] = float64(j%5 + 1)
 				}
