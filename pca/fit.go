@@ -121,9 +121,7 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	}
 	ctx = run.Begin(ctx, opts.Memory)
 	defer run.End(ctx)
-	if data, ok := stream.(matrix.Dataset); ok && steps.WholeRows(opts.Preprocess) && data.Abilities().Whole != nil {
-		stream = data.Abilities().Whole
-	}
+	stream = steps.Whole(opts.Preprocess, stream)
 	return dataset.Use(ctx, stream, func(data *dataset.Set) (*Model, error) { return fitSet(ctx, stream, data, opts, problem) })
 }
 

@@ -230,13 +230,11 @@ func (j judge) inIndex(ctx context.Context, m Encoder, opts RecallOptions) (*flo
 
 // trueSpace returns rows as their true neighbours are found. It may change x.
 func trueSpace(e encoder.Encoder, x *matrix.Dense[float64], metric Metric) (*matrix.Dense[float64], error) {
-	if len(e.Steps) > 0 {
-		changed, _, err := e.Steps.Compile().NewWork().Block(&steps.Output{}, steps.Sample{Matrix: x}, 0, false)
-		if err != nil {
-			return nil, err
-		}
-		x = changed.(*matrix.Dense[float64]) // as x is
+	changed, err := e.Steps.Apply(1, x, 0)
+	if err != nil {
+		return nil, err
 	}
+	x = changed.(*matrix.Dense[float64]) // as x is
 	for i := range x.Rows {
 		floats.Div(x.Row(i), e.Scale)
 	}

@@ -25,12 +25,25 @@ func (r *Result) Approximation(ctx context.Context) (*matrix.Dense[float64], err
 	return r.product(r.spectrum.Left, right), nil
 }
 
+// Rows returns the data that was decomposed, as [Result.Project] takes it. Where genes
+// were picked from a file of cells, it has all that a cell's total is over.
+func (r *Result) Rows(data matrix.Dataset) matrix.Dataset {
+	if r.steps.Kept() != nil && data.Abilities().Whole != nil {
+		return data.Abilities().Whole
+	}
+	return data
+}
+
 // Project returns x V Vᵀ, after the preprocessing. For rows of the matrix that was
 // decomposed, these are their rows of the Approximation, which can so be had a
-// block at a time and without U.
+// block at a time and without U. If genes were picked, x is from [Result.Rows].
 func (r *Result) Project(ctx context.Context, x matrix.Matrix) (*matrix.Dense[float64], error) {
 	_, n := r.Dims()
-	if err := cmp.Or(ctx.Err(), r.checkRight(), fitted.CheckBare(matrix.Contract{Cols: n}, x)); err != nil {
+	input := matrix.Contract{Cols: n}
+	if r.input != nil {
+		input.Cols = r.input.Cols
+	}
+	if err := cmp.Or(ctx.Err(), r.checkRight(), fitted.CheckBare(input, x)); err != nil {
 		return nil, err
 	}
 	x = matrix.TableOf(x).Values

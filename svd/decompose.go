@@ -112,7 +112,7 @@ func DecomposeStream(ctx context.Context, stream matrix.Stream, opts Options) (*
 	}
 	ctx = run.Begin(ctx, opts.Memory)
 	defer run.End(ctx)
-	return dataset.Use(ctx, stream, func(data *dataset.Set) (*Result, error) { return decomposeSet(ctx, data, opts, problem) })
+	return dataset.Use(ctx, steps.Whole(opts.Preprocess, stream), func(data *dataset.Set) (*Result, error) { return decomposeSet(ctx, data, opts, problem) })
 }
 
 func decomposeSet(ctx context.Context, data *dataset.Set, opts Options, problem solve.Problem) (*Result, error) {
@@ -131,7 +131,7 @@ func decomposeSet(ctx context.Context, data *dataset.Set, opts Options, problem 
 	r := newResult(spectrum, opts)
 	run.Leave(ctx, spectrum.Bytes())
 	r.input, r.steps, r.reading = new(fitted.ContractOf(schema, fit.List)), fit.List, append(data.Remarks(), fit.Remarks()...)
-	r.input.Values = opts.Preprocess.Values
+	r.input.Values, r.input.Counts = opts.Preprocess.Values, schema.Counts
 	return r, nil
 }
 

@@ -59,7 +59,10 @@ func (m *Model) K() int { return len(m.values) }
 func (m *Model) Dims() (rows, cols int) { return m.facts.Rows, m.linear.Components.Cols }
 
 // Names returns the names of the columns, or nil if they had none.
-func (m *Model) Names() []string { return slices.Clone(m.linear.Input.Names) }
+func (m *Model) Names() []string {
+	_, names := m.linear.Input.Variables()
+	return slices.Clone(names)
+}
 
 // Contract returns what rows the model takes, and what it gives for them.
 func (m *Model) Contract() matrix.Contract { return m.linear.Contract() }

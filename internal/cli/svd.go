@@ -113,7 +113,7 @@ func (r *svdRun) write(ctx context.Context, result *svd.Result, reader *format.R
 		func() error { return r.writeU(ctx, result, reader) },
 		func() error { return r.writeV(ctx, result, names) },
 		func() error {
-			return r.writeByRow(ctx, r.approx, reader, reader.Schema().Cols, names, func(b matrix.Block, _ int) (matrix.Matrix, error) { return result.Project(ctx, b.Values) })
+			return r.writeByRow(ctx, r.approx, result.Rows(reader), reader.Schema().Cols, names, func(b matrix.Block, _ int) (matrix.Matrix, error) { return result.Project(ctx, b.Values) })
 		},
 		func() error { return r.writePseudoinverse(ctx, result, names, labels) },
 		func() error { return r.writeSolution(ctx, result, names, labels) })
@@ -151,7 +151,7 @@ func (r *svdRun) vectorCount(result *svd.Result, length int) int {
 
 // writeByRow writes what values makes of each block of the data, with its labels,
 // unless name is empty.
-func (r *svdRun) writeByRow(ctx context.Context, name string, reader *format.Reader, cols int, names []string,
+func (r *svdRun) writeByRow(ctx context.Context, name string, reader matrix.Dataset, cols int, names []string,
 	values func(b matrix.Block, first int) (matrix.Matrix, error),
 ) error {
 	if name == "" {

@@ -29,15 +29,16 @@ type Derivation struct {
 func (d *Set) Keep(ctx context.Context, threads int, how Derivation) (*Set, error) {
 	schema := pickSchema(d.Schema(), how.Columns)
 	schema.Element, schema.Rows, schema.LabelNames, schema.ID = how.Element, 0, nil, 0
+	rows := d.PassRows()
 	if how.Dense {
-		schema.Sparse, schema.Stored = false, 0
+		schema.Sparse, schema.Stored, rows = false, 0, min(rows, SegmentRows(schema.Cols))
 	}
 	k := &kept{Dataset: d.Dataset, schema: schema, columns: how.Columns}
 	spool := NewSpool(ctx, k)
 	run.Defer(ctx, spool.Close)
 	run.Defer(ctx, k.gaps.Close)
 	dropped := make([][]int, par.Threads(threads))
-	err := d.inOrder(ctx, threads, d.PassRows(), func(worker int, b matrix.Block, first int) (out matrix.Block, err error) {
+	err := d.inOrder(ctx, threads, rows, func(worker int, b matrix.Block, first int) (out matrix.Block, err error) {
 		out, dropped[worker], err = how.Change(worker, b, first)
 		if out.Labels = nil; err == nil && out.Len() > 0 {
 			err = checkBlock(schema, out, false)

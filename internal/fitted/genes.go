@@ -10,14 +10,12 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// Whole returns the rows with all their genes, if some were picked from a file of
-// counts and the contract is for such files. Otherwise it returns the stream.
+// Whole is [steps.Whole] for the steps of a contract.
 func Whole(c matrix.Contract, stream matrix.Stream) matrix.Stream {
-	data, ok := stream.(matrix.Dataset)
-	if !ok || !c.Counts || !steps.WholeRows(steps.Named(c.Steps)) || data.Abilities().Whole == nil {
+	if !c.Counts {
 		return stream
 	}
-	return data.Abilities().Whole
+	return steps.Whole(steps.Named(c.Steps), stream)
 }
 
 // genes binds counts whose genes are not all the model's.

@@ -95,13 +95,17 @@ func (l List) Change(b matrix.Block, first int) (_ matrix.Block, err error) {
 }
 
 // Apply returns a changed float64 copy of m, sparse if m is, or m itself if there
-// are no steps. They must leave every entry in its place, as [Portable] ones do.
-// Row 0 of m is row first of the data.
+// are no steps. A row that a filter leaves out is zero. Row 0 of m is row first of the data.
 func (l List) Apply(threads int, m matrix.Matrix, first int) (matrix.Matrix, error) {
 	if len(l) == 0 {
 		return m, nil
 	}
-	return l.Compile().apply(threads, m, first)
+	p := l.Compile()
+	if p.reshapes(dataset.SchemaOf(m).Sparse) {
+		changed, _, err := p.NewWork().Block(&Output{}, Sample{Matrix: m}, first, false)
+		return changed, err
+	}
+	return p.apply(threads, m, first)
 }
 
 func (p *Program) apply(threads int, m matrix.Matrix, first int) (matrix.Matrix, error) {

@@ -63,6 +63,15 @@ func Fit(ctx context.Context, d *dataset.Set, o Options) (*Fitted, error) {
 	return &f.Fitted, dataset.Locate(d, err)
 }
 
+// Whole returns the rows with all their genes, if some were picked from a file of
+// counts and the steps of p measure a cell by all. Otherwise it returns the stream.
+func Whole(p matrix.Preprocess, stream matrix.Stream) matrix.Stream {
+	if data, ok := stream.(matrix.Dataset); ok && WholeRows(p) && data.Abilities().Whole != nil {
+		return data.Abilities().Whole
+	}
+	return stream
+}
+
 // CheckRows reports rows that the steps of p cannot be applied to.
 func CheckRows(p matrix.Preprocess, d *dataset.Set) error {
 	if name := Unportable(p); name != "" && d.Remote() != nil {
@@ -70,7 +79,7 @@ func CheckRows(p matrix.Preprocess, d *dataset.Set) error {
 	}
 	if d.Schema().Picked && WholeRows(p) {
 		return matrix.ShapeErrorf("a cell's total is over all its genes, and only those that were picked are at hand; " +
-			"a PCA of the files themselves reads the others too, and with Options.NoCenter it is their SVD")
+			"a PCA or an SVD of the files themselves reads the others too")
 	}
 	return nil
 }
