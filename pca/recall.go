@@ -102,11 +102,11 @@ type Encoder interface {
 	Transform(ctx context.Context, x matrix.Matrix, opts TransformOptions) (*matrix.Dense[float64], error)
 }
 
-// RecallOf is [Model.Recall] for a PCA, an SVD or an autoencoder.
+// RecallOf is [Model.Recall] for any linear model, or an autoencoder.
 func RecallOf(ctx context.Context, m Encoder, stream matrix.Stream, opts RecallOptions) (*Recall, error) {
 	e, ok := encoder.Of(m)
 	if !ok {
-		return nil, matrix.OptionErrorf("Neighbors", "it is for a PCA, an SVD or an autoencoder")
+		return nil, matrix.OptionErrorf("Neighbors", "it is for a linear model or an autoencoder")
 	}
 	if err := opts.Metric.check(); err != nil {
 		return nil, err

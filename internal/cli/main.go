@@ -115,7 +115,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.Var(countValue(&a.threads), "threads", "threads to use (default: every processor); results do not depend on it")
 	flags.Var(sizeValue(&a.memory), "memory", "memory to use, such as 500MB (default: 3/4 of the machine's)")
 	flags.Uint64Var(&a.seed, "seed", 0, "seed for everything random")
-	root.AddCommand(autoencoderCommand(a), conceptsCommand(a), curCommand(a), eigenCommand(a), imageCommand(a), infoCommand(a),
+	root.AddCommand(autoencoderCommand(a), conceptsCommand(a), curCommand(a), eigenCommand(a), exportCommand(a), imageCommand(a), infoCommand(a),
 		outliersCommand(a), pcaCommand(a), recommendCommand(a), similarCommand(a), sparkCommand(a), summarizeCommand(a),
 		svdCommand(a), transformCommand(a), inverseCommand(a), versionCommand(a))
 	return root

@@ -19,6 +19,7 @@ const (
 	reads         fileUse = iota
 	writesRows            // in the format of its extension
 	writesModel           // or another .npz
+	writesONNX            // a model for other programs
 	writesPage            // in HTML
 	writesPicture         // as PNG or JPEG
 	writesFigures         // in a folder, under names of our own
@@ -36,6 +37,8 @@ func (use fileUse) checkName(name string) error {
 		return format.CanWritePicture(name)
 	case writesModel:
 		return atomicfile.CheckExtension(name, ".npz")
+	case writesONNX:
+		return atomicfile.CheckExtension(name, ".onnx")
 	case writesPage:
 		return atomicfile.CheckExtension(name, ".html", ".htm")
 	case writesScript:
@@ -159,7 +162,7 @@ func (a *app) planStdout(t target) error {
 	switch a.outputs.stdout = t.flag; {
 	case rival != "":
 		return usagef("%s and %s both want standard output; give %[1]s a file", t.flag, rival)
-	case (t.use == writesModel || t.use == writesPicture) && isTerminal(a.stdout):
+	case (t.use == writesModel || t.use == writesONNX || t.use == writesPicture) && isTerminal(a.stdout):
 		return usagef("%s would write binary data to the terminal; give it a file", t.flag)
 	}
 	return nil

@@ -43,16 +43,17 @@ type Model interface{ Contract() matrix.Contract }
 var kinds = map[reflect.Type]func(Model) Encoder{}
 
 // Register gives the encoder of a kind of model, which so needs no exported
-// method of an internal type. Call it from init.
+// method of an internal type. Call it from init. A model that has none gives no layers.
 func Register[M Model](describe func(M) Encoder) {
 	kinds[reflect.TypeFor[M]()] = func(m Model) Encoder { return describe(m.(M)) }
 }
 
-// Of returns a model's encoder, if its kind has one. It shares the model's arrays.
+// Of returns a model's encoder, if it has one. It shares the model's arrays.
 func Of(m Model) (Encoder, bool) {
 	describe, ok := kinds[reflect.TypeOf(m)]
 	if !ok {
 		return Encoder{}, false
 	}
-	return describe(m), true
+	e := describe(m)
+	return e, e.Layers != nil
 }

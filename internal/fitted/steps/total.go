@@ -6,6 +6,9 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
+// Total is the sum that a row of counts is scaled to.
+const Total = 10000
+
 // total scales a row of counts to a fixed sum. Missing values count as zero.
 type total struct{}
 
@@ -18,8 +21,7 @@ func (s total) from(p matrix.Preprocess) (Step, bool) {
 }
 
 func (total) join(p *Program) {
-	const wanted = 10000
-	p.counts, p.sizer, p.points = true, totalOf, append(p.points, func(x, sum float64) float64 { return x / sum * wanted })
+	p.counts, p.sizer, p.points = true, totalOf, append(p.points, func(x, sum float64) float64 { return x / sum * Total })
 }
 
 // totalOf gives a row of zeros the size 1, so that it stays as it is.

@@ -71,6 +71,18 @@ func (l Lines) print(p *page) {
 	}
 }
 
+// Exported is the result of writing a model as ONNX.
+func Exported(c matrix.Contract, output string) Result {
+	return joined{struct {
+		silent
+		Columns int          `json:"columns"`
+		K       int          `json:"k"`
+		Steps   []string     `json:"steps"`
+		Codes   matrix.Codes `json:"codes,omitempty"`
+	}{silent{}, c.Cols, len(c.Scores), append([]string{}, c.Steps...), c.Codes},
+		Lines{"Exported the model (" + run.Counted(c.Cols, "column") + ", " + run.Counted(len(c.Scores), "score") + ") to " + output}}
+}
+
 // joined is several results: one after another, and as one JSON object.
 type joined []Result
 
