@@ -12,6 +12,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -129,7 +130,7 @@ func (f *file) pump(ctx context.Context, produce func(io.Writer) error) io.ReadC
 	stop := context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
 	run.Defer(ctx, func() error { stop(); return nil })
 	f.interrupts = append(f.interrupts, r)
-	go func() { w.CloseWithError(produce(w)) }()
+	go func() { w.CloseWithError(par.Catch(func() { w.CloseWithError(produce(w)) })) }() // the first close counts
 	return r
 }
 

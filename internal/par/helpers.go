@@ -21,7 +21,7 @@ type job struct {
 	joined           atomic.Int32
 	next, unfinished atomic.Int64
 	done             sync.WaitGroup
-	fault            atomic.Pointer[error] // of a task; no other starts after it
+	fault            atomic.Pointer[error] // the panic of a task; no other starts after it
 }
 
 func (j *job) work(worker int) {
@@ -38,24 +38,9 @@ func (j *job) work(worker int) {
 }
 
 func (j *job) run(worker, i int) {
-	defer func() {
-		if cause := recover(); IsFault(cause) {
-			j.fault.Store(new(cause.(error)))
-		} else if cause != nil {
-			panic(cause)
-		}
-	}()
-	j.task(worker, i)
-}
-
-// IsFault reports whether a panic comes from memory that cannot be read, such as
-// a mapped file that was cut short.
-func IsFault(cause any) bool {
-	_, ok := cause.(interface {
-		runtime.Error
-		Addr() uintptr
-	})
-	return ok
+	if err := Catch(func() { j.task(worker, i) }); err != nil {
+		j.fault.CompareAndSwap(nil, new(err))
+	}
 }
 
 // Whoever takes one from idle must either send a job on offers, or be an idle

@@ -23,7 +23,7 @@ func Threads(requested int) int {
 // worker argument is below min(Threads(threads), n), and no two tasks with the
 // same worker run at once, so it can index scratch space.
 //
-// A task's fault (see [IsFault]) becomes a panic of the caller once the running
+// A task's panic (see [Catch]) becomes a panic of the caller once the running
 // tasks have ended, so a task that others wait for must release them in a defer.
 func Do(threads, n int, task func(worker, i int)) {
 	workers := min(Threads(threads), n)

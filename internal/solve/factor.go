@@ -3,12 +3,14 @@ package solve
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"sync"
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/kernel"
+	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/dense"
 	"github.com/eckart-go/eckart/internal/solve/dense/householder"
@@ -155,18 +157,28 @@ func accumulateFactor(ctx context.Context, d *dataset.Set, threads int, drop *dr
 		lane.part = part
 		return checkRange(part.Offset...)
 	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	// A commit only takes a place in the queue, so that the updates overlap.
 	commit := func(worker int) error {
 		lane := &lanes[worker]
 		if rows := total.join(lane.part); rows != nil {
 			turn := queue.Next()
-			lane.update.Go(func() { _ = turn.Absorb(ctx, householder.Tall{Stored: rows}, &lane.slab) }) // fails only if cancelled
+			lane.update.Go(func() {
+				absorb := func() { _ = turn.Absorb(ctx, householder.Tall{Stored: rows}, &lane.slab) } // fails only if cancelled
+				if err := par.Catch(absorb); err != nil {
+					stop(err)
+				}
+			})
 		}
 		return nil
 	}
 	err := d.Each(ctx, dataset.Segments{Threads: workers, Rows: size}, work, commit)
 	for i := range lanes {
 		lanes[i].update.Wait()
+	}
+	if failure, ok := errors.AsType[*par.Panic](context.Cause(ctx)); ok {
+		panic(failure)
 	}
 	return total, cmp.Or(err, ctx.Err())
 }

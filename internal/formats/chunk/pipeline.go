@@ -82,6 +82,13 @@ type slot[T any] struct {
 	home         chan *slot[T] // where it waits for its thread, in whose cache it is
 }
 
+// guard makes a panic of work the slot's error.
+func (s *slot[T]) guard(work func()) {
+	if err := par.Catch(work); err != nil {
+		s.err = err
+	}
+}
+
 // Start begins to read r; if that is an [*io.SectionReader], from its start and
 // on every thread. It calls parse on several threads at once, with a result that
 // is zero or left from an earlier chunk, so that its storage can be used again.
@@ -116,7 +123,7 @@ func Start[T any](ctx context.Context, r io.Reader, load Load, cut Cutter, parse
 			}
 			for s := f.take(ctx, free); s != nil; s = f.take(ctx, free) {
 				if s.err == nil && (len(s.text) > 0 || s.last) {
-					parse(s.text, &s.result)
+					s.guard(func() { parse(s.text, &s.result) })
 				}
 				s.parsed <- struct{}{}
 			}
@@ -157,7 +164,7 @@ func (f *feed[T]) take(ctx context.Context, free chan *slot[T]) *slot[T] {
 	}
 	rest := <-before
 	if s.err == nil {
-		s.text, s.weight, s.err = rest.join(ctx, s.buffer, f.headroom, s.last)
+		s.guard(func() { s.text, s.weight, s.err = rest.join(ctx, s.buffer, f.headroom, s.last) })
 	}
 	after <- rest
 	return s
@@ -167,7 +174,7 @@ func (f *feed[T]) read(s *slot[T], r io.Reader) {
 	if s.buffer == nil {
 		s.buffer = make([]byte, f.headroom+f.size)
 	}
-	s.buffer, _, s.err = fill(r, s.buffer[:f.headroom])
+	s.guard(func() { s.buffer, _, s.err = fill(r, s.buffer[:f.headroom]) })
 	s.last = len(s.buffer) < cap(s.buffer)
 }
 

@@ -1,6 +1,7 @@
 package general
 
 import (
+	"cmp"
 	"sync"
 
 	"github.com/eckart-go/eckart/internal/blas"
@@ -23,15 +24,18 @@ func (q *iteration) startHelper() (finish func()) {
 		return func() {}
 	}
 	var helper sync.WaitGroup
+	var failure error
 	q.later = make(chan func(), backlog)
 	helper.Go(func() {
 		for work := range q.later {
-			work()
+			failure = cmp.Or(failure, par.Catch(work))
 		}
 	})
 	return func() {
 		close(q.later)
-		helper.Wait()
+		if helper.Wait(); failure != nil {
+			panic(failure)
+		}
 	}
 }
 

@@ -6,6 +6,8 @@ package team
 import (
 	"runtime"
 	"sync/atomic"
+
+	"github.com/eckart-go/eckart/internal/par"
 )
 
 // MaxSize is the most members that a team can have.
@@ -30,6 +32,7 @@ type Team struct {
 
 	shares [MaxSize]share
 	size   int
+	failed atomic.Pointer[error] // the panic of a task
 }
 
 // share is the last rounds in which a member's task was begun and finished.
@@ -60,6 +63,10 @@ func (t *Team) Run(size int, task func(member int)) {
 				runtime.Gosched()
 			}
 		}
+	}
+	if failure := t.failed.Load(); failure != nil {
+		t.Rest()
+		panic(*failure)
 	}
 }
 
@@ -92,7 +99,9 @@ func (t *Team) help(member int, shift uint64) {
 func (t *Team) work(member int, round uint64) {
 	s := &t.shares[member]
 	if last := s.begun.Load(); last < round && s.begun.CompareAndSwap(last, round) {
-		t.task(member)
+		if err := par.Catch(func() { t.task(member) }); err != nil {
+			t.failed.Store(new(err))
+		}
 		s.finished.Store(round)
 	}
 }
