@@ -107,15 +107,19 @@ type problem struct {
 	symmetry
 	n        int
 	all      bool // K was left at 0
+	required bool // Symmetry was SymmetryRequired
 	element  matrix.Element
 	a        matrix.Matrix   // nil for an operator
 	operator matrix.Operator // nil for a matrix, until a solver needs it
 }
 
 func newProblem(n int, element matrix.Element, opts Options) problem {
-	all := opts.K == 0
+	all, required := opts.K == 0, opts.Symmetry == SymmetryRequired
+	if required {
+		opts.Symmetry = SymmetryAuto
+	}
 	opts.K, opts.Tol, opts.Which = cmp.Or(opts.K, n), convention.Tolerance(opts.Tol, element), opts.which()
-	return problem{Options: opts, n: n, all: all, element: element}
+	return problem{Options: opts, n: n, all: all, required: required, element: element}
 }
 
 func decompose(ctx context.Context, a matrix.Matrix, element matrix.Element, opts Options) (*Result, error) {
@@ -127,7 +131,7 @@ func decompose(ctx context.Context, a matrix.Matrix, element matrix.Element, opt
 		return nil, err
 	}
 	p := newProblem(n, element, opts)
-	p.a, p.symmetry = a, judgeSymmetry(opts.Threads, a, element, opts.Symmetry)
+	p.a, p.symmetry = a, judgeSymmetry(opts.Threads, a, element, p.Symmetry)
 	return p.answer(ctx)
 }
 
@@ -156,6 +160,9 @@ func (p *pairs) sizes() []float64 {
 }
 
 func (p *problem) answer(ctx context.Context) (*Result, error) {
+	if p.required && !p.symmetric {
+		return nil, matrix.ShapeErrorf("the matrix is not symmetric; Options.Symmetry yes takes the mean of it and its transpose")
+	}
 	found, err := p.solve(ctx, new(pairs))
 	if err != nil {
 		return nil, err

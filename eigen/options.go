@@ -32,6 +32,8 @@ const (
 	SymmetryYes Symmetry = "yes"
 	// SymmetryNo takes the entries as exact.
 	SymmetryNo Symmetry = "no"
+	// SymmetryRequired is SymmetryAuto, but refuses a matrix that is not symmetric.
+	SymmetryRequired Symmetry = "required"
 )
 
 // Options configure a decomposition. The zero value asks for every pair.
@@ -79,7 +81,7 @@ type Step struct {
 func (o Options) check() error {
 	err := cmp.Or(
 		convention.CheckChoice("Which", o.Which, Largest, Smallest, Magnitude, Nearest),
-		convention.CheckChoice("Symmetry", o.Symmetry, SymmetryYes, SymmetryNo),
+		convention.CheckChoice("Symmetry", o.Symmetry, SymmetryYes, SymmetryNo, SymmetryRequired),
 		convention.CheckChoice("Solver", o.Solver, matrix.SolverDense, matrix.SolverKrylov, matrix.SolverShiftInvert, matrix.SolverPower),
 		convention.CheckTolerance("Tol", o.Tol), convention.CheckSign(o.Sign),
 	)

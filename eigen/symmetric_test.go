@@ -294,6 +294,9 @@ func TestSymmetryUpToRounding(t *testing.T) {
 		if mustDecompose(t, c.a, Options{Symmetry: SymmetryNo}).Symmetric() {
 			t.Errorf("%s: SymmetryNo was ignored", name)
 		}
+		if _, err := Decompose(t.Context(), c.a, Options{Symmetry: SymmetryRequired}); (err == nil) != c.want {
+			t.Errorf("%s: SymmetryRequired gave %v", name, err)
+		}
 	}
 	for _, solver := range solvers {
 		r := mustDecompose(t, square(3, 1, 3, 6), Options{Symmetry: SymmetryYes, Solver: solver})
