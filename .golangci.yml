@@ -7,6 +7,8 @@ linters:
       ignore-rules: [centre, centres, centred]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - { path: python/capi, linters: [revive], text: var-naming } # the names are C's
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -18,8 +18,8 @@ import (
 // package belongs to the longest entry that begins its path, and imports only
 // from its own layer and those below.
 var layers = [][]string{
-	{"cmd", "bench", "examples", "internal/testkit"},
-	{"internal/cli"},
+	{"cmd", "bench", "examples", "python", "internal/testkit"},
+	{"internal/cli", "internal/bridge"},
 	{"report"},
 	{"internal/report", "internal/spark"},
 	{"model"},

@@ -73,13 +73,22 @@ func (k *Single) Narrow(dst *matrix.Dense[float32], a Dense, centre, offset, uni
 	run(&portableSingle, whole, a.Cols)
 }
 
-// Transpose sets dst = srcᵀ, for a src whose sides are multiples of Width.
+// Transpose sets dst = srcᵀ.
 func (t *Products[F]) Transpose(dst, src *matrix.Dense[F]) {
-	if dst.Rows != src.Cols || dst.Cols != src.Rows || src.Rows%Width != 0 || src.Cols%Width != 0 {
+	if dst.Rows != src.Cols || dst.Cols != src.Rows {
 		panic("kernel: shapes do not agree")
 	}
 	for i := 0; i < src.Rows; i += t.turned {
-		t.transpose(src.Cols, src.Data[i*src.Stride:], src.Stride, dst.Data[i:], dst.Stride)
+		end, done := min(i+t.turned, src.Rows), 0
+		if end == i+t.turned && src.Cols >= 4 {
+			done = src.Cols &^ 3
+			t.transpose(done, src.Data[i*src.Stride:], src.Stride, dst.Data[i:], dst.Stride)
+		}
+		for j := done; j < src.Cols; j++ {
+			for r := i; r < end; r++ {
+				dst.Data[j*dst.Stride+r] = src.Data[r*src.Stride+j]
+			}
+		}
 	}
 }
 

@@ -49,9 +49,11 @@ func testSingleProducts(t *testing.T, table *Table, random *rand.Rand) {
 }
 
 func testTranspose(t *testing.T, table *Table, random *rand.Rand) {
-	src, dst := guarded[float32](t, random, 2*Width, 3*Width), guarded[float32](t, random, 3*Width, 2*Width)
-	table.Float32.Transpose(dst, src)
-	sameSingles(t, "the transpose", dst, src.Transpose())
+	for _, s := range [][2]int{{2 * Width, 3 * Width}, {1, 1}, {Width, 3}, {Width + 3, 4}, {2*Width + 1, 23}} {
+		src, dst := guarded[float32](t, random, s[0], s[1]), guarded[float32](t, random, s[1], s[0])
+		table.Float32.Transpose(dst, src)
+		sameSingles(t, "the transpose", dst, src.Transpose())
+	}
 }
 
 func testNarrow[T matrix.Float](t *testing.T, table *Table, random *rand.Rand) {

@@ -1,0 +1,64 @@
+package bridge
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/eckart-go/eckart/internal/dataset/scratch"
+	"github.com/eckart-go/eckart/internal/testkit"
+)
+
+// The Python package's tests cover the operations. These are the requests that it never makes.
+
+func ask(t *testing.T, text string) (Handle, reply) {
+	t.Helper()
+	h := Start([]byte(text), [][]byte{scratch.Bytes([]float64{3, 0, 0, 4}), scratch.Bytes(make([]float64, 2))[1:]})
+	t.Cleanup(func() { Free(h) })
+	if !Wait(h, time.Minute) {
+		t.Fatal("the call did not end")
+	}
+	answer := make([]byte, Read(h, 0, nil))
+	Read(h, 0, answer)
+	var r reply
+	if err := json.Unmarshal(answer, &r); err != nil {
+		t.Fatal(err)
+	}
+	return h, r
+}
+
+const diagonal = `{"op": "svd", "data": {"rows": 2, "cols": 2, "dense": [{"buffer": 0, "type": "f8", "cols": 2, "row_stride": 2, "col_stride": 1}]}}`
+
+func TestOutputsLastUntilTheCallIsFreed(t *testing.T) {
+	h, r := ask(t, diagonal)
+	values := make([]float64, 2)
+	if size := Read(h, 1, scratch.Bytes(values)); r.Error != nil || size != 16 || r.Arrays[0].Name != "values" {
+		t.Fatalf("%d bytes, and the reply %+v", size, r)
+	}
+	testkit.Near(t, "the values", values, []float64{4, 3}, 1e-14)
+	if Free(h); Read(h, 1, nil) != 0 || !Wait(h, 0) {
+		t.Error("a freed call still answers")
+	}
+}
+
+func TestBadRequestsAreRefused(t *testing.T) {
+	for _, c := range [][3]string{
+		{diagonal, "{", "bad request"},
+		{`"op"`, `"po"`, "unknown field"},
+		{"svd", "dvs", "no operation"},
+		{`"svd"`, `"transform", "model": 99999`, "this takes a model"},
+		{`"rows": 2`, `"rows": 3`, "outside buffer 0"},
+		{`"rows": 2`, `"rows": -1`, "cannot be"},
+		{`"row_stride": 2`, `"row_stride": -2`, "outside buffer 0"},
+		{`"col_stride": 1`, `"col_stride": 9223372036854775807`, "outside buffer 0"},
+		{`"buffer": 0`, `"buffer": 1`, "not aligned"},
+		{`"buffer": 0`, `"buffer": 2`, "no buffer 2"},
+		{`"f8", "cols": 2`, `"f8", "cols": 1`, "have 1 columns, not 2"},
+		{"f8", "c16", "no type"},
+	} {
+		if _, r := ask(t, strings.Replace(diagonal, c[0], c[1], 1)); r.Error == nil || !strings.Contains(r.Error.Text, c[2]) {
+			t.Errorf("with %s: %+v", c[1], r.Error)
+		}
+	}
+}

@@ -1,0 +1,188 @@
+package bridge
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"slices"
+
+	"github.com/eckart-go/eckart/internal/solve/convention"
+	"github.com/eckart-go/eckart/matrix"
+	"github.com/eckart-go/eckart/model"
+	"github.com/eckart-go/eckart/pca"
+	"github.com/eckart-go/eckart/svd"
+)
+
+// pcaSettings are the options of a fit, and of what follows it.
+type pcaSettings struct {
+	pca.Options
+	Align    *pca.Model
+	Quantize matrix.Codes
+	Metric   pca.Metric // for Quantize
+}
+
+func (j *job) pcaSettings() (s pcaSettings, err error) {
+	s.Threads = j.Threads
+	if err := apply(j.Options, &s); err != nil {
+		return s, err
+	}
+	if err := convention.CheckChoice("Quantize", s.Quantize, matrix.CodesInt8, matrix.CodesBit); err != nil || s.Align == nil {
+		return s, err
+	}
+	var remarks []matrix.Remark
+	s.Options, remarks, err = s.Like(s.Align)
+	j.say(remarks)
+	return s, cmp.Or(err, s.Align.CheckCodes(s.Quantize))
+}
+
+// pca fits the request's rows or its summary.
+func (j *job) pca(ctx context.Context) error {
+	s, err := j.pcaSettings()
+	if err != nil {
+		return err
+	}
+	summary, err := j.summary(ctx, s.Options, false)
+	if err != nil {
+		return err
+	}
+	var m *pca.Model
+	var rows matrix.Dataset
+	if summary != nil {
+		m, err = pca.FitSummary(ctx, summary, s.Options)
+	} else if rows, err = j.open(ctx, matrix.Contract{}); err == nil {
+		m, err = pca.FitStream(ctx, rows, s.Options)
+	}
+	if err == nil {
+		err = m.Prepare(ctx)
+	}
+	if err == nil && s.Align != nil {
+		m, err = m.Align(ctx, s.Align)
+	}
+	if err == nil {
+		m, err = m.Quantize(ctx, rows, pca.QuantizeOptions{Codes: s.Quantize, Metric: s.Metric, Seed: s.Seed, Threads: s.Threads})
+	}
+	if err == nil {
+		j.deliver(m)
+	}
+	return err
+}
+
+// truncated fits an SVD model, and finds the variances of its scores. From a
+// summary, the model is a PCA that does not centre.
+func (j *job) truncated(ctx context.Context) error {
+	opts := svd.Options{Threads: j.Threads, NoU: true}
+	if err := apply(j.Options, &opts); err != nil {
+		return err
+	}
+	uncentred := pca.Options{
+		K: opts.K, Variance: opts.Energy, NoCenter: true, NoHeldOut: true, Preprocess: opts.Preprocess, Sign: opts.Sign,
+		Tol: opts.Tol, RankTol: opts.RankTol, Solver: opts.Solver, Threads: j.Threads,
+	}
+	summary, err := j.summary(ctx, uncentred, false)
+	if err != nil {
+		return err
+	}
+	if summary != nil {
+		m, err := pca.FitSummary(ctx, summary, uncentred)
+		if err != nil {
+			return err
+		}
+		j.deliver(m)
+		return j.setVariances(summary.Variances(m.Components()))
+	}
+	rows, err := j.open(ctx, matrix.Contract{})
+	if err != nil {
+		return err
+	}
+	result, err := svd.DecomposeStream(ctx, rows, opts)
+	if err != nil {
+		return err
+	}
+	m, err := result.Model()
+	if err != nil {
+		return err
+	}
+	j.deliver(m)
+	return j.setVariances(m.Variances(ctx, rows, j.Threads))
+}
+
+func (j *job) setVariances(scores []float64, total float64, err error) error {
+	shares := make([]float64, len(scores))
+	for i, variance := range scores {
+		shares[i] = variance / cmp.Or(total, 1)
+	}
+	j.Arrays = slices.DeleteFunc(j.Arrays, func(a array) bool { return a.Name == "explained_variance" || a.Name == "explained_variance_ratio" })
+	setVector(&j.reply, "explained_variance", scores)
+	setVector(&j.reply, "explained_variance_ratio", shares)
+	return err
+}
+
+func (j *job) summarize(ctx context.Context) error {
+	s, err := j.pcaSettings()
+	if err != nil {
+		return err
+	}
+	summary, err := j.summary(ctx, s.Options, true)
+	if err == nil {
+		j.deliver(summary)
+	}
+	return err
+}
+
+// summary merges the request's model, the summaries among its files, and its other
+// rows. Unless it is needed, it is nil if there are only rows.
+func (j *job) summary(ctx context.Context, opts pca.Options, needed bool) (*pca.Summary, error) {
+	var parts []*pca.Summary
+	if j.Model != 0 {
+		part, err := contentOf[*pca.Summary](j.Model, "a summary")
+		if err != nil || j.Data == nil {
+			return part, err
+		}
+		parts = append(parts, part)
+	}
+	saved, more, err := j.takeSummaries()
+	if parts = append(parts, saved...); err != nil || parts == nil && !needed {
+		return nil, err
+	}
+	if more {
+		var expect matrix.Contract
+		if parts != nil {
+			like := parts[0].Options()
+			opts.Solver, expect.Coding = cmp.Or(opts.Solver, like.Solver), parts[0].Contract().Coding
+		}
+		rows, err := j.open(ctx, expect)
+		if err != nil {
+			return nil, err
+		}
+		part, err := pca.Summarize(ctx, rows, opts)
+		if err != nil || parts == nil {
+			return part, err
+		}
+		parts = append(parts, part)
+	}
+	return pca.Merge(parts...)
+}
+
+// takeSummaries loads the request's files that are summaries and takes them off its
+// list. It reports whether any other data is left.
+func (j *job) takeSummaries() (parts []*pca.Summary, more bool, err error) {
+	if j.Data == nil || j.Data.Files == nil {
+		return nil, true, nil
+	}
+	j.Data.Files = slices.DeleteFunc(j.Data.Files, func(name path) bool {
+		if info, err := os.Stat(string(name)); err != nil || !info.Mode().IsRegular() { // a pipe must not be opened twice
+			return false
+		}
+		if kind, _ := model.KindOf(string(name)); kind != "summary" {
+			return false
+		}
+		saved, failure := model.ReadFile(string(name))
+		part, _ := saved.Content.(*pca.Summary)
+		parts, err = append(parts, part), cmp.Or(err, failure)
+		return true
+	})
+	if more = len(j.Data.Files) > 0; !more && parts != nil && len(j.Data.Options) > 0 {
+		err = cmp.Or(err, matrix.ShapeErrorf("the options for reading do not apply to a summary"))
+	}
+	return parts, more || parts == nil, err
+}
