@@ -11,7 +11,7 @@ from harness.workload import discover
 if __name__ == "__main__":
     name, label = sys.argv[1:]
     workload = discover()[name]
-    peer = next(c for c in workload.peers if isinstance(c, Peer) and c.label == label)
+    peer = next(c for c in (workload.ours, *workload.peers) if isinstance(c, Peer) and c.label == label)
     for _ in sys.stdin:
         watch = Stopwatch()
         values = peer.solve(workload.input.path(), watch)
