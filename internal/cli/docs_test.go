@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -77,7 +78,8 @@ func runShell(t *testing.T, dir, script string) {
 
 // TestDocs runs the sh and python blocks of each page in order, finds each go
 // block in a runnable example, and follows the links. A console block builds or
-// tests the checkout itself, and .ci/run runs it.
+// tests the checkout itself, and .ci/run runs it. The Python package's own tests
+// run its page, and any other block that imports it.
 func TestDocs(t *testing.T) {
 	root := testkit.Root(t)
 	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
@@ -101,6 +103,9 @@ func TestDocs(t *testing.T) {
 				}
 			}
 			for _, block := range codeBlock.FindAllStringSubmatch(text, -1) {
+				if filepath.Base(page) == "python.md" || block[1] == "python" && slices.Contains(strings.Split(imports(block[2]), ", "), "eckart") {
+					continue
+				}
 				switch code := block[2]; block[1] {
 				case "sh":
 					runShell(t, dir, code)

@@ -1,0 +1,34 @@
+"""Fast PCA, SVD, eigen-decomposition and CUR, with scikit-learn's interface.
+
+Importing the package does not start its Go library; the first call does.
+"""
+
+from eckart._data import File
+from eckart._decompositions import CURResult, EighResult, SVDResult, cur, eigh, svd
+from eckart._errors import AccuracyError, AmbiguityError, EckartWarning, ForkError, ModelError, Remark
+from eckart._estimators import PCA, TruncatedSVD
+from eckart._load import Model, load
+from eckart._sklearn import NotFittedError
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "PCA",
+    "AccuracyError",
+    "AmbiguityError",
+    "CURResult",
+    "EckartWarning",
+    "EighResult",
+    "File",
+    "ForkError",
+    "Model",
+    "ModelError",
+    "NotFittedError",
+    "Remark",
+    "SVDResult",
+    "TruncatedSVD",
+    "cur",
+    "eigh",
+    "load",
+    "svd",
+]
