@@ -45,7 +45,7 @@ func (m *Model) Density() Density {
 // regular reports a distribution that has no variance in some direction.
 func (d Density) regular() error {
 	f, k := d.model.facts, d.model.K()
-	if f.Rank < k || k < d.model.Components().Cols && (d.noise == 0 || f.RankKnown && f.Rank == k) {
+	if f.Rank < k || k < d.model.Components().Cols && (d.noise == 0 || d.model.exhausted()) {
 		return matrix.OptionErrorf("K", "the model has no variance outside its first %s, and so no density; keep fewer", run.Counted(min(f.Rank, k), "component"))
 	}
 	return nil

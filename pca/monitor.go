@@ -116,15 +116,23 @@ func (f facts) t2Limit(k, confidence float64, training bool) float64 {
 	return (n - f.DDOF) * (1 - meanError) * distuv.Beta{Alpha: k / 2, Beta: (freedom - k) / 2}.Quantile(confidence)
 }
 
-// qLimit is that of Jackson and Mudholkar (1979), from the first three power
-// sums θ of the discarded variances. It is NaN if nothing was discarded.
-func (m *Model) qLimit(confidence float64) float64 {
-	theta, norm := m.facts.Tail, m.facts.norm()
-	doubt := 4 * convention.Eps
+// exhausted reports whether the variance outside the components is only rounding.
+func (m *Model) exhausted() bool {
+	if m.facts.RankKnown {
+		return m.facts.Rank <= m.K()
+	}
+	doubt, norm := 4*convention.Eps, m.facts.norm()
 	for i, value := range m.values {
 		doubt += 2 * (value / norm) * (m.errors[i] / norm)
 	}
-	if m.facts.RankKnown && m.facts.Rank <= m.K() || !m.facts.RankKnown && theta[0] <= doubt || !(theta[2] > 0) {
+	return m.facts.Tail[0] <= doubt
+}
+
+// qLimit is that of Jackson and Mudholkar (1979), from the first three power
+// sums θ of the discarded variances. It is NaN if nothing was discarded.
+func (m *Model) qLimit(confidence float64) float64 {
+	theta := m.facts.Tail
+	if m.exhausted() || !(theta[2] > 0) {
 		return math.NaN()
 	}
 	h := 1 - 2*theta[0]*theta[2]/(3*theta[1]*theta[1])

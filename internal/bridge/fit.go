@@ -16,6 +16,7 @@ import (
 // pcaSettings are the options of a fit, and of what follows it.
 type pcaSettings struct {
 	pca.Options
+	Recipe   string
 	Align    *pca.Model
 	Quantize matrix.Codes
 	Metric   pca.Metric // for Quantize
@@ -26,7 +27,11 @@ func (j *job) pcaSettings() (s pcaSettings, err error) {
 	if err := apply(j.Options, &s); err != nil {
 		return s, err
 	}
-	if err := convention.CheckChoice("Quantize", s.Quantize, matrix.CodesInt8, matrix.CodesBit); err != nil || s.Align == nil {
+	if s.Recipe != "" {
+		s.Options = s.With(pca.CellRecipe(), j.Options.has)
+	}
+	err = cmp.Or(convention.CheckChoice("Recipe", s.Recipe, "cells"), convention.CheckChoice("Quantize", s.Quantize, matrix.CodesInt8, matrix.CodesBit))
+	if err != nil || s.Align == nil {
 		return s, err
 	}
 	var remarks []matrix.Remark

@@ -40,6 +40,12 @@ func (j *job) deliver(content model.Content) {
 		setValue(&j.reply, "names", c.Names)
 		setValue(&j.reply, "scores", len(c.Scores))
 		setValue(&j.reply, "codes", c.Codes)
+		variables, _ := c.Variables()
+		kept := make([]int, variables)
+		for v := range kept {
+			kept[v] = c.Column(v)
+		}
+		setVector(&j.reply, "kept", kept)
 	}
 	if m, ok := content.(interface{ Dims() (int, int) }); ok {
 		rows, _ := m.Dims()

@@ -19,6 +19,12 @@ import (
 // snake case. They are found by reflection, so a new field needs no work here.
 type settings map[string]json.RawMessage
 
+// has reports whether a field is given, by its name in Go.
+func (s settings) has(field string) bool {
+	value, given := s[snake(field)]
+	return given && string(value) != "null"
+}
+
 // reserved are the fields that a request sets in another way, or not at all.
 var reserved = []string{"Threads", "Memory", "Expect", "Stdin", "OnePass"}
 

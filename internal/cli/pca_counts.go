@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
 )
 
@@ -34,38 +33,12 @@ func countFlags(command *cobra.Command, o *pca.Options) (settle func() error) {
 	flags.Var(floatValue(&p.Clip, size, "give a positive number, or 0 for no clipping"), "clip", "clip each column at F standard deviations from its mean")
 	return func() error {
 		if recipe != "" {
-			fillRecipe(o, pca.CellRecipe(), flags.Changed)
+			*o = o.With(pca.CellRecipe(), func(field string) bool { return flags.Changed(flagOf(field)[2:]) })
 		}
 		if flags.Changed("variable-by") && p.TopVariable == 0 {
 			return usagef("--variable-by ranks the columns for --top-variable; add that")
 		}
 		return nil
-	}
-}
-
-// fillRecipe takes from a recipe each part that no flag has set.
-func fillRecipe(o *pca.Options, recipe pca.Options, given func(flag string) bool) {
-	p, r := &o.Preprocess, recipe.Preprocess
-	if p.Hellinger || p.CLR || p.VST {
-		r.Normalize, r.Log1p, r.VariableBy = matrix.NormNone, false, ""
-	}
-	if given("scale") && !o.Scale { // the clipping is of scaled values
-		r.Clip = 0
-	}
-	orElse(&p.MinGenes, r.MinGenes, given("min-genes"))
-	orElse(&p.MinCells, r.MinCells, given("min-cells"))
-	orElse(&p.Normalize, r.Normalize, given("normalize"))
-	orElse(&p.Log1p, r.Log1p, given("log1p"))
-	orElse(&p.TopVariable, r.TopVariable, given("top-variable"))
-	orElse(&p.VariableBy, r.VariableBy, given("variable-by"))
-	orElse(&p.Clip, r.Clip, given("clip"))
-	orElse(&o.Scale, recipe.Scale, given("scale"))
-	o.DefaultK = recipe.DefaultK
-}
-
-func orElse[T comparable](target *T, otherwise T, given bool) {
-	if !given {
-		*target = otherwise
 	}
 }
 

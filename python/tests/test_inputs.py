@@ -130,6 +130,28 @@ def test_a_file_is_streamed(tmp_path):
     assert_allclose(PCA(2, memory=a.nbytes / 2).fit(tmp_path / "a.npy.gz").mean_, a.mean(axis=0))
 
 
+@pytest.mark.filterwarnings("ignore::eckart.EckartWarning")
+@pytest.mark.parametrize(("flags", "scale"), [((), None), (("--scale=false",), False)])
+def test_the_recipe_for_cells(command, tmp_path, flags, scale):
+    anndata = pytest.importorskip("anndata")
+    random = np.random.default_rng(0)
+    counts = random.poisson(random.gamma(1, 3, (3, 400)).repeat(40, 0)).astype("f4")
+    counts[7, 100:] = 0
+    cells = anndata.AnnData(scipy.sparse.csr_matrix(counts))
+    cells.obs_names, cells.var_names = [f"c{i}" for i in range(120)], [f"g{j}" for j in range(400)]
+    cells.write_h5ad(tmp_path / "a.h5ad")
+    command("pca", "a.h5ad", "--recipe", "cells", "--top-variable", 90, *flags, "--model", "m.npz", "--scores", "z.npy")
+    expected, saved = np.load(tmp_path / "z.npy"), eckart.load(tmp_path / "m.npz")
+    assert expected.shape == (120, 50) and np.isnan(expected).any(axis=1).nonzero()[0].tolist() == [7]
+    for data in (tmp_path / "a.h5ad", cells.X, cells.to_df()):
+        pca = PCA(recipe="cells", scale=scale, options={"top_variable": 90}, tol=1e-6)
+        for scores in (pca.fit_transform(data), saved.transform(data)):
+            assert_allclose(scores, expected, atol=1e-4)
+        assert_array_equal(pca.kept_features_, saved.kept_features_)
+    assert pca.kept_features_.shape == (90,) and pca.inverse_transform(expected[:5]).shape == (5, 90)
+    assert_allclose(PCA(**saved.get_params()).fit_transform(counts), expected, atol=1e-2)
+
+
 def test_genotypes_with_missing_calls(command, tmp_path):
     codes = np.random.default_rng(0).choice(4, (30, 10, 4), p=[0.3, 0.05, 0.35, 0.3])
     (tmp_path / "g.bed").write_bytes(b"\x6c\x1b\x01" + (codes @ [1, 4, 16, 64]).astype("u1").tobytes())

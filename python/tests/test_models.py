@@ -80,7 +80,7 @@ def test_what_cannot_be_aligned_or_quantized(x):
     ):
         with pytest.raises(ValueError, match=message):
             estimator.fit(x)
-    with pytest.warns(eckart.EckartWarning), pytest.raises(ValueError, match="an incomplete row has no codes"):
+    with pytest.warns(eckart.EckartWarning), pytest.raises(ValueError, match="incomplete or filtered out has no codes"):
         old.transform(x * np.nan)
 
 

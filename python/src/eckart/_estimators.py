@@ -5,6 +5,7 @@ from numbers import Integral, Real
 from typing import ClassVar, Literal, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eckart import _settings
 from eckart._data import Array, Data, PathName
@@ -48,7 +49,9 @@ class PCA(Transformer):
     copy, iterated_power, n_oversamples, power_iteration_normalizer
         Accepted and ignored. The data is never changed, and `tol` decides the work.
     scale
-        Divide each column by its standard deviation.
+        Divide each column by its standard deviation. None leaves that to a recipe, and otherwise means False.
+    recipe
+        "cells" takes the standard steps for single-cell counts. `scale` and `options` override their parts of it.
     missing
         What a NaN does: it is an "error", its row is left out ("drop"), or it is filled in ("mean" or "fit").
         None is "error", but "mean" for a file of genotypes.
@@ -68,6 +71,8 @@ class PCA(Transformer):
     mean_ = Fact[Array]("mean")
     scale_ = Fact[Array]("scale")
     """What each column is divided by: ones, unless `scale` is set."""
+    kept_features_ = Fact[NDArray[np.intp]]("kept")
+    """The columns that `components_`, `mean_` and `inverse_transform` have: all, unless a step leaves some out."""
     noise_variance_ = Fact[float]("noise_variance")
     drift_ = Fact[float]("drift")
     """With `align`, how far the scores are from the old ones, as a share of their spread."""
@@ -76,7 +81,7 @@ class PCA(Transformer):
     _least_rows = 2
     _parameters: ClassVar[Mapping[str, str]] = {
         **dict.fromkeys(("k", "variance", "choose"), "n_components"),
-        **{name: name for name in ("whiten", "tol", "scale", "missing", "align", "quantize")},
+        **{name: name for name in ("whiten", "tol", "scale", "recipe", "missing", "align", "quantize")},
         "solver": "svd_solver",
         "seed": "random_state",
     }
@@ -93,7 +98,8 @@ class PCA(Transformer):
         n_oversamples: int = 10,
         power_iteration_normalizer: str = "auto",
         random_state: RandomState = None,
-        scale: bool = False,
+        scale: bool | None = None,
+        recipe: Literal["cells"] | None = None,
         missing: Literal["error", "drop", "mean", "fit"] | None = None,
         align: "PCA | PathName | None" = None,
         quantize: Literal["int8", "bit"] | None = None,
@@ -111,6 +117,7 @@ class PCA(Transformer):
         self.power_iteration_normalizer = power_iteration_normalizer
         self.random_state = random_state
         self.scale = scale
+        self.recipe = recipe
         self.missing = missing
         self.align = align
         self.quantize = quantize
@@ -127,6 +134,7 @@ class PCA(Transformer):
             "tol": self.tol,
             "seed": _settings.seed(self.random_state),
             "scale": self.scale,
+            "recipe": self.recipe,
             "missing": self.missing,
             "align": self.align,
             "quantize": self.quantize,
@@ -141,17 +149,14 @@ class PCA(Transformer):
             own["variance"] = wanted
         elif wanted is not None:
             own["k"] = _fixed(wanted, cols)
-        elif rows and cols and self.missing != "drop" and not (self.options or self.align):
+        elif rows and cols and self.missing != "drop" and not (self.options or self.recipe or self.align):
             own["k"] = min(rows, cols)  # but the library decides if rows or columns may go
         return _settings.merge(own, self.options, self._parameters)
-
-    def _applying(self) -> dict[str, object]:
-        return {**super()._applying(), "options": {"missing": self.missing}}
 
     def score_samples(self, X: Data) -> Array:
         """Returns each row's log-likelihood under probabilistic PCA."""
         model = self._fitted()
-        facts = apply(model, "log_density", self._matched(X, model), 1, self._applying(), self._parameters)
+        facts = apply(model, "log_density", self._matched(X, model), self._applying(), self._parameters)
         return cast(Array, facts["result"][:, 0])
 
     def score(self, X: Data, y: object = None) -> float:

@@ -11,11 +11,12 @@ from eckart._native import Content, call, encode_path, wording_for
 
 
 def apply(
-    model: Content, op: str, rows: Rows, width: int, request: Mapping[str, object], parameters: Mapping[str, str]
+    model: Content, op: str, rows: Rows, request: Mapping[str, object], parameters: Mapping[str, str]
 ) -> dict[str, Any]:
     """Applies a model to rows. The "result" of rows in memory is written straight into its array."""
     request, facts = {**request, "op": op, "model": model, "data": rows.request()}, {}
     if rows.shape:
+        width = {"transform": model.facts.get("scores", 0), "inverse": len(model.facts.get("kept", ()))}.get(op, 1)
         facts["result"] = np.empty((rows.shape[0], width), np.float32 if rows.single else np.float64)
         request["out"] = rows.lend(facts["result"])
     reply = call(request, rows.buffers, parameters)
@@ -23,7 +24,7 @@ def apply(
     facts |= reply.facts
     if op == "transform" and (codes := model.facts["codes"]):
         if np.isnan(facts["result"]).any():
-            raise ValueError('an incomplete row has no codes; remove it, or set missing to "mean" or "fit"')
+            raise ValueError("a row that is incomplete or filtered out has no codes; remove it, or fill its gaps")
         facts["result"] = facts["result"].astype(np.int8 if codes == "int8" else np.uint8)
     return facts
 

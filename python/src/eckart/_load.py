@@ -26,17 +26,17 @@ class Model(Saveable):
     def _fitted(self) -> Content:
         return self._model
 
-    def _apply(self, op: str, data: Data, width: str, limits: dict[str, int]) -> Array:
+    def _apply(self, op: str, data: Data, limits: dict[str, int]) -> Array:
         rows = describe(data, skip_text=True)
-        return cast(Array, apply(self._model, op, rows, self._model.facts.get(width, 0), limits, {})["result"])
+        return cast(Array, apply(self._model, op, rows, limits, {})["result"])
 
     def transform(self, X: Data, *, threads: int | None = None, memory: float | None = None) -> Array:
         """Returns the scores of the rows of X."""
-        return self._apply("transform", X, "scores", resources(threads, memory))
+        return self._apply("transform", X, resources(threads, memory))
 
     def inverse_transform(self, X: Data, *, threads: int | None = None, memory: float | None = None) -> Array:
         """Returns the rows that some scores stand for."""
-        return self._apply("inverse", X, "columns", resources(threads, memory))
+        return self._apply("inverse", X, resources(threads, memory))
 
 
 def load(path: PathName) -> PCA | TruncatedSVD | Model:

@@ -44,7 +44,7 @@ class Fact(Generic[T]):
         if isinstance(value, list):
             value = np.array(value, object)
         elif isinstance(value, np.ndarray):
-            value = value.astype(np.float32) if estimator._single else value.view()
+            value = value.astype(np.float32) if estimator._single and value.dtype.kind == "f" else value.view()
             value.flags.writeable = False
         return cast(T, value)
 
@@ -88,7 +88,10 @@ class Transformer(Saveable, Base):
 
     def _applying(self) -> dict[str, object]:
         """Returns the rest of a request that applies the model."""
-        return {**resources(self.threads, self.memory)}
+        options = {"missing": getattr(self, "missing", None)}
+        if (self.options or {}).get("values") == "counts":
+            options["values"] = "counts"
+        return {**resources(self.threads, self.memory), "options": options}
 
     def _fitted(self) -> Content:
         if self._model is None:
@@ -108,9 +111,12 @@ class Transformer(Saveable, Base):
         request = {"op": op, "options": options, "model": summary, "data": rows and rows.request()}
         limits = resources(self.threads, self.memory)
         content = Content(call({**request, **limits}, rows.buffers if rows else (), self._parameters))
-        # These would only report what the parameters ask for.
-        asked = {"k-above-rank": self.n_components is None, "quantizer-inherited": options.get("quantize")}
-        content.remarks = [remark for remark in content.remarks if not asked.get(remark.code)]
+        asked = {  # what only reports that the parameters were followed is no warning
+            "k-above-rank": self.n_components is None,
+            "quantizer-inherited": options.get("quantize"),
+            "top-variable": True,
+        }
+        content.remarks = [r._replace(level="note") if asked.get(r.code) else r for r in content.remarks]
         return content
 
     def _summarize(self, options: Mapping[str, object], rows: Rows, before: Content | None) -> Content:
@@ -179,7 +185,7 @@ class Transformer(Saveable, Base):
         if container not in ("default", "pandas", "polars"):
             raise ValueError(f"output config must be in ['default', 'pandas', 'polars'], got {container}")
         request = {**self._applying(), "labels": container == "pandas"}
-        facts = apply(self._fitted(), "transform", rows, self.n_components_, request, self._parameters)
+        facts = apply(self._fitted(), "transform", rows, request, self._parameters)
         if container == "default":
             return cast(Array, facts["result"])
         module, names = importlib.import_module(container), self.get_feature_names_out()
@@ -207,7 +213,7 @@ class Transformer(Saveable, Base):
         if rows.names == self.get_feature_names_out().tolist():
             rows.names = None
         request = resources(self.threads, self.memory)
-        return cast(Array, apply(model, "inverse", rows, self.n_features_in_, request, {})["result"])
+        return cast(Array, apply(model, "inverse", rows, request, {})["result"])
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[np.object_]:
         """Returns the names of the scores, such as pca0 and pca1."""
