@@ -98,6 +98,7 @@ def with_scanpy(path: str) -> Array:
     scanpy.pp.normalize_total(cells, target_sum=TOTAL)
     scanpy.pp.log1p(cells)
     scanpy.pp.highly_variable_genes(cells, n_top_genes=GENES, n_bins=BINS, subset=True)
+    cells.X = cells.X.toarray()  # or scaling would make it dense in float64, which takes longer
     scanpy.pp.scale(cells, max_value=CLIP)
     scanpy.pp.pca(cells, K, svd_solver="covariance_eigh")
     values: Array = np.sqrt(cells.uns["pca"]["variance"].astype(np.float64) * (cells.n_obs - 1))
