@@ -88,6 +88,7 @@ func TestCellRanger(t *testing.T) {
 			{Options{FeatureType: []string{"all"}}, contents{rows: slices.Delete(slices.Clone(cellCounts), 1, 2), labels: barcodes("AA AG AT CA")}},
 			{Options{FeatureType: []string{"antibody capture"}}, contents{rows: [][]float64{{2}, {6}, {7}}, labels: barcodes("AA AT CA")}},
 			{Options{Genome: "mm10"}, contents{rows: [][]float64{{4}, {5}}, labels: barcodes("AG AT")}},
+			{Options{Expect: matrix.Contract{Cols: 1, Names: []string{"B"}}}, contents{rows: [][]float64{{4}, {5}}, labels: barcodes("AG AT")}},
 			{Options{Columns: []string{"3"}}, contents{rows: [][]float64{{2}, {6}, {7}}, labels: barcodes("AA AT CA")}},
 			{Options{Expect: matrix.Contract{Cols: 1, Names: []string{"C"}}}, contents{rows: [][]float64{{2}, {6}, {7}}, labels: barcodes("AA AT CA")}},
 		} {
@@ -188,12 +189,14 @@ func TestSamplesAsFiles(t *testing.T) {
 		put(t, filepath.Join(dir, name), get(t, h5("v3.h5")))
 	}
 	put(t, filepath.Join(dir, "b/outs/molecule_info.h5"), get(t, h5("several.h5")))
+	put(t, filepath.Join(dir, "b/outs/denoised.h5"), get(t, h5("v3.h5")))
 	putSample(t, dir+"/b/outs/filtered_feature_bc_matrix/", 9, "A", "B")
 	got, r := read(t, Options{}, dir)
 	if len(got.rows) != 6 || got.labels[2][1] != "a" || got.labels[3][1] != "b" {
 		t.Error(got)
 	}
 	remarked(t, r, "files-left-out", "a_raw_feature_bc_matrix.h5")
+	remarked(t, r, "files-left-out", "denoised.h5")
 
 	dir = filepath.Dir(put(t, "left.h5", get(t, h5("v3.h5"))))
 	put(t, filepath.Join(dir, "right.h5"), get(t, h5("v3.h5")))
@@ -244,6 +247,16 @@ func TestListsSavedAgain(t *testing.T) {
 	remarked(t, r, "mixed-features", `not "untyped"`)
 	put(t, dir+"genes.tsv", "E1,A,Gene Expression\nE2,B,Gene Expression\nE3,C,Peaks\n")
 	refused(t, "save the file with tabs", Options{}, dir)
+}
+
+func TestAntibodyWithTheNameOfAModelsGene(t *testing.T) {
+	dir := t.TempDir() + "/"
+	putSample(t, dir, 1, "A", "CD4", "CD8a")
+	put(t, dir+"genes.tsv", "E\tA\tGene Expression\nCD4\tCD4\tAntibody Capture\nCD8a\tCD8a\tAntibody Capture\n")
+	for model, want := range map[string]string{"A B CD4": "A", "A CD4": "A CD4 CD8a", "A B CD4 CD8a": "A CD4 CD8a"} {
+		names := strings.Fields(model)
+		sameNames(t, open(t, Options{Expect: matrix.Contract{Cols: len(names), Names: names}}, dir).Schema().Names, want)
+	}
 }
 
 func TestGenomesInFolders(t *testing.T) {

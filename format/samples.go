@@ -50,7 +50,7 @@ func (r *Reader) findSamples(dir string, entries []fs.DirEntry, opts Options) ([
 		r.remarks.Add(matrix.Decision.Remark("files-left-out", "%s: the filtered cells are read, and not every barcode, which is in %s", dir, columns.List(s.raw)))
 	}
 	if s.others != nil {
-		r.remarks.Add(matrix.Decision.Remark("files-left-out", "%s: left out, as they are no 10x matrices: %s", dir, columns.List(s.others)))
+		r.remarks.Add(matrix.Decision.Remark("files-left-out", "%s: left out, as their names are not those of Cell Ranger's matrices: %s; name a file to read it", dir, columns.List(s.others)))
 	}
 	return s.files, nil
 }
@@ -151,7 +151,7 @@ func (s *sampleSearch) sort(dir string, entries []fs.DirEntry) (folders []string
 		case f.size < 0 && twin(func(other form) bool { return other.Raw == f.Raw && other.size >= 0 }):
 		case f.size < 0:
 			folders = append(folders, f.name)
-		case len(stock) > 0:
+		case f.stock:
 			files[f.name] = f.size
 		default:
 			others = append(others, f.name)

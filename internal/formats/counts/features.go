@@ -59,7 +59,7 @@ func (f *File) keep(chosen []int, opts options.Read, log *run.Log) ([]int, error
 	if err != nil {
 		return nil, err
 	}
-	genome := ""
+	genome := f.genomeOf(opts.Expect.Names)
 	if opts.Genome != "" {
 		known := slices.DeleteFunc(distinct(f.Genomes), func(name string) bool { return name == "" })
 		if genome, err = ChooseGenome(f.Name, known, opts.Genome); err != nil {
@@ -74,6 +74,21 @@ func (f *File) keep(chosen []int, opts options.Read, log *run.Log) ([]int, error
 		}
 	}
 	return kept, nil
+}
+
+// genomeOf returns the genome that all of a model's genes are of, or "".
+func (f *File) genomeOf(model []string) (genome string) {
+	index := columns.NewIndex(model)
+	for j, own := range f.Genomes {
+		if own == "" || own == genome || index.Exact(f.Schema.Names[j]) == nil {
+			continue
+		}
+		if genome != "" {
+			return ""
+		}
+		genome = own
+	}
+	return genome
 }
 
 // settleTypes gives every feature a type, and gene expression one spelling.
@@ -105,15 +120,8 @@ func (f *File) chooseTypes(chosen []int, opts options.Read, log *run.Log) ([]str
 	case len(opts.Columns) > 0:
 		return distinct(columns.Pick(f.Types, chosen)), nil
 	}
-	index := columns.NewIndex(model.Names)
-	var known []string
-	for j, name := range f.Schema.Names {
-		if index.Exact(name) != nil {
-			known = append(known, f.Types[j])
-		}
-	}
-	if known != nil {
-		return distinct(known), nil
+	if known := f.typesOf(model.Names, all); len(known) > 0 {
+		return known, nil
 	}
 	if !slices.Contains(all, Expression) {
 		stop := &matrix.AmbiguityError{Saw: f.Name + ": its features are of several types, which are measured on different scales"}
@@ -125,6 +133,21 @@ func (f *File) chooseTypes(chosen []int, opts options.Read, log *run.Log) ([]str
 	others := slices.DeleteFunc(all, func(kind string) bool { return kind == Expression })
 	log.Add(matrix.Decision.Remark("mixed-features", "%s: only gene expression is analysed, and not %s; Options.FeatureType chooses another type, or all", f.Name, columns.List(others)))
 	return []string{Expression}, nil
+}
+
+// typesOf returns those of the types that a model was fitted to. If some of its
+// names are absent, a few that match antibodies are genes of the same names.
+func (f *File) typesOf(model, all []string) []string {
+	index, named, count, found := columns.NewIndex(model), map[string]int{}, map[string]int{}, 0
+	for j, name := range f.Schema.Names {
+		if count[f.Types[j]]++; index.Exact(name) != nil {
+			named[f.Types[j]]++
+			found++
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(kind string) bool {
+		return named[kind] == 0 || found < len(model) && kind != Expression && 2*named[kind] <= count[kind]
+	})
 }
 
 func (f *File) findTypes(all, wanted []string) (types []string, err error) {

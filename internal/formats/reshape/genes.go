@@ -7,6 +7,7 @@ import (
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -105,7 +106,7 @@ func ShareGenes(parts []Part) (unshared []string, err error) {
 			}
 		}
 		if fewest = min(fewest, len(names)); 2*shared < fewest {
-			return nil, fmt.Errorf("%s has only %d of its %d genes in common with the samples before it, as if it were of another genome or named its genes otherwise; analyse it apart", part.Name, shared, len(names))
+			return nil, fmt.Errorf("%s has only %s of its %s genes in common with the samples before it, as if it were of another genome or named its genes otherwise; analyse it apart", part.Name, run.Grouped(shared), run.Grouped(len(names)))
 		}
 	}
 	lacking := func(name string) bool { return holders[name] < len(parts) }
