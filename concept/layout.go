@@ -81,6 +81,7 @@ func (f field) repeats() bool { return f.pairs > 0 }
 func checkLayout(ctx context.Context, t matrix.Table) error {
 	const widest, longest = 6, 200_000
 	schema := t.Schema()
+	t.Labels = t.Labels[:max(0, len(t.Labels)-schema.Joined)]
 	if width := schema.Cols + len(t.Labels); schema.Sparse || schema.Rows < 2 || width < 3 || width > widest || t.Names == nil && len(schema.Sources) == 0 {
 		return nil
 	}

@@ -43,6 +43,7 @@ type Schema struct {
 	Stored     int      // about how many entries sparse rows store in all, or 0 if it is not known
 	Elastic    bool     // whether the rows may have more columns, all zero, than they show
 	ID         int      // which label column names the rows
+	Joined     int      // how many of the last label columns come from a sample sheet
 	Sources    []string // the files and folders that the rows are read from, as they were named
 	NA         []string // further spellings of a missing value, which the reader has dealt with
 	Layout     Layout   // the shape that the rows had in their file

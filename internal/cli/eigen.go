@@ -122,7 +122,7 @@ func (r *eigenRun) run(ctx context.Context, args []string) error {
 		})
 	}
 	names := all.Names
-	if names == nil && len(all.Labels) == 1 {
+	if names == nil && len(all.Labels)-all.Schema().Joined == 1 {
 		names = all.Labels[0]
 	}
 	if err := r.write(result, names); err != nil {

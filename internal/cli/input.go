@@ -148,9 +148,9 @@ func anyWork(matrix.Schema, int) float64 { return run.UnknownWork }
 // readNamed is readWhole for a command that names the rows.
 func (a *app) readNamed(ctx context.Context, opts format.Options, name string) (matrix.Table, error) {
 	table, err := a.readWhole(ctx, opts, name)
-	if len(table.Labels) > 1 {
+	if own := len(table.Labels) - table.Schema().Joined; own > 1 {
 		a.note("%s: of its %d label columns, %q names the rows; --id NAME chooses another, and --exclude leaves one out",
-			summary.Files(name), len(table.Labels), table.LabelNames[table.Schema().ID])
+			summary.Files(name), own, table.LabelNames[table.Schema().ID])
 	}
 	return table, err
 }

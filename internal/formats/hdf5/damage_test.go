@@ -13,14 +13,15 @@ import (
 )
 
 // readAll lists a file within a small limit on memory.
-func readAll(ctx context.Context, data []byte) ([]string, error) {
+func readAll(ctx context.Context, data []byte) error {
 	ctx = run.Begin(ctx, 2e6)
 	defer run.End(ctx)
 	root, err := openBytes(ctx, data)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return listing(ctx, root)
+	_, err = listing(ctx, root)
+	return err
 }
 
 // FuzzFile ignores the checksums of structures, or few changes would get past them.
@@ -33,7 +34,7 @@ func FuzzFile(f *testing.F) {
 		files = append(files, contents(f, seed))
 	}
 	testkit.Fuzz(f, 600, files, func(t *testing.T, data []byte) {
-		if _, err := readAll(t.Context(), data); err != nil && slices.ContainsFunc(files, func(file []byte) bool { return bytes.Equal(file, data) }) {
+		if err := readAll(t.Context(), data); err != nil && slices.ContainsFunc(files, func(file []byte) bool { return bytes.Equal(file, data) }) {
 			t.Errorf("a seed is refused: %v", err)
 		}
 	})
@@ -96,7 +97,7 @@ func TestDamageIsNamed(t *testing.T) {
 		{flipped(old, chunk(old, "words")), `"/words": the file is damaged: a chunk`},
 		{flipped(old, bytes.Index(old, []byte("GCOL"))), "the GCOL block is not at byte"},
 	} {
-		if _, err := readAll(t.Context(), c.file); err == nil || !strings.Contains(err.Error(), c.want) {
+		if err := readAll(t.Context(), c.file); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}

@@ -179,7 +179,7 @@ func (j *joined) nameColumns(s *search) {
 
 func (j *joined) Schema() matrix.Schema {
 	schema := j.Dataset.Schema()
-	schema.LabelNames = j.names
+	schema.LabelNames, schema.Joined = j.names, len(j.carried)
 	return schema
 }
 
