@@ -141,6 +141,10 @@ type Abilities struct {
 	// Labels, if not nil, returns the label columns of the rows that Index reads
 	// for the same range. It is safe for concurrent use.
 	Labels func(from, to int) ([][]string, error)
+	// Stored, if not nil, returns at little cost about how many entries Index reads for
+	// a range of sparse rows, so that long ones can be read fewer at a time. It is
+	// safe for concurrent use.
+	Stored func(from, to int) int
 	// Slow says that Index has to unpack the rows, so that a fit which makes
 	// several passes had better keep a copy.
 	Slow bool

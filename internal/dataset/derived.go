@@ -69,6 +69,7 @@ func (m *mapped) Abilities() matrix.Abilities {
 	can := matrix.Abilities{Rewind: RewindWith(inner, func() { m.first, m.rest = 0, matrix.Block{} }), Spools: inner.Spools}
 	if inner.Index != nil {
 		can.Index, can.Labels, can.Slow = mappedIndex{inner.Index, m.Dataset.Schema(), m.change}, inner.Labels, inner.Slow
+		can.Stored = inner.Stored
 	}
 	return can
 }

@@ -24,7 +24,7 @@ type Segments struct {
 }
 
 // Each makes a pass. It cuts the rows into equal segments, the last perhaps shorter,
-// however the source batches them. It calls work for several segments at once,
+// however the source batches them; only sparse rows may be [Cut] shorter. It calls work for several segments at once,
 // with the index of the first row. It calls commit, if not nil, once for each
 // segment in row order, on the worker that did it and before that worker takes
 // another. The error is that of the earliest segment that failed.
@@ -46,7 +46,7 @@ func (d *Set) Each(ctx context.Context, s Segments,
 	pass := &pass{size: size, schema: schema, failedAt: math.MaxInt}
 	pass.turnChanged.L = &pass.orderMutex
 	if can := d.Abilities(); can.Index != nil && (len(schema.LabelNames) == 0 || can.Labels != nil) {
-		pass.index, pass.labels = can.Index, can.Labels
+		pass.index, pass.labels, pass.stored, pass.entries = can.Index, can.Labels, can.Stored, values
 		workers = max(1, min(workers, (can.Index.Len()+size-1)/size))
 	} else {
 		pass.cursor = cursor{stream: d.Dataset, labels: s.Labels}
@@ -61,15 +61,16 @@ func (d *Set) Each(ctx context.Context, s Segments,
 		}()
 		for err == nil {
 			var block matrix.Block
-			if segment, block, err = pass.take(ctx, &space); errors.Is(err, io.EOF) {
+			var first int
+			if segment, first, block, err = pass.take(ctx, &space); errors.Is(err, io.EOF) {
 				segment = -1
 				return
 			}
 			if err == nil {
-				err = checkWeights(block, segment*size)
+				err = checkWeights(block, first)
 			}
 			if err == nil {
-				err = work(worker, block, segment*size)
+				err = work(worker, block, first)
 			}
 			if err == nil && commit != nil {
 				err = pass.inTurn(segment, func() error { return commit(worker) })
@@ -110,14 +111,16 @@ type workspace struct {
 }
 
 type pass struct {
-	size   int
-	schema matrix.Schema
-	index  matrix.Index
-	labels func(from, to int) ([][]string, error)
+	size    int
+	schema  matrix.Schema
+	index   matrix.Index
+	labels  func(from, to int) ([][]string, error)
+	stored  func(from, to int) int
+	entries float64 // of an average segment
 
 	takeMutex sync.Mutex
 	cursor    cursor
-	next      int
+	next, row int // the next segment, and its first row
 
 	orderMutex  sync.Mutex
 	turnChanged sync.Cond
@@ -126,12 +129,15 @@ type pass struct {
 	err         error
 }
 
-// claim numbers the next segment, and reads it unless there is an index.
-func (p *pass) claim(ctx context.Context, space *workspace) (segment int, block matrix.Block, err error) {
+// claim numbers the next segment and finds its rows. It reads them unless there is an index.
+func (p *pass) claim(ctx context.Context, space *workspace) (segment, from, to int, block matrix.Block, err error) {
 	p.takeMutex.Lock()
 	defer p.takeMutex.Unlock()
-	segment = p.next
-	p.next++
+	segment, from, to = p.next, p.row, p.row+p.size
+	if p.index != nil {
+		to = Cut(p.stored, from, min(to, p.index.Len()), p.entries)
+	}
+	p.next, p.row = segment+1, to
 	p.orderMutex.Lock()
 	if p.err != nil {
 		err = io.EOF
@@ -145,28 +151,27 @@ func (p *pass) claim(ctx context.Context, space *workspace) (segment int, block 
 		}
 		block, err = p.cursor.fill(ctx, space.buffer, p.size)
 	}
-	return segment, block, err
+	return segment, from, to, block, err
 }
 
 // take fetches the next segment, or returns io.EOF. Reads from an index run
 // outside the lock.
-func (p *pass) take(ctx context.Context, space *workspace) (segment int, block matrix.Block, err error) {
-	segment, block, err = p.claim(ctx, space)
+func (p *pass) take(ctx context.Context, space *workspace) (segment, from int, block matrix.Block, err error) {
+	segment, from, to, block, err := p.claim(ctx, space)
 	if err != nil || p.index == nil {
-		return segment, block, err
+		return segment, from, block, err
 	}
-	from := segment * p.size
-	if from >= p.index.Len() {
-		return segment, block, io.EOF
+	if from == to {
+		return segment, from, block, io.EOF
 	}
-	to, labelled := min(from+p.size, p.index.Len()), len(p.schema.LabelNames) > 0
+	labelled := len(p.schema.LabelNames) > 0
 	if block, err = p.index.ReadRows(from, to, &space.scratch); err == nil && labelled {
 		block.Labels, err = p.labels(from, to)
 	}
 	if err != nil {
-		return segment, block, err
+		return segment, from, block, err
 	}
-	return segment, block, checkBlock(p.schema, block, labelled)
+	return segment, from, block, checkBlock(p.schema, block, labelled)
 }
 
 // inTurn runs step after the steps of all earlier segments, unless one failed.

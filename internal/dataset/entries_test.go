@@ -175,3 +175,37 @@ func TestSlowRowsAreReadOnceAndKeptRowsKnowTheirPlaces(t *testing.T) {
 type located struct{ plainPlaces }
 
 func (located) Locate(row, column int) string { return fmt.Sprint(row, column) }
+
+func TestLongRowsAreReadFewerAtATime(t *testing.T) {
+	const rows, cols, long = 50_000, 20_000, 40
+	ctx := run.Begin(t.Context(), 0)
+	defer run.End(ctx)
+	c := NewSparse(rows, cols, 0)
+	for i := range rows {
+		for j := 0; j == 0 || i < long && j < cols; j++ {
+			c.Indices, c.Values = append(c.Indices, int32(j)), append(c.Values, float64(i))
+		}
+		c.Offsets = append(c.Offsets, len(c.Values))
+	}
+	w := NewSparseWriter[float64](ctx)
+	err := w.Add(c)
+	index, finished := w.Finish(ctx, cols, 0)
+	if err != nil || finished != nil {
+		t.Fatal(err, finished)
+	}
+	d, seen := &Set{Dataset: plainPlaces{NewIndexed(index.Schema(), Rows{Index: index, Stored: index.Stored})}}, 0
+	look := func(_ int, b matrix.Block, first int) error {
+		if first != seen%rows || b.Values.At(0, 0) != float64(first) || Stored(b.Values) > 1<<18 {
+			t.Fatalf("after %d rows came %d entries, said to be from row %d", seen, Stored(b.Values), first)
+		}
+		seen += b.Len()
+		return nil
+	}
+	err = d.Each(ctx, Segments{Threads: 1, Rows: 4096}, look, nil)
+	if err == nil {
+		err = d.Blocks(ctx, func(b matrix.Block) error { return look(0, b, seen-rows) })
+	}
+	if err != nil || seen != 2*rows {
+		t.Errorf("two passes gave %d rows and %v", seen, err)
+	}
+}

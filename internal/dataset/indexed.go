@@ -13,6 +13,7 @@ import (
 type Rows struct {
 	Index   matrix.Index
 	Labels  func(from, to int) ([][]string, error) // nil if there are none
+	Stored  func(from, to int) int                 // nil if that is not known
 	Slow    bool
 	Threads int // for loading them all
 	// Load, if not nil, returns all the values more cheaply than the index does.
@@ -44,7 +45,7 @@ func (x *Indexed) Next(context.Context) (b matrix.Block, err error) {
 		return b, io.EOF
 	}
 	from := x.next
-	x.next = min(x.schema.Rows, from+SegmentRows(int(rowEntries(x.schema))/2))
+	x.next = Cut(x.rows.Stored, from, min(x.schema.Rows, from+SegmentRows(int(rowEntries(x.schema))/2)), 1<<17)
 	if b, err = x.rows.Index.ReadRows(from, x.next, &x.buffer); err == nil && x.rows.Labels != nil {
 		b.Labels, err = x.rows.Labels(from, x.next)
 	}
@@ -55,7 +56,7 @@ func (x *Indexed) Next(context.Context) (b matrix.Block, err error) {
 func (x *Indexed) Abilities() matrix.Abilities {
 	return matrix.Abilities{
 		Rewind: func() error { x.next = 0; return nil },
-		Index:  x.rows.Index, Labels: x.rows.Labels, Slow: x.rows.Slow, Load: x.load,
+		Index:  x.rows.Index, Labels: x.rows.Labels, Stored: x.rows.Stored, Slow: x.rows.Slow, Load: x.load,
 	}
 }
 

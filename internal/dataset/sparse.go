@@ -26,7 +26,7 @@ type Sparse struct {
 
 // page is a run of rows.
 type page struct {
-	first, rows           int
+	first, rows, entries  int
 	ends, indices, values span
 }
 
@@ -54,7 +54,7 @@ func putRows[T matrix.Float](s *Sparse, first int, c *matrix.CSR[T]) error {
 		if end == start {
 			continue
 		}
-		p := page{first: first + from, rows: len(ends)}
+		p := page{first: first + from, rows: len(ends), entries: end - start}
 		*buffer, p.ends = appendIndices((*buffer)[:0], ends)
 		*buffer, p.indices = appendIndices(*buffer, c.Indices[start:end])
 		*buffer, p.values = appendValues(*buffer, c.Values[start:end])
@@ -108,6 +108,19 @@ func (s *Sparse) Offsets(from, to int) ([]int, error) {
 	return offsets, err
 }
 
+// Stored returns the entries of the pages that a range of rows lies in.
+func (s *Sparse) Stored(from, to int) (entries int) {
+	for n := s.pageOf(from); n < len(s.pages) && s.pages[n].first < to; n++ {
+		entries += s.pages[n].entries
+	}
+	return entries
+}
+
+// pageOf returns the first page that ends after a row.
+func (s *Sparse) pageOf(row int) int {
+	return sort.Search(len(s.pages), func(n int) bool { return s.pages[n].first+s.pages[n].rows > row })
+}
+
 // excerpt is the entries that a page has of some rows.
 type excerpt struct {
 	*page
@@ -119,7 +132,7 @@ func (s *Sparse) locate(from, to int) (offsets []int, parts []excerpt, err error
 	defer spares.Put(buffer)
 	offsets = make([]int, to-from+1)
 	var ends []int32
-	for n := sort.Search(len(s.pages), func(n int) bool { return s.pages[n].first+s.pages[n].rows > from }); n < len(s.pages) && s.pages[n].first < to; n++ {
+	for n := s.pageOf(from); n < len(s.pages) && s.pages[n].first < to; n++ {
 		p := &s.pages[n]
 		low, high := max(from-p.first, 0), min(to-p.first, p.rows)
 		ends = slices.Grow(ends[:0], high-low+1)[:high-low+1]

@@ -71,7 +71,11 @@ func (s *Spool) complete() bool { return errors.Is(s.err, io.EOF) }
 // Abilities grow once the first pass is complete.
 func (s *Spool) Abilities() matrix.Abilities {
 	if s.complete() {
-		return matrix.Abilities{Rewind: s.rewind, Index: s, Load: s.load}
+		can := matrix.Abilities{Rewind: s.rewind, Index: s, Load: s.load}
+		if s.sparse != nil {
+			can.Stored = s.sparse.rows().Stored
+		}
+		return can
 	}
 	return matrix.Abilities{Rewind: s.rewind, Spools: true}
 }
@@ -91,7 +95,7 @@ func (s *Spool) Next(ctx context.Context) (b matrix.Block, err error) {
 	}
 	const blockBytes = 2 << 20
 	from := s.next
-	s.next = min(s.Len(), from+max(1, int(blockBytes/(1+s.size()/int64(s.Len())))))
+	s.next = Cut(s.Abilities().Stored, from, min(s.Len(), from+max(1, int(blockBytes/(1+s.size()/int64(s.Len()))))), blockBytes/8)
 	if b, err = s.ReadRows(from, s.next, &s.buffer); err == nil {
 		b.Labels, err = s.readLabels(s.text, b.Len())
 	}

@@ -17,12 +17,12 @@ func (d *Set) Unlabelled(ctx context.Context, threads int) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	schema := d.Schema()
-	if schema.Stored > 0 && len(schema.LabelNames) == 0 && d.Abilities().Load != nil {
+	schema, can := d.Schema(), d.Abilities()
+	if schema.Stored > 0 && len(schema.LabelNames) == 0 && can.Load != nil {
 		return d, nil
 	}
 	schema.LabelNames, schema.ID = nil, 0
-	rows := &Set{Dataset: unlabelled{NewIndexed(schema, Rows{Index: index, Slow: d.Abilities().Slow, Threads: threads}), d.Dataset}, changes: d.changes}
+	rows := &Set{Dataset: unlabelled{NewIndexed(schema, Rows{Index: index, Stored: can.Stored, Slow: can.Slow, Threads: threads}), d.Dataset}, changes: d.changes}
 	if schema.Stored > 0 {
 		return rows, nil
 	}
@@ -33,7 +33,7 @@ func (d *Set) Unlabelled(ctx context.Context, threads int) (*Set, error) {
 		return nil
 	}, nil)
 	schema.Stored = int(stored.Load())
-	rows.Dataset = unlabelled{NewIndexed(schema, Rows{Index: rows.Abilities().Index, Threads: threads}), d.Dataset}
+	rows.Dataset = unlabelled{NewIndexed(schema, Rows{Index: rows.Abilities().Index, Stored: can.Stored, Threads: threads}), d.Dataset}
 	return rows, err
 }
 

@@ -26,7 +26,7 @@ func (j job) holdsSparse(ctx context.Context, size float64) bool {
 func (j job) sparseDiskOperator(ctx context.Context, d *dataset.Set) (_ Operator, dropped Dropped, err error) {
 	var op *sweep.Operator
 	open := func() error {
-		op, err = sweep.NewSparseIndexed(ctx, d.Abilities().Index, j.schema.Cols, d.Schema().Stored, j.sweepOptions())
+		op, err = sweep.NewSparseIndexed(ctx, d.Abilities(), j.schema.Cols, d.Schema().Stored, j.sweepOptions())
 		return dataset.Locate(d, err)
 	}
 	if d, err = d.Settled(ctx, j.Threads); err == nil {

@@ -132,7 +132,20 @@ func (c *compressed) values(byColumn bool) (v values, err error) {
 	} else {
 		v.Index, err = sparseRows[float64]{c}.index(byColumn)
 	}
+	if turned, ok := v.Index.(*dataset.Sparse); ok {
+		v.Stored = turned.Stored
+	} else {
+		v.Stored = c.storedIn
+	}
 	return v, err
+}
+
+func (c *compressed) storedIn(from, to int) int {
+	offsets, err := c.offsets(from, to)
+	if err != nil {
+		return 0 // reading the rows will say why
+	}
+	return offsets[to-from] - offsets[0]
 }
 
 // sparseRows reads lines as rows.

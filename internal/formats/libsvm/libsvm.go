@@ -94,7 +94,7 @@ func open(ctx context.Context, in source.Input, opts options.Read, base int) (so
 	if base == 1 || opts.Expect.IndexBase != matrix.FromOne {
 		schema.IndexBase = []matrix.IndexBase{matrix.FromZero, matrix.FromOne}[r.base]
 	}
-	r.IndexReader = source.Indexed(in.Name, schema, source.Rows{Index: index, Threads: opts.Threads, Labels: func(from, to int) ([][]string, error) {
+	r.IndexReader = source.Indexed(in.Name, schema, source.Rows{Index: index, Stored: index.Stored, Threads: opts.Threads, Labels: func(from, to int) ([][]string, error) {
 		labels, err := all.labels.Read(from, to)
 		return labels[:min(len(labels), len(schema.LabelNames))], err
 	}})

@@ -30,9 +30,12 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 	if err != nil {
 		return nil, err
 	}
-	var r source.Reader = source.Indexed(in.Name, schema, source.Rows{Index: index, Threads: opts.Threads})
-	if held, ok := index.(array); ok {
-		r = source.Lend(in.Name, held.table)
+	var r source.Reader
+	switch index := index.(type) {
+	case array:
+		r = source.Lend(in.Name, index.table)
+	case *dataset.Sparse:
+		r = source.Indexed(in.Name, schema, source.Rows{Index: index, Stored: index.Stored, Threads: opts.Threads})
 	}
 	r.Add(remarks...)
 	return r, nil
@@ -42,27 +45,6 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 type array struct {
 	matrix.Index
 	table matrix.Table
-}
-
-// Use says what the caller makes of a matrix.
-type Use struct {
-	Exchange          bool    // the two indices of each entry
-	PerRow, PerColumn float64 // the bytes that it will hold beside it
-}
-
-// Read returns the matrix.
-func Read(ctx context.Context, in source.Input, opts options.Read, use Use) (matrix.Matrix, []matrix.Remark, error) {
-	ctx = run.Begin(ctx, 0)
-	defer run.End(ctx)
-	index, schema, remarks, err := Rows(ctx, in, opts, use.Exchange)
-	if err == nil {
-		err = run.Check(ctx, "reading "+in.Name, dataset.SchemaBytes(schema)+use.PerColumn*float64(schema.Rows)+use.PerRow*float64(schema.Cols))
-	}
-	if err != nil {
-		return nil, nil, run.Sized(err, schema, schema.Stored)
-	}
-	b, err := index.ReadRows(0, index.Len(), nil)
-	return b.Values, remarks, err
 }
 
 // Rows returns the rows of the matrix or, if exchange is set, its columns. They

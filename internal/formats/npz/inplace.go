@@ -32,10 +32,18 @@ func (s *sparse[T]) inPlace(ctx context.Context, indices *array[int32], pointers
 	})
 	schema := dataset.SchemaOf(&matrix.CSR[T]{Cols: s.cols, Offsets: []int{0}})
 	schema.Stored = s.data.count
-	return source.Indexed(s.in.Name, schema, source.Rows{Index: x, Threads: s.opts.Threads, Load: x.load})
+	return source.Indexed(s.in.Name, schema, source.Rows{Index: x, Stored: x.stored, Threads: s.opts.Threads, Load: x.load})
 }
 
 func (x *inPlace[T]) Len() int { return x.rows }
+
+func (x *inPlace[T]) stored(from, to int) int {
+	var ends [2]int
+	if cmp.Or(x.pointers.at(ends[:1], from), x.pointers.at(ends[1:], to)) != nil {
+		return 0 // reading the rows will say why
+	}
+	return ends[1] - ends[0]
+}
 
 func (x *inPlace[T]) ReadRows(from, to int, buffer *[]byte) (b matrix.Block, err error) {
 	if !x.loaded.Load() {

@@ -112,7 +112,7 @@ func (s *sparse[T]) open(ctx context.Context) (_ source.Reader, err error) {
 	if err != nil {
 		return nil, s.damaged(err)
 	}
-	return source.Indexed(s.in.Name, rows.Schema(), source.Rows{Index: rows, Threads: s.opts.Threads}), nil
+	return source.Indexed(s.in.Name, rows.Schema(), source.Rows{Index: rows, Stored: rows.Stored, Threads: s.opts.Threads}), nil
 }
 
 // spool sorts the entries into rows. While one thread unpacks a batch's values,

@@ -62,12 +62,12 @@ func Chain(parts []Part) (_ matrix.Dataset, err error) {
 		}
 		if can.Index != nil && len(index.parts) == i {
 			index.parts, index.firsts = append(index.parts, can.Index), append(index.firsts, index.Len()+can.Index.Len())
-			index.labels, slow = append(index.labels, can.Labels), slow || can.Slow
+			index.labels, index.counts, slow = append(index.labels, can.Labels), append(index.counts, can.Stored), slow || can.Slow
 		}
 	}
 	if c.firsts = slices.Clone(index.firsts[:len(index.parts)]); len(index.parts) == len(parts) {
 		index.schema.LabelNames = nil
-		c.can.Index, c.can.Slow = index, slow
+		c.can.Index, c.can.Stored, c.can.Slow = index, index.stored, slow
 		if !slices.ContainsFunc(index.labels, func(read labelReader) bool { return read == nil }) {
 			c.can.Labels = index.readLabels
 		}
@@ -238,11 +238,22 @@ type labelReader = func(from, to int) ([][]string, error)
 type chainIndex struct {
 	parts  []matrix.Index
 	labels []labelReader
+	counts []func(from, to int) int
 	firsts []int // the first row of each part, and then the number of rows
 	schema matrix.Schema
 }
 
 func (x chainIndex) Len() int { return x.firsts[len(x.parts)] }
+
+// stored leaves out the parts that do not tell.
+func (x chainIndex) stored(from, to int) (entries int) {
+	for i := partOf(x.firsts, from); from < to; from, i = x.firsts[i+1], i+1 {
+		if x.counts[i] != nil {
+			entries += x.counts[i](from-x.firsts[i], min(to, x.firsts[i+1])-x.firsts[i])
+		}
+	}
+	return entries
+}
 
 func (x chainIndex) readLabels(from, to int) (all [][]string, _ error) {
 	for i := partOf(x.firsts, from); from < to; from, i = x.firsts[i+1], i+1 {

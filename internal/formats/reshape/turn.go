@@ -69,7 +69,7 @@ func (t *turned) sort(ctx context.Context, threads int) (labels [][]string, err 
 		rows, labels, err = turnSparse[float64](ctx, t.name, t.Reader, threads)
 	}
 	if err == nil {
-		t.values = source.Indexed(t.name, rows.Schema(), source.Rows{Index: rows, Threads: threads})
+		t.values = source.Indexed(t.name, rows.Schema(), source.Rows{Index: rows, Stored: rows.Stored, Threads: threads})
 	}
 	return labels, err
 }

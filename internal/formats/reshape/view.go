@@ -142,7 +142,7 @@ func (v *view) Abilities() matrix.Abilities {
 	inner := v.Reader.Abilities()
 	can := matrix.Abilities{Rewind: inner.Rewind}
 	if inner.Index != nil {
-		can.Index, can.Slow = viewIndex{inner.Index, v}, inner.Slow
+		can.Index, can.Stored, can.Slow = viewIndex{inner.Index, v}, inner.Stored, inner.Slow
 	}
 	if inner.Labels != nil && v.ids == nil {
 		can.Labels = func(from, to int) ([][]string, error) {

@@ -95,7 +95,7 @@ func (e *entries) pivot(ctx context.Context, name, rowLabel, manner string, opts
 	}
 	t, schema := &pivoted{name: name, rowIDs: e.rowIDs.names}, index.Schema()
 	schema.Names, schema.LabelNames = e.columnIDs.names, []string{rowLabel}
-	t.IndexReader = source.Indexed(name, schema, source.Rows{Index: index, Threads: opts.Threads, Labels: func(from, to int) ([][]string, error) {
+	t.IndexReader = source.Indexed(name, schema, source.Rows{Index: index, Stored: index.Stored, Threads: opts.Threads, Labels: func(from, to int) ([][]string, error) {
 		return [][]string{t.rowIDs[from:to:to]}, nil
 	}})
 	t.Add(earlier...)

@@ -170,8 +170,11 @@ func (o *Operator) firstCountedRow(ctx context.Context, dst []float64) (int, err
 
 // firstBadCell returns the error for the first value that is not finite, if any.
 func (o *Operator) firstBadCell(ctx context.Context) error {
-	for from, step := 0, o.blockRows(); from < o.rows; from += step {
-		b, err := o.readBlock(&o.own[0], from, min(from+step, o.rows))
+	for from, to := 0, 0; from < o.rows; from = to {
+		if to = min(from+o.blockRows(), o.rows); o.sparse != nil {
+			to = o.runEnd(from, o.rows)
+		}
+		b, err := o.readBlock(&o.own[0], from, to)
 		if err == nil {
 			err = ctx.Err()
 		}

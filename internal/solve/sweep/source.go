@@ -11,8 +11,9 @@ import (
 
 // source is where the rows are: behind index, or else in block.
 type source struct {
-	block matrix.Block
-	index matrix.Index
+	block  matrix.Block
+	index  matrix.Index
+	stored func(from, to int) int // see [matrix.Abilities]
 }
 
 // piece is a run of dense rows.
@@ -70,9 +71,6 @@ func (o *Operator) wide() bool {
 // in its cache between the halves of a Gram product.
 func (o *Operator) blockRows() int {
 	const cached = 1 << 15
-	if o.sparse != nil {
-		return o.sparse.step()
-	}
 	rows := min(max(cached/o.cols/kernel.TileRows, 1), 16) * kernel.TileRows
 	if o.source.index != nil {
 		rows = min(rows, max(o.bufferBytes()/4/(8*o.cols), 1))

@@ -124,13 +124,14 @@ func (o *Operator) sumOverEntries(ctx context.Context, size int, visit func(own 
 		// Clearing and merging the parts' sums should be a small share of the work.
 		most = max(o.sparse.Stored()/(2*size), 2)
 	}
-	bounds, step, held := o.sparse.bounds(most), o.sparse.step(), 0
+	bounds, held := o.sparse.bounds(most), 0
 	if o.source.index != nil {
 		held = ReadBytes
 	}
 	return o.sum(ctx, len(bounds)-1, size, held, func(own *scratch, part int, sum []float64) error {
-		for from := bounds[part]; from < bounds[part+1] && ctx.Err() == nil; from += step {
-			r, err := o.readSparse(own, from, min(from+step, bounds[part+1]))
+		for from, to := bounds[part], 0; from < bounds[part+1] && ctx.Err() == nil; from = to {
+			to = o.runEnd(from, bounds[part+1])
+			r, err := o.readSparse(own, from, to)
 			if err == nil {
 				err = visit(own, r, sum)
 			}

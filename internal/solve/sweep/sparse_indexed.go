@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
@@ -12,9 +13,9 @@ import (
 // NewSparseIndexed is [NewIndexed] for sparse rows, which store about so many
 // entries. It holds nothing as long as a column, and makes a pass for every Width
 // vectors: reading an entry takes less time than multiplying it by so many.
-func NewSparseIndexed(ctx context.Context, index matrix.Index, cols, stored int, opts Options) (*Operator, error) {
-	o := blank(index.Len(), cols, opts)
-	o.source.index, o.memory, o.inFlight = index, run.Free(ctx), run.Buffers(ctx)
+func NewSparseIndexed(ctx context.Context, rows matrix.Abilities, cols, stored int, opts Options) (*Operator, error) {
+	o := blank(rows.Index.Len(), cols, opts)
+	o.source, o.memory, o.inFlight = source{index: rows.Index, stored: rows.Stored}, run.Free(ctx), run.Buffers(ctx)
 	o.sparse = &sparseData{Sparse: kernel.Sparse{Rows: o.rows, Cols: cols}, unheld: max(stored, 1)}
 	if err := run.Check(ctx, "sweeping the rows", o.Workspace(Width)); err != nil {
 		return nil, err
@@ -28,12 +29,12 @@ const (
 	ReadBytes = 32 * readEntries
 )
 
-// step returns how many rows are taken at a time.
-func (s *sparseData) step() int {
-	if s.unheld == 0 {
-		return sparseRows
+// runEnd returns where the rows end that are taken at once, from one on and before end.
+func (o *Operator) runEnd(from, end int) int {
+	if o.source.index == nil {
+		return min(from+sparseRows, end)
 	}
-	return max(1, readEntries/(s.unheld/max(s.Rows, 1)+Width))
+	return dataset.Cut(o.source.stored, from, min(from+max(1, readEntries/(o.sparse.unheld/o.rows+Width)), end), readEntries)
 }
 
 // readSparse returns some rows, which last until own is used again.
@@ -91,8 +92,9 @@ func (d denseColumns) Len() int { return d.o.rows }
 func (d denseColumns) ReadRows(from, to int, buffer *[]byte) (matrix.Block, error) {
 	full, own := matrix.NewDense[float64](to-from, len(d.columns), nil), scratch{read: *buffer}
 	var weights []float64
-	for at, step := from, d.o.sparse.step(); at < to; at += step {
-		b, err := d.o.readBlock(&own, at, min(at+step, to))
+	for at, next := from, 0; at < to; at = next {
+		next = d.o.runEnd(at, to)
+		b, err := d.o.readBlock(&own, at, next)
 		if err != nil {
 			return b, err
 		}

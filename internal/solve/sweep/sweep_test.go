@@ -80,8 +80,8 @@ func indexed(d *matrix.Dense[float64], weights []float64, opts Options) (*Operat
 }
 
 func sparseIndexed(d *matrix.Dense[float64], weights []float64, opts Options) (*Operator, error) {
-	index := matrix.Table{Block: matrix.Block{Values: sparse[float64](d), Weights: weights}}.Stream().Abilities().Index
-	return NewSparseIndexed(context.Background(), index, d.Cols, d.Rows*readEntries/40, opts) // a few rows at a time
+	rows := matrix.Table{Block: matrix.Block{Values: sparse[float64](d), Weights: weights}}.Stream().Abilities()
+	return NewSparseIndexed(context.Background(), rows, d.Cols, d.Rows*readEntries/40, opts) // a few rows at a time
 }
 
 // exact holds the storages that keep every float64.
