@@ -41,6 +41,7 @@ func init() { // not in the declaration, because an input may be made from other
 		"photo.npz":      byCommand("image compress photo.png -o"),
 	}
 	maps.Copy(inputs, readerInputs())
+	maps.Copy(inputs, sparseInputs())
 }
 
 // row is a job. Its outputs have names that start with "out".
