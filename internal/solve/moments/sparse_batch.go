@@ -15,7 +15,7 @@ const (
 	// stores it. From about there on, vectors multiply its zeros sooner than scalars
 	// skip them. The mean of any other makes up at most that share of its squares
 	// (Cauchy-Schwarz), so centring it afterwards cancels next to nothing.
-	fullShare = 6
+	fullShare = 4
 	// padding is the entries of 0 that end a light row, so that it can be read in fours.
 	padding = 3
 	// roomy is how many times its planned entries a batch may hold in its full columns.
