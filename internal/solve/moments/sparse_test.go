@@ -67,7 +67,7 @@ func TestSparseAgreesWithTheOracle(t *testing.T) {
 		"full":    scattered[float64](rows, cols, genes(2)),
 		"weights": weigh(scattered[float64](rows, cols, awkward), func(i int) float64 { return float64(i/200*(i%3)) * random.Float64() }),
 		"one row outweighs the rest": weigh(scattered[float64](rows, cols, counts), func(i int) float64 {
-			return map[bool]float64{false: 1e-9, true: 1}[i == 77]
+			return map[bool]float64{false: 1e-9, true: 1}[i == 0]
 		}),
 	} {
 		want := oracle(blocks{b}, cols)
