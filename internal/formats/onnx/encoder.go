@@ -3,7 +3,6 @@ package onnx
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -17,15 +16,15 @@ import (
 // The names of the graph's ends.
 const input, output value = "rows", "scores"
 
-func refusal(format string, args ...any) error {
-	return &matrix.ModelError{Problem: fmt.Sprintf(format, args...) + "; apply it with 'eckart transform' or the library"}
+func refusal(problem string) error {
+	return &matrix.ModelError{Problem: problem + "; apply it with 'eckart transform' or the library"}
 }
 
 // Write writes the graph that takes a float32 batch of a contract's rows to their scores.
 func Write(ctx context.Context, w io.Writer, c matrix.Contract, e encoder.Encoder) error {
 	outline, lacking := e.Steps.Outline()
 	if lacking != "" {
-		return refusal("the model's step %s cannot be written as ONNX", lacking)
+		return refusal("the model's step " + lacking + " cannot be written as ONNX")
 	}
 	if outline.Filters() && c.Codes != "" {
 		return refusal("the model filters cells and quantizes, and ONNX's bytes cannot mark a cell that is left out")
@@ -104,7 +103,7 @@ func (g *graph) layers(x value, e encoder.Encoder) (value, error) {
 		case known:
 			x = g.op(operator, x)
 		case layer.Activation != "":
-			return "", refusal("the model's activation %s cannot be written as ONNX", layer.Activation)
+			return "", refusal("the model's activation " + layer.Activation + " cannot be written as ONNX")
 		}
 	}
 	return x, nil
