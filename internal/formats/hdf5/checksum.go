@@ -64,30 +64,3 @@ func fletcher32(data []byte, sum uint32) bool {
 	}
 	return low == uint64(sum&modulus)%modulus && high == uint64(sum>>16)%modulus
 }
-
-// adler32 is zlib's checksum. It sums the even and the odd bytes of words in fields of
-// 16 bits, and the running sums likewise, for as many words as cannot overflow.
-func adler32(data []byte) uint32 {
-	const modulus, words = 65521, 16
-	low, high := uint64(1), uint64(0)
-	for len(data) >= 8*words {
-		var even, odd, evenBefore, oddBefore uint64
-		for i := range words {
-			w := word(data, 8*i)
-			evenBefore, oddBefore = evenBefore+even, oddBefore+odd
-			even, odd = even+w&evenBytes, odd+w>>8&evenBytes
-		}
-		high += 8 * words * low
-		for field := range uint64(4) {
-			a, b := even&0xffff, odd&0xffff
-			low, high = low+a+b, high+8*(evenBefore&0xffff+oddBefore&0xffff)+(8-2*field)*a+(7-2*field)*b
-			even, odd, evenBefore, oddBefore = even>>16, odd>>16, evenBefore>>16, oddBefore>>16
-		}
-		data, low, high = data[8*words:], low%modulus, high%modulus
-	}
-	for _, b := range data {
-		low += uint64(b)
-		high += low
-	}
-	return uint32(high%modulus<<16 | low%modulus)
-}
