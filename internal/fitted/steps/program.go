@@ -110,9 +110,19 @@ func (w *Work) load(m matrix.Matrix, i int) *matrix.CellError {
 // negative, missing or infinite.
 func count[T matrix.Float](r *row, room []float64, values []T) (odd bool) {
 	room = room[:len(values)]
-	total, others := 0.0, 0
-	for t, v := range values {
-		x := float64(v)
+	total, others, t := 0.0, 0, 0
+	// Stored counts are all positive, and four at a time wait less for the total.
+	for ; t+4 <= len(values); t += 4 {
+		from, to := (*[4]T)(values[t:t+4]), (*[4]float64)(room[t:t+4])
+		a, b, c, d := float64(from[0]), float64(from[1]), float64(from[2]), float64(from[3])
+		if !(a > 0 && b > 0 && c > 0 && d > 0) {
+			break
+		}
+		to[0], to[1], to[2], to[3] = a, b, c, d
+		total += (a + b) + (c + d)
+	}
+	for ; t < len(values); t++ {
+		x := float64(values[t])
 		if room[t] = x; x > 0 {
 			total += x
 		} else {

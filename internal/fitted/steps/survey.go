@@ -88,11 +88,13 @@ type surveyor struct {
 	moments
 	// terms holds what a value adds to its column, in rows of the stamped size and weight.
 	terms [memoSlots]struct {
-		x     float64
+		bits  uint64
 		stamp int
 		sums
+		_ [8]byte // to fill a line of the cache
 	}
 	stamp                int
+	every                []int32 // the indices of a dense row
 	lastSize, lastWeight float64
 	logged               bool // the values are logarithms already
 }
@@ -120,15 +122,33 @@ func (s *surveyor) add(weight float64) *matrix.CellError {
 	if s.count += weight; s.size != s.lastSize || weight != s.lastWeight || s.stamp == 0 {
 		s.stamp, s.lastSize, s.lastWeight = s.stamp+1, s.size, weight
 	}
-	indices, all, stamp := s.indices, s.columns, s.stamp
-	for t, x := range s.values {
-		term := &s.terms[slot(x)]
-		if term.x != x || term.stamp != stamp {
-			term.x, term.stamp, term.sums = x, stamp, s.term(x, weight)
+	indices := s.indices
+	if indices == nil {
+		for len(s.every) < len(s.values) {
+			s.every = append(s.every, int32(len(s.every)))
 		}
-		all[column(indices, t)].add(&term.sums)
+		indices = s.every
+	}
+	for t := s.addKnown(indices, 0); t < len(s.values); t = s.addKnown(indices, t) {
+		x := s.values[t]
+		term := &s.terms[slot(x)]
+		term.bits, term.stamp, term.sums = math.Float64bits(x), s.stamp, s.term(x, weight)
 	}
 	return nil
+}
+
+// addKnown adds the row's entries from t on, and returns the first whose term is not
+// known. It calls nothing, so its loop stays in registers.
+func (s *surveyor) addKnown(indices []int32, t int) int {
+	values, all, stamp := s.values, s.columns, s.stamp
+	for indices = indices[:len(values)]; uint(t) < uint(len(values)); t++ {
+		term := &s.terms[slot(values[t])]
+		if term.bits != math.Float64bits(values[t]) || term.stamp != stamp {
+			break
+		}
+		all[indices[t]].add(&term.sums)
+	}
+	return t
 }
 
 func (s *surveyor) term(x, weight float64) sums {

@@ -82,14 +82,23 @@ func (s selection) narrow(r *row) {
 		r.values = values[:len(s.kept)]
 	default:
 		r.ownIndices = slices.Grow(r.ownIndices[:0], len(values))
-		own, place, n := r.ownIndices[:len(values)], s.place, 0
-		for t, j := range r.indices[:len(values)] { // with no branch, which could not be foreseen
-			at := place[j]
-			own[n], values[n] = at, values[t]
-			n += int(^uint32(at) >> 31)
+		own := r.ownIndices[:findKept(r.ownIndices[:len(values)], r.indices, s.place)]
+		for at, t := range own {
+			own[at], values[at] = s.place[r.indices[t]], values[t]
 		}
-		r.indices, r.values = own[:n], values[:n]
+		r.indices, r.values = own, values[:len(own)]
 	}
+}
+
+// findKept lists the entries whose columns have a place, and returns their number.
+// It has no branch on that, which could not be foreseen.
+func findKept(list, indices, place []int32) (n int) {
+	for t, j := range indices {
+		at := place[j]
+		list[n] = int32(t)
+		n += int(^uint32(at) >> 31)
+	}
+	return n
 }
 
 // chosen keeps the genes that the reader was asked for.
