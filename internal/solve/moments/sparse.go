@@ -170,7 +170,6 @@ func addTails(sums []float64, indices []int32, values []float64, tails []tail) {
 func (t *sparseTotal) finish() *Moments {
 	t.settle()
 	fold(t.m.Scatter, t.Threads)
-	mirror(t.m.Scatter, t.Threads)
 	if t.m.Rounding = t.rounding(); !math.IsInf(t.m.Rounding, 0) {
 		// As there, but nothing measures the drift here. A light column's squares
 		// and its mean's share of them are taken apart, which at most doubles the error.
@@ -179,14 +178,16 @@ func (t *sparseTotal) finish() *Moments {
 	return t.m
 }
 
-// fold adds the lower triangle to the upper.
+// fold sets both triangles to their sum.
 func fold(c *triangle, threads int) {
 	const band = 16
 	par.Do(threads, (c.Rows+band-1)/band, func(_, task int) {
 		from, to := task*band, min((task+1)*band, c.Rows)
 		for j := range to {
 			for i := max(from, j+1); i < to; i++ {
-				c.Data[j*c.Stride+i] += c.Data[i*c.Stride+j]
+				upper, lower := &c.Data[j*c.Stride+i], &c.Data[i*c.Stride+j]
+				*upper += *lower
+				*lower = *upper
 			}
 		}
 	})
