@@ -80,7 +80,9 @@ func TestAlignIsTheRotationOfLeastSquares(t *testing.T) {
 				testkit.Near(t, "scores", got.Data, procrustes(t, before, was).Data, 1e-9)
 
 				spread, _ := centred(was)
-				share := func(z *matrix.Dense[float64]) float64 { return floats.Distance(z.Data, was.Data, 2) / mat.Norm(spread, 2) }
+				share := func(z *matrix.Dense[float64]) float64 {
+					return floats.Distance(z.Data, was.Data, 2) / mat.Norm(spread, 2)
+				}
 				a := m.Alignment()
 				// The shift is in it n times and the rest n - 1 times.
 				testkit.Near(t, "drift", []float64{a.Drift}, []float64{share(got)}, 1e-9)

@@ -162,7 +162,7 @@ func (m *Model) finished(spec stage.Spec, scores *matrix.Dense[float64], threads
 type trial struct {
 	scores *matrix.Dense[float64] // the principal ones, not brought to length 1
 	truth  func(from, to int) (*matrix.Dense[float64], error)
-	close  func() error
+	close  func()
 }
 
 func (m *Model) newTrial(ctx context.Context, stream matrix.Stream, random *rand.Rand, opts QuantizeOptions) (*trial, error) {
@@ -181,7 +181,7 @@ func (m *Model) newTrial(ctx context.Context, stream matrix.Stream, random *rand
 		err = matrix.OptionErrorf("Quantize", "it calibrates on complete rows, and there are none")
 	}
 	e := encoder.Linear(m.linear.Spec)
-	t := &trial{scores: matrix.NewDense[float64](len(drawn.places), m.K(), nil), close: drawn.rows.Close}
+	t := &trial{scores: matrix.NewDense[float64](len(drawn.places), m.K(), nil), close: func() { drawn.rows.Close() }}
 	t.truth = func(from, to int) (*matrix.Dense[float64], error) {
 		x, err := drawn.read(from, to)
 		if err != nil {
@@ -209,7 +209,7 @@ func (m *Model) newTrial(ctx context.Context, stream matrix.Stream, random *rand
 
 // normalTrial makes up scores with the model's variances. It has no true neighbours.
 func (m *Model) normalTrial(size int, random *rand.Rand) *trial {
-	t := &trial{scores: normals(size, m.K(), random), close: func() error { return nil }}
+	t := &trial{scores: normals(size, m.K(), random), close: func() {}}
 	deviations := m.deviations()
 	floats.Mul(deviations, m.gains())
 	for i := range size {
