@@ -77,10 +77,11 @@ func spreadOf(x matrix.Matrix, weights []float64) spread {
 	var space []float64
 	visit := func(use func(weight float64, indices []int32, values []float64)) {
 		for i := range rows {
-			weight, indices := 1.0, []int32(nil)
+			weight := 1.0
 			if weights != nil {
 				weight = weights[i]
 			}
+			var indices []int32
 			indices, space = dataset.StoredRow(space, x, i)
 			use(weight, indices, space)
 		}

@@ -52,7 +52,7 @@ func Start(text []byte, buffers [][]byte) Handle {
 		if failure := par.Catch(func() { err = j.serve(ctx, text) }); failure != nil {
 			err = failure
 		}
-		if c.outputs = j.reply.outputs(err); err == nil {
+		if c.outputs = j.outputs(err); err == nil {
 			c.content = j.made
 		}
 	}()
