@@ -248,9 +248,9 @@ func settleRows[T matrix.Float](c *matrix.CSR[T], first int, mirrored bool, r *R
 			}
 			end, indices = end+len(indices), nil
 		}
-		for t, n := 0, 0; t < len(indices); t += n {
-			j, v := columnOf(indices[t]), values[t]
-			for n = 1; t+n < len(indices) && columnOf(indices[t+n]) == j; n++ {
+		for t := 0; t < len(indices); {
+			j, v, n := columnOf(indices[t]), values[t], 1
+			for ; t+n < len(indices) && columnOf(indices[t+n]) == j; n++ {
 				if v += values[t+n]; r.Rule == "last" {
 					v = values[t+n]
 				}
@@ -263,7 +263,7 @@ func settleRows[T matrix.Float](c *matrix.CSR[T], first int, mirrored bool, r *R
 				r.add(Repeats{Count: n - 1, Row: first + i, Column: int(j)})
 			}
 			c.Indices[end], c.Values[end] = j, v
-			end++
+			end, t = end+1, t+n
 		}
 		from, c.Offsets[i+1] = c.Offsets[i+1], end
 	}

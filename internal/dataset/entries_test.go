@@ -196,7 +196,7 @@ func TestLongRowsAreReadFewerAtATime(t *testing.T) {
 	d, seen := &Set{Dataset: plainPlaces{NewIndexed(index.Schema(), Rows{Index: index, Stored: index.Stored})}}, 0
 	look := func(_ int, b matrix.Block, first int) error {
 		if first != seen%rows || b.Values.At(0, 0) != float64(first) || Stored(b.Values) > 1<<18 {
-			t.Fatalf("after %d rows came %d entries, said to be from row %d", seen, Stored(b.Values), first)
+			return matrix.ShapeErrorf("after %d rows came %d entries, said to be from row %d", seen, Stored(b.Values), first)
 		}
 		seen += b.Len()
 		return nil

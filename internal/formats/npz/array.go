@@ -112,7 +112,7 @@ func (x *array[T]) damaged(err error) error {
 // at reads values of a member that is not compressed. It is safe for concurrent use.
 func (x *array[T]) at(dst []T, first int) error {
 	var buffer []byte
-	offset := int64(x.header.Size) + int64(first)*int64(x.stored.Size)
+	offset := x.header.Size + int64(first)*int64(x.stored.Size)
 	return x.decode(dst, &buffer, func(stored []byte) error {
 		offset += int64(len(stored))
 		return raw.ReadAt(x.in, stored, offset-int64(len(stored)))

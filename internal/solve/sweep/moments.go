@@ -170,7 +170,8 @@ func (o *Operator) firstCountedRow(ctx context.Context, dst []float64) (int, err
 
 // firstBadCell returns the error for the first value that is not finite, if any.
 func (o *Operator) firstBadCell(ctx context.Context) error {
-	for from, to := 0, 0; from < o.rows; from = to {
+	var to int
+	for from := 0; from < o.rows; from = to {
 		if to = min(from+o.blockRows(), o.rows); o.sparse != nil {
 			to = o.runEnd(from, o.rows)
 		}

@@ -129,7 +129,8 @@ func (o *Operator) sumOverEntries(ctx context.Context, size int, visit func(own 
 		held = ReadBytes
 	}
 	return o.sum(ctx, len(bounds)-1, size, held, func(own *scratch, part int, sum []float64) error {
-		for from, to := bounds[part], 0; from < bounds[part+1] && ctx.Err() == nil; from = to {
+		var to int
+		for from := bounds[part]; from < bounds[part+1] && ctx.Err() == nil; from = to {
 			to = o.runEnd(from, bounds[part+1])
 			r, err := o.readSparse(own, from, to)
 			if err == nil {
@@ -151,13 +152,12 @@ func (o *Operator) bySparseRows(ctx context.Context, p Product, dst, x *matrix.D
 		in = o.pack(x)
 	}
 	room := func(own *scratch, r sparseRun) *matrix.Dense[float64] { return own.block.dense(r.Len(), Width) }
-	firstHalf := func(own *scratch, r sparseRun, _ []float64) error {
+	firstHalf := func(own *scratch, r sparseRun) {
 		t := room(own, r)
 		if p != Backward {
 			s.gather(t, r, in)
 		}
 		turn(p, t, r.Weights, r.first, dst, x)
-		return nil
 	}
 	apart := p == Gram && s.apart()
 	if apart {
@@ -167,16 +167,20 @@ func (o *Operator) bySparseRows(ctx context.Context, p Product, dst, x *matrix.D
 		}
 	}
 	if apart || p == Forward {
-		if _, err := o.sumOverEntries(ctx, 0, firstHalf); err != nil || p == Forward {
+		_, err := o.sumOverEntries(ctx, 0, func(own *scratch, r sparseRun, _ []float64) error {
+			firstHalf(own, r)
+			return nil
+		})
+		if err != nil || p == Forward {
 			return err
 		}
 	}
-	sum, err := o.sumOverEntries(ctx, s.sideSize(), func(own *scratch, r sparseRun, sum []float64) (err error) {
+	sum, err := o.sumOverEntries(ctx, s.sideSize(), func(own *scratch, r sparseRun, sum []float64) error {
 		if !apart {
-			err = firstHalf(own, r, nil)
+			firstHalf(own, r)
 		}
 		s.scatter(s.sideIn(sum), room(own, r), r)
-		return err
+		return nil
 	})
 	if err == nil {
 		o.unpack(dst, s.sideIn(sum))

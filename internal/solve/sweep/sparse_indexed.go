@@ -92,7 +92,8 @@ func (d denseColumns) Len() int { return d.o.rows }
 func (d denseColumns) ReadRows(from, to int, buffer *[]byte) (matrix.Block, error) {
 	full, own := matrix.NewDense[float64](to-from, len(d.columns), nil), scratch{read: *buffer}
 	var weights []float64
-	for at, next := from, 0; at < to; at = next {
+	var next int
+	for at := from; at < to; at = next {
 		next = d.o.runEnd(at, to)
 		b, err := d.o.readBlock(&own, at, next)
 		if err != nil {
