@@ -5,6 +5,7 @@ import (
 	"errors"
 	"runtime"
 	"runtime/metrics"
+	"sync"
 	"testing"
 
 	"github.com/eckart-go/eckart/matrix"
@@ -36,11 +37,14 @@ func Suffices(t *testing.T, name string, work func(ctx context.Context, memory i
 // been allocated since the last time. Unlike a timer, that is repeatable.
 type probe struct {
 	context.Context
+	mu         sync.Mutex
 	step, last uint64
 	peak       int64
 }
 
 func (p *probe) Err() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	if allocated()-p.last > p.step {
 		p.measure()
 		p.step += p.step / 8 // so that a long iteration is not slow
