@@ -42,7 +42,7 @@ type Read struct {
 	FeatureType []string // such as "Antibody Capture", or "all"; by default gene expression
 
 	// Columns are given by name or by position from 1, or as a range of either,
-	// such as "2-5", "a:d" or "3-".
+	// such as "2-5", "a:d" or "3-", or as a pattern, such as "MT-*".
 	ID      []string // columns that are labels
 	Columns []string // the only columns that are variables
 	Exclude []string // columns that are left out

@@ -26,9 +26,7 @@ func inputFlags(command *cobra.Command, o *format.Options) {
 	flags := command.Flags()
 	flags.VisitAll(func(f *pflag.Flag) { before[f.Name] = true })
 
-	flags.StringArrayVar(&o.ID, "id", nil, "`COLUMNS` to carry as labels: names, positions from 1, or ranges (a,b,4-6)")
-	flags.StringArrayVar(&o.Columns, "columns", nil, "`COLUMNS` to use as the variables")
-	flags.StringArrayVar(&o.Exclude, "exclude", nil, "`COLUMNS` to leave out")
+	columnFlags(command, o)
 	fileFlag(command, reads, &o.Metadata, "metadata", "a sample sheet, whose columns become labels of the rows that it names")
 	flags.StringVar(&o.MetadataKey, "metadata-key", "", "the sheet's `COLUMN` that names the rows (default the one that matches)")
 	flags.BoolVar(&o.Transpose, "transpose", false, "read the observations from the columns")

@@ -57,9 +57,7 @@ func (r *sparkRun) command(command *cobra.Command, before []string, work func(ct
 	flags.IntVar(&r.channel, "channel", 0, "")
 	flags.Lookup("channel").Hidden = true
 
-	flags.StringArrayVar(&r.columns.ID, "id", nil, "`COLUMNS` to carry as labels: names, positions from 1, or ranges (a,b,4-6)")
-	flags.StringArrayVar(&r.columns.Columns, "columns", nil, "`COLUMNS` to use as the variables")
-	flags.StringArrayVar(&r.columns.Exclude, "exclude", nil, "`COLUMNS` to leave out")
+	columnFlags(command, &r.columns)
 	flags.StringVar(&r.columns.Field, "field", "", "the `NAME` of the column of arrays or ML vectors")
 	flags.StringVar(&r.source.Format, "format", "", "Spark's `NAME` for the format, or table (default: by the extension, or else parquet)")
 	flags.StringArrayVar(&r.options, "option", nil, "an option of Spark's reader, as `KEY=VALUE`; may be repeated")

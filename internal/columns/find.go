@@ -3,6 +3,7 @@ package columns
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -10,9 +11,9 @@ import (
 )
 
 // Find returns the columns, from 0, that the values of an option stand for.
-// Each is a name, a position from 1, a range of either ("2-5", "a:d", "3-"), or
-// a list of those with commas. A name wins over every other reading, and a plus
-// before a position or a range ("+300") says that it is no name.
+// Each is a name, a position from 1, a range of either ("2-5", "a:d", "3-"), a
+// pattern ("MT-*"), or a list of those with commas. A name wins over every other
+// reading, and a plus before a position or a range ("+300") says that it is no name.
 func Find(option string, specs, names []string, cols int) ([]int, error) {
 	var columns []int
 	f := finder{NewIndex(names), names, cols}
@@ -24,6 +25,10 @@ func Find(option string, specs, names []string, cols int) ([]int, error) {
 		for _, part := range parts {
 			from, to, err := f.findRange(part)
 			if err != nil {
+				if like := f.like(part); like != nil {
+					columns = append(columns, like...)
+					continue
+				}
 				return nil, &matrix.OptionError{Option: option, Problem: err.Error()}
 			}
 			for j := from; j <= to; j++ {
@@ -38,6 +43,27 @@ type finder struct {
 	Index
 	names []string
 	cols  int
+}
+
+// like returns the columns whose names fit a pattern, in which * stands for any
+// text. Case counts, unless nothing then fits.
+func (f finder) like(pattern string) (found []int) {
+	if !strings.Contains(pattern, "*") {
+		return nil
+	}
+	whole := "^" + strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(pattern)), `\*`, ".*") + "$"
+	for _, flags := range []string{"(?s)", "(?is)"} {
+		fits, err := regexp.Compile(flags + whole)
+		if err != nil || found != nil {
+			break
+		}
+		for j, name := range f.names {
+			if fits.MatchString(name) {
+				found = append(found, j)
+			}
+		}
+	}
+	return found
 }
 
 // findRange returns the first and last column of a range or a single column.
@@ -95,6 +121,8 @@ func (f finder) findOne(spec string) (int, error) {
 		return position - 1, nil
 	case len(f.names) == 0:
 		return 0, fmt.Errorf("there is no column %q; the columns have no names, so give a position from 1 to %d", spec, f.cols)
+	case strings.HasPrefix(spec, "@"):
+		return 0, fmt.Errorf("there is no column %q, nor a file %q; %s", spec, spec[1:], Suggest(spec, f.names))
 	}
 	return 0, fmt.Errorf("there is no column %q; %s", spec, Suggest(spec, f.names))
 }

@@ -67,3 +67,14 @@ func TestIndexAnswersAlikeWithAndWithoutItsMap(t *testing.T) {
 		}
 	}
 }
+
+func TestPatternsComeAfterNamesAndRanges(t *testing.T) {
+	names := []string{"L*", "a*", "b*", "area", "MT-1", "mt-2", "x.1", "xy1"}
+	for spec, want := range map[string]string{
+		"a*": "[1]", "L*:b*": "[0 1 2]", "ar*": "[3]", "MT-*": "[4]", "Mt-*": "[4 5]", "x.*,*ea": "[6 3]", "z*": "[]",
+	} {
+		if found, err := Find("Columns", []string{spec}, names, len(names)); fmt.Sprint(found) != want || (err != nil) != (want == "[]") {
+			t.Errorf("%s gave %v and %v, not %s", spec, found, err, want)
+		}
+	}
+}
