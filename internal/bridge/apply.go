@@ -133,6 +133,7 @@ func collect[T matrix.Float](ctx context.Context, j *job, rows *model.Rows) (err
 	if labels != nil {
 		setValue(&j.reply, "labels", labels)
 		setValue(&j.reply, "label_name", schema.LabelNames[schema.ID])
+		setValue(&j.reply, "label_type", string(schema.Layout.Labels[schema.LabelNames[schema.ID]]))
 	}
 	return err
 }

@@ -2,6 +2,9 @@ package bridge
 
 import (
 	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -39,6 +42,19 @@ func TestOutputsLastUntilTheCallIsFreed(t *testing.T) {
 	testkit.Near(t, "the values", values, []float64{4, 3}, 1e-14)
 	if Free(h); Read(h, 1, nil) != 0 || !Wait(h, 0) {
 		t.Error("a freed call still answers")
+	}
+}
+
+func TestLabelsComeWithTheirType(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "x.jsonl")
+	if err := os.WriteFile(name, []byte(`{"id": 7, "v": [1, 2]}`+"\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	h, _ := ask(t, strings.Replace(diagonal, "svd", "pca", 1))
+	path, _ := json.Marshal(name)
+	_, r := ask(t, fmt.Sprintf(`{"op": "transform", "model": %d, "labels": true, "data": {"files": [%s]}}`, h, path))
+	if got := string(r.Values["labels"]) + string(r.Values["label_type"]); got != `["7"]"int64"` {
+		t.Errorf("the labels are %s, and the error %+v", got, r.Error)
 	}
 }
 

@@ -109,3 +109,39 @@ def test_bad_model_files(x, tmp_path):
     path.write_bytes(path.read_bytes()[:-40])
     with pytest.raises(eckart.ModelError):
         eckart.load(path)
+
+
+@pytest.mark.parametrize("fit", ["pca", "autoencoder --epochs 1"])
+def test_integer_labels_are_matched_to_names_that_spell_them(command, x, tmp_path, fit):
+    frame = pd.DataFrame(x)
+    frame.to_csv(tmp_path / "x.csv", index=False)
+    command(*fit.split(), "x.csv", "--header", "yes", "-k", 3, "--model", "m.npz")
+    model = eckart.load(tmp_path / "m.npz")
+    expected = model.transform(frame.rename(columns=str))
+    for given in (frame.iloc[:, ::-1], frame.iloc[:, ::-1].assign(label="text")):
+        assert_allclose(model.transform(given), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("ids", "expected"),
+    [([2**60 + 1, -2, 3], None), ([2**63 + 1, 2, 3], None), (["1", "2", "3"], None), ([1, None, 3], ["1", "", "3"])],
+)
+def test_the_ids_of_a_file_keep_their_type(x, tmp_path, ids, expected):
+    path = tmp_path / "x.jsonl"
+    path.write_text("".join(json.dumps({"id": i, "v": v}) + "\n" for i, v in zip(ids, x[:3].tolist(), strict=True)))
+    assert PCA(2).fit(x).set_output(transform="pandas").transform(path).index.tolist() == (expected or ids)
+
+
+def test_a_later_change_of_whiten_is_not_ignored(x):
+    pca = PCA(2).fit(x).set_params(whiten=True)
+    for method, rows in ((pca.transform, x), (pca.inverse_transform, x[:, :2])):
+        with pytest.raises(ValueError, match="whiten was changed"):
+            method(rows)
+    assert_allclose(pca.fit(x).transform(x).std(axis=0, ddof=1), 1)
+
+
+def test_a_column_of_vectors_is_told_how_to_be_a_matrix(x):
+    frame = pd.DataFrame({"embedding": list(x)})
+    for given in (frame, frame["embedding"]):
+        with pytest.raises(ValueError, match="np.stack"):
+            PCA(2).fit(given)

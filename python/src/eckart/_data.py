@@ -77,18 +77,27 @@ def _is(data: object, module: str, kind: str) -> bool:
     return isinstance(data, getattr(sys.modules.get(module), kind, ()))
 
 
-def describe(data: object, *, skip_text: bool = False) -> Rows:
-    """Returns the rows of any input. A frame's columns of text are an error, unless they are to be skipped."""
+def describe(data: object, *, skip_text: bool = False, known: list[str] | None = None) -> Rows:
+    """Returns the rows of any input. A frame's columns of text are an error, unless they are to be skipped.
+
+    Its labels that are not strings, such as 0 and 1, are names only if they spell all of a model's `known` ones.
+    """
     if file := as_file(data):
         return Rows({"files": [encode_path(path) for path in file.paths], "options": file.options})
     if _is(data, "scipy.sparse", "sparray") or _is(data, "scipy.sparse", "spmatrix"):
         return _sparse(data)
     if _is(data, "pandas", "DataFrame") or _is(data, "polars", "DataFrame"):
-        return _frame(data, skip_text)
+        return _frame(data, skip_text, known)
     if isinstance(data, np.ma.MaskedArray) and data.mask.any():
         data = np.where(data.mask, np.nan, data.data)
-    array = _numbers(np.asarray(data))
-    return _dense([array], _shape(array.shape))
+    array = np.asarray(data)
+    if _holds_vectors(array):
+        raise ValueError("each element is a vector; np.stack(x) makes a matrix of them")
+    return _dense([_numbers(array)], _shape(array.shape))
+
+
+def _holds_vectors(array: NDArray[Any]) -> bool:
+    return array.dtype == object and array.ndim == 1 and any(isinstance(v, list | np.ndarray) for v in array[:100])
 
 
 def _shape(shape: tuple[int, ...]) -> tuple[int, int]:
@@ -167,21 +176,27 @@ def _one_block(frame: Any) -> bool:  # noqa: ANN401
     return values.dtype.kind in "biufc" and np.may_share_memory(values, np.asarray(head.iloc[:, 0]))
 
 
-def _frame(frame: Any, skip_text: bool) -> Rows:  # noqa: ANN401
+def _frame(frame: Any, skip_text: bool, known: list[str] | None) -> Rows:  # noqa: ANN401
     count, _ = _shape(frame.shape)
     pandas, names = _is(frame, "pandas", "DataFrame"), list(frame.columns)
+    if known and set(known) <= set(map(str, names)):
+        names = [str(name) for name in names]
     named = all(isinstance(name, str) for name in names)
     if pandas and _one_block(frame):
         pieces = [_numbers(frame.to_numpy())]
     else:
+        columns = zip(names, (series for _, series in frame.items()) if pandas else frame.get_columns(), strict=True)
         pieces, names = [], []
-        for name, series in frame.items() if pandas else zip(frame.columns, frame.get_columns(), strict=True):
+        for name, series in columns:
             try:
                 pieces.append(_column(series)[:, np.newaxis])
                 names.append(name)
             except (TypeError, ValueError) as error:
-                if not (skip_text and named):
-                    raise ValueError(f"column {name!r} holds {series.dtype}, not real numbers; leave it out") from error
+                if skip_text and named:
+                    continue
+                if _holds_vectors(series.head(100).to_numpy()):
+                    raise ValueError(f"column {name!r} holds vectors; give np.stack(frame[{name!r}])") from error
+                raise ValueError(f"column {name!r} holds {series.dtype}, not real numbers; leave it out") from error
     rows = _dense(pieces, _shape((count, len(names))))
     rows.names = names if named else None
     rows.index = frame.index if pandas else None

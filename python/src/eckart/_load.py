@@ -27,7 +27,7 @@ class Model(Saveable):
         return self._model
 
     def _apply(self, op: str, data: Data, limits: dict[str, int]) -> Array:
-        rows = describe(data, skip_text=True)
+        rows = describe(data, skip_text=True, known=self._model.facts.get("names") if op == "transform" else None)
         return cast(Array, apply(self._model, op, rows, limits, {})["result"])
 
     def transform(self, X: Data, *, threads: int | None = None, memory: float | None = None) -> Array:

@@ -81,6 +81,8 @@ class Transformer(Saveable, Base):
     _single = False
     _by_name = False
     """Whether a frame's columns are matched by name, as for a model from a file."""
+    _whiten = False
+    """What `whiten` was at the fit."""
 
     def _options(self, rows: int | None, cols: int | None) -> dict[str, object]:
         """Returns the options of a fit to so many rows and columns, which are None for files."""
@@ -98,6 +100,16 @@ class Transformer(Saveable, Base):
             cure = "give partial_fit more rows" if self._summary else "call fit first"
             raise NotFittedError(f"This {type(self).__name__} instance is not fitted yet; {cure}.")
         return self._model
+
+    def _keep(self, model: Content | None) -> None:
+        self._model, self._whiten = model, bool(getattr(self, "whiten", False))
+
+    def _scoring(self) -> Content:
+        """Returns the model to encode or decode with. Scikit-learn's would follow a change of `whiten`."""
+        model = self._fitted()
+        if bool(getattr(self, "whiten", False)) != self._whiten:
+            raise ValueError("whiten was changed after the fit, and the model does not follow; fit again")
+        return model
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._model is not None
@@ -134,7 +146,8 @@ class Transformer(Saveable, Base):
             with suppress(ValueError, MemoryError):  # not every option goes with summaries
                 summary = self._summarize(options, rows, None)
         warn(model.remarks)
-        self._model, self._summary, self._single, self._by_name = model, summary, rows.single, rows.shape is None
+        self._keep(model)
+        self._summary, self._single, self._by_name = summary, rows.single, rows.shape is None
 
     def fit(self, X: Data, y: object = None) -> Self:
         """Fits the rows of an array, a sparse matrix, a frame or a file. X is never changed, and y is ignored."""
@@ -159,7 +172,8 @@ class Transformer(Saveable, Base):
         warn((model or summary).remarks)
         self._single = rows.single and (self._single or not before)
         self._by_name = self._by_name if before else rows.shape is None
-        self._model, self._summary = model, summary
+        self._summary = summary
+        self._keep(model)
         return self
 
     def save_summary(self, path: PathName) -> None:
@@ -171,7 +185,7 @@ class Transformer(Saveable, Base):
     def _matched(self, X: Data, model: Content) -> Rows:
         """Describes new rows, and holds them to the columns of the fit."""
         names, cols = model.facts["names"], model.facts["columns"]
-        rows = describe(X, skip_text=self._by_name and names is not None)
+        rows = describe(X, skip_text=self._by_name and names is not None, known=names if self._by_name else None)
         if names and rows.names:
             if rows.names != names and not self._by_name:
                 raise ValueError(_mismatch(names, rows.names))
@@ -185,13 +199,13 @@ class Transformer(Saveable, Base):
         if container not in ("default", "pandas", "polars"):
             raise ValueError(f"output config must be in ['default', 'pandas', 'polars'], got {container}")
         request = {**self._applying(), "labels": container == "pandas"}
-        facts = apply(self._fitted(), "transform", rows, request, self._parameters)
+        facts = apply(self._scoring(), "transform", rows, request, self._parameters)
         if container == "default":
             return cast(Array, facts["result"])
         module, names = importlib.import_module(container), self.get_feature_names_out()
         if container == "polars":
             return cast(Array, module.DataFrame(facts["result"], schema=names.tolist(), orient="row"))
-        index = module.Index(facts["labels"], name=facts["label_name"] or None) if "labels" in facts else rows.index
+        index = module.Index(_labels(facts), name=facts["label_name"] or None) if "labels" in facts else rows.index
         return cast(Array, module.DataFrame(facts["result"], index=index, columns=names, copy=False))
 
     def transform(self, X: Data) -> Array:
@@ -209,7 +223,7 @@ class Transformer(Saveable, Base):
 
     def inverse_transform(self, X: Data) -> Array:
         """Returns the rows that some scores stand for, in the original units."""
-        model, rows = self._fitted(), describe(X, skip_text=self._by_name)
+        model, rows = self._scoring(), describe(X, skip_text=self._by_name)
         if rows.names == self.get_feature_names_out().tolist():
             rows.names = None
         request = resources(self.threads, self.memory)
@@ -239,8 +253,19 @@ class Transformer(Saveable, Base):
         options.pop("tol", None)
         own = {cls._parameters[name]: options.pop(name) for name in list(options) if name in cls._parameters}
         estimator = cls().set_params(**own, options=options or None)
-        estimator._model, estimator._by_name = model, True
+        estimator._by_name = True
+        estimator._keep(model)
         return estimator
+
+
+def _labels(facts: Mapping[str, Any]) -> object:
+    """Returns a file's row names, as integers if it has them so."""
+    if "int" in facts["label_type"]:
+        with suppress(ValueError, OverflowError):  # at a null, or a later label that is text
+            numbers = np.array(facts["labels"]).astype(facts["label_type"])
+            if numbers.astype(str).tolist() == facts["labels"]:
+                return numbers
+    return facts["labels"]
 
 
 def _mismatch(fitted: list[str], given: list[str]) -> str:
