@@ -9,6 +9,8 @@ type Contract struct {
 	ID         int      `json:"id,omitempty"` // which of the labels names the rows
 	Steps      []string `json:"steps"`        // the preprocessing, in order
 	NA         []string `json:"na,omitempty"` // further spellings of a missing value, such as 99
+	// Field is the name of the column of lists that held the rows, if one did.
+	Field string `json:"field,omitempty"`
 	// Kept, unless it is nil, lists the rising columns that the steps keep as variables.
 	Kept []int `json:"kept,omitempty"`
 	// Counts says that the columns are genes. New rows may lack some, and their

@@ -37,7 +37,8 @@ type Rows struct {
 	missing    matrix.Missing
 	incomplete atomic.Int64                    // rows in this pass
 	poor       atomic.Int64                    // those of them that are samples with many missing calls
-	filtered   atomic.Int64                    // likewise
+	blank      atomic.Int64                    // rows in this pass with no value from which to fill the gaps
+	filtered   atomic.Int64                    // rows in this pass that the model's filters leave out
 	inspect    func(first matrix.Matrix) error // may stop at the first rows, unless it is nil
 }
 
@@ -91,6 +92,7 @@ func (r *Rows) Dims() (rows, used int) { return r.data.Schema().Rows, r.binding.
 // be used until use returns.
 func (r *Rows) Each(ctx context.Context, use func(matrix.Block) error) error {
 	r.poor.Store(0)
+	r.blank.Store(0)
 	r.filtered.Store(0)
 	if r.incomplete.Store(0); r.start != nil {
 		r.start()
@@ -176,6 +178,9 @@ func (r *Rows) Remarks() []matrix.Remark {
 		how := map[matrix.Missing]string{matrix.MissingFit: "scored from the values at hand", matrix.MissingMean: "filled with the means"}[r.missing]
 		all = append(all, matrix.Warning.Remark("rows-incomplete", "%s: %s", run.Counted(n, "incomplete row"), cmp.Or(how, "left empty")).See("Missing"))
 	}
+	if n := int(r.blank.Load()); n > 0 {
+		all = append(all, matrix.Warning.Remark("rows-incomplete", "%s with no values: left empty", run.Counted(n, "row")))
+	}
 	if n := int(r.filtered.Load()); n > 0 {
 		all = append(all, matrix.Decision.Remark("cells-unscored", "the model's filters leave out %s, whose results are empty", run.Counted(n, "cell")))
 	}
@@ -201,9 +206,19 @@ func (r *Rows) countIncomplete(x matrix.Matrix) {
 		return
 	}
 	x = steps.SampleOf(x).Matrix
-	for i := range dataset.SchemaOf(x).Rows {
-		if column, _ := dataset.NonFinite(x, i); column >= 0 {
-			r.incomplete.Add(1)
+	rows, cols := x.Dims()
+	row := make([]float64, cols)
+	for i := range rows {
+		column, _ := dataset.NonFinite(x, i)
+		if column < 0 {
+			continue
 		}
+		count := &r.incomplete
+		if column == 0 && r.missing.Fills() {
+			if x.CopyRow(row, i); !slices.ContainsFunc(row, func(v float64) bool { return !math.IsNaN(v) }) {
+				count = &r.blank
+			}
+		}
+		count.Add(1)
 	}
 }

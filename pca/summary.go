@@ -92,6 +92,9 @@ func Merge(parts ...*Summary) (*Summary, error) {
 		all.input.LabelNames = slices.Concat(all.input.LabelNames, columns.Unpaired(part.input.LabelNames, places))
 		all.input.Sources = slices.Concat(all.input.Sources, part.input.Sources)
 		inner[i], all.reading = part.rows, append(all.reading, part.reading...)
+		if all.input.Field = cmp.Or(all.input.Field, part.input.Field); columns.OtherField(all.input.Field, part.input.Field) {
+			all.reading = append(all.reading, columns.MixedFields(all.input.Field, part.input.Field))
+		}
 	}
 	cols := all.input.Cols
 	if err := run.Check(context.Background(), "merging the summaries", 8*float64(len(parts))*float64(cols)*float64(cols)+solve.MergeMemory(cols)); err != nil {

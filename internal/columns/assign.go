@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/matrix"
@@ -30,6 +31,7 @@ type Column struct {
 	Opaque bool // it cannot be carried as a label
 
 	Numerals bool      // it is text, and its first cells are all numbers
+	Spelled  int       // it is text, and this is the [SpelledLength] of its first cell
 	First    []float64 // up to CounterRows of its first values, if [NeedsValues] and they are known
 }
 
@@ -55,7 +57,7 @@ func Assign(o options.Read, all []Column) (p Plan, err error) {
 		return p, err
 	}
 	aside := SetAside(o, all, roles)
-	if p.Vector, err = chooseVector(o.Field, all, p.Names, roles); err != nil {
+	if p.Vector, err = chooseVector(o.Field, o.Expect.Field, all, p.Names, roles); err != nil {
 		return p, err
 	}
 	if p.Weight = -1; p.Vector < 0 {
@@ -81,6 +83,11 @@ func Assign(o options.Read, all []Column) (p Plan, err error) {
 	}
 	scores := firstScore(all, p.Variables)
 	for _, j := range p.Labels {
+		if roles[j] == Auto && p.Vector < 0 {
+			if err := CheckSpelled(o, p.Names, j, all[j].Spelled, len(p.Variables)); err != nil {
+				return p, err
+			}
+		}
 		if c := all[j]; c.Numerals && roles[j] == Auto && p.Vector < 0 && j >= scores && !identifies(c.Name, true) {
 			p.Numerals = append(p.Numerals, j)
 		}
@@ -99,8 +106,17 @@ func Assign(o options.Read, all []Column) (p Plan, err error) {
 // ErrNoNumbers is wrapped by the error of [Assign] if nothing is left to analyse.
 var ErrNoNumbers = errors.New("no column holds numbers")
 
-// chooseVector returns the column that holds all the variables, or -1.
-func chooseVector(field string, all []Column, names []string, roles []Role) (int, error) {
+// OtherField reports whether two columns of lists both have names, and those differ.
+func OtherField(a, b string) bool { return a != "" && b != "" && !strings.EqualFold(a, b) }
+
+// MixedFields warns of a data set whose parts have their lists under different names.
+func MixedFields(fields ...string) matrix.Remark {
+	return matrix.Warning.Remark("field-differs", "the lists in %s are taken as one data set, which holds only for vectors of the same kind", List(fields))
+}
+
+// chooseVector returns the column that holds all the variables, or -1. Unless
+// field names one, it prefers the one that a model was fitted to.
+func chooseVector(field, fitted string, all []Column, names []string, roles []Role) (int, error) {
 	where := func(wanted func(Kind, Role) bool) []int {
 		return slices.DeleteFunc(Count(len(all)), func(j int) bool { return !wanted(all[j].Kind, roles[j]) })
 	}
@@ -113,6 +129,10 @@ func chooseVector(field string, all []Column, names []string, roles []Role) (int
 			return 0, matrix.OptionErrorf("Field", "%q is not one column of lists of numbers", field)
 		}
 		return found[0], nil
+	}
+	lists := where(func(k Kind, r Role) bool { return k >= WholeVector && r <= Variable })
+	if own := NewIndex(Pick(names, lists)).Find(fitted); fitted != "" && len(own) == 1 {
+		return lists[own[0]], nil
 	}
 	offered := where(func(k Kind, r Role) bool { return k == Vector && r <= Variable })
 	if len(offered) == 0 && len(where(func(k Kind, r Role) bool { return k == Number && r <= Variable })) == 0 {

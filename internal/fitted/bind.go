@@ -57,6 +57,10 @@ func Bind(c matrix.Contract, schema matrix.Schema) (*Binding, error) {
 		b.Add(matrix.Decision.Remark("matched-by-position",
 			"the columns have no names, so they are taken to be the model's, in order: %s", columns.List(c.Names)))
 	}
+	if columns.OtherField(c.Field, schema.Layout.List) {
+		b.Add(matrix.Warning.Remark("field-differs", "the model was fitted to the lists in %q, and is given those in %q; its results hold only for vectors of the same kind",
+			c.Field, schema.Layout.List))
+	}
 	for _, text := range c.NA {
 		if code, err := strconv.ParseFloat(text, 64); err == nil && !schema.Sparse && !slices.Contains(schema.NA, text) {
 			if schema.Element == matrix.Float32 {

@@ -16,7 +16,7 @@ import (
 // ContractOf returns the contract of a fit to such rows, after such steps.
 func ContractOf(schema matrix.Schema, list steps.List) matrix.Contract {
 	return withVariants(matrix.Contract{
-		Cols: schema.Cols, Names: slices.Clone(schema.Names), LabelNames: slices.Clone(schema.LabelNames),
+		Cols: schema.Cols, Names: slices.Clone(schema.Names), LabelNames: slices.Clone(schema.LabelNames), Field: schema.Layout.List,
 		ID: schema.ID, NA: slices.Clone(schema.NA), Steps: list.Names(), Kept: list.Kept(), Coding: schema.Coding, Sources: schema.Sources,
 	}, schema)
 }

@@ -27,6 +27,7 @@ func NewOutput(schema matrix.Schema) (Output, error) {
 	o := Output{List: layout.Form == matrix.FormList || layout.Form == matrix.FormCell, Fixed: layout.Fixed}
 	if o.Output = raw.OutputOf(schema, o.List); o.List {
 		o.Names = table.ListHeader(schema)
+		nameLabels(o.Names[:len(schema.LabelNames)])
 	} else if o.Names = table.Header(schema); o.Names == nil {
 		o.Names = columns.Numbered("V", schema.Cols)
 	}
@@ -40,6 +41,17 @@ func NewOutput(schema matrix.Schema) (Output, error) {
 		}
 	}
 	return o, nil
+}
+
+// nameLabels names the labels that have none, as in a dump without a header.
+func nameLabels(names []string) {
+	for j, name := range names {
+		if name == "" && len(names) == 1 {
+			names[j] = "id"
+		} else if name == "" {
+			names[j] = fmt.Sprint("label", j+1)
+		}
+	}
 }
 
 // Width returns how many labels and numbers a row has.

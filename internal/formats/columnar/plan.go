@@ -48,6 +48,7 @@ type column struct {
 	size, indices int // the other fields of a vector, or -1
 
 	numerals *table.Numerals // if it is text that holds numbers
+	spelled  int             // the length of a vector that its first text spells
 	first    []float64       // values, if its role depends on them
 }
 
@@ -107,7 +108,7 @@ func (c column) kind() columns.Kind {
 func newPlan(all []column, opts options.Read) (*plan, error) {
 	typed := make([]columns.Column, len(all))
 	for j, c := range all {
-		typed[j] = columns.Column{Name: c.Name, Kind: c.kind(), Opaque: c.List || c.Class == Other, First: c.first}
+		typed[j] = columns.Column{Name: c.Name, Kind: c.kind(), Opaque: c.List || c.Class == Other, First: c.first, Spelled: c.spelled}
 		c.numerals.Describe(&typed[j])
 	}
 	roles, err := columns.Assign(opts, typed)

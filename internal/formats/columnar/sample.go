@@ -35,6 +35,7 @@ func (r *reader) sample(ctx context.Context, all []column, opts options.Read) er
 			if !r.peek(c.field, func(from Cursor) error { return from.Texts(cells) }) {
 				continue
 			}
+			c.spelled = columns.SpelledLength(cmp.Or(cells...))
 			if c.numerals, err = table.NumeralsOf(opts, cells); err != nil {
 				return err
 			}

@@ -141,6 +141,7 @@ func (p *plan) assign(opts options.Read) error {
 			}
 			p.fields[i].numerals = numerals
 			numerals.Describe(&typed[i])
+			typed[i].Spelled = columns.SpelledLength(f.cells[0])
 		}
 	}
 	roles, err := columns.Assign(opts, typed)

@@ -53,7 +53,7 @@ func (o *Output) Numbers(m matrix.Matrix) []float64 {
 	return o.octets
 }
 
-var errNoCode = errors.New("a row has no scores, and an array of bytes cannot mark that; write Parquet, JSON Lines or CSV, or fill the gaps with Options.Missing")
+var errNoCode = errors.New("a row has no scores, and an array of bytes cannot mark that; write Parquet, JSON Lines or CSV, or remove the row; Options.Missing fills gaps only in a row that has some values")
 
 // Write writes the rows of m one after another.
 func (o *Output) Write(w io.Writer, m matrix.Matrix) error {

@@ -251,6 +251,25 @@ func (s *sample) listPlan(l layout, roles columns.Plan, length int) *plan {
 	return p
 }
 
+// checkSpelled looks for vectors in another notation among the labels that nobody asked for.
+func (s *sample) checkSpelled(p *plan, l layout) error {
+	if len(l.body) == 0 || !bytes.ContainsAny(l.body[0].text, "[{") {
+		return nil
+	}
+	roles, err := columns.Roles(s.opts, p.names, len(p.columns))
+	if err != nil {
+		return err
+	}
+	for j, cell := range s.cells(l.body[0]) {
+		if j < len(roles) && roles[j] == columns.Auto && p.columns[j].use == label {
+			if err := columns.CheckSpelled(s.opts, p.names, j, columns.SpelledLength(string(cell.text)), len(p.variables)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // listBytes returns the size of the rows of a chunk. An empty cell stands for a
 // whole row of missing values.
 func (p *plan) listBytes(text []byte) float64 {

@@ -293,6 +293,9 @@ func (s *sample) describe(p *plan, l layout) error {
 			p.schema.Names = append(p.schema.Names, name)
 		}
 	}
+	if err := s.checkSpelled(p, l); err != nil {
+		return s.in.Errorf("%w", err)
+	}
 	if p.schema.Cols = len(p.variables); p.schema.Cols > 0 {
 		return nil
 	}
