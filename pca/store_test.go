@@ -52,7 +52,7 @@ func TestBadFilesAreRefused(t *testing.T) {
 	m := fit(t, diamond(), pca.Options{Whiten: true})
 	file := saved(t, m)
 	for _, c := range [][3]string{
-		{`"format_version":1`, `"format_version":2`, "upgrade"},
+		{`"format_version":1`, `"format_version":3`, "upgrade"},
 		{`"steps":[]`, `"steps":["sqrt"]`, "sqrt"},
 		{`"steps":[]`, `"steps":["normalize_l2","log1p"]`, "upgrade"},
 		{`"steps":[]`, `"steps":["tfidf"]`, "idf.npy is missing"},
