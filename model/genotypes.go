@@ -3,10 +3,12 @@ package model
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/internal/solve/packed"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
 )
@@ -71,4 +73,50 @@ func (r *Rows) callRemarks() (all []matrix.Remark) {
 		all = append(all, fitted.PoorSamples(n))
 	}
 	return all
+}
+
+// checkSites stops at a file of a few samples that lists only the sites at which
+// they differ from the reference, as a caller writes by default. What it lacks is
+// then not missing at random, and no filling in gives the right scores.
+func (r *Rows) checkSites(ctx context.Context, m Model) error {
+	const fewSamples, beyondChance = 16, 30 // among more samples, nearly every common variant has a carrier
+	p, ok := m.(*pca.Model)
+	alleles, samples := r.binding.Alleles(), r.data.Schema().Rows
+	if !ok || alleles == nil || samples > fewSamples || r.data.Abilities().Calls == nil || !slices.Contains(alleles.From, -1) {
+		return nil
+	}
+	source, err := packed.From(ctx, r.data, r.threads)
+	if err == nil {
+		err = run.Check(ctx, "the allele frequencies", 16*float64(source.Cols))
+	}
+	if err != nil {
+		return err
+	}
+	tallies, err := source.Count(ctx, r.threads)
+	if err != nil {
+		return err
+	}
+	absent, expected := 0, 0.0 // sites without a carrier
+	for j, mean := range p.Mean() {
+		if alleles.From[j] < 0 {
+			absent++
+			continue
+		}
+		t := tallies[alleles.From[j]]
+		if t[matrix.CallNone] > 0 && t[matrix.CallOne]+t[matrix.CallTwo] == 0 {
+			return nil
+		}
+		if alleles.Swapped[j] {
+			mean = 2 - mean
+		}
+		if called := samples - int(t[matrix.CallMissing]); called > 0 {
+			expected += math.Pow(1-mean/2, 2*float64(called))
+		}
+	}
+	if min(expected, float64(absent)) < beyondChance {
+		return nil
+	}
+	return matrix.ShapeErrorf("it lacks %s of the model, and has none at which every call is 0/0, where about %s are expected. "+
+		"It seems to list only the sites that differ from the reference, which would misplace the samples; %s",
+		run.Counted(absent, "variant"), run.Grouped(int(expected)), fitted.CallAllSites)
 }

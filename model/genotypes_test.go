@@ -247,3 +247,19 @@ func TestGenotypesAreStreamedInLittleMemory(t *testing.T) {
 	}
 	testkit.Near(t, "shares", m.ExplainedVarianceRatio(), want.ExplainedVarianceRatio(), 1e-6)
 }
+
+func TestAFileOfVariantSitesAloneIsRefused(t *testing.T) {
+	sites := cohort(60, 1000)
+	m := fitSites(t, openSites(t, sites), pca.Options{K: 2})
+	one := changed(sites, func(_ int, s *site) { s.calls = s.calls[7:8] })
+	if scores, said := scoreSites(t, m, one[:700]); scores == nil {
+		t.Errorf("a sample that lacks variants at random: %s", said)
+	}
+	one = slices.DeleteFunc(one, func(s site) bool { return s.calls[0] == 0 })
+	if scores, said := scoreSites(t, m, one); scores != nil || !strings.Contains(said, "every call is 0/0") {
+		t.Errorf("the scores are %v, with %s", scores, said)
+	}
+	if _, err := model.Outliers(t.Context(), m, openSites(t, one), pca.MonitorOptions{}); err == nil {
+		t.Error("it was monitored")
+	}
+}

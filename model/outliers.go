@@ -67,6 +67,9 @@ func Outliers(ctx context.Context, m *pca.Model, stream matrix.Stream, opts pca.
 	if err == nil {
 		r.inspect, err = steps.Expect(c, opts.Values, r.data.Schema())
 	}
+	if err == nil {
+		err = r.checkSites(ctx, m)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -28,6 +28,9 @@ func Transform(ctx context.Context, m Model, stream matrix.Stream, opts matrix.T
 	if err == nil {
 		r.inspect, err = steps.Expect(c, opts.Values, r.data.Schema())
 	}
+	if err == nil {
+		err = r.checkSites(ctx, m)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -54,6 +54,9 @@ func PoorSamples(count int) matrix.Remark {
 		"leave such samples out of a fit, and transform them with Options.Missing fit", 100*MostGaps, run.Counted(count, "sample"))
 }
 
+// CallAllSites is the cure for a file that leaves out the sites at which its samples have the reference allele.
+const CallAllSites = "call the genotypes at all the model's sites, with those that are 0/0"
+
 // Alleles says where a contract's variants are among those of some rows.
 type Alleles struct {
 	From    []int  // -1 for one that is absent, or has other alleles
@@ -209,8 +212,8 @@ func (b *Binding) matchVariants(c matrix.Contract, schema matrix.Schema) error {
 	}
 	if 2*left < c.Cols {
 		return matrix.ShapeErrorf("it has only %s of the model's %s, and half are needed: %s are not found by position or ID, and %s have other or uncertain alleles%s. "+
-			"Check that the two have the same build of the genome, or fit to the variants that they share",
-			run.Grouped(left), run.Counted(c.Cols, "variant"), run.Grouped(absent), run.Grouped(unlike+ambiguous), strand)
+			"Check that the two have the same build of the genome, or fit to the variants that they share. If it lists only the sites that differ from the reference, %s",
+			run.Grouped(left), run.Counted(c.Cols, "variant"), run.Grouped(absent), run.Grouped(unlike+ambiguous), strand, CallAllSites)
 	}
 	if swapped > 0 {
 		b.Add(matrix.Decision.Remark("alleles-swapped", "flipped %s whose two alleles are swapped", run.Counted(swapped, "variant")))
