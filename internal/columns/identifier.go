@@ -3,6 +3,7 @@ package columns
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -117,6 +118,32 @@ func placesOnGenome(all []Column) map[int]bool {
 	return loci
 }
 
+// The names, without their punctuation, of numbers that describe a gene.
+var (
+	geneNumber = regexp.MustCompile(`^entrez(gene)?(id)?$`)
+	geneTrait  = regexp.MustCompile(`^((gene|transcript|tx|exon|exonic|cds|eff|effective)?(length|len|width|start|end|strand)|(start|end)position|(gene)?gc(content)?|basemean)$`)
+	geneName   = regexp.MustCompile(`^(ensembl)?(gene|transcript|feature|symbol)`)
+)
+
+// annotations returns the columns that lie beside counts and are none: a gene's place
+// or number, its traits if the other columns are samples, and those that mothur adds.
+func annotations(o options.Read, all []Column) map[int]bool {
+	found, names := placesOnGenome(all), make([]string, min(len(all), vocabulary))
+	for j := range names {
+		names[j] = strings.Join(words(all[j].Name), "")
+	}
+	samples := o.Transpose && slices.ContainsFunc(names, geneName.MatchString)
+	for j, name := range names {
+		if geneNumber.MatchString(name) || samples && geneTrait.MatchString(name) {
+			found[j] = true
+		}
+	}
+	if len(names) > 3 && slices.Equal(names[:3], []string{"label", "group", "numotus"}) {
+		found[0], found[1], found[2] = true, true, true
+	}
+	return found
+}
+
 // firstScore returns where the scores start in a table that a model wrote, or 0.
 // The numbers before them were labels when it was written.
 func firstScore(all []Column, numbers []int) int {
@@ -143,7 +170,7 @@ func SetAside(o options.Read, all []Column, roles []Role) (aside []int) {
 		return nil
 	}
 	var numbers, rest []int
-	lists, loci := false, placesOnGenome(all)
+	lists, loci := false, annotations(o, all)
 	for j, c := range all {
 		if c.Kind == Text && roles[j] == Auto && !c.Opaque && (loci[j] || identifies(c.Name, true)) {
 			roles[j] = Label // so that a number among its words is no surprise

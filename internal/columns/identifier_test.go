@@ -59,3 +59,16 @@ func TestOptionsWinOverNames(t *testing.T) {
 		}
 	}
 }
+
+func TestAnnotationsAreNoSamples(t *testing.T) {
+	for header, want := range map[string][2]string{ // as it is, and transposed
+		"gene_id,gene_length,a,b,GC": {"1", "1-2,5"}, "Geneid,Length,a,b": {"", "2"}, "a,ENTREZID,b": {"2", "2"},
+		"label,Group,numOtus,Otu1,Otu2": {"1-3", "1-3"}, "length,width,label": {"", ""},
+	} {
+		for i, o := range []options.Read{{}, {Transpose: true}} {
+			if got := setAside(o, strings.Split(header, ",")...); got != want[i] {
+				t.Errorf("%s, transposed %t: the labels are %q, want %q", header, o.Transpose, got, want[i])
+			}
+		}
+	}
+}
