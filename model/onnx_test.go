@@ -90,12 +90,11 @@ func TestONNXRuntimeGivesTheScores(t *testing.T) {
 		x    matrix.Table
 		opts pca.Options
 	}{
-		"far":       {rounded(normal, func(v float64) float64 { return 1e6 + v }), pca.Options{Scale: true, Whiten: true}},
-		"huge":      {rounded(normal, func(v float64) float64 { return 1e25 * v }), pca.Options{UnitOutput: true, Preprocess: steps{Normalize: matrix.NormL2}}},
-		"tiny":      {rounded(counts, func(v float64) float64 { return 1e-7 * v }), pca.Options{NoCenter: true, Preprocess: steps{Log1p: true, Values: matrix.ValuesCounts}}},
-		"words":     {blank, pca.Options{Preprocess: steps{Log1p: true, TFIDF: true, Normalize: matrix.NormL2}}},
-		"hellinger": {blank, pca.Options{Preprocess: steps{Hellinger: true}}},
-		"clr":       {counts, pca.Options{Preprocess: steps{CLR: true, MinCells: 3, TopVariable: 12}}},
+		"far":   {rounded(normal, func(v float64) float64 { return 1e6 + v }), pca.Options{Scale: true, Whiten: true}},
+		"huge":  {rounded(normal, func(v float64) float64 { return 1e25 * v }), pca.Options{UnitOutput: true, Preprocess: steps{Normalize: matrix.NormL2}}},
+		"tiny":  {rounded(counts, func(v float64) float64 { return 1e-7 * v }), pca.Options{NoCenter: true, Preprocess: steps{Log1p: true, Values: matrix.ValuesCounts}}},
+		"words": {blank, pca.Options{Preprocess: steps{Log1p: true, TFIDF: true, Normalize: matrix.NormL2}}},
+		"clr":   {counts, pca.Options{Preprocess: steps{CLR: true, MinCells: 3, TopVariable: 12}}},
 		"cells": {counts, pca.Options{Scale: true, Preprocess: steps{
 			MinGenes: 12, MaxGenes: 19, MinCells: 3, MaxMito: 0.1, Normalize: matrix.NormTotal, Log1p: true, TopVariable: 12, Clip: 1.5,
 		}}},
@@ -103,6 +102,7 @@ func TestONNXRuntimeGivesTheScores(t *testing.T) {
 		c.opts.K = 5
 		add(name, must(pca.Fit(ctx, c.x, c.opts)), c.x)
 	}
+	add("hellinger", must(pca.Fit(ctx, counts, pca.Options{K: 5, Preprocess: steps{Hellinger: true}})), blank)
 	opts := pca.Options{K: 11, Whiten: true, UnitOutput: true}
 	m := must(pca.Fit(ctx, plain, opts))
 	add("aligned", must(m.Align(ctx, must(pca.Fit(ctx, plain.Slice(0, 60).Values, opts)))), plain)

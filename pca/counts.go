@@ -35,9 +35,12 @@ func (o Options) preprocess(ctx context.Context, data *dataset.Set, problem *sol
 	if err := o.checkSamples(ctx, data); err != nil {
 		return nil, err
 	}
-	fit, err := steps.Fit(ctx, data, steps.Options{Preprocess: o.Preprocess, Scale: o.Scale, DDOF: problem.DDOF, Threads: o.Threads})
+	fit, err := steps.Fit(ctx, data, steps.Options{Preprocess: o.Preprocess, Scale: o.Scale, DDOF: problem.DDOF, Samples: true, Threads: o.Threads})
 	if err != nil {
 		return nil, err
+	}
+	if s := data.Schema(); s.Counts && s.Sparse && len(fit.List) == 0 && o.Preprocess.Values == "" {
+		fit.Add(matrix.Note.Remark("cells-as-stored", "the cells are analysed as they are stored; raw counts need the recipe for cells, or the most expressed genes lead").See("Recipe"))
 	}
 	problem.Scale = o.Scale && fit.Scale == nil
 	if o.DefaultK > 0 && o.K == 0 && o.Variance == 0 && o.Choose == "" {

@@ -361,3 +361,18 @@ func TestVSTGivesDESeq2sResult(t *testing.T) {
 	moved := transform(t, m, lacking)
 	testkit.Near(t, "mean score", []float64{stat.Mean(moved.Transpose().Row(0), nil)}, []float64{0}, .002)
 }
+
+func TestAnEmptySampleHasNoComposition(t *testing.T) {
+	x, names := cells(12, 30)
+	clear(x.Row(5))
+	for _, p := range []matrix.Preprocess{{CLR: true}, {Hellinger: true}, {Hellinger: true, TopVariable: 9}} {
+		_, err := pca.Fit(t.Context(), named(x, names), pca.Options{Preprocess: p})
+		if got := fmt.Sprint(err); !strings.Contains(got, "row 6") || !strings.Contains(got, "no count at all") {
+			t.Errorf("%+v: %v", p, err)
+		}
+		p.MinGenes = 1
+		if m, err := pca.Fit(t.Context(), named(x, names), pca.Options{Preprocess: p}); err != nil || !strings.Contains(fmt.Sprint(m.Remarks()), "left out 1 of 12") {
+			t.Errorf("%+v: %v", p, err)
+		}
+	}
+}

@@ -20,6 +20,7 @@ type Options struct {
 	matrix.Preprocess
 	Scale   bool    // whether the variables are to be scaled
 	DDOF    float64 // of their standard deviations
+	Samples bool    // whether a row with no composition is a fault
 	Threads int
 }
 
@@ -48,6 +49,7 @@ type fit struct {
 func Fit(ctx context.Context, d *dataset.Set, o Options) (*Fitted, error) {
 	f := &fit{Options: o, Fitted: Fitted{List: Select(o.Preprocess), Rows: d}, data: d, schema: d.Schema()}
 	f.guard = guardOf(o.Preprocess, f.schema)
+	f.guard.Shares = o.Samples && (o.CLR || o.Hellinger) && o.MinGenes == 0
 	if err := CheckRows(o.Preprocess, d); err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ type guard struct {
 	On      bool
 	Genes   bool   // the columns are known to be genes
 	Wide    bool   // they are named, so many that they are of one kind, and about to be logged
+	Shares  bool   // every row must have a count
 	Subject string // the file
 	Logged  string // the options that suit logarithms, if there are any
 }
@@ -84,8 +85,24 @@ func (g Guarded) Change(b matrix.Block, first int) (matrix.Block, error) {
 	return g.List.Change(b, first)
 }
 
-// check looks at rows if they are the first.
+// checkEmpty stops at a row of zeros, which has no composition.
+func checkEmpty(m matrix.Matrix, first int) error {
+	var values []float64
+	for i := range dataset.SchemaOf(m).Rows {
+		if _, values = dataset.StoredRow(values, m, i); !slices.ContainsFunc(values, func(v float64) bool { return v != 0 }) {
+			return &matrix.CellError{Row: first + i, Problem: "begins a row with no count at all, which has no composition; Options.MinGenes 1 leaves such rows out"}
+		}
+	}
+	return nil
+}
+
+// check looks at rows if they are the first, and at any for one that is empty.
 func (g guard) check(m matrix.Matrix, first int) error {
+	if g.Shares {
+		if err := checkEmpty(m, first); err != nil {
+			return err
+		}
+	}
 	if !g.On || first > 0 {
 		return nil
 	}
