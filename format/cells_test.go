@@ -323,3 +323,14 @@ func TestPublicCells(t *testing.T) {
 func FuzzCells(f *testing.F) {
 	fuzzFormat(f, 600, "hdf5", get(f, h5("v3.h5")), get(f, h5("cells.h5ad")), get(f, h5("one.h5")))
 }
+
+func TestZarrAndAPLINKPrefixAreNamed(t *testing.T) {
+	for _, mark := range []string{".zgroup", ".zarray", "zarr.json"} {
+		refused(t, "is a Zarr store", Options{}, filepath.Dir(put(t, mark, "{}")))
+	}
+	prefix := filepath.Join(t.TempDir(), "cohort")
+	for _, extension := range []string{".bed", ".bim", ".fam"} {
+		must(t, os.WriteFile(prefix+extension, nil, 0o600))
+	}
+	refused(t, "name "+prefix+".bed", Options{}, prefix)
+}

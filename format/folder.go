@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -33,6 +34,9 @@ func (r *Reader) findInputs(name string, opts Options) ([]*file, error) {
 		return []*file{{origin: origin{name: "standard input", stdin: opts.Stdin, opts: opts, size: redirectedSize(opts.Stdin)}}}, nil
 	}
 	info, err := os.Stat(name)
+	if err != nil && fileSet(name+".bed", opts) != nil {
+		return nil, fmt.Errorf("%w; for the PLINK file set, name %s.bed", cannotRead(name, err), name)
+	}
 	if err != nil {
 		return nil, cannotRead(name, err)
 	}
@@ -50,6 +54,9 @@ func (r *Reader) findInputs(name string, opts Options) ([]*file, error) {
 	if err != nil {
 		return nil, cannotRead(name, err)
 	}
+	if slices.ContainsFunc(entries, marksZarr) {
+		return nil, fmt.Errorf("%s is a Zarr store, which cannot be read; save it as .h5ad, with anndata's read_zarr and write_h5ad, or an array as .npy", name)
+	}
 	l := list(name, entries)
 	if opts.Format == "" || strings.EqualFold(opts.Format, tenxFolder.name) {
 		if files, err := r.findSamples(name, entries, opts); err != nil || files != nil {
@@ -65,6 +72,10 @@ func (r *Reader) findInputs(name string, opts Options) ([]*file, error) {
 		}
 	}
 	return r.findParts(name, opts)
+}
+
+func marksZarr(e fs.DirEntry) bool {
+	return slices.Contains([]string{".zgroup", ".zarray", "zarr.json"}, e.Name())
 }
 
 func regularSize(info fs.FileInfo) int64 {

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/eckart-go/eckart/internal/dataset/scratch"
@@ -90,11 +92,34 @@ func outputKind(name, format string) (*kind, *codec, error) {
 	return nil, nil, fmt.Errorf("cannot write %s: %s; use one of %s, with .gz or .zst after it if you like", name, problem, strings.Join(known, " "))
 }
 
+// labelsApart renames the labels that would head a column like a variable's.
+func labelsApart(s matrix.Schema) matrix.Schema {
+	if s.Layout.Form == matrix.FormList || s.Layout.Form == matrix.FormCell {
+		return s
+	}
+	s.LabelNames, s.Layout.Labels = slices.Clone(s.LabelNames), maps.Clone(s.Layout.Labels)
+	for c, old := range s.LabelNames {
+		if old == "" || !slices.Contains(s.Names, old) {
+			continue
+		}
+		name := old
+		for slices.Contains(s.Names, name) || slices.Contains(s.LabelNames, name) {
+			name += "_label"
+		}
+		s.LabelNames[c] = name
+		if kind, known := s.Layout.Labels[old]; known {
+			s.Layout.Labels[name] = kind
+		}
+	}
+	return s
+}
+
 // Create starts a file, or opts.Stdout for the name "-". The schema's Rows may
 // be 0 if it is not known. Binary formats store float32 if its Element is
 // Float32 or Float16, and otherwise float64. Formats without a place for names
 // and labels (.npy, .npz, .fvecs, .mtx) leave them out. The schema's Layout
 // asks for a column of lists, labels that are numbers, or a quantizer's bytes.
+// A label that has the name of a variable gets the ending _label.
 func Create(name string, schema matrix.Schema, opts WriteOptions) (_ *Writer, err error) {
 	defer func() { err = typed(name, err) }()
 	k, compression, err := outputKind(name, opts.Format)
@@ -108,6 +133,7 @@ func Create(name string, schema matrix.Schema, opts WriteOptions) (_ *Writer, er
 	case name == "-" && opts.Terminal && k.binary:
 		return nil, fmt.Errorf("the %s format cannot be shown on a terminal; name a file or redirect the output", k.name)
 	}
+	schema = labelsApart(schema)
 	w := &Writer{name: name, schema: schema, account: run.Begin(context.Background(), 0)}
 	destination := opts.Stdout
 	if name != "-" {

@@ -113,3 +113,11 @@ func TestNoModelTakesTheExtensionOfData(t *testing.T) {
 		}
 	}
 }
+
+func TestALabelNamedLikeAVariableIsRenamed(t *testing.T) {
+	table := tableOf(matrix.NewDense(1, 1, []float64{2}))
+	table.Names, table.LabelNames, table.Labels = []string{"PC1"}, []string{"PC1", "PC1_label"}, [][]string{{"a"}, {"b"}}
+	if got := get(t, save(t, "scores.csv", table)); got != "PC1_label_label,PC1_label,PC1\na,b,2\n" || table.LabelNames[0] != "PC1" {
+		t.Errorf("the file is %q, and the table's labels are %q", got, table.LabelNames)
+	}
+}
