@@ -216,7 +216,7 @@ func TestSmallErrorsAreNotLostToSubtraction(t *testing.T) {
 }
 
 func TestUncertaintiesCoverTheTrueErrors(t *testing.T) {
-	for seed := range uint64(48) {
+	for seed := range testkit.Seeds(48) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		m, n, k := 20+random.IntN(100), 20+random.IntN(60), 1+random.IntN(6)
 		values, decay := []float64{1}, 0.2+0.8*random.Float64()

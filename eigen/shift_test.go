@@ -214,7 +214,7 @@ func awkward(t *testing.T, random *rand.Rand, kind, n int) matrix.Matrix {
 
 func TestShiftAndInvertAgainstTheDenseSolver(t *testing.T) {
 	seeds := uint64(28)
-	if testkit.All() {
+	if testkit.All() && !testing.Short() {
 		seeds = 400
 	}
 	for seed := range seeds {
@@ -305,7 +305,7 @@ func TestWithoutRoomForAFactor(t *testing.T) {
 	if r := mustDecompose(t, expander(n), opts); r.Solver() != matrix.SolverKrylov || math.Abs(r.values[1]) > r.errors[1] {
 		t.Errorf("%s found %v", r.Solver(), r.values)
 	}
-	if !testkit.All() { // the rest takes seconds
+	if !testkit.All() || testing.Short() { // the rest takes seconds
 		return
 	}
 	steps := 0

@@ -26,10 +26,10 @@ import (
 type parts struct {
 	dir      string
 	opts     Options
-	byKind   map[string][]*file
-	doubtful []*file         // they may hold rows, but their names do not say how
+	byKind   map[string][]part
+	doubtful []part          // they may hold rows, but their names do not say how
 	others   []string        // they hold none
-	models   []*file         // saved models and summaries
+	models   []part          // saved models and summaries
 	empty    []string        // they have no bytes
 	unchosen []string        // the files of each format that Options.Format passes over, as a list
 	seen     map[string]bool // by real path
@@ -39,9 +39,19 @@ type parts struct {
 	pictures bool // in folders of their own
 }
 
+// part is a file that was found. It is much smaller than one that is to be read.
+type part struct {
+	name, relative string
+	size           int64
+}
+
+func (p *parts) file(f part) *file {
+	return &file{origin: origin{name: f.name, opts: p.opts, size: f.size, partition: partitionOf(f.relative)}}
+}
+
 // findParts returns the data files of a folder.
 func (r *Reader) findParts(dir string, opts Options) ([]*file, error) {
-	p := &parts{dir: dir, opts: opts, byKind: map[string][]*file{}, seen: map[string]bool{}, links: []string{"."}}
+	p := &parts{dir: dir, opts: opts, byKind: map[string][]part{}, seen: map[string]bool{}, links: []string{"."}}
 	// Links come last, so that what is there twice goes by its own name.
 	for ; len(p.links) > 0; p.links = p.links[1:] {
 		path := filepath.Join(dir, p.links[0])
@@ -56,10 +66,18 @@ func (r *Reader) findParts(dir string, opts Options) ([]*file, error) {
 			return nil, err
 		}
 	}
-	files, format, err := p.choose()
-	idle, missing := p.sortEmpty(files)
-	if err = cmp.Or(missing, err); err != nil {
+	chosen, format, err := p.choose()
+	idle, missing := p.sortEmpty(chosen)
+	if err = cmp.Or(missing, err); err == nil && len(chosen) > few {
+		all := len(r.files) + len(chosen)
+		err = run.Check(r.ctx, "listing "+run.Counted(all, "file"), float64(all)*bytesPerFile)
+	}
+	if err != nil {
 		return nil, err
+	}
+	files := make([]*file, len(chosen))
+	for i, f := range chosen {
+		files[i] = p.file(f)
 	}
 	for _, l := range p.listings {
 		l.matters = func(e fs.DirEntry) bool {
@@ -76,7 +94,7 @@ func (r *Reader) findParts(dir string, opts Options) ([]*file, error) {
 	if p.unchosen != nil {
 		r.remarks.Add(matrix.Decision.Remark("files-left-out", "%s: left out, as Options.Format chose the %s files: %s", dir, format, strings.Join(p.unchosen, "; ")))
 	}
-	if p.others = append(p.others, p.relative(p.models)...); p.others != nil {
+	if p.others = append(p.others, relativeNames(p.models)...); p.others != nil {
 		r.remarks.Add(matrix.Decision.Remark("files-left-out", "%s: left out, as they are no parts of the data or are links to what is read already: %s", dir, columns.List(p.others)))
 	}
 	return files, nil
@@ -102,7 +120,7 @@ func (p *parts) visit(relative, target string) error {
 		case info.Size() == 0:
 			p.empty = append(p.empty, relative)
 		default:
-			return p.add(relative, &file{origin: origin{name: path, opts: p.opts, size: info.Size(), partition: partitionOf(relative)}})
+			return p.add(part{path, relative, info.Size()})
 		}
 		return nil
 	}
@@ -132,8 +150,8 @@ func hidden(name string) bool {
 }
 
 // add sorts a file by its name or, if that does not tell, by its first bytes.
-func (p *parts) add(relative string, f *file) error {
-	k := byName(f.name)
+func (p *parts) add(f part) error {
+	k, relative := byName(f.name), f.relative
 	if k == nil && imagefile.Named(f.name) {
 		p.pictures, p.others = p.pictures || filepath.Dir(relative) != ".", append(p.others, relative)
 		return nil
@@ -144,7 +162,7 @@ func (p *parts) add(relative string, f *file) error {
 		return nil
 	}
 	if k == nil || k.name == "npz" {
-		first, err := f.peek()
+		first, err := p.file(f).peek()
 		if err != nil {
 			return err
 		}
@@ -206,13 +224,13 @@ func holdsRows(text string) bool {
 }
 
 // choose returns the files to read, and the name of their format.
-func (p *parts) choose() ([]*file, string, error) {
+func (p *parts) choose() ([]part, string, error) {
 	found := slices.Sorted(maps.Keys(p.byKind))
 	var chosen string
 	if k := byFormat(p.opts.Format); k != nil {
 		chosen = k.name
 	}
-	doubtful := p.relative(p.doubtful)
+	doubtful := relativeNames(p.doubtful)
 	switch {
 	case found == nil && doubtful == nil && p.models != nil:
 		return p.models, "npz", nil // whose reader says what they are
@@ -239,7 +257,7 @@ func (p *parts) choose() ([]*file, string, error) {
 	}
 	for _, name := range found {
 		if name != chosen {
-			p.unchosen = append(p.unchosen, columns.List(p.relative(p.byKind[name])))
+			p.unchosen = append(p.unchosen, columns.List(relativeNames(p.byKind[name])))
 		}
 	}
 	if doubtful != nil {
@@ -249,10 +267,9 @@ func (p *parts) choose() ([]*file, string, error) {
 }
 
 // relative returns the names of files within the folder.
-func (p *parts) relative(files []*file) (names []string) {
+func relativeNames(files []part) (names []string) {
 	for _, f := range files {
-		name, _ := filepath.Rel(p.dir, f.name)
-		names = append(names, name)
+		names = append(names, f.relative)
 	}
 	return names
 }
@@ -262,7 +279,7 @@ var taskOutput = regexp.MustCompile(`^(part-|\d{6}_\d+$)`)
 
 // sortEmpty refuses an empty file that is named like data, since its rows are
 // missing. It returns the text parts that a task with no rows may have left.
-func (p *parts) sortEmpty(chosen []*file) (idle []string, err error) {
+func (p *parts) sortEmpty(chosen []part) (idle []string, err error) {
 	read := map[string]bool{}
 	for _, f := range chosen {
 		extension, _ := extensions(f.name)

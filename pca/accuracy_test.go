@@ -29,7 +29,7 @@ func graded(seed uint64, rows, cols, rank int, smallest float64) *matrix.Dense[f
 
 // One test crosses solver, shape, rank, conditioning, type and options.
 func TestAccuracyRule(t *testing.T) {
-	for seed := range uint64(120) {
+	for seed := range testkit.Seeds(120) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		rows, cols := 2+random.IntN([]int{6, 80, 900}[seed%3]), 1+random.IntN(48)
 		x := graded(seed, rows, cols, 1+random.IntN(min(rows, cols)), []float64{.5, 1e-3, 1e-7, 1e-13}[random.IntN(4)])

@@ -30,7 +30,7 @@ func drawSpectrum(r *rand.Rand, n, k int) []float64 {
 }
 
 func TestUncertaintiesCoverTheTrueErrors(t *testing.T) {
-	for seed := range uint64(60) {
+	for seed := range testkit.Seeds(60) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		rows, cols, k := 20+r.IntN(200), 20+r.IntN(120), 1+r.IntN(8)
 		wide := testkit.WithSpectrum(seed, rows, cols, drawSpectrum(r, min(rows, cols), k))

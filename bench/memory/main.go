@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"syscall"
@@ -148,8 +149,10 @@ func (o outcome) judge(ratio float64, again bool, fails string) (verdict string,
 var figure = regexp.MustCompile(`needs (\S+ \S+) of memory`)
 
 // try runs the program. A child's peak starts from its parent's, which is why
-// this program holds no input in memory.
+// this program first gives up its garbage and forgets its own peak.
 func try(dir string, limit int64, args []string) (o outcome, err error) {
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) // only Linux has it
 	command := exec.Command(*program, append(args, "--quiet", "--memory", fmt.Sprint(limit), "--threads", fmt.Sprint(*threads))...)
 	var stderr strings.Builder
 	command.Dir, command.Stderr = dir, &stderr

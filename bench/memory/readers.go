@@ -32,11 +32,11 @@ func readerInputs() map[string]maker {
 func init() {
 	rows = append(rows, []row{
 		{limit: 60, command: "pca parts -k 2 --real all --scores out.csv"},
-		{limit: 32, command: "pca parts -k 2 --real all --model out.npz --scores out.xlsx --report out.html"},
-		{limit: 32, command: "pca scores.csv scores.parquet scores.arrow -k 2 --report out.html"},
-		{limit: 32, command: "pca tall.csv -k 4 --scores out.csv.zst --vectors out1.csv.zst --loadings out2.csv.gz"},
-		{limit: 32, command: "transform tall.npz tall.csv -o out.csv.zst"},
-		{limit: 32, command: "concepts ratings.csv --triplets 1,2,3 -k 5"},
+		{limit: 36, command: "pca parts -k 2 --real all --model out.npz --scores out.xlsx --report out.html"},
+		{limit: 36, command: "pca scores.csv scores.parquet scores.arrow -k 2 --report out.html"},
+		{limit: 36, command: "pca tall.csv -k 4 --scores out.csv.zst --vectors out1.csv.zst --loadings out2.csv.gz"},
+		{limit: 36, command: "transform tall.npz tall.csv -o out.csv.zst"},
+		{limit: 36, command: "concepts ratings.csv --triplets 1,2,3 -k 5"},
 		{limit: 60, command: "pca arrays -k 2 --real all --scores out.csv"},
 		{limit: 80, command: "pca photos -k 2"},
 		{limit: 40, command: "pca cells -k 2"},

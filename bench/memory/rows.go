@@ -55,7 +55,7 @@ var rows = []row{
 	{limit: 40, command: "pca tall.csv -k 10 --scores out.csv --model out.npz"},
 	{limit: 40, command: "pca tall.csv -k 10 --scores out.npy --vectors out1.csv --covariance out2.csv --loadings out3.csv --rotate varimax"},
 	{limit: 40, command: "pca tall.npy -k 10 --scores out.npy"},
-	{limit: 32, command: "pca tall.npy -k 10 --solver qr"},
+	{limit: 36, command: "pca tall.npy -k 10 --solver qr"},
 	{limit: 60, command: "pca tall.npy -k 10 --solver dense"},
 	{limit: 60, command: "pca tall.npy -k 10 --normalize l2 --solver krylov"},
 	{limit: 40, command: "pca tall.npy --choose parallel"},

@@ -21,7 +21,7 @@ func sparseInputs() map[string]maker {
 func init() {
 	rows = append(rows, []row{
 		{limit: 60, command: "pca genes.mtx -k 50 --log1p --scale --scores out.npy"},
-		{limit: 60, command: "pca genes.arff -k 50"},
+		{limit: 60, command: "pca genes.arff -k 50 --report out.html"},
 		{limit: 60, command: "svd genes.mtx -k 50 --model out.npz"},
 		{limit: 60, command: "summarize genes.mtx --solver covariance -o out.npz"},
 		{limit: 80, command: "summarize genes.mtx -o out.npz"},

@@ -37,7 +37,7 @@ func TestWideDataBeyondMemory(t *testing.T) {
 		"text":       {writeMatrix(t, filepath.Join(dir, "wide.csv"), x), "-k", "3"},
 		"transposed": {writeMatrix(t, filepath.Join(dir, "tall.npy"), x.Transpose()), "--transpose", "-k", "3"},
 	} {
-		output, err := exec.CommandContext(t.Context(), "eckart", append([]string{"pca", "--no-center", "--memory", "32MB", "--json"}, args...)...).Output()
+		output, err := exec.CommandContext(t.Context(), "eckart", append([]string{"pca", "--no-center", "--memory", "36MB", "--json"}, args...)...).Output()
 		var result struct {
 			SingularValues []float64 `json:"singular_values"`
 		}

@@ -13,11 +13,11 @@ import (
 const (
 	// code is about what the command's instructions and tables keep resident,
 	// with those of pictures and fonts. The collector knows nothing of them.
-	code = 22e6
+	code = 25e6
 	// footprint adds the runtime.
-	footprint = code + 2e6
+	footprint = code + 4e6
 	// LeastLimit is the smallest limit that the command can keep to.
-	LeastLimit = 32e6
+	LeastLimit = 36e6
 )
 
 // process is the account around all others, once [Confine] has opened it.

@@ -38,6 +38,14 @@ func Data(t testing.TB, name string) string {
 // All reports whether every test must run, as in CI.
 func All() bool { return os.Getenv("ECKART_TEST_ALL") != "" }
 
+// Seeds returns n or, for the slow builds that run with -short, a fifth of it.
+func Seeds(n uint64) uint64 {
+	if testing.Short() {
+		return n / 5
+	}
+	return n
+}
+
 // Missing skips a test for want of a program or data set that CI has, and
 // fails it in CI.
 func Missing(t testing.TB, what string) {

@@ -12,7 +12,7 @@ import (
 	"github.com/eckart-go/eckart/internal/formats/source"
 )
 
-// Size is the number of bytes read at a time.
+// Size is the number of bytes read at a time, unless memory is short.
 const Size = 512 << 10
 
 // ErrTooLong reports a record past the limit. The caller adds the place, which

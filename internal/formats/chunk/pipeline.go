@@ -101,9 +101,9 @@ func Start[T any](ctx context.Context, r io.Reader, load Load, cut Cutter, parse
 	workers := run.Workers(ctx, load.Threads, 2*slotBytes)
 	slots := max(2, int(min(slotsPerThread, float64(run.Buffers(ctx))/slotBytes/float64(workers))))
 	if slotBytes > 2*float64(run.Buffers(ctx)) { // two would take all the margin above the limit
-		slots = 1
+		slots, f.size = 1, max(headroom, int(Size*2*float64(run.Buffers(ctx))/slotBytes))
 	}
-	if file, ok := r.(*io.SectionReader); ok && file.Size() < Size {
+	if file, ok := r.(*io.SectionReader); ok && file.Size() < int64(f.size) {
 		workers, slots, f.size, f.headroom, load.Longest = 1, 1, int(file.Size())+1, 0, 0
 	}
 	if p.err = run.Take(ctx, task, load.Bytes()); p.err != nil {
@@ -149,12 +149,12 @@ func (f *feed[T]) take(ctx context.Context, free chan *slot[T]) *slot[T] {
 	before, after := f.turn, make(chan *remainder, 1)
 	f.turn = after
 	if file, ok := f.input.(*io.SectionReader); ok {
-		offset := f.offset
-		f.offset += Size
+		offset, size := f.offset, int64(f.size)
+		f.offset += size
 		f.ended = f.offset > file.Size()
 		f.mutex.Unlock()
-		f.read(s, io.NewSectionReader(file, offset, Size))
-		if s.err == nil && int64(len(s.buffer)-f.headroom) < min(Size, file.Size()-offset) {
+		f.read(s, io.NewSectionReader(file, offset, size))
+		if s.err == nil && int64(len(s.buffer)-f.headroom) < min(size, file.Size()-offset) {
 			s.err = errors.New("the file became shorter while it was read")
 		}
 	} else {
