@@ -140,6 +140,8 @@ func (d *Set) Peek(ctx context.Context, n int) error {
 	all, ended, err := d.gather(ctx, n, extent{})
 	if ended {
 		err = d.keep(ctx, all, false)
+	} else if err == nil && d.Again() && DenseBytes(d.Schema(), n) > float64(run.Buffers(ctx)) {
+		d.fresh = false // the rows are not drawn, so they are read again if they would not fit in a buffer
 	}
 	return Locate(d, err)
 }

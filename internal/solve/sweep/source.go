@@ -83,13 +83,13 @@ func (o *Operator) blockRows() int {
 func (o *Operator) sumOverRows(ctx context.Context, rows, size int, visit func(own *scratch, p piece, sum []float64) error) ([]float64, error) {
 	// A part's sum takes as long to merge as some tens of rows to multiply.
 	parts := cut(min(max(rows/512, min(rows/64, 4)), rows*o.cols/minWork))
-	step, held := o.blockRows(), 0
+	step, width := o.blockRows(), max(Width, size/o.cols)
 	if o.source.index == nil {
 		step = max(step, size/o.cols/Width*kernel.TileRows)
+	} else {
+		width += o.cols
 	}
-	if o.source.index != nil {
-		held = 8 * step * o.cols
-	}
+	held := 8 * step * width // a block's products, and its rows if they are read
 	return o.sum(ctx, parts, size, held, func(own *scratch, part int, sum []float64) error {
 		for from, end := rows*part/parts, rows*(part+1)/parts; from < end; from += step {
 			p, err := o.read(own, from, min(from+step, end))
