@@ -26,7 +26,7 @@ func columnsFlag(command *cobra.Command, specs *[]string, long, usage string) {
 	var files []target
 	set := func(text string) error {
 		name, listed := strings.CutPrefix(text, "@")
-		if info, err := os.Stat(name); !listed || err != nil || info.IsDir() {
+		if !listed || !isFile(name) {
 			*specs = append(*specs, text)
 			return nil
 		}
@@ -36,6 +36,11 @@ func columnsFlag(command *cobra.Command, specs *[]string, long, usage string) {
 	}
 	targets := func(*app) ([]target, error) { return files, nil }
 	command.Flags().Var(&fileValue{checkedValue{kind: "COLUMNS", set: set}, targets}, long, usage)
+}
+
+func isFile(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && !info.IsDir()
 }
 
 const longestList = 16 << 20
