@@ -30,7 +30,7 @@ def main(path: Path) -> None:
     """Prints a bar from 1x, and the name of the peer, for each workload that has a target."""
     results = [r for r in json.loads(path.read_text())["results"] if r["target"] and r["ratio"]]
     bottom, one = TOP + ROW * len(results), position(1)
-    parts = [box(0, 0, 820, bottom + 28, "#fff"), text(LEFT, 18, "The fastest peer's time over Eckart's")]
+    parts = [box(0, 0, 900, bottom + 28, "#fff"), text(LEFT, 18, "The fastest peer's time over Eckart's")]
     parts += [box(LEFT + 300, 7, 2, 14, "#000"), text(LEFT + 308, 18, "target")]
     for tick in (0.5, 1, 2, 4, 8, 16):
         parts += [
@@ -45,7 +45,7 @@ def main(path: Path) -> None:
             box(target, y - 1, 2, 20, "#000"),
             text(max(end, one, target) + 6, y + 13, f"{result['ratio']:.2f}, {result['peers'][0]['label']}"),
         ]
-    frame = f'viewBox="0 0 820 {bottom + 28}" font-family="sans-serif" font-size="12"'
+    frame = f'viewBox="0 0 900 {bottom + 28}" font-family="sans-serif" font-size="12"'
     print(f'<svg xmlns="http://www.w3.org/2000/svg" {frame}>')
     print(*parts, "</svg>", sep="\n")
 

@@ -51,7 +51,7 @@ WORKLOADS = [
         ours=Command(f"eigen -k {K} --which smallest", key="eigenvalues"),
         peers=[
             Peer("eigsh, sigma=0", partial(shift_invert, False)),
-            *on_each_blas("the same, with a symmetric splu", partial(shift_invert, True)),
+            *on_each_blas("eigsh with a symmetric splu", partial(shift_invert, True)),
         ],
         target=1.5,
     ),
