@@ -1,6 +1,7 @@
 package pca
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,7 +69,7 @@ func rescaled(s *solve.Spectrum, scale []float64) *solve.Spectrum {
 // countRows returns the number of rows, or one that is at least enough.
 func countRows(ctx context.Context, data *dataset.Set, enough int) (rows int, err error) {
 	if rows = data.Schema().Rows; rows > 0 || data.Remote() != nil {
-		return max(rows, map[bool]int{true: enough}[rows == 0]), nil
+		return cmp.Or(rows, enough), nil
 	}
 	reached := errors.New("enough rows")
 	data.Repeat(ctx)

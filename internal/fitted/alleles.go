@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted/container"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
@@ -68,13 +69,10 @@ func (b *Binding) Alleles() *Alleles { return b.alleles }
 
 // values returns the rows as the contract has them.
 func (a *Alleles) values(x matrix.Matrix) matrix.Matrix {
-	n, cols := x.Dims()
+	n, _ := x.Dims()
 	dense, ok := x.(*matrix.Dense[float64])
 	if !ok {
-		dense = matrix.NewDense[float64](n, cols, nil)
-		for i := range n {
-			x.CopyRow(dense.Row(i), i)
-		}
+		dense = dataset.Widen(1, x)
 	}
 	out := matrix.NewDense[float64](n, len(a.From), nil)
 	for i := range n {

@@ -90,16 +90,22 @@ func (d *dropper) tally(lacking []int) {
 
 // clean returns the complete rows of b. It is safe for concurrent use.
 func (d *dropper) clean(b matrix.Block, first int) (matrix.Block, error) {
+	b, _, err := d.leaveOut(0, b, first)
+	return b, err
+}
+
+// leaveOut is clean as the change of a [dataset.Derivation].
+func (d *dropper) leaveOut(_ int, b matrix.Block, first int) (_ matrix.Block, dropped []int, err error) {
 	marks, err := d.incomplete(b, first)
-	if err != nil {
-		return b, err
-	}
-	for _, marked := range marks {
+	for i, marked := range marks {
 		if marked {
-			return dataset.Select(b, func(i int) bool { return !marks[i] }), nil
+			dropped = append(dropped, i)
 		}
 	}
-	return b, nil
+	if dropped != nil {
+		b = dataset.Select(b, func(i int) bool { return !marks[i] })
+	}
+	return b, dropped, err
 }
 
 // mask is clean for a dense block that must keep its length: an incomplete row

@@ -7,7 +7,6 @@ import (
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/sweep"
-	"github.com/eckart-go/eckart/matrix"
 )
 
 // mostHeld is the most bytes of sparse rows that are held, unless a limit on the
@@ -46,18 +45,4 @@ func (j job) sparseDiskOperator(ctx context.Context, d *dataset.Set) (_ Operator
 	a := j.operator(op, j.schema.Rows-dropped.Count)
 	a.Stored = op.Stored()
 	return a, dropped, nil
-}
-
-// leaveOut is clean as the change of a [dataset.Derivation].
-func (d *dropper) leaveOut(_ int, b matrix.Block, first int) (_ matrix.Block, dropped []int, err error) {
-	marks, err := d.incomplete(b, first)
-	for i, marked := range marks {
-		if marked {
-			dropped = append(dropped, i)
-		}
-	}
-	if dropped != nil {
-		b = dataset.Select(b, func(i int) bool { return !marks[i] })
-	}
-	return b, dropped, err
 }

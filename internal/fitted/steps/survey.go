@@ -198,8 +198,10 @@ func (f *fit) survey(ctx context.Context, d *dataset.Set, p *Program, add func(s
 			threads[worker] = &surveyor{Work: p.NewWork(), moments: moments{columns: make([]sums, cols)}, logged: f.Values == matrix.ValuesLogged}
 		}
 		s := threads[worker]
-		if err := f.guard.check(b.Values, first); d == f.data && err != nil {
-			return err
+		if d == f.data {
+			if err := f.guard.check(b.Values, first); err != nil {
+				return err
+			}
 		}
 		for i := range b.Len() {
 			fault := s.load(b.Values, i)

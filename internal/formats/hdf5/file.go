@@ -35,9 +35,6 @@ type file struct {
 	heaps  memo[int, collection]
 }
 
-// Is reports whether r holds an HDF5 file.
-func Is(r io.ReaderAt, size int64) bool { return findSuperblock(r, size) != nowhere }
-
 // findSuperblock looks behind a user block too, whose size is a power of two.
 func findSuperblock(r io.ReaderAt, size int64) int64 {
 	var found [len(Signature)]byte

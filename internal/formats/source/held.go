@@ -3,7 +3,6 @@ package source
 import (
 	"context"
 
-	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -16,13 +15,8 @@ type Held struct {
 	rows   matrix.Dataset
 }
 
-// Hold returns a reader of a table in memory, which came from the named input,
-// and draws its bytes.
-func Hold(ctx context.Context, name string, table matrix.Table) (*Held, error) {
-	return Lend(name, table), run.Take(ctx, "reading "+name, dataset.BlockBytes(table.Block)+dataset.TextBytes(table.Names))
-}
-
-// Lend is Hold for a table that has been drawn.
+// Lend returns a reader of a table in memory, which came from the named input and
+// has been drawn.
 func Lend(name string, table matrix.Table) *Held {
 	return &Held{name: name, schema: table.Schema(), rows: table.Stream()}
 }
