@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/eckart-go/eckart/autoencoder"
-	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/report/summary"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/run/atomicfile"
@@ -20,16 +19,13 @@ import (
 
 // autoencoderRun is one run of the autoencoder command.
 type autoencoderRun struct {
-	*app
-	input                           format.Options
-	opts                            autoencoder.Options
-	report                          reportFlags
-	sheets                          sheetFlags
-	model, scores, vectors, history string
+	fitRun
+	opts    autoencoder.Options
+	history string
 }
 
 func autoencoderCommand(a *app) *cobra.Command {
-	r := &autoencoderRun{app: a}
+	r := &autoencoderRun{fitRun: fitRun{app: a}}
 	command := &cobra.Command{
 		Use:   "autoencoder FILE...",
 		Short: "Train an encoder and a decoder, and compare them with PCA",
@@ -53,14 +49,9 @@ func autoencoderCommand(a *app) *cobra.Command {
 	flags.Var(floatValue(&o.Validation, func(v float64) bool { return v > 0 && v <= 0.5 }, "give a share above 0 and at most 0.5"),
 		"validation", "the share of the rows to hold out (default 0.1)")
 	flags.Var(countValue(&o.Patience), "patience", "stop after N epochs without a better loss (default: a third of the epochs)")
-	fileFlag(command, writesModel, &r.model, "model", "save the model, as .npz")
-	fileFlag(command, writesRows, &r.scores, "scores", "write each row's code")
-	a.layoutFlag(command)
-	fileFlag(command, writesRows, &r.vectors, "vectors", "write the ordered components of a linear decoder, as columns")
+	r.addFlags(command, "each row's code", "the ordered components of a linear decoder, as columns")
 	fileFlag(command, writesRows, &r.history, "history", "write the losses of each epoch")
 	r.sheets.add(command)
-	r.report.add(command)
-	inputFlags(command, &r.input)
 	return command
 }
 
@@ -86,32 +77,25 @@ func (r *autoencoderRun) run(ctx context.Context, args []string) error {
 	if err := r.plan(target{"the model that an interrupt saves", r.partialName(), writesModel}); err != nil {
 		return err
 	}
-	reader, err := r.openFit(ctx, r.input, args, r.opts.K, anyWork, &r.sheets, &r.report)
-	if err != nil {
-		return err
-	}
 	r.opts.Seed, r.opts.Threads, r.opts.Memory = r.seed, r.threads, r.memory
 	r.opts.Progress = func(stage string, done, total int) {
 		// The rows have all been read by now, so an interrupt is soon heeded.
 		r.tidying.Store(r.partialName() != "")
 		r.progress.report(stage, done, total)
 	}
-	model, err := autoencoder.FitStream(ctx, reader, r.opts)
-	r.say(reader.Remarks()...)
+	model, err := fitRows(ctx, &r.fitRun, args, r.opts.K, anyWork, func(data matrix.Dataset) (*autoencoder.Model, error) {
+		return autoencoder.FitStream(ctx, data, r.opts)
+	})
 	if stopped, ok := errors.AsType[*autoencoder.InterruptedError](err); ok {
 		return r.savePartial(stopped.Model, err)
 	}
 	if err != nil {
 		return err
 	}
-	r.say(model.Remarks()...)
-	err = inTurn(
-		func() error { return r.writeScores(ctx, r.scores, model, reader) },
+	err = r.writeFit(ctx, model,
 		func() error { return r.writeComponents(r.vectors, model.Components(), model.Names()) },
 		func() error { return r.writeTable(r.history, historyTable(model.History())) },
-		func() error { return r.drawSheets(ctx, &r.sheets, model, reader, model.Components(), "PC") },
-		func() error { return r.writeFile(r.model, model.Save) },
-		func() error { return r.writeReport(ctx, &r.report, r.input, model, reader) })
+		func() error { return r.drawSheets(ctx, &r.sheets, model, r.reader, model.Components(), "PC") })
 	if err != nil {
 		return r.savePartial(model, err)
 	}

@@ -17,9 +17,6 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// inputGroup marks the flags that help lists apart, as those for reading.
-const inputGroup = "input"
-
 // inputFlags adds the flags that say how data files are read.
 func inputFlags(command *cobra.Command, o *format.Options) {
 	before := map[string]bool{}

@@ -115,9 +115,15 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.Var(countValue(&a.threads), "threads", "threads to use (default: every processor); results do not depend on it")
 	flags.Var(sizeValue(&a.memory), "memory", "memory to use, such as 500MB (default: 3/4 of the machine's)")
 	flags.Uint64Var(&a.seed, "seed", 0, "seed for everything random")
-	root.AddCommand(autoencoderCommand(a), conceptsCommand(a), curCommand(a), eigenCommand(a), exportCommand(a), imageCommand(a), infoCommand(a),
-		outliersCommand(a), pcaCommand(a), recommendCommand(a), similarCommand(a), sparkCommand(a), summarizeCommand(a),
-		svdCommand(a), transformCommand(a), inverseCommand(a), versionCommand(a))
+	addGroup(root, "Fit a model to rows",
+		pcaCommand(a),
+		autoencoderCommand(a),
+	)
+	addGroup(root, "Decompose a matrix", svdCommand(a), eigenCommand(a), curCommand(a), imageCommand(a))
+	addGroup(root, "Recommend and search", conceptsCommand(a), recommendCommand(a), similarCommand(a))
+	addGroup(root, "Use a saved model", transformCommand(a), inverseCommand(a), outliersCommand(a), infoCommand(a), exportCommand(a))
+	addGroup(root, "Spread the work", summarizeCommand(a), sparkCommand(a))
+	root.AddCommand(versionCommand(a))
 	return root
 }
 

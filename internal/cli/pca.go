@@ -79,9 +79,9 @@ func pcaFlags(command *cobra.Command, o *pca.Options) {
 func genotypeFlags(command *cobra.Command, o *pca.GenotypeOptions) {
 	flags := command.Flags()
 	flags.Var(floatValue(&o.MAF, func(v float64) bool { return v >= 0 && v <= .5 }, "give a frequency from 0 to 0.5, such as 0.01"),
-		"maf", "genotypes: leave out variants whose minor allele is rarer than this")
-	flags.BoolVar(&o.AllChromosomes, "all-chromosomes", false, "genotypes: keep the sex chromosomes and the mitochondrion")
-	flags.BoolVar(&o.NoScale, "no-scale", false, "genotypes: do not scale by allele frequency")
+		"maf", "leave out variants whose minor allele is rarer than this")
+	flags.BoolVar(&o.AllChromosomes, "all-chromosomes", false, "keep the sex chromosomes and the mitochondrion")
+	flags.BoolVar(&o.NoScale, "no-scale", false, "do not scale by allele frequency")
 }
 
 // pcaOptions completes options with the flags of every command.

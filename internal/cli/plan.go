@@ -84,6 +84,9 @@ func fileFlag(command *cobra.Command, use fileUse, name *string, long, usage str
 		return []target{{flag, *name, use}}, nil
 	}
 	command.Flags().VarP(&fileValue{checkedValue{kind: "FILE", set: set}, targets}, long, short, usage)
+	if use != reads {
+		command.Flags().Lookup(long).Annotations = map[string][]string{outputGroup: {}}
+	}
 }
 
 // isStdout reports whether a place is standard output by another name, such as /dev/stdout.
