@@ -46,7 +46,7 @@ func (m *Model) advise(schema matrix.Schema) {
 }
 
 // levelsOnly reports whether a wide table looks as one does that has a variable in
-// each row: nearly all its variance lies along the direction of equal loadings.
+// each row: nearly all its variance lies along the direction of equal coefficients.
 func (m *Model) levelsOnly() bool {
 	const fewest, nearlyAll = 10, .999
 	rows, cols := m.Dims()

@@ -100,11 +100,11 @@ func (r pcaResult) print(p *page) {
 		p.linef("The rule %s keeps %s.", r.Choose, run.Counted(r.K, "component"))
 	}
 	p.blank()
-	p.linef("Strongest loadings, as entries of the unit vectors")
+	p.linef("Largest coefficients of the components, as vectors of length 1")
 	p.table("l", strongest(r.model.Components(), r.model.Names(), "PC"))
 	p.blank()
 	if r.rotated != nil {
-		p.linef("Strongest loadings after varimax, as correlations")
+		p.linef("Strongest correlations with the components after varimax")
 		p.table("l", strongest(r.rotated.Correlations.Transpose(), r.model.Names(), RotatedPrefix))
 		p.blank()
 	}
