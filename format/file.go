@@ -136,6 +136,9 @@ func (f *file) openAsItsKind(ctx context.Context, opts Options) (*kind, source.R
 	}
 	k, err := recognize(in, f.name, f.opts.Format)
 	if err == nil {
+		k, err = orTyped(in, k, f.name, opts)
+	}
+	if err == nil {
 		err = checkAlone(in, k, opts)
 	}
 	if err == nil && k.seeks && in.At == nil {

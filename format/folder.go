@@ -38,6 +38,9 @@ func (r *Reader) findInputs(name string, opts Options) ([]*file, error) {
 		return nil, fmt.Errorf("%w; for the PLINK file set, name %s.bed", cannotRead(name, err), name)
 	}
 	if err != nil {
+		if typed := typedInput(name, opts); typed != nil {
+			return typed, nil
+		}
 		return nil, cannotRead(name, err)
 	}
 	if !info.IsDir() {

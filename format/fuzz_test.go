@@ -65,6 +65,10 @@ func FuzzNPY(f *testing.F) {
 
 func FuzzIDX(f *testing.F) { fuzzFormat(f, 500, "idx", samples["a-idx3"]) }
 
+func FuzzTyped(f *testing.F) {
+	fuzzFormat(f, 400, typedFormat, "3 2; 2 -6e0", "M = np.array([[1/3, 2√2],\n [.5, 1/sqrt(2)]]);", `\begin{bmatrix}1&2\\3&4\end{bmatrix}`)
+}
+
 func FuzzVecs(f *testing.F) { fuzzFormat(f, 200, "fvecs", samples["a.fvecs"]) }
 
 func FuzzMatrixMarket(f *testing.F) {

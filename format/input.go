@@ -17,11 +17,14 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-const bufferBytes = 64 << 10
+const (
+	bufferBytes = 64 << 10
+	headBytes   = 512 // by which a format is told
+)
 
 // head returns the first bytes of an input that is not empty.
 func head(in source.Input) (string, error) {
-	first, err := in.Reader.Peek(512)
+	first, err := in.Reader.Peek(headBytes)
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		return "", in.Errorf("%w", err)

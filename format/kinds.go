@@ -16,6 +16,7 @@ import (
 	"github.com/eckart-go/eckart/internal/formats/images"
 	"github.com/eckart-go/eckart/internal/formats/jsonl"
 	"github.com/eckart-go/eckart/internal/formats/libsvm"
+	"github.com/eckart-go/eckart/internal/formats/literal"
 	"github.com/eckart-go/eckart/internal/formats/market"
 	"github.com/eckart-go/eckart/internal/formats/npy"
 	"github.com/eckart-go/eckart/internal/formats/npz"
@@ -77,6 +78,7 @@ var kinds = []kind{
 	{name: "bvecs", extensions: []string{".bvecs"}, open: vecs.Opener(raw.Unsigned, 1), binary: true},
 	{name: "ivecs", extensions: []string{".ivecs"}, open: vecs.Opener(raw.Signed, 4), binary: true},
 	{name: "f32", extensions: []string{".f32", ".raw", ".float32"}, open: vecs.OpenBare, takes: []string{"Width"}, binary: true},
+	{name: typedFormat, open: literal.Open},
 	{name: "idx", extensions: []string{".idx"}, magic: idx.Begins, open: idx.Open, binary: true},
 }
 

@@ -67,7 +67,7 @@ func (r *curRun) run(ctx context.Context, args []string) error {
 	if err := r.write(result, data); err != nil {
 		return err
 	}
-	return r.finish(summary.CUR(result, data.Names))
+	return r.finish(summary.CUR(result, data))
 }
 
 func (r *curRun) write(result *cur.Result, data matrix.Table) error {

@@ -34,7 +34,7 @@ func eigenCommand(a *app) *cobra.Command {
 		Short: "Compute eigenvalues and eigenvectors",
 		Long: "Compute the eigenvalues and eigenvectors of a square matrix, symmetric or not:\n" +
 			"all of them, or some with -k and --which or --near.",
-		Example: "  eckart eigen examples/symmetric.csv --vectors vectors.csv\n" +
+		Example: "  eckart eigen '3 2; 2 6'\n  eckart eigen examples/symmetric.csv --vectors vectors.csv\n" +
 			"  eckart eigen examples/symmetric.csv --solver power --start 1,1 --trace",
 		Args: arguments(false, "FILE"),
 		RunE: a.run(r.run),

@@ -10,6 +10,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -56,7 +57,9 @@ func Main() int {
 	defer cancel()
 	a.watchSignals(cancel)
 
-	command, err := a.rootCommand().ExecuteContextC(ctx)
+	root := a.rootCommand()
+	root.SetArgs(shieldMatrices(os.Args[1:]))
+	command, err := root.ExecuteContextC(ctx)
 	a.progress.stop()
 	a.close()
 	code := a.complain(command, err)
@@ -66,6 +69,18 @@ func Main() int {
 		endBy(syscall.SIGPIPE)
 	}
 	return code
+}
+
+// shieldMatrices puts a space before a typed matrix that begins with a minus sign, as
+// -1 2; 2 1 does, or it would be taken for a flag.
+func shieldMatrices(args []string) []string {
+	shielded := append([]string{}, args...)
+	for i, arg := range args {
+		if len(arg) > 1 && arg[0] == '-' && strings.ContainsAny(arg[1:2], "0123456789.") && strings.ContainsAny(arg, ";\n") {
+			shielded[i] = " " + arg
+		}
+	}
+	return shielded
 }
 
 // complain prints the error that ended a command, if any, and returns the exit code.

@@ -23,6 +23,7 @@ type svdRun struct {
 	sheets                    sheetFlags
 	u, v, approx, pinv, model string
 	rightSide, solution       string
+	gram                      bool
 }
 
 func svdCommand(a *app) *cobra.Command {
@@ -31,8 +32,8 @@ func svdCommand(a *app) *cobra.Command {
 		Use:   "svd FILE",
 		Short: "Compute a singular value decomposition",
 		Long: "Compute the singular value decomposition A = U diag(s) V' of a matrix, which is not centred:\n" +
-			"to its numerical rank, truncated with -k or --energy, or in full.",
-		Example: "  eckart svd examples/wine.csv\n  eckart svd examples/wine.csv -k 2 --u u.csv --v v.csv --approx rank2.csv",
+			"to its numerical rank, truncated with -k or --energy, or in full. The factors of a small matrix are printed.",
+		Example: "  eckart svd '1 2; 2 1; 3 4; 4 3'\n  eckart svd examples/wine.csv -k 2 --u u.csv --v v.csv --approx rank2.csv",
 		Args:    arguments(false, "FILE"),
 		RunE:    a.run(r.run),
 	}
@@ -40,6 +41,7 @@ func svdCommand(a *app) *cobra.Command {
 	command.Flags().BoolVar(&r.opts.Compact, "compact", false, "keep the numerical rank, also of sparse or very large data")
 	command.Flags().BoolVar(&r.opts.Full, "full", false, "keep every value, with square U and V")
 	command.MarkFlagsMutuallyExclusive("components", "energy", "compact", "full")
+	command.Flags().BoolVar(&r.gram, "gram", false, "print M'M and MM' of a small matrix, with their eigenpairs")
 	fileFlag(command, writesRows, &r.u, "u", "write the left vectors, as columns")
 	fileFlag(command, writesRows, &r.v, "v", "write the right vectors, as columns")
 	fileFlag(command, writesRows, &r.approx, "approx", "write the best approximation of rank k")
@@ -70,7 +72,7 @@ func (r *svdRun) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	result, err := svd.DecomposeStream(ctx, reader, opts)
+	result, err := r.decompose(ctx, reader, opts)
 	if r.say(reader.Remarks()...); err != nil {
 		return err
 	}
@@ -78,7 +80,11 @@ func (r *svdRun) run(ctx context.Context, args []string) error {
 	if err := inTurn(func() error { return r.write(ctx, result, reader) }, func() error { return r.writeModel(ctx, result, reader) }); err != nil {
 		return err
 	}
-	return r.finish(summary.SVD(result, reader.Schema().Names))
+	described, err := r.describe(ctx, result, reader, opts)
+	if err != nil {
+		return err
+	}
+	return r.finish(described)
 }
 
 // options asks for no more vectors than the outputs need.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/eckart-go/eckart/cur"
 	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/matrix"
 )
 
 type curResult struct {
@@ -24,18 +25,20 @@ type curResult struct {
 	Uncertainty     float64 `json:"frobenius_error_uncertainty"`
 	BestUncertainty float64 `json:"best_frobenius_error_uncertainty"`
 
-	how string // they were chosen
+	how    string // they were chosen
+	result *cur.Result
+	data   matrix.Table
 }
 
-// CUR is the result of a CUR decomposition of columns with these names.
-func CUR(r *cur.Result, names []string) Result {
+// CUR is the result of a CUR decomposition of the data.
+func CUR(r *cur.Result, data matrix.Table) Result {
 	rowNames, columnNames := r.Names()
 	m, n := r.Dims()
 	own, best := r.Uncertainties()
 	return curResult{
-		fitJSON{m, n, r.K(), r.Solver(), r.ErrorEstimates(), listed(names)}, r.Method(), r.RowIndices(), r.ColumnIndices(),
+		fitJSON{m, n, r.K(), r.Solver(), r.ErrorEstimates(), listed(data.Names)}, r.Method(), r.RowIndices(), r.ColumnIndices(),
 		rowNames, columnNames,
-		r.FrobeniusError(), r.BestFrobeniusError(), r.Norm(), r.SingularValues(), own, best, howChosen(r),
+		r.FrobeniusError(), r.BestFrobeniusError(), r.Norm(), r.SingularValues(), own, best, howChosen(r), r, data,
 	}
 }
 
@@ -78,6 +81,9 @@ func (r curResult) print(p *page) {
 		p.linef("... and more; --json lists them all.")
 	}
 	p.blank()
+	if Small(r.Rows, r.Columns) {
+		r.printFactors(p)
+	}
 	line := func(label string, e, uncertainty float64) []string {
 		return []string{label, uncertain(e, uncertainty, r.FrobeniusNorm), percent(e / r.FrobeniusNorm)}
 	}
@@ -88,4 +94,21 @@ func (r curResult) print(p *page) {
 		p.linef("The error is %.3f times the best.", r.FrobeniusError/r.BestFrobeniusError)
 	}
 	p.linef("%s", accuracyLine(r.Solver, r.ErrorEstimates, "singular values"))
+}
+
+func (r curResult) printFactors(p *page) {
+	if r.Method == cur.MethodTextbook || r.Method == cur.MethodNorm {
+		rows, cols := matrix.NewDense[float64](1, r.Rows, nil), matrix.NewDense[float64](1, r.Columns, nil)
+		for at := range r.Rows * r.Columns {
+			i, j := at/r.Columns, at%r.Columns
+			share := r.data.At(i, j) / r.FrobeniusNorm
+			rows.Row(0)[i] += share * share
+			cols.Row(0)[j] += share * share
+		}
+		p.vectors("The chance of drawing each column", cols, nil, r.data.Names)
+		p.vectors("The chance of drawing each row", rows, nil, r.data.RowNames())
+	}
+	p.entries("C", r.result.C(), r.data.RowNames(), r.ColumnNames)
+	p.entries("U", r.result.U(), r.ColumnNames, r.RowNames)
+	p.entries("R", r.result.R(), r.RowNames, r.data.Names)
 }

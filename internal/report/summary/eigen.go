@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/eckart-go/eckart/eigen"
 )
 
@@ -45,8 +47,9 @@ func (r eigenResult) print(p *page) {
 	if r.Rows <= ShownVectors {
 		head = append(head, "eigenvector")
 	}
+	largest := max(floats.Norm(r.Eigenvalues, math.Inf(1)), floats.Norm(r.EigenvaluesImag, math.Inf(1)))
 	p.table("lrl", append([][]string{head}, abridge(r.K, func(i int) []string {
-		row := []string{fmt.Sprint(i + 1), complexNumber(r.Eigenvalues[i], r.EigenvaluesImag[i], Number)}
+		row := []string{fmt.Sprint(i + 1), complexNumber(orZero(r.Eigenvalues[i], r.ErrorEstimates[i], largest), r.EigenvaluesImag[i], Number)}
 		if r.Rows <= ShownVectors {
 			row = append(row, r.vector(i))
 		}

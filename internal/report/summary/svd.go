@@ -47,7 +47,7 @@ func (r spectrumResult) print(p *page) {
 	p.blank()
 	cumulative := runningSum(r.EnergyRatio)
 	p.table("lr", append([][]string{{"", "singular value", "energy", "cumulative"}}, abridge(r.K, func(i int) []string {
-		return []string{fmt.Sprint(i + 1), Number(r.SingularValues[i]), percent(r.EnergyRatio[i]), percent(cumulative[i])}
+		return []string{fmt.Sprint(i + 1), Number(orZero(r.SingularValues[i], r.ErrorEstimates[i], r.SingularValues[0])), percent(r.EnergyRatio[i]), percent(cumulative[i])}
 	})...))
 	p.blank()
 }
@@ -96,7 +96,7 @@ func (r svdResult) print(p *page) {
 // that reaches the printed digits and is more than rounding.
 func uncertain(distance, uncertainty, norm float64) string {
 	if uncertainty <= max(1e-6*distance, 1e-12*norm) {
-		return Number(distance)
+		return Number(withoutNoise(distance, rounding*norm))
 	}
 	return fmt.Sprintf("%s ± %.2g", Number(distance), uncertainty)
 }

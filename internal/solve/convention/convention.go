@@ -148,7 +148,7 @@ func Replaced(named, successor matrix.Solver) matrix.Remark {
 // is smaller than the estimate of its error.
 func Doubt(values, errors []float64) []matrix.Remark {
 	for i, value := range values {
-		if errors[i] > math.Abs(value) {
+		if errors[i] > math.Abs(value) && value != 0 {
 			return []matrix.Remark{matrix.Warning.Remark("value-uncertain",
 				"value %d is %.2g, less than its estimated error of %.2g, so it may as well be zero", i+1, value, errors[i])}
 		}
