@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -67,7 +68,7 @@ func (m *Model) Query(ratings map[int]float64) (*Profile, error) {
 		p.bias = m.placeOne(p.vector, p.rated, values)
 		norm, p.remarks = m.predictor.Factor, m.predictor.checkRange(values)
 	} else {
-		if err := m.linear.Steps.Row(p.rated, values); err != nil {
+		if err := m.linear.Preprocess(p.rated, values); err != nil {
 			if cell, ok := errors.AsType[*matrix.CellError](err); ok {
 				cell.Place = m.placeInQuery(cell.Column)
 			}
@@ -82,6 +83,30 @@ func (m *Model) Query(ratings map[int]float64) (*Profile, error) {
 	}
 	p.length = m.significant(length, norm)
 	return p, nil
+}
+
+// QueryRow is [Model.Query] for a whole row, with a value for each column in order.
+// NaN is unrated, and so is 0 unless it could have been a rating in the fit.
+func (m *Model) QueryRow(row []float64) (*Profile, error) {
+	if cols := m.Components().Cols; len(row) != cols {
+		return nil, matrix.ShapeErrorf("the query has %s, but the model has %s; give one for each, in order, with 0 for what is unrated",
+			run.Counted(len(row), "value"), run.Counted(cols, "column"))
+	}
+	ratings := map[int]float64{}
+	for j, v := range row {
+		if !math.IsNaN(v) && (v != 0 || m.zeroIsRating()) {
+			ratings[j] = v
+		}
+	}
+	return m.Query(ratings)
+}
+
+// zeroIsRating reports whether a 0 in a whole row is a rating.
+func (m *Model) zeroIsRating() bool {
+	if m.predictor != nil {
+		return m.predictor.ZeroIsRating
+	}
+	return m.facts.Zeros == ZerosRated
 }
 
 // project adds to dst the coordinates of a sparse row along the rows of v.
@@ -158,6 +183,16 @@ func (p *Profile) Score(j int) (float64, error) {
 	var score [1]float64
 	p.score(score[:], j)
 	return p.model.clip(score[0]), nil
+}
+
+// Scores returns the [Profile.Score] of every column: the row, mapped back from concept space.
+func (p *Profile) Scores() []float64 {
+	scores := make([]float64, p.model.Components().Cols)
+	p.score(scores, 0)
+	for j, score := range scores {
+		scores[j] = p.model.clip(score)
+	}
+	return scores
 }
 
 func (m *Model) clip(score float64) float64 {

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -19,6 +20,7 @@ type conceptQuery struct {
 	*app
 	row     *string // nil unless a known row is named
 	ratings map[string]float64
+	whole   []float64 // a query that gives every column, or nil
 	opts    concept.RankOptions
 
 	model *concept.Model
@@ -28,20 +30,56 @@ type conceptQuery struct {
 func (q *conceptQuery) flags(command *cobra.Command, rowFlag, rowUsage string) {
 	q.ratings = map[string]float64{}
 	nameFlag(command, &q.row, rowFlag, rowUsage)
-	command.Flags().Var(&checkedValue{kind: "NAME=VALUE", set: func(text string) error {
-		at := strings.LastIndexByte(text, '=') // a name may hold one, but a number cannot
-		value, err := strconv.ParseFloat(strings.TrimSpace(text[at+1:]), 64)
-		if at < 0 || err != nil || value*0 != 0 {
-			return usagef("give a column's name or title and a number, as in Alien=4")
-		}
+	command.Flags().Var(&checkedValue{kind: "NAME=VALUE", set: q.addQuery}, "query",
+		"a new row's value for one column, by name or title, repeated for each; or the whole row, as in 4,0,0,0,0")
+	command.Flags().Var(countValue(&q.opts.Top), "top", "how many to list (default 10)")
+	command.MarkFlagsMutuallyExclusive(rowFlag, "query")
+}
+
+// addQuery takes in one --query.
+func (q *conceptQuery) addQuery(text string) error {
+	at := strings.LastIndexByte(text, '=') // a name may hold one, but a number cannot
+	if q.whole != nil || at < 0 && len(q.ratings) > 0 {
+		return usagef("give either one whole row, or NAME=VALUE for each column")
+	}
+	value, valid := finiteNumber(text[at+1:])
+	if at < 0 {
+		q.whole, valid = wholeRow(text)
+	}
+	if !valid {
+		return usagef("give a column's name or title and a number, as in Alien=4, or a number for each column, as in 4,0,0,0,0")
+	}
+	if at >= 0 {
 		if _, twice := q.ratings[text[:at]]; twice {
 			return usagef("it gives %q twice", text[:at])
 		}
 		q.ratings[text[:at]] = value
-		return nil
-	}}, "query", "a new row's value for one column, by name or title; repeat it for each")
-	command.Flags().Var(countValue(&q.opts.Top), "top", "how many to list (default 10)")
-	command.MarkFlagsMutuallyExclusive(rowFlag, "query")
+	}
+	return nil
+}
+
+func finiteNumber(text string) (float64, bool) {
+	value, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	return value, err == nil && value*0 == 0
+}
+
+// wholeRow reads numbers between commas or spaces, perhaps in brackets. An empty place is NaN.
+func wholeRow(text string) (row []float64, valid bool) {
+	text = strings.Trim(text, "[]() ")
+	cells := strings.Split(text, ",")
+	if len(cells) == 1 {
+		cells = strings.Fields(text)
+	}
+	for _, cell := range cells {
+		value, valid := finiteNumber(cell)
+		if strings.TrimSpace(cell) == "" {
+			value = math.NaN()
+		} else if !valid {
+			return nil, false
+		}
+		row = append(row, value)
+	}
+	return row, row != nil
 }
 
 func nameFlag(command *cobra.Command, target **string, name, usage string) {
@@ -65,10 +103,23 @@ func (q *conceptQuery) load(name string) (err error) {
 
 // profile places the row that the flags describe.
 func (q *conceptQuery) profile() (*concept.Profile, error) {
-	if q.row != nil {
+	switch {
+	case q.row != nil:
 		return q.model.RowNamed(*q.row)
+	case q.whole != nil:
+		return q.model.QueryRow(q.whole)
 	}
 	return q.model.QueryNamed(q.ratings)
+}
+
+// ranking is the answer for a profile.
+func (q *conceptQuery) ranking(profile *concept.Profile, items []concept.Item, noun, measure string) summary.Ranking {
+	q.say(profile.Remarks()...)
+	result := summary.Ranking{ConceptVector: profile.Vector(), Items: items, Noun: noun, Measure: measure}
+	if q.whole != nil {
+		result.MappedBack = profile.Scores()
+	}
+	return result
 }
 
 func recommendCommand(a *app) *cobra.Command {
@@ -92,7 +143,7 @@ func (q *conceptQuery) recommend(name string) error {
 		return err
 	}
 	predicts := q.model.Options().PredictRatings
-	if q.row == nil && len(q.ratings) == 0 {
+	if q.row == nil && q.whole == nil && len(q.ratings) == 0 {
 		if !predicts {
 			return usagef("say whom to recommend for, with --row NAME or --query NAME=VALUE")
 		}
@@ -109,8 +160,7 @@ func (q *conceptQuery) recommend(name string) error {
 	if len(items) == 0 {
 		q.note("the row has rated every column; --include-rated lists them")
 	}
-	q.say(profile.Remarks()...)
-	result := summary.Ranking{ConceptVector: profile.Vector(), Items: items, Noun: "column", Measure: "score"}
+	result := q.ranking(profile, items, "column", "score")
 	if predicts {
 		result.Bias, result.Measure = new(profile.Bias()), "rating"
 	}

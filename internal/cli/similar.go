@@ -43,8 +43,7 @@ func (q *conceptQuery) similarRows() error {
 	if err != nil {
 		return err
 	}
-	q.say(profile.Remarks()...)
-	return q.finish(summary.Ranking{ConceptVector: profile.Vector(), Items: items, Noun: "row", Measure: "cosine"})
+	return q.finish(q.ranking(profile, items, "row", "cosine"))
 }
 
 func (q *conceptQuery) similarColumns(name string) error {

@@ -127,6 +127,16 @@ func (m *Map) borrow() *space {
 	return s
 }
 
+// Preprocess takes one sparse row through the steps, in place. They must be [steps.Portable].
+func (m *Map) Preprocess(indices []int32, values []float64) error {
+	if len(m.Steps) == 0 {
+		return nil
+	}
+	s := m.borrow()
+	defer m.scratch.Put(s)
+	return s.steps.Change(indices, values)
+}
+
 // inputs returns the number of values in a row, before the steps.
 func (s Spec) inputs() int {
 	return max(s.Input.Cols, s.Components.Cols)

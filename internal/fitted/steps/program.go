@@ -242,10 +242,10 @@ func (w *Work) one(indices []int32, values []float64) ([]float64, error) {
 	return w.values, nil
 }
 
-// Row changes the values of one row in place: those in the columns indices, or in
+// Change changes the values of one row in place: those in the columns indices, or in
 // all if that is nil. The steps must be [Portable].
-func (l List) Row(indices []int32, values []float64) error {
-	changed, err := l.Compile().NewWork().one(indices, values)
+func (w *Work) Change(indices []int32, values []float64) error {
+	changed, err := w.one(indices, values)
 	copy(values, changed)
 	return err
 }

@@ -13,13 +13,13 @@ import (
 // Ranking is the answer of recommend and of similar.
 type Ranking struct {
 	ConceptVector []float64      `json:"concept_vector"`
+	MappedBack    []float64      `json:"mapped_back,omitempty"` // for a query that was given as a whole row
 	Bias          *float64       `json:"bias,omitempty"`
 	Items         []concept.Item `json:"items"`
 	Noun, Measure string         `json:"-"`
 }
 
 func (r Ranking) print(p *page) {
-	const shown = 6
 	scores, size := make([]float64, len(r.Items)), 0.0
 	for at, item := range r.Items {
 		scores[at] = item.Score
@@ -27,11 +27,10 @@ func (r Ranking) print(p *page) {
 	for _, v := range r.ConceptVector {
 		size = max(size, math.Abs(v))
 	}
-	vector := evenDigits(r.ConceptVector, 0)
-	if len(vector) > shown {
-		vector = append(vector[:shown], "...")
+	p.linef("In concept space: %s", firstValues(r.ConceptVector, 6))
+	if r.MappedBack != nil {
+		p.linef("Mapped back: %s", firstValues(r.MappedBack, 20))
 	}
-	p.linef("In concept space: %s", strings.Join(vector, ", "))
 	if len(r.Items) == 0 {
 		return
 	}
@@ -47,6 +46,20 @@ func (r Ranking) print(p *page) {
 	}
 	p.blank()
 	p.table("rrl", table)
+}
+
+// firstValues lists the first values of a vector, with a bare 0 for what is mere rounding.
+func firstValues(values []float64, most int) string {
+	texts, size := evenDigits(values, 0), max(slices.Max(values), -slices.Min(values))
+	for i, v := range values {
+		if math.Abs(v) <= 1e-9*size {
+			texts[i] = "0"
+		}
+	}
+	if len(texts) > most {
+		texts = append(texts[:most], "...")
+	}
+	return strings.Join(texts, ", ")
 }
 
 // evenDigits writes values with the decimals that give the largest five digits.
