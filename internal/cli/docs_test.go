@@ -42,15 +42,30 @@ func scratch(t *testing.T) string {
 	return dir
 }
 
-func runIn(t *testing.T, dir, program string, args ...string) {
+func runIn(t *testing.T, dir, program string, args ...string) string {
 	t.Helper()
 	if _, err := exec.LookPath(program); err != nil {
 		testkit.Missing(t, program)
 	}
 	command := exec.CommandContext(t.Context(), program, args...)
 	command.Dir = dir
-	if output, err := command.CombinedOutput(); err != nil {
+	output, err := command.CombinedOutput()
+	if err != nil {
 		t.Fatalf("%s\n%s%v", args[len(args)-1], output, err)
+	}
+	return string(output)
+}
+
+// checkShown looks in what a command printed for the pieces of an output block, between its lines of dots.
+func checkShown(t *testing.T, printed, block string) {
+	t.Helper()
+	rest := squeeze(printed)
+	for piece := range strings.SplitSeq(block, "...\n") {
+		var found bool
+		if _, rest, found = strings.Cut(rest, squeeze(piece)); !found {
+			t.Errorf("the page shows\n%s\nbut the command printed\n%s", piece, printed)
+			return
+		}
 	}
 }
 
@@ -59,7 +74,7 @@ func runIn(t *testing.T, dir, program string, args ...string) {
 var sparkScripts sync.Map
 
 // runShell keeps Spark on this machine, whatever cluster its configuration names.
-func runShell(t *testing.T, dir, script string) {
+func runShell(t *testing.T, dir, script string) string {
 	t.Helper()
 	if strings.Contains(script, "eckart spark") {
 		if testing.Short() {
@@ -69,14 +84,15 @@ func runShell(t *testing.T, dir, script string) {
 			testkit.Missing(t, "spark-submit")
 		}
 		if _, taken := sparkScripts.LoadOrStore(squeeze(script), true); taken {
-			return
+			return ""
 		}
 		script = fmt.Sprintf("export SPARK_CONF_DIR=$PWD MASTER='local[1]' SPARK_LOCAL_IP=127.0.0.1 %q\n%s", testkit.BriefJVM, script)
 	}
-	runIn(t, dir, "bash", "-e", "-o", "pipefail", "-c", script)
+	return runIn(t, dir, "bash", "-e", "-o", "pipefail", "-c", script)
 }
 
-// TestDocs runs the sh and python blocks of each page in order, finds each go
+// TestDocs runs the sh and python blocks of each page in order, compares an
+// output block with what the sh block before it printed, finds each go
 // block in a runnable example, and follows the links. A console block builds or
 // tests the checkout itself, and .ci/run runs it. The Python package's own tests
 // run its page, and any other block that imports it.
@@ -102,13 +118,16 @@ func TestDocs(t *testing.T) {
 					t.Error(err)
 				}
 			}
+			var printed string
 			for _, block := range codeBlock.FindAllStringSubmatch(text, -1) {
 				if filepath.Base(page) == "python.md" || block[1] == "python" && slices.Contains(strings.Split(imports(block[2]), ", "), "eckart") {
 					continue
 				}
 				switch code := block[2]; block[1] {
 				case "sh":
-					runShell(t, dir, code)
+					printed = runShell(t, dir, code)
+				case "output":
+					checkShown(t, printed, code)
 				case "python":
 					runIn(t, dir, testkit.Python(t, imports(code)), "-c", code)
 				case "go":
