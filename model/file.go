@@ -63,6 +63,16 @@ func KindOf(name string) (string, error) {
 	return saved.Kind, err
 }
 
+// IsSummary reports whether a name is that of a file which holds a [*pca.Summary]. It
+// leaves a pipe unread, as that cannot be opened twice.
+func IsSummary(name string) bool {
+	if info, err := os.Stat(name); name == "-" || err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	kind, err := KindOf(name)
+	return err == nil && kind == "summary"
+}
+
 func openFile(name string, whole bool) (saved Saved, err error) {
 	file, err := os.Open(name)
 	if err != nil {

@@ -2,7 +2,6 @@ package bridge
 
 import (
 	"context"
-	"io"
 	"math"
 
 	"github.com/eckart-go/eckart/internal/dataset"
@@ -84,6 +83,7 @@ func openAs[T matrix.Number](j *job, element matrix.Element) (matrix.Dataset, er
 		all, _ := numbers[T](j, p.span) // as the copier has
 		values.Data = all[p.Offset:][:(d.Rows-1)*values.Stride+d.Cols]
 	default:
+		g.Indexed = dataset.NewIndexed(g.schema, dataset.Rows{Index: g, Load: g.load})
 		return g, nil
 	}
 	return matrix.Table{Block: matrix.Block{Values: values}, Names: d.Names}.Stream(), nil
@@ -164,13 +164,11 @@ func turningAs[T matrix.Number, F matrix.Float](src []byte, stride int) copier[T
 // gathered is a data set of pieces in any layout. It has an index, so a fit treats
 // it as it does a binary file.
 type gathered[T matrix.Number] struct {
+	*dataset.Indexed
 	schema  matrix.Schema
 	pieces  []piece
 	copiers []copier[T]
 	threads int
-
-	next  int
-	space []byte
 }
 
 // tileRows rows are gathered at a time, so that the lines which adjacent columns
@@ -194,33 +192,17 @@ func (g *gathered[T]) ReadRows(from, to int, space *[]byte) (matrix.Block, error
 	return matrix.Block{Values: rows}, nil
 }
 
-func (g *gathered[T]) load(ctx context.Context, limit int64) (matrix.Block, error) {
+func (g *gathered[T]) load(ctx context.Context) (matrix.Matrix, error) {
 	rows, cols := g.schema.Rows, g.schema.Cols
-	if need := dataset.DenseBytes(g.schema, rows); need > float64(limit) {
-		return matrix.Block{}, &matrix.MemoryError{Task: "a copy of the data by rows", Need: int64(need), Limit: limit}
-	}
 	all := matrix.NewDense(rows, cols, scratch.Make[T](rows*cols))
 	step := max(32, dataset.SegmentRows(cols))
-	return matrix.Block{Values: all}, par.Try(ctx, g.threads, (rows+step-1)/step, func(_, task int) error {
+	return all, par.Try(ctx, g.threads, (rows+step-1)/step, func(_, task int) error {
 		g.fill(all.Slice(task*step, min((task+1)*step, rows), 0, cols), task*step)
 		return nil
 	})
 }
 
-func (g *gathered[T]) Next(context.Context) (matrix.Block, error) {
-	from := g.next
-	if g.next = min(from+dataset.SegmentRows(g.schema.Cols), g.Len()); from == g.next {
-		return matrix.Block{}, io.EOF
-	}
-	return g.ReadRows(from, g.next, &g.space)
-}
-
-func (g *gathered[T]) Abilities() matrix.Abilities {
-	return matrix.Abilities{Rewind: func() error { g.next = 0; return nil }, Index: g, Load: g.load}
-}
-
 func (g *gathered[T]) Len() int                 { return g.schema.Rows }
-func (g *gathered[T]) Schema() matrix.Schema    { return g.schema }
 func (g *gathered[T]) Remarks() []matrix.Remark { return nil }
 
 func (g *gathered[T]) Locate(row, column int) string {

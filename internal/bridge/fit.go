@@ -3,7 +3,6 @@ package bridge
 import (
 	"cmp"
 	"context"
-	"os"
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/solve/convention"
@@ -152,8 +151,10 @@ func (j *job) summary(ctx context.Context, opts pca.Options, needed bool) (*pca.
 	if more {
 		var expect matrix.Contract
 		if parts != nil {
-			like := parts[0].Options()
-			opts.Solver, expect.Coding = cmp.Or(opts.Solver, like.Solver), parts[0].Contract().Coding
+			if opts, err = parts[0].Complete(opts); err != nil {
+				return nil, err
+			}
+			expect.Coding = parts[0].Contract().Coding
 		}
 		rows, err := j.open(ctx, expect)
 		if err != nil {
@@ -175,10 +176,7 @@ func (j *job) takeSummaries() (parts []*pca.Summary, more bool, err error) {
 		return nil, true, nil
 	}
 	j.Data.Files = slices.DeleteFunc(j.Data.Files, func(name path) bool {
-		if info, err := os.Stat(string(name)); err != nil || !info.Mode().IsRegular() { // a pipe must not be opened twice
-			return false
-		}
-		if kind, _ := model.KindOf(string(name)); kind != "summary" {
+		if !model.IsSummary(string(name)) {
 			return false
 		}
 		saved, failure := model.ReadFile(string(name))

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 	"reflect"
 	"slices"
 
@@ -55,22 +54,13 @@ func summarizeCommand(a *app) *cobra.Command {
 // splitSummaries tells saved summaries from data files.
 func splitSummaries(names []string) (summaries, files []string) {
 	for _, name := range names {
-		if isSummary(name) {
+		if model.IsSummary(name) {
 			summaries = append(summaries, name)
 		} else {
 			files = append(files, name)
 		}
 	}
 	return summaries, files
-}
-
-func isSummary(name string) bool {
-	// A pipe must not be opened twice.
-	if info, err := os.Stat(name); name == "-" || err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	kind, err := model.KindOf(name)
-	return err == nil && kind == summaryKind
 }
 
 // summarize merges saved summaries and the rows of data files, which are

@@ -1,8 +1,11 @@
 package dataset
 
 import (
+	"bufio"
 	"context"
 	"encoding/binary"
+	"io"
+	"slices"
 
 	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/run"
@@ -14,7 +17,7 @@ type Labels struct {
 	columns, rows int
 	store         scratch.Store // for each row and column, a varint length and the text
 	marks         []int64       // where every markRows-th row starts
-	row           []byte
+	text          []byte
 }
 
 const markRows = 512
@@ -28,14 +31,25 @@ func NewLabels(ctx context.Context, columns int) *Labels {
 
 // Add appends a row, with a text for each column.
 func (l *Labels) Add(texts ...string) error {
-	if l.rows%markRows == 0 {
-		l.marks = append(l.marks, l.store.Size())
+	return l.add(1, func(_, column int) string { return texts[column] })
+}
+
+func (l *Labels) add(rows int, label func(row, column int) string) error {
+	if l.columns == 0 {
+		return nil
 	}
-	l.rows, l.row = l.rows+1, l.row[:0]
-	for _, text := range texts[:l.columns] {
-		l.row = append(binary.AppendUvarint(l.row, uint64(len(text))), text...)
+	l.text = l.text[:0]
+	for i := range rows {
+		if (l.rows+i)%markRows == 0 {
+			l.marks = append(l.marks, l.store.Size()+int64(len(l.text)))
+		}
+		for c := range l.columns {
+			text := label(i, c)
+			l.text = append(binary.AppendUvarint(l.text, uint64(len(text))), text...)
+		}
 	}
-	_, err := l.store.Write(l.row)
+	l.rows += rows
+	_, err := l.store.Write(l.text)
 	return err
 }
 
@@ -53,22 +67,29 @@ func (l *Labels) Finish() error {
 
 // Read returns the columns of rows from to to, the end excluded. It is safe for concurrent use.
 func (l *Labels) Read(from, to int) ([][]string, error) {
-	start, end := l.marks[from/markRows], l.marks[(to+markRows-1)/markRows]
-	data := make([]byte, end-start)
-	if n, err := l.store.ReadAt(data, start); n < len(data) {
-		return nil, unreadable(err)
+	start := l.marks[from/markRows]
+	return l.next(bufio.NewReader(io.NewSectionReader(&l.store, start, l.store.Size()-start)), from%markRows, to-from)
+}
+
+// next passes over some rows of the stored text, and returns the columns of those that follow.
+func (l *Labels) next(text *bufio.Reader, skip, rows int) (columns [][]string, err error) {
+	for range l.columns {
+		columns = append(columns, make([]string, rows))
 	}
-	columns := make([][]string, l.columns)
-	for c := range columns {
-		columns[c] = make([]string, to-from)
-	}
-	for i := -(from % markRows); i < to-from; i++ {
+	var label []byte
+	for i := -skip; i < rows; i++ {
 		for _, column := range columns {
-			length, n := binary.Uvarint(data)
-			if i >= 0 {
-				column[i] = string(data[n:][:length])
+			length, err := binary.ReadUvarint(text)
+			if err == nil {
+				label = slices.Grow(label[:0], int(length))[:length]
+				_, err = io.ReadFull(text, label)
 			}
-			data = data[n+int(length):]
+			if err != nil {
+				return nil, unreadable(err)
+			}
+			if i >= 0 {
+				column[i] = string(label)
+			}
 		}
 	}
 	return columns, nil

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"io"
 	"slices"
@@ -18,7 +17,6 @@ import (
 const (
 	valuePart  = iota // row after row, if they are dense
 	weightPart        // a float64 for each row
-	labelPart         // for each row and label column, a varint length and the text
 	spoolParts
 )
 
@@ -29,6 +27,7 @@ type Spool struct {
 	ctx      context.Context // for Rewind, which may have to read on
 	schema   matrix.Schema   // with the rows so far
 	stores   [spoolParts]scratch.Store
+	labels   Labels
 	form     form
 	sparse   sparseWriter // nil for dense rows
 	weighted bool
@@ -48,7 +47,7 @@ type sparseWriter interface {
 // NewSpool returns the spool of a data set that stands at its first row.
 func NewSpool(ctx context.Context, source matrix.Dataset) *Spool {
 	s := &Spool{Dataset: source, ctx: ctx, schema: source.Schema()}
-	s.schema.Rows, s.form = 0, formOf(s.schema)
+	s.schema.Rows, s.form, s.labels.columns = 0, formOf(s.schema), len(s.schema.LabelNames)
 	if s.schema.Sparse && ElementBytes(s.schema.Element) == 4 {
 		s.sparse = newSparseWriter[float32]()
 	} else if s.schema.Sparse {
@@ -97,7 +96,7 @@ func (s *Spool) Next(ctx context.Context) (b matrix.Block, err error) {
 	from := s.next
 	s.next = Cut(s.Abilities().Stored, from, min(s.Len(), from+max(1, int(blockBytes/(1+s.size()/int64(s.Len()))))), blockBytes/8)
 	if b, err = s.ReadRows(from, s.next, &s.buffer); err == nil {
-		b.Labels, err = s.readLabels(s.text, b.Len())
+		b.Labels, err = s.labels.next(s.text, 0, b.Len())
 	}
 	return b, err
 }
@@ -111,7 +110,7 @@ func (s *Spool) rewind() error {
 			return err
 		}
 	}
-	s.next, s.text = 0, s.stores[labelPart].Reader()
+	s.next, s.text = 0, s.labels.store.Reader()
 	return nil
 }
 
@@ -119,21 +118,15 @@ func (s *Spool) write(b matrix.Block) error {
 	if b.Len() == 0 {
 		return nil
 	}
-	text, weights := s.buffer[:0], b.Weights
-	for i := range b.Len() {
-		for _, column := range b.Labels {
-			text = append(binary.AppendUvarint(text, uint64(len(column[i]))), column[i]...)
-		}
-	}
+	weights := b.Weights
 	// A block without weights has weights of 1.
 	if weights != nil && !s.weighted {
 		s.weighted, weights = true, append(slices.Repeat([]float64{1}, s.Len()), weights...)
 	} else if weights == nil && s.weighted {
 		weights = slices.Repeat([]float64{1}, b.Len())
 	}
-	s.buffer = text
 	s.schema.Rows += b.Len()
-	return cmp.Or(s.form.write(s, b.Values), put(s, weightPart, weights), put(s, labelPart, text))
+	return cmp.Or(s.form.write(s, b.Values), put(s, weightPart, weights), s.labels.add(b.Len(), func(i, c int) string { return b.Labels[c][i] }))
 }
 
 func (s *Spool) finish() (err error) {
@@ -144,7 +137,7 @@ func (s *Spool) finish() (err error) {
 		err = cmp.Or(err, s.stores[part].Finish())
 	}
 	s.next = s.Len()
-	return err
+	return cmp.Or(err, s.labels.store.Finish())
 }
 
 // Len returns the number of rows so far.
@@ -155,7 +148,7 @@ func (s *Spool) Values() *scratch.Store { return &s.stores[valuePart] }
 
 // Labels returns the labels of every row of a complete spool.
 func (s *Spool) Labels() ([][]string, error) {
-	return s.readLabels(s.stores[labelPart].Reader(), s.Len())
+	return s.labels.next(s.labels.store.Reader(), 0, s.Len())
 }
 
 // size returns the bytes that the rows take in memory.
@@ -167,7 +160,7 @@ func (s *Spool) size() (total int64) {
 		total += int64(SchemaBytes(s.sparse.rows().schema))
 	}
 	const stringHeader = 16
-	return total + int64(stringHeader*len(s.schema.LabelNames))*int64(s.Len())
+	return total + s.labels.store.Size() + int64(stringHeader*len(s.schema.LabelNames))*int64(s.Len())
 }
 
 // ReadRows returns any rows, without their labels. With a nil buffer they may be
@@ -190,27 +183,6 @@ func (s *Spool) load(ctx context.Context, limit int64) (b matrix.Block, err erro
 	return b, err
 }
 
-func (s *Spool) readLabels(text *bufio.Reader, rows int) (columns [][]string, err error) {
-	for range s.schema.LabelNames {
-		columns = append(columns, make([]string, rows))
-	}
-	var label []byte
-	for i := range rows {
-		for _, column := range columns {
-			length, err := binary.ReadUvarint(text)
-			if err == nil {
-				label = slices.Grow(label[:0], int(length))[:length]
-				_, err = io.ReadFull(text, label)
-			}
-			if err != nil {
-				return nil, unreadable(err)
-			}
-			column[i] = string(label)
-		}
-	}
-	return columns, nil
-}
-
 // unreadable does not wrap the cause, lest an early end be taken for the end.
 func unreadable(cause error) error {
 	return errors.New("cannot read the temporary copy of the rows: " + cause.Error())
@@ -224,7 +196,7 @@ func (s *Spool) Close() (err error) {
 	for part := range s.stores {
 		err = errors.Join(err, s.stores[part].Close())
 	}
-	return err
+	return errors.Join(err, s.labels.store.Close())
 }
 
 func put[T scratch.Scalar](s *Spool, part int, values []T) error {

@@ -87,7 +87,9 @@ func (m *Map) Row32(dst, row []float32) error {
 		m.single().subtractMean(centred, row)
 		blas.Gemv(blas.N, 1, m.single().rows, centred, 0, dst)
 		if finite(dst) {
-			m.unit32(dst, s)
+			if m.UnitOutput {
+				steps.Unit(dst)
+			}
 			return nil
 		}
 	}
@@ -209,19 +211,6 @@ func narrow(dst []float32, scores []float64) error {
 	return nil
 }
 
-func (m *Map) unit32(scores []float32, s *space) {
-	if !m.UnitOutput {
-		return
-	}
-	for c, v := range scores {
-		s.scores[c] = float64(v)
-	}
-	steps.Unit(s.scores)
-	for c, v := range s.scores {
-		scores[c] = float32(v)
-	}
-}
-
 // eachSegment calls work on the rows of x, a segment at a time.
 func (m *Map) eachSegment(ctx context.Context, threads int, x matrix.Matrix, step int, work func(from, to int, s *space) error) error {
 	n, _ := x.Dims()
@@ -303,7 +292,9 @@ func (m *Map) Transform32(ctx context.Context, threads int, x *matrix.Dense[floa
 		blas.GemmPacked(1, 1, centred, single.packed(), 0, z)
 		for i := range z.Rows {
 			if finite(z.Row(i)) {
-				m.unit32(z.Row(i), s)
+				if m.UnitOutput {
+					steps.Unit(z.Row(i))
+				}
 				continue
 			}
 			x.CopyRow(s.row, from+i)

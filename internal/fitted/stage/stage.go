@@ -4,7 +4,6 @@ package stage
 
 import (
 	"context"
-	"math"
 	"slices"
 	"sync"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/linear"
+	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -67,20 +67,11 @@ func (s *Stage) Contract() matrix.Contract {
 
 // Finish completes, in place, one row of rotated scores. NaN stays NaN.
 func Finish[T matrix.Float](s Spec, unit bool, row []T) {
-	largest := 0.0
 	for c, shift := range s.Shift {
 		row[c] += T(shift)
-		largest = max(largest, math.Abs(float64(row[c])))
 	}
-	if unit && largest > 0 {
-		squares := 0.0
-		for _, v := range row {
-			squares += (float64(v) / largest) * (float64(v) / largest)
-		}
-		length := math.Sqrt(squares)
-		for c, v := range row {
-			row[c] = T(float64(v) / largest / length)
-		}
+	if unit && s.Shift != nil {
+		steps.Unit(row)
 	}
 	quantize(s.Quantizer, row)
 }

@@ -20,14 +20,25 @@ func (s l2) from(p matrix.Preprocess) (Step, bool) { return s, p.Normalize == ma
 func (l2) join(p *Program) { p.after = append(p.after, func(r *row) { Unit(r.values) }) }
 
 // Unit scales v to length 1, unless it is zero. Missing values count as zero.
-func Unit(v []float64) {
-	length := blas.Norm(v)
+func Unit[F matrix.Float](v []F) {
+	length := lengthOf(v)
 	if math.IsNaN(length) {
-		length = blas.Norm(slices.DeleteFunc(slices.Clone(v), math.IsNaN))
+		length = lengthOf(slices.DeleteFunc(slices.Clone(v), func(x F) bool { return math.IsNaN(float64(x)) }))
 	}
 	if length > 0 {
-		for t := range v {
-			v[t] /= length
+		for t, x := range v {
+			v[t] = F(float64(x) / length)
 		}
 	}
+}
+
+func lengthOf[F matrix.Float](v []F) float64 {
+	if wide, ok := any(v).([]float64); ok {
+		return blas.Norm(wide)
+	}
+	squares := 0.0 // of float32 values, which cannot overflow
+	for _, x := range v {
+		squares += float64(x) * float64(x)
+	}
+	return math.Sqrt(squares)
 }

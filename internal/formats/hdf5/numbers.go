@@ -19,33 +19,6 @@ func Read[T scratch.Scalar](ctx context.Context, a *Array, dst []T, first, threa
 	return within(a.Path, a.readRange(ctx, sinkOf(dst, a.Type.Number), first, threads))
 }
 
-// ReadBox is [Read] for count values along each side, from start on.
-func ReadBox[T scratch.Scalar](ctx context.Context, a *Array, dst []T, start, count []int, threads int) error {
-	if !a.Type.Numeric() {
-		return a.isNot("numbers")
-	}
-	fits := len(start) == len(a.Shape) && len(count) == len(a.Shape) && times(count...) == len(dst)
-	for i, n := range a.Shape {
-		fits = fits && start[i] >= 0 && count[i] >= 0 && count[i] <= n-start[i]
-	}
-	if !fits {
-		return within(a.Path, errRange)
-	}
-	return within(a.Path, a.readBox(ctx, sinkOf(dst, a.Type.Number), start, count, threads))
-}
-
-// All returns all the numbers, if there is the memory for them. It does not draw it.
-func All[T scratch.Scalar](ctx context.Context, a *Array) ([]T, error) {
-	if !a.Type.Numeric() {
-		return nil, a.isNot("numbers")
-	}
-	if err := a.afford(ctx, float64(a.Len())*float64(scratch.SizeOf[T]())); err != nil {
-		return nil, err
-	}
-	values := make([]T, a.Len())
-	return values, Read(ctx, a, values, 0, 1)
-}
-
 func (a *Array) afford(ctx context.Context, bytes float64) error {
 	if bytes <= small {
 		return nil

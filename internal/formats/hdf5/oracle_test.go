@@ -108,7 +108,7 @@ func digest(ctx context.Context, a *Array) (data []byte, err error) {
 		}
 	default:
 		var values []float64
-		values, err = All[float64](ctx, a)
+		values, err = allNumbers(ctx, a)
 		data = make([]byte, 0, 8*len(values))
 		for _, v := range values {
 			if math.IsNaN(v) {
@@ -178,7 +178,7 @@ func parts(ctx context.Context, random *rand.Rand, a *Array) error {
 			return errors.Join(err, fmt.Errorf("%s: %d strings from %d differ", a.Path, n, first))
 		}
 	case a.Type.Numeric():
-		whole, _ := All[float64](ctx, a)
+		whole, _ := allNumbers(ctx, a)
 		err := errors.Join(partsAs[float64](ctx, random, a, whole), partsAs[float32](ctx, random, a, whole))
 		if !slices.ContainsFunc(whole, func(v float64) bool { return v != float64(int32(v)) }) {
 			err = errors.Join(err, partsAs[int32](ctx, random, a, whole), partsAs[int64](ctx, random, a, whole))
@@ -207,7 +207,7 @@ func partsAs[T float32 | float64 | int32 | int64](ctx context.Context, random *r
 		want = next
 	}
 	got = slices.Repeat([]T{99}, len(want))
-	if err := ReadBox(ctx, a, got, start, count, 3); err != nil || !slices.EqualFunc(got, want, func(v T, i int) bool { return same(v, whole[i]) }) {
+	if err := a.readBox(ctx, sinkOf(got, a.Type.Number), start, count, 3); err != nil || !slices.EqualFunc(got, want, func(v T, i int) bool { return same(v, whole[i]) }) {
 		return errors.Join(err, fmt.Errorf("%s: the box of %v from %v differs as %T", a.Path, count, start, got))
 	}
 	return nil
@@ -242,7 +242,7 @@ func TestFilesThatH5pyWrites(t *testing.T) {
 		for _, feature := range features {
 			o, err := refused.Get(feature)
 			if err == nil {
-				_, err = All[float64](t.Context(), o.Data)
+				_, err = allNumbers(t.Context(), o.Data)
 			}
 			if _, text, _ := strings.Cut(fmt.Sprint(err), ": "); !strings.Contains(text, feature) {
 				t.Errorf("%s: %s is not refused by name: %v", name, feature, err)
@@ -272,4 +272,12 @@ func TestSeeds(t *testing.T) {
 	for _, seed := range seeds {
 		agrees(t, seed, "testdata")
 	}
+}
+
+func allNumbers(ctx context.Context, a *Array) ([]float64, error) {
+	if err := a.afford(ctx, 8*float64(a.Len())); err != nil {
+		return nil, err
+	}
+	values := make([]float64, a.Len())
+	return values, Read(ctx, a, values, 0, 1)
 }
