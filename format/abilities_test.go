@@ -36,6 +36,7 @@ func everyFormat(t *testing.T) map[string]string {
 		"plink": put(t, "a.raw", "FID IID PAT MAT SEX PHENOTYPE a_A b_C\n1 1 0 0 1 -9 1 2\n1 2 0 0 2 -9 0 1\n"),
 		"vcf":   put(t, "a.vcf", "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tx\ty\n1\t5\ta\tA\tC\t.\t.\t.\tGT\t0/1\t0/0\n1\t6\tb\tA\tC\t.\t.\t.\tGT\t1/1\t0/1\n"),
 		"f32":   put(t, "a", one+two+two+one), "idx": put(t, "a", samples["a-idx3"]), "hdf5": h5("one.h5"),
+		typedFormat: put(t, "a", "3/2 2; 0 1"),
 	}
 	for _, k := range kinds {
 		if k.create != nil {
@@ -53,6 +54,8 @@ func TestAbilities(t *testing.T) {
 	for format, path := range everyFormat(t) {
 		file, pipe, onePass := "rewind", "rewind spools", ""
 		switch format {
+		case typedFormat:
+			file, pipe, onePass = direct+" memory", direct+" memory", direct+" memory"
 		case "vcf":
 			file, pipe, onePass = "rewind index", "rewind index", "rewind index"
 		case "npz", "hdf5", "mtx", "libsvm", "libsvm0":
