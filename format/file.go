@@ -44,6 +44,7 @@ type file struct {
 	account    context.Context // of what it holds and has to close; nil while it is closed
 	interrupts []io.Closer     // pipes that a reader's goroutines may be waiting on
 	unpacked   []io.ReadCloser // those of them that come from a decompressor
+	tap        *tap            // the one that may be live, or nil
 	reader     source.Reader
 	finished   source.Reader // the first reader that came to the end, for its remarks
 	coding     matrix.Coding // as it is stored
@@ -147,7 +148,7 @@ func (f *file) openAsItsKind(ctx context.Context, opts Options) (*kind, source.R
 	if err != nil {
 		return nil, nil, err
 	}
-	in.Sample = f.sample
+	in.Sample, in.Live = f.sample, in.Live && k.lines
 	r, err := k.open(ctx, in, opts)
 	return k, r, err
 }

@@ -24,7 +24,11 @@ const (
 
 // head returns the first bytes of an input that is not empty.
 func head(in source.Input) (string, error) {
-	first, err := in.Reader.Peek(headBytes)
+	peek := in.Reader.Peek
+	if in.Live {
+		peek = func(size int) ([]byte, error) { return peekLive(in, size) }
+	}
+	first, err := peek(headBytes)
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		return "", in.Errorf("%w", err)
@@ -85,6 +89,12 @@ func (f *file) stored(ctx context.Context, path string) (source.Input, error) {
 		in.Name, stream = path, opened
 	}
 	opened, ok := stream.(*os.File)
+	if f.piped() && !f.joined && mayBeLive(f.opts) {
+		f.tap = newTap(ctx, stream)
+		f.interrupts = append(f.interrupts, f.tap)
+		in.Reader, in.Live = bufio.NewReaderSize(f.tap, bufferBytes), true
+		return in, nil
+	}
 	if !ok || f.piped() {
 		in.Reader = bufio.NewReaderSize(f.pump(ctx, func(w io.Writer) error {
 			_, err := io.Copy(w, stream)

@@ -16,7 +16,7 @@ import (
 )
 
 // Reader reads the rows of one or more files. It is a [matrix.Dataset]. Only
-// Progress and its Index are safe for concurrent use.
+// Progress, Stop and its Index are safe for concurrent use.
 type Reader struct {
 	ctx      context.Context // of Open, with the reader's account
 	name     string
@@ -29,6 +29,7 @@ type Reader struct {
 	remarks  run.Log        // on folders
 	stream   matrix.Dataset // the files as one, spooled if they come only once
 	picked   matrix.Dataset // some genes of allGenes, or nil
+	stop     func()         // nil unless the stream is live
 
 	err        error        // what ended this pass
 	delivered  int          // rows in this pass
@@ -69,7 +70,10 @@ func Open(ctx context.Context, opts Options, names ...string) (*Reader, error) {
 		return nil, cmp.Or(ctx.Err(), r.Unchanged(), typed(r.name, err))
 	}
 	r.rows.Store(int64(r.stream.Schema().Rows))
-	if !opts.OnePass && r.stream.Abilities().Rewind == nil {
+	if r.stream.Schema().Live {
+		r.stop = r.files[0].tap.stop
+	}
+	if !opts.OnePass && !opts.Live && r.stream.Abilities().Rewind == nil {
 		spool := dataset.NewSpool(r.ctx, r.stream)
 		run.Defer(r.ctx, spool.Close)
 		r.stream = spool

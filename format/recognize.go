@@ -19,6 +19,7 @@ type kind struct {
 	binary     bool           // it cannot be shown on a terminal
 	seeks      bool           // its reader needs Input.At
 	selects    bool           // its reader chooses columns itself
+	lines      bool           // it has a row on each line, so that it can be read and written live
 }
 
 // Formats returns the names that [Options].Format takes.

@@ -29,6 +29,9 @@ type WriteOptions struct {
 // Writer writes rows to a file that appears whole, at Commit, or not at all.
 // Close alone discards it, so that a deferred Close leaves nothing after a failure.
 // After one call has failed, every later one does.
+//
+// The rows of a live stream are the exception, if the file [Grows]: it takes its
+// place with the first of them, and each Write goes through to it and stays.
 type Writer struct {
 	name    string
 	schema  matrix.Schema
@@ -40,6 +43,7 @@ type Writer struct {
 	stores  []*scratch.Store // of the encoder
 	rows    int
 	done    bool // the rows are where they belong
+	grows   bool
 	err     error
 }
 
@@ -62,6 +66,13 @@ func CanCreate(name string) error {
 		return typed(name, err)
 	}
 	return typed(name, atomicfile.Check(name))
+}
+
+// Grows reports whether a file of this name can take the rows of a live stream as
+// they come. Those of text and JSON Lines can, unless they are compressed.
+func Grows(name string) bool {
+	k, compression, err := outputKind(name, "")
+	return err == nil && k.lines && compression == nil
 }
 
 func outputKind(name, format string) (*kind, *codec, error) {
@@ -134,7 +145,7 @@ func Create(name string, schema matrix.Schema, opts WriteOptions) (_ *Writer, er
 		return nil, fmt.Errorf("the %s format cannot be shown on a terminal; name a file or redirect the output", k.name)
 	}
 	schema = labelsApart(schema)
-	w := &Writer{name: name, schema: schema, account: run.Begin(context.Background(), 0)}
+	w := &Writer{name: name, schema: schema, account: run.Begin(context.Background(), 0), grows: schema.Live && k.lines && compression == nil}
 	destination := opts.Stdout
 	if name != "-" {
 		if w.file, err = atomicfile.Create(name); err != nil {
@@ -206,7 +217,13 @@ func (w *Writer) Write(b matrix.Block) error {
 	}
 	w.rows += b.Len()
 	b.Labels = b.Labels[:len(w.schema.LabelNames)]
-	return w.fail(w.encoder.Write(b))
+	if err = w.encoder.Write(b); err == nil && w.grows {
+		if err = w.buffer.Flush(); err == nil && w.file != nil {
+			err = w.file.Show()
+		}
+		w.done = true
+	}
+	return w.fail(err)
 }
 
 // Flush ends the file, but only Commit puts it in its place. It is needed only for
@@ -226,7 +243,7 @@ func (w *Writer) Flush() error {
 	if w.release(); w.file != nil {
 		err = cmp.Or(err, w.file.Flush())
 	}
-	w.done = w.file == nil || w.file.Direct()
+	w.done = w.done || w.file == nil || w.file.Direct()
 	return w.fail(err)
 }
 

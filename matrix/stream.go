@@ -50,6 +50,10 @@ type Schema struct {
 	Transposed bool     // the rows are the file's columns
 	Coding
 
+	// Live says that the rows come as they happen, so that each block is to be
+	// answered without waiting for the next, and that they may have Problems.
+	Live bool
+
 	// Variants, if not nil, says that the rows are genotypes, and describes each column.
 	Variants []Variant
 
@@ -65,6 +69,9 @@ type Block struct {
 	Values  Matrix
 	Weights []float64  // a frequency for each row, or nil for all ones
 	Labels  [][]string // Labels[c][i] is the text of label column c in row i
+	// Problems is nil, or says for each row of a live stream why it could not be
+	// read, with "" for a good one. The values of a bad row are NaN.
+	Problems []string
 }
 
 // Len returns the number of rows.
@@ -89,7 +96,7 @@ func (b Block) Validate() error {
 		return err
 	}
 	n := b.Len()
-	if b.Weights != nil && len(b.Weights) != n || slices.ContainsFunc(b.Labels, func(c []string) bool { return len(c) != n }) {
+	if b.Weights != nil && len(b.Weights) != n || b.Problems != nil && len(b.Problems) != n || slices.ContainsFunc(b.Labels, func(c []string) bool { return len(c) != n }) {
 		return ShapeErrorf("there are %d rows, but not as many weights or labels", n)
 	}
 	return nil
@@ -100,6 +107,9 @@ func (b Block) Slice(from, to int) Block {
 	s := Block{Values: b.Values.rowRange(from, to)}
 	if b.Weights != nil {
 		s.Weights = b.Weights[from:to]
+	}
+	if b.Problems != nil {
+		s.Problems = b.Problems[from:to]
 	}
 	for _, column := range b.Labels {
 		s.Labels = append(s.Labels, column[from:to])

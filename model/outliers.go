@@ -8,19 +8,33 @@ import (
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/steps"
+	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
 )
 
 // Verdicts is [Rows] that say how unusual each row is. Their values are t2, q and
 // outlier (0 or 1), and two more labels name the variables that add most to each
-// distance.
+// distance. If Run is in the options, a last value, alarm, is 1 from the row that
+// makes so many outliers in a row.
+//
+// A bad row of a live stream never passes for normal. It has no distances, outlier and
+// alarm are 1, and the two labels are [BadRowVerdict] and its problem. It neither ends a run
+// nor adds to it.
 type Verdicts struct {
 	*Rows
 	tally           Tally
 	names           []string
 	t2Leads, qLeads []float64 // for each variable, the rows over the limit to which it adds most
+	variables       int
+	streak          int // the outliers in a row so far
+
+	explain  func(pca.Distance) bool // the rows whose contributions are wanted, or nil
+	watchers []func(Judged) error
 }
+
+// BadRowVerdict stands in the label t2_variable of a bad row.
+const BadRowVerdict = "bad row"
 
 // Tally sums up the verdicts of a pass.
 type Tally struct {
@@ -29,6 +43,10 @@ type Tally struct {
 	QLimit      float64   `json:"-"`     // NaN if the model keeps the whole rank
 	Limit       pca.Limit `json:"limit"` // where that of Q came from
 	Outliers    int       `json:"outliers"`
+	BadRows     int       `json:"bad_rows"` // of a live stream, which are not counted as outliers
+	Run         int       `json:"run"`      // the outliers in a row that make an alarm
+	Alarms      int       `json:"alarms"`   // the runs of so many or more
+	FirstAlarm  *Outlier  `json:"-"`        // the row that raised it, or nil
 	T2Exceeded  int       `json:"t2_exceeded"`
 	QExceeded   int       `json:"q_exceeded"`
 	T2Variables []Culprit `json:"t2_variables"` // the three that lead most often
@@ -63,7 +81,11 @@ func Outliers(ctx context.Context, m *pca.Model, stream matrix.Stream, opts pca.
 	if err != nil {
 		return nil, err
 	}
-	r, err := newRows(ctx, stream, c, fitted.Bind, 3, []string{"t2", "q", "outlier"}, threads)
+	names := []string{"t2", "q", "outlier"}
+	if opts.Run > 0 {
+		names = append(names, "alarm")
+	}
+	r, err := newRows(ctx, stream, c, fitted.Bind, len(names), names, threads)
 	if err == nil {
 		r.inspect, err = steps.Expect(c, opts.Values, r.data.Schema())
 	}
@@ -74,37 +96,68 @@ func Outliers(ctx context.Context, m *pca.Model, stream matrix.Stream, opts pca.
 		return nil, err
 	}
 	v := &Verdicts{Rows: r, names: m.Names()}
+	v.variables, _ = c.Variables()
 	r.schema.LabelNames = slices.Concat(r.schema.LabelNames, []string{"t2_variable", "q_variable"})
+	r.weights += convention.WorkMemory(m.K(), v.variables) // the monitor's own packed copies
 	r.own, r.missing, r.widens = monitor.Remarks(), opts.Missing, true
 	r.start = func() {
-		v.tally, v.t2Leads, v.qLeads = Tally{Limit: monitor.Limit()}, make([]float64, c.Cols), make([]float64, c.Cols)
+		v.tally, v.t2Leads, v.qLeads = Tally{Limit: monitor.Limit(), Run: max(1, opts.Run)}, make([]float64, c.Cols), make([]float64, c.Cols)
 		v.tally.T2Limit, v.tally.QLimit = monitor.Limits()
+		v.streak = 0
 	}
-	r.work = func(ctx context.Context, x matrix.Matrix) (finish, error) {
+	r.work = func(ctx context.Context, x matrix.Matrix) (_ finish, err error) {
+		var rows Judged
+		if v.explain == nil {
+			rows.Distances, err = monitor.Score(ctx, x)
+		} else {
+			rows.Distances, rows.Contributions, err = monitor.Explain(ctx, x, v.explain)
+		}
+		if err != nil {
+			return nil, err
+		}
 		if !opts.Missing.Fails() {
 			r.countIncomplete(x)
 		}
-		distances, err := monitor.Score(ctx, x)
-		if err == nil {
-			r.countFiltered(x, func(i int) float64 { return distances[i].T2 })
-		}
-		return func(labels [][]string) matrix.Block { return v.add(distances, labels) }, err
+		r.countFiltered(x, func(i int) float64 { return rows.Distances[i].T2 })
+		return v.finish(rows), nil
+	}
+	r.unanswered = func(problems []string) finish {
+		none := pca.Distance{T2: math.NaN(), Q: math.NaN(), T2Variable: -1, QVariable: -1}
+		return v.finish(Judged{Distances: slices.Repeat([]pca.Distance{none}, len(problems)), Contributions: make([]pca.Contributions, len(problems)), Problems: withoutCures(problems)})
 	}
 	r.start()
 	return v, nil
 }
 
+// finish shows some rows to the watchers, and gives their verdicts.
+func (v *Verdicts) finish(rows Judged) finish {
+	return func(labels [][]string) (matrix.Block, error) {
+		rows.First, rows.Labels = v.tally.Rows, labels
+		for _, see := range v.watchers {
+			if err := see(rows); err != nil {
+				return matrix.Block{}, err
+			}
+		}
+		return v.add(rows), nil
+	}
+}
+
 // add tallies the next rows, and returns their verdicts.
-func (v *Verdicts) add(distances []pca.Distance, labels [][]string) matrix.Block {
+func (v *Verdicts) add(rows Judged) matrix.Block {
 	const listed = 5
-	t, values := &v.tally, matrix.NewDense[float64](len(distances), 3, nil)
-	t2Names, qNames := make([]string, len(distances)), make([]string, len(distances))
-	for i, d := range distances {
-		t.Rows++
-		if copy(values.Row(i), []float64{d.T2, d.Q, 0}); math.IsNaN(d.T2) {
-			values.Row(i)[2] = math.NaN()
+	n, labels := len(rows.Distances), rows.Labels
+	t, values := &v.tally, v.emptyRows(n)
+	t2Names, qNames := make([]string, n), make([]string, n)
+	for i, d := range rows.Distances {
+		if t.Rows++; rows.Problems != nil {
+			t.BadRows++
+			t2Names[i], qNames[i] = BadRowVerdict, rows.Problems[i]
+			copy(values.Row(i)[2:], []float64{1, 1})
+		}
+		if math.IsNaN(d.T2) {
 			continue
 		}
+		copy(values.Row(i), []float64{d.T2, d.Q, 0, 0})
 		t2Names[i] = columns.Called(v.names, d.T2Variable)
 		row := Outlier{Row: t.Rows - 1, T2: d.T2, Q: d.Q, Excess: d.T2 / t.T2Limit, Cause: t2Names[i]}
 		if d.T2 > t.T2Limit {
@@ -122,6 +175,7 @@ func (v *Verdicts) add(distances []pca.Distance, labels [][]string) matrix.Block
 			row.Excess, row.Cause = d.Q/t.QLimit, qNames[i]
 		}
 		if !d.Outlier {
+			v.streak = 0
 			continue
 		}
 		values.Row(i)[2] = 1
@@ -133,10 +187,21 @@ func (v *Verdicts) add(distances []pca.Distance, labels [][]string) matrix.Block
 		if len(labels) > 0 {
 			row.Label = labels[v.schema.ID][i]
 		}
+		if v.streak++; v.streak >= t.Run {
+			copy(values.Row(i)[3:], []float64{1})
+		}
+		if v.streak == t.Run {
+			if t.Alarms++; t.Alarms == 1 {
+				t.FirstAlarm = new(row)
+			}
+		}
 		t.Furthest = slices.Insert(t.Furthest, at, row)[:min(listed, len(t.Furthest)+1)]
 	}
 	return matrix.Block{Values: values, Labels: slices.Concat(labels, [][]string{t2Names, qNames})}
 }
+
+// Alarmed reports whether there was an alarm or a bad row.
+func (t Tally) Alarmed() bool { return t.Alarms+t.BadRows > 0 }
 
 // Tally returns the sum of the last pass.
 func (v *Verdicts) Tally() Tally {

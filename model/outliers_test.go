@@ -25,8 +25,9 @@ func TestOutliersAgreeWithTheMonitor(t *testing.T) {
 	sameLabels(t, got, data)
 	remarked(t, verdicts.Remarks(), "rows-incomplete", "1 incomplete row")
 
-	want, t2Leads, qLeads := model.Tally{Limit: pca.LimitHeldOut, Rows: 8300}, map[string]int{}, map[string]int{}
+	want, t2Leads, qLeads := model.Tally{Limit: pca.LimitHeldOut, Rows: 8300, Run: 1}, map[string]int{}, map[string]int{}
 	want.T2Limit, want.QLimit = monitor.Limits()
+	within := false // a run of outliers
 	for i, d := range must(monitor.Score(t.Context(), data.Values)) {
 		row, causes := flat(got.Slice(i, i+1).Values), []string{got.Labels[2][i], got.Labels[3][i]}
 		if i == 3 {
@@ -50,7 +51,11 @@ func TestOutliersAgreeWithTheMonitor(t *testing.T) {
 			want.Outliers++
 			worst := slices.Max(excess)
 			want.Furthest = append(want.Furthest, model.Outlier{Row: i, Label: data.Labels[0][i], T2: d.T2, Q: d.Q, Excess: worst, Cause: causes[slices.Index(excess, worst)]})
+			if !within {
+				want.Alarms, want.FirstAlarm = want.Alarms+1, new(want.Furthest[0])
+			}
 		}
+		within = d.Outlier
 	}
 	leaders := func(leads map[string]int) (list []model.Culprit) {
 		for _, name := range data.Names {
@@ -107,5 +112,39 @@ func TestOverflowIsPlacedInTheStream(t *testing.T) {
 	double.Row(4150)[8], single.Row(4150)[8] = 1.5e308, 2e38
 	for _, x := range []matrix.Matrix{double, single} {
 		fails[*matrix.CellError](t, errOf(encode(t, m, named(x, data.Names...).Stream(), defaults)), "row 4151", "v9", "too large")
+	}
+}
+
+// Each contribution is the square of an entry of the residual, or of the standardized scores turned back.
+func TestContributions(t *testing.T) {
+	data := sample(40, 6)
+	m := must(pca.Fit(t.Context(), data, pca.Options{K: 2}))
+	verdicts := must(model.Outliers(t.Context(), m, data.Stream(), pca.MonitorOptions{Training: true}))
+	var got []float64
+	verdicts.Contributions(func(b matrix.Block) error {
+		got = append(got, flat(b.Values)...)
+		return nil
+	})
+	distances := must(verdicts.Table(t.Context()))
+	scores := must(m.Transform(t.Context(), data, matrix.TransformOptions{}))
+	restored := must(m.Inverse(t.Context(), scores, matrix.TransformOptions{}))
+	if names := verdicts.ContributionSchema().Names; len(got) != 40*12 || names[0] != "t2_v1" || names[11] != "q_v6" {
+		t.Fatalf("got %d values of %q", len(got), names)
+	}
+	for i := range 40 {
+		var t2, q float64
+		for j := range 6 {
+			turned, residual := 0.0, data.Values.At(i, j)-restored.At(i, j)
+			for c, variance := range m.ExplainedVariance() {
+				turned += scores.At(i, c) / math.Sqrt(variance) * m.Components().At(c, j)
+			}
+			a, b := got[12*i+j], got[12*i+6+j]
+			if t2, q = t2+a, q+b; math.Abs(a-turned*turned) > 1e-10 || math.Abs(b-residual*residual) > 1e-10 {
+				t.Fatalf("row %d, variable %d adds %g and %g, want %g and %g", i, j, a, b, turned*turned, residual*residual)
+			}
+		}
+		if math.Abs(t2-distances.Values.At(i, 0))+math.Abs(q-distances.Values.At(i, 1)) > 1e-10 {
+			t.Errorf("those of row %d add up to %g and %g", i, t2, q)
+		}
 	}
 }

@@ -25,14 +25,22 @@ type Rows struct {
 	binding *fitted.Binding
 	schema  matrix.Schema
 	threads int
-	weights float64 // the bytes that the model needs for its work
-	widens  bool    // the work fills in the zeros of sparse rows
+	weights float64  // the bytes that the model needs for its work
+	widens  bool     // the work fills in the zeros of sparse rows
+	extra   int      // the values that it makes for a row beside its results
+	inputs  []string // the names of the model's columns, or nil
 	// work is called concurrently, and what it returns in the order of the rows.
 	work  func(ctx context.Context, x matrix.Matrix) (finish, error)
 	start func()          // called before each pass, unless it is nil
 	own   []matrix.Remark // on the model
 	// whole, if not nil, makes a pass in its own way.
 	whole func(ctx context.Context, use func(matrix.Block) error) error
+
+	// unanswered gives the results of bad rows.
+	unanswered func(problems []string) finish
+	tell       func(BadRow) // or nil
+	bad        int          // rows in this pass
+	firstBad   BadRow
 
 	missing    matrix.Missing
 	incomplete atomic.Int64                    // rows in this pass
@@ -43,17 +51,19 @@ type Rows struct {
 }
 
 // finish returns the results for some rows, given their labels.
-type finish func(labels [][]string) matrix.Block
+type finish func(labels [][]string) (matrix.Block, error)
 
 func labelled(values matrix.Matrix) finish {
-	return func(labels [][]string) matrix.Block { return matrix.Block{Values: values, Labels: labels} }
+	return func(labels [][]string) (matrix.Block, error) {
+		return matrix.Block{Values: values, Labels: labels}, nil
+	}
 }
 
 // newRows checks a stream against a contract. The results have these columns.
 func newRows(ctx context.Context, stream matrix.Stream, c matrix.Contract, bind func(matrix.Contract, matrix.Schema) (*fitted.Binding, error),
 	cols int, names []string, threads int,
 ) (r *Rows, err error) {
-	r = &Rows{threads: threads, weights: convention.WorkMemory(len(c.Scores), c.Cols)}
+	r = &Rows{threads: threads, inputs: c.Names, weights: convention.WorkMemory(len(c.Scores), c.Cols)}
 	if r.data, err = dataset.Open(ctx, fitted.Whole(c, stream)); err != nil {
 		return nil, err
 	}
@@ -61,8 +71,9 @@ func newRows(ctx context.Context, stream matrix.Stream, c matrix.Contract, bind 
 	if r.binding, err = bind(c, from); err != nil {
 		return nil, err
 	}
-	r.schema = matrix.Schema{Rows: from.Rows, Cols: cols, Names: names, LabelNames: r.binding.LabelNames, ID: from.ID}
+	r.schema = matrix.Schema{Rows: from.Rows, Cols: cols, Names: names, LabelNames: r.binding.LabelNames, ID: from.ID, Live: from.Live}
 	r.schema.Layout.Labels = from.Layout.Labels
+	r.unanswered = func(problems []string) finish { return labelled(r.emptyRows(len(problems))) }
 	return r, nil
 }
 
@@ -90,7 +101,11 @@ func (r *Rows) Dims() (rows, used int) { return r.data.Schema().Rows, r.binding.
 
 // Each calls use with the results, a block at a time and in order. A block may
 // be used until use returns.
+//
+// The rows of a live stream (see format.Options.Live) are answered as they come. A bad
+// one does not end the pass: its result is empty, and its block has Problems.
 func (r *Rows) Each(ctx context.Context, use func(matrix.Block) error) error {
+	r.bad = 0
 	r.poor.Store(0)
 	r.blank.Store(0)
 	r.filtered.Store(0)
@@ -101,24 +116,42 @@ func (r *Rows) Each(ctx context.Context, use func(matrix.Block) error) error {
 		return r.whole(ctx, use)
 	}
 	type result struct {
+		first  int
 		labels [][]string
-		finish finish
+		pieces []piece
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	// A worker that waits on a silent pipe must not hold up another's failure.
+	failing := func(err error) error {
+		if err != nil && r.schema.Live {
+			cancel()
+		}
+		return err
 	}
 	done := make([]result, par.Threads(r.threads))
 	work := func(worker int, b matrix.Block, first int) (err error) {
+		done[worker].first = first
 		if done[worker].labels, err = r.binding.Labels(b, first); err != nil {
-			return err
+			return failing(err)
 		}
 		x, err := r.binding.Values(b.Values)
 		if err == nil && first == 0 && r.inspect != nil {
 			err = r.inspect(steps.SampleOf(x).Matrix)
 		}
 		if err == nil {
-			done[worker].finish, err = r.work(ctx, x)
+			done[worker].pieces, err = r.pieces(ctx, x, b.Problems, done[worker].pieces[:0])
 		}
-		return r.binding.Blame(err, first)
+		return failing(r.binding.Blame(err, first))
 	}
-	commit := func(worker int) error { return use(done[worker].finish(done[worker].labels)) }
+	commit := func(worker int) error {
+		for _, p := range done[worker].pieces {
+			if err := r.give(p, done[worker].first, done[worker].labels, use); err != nil {
+				return failing(err)
+			}
+		}
+		return nil
+	}
 	if err := run.Check(ctx, "applying the model", r.weights); err != nil { // not Take, as this is the phase that was foreseen
 		return err
 	}
@@ -132,10 +165,27 @@ func (r *Rows) Each(ctx context.Context, use func(matrix.Block) error) error {
 	if r.widens {
 		entries = float64(r.binding.Cols)
 	}
-	rowBytes := 2 * 8 * (entries + float64(r.schema.Cols))
+	rowBytes := 2 * 8 * (entries + float64(r.schema.Cols+r.extra))
 	size := min(dataset.TurnRows(r.data.Schema()), dataset.TurnRows(r.schema), max(1, int(float64(run.Buffers(ctx))/rowBytes)))
 	segments := dataset.Segments{Threads: r.threads, Rows: size, Labels: true, Work: float64(size)*rowBytes + 2*8*float64(r.binding.Cols)}
-	return cmp.Or(r.data.Each(ctx, segments, work, commit), r.data.Spent())
+	return cmp.Or(r.data.Each(ctx, segments, work, commit), r.data.Spent(), r.allBad(r.data.Schema().Rows))
+}
+
+// give passes on the results of a piece of the segment that starts at row first.
+func (r *Rows) give(p piece, first int, all [][]string, use func(matrix.Block) error) error {
+	var labels [][]string
+	for _, column := range all {
+		labels = append(labels, column[p.from:p.to])
+	}
+	for i, problem := range p.problems {
+		r.countBad(first+p.from+i, problem)
+	}
+	b, err := p.finish(labels)
+	if err != nil {
+		return err
+	}
+	b.Problems = p.problems
+	return use(b)
 }
 
 // Table returns all the results at once.
@@ -154,7 +204,7 @@ func (r *Rows) Table(ctx context.Context) (matrix.Table, error) {
 }
 
 // WriteFile writes the results in the format of the name's extension. The file
-// appears whole or not at all.
+// appears whole or not at all, unless it grows with a live stream; see [format.Writer].
 func (r *Rows) WriteFile(ctx context.Context, name string) error {
 	writer, err := format.Create(name, r.schema, format.WriteOptions{Threads: r.threads})
 	if err != nil {
@@ -170,7 +220,7 @@ func (r *Rows) WriteFile(ctx context.Context, name string) error {
 // Remarks says how the rows were read and matched, and what became of those that
 // were incomplete. They are complete after a pass.
 func (r *Rows) Remarks() []matrix.Remark {
-	all := slices.Concat(r.data.Remarks(), r.binding.Remarks(), r.own)
+	all := slices.Concat(r.data.Remarks(), r.binding.Remarks(), r.own, r.badRemarks())
 	if r.imputesCalls() {
 		return append(all, r.callRemarks()...)
 	}
@@ -206,18 +256,15 @@ func (r *Rows) countIncomplete(x matrix.Matrix) {
 		return
 	}
 	x = steps.SampleOf(x).Matrix
-	rows, cols := x.Dims()
-	row := make([]float64, cols)
+	rows, _ := x.Dims()
 	for i := range rows {
 		column, _ := dataset.NonFinite(x, i)
 		if column < 0 {
 			continue
 		}
 		count := &r.incomplete
-		if column == 0 && r.missing.Fills() {
-			if x.CopyRow(row, i); !slices.ContainsFunc(row, func(v float64) bool { return !math.IsNaN(v) }) {
-				count = &r.blank
-			}
+		if column == 0 && r.missing.Fills() && isBlank(x, i) {
+			count = &r.blank
 		}
 		count.Add(1)
 	}

@@ -49,8 +49,9 @@ func Transform(ctx context.Context, m Model, stream matrix.Stream, opts matrix.T
 		// Only a block that fails for a gap is searched for the rows to count.
 		scores, err := encode(ctx, m, x, r.schema.Element, strict)
 		if _, gap := errors.AsType[*matrix.CellError](err); gap && !opts.Missing.Fails() {
-			r.countIncomplete(x)
-			scores, err = encode(ctx, m, x, r.schema.Element, opts.Missing)
+			if scores, err = encode(ctx, m, x, r.schema.Element, opts.Missing); err == nil {
+				r.countIncomplete(x)
+			}
 		}
 		if err == nil && filters {
 			r.countFiltered(x, func(i int) float64 { return scores.At(i, 0) })

@@ -125,7 +125,7 @@ func (m *Model) Calibrate(ctx context.Context, normal matrix.Stream, opts Monito
 	err = data.Each(ctx, dataset.Segments{Threads: opts.Threads}, func(worker int, b matrix.Block, first int) error {
 		x, err := binding.Values(b.Values)
 		if err == nil {
-			done[worker], err = monitor.score(ctx, x)
+			done[worker], err = monitor.score(ctx, x, nil)
 		}
 		return binding.Blame(err, first)
 	}, func(worker int) error {

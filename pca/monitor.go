@@ -5,7 +5,9 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/eckart-go/eckart/internal/blas"
@@ -30,9 +32,11 @@ type MonitorOptions struct {
 	Limit Limit
 	// Calibrate, if not nil, sets both limits from normal rows; see [Model.Calibrate].
 	Calibrate *Calibration
-	Missing   Missing
-	Values    matrix.Values // as in [TransformOptions]
-	Threads   int           // 0 for every processor
+	// Run is how many outliers in a row make an alarm, in model.Outliers; 0 for one.
+	Run     int
+	Missing Missing
+	Values  matrix.Values // as in [TransformOptions]
+	Threads int           // 0 for every processor
 }
 
 // Monitor tells unusual rows from normal ones. Its limits are set when it is
@@ -44,6 +48,7 @@ type Monitor struct {
 	threads   int
 	basis     *matrix.Dense[float64] // the components within the numerical rank
 	deviation []float64
+	packed    func() (toScores, toColumns *blas.Packed[float64]) // the basis, for products
 	t2, q     float64
 	limit     Limit
 	remarks   []matrix.Remark
@@ -60,6 +65,10 @@ type Distance struct {
 	T2Variable, QVariable int
 }
 
+// Contributions is what each of the model's variables adds to a row's distances.
+// None is negative, and they add up to the distance.
+type Contributions struct{ T2, Q []float64 }
+
 // Monitor returns a monitor of the model's rows or of new ones. It fails if the
 // fit could find no sound limit for new rows and the options name no other.
 func (m *Model) Monitor(opts MonitorOptions) (*Monitor, error) {
@@ -71,6 +80,8 @@ func (m *Model) Monitor(opts MonitorOptions) (*Monitor, error) {
 	switch {
 	case !(confidence >= .5 && confidence < 1):
 		return nil, matrix.OptionErrorf("Confidence", "%g is out of range; give a number from 0.5 to below 1, such as 0.99", confidence)
+	case opts.Run < 0:
+		return nil, matrix.OptionErrorf("Run", "%d is out of range; give a number of rows, such as 3", opts.Run)
 	case k == 0:
 		return nil, &matrix.ShapeError{Problem: "the rows of the fit did not vary, so there is nothing to measure a distance by"}
 	case m.facts.Count <= float64(k):
@@ -80,6 +91,9 @@ func (m *Model) Monitor(opts MonitorOptions) (*Monitor, error) {
 		linear: m.linear, fill: fill, threads: opts.Threads, basis: m.Components().Slice(0, k, 0, m.Components().Cols),
 		t2: m.facts.t2Limit(float64(k), confidence, opts.Training), q: m.qLimit(confidence), limit: LimitTheory,
 	}
+	monitor.packed = sync.OnceValues(func() (_, _ *blas.Packed[float64]) {
+		return blas.Prepack(blas.T, monitor.basis), blas.Prepack(blas.N, monitor.basis)
+	})
 	for _, variance := range m.ExplainedVariance()[:k] {
 		monitor.deviation = append(monitor.deviation, math.Sqrt(variance))
 	}
@@ -159,16 +173,42 @@ func (m *Monitor) Limit() Limit { return m.limit }
 func (m *Monitor) Remarks() []matrix.Remark { return slices.Clone(m.remarks) }
 
 // Score measures each row of x. The columns of a [matrix.Table] are matched by name.
+// A row's distances are the same bytes whichever rows come with it.
 func (m *Monitor) Score(ctx context.Context, x matrix.Matrix) ([]Distance, error) {
-	return fitted.Encode(m.linear.Input, x, func(x matrix.Matrix) ([]Distance, error) { return m.score(ctx, x) })
+	return fitted.Encode(m.linear.Input, x, func(x matrix.Matrix) ([]Distance, error) { return m.score(ctx, x, nil) })
 }
 
-func (m *Monitor) score(ctx context.Context, x matrix.Matrix) ([]Distance, error) {
+// Explain is Score, and also gives the contributions of the rows that wanted picks,
+// which it may call concurrently. Those of the other rows are empty.
+func (m *Monitor) Explain(ctx context.Context, x matrix.Matrix, wanted func(Distance) bool) ([]Distance, []Contributions, error) {
+	var all []Contributions
+	distances, err := fitted.Encode(m.linear.Input, x, func(x matrix.Matrix) ([]Distance, error) {
+		n, _ := x.Dims()
+		all = make([]Contributions, n)
+		return m.score(ctx, x, func(row int, d Distance, t2, q []float64) {
+			if wanted == nil || !wanted(d) {
+				return
+			}
+			squares := slices.Concat(t2, q)
+			floats.Mul(squares, squares)
+			all[row] = Contributions{squares[:len(t2):len(t2)], squares[len(t2):]}
+		})
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	return distances, all, nil
+}
+
+// score passes to parts, unless that is nil, the vectors whose squared lengths are a row's distances.
+func (m *Monitor) score(ctx context.Context, x matrix.Matrix, parts func(row int, d Distance, t2, q []float64)) ([]Distance, error) {
 	n, _ := x.Dims()
 	distances := make([]Distance, n)
 	err := m.linear.Standardized(ctx, m.threads, x, m.fill, func(y *matrix.Dense[float64], first int) {
-		scores := blas.Product(1, blas.N, blas.T, y, m.basis)
-		blas.Gemm(1, blas.N, blas.N, -1, scores, m.basis, 1, y)
+		toScores, toColumns := m.packed()
+		scores, shares := matrix.NewDense[float64](y.Rows, m.basis.Rows, nil), matrix.NewDense[float64](y.Rows, y.Cols, nil)
+		blas.GemmPacked(1, 1, y, toScores, 0, scores)
+		blas.GemmPacked(1, -1, scores, toColumns, 1, y)
 		for i := range scores.Rows {
 			for c, deviation := range m.deviation {
 				scores.Row(i)[c] /= deviation
@@ -176,10 +216,13 @@ func (m *Monitor) score(ctx context.Context, x matrix.Matrix) ([]Distance, error
 		}
 		// Turned back to the columns, the standardized scores keep their length,
 		// so the squares of these entries add up to T².
-		shares := blas.Product(1, blas.N, blas.N, scores, m.basis)
+		blas.GemmPacked(1, 1, scores, toColumns, 0, shares)
 		for i := range y.Rows {
 			t2, q := blas.Dot(scores.Row(i), scores.Row(i)), blas.Dot(y.Row(i), y.Row(i))
 			distances[first+i] = Distance{t2, q, t2 > m.t2 || q > m.q, dataset.Largest(shares.Row(i)), dataset.Largest(y.Row(i))}
+			if parts != nil {
+				parts(first+i, distances[first+i], shares.Row(i), y.Row(i))
+			}
 		}
 	})
 	if err != nil {

@@ -69,6 +69,11 @@ type Read struct {
 
 	Stdin   io.Reader // what the name "-" reads
 	OnePass bool      // the caller will not rewind, so a pipe need not be spooled
+
+	// Live reads a pipe of plain text or JSON Lines as a stream that may never end,
+	// by the contract in Expect. Each row is delivered as soon as it has come, and a
+	// bad one with its problem; see [matrix.Schema]. It implies OnePass.
+	Live bool
 }
 
 // Selects reports whether any option chooses columns.

@@ -93,7 +93,7 @@ func (a *app) explain(command *cobra.Command, err error) string {
 	}
 	switch text = withFlags(text); {
 	case errors.Is(err, context.Canceled):
-		return interrupted
+		return a.interruption()
 	case blamed && subject != "":
 		return subject + ": " + text
 	}

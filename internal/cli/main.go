@@ -45,6 +45,7 @@ type app struct {
 	outputs  outputs
 	progress progress
 	closers  []io.Closer
+	success  int          // the exit code if nothing fails
 	started  bool         // the command line was understood
 	stopped  func() error // of the command's context
 	ending
@@ -63,7 +64,7 @@ func Main() int {
 	a.progress.stop()
 	a.close()
 	code := a.complain(command, err)
-	if caught := a.caught.Load(); caught != 0 && (err != nil || !a.placed) {
+	if caught := a.caught.Load(); caught != 0 && (err != nil || !a.placed || a.live.Load() != nil) {
 		endBy(syscall.Signal(caught))
 	} else if errors.Is(err, syscall.EPIPE) {
 		endBy(syscall.SIGPIPE)
@@ -87,10 +88,10 @@ func shieldMatrices(args []string) []string {
 func (a *app) complain(command *cobra.Command, err error) int {
 	switch {
 	case err == nil:
-		return 0
+		return a.success
 	case errors.Is(err, syscall.EPIPE): // whoever reads has seen enough
 		if slices.ContainsFunc(a.outputs.planned, func(p planned) bool { return !atomicfile.IsDevice(p.name) }) {
-			fmt.Fprintln(a.stderr, "eckart: a pipe was closed before the end of its output, so no file was written")
+			fmt.Fprintln(a.stderr, "eckart: a pipe was closed before the end of its output, so no file was "+map[bool]string{false: "written", true: "completed"}[a.live.Load() != nil])
 		}
 		return exitFailure
 	}

@@ -2,8 +2,11 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"strconv"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/report/summary"
@@ -14,13 +17,15 @@ import (
 
 func outliersCommand(a *app) *cobra.Command {
 	var input format.Options
-	var output, normal string
+	var output, contributions, normal string
+	var alarmCode int
 	opts := pca.MonitorOptions{Confidence: .99}
 	command := &cobra.Command{
 		Use:   "outliers MODEL FILE",
 		Short: "Find the rows that do not fit a PCA model",
 		Long: "Measure each row by T², its distance within the components, and Q, its distance from them.\n" +
-			"The limits come from the model, or from --calibrate. A row above either is an outlier.",
+			"The limits come from the model, or from --calibrate. A row above either is an outlier.\n" +
+			"From a pipe, each row is answered as it comes.",
 		Example: "  eckart pca examples/wine.csv --scale -k 3 --model wine.npz\n  eckart outliers wine.npz examples/wine.csv --training -o outliers.csv",
 		Args:    arguments(false, "MODEL", "FILE"),
 		RunE: a.run(func(ctx context.Context, args []string) error {
@@ -43,15 +48,21 @@ func outliersCommand(a *app) *cobra.Command {
 				if verdicts, err = model.Outliers(ctx, m, data, opts); err != nil {
 					return nil, err
 				}
-				return verdicts.Rows, nil
+				return verdicts.Rows, a.writeContributions(contributions, verdicts)
 			})
 			if err != nil {
 				return err
+			}
+			if verdicts.Tally().Alarmed() {
+				a.success = alarmCode
 			}
 			return a.finish(summary.Outliers(m, opts, verdicts.Tally()))
 		}),
 	}
 	fileFlag(command, writesRows, &output, "output", "write each row's t2, q, outlier (0 or 1) and the variables that add most")
+	fileFlag(command, writesRows, &contributions, "contributions", "write what each variable adds to each row's t2 and q")
+	command.Flags().Var(countValue(&opts.Run), "run", "raise an alarm only at so many outliers in a row, and add the column alarm to -o")
+	command.Flags().Var(exitCodeValue(&alarmCode), "alarm-exit", "exit with this code if there was an alarm or a bad row")
 	command.Flags().Var(floatValue(&opts.Confidence, func(v float64) bool { return v >= .5 && v < 1 }, "give a number from 0.5 to below 1, such as 0.99"),
 		"confidence", "the share of normal rows within each limit (default 0.99)")
 	command.Flags().BoolVar(&opts.Training, "training", false, "the rows are those of the fit, which have lower limits")
@@ -60,17 +71,40 @@ func outliersCommand(a *app) *cobra.Command {
 	command.MarkFlagsMutuallyExclusive("calibrate", "limit")
 	command.MarkFlagsMutuallyExclusive("calibrate", "training")
 	wordFlag(command, &opts.Missing, "missing", "what to do with an incomplete row (default error; mean for genotypes)", "fit", "mean", "drop", "error")
+	liveFlag(command, &input)
 	valuesFlag(command, &opts.Values)
 	inputFlags(command, &input)
 	return command
 }
 
+// writeContributions has the coming pass write them, unless name is empty.
+func (a *app) writeContributions(name string, verdicts *model.Verdicts) error {
+	if name == "" {
+		return nil
+	}
+	writer, err := a.create(name, verdicts.ContributionSchema())
+	if err == nil {
+		verdicts.Contributions(writer.Write)
+	}
+	return err
+}
+
 // calibrate measures a file of normal rows.
 func (a *app) calibrate(ctx context.Context, m *pca.Model, input format.Options, name string, opts pca.MonitorOptions) (*pca.Calibration, error) {
-	input.OnePass, a.inputs = true, []string{name}
+	input.OnePass, input.Live, a.inputs = true, false, []string{name}
 	reader, err := a.open(ctx, input, name)
 	if err != nil {
 		return nil, a.withWork(err, anyWork)
 	}
 	return m.Calibrate(ctx, reader, opts)
+}
+
+// exitCodeValue accepts the codes that neither the command nor a shell has a use for.
+func exitCodeValue(code *int) pflag.Value {
+	return &checkedValue{kind: "CODE", set: func(text string) (err error) {
+		if *code, err = strconv.Atoi(text); err != nil || *code <= exitMisuse || *code > 125 {
+			return errors.New("give a code from 3 to 125")
+		}
+		return nil
+	}}
 }

@@ -105,7 +105,12 @@ func (a *app) flush() error {
 func (a *app) commit() error {
 	var files []atomicfile.Staged
 	for _, output := range a.outputs.pending {
-		if output.name != "-" {
+		// A file that has grown with a live stream must not be taken back with the others.
+		if a.live.Load() != nil && format.Grows(output.name) {
+			if err := output.Commit(); err != nil {
+				return err
+			}
+		} else if output.name != "-" {
 			files = append(files, atomicfile.Staged{Name: output.name, Commit: output.Commit})
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/run/atomicfile"
 )
 
@@ -20,6 +21,8 @@ type ending struct {
 	caught  atomic.Int32 // the first signal, or 0
 	placing sync.Mutex   // held while outputs are put in place, which no signal may cut short
 	placed  bool         // some were, so the run has succeeded
+	// live is the stream that an interrupt ends in place of the work, or nil.
+	live atomic.Pointer[format.Reader]
 }
 
 // watchSignals cancels the work at an interrupt. If that does not end it soon, as
@@ -37,9 +40,11 @@ func (a *app) watchSignals(cancel func()) {
 	go func() {
 		caught := (<-interrupts).(syscall.Signal)
 		a.caught.Store(int32(caught))
-		cancel()
 		var patience <-chan time.Time
-		if !a.tidying.Load() {
+		if live := a.live.Load(); live != nil {
+			live.Stop()
+			patience = time.After(30 * time.Second) // for the report and the other outputs
+		} else if cancel(); !a.tidying.Load() {
 			patience = time.After(time.Second)
 		}
 		select {
@@ -54,7 +59,7 @@ func (a *app) watchSignals(cancel func()) {
 		atomicfile.RemovePending(func() {
 			time.AfterFunc(time.Second, func() { endBy(caught) }) // standard error may be a full pipe
 			a.progress.stop()
-			fmt.Fprintln(a.stderr, "eckart:", interrupted)
+			fmt.Fprintln(a.stderr, "eckart:", a.interruption())
 			endBy(caught)
 		})
 	}()

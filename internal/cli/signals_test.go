@@ -76,7 +76,7 @@ func TestEndsByTheSignal(t *testing.T) {
 			if signal.Ignored(s) {
 				t.Skip("the tests were started with it ignored")
 			}
-			p := prepare(t, "exec eckart transform m.npz - -q -o z.csv")
+			p := prepare(t, "exec eckart transform m.npz - -q -o z.npy")
 			p.feed()
 			p.send(s)
 			go func() { _, _ = io.WriteString(p.stdin, manyRows) }() // to wake the reader
@@ -122,7 +122,7 @@ func TestClosedPipe(t *testing.T) {
 }
 
 func TestModelRewrittenDuringTheRun(t *testing.T) {
-	p := prepare(t, "exec eckart transform m.npz - -q -o z.csv")
+	p := prepare(t, "exec eckart transform m.npz - -q -o z.csv --pipe file")
 	p.feed()
 	if err := os.Truncate(filepath.Join(p.Dir, "m.npz"), 10); err != nil {
 		t.Fatal(err)

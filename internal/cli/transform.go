@@ -24,7 +24,7 @@ func transformCommand(a *app) *cobra.Command {
 		Use:   "transform MODEL FILE...",
 		Short: "Encode new rows with a saved model",
 		Long: "Encode new rows with a saved model. Columns are matched by name where both sides have names;\n" +
-			"extra ones are ignored, and labels are passed on.",
+			"extra ones are ignored, and labels are passed on. From a pipe, each row is answered as it comes.",
 		Example: "  eckart pca examples/wine.csv --scale --model wine.npz\n  eckart transform wine.npz examples/wine.csv -k 2 -o scores.csv",
 		Args:    arguments(true, "MODEL", "FILE"),
 		RunE: a.run(func(ctx context.Context, args []string) error {
@@ -36,6 +36,8 @@ func transformCommand(a *app) *cobra.Command {
 				return about(args[0], err)
 			}
 			input.Expect, opts.Threads = m.Contract(), a.threads
+			// Scores that nobody can read before the end gain nothing from a live stream.
+			input.Live = input.Live && recall == pca.RecallOptions{} && format.Grows(output)
 			if recall != (pca.RecallOptions{}) {
 				return a.transformWithRecall(ctx, m, input, args[1:], output, opts, recall)
 			}
@@ -56,6 +58,7 @@ func transformCommand(a *app) *cobra.Command {
 	kFlag(command, &k, "use the model's first N components")
 	wordFlag(command, &opts.Missing, "missing", "how a PCA scores an incomplete row (default fit: from the values it has; mean for genotypes)", "fit", "mean", "drop", "error")
 	a.layoutFlag(command)
+	liveFlag(command, &input)
 	recallFlags(command, &recall)
 	valuesFlag(command, &opts.Values)
 	inputFlags(command, &input)
@@ -123,6 +126,10 @@ func (a *app) apply(ctx context.Context, input format.Options, files []string, o
 		return nil, a.withWork(err, func(matrix.Schema, int) float64 { return run.Foreseen(ctx) })
 	}
 	rows, err := use(reader)
+	if err == nil && rows.Schema().Live {
+		a.say(rows.Remarks()...) // its end may be months away
+		err = a.follow(reader, rows)
+	}
 	if err == nil {
 		err = a.writeRows(ctx, output, rows)
 	}

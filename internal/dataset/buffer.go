@@ -12,6 +12,8 @@ type Buffer struct {
 	values  store
 	weights []float64 // nil until a block has weights
 	labels  [][]string
+
+	problems []string // likewise
 }
 
 // store holds a buffer's values in their own element type.
@@ -34,6 +36,10 @@ func (b *Buffer) Add(block matrix.Block) {
 		b.padWeights()
 		b.weights = append(b.weights, block.Weights...)
 	}
+	if block.Problems != nil {
+		b.padProblems()
+		b.problems = append(b.problems, block.Problems...)
+	}
 	b.rows += block.Len()
 	for c, column := range block.Labels {
 		b.labels[c] = append(b.labels[c], column...)
@@ -54,8 +60,12 @@ func (b *Buffer) padWeights() {
 	}
 }
 
+func (b *Buffer) padProblems() {
+	b.problems = append(b.problems, make([]string, b.rows-len(b.problems))...)
+}
+
 func (b *Buffer) reset() {
-	b.rows, b.weights = 0, b.weights[:0]
+	b.rows, b.weights, b.problems = 0, b.weights[:0], b.problems[:0]
 	b.values.reset()
 	for c := range b.labels {
 		b.labels[c] = b.labels[c][:0]
@@ -68,6 +78,10 @@ func (b *Buffer) Block() matrix.Block {
 	if len(b.weights) > 0 {
 		b.padWeights()
 		block.Weights = b.weights
+	}
+	if len(b.problems) > 0 {
+		b.padProblems()
+		block.Problems = b.problems
 	}
 	return block
 }

@@ -24,7 +24,8 @@ type Segments struct {
 }
 
 // Each makes a pass. It cuts the rows into equal segments, the last perhaps shorter,
-// however the source batches them; only sparse rows may be [Cut] shorter. It calls work for several segments at once,
+// however the source batches them; only sparse rows may be [Cut] shorter, and a live
+// stream is not waited for. It calls work for several segments at once,
 // with the index of the first row. It calls commit, if not nil, once for each
 // segment in row order, on the worker that did it and before that worker takes
 // another. The error is that of the earliest segment that failed.
@@ -49,7 +50,7 @@ func (d *Set) Each(ctx context.Context, s Segments,
 		pass.index, pass.labels, pass.stored, pass.entries = can.Index, can.Labels, can.Stored, values
 		workers = max(1, min(workers, (can.Index.Len()+size-1)/size))
 	} else {
-		pass.cursor = cursor{stream: d.Dataset, labels: s.Labels}
+		pass.cursor = cursor{stream: d.Dataset, labels: s.Labels, live: schema.Live}
 	}
 	par.Do(workers, workers, func(_, worker int) {
 		var space workspace
@@ -150,6 +151,7 @@ func (p *pass) claim(ctx context.Context, space *workspace) (segment, from, to i
 			space.buffer = NewBuffer(p.schema)
 		}
 		block, err = p.cursor.fill(ctx, space.buffer, p.size)
+		p.row = from + block.Len()
 	}
 	return segment, from, to, block, err
 }
@@ -208,6 +210,7 @@ func (p *pass) fail(segment int, err error) {
 type cursor struct {
 	stream matrix.Stream
 	labels bool
+	live   bool         // a piece ends where a block does
 	rows   int          // delivered so far
 	rest   matrix.Block // what is left of the stream's current block
 	err    error
@@ -219,6 +222,9 @@ func (c *cursor) fill(ctx context.Context, b *Buffer, size int) (matrix.Block, e
 	b.reset()
 	for b.rows < size && c.err == nil {
 		if c.rest.Len() == 0 {
+			if c.live && b.rows > 0 {
+				break
+			}
 			if c.rest, c.err = next(ctx, c.stream, c.labels); !c.labels {
 				c.rest.Labels = nil
 			}

@@ -1,6 +1,6 @@
 // Package chunk cuts text into runs of whole records, parses them on several
 // threads and delivers the results in order. Where the cuts fall depends on
-// the text alone.
+// the text alone, unless the input is live.
 package chunk
 
 import (

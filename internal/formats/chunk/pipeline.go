@@ -24,6 +24,8 @@ type Load struct {
 	Long    float64 // the same within a record that is longer than a chunk, if it is less
 	// Result, if not nil, gives the bytes of a chunk's result where PerByte may fall far short.
 	Result func(text []byte) float64
+	// Live makes a chunk of whatever has come, without waiting for more.
+	Live bool
 }
 
 // Bytes returns what a pipeline draws for its longest record: the text while it
@@ -58,12 +60,14 @@ type Pipeline[T any] struct {
 	stop    context.CancelFunc
 	stopped chan struct{}
 	gate    *gate
+	live    bool
 }
 
 // feed is the input of a pipeline's threads.
 type feed[T any] struct {
 	ordered        chan *slot[T]
 	size, headroom int // of a slot
+	live           bool
 
 	mutex  sync.Mutex // guards the fields below
 	input  io.Reader
@@ -75,6 +79,7 @@ type feed[T any] struct {
 type slot[T any] struct {
 	buffer, text []byte
 	last         bool
+	stopped      bool // it is the last, though the text goes on
 	err          error
 	result       T
 	weight       float64 // bytes that it holds beyond those of every slot
@@ -95,8 +100,11 @@ func (s *slot[T]) guard(work func()) {
 // The result may point into text. Only the account of ctx is used.
 func Start[T any](ctx context.Context, r io.Reader, load Load, cut Cutter, parse func(text []byte, result *T)) *Pipeline[T] {
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
-	p := &Pipeline[T]{stop: stop, stopped: make(chan struct{})}
+	p := &Pipeline[T]{stop: stop, stopped: make(chan struct{}), live: load.Live}
 	f := &feed[T]{input: r, size: Size, headroom: headroom, turn: make(chan *remainder, 1)}
+	if _, whole := r.(*io.SectionReader); !whole {
+		f.live = load.Live
+	}
 	slotBytes := (1 + load.PerByte) * (Size + headroom)
 	workers := run.Workers(ctx, load.Threads, 2*slotBytes)
 	slots := max(2, int(min(slotsPerThread, float64(run.Buffers(ctx))/slotBytes/float64(workers))))
@@ -164,7 +172,7 @@ func (f *feed[T]) take(ctx context.Context, free chan *slot[T]) *slot[T] {
 	}
 	rest := <-before
 	if s.err == nil {
-		s.guard(func() { s.text, s.weight, s.err = rest.join(ctx, s.buffer, f.headroom, s.last) })
+		s.guard(func() { s.text, s.weight, s.err = rest.join(ctx, s.buffer, f.headroom, s.last && !s.stopped) })
 	}
 	after <- rest
 	return s
@@ -173,6 +181,10 @@ func (f *feed[T]) take(ctx context.Context, free chan *slot[T]) *slot[T] {
 func (f *feed[T]) read(s *slot[T], r io.Reader) {
 	if s.buffer == nil {
 		s.buffer = make([]byte, f.headroom+f.size)
+	}
+	if f.live {
+		s.guard(func() { s.stopped = s.readLive(r, f.headroom) })
+		return
 	}
 	s.guard(func() { s.buffer, _, s.err = fill(r, s.buffer[:f.headroom]) })
 	s.last = len(s.buffer) < cap(s.buffer)
@@ -262,7 +274,7 @@ func (r *remainder) join(ctx context.Context, buffer []byte, start int, last boo
 		}
 		return nil, 0, cmp.Or(run.Check(ctx, what, load.Bytes()), r.refusal)
 	case long:
-		if r.text = append(r.text, fresh...); !last && (len(r.text) < r.retryAt || !hasLineEnd(fresh)) {
+		if r.text = append(r.text, fresh...); !last && (len(r.text) < r.retryAt && !r.Live || !hasLineEnd(fresh)) {
 			return nil, 0, nil
 		}
 		text, allocated = r.text, cap(r.text)
@@ -305,7 +317,17 @@ func (p *Pipeline[T]) Next(ctx context.Context) (*T, error) {
 			continue
 		}
 		s := p.held
-		<-s.parsed
+		var silent <-chan struct{}
+		if p.live {
+			silent = ctx.Done()
+		}
+		select {
+		case <-s.parsed:
+		case <-silent: // the slot stays with its thread, so nothing can follow
+			p.held, p.err = nil, ctx.Err()
+			p.stop()
+			continue
+		}
 		if p.err = s.err; s.last && s.err == nil {
 			p.err = io.EOF
 		}

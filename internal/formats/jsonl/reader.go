@@ -46,13 +46,22 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 	r := &reader{in: in, line: 1}
 	head := &chunk.Head{Input: in, Line: 1, Enough: func(_, lines int) bool { return lines > 0 }, Need: need, Marks: ":"}
 	var sample []byte
+	if in.Live {
+		if sample, err = firstGood(ctx, head, opts); err != nil {
+			return nil, err
+		}
+	}
+	live := sample != nil
+	if !live && head.Whole {
+		sample = head.Text
+	}
 	for !head.Whole && len(bytes.TrimSpace(sample)) == 0 {
 		if err := head.Grow(ctx); err != nil {
 			return nil, err
 		}
 		sample = head.Text[:chunk.AtLines(head.Text, head.Whole)]
 	}
-	if head.Whole && declared.BeginsFrame(sample) {
+	if !live && head.Whole && declared.BeginsFrame(sample) {
 		if err := head.Check(ctx, declared.FrameBytes(len(sample), bytes.Count(sample, []byte{':'}))); err != nil {
 			return nil, err
 		}
@@ -76,9 +85,13 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 		}
 		return nil, r.in.LineError(line, err)
 	}
+	if live {
+		r.plan.expect(opts.Expect)
+	}
 	if err := r.plan.assign(opts); err != nil {
 		return nil, in.Errorf("%w", err)
 	}
+	r.plan.schema.Live, load.Live = live, live
 	roles := r.plan.roles
 	if roles.Identifiers != nil {
 		r.Add(columns.AsideRemark(in.Name, roles.Names, roles.Identifiers, roles.Variables))
@@ -130,6 +143,7 @@ type batch struct {
 	rowLines        []int
 	lines           int    // all of them, or those before the error
 	stranger        string // a field that the sample did not have
+	problems        chunk.Problems
 	err             error
 }
 
@@ -142,7 +156,9 @@ func (p *plan) parse(text []byte, b *batch) {
 		if r.text, text = chunk.Line(text); r.peek() == 0 && r.at == len(r.text) {
 			continue
 		}
-		if b.err = r.read(); b.err != nil {
+		if err := r.read(); err != nil && p.schema.Live {
+			r.giveUp(err)
+		} else if b.err = err; err != nil {
 			return
 		}
 		b.rowLines = append(b.rowLines, b.lines)
@@ -228,7 +244,7 @@ func (r *row) store(f *field) (err error) {
 	case r.peek() == 'n':
 		_, err = r.skip()
 	case f.use == variable:
-		if r.numbers[f.slot], err = r.single(f); err != nil {
+		if r.numbers[f.slot], err = r.single(f); err != nil && !r.plan.schema.Live {
 			return fmt.Errorf("%w; correct it, or name the field with Options.ID or Options.Exclude", err)
 		}
 	case f.use == weight:
@@ -289,7 +305,7 @@ func (r *reader) accept(b *batch) matrix.Block {
 		r.warned = true
 		r.Add(matrix.Decision.Remark("late-column", "%s: the field %.60q has no value in the first lines, and is left out; move a line that has one to the top", r.in.Name, b.stranger))
 	}
-	block := matrix.Block{Values: matrix.NewDense(len(b.rowLines), r.plan.schema.Cols, b.values), Labels: b.labelColumns}
+	block := matrix.Block{Values: matrix.NewDense(len(b.rowLines), r.plan.schema.Cols, b.values), Labels: b.labelColumns, Problems: b.problems.Block(len(b.rowLines))}
 	if r.plan.weighted {
 		block.Weights = b.weights
 	}

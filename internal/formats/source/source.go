@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -37,11 +38,15 @@ type Input struct {
 	At     io.ReaderAt   // the same bytes in any order; nil for a pipe or a compressed file
 	Size   int64         // the number of bytes in At
 	Sample string        // what tells it from other inputs that are read with it, or ""
+	Live   bool          // a pipe whose rows are wanted as they come; see Options.Live
 
 	// Map returns bytes of At without copying them, or nil if it cannot or ctx does
 	// not allow it (see [scratch.Borrow]). Map itself may be nil.
 	Map func(ctx context.Context, offset, size int64) []byte
 }
+
+// ErrStopped ends a live input whose pipe is still open.
+var ErrStopped = errors.New("the reading was stopped")
 
 // Bytes returns an input that reads data.
 func Bytes(name string, data []byte) Input {

@@ -33,7 +33,7 @@ func (in Input) Text(encoding string) (Input, error) {
 		return in, nil
 	}
 	decoded := transform.NewReader(in.Reader, unicode.BOMOverride(decoder))
-	return Input{Name: in.Name, Reader: bufio.NewReaderSize(decoded, in.Reader.Size())}, nil
+	return Input{Name: in.Name, Reader: bufio.NewReaderSize(decoded, in.Reader.Size()), Live: in.Live}, nil
 }
 
 // ErrZeros reports text that gives way to zero bytes. The caller adds the place.

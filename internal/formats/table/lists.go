@@ -149,11 +149,7 @@ func (s *sample) openLists(ctx context.Context) (source.Reader, error) {
 		s.Add(matrix.Decision.Remark("numbers-as-labels", "%s: the lists in %s are the variables, so the numbers in %s are labels; Options.Columns chooses those instead",
 			s.in.Name, p.list([]int{roles.Vector}), p.list(rivals)))
 	}
-	r, err := s.start(ctx, p, l)
-	if err != nil {
-		return nil, err
-	}
-	return r, nil
+	return asReader(s.start(ctx, p, l))
 }
 
 // listTable returns the layout of a table that has lists, and what its columns hold.

@@ -53,7 +53,7 @@ func (s *sample) load(ctx context.Context, p *plan, rows []record) (chunk.Load, 
 	if s.opts.SkipFooter == 0 { // or many rows may come at once
 		load.Long = perByte(max(chunk.Size, size/len(rows)), p.schema.Cols, len(p.schema.LabelNames))
 	}
-	if p.lists != nil {
+	if p.lists != nil || s.live != nil { // a bad row of a few bytes has a whole row of values too
 		load.Result = p.listBytes
 	}
 	kept := float64(keptBytes*len(p.columns) + names)

@@ -29,6 +29,14 @@ type batch struct {
 	tallied         string    // a row of unassigned reads
 	surprise        *fault    // the first text in a column that was left out
 	fault           *fault    // what stopped the parse
+	problems        chunk.Problems
+	unended         bool // a live stream ends in a good row with no line end
+}
+
+// reset empties the batch, and keeps its storage.
+func (b *batch) reset() {
+	*b = batch{values: b.values[:0], weights: b.weights[:0], labels: b.labels, rowLines: b.rowLines[:0], sums: b.sums, summaries: b.summaries[:0]}
+	b.labels.Truncate(0)
 }
 
 // fault is a problem with a cell, or with a row if column is -1.
@@ -44,8 +52,7 @@ type fault struct {
 
 // parse reads a chunk of whole records.
 func (p *plan) parse(text []byte, b *batch) {
-	*b = batch{values: b.values[:0], weights: b.weights[:0], labels: b.labels, rowLines: b.rowLines[:0], sums: b.sums, summaries: b.summaries[:0]}
-	b.labels.Truncate(0)
+	b.reset()
 	cols, labels := p.schema.Cols, len(p.schema.LabelNames)
 	c := &cursor{dialect: p.dialect, text: text}
 	for c.at < len(text) {
@@ -84,11 +91,16 @@ func (p *plan) parse(text []byte, b *batch) {
 		b.fault = &fault{line: c.lines, column: -1, problem: source.ErrZeros.Error()}
 		return
 	}
-	b.lines = c.lines
-	b.labelColumns = b.labels.Columns(labels)
+	p.complete(b, c.lines)
+}
+
+// complete ends a batch of so many lines.
+func (p *plan) complete(b *batch, lines int) {
+	b.lines = lines
+	b.labelColumns = b.labels.Columns(len(p.schema.LabelNames))
 	dataset.Blank(b.values, p.naValues)
 	dataset.Blank(b.weights, p.naValues)
-	b.lookForTotals(cols, !p.words && p.lists == nil)
+	b.lookForTotals(p.schema.Cols, !p.words && p.lists == nil)
 }
 
 // unwritten is more zero bytes than pad a label.

@@ -51,6 +51,7 @@ type plan struct {
 	footerLine, footerRows int      // of what may be notes below the table
 	comments               bool     // a row that starts as a comment is one, even if it would parse
 	triplets               bool     // the columns were chosen by Options.Triplets
+	live                   *live    // nil unless the stream is
 	schema                 matrix.Schema
 }
 

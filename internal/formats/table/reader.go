@@ -49,8 +49,16 @@ func OpenDeclared(ctx context.Context, in source.Input, opts options.Read, d Dec
 }
 
 func open(ctx context.Context, in source.Input, opts options.Read, d dialect) (source.Reader, error) {
-	s, err := readSample(ctx, in, opts, d)
+	s, err := newSample(in, opts, d)
 	if err != nil {
+		return nil, err
+	}
+	if in.Live {
+		if r, err := s.openLive(ctx); r != nil || err != nil {
+			return r, err
+		}
+	}
+	if err := s.read(ctx); err != nil {
 		return nil, err
 	}
 	return s.open(ctx)
@@ -69,6 +77,9 @@ func (s *sample) open(ctx context.Context) (_ source.Reader, err error) {
 	if r, err := s.openLists(ctx); r != nil || err != nil {
 		return r, err
 	}
+	if r, err := s.openEmpty(ctx); r != nil || err != nil {
+		return r, err
+	}
 	l := layout{body: s.records}
 	if s.declared != nil {
 		l, err = s.below(0)
@@ -78,13 +89,26 @@ func (s *sample) open(ctx context.Context) (_ source.Reader, err error) {
 	if err != nil {
 		return nil, err
 	}
-	names, err := s.namesOf(l)
+	names, roles, err := s.rolesOf(l)
 	if err != nil {
 		return nil, err
 	}
+	p, err := s.makePlan(ctx, l, names, roles)
+	if err != nil {
+		return nil, err
+	}
+	return asReader(s.start(ctx, p, l))
+}
+
+// rolesOf returns the names of the columns, or nil, and what is known of their roles.
+func (s *sample) rolesOf(l layout) ([]string, []columns.Role, error) {
+	names, err := s.namesOf(l)
+	if err != nil {
+		return nil, nil, err
+	}
 	roles, err := columns.Roles(s.opts, names, s.width)
 	if err != nil {
-		return nil, s.in.Errorf("%w", err)
+		return nil, nil, s.in.Errorf("%w", err)
 	}
 	for j, role := range roles {
 		if s.declared != nil && j < len(s.declared.Labels) && s.declared.Labels[j] && (role == columns.Auto || role == columns.Spare) {
@@ -94,15 +118,7 @@ func (s *sample) open(ctx context.Context) (_ source.Reader, err error) {
 	if s.words && roles[0] != columns.Excluded {
 		roles[0] = columns.Label
 	}
-	p, err := s.makePlan(ctx, l, names, roles)
-	if err != nil {
-		return nil, err
-	}
-	r, err := s.start(ctx, p, l)
-	if err != nil {
-		return nil, err
-	}
-	return r, nil
+	return names, roles, nil
 }
 
 // reader delivers the rows of a table.
@@ -124,6 +140,9 @@ type reader struct {
 }
 
 func (s *sample) start(ctx context.Context, p *plan, l layout) (*reader, error) {
+	if s.live != nil {
+		l.body = append([]record{*s.live}, l.body...)
+	}
 	r := &reader{sample: s, plan: p, startLine: l.body[0].line, line: l.body[0].line}
 	if l.header != nil {
 		r.headerLine = l.header.line
@@ -135,6 +154,12 @@ func (s *sample) start(ctx context.Context, p *plan, l layout) (*reader, error) 
 	text, err := s.from(ctx, l.body[0])
 	if err != nil {
 		return nil, err
+	}
+	if s.live != nil {
+		p.goLive(l, s.opts.Expect.Names, s.opts.Decimal != "")
+		s.head, s.records, s.live, load.Live = chunk.Head{}, nil, nil, true
+		r.pipeline = chunk.Start(ctx, text, load, p.cutLive, p.parseLive)
+		return r, nil
 	}
 	s.head, s.records = chunk.Head{Whole: s.head.Whole}, nil
 	cut := s.cutter(s.opts.SkipFooter)
@@ -148,6 +173,14 @@ func (s *sample) start(ctx context.Context, p *plan, l layout) (*reader, error) 
 	return r, nil
 }
 
+// asReader keeps a nil reader from becoming an interface that is not nil.
+func asReader(r *reader, err error) (source.Reader, error) {
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
 func (r *reader) Schema() matrix.Schema { return r.plan.schema }
 
 func (r *reader) Next(ctx context.Context) (matrix.Block, error) {
@@ -156,11 +189,11 @@ func (r *reader) Next(ctx context.Context) (matrix.Block, error) {
 		if errors.Is(err, io.EOF) {
 			err = r.finish()
 		}
-		if r.err = err; err != nil || len(b.rowLines) == 0 {
+		if r.err = cmp.Or(r.err, err); err != nil || len(b.rowLines) == 0 {
 			continue
 		}
 		r.totals.add(b, r.plan.schema.Cols, r.line-b.lines)
-		block := matrix.Block{Values: matrix.NewDense(len(b.rowLines), r.plan.schema.Cols, b.values), Labels: b.labelColumns}
+		block := matrix.Block{Values: matrix.NewDense(len(b.rowLines), r.plan.schema.Cols, b.values), Labels: b.labelColumns, Problems: b.problems.Block(len(b.rowLines))}
 		if r.plan.weight >= 0 {
 			block.Weights = b.weights
 		}
@@ -184,8 +217,12 @@ func (r *reader) next(ctx context.Context) (*batch, error) {
 		return nil, err
 	case err != nil:
 		return nil, r.in.Errorf("%w", err)
+	case b.fault != nil && r.plan.live != nil: // the rows before it are still answered
+		r.err = r.report(b.fault)
 	case b.fault != nil:
 		return nil, r.report(b.fault)
+	case b.unended:
+		r.Add(matrix.Decision.Remark("last-line-unended", "%s: the last line has no line end; if it was cut off, so may its last value be", r.in.Name))
 	}
 	if f := b.commented; f != nil && !r.commented {
 		r.commented = true

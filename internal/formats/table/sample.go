@@ -54,28 +54,39 @@ type sample struct {
 	declared  *Declared // nil if the layout is to be guessed
 	planBytes float64   // what has been checked for planning
 	promise   int       // the rows that the file says it has, or 0
+	live      *record   // the first row of a live stream, or nil
 }
 
 // readSample reads the start of the input and splits it. A dialect without a
 // separator is guessed.
 func readSample(ctx context.Context, in source.Input, opts options.Read, d dialect) (*sample, error) {
+	s, err := newSample(in, opts, d)
+	if err != nil {
+		return nil, err
+	}
+	return s, s.read(ctx)
+}
+
+// newSample returns a sample of which nothing has been read.
+func newSample(in source.Input, opts options.Read, d dialect) (*sample, error) {
 	in, err := in.Text(opts.Encoding)
 	if err != nil {
 		return nil, err
 	}
 	s := &sample{in: in, opts: opts, dialect: d}
 	s.head = chunk.Head{Input: in, Line: 1, Enough: s.enough, Need: s.bound, Marks: cmp.Or(d.sep, ",;:|\t "+opts.Delimiter[:min(1, len(opts.Delimiter))])}
-	if err := s.readOptions(); err != nil {
-		return nil, err
-	}
+	return s, s.readOptions()
+}
+
+func (s *sample) read(ctx context.Context) error {
 	if err := s.skipLines(ctx); err != nil {
-		return nil, err
+		return err
 	}
 	if err := s.head.Fill(ctx); err != nil {
-		return nil, err
+		return err
 	}
 	if first, _ := chunk.Line(s.head.Text); bytes.IndexByte(first[:min(len(first), 4)], 0) >= 0 {
-		return nil, s.errorAt(s.head.Line, "%w", source.CheckText(first))
+		return s.errorAt(s.head.Line, "%w", source.CheckText(first))
 	}
 	if match := sepLine.FindSubmatch(s.head.Text[:min(len(s.head.Text), 256)]); match != nil && !s.sheet {
 		if s.sep == "" {
@@ -83,7 +94,7 @@ func readSample(ctx context.Context, in source.Input, opts options.Read, d diale
 		}
 		s.drop(len(match[0]), 1)
 	}
-	return s, nil
+	return nil
 }
 
 func (s *sample) readOptions() error {
@@ -142,12 +153,14 @@ func (s *sample) skipLines(ctx context.Context) error {
 	if s.sheet {
 		d = s.dialect
 	}
-	for s.head.Line <= s.opts.Skip {
-		if s.head.Whole {
+	for tried := false; s.head.Line <= s.opts.Skip; tried = true {
+		if s.head.Whole && tried {
 			return s.in.Errorf("Options.Skip %d leaves nothing to read", s.opts.Skip)
 		}
-		if err := s.head.Grow(ctx); err != nil {
-			return err
+		if !s.head.Whole {
+			if err := s.head.Grow(ctx); err != nil {
+				return err
+			}
 		}
 		c := cursor{dialect: d, text: s.head.Text[:d.cut(s.head.Text, s.head.Whole)]}
 		for c.at < len(c.text) && s.head.Line+c.lines <= s.opts.Skip {

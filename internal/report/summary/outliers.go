@@ -25,9 +25,26 @@ func Outliers(m *pca.Model, opts pca.MonitorOptions, tally model.Tally) Result {
 	return &outliersResult{tally, cols, m.K(), opts.Confidence, finiteOrNull(tally.QLimit), opts.Training}
 }
 
+func rowName(row model.Outlier) string {
+	if row.Label == "" {
+		return fmt.Sprint(row.Row + 1)
+	}
+	return fmt.Sprintf("%d (%s)", row.Row+1, Shorten(row.Label))
+}
+
 func (r *outliersResult) print(p *page) {
 	p.linef("%s among %s, by the %g%% limits for %s", run.Counted(r.Outliers, "outlier"), run.Counted(r.Rows, "row"),
 		math.Round(1e8*r.Confidence)/1e6, map[bool]string{false: "new rows", true: "the rows of the fit"}[r.training])
+	if r.BadRows > 0 {
+		p.linef("%s could not be judged", run.Counted(r.BadRows, "bad row"))
+	}
+	if r.Run > 1 {
+		first := ""
+		if r.FirstAlarm != nil {
+			first = ", first raised at row " + rowName(*r.FirstAlarm)
+		}
+		p.linef("%s of %d or more outliers in a row%s", run.Counted(r.Alarms, "alarm"), r.Run, first)
+	}
 	p.blank()
 	line := func(name, limit string, over int, culprits []model.Culprit) []string {
 		cells := []string{name, limit, fmt.Sprint(over)}
@@ -53,11 +70,7 @@ func (r *outliersResult) print(p *page) {
 	p.blank()
 	table = [][]string{{"furthest rows", "T²", "Q", "led by"}}
 	for _, row := range r.Furthest {
-		name := fmt.Sprint(row.Row + 1)
-		if row.Label != "" {
-			name += " (" + Shorten(row.Label) + ")"
-		}
-		table = append(table, []string{name, Number(row.T2), Number(row.Q), Shorten(row.Cause)})
+		table = append(table, []string{rowName(row), Number(row.T2), Number(row.Q), Shorten(row.Cause)})
 	}
 	p.table("lrrl", table)
 }

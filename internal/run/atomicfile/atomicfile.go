@@ -10,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"runtime"
 	"sync"
 )
 
@@ -163,6 +164,23 @@ func (f *File) Commit() error {
 		return err
 	}
 	return f.place()
+}
+
+// Show puts the file in its place as it is. It grows there, and stays whatever follows.
+func (f *File) Show() error {
+	if f.err != nil || f.temporary == "" {
+		return f.err
+	}
+	if runtime.GOOS != "windows" {
+		return f.place()
+	}
+	// There an open file cannot be renamed.
+	if err := f.Commit(); err != nil {
+		return err
+	}
+	var err error
+	f.file, err = os.OpenFile(f.target, os.O_WRONLY|os.O_APPEND, 0)
+	return f.fail(err)
 }
 
 func (f *File) place() error {
