@@ -26,7 +26,18 @@ const (
 
 // penaltiesFor returns the penalties for standardized ratings. Ratings that are
 // clean enough for a light penalty on the factors need no more on the biases.
-func penaltiesFor(factor float64) penalties { return penalties{factor, min(factor, biasPenalty)} }
+func penaltiesFor(factor float64) penalties {
+	return penalties{Factor: factor, Bias: min(factor, biasPenalty)}
+}
+
+// unit returns the strength at which a factor begins to matter. The scores of
+// implicit feedback are near 1, whatever the penalty.
+func (p penalties) unit() float64 {
+	if p.confidence != 0 {
+		return min(p.Factor, 1)
+	}
+	return p.Factor
+}
 
 // half is one side of a model of ratings, the rows or the columns.
 type half struct {
@@ -35,7 +46,7 @@ type half struct {
 	biases    []float64
 }
 
-// alternation fits standardized ratings, minimizing
+// alternation fits implicit feedback or else standardized ratings, minimizing
 //
 //	Σ residual² + λ (‖P‖² + ‖Q‖²) + λb (‖row biases‖² + ‖column biases‖²)
 //
@@ -56,7 +67,7 @@ func newAlternation(ratings *entries, threads int, report func()) alternation {
 func (h half) design(p penalties) *design {
 	strengths := slices.Clone(h.strengths)
 	for c, s := range strengths {
-		strengths[c] = max(s, dormant*p.Factor)
+		strengths[c] = max(s, dormant*p.unit())
 	}
 	return newDesign(h.vectors, strengths, h.biases, p)
 }
@@ -104,7 +115,7 @@ func (a alternation) converge(ctx context.Context, columns half, p penalties, to
 	const growing = 1.02
 	columns.strengths = slices.Clone(columns.strengths)
 	for c, strength := range columns.strengths {
-		columns.strengths[c] = max(strength, p.Factor)
+		columns.strengths[c] = max(strength, p.unit())
 	}
 	history, last, gain := [][]float64{columns.strengths}, math.Inf(1), 0.0
 	for range maxSweeps {
@@ -121,7 +132,7 @@ func (a alternation) converge(ctx context.Context, columns half, p penalties, to
 		settled := last-objective <= max(tol, 16*convention.Eps)*objective
 		gain = (last - objective) / objective
 		for c, before := range history[len(history)-1] {
-			if growth := columns.strengths[c] / max(before, dormant*p.Factor); growth > growing {
+			if growth := columns.strengths[c] / max(before, dormant*p.unit()); growth > growing {
 				settled, gain = false, max(gain, growth-1)
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/run"
@@ -59,7 +58,7 @@ func (m *Model) Evaluate(ctx context.Context, train, test matrix.Matrix, opts Ev
 	rows, cols := m.Dims()
 	own, schema := size{float64(rows), float64(cols), float64(m.Rated())}, dataset.SchemaOf(values)
 	other := size{float64(rows + schema.Rows), float64(cols + schema.Cols), float64(dataset.Stored(values))}
-	lists := own.lists(top)
+	lists := own.lists(top) + own.catalogue(m.K())
 	run.Foresee(ctx, own.whole()+other.whole()+own.evaluating(other)+lists)
 	if values != test {
 		test, e.Remarks, err = m.align(ctx, matrix.TableOf(test))
@@ -95,7 +94,7 @@ func (m *Model) Evaluate(ctx context.Context, train, test matrix.Matrix, opts Ev
 	if err := t.learnBaselines(ctx, seen.CSR, opts.Threads); err != nil {
 		return nil, err
 	}
-	return e, t.run(ctx, e, run.Workers(ctx, opts.Threads, 8*batchOfLists*stretch+lists))
+	return e, t.run(ctx, e, run.Workers(ctx, opts.Threads, deskBytes(m.K())+own.lists(top)))
 }
 
 // unseen returns the entries of test that the fit did not have.
@@ -154,9 +153,9 @@ func (t *trial) learnBaselines(ctx context.Context, train *entries, threads int)
 	}
 	order := func(scores []float64) []Item {
 		l := newLeaders(len(scores), 1)
-		l.items = make([]Item, 0, len(scores))
-		l.scan(scores, 0)
-		return l.best()
+		l.heap = make([]candidate, 0, len(scores))
+		l.scan(scores, 0, refiner{})
+		return l.final(nil)
 	}
 	t.popular, t.liked = order(counts), order(t.columnBiases)
 	return nil
@@ -164,9 +163,6 @@ func (t *trial) learnBaselines(ctx context.Context, train *entries, threads int)
 
 // tally holds sums: of precisions, of recalls, and of squared errors in the trial's unit.
 type tally [methods]struct{ precision, recall, squares float64 }
-
-// batchOfLists is how many rows get their scores from one product.
-const batchOfLists = 48
 
 func (t *trial) run(ctx context.Context, e *Evaluation, threads int) error {
 	var tested []int
@@ -176,17 +172,17 @@ func (t *trial) run(ctx context.Context, e *Evaluation, threads int) error {
 		}
 	}
 	batches := slices.Collect(slices.Chunk(tested, batchOfLists))
-	tallies, spaces := make([]tally, len(batches)), make([]*matrix.Dense[float64], par.Threads(threads))
+	tallies, desks, catalogue := make([]tally, len(batches)), make([]*desk, par.Threads(threads)), newCatalogue(t.model)
 	err := par.Try(ctx, threads, len(batches), func(worker, task int) error {
-		if spaces[worker] == nil {
-			spaces[worker] = matrix.NewDense[float64](batchOfLists, stretch, nil)
+		if desks[worker] == nil {
+			desks[worker] = catalogue.newDesk(RankOptions{Top: t.top})
 		}
 		profiles := make([]*Profile, len(batches[task]))
 		for at, i := range batches[task] {
 			profiles[at] = t.profile(i)
 		}
-		for at, list := range t.recommend(profiles, spaces[worker]) {
-			t.judge(&tallies[task], batches[task][at], profiles[at], list.best())
+		for at, list := range desks[worker].recommend(profiles) {
+			t.judge(&tallies[task], batches[task][at], profiles[at], list.final(nil))
 		}
 		return nil
 	})
@@ -210,32 +206,6 @@ func (t *trial) profile(i int) *Profile {
 		return p
 	}
 	return &Profile{model: t.model, row: -1, vector: make([]float64, t.model.K())}
-}
-
-// recommend is [Profile.Recommend] for many rows at once. A row's bias does not
-// change its order, and is left out.
-func (t *trial) recommend(profiles []*Profile, space *matrix.Dense[float64]) []leaders {
-	v, predictor := t.model.Components(), t.model.predictor
-	vectors, lists := matrix.NewDense[float64](len(profiles), v.Rows, nil), make([]leaders, len(profiles))
-	for at, p := range profiles {
-		copy(vectors.Row(at), p.vector)
-		lists[at] = newLeaders(t.top, p.size())
-	}
-	for from := 0; from < v.Cols; from += stretch {
-		to := min(from+stretch, v.Cols)
-		scores := space.Slice(0, len(profiles), 0, to-from)
-		blas.Gemm(1, blas.N, blas.N, 1, vectors, v.Slice(0, v.Rows, from, to), 0, scores)
-		for at, p := range profiles {
-			if predictor != nil {
-				blas.Axpy(1, predictor.columnBiases[from:to], scores.Row(at))
-			} else if p.length == 0 {
-				continue // any hit would be luck
-			}
-			exclude(scores.Row(at), from, p.rated)
-			lists[at].scan(scores.Row(at), from)
-		}
-	}
-	return lists
 }
 
 // judge adds the outcome for row i.

@@ -8,6 +8,10 @@
 //
 //	rating(i, j) ≈ mean + bias(i) + bias(j) + (U diag(s) Vᵀ)(i, j)
 //
+// With Implicit the values count events, such as plays or purchases. The model is
+// then fitted to 1 where there was an event and 0 elsewhere, and trusts a cell the
+// more, the higher its count.
+//
 // The rated entries of a sparse matrix are those that it stores. In a dense one
 // NaN marks what is unrated; if it has no NaN, 0 does. [Zeros] changes that.
 package concept
@@ -41,10 +45,17 @@ type Options struct {
 	// entries, by alternating least squares. It does not go with Energy,
 	// Preprocess or Solver.
 	PredictRatings bool
-	// Regularization is the penalty on the factors' squares under
-	// PredictRatings, in the units of the ratings. If 0, it is the one that best
-	// predicts a tenth of the ratings from the rest.
+	// Implicit fits K factors, by default 32, to counts of events, by the
+	// confidence-weighted alternating least squares of Hu, Koren and Volinsky. A 0 is
+	// no event. It goes with no more of the other options than PredictRatings does.
+	Implicit bool
+	// Regularization is the penalty on the factors' squares. Under PredictRatings it is
+	// in the units of the ratings and, if 0, the one that best predicts a tenth of them
+	// from the rest. Under Implicit, 0 is for the one that best recommends a fifth of the events.
 	Regularization float64
+	// Confidence is how much more a cell with the median count weighs than an empty one,
+	// which weighs 1, under Implicit. If 0, it is chosen as the Regularization is.
+	Confidence float64
 
 	Zeros Zeros
 	// Wide says that each column is an item. Without it, a table that seems to
@@ -60,7 +71,7 @@ type Options struct {
 
 	// Tol is the relative error allowed in a singular value, as in package svd.
 	// Under PredictRatings it is the relative gain in a sweep that ends the fit,
-	// by default 1e-5.
+	// by default 1e-5. So it is under Implicit, by default 1e-4.
 	Tol    float64
 	Solver matrix.Solver
 	Seed   uint64
@@ -86,8 +97,16 @@ func (o Options) check() error {
 	switch {
 	case !(o.Regularization >= 0 && o.Regularization <= math.MaxFloat64):
 		return matrix.OptionErrorf("Regularization", "%g is out of range; give a positive number", o.Regularization)
+	case !(o.Confidence == 0 || o.Confidence >= 1/mostConfidence && o.Confidence <= mostConfidence):
+		return matrix.OptionErrorf("Confidence", "%g is out of range; give from %g to %g", o.Confidence, 1/mostConfidence, mostConfidence)
+	case o.Implicit:
+		if err := o.checkImplicit(); err != nil {
+			return err
+		}
+	case o.Confidence != 0:
+		return matrix.OptionErrorf("Confidence", "it goes with Options.Implicit")
 	case !o.PredictRatings && o.Regularization != 0:
-		return matrix.OptionErrorf("Regularization", "it applies only to the prediction of ratings")
+		return matrix.OptionErrorf("Regularization", "it goes with Options.PredictRatings or Options.Implicit")
 	case !o.PredictRatings:
 	case o.Energy != 0:
 		return matrix.OptionErrorf("Energy", "the energy of the unrated entries is unknown, so give the number of concepts to predict ratings")
@@ -110,6 +129,9 @@ func Fit(ctx context.Context, a matrix.Matrix, opts Options) (*Model, error) {
 func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model, error) {
 	if err := opts.check(); err != nil {
 		return nil, err
+	}
+	if opts.Implicit {
+		opts.Zeros = ZerosUnrated
 	}
 	ctx = run.Begin(ctx, opts.Memory)
 	defer run.End(ctx)
@@ -153,6 +175,8 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	switch {
 	case opts.PredictRatings:
 		err = m.fitRatings(ctx, r, input, opts)
+	case opts.Implicit:
+		err = m.fitImplicit(ctx, r.CSR, input, opts)
 	case r.blanks > 0:
 		err = m.fitSingular(ctx, dataset.Of(matrix.Block{Values: r.CSR}), r.CSR, input, opts)
 	default:

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -82,7 +83,7 @@ func checkLayout(ctx context.Context, t matrix.Table) error {
 	const widest, longest = 6, 200_000
 	schema := t.Schema()
 	t.Labels = t.Labels[:max(0, len(t.Labels)-schema.Joined)]
-	if width := schema.Cols + len(t.Labels); schema.Sparse || schema.Rows < 2 || width < 3 || width > widest || t.Names == nil && len(schema.Sources) == 0 {
+	if width := schema.Cols + len(t.Labels); schema.Sparse || schema.Rows < 2 || width < 2 || width > widest || t.Names == nil && len(schema.Sources) == 0 {
 		return nil
 	}
 	const rowBytes = 16*widest + 100 // the codes and numbers, and a map
@@ -92,7 +93,7 @@ func checkLayout(ctx context.Context, t matrix.Table) error {
 	}
 	fields := fieldsOf(t, n)
 	value := slices.IndexFunc(fields, func(f field) bool { return !f.label && valueName.MatchString(f.name) })
-	timed := len(fields) == 4 && slices.ContainsFunc(fields, func(f field) bool { return f.clock })
+	clocked := slices.ContainsFunc(fields, func(f field) bool { return f.clock })
 	keys := make([]int, 0, len(fields))
 	for at, f := range fields {
 		if f.key && at != value {
@@ -115,20 +116,26 @@ func checkLayout(ctx context.Context, t matrix.Table) error {
 	if rowName.MatchString(column.name) && row.label != column.label {
 		row, column = column, row // labels come first, wherever the file has them
 	}
-	if value < 0 || !listed(row, column, named || timed) {
+	// With nothing but a time beside the two, each line may be an event.
+	events := value < 0 && (len(fields) == 2 || len(fields) == 3 && clocked)
+	if value < 0 && !events || !listed(row, column, named || clocked && (events || len(fields) == 4)) {
 		return nil
 	}
-	triplets := "1,2,3"
-	if row.name != "" && column.name != "" {
-		triplets = row.name + "," + column.name + "," + fields[value].name
+	names, meaning := []string{row.name, column.name}, "each line is an event of a row and a column"
+	if !events {
+		names, meaning = append(names, fields[value].name), "each line gives a row, a column and a value"
 	}
+	if row.name == "" || column.name == "" {
+		names = columns.Numbered("", len(names))
+	}
+	triplets := strings.Join(names, ",")
 	if !shellSafe.MatchString(triplets) {
 		triplets = "'" + strings.ReplaceAll(triplets, "'", `'\''`) + "'"
 	}
 	return &matrix.AmbiguityError{
 		Saw: fmt.Sprintf("the table has only %d columns, and two of them look like the IDs of a list of ratings", len(fields)),
 		Readings: []matrix.Reading{
-			{If: "each line gives a row, a column and a value", Use: "Options.Triplets " + triplets},
+			{If: meaning, Use: "Options.Triplets " + triplets},
 			{If: "each column of numbers is an item", Use: "Options.Wide"},
 		},
 	}

@@ -56,6 +56,11 @@ func (s size) alternating(k, folds int) float64 {
 	return ratings + n*(s.split(validationShare)+s.whole()+8*float64(k+2)*s.cols) + 8*padded*(5*s.rows+6*s.cols)
 }
 
+// implicit is a fit of k factors to implicit feedback, whose tuning keeps one split and some earlier fits.
+func (s size) implicit(k int) float64 {
+	return s.alternating(k, 1) + s.values() + s.split(auditionShare) - s.split(validationShare) + s.catalogue(k) + 24*float64(k)*s.cols
+}
+
 // folds bounds the splits that validation makes. A row gives up all but one rating.
 func (s size) folds() int {
 	if validationShare*(s.entries-s.rows) > 2*enoughTested {
@@ -66,7 +71,7 @@ func (s size) folds() int {
 
 // evaluating is the unseen entries, the baselines and their ordered lists.
 func (s size) evaluating(test size) float64 {
-	return test.whole() + 24*test.rows + s.alternating(0, 0) + 2*itemBytes*s.cols
+	return test.whole() + 24*test.rows + s.alternating(0, 0) + 3*itemBytes*s.cols
 }
 
 // itemBytes is the size of an [Item].
@@ -77,7 +82,7 @@ const itemBytes = 48
 func (o Options) Need(schema matrix.Schema, stored int) float64 {
 	s := size{float64(schema.Rows), float64(schema.Cols), float64(stored)}
 	need := s.pattern() + o.fitting(schema, s)
-	if !schema.Sparse || schema.Element != matrix.Float64 || o.Zeros == ZerosUnrated {
+	if !schema.Sparse || schema.Element != matrix.Float64 || o.Zeros == ZerosUnrated || o.Implicit {
 		need += s.values()
 	}
 	if o.Preprocess != (matrix.Preprocess{}) {
@@ -96,6 +101,9 @@ func (o Options) fitting(schema matrix.Schema, s size) float64 {
 	if o.PredictRatings {
 		return s.alternating(min(cmp.Or(o.K, defaultFactors), side), s.folds())
 	}
+	if o.Implicit {
+		return s.implicit(min(cmp.Or(o.K, implicitFactors), side))
+	}
 	k, choosing := min(cmp.Or(o.K, mostConcepts), side), 0.0
 	if o.K == 0 && o.Energy == 0 {
 		p.K, choosing = k, s.audition(o.Preprocess != matrix.Preprocess{})
@@ -107,10 +115,19 @@ func (o Options) fitting(schema matrix.Schema, s size) float64 {
 // test ratings that are no more than those of the fit.
 func (o EvaluateOptions) Need(schema matrix.Schema, stored int) float64 {
 	s := size{float64(schema.Rows), float64(schema.Cols), float64(stored)}
-	return s.whole() + s.split(1) + s.evaluating(s) + s.lists(o.Top)
+	return s.whole() + s.split(1) + s.evaluating(s) + s.lists(o.Top) + s.catalogue(mostConcepts)
 }
 
-// lists is a batch of lists, which grow to twice their length.
+// lists is a batch of lists, which grow by copying.
 func (s size) lists(top int) float64 {
-	return 4.5 * itemBytes * batchOfLists * min(float64(top), s.cols)
+	return 2 * itemBytes * batchOfLists * min(float64(top), s.cols)
 }
+
+// catalogue is that of k concepts, with what it takes to sort it.
+func (s size) catalogue(k int) float64 { return float64(12*k+40) * (s.cols + shelfWidth) }
+
+// deskBytes is a desk, without its lists.
+func deskBytes(k int) float64 { return 4 * batchOfLists * float64(shelfWidth+k+32) }
+
+// listedBytes is an item as a candidate, in a [List], and as a line of a table.
+const listedBytes = 8 * itemBytes

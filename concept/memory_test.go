@@ -34,6 +34,7 @@ func TestARefusalsFigureSuffices(t *testing.T) {
 		"chosen":       {some, concept.Options{}},
 		"dense":        {testkit.Normal[float32](1, 10, 20_000), concept.Options{K: 3}},
 		"nearly empty": {banded(20_000, 20_000, 7000, 2), concept.Options{K: 2}},
+		"implicit":     {some, concept.Options{K: 2, Implicit: true, Regularization: 5, Confidence: 1, Tol: 0.1}},
 		"ratings":      {some, concept.Options{K: 2, PredictRatings: true, Regularization: 5, Tol: 0.1}},
 	} {
 		testkit.Suffices(t, name, func(ctx context.Context, memory int64) error {
@@ -74,6 +75,7 @@ func FuzzLoad(f *testing.F) {
 	seeds := [][]byte{
 		saved(fit(viewers(), concept.Options{K: 2, Preprocess: matrix.Preprocess{TFIDF: true}})),
 		saved(fit(banded(6, 4, 1, 2), concept.Options{K: 2, PredictRatings: true, Regularization: 1})),
+		saved(fit(viewers(), concept.Options{K: 2, Implicit: true})),
 	}
 	testkit.FuzzArchive(f, 300, seeds, func(t *testing.T, file []byte) {
 		m, err := concept.Load(bytes.NewReader(file))

@@ -17,7 +17,8 @@ type Model struct {
 	linear         *linear.Map
 	values, errors []float64
 	coordinates    *matrix.Dense[float64]
-	predictor      *predictor // nil unless it predicts ratings
+	predictor      *predictor  // nil unless it predicts ratings
+	regression     *regression // nil if the concepts are singular vectors
 
 	rows, columns *columns.Axis
 	narrow        narrowCopy
@@ -39,10 +40,11 @@ type facts struct {
 	Sign   string        `json:"sign"`
 	Zeros  Zeros         `json:"zeros,omitempty"`
 	fitted.Remarks
-	Ratings      *ratingFacts `json:"ratings"`
-	RowNames     []string     `json:"row_names"`
-	RowTitles    []string     `json:"row_titles"`
-	ColumnTitles []string     `json:"column_titles"`
+	Ratings      *ratingFacts   `json:"ratings"`
+	Implicit     *implicitFacts `json:"implicit,omitempty"`
+	RowNames     []string       `json:"row_names"`
+	RowTitles    []string       `json:"row_titles"`
+	ColumnTitles []string       `json:"column_titles"`
 }
 
 // K returns the number of concepts.
@@ -88,7 +90,7 @@ func (m *Model) SingularValues() []float64 { return slices.Clone(m.values) }
 func (m *Model) ErrorEstimates() []float64 { return slices.Clone(m.errors) }
 
 // Norm returns the Frobenius norm of the matrix: a concept's share of the energy
-// is the square of its strength's ratio to that. Under PredictRatings it is the
+// is the square of its strength's ratio to that. Under PredictRatings and Implicit it is the
 // norm of U diag(s) Vᵀ.
 func (m *Model) Norm() float64 { return m.facts.Norm }
 
@@ -99,11 +101,14 @@ func (m *Model) Solver() matrix.Solver { return m.facts.Solver }
 func (m *Model) Remarks() []matrix.Remark { return m.facts.All() }
 
 // Options returns the options that define the model: its K and Tol, the
-// preprocessing, the sign rule, PredictRatings and the Regularization in use.
+// preprocessing, the sign rule, PredictRatings or Implicit, and the Regularization and Confidence in use.
 func (m *Model) Options() Options {
 	o := Options{K: m.K(), Tol: m.facts.Tol, Preprocess: m.linear.Steps.Preprocess(), Sign: linear.NamedSign(m.facts.Sign)}
 	if m.predictor != nil {
 		o.PredictRatings, o.Regularization = true, m.predictor.Factor
+	}
+	if f := m.facts.Implicit; f != nil {
+		o.Implicit, o.Regularization, o.Confidence = true, f.Factor, f.Confidence
 	}
 	return o
 }

@@ -56,14 +56,14 @@ func (m *Model) QueryNamed(ratings map[string]float64) (*Profile, error) {
 }
 
 // named fills in the names and titles of a list.
-func named(x *columns.Axis, items []Item, err error) ([]Item, error) {
+func named(x *columns.Axis, items []Item) []Item {
 	for i := range items {
 		items[i].Name, items[i].Title = x.Entry(items[i].Index)
 	}
-	if items == nil && err == nil {
+	if items == nil {
 		items = []Item{}
 	}
-	return items, err
+	return items
 }
 
 // align puts the entries of a test table where the model has their rows and

@@ -47,34 +47,47 @@ func (m *Model) Row(i int) (*Profile, error) {
 // indices so. It is placed just as the rows of the fit are, preprocessing included.
 // Under PredictRatings an empty query is a cold start, which gets the biases.
 func (m *Model) Query(ratings map[int]float64) (*Profile, error) {
-	v := m.Components()
-	p := &Profile{model: m, row: -1, vector: make([]float64, m.K())}
-	values := make([]float64, 0, len(ratings))
+	indices, values := make([]int32, 0, len(ratings)), make([]float64, 0, len(ratings))
 	for _, j := range slices.Sorted(maps.Keys(ratings)) {
-		if err := checkIndex("column", j, v.Cols); err != nil {
+		if err := checkIndex("column", j, m.Components().Cols); err != nil {
 			return nil, err
 		}
-		if ratings[j]*0 != 0 {
-			return nil, &matrix.CellError{Column: j, Value: ratings[j], Place: m.placeInQuery(j)}
+		indices, values = append(indices, int32(j)), append(values, ratings[j])
+	}
+	p, err := m.place(indices, values)
+	if cell, ok := errors.AsType[*matrix.CellError](err); ok {
+		cell.Place = m.placeInQuery(cell.Column)
+	}
+	return p, err
+}
+
+// place returns the profile of a new row. It keeps the indices, and destroys the values.
+func (m *Model) place(indices []int32, values []float64) (*Profile, error) {
+	p := &Profile{model: m, row: -1, vector: make([]float64, m.K()), rated: indices}
+	for t, v := range values {
+		if v*0 != 0 {
+			return nil, &matrix.CellError{Column: int(indices[t]), Value: v}
 		}
-		if m.predictor != nil && m.predictor.foreign(ratings[j]) {
+		if m.predictor != nil && m.predictor.foreign(v) {
 			problem := fmt.Sprintf("is far outside the ratings of the fit, which are from %g to %g", m.predictor.Low, m.predictor.High)
-			return nil, &matrix.CellError{Column: j, Value: ratings[j], Place: m.placeInQuery(j), Problem: problem}
+			return nil, &matrix.CellError{Column: int(indices[t]), Value: v, Problem: problem}
 		}
-		p.rated, values = append(p.rated, int32(j)), append(values, ratings[j])
 	}
 	var norm float64
-	if m.predictor != nil {
-		p.bias = m.placeOne(p.vector, p.rated, values)
+	switch {
+	case m.predictor != nil:
+		p.bias = m.placeOne(p.vector, indices, values)
 		norm, p.remarks = m.predictor.Factor, m.predictor.checkRange(values)
-	} else {
-		if err := m.linear.Preprocess(p.rated, values); err != nil {
-			if cell, ok := errors.AsType[*matrix.CellError](err); ok {
-				cell.Place = m.placeInQuery(cell.Column)
-			}
+	case m.facts.Implicit != nil:
+		if err := m.placeCounts(p.vector, indices, values); err != nil {
 			return nil, err
 		}
-		project(p.vector, v, p.rated, values)
+		norm = 1
+	default:
+		if err := m.linear.Preprocess(indices, values); err != nil {
+			return nil, err
+		}
+		project(p.vector, m.Components(), indices, values)
 		norm = blas.Norm(values)
 	}
 	length := blas.Norm(p.vector)
@@ -148,7 +161,7 @@ func (p *Profile) Bias() float64 { return p.bias }
 
 // Remarks returns what the caller should know about the recommendations.
 func (p *Profile) Remarks() []matrix.Remark {
-	if p.length == 0 && p.model.predictor == nil {
+	if !p.hasScores() {
 		return []matrix.Remark{matrix.Warning.Remark("outside-concepts", "%s", p.model.outside("row", len(p.rated) > 0, "all its scores are 0"))}
 	}
 	return slices.Clone(p.remarks)
@@ -180,9 +193,46 @@ func (p *Profile) Score(j int) (float64, error) {
 	if err := checkIndex("column", j, p.model.Components().Cols); err != nil {
 		return 0, err
 	}
-	var score [1]float64
-	p.score(score[:], j)
-	return p.model.clip(score[0]), nil
+	return p.model.clip(p.exactScore(j)), nil
+}
+
+// hasScores reports whether some columns suit the row better than others.
+func (p *Profile) hasScores() bool { return p.length != 0 || p.model.predictor != nil }
+
+// exactScore is the score of column j by which every list goes, without clipping.
+func (p *Profile) exactScore(j int) float64 {
+	if !p.hasScores() {
+		return 0
+	}
+	column := slices.Grow(make([]float64, 0, 128), len(p.vector))[:len(p.vector)]
+	p.model.copyColumn(column, j)
+	return p.scoreOf(j, column)
+}
+
+// scoreOf is exactScore, given the column's entries of V.
+func (p *Profile) scoreOf(j int, column []float64) float64 {
+	score := blas.Dot(p.vector, column)
+	if predictor := p.model.predictor; predictor != nil {
+		score += predictor.baseline[j] + p.bias
+	}
+	return score
+}
+
+// slack bounds how far a score in float64 may lie below an exact one of its level.
+func (p *Profile) slack() float64 {
+	terms := p.size()
+	if predictor := p.model.predictor; predictor != nil {
+		terms += math.Abs(predictor.Mean)
+	}
+	return p.size()/levels + float64(len(p.vector)+4)*0x1p-51*terms
+}
+
+// copyColumn writes the entries that V has for column j.
+func (m *Model) copyColumn(dst []float64, j int) {
+	v := m.Components()
+	for c := range dst {
+		dst[c] = v.Data[c*v.Stride+j]
+	}
 }
 
 // Scores returns the [Profile.Score] of every column: the row, mapped back from concept space.
@@ -205,24 +255,33 @@ func (m *Model) clip(score float64) float64 {
 // Recommend lists the best columns that the row has not rated. A score is an
 // entry of q V Vᵀ, for the preprocessed row q. Under PredictRatings it is the
 // predicted rating, which is brought into the range of the fit after the ranking.
-// Otherwise a row that lies outside every concept is an error, as no column is
+// Under Implicit it is a preference, from about 0 to 1. But for predicted ratings,
+// a row that lies outside every concept is an error, as no column is
 // better for it than another.
 func (p *Profile) Recommend(opts RankOptions) (_ []Item, err error) {
-	if p.length == 0 && p.model.predictor == nil {
+	if !p.hasScores() {
 		return nil, &matrix.ShapeError{Problem: p.model.outside("row", len(p.rated) > 0, "nothing can be recommended for it")}
 	}
 	items, ok := p.screen(opts)
 	if !ok {
-		items, err = p.rankColumns(opts, p.score)
+		items, err = p.rankColumns(opts, refiner{p.exactScore, p.slack()}, p.score)
 	}
-	for i := range items {
-		items[i].Score = p.model.clip(items[i].Score)
+	if err != nil {
+		return nil, err
 	}
-	return named(p.model.columns, items, err)
+	return p.model.recommended(items), nil
 }
 
-func (p *Profile) rankColumns(opts RankOptions, score func(dst []float64, from int)) ([]Item, error) {
-	return rank(p.model.Components().Cols, p.size(), opts, func(dst []float64, from int) {
+// recommended completes a ranked list of columns.
+func (m *Model) recommended(items []Item) []Item {
+	for i := range items {
+		items[i].Score = m.clip(items[i].Score)
+	}
+	return named(m.columns, items)
+}
+
+func (p *Profile) rankColumns(opts RankOptions, exact refiner, score func(dst []float64, from int)) ([]Item, error) {
+	return rank(p.model.Components().Cols, p.size(), opts, exact, func(dst []float64, from int) {
 		score(dst, from)
 		if !opts.IncludeRated {
 			exclude(dst, from, p.rated)
@@ -240,11 +299,14 @@ func (p *Profile) Similar(opts RankOptions) ([]Item, error) {
 		return nil, &matrix.ShapeError{Problem: p.model.outside("row", len(p.rated) > 0, "nothing is like it")}
 	}
 	all, direction := p.model.coordinates, unit(p.vector, p.length)
-	items, err := rank(all.Rows, 1, opts, func(dst []float64, from int) {
+	items, err := rank(all.Rows, 1, opts, refiner{}, func(dst []float64, from int) {
 		blas.Gemv(blas.N, 1, all.Slice(from, from+len(dst), 0, all.Cols), direction, 0, dst)
 		toCosines(dst, p.model.rowLengths[from:], p.row-from)
 	})
-	return named(p.model.rows, items, err)
+	if err != nil {
+		return nil, err
+	}
+	return named(p.model.rows, items), nil
 }
 
 // SimilarColumns lists the other columns by their cosine with column j. The
@@ -261,11 +323,14 @@ func (m *Model) SimilarColumns(j int, opts RankOptions) ([]Item, error) {
 	for c, strength := range m.values {
 		weights[c] *= strength
 	}
-	items, err := rank(v.Cols, 1, opts, func(dst []float64, from int) {
+	items, err := rank(v.Cols, 1, opts, refiner{}, func(dst []float64, from int) {
 		blas.Gemv(blas.T, 1, v.Slice(0, v.Rows, from, from+len(dst)), weights, 0, dst)
 		toCosines(dst, m.columnLengths[from:], j-from)
 	})
-	return named(m.columns, items, err)
+	if err != nil {
+		return nil, err
+	}
+	return named(m.columns, items), nil
 }
 
 // outside says why a row or column has no place in concept space, and what follows.
@@ -274,7 +339,7 @@ func (m *Model) outside(noun string, rated bool, effect string) string {
 	switch {
 	case !rated:
 		return "the " + noun + " has no rated entry, so " + effect
-	case m.predictor != nil:
+	case m.regression != nil:
 		cure = "a model with a lower Options.Regularization may reach it"
 	}
 	return "the " + noun + " lies outside every concept, so " + effect + "; " + cure

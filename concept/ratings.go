@@ -18,7 +18,7 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// SolverALS is alternating least squares, the engine of PredictRatings.
+// SolverALS is alternating least squares, the engine of PredictRatings and Implicit.
 const SolverALS matrix.Solver = "als"
 
 const (
@@ -44,20 +44,30 @@ type predictor struct {
 	ratingFacts
 	rowBiases, columnBiases []float64
 	baseline                []float64 // the mean plus each column's bias
-	design                  func() (*design, error)
 }
 
 func (m *Model) setPredictor(rowBiases, columnBiases []float64) {
 	p := &predictor{ratingFacts: *m.facts.Ratings, rowBiases: rowBiases, columnBiases: columnBiases}
 	p.baseline = slices.Clone(columnBiases)
 	floats.AddConst(p.Mean, p.baseline)
-	p.design = sync.OnceValues(func() (*design, error) {
-		if err := run.Take(context.Background(), "placing new rows", 8*float64(m.K()+1)*float64(len(columnBiases))); err != nil {
+	m.predictor = p
+	m.setDesign(p.penalties, p.baseline)
+}
+
+// regression is how a model of factors places new rows.
+type regression struct {
+	penalties
+	offsets []float64
+	design  func() (*design, error) // of all the columns
+}
+
+func (m *Model) setDesign(p penalties, offsets []float64) {
+	m.regression = &regression{p, offsets, sync.OnceValues(func() (*design, error) {
+		if err := run.Take(context.Background(), "placing new rows", 8*float64(m.K()+1)*float64(len(offsets))); err != nil {
 			return nil, err
 		}
-		return newDesign(m.Components(), m.values, p.baseline, p.penalties), nil
-	})
-	m.predictor = p
+		return newDesign(m.Components(), m.values, offsets, p), nil
+	})}
 }
 
 // placeOne places a single row, with a design of just the columns that it has rated.
@@ -65,13 +75,13 @@ func (m *Model) placeOne(coordinates []float64, indices []int32, values []float6
 	n := len(indices)
 	vectors, offsets, places := matrix.NewDense[float64](m.K(), n, nil), make([]float64, n), make([]int32, n)
 	for t, j := range indices {
-		offsets[t], places[t] = m.predictor.baseline[j], int32(t)
+		offsets[t], places[t] = m.regression.offsets[j], int32(t)
 		for c := range vectors.Rows {
 			vectors.Row(c)[t] = m.Components().At(c, int(j))
 		}
 	}
-	d := newDesign(vectors, m.values, offsets, m.predictor.penalties)
-	bias, _ = d.place(coordinates, places, values, d.newWorkspace())
+	d := newDesign(vectors, m.values, offsets, m.regression.penalties)
+	bias, _ = d.place(coordinates, places, values, d.newWorkspace(n))
 	return bias
 }
 
@@ -97,9 +107,7 @@ func (m *Model) fitRatings(ctx context.Context, r rated, input matrix.Contract, 
 	if err != nil {
 		return err
 	}
-	if used := slices.IndexFunc(s.columns.strengths, func(v float64) bool { return v < 0.01*p.Factor }); used >= 0 {
-		m.facts.Add(matrix.Decision.Remark("concepts-unsupported", "the ratings support %d of the %d concepts; the regularization shrinks the rest to nearly nothing", used, k).See("K"))
-	}
+	m.noteUnsupported(s.columns.strengths, p.Factor)
 
 	for _, v := range [][]float64{s.columns.strengths, s.errors, s.columns.biases, s.rows.biases, s.rows.coordinates.Data} {
 		blas.Scale(unit, v)
@@ -108,19 +116,32 @@ func (m *Model) fitRatings(ctx context.Context, r rated, input matrix.Contract, 
 		return &matrix.ShapeError{Problem: "the ratings are too far apart for float64; rescale them"}
 	}
 	p.Factor *= unit
-	coordinates := s.rows.coordinates.Transpose()
-	convention.FixSigns(1, s.columns.vectors, coordinates, opts.Sign, tol)
-	m.values, m.errors, m.coordinates = s.columns.strengths, s.errors, coordinates.Transpose()
-	m.facts.Solver, m.facts.Tol = SolverALS, tol
+	m.setFactors(s, input, opts.Sign, tol)
 	m.facts.Ratings = &ratingFacts{scale, p, r.reading != ZerosUnrated && scale.Low <= 0 && scale.High >= 0}
-	m.linear = linear.New(linear.Spec{Input: input, Prefix: scorePrefix, Mean: make([]float64, r.Cols), Scale: slices.Repeat([]float64{1}, r.Cols), Components: s.columns.vectors})
 	m.setPredictor(s.rows.biases, s.columns.biases)
 	// Dormant factors give a row or a column no direction.
 	m.measure(opts.Threads, slices.Repeat([]float64{p.Factor}, r.Rows), slices.Repeat([]float64{p.Factor}, r.Cols))
 	return nil
 }
 
-// ratingFit is one fit of standardized ratings.
+// noteUnsupported tells of the factors that are negligible beside a unit.
+func (m *Model) noteUnsupported(strengths []float64, unit float64) {
+	if used := slices.IndexFunc(strengths, func(v float64) bool { return v < 0.01*unit }); used >= 0 {
+		m.facts.Add(matrix.Decision.Remark("concepts-unsupported",
+			"the ratings support %d of the %d concepts; the regularization shrinks the rest to nearly nothing", used, len(strengths)).See("K"))
+	}
+}
+
+// setFactors takes the concepts from an alternation.
+func (m *Model) setFactors(s solution, input matrix.Contract, sign matrix.Sign, tol float64) {
+	coordinates, v := s.rows.coordinates.Transpose(), s.columns.vectors
+	convention.FixSigns(1, v, coordinates, sign, tol)
+	m.values, m.errors, m.coordinates = s.columns.strengths, s.errors, coordinates.Transpose()
+	m.facts.Solver, m.facts.Tol = SolverALS, tol
+	m.linear = linear.New(linear.Spec{Input: input, Prefix: scorePrefix, Mean: make([]float64, v.Cols), Scale: slices.Repeat([]float64{1}, v.Cols), Components: v})
+}
+
+// ratingFit is one fit of standardized ratings, or of implicit feedback.
 type ratingFit struct {
 	opts    Options
 	k       int

@@ -16,6 +16,8 @@ import (
 type penalties struct {
 	Factor float64 `json:"regularization"`
 	Bias   float64 `json:"bias_regularization"`
+
+	confidence float64 // 0 unless the values are evidence of implicit feedback, which has no biases
 }
 
 // design places rows by ridge regression on one side of a model of ratings. If
@@ -26,19 +28,30 @@ type penalties struct {
 //
 // over what it rated. Its coordinates are p √s. The features are scaled so that
 // both penalties become 1.
+//
+// For implicit feedback the sum is over all j, as [implicitFacts] has it. Since W is
+// orthonormal, the confidence of 1 that every j has adds just s to the penalty λ. What
+// is left is a weighted regression on the row's events.
 type design struct {
 	features *matrix.Dense[float64] // a row for each j: the factors, then the constant
 	gains    []float64              // from the weight of a feature to a coordinate or the bias
 	offsets  []float64
+
+	confidence float64
 }
 
 func newDesign(vectors *matrix.Dense[float64], strengths, offsets []float64, p penalties) *design {
 	k := len(strengths)
-	d := &design{features: matrix.NewDense[float64](len(offsets), k+1, nil), offsets: offsets}
-	for _, s := range strengths {
-		d.gains = append(d.gains, math.Sqrt(s/p.Factor))
+	d := &design{features: matrix.NewDense[float64](len(offsets), k+1, nil), offsets: offsets, confidence: p.confidence}
+	d.gains = make([]float64, k+1)
+	if p.confidence == 0 {
+		d.gains[k] = 1 / math.Sqrt(p.Bias)
 	}
-	d.gains = append(d.gains, 1/math.Sqrt(p.Bias))
+	for c, s := range strengths {
+		if d.gains[c] = math.Sqrt(s / p.Factor); p.confidence != 0 {
+			d.gains[c] = math.Sqrt(s / (s + p.Factor))
+		}
+	}
 	for j := range offsets {
 		row := d.features.Row(j)
 		for c, gain := range d.gains[:k] {
@@ -49,18 +62,29 @@ func newDesign(vectors *matrix.Dense[float64], strengths, offsets []float64, p p
 	return d
 }
 
+// term returns what a value asks of the regression: its features, times the scale, should give the target.
+func (d *design) term(j int32, value float64) (scale, target float64) {
+	if d.confidence == 0 {
+		return 1, value - d.offsets[j]
+	}
+	scale = math.Sqrt(d.confidence * value)
+	return scale, scale + 1/scale
+}
+
 // gathered is how many ratings' features go into one product.
 const gathered = 128
 
 // workspace is the scratch memory of one regression at a time.
 type workspace struct {
-	system, block *matrix.Dense[float64]
-	weights, dual []float64
+	system, block         *matrix.Dense[float64]
+	weights, dual, scales []float64
 }
 
-func (d *design) newWorkspace() *workspace {
+// newWorkspace returns room for rows of so many ratings at most.
+func (d *design) newWorkspace(ratings int) *workspace {
 	n := len(d.gains)
-	return &workspace{matrix.NewDense[float64](n, n, nil), matrix.NewDense[float64](gathered, n, nil), make([]float64, n), make([]float64, n)}
+	side := min(n, ratings)
+	return &workspace{matrix.NewDense[float64](side, side, nil), matrix.NewDense[float64](min(gathered, ratings), n, nil), make([]float64, n), make([]float64, n), make([]float64, n)}
 }
 
 // place writes a row's coordinates, and returns its bias and the sum of its
@@ -72,12 +96,20 @@ func (d *design) place(coordinates []float64, indices []int32, values []float64,
 	} else {
 		d.solveByFeatures(indices, values, w)
 	}
-	for t, j := range indices {
-		residual := values[t] - d.offsets[j] - blas.Dot(w.weights, d.features.Row(int(j)))
-		loss += residual * residual
-	}
 	k := len(coordinates)
 	floats.MulTo(coordinates, w.weights[:k], d.gains[:k])
+	if d.confidence != 0 {
+		loss = blas.Dot(coordinates, coordinates) // as if the row had no events
+	}
+	for t, j := range indices {
+		fitted := blas.Dot(w.weights, d.features.Row(int(j)))
+		if d.confidence != 0 {
+			loss += (1+d.confidence*values[t])*(1-fitted)*(1-fitted) - fitted*fitted
+		} else {
+			residual := values[t] - d.offsets[j] - fitted
+			loss += residual * residual
+		}
+	}
 	return w.weights[k] * d.gains[k], loss
 }
 
@@ -87,8 +119,11 @@ func (d *design) solveByFeatures(indices []int32, values []float64, w *workspace
 	for from := 0; from < len(values); from += gathered {
 		x := w.block.Slice(0, min(gathered, len(values)-from), 0, w.block.Cols)
 		for t, j := range indices[from : from+x.Rows] {
-			copy(x.Row(t), d.features.Row(int(j)))
-			blas.Axpy(values[from+t]-d.offsets[j], x.Row(t), w.weights)
+			scale, target := d.term(j, values[from+t])
+			if copy(x.Row(t), d.features.Row(int(j))); scale != 1 {
+				blas.Scale(scale, x.Row(t))
+			}
+			blas.Axpy(target, x.Row(t), w.weights)
 		}
 		blas.Syrk(1, blas.T, 1, x, 1, w.system)
 	}
@@ -100,15 +135,17 @@ func (d *design) solveByFeatures(indices []int32, values []float64, w *workspace
 func (d *design) solveByRatings(indices []int32, values []float64, w *workspace) {
 	dual := w.dual[:len(values)]
 	for t, j := range indices {
-		dual[t] = values[t] - d.offsets[j]
+		w.scales[t], dual[t] = d.term(j, values[t])
+	}
+	for t, j := range indices {
 		own, row := d.features.Row(int(j)), w.system.Row(t)
 		for u := t; u < len(indices); u++ {
-			row[u] = blas.Dot(own, d.features.Row(int(indices[u])))
+			row[u] = w.scales[t] * w.scales[u] * blas.Dot(own, d.features.Row(int(indices[u])))
 		}
 	}
 	solveShifted(w.system, dual)
 	for t, j := range indices {
-		blas.Axpy(dual[t], d.features.Row(int(j)), w.weights)
+		blas.Axpy(w.scales[t]*dual[t], d.features.Row(int(j)), w.weights)
 	}
 }
 
@@ -163,7 +200,7 @@ func (d *design) placeAll(ctx context.Context, threads int, a *entries) (placeme
 	losses, spaces := make([]float64, len(cuts)-1), make([]*workspace, run.Workers(ctx, threads, 8*float64(len(d.gains)*(len(d.gains)+gathered))))
 	err := par.Try(ctx, len(spaces), len(losses), func(worker, task int) error {
 		if spaces[worker] == nil {
-			spaces[worker] = d.newWorkspace()
+			spaces[worker] = d.newWorkspace(a.Cols)
 		}
 		sum := 0.0
 		for i := cuts[task]; i < cuts[task+1]; i++ {

@@ -52,7 +52,7 @@ func (p *Profile) screen(opts RankOptions) (_ []Item, ok bool) {
 		direction[c] = float32(x / p.length)
 	}
 	opts.Top = top + top/2 + 8
-	rough, err := p.rankColumns(opts, func(dst []float64, from int) {
+	rough, err := p.rankColumns(opts, refiner{}, func(dst []float64, from int) {
 		products := narrow.scratch.Get().(*[stretch]float32)
 		defer narrow.scratch.Put(products)
 		blas.Gemv(blas.T, 1, components.Slice(0, v.Rows, from, from+len(dst)), direction, 0, products[:len(dst)])
@@ -69,12 +69,9 @@ func (p *Profile) screen(opts RankOptions) (_ []Item, ok bool) {
 	if err != nil || len(rough) < opts.Top || rough[top-1].Score-rough[opts.Top-1].Score <= 2*doubt {
 		return nil, false
 	}
-	var score [1]float64
-	for at, item := range rough {
-		p.score(score[:], item.Index)
-		rough[at].Score = score[0]
-	}
 	exact := newLeaders(top, p.size())
-	exact.items = rough
-	return exact.final(), true
+	for _, item := range rough {
+		exact.offer(item.Index, p.exactScore(item.Index))
+	}
+	return exact.final(rough[:0]), true
 }

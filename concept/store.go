@@ -17,6 +17,8 @@ import (
 const (
 	modelKind    = "concepts"
 	modelVersion = 1
+	// implicitVersion keeps a release that would place rows by projection from opening the model.
+	implicitVersion = 2
 )
 
 type modelMeta struct {
@@ -40,13 +42,17 @@ func (m *Model) Save(w io.Writer) error {
 	if p := m.predictor; p != nil {
 		arrays = append(arrays, container.NewArray("row_biases", p.rowBiases), container.NewArray("column_biases", p.columnBiases))
 	}
-	return container.Write(w, modelMeta{container.Header{Kind: modelKind, Version: modelVersion}, meta, m.facts}, arrays...)
+	header := container.Header{Kind: modelKind, Version: modelVersion}
+	if m.facts.Implicit != nil {
+		header.Version = implicitVersion
+	}
+	return container.Write(w, modelMeta{header, meta, m.facts}, arrays...)
 }
 
 // Load reads a model that [Model.Save] wrote, in this release or an earlier
 // one. A damaged or newer file gives a [*matrix.ModelError].
 func Load(r io.Reader) (*Model, error) {
-	f, err := container.Read(r, modelKind, modelVersion)
+	f, err := container.Read(r, modelKind, implicitVersion)
 	if err != nil {
 		return nil, err
 	}
@@ -85,6 +91,9 @@ func Load(r io.Reader) (*Model, error) {
 	if err := run.Take(process, "the model", own); err != nil {
 		return nil, err
 	}
+	if f := meta.Implicit; f != nil {
+		m.setDesign(f.penalties(), make([]float64, meta.Cols))
+	}
 	m.setAxes()
 	return m, nil
 }
@@ -95,10 +104,11 @@ func (m *Model) consistent() bool {
 	fits := func(names []string, n int) bool { return names == nil || len(names) == n }
 	// Validate reads no value, so any array of that length will do.
 	pattern := matrix.CSR[float32]{Rows: rows, Cols: cols, Offsets: m.offsets, Indices: m.indices, Values: scratch.As[float32](scratch.Bytes(m.indices))}
-	p := m.predictor
+	p, f := m.predictor, m.facts.Implicit
 	return rows > 0 && fits(m.facts.RowNames, rows) && fits(m.facts.RowTitles, rows) && fits(m.facts.ColumnTitles, cols) &&
 		pattern.Validate() == nil && min(slices.Min(m.values), slices.Min(m.rowLengths), slices.Min(m.columnLengths)) >= 0 &&
-		(p == nil || p.Factor > 0 && p.Bias > 0 && p.Low <= p.High)
+		(p == nil || p.Factor > 0 && p.Bias > 0 && p.Low <= p.High) &&
+		(f == nil || p == nil && min(f.Factor, f.Confidence, f.Typical) > 0)
 }
 
 func convert[To, From int | int64](values []From) []To {

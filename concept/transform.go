@@ -27,7 +27,7 @@ func (m *Model) Transform(ctx context.Context, x matrix.Matrix, opts TransformOp
 }
 
 func (m *Model) transform(ctx context.Context, x matrix.Matrix, opts TransformOptions) (*matrix.Dense[float64], error) {
-	if m.predictor == nil {
+	if m.regression == nil {
 		return m.linear.Transform(ctx, opts.Threads, x, zeroUnrated)
 	}
 	schema := dataset.SchemaOf(x)
@@ -37,15 +37,18 @@ func (m *Model) transform(ctx context.Context, x matrix.Matrix, opts TransformOp
 		if column, value := dataset.NonFinite(x, i); math.IsInf(value, 0) {
 			return nil, &matrix.CellError{Row: i, Column: column, Value: value}
 		}
-		space = appendRated(ratings, space, x, i, m.predictor.ZeroIsRating)
+		space = appendRated(ratings, space, x, i, m.zeroIsRating())
 	}
-	d, err := m.predictor.design()
+	d, err := m.regression.design()
+	if f := m.facts.Implicit; err == nil && f != nil {
+		ratings, err = f.evidenceOf(ratings)
+	}
 	if err != nil {
 		return nil, err
 	}
 	placed, err := d.placeAll(ctx, opts.Threads, ratings)
-	if err != nil {
-		return nil, err
+	if err != nil || m.predictor == nil {
+		return placed.coordinates, err
 	}
 	scores := matrix.NewDense[float64](schema.Rows, 1+m.K(), nil)
 	for i, bias := range placed.biases {
@@ -71,7 +74,8 @@ func zeroUnrated(row []float64) {
 }
 
 // Inverse decodes scores, which may be the first ones only, into the original
-// units. Under PredictRatings that gives every predicted rating.
+// units. Under PredictRatings that gives every predicted rating, and under
+// Implicit every preference.
 func (m *Model) Inverse(ctx context.Context, scores matrix.Matrix, opts TransformOptions) (*matrix.Dense[float64], error) {
 	if m.predictor == nil {
 		return m.linear.Inverse(ctx, opts.Threads, scores)

@@ -35,6 +35,7 @@ type kind struct {
 	fills       bool // it can fill gaps
 	drops       bool // its fit leaves out incomplete rows
 	unordered   bool // its scores cannot be cut
+	prefers     bool // it decodes to 1 for a positive value
 }
 
 // A new kind of model gets every common check by a row here.
@@ -45,6 +46,7 @@ var kinds = []kind{
 	{name: "pca of a summary", saved: "pca", fills: true, drops: true, fit: fitSummary},
 	{name: "svd", saved: "svd", fit: fitSVD},
 	{name: "concepts", saved: "concepts", fit: fitConcepts(concept.Options{})},
+	{name: "implicit", saved: "concepts", prefers: true, fit: fitConcepts(concept.Options{Implicit: true, Regularization: 1, Confidence: 1, Tol: .05})},
 	{name: "ratings", saved: "concepts", fit: fitConcepts(concept.Options{PredictRatings: true, Regularization: 1, Tol: .05})},
 	{name: "linear autoencoder", saved: "autoencoder", unordered: true, fit: fitAutoencoder()},
 	{name: "deep autoencoder", saved: "autoencoder", unordered: true, fit: fitAutoencoder(8)},
@@ -137,7 +139,11 @@ func (s subject) meaning(t *testing.T) {
 	var lost, spread float64
 	back := flat(s.back)
 	for i, v := range flat(s.data) {
-		lost, spread = lost+(v-back[i])*(v-back[i]), spread+(v-3)*(v-3)
+		centre := 3.0
+		if s.prefers {
+			v, centre = math.Ceil(min(v, 1)), 0.5
+		}
+		lost, spread = lost+(v-back[i])*(v-back[i]), spread+(v-centre)*(v-centre)
 	}
 	if !(lost < spread/3) {
 		t.Errorf("three of five dimensions lose %g of %g", lost, spread)

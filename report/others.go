@@ -63,6 +63,8 @@ func (d *drawing) concepts(ctx context.Context, m *concept.Model) (err error) {
 	treatment := append(m.Contract().Steps, "not centred")
 	if m.Options().PredictRatings {
 		treatment = []string{"biases and factors fitted to the rated entries; the energy is that of the factors alone"}
+	} else if m.Options().Implicit {
+		treatment = []string{"factors fitted to implicit feedback; the energy is that of the factors alone"}
 	}
 	d.begin("Concepts", treatment, m)
 	v := page.Variables{Axes: d.spectrum(m, "concept"), Name: cols.Label, Values: shownAxes(m.Components())}

@@ -53,7 +53,7 @@ type Read struct {
 	Metadata    string
 	MetadataKey string // its column of names; by default the one that matches a label
 
-	Triplets []string // the columns of a table that give row, column and value
+	Triplets []string // the columns of a table that give row, column and value; with no value, each line counts 1
 	Repeats  string   // what to make of a cell that Triplets give twice
 
 	Width     int  // the values in a row of raw float32 or LIBSVM

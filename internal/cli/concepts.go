@@ -40,16 +40,18 @@ func conceptsCommand(a *app) *cobra.Command {
 		RunE: a.run(r.run),
 	}
 	flags := command.Flags()
-	kFlag(command, &r.opts.K, "the number of concepts (default: what best ranks held-out values, up to 100; 20 with --predict-ratings)")
+	kFlag(command, &r.opts.K, "the number of concepts (default: what best ranks held-out values, up to 100; 20 with --predict-ratings, 32 with --implicit)")
 	flags.Var(shareValue(&r.opts.Energy), "energy", "keep the fewest concepts that reach this share of the energy")
 	fileFlag(command, writesModel, &r.model, "model", "save a model for recommend, similar, transform and inverse, as .npz")
 	fileFlag(command, reads, &r.columnTitles, "column-titles", "read a title for each column's name: a table of names and titles")
 	fileFlag(command, reads, &r.rowTitles, "row-titles", "the same for the rows")
 	flags.BoolVar(&r.opts.PredictRatings, "predict-ratings", false, "fit biases and factors to the rated entries alone, so that scores are ratings")
+	flags.BoolVar(&r.opts.Implicit, "implicit", false, "take the values as counts of events, such as plays, and fit confidence-weighted factors")
 	wordFlag(command, &r.opts.Zeros, "zeros", "what a 0 means (default auto: unrated, unless empty cells mark that)", "auto", "rated", "unrated")
 	flags.BoolVar(&r.opts.Wide, "wide", false, "take each column as an item, though the table looks like a list of ratings")
 	positive := func(v float64) bool { return v > 0 && v <= math.MaxFloat64 }
-	flags.Var(floatValue(&r.opts.Regularization, positive, "give a number above 0"), "regularization", "the penalty on those factors (default: chosen by validation)")
+	flags.Var(floatValue(&r.opts.Regularization, positive, "give a number above 0"), "regularization", "the penalty on the factors of --predict-ratings or --implicit (default: chosen by validation)")
+	flags.Var(floatValue(&r.opts.Confidence, positive, "give a number above 0"), "confidence", "the extra weight of a cell with the median count, under --implicit (default: chosen by validation)")
 	fileFlag(command, reads, &r.test, "test", "read other ratings, laid out like the input, and report how well they are foreseen")
 	flags.Var(fractionValue(&r.holdout), "holdout", "the same for this share of each row's ratings, with a fit to the rest")
 	flags.Var(countValue(&r.top), "top", "the length of the lists that a test judges (default 10)")
@@ -60,7 +62,7 @@ func conceptsCommand(a *app) *cobra.Command {
 	command.MarkFlagsMutuallyExclusive("components", "energy")
 	command.MarkFlagsMutuallyExclusive("test", "holdout")
 	for _, flag := range []string{"energy", "normalize", "log1p", "tfidf", "solver"} {
-		command.MarkFlagsMutuallyExclusive("predict-ratings", flag)
+		command.MarkFlagsMutuallyExclusive("predict-ratings", "implicit", flag)
 	}
 	r.report.add(command)
 	inputFlags(command, &r.input)
@@ -70,8 +72,10 @@ func conceptsCommand(a *app) *cobra.Command {
 
 func (r *conceptsRun) run(ctx context.Context, args []string) error {
 	switch {
-	case r.opts.Regularization != 0 && !r.opts.PredictRatings:
-		return usagef("--regularization goes with --predict-ratings")
+	case r.opts.Regularization != 0 && !r.opts.PredictRatings && !r.opts.Implicit:
+		return usagef("--regularization goes with --predict-ratings or --implicit")
+	case r.opts.Confidence != 0 && !r.opts.Implicit:
+		return usagef("--confidence goes with --implicit")
 	case r.top != 0 && r.test == "" && r.holdout == 0:
 		return usagef("--top goes with --test or --holdout")
 	}

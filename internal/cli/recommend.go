@@ -124,17 +124,26 @@ func (q *conceptQuery) ranking(profile *concept.Profile, items []concept.Item, n
 
 func recommendCommand(a *app) *cobra.Command {
 	q := &conceptQuery{app: a}
+	many := &listsRun{conceptQuery: q}
 	command := &cobra.Command{
 		Use:   "recommend MODEL",
 		Short: "List the best items that a person has not rated",
 		Long: "Map a known row, or a new one, into a model's concept space and back, and list the best columns\n" +
-			"that it has not rated. With neither, a model that predicts ratings lists the best for a newcomer.",
-		Example: "  eckart concepts examples/ratings.csv --model films.npz\n  eckart recommend films.npz --query Matrix=4 --top 2",
-		Args:    arguments(false, "MODEL"),
-		RunE:    a.run(func(_ context.Context, args []string) error { return q.recommend(args[0]) }),
+			"that it has not rated. With neither, a model that predicts ratings lists the best for a newcomer.\n" +
+			"--all and --new write the lists of many rows as one table.",
+		Example: "  eckart concepts examples/ratings.csv --model films.npz\n  eckart recommend films.npz --query Matrix=4 --top 2\n" +
+			"  eckart recommend films.npz --all --top 2 -o lists.csv",
+		Args: arguments(false, "MODEL"),
 	}
+	command.RunE = a.run(func(ctx context.Context, args []string) error {
+		if many.wanted() {
+			return many.run(ctx, args[0])
+		}
+		return q.recommend(args[0])
+	})
 	q.flags(command, "row", "a row of the fit, by name or title")
 	command.Flags().BoolVar(&q.opts.IncludeRated, "include-rated", false, "also list what the row has rated")
+	many.addFlags(command)
 	return command
 }
 
@@ -145,7 +154,7 @@ func (q *conceptQuery) recommend(name string) error {
 	predicts := q.model.Options().PredictRatings
 	if q.row == nil && q.whole == nil && len(q.ratings) == 0 {
 		if !predicts {
-			return usagef("say whom to recommend for, with --row NAME or --query NAME=VALUE")
+			return usagef("say whom to recommend for, with --row NAME or --query NAME=VALUE, or for many with --all or --new FILE")
 		}
 		q.note("with no --row and no --query, the ratings are those of the biases alone")
 	}

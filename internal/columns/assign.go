@@ -93,6 +93,7 @@ func Assign(o options.Read, all []Column) (p Plan, err error) {
 		}
 	}
 	switch p.ID = max(0, slices.Index(p.Labels, ID(o, p.Names, len(all)))); {
+	case countsEvents(o):
 	case p.Vector >= 0 && p.Variables != nil:
 		return p, fmt.Errorf("the variables are either the list %q or columns such as %q, not both", p.Names[p.Vector], p.Names[p.Variables[0]])
 	case p.Variables == nil && p.Numerals != nil:

@@ -68,11 +68,20 @@ func Roles(o options.Read, names []string, cols int) ([]Role, error) {
 			roles[j] = Label
 		}
 	}
-	if cols > 0 && !slices.Contains(roles, Auto) && !slices.Contains(roles, Variable) {
+	if countsEvents(o) {
+		for j := range roles {
+			if roles[j] != Label {
+				roles[j] = Excluded
+			}
+		}
+	} else if cols > 0 && !slices.Contains(roles, Auto) && !slices.Contains(roles, Variable) {
 		return nil, errors.New("Options.ID, Options.Weights and Options.Exclude leave no column to analyse")
 	}
 	return roles, nil
 }
+
+// countsEvents reports whether only the two IDs of triplets are read, with no variable.
+func countsEvents(o options.Read) bool { return len(o.Triplets) > 0 && len(o.Columns) == 0 }
 
 // ID returns the column that names the rows, which is the first of Options.ID or
 // else the one that named the model's, or -1. The options must have passed [Roles].

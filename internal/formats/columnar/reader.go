@@ -146,7 +146,7 @@ func (r *reader) start(ctx context.Context, opts options.Read) (err error) {
 	if err := r.reserve(ctx); err != nil {
 		return err
 	}
-	for empty := 0; r.pending == nil || r.schema.Cols == 0; empty += r.pending[len(r.pending)-1].rows {
+	for empty := 0; r.pending == nil || r.schema.Cols == 0 && r.list != nil; empty += r.pending[len(r.pending)-1].rows {
 		b := new(batch)
 		err := r.fill(ctx, b)
 		switch ended := errors.Is(err, io.EOF); {
@@ -173,7 +173,7 @@ func (r *reader) start(ctx context.Context, opts options.Read) (err error) {
 
 // measure takes the width from a batch's first list.
 func (r *reader) measure(b *batch) error {
-	for i := 0; i < b.rows && r.schema.Cols == 0; i++ {
+	for i := 0; i < b.rows && r.schema.Cols == 0 && r.list != nil; i++ {
 		width, limit := float64(len(b.values.row(i))), source.MaxColumns
 		if b.sizes != nil && b.sizes[i] > 0 {
 			width, limit, r.schema.Sparse = b.sizes[i], source.MaxSparseSide, true

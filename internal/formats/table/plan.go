@@ -297,7 +297,7 @@ func (s *sample) describe(p *plan, l layout) error {
 	if err := s.checkSpelled(p, l); err != nil {
 		return s.in.Errorf("%w", err)
 	}
-	if p.schema.Cols = len(p.variables); p.schema.Cols > 0 {
+	if p.schema.Cols = len(p.variables); p.schema.Cols > 0 || len(s.opts.Triplets) > 0 {
 		return nil
 	}
 	row := l.body[0]

@@ -33,6 +33,7 @@ type entries struct {
 	rows, columns     []int32 // of the block at hand
 	values            []float64
 	rowIDs, columnIDs ids
+	events            bool  // the lines have no values, and each counts 1
 	unvalued          int   // lines that were skipped
 	block             int   // the most rows that came at once
 	count             int   // of the entries
@@ -88,6 +89,10 @@ func (e *entries) pivot(ctx context.Context, name, rowLabel, manner string, opts
 	}
 	e.rowIDs.index, e.columnIDs.index = nil, nil
 	rows, cols := len(e.rowIDs.names), len(e.columnIDs.names)
+	what := "value"
+	if e.events {
+		what, opts.Repeats = "event", cmp.Or(opts.Repeats, "sum")
+	}
 	repeats := dataset.Repeats{Rule: cmp.Or(opts.Repeats, "last")}
 	index, err := e.sorted.Finish(opts.Threads, rows, cols, &repeats)
 	if err != nil {
@@ -99,7 +104,7 @@ func (e *entries) pivot(ctx context.Context, name, rowLabel, manner string, opts
 		return [][]string{t.rowIDs[from:to:to]}, nil
 	}})
 	t.Add(earlier...)
-	t.Add(matrix.Note.Remark("read-as", "%s: read %s in %s and %s (%s)", name, plural(e.count, "value"), plural(rows, "row"), plural(cols, "column"), manner))
+	t.Add(matrix.Note.Remark("read-as", "%s: read %s in %s and %s (%s)", name, plural(e.count, what), plural(rows, "row"), plural(cols, "column"), manner))
 	if e.unvalued > 0 {
 		t.Add(matrix.Decision.Remark("rows-without-value", "%s: skipped %s with no value", name, plural(e.unvalued, "row")))
 	}
@@ -186,7 +191,9 @@ func (s *sample) openTriplets(ctx context.Context) (source.Reader, error) {
 		return nil, err
 	}
 	roles := slices.Repeat([]columns.Role{columns.Excluded}, s.width)
-	roles[chosen[0]], roles[chosen[1]], roles[chosen[2]] = columns.Label, columns.Label, columns.Variable
+	for at, j := range chosen {
+		roles[j] = []columns.Role{columns.Label, columns.Label, columns.Variable}[at]
+	}
 	p, err := s.makePlan(ctx, l, names, roles)
 	if err != nil {
 		return nil, err
@@ -201,7 +208,7 @@ func (s *sample) openTriplets(ctx context.Context) (source.Reader, error) {
 }
 
 // findTriplets finds the header, if any, and the columns of the row IDs, the
-// column IDs and the values.
+// column IDs and any values.
 func (s *sample) findTriplets() (l layout, chosen []int, err error) {
 	var firstErr error
 	for i, r := range s.records[:min(len(s.records), sampleLines)] {
@@ -227,22 +234,31 @@ func (s *sample) findTriplets() (l layout, chosen []int, err error) {
 			firstErr = cmp.Or(firstErr, err)
 			continue
 		}
-		if len(chosen) != 3 || len(slices.Compact(slices.Sorted(slices.Values(chosen)))) != 3 {
-			return l, nil, s.in.Errorf("Options.Triplets takes three different columns: the row's ID, the column's ID and the value")
+		if n := len(chosen); n < 2 || n > 3 || len(slices.Compact(slices.Sorted(slices.Values(chosen)))) != n {
+			return l, nil, s.in.Errorf("Options.Triplets takes " + tripletColumns)
 		}
-		k, _ := s.classify([]byte(cells[chosen[2]]))
-		switch {
-		case k == absent && r.filled < s.need && cells[chosen[2]] == "" && i+1 < len(s.records) && s.isWord(s.cellOf(s.records[i+1], chosen[2])):
+		last := chosen[len(chosen)-1]
+		k, _ := s.classify([]byte(cells[last]))
+		if k == absent && r.filled < s.need && cells[last] == "" && i+1 < len(s.records) && s.isWord(s.cellOf(s.records[i+1], last)) {
 			continue
-		case s.opts.Header == options.HeaderYes || s.opts.Header == options.HeaderAuto && k == word:
+		}
+		heads := s.opts.Header == options.HeaderYes || s.opts.Header == options.HeaderAuto && k == word
+		if len(chosen) == 2 {
+			if heads, err = s.headsEvents(i, cells, chosen); err != nil {
+				return l, nil, err
+			}
+		}
+		if heads {
 			l, err = s.below(i)
 			return l, chosen, err
 		}
 		s.noteSkipped(i)
 		return layout{body: s.records[i:]}, chosen, nil
 	}
-	return l, nil, s.in.Errorf("%w", cmp.Or(firstErr, errors.New("Options.Triplets needs rows of three cells or more")))
+	return l, nil, s.in.Errorf("%w", cmp.Or(firstErr, errors.New("Options.Triplets needs rows of two cells or more")))
 }
+
+const tripletColumns = "three different columns: the row's ID, the column's ID and the value; or the first two, to count events"
 
 func (n *notation) isWord(text []byte) bool {
 	k, _ := n.classify(text)
@@ -251,6 +267,7 @@ func (n *notation) isWord(text []byte) bool {
 
 func (r *reader) readTriplets(ctx context.Context, chosen []int) (source.Reader, error) {
 	e, rowLabel := newEntries(ctx, r.in.Name), one(chosen[0] > chosen[1])
+	e.events = len(chosen) == 2
 	for {
 		b, err := r.next(ctx)
 		if errors.Is(err, io.EOF) {
@@ -259,8 +276,12 @@ func (r *reader) readTriplets(ctx context.Context, chosen []int) (source.Reader,
 		if err != nil {
 			return nil, err
 		}
-		e.checkMemory(ctx, r.in.Name, len(b.values))
-		for i, value := range b.values {
+		e.checkMemory(ctx, r.in.Name, len(b.rowLines))
+		for i := range b.rowLines {
+			value := 1.0
+			if !e.events {
+				value = b.values[i]
+			}
 			row, column := b.labelColumns[rowLabel][i], b.labelColumns[1-rowLabel][i]
 			if row == "" || column == "" {
 				return nil, fmt.Errorf("%s: the ID is empty; fill it in, remove the row or, at the end, use Options.SkipFooter", r.place(r.plan, r.line-b.lines+b.rowLines[i], chosen[one(row != "")]))
@@ -272,7 +293,7 @@ func (r *reader) readTriplets(ctx context.Context, chosen []int) (source.Reader,
 		}
 	}
 	if e.count == 0 {
-		return nil, r.in.Errorf("column %s has no values", r.plan.name(chosen[2]))
+		return nil, r.in.Errorf("column %s has no values", r.plan.name(chosen[len(chosen)-1]))
 	}
 	return e.pivot(ctx, r.in.Name, r.plan.schema.LabelNames[rowLabel], r.manner(), r.opts, r.Remarks())
 }

@@ -58,7 +58,7 @@ func TestTripletRefusals(t *testing.T) {
 	for _, c := range [][3]string{
 		{"user,itme,score", "user,item,score\na,b,1\n", `did you mean "item"`},
 		{"user,item,score", "a,b,1\nc,d,2\n", "no names, so give a position"},
-		{"1,2", "a,b,1\n", "three different columns"},
+		{"1", "a,b,1\n", "three different columns"},
 		{"1,2,3", "a,b\n", "no column 3"},
 		{"1,2,3", "a,b,1\nc,d,x\n", `line 2, column 3: "x" is not a number`},
 		{"1,2,3", "a,b,1\nc,,2\n", "line 2, column 2: the ID is empty"},
@@ -95,5 +95,28 @@ func TestTitles(t *testing.T) {
 	for text, want := range map[string]string{"1,a\n1,b\n": "line 2: …two titles", "a\nb\n": "two columns"} {
 		_, err := ReadTitles(t.Context(), source.Bytes("f", []byte(text)), options.Read{})
 		wantError(t, text, err, want)
+	}
+}
+
+func TestTwoColumnsCountEvents(t *testing.T) {
+	for _, c := range [][2]string{
+		{"who,what", "who,what\n7,a\n7,b\n3,b\n7,a\n"},
+		{"1,2", "who,what\n7,a\n7,b\n3,b\n7,a\n"},
+		{"1,2", "7,a\n7,b\n3,b\n7,a\n"},
+		{"1-2", "7\ta\t5\n7\tb\t\n3\tb\tx\n7\ta\t1\n"},
+		{"who,what", "Plays;;\n\nwhen;what;who\n1;a;7\n2;b;7\n3;b;3\n4;a;7\n"},
+	} {
+		if r, err := read(c[1], triplets(c[0])); err != nil || !strings.HasSuffix(r.String(), "]a b: [7]2 1; [3]0 1;") {
+			t.Errorf("%q: got %s and %v", c[1], r, err)
+		}
+	}
+	// If all the IDs are words, a first row is told by its names or by coming again.
+	for text, want := range map[string]string{"user,item\nu,a\nv,b\n": "a b: [u]1 0; [v]0 1;", "u,a\nv,b\nu,b\n": "a b: [u]1 1; [v]0 1;"} {
+		if r, err := read(text, triplets("1,2")); err != nil || !strings.HasSuffix(r.String(), want) {
+			t.Errorf("%q: got %s and %v", text, r, err)
+		}
+	}
+	if _, err := read("who,what\nu,a\nv,b\n", triplets("1,2")); err == nil || !strings.Contains(err.Error(), "Options.Header yes") {
+		t.Errorf("a row that may be a header gives %v", err)
 	}
 }

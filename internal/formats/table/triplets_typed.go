@@ -24,10 +24,10 @@ func withTriplets(open source.Opener) source.Opener {
 			return nil, err
 		}
 		names := strings.Split(strings.Join(opts.Triplets, ","), ",")
-		if len(names) != 3 {
+		if len(names) != 2 && len(names) != 3 {
 			return nil, tripletsByName()
 		}
-		opts.Triplets, opts.ID, opts.Columns, opts.Expect = nil, names[:2], names[2:], matrix.Contract{}
+		opts.ID, opts.Columns, opts.Expect = names[:2], names[2:], matrix.Contract{}
 		opts.KeepTotals = true
 		r, err := open(ctx, in, opts)
 		if err != nil {
@@ -36,7 +36,7 @@ func withTriplets(open source.Opener) source.Opener {
 		defer r.Close()
 		labels := columns.NewIndex(r.Schema().LabelNames)
 		row, column := labels.Find(names[0]), labels.Find(names[1])
-		if len(row) != 1 || len(column) != 1 || row[0] == column[0] || r.Schema().Cols != 1 {
+		if len(row) != 1 || len(column) != 1 || row[0] == column[0] || r.Schema().Cols != len(names)-2 {
 			return nil, tripletsByName()
 		}
 		e, err := listEntries(ctx, in.Name, r, row[0], column[0])
@@ -49,12 +49,13 @@ func withTriplets(open source.Opener) source.Opener {
 }
 
 func tripletsByName() error {
-	return source.BadOption("Triplets", "in this format it takes the names of three different columns: the row's ID, the column's ID and the value")
+	return source.BadOption("Triplets", "in this format it takes the names of %s", tripletColumns)
 }
 
-// listEntries reads rows of one variable, whose IDs are in two label columns.
+// listEntries reads rows of one variable or, for events, of none, whose IDs are in two label columns.
 func listEntries(ctx context.Context, name string, r source.Reader, row, column int) (*entries, error) {
 	e := newEntries(ctx, name)
+	e.events = r.Schema().Cols == 0
 	for {
 		b, err := r.Next(ctx)
 		switch {
@@ -70,7 +71,11 @@ func listEntries(ctx context.Context, name string, r source.Reader, row, column 
 			if b.Labels[row][i] == "" || b.Labels[column][i] == "" {
 				return nil, fmt.Errorf("%s: an ID is empty; fill it in or remove the row", r.Locate(e.count+e.unvalued, -1))
 			}
-			e.add(b.Labels[row][i], b.Labels[column][i], b.Values.At(i, 0))
+			value := 1.0
+			if !e.events {
+				value = b.Values.At(i, 0)
+			}
+			e.add(b.Labels[row][i], b.Labels[column][i], value)
 		}
 		if err := e.flush(); err != nil {
 			return nil, err

@@ -28,7 +28,7 @@ func TestTripletsOfTypedColumns(t *testing.T) {
 		b.Values.At(0, 0) != 4.5 || b.Values.At(1, 1) != 2 || len(r.Remarks()) != 3 {
 		t.Errorf("got %v, %v and %v", b, r.Remarks(), err)
 	}
-	for _, columns := range []string{"3,2,4", "user,score", "user,user,score"} {
+	for _, columns := range []string{"3,2,4", "user", "user,user,score"} {
 		if _, err := open(columns); err == nil {
 			t.Errorf("%s is not refused", columns)
 		}

@@ -21,6 +21,7 @@ type conceptsResult struct {
 	spectrumResult
 	Rated          int               `json:"rated"`
 	Regularization float64           `json:"regularization,omitempty"`
+	Confidence     float64           `json:"confidence,omitempty"`
 	Concepts       []conceptSummary  `json:"concepts"`
 	Test           *evaluationResult `json:"test,omitempty"`
 
@@ -44,7 +45,7 @@ type weighted struct {
 func Concepts(m *concept.Model, test *concept.Evaluation) Result {
 	r := conceptsResult{
 		spectrumResult: newSpectrumResult(m, m.Names()), Rated: m.Rated(), Regularization: m.Options().Regularization,
-		Concepts: make([]conceptSummary, m.K()), model: m,
+		Confidence: m.Options().Confidence, Concepts: make([]conceptSummary, m.K()), model: m,
 	}
 	if e := test; e != nil {
 		r.Test = &evaluationResult{e.K, e.Top, e.Rows, e.Entries, newQuality(e.Model), newQuality(e.Popularity), newQuality(e.Biases)}
@@ -112,9 +113,12 @@ func (r conceptsResult) print(p *page) {
 	if r.Test != nil {
 		r.Test.print(p)
 	}
-	if r.Regularization > 0 {
+	switch {
+	case r.Confidence > 0:
+		p.linef("Fitted to implicit feedback, with confidence %.4g and regularization %.4g", r.Confidence, r.Regularization)
+	case r.Regularization > 0:
 		p.linef("Ratings are predicted from biases and concepts, with regularization %.4g", r.Regularization)
-	} else {
+	default:
 		p.linef("Energy kept: %s", percent(cumulative[r.K-1]))
 	}
 	p.linef("%s", accuracyLine(r.Solver, r.ErrorEstimates, "strengths"))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/eckart-go/eckart/concept"
+	"github.com/eckart-go/eckart/internal/run"
 )
 
 // Ranking is the answer of recommend and of similar.
@@ -46,6 +47,20 @@ func (r Ranking) print(p *page) {
 	}
 	p.blank()
 	p.table("rrl", table)
+}
+
+// Lists is the result of writing the recommendations for many rows.
+func Lists(lists *concept.Lists, output string) Result {
+	rows, items := lists.Counts()
+	r := joined{struct {
+		silent
+		Rows  int `json:"rows"`
+		Items int `json:"items"`
+	}{silent{}, rows, items}}
+	if output == "-" {
+		return r
+	}
+	return append(r, Lines{fmt.Sprintf("Wrote %s for %s to %s", run.Counted(items, "recommendation"), run.Counted(rows, "row"), output)})
 }
 
 // firstValues lists the first values of a vector, with a bare 0 for what is mere rounding.
