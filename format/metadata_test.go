@@ -46,6 +46,10 @@ func TestMetadataFindsItsKey(t *testing.T) {
 		"the same, by another name": {grouped, "n,g\noff,x\non,y\n", keyed(labelled, "n"), `g["y" "x" "y"]`},
 		"an ending, not the group":  {grouped, "n,arm,g\nq,on,x\nr,off,y\ns,on,z\n", labelled, `g["x" "y" "z"]`},
 		"codes match by chance":     {grouped, "n,g\n1,x\n2,y\n", keyed(labelled, "n"), "has none of the labels"},
+		"headings above the names":  {plain, "sample,design\nid,arm\na,x\nb,y\nc,x\n", Options{}, `arm["x" "y" "x"]`},
+		"merged headings":           {plain, "who,design,\nn,arm,dose\na,x,1\nb,y,2\nc,x,3\n", Options{}, `dose["1" "2" "3"]`},
+		"units below the names":     {plain, "n,dose\n,mg\na,1\nb,2\nc,3\n", Options{}, `dose["1" "2" "3"]`},
+		"the key names the header":  {plain, "Q1,Q2\nwho,dose\na,1\nb,2\nc,3\n", keyed(Options{}, "who"), `dose["1" "2" "3"]`},
 		"a ragged row":              {plain, "n,g\na,x\nb,y,z\nc,x\n", Options{}, "line 3"},
 		"an empty file":             {plain, "", Options{}, "sheet.txt"},
 	} {
@@ -57,6 +61,24 @@ func TestMetadataFindsItsKey(t *testing.T) {
 		}
 		if !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestMetadataTellsOfTwoHeaders(t *testing.T) {
+	for top, want := range map[string]string{
+		"Q1,Q2,Q3\nwho,arm,dose\n": `those of line 1 ("Q1", "Q2", "Q3"), not of line 2; Options.MetadataKey who takes the other`,
+		"n,arm,dose\n,,mg\n":       "those of line 1",
+		"Q1,Q2,Q3\nid,arm,dose\n":  "those of line 2",
+		"n,arm,dose\nd,z,0\n":      "", // a sample that the data lacks
+		"n,arm,dose\nd,x,none\n":   "",
+	} {
+		var opts Options
+		path := withSheet(t, &opts, "id,x\na,1\nb,2\nc,4\n", top+"a,x,1\nb,y,2\nc,x,3\n")
+		all, err := Read(t.Context(), opts, path)
+		must(t, err)
+		if got := fmt.Sprint(all.Remarks()); !strings.Contains(got, want) || strings.Contains(got, "two header rows") != (want != "") {
+			t.Errorf("%q: got %s, want %s", top, got, want)
 		}
 	}
 }

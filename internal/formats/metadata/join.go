@@ -39,16 +39,19 @@ func Join(ctx context.Context, name string, data matrix.Dataset, sheet table.Cel
 		return nil, fmt.Errorf("%s: its rows have no labels to look up in %s; name their column in Options.ID or, if the header names the samples, use Options.Transpose", name, sheet.Name)
 	}
 	if s.named {
+		if s.namedBelow(column) {
+			s.dropFirstRow()
+		}
 		var err error
-		if s.columns, err = columns.Find("MetadataKey", []string{column}, sheet.Rows[0], len(sheet.Rows[0])); err != nil {
+		if s.columns, err = columns.Find("MetadataKey", []string{column}, s.Rows[0], len(s.Rows[0])); err != nil {
 			return nil, fmt.Errorf("%s: %w", sheet.Name, err)
 		}
 		if len(s.columns) != 1 {
 			return nil, matrix.OptionErrorf("MetadataKey", "it takes one column, but %q is %d", column, len(s.columns))
 		}
-		s.byName = columns.Fold(sheet.Rows[0][s.columns[0]]) == columns.Fold(column)
+		s.byName = columns.Fold(s.Rows[0][s.columns[0]]) == columns.Fold(column)
 	}
-	j := &joined{Dataset: data, sheet: sheet, log: log}
+	j := &joined{Dataset: data, log: log}
 	keys, err := j.findKeys(ctx, s)
 	if err != nil {
 		return nil, err
@@ -59,9 +62,13 @@ func Join(ctx context.Context, name string, data matrix.Dataset, sheet table.Cel
 	if keys == nil {
 		return nil, s.mismatch()
 	}
+	if s.twoHeaders(keys[0]) {
+		log.Add(s.settleHeaders(keys[0]))
+	}
 	if j.key, j.rows, err = s.choose(keys); err != nil {
 		return nil, err
 	}
+	j.sheet = s.Cells
 	j.nameColumns(s)
 	j.tally = new(tally)
 	// A fit may never ask such a data set for its labels.

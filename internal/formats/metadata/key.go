@@ -27,7 +27,7 @@ type search struct {
 	schema  matrix.Schema
 	columns []int // of the sheet, that may be the key
 	named   bool  // the options chose it
-	byName  bool  // and did so by its name
+	byName  bool  // and did so by its name, or the first row is otherwise known to be a header
 	labels  [][]string
 }
 
