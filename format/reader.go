@@ -90,7 +90,7 @@ func (r *Reader) find(opts Options, names []string) error {
 		return errors.New("no file to read was named")
 	}
 	if opts.Transpose {
-		opts.Expect = matrix.Contract{Coding: opts.Expect.Coding} // the rest speaks of the file's rows
+		opts.Expect, opts.Keep = matrix.Contract{Coding: opts.Expect.Coding}, nil // the rest speaks of the file's rows
 	}
 	for i, name := range names {
 		if name == "-" && slices.Index(names, name) < i {

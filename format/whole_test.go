@@ -47,7 +47,7 @@ func TestWriteKeepsNamesAndLabels(t *testing.T) {
 	got, err := Read(t.Context(), Options{}, path)
 	must(t, err)
 	want := table.Schema()
-	want.Sources = []string{path}
+	want.Sources, want.Places = []string{path}, &matrix.Places{Names: []string{"who", "z", "a", "m"}, Variables: []int{1, 2, 3}, Labels: []int{0}}
 	if !reflect.DeepEqual(got.Schema(), want) || !reflect.DeepEqual(got.Block, table.Block) {
 		t.Errorf("got %+v", got)
 	}

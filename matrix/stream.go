@@ -48,6 +48,7 @@ type Schema struct {
 	NA         []string // further spellings of a missing value, which the reader has dealt with
 	Layout     Layout   // the shape that the rows had in their file
 	Transposed bool     // the rows are the file's columns
+	Places     *Places  // nil if the file has just the variables, and then the labels
 	Coding
 
 	// Live says that the rows come as they happen, so that each block is to be
@@ -62,6 +63,12 @@ type Schema struct {
 	Counts bool
 	Picked bool  // such rows have only some of their genes; see Abilities.Whole
 	Chosen []int // in Abilities.Whole, the rising columns that were picked
+}
+
+// Places says where the variables and the labels lay among the columns of their file.
+type Places struct {
+	Names             []string // of all the file's columns, or nil
+	Variables, Labels []int    // from 0
 }
 
 // Block is a run of consecutive rows.

@@ -46,6 +46,8 @@ func (o Options) checkMatrix() error {
 		return &matrix.OptionError{Option: "Observations", Problem: "it says how many rows a covariance matrix came from, so it needs Options.Matrix covariance"}
 	case !o.Matrix.relates():
 		return convention.CheckChoice("Matrix", o.Matrix, MatrixRows, MatrixCovariance, MatrixCorrelation)
+	case o.Choose == RuleCV:
+		return errNoRowsToValidate
 	case o.Observations < 0 || o.Observations == 1:
 		return matrix.OptionErrorf("Observations", "%d is out of range; give 2 or more", o.Observations)
 	case o.Observations == 0 && o.Choose != "" && o.Choose != RuleKaiser:

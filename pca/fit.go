@@ -129,6 +129,12 @@ func fitSet(ctx context.Context, stream matrix.Stream, data *dataset.Set, opts O
 	if err := opts.checkGenotypes(data.Schema()); err != nil {
 		return nil, err
 	}
+	if opts.Choose == RuleCV {
+		if data.Remote() != nil {
+			return nil, errNoRowsToValidate
+		}
+		data.Repeat(ctx)
+	}
 	if data.Schema().Variants != nil {
 		return fitGenotypes(ctx, data, opts, problem)
 	}
@@ -136,14 +142,18 @@ func fitSet(ctx context.Context, stream matrix.Stream, data *dataset.Set, opts O
 		return fitCovariance(ctx, data, opts, problem)
 	}
 	err := opts.readAhead(ctx, data)
-	var filling []matrix.Remark
+	var gaps filling
 	if filled, done := stream.(*imputed); done {
-		filling = filled.remarks
+		gaps = filled.filling
 	} else if err == nil && opts.Missing.Fills() {
-		data, filling, err = fill(ctx, data, opts, problem)
+		gaps, err = fill(ctx, data, opts, problem)
+		data = gaps.of(data)
 	}
 	if err != nil {
 		return nil, err
+	}
+	if opts.Choose == RuleCV && opts.Missing == MissingFit && gaps.change != nil {
+		return nil, opts.Choose.refuse("the gaps were filled from the other cells, which would give away those that it holds out; choose with Options.Missing drop or mean, and give the result as Options.K")
 	}
 	schema := data.Schema()
 	if opts.Choose != "" && schema.Sparse && schema.Rows < opts.analysed(schema).Cols && opts.Solver == matrix.SolverAuto {
@@ -160,13 +170,16 @@ func fitSet(ctx context.Context, stream matrix.Stream, data *dataset.Set, opts O
 	if err != nil {
 		return nil, opts.explain(ctx, data, err)
 	}
-	spectrum.Remarks = slices.Concat(filling, fit.Remarks(), spectrum.Remarks)
+	spectrum.Remarks = slices.Concat(gaps.remarks, fit.Remarks(), spectrum.Remarks)
 	input := fitted.ContractOf(schema, fit.List)
 	input.Values = opts.Preprocess.Values
 	input.Counts = schema.Counts || opts.Preprocess.VST || opts.Preprocess.MinCells > 0 || steps.Filters(opts.Preprocess)
 	m := newModel(rescaled(spectrum, fit.Scale), input, fit.List, opts)
 	m.facts.Reading = data.Remarks()
 	if err := opts.checkRows(ctx, data, spectrum.Rows+spectrum.Dropped); err != nil {
+		return nil, err
+	}
+	if m.validation, err = opts.crossValidate(ctx, fit.Rows, problem, spectrum); err != nil {
 		return nil, err
 	}
 	if !opts.NoHeldOut {

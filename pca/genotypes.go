@@ -109,6 +109,9 @@ func fitGenotypes(ctx context.Context, data *dataset.Set, opts Options, problem 
 	m := newModel(&result, fitted.ContractOf(v.schema, nil), nil, opts)
 	m.facts.Reading, m.heldOut = data.Remarks(), estimate
 	m.facts.Genotypes = &opts.Genotypes
+	if m.validation, err = opts.crossValidate(ctx, rows, problem, spectrum); err != nil {
+		return nil, err
+	}
 	defer run.Leave(ctx, spectrum.Bytes()+estimate.Bytes()+v.bytes())
 	return m.finish(ctx, v.schema, opts)
 }

@@ -42,54 +42,68 @@ func Impute(ctx context.Context, stream matrix.Stream, opts Options) (matrix.Dat
 	if err != nil {
 		return nil, err
 	}
-	data, remarks, err := fill(ctx, data, opts, problem)
+	how, err := fill(ctx, data, opts, problem)
 	if err == nil {
+		data = how.of(data)
 		err = data.Start()
 	}
 	if err != nil {
 		return nil, err
 	}
 	run.Leave(ctx, float64(free-run.Free(ctx)))
-	return &imputed{data.Dataset, remarks}, nil
+	return &imputed{data.Dataset, how}, nil
 }
 
-// fill returns the rows with their gaps filled in, and what a fit should say of that.
-func fill(ctx context.Context, data *dataset.Set, opts Options, problem solve.Problem) (_ *dataset.Set, _ []matrix.Remark, err error) {
+// filling is how the gaps of some rows are filled, and what a fit should say of that.
+type filling struct {
+	change  dataset.Change // nil if there are none
+	remarks []matrix.Remark
+}
+
+func (f filling) of(data *dataset.Set) *dataset.Set {
+	if f.change == nil {
+		return data
+	}
+	return data.Map(f.change)
+}
+
+// fill finds the values for the gaps.
+func fill(ctx context.Context, data *dataset.Set, opts Options, problem solve.Problem) (f filling, err error) {
 	if data.Schema().Variants != nil {
-		return nil, nil, errImputesCalls
+		return f, errImputesCalls
 	}
 	if data.Schema().Sparse {
-		return nil, nil, &matrix.OptionError{Option: "Missing", Problem: "gaps are filled only in dense data; choose drop, or give a table with empty cells"}
+		return f, &matrix.OptionError{Option: "Missing", Problem: "gaps are filled only in dense data; choose drop, or give a table with empty cells"}
 	}
 	data.Repeat(ctx)
 	if opts.Missing == MissingFit {
 		if _, err := data.TryHold(ctx, float64(run.Free(ctx))/2); err != nil {
-			return nil, nil, err
+			return f, err
 		}
 	}
 	gaps, err := impute.Survey(ctx, data)
 	if err != nil {
-		return nil, nil, opts.explain(ctx, data, err)
+		return f, opts.explain(ctx, data, err)
 	}
 	if gaps.Cells == 0 {
-		return data, nil, nil
+		return f, nil
 	}
 	if err := opts.checkRows(ctx, data, 0); err != nil { // filling would hide the symmetry
-		return nil, nil, err
+		return f, err
 	}
 	var change dataset.Change = gaps
 	how := "with the means of their columns"
 	if opts.Missing == MissingFit {
 		patch, rank, err := fitGaps(ctx, data, gaps, opts, problem)
 		if err != nil {
-			return nil, nil, err
+			return f, err
 		}
 		if change = patch; rank > 0 {
 			how = fmt.Sprintf("from a fit of rank %d", rank)
 		}
 	}
 	remark := matrix.Warning.Remark("gaps-filled", "filled the missing values, %d in all, %s", gaps.Cells, how).See("Missing")
-	return data.Map(change), []matrix.Remark{remark}, nil
+	return filling{change, []matrix.Remark{remark}}, nil
 }
 
 // fitGaps returns the values for the gaps, and the rank of the fit that gave them.
@@ -118,8 +132,8 @@ func fitGaps(ctx context.Context, data *dataset.Set, gaps impute.Gaps, opts Opti
 	return patch, outcome.Rank, err
 }
 
-// imputed is a stream whose gaps are filled, with what a fit should say of that.
+// imputed is a stream whose gaps are filled.
 type imputed struct {
 	matrix.Dataset
-	remarks []matrix.Remark
+	filling
 }

@@ -24,6 +24,7 @@ type Model struct {
 	columnVariance []float64 // of each column as it was analysed
 	covariance     *matrix.Dense[float64]
 	heldOut        *heldout.Estimate // nil if the fit did not look for them
+	validation     []float64         // nil unless RuleCV made the model
 	noMeans        bool              // the fit was to a covariance matrix
 	stage          *staged           // nil unless the model is aligned or quantized
 }
@@ -152,6 +153,11 @@ func (m *Model) Remarks() []matrix.Remark { return m.facts.All() }
 // Rule returns the rule that chose K, if one did.
 func (m *Model) Rule() Rule { return m.facts.Rule }
 
+// CrossValidation returns the curve by which [RuleCV] chose K. Entry k is the squared
+// error with which k components predict held-out cells, as a share of the error of the
+// means, so entry 0 is 1. It is nil for any other rule, and is not saved.
+func (m *Model) CrossValidation() []float64 { return slices.Clone(m.validation) }
+
 // Options returns the options that define the model: its K and Tol, the
 // preprocessing and the conventions.
 func (m *Model) Options() Options {
@@ -180,7 +186,7 @@ func (m *Model) Truncate(k int) (*Model, error) {
 		return nil, err
 	}
 	t := *m
-	t.facts.Rule = ""
+	t.facts.Rule, t.validation = "", nil
 	t.linear, t.values, t.errors = linear.New(spec), m.values[:k], m.errors[:k]
 	if m.rest != nil {
 		t.rest = slices.Concat(m.values[k:], m.rest)

@@ -127,6 +127,8 @@ func FitSummary(ctx context.Context, s *Summary, opts Options) (*Model, error) {
 		return nil, errMatrixSummary
 	case s.empty():
 		return nil, errNoSummary
+	case opts.Choose == RuleCV:
+		return nil, errNoRowsToValidate
 	case opts.Missing.Fills():
 		return nil, errFillsSummary
 	case s.checkSteps(opts.Preprocess) != nil:

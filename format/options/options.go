@@ -47,6 +47,9 @@ type Read struct {
 	Columns []string // the only columns that are variables
 	Exclude []string // columns that are left out
 	Weights string   // the column of row weights
+	// Keep names columns that are read although Columns leaves them out, for a caller
+	// that sets them aside itself. It may also name columns that the file lacks.
+	Keep []string
 
 	// Metadata names a sample sheet: a text table or a workbook, whose columns
 	// become further labels of the rows that it names.

@@ -65,6 +65,9 @@ func (j *job) deliver(content model.Content) {
 		setVector(&j.reply, "explained_variance_ratio", m.ExplainedVarianceRatio())
 		j.setFloat("noise_variance", m.NoiseVariance())
 		j.Values["options"] = settingsOf(pcaSettings{Options: m.Options(), Quantize: m.Contract().Codes})
+		if curve := m.CrossValidation(); curve != nil {
+			setVector(&j.reply, "cross_validation", curve)
+		}
 		if a := m.Alignment(); a != nil {
 			j.setFloat("drift", a.Drift)
 		}

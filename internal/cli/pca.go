@@ -21,6 +21,8 @@ type pcaRun struct {
 	input                                       format.Options
 	opts                                        pca.Options
 	meaning                                     meaningFlags
+	analysis                                    analysisFlags
+	analysed                                    *pca.Analysis // nil after summaries or a covariance matrix
 	index                                       indexFlags
 	report                                      reportFlags
 	sheets                                      sheetFlags
@@ -51,6 +53,7 @@ func pcaCommand(a *app) *cobra.Command {
 	fileFlag(command, writesRows, &r.covariance, "covariance", "write the covariance matrix; under --scale, the correlations")
 	fileFlag(command, writesRows, &r.imputed, "imputed", "write the table as --missing fit or mean completed it")
 	r.meaning.add(command)
+	r.analysis.add(command)
 	r.index.add(command)
 	r.sheets.add(command)
 	r.report.add(command)
@@ -63,7 +66,7 @@ func pcaFlags(command *cobra.Command, o *pca.Options) {
 	flags := command.Flags()
 	kFlag(command, &o.K, "the number of components (default: the numerical rank; 50 for sparse or very large data)")
 	flags.Var(shareValue(&o.Variance), "variance", "keep the fewest components that explain this share of the variance")
-	wordFlag(command, &o.Choose, "choose", "keep the components that stand out from noise by this rule", "gavish-donoho", "parallel", "mle", "kaiser")
+	wordFlag(command, &o.Choose, "choose", "keep the components that stand out from noise by this rule", "gavish-donoho", "parallel", "mle", "kaiser", "cv")
 	command.MarkFlagsMutuallyExclusive("components", "variance", "choose")
 	flags.BoolVar(&o.Scale, "scale", false, "divide each column by its standard deviation")
 	flags.BoolVar(&o.NoCenter, "no-center", false, "leave the means in")
@@ -104,6 +107,10 @@ func (r *pcaRun) run(ctx context.Context, args []string) error {
 	if r.opts.Matrix == pca.MatrixCovariance && (r.model+r.imputed+r.scores+r.sheets.reconstructions+r.report.opts.Color != "" || r.meaning.recall.Neighbors > 0) {
 		return usagef("--model, --scores, --imputed, --color, --recall and --reconstruction-sheet need the rows or their means, and a covariance matrix holds neither; --vectors and --loadings write the components")
 	}
+	if err := r.analysis.check("a covariance matrix"); err != nil && r.opts.Matrix == pca.MatrixCovariance {
+		return err
+	}
+	r.input.Keep, r.analysis.opts.Decimal = r.analysis.columns(), r.input.Decimal
 	if r.imputed != "" && !r.opts.Missing.Fills() {
 		return usagef("--imputed needs --missing fit or --missing mean")
 	}
@@ -137,16 +144,24 @@ func (r *pcaRun) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	if r.analysed != nil {
+		data = r.analysed.Rows()
+	}
+	leading, err := r.writeRowResults(ctx)
+	if err != nil {
+		return err
+	}
 	err = inTurn(
 		func() error { return r.writeScores(ctx, r.scores, m, data) },
 		func() error { return r.writeImputed(ctx, data) },
 		func() error { return r.drawSheets(ctx, &r.sheets, m, r.reader, m.Components(), "PC") },
+		func() error { return r.writeSheets(ctx, m, drawn.Rotated) },
 		func() error { return r.writeReport(ctx, &r.report, r.input, m, data) },
 		func() error { return r.writeModel(m) })
 	if err != nil {
 		return err
 	}
-	return r.finish(summary.PCA(m, drawn.Rotated, recall))
+	return r.finish(summary.Analysis(m, drawn.Rotated, recall, r.analysed, leading))
 }
 
 func (r *pcaRun) fitFiles(ctx context.Context, files []string) (m *pca.Model, data matrix.Dataset, err error) {
@@ -159,20 +174,27 @@ func (r *pcaRun) fitFiles(ctx context.Context, files []string) (m *pca.Model, da
 		}
 		return m, nil, err
 	}
-	run.Foresee(ctx, r.meaning.memory(r.opts.K, data.Schema())+r.index.memory(r.opts.K, data.Schema()))
-	if r.opts.Missing.Fills() && (data.Schema().Variants == nil || r.imputed != "") {
-		data, err = pca.Impute(ctx, data, r.opts)
+	run.Foresee(ctx, r.outputMemory(data.Schema()))
+	if r.imputed != "" && data.Schema().Variants != nil {
+		_, err = pca.Impute(ctx, data, r.opts) // which says why it cannot
 	}
 	if err == nil {
-		m, err = pca.FitStream(ctx, data, r.opts)
+		r.analysed, err = pca.Analyze(ctx, data, r.opts, r.analysis.opts)
 	}
-	r.say(r.reader.Remarks()...)
-	return m, data, err
+	if r.say(r.reader.Remarks()...); err != nil {
+		return nil, nil, err
+	}
+	return r.analysed.Model, r.analysed.Active(), nil
+}
+
+// outputMemory returns the memory of the outputs, after the fit.
+func (r *pcaRun) outputMemory(schema matrix.Schema) float64 {
+	return r.meaning.memory(r.opts.K, schema, r.analysis.workbook != "") + r.index.memory(r.opts.K, schema)
 }
 
 // need returns the memory of the fit and its outputs, beside the rows.
 func (r *pcaRun) need(schema matrix.Schema, stored int) float64 {
-	return max(r.opts.Need(schema, stored), r.meaning.memory(r.opts.K, schema)+r.index.memory(r.opts.K, schema))
+	return max(r.opts.Need(schema, stored), r.outputMemory(schema))
 }
 
 func (r *pcaRun) fitSummaries(ctx context.Context, summaries, files []string) (*pca.Model, error) {
@@ -181,6 +203,9 @@ func (r *pcaRun) fitSummaries(ctx context.Context, summaries, files []string) (*
 		return nil, usagef("--color, --scores and --recall need the rows, and the summary %s does not hold them; save a --model and use 'eckart transform'", summaries[0])
 	case r.sheets.reconstructions != "":
 		return nil, usagef("--reconstruction-sheet needs the rows, and a summary does not hold them")
+	}
+	if err := r.analysis.check("the summary " + summaries[0]); err != nil {
+		return nil, err
 	}
 	total, err := r.summarize(ctx, summaries, files, r.input, r.opts)
 	if err == nil {

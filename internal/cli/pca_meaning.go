@@ -30,10 +30,13 @@ func (m *meaningFlags) add(command *cobra.Command) {
 
 // memory returns about how many bytes these outputs need after a fit of k
 // components, or of the default number, to such rows.
-func (m *meaningFlags) memory(k int, schema matrix.Schema) (need float64) {
+func (m *meaningFlags) memory(k int, schema matrix.Schema, workbook bool) (need float64) {
 	k = cmp.Or(k, min(schema.Cols, cmp.Or(schema.Rows, schema.Cols), 50))
 	table := 8 * float64(k+1) * float64(schema.Cols)
-	if m.tables() {
+	if workbook && m.variables.Rotate != "" {
+		need += 4 * table
+	}
+	if m.tables() || workbook {
 		need += 7*table + 32*8*float64(schema.Cols) // and what applying the model takes beside rotated ones
 	}
 	if m.recall.Neighbors > 0 {

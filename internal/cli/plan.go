@@ -16,16 +16,17 @@ import (
 type fileUse int
 
 const (
-	reads         fileUse = iota
-	writesRows            // in the format of its extension
-	writesModel           // or another .npz
-	writesONNX            // a model for other programs
-	writesPage            // in HTML
-	writesPicture         // as PNG or JPEG
-	writesFigures         // in a folder, under names of our own
-	writesScript          // in Python
-	writesLog             // for which "-" is standard error
-	writesShards          // a folder that Spark's executors make, perhaps on another machine
+	reads          fileUse = iota
+	writesRows             // in the format of its extension
+	writesModel            // or another .npz
+	writesONNX             // a model for other programs
+	writesPage             // in HTML
+	writesWorkbook         // for Excel
+	writesPicture          // as PNG or JPEG
+	writesFigures          // in a folder, under names of our own
+	writesScript           // in Python
+	writesLog              // for which "-" is standard error
+	writesShards           // a folder that Spark's executors make, perhaps on another machine
 )
 
 // checkName refuses a name that promises another format than will be written.
@@ -41,6 +42,8 @@ func (use fileUse) checkName(name string) error {
 		return atomicfile.CheckExtension(name, ".onnx")
 	case writesPage:
 		return atomicfile.CheckExtension(name, ".html", ".htm")
+	case writesWorkbook:
+		return atomicfile.CheckExtension(name, ".xlsx")
 	case writesScript:
 		return atomicfile.CheckExtension(name, ".py")
 	case writesLog:
@@ -165,7 +168,7 @@ func (a *app) planStdout(t target) error {
 	switch a.outputs.stdout = t.flag; {
 	case rival != "":
 		return usagef("%s and %s both want standard output; give %[1]s a file", t.flag, rival)
-	case (t.use == writesModel || t.use == writesONNX || t.use == writesPicture) && isTerminal(a.stdout):
+	case (t.use == writesModel || t.use == writesONNX || t.use == writesPicture || t.use == writesWorkbook) && isTerminal(a.stdout):
 		return usagef("%s would write binary data to the terminal; give it a file", t.flag)
 	}
 	return nil

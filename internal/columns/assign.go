@@ -47,6 +47,11 @@ type Plan struct {
 	Unasked           bool  // whether any was skipped that no option leaves out
 }
 
+// Places returns the plan as a schema has it.
+func (p Plan) Places() *matrix.Places {
+	return &matrix.Places{Names: p.Names, Variables: p.Variables, Labels: p.Labels}
+}
+
 // Assign gives typed columns their roles. The caller adds the file's name to an error.
 func Assign(o options.Read, all []Column) (p Plan, err error) {
 	for _, c := range all {

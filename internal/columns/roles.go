@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/eckart-go/eckart/format/options"
 )
@@ -39,6 +40,9 @@ func Roles(o options.Read, names []string, cols int) ([]Role, error) {
 		for j := range roles {
 			roles[j] = Spare
 		}
+	}
+	for _, j := range findSome(o.Keep, names, cols) {
+		roles[j] = Auto
 	}
 	for _, j := range chosen {
 		roles[j] = Variable
@@ -99,6 +103,18 @@ func Name(names []string, j int) string {
 		return strconv.Quote(names[j])
 	}
 	return strconv.Itoa(j + 1)
+}
+
+// findSome is [Find] for values of which some parts may stand for no column.
+func findSome(specs, names []string, cols int) (columns []int) {
+	for _, spec := range specs {
+		found, err := Find("", []string{spec}, names, cols)
+		if parts := strings.Split(spec, ","); err != nil && len(parts) > 1 {
+			found = findSome(parts, names, cols)
+		}
+		columns = append(columns, found...)
+	}
+	return columns
 }
 
 // among returns the columns that have any of some names.

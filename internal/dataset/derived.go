@@ -26,17 +26,15 @@ func (d *Set) Map(change Change) *Set { return d.MapColumns(nil, change) }
 // MapColumns is Map for a change whose blocks have only the given columns, or all for nil.
 func (d *Set) MapColumns(columns []int, change Change) *Set {
 	return &Set{
-		Dataset: &mapped{Dataset: d.Dataset, change: change, columns: columns}, rows: d.rows, fresh: !d.Again() && d.fresh,
+		Dataset: &mapped{pieces: pieces{Dataset: d.Dataset}, change: change, columns: columns}, rows: d.rows, fresh: !d.Again() && d.fresh,
 		remote: d.remote, changes: append(slices.Clip(d.changes), change),
 	}
 }
 
 type mapped struct {
-	matrix.Dataset
+	pieces
 	change  Change
 	columns []int
-	first   int
-	rest    matrix.Block // of the source's block, which may hold all its rows
 }
 
 func (m *mapped) Schema() matrix.Schema {
@@ -50,23 +48,16 @@ func (m *mapped) Locate(row, column int) string {
 }
 
 func (m *mapped) Next(ctx context.Context) (matrix.Block, error) {
-	for m.rest.Len() == 0 {
-		block, err := next(ctx, m.Dataset, false)
-		if err != nil {
-			return block, err
-		}
-		m.rest = block
+	block, first, err := m.piece(ctx)
+	if err != nil {
+		return block, err
 	}
-	n := min(m.rest.Len(), SegmentRows(Stored(m.rest.Values)/m.rest.Len()))
-	block := m.rest.Slice(0, n)
-	m.rest = m.rest.Slice(n, m.rest.Len())
-	m.first += block.Len()
-	return m.change.Change(block, m.first-block.Len())
+	return m.change.Change(block, first)
 }
 
 func (m *mapped) Abilities() matrix.Abilities {
 	inner := m.Dataset.Abilities()
-	can := matrix.Abilities{Rewind: RewindWith(inner, func() { m.first, m.rest = 0, matrix.Block{} }), Spools: inner.Spools}
+	can := matrix.Abilities{Rewind: RewindWith(inner, m.restart), Spools: inner.Spools}
 	if inner.Index != nil {
 		can.Index, can.Labels, can.Slow = mappedIndex{inner.Index, m.Dataset.Schema(), m.change}, inner.Labels, inner.Slow
 		can.Stored = inner.Stored

@@ -129,9 +129,16 @@ func SegmentRows(cols int) int { return max(1, min(8192, (1<<16)/max(cols, 1))) 
 
 // Select copies the rows of b for which keep is true, without the labels.
 func Select(b matrix.Block, keep func(i int) bool) matrix.Block {
-	kept := NewBuffer(SchemaOf(b.Values))
-	kept.reserve(b.Len(), Stored(b.Values))
 	b.Labels = nil
+	return selectRows(b, keep)
+}
+
+// selectRows is Select with the labels.
+func selectRows(b matrix.Block, keep func(i int) bool) matrix.Block {
+	schema := SchemaOf(b.Values)
+	schema.LabelNames = make([]string, len(b.Labels))
+	kept := NewBuffer(schema)
+	kept.reserve(b.Len(), Stored(b.Values))
 	from := 0
 	for i := range b.Len() + 1 {
 		if i == b.Len() || !keep(i) {

@@ -58,6 +58,14 @@ def test_parameters_are_scikit_learns(kind):
     assert getattr(decomposition, kind.__name__)().get_params().items() <= kind().get_params().items()
 
 
+def test_cross_validation_finds_a_planted_rank():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(100, 3)) @ random.normal(size=(3, 20)) + random.normal(size=(100, 20))
+    fitted = PCA("cv").fit(x)
+    assert fitted.n_components_ == fitted.cross_validation_.argmin() == 3
+    assert not hasattr(PCA(3).fit(x), "cross_validation_")
+
+
 @pytest.mark.parametrize("n_components", [None, 3, 0.8, "mle"])
 @pytest.mark.parametrize("whiten", [False, True])
 def test_pca_agrees_with_scikit_learn(x, n_components, whiten):

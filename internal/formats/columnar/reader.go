@@ -142,7 +142,7 @@ func (r *reader) start(ctx context.Context, opts options.Read) (err error) {
 		return r.in.Errorf("%w", err)
 	}
 	r.Add(table.NumeralRemarks(r.in.Name, r.Plan, func(j int) *table.Numerals { return all[j].numerals })...)
-	r.schema = matrix.Schema{Rows: r.file.Rows(), Cols: len(r.variables), Names: columns.Pick(r.Names, r.Variables), LabelNames: columns.Pick(r.Names, r.Labels), Element: r.element(), ID: r.ID, Layout: r.layout()}
+	r.schema = matrix.Schema{Rows: r.file.Rows(), Cols: len(r.variables), Names: columns.Pick(r.Names, r.Variables), LabelNames: columns.Pick(r.Names, r.Labels), Element: r.element(), ID: r.ID, Layout: r.layout(), Places: r.Places()}
 	if err := r.reserve(ctx); err != nil {
 		return err
 	}

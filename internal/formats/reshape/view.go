@@ -104,6 +104,9 @@ func (v *view) choose(from matrix.Schema, opts options.Read) error {
 	s.Names, s.LabelNames = columns.Pick(from.Names, v.columns), make([]string, len(labelled))
 	copy(s.LabelNames, columns.Pick(names, labelled))
 	s.ID, s.Elastic = max(0, slices.Index(labelled, columns.ID(opts, names, cols))), false
+	if s.Places == nil {
+		s.Places = &matrix.Places{Names: names, Variables: v.columns, Labels: labelled}
+	}
 	if s.Cols < from.Cols {
 		s.Pixels = matrix.PixelLayout{Bits: from.Pixels.Bits}
 	}

@@ -221,7 +221,7 @@ func (s *sample) listPlan(l layout, roles columns.Plan, length int) *plan {
 		p.names = roles.Names
 	}
 	p.schema = matrix.Schema{
-		Cols: length, LabelNames: columns.Pick(roles.Names, roles.Labels), ID: roles.ID,
+		Cols: length, LabelNames: columns.Pick(roles.Names, roles.Labels), ID: roles.ID, Places: roles.Places(),
 		Layout: matrix.Layout{Form: matrix.FormCell, List: roles.Names[roles.Vector]},
 	}
 	p.columns[roles.Vector].use, p.lists = list, []int{roles.Vector}

@@ -266,6 +266,7 @@ func (s *sample) setStyles(p *plan, surveys []survey, file habits) {
 func (s *sample) describe(p *plan, l layout) error {
 	seen, id := make(map[string]int, len(p.names)), columns.ID(s.opts, p.names, len(p.columns))
 	p.variables, p.schema.Names = make([]int, 0, len(p.columns)), slices.Grow(p.schema.Names, len(p.names))
+	places := &matrix.Places{Names: p.names}
 	for j, c := range p.columns {
 		name := ""
 		if p.names != nil {
@@ -276,7 +277,7 @@ func (s *sample) describe(p *plan, l layout) error {
 			if j == id {
 				p.schema.ID = len(p.schema.LabelNames)
 			}
-			p.schema.LabelNames = append(p.schema.LabelNames, name)
+			p.schema.LabelNames, places.Labels = append(p.schema.LabelNames, name), append(places.Labels, j)
 		case variable:
 			p.variables = append(p.variables, j)
 			if p.names == nil {
@@ -294,6 +295,7 @@ func (s *sample) describe(p *plan, l layout) error {
 			p.schema.Names = append(p.schema.Names, name)
 		}
 	}
+	places.Variables, p.schema.Places = p.variables, places
 	if err := s.checkSpelled(p, l); err != nil {
 		return s.in.Errorf("%w", err)
 	}

@@ -4,22 +4,13 @@ import (
 	"bytes"
 	"math"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/number"
 )
 
-// missingWords are what R, Python, databases and spreadsheets write for no value.
-var missingWords = func() map[string]bool {
-	words := map[string]bool{}
-	for word := range strings.FieldsSeq(`NA na N/A n/a N/a n.a. N.A. <NA> NaN nan NAN -nan -NaN NULL null Null None \N
-		#N/A #NA #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #SPILL! #CALC! #ERROR!
-		#NV #WERT! #ZAHL! #BEZUG! #VALEUR! #NOMBRE! #N/D #¡DIV/0! #¡VALOR!`) {
-		words[word] = true
-	}
-	return words
-}()
+var missingWords = columns.MissingWords()
 
 // notation is what the options say about the cells of every column.
 type notation struct {

@@ -34,11 +34,12 @@ const (
 	schemas     = "http://schemas.openxmlformats.org/"
 	mainSpace   = `xmlns="` + schemas + `spreadsheetml/2006/main"`
 	linkSpace   = schemas + "officeDocument/2006/relationships"
-	plainStyles = `<styleSheet ` + mainSpace + `><fonts count="1"><font><sz val="11"/><name val="Calibri"/></font></fonts>` +
+	plainStyles = `<styleSheet ` + mainSpace + `><fonts count="2"><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font></fonts>` +
 		`<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>` +
 		`<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>` +
 		`<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>` +
-		`<cellXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/></cellXfs>` +
+		`<cellXfs count="2"><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/>` +
+		`<xf numFmtId="0" fontId="1" fillId="0" borderId="0" xfId="0" applyFont="1"/></cellXfs>` +
 		`<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`
 )
 
@@ -79,7 +80,7 @@ func createBook(out io.Writer, names ...string) (*bookWriter, error) {
 		{"[Content_Types].xml", `<Types xmlns="` + schemas + `package/2006/content-types"><Default Extension="xml" ContentType="application/xml"/>` +
 			`<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>` + types + `</Types>`},
 		{"_rels/.rels", linking(linkTo(1, "officeDocument", "xl/workbook.xml"))},
-		{"xl/workbook.xml", `<workbook ` + mainSpace + ` xmlns:r="` + linkSpace + `"><sheets>` + sheets + `</sheets></workbook>`},
+		{"xl/workbook.xml", `<workbook ` + mainSpace + ` xmlns:r="` + linkSpace + `"><bookViews><workbookView/></bookViews><sheets>` + sheets + `</sheets></workbook>`},
 		{"xl/_rels/workbook.xml.rels", linking(links)},
 		{"xl/styles.xml", plainStyles},
 	} {
@@ -101,13 +102,18 @@ func (b *bookWriter) begin(name, text string) (io.Writer, error) {
 
 // nextSheet starts a sheet. The one before must have been closed.
 func (b *bookWriter) nextSheet(schema matrix.Schema) (*sheetWriter, error) {
-	b.begun++
-	part, err := b.begin("xl/"+sheetPart(b.begun), `<worksheet `+mainSpace+`><sheetData>`)
-	w := &sheetWriter{out: part, values: make([]float64, schema.Cols)}
+	w, err := b.startSheet("", schema.Cols)
 	if header := table.Header(schema); err == nil && header != nil {
 		err = w.writeRow(header, nil, 64)
 	}
 	return w, err
+}
+
+// startSheet is nextSheet without a header. The layout is the XML that comes before the rows.
+func (b *bookWriter) startSheet(layout string, cols int) (*sheetWriter, error) {
+	b.begun++
+	part, err := b.begin("xl/"+sheetPart(b.begun), `<worksheet `+mainSpace+`>`+layout+`<sheetData>`)
+	return &sheetWriter{out: part, values: make([]float64, cols)}, err
 }
 
 // Create writes a workbook of one sheet, row by row. Labels are stored as text,
@@ -142,6 +148,9 @@ type sheetWriter struct {
 	size   int64
 	text   []byte // of the row at hand
 	values []float64
+
+	bold    bool
+	numeric []bool // which labels are numbers; nil for none
 }
 
 func (w *sheetWriter) Write(block matrix.Block) error {
@@ -170,7 +179,7 @@ func (w *sheetWriter) writeRow(labels []string, values []float64, bits int) erro
 			return fmt.Errorf("row %d has a label of more than the %s characters that a cell holds; write CSV or Parquet instead", w.rows, run.Grouped(maxCellChars))
 		}
 		if label != "" {
-			w.addText(j, label)
+			w.addLabel(j, label)
 		}
 	}
 	// A row of nothing but gaps would be skipped as blank, so its first is spelt out.
@@ -181,7 +190,7 @@ func (w *sheetWriter) writeRow(labels []string, values []float64, bits int) erro
 		if math.IsInf(value, 0) {
 			w.addText(len(labels)+j, strconv.FormatFloat(value, 'g', -1, bits))
 		} else if !math.IsNaN(value) {
-			w.text = append(strconv.AppendFloat(append(w.opened(len(labels)+j), `"><v>`...), value, 'g', -1, bits), `</v></c>`...)
+			w.addNumber(len(labels)+j, value, bits)
 		}
 	}
 	w.text = append(w.text, `</row>`...)
@@ -194,7 +203,24 @@ func (w *sheetWriter) writeRow(labels []string, values []float64, bits int) erro
 
 // opened returns the row with the start of a cell, up to the end of its name.
 func (w *sheetWriter) opened(column int) []byte {
+	if w.bold {
+		return appendCellName(append(w.text, `<c s="1" r="`...), column+1, w.rows)
+	}
 	return appendCellName(append(w.text, `<c r="`...), column+1, w.rows)
+}
+
+func (w *sheetWriter) addNumber(column int, value float64, bits int) {
+	w.text = append(strconv.AppendFloat(append(w.opened(column), `"><v>`...), value, 'g', -1, bits), `</v></c>`...)
+}
+
+func (w *sheetWriter) addLabel(column int, label string) {
+	if column < len(w.numeric) && w.numeric[column] {
+		if value, err := strconv.ParseFloat(label, 64); err == nil && value*0 == 0 {
+			w.addNumber(column, value, 64)
+			return
+		}
+	}
+	w.addText(column, label)
 }
 
 func (w *sheetWriter) addText(column int, text string) {

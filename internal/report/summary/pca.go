@@ -23,7 +23,9 @@ type pcaResult struct {
 	Rank                   *int        `json:"rank"` // null if it was not needed
 	Choose                 pca.Rule    `json:"choose,omitempty"`
 	Recall                 *pca.Recall `json:"recall,omitempty"`
+	CrossValidation        []float64   `json:"cross_validation,omitempty"`
 	stageJSON
+	analysisJSON
 
 	model   *pca.Model
 	rotated *pca.Variables
@@ -31,13 +33,17 @@ type pcaResult struct {
 
 // PCA is the result of a PCA. The rotated variables and the recall may be nil.
 func PCA(model *pca.Model, rotated *pca.Variables, recall *pca.Recall) Result {
+	return pcaOf(model, rotated, recall)
+}
+
+func pcaOf(model *pca.Model, rotated *pca.Variables, recall *pca.Recall) pcaResult {
 	n, cols := model.Dims()
 	r := pcaResult{
 		fitJSON:        fitJSON{n, cols, model.K(), model.Solver(), model.ErrorEstimates(), listed(model.Names())},
 		SingularValues: model.SingularValues(), ExplainedVariance: model.ExplainedVariance(),
 		ExplainedVarianceRatio: model.ExplainedVarianceRatio(), TotalVariance: model.TotalVariance(),
 		Rank: exactRank(model.Rank()), Choose: model.Rule(), Recall: recall, stageJSON: stageOf(model), model: model, rotated: rotated,
-		Labels: append([]string{}, model.Contract().LabelNames...),
+		Labels: append([]string{}, model.Contract().LabelNames...), CrossValidation: model.CrossValidation(),
 	}
 	if n == 0 { // they depend on the number of rows
 		r.SingularValues = nil
@@ -90,6 +96,9 @@ func (r pcaResult) print(p *page) {
 		labels[0] = cmp.Or(labels[0], "a column with no name")
 		p.linef("Set aside as labels: %s", brief(labels))
 	}
+	if r.SupplementaryRows > 0 {
+		p.linef("Left out of the fit: %s", run.Counted(r.SupplementaryRows, "supplementary row"))
+	}
 	p.blank()
 	cumulative := runningSum(r.ExplainedVarianceRatio)
 	p.table("lr", append([][]string{{"", "variance", "std. dev.", "share", "cumulative"}}, abridge(r.K, func(i int) []string {
@@ -99,7 +108,10 @@ func (r pcaResult) print(p *page) {
 	if r.Choose != "" {
 		p.linef("The rule %s keeps %s.", r.Choose, run.Counted(r.K, "component"))
 	}
-	p.blank()
+	if p.blank(); r.CrossValidation != nil {
+		printValidation(p, r.CrossValidation)
+		p.blank()
+	}
 	p.linef("Largest coefficients of the components, as vectors of length 1")
 	p.table("l", strongest(r.model.Components(), r.model.Names(), "PC"))
 	p.blank()
@@ -108,6 +120,7 @@ func (r pcaResult) print(p *page) {
 		p.table("l", strongest(r.rotated.Correlations.Transpose(), r.model.Names(), RotatedPrefix))
 		p.blank()
 	}
+	r.printAnalysis(p, ScoreDeviations(r.model))
 	r.printStage(p)
 	if r.Recall != nil {
 		printRecall(p, r.Recall)
@@ -132,9 +145,9 @@ func brief(names []string) string {
 
 // strongest lists the largest entries of the first components, by name.
 func strongest(components *matrix.Dense[float64], names []string, prefix string) [][]string {
-	const listed, entries = 5, 4
+	const entries = 4
 	var table [][]string
-	for i := range min(components.Rows, listed) {
+	for i := range min(components.Rows, shownComponents) {
 		row, line := components.Row(i), []string{fmt.Sprint(prefix, i+1)}
 		for _, j := range columns.Largest(row, entries) {
 			line = append(line, fmt.Sprintf("%+.2f %s", row[j], Shorten(columns.Called(names, j))))

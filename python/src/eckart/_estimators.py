@@ -36,7 +36,7 @@ class PCA(Transformer):
     ----------
     n_components
         How many components to keep; a share of the variance between 0 and 1; or a rule: "mle", "parallel",
-        "gavish-donoho" or "kaiser". None keeps min(n_samples, n_features), or for a file what the command would.
+        "gavish-donoho", "kaiser" or "cv". None keeps min(n_samples, n_features), or for a file what the command would.
     whiten
         Give every score a variance of 1.
     svd_solver
@@ -74,6 +74,8 @@ class PCA(Transformer):
     kept_features_ = Fact[NDArray[np.intp]]("kept")
     """The columns that `components_`, `mean_` and `inverse_transform` have: all, unless a step leaves some out."""
     noise_variance_ = Fact[float]("noise_variance")
+    cross_validation_ = Fact[Array]("cross_validation")
+    """With n_components="cv", the error of 0, 1, 2, ... components in predicting held-out cells, from 1 for none."""
     drift_ = Fact[float]("drift")
     """With `align`, how far the scores are from the old ones, as a share of their spread."""
 

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/eckart-go/eckart/format"
+	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/pca"
+	"github.com/eckart-go/eckart/report"
+)
+
+// analysisFlags are the flags of pca that set parts of the table aside, and that explain its rows.
+type analysisFlags struct {
+	opts                          pca.AnalysisOptions
+	contributions, cos2, workbook string
+}
+
+func (f *analysisFlags) add(command *cobra.Command) {
+	columnsFlag(command, &f.opts.Supplementary, "supplementary", "`COLUMNS` to leave out of the fit, and then relate to its components")
+	columnsFlag(command, &f.opts.SupplementaryCategories, "supplementary-categories", "the same, for `COLUMNS` whose numbers are codes for categories")
+	command.Flags().StringArrayVar(&f.opts.SupplementaryRows, "supplementary-rows", nil, "score the rows with `COLUMN=VALUE`, but leave them out of the fit; may be repeated")
+	fileFlag(command, writesRows, &f.contributions, "row-contributions", "write each row's percentage of each component")
+	fileFlag(command, writesRows, &f.cos2, "row-cos2", "write the share of each row's squared distance that lies along each component")
+	workbookFlag(command, &f.workbook)
+}
+
+// workbookFlag adds the flag that [app.writeWorkbook] serves.
+func workbookFlag(command *cobra.Command, name *string) {
+	fileFlag(command, writesWorkbook, name, "workbook", "write the eigenvalues, variables, rows and remarks as the sheets of one .xlsx")
+}
+
+// columns returns the columns that must be read for the flags' sake.
+func (f *analysisFlags) columns() []string {
+	specs := slices.Concat(f.opts.Supplementary, f.opts.SupplementaryCategories)
+	for _, condition := range f.opts.SupplementaryRows {
+		name, _, _ := strings.Cut(condition, "=")
+		specs = append(specs, name)
+	}
+	return specs
+}
+
+// check refuses the flags for an input that holds no rows.
+func (f *analysisFlags) check(input string) error {
+	if f.columns() == nil && f.contributions+f.cos2 == "" {
+		return nil
+	}
+	return usagef("--supplementary, --supplementary-rows, --row-contributions and --row-cos2 need the rows, and %s does not hold them", input)
+}
+
+// writeRowResults writes the contributions and cos² of the rows. If it does, it returns those that contribute most.
+func (r *pcaRun) writeRowResults(ctx context.Context) ([]pca.LeadingRow, error) {
+	const rows, components = 10, 5
+	if r.analysis.contributions+r.analysis.cos2 == "" {
+		return nil, nil
+	}
+	write := func(name string, result pca.RowResult) error {
+		if name == "" {
+			return nil
+		}
+		table := r.analysed.RowTable(result)
+		writer, err := r.create(name, table.Schema())
+		if r.pass("explaining the rows"); err != nil {
+			return err
+		}
+		return table.Each(ctx, writer.Write)
+	}
+	if err := cmp.Or(write(r.analysis.contributions, pca.RowContributions), write(r.analysis.cos2, pca.RowCos2)); err != nil {
+		return nil, err
+	}
+	return r.analysed.LeadingRows(ctx, rows, components)
+}
+
+// writeSheets writes --workbook.
+func (r *pcaRun) writeSheets(ctx context.Context, m *pca.Model, rotated *pca.Variables) error {
+	if r.analysis.workbook == "" {
+		return nil
+	}
+	ctx = run.Begin(ctx, 0) // the tables are not kept
+	defer run.End(ctx)
+	book, err := report.Workbook(ctx, m, report.WorkbookOptions{Analysis: r.analysed, Rotated: rotated})
+	if err != nil {
+		return err
+	}
+	return r.writeWorkbook(ctx, r.analysis.workbook, book)
+}
+
+// writeWorkbook writes a workbook, with the remarks so far.
+func (a *app) writeWorkbook(ctx context.Context, name string, book format.Workbook) error {
+	book.Remarks = slices.Clone(a.remarks)
+	own, err := book.Check()
+	if err != nil {
+		return about(name, err)
+	}
+	if a.say(own...); a.reader != nil {
+		a.pass("writing the workbook")
+	}
+	return a.writeFile(name, func(w io.Writer) error { return book.Write(ctx, w) })
+}
