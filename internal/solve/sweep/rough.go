@@ -24,7 +24,7 @@ type Rough interface {
 // that would not pay over so many products, or would hold more than spare bytes
 // besides [Operator.Workspace].
 func (o *Operator) Rough(ctx context.Context, p Product, products int, spare float64) (Rough, error) {
-	if !(0x1p-80 <= o.Norm && o.Norm <= 0x1p80) { // the caller would have to scale its vectors
+	if !o.roughInRange() {
 		return nil, nil
 	}
 	if o.sparse != nil {
@@ -32,6 +32,9 @@ func (o *Operator) Rough(ctx context.Context, p Product, products int, spare flo
 	}
 	return o.roughDense(ctx, p, spare)
 }
+
+// roughInRange is false if the caller of a rough product would have to scale its vectors.
+func (o *Operator) roughInRange() bool { return 0x1p-80 <= o.Norm && o.Norm <= 0x1p80 }
 
 // Sample returns the entries of A in at most so many rows and columns, spread
 // evenly over it. They are scaled so that their squares add up to about 1, if

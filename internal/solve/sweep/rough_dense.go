@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -32,17 +33,21 @@ type narrowCopy struct {
 
 // roughDense is [Operator.Rough] for dense data.
 func (o *Operator) roughDense(ctx context.Context, p Product, spare float64) (Rough, error) {
-	length, _ := p.Sides(o.rows, o.cols)
-	c := &narrowCopy{
-		Operator: o, bands: (o.rows + o.cols - length + bandRows - 1) / bandRows,
-		length: kernel.RoundUp(length, kernel.SingleCols), unit: math.Ldexp(1, math.Ilogb(o.Norm)),
-	}
+	c := o.planCopy(p)
 	// Bytes come from memory fast enough, and their copy would be four times their size.
 	if view, _ := kernel.DenseOf(o.source.block.Values); o.source.index != nil || view.EntryBytes() == 1 || c.Bytes() > spare {
 		return nil, nil
 	}
-	c.entries = singles(allocate(c.bands * bandRows * c.length / 2))
 	return c, c.fill(ctx, p)
+}
+
+// planCopy returns the copy for a product, still to be filled.
+func (o *Operator) planCopy(p Product) *narrowCopy {
+	length, _ := p.Sides(o.rows, o.cols)
+	return &narrowCopy{
+		Operator: o, bands: (o.rows + o.cols - length + bandRows - 1) / bandRows,
+		length: kernel.RoundUp(length, kernel.SingleCols), unit: math.Ldexp(1, math.Ilogb(o.Norm)),
+	}
 }
 
 // Bytes allows for blocks of up to 4 Width vectors.
@@ -72,6 +77,7 @@ func (c *narrowCopy) tile(band, from int) (tile matrix.Dense[float32], next kern
 }
 
 func (c *narrowCopy) fill(ctx context.Context, p Product) error {
+	c.entries = singles(allocate(c.bands * bandRows * c.length / 2))
 	all, _ := c.read(nil, 0, c.rows) // memory cannot fail
 	roots, units := slices.Repeat([]float64{1}, c.rows), make([]float64, c.cols)
 	for i, w := range all.weights {
@@ -87,7 +93,11 @@ func (c *narrowCopy) fill(ctx context.Context, p Product) error {
 	// narrow fills as much of dst as A has entries for, from row i and column j on.
 	narrow := func(dst *matrix.Dense[float32], i, j int) {
 		i1, j1 := min(i+dst.Rows, c.rows), min(j+dst.Cols, c.cols)
-		kernel.Active.Single.Narrow(dst.Slice(0, i1-i, 0, j1-j), all.Slice(i, i1, j, j1), centre[j:j1], offset[j:j1], units[j:j1], roots[i:i1])
+		source := all.Slice(i, i1, j, j1)
+		if source.EntryBytes() == 1 {
+			source = widened(c.source.block.Values, i, i1, j, j1)
+		}
+		kernel.Active.Single.Narrow(dst.Slice(0, i1-i, 0, j1-j), source, centre[j:j1], offset[j:j1], units[j:j1], roots[i:i1])
 	}
 	if p == Gram {
 		return par.Try(ctx, c.threads, c.bands, func(_, band int) error {
@@ -116,6 +126,26 @@ func (c *narrowCopy) fill(ctx context.Context, p Product) error {
 	})
 }
 
+// widened returns a copy of part of a matrix of bytes, in float32.
+func widened(m matrix.Matrix, i0, i1, j0, j1 int) kernel.Dense {
+	if signed, ok := m.(*matrix.Dense[int8]); ok {
+		return widen(signed.Slice(i0, i1, j0, j1))
+	}
+	return widen(m.(*matrix.Dense[uint8]).Slice(i0, i1, j0, j1))
+}
+
+func widen[T uint8 | int8](bytes *matrix.Dense[T]) kernel.Dense {
+	wide := matrix.NewDense[float32](bytes.Rows, bytes.Cols, nil)
+	for i := range bytes.Rows {
+		row := wide.Row(i)
+		for j, v := range bytes.Row(i) {
+			row[j] = float32(v)
+		}
+	}
+	view, _ := kernel.DenseOf(wide)
+	return view
+}
+
 // piece returns the part of a group of Width vectors that goes with the tiles at a column.
 func (c *narrowCopy) piece(vectors []float32, group, from int) matrix.Dense[float32] {
 	cols := min(tileCols, c.length-from)
@@ -123,41 +153,51 @@ func (c *narrowCopy) piece(vectors []float32, group, from int) matrix.Dense[floa
 }
 
 func (c *narrowCopy) Apply(ctx context.Context, dst, x *matrix.Dense[float32]) (float64, error) {
-	const widest = 4 * Width
-	for g := 0; g < x.Rows; g += widest {
-		end := min(g+widest, x.Rows)
-		if err := c.multiply(ctx, dst.Slice(g, end, 0, dst.Cols), x.Slice(g, end, 0, x.Cols)); err != nil {
-			return 0, err
-		}
-	}
-	return c.unit * c.unit, nil
+	return c.unit * c.unit, inBlocks(dst, x, func(dst, x *matrix.Dense[float32]) error { return c.multiply(ctx, dst, x, c.addBands) })
 }
 
-func (c *narrowCopy) multiply(ctx context.Context, dst, x *matrix.Dense[float32]) error {
-	parts, size := c.parts(), x.Rows*c.length
+// inBlocks multiplies as many vectors at a time as Bytes allows for.
+func inBlocks(dst, x *matrix.Dense[float32], multiply func(dst, x *matrix.Dense[float32]) error) (err error) {
+	const widest = 4 * Width
+	for g := 0; g < x.Rows && err == nil; g += widest {
+		end := min(g+widest, x.Rows)
+		err = multiply(dst.Slice(g, end, 0, dst.Cols), x.Slice(g, end, 0, x.Cols))
+	}
+	return err
+}
+
+// multiply has add work on each run of bands, with x in pieces as v, and sets dst
+// to the sum of their z. Either of dst and x may be nil, if add has no use for it.
+func (c *narrowCopy) multiply(ctx context.Context, dst, x *matrix.Dense[float32], add func(z, v []float32, first, end int)) error {
+	shape := cmp.Or(x, dst)
+	parts, size := c.parts(), shape.Rows*c.length
 	all := singles(c.vectors.take((1 + parts) * size / 2))
 	v, sums := all[:size], all[size:]
 	// eachRun visits the vectors tile by tile: the columns, and their place in v.
 	eachRun := func(visit func(g, from, to int, place func([]float32) []float32)) {
-		par.Do(min(c.threads, 1+len(all)/minWork), x.Rows, func(_, g int) {
-			for from := 0; from < x.Cols; from += tileCols {
-				visit(g, from, min(from+tileCols, x.Cols), func(vectors []float32) []float32 {
+		par.Do(min(c.threads, 1+len(all)/minWork), shape.Rows, func(_, g int) {
+			for from := 0; from < shape.Cols; from += tileCols {
+				visit(g, from, min(from+tileCols, shape.Cols), func(vectors []float32) []float32 {
 					piece := c.piece(vectors, g/Width, from)
 					return piece.Row(g % Width)
 				})
 			}
 		})
 	}
-	eachRun(func(g, from, to int, place func([]float32) []float32) {
-		clear(place(v)[copy(place(v), x.Row(g)[from:to]):])
-	})
+	if x != nil {
+		eachRun(func(g, from, to int, place func([]float32) []float32) {
+			clear(place(v)[copy(place(v), x.Row(g)[from:to]):])
+		})
+	}
 	err := par.Try(ctx, c.threads, parts, func(_, part int) error {
 		z := sums[part*size:][:size]
-		clear(z)
-		c.addBands(z, v, c.bands*part/parts, c.bands*(part+1)/parts)
+		if dst != nil {
+			clear(z)
+		}
+		add(z, v, c.bands*part/parts, c.bands*(part+1)/parts)
 		return nil
 	})
-	if err != nil {
+	if err != nil || dst == nil {
 		return err
 	}
 	eachRun(func(g, from, to int, place func([]float32) []float32) {
