@@ -22,6 +22,7 @@ import (
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/model"
+	"github.com/eckart-go/eckart/nmf"
 	"github.com/eckart-go/eckart/pca"
 	"github.com/eckart-go/eckart/svd"
 )
@@ -48,6 +49,8 @@ var kinds = []kind{
 	{name: "concepts", saved: "concepts", fit: fitConcepts(concept.Options{})},
 	{name: "implicit", saved: "concepts", prefers: true, fit: fitConcepts(concept.Options{Implicit: true, Regularization: 1, Confidence: 1, Tol: .05})},
 	{name: "ratings", saved: "concepts", fit: fitConcepts(concept.Options{PredictRatings: true, Regularization: 1, Tol: .05})},
+	{name: "nmf", saved: "nmf", unordered: true, fit: fitNMF(nmf.Frobenius)},
+	{name: "nmf of counts", saved: "nmf", unordered: true, fit: fitNMF(nmf.KL)},
 	{name: "linear autoencoder", saved: "autoencoder", unordered: true, fit: fitAutoencoder()},
 	{name: "deep autoencoder", saved: "autoencoder", unordered: true, fit: fitAutoencoder(8)},
 }
@@ -79,6 +82,12 @@ func fitConcepts(opts concept.Options) fitter {
 	return func(ctx context.Context, s matrix.Stream, threads int) (model.Model, error) {
 		opts.K, opts.Threads = 3, threads
 		return concept.FitStream(ctx, s, opts)
+	}
+}
+
+func fitNMF(loss nmf.Loss) fitter {
+	return func(ctx context.Context, s matrix.Stream, threads int) (model.Model, error) {
+		return nmf.FitStream(ctx, s, nmf.Options{K: 3, Loss: loss, Iterations: 10, Threads: threads})
 	}
 }
 

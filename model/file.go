@@ -12,6 +12,7 @@ import (
 	"github.com/eckart-go/eckart/internal/fitted/container"
 	"github.com/eckart-go/eckart/internal/run/atomicfile"
 	"github.com/eckart-go/eckart/matrix"
+	"github.com/eckart-go/eckart/nmf"
 	"github.com/eckart-go/eckart/pca"
 	"github.com/eckart-go/eckart/picture"
 	"github.com/eckart-go/eckart/svd"
@@ -30,6 +31,7 @@ var kinds = map[string]func(io.Reader) (Content, error){
 	"svd":         loader(svd.Load),
 	"concepts":    loader(concept.Load),
 	"autoencoder": loader(autoencoder.Load),
+	"nmf":         loader(nmf.Load),
 	"image":       loader(picture.Load),
 }
 

@@ -75,6 +75,16 @@ func (m *Map) prepare(x matrix.Matrix, from, to int, s *space) (matrix.Matrix, [
 	return changed, dropped, err
 }
 
+// Prepared returns rows from to to of x after the steps, sparse if they were.
+func (m *Map) Prepared(x matrix.Matrix, from, to int) (matrix.Matrix, error) {
+	var own space // not borrowed, because the result lies in it
+	if len(m.Steps) > 0 {
+		own.steps = m.program.NewWork()
+	}
+	changed, _, err := m.prepare(x, from, to, &own)
+	return changed, err
+}
+
 // Row32 is Row for float32.
 func (m *Map) Row32(dst, row []float32) error {
 	if err := m.checkRow(len(dst), len(row)); err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/model"
+	"github.com/eckart-go/eckart/nmf"
 	"github.com/eckart-go/eckart/pca"
 	"github.com/eckart-go/eckart/picture"
 	"github.com/eckart-go/eckart/svd"
@@ -34,6 +35,8 @@ func Info(saved model.Saved, remarks []matrix.Remark) Result {
 		r = append(r, Concepts(m, nil))
 	case *autoencoder.Model:
 		r = append(r, Autoencoder(m), autoencoderInfo{m.Options().Scale, m.Interrupted()})
+	case *nmf.Model:
+		r = append(r, NMF(m))
 	case *picture.Compressed:
 		r = append(r, Image(m, 0))
 	}
