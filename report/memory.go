@@ -15,15 +15,22 @@ const task, sheetTask = "the report", "the sheet of pictures"
 // a figure. None of them grows with the data.
 const pageMemory = 20e6
 
-// tableMemory returns the bytes of so many tables of the variables on the axes
-// that are shown, with some copies of the list of their names.
-func tableMemory(cols, tables int) float64 { return float64(cols) * float64(8*page.MaxAxes*tables+64) }
+// explained returns how many of a PCA's k components have their variables shown: all
+// for which the tables stay small, and at least those of the maps.
+func explained(k, cols int) int {
+	const mostCells = 450_000
+	return min(k, max(page.MaxAxes, mostCells/max(cols, 1)))
+}
+
+// tableMemory returns the bytes of so many tables of the variables on k components,
+// with some copies of the list of their names.
+func tableMemory(cols, k, tables int) float64 { return float64(cols) * float64(8*k*tables+64) }
 
 // Need returns the bytes that a report on rows of a schema takes, beside a model
 // of k components.
 func (o Options) Need(schema matrix.Schema, k int) float64 {
 	const pcaTables = 7 // the most; [pca.Model.Variables] draws all but one
-	return pageMemory + tableMemory(schema.Cols, pcaTables) + convention.WorkMemory(k, schema.Cols) + turnMemory(schema)
+	return pageMemory + tableMemory(schema.Cols, max(page.MaxAxes, explained(k, schema.Cols)), pcaTables) + convention.WorkMemory(k, schema.Cols) + turnMemory(schema)
 }
 
 // turnRows is how many rows a thread places at a time: few, if they are wide.
@@ -38,7 +45,7 @@ func turnRows(schema matrix.Schema) int {
 // turnMemory is those rows as they are read, bound, centred and compared with the
 // model, and as they are placed.
 func turnMemory(schema matrix.Schema) float64 {
-	const placed = 400
+	const placed = 1000
 	rows := float64(turnRows(schema))
 	if schema.Sparse {
 		return rows*placed + 4*8*float64(schema.Cols)

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/report/figure"
 	"github.com/eckart-go/eckart/internal/report/page"
 	"github.com/eckart-go/eckart/internal/report/summary"
 	"github.com/eckart-go/eckart/internal/run"
@@ -39,13 +40,16 @@ func (d *drawing) pca(ctx context.Context, m *pca.Model) error {
 	if rows, _ := m.Dims(); rows == 0 { // a covariance matrix does not say
 		d.Facts[0].Value = "unknown"
 	}
+	d.Facts = append(d.Facts, page.Fact{Name: "Components", Value: run.Grouped(m.K()), Detail: d.ReasonForK})
+	suggested := d.suggest(ctx, m)
 	d.Facts = append(d.Facts,
-		page.Fact{Name: "Components", Value: run.Grouped(m.K()), Detail: d.ReasonForK},
 		page.Fact{Name: "Variance kept", Value: percent(axes.Shares), Detail: "of a total of " + summary.Number(total)},
 		solverFact(m.Solver(), m.ErrorEstimates()))
 	monitor, err := m.Monitor(pca.MonitorOptions{Confidence: confidence, Training: true, Missing: pca.MissingDrop, Threads: 1})
 	if d.data == nil {
 		d.Notes = append(d.Notes, "the fit was to summaries or a covariance matrix, or its rows are not at hand, so there are no scores and no distances")
+	} else if rows, _ := m.Dims(); err == nil && m.K() >= rows-1 {
+		monitor, d.Notes = nil, append(d.Notes, "T² and Q are not shown: with so many components every row has the same T², and no Q; keep fewer to find odd rows")
 	} else if err != nil {
 		d.Notes = append(d.Notes, "T² and Q are not shown: "+err.Error())
 	}
@@ -53,7 +57,7 @@ func (d *drawing) pca(ctx context.Context, m *pca.Model) error {
 	if err != nil {
 		return err
 	}
-	shown, err := m.Truncate(min(m.K(), page.MaxAxes))
+	shown, err := m.Truncate(explained(m.K(), m.Components().Cols))
 	if err != nil {
 		return err
 	}
@@ -70,12 +74,17 @@ func (d *drawing) pca(ctx context.Context, m *pca.Model) error {
 	table := func(values *matrix.Dense[float64]) page.Variables {
 		return page.Variables{Axes: axes, Name: name, Values: values}
 	}
-	d.Add("How many components?", page.Spectrum{Noun: "component", Quantity: "variance", Shares: sharesOf(m.Spectrum(), total), K: m.K()}.Cards())
+	d.Add("How many components?", page.Spectrum{Noun: "component", Quantity: "variance", Shares: sharesOf(m.Spectrum(), total), K: m.K(), Eigenvalues: m.Spectrum(), Suggested: suggested}.Cards())
 	d.Add("Where do the rows lie?", plotted.Scores("Scores"), plotted.Biplot(loadings, scoreDeviations(m), remark))
-	d.Add(meaning, table(variables.Correlations).Circle(),
-		table(variables.Loadings).Bars("Loadings", "A loading is an entry of a component, times the component's standard deviation.", false),
-		table(variables.Contributions).Table("Contributions (%)", "Each variable's percentage of a component's variance.", 1),
-		table(variables.Cos2).Table("cos²", "The share of a variable's variance that a component explains.", 2))
+	bars := table(variables.Loadings).Explain("Loadings", "A loading is an entry of a component, times the component's standard deviation.")
+	contributions := table(variables.Contributions).Table("Contributions (%)",
+		"Each variable's percentage of a component's variance. An equal share would be "+figure.Round(100/float64(variables.Contributions.Rows), 3)+".")
+	if !bars[0].Wide { // they fit beside the circle
+		bars, contributions = contributions, bars
+	}
+	d.Add(meaning, table(variables.Correlations).Circle(), contributions, bars,
+		table(variables.Correlations).Table("Correlations", "Each variable's correlation with a component."),
+		table(variables.Cos2).Table("cos²", "The share of a variable's variance that a component explains."))
 	d.Add("Which rows are odd?", plotted.Distances())
 	return nil
 }

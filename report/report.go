@@ -27,11 +27,14 @@ import (
 
 // Options configure a report. The zero value will do.
 type Options struct {
-	// Color names a label or a variable that colours the plotted rows.
-	Color string
-	// Decimal and NA say how the numbers in such a label are written, as in format.Options.
+	// Color and Marker each name a label or a variable, which gives the plotted rows
+	// their colours or their shapes.
+	Color, Marker string
+	// These are as in format.Options. Decimal and NA say how numbers are written in labels.
+	// If ID is not empty, the data's column of identifiers names the rows; otherwise the
+	// label that tells the most rows apart does.
 	Decimal string
-	NA      []string
+	NA, ID  []string
 
 	// For a PCA, Rotated is shown in place of its own variables, and ReasonForK
 	// says how the number of components was chosen.
@@ -41,6 +44,8 @@ type Options struct {
 	// Files are named in the title, by default those that the model was fitted to. The page
 	// is made to be passed on, so it leaves out their folders everywhere.
 	Files []string
+	// Command has the words of a command line to show, likewise without folders.
+	Command []string
 	// Remarks are listed on the page, by default those of the model.
 	Remarks []matrix.Remark
 
@@ -55,8 +60,15 @@ type Report struct{ page *page.Report }
 type drawing struct {
 	*page.Report
 	Options
-	data  *dataset.Set // nil if there are no rows to plot
-	color colorColumn
+	data      *dataset.Set // nil if there are no rows to plot
+	describer *describer
+	contract  matrix.Contract
+}
+
+// fit is a model that knows the size of its data.
+type fit interface {
+	model.Model
+	Dims() (rows, cols int)
 }
 
 // New draws a model, and the rows that it was fitted to, which it reads in one
@@ -64,25 +76,9 @@ type drawing struct {
 func New(ctx context.Context, m model.Model, data matrix.Stream, opts Options) (_ *Report, err error) {
 	ctx = run.Begin(ctx, 0)
 	defer run.End(ctx)
-	d := &drawing{Report: &page.Report{Footer: "Made by eckart " + run.Version()}, Options: opts}
-	var schema matrix.Schema
-	if data != nil {
-		if d.data, err = dataset.Open(ctx, fitted.Whole(m.Contract(), data)); err != nil {
-			return nil, err
-		}
-		schema = d.data.Schema()
-	}
-	c := m.Contract()
-	own := pageMemory + tableMemory(c.Cols, 1)
-	run.Foresee(ctx, opts.Need(matrix.Schema{Cols: c.Cols, Sparse: schema.Sparse}, len(c.Scores))-own)
-	if err := run.Take(ctx, task, own); err != nil {
+	d, err := start(ctx, m.Contract(), data, opts)
+	if err != nil {
 		return nil, err
-	}
-	if d.color, err = findColor(schema, opts); err != nil {
-		return nil, err
-	}
-	if d.Files == nil {
-		d.Files = c.Sources
 	}
 	if d.Remarks == nil {
 		d.Remarks = m.Remarks()
@@ -102,26 +98,38 @@ func New(ctx context.Context, m model.Model, data matrix.Stream, opts Options) (
 	if err != nil {
 		return nil, err
 	}
-	return &Report{d.Report}, nil
+	return d.finish(), nil
 }
 
-// begin starts the page with what was read.
-func (d *drawing) begin(method string, treatment []string, m interface {
-	model.Model
-	Dims() (rows, cols int)
-}) {
-	var files, swaps []string
-	for _, name := range d.Files {
-		files = append(files, filepath.Base(name))
+// start opens the data, which may be nil, and draws the memory for a page about
+// rows of a contract.
+func start(ctx context.Context, c matrix.Contract, data matrix.Stream, opts Options) (_ *drawing, err error) {
+	d := &drawing{Report: &page.Report{Command: commandLine(opts.Command), Footer: "Made by eckart " + run.Version()}, Options: opts, contract: c}
+	var schema matrix.Schema
+	if data != nil {
+		if d.data, err = dataset.Open(ctx, fitted.Whole(c, data)); err != nil {
+			return nil, err
+		}
+		schema = d.data.Schema()
 	}
-	for _, name := range slices.Concat(d.Files, m.Contract().Sources) {
-		swaps = append(swaps, name, filepath.Base(name))
+	own := pageMemory + tableMemory(c.Cols, page.MaxAxes, 1)
+	run.Foresee(ctx, opts.Need(matrix.Schema{Cols: c.Cols, Sparse: schema.Sparse}, len(c.Scores))-own)
+	if err := run.Take(ctx, task, own); err != nil {
+		return nil, err
 	}
-	if files != nil {
-		method += " of " + summary.Files(files...)
+	if d.Files == nil {
+		d.Files = c.Sources
 	}
+	d.describer, err = opts.describer(schema)
+	return d, err
+}
+
+func (d *drawing) finish() *Report { return &Report{d.Report} }
+
+// begin starts the page of a fit with what was read.
+func (d *drawing) begin(method string, treatment []string, m fit) {
+	d.open(method, treatment)
 	rows, cols := m.Dims()
-	d.Title, d.Subtitle = summary.Printable(method), strings.Join(treatment, " · ")
 	d.Facts = []page.Fact{{Name: "Rows", Value: run.Grouped(rows)}, {Name: "Variables", Value: run.Grouped(cols)}}
 	if d.data != nil {
 		schema := d.data.Schema()
@@ -132,6 +140,21 @@ func (d *drawing) begin(method string, treatment []string, m interface {
 			d.Facts[1].Detail = "beside " + run.Counted(n, "label column")
 		}
 	}
+}
+
+// open gives the page its title, which goes on to name the files, and its remarks.
+func (d *drawing) open(title string, treatment []string) {
+	var files, swaps []string
+	for _, name := range d.Files {
+		files = append(files, filepath.Base(name))
+	}
+	for _, name := range slices.Concat(d.Files, d.contract.Sources, pathsIn(d.Options.Command)) {
+		swaps = append(swaps, name, filepath.Base(name))
+	}
+	if files != nil {
+		title += " of " + summary.Files(files...)
+	}
+	d.Title, d.Subtitle = summary.Printable(title), strings.Join(treatment, " · ")
 	for _, remark := range d.Remarks {
 		if remark.Level == matrix.Warning {
 			d.Warnings = append(d.Warnings, remark.String())
@@ -174,13 +197,15 @@ func (r *Report) WriteFile(name string) error {
 type Figure struct {
 	Name               string // one of [FigureNames]
 	WriteSVG, WritePNG func(io.Writer) error
+	// Lacks has the characters of its text that the font of a PNG cannot draw.
+	Lacks []rune
 }
 
 // Figures returns the figures of the page, each on its first axes.
 func (r *Report) Figures() (figures []Figure) {
 	for _, card := range r.page.Figures() {
 		drawn := card.Views[0].Figure.Draw()
-		figures = append(figures, Figure{card.Name, drawn.WriteSVG, drawn.WritePNG})
+		figures = append(figures, Figure{card.Name, drawn.WriteSVG, drawn.WritePNG, drawn.Lacks()})
 	}
 	return figures
 }

@@ -3,16 +3,12 @@ package report
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted"
+	"github.com/eckart-go/eckart/internal/fitted/encoder"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/report/page"
 	"github.com/eckart-go/eckart/internal/run"
@@ -22,111 +18,49 @@ import (
 	"github.com/eckart-go/eckart/pca"
 )
 
-// colorColumn is the column that colours the rows.
-type colorColumn struct {
-	Options // whose Color is the column's own name, or empty
-	isLabel bool
-	index   int // among the labels, or among the variables
-}
-
-// Check reports options that do not suit such rows, so that this shows before a fit.
-func (o Options) Check(schema matrix.Schema) error {
-	_, err := findColor(schema, o)
-	return err
-}
-
-func findColor(schema matrix.Schema, o Options) (colorColumn, error) {
-	if o.Color == "" {
-		return colorColumn{}, nil
-	}
-	if schema.Cols == 0 {
-		return colorColumn{}, matrix.OptionErrorf("Color", "it needs the data that has the column")
-	}
-	const nameBytes = 48 // in a list, and made up if there is none
-	if err := run.Check(context.Background(), task, nameBytes*float64(schema.Cols)); err != nil {
-		return colorColumn{}, err
-	}
-	names := make([]string, 0, len(schema.LabelNames)+schema.Cols)
-	for i, name := range schema.LabelNames {
-		names = append(names, cmp.Or(name, fmt.Sprint("label ", i+1)))
-	}
-	for j := range schema.Cols {
-		names = append(names, columns.Called(schema.Names, j))
-	}
-	found := columns.NewIndex(names).Find(o.Color)
-	if found == nil {
-		return colorColumn{}, matrix.OptionErrorf("Color", "no label or variable is named %q; %s", o.Color, columns.Suggest(o.Color, names))
-	}
-	c := colorColumn{o, found[0] < len(schema.LabelNames), found[0]}
-	if c.Color = names[c.index]; !c.isLabel {
-		c.index -= len(schema.LabelNames)
-	}
-	return c, nil
-}
-
-// describe sets a row's label, which is its first that is not its colour, and
-// its colour.
-func (c *colorColumn) describe(row *page.Row, b matrix.Block, i int) {
-	for at, column := range b.Labels {
-		if !c.isLabel || at != c.index {
-			row.Label = column[i]
-			break
-		}
-	}
-	switch row.Value = math.NaN(); {
-	case c.isLabel:
-		row.Group = strings.TrimSpace(b.Labels[c.index][i])
-		if row.MayBeMissing = format.IsMissing(row.Group) || slices.Contains(c.NA, row.Group); row.MayBeMissing {
-			return
-		}
-		// Only a label that starts as a number is parsed, because a failure is slow.
-		if strings.IndexAny(row.Group, "+-.,0123456789") != 0 {
-			return
-		}
-		if v, err := strconv.ParseFloat(strings.Replace(row.Group, cmp.Or(c.Decimal, "."), ".", 1), 64); err == nil && !math.IsInf(v, 0) {
-			row.Value = v
-		}
-	case c.Color != "":
-		row.Value = b.Values.At(i, c.index)
-	}
-}
-
 // confidence is that of the limits in a report.
 const confidence = .99
 
-// plot scores the rows in one pass, and keeps those worth drawing. The monitor
-// is nil if they have no T² and Q.
-func (d *drawing) plot(ctx context.Context, m model.Model, axes page.Axes, monitor *pca.Monitor) (*page.Rows, error) {
+// placer sets the scores of a block's rows, of which the first is row first of the
+// data. It is called for several blocks at once. What it returns, unless that is
+// nil, is called in the order of the blocks.
+type placer func(b matrix.Block, first int, rows []page.Row) (then func(), err error)
+
+// pass places the rows, and keeps those worth drawing. It shows every row, in
+// order, to each of the watchers. Without data it returns nil.
+func (d *drawing) pass(ctx context.Context, axes page.Axes, limits page.Limits, place placer, watchers ...func(*page.Row)) (*page.Rows, error) {
 	if d.data == nil {
 		return nil, ctx.Err()
 	}
-	schema, c := d.data.Schema(), m.Contract()
-	binding, err := fitted.Bind(c, schema)
-	if err == nil {
-		err = cmp.Or(run.Take(ctx, task, convention.WorkMemory(len(c.Scores), c.Cols)), run.Check(ctx, task, turnMemory(schema)))
-	}
-	if err != nil {
+	schema := d.data.Schema()
+	if err := run.Check(ctx, task, turnMemory(schema)); err != nil {
 		return nil, err
 	}
-	var limits page.Limits
-	if monitor != nil {
-		limits.T2, limits.Q = monitor.Limits()
-		limits.Confidence = confidence
+	type turn struct {
+		rows []page.Row
+		then func()
 	}
-	sample, placed := page.NewSample(axes, d.color.Color, limits, d.Seed), make([][]page.Row, par.Threads(d.Threads))
-	work := func(worker int, b matrix.Block, first int) error {
-		x, err := binding.Values(b.Values)
-		if err == nil {
-			placed[worker], err = place(ctx, m, monitor, x, placed[worker][:0])
+	sample, turns := page.NewSample(axes, d.describer.columns, limits, d.Seed), make([]turn, par.Threads(d.Threads))
+	work := func(worker int, b matrix.Block, first int) (err error) {
+		t := &turns[worker]
+		t.rows = slices.Grow(t.rows[:0], b.Len())[:b.Len()]
+		for i := range t.rows {
+			t.rows[i] = page.Row{Entries: t.rows[i].Entries[:0]}
 		}
-		for i := range placed[worker] {
-			d.color.describe(&placed[worker][i], b, i)
-		}
-		return binding.Blame(err, first)
+		d.describer.describe(b, t.rows)
+		t.then, err = place(b, first, t.rows)
+		return err
 	}
 	commit := func(worker int) error {
-		for i := range placed[worker] {
-			sample.Add(&placed[worker][i])
+		t := turns[worker]
+		for i := range t.rows {
+			sample.Add(&t.rows[i])
+			for _, watch := range watchers {
+				watch(&t.rows[i])
+			}
+		}
+		if t.then != nil {
+			t.then()
 		}
 		return nil
 	}
@@ -136,22 +70,113 @@ func (d *drawing) plot(ctx context.Context, m model.Model, axes page.Axes, monit
 	return sample.Rows(), nil
 }
 
-// place appends the rows of x.
-func place(ctx context.Context, m model.Model, monitor *pca.Monitor, x matrix.Matrix, placed []page.Row) ([]page.Row, error) {
-	scores, err := m.Transform(ctx, x, matrix.TransformOptions{Missing: matrix.MissingDrop, Threads: 1})
-	var distances []pca.Distance
-	if err == nil && monitor != nil {
-		distances, err = monitor.Score(ctx, x)
+// plotWith is a pass for a placer that needs no order.
+func (d *drawing) plotWith(ctx context.Context, axes page.Axes, limits page.Limits, place func(b matrix.Block, first int, rows []page.Row) error) (*page.Rows, error) {
+	return d.pass(ctx, axes, limits, func(b matrix.Block, first int, rows []page.Row) (func(), error) { return nil, place(b, first, rows) })
+}
+
+// plot is a pass in which a model scores the rows. The monitor is nil if they have
+// no T² and Q.
+func (d *drawing) plot(ctx context.Context, m model.Model, axes page.Axes, monitor *pca.Monitor, watchers ...func(*page.Row)) (*page.Rows, error) {
+	var limits page.Limits
+	if monitor != nil {
+		limits.T2, limits.Q = monitor.Limits()
+		limits.Confidence = confidence
 	}
+	place, err := d.scorer(ctx, m, func(x matrix.Matrix, _ *matrix.Dense[float64], _ int, rows []page.Row) (func(), error) {
+		if monitor == nil {
+			return nil, nil
+		}
+		distances, err := monitor.Score(ctx, x)
+		for i, distance := range distances {
+			rows[i].T2, rows[i].Q, rows[i].T2Variable, rows[i].QVariable = distance.T2, distance.Q, distance.T2Variable, distance.QVariable
+		}
+		return nil, err
+	})
 	if err != nil {
 		return nil, err
 	}
-	for i := range scores.Rows {
-		var row page.Row
-		if copy(row.Scores[:], scores.Row(i)); distances != nil {
-			row.T2, row.Q = distances[i].T2, distances[i].Q
-		}
-		placed = append(placed, row)
+	return d.pass(ctx, axes, limits, place, watchers...)
+}
+
+// scorer returns the placer of a model, which hands on to next the rows as the model
+// takes them, and all their scores.
+func (d *drawing) scorer(ctx context.Context, m model.Model, next func(x matrix.Matrix, scores *matrix.Dense[float64], first int, rows []page.Row) (func(), error)) (placer, error) {
+	if d.data == nil {
+		return nil, nil
 	}
-	return placed, nil
+	c := m.Contract()
+	binding, err := fitted.Bind(c, d.data.Schema())
+	if err != nil {
+		return nil, err
+	}
+	d.followSteps(m)
+	return func(b matrix.Block, first int, rows []page.Row) (then func(), err error) {
+		defer func() { err = binding.Blame(err, first) }()
+		x, err := binding.Values(b.Values)
+		if err != nil {
+			return nil, err
+		}
+		scores, err := m.Transform(ctx, x, matrix.TransformOptions{Missing: matrix.MissingDrop, Threads: 1})
+		if err != nil {
+			return nil, err
+		}
+		for i := range rows {
+			copy(rows[i].Scores[:], scores.Row(i))
+		}
+		return next(x, scores, first, rows)
+	}, run.Take(ctx, task, convention.WorkMemory(len(c.Scores), c.Cols))
+}
+
+// followSteps colours by variables as a model sees them, if the data has its columns.
+func (d *drawing) followSteps(m model.Model) {
+	if e, ok := encoder.Of(m); ok && d.data != nil {
+		if c, schema := m.Contract(), d.data.Schema(); c.Cols == schema.Cols && slices.Equal(c.Names, schema.Names) {
+			d.describer.follow(e.Steps)
+		}
+	}
+}
+
+// plotHeld draws rows whose coordinates a model holds. If label is not nil it names
+// them. The data is read only if it can add to that.
+func (d *drawing) plotHeld(ctx context.Context, axes page.Axes, coordinates *matrix.Dense[float64], label func(row int) string) (*page.Rows, error) {
+	asked := d.Color != "" || d.Marker != ""
+	reads := d.data != nil && (asked || d.describer.labels > 1 || d.describer.labels == 1 && label == nil)
+	if !reads {
+		d.describer = &describer{}
+	}
+	named := label != nil && !slices.ContainsFunc(d.describer.columns, func(c page.Column) bool { return c.Names })
+	if named {
+		d.describer.columns = append(d.describer.columns, page.Column{Name: "name", Names: true, Read: func(string) (float64, bool) { return math.NaN(), false }})
+	}
+	place := func(row *page.Row, i int) {
+		if copy(row.Scores[:], coordinates.Row(i)); named {
+			row.Entries = append(row.Entries, page.Entry{Text: label(i)})
+		}
+	}
+	if !reads {
+		sample := page.NewSample(axes, d.describer.columns, page.Limits{}, d.Seed)
+		var row page.Row
+		for i := range coordinates.Rows {
+			row.Entries = row.Entries[:0]
+			place(&row, i)
+			sample.Add(&row)
+		}
+		return sample.Rows(), ctx.Err()
+	}
+	read := 0
+	rows, err := d.pass(ctx, axes, page.Limits{}, func(_ matrix.Block, first int, rows []page.Row) (func(), error) {
+		for i := range rows {
+			place(&rows[i], min(first+i, coordinates.Rows-1))
+		}
+		return func() { read += len(rows) }, nil
+	})
+	switch {
+	case err != nil || read == coordinates.Rows:
+		return rows, err
+	case asked:
+		return nil, matrix.OptionErrorf(map[bool]string{true: "Color", false: "Marker"}[d.Color != ""], "the rows are not those that the model was fitted to")
+	}
+	d.data = nil
+	return d.plotHeld(ctx, axes, coordinates, label)
 }

@@ -6,10 +6,13 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/eckart-go/eckart/format"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/run/atomicfile"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/model"
@@ -32,6 +35,7 @@ func (f *reportFlags) add(command *cobra.Command) {
 	}}, f.targets}, "plots", "write each figure as a file in this folder")
 	wordFlag(command, &f.format, "plot-format", "the format of those files (default svg)", "svg", "png")
 	command.Flags().StringVar(&f.opts.Color, "color", "", "colour the plotted rows by this `COLUMN`, a label or a variable")
+	command.Flags().StringVar(&f.opts.Marker, "marker", "", "give the plotted rows a shape for each group in this `COLUMN`")
 }
 
 func (f *reportFlags) wanted() bool { return f.page != "" || f.folder != "" }
@@ -45,6 +49,8 @@ func (f *reportFlags) targets(*app) (targets []target, err error) {
 	switch info, _ := os.Stat(filepath.Clean(f.folder)); {
 	case f.opts.Color != "" && !f.wanted():
 		return nil, usagef("--color colours the figures; add --report or --plots")
+	case f.opts.Marker != "" && !f.wanted():
+		return nil, usagef("--marker gives shapes to the points in the figures; add --report or --plots")
 	case f.format != "" && f.folder == "":
 		return nil, usagef("--plot-format goes with --plots")
 	case f.folder == "":
@@ -71,12 +77,32 @@ func (a *app) writeReport(ctx context.Context, f *reportFlags, input format.Opti
 	if a.reader != nil {
 		a.pass("plotting")
 	}
-	o := f.opts
-	o.Decimal, o.NA, o.Files, o.Remarks, o.Seed, o.Threads = input.Decimal, input.NA, a.inputs, a.remarks, a.seed, a.threads
-	r, err := report.New(ctx, m, data, o)
+	r, err := report.New(ctx, m, data, a.reportOptions(f, input))
 	if err != nil {
 		return err
 	}
+	return a.writeDrawn(f, r)
+}
+
+func (a *app) reportOptions(f *reportFlags, input format.Options) report.Options {
+	o := f.opts
+	o.Decimal, o.NA, o.ID, o.Files, o.Remarks, o.Seed, o.Threads = input.Decimal, input.NA, input.ID, a.inputs, a.remarks, a.seed, a.threads
+	o.Command = append([]string{"eckart"}, withoutThreads(os.Args[1:])...)
+	return o
+}
+
+// withoutThreads leaves out the one flag that must not change a byte of any output.
+func withoutThreads(words []string) (kept []string) {
+	for i, word := range words {
+		if flag, _, _ := strings.Cut(word, "="); flag != "--threads" && (i == 0 || words[i-1] != "--threads") {
+			kept = append(kept, word)
+		}
+	}
+	return kept
+}
+
+// writeDrawn writes a report's page and figures, as far as they were asked for.
+func (a *app) writeDrawn(f *reportFlags, r *report.Report) error {
 	if err := a.writeFile(f.page, r.WriteHTML); err != nil || f.folder == "" {
 		return err
 	}
@@ -89,14 +115,20 @@ func (a *app) writeReport(ctx context.Context, f *reportFlags, input format.Opti
 		dir = folder.Path()
 		defer a.stage(f.folder, folder) // after the files in it
 	}
+	var lacking []rune
 	for _, figure := range r.Figures() {
 		write := figure.WriteSVG
 		if f.format == "png" {
-			write = figure.WritePNG
+			write, lacking = figure.WritePNG, append(lacking, figure.Lacks...)
 		}
 		if err := a.writeFile(f.file(dir, figure.Name), write); err != nil {
 			return err
 		}
+	}
+	if slices.Sort(lacking); lacking != nil {
+		lacking = slices.Compact(lacking)
+		a.say(matrix.Warning.Remark("glyphs-missing", "the font of the PNG figures lacks %s of the labels, such as %q; --plot-format svg keeps them",
+			run.Counted(len(lacking), "character"), string(lacking[:min(len(lacking), 5)])))
 	}
 	return nil
 }

@@ -130,10 +130,10 @@ func (p browserPage) wantText(selector string, parts ...string) {
 func (p browserPage) wantLegible() {
 	p.Helper()
 	faults := evaluate[[]string](p, `(() => {
-		const faults = [], chooser = document.querySelector("select");
+		const faults = [], chooser = document.querySelector("#scores select");
 		for (let choice = 0; choice < (chooser?.length ?? 1); choice++) {
 			if (chooser) { chooser.selectedIndex = choice; chooser.dispatchEvent(new Event("change")); }
-			for (const svg of document.querySelectorAll("svg")) {
+			for (const svg of document.querySelectorAll(".stage > svg")) {
 				const edge = svg.getBoundingClientRect();
 				const boxes = [...svg.querySelectorAll("text")].map(t => [t.getBoundingClientRect(), t.textContent]);
 				boxes.forEach(([a, text], i) => {
@@ -194,19 +194,19 @@ func TestReportInABrowser(t *testing.T) {
 			t.Fatal(err)
 		}
 		p.wantText("h1", "PCA of a&b.csv")
-		p.wantText("#biplot text", variable, group+" (2)")
+		p.wantText("#biplot", variable, group+" (2)")
 		p.wantText("th", variable, image, script)
 		p.wantText("#scores text", "PC1 (", "PC2 (")
 		p.hoverOnRightmost()
-		p.wantText("#tip:not([hidden])", image+" (row 1) · "+group, "PC1: 8")
+		p.wantText("#tip", image+" (row 1)", group, "PC1: 8")
 
 		evaluate[bool](p, `{ const s = document.querySelector("#scores select"); s.value = "PC2 and PC3"; s.dispatchEvent(new Event("change")) }`)
 		p.wantText("#scores text", "PC2 (", "PC3 (")
 		p.wantText("#circle text", "PC3 (")
 		p.hoverOnRightmost()
-		p.wantText("#tip:not([hidden])", script+" (row 2)", "PC2: 2")
-		if n := evaluate[int](p, `document.querySelectorAll("img, b, i, script").length`); n != 2 {
-			t.Errorf("the page has %d such elements, want its own 2 scripts", n)
+		p.wantText("#tip", script+" (row 2)", "PC2: 2")
+		if n := evaluate[int](p, `document.querySelectorAll("img, b, i, script").length`); n != 3 {
+			t.Errorf("the page has %d such elements, want its own 3 scripts", n)
 		}
 	})
 	t.Run("wine", func(t *testing.T) {

@@ -249,3 +249,39 @@ func (w *Work) Change(indices []int32, values []float64) error {
 	copy(values, changed)
 	return err
 }
+
+// ChangesValues reports whether the steps do more than leave out rows and columns, or clip.
+func (l List) ChangesValues() bool {
+	p := l.Preprocess()
+	return l.Compile().points != nil || l.Kept() == nil && (p.TFIDF || p.Normalize == matrix.NormL2)
+}
+
+// CompileWhole returns a program that keeps every column. If the steps do not, it
+// stops before the stages that know only the variables.
+func (l List) CompileWhole() *Program {
+	p := l.Compile()
+	if p.kept != nil {
+		p.selection, p.after, p.gains = selection{}, nil, false
+	}
+	return p
+}
+
+// Values changes row i of m, and returns a way to look up its values until the next
+// call. They are NaN if the row is left out or refused.
+func (w *Work) Values(m matrix.Matrix, i int) func(column int) float64 {
+	var kept bool
+	if w.load(m, i) == nil {
+		kept, _ = w.finish()
+	}
+	return func(column int) float64 {
+		switch at, stored := slices.BinarySearch(w.indices, int32(column)); {
+		case !kept:
+			return math.NaN()
+		case stored:
+			return w.values[at]
+		case w.indices == nil && column < len(w.values):
+			return w.values[column]
+		}
+		return 0
+	}
+}

@@ -2,63 +2,74 @@ package figure
 
 import (
 	"math"
+	"slices"
 	"strconv"
 )
 
 // Axis describes one direction of a chart.
 type Axis struct {
-	Title string
-	// Column is the coordinate of the chart's cloud that the axis shows.
-	Column int
+	Title string `json:"title"`
+	// Column is the coordinate of the chart's clouds that the axis shows.
+	Column int `json:"column"`
 	// Include has values that the axis covers, beside those that are drawn.
-	Include []float64
-	Unit    Unit
+	Include Values `json:"include"`
+	Unit    Unit   `json:"unit"`
 }
 
 // Unit says what the values on an axis are.
-type Unit int
+type Unit string
 
 // The units.
 const (
-	Number   Unit = iota
-	Amount        // a number from 0 up
-	Share         // an amount written as a percentage
-	Count         // a whole number from 1 up
-	Exponent      // the logarithm to base 10 of what is written
+	Number      Unit = ""
+	Amount      Unit = "amount" // a number whose axis includes 0
+	Share       Unit = "share"  // an amount written as a percentage
+	Count       Unit = "count"  // a whole number from 1 up
+	Labelled    Unit = "label"  // a count, written as the label of the first layer's point there
+	Logarithmic Unit = "log"    // what is not positive lies at the axis's low end
 )
 
-// Scale maps the values from Low to High onto the positions From to To.
-type Scale struct {
-	Column int     `json:"column"`
-	Low    float64 `json:"low"`
-	High   float64 `json:"high"`
-	From   float64 `json:"from"`
-	To     float64 `json:"to"`
+// scale maps the values from low to high onto the positions from one to another.
+type scale struct {
+	low, high float64 // logarithms, if log is set
+	from, to  float64
+	log       bool
 }
 
-func (s Scale) at(v float64) float64 { return s.From + (v-s.Low)/(s.High-s.Low)*(s.To-s.From) }
+func (s scale) at(v float64) float64 {
+	if s.log {
+		v = max(s.low, math.Log10(max(v, 0)))
+	}
+	return s.from + (v-s.low)/(s.high-s.low)*(s.to-s.from)
+}
 
 // padding is the share of the values' range that is added at each end.
 const padding = .04
 
 // scale covers values with a margin. Its positions are yet to be set.
-func (a Axis) scale(values []float64) Scale {
-	low, high := math.Inf(1), math.Inf(-1)
-	for _, v := range append(values, a.Include...) {
-		low, high = min(low, v), max(high, v)
+func (a Axis) scale(values []float64) scale {
+	values = slices.Concat(values, a.Include)
+	if a.Unit == Logarithmic {
+		values = slices.DeleteFunc(values, func(v float64) bool { return v <= 0 })
+		for i, v := range values {
+			values[i] = math.Log10(v)
+		}
 	}
+	low, high := Values(values).Range()
 	fromZero := a.Unit == Amount || a.Unit == Share
 	switch size := max(math.Abs(low), math.Abs(high)); {
 	case low > high || size < 1e-305:
-		low, high = -1, 1
+		if low, high = -1, 1; fromZero {
+			low = 0
+		}
 	case !fromZero && high-low < 1e-12*size: // only rounding would show
 		low, high = low-size/2, high+size/2
 	}
 	if fromZero {
-		return Scale{Column: a.Column, High: 1.06 * high}
+		return scale{low: 1.06 * min(0, low), high: 1.06 * max(0, high)}
 	}
 	margin := padding * (high - low)
-	return Scale{Column: a.Column, Low: low - margin, High: high + margin}
+	return scale{low: low - margin, high: high + margin, log: a.Unit == Logarithmic}
 }
 
 type tick struct {
@@ -67,8 +78,8 @@ type tick struct {
 }
 
 // ticks returns at most about n round values on a scale.
-func (a Axis) ticks(s Scale, n float64) (ticks []tick) {
-	rough := (s.High - s.Low) / n
+func (a Axis) ticks(s scale, n float64) (ticks []tick) {
+	rough := (s.high - s.low) / n
 	step := math.Pow(10, math.Floor(math.Log10(rough)))
 	for _, factor := range []float64{1, 2, 5, 10} {
 		if factor*step >= rough {
@@ -76,12 +87,12 @@ func (a Axis) ticks(s Scale, n float64) (ticks []tick) {
 			break
 		}
 	}
-	if a.Unit == Count || a.Unit == Exponent {
+	if a.Unit == Count || a.Unit == Logarithmic {
 		step = max(step, 1)
 	}
-	first, last := math.Ceil(s.Low/step), s.High
+	first, last := math.Ceil(s.low/step), s.high
 	if a.Unit == Count { // there is nothing to count in the margin
-		last -= padding * (s.High - s.Low) / 2
+		last -= padding * (s.high - s.low) / 2
 	}
 	for i := 0.0; i <= n+1 && (first+i)*step <= last; i++ {
 		v := (first + i) * step
@@ -90,6 +101,9 @@ func (a Axis) ticks(s Scale, n float64) (ticks []tick) {
 				continue
 			}
 			v = 1
+		}
+		if s.log {
+			v = math.Pow(10, v)
 		}
 		ticks = append(ticks, tick{v, a.format(v)})
 	}
@@ -100,8 +114,8 @@ func (a Axis) format(v float64) string {
 	switch a.Unit {
 	case Share:
 		return Round(100*v, 14) + "%"
-	case Exponent:
-		return Round(math.Pow(10, v), 1)
+	case Logarithmic:
+		return Round(v, 1)
 	}
 	return Round(v, 14)
 }

@@ -1,36 +1,37 @@
 package figure
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Bars is a grid of small charts, each a list of named values with their signs.
 type Bars struct {
 	Title  string
 	Panels []Panel
-	Wide   bool // twice the [Width], for long names
 }
 
 // Panel is one of the charts of [Bars]. Its longest bar fills it.
 type Panel struct {
-	Title  string
-	Names  []string
-	Values []float64
+	Title  string   `json:"title"`
+	Names  []string `json:"names"`
+	Values Values   `json:"values"`
 }
 
 const barPitch = 17
 
 // Draw lays the panels out.
 func (b Bars) Draw() *Drawing {
-	const gap = 16
+	const gap, longName = 16, 150
 	d := &Drawing{Title: b.Title, Width: Width}
-	columns := 2
-	if b.Wide {
-		d.Width, columns = 2*Width, 3
-	}
-	lines := 0
+	columns, lines := 2, 0
 	for _, panel := range b.Panels {
 		lines += 2 + len(panel.Values)
+		if len(b.Panels) > 1 && slices.ContainsFunc(panel.Names, func(name string) bool { return textWidth(name) > longName }) {
+			d.Width, columns = 2*Width, 3
+		}
 	}
-	if columns = min(columns, len(b.Panels)); lines*barPitch <= Width && !b.Wide { // they fit one below another
+	if columns = min(columns, len(b.Panels)); lines*barPitch <= Width && d.Width == Width { // they fit one below another
 		columns = 1
 	}
 	d.add(heading(point{margin, 20}, b.Title, titleSize))
@@ -50,16 +51,16 @@ func (b Bars) Draw() *Drawing {
 func (p Panel) draw(d *Drawing, left, right, top float64) (bottom float64) {
 	d.add(heading(point{left, top + 8}, p.Title, axisSize), line(faded(ink, .2), 1, point{left, top + 18}, point{right, top + 18}))
 	var low, high, nameWidth, numberWidth float64
-	names, numbers := make([]string, len(p.Values)), make([]string, len(p.Values))
+	names, numbers := fit(.55*(right-left), p.Names...), make([]string, len(p.Values))
 	for i, v := range p.Values {
 		low, high = min(low, v), max(high, v)
-		names[i], numbers[i] = fit(p.Names[i], .55*(right-left)), Round(v, 2)
+		numbers[i] = Round(v, 2)
 		nameWidth, numberWidth = max(nameWidth, textWidth(names[i])), max(numberWidth, textWidth(numbers[i]))
 	}
 	if low == high {
 		high = 1
 	}
-	x := Scale{Low: low, High: high, From: left + nameWidth + 8, To: right - numberWidth - 6}
+	x := scale{low: low, high: high, from: left + nameWidth + 8, to: right - numberWidth - 6}
 	bottom = top + 22
 	for i, v := range p.Values {
 		y, fill := bottom+barPitch/2., Blue

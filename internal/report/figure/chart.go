@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"image/color"
 	"math"
 	"slices"
@@ -14,43 +15,40 @@ const margin = 14
 
 // Chart is a figure with two axes. All its numbers are finite.
 type Chart struct {
-	Title string
-	X, Y  Axis
+	Title string `json:"title"`
+	X     Axis   `json:"x"`
+	Y     Axis   `json:"y"`
 	// Height is that of the area within the axes. If it is 0, the area is square.
-	Height float64
-	Cloud  *Cloud
-	Series []Series
-	Rules  []Rule
-	Tags   []Tag // the first are given the best places
-	Circle bool  // draw the unit circle
+	Height float64  `json:"height"`
+	Wide   bool     `json:"wide"`   // twice the [Width]
+	Equal  bool     `json:"equal"`  // a unit is as long on both axes
+	Circle bool     `json:"circle"` // draw the unit circle
+	Layers []Layer  `json:"-"`      // from the bottom up; the top one's names get the best places
+	Series []Series `json:"series"`
+	Rules  []Rule   `json:"rules"`
 }
 
 // Series is a line through points, or a bar at each.
 type Series struct {
-	Name  string // for the legend, if it needs one
-	X, Y  []float64
-	Color color.NRGBA
-	Bars  bool
+	Name  string      `json:"name"` // for the legend, if it needs one
+	X     Values      `json:"x"`
+	Y     Values      `json:"y"`
+	Error Values      `json:"error,omitempty"` // half the length of a whisker at each point, or nil
+	Color color.NRGBA `json:"color"`
+	Bars  bool        `json:"bars"`
 }
 
 // Rule is a dashed line across a chart.
 type Rule struct {
-	At       float64
-	Vertical bool
-	Text     string
-}
-
-// Tag names a place in a chart. A name for which there is no room is left out.
-type Tag struct {
-	X, Y  float64
-	Text  string
-	Arrow bool // draw one from the origin
+	At       float64 `json:"at"`
+	Vertical bool    `json:"vertical"`
+	Text     string  `json:"text"`
 }
 
 // plot is a chart while it is drawn.
 type plot struct {
 	*Drawing
-	x, y   Scale
+	x, y   scale
 	area   box
 	labels labeller
 }
@@ -59,12 +57,12 @@ func (p *plot) at(x, y float64) point { return point{p.x.at(x), p.y.at(y)} }
 
 // Draw lays the chart out.
 func (c Chart) Draw() *Drawing {
-	p := c.frame()
-	p.labels.area = p.area
-	if c.Cloud != nil {
-		p.Points = &Points{c.Cloud, p.x, p.y}
-		p.labels.avoidPoints(p.Points)
+	layers := make([]placed, len(c.Layers))
+	for i, l := range c.Layers {
+		layers[i] = l.place(c.X, c.Y)
 	}
+	p := c.frame(layers)
+	p.labels.area = p.area
 	if c.Circle {
 		outline := ring(p.at(0, 0), p.x.at(1)-p.x.at(0), 96)
 		p.add(line(muted, 1, append(outline, outline[0])...))
@@ -72,34 +70,26 @@ func (c Chart) Draw() *Drawing {
 	for _, s := range c.Series {
 		p.series(s)
 	}
-	for _, t := range c.Tags {
-		if t.Arrow {
-			p.arrow(p.at(0, 0), p.at(t.X, t.Y))
-		} else {
-			p.single(p.at(t.X, t.Y))
-		}
+	for _, l := range layers {
+		p.layer(l)
 	}
 	p.rules(c.Rules)
-	for _, t := range c.Tags {
-		outward := -math.Pi / 2
-		if t.Arrow {
-			outward = p.at(0, 0).angle(p.at(t.X, t.Y))
-		}
-		p.add(p.labels.place(t.Text, ink, p.at(t.X, t.Y), outward)...)
+	for _, l := range slices.Backward(layers) {
+		p.names(l)
 	}
 	return p.Drawing
 }
 
 // values returns the coordinates of all that is drawn.
-func (c Chart) values() (xs, ys []float64) {
-	if c.Cloud != nil {
-		xs, ys = slices.Clone(c.Cloud.Columns[c.X.Column].Values), slices.Clone(c.Cloud.Columns[c.Y.Column].Values)
+func (c Chart) values(layers []placed) (xs, ys []float64) {
+	for _, l := range layers {
+		xs, ys = append(xs, l.xs...), append(ys, l.ys...)
 	}
 	for _, s := range c.Series {
 		xs, ys = append(xs, s.X...), append(ys, s.Y...)
-	}
-	for _, t := range c.Tags {
-		xs, ys = append(xs, t.X), append(ys, t.Y)
+		for i, e := range s.Error {
+			ys = append(ys, s.Y[i]-e, s.Y[i]+e)
+		}
 	}
 	for _, r := range c.Rules {
 		if r.Vertical {
@@ -111,31 +101,64 @@ func (c Chart) values() (xs, ys []float64) {
 	return xs, ys
 }
 
-func (c Chart) legend() (l Legend) {
-	if c.Cloud != nil {
-		return c.Cloud.Legend
+func (c Chart) legends() (legends []Legend) {
+	for _, l := range c.Layers {
+		legends = append(legends, l.Cloud.Legends()...)
 	}
+	var lines Legend
 	for _, s := range c.Series {
 		if s.Name != "" {
-			l.Keys = append(l.Keys, Key{s.Name, Style{Color: s.Color}})
+			lines.Keys = append(lines.Keys, Key{Text: s.Name, Style: Style{Color: s.Color}})
 		}
 	}
-	return l
+	return append(legends, lines)
 }
 
-// frame draws the title, the axes and the legend.
-func (c Chart) frame() *plot {
-	xs, ys := c.values()
+// equalize widens the scale on which a unit is longer.
+func equalize(x, y *scale, width, height float64) {
+	unit := max((x.high-x.low)/width, (y.high-y.low)/height)
+	for s, length := range map[*scale]float64{x: width, y: height} {
+		middle := (s.low + s.high) / 2
+		s.low, s.high = middle-unit*length/2, middle+unit*length/2
+	}
+}
+
+func (c Chart) xTicks(s scale, layers []placed) []tick {
+	if c.X.Unit != Labelled {
+		return c.X.ticks(s, 9)
+	}
+	ticks, l := Axis{Unit: Count}.ticks(s, 9), layers[0]
+	for t := range ticks {
+		i, _ := slices.BinarySearch(l.xs, ticks[t].value)
+		i = min(i, len(l.xs)-1)
+		ticks[t] = tick{l.xs[i], l.Cloud.Name(i)}
+	}
+	return ticks
+}
+
+// frame draws the title, the axes and the legends.
+func (c Chart) frame(layers []placed) *plot {
+	const usualMargins = 74
+	xs, ys := c.values(layers)
 	p := &plot{Drawing: &Drawing{Title: c.Title, Width: Width}, x: c.X.scale(xs), y: c.Y.scale(ys)}
+	if c.Wide {
+		p.Width *= 2
+	}
+	if c.Equal { // roughly, to learn the width of the ticks
+		equalize(&p.x, &p.y, p.Width-usualMargins, cmp.Or(c.Height, p.Width-usualMargins))
+	}
 	yTicks, tickWidth := c.Y.ticks(p.y, 7), 26.0
 	for _, t := range yTicks {
 		tickWidth = max(tickWidth, textWidth(t.text))
 	}
-	p.area = box{left: margin + 24 + tickWidth, top: 42, right: Width - margin - 10}
+	p.area = box{left: margin + 24 + tickWidth, top: 42, right: p.Width - margin - 10}
 	if p.area.bottom = p.area.top + c.Height; c.Height == 0 {
 		p.area.bottom += p.area.right - p.area.left
 	}
-	p.x.From, p.x.To, p.y.From, p.y.To = p.area.left, p.area.right, p.area.bottom, p.area.top
+	if c.Equal {
+		equalize(&p.x, &p.y, p.area.right-p.area.left, p.area.bottom-p.area.top)
+	}
+	p.x.from, p.x.to, p.y.from, p.y.to = p.area.left, p.area.right, p.area.bottom, p.area.top
 
 	grid := func(t tick, from, to point) stroke {
 		return line(faded(ink, map[bool]float64{false: .07, true: .3}[t.value == 0]), 1, from, to)
@@ -145,12 +168,12 @@ func (c Chart) frame() *plot {
 		p.add(grid(t, point{p.area.left, y}, point{p.area.right, y}), text{at: point{p.area.left - 6, y}, text: t.text, size: smallSize, anchor: atEnd, color: muted})
 	}
 	free := 0.0
-	for _, t := range c.X.ticks(p.x, 9) {
+	for _, t := range c.xTicks(p.x, layers) {
 		x, half := p.x.at(t.value), textWidth(t.text)/2
 		if c.X.Unit != Count {
 			p.add(grid(t, point{x, p.area.top}, point{x, p.area.bottom}))
 		}
-		if x-half >= free && x+half <= Width {
+		if x-half >= free && x+half <= p.Width {
 			p.add(text{at: point{x, p.area.bottom + 13}, text: t.text, size: smallSize, anchor: atMiddle, color: muted})
 			free = x + half + 8
 		}
@@ -160,7 +183,11 @@ func (c Chart) frame() *plot {
 		heading(point{margin, 20}, c.Title, titleSize),
 		text{at: point{p.area.middle().x, p.area.bottom + 33}, text: c.X.Title, size: axisSize, anchor: atMiddle, color: ink},
 		text{at: point{margin + 6, p.area.middle().y}, text: c.Y.Title, size: axisSize, anchor: atMiddle, color: ink, upward: true})
-	p.Height = c.legend().draw(p.Drawing, p.area.left, p.area.right, p.area.bottom+48) + 4
+	p.Height = p.area.bottom + 48
+	for _, legend := range c.legends() {
+		p.Height = legend.draw(p.Drawing, p.area.left, p.area.right, p.Height)
+	}
+	p.Height += 8
 	return p
 }
 
@@ -173,9 +200,12 @@ func (p *plot) series(s Series) {
 	if s.Bars {
 		half := min(24, .38*(p.x.at(1)-p.x.at(0)))
 		for _, top := range points {
-			p.add(polygon{box{top.x - half, top.y, top.x + half, p.area.bottom}.corners(), s.Color})
+			p.add(polygon{box{top.x - half, top.y, top.x + half, p.y.at(0)}.corners(), s.Color})
 		}
 		return
+	}
+	for i, e := range s.Error {
+		p.add(line(faded(s.Color, .6), 1, p.at(s.X[i], s.Y[i]-e), p.at(s.X[i], s.Y[i]+e)))
 	}
 	p.add(line(s.Color, 2, points...))
 	p.labels.avoidLine(points...)
@@ -184,23 +214,6 @@ func (p *plot) series(s Series) {
 			p.add(mark{at, 3, Style{Color: s.Color}, 1})
 		}
 	}
-}
-
-// single keeps labels off a named point, and rings it if it is too small to find.
-func (p *plot) single(at point) {
-	const radius = 3
-	p.labels.avoided = append(p.labels.avoided, obstacle{at, 50})
-	if p.Points != nil && p.Points.Cloud.Radius() < radius {
-		outline := ring(at, radius+.5, 12)
-		p.add(line(ink, .8, append(outline, outline[0])...))
-	}
-}
-
-func (p *plot) arrow(from, to point) {
-	angle, head := from.angle(to), min(8, from.distance(to))
-	base, c := to.toward(angle, -head), rgb(0x3d4756)
-	p.add(line(c, 1.2, from, base), polygon{[]point{to, base.toward(angle+math.Pi/2, .38*head), base.toward(angle-math.Pi/2, .38*head)}, c})
-	p.labels.avoidLine(from, to)
 }
 
 func (p *plot) rules(rules []Rule) {

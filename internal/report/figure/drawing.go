@@ -15,31 +15,7 @@ type Figure interface{ Draw() *Drawing }
 type Drawing struct {
 	Title         string
 	Width, Height float64
-	// Points, if not nil, lie under the shapes.
-	Points *Points
-	shapes []shape
-}
-
-// Points is a cloud in its place, so that a page can draw it by itself.
-type Points struct {
-	Cloud *Cloud `json:"-"`
-	X     Scale  `json:"x"`
-	Y     Scale  `json:"y"`
-}
-
-func (p *Points) marks() []shape {
-	if p == nil {
-		return nil
-	}
-	marks := make([]shape, p.Cloud.Len())
-	for i := range marks {
-		marks[i] = mark{p.at(i), p.Cloud.Radius(), p.Cloud.Styles[p.Cloud.Style[i]], p.Cloud.Opacity()}
-	}
-	return marks
-}
-
-func (p *Points) at(i int) point {
-	return point{p.X.at(p.Cloud.Columns[p.X.Column].Values[i]), p.Y.at(p.Cloud.Columns[p.Y.Column].Values[i])}
+	shapes        []shape
 }
 
 type shape interface {
@@ -123,13 +99,16 @@ type mark struct {
 	opacity float64
 }
 
-func (m mark) polygon() polygon {
+func (m mark) shape() shape {
 	p := polygon{fill: faded(m.style.Color, m.opacity)}
-	if m.style.Outline == nil {
+	if m.style.Shape == Circle {
 		p.corners = ring(m.at, m.radius, 20)
 	}
-	for _, corner := range m.style.Outline {
+	for _, corner := range Palette.Outlines[m.style.Shape] {
 		p.corners = append(p.corners, point{m.at.x + m.radius*corner[0], m.at.y + m.radius*corner[1]})
+	}
+	if m.style.Hollow {
+		return line(p.fill, min(1.3, m.radius/3), append(p.corners, p.corners[0])...)
 	}
 	return p
 }

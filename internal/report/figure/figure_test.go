@@ -12,8 +12,18 @@ import (
 	"testing"
 )
 
-func cloudOf(xs, ys []float64) *Cloud {
-	return &Cloud{Columns: []Column{{"x", xs}, {"y", ys}}, Styles: []Style{{Color: Orange}}, Style: make([]int, len(xs))}
+func chartOf(xs, ys []float64) Chart {
+	cloud := &Cloud{Columns: []Column{{"x", xs}, {"y", ys}}, Style: Style{Color: Orange}, Labels: make([]string, len(xs)), Radius: 4}
+	return Chart{Title: "I", Y: Axis{Column: 1}, Layers: []Layer{{Cloud: cloud}}}
+}
+
+func shapesOf[S shape](d *Drawing) (found []S) {
+	for _, s := range d.shapes {
+		if s, ok := s.(S); ok {
+			found = append(found, s)
+		}
+	}
+	return found
 }
 
 func TestTicks(t *testing.T) {
@@ -27,9 +37,10 @@ func TestTicks(t *testing.T) {
 		{Number, 0, 0, "-1 -0.5 0 0.5 1"},
 		{Amount, 3e300, 4e300, "0 1e+300 2e+300 3e+300 4e+300"},
 		{Share, .1, .3, "0% 10% 20% 30%"},
+		{Share, -.1, .3, "-10% 0% 10% 20% 30%"},
 		{Count, .5, 2.5, "1 2"},
 		{Count, .5, 19.5, "1 5 10 15"},
-		{Exponent, -1, 2, "0.1 1 10 100"},
+		{Logarithmic, .1, 100, "0.1 1 10 100"},
 	} {
 		a := Axis{Unit: c.unit}
 		var got []string
@@ -44,9 +55,8 @@ func TestTicks(t *testing.T) {
 
 func TestPointsLieWithinTheAxesAtAnyScale(t *testing.T) {
 	for _, values := range [][]float64{{0, 0}, {7, 7}, {1, 1 + 0x1p-52}, {-1e300, 1e300}, {1e-300, 2e-300}, {0, 5e-324}} {
-		d := Chart{Y: Axis{Column: 1}, Cloud: cloudOf(values, values)}.Draw()
-		for i := range values {
-			if p := d.Points.at(i); !(p.x > d.Points.X.From && p.x < d.Points.X.To && p.y > d.Points.Y.To && p.y < d.Points.Y.From) {
+		for i, m := range shapesOf[mark](chartOf(values, values).Draw()) {
+			if p := m.at; !(p.x > 60 && p.x < Width-margin && p.y > 42 && p.y < 520) {
 				t.Errorf("of %v, point %d is at %v", values, i, p)
 			}
 		}
@@ -85,7 +95,10 @@ func TestSVGKeepsTextAsText(t *testing.T) {
 }
 
 func TestPNGShowsThePointsAndTheText(t *testing.T) {
-	d := Chart{Title: "I", Y: Axis{Column: 1}, Height: 100, Cloud: cloudOf([]float64{1.1, 2.3}, []float64{5.1, 3.3})}.Draw()
+	chart := chartOf([]float64{1.1, 2.3}, []float64{5.1, 3.3})
+	chart.Height = 100
+	d := chart.Draw()
+	marks := shapesOf[mark](d)
 	var file bytes.Buffer
 	if err := d.WritePNG(&file); err != nil {
 		t.Fatal(err)
@@ -97,10 +110,61 @@ func TestPNGShowsThePointsAndTheText(t *testing.T) {
 	green := func(p point) float64 {
 		return float64(color.NRGBAModel.Convert(picture.At(int(density*p.x), int(density*p.y))).(color.NRGBA).G)
 	}
-	tint := 0xff + d.Points.Cloud.Opacity()*(float64(Orange.G)-0xff)
-	for p, want := range map[point]float64{d.Points.at(0): tint, d.Points.at(1): tint, {margin + 3, 20}: float64(ink.G), {2, 2}: 0xff} {
+	tint := 0xff + marks[0].opacity*(float64(Orange.G)-0xff)
+	for p, want := range map[point]float64{marks[0].at: tint, marks[1].at: tint, {margin + 3, 20}: float64(ink.G), {2, 2}: 0xff} {
 		if math.Abs(green(p)-want) > 2 {
 			t.Errorf("the green at %v is %v, want %v", p, green(p), want)
 		}
+	}
+}
+
+func TestEqualAxesKeepDistances(t *testing.T) {
+	chart := chartOf([]float64{0, 100, 0}, []float64{0, 0, 1e-3})
+	chart.Equal, chart.Height = true, 200
+	m := shapesOf[mark](chart.Draw())
+	if ratio := m[0].at.distance(m[1].at) / m[0].at.distance(m[2].at); math.Abs(ratio/1e5-1) > 1e-6 {
+		t.Errorf("the distances are as %v to 1", ratio)
+	}
+}
+
+func TestShortenedNamesStayDistinct(t *testing.T) {
+	long := func(middle string) string { return "Gene expression in the " + middle + " of the left hemisphere" }
+	names := []string{long("cortex"), long("thalamus"), long("cortex"), "short", strings.Repeat("a", 40) + "1" + strings.Repeat("a", 40) + "x" + strings.Repeat("a", 40)}
+	names = append(names, strings.Replace(names[4], "1", "2", 1), strings.Replace(names[4], "x", "y", 1))
+	short := ShortenAll(names, 20)
+	for i := range names {
+		for j := range i {
+			if (names[i] == names[j]) != (short[i] == short[j]) || len([]rune(short[i])) > 20 {
+				t.Errorf("%q and %q became %q and %q", names[i], names[j], short[i], short[j])
+			}
+		}
+	}
+	if !strings.Contains(short[1], "thal") || short[3] != "short" {
+		t.Errorf("the names became %q", short)
+	}
+}
+
+func TestLegendsKeepTheirCounts(t *testing.T) {
+	var d Drawing
+	Legend{Keys: []Key{{Text: strings.Repeat("wide ", 30), Count: 1234567}}}.draw(&d, 0, Width, 0)
+	if got := shapesOf[text](&d)[0].text; !strings.HasSuffix(got, " (1,234,567)") || len(got) > 60 {
+		t.Errorf("the key is %q", got)
+	}
+}
+
+func TestAccentsAreDrawnAndOtherScriptsReported(t *testing.T) {
+	draw := func(s string) *Drawing {
+		return &Drawing{Width: 40, Height: 40, shapes: []shape{heading(point{5, 20}, s, titleSize)}}
+	}
+	pictures := map[string]string{}
+	for _, letter := range []string{"e", "é", "ê", "ế", "ệ", "ẻ", "o", "ơ", "s", "ș", "ǎ", "Ő", "Ж"} {
+		var file strings.Builder
+		if err := draw(letter).WritePNG(&file); err != nil || draw(letter).Lacks() != nil || pictures[file.String()] != "" {
+			t.Errorf("%s lacks %q, or looks like %q: %v", letter, draw(letter).Lacks(), pictures[file.String()], err)
+		}
+		pictures[file.String()] = letter
+	}
+	if d := draw("a東e\u0301東"); string(d.Lacks()) != "東" || strings.Contains(d.SVG(), "textLength") {
+		t.Errorf("it lacks %q, and is written as %s", d.Lacks(), d.SVG())
 	}
 }

@@ -20,17 +20,6 @@ type obstacle struct {
 	cost float64
 }
 
-// avoidPoints keeps labels off a cloud that is small enough to leave room.
-func (l *labeller) avoidPoints(p *Points) {
-	const most = 500
-	if p.Cloud.Len() > most {
-		return
-	}
-	for i := range p.Cloud.Len() {
-		l.avoided = append(l.avoided, obstacle{p.at(i), min(25, 1500/float64(p.Cloud.Len()))})
-	}
-}
-
 func (l *labeller) avoidLine(points ...point) {
 	const spacing = 6
 	for i := 1; i < len(points); i++ {
@@ -44,8 +33,7 @@ func (l *labeller) avoidLine(points ...point) {
 // place returns a label near a point, by preference in the direction outward,
 // and with a line to it if it is far. It returns nothing if there is no room.
 func (l *labeller) place(name string, c color.NRGBA, target point, outward float64) []shape {
-	const longest, near, directions = 150, 5, 16
-	name = fit(name, longest)
+	const near, directions = 5, 16
 	halfWidth, halfHeight := textWidth(name)/2+2, smallSize/2+1.5
 	best, least := box{}, math.Inf(1)
 	for _, distance := range []float64{near, 14, 24, 36, 50} {

@@ -8,8 +8,6 @@ import (
 	"io"
 	"math"
 
-	"golang.org/x/image/font/sfnt"
-	"golang.org/x/image/math/fixed"
 	"golang.org/x/image/vector"
 )
 
@@ -20,7 +18,7 @@ const density = 3
 func (d *Drawing) WritePNG(w io.Writer) error {
 	c := canvas{image: image.NewRGBA(image.Rect(0, 0, int(density*d.Width), int(density*d.Height)))}
 	draw.Draw(c.image, c.image.Rect, image.White, image.Point{}, draw.Src)
-	for _, s := range append(d.Points.marks(), d.shapes...) {
+	for _, s := range d.shapes {
 		s.paint(&c)
 	}
 	return png.Encode(w, c.image)
@@ -29,7 +27,6 @@ func (d *Drawing) WritePNG(w io.Writer) error {
 type canvas struct {
 	image  *image.RGBA
 	raster vector.Rasterizer
-	glyphs sfnt.Buffer
 }
 
 // fill paints outlines as one shape, working only on the pixels that they span.
@@ -58,7 +55,7 @@ func (c *canvas) fill(paint color.NRGBA, outlines ...[]point) {
 
 func (p polygon) paint(c *canvas) { c.fill(p.fill, p.corners) }
 
-func (m mark) paint(c *canvas) { m.polygon().paint(c) }
+func (m mark) paint(c *canvas) { m.shape().paint(c) }
 
 func (s stroke) paint(c *canvas) {
 	var outlines [][]point
@@ -73,40 +70,18 @@ func (s stroke) paint(c *canvas) {
 }
 
 func (t text) paint(c *canvas) {
-	face, pen := typefaces()[t.bold], -float64(t.anchor)*t.width()
-	place := func(p fixed.Point26_6) point {
-		along, down := pen+t.size*float64(p.X)/float64(em), t.drop()+t.size*float64(p.Y)/float64(em)
-		if t.upward {
-			return point{t.at.x + down, t.at.y - along}
+	setter, pen := t.setter(), -float64(t.anchor)*t.width()
+	for _, l := range setter.letters(t.text) {
+		outlines := setter.outlines(l)
+		for _, outline := range outlines {
+			for i, p := range outline {
+				along, down := pen+t.size*p.x, t.drop()+t.size*p.y
+				if outline[i] = (point{t.at.x + along, t.at.y + down}); t.upward {
+					outline[i] = point{t.at.x + down, t.at.y - along}
+				}
+			}
 		}
-		return point{t.at.x + along, t.at.y + down}
+		c.fill(t.color, outlines...)
+		pen += l.advance * t.size
 	}
-	for _, r := range t.text {
-		index, advance := glyph(face, &c.glyphs, r)
-		segments, _ := face.LoadGlyph(&c.glyphs, index, em, nil) // every glyph of the Go fonts loads
-		c.fill(t.color, flatten(segments, place)...)
-		pen += advance * t.size
-	}
-}
-
-// flatten turns the outline of a TrueType glyph, whose curves are quadratic, into polygons.
-func flatten(segments sfnt.Segments, place func(fixed.Point26_6) point) (outlines [][]point) {
-	const steps = 6
-	for _, s := range segments {
-		if s.Op == sfnt.SegmentOpMoveTo {
-			outlines = append(outlines, nil)
-		}
-		outline := &outlines[len(outlines)-1]
-		if s.Op != sfnt.SegmentOpQuadTo {
-			*outline = append(*outline, place(s.Args[0]))
-			continue
-		}
-		from, control, to := (*outline)[len(*outline)-1], place(s.Args[0]), place(s.Args[1])
-		for step := range steps {
-			t := float64(step+1) / steps
-			a, b, c := (1-t)*(1-t), 2*t*(1-t), t*t
-			*outline = append(*outline, point{a*from.x + b*control.x + c*to.x, a*from.y + b*control.y + c*to.y})
-		}
-	}
-	return outlines
 }

@@ -8,24 +8,22 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // WriteSVG writes the drawing as an SVG file.
 func (d *Drawing) WriteSVG(w io.Writer) error {
-	paper := polygon{box{0, 0, d.Width, d.Height}.corners(), white}
-	_, err := io.WriteString(w, d.svg(append([]shape{paper}, d.Points.marks()...))+"\n")
+	_, err := io.WriteString(w, d.SVG()+"\n")
 	return err
 }
 
-// Overlay returns an svg element without a background or the [Points], for a
-// page to lay over its own drawing of those.
-func (d *Drawing) Overlay() string { return d.svg(nil) }
-
-func (d *Drawing) svg(under []shape) string {
+// SVG returns an svg element.
+func (d *Drawing) SVG() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%s" height="%s" viewBox="0 0 %[1]s %[2]s" role="img" aria-label="%s" `+
 		`font-family="Helvetica, Arial, 'Liberation Sans', sans-serif">`, length(d.Width), length(d.Height), escaped(d.Title))
-	for _, s := range append(under, d.shapes...) {
+	polygon{box{0, 0, d.Width, d.Height}.corners(), white}.svg(&b)
+	for _, s := range d.shapes {
 		s.svg(&b)
 	}
 	return b.String() + "</svg>"
@@ -39,12 +37,9 @@ func escaped(s string) string {
 
 func length(v float64) string { return strconv.FormatFloat(math.Round(10*v)/10, 'f', -1, 64) }
 
-// Hex returns a colour as CSS writes it, without its opacity.
-func Hex(c color.NRGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) }
-
 // paintAttributes sets the fill or the stroke.
 func paintAttributes(property string, c color.NRGBA) string {
-	attributes := fmt.Sprintf(`%s="%s"`, property, Hex(c))
+	attributes := fmt.Sprintf(`%s="#%02x%02x%02x"`, property, c.R, c.G, c.B)
 	if c.A < 0xff {
 		attributes += fmt.Sprintf(` %s-opacity="%.2f"`, property, float64(c.A)/0xff)
 	}
@@ -72,8 +67,8 @@ func (s stroke) svg(b *strings.Builder) {
 }
 
 func (m mark) svg(b *strings.Builder) {
-	if m.style.Outline != nil {
-		m.polygon().svg(b)
+	if m.style.Shape != Circle || m.style.Hollow {
+		m.shape().svg(b)
 		return
 	}
 	fmt.Fprintf(b, `<circle cx="%s" cy="%s" r="%s" %s/>`, length(m.at.x), length(m.at.y), length(m.radius), paintAttributes("fill", faded(m.style.Color, m.opacity)))
@@ -81,8 +76,11 @@ func (m mark) svg(b *strings.Builder) {
 
 func (t text) svg(b *strings.Builder) {
 	fmt.Fprintf(b, `<text x="%s" y="%s" font-size="%s" %s`, length(t.at.x), length(t.at.y+t.drop()), length(t.size), paintAttributes("fill", t.color))
-	// A viewer's font may be wider than the one that the layout measured.
-	fmt.Fprintf(b, ` textLength="%s" lengthAdjust="spacingAndGlyphs"`, length(t.width()))
+	// A viewer's font may be wider than the one that the layout measured. In other
+	// scripts the measure is only a bound, to which text must not be stretched.
+	if !strings.ContainsFunc(t.text, func(r rune) bool { return r > unicode.MaxLatin1 && r != '…' }) {
+		fmt.Fprintf(b, ` textLength="%s" lengthAdjust="spacingAndGlyphs"`, length(t.width()))
+	}
 	if t.anchor != atStart {
 		fmt.Fprintf(b, ` text-anchor="%s"`, map[anchor]string{atMiddle: "middle", atEnd: "end"}[t.anchor])
 	}

@@ -1,109 +1,102 @@
 package page
 
 import (
-	"fmt"
 	"math"
-	"slices"
 
 	"github.com/eckart-go/eckart/internal/report/figure"
 )
 
-// Spectrum is the strength of every component that a fit found.
-type Spectrum struct {
-	Noun     string    // what a component is called
-	Quantity string    // what the shares are of
-	Shares   []float64 // of the components that were kept, and then of any others
-	K        int
-	// Singular, if not nil, has values for the scree plot in place of the shares.
-	Singular []float64
+// Curve is a chart of lines over a count, such as the error at each k or after each epoch.
+type Curve struct {
+	Name           string // see [FigureName]
+	Title, Caption string
+	X, Y           string // the titles of the axes
+	Lines          []Line
+	Tall           bool // as a map is
+	// MarkText, unless it is empty, names a line across the chart at Mark.
+	Mark     float64
+	MarkText string
 }
 
-// Cards returns the scree plot and the cumulative shares, with k marked.
-func (s Spectrum) Cards() []Card {
-	const fewest, mostBars = 30, 80
-	n := min(len(s.Shares), max(fewest, s.K+s.K/2))
-	xs, sums, sum := make([]float64, n), make([]float64, n), 0.0
-	for i, share := range s.Shares[:n] {
-		sum += share
-		xs[i], sums[i] = float64(i+1), sum
+// Line is one of a [Curve]. Points that are not finite are left out.
+type Line struct {
+	Name      string    // for the legend, if it needs one
+	X         []float64 // nil for 1, 2 and so on
+	Y         []float64
+	Error     []float64 // drawn on both sides of Y, or nil
+	Reference bool      // it is only there for comparison, and is grey
+}
+
+// Cards returns the chart, or nothing if it has no points.
+func (c Curve) Cards() []Card {
+	const spans = 1000
+	chart := figure.Chart{Title: c.Title, Height: lowChart, X: figure.Axis{Title: c.X, Unit: figure.Count}, Y: figure.Axis{Title: c.Y}}
+	if c.Tall {
+		chart.Height = tallChart
 	}
-	x := figure.Axis{Title: s.Noun, Unit: figure.Count, Include: []float64{.5, float64(n) + .5}}
-	// split draws the components that were kept in blue, and the rest in grey.
-	split := func(ys []float64, bars bool) []figure.Series {
-		series := []figure.Series{{X: xs[:s.K], Y: ys[:s.K], Color: figure.Blue, Bars: bars}}
-		if from := s.K - map[bool]int{false: 1}[bars]; s.K < n {
-			series = slices.Insert(series, 0, figure.Series{X: xs[from:], Y: ys[from:n], Color: figure.Grey, Bars: bars})
+	colors := 0
+	for _, l := range c.Lines {
+		s := figure.Series{Name: l.Name, Color: figure.Grey}
+		if !l.Reference {
+			s.Color = figure.GroupColor(colors)
+			colors++
 		}
-		return series
-	}
-	scree := figure.Chart{
-		Title: "Scree plot", Height: lowChart, X: x, Y: figure.Axis{Title: "share of the " + s.Quantity, Unit: figure.Share},
-		Series: split(s.Shares, n <= mostBars), Rules: []figure.Rule{{At: float64(s.K) + .5, Vertical: true, Text: fmt.Sprint("k = ", s.K)}},
-	}
-	caption := fmt.Sprintf("Each %s's share of the total %s.", s.Noun, s.Quantity)
-	if s.Singular != nil {
-		scree.Title, scree.Y, scree.Series = "Singular values", figure.Axis{Title: "singular value", Unit: figure.Amount}, split(s.Singular, false)
-		caption = "The singular values, in descending order." + logIfWide(&scree)
-	}
-	if n < len(s.Shares) {
-		caption += sprintf(" These are the first %d of the %d that were found.", n, len(s.Shares))
-	}
-	cumulative := figure.Chart{
-		Title: "Cumulative " + s.Quantity, Height: lowChart, X: x, Y: figure.Axis{Title: "share of the " + s.Quantity, Unit: figure.Share, Include: []float64{1}},
-		Series: split(sums, false), Rules: []figure.Rule{{At: float64(s.K), Vertical: true, Text: fmt.Sprintf("k = %d: %s", s.K, percent(sums[s.K-1]))}},
-	}
-	return []Card{
-		{Name: "scree", Views: []View{{Figure: scree}}, Caption: caption},
-		{Name: "cumulative", Views: []View{{Figure: cumulative}}, Caption: fmt.Sprintf("What is kept has %s of the %s, and what is lost %s.",
-			percent(sums[s.K-1]), s.Quantity, percent(max(0, 1-sums[s.K-1])))},
-	}
-}
-
-// logIfWide makes the y axis logarithmic if the series are positive and span
-// more than two powers of ten, and then returns a sentence that says so.
-func logIfWide(chart *figure.Chart) string {
-	low, high := math.Inf(1), 0.0
-	for _, s := range chart.Series {
-		low, high = min(low, slices.Min(s.Y)), max(high, slices.Max(s.Y))
-	}
-	if !(low > 0 && high > 100*low) {
-		return ""
-	}
-	chart.Y.Unit = figure.Exponent
-	for i, s := range chart.Series {
-		chart.Series[i].Y = make([]float64, len(s.Y))
-		for j, y := range s.Y {
-			chart.Series[i].Y[j] = math.Log10(y)
-		}
-	}
-	return " The scale is logarithmic."
-}
-
-// Loss returns the curves of a training, beside PCA's loss on the held-out rows.
-// The best epoch counts from 1, and is 0 if none improved on the first weights.
-func Loss(training, heldOut []float64, best int, pca float64) []Card {
-	chart := figure.Chart{
-		Title: "Loss", Height: tallChart, X: figure.Axis{Title: "epoch", Unit: figure.Count}, Y: figure.Axis{Title: "mean squared error", Unit: figure.Amount},
-	}
-	add := func(s figure.Series, losses []float64) {
-		for i, loss := range losses {
-			if !math.IsNaN(0 * loss) {
-				s.X, s.Y = append(s.X, float64(i+1)), append(s.Y, loss)
+		for _, i := range peaks(len(l.Y), spans, func(i int) float64 { return l.Y[i] }) {
+			if s.X, s.Y = append(s.X, float64(i+1)), append(s.Y, l.Y[i]); l.X != nil {
+				s.X[len(s.X)-1] = l.X[i]
+			}
+			if l.Error != nil {
+				s.Error = append(s.Error, map[bool]float64{false: l.Error[i]}[math.IsNaN(0*l.Error[i])])
 			}
 		}
 		if s.X != nil {
 			chart.Series = append(chart.Series, s)
 		}
 	}
-	add(figure.Series{Name: "PCA, held out", Color: figure.Grey}, slices.Repeat([]float64{pca}, len(heldOut)))
-	add(figure.Series{Name: "training", Color: figure.GroupStyle(1).Color}, training)
-	add(figure.Series{Name: "held out", Color: figure.Blue}, heldOut)
 	if chart.Series == nil {
 		return nil
 	}
-	if best > 0 {
-		chart.Rules = []figure.Rule{{At: float64(best), Vertical: true, Text: fmt.Sprint("kept: epoch ", best)}}
+	if c.MarkText != "" {
+		chart.Rules = []figure.Rule{{At: c.Mark, Vertical: true, Text: c.MarkText}}
 	}
-	caption := "The error after each epoch, beside that of a PCA with as many components." + logIfWide(&chart)
-	return []Card{{Name: "loss", Views: []View{{Figure: chart}}, Caption: caption}}
+	caption := c.Caption + logIfWide(&chart)
+	return []Card{{Name: c.Name, Views: []View{{Figure: chart}}, Caption: caption}}
+}
+
+const logarithmic = " The scale is logarithmic."
+
+// logIfWide makes the y axis logarithmic if the series are positive and span
+// more than two powers of ten, and then returns a sentence that says so.
+func logIfWide(chart *figure.Chart) string {
+	low, high := math.Inf(1), 0.0
+	for _, s := range chart.Series {
+		least, most := s.Y.Range()
+		low, high = min(low, least), max(high, most)
+	}
+	if !(low > 0 && high > 100*low) {
+		return ""
+	}
+	chart.Y.Unit = figure.Logarithmic
+	return logarithmic
+}
+
+// Ranking is a card of named values as bars, in one panel or several.
+type Ranking struct {
+	Name           string // see [FigureName]
+	Title, Caption string
+	Panels         []figure.Panel
+}
+
+// Cards returns the panels that have any bars.
+func (r Ranking) Cards() []Card {
+	bars := figure.Bars{Title: r.Title}
+	for _, p := range r.Panels {
+		if p.Names = figure.ShortenAll(p.Names, longestLabel); len(p.Values) > 0 {
+			bars.Panels = append(bars.Panels, p)
+		}
+	}
+	if bars.Panels == nil {
+		return nil
+	}
+	return []Card{{Name: r.Name, Views: []View{{Figure: bars}}, Caption: r.Caption, Wide: len(bars.Panels) > 2}}
 }

@@ -2,79 +2,91 @@ package page
 
 import (
 	"crypto/sha256"
-	_ "embed" // the page's template, style and script
+	"embed"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"html/template"
 	"io"
-	"math"
+	"io/fs"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/eckart-go/eckart/internal/report/figure"
 )
 
-var (
-	//go:embed page.html
-	pageHTML string
-	//go:embed page.css
-	pageCSS string
-	//go:embed page.js
-	pageJS string
-)
+//go:embed page.html page.css script/*.js
+var files embed.FS
+
+// largestData leaves a page under 5 MB room for its markup, its style and its script.
+const largestData = 4_200_000
 
 // page is a report as its template sees it.
 type page struct {
 	*Report
-	Policy string
-	Style  template.CSS
-	Script template.JS
-	Clouds []cloudData
-
-	clouds []*figure.Cloud
+	Policy                string
+	Style                 template.CSS
+	Script, Data, Palette template.JS
+	Cuts                  string // what was given up to keep the page small
 }
 
-// pageFigure is the views of a figure, of which the script shows one at a time.
-type pageFigure struct {
-	Wide  bool
-	Views []pageView
+// source returns a file with Unix line ends, whatever a checkout has, because a
+// browser hashes it so.
+func source(name string) string {
+	text, _ := files.ReadFile(name) // it is embedded
+	return strings.ReplaceAll(string(text), "\r", "")
 }
 
-type pageView struct {
-	Name string
-	SVG  template.HTML
-	// Points is the JSON that places a cloud under the SVG, or is empty.
-	Points string
-}
-
-// cloudData is a [figure.Cloud] as the script sees it.
-type cloudData struct {
-	Names    []string        `json:"names"`
-	Columns  [][]json.Number `json:"columns"`
-	Colors   []string        `json:"colors"`
-	Outlines [][][2]float64  `json:"outlines"`
-	Style    []int           `json:"style"`
-	Labels   []string        `json:"labels"`
-	Radius   float64         `json:"radius"`
-	Opacity  float64         `json:"opacity"`
+// script joins the modules into one, without their comments. So their names must all
+// be distinct, and they may use each other only once main is called.
+func script() string {
+	var text strings.Builder
+	names, _ := fs.Glob(files, "script/*.js") // the pattern is sound
+	for _, name := range names {
+		text.WriteString(source(name))
+	}
+	return regexp.MustCompile(`(?m)^import [^;]*;\n|^export |^ *//.*\n|(?s:/\*\*.*?\*/) ?`).ReplaceAllString(text.String(), "") + "main();\n"
 }
 
 // WriteHTML writes the page. Its policy lets it run its own script and style
 // sheet, and load nothing.
 func (r *Report) WriteHTML(w io.Writer) error {
-	// A browser hashes them with Unix line ends, whatever a checkout has.
-	style, script := strings.ReplaceAll(pageCSS, "\r", ""), strings.ReplaceAll(pageJS, "\r", "")
+	style, script := source("page.css"), script()
 	p := &page{
-		Report: r, Style: template.CSS(style), Script: template.JS(script), Clouds: []cloudData{},
+		Report: r, Style: template.CSS(style), Script: template.JS(script),
 		Policy: fmt.Sprintf("default-src 'none'; style-src '%s'; script-src '%s'; img-src data:; base-uri 'none'; form-action 'none'", digest(style), digest(script)),
 	}
+	if err := p.encode(); err != nil {
+		return err
+	}
 	var text strings.Builder
-	if err := template.Must(template.New("page").Parse(pageHTML)).Execute(&text, p); err != nil {
+	if err := template.Must(template.New("page").Parse(source("page.html"))).Execute(&text, p); err != nil {
 		return err
 	}
 	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+// encode writes the data as JSON, in which no text can end a script element. If
+// that is too large it gives up the spare colourings, and then the ends of long names.
+func (p *page) encode() error {
+	const shortest = 8
+	palette, err := json.Marshal(figure.Palette)
+	p.Palette = template.JS(palette)
+	for t := (thrift{longest: longestLabel}); err == nil; {
+		var text []byte
+		if text, err = json.Marshal(p.data(t)); len(text) <= largestData || t.longest == shortest {
+			p.Data = template.JS(text)
+			break
+		}
+		if t.chosenFields {
+			t.longest = max(shortest, min(t.longest/2, t.longest*largestData/len(text)))
+			p.Cuts = sprintf("to keep the page small, it offers fewer colourings, and names are cut to %d characters", t.longest)
+		} else {
+			t.chosenFields, p.Cuts = true, "to keep the page small, it offers fewer colourings"
+		}
+	}
 	return err
 }
 
@@ -83,60 +95,16 @@ func digest(text string) string {
 	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
 }
 
-// Draw lays out a card's views, and adds any new cloud to the page's.
-func (p *page) Draw(card Card) (f pageFigure, err error) {
-	for _, view := range card.Views {
-		d := view.Figure.Draw()
-		var points []byte
-		if d.Points != nil {
-			points, err = json.Marshal(struct {
-				Cloud int `json:"cloud"`
-				*figure.Points
-			}{p.cloudIndex(d.Points.Cloud), d.Points})
-			if err != nil {
-				return f, err
-			}
+// Still returns a figure as it is shown where the script cannot run: without the
+// points of large clouds, which would swell the page.
+func (*page) Still(f figure.Figure) template.HTML {
+	const most = 500
+	if chart, ok := f.(figure.Chart); ok {
+		chart.Layers = slices.Clone(chart.Layers)
+		for i, l := range chart.Layers {
+			chart.Layers[i].NoDots = l.NoDots || l.Cloud.Len() > most
 		}
-		f.Wide, f.Views = d.Width > figure.Width, append(f.Views, pageView{view.Name, template.HTML(d.Overlay()), string(points)})
+		f = chart
 	}
-	return f, nil
-}
-
-func (p *page) cloudIndex(c *figure.Cloud) int {
-	if !slices.Contains(p.clouds, c) {
-		p.clouds, p.Clouds = append(p.clouds, c), append(p.Clouds, newCloudData(c))
-	}
-	return slices.Index(p.clouds, c)
-}
-
-func newCloudData(c *figure.Cloud) cloudData {
-	data := cloudData{Style: c.Style, Labels: withinBudget(c.Labels), Radius: c.Radius(), Opacity: c.Opacity()}
-	for _, style := range c.Styles {
-		data.Colors, data.Outlines = append(data.Colors, figure.Hex(style.Color)), append(data.Outlines, style.Outline)
-	}
-	for _, column := range c.Columns {
-		digits, numbers := digitsFor(slices.Min(column.Values), slices.Max(column.Values), 4), make([]json.Number, c.Len())
-		for i, v := range column.Values {
-			if numbers[i] = json.Number(strconv.FormatFloat(v, 'g', digits, 64)); v == math.Trunc(v) && math.Abs(v) < 1e12 {
-				numbers[i] = json.Number(strconv.FormatInt(int64(v), 10))
-			}
-		}
-		data.Names, data.Columns = append(data.Names, column.Name), append(data.Columns, numbers)
-	}
-	return data
-}
-
-// withinBudget shortens labels until they take a bounded part of the page,
-// escapes included.
-func withinBudget(labels []string) []string {
-	budget := max(200_000, 56*len(labels))
-	short := slices.Clone(labels)
-	for n := 2 * longestLabel; ; n = n * 2 / 3 {
-		if text, _ := json.Marshal(short); len(text) <= budget || n == 1 { // strings always marshal
-			return short
-		}
-		for i, label := range labels {
-			short[i] = figure.Shorten(label, n)
-		}
-	}
+	return template.HTML(f.Draw().SVG())
 }

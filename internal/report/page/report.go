@@ -3,9 +3,7 @@
 package page
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"golang.org/x/text/language"
@@ -14,7 +12,7 @@ import (
 	"github.com/eckart-go/eckart/internal/report/figure"
 )
 
-// MaxAxes is the number of leading components that figures and tables offer.
+// MaxAxes is the number of leading components that maps offer.
 const MaxAxes = 8
 
 // Report is what a page says.
@@ -23,6 +21,7 @@ type Report struct {
 	Facts           []Fact
 	Notes, Warnings []string
 	Sections        []Section
+	Command         string // that made the page, if one did
 	Footer          string
 }
 
@@ -37,22 +36,74 @@ type Section struct {
 
 // Card is a figure or a table with its caption.
 type Card struct {
-	Name    string // of a figure's file; one of [FigureNames]
+	Name    string // of a figure's file; see [FigureName]
 	Caption string
-	Views   []View // a figure's choices of axes; a file gets the first
-	Table   *Table
+	Views   []View // of which the page shows one at a time, and a file the first
+	Choice  string // what the views differ in
+	Wide    bool   // it takes the page's whole width
 }
 
-// View is a figure on one choice of axes.
+// What the views of a card may differ in.
+const (
+	axesChoice       = "Axes"
+	componentsChoice = "Components"
+)
+
+// View is a figure or a table, on one choice of axes or components.
 type View struct {
 	Name   string
 	Figure figure.Figure
+	Table  *Table
+}
+
+// Title returns that of the card's first view.
+func (c Card) Title() string {
+	switch f := c.Views[0].Figure.(type) {
+	case figure.Chart:
+		return f.Title
+	case figure.Bars:
+		return f.Title
+	}
+	return c.Views[0].Table.Title
+}
+
+// Size returns the card's class in the style sheet.
+func (c Card) Size() string {
+	chart, _ := c.Views[0].Figure.(figure.Chart)
+	switch table := c.Views[0].Table; {
+	case c.Wide:
+		return "wide"
+	case chart.Height == lowChart || table != nil && table.Short:
+		return "low"
+	}
+	return "half"
+}
+
+var figureNames []string
+
+// FigureName declares the name of a figure's file, so that the files which a report
+// may write are known before the fit. Call it to initialize a package's variable.
+func FigureName(name string) string {
+	if !slices.Contains(figureNames, name) {
+		figureNames = append(figureNames, name)
+	}
+	return name
 }
 
 // FigureNames lists every name that a figure may have.
-func FigureNames() []string {
-	return []string{"scree", "cumulative", "scores", "biplot", "circle", "loadings", "columns", "outliers", "loss"}
-}
+func FigureNames() []string { return slices.Clone(figureNames) }
+
+// The figures that this package names.
+var (
+	screeFigure      = FigureName("scree")
+	cumulativeFigure = FigureName("cumulative")
+	scoresFigure     = FigureName("scores")
+	biplotFigure     = FigureName("biplot")
+	circleFigure     = FigureName("circle")
+	loadingsFigure   = FigureName("loadings")
+	columnsFigure    = FigureName("columns")
+	outliersFigure   = FigureName("outliers")
+)
 
 // Add appends a section, unless it has no cards.
 func (r *Report) Add(title string, cards ...[]Card) {
@@ -65,7 +116,7 @@ func (r *Report) Add(title string, cards ...[]Card) {
 func (r *Report) Figures() (cards []Card) {
 	for _, section := range r.Sections {
 		for _, card := range section.Cards {
-			if card.Views != nil {
+			if card.Views[0].Figure != nil {
 				cards = append(cards, card)
 			}
 		}
@@ -95,7 +146,7 @@ func (a Axes) axis(c int) figure.Axis { return figure.Axis{Title: a.title(c), Co
 func (a Axes) pairs(chart func(x, y int) figure.Chart) (views []View) {
 	for x := range a.shown() {
 		for y := x + 1; y < a.shown(); y++ {
-			views = append(views, View{a.Names[x] + " and " + a.Names[y], chart(x, y)})
+			views = append(views, View{Name: a.Names[x] + " and " + a.Names[y], Figure: chart(x, y)})
 		}
 	}
 	return views
@@ -106,55 +157,4 @@ func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 // sprintf groups the digits of whole numbers.
 func sprintf(format string, args ...any) string {
 	return message.NewPrinter(language.English).Sprintf(format, args...)
-}
-
-// strongest returns, in order, the at most n indices below count of largest size.
-func strongest(n, count int, size func(i int) float64) []int {
-	best := keeper[int]{limit: n}
-	for i := range count {
-		if key := -math.Abs(size(i)); best.wants(key) {
-			best.add(key, i)
-		}
-	}
-	return best.items()
-}
-
-// keeper keeps the items of least key, and of equal ones the first, in bounded memory.
-type keeper[T any] struct {
-	limit   int
-	entries []keyed[T]
-	added   int
-	full    bool
-	worst   float64 // once it is full
-}
-
-type keyed[T any] struct {
-	key  float64
-	turn int
-	item T
-}
-
-func (k *keeper[T]) wants(key float64) bool { return !k.full || key < k.worst }
-
-func (k *keeper[T]) add(key float64, item T) {
-	k.added++
-	if k.entries = append(k.entries, keyed[T]{key, k.added, item}); len(k.entries) >= 2*k.limit {
-		k.trim()
-	}
-}
-
-func (k *keeper[T]) trim() {
-	slices.SortFunc(k.entries, func(a, b keyed[T]) int { return cmp.Or(cmp.Compare(a.key, b.key), a.turn-b.turn) })
-	if len(k.entries) >= k.limit {
-		k.entries, k.full, k.worst = k.entries[:k.limit], true, k.entries[k.limit-1].key
-	}
-}
-
-func (k *keeper[T]) items() []T {
-	k.trim()
-	items := make([]T, len(k.entries))
-	for i, e := range k.entries {
-		items[i] = e.item
-	}
-	return items
 }

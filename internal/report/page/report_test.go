@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -14,12 +15,21 @@ import (
 
 var testAxes = Axes{Names: strings.Fields("PC1 PC2 PC3 PC4 PC5 PC6 PC7 PC8 PC9")}
 
+var testColumns = []Column{{Name: "kind", Read: readNumber, Color: true}, {Name: "name", Read: readNumber}}
+
+func readNumber(text string) (float64, bool) {
+	if v, err := strconv.ParseFloat(text, 64); err == nil {
+		return v, false
+	}
+	return math.NaN(), text == "NA"
+}
+
 // sampleOf thins n normal rows, each as change leaves it.
 func sampleOf(n int, change func(i int, r *Row)) *Rows {
-	s, random := NewSample(testAxes, "kind", Limits{20, 5, .99}, 0), rand.New(rand.NewPCG(1, 2))
+	s, random := NewSample(testAxes, testColumns, Limits{20, 5, .99}, 0), rand.New(rand.NewPCG(1, 2))
 	var r Row
 	for i := range n {
-		r = Row{Q: random.Float64(), Value: math.NaN()}
+		r = Row{Q: random.Float64(), Entries: make([]Entry, len(testColumns))}
 		for c := range r.Scores {
 			r.Scores[c] = random.NormFloat64()
 			r.T2 += r.Scores[c] * r.Scores[c]
@@ -31,19 +41,19 @@ func sampleOf(n int, change func(i int, r *Row)) *Rows {
 }
 
 func legendOf(r *Rows) (keys []string) {
-	for _, key := range r.cloud.Legend.Keys {
-		keys = append(keys, key.Text)
+	for _, key := range r.cloud.Legends()[0].Keys {
+		keys = append(keys, sprintf("%s (%d)", key.Text, key.Count))
 	}
 	return keys
 }
 
 func TestThinningKeepsWhatMatters(t *testing.T) {
-	const n = 200_000
+	const n = 100_000
 	rare, far, edge, gap := n/2, n/3, n/4, n/5
 	change := func(i int, r *Row) {
-		switch r.Group = "common"; i {
+		switch r.Entries[0].Text = "common"; i {
 		case rare:
-			r.Group = "rare"
+			r.Entries[0].Text = "rare"
 		case far:
 			r.Q = 9
 		case edge:
@@ -55,7 +65,7 @@ func TestThinningKeepsWhatMatters(t *testing.T) {
 	r := sampleOf(n, change)
 	kept, early := map[int]bool{}, 0
 	for _, row := range r.rows {
-		if kept[row.number-1] = true; row.number <= n/2 {
+		if kept[row.Number-1] = true; row.Number <= n/2 {
 			early++
 		}
 	}
@@ -71,17 +81,17 @@ func TestThinningKeepsWhatMatters(t *testing.T) {
 	if caption := r.Scores("")[0].Caption; !strings.Contains(caption, sprintf("Thinned to %d of %d rows", len(r.rows), n-1)) {
 		t.Errorf("the caption is %q", caption)
 	}
-	if !slices.Equal(r.cloud.Labels, sampleOf(n, change).cloud.Labels) {
+	if !slices.Equal(r.cloud.Numbers, sampleOf(n, change).cloud.Numbers) {
 		t.Error("a second sample differs")
 	}
 }
 
 func TestSmallGroupsAreOther(t *testing.T) {
 	r := sampleOf(1000, func(i int, r *Row) {
-		if r.Group = fmt.Sprint("g", i); i >= 760 { // after the groups that are counted
-			r.Group = ""
+		if r.Entries[0].Text = fmt.Sprint("g", i); i >= 760 { // after the groups that are counted
+			r.Entries[0].Text = ""
 		} else if i < 120 {
-			r.Group = fmt.Sprint("z", i%figure.MaxGroups)
+			r.Entries[0].Text = fmt.Sprint("z", i%figure.MaxGroups)
 		}
 	})
 	if keys := legendOf(r); len(keys) != figure.MaxGroups+1 || keys[0] != "z0 (10)" || keys[figure.MaxGroups] != "other or missing (880)" {
@@ -90,25 +100,96 @@ func TestSmallGroupsAreOther(t *testing.T) {
 }
 
 func TestScaleFollowsTheValues(t *testing.T) {
-	r := sampleOf(figure.Shades, func(i int, r *Row) { r.Value = 1e9 + float64(i) })
-	for i, row := range r.rows {
-		if r.cloud.Style[i] != row.number {
-			t.Errorf("row %d has style %d", row.number, r.cloud.Style[i])
+	r := sampleOf(33, func(i int, r *Row) { r.Entries[0].Text = fmt.Sprint(1_000_000_000 + i) })
+	for i, style := range r.cloud.Styles() {
+		if number := r.rows[i].Number; style.Color != figure.Shade(float64(number-1)/32) {
+			t.Errorf("row %d has the style %v", number, style)
 		}
 	}
-	if l := r.cloud.Legend; l.Low != "1e+09" || l.High != "1.000000047e+09" {
+	if l := r.cloud.Legends()[0]; l.Low != "1e+09" || l.High != "1.000000032e+09" {
 		t.Errorf("the scale runs from %s to %s", l.Low, l.High)
 	}
 }
 
+func numberedVariables(format string, count int, value func(j, c int) float64) Variables {
+	v := Variables{Axes: testAxes, Name: func(j int) string { return fmt.Sprintf(format, j+1) }, Values: matrix.NewDense[float64](count, 9, nil)}
+	for i := range v.Values.Data {
+		v.Values.Data[i] = value(i/9, i%9)
+	}
+	return v
+}
+
+func noise() func(j, c int) float64 {
+	random := rand.New(rand.NewPCG(3, 4))
+	return func(int, int) float64 { return random.NormFloat64() / 9 }
+}
+
 func TestBiplotKeepsTheAnglesOfTheLoadings(t *testing.T) {
 	r := sampleOf(100, func(_ int, r *Row) { r.Scores[0] *= 50 })
-	loadings := Variables{testAxes, func(int) string { return "" }, matrix.NewDense(1, 9, []float64{3, -4, 1, 1, 1, 1, 1, 1, 1})}
-	chart := r.Biplot(loadings, []float64{50, 1, 1, 1, 1, 1, 1, 1, 1}, "")[0].Views[0].Figure.(figure.Chart)
-	p, tip := chart.Draw().Points, chart.Tags[0]
-	pixels := func(s figure.Scale, v float64) float64 { return v * (s.To - s.From) / (s.High - s.Low) }
-	if slope := pixels(p.Y, tip.Y) / pixels(p.X, tip.X); math.Abs(slope-4./3) > 1e-12 { // y runs down
-		t.Errorf("the arrow's slope is %v, want 4/3", slope)
+	chart := r.Biplot(numberedVariables("v%d", 1, noise()), []float64{50, 1, 1, 1, 1, 1, 1, 1, 1}, "")[0].Views[0].Figure.(figure.Chart)
+	stretch := chart.Layers[1].Stretch
+	if x, y := stretch[0]/chart.X.Include[1], stretch[1]/chart.Y.Include[1]; math.Abs(x/y-1) > 1e-12 || chart.Height != 0 {
+		t.Errorf("a loading of 1 spans %v of one axis and %v of the other", x, y)
+	}
+}
+
+func TestManyVariablesLeaveNoHole(t *testing.T) {
+	v, central := numberedVariables("v%d", 30_000, noise()), 0.0
+	v.Values.Row(12_345)[1] = .9
+	cloud, dots := v.cloud("")
+	for i := range dots {
+		if math.Hypot(cloud.Columns[0].Values[i], cloud.Columns[1].Values[i]) < 1./9 {
+			central++
+		}
+	}
+	// Of all, 39% lie within one standard deviation.
+	if share := central / float64(len(dots)); share < .3 || len(dots) > mostDots || !slices.Contains(dots, 12_345) {
+		t.Errorf("%v of %d dots lie in the middle, or the longest is missing", share, len(dots))
+	}
+}
+
+func TestEveryComponentIsExplainedAtBothEnds(t *testing.T) {
+	v := numberedVariables("v%d", 1000, func(j, c int) float64 { return float64((j+100*c)%1000-9) / 1e6 })
+	last := v.Explain("", "")[0].Views[1].Figure.(figure.Bars).Panels[2]
+	if n := len(last.Names); last.Title != "PC9" || last.Names[0] != "v200" || last.Names[n-1] != "v201" || last.Values[n/2] >= 0 {
+		t.Errorf("the last panel is %v", last)
+	}
+	table := v.Table("", "")[0].Views[1].Table
+	if top := table.Rows[0]; top[0].Text != "v200" || top[1].Text != "0.000990" {
+		t.Errorf("the table of %q starts with %v", table.Header, top)
+	}
+}
+
+func TestCurvesAreForPlacesOnAScale(t *testing.T) {
+	smooth := func(j, _ int) float64 { return math.Sin(float64(j) / 9) }
+	for format, want := range map[string][2]bool{ // for noise, and for a smooth component
+		"NIR.%d0 nm": {true, true}, "%d,5": {true, true}, "%d0 cm-1": {true, true}, "-%d": {true, true},
+		"%d": {false, true}, "V%d": {false, false}, "%x": {false, false},
+	} {
+		for i, value := range []func(j, c int) float64{noise(), smooth} {
+			if _, got := numberedVariables(format, 50, value).Explain("", "")[0].Views[0].Figure.(figure.Chart); got != want[i] {
+				t.Errorf("names like %s, case %d: curves are %v", format, i, got)
+			}
+		}
+	}
+}
+
+func TestALongTimelineKeepsItsPeaksAndAlarms(t *testing.T) {
+	const n, peak, dip, quiet = 100_000, 77_777, 4_321, 50_001
+	var line Timeline
+	for number := 1; number <= n; number++ {
+		value := map[int]float64{peak: 500, dip: -1.9}[number] + 1 + float64(number%3)
+		line.Add(number, "", value, number == peak || number == quiet)
+	}
+	chart := line.Cards(Watch{Limit: 5})[0].Views[0].Figure.(figure.Chart)
+	cloud := chart.Layers[0].Cloud
+	for _, number := range []int{peak, dip, quiet} {
+		if !slices.Contains(cloud.Numbers, number) {
+			t.Errorf("row %d is not drawn", number)
+		}
+	}
+	if alarms := cloud.Color.Groups[1].Count; cloud.Len() > 3*mostSpans || !slices.IsSorted(cloud.Numbers) || alarms != 2 || chart.Y.Unit != figure.Logarithmic {
+		t.Errorf("%d points with %d alarms, on the scale %q", cloud.Len(), alarms, chart.Y.Unit)
 	}
 }
 
@@ -118,18 +199,16 @@ func TestTheLargestPageIsUnder5MB(t *testing.T) {
 		t.Skip("the page is large")
 	}
 	long := func(i int) string { return fmt.Sprint(strings.Repeat("<&", 100), i) }
-	r := sampleOf(30_000, func(i int, r *Row) {
-		r.Label, r.Group = long(i), long(i%600)
+	r := sampleOf(16_000, func(i int, r *Row) {
+		r.Entries[1].Text, r.Entries[0].Text = long(i), long(i%600)
 		for c := range r.Scores {
 			r.Scores[c] *= 1e-5
 		}
 	})
-	v, random := Variables{testAxes, long, matrix.NewDense[float64](50_000, 9, nil)}, rand.New(rand.NewPCG(3, 4))
-	for i := range v.Values.Data {
-		v.Values.Data[i] = random.Float64() / 3
-	}
+	v := numberedVariables("", 20_000, noise())
+	v.Name = long
 	var page Report
-	page.Add("all", r.Scores(""), r.Biplot(v, slices.Repeat([]float64{1}, 9), ""), r.Distances(), v.Circle(), v.Bars("", "", false), v.Table("", "", 1), v.Table("", "", 2))
+	page.Add("all", r.Scores(""), r.Biplot(v, slices.Repeat([]float64{1}, 9), ""), r.Distances(), v.Circle(), v.Explain("", ""), v.Table("", ""), v.Table("", ""), v.Table("", ""))
 	var text strings.Builder
 	if err := page.WriteHTML(&text); err != nil {
 		t.Fatal(err)

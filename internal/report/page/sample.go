@@ -15,44 +15,33 @@ const (
 	randomRows   = 12000
 	furthestRows = 250 // by T², and by Q
 	edgeRows     = 25  // at each end of each axis, and of a colour scale
-	groupRows    = 5   // of each group
-	trackedGroup = 500 // the groups that are counted; any later ones are "other"
-	longestLabel = 80
+	groupRows    = 5   // of each group that has a colour or a shape
+	longestLabel = 200
 )
 
 // Row is a row of the data, as the figures see it.
 type Row struct {
+	Number int    // from 1
+	Label  string // in the data's column of identifiers; in a finished sample, its name
 	Scores [MaxAxes]float64
-	T2, Q  float64 // 0 if they were not measured
-	Label  string  // empty if it has none
-	// Group and Value are the row's cell in the column that colours it: its text,
-	// which is empty if it is missing or known to be a number, and its number or NaN.
-	Group string
-	Value float64
-	// MayBeMissing says that the text is a word such as NA or None: a gap among
-	// numbers, but a group among other words.
-	MayBeMissing bool
+	// T2 and Q are 0 if they were not measured, and the variables add most to them.
+	T2, Q                 float64
+	T2Variable, QVariable int
+	Entries               []Entry // one for each [Column] of the sample
 
-	number int     // from 1
-	lot    float64 // drawn at random
+	lot float64 // drawn at random
 }
 
 // Sample thins any number of rows to those worth drawing, in one pass and in
 // bounded memory. The same rows and seed give the same sample.
 type Sample struct {
 	axes     Axes
-	colorBy  string
 	limits   Limits
 	lots     *rand.Rand
 	criteria []criterion
-	groups   map[string]*group
+	tallies  []*tally
 
-	seen, scored int
-	outliers     int
-	missing      int // rows without a cell to be coloured by
-	doubtful     int // and with one that may be missing
-	// What those cells were: not all numbers, not all whole, known to be numbers.
-	text, fractions, measured bool
+	seen, scored, outliers int
 }
 
 // Limits are those of T² and Q at a confidence. That of Q may be NaN.
@@ -72,25 +61,19 @@ type criterion struct {
 	key func(*Row) float64
 }
 
-type group struct {
-	keeper[*Row]
-	name  string
-	value float64
-	count int
-}
-
-// NewSample starts a sample. ColorBy names the column that colours the rows, if
-// one does, and the limits are zero if the distances are not measured.
-func NewSample(axes Axes, colorBy string, limits Limits, seed uint64) *Sample {
-	s := &Sample{axes: axes, colorBy: colorBy, limits: limits, lots: rand.New(rand.NewPCG(seed, 0)), groups: map[string]*group{}}
+// NewSample starts a sample. The limits are zero if the distances are not measured.
+func NewSample(axes Axes, columns []Column, limits Limits, seed uint64) *Sample {
+	s := &Sample{axes: axes, limits: limits, lots: rand.New(rand.NewPCG(seed, 0))}
 	keep := func(limit int, key func(*Row) float64) {
 		s.criteria = append(s.criteria, criterion{keeper[*Row]{limit: limit}, key})
 	}
 	keep(randomRows, func(r *Row) float64 { return r.lot })
 	for _, sign := range []float64{-1, 1} {
-		keep(edgeRows, func(r *Row) float64 { return sign * r.Value })
 		for c := range axes.shown() {
 			keep(edgeRows, func(r *Row) float64 { return sign * r.Scores[c] })
+		}
+		if at := slices.IndexFunc(columns, func(c Column) bool { return c.Color }); at >= 0 {
+			keep(edgeRows, func(r *Row) float64 { return sign * r.Entries[at].Value })
 		}
 	}
 	if limits.T2 > 0 {
@@ -99,13 +82,17 @@ func NewSample(axes Axes, colorBy string, limits Limits, seed uint64) *Sample {
 	if limits.Q > 0 {
 		keep(furthestRows, func(r *Row) float64 { return -r.Q })
 	}
+	for _, c := range columns {
+		s.tallies = append(s.tallies, &tally{Column: c, groups: map[string]*group{}})
+	}
 	return s
 }
 
-// Add takes the next row, of which it keeps no reference. One whose scores are
-// not finite is counted but not drawn.
+// Add numbers and takes the next row, of which it keeps no reference. One whose
+// scores are not finite is counted but not drawn.
 func (s *Sample) Add(r *Row) {
 	s.seen++
+	r.Number = s.seen
 	check := 0*r.T2 + 0*r.Q
 	for _, score := range r.Scores {
 		check += 0 * score
@@ -114,8 +101,11 @@ func (s *Sample) Add(r *Row) {
 		return
 	}
 	s.scored++
-	if r.number, r.lot = s.seen, s.lots.Float64(); s.limits.T2 > 0 && s.limits.excess(r) > 1 {
+	if r.lot = s.lots.Float64(); s.limits.T2 > 0 && s.limits.excess(r) > 1 {
 		s.outliers++
+	}
+	for c, t := range s.tallies {
+		t.count(&r.Entries[c])
 	}
 	var kept *Row
 	offer := func(k *keeper[*Row], key float64) {
@@ -123,50 +113,37 @@ func (s *Sample) Add(r *Row) {
 			return
 		}
 		if kept == nil {
-			kept = new(*r)
-			kept.Label, kept.Group = figure.Shorten(r.Label, longestLabel), strings.Clone(r.Group)
+			kept = r.clone()
 		}
 		k.add(key, kept)
 	}
 	for i := range s.criteria {
 		offer(&s.criteria[i].keeper, s.criteria[i].key(r))
 	}
-	if g := s.tally(r); g != nil {
-		offer(&g.keeper, r.lot)
+	for c, t := range s.tallies {
+		if g := r.Entries[c].group; g != nil && (t.Color || t.Marker) {
+			offer(&g.keeper, r.lot)
+		}
 	}
 }
 
-// tally notes a row's cell in the column that colours it, and returns its group or nil.
-func (s *Sample) tally(r *Row) *group {
-	switch {
-	case r.Group == "" && math.IsNaN(r.Value):
-		s.missing++
-		return nil
-	case r.Group == "":
-		s.measured = true
-		return nil
-	case r.MayBeMissing:
-		s.doubtful++
-	case math.IsNaN(r.Value):
-		s.text = true
-	case r.Value != math.Trunc(r.Value):
-		s.fractions = true
+// clone returns a copy that holds on to none of the reader's text.
+func (r *Row) clone() *Row {
+	kept := new(*r)
+	kept.Label, kept.Entries = "", slices.Clone(r.Entries)
+	for c, e := range kept.Entries {
+		if e.group != nil {
+			kept.Entries[c].Text = e.group.name
+		} else {
+			kept.Entries[c].Text = strings.Clone(figure.Shorten(e.Text, longestLabel))
+		}
 	}
-	g := s.groups[r.Group]
-	if g == nil && len(s.groups) < trackedGroup {
-		g = &group{keeper: keeper[*Row]{limit: groupRows}, name: strings.Clone(r.Group), value: r.Value}
-		s.groups[g.name] = g
-	}
-	if g != nil {
-		g.count++
-	}
-	return g
+	return kept
 }
 
-// continuous reports whether the colours are a scale. A few whole numbers in a
-// label column are taken as the codes of groups.
-func (s *Sample) continuous() bool {
-	return s.measured || !s.text && (s.fractions || len(s.groups) > figure.MaxGroups)
+// grouping returns the columns whose groups each keep some rows.
+func (s *Sample) grouping() []*tally {
+	return slices.DeleteFunc(slices.Clone(s.tallies), func(t *tally) bool { return !t.Color && !t.Marker || t.continuous() })
 }
 
 // rows returns the sample in the order of its lots, so that no group is drawn
@@ -176,12 +153,12 @@ func (s *Sample) rows() []*Row {
 	for i := range s.criteria {
 		rows = append(rows, s.criteria[i].items()...)
 	}
-	if !s.continuous() {
-		for _, g := range s.groups {
+	for _, t := range s.grouping() {
+		for _, g := range t.groups {
 			rows = append(rows, g.items()...)
 		}
 	}
-	slices.SortFunc(rows, func(a, b *Row) int { return cmp.Or(cmp.Compare(a.lot, b.lot), a.number-b.number) })
+	slices.SortFunc(rows, func(a, b *Row) int { return cmp.Or(cmp.Compare(a.lot, b.lot), a.Number-b.Number) })
 	return slices.Compact(rows)
 }
 
@@ -197,9 +174,9 @@ func (s *Sample) account(drawn int) (text string) {
 	if s.limits.T2 > 0 {
 		text += sprintf(", the %d furthest by each distance", furthestRows)
 	}
-	if len(s.groups) == trackedGroup && !s.continuous() {
-		text += sprintf(", and up to %d of each of the first %d groups", groupRows, trackedGroup)
-	} else if len(s.groups) > 0 && !s.continuous() {
+	if grouping := s.grouping(); slices.ContainsFunc(grouping, (*tally).full) {
+		text += sprintf(", and up to %d of each of the first %d groups", groupRows, trackedGroups)
+	} else if len(grouping) > 0 {
 		text += sprintf(", and up to %d of every group", groupRows)
 	}
 	return text + ". So the edges look more crowded than they are."

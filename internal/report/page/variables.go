@@ -1,169 +1,173 @@
 package page
 
 import (
-	"fmt"
+	"cmp"
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/eckart-go/eckart/internal/report/figure"
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// How many variables are shown.
-const (
-	mostArrows   = 15
-	mostDots     = 7000
-	mostListed   = 60
-	mostPanels   = 6
-	barsPerPanel = 8
-)
-
 // Variables is a table of variables × components.
 type Variables struct {
-	Axes   Axes
-	Name   func(variable int) string
-	Values *matrix.Dense[float64]
+	Axes       Axes
+	Name       func(variable int) string
+	Values     *matrix.Dense[float64]
+	Transposed bool // Values has a row for each component
+
+	stretch []float64 // a factor for each component, or nil
 }
 
-// arrows returns those of the variables that are longest in a plane, longest first.
-func (v Variables) arrows(x, y int) (tags []figure.Tag) {
-	for _, j := range strongest(mostArrows, v.Values.Rows, func(j int) float64 { return math.Hypot(v.Values.Row(j)[x], v.Values.Row(j)[y]) }) {
-		tags = append(tags, figure.Tag{X: v.Values.Row(j)[x], Y: v.Values.Row(j)[y], Text: v.Name(j), Arrow: true})
+func (v Variables) count() int {
+	if v.Transposed {
+		return v.Values.Cols
 	}
-	return tags
+	return v.Values.Rows
 }
 
-func (v Variables) arrowsShown() string {
-	if v.Values.Rows <= mostArrows {
-		return ""
+// components returns how many have both names and values.
+func (v Variables) components() int {
+	if v.Transposed {
+		return min(len(v.Axes.Names), v.Values.Rows)
 	}
-	return sprintf(" Only the %d longest of the %d arrows are drawn.", mostArrows, v.Values.Rows)
+	return min(len(v.Axes.Names), v.Values.Cols)
 }
 
-// leading returns at most n variables: all in their order, or else those with
-// the largest value on any of the axes that are shown.
-func (v Variables) leading(n int) []int {
-	return strongest(n, v.Values.Rows, func(j int) float64 {
-		if v.Values.Rows <= n {
-			return 0
+func (v Variables) at(variable, component int) float64 {
+	factor := 1.0
+	if v.stretch != nil {
+		factor = v.stretch[component]
+	}
+	if v.Transposed {
+		variable, component = component, variable
+	}
+	return factor * v.Values.Data[variable*v.Values.Stride+component]
+}
+
+func (v Variables) names(variables []int) []string {
+	names := make([]string, len(variables))
+	for i, j := range variables {
+		names[i] = v.Name(j)
+	}
+	return figure.ShortenAll(names, longestLabel)
+}
+
+// ends returns n variables of a component, from the highest to the lowest: all, or
+// else as many from each end as have its sign, up to half unless the other has fewer.
+func (v Variables) ends(component, n int) (ends []int) {
+	value := func(j int) float64 { return v.at(j, component) }
+	end := func(sign float64) []int {
+		furthest := strongest(n, v.count(), func(j int) float64 { return max(0, sign*value(j)) })
+		return slices.DeleteFunc(furthest, func(j int) bool { return !(sign*value(j) > 0 || value(j) == 0 && sign > 0 && v.count() <= n) })
+	}
+	high, low := end(1), end(-1)
+	ends = high[:min(len(high), max(n/2, n-len(low)))]
+	ends = append(ends, low[:min(len(low), n-len(ends))]...)
+	slices.SortStableFunc(ends, func(a, b int) int { return cmp.Compare(value(b), value(a)) })
+	return ends
+}
+
+// groups returns a view of each run of so many components.
+func (v Variables) groups(size int, view func(from, to int) View) (views []View) {
+	k := min(v.components(), mostExplained)
+	for from := 0; from < k; from += size {
+		to := min(k, from+size)
+		one := view(from, to)
+		if one.Name = v.Axes.Names[from]; to > from+1 {
+			one.Name += " to " + v.Axes.Names[to-1]
 		}
-		return floats.Norm(v.Values.Row(j)[:v.Axes.shown()], math.Inf(1))
+		views = append(views, one)
+	}
+	return views
+}
+
+// mostExplained bounds the components in a page's bars and tables.
+const mostExplained = 1000
+
+// firstOnly returns a sentence if the views lack some components.
+func (v Variables) firstOnly() string {
+	if k := min(v.components(), mostExplained); k < len(v.Axes.Names) {
+		return sprintf(" There is room for the first %d of the %d.", k, len(v.Axes.Names))
+	}
+	return ""
+}
+
+// Explain shows what every component is made of: as a curve if the variables are
+// places on a scale, such as wavelengths, and otherwise by those at its two ends.
+func (v Variables) Explain(title, caption string) []Card {
+	const panels, mostBars, someBars, linesOfAMap = 6, 16, 12, 36
+	if places, unit := v.places(); places != nil {
+		return v.curves(title, caption, places, unit)
+	}
+	each := mostBars
+	if v.count() > mostBars && v.components() > 4 {
+		each = someBars
+	}
+	views := v.groups(panels, func(from, to int) View {
+		bars := figure.Bars{Title: title}
+		for c := from; c < to; c++ {
+			ends := v.ends(c, each)
+			panel := figure.Panel{Title: v.Axes.title(c), Names: v.names(ends)}
+			for _, j := range ends {
+				panel.Values = append(panel.Values, v.at(j, c))
+			}
+			bars.Panels = append(bars.Panels, panel)
+		}
+		return View{Figure: bars}
 	})
+	if each < v.count() {
+		caption += sprintf(" Each panel has the %d of the %d that lie furthest toward its ends, on a scale of its own.", each, v.count())
+	}
+	wide := min(panels, v.components())*(2+min(each, v.count())) > linesOfAMap
+	return []Card{{Name: loadingsFigure, Choice: componentsChoice, Views: views, Caption: caption + v.firstOnly(), Wide: wide}}
 }
 
-// cloud returns the variables as points, and a sentence if some are left out.
-func (v Variables) cloud() (cloud *figure.Cloud, thinned string) {
-	dots := v.leading(mostDots)
-	cloud = &figure.Cloud{Styles: []figure.Style{{Color: figure.GroupStyle(5).Color}}, Style: make([]int, len(dots))}
-	for _, j := range dots {
-		cloud.Labels = append(cloud.Labels, figure.Shorten(v.Name(j), longestLabel))
-	}
-	for c := range v.Axes.shown() {
-		column := figure.Column{Name: v.Axes.Names[c]}
-		for _, j := range dots {
-			column.Values = append(column.Values, v.Values.Row(j)[c])
+// Table returns the values, shaded by their size. Of many variables it has those that
+// lead on each component, so that the top of the table is right however it is ranked.
+func (v Variables) Table(title, caption string) []Card {
+	const mostLeading, fewestLeading, mostCells = 40, 2, 24_000
+	k := min(v.components(), mostExplained)
+	leading := min(mostLeading, max(fewestLeading, mostCells/MaxAxes/k))
+	whole := v.count() <= leading*MaxAxes
+	views := v.groups(MaxAxes, func(from, to int) View {
+		var listed []int
+		var largest float64
+		for c := from; c < to; c++ {
+			ends := v.ends(c, leading)
+			for _, j := range ends {
+				largest = max(largest, math.Abs(v.at(j, c)))
+			}
+			listed = append(listed, ends...)
 		}
-		cloud.Columns = append(cloud.Columns, column)
-	}
-	if len(dots) < v.Values.Rows {
-		thinned = sprintf(" The dots are the %d of the %d that reach furthest on any axis, which leaves the middle too empty.", len(dots), v.Values.Rows)
-	}
-	return cloud, thinned
-}
-
-// Circle returns the correlation circle, for a table of correlations.
-func (v Variables) Circle() []Card {
-	if v.Axes.shown() < 2 {
-		return nil
-	}
-	cloud, thinned := v.cloud()
-	views := v.Axes.pairs(func(x, y int) figure.Chart {
-		chart := figure.Chart{Title: "Correlation circle", X: v.Axes.axis(x), Y: v.Axes.axis(y), Cloud: cloud, Tags: v.arrows(x, y), Circle: true}
-		chart.X.Include, chart.Y.Include = []float64{-1.15, 1.15}, []float64{-1.15, 1.15}
-		return chart
+		for j := 0; j < v.count() && whole; j++ {
+			listed = append(listed, j)
+		}
+		slices.Sort(listed)
+		listed = slices.Compact(listed)
+		if len(listed) > rowsAtFirst {
+			slices.SortStableFunc(listed, func(a, b int) int { return cmp.Compare(v.at(b, from), v.at(a, from)) })
+		}
+		table := &Table{Title: title, Header: append([]string{"variable"}, v.Axes.Names[from:to]...), Shaded: true}
+		for i, name := range v.names(listed) {
+			cells := []Cell{{Text: name}}
+			for c := from; c < to; c++ {
+				cells = append(cells, Fixed(v.at(listed[i], c), decimalsFor(largest)))
+			}
+			table.Rows = append(table.Rows, cells)
+		}
+		return View{Table: table}
 	})
-	caption := "Each variable's correlation with the two components. They explain all of a variable that reaches the circle, " +
-		"and long arrows that point the same way rise together." + v.arrowsShown()
-	return []Card{{Name: "circle", Views: views, Caption: caption + thinned}}
+	if !whole {
+		caption += sprintf(" Of the %d variables, the table has the %d that lead on each component.", v.count(), leading)
+	}
+	return []Card{{Choice: componentsChoice, Views: views, Caption: caption + v.firstOnly()}}
 }
 
-// Map returns the variables as points, with each axis stretched by a strength.
-// It destroys the values.
-func (v Variables) Map(title string, strengths []float64) []Card {
-	shown := v.Axes.shown()
-	if shown < 2 {
-		return nil
+// decimalsFor returns the decimals that give a table's largest number about three digits.
+func decimalsFor(largest float64) int {
+	if largest == 0 || largest > .3 && largest < 1.001 { // such as correlations
+		return 2
 	}
-	for j := range v.Values.Rows {
-		floats.Mul(v.Values.Row(j)[:shown], strengths[:shown])
-	}
-	cloud, thinned := v.cloud()
-	views := v.Axes.pairs(func(x, y int) figure.Chart {
-		chart := figure.Chart{Title: title, X: v.Axes.axis(x), Y: v.Axes.axis(y), Height: tallChart, Cloud: cloud, Tags: v.arrows(x, y)}
-		for i := range chart.Tags {
-			chart.Tags[i].Arrow = false
-		}
-		return chart
-	})
-	return []Card{{Name: "columns", Views: views, Caption: "Each point is a column, and those furthest from the origin are named." + thinned}}
-}
-
-// Bars returns the largest entries of the first components.
-func (v Variables) Bars(title, caption string, wide bool) []Card {
-	bars := figure.Bars{Title: title, Wide: wide}
-	panels, each := min(mostPanels, len(v.Axes.Names)), barsPerPanel
-	if panels <= 4 { // there is room for more
-		each = 13
-	}
-	for c := range panels {
-		panel := figure.Panel{Title: v.Axes.title(c)}
-		for _, j := range strongest(each, v.Values.Rows, func(j int) float64 { return v.Values.Row(j)[c] }) {
-			panel.Names, panel.Values = append(panel.Names, v.Name(j)), append(panel.Values, v.Values.Row(j)[c])
-		}
-		bars.Panels = append(bars.Panels, panel)
-	}
-	if each < v.Values.Rows {
-		caption += sprintf(" Each panel has the %d largest of %d, on a scale of its own.", each, v.Values.Rows)
-	}
-	return []Card{{Name: "loadings", Views: []View{{Figure: bars}}, Caption: caption}}
-}
-
-// Table returns a table of values from 0 up, shaded by their size.
-func (v Variables) Table(title, caption string, decimals int) []Card {
-	shown, listed := v.Axes.shown(), v.leading(mostListed)
-	table := &Table{Title: title, Header: append([]string{"variable"}, v.Axes.Names[:shown]...)}
-	largest := math.SmallestNonzeroFloat64
-	for _, j := range listed {
-		largest = max(largest, slices.Max(v.Values.Row(j)[:shown]))
-	}
-	for _, j := range listed {
-		cells := []Cell{{Text: figure.Shorten(v.Name(j), longestLabel)}}
-		for _, value := range v.Values.Row(j)[:shown] {
-			cells = append(cells, Cell{Text: fmt.Sprintf("%.*f", decimals, value), Shade: int(math.Round(cellShades * value / largest))})
-		}
-		table.Rows = append(table.Rows, cells)
-	}
-	if len(listed) < v.Values.Rows {
-		caption += sprintf(" These are the %d of the %d variables with the largest values.", len(listed), v.Values.Rows)
-	}
-	return []Card{{Table: table, Caption: caption}}
-}
-
-// Table is a card of numbers, whose first column names the rows.
-type Table struct {
-	Title  string
-	Header []string
-	Rows   [][]Cell
-}
-
-// cellShades is the darkest of the shades that the style sheet has.
-const cellShades = 6
-
-// Cell is an entry of a [Table].
-type Cell struct {
-	Text  string
-	Shade int
-	Over  bool // it is over a limit
+	return int(max(0, 2-math.Floor(math.Log10(.999*largest))))
 }

@@ -1,0 +1,229 @@
+package figure
+
+import (
+	"cmp"
+	"fmt"
+	"image/color"
+	"math"
+	"slices"
+	"strconv"
+)
+
+// Cloud is a set of points with several coordinates, of which a chart shows two.
+type Cloud struct {
+	Noun    string   `json:"noun"` // what a point is, such as "row"
+	Columns []Column `json:"columns"`
+	// Labels has a name for each point. It may be empty for one that has a number.
+	Labels  []string `json:"labels"`
+	Numbers []int    `json:"numbers"` // of rows, from 1; or nil
+	Vague   bool     `json:"vague"`   // the labels do not tell most points apart
+	Total   int      `json:"total"`   // the number of points before they were thinned
+	// Even, unless it is 0, is how many of the first points are a fair sample of those.
+	Even int `json:"even"`
+
+	// Style is that of the points, but for what Color and Marker change.
+	Style Style `json:"style"`
+	// Fields are what else is known of the points. Color and Marker are among them, or nil.
+	Fields []*Field `json:"fields"`
+	Color  *Field   `json:"-"`
+	Marker *Field   `json:"-"`
+	Key    string   `json:"key"`    // names the Style in the legend, if it needs that
+	Radius float64  `json:"radius"` // see [RadiusFor]
+}
+
+// Column is one coordinate of every point. Its values are finite.
+type Column struct {
+	Name   string `json:"name"`
+	Values Values `json:"values"`
+}
+
+// Values are numbers that JSON gives to the precision of a figure, with null for NaN.
+type Values []float64
+
+// Range returns the least and the greatest value that is not NaN.
+func (v Values) Range() (low, high float64) {
+	low, high = math.Inf(1), math.Inf(-1)
+	for _, x := range v {
+		if !math.IsNaN(x) {
+			low, high = min(low, x), max(high, x)
+		}
+	}
+	return low, high
+}
+
+// Digits returns the significant digits that resolve the range to four.
+func (v Values) Digits() int {
+	const digits = 4
+	low, high := v.Range()
+	if !(high > low) {
+		return digits
+	}
+	return digits + int(min(max(0, math.Round(math.Log10(max(-low, high)/(high-low)))), 10))
+}
+
+// MarshalJSON writes whole numbers in full.
+func (v Values) MarshalJSON() ([]byte, error) {
+	text, digits := []byte{'['}, v.Digits()
+	for i, x := range v {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		switch {
+		case math.IsNaN(0 * x):
+			text = append(text, "null"...)
+		case x == math.Trunc(x) && math.Abs(x) < 1e12:
+			text = strconv.AppendInt(text, int64(x), 10)
+		default:
+			text = strconv.AppendFloat(text, x, 'g', digits, 64)
+		}
+	}
+	return append(text, ']'), nil
+}
+
+// Field is a group or a number for each point of a cloud, by which it can be coloured.
+type Field struct {
+	Name   string  `json:"name"`
+	Groups []Group `json:"groups"`
+	Group  []int   `json:"group"`            // for each point its place in Groups, or -1; nil for numbers
+	Values Values  `json:"values,omitempty"` // for each point, or NaN
+	// Missing counts the points that have nothing, before they were thinned.
+	Missing int  `json:"missing"`
+	Label   bool `json:"label"` // it tells what a point is, and so goes with its name
+}
+
+// Group is the points that have the same text in a field.
+type Group struct {
+	Name  string `json:"name"`
+	Count int    `json:"count"` // before they were thinned
+	// Color and Shape are places in the [Palette], or -1 for a group that is "other".
+	Color int `json:"color"`
+	Shape int `json:"shape"`
+}
+
+// GiveStyles deals the colours and the shapes to the largest groups, in their order.
+func (f *Field) GiveStyles() {
+	bySize := make([]*Group, len(f.Groups))
+	for i := range f.Groups {
+		bySize[i] = &f.Groups[i]
+	}
+	slices.SortStableFunc(bySize, func(a, b *Group) int { return b.Count - a.Count })
+	deal := func(most int, place func(*Group) *int) {
+		next := 0
+		for i := range f.Groups {
+			g := &f.Groups[i]
+			if *place(g) = -1; slices.Contains(bySize[:min(most, len(bySize))], g) {
+				*place(g) = next
+				next++
+			}
+		}
+	}
+	deal(MaxGroups, func(g *Group) *int { return &g.Color })
+	deal(MaxShapes, func(g *Group) *int { return &g.Shape })
+}
+
+func (f *Field) of(point int) Group {
+	if f.Group[point] < 0 {
+		return Group{Color: -1, Shape: -1}
+	}
+	return f.Groups[f.Group[point]]
+}
+
+// Len returns the number of points.
+func (c *Cloud) Len() int { return len(c.Labels) }
+
+// Name returns a point's short label, with its number if that is needed.
+func (c *Cloud) Name(point int) string { return c.name(point, Shorten(c.Labels[point], longestTag)) }
+
+func (c *Cloud) name(point int, label string) string {
+	switch {
+	case c.Numbers == nil || label != "" && !c.Vague:
+		return label
+	case label == "":
+		return fmt.Sprint(c.Noun, " ", c.Numbers[point])
+	}
+	return fmt.Sprintf("%s (%s %d)", label, c.Noun, c.Numbers[point])
+}
+
+// RadiusFor returns the size of so many points, which shrink as they crowd.
+func RadiusFor(points int) float64 { return min(4, max(1.5, 11/math.Pow(float64(points), .22))) }
+
+// Opacity returns that of the points, which fade as they crowd.
+func (c *Cloud) Opacity() float64 { return min(.85, max(.55, 1.3-.2*math.Log10(float64(c.Len())))) }
+
+// groupStyle returns the style of the groups that have a place in the palette.
+// Shapes tell the closest colours apart, unless they have a meaning of their own.
+func (c *Cloud) groupStyle(place int) Style {
+	style := c.Style
+	if place < 0 {
+		style.Color = Grey
+		return style
+	}
+	if style.Color = GroupColor(place); c.Marker == nil && style.Shape == Circle {
+		style.Shape = Shape(place % plainShapes)
+	}
+	return style
+}
+
+// Styles returns how each point looks.
+func (c *Cloud) Styles() []Style {
+	styles := slices.Repeat([]Style{c.Style}, c.Len())
+	if f := c.Color; f != nil {
+		low, high := f.Values.Range()
+		for i := range styles {
+			switch {
+			case f.Group != nil:
+				styles[i] = c.groupStyle(f.of(i).Color)
+			case math.IsNaN(f.Values[i]):
+				styles[i].Color = Grey
+			default: // in halves, because the whole range may overflow
+				styles[i].Color = Shade((f.Values[i]/2 - low/2) / cmp.Or(high/2-low/2, 1))
+			}
+		}
+	}
+	for i := 0; i < len(styles) && c.Marker != nil; i++ {
+		styles[i] = markerStyle(styles[i].Color, c.Marker.of(i).Shape)
+	}
+	return styles
+}
+
+func markerStyle(c color.NRGBA, place int) Style {
+	return Style{Color: c, Shape: Shape(max(0, place)), Hollow: place < 0}
+}
+
+// Legends explain the styles.
+func (c *Cloud) Legends() (legends []Legend) {
+	if c.Key != "" {
+		legends = append(legends, Legend{Keys: []Key{{Text: c.Key, Style: c.Style}}})
+	}
+	if f := c.Color; f != nil {
+		legends = append(legends, c.legend(f, func(g Group) int { return g.Color }, c.groupStyle))
+	}
+	if f := c.Marker; f != nil {
+		legends = append(legends, c.legend(f, func(g Group) int { return g.Shape }, func(place int) Style { return markerStyle(muted, place) }))
+	}
+	return legends
+}
+
+func (c *Cloud) legend(f *Field, place func(Group) int, style func(place int) Style) Legend {
+	l, rest := Legend{Title: f.Name}, c.Total
+	for _, g := range f.Groups {
+		if place(g) >= 0 && g.Count > 0 {
+			l.Keys, rest = append(l.Keys, Key{g.Name, g.Count, style(place(g))}), rest-g.Count
+		}
+	}
+	if low, high := f.Values.Range(); f.Group == nil {
+		if rest = f.Missing; low <= high {
+			l.Low, l.High = Round(low, f.Values.Digits()), Round(high, f.Values.Digits())
+		}
+	}
+	name := "other"
+	if rest == f.Missing {
+		name = "missing"
+	} else if f.Missing > 0 {
+		name = "other or missing"
+	}
+	if rest > 0 {
+		l.Keys = append(l.Keys, Key{name, rest, style(-1)})
+	}
+	return l
+}

@@ -1,0 +1,164 @@
+package page
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/eckart-go/eckart/internal/report/figure"
+)
+
+// trackedGroups is how many groups of a column are counted; any later ones are "other".
+const trackedGroups = 500
+
+// Column is one that can name the rows of a sample, or colour them.
+type Column struct {
+	Name string
+	// Read is nil for a column of numbers. For one of text it returns the number that
+	// is written or NaN, and whether the text is a word such as NA or None: a gap
+	// among numbers, but a group among other words.
+	Read func(text string) (value float64, mayBeMissing bool)
+
+	Names, Color, Marker bool // what it was chosen for
+}
+
+// Entry is a row's cell in a [Column]: its text, or else its number or NaN.
+type Entry struct {
+	Text  string
+	Value float64
+	group *group
+}
+
+// tally is what the rows have had in a column.
+type tally struct {
+	Column
+	groups            map[string]*group
+	missing, doubtful int  // cells that are empty, and that may be missing
+	words, fractions  bool // not all are numbers, not all are whole
+}
+
+type group struct {
+	keeper[*Row]
+	name     string
+	value    float64
+	doubtful bool
+	count    int
+}
+
+func (t *tally) full() bool { return len(t.groups) == trackedGroups }
+
+// count notes an entry, and gives one of text its number and its group.
+func (t *tally) count(e *Entry) {
+	if e.group = nil; t.Read != nil {
+		e.Value = math.NaN()
+	}
+	if e.Text == "" {
+		if math.IsNaN(e.Value) {
+			t.missing++
+		}
+		return
+	}
+	var doubtful bool
+	if e.group = t.groups[e.Text]; e.group != nil {
+		e.Value, doubtful = e.group.value, e.group.doubtful
+	} else if e.Value, doubtful = t.Read(e.Text); !t.full() {
+		e.group = &group{keeper: keeper[*Row]{limit: groupRows}, name: figure.Shorten(e.Text, longestLabel), value: e.Value, doubtful: doubtful}
+		t.groups[strings.Clone(e.Text)] = e.group
+	}
+	if e.group != nil {
+		e.group.count++
+	}
+	switch {
+	case doubtful:
+		t.doubtful++
+	case math.IsNaN(e.Value):
+		t.words = true
+	case e.Value != math.Trunc(e.Value):
+		t.fractions = true
+	}
+}
+
+// continuous reports whether the column's colours are a scale. A few whole numbers
+// in a column of text are taken as the codes of groups.
+func (t *tally) continuous() bool {
+	return t.Read == nil || !t.Marker && !t.words && (t.fractions || len(t.groups) > figure.MaxGroups)
+}
+
+// field returns the entries of the rows in the column, which is their c-th.
+func (t *tally) field(rows []*Row, c int) *figure.Field {
+	f := &figure.Field{Name: figure.Shorten(t.Name, longestLabel), Missing: t.missing, Label: t.Read != nil}
+	if t.continuous() {
+		for _, r := range rows {
+			f.Values = append(f.Values, r.Entries[c].Value)
+		}
+		f.Missing += t.doubtful
+		return f
+	}
+	places := map[*group]int{nil: -1}
+	texts := slices.SortedFunc(maps.Keys(t.groups), func(a, b string) int {
+		last := map[bool]int{true: 1}
+		return cmp.Or(last[t.groups[a].doubtful]-last[t.groups[b].doubtful], cmp.Compare(t.groups[a].value, t.groups[b].value), cmp.Compare(a, b))
+	})
+	for i, text := range texts {
+		g := t.groups[text]
+		places[g], f.Groups = i, append(f.Groups, figure.Group{Name: g.name, Count: g.count})
+	}
+	for _, r := range rows {
+		f.Group = append(f.Group, places[r.Entries[c].group])
+	}
+	f.GiveStyles()
+	return f
+}
+
+// Distinctive returns which of some columns of labels tells the most rows apart,
+// the first of equal ones, and how many different labels it has. It returns -1
+// if none has any.
+func Distinctive(columns [][]string) (best, most int) {
+	best = -1
+	for c, column := range columns {
+		labels := map[string]bool{"": true}
+		for _, label := range column {
+			labels[label] = true
+		}
+		if len(labels)-1 > most {
+			best, most = c, len(labels)-1
+		}
+	}
+	return best, most
+}
+
+// describe gives the rows and their cloud names and fields.
+func (s *Sample) describe(cloud *figure.Cloud, rows []*Row) {
+	chosen := slices.IndexFunc(s.tallies, func(t *tally) bool { return t.Names })
+	candidates := make([][]string, len(s.tallies))
+	for c, t := range s.tallies {
+		// Numbers in any column but the first are measurements, however distinct.
+		if c == chosen || chosen < 0 && t.Read != nil && (t.words || c == 0 && !t.fractions) {
+			for _, r := range rows {
+				candidates[c] = append(candidates[c], r.Entries[c].Text)
+			}
+		}
+	}
+	names, different := Distinctive(candidates)
+	if cloud.Labels = make([]string, len(rows)); names >= 0 {
+		cloud.Labels, cloud.Vague = candidates[names], 2*different <= len(rows)
+	}
+	for i, r := range rows {
+		r.Label, cloud.Numbers = cloud.Labels[i], append(cloud.Numbers, r.Number)
+	}
+	for c, t := range s.tallies {
+		useless := t.missing == s.scored || c == names && !cloud.Vague || t.full() && !t.continuous()
+		if useless && !t.Color && !t.Marker {
+			continue
+		}
+		f := t.field(rows, c)
+		if cloud.Fields = append(cloud.Fields, f); t.Color {
+			cloud.Color = f
+		}
+		if t.Marker {
+			cloud.Marker = f
+		}
+	}
+}

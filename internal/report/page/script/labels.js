@@ -1,0 +1,85 @@
+// Places names so that none touches another or the edge, and each covers as little as it can.
+
+import { svg } from "./dom.js";
+
+const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+
+/** @param {string} text */
+export function textWidth(text, bold = false) {
+  const font = `${bold ? "bold " : ""}11px Helvetica, Arial, "Liberation Sans", sans-serif`;
+  if (ruler.font !== font) {
+    ruler.font = font;
+  }
+  return ruler.measureText(text).width;
+}
+
+/** @param {Box} box @param {Point} point */
+export const holds = (box, { x, y }, margin = 0) => x >= box.left - margin && x <= box.right + margin && y >= box.top - margin && y <= box.bottom + margin;
+
+/** @param {Box} a @param {Box} b */
+const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+
+/** @param {number} value @param {number} low @param {number} high */
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+/** Points along a line, for labels to keep off. @param {Point} from @param {Point} to */
+export function along(from, to) {
+  const steps = Math.min(150, Math.ceil(Math.hypot(to.x - from.x, to.y - from.y) / 6));
+  return Array.from({ length: steps }, (_, i) => ({ x: to.x + (i / steps) * (from.x - to.x), y: to.y + (i / steps) * (from.y - to.y) }));
+}
+
+/**
+ * The first tags get the best places, and one for which there is no room is left out.
+ * @param {Tag[]} tags
+ * @param {Box} area
+ * @param {Point[]} obstacles
+ */
+export function placeTags(tags, area, obstacles) {
+  const near = 6;
+  /** @type {Box[]} */
+  const taken = [];
+  return tags.flatMap((tag) => {
+    const box = tag.text && holds(area, tag, 1) && bestPlace(tag, area, taken, obstacles, near);
+    if (!box) {
+      return [];
+    }
+    taken.push(box);
+    const [x, y] = [(box.left + box.right) / 2, (box.top + box.bottom) / 2];
+    const text = svg("text", { class: `tag ${tag.kind}`, x, y, "text-anchor": "middle" }, tag.text);
+    const end = { x: clamp(tag.x, box.left, box.right), y: clamp(tag.y, box.top, box.bottom) };
+    if (Math.hypot(end.x - tag.x, end.y - tag.y) <= near + 3) {
+      return [text];
+    }
+    obstacles.push(...along(tag, end));
+    return [svg("line", { class: "leader", x1: tag.x, y1: tag.y, x2: end.x, y2: end.y }), text];
+  });
+}
+
+/** @param {Tag} tag @param {Box} area @param {Box[]} taken @param {Point[]} obstacles @param {number} near */
+function bestPlace(tag, area, taken, obstacles, near) {
+  const directions = 16;
+  const [halfWidth, halfHeight] = [textWidth(tag.text, tag.kind.includes("found")) / 2 + 2, 7.5];
+  const close = obstacles.filter(({ x, y }) => Math.abs(x - tag.x) < 60 + 2 * halfWidth && Math.abs(y - tag.y) < 80);
+  let best;
+  let least = Number.MAX_VALUE;
+  for (const distance of [near, 15, 25, 37, 50]) {
+    for (let i = 1 - directions / 2; i <= directions / 2; i++) {
+      const turn = (2 * Math.PI * i) / directions;
+      const [cos, sin] = [Math.cos(tag.outward + turn), Math.sin(tag.outward + turn)];
+      // The side or corner of the label that faces the tag lies at the distance.
+      const [x, y] = [tag.x + distance * cos + halfWidth * clamp(2 * cos, -1, 1), tag.y + distance * sin + halfHeight * clamp(2 * sin, -1, 1)];
+      const box = { left: x - halfWidth, top: y - halfHeight, right: x + halfWidth, bottom: y + halfHeight };
+      let cost = distance + 5 * Math.abs(turn);
+      const inside = holds(area, { x: box.left, y: box.top }) && holds(area, { x: box.right, y: box.bottom });
+      if (cost >= least || !inside || taken.some((other) => overlap(box, other))) {
+        continue;
+      }
+      cost += 20 * close.filter((point) => holds(box, point, 2)).length;
+      cost += 20 * along(tag, { x: tag.x + distance * cos, y: tag.y + distance * sin }).filter((point) => taken.some((other) => holds(other, point))).length;
+      if (cost < least) {
+        [best, least] = [box, cost];
+      }
+    }
+  }
+  return best;
+}

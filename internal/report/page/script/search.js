@@ -1,0 +1,78 @@
+// Finds rows and variables by name, in every card.
+
+import { button, html } from "./dom.js";
+import { select, tallied } from "./selection.js";
+import { changed, entryOf, identity, state } from "./state.js";
+
+/** Case and accents do not count. @param {string} text */
+const folded = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase().trim();
+
+/** What a point answers to. @param {Cloud} cloud @param {number} index */
+const textsOf = (cloud, index) => [cloud.labels[index], ...cloud.fields.filter((field) => field.label && field.group).map((field) => entryOf(field, index))];
+
+/** Every name on the page, with its folded form. */
+function allNames() {
+  const views = state.data.cards.flat();
+  const names = new Set([
+    ...state.data.clouds.flatMap((cloud) => cloud.labels.flatMap((_, index) => textsOf(cloud, index))),
+    ...views.flatMap((view) => view.panels?.flatMap((panel) => panel.names) ?? []),
+    ...views.flatMap((view) => view.table?.rows.flat().filter((text) => !Number.isFinite(Number(text))) ?? []),
+  ]);
+  return [...names].map((name) => [name, folded(name)]);
+}
+
+/** The names that are the query, or else those that contain it, or else those of a list. @param {string[][]} names @param {string} query @returns {string[]} */
+function matching(names, query) {
+  const term = folded(query);
+  const exact = names.filter(([, plain]) => plain === term);
+  const some = term ? (exact.length ? exact : names.filter(([, plain]) => plain.includes(term))) : [];
+  return some.length || !query.includes(",") ? some.map(([name]) => name) : query.split(",").flatMap((one) => matching(names, one));
+}
+
+const foundPoints = () => [...state.found].flatMap(([cloud, indices]) => indices.map((index) => ({ cloud, index })));
+
+/** @param {string[][]} names @param {string} query */
+function find(names, query) {
+  // A row is also found by its number, as "row 17", and then not by a name that contains that.
+  const numbered = new Set(query.split(",").map(folded).filter((term) => /^row \d+$/.test(term)));
+  const matches = new Set(matching(numbered.size ? names.filter(([, plain]) => numbered.has(plain)) : names, query));
+  const finds = (/** @type {string} */ text) => matches.has(text);
+  const inCloud = (/** @type {Cloud} */ cloud) => [...cloud.labels.keys()].filter((i) => textsOf(cloud, i).some(finds) || numbered.has(identity(cloud, i)));
+  state.finds = folded(query) ? finds : null;
+  state.found = new Map(state.finds ? state.data.clouds.map((cloud) => [cloud, inCloud(cloud)]) : []);
+  changed();
+  const thinned = state.data.clouds.some((cloud) => cloud.total > cloud.labels.length);
+  const points = tallied(foundPoints());
+  if (points || matches.size) {
+    return `Marked ${points || "in the tables"}${thinned && foundPoints().length > 2 ? ", of those drawn" : ""}`;
+  }
+  return state.finds ? `Not found${thinned ? " among those that are drawn" : ""}` : "";
+}
+
+/** Scrolls to the next card that has a mark. @param {(card: Element) => boolean} marked @param {number} turn */
+function showMarked(marked, turn) {
+  const cards = [...document.querySelectorAll("figure")].filter(marked);
+  cards[turn % cards.length]?.scrollIntoView({ block: "center" });
+}
+
+/** @param {(card: Element) => boolean} marked whether a card shows something that was found */
+export function searchBox(marked) {
+  const input = html("input", { type: "search", placeholder: "Find a row or a variable", "aria-label": "Find a row or a variable", autocomplete: "off" });
+  const [status, next] = [html("output"), button("Show", () => showMarked(marked, turn++))];
+  const take = button("Select", () => select(foundPoints(), false));
+  /** @type {string[][] | undefined} */
+  let names;
+  let turn = 0;
+  next.hidden = take.hidden = true;
+  input.oninput = () => {
+    names ??= allNames();
+    status.textContent = find(names, input.value);
+    [turn, next.hidden, take.hidden] = [0, !status.textContent.startsWith("Marked"), foundPoints().length === 0];
+  };
+  input.onkeydown = (event) => {
+    if (event.key === "Enter") {
+      showMarked(marked, turn++);
+    }
+  };
+  return html("search", {}, input, status, next, take);
+}

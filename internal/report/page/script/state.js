@@ -1,0 +1,50 @@
+// What the reader has chosen, which all cards share.
+
+export const state = {
+  /** @type {Data} */
+  data: JSON.parse(document.getElementById("data")?.textContent ?? ""),
+  /** Whether the search finds a text; null without a search. @type {((text: string) => boolean) | null} */
+  finds: null,
+  /** The points that it finds. @type {Map<Cloud, number[]>} */
+  found: new Map(),
+  /** The selected points, by `identity`. @type {Map<string, {cloud: Cloud, index: number}>} */
+  selected: new Map(),
+  /** The groups that were picked in a legend. @type {Map<Field, Set<number>>} */
+  picked: new Map(),
+  ellipses: false,
+  printing: false,
+  /** @type {(() => void)[]} */
+  listeners: [],
+};
+
+export function changed() {
+  for (const listener of state.listeners) {
+    listener();
+  }
+}
+
+/** The same for a row or a variable in every cloud that has it. @param {Cloud} cloud @param {number} index */
+export const identity = (cloud, index) => `${cloud.noun} ${cloud.numbers?.[index] ?? cloud.labels[index]}`;
+
+/** @param {Cloud} cloud @param {number} index */
+export const isSelected = (cloud, index) => state.selected.size > 0 && state.selected.has(identity(cloud, index));
+
+/** A point's label, with its number if that is needed. @param {Cloud} cloud @param {number} index @param {string} label */
+export function nameOf(cloud, index, label = cloud.labels[index], numbered = cloud.vague) {
+  if (!cloud.numbers || (label && !numbered)) {
+    return label;
+  }
+  return label ? `${label} (${identity(cloud, index)})` : identity(cloud, index);
+}
+
+/** A point's entry in a field, or "". @param {Field} field @param {number} index */
+export const entryOf = (field, index) => String((field.group ? field.groups[field.group[index]]?.name : field.values?.[index]) ?? "");
+
+/** Whether a point is in the groups that were picked, if any were. @param {Cloud} cloud @param {number} index */
+export function isPicked(cloud, index) {
+  const within = (/** @type {Field | undefined} */ field) => {
+    const groups = field && state.picked.get(field);
+    return !groups?.size || groups.has(field?.group?.[index] ?? -1);
+  };
+  return within(cloud.fields[cloud.color]) && within(cloud.fields[cloud.marker]);
+}

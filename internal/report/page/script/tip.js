@@ -1,0 +1,63 @@
+// What can be pointed at in a chart, and the tip that describes it.
+
+import { html, part } from "./dom.js";
+import { clamp, holds } from "./labels.js";
+import { written } from "./scale.js";
+import { pointAt } from "./shapes.js";
+import { entryOf, nameOf, state } from "./state.js";
+
+/** @param {Plot} plot @returns {Target[]} */
+export function targetsOf(plot) {
+  const { x, y, series } = plot.chart;
+  const onLines = series.flatMap((s) =>
+    s.x.map((value, index) => {
+      const describe = () => [s.name, `${x.title}: ${value}`, `${y.title}: ${written(y, s.y[index], 4)}`].filter(Boolean);
+      return { ...pointAt(plot, value, s.y[index]), index, describe };
+    }),
+  );
+  const inClouds = plot.layers.flatMap(({ layer, cloud, points, visible, xs, ys }) => {
+    const [sx, sy] = layer.stretch ?? [1, 1];
+    const length = (/** @type {number} */ i) => Math.hypot(xs[i] / sx, ys[i] / sy);
+    const drawn = layer.noDots ? [...xs.keys()].sort((a, b) => length(b) - length(a)).slice(0, layer.named).concat(state.found.get(cloud) ?? []) : visible;
+    return drawn.map((index) => ({ ...points[index], cloud, index, describe: () => describePoint(plot.chart, cloud, index) }));
+  });
+  return [...onLines, ...inClouds].filter((target) => holds(plot.area, target, 1));
+}
+
+/** @param {Chart} chart @param {Cloud} cloud @param {number} index */
+function describePoint(chart, cloud, index) {
+  const entries = cloud.fields
+    .filter((field, at) => (field.label || at === cloud.color || at === cloud.marker) && !["", cloud.labels[index]].includes(entryOf(field, index)))
+    .map((field) => (field.name ? `${field.name}: ${entryOf(field, index)}` : entryOf(field, index)));
+  const columns = [chart.x, chart.y].filter((axis) => axis.unit !== "count" && axis.unit !== "label").map((axis) => cloud.columns[axis.column]);
+  return [nameOf(cloud, index, undefined, true), ...entries, columns.map(({ name, values }) => `${name}: ${values[index]}`).join(", ")];
+}
+
+/** The closest target within reach. @param {Target[]} targets @param {Point} point @param {number} reach */
+export function nearest(targets, point, reach) {
+  let best;
+  let least = reach;
+  for (const target of targets) {
+    const distance = Math.hypot(target.x - point.x, target.y - point.y);
+    if (distance <= least) {
+      [best, least] = [target, distance];
+    }
+  }
+  return best;
+}
+
+/** @param {HTMLElement} stage @param {Target} target */
+export function showTip(stage, target) {
+  hideTip();
+  const [tip, frame, pointer] = [part("#tip"), stage.getBoundingClientRect(), html("div", { class: "pointer" })];
+  Object.assign(stage.appendChild(pointer).style, { left: `${target.x}px`, top: `${target.y}px` });
+  tip.append(...target.describe().map((line, i) => html(i === 0 ? "strong" : "span", {}, line)));
+  const [x, y] = [frame.left + target.x, frame.top + target.y];
+  const above = y - tip.offsetHeight - 12;
+  tip.style.translate = `${clamp(x - tip.offsetWidth / 2, 4, document.documentElement.clientWidth - tip.offsetWidth - 4)}px ${above > 0 ? above : y + 12}px`;
+}
+
+export function hideTip() {
+  part("#tip").replaceChildren();
+  document.querySelector(".pointer")?.remove();
+}
