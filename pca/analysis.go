@@ -166,7 +166,7 @@ func (a *Analysis) rejoin(ctx context.Context, missing Missing) error {
 	switch {
 	case a.table.Incomplete == 0 || m.linear.Input.Variants != nil:
 	case predicts:
-		a.table.Add(matrix.Warning.Remark("gaps-filled", "filled the gaps of %s from the model", gaps).See("Missing"))
+		a.table.Add(matrix.Warning.Remark("gaps-filled", "%s with gaps: filled from the model, unless a row has no values at all", gaps).See("Missing"))
 	case missing.Fails():
 		return matrix.OptionErrorf("Missing", "there are gaps in %s; choose drop, mean or fit", gaps)
 	default:

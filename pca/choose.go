@@ -78,6 +78,11 @@ func (m *Model) choose(ctx context.Context, opts Options) (*Model, error) {
 		finding := map[bool]string{false: "stands out from noise", true: "predicts a held-out cell better than its column's mean"}[opts.Choose == RuleCV]
 		cut.facts.Add(matrix.Warning.Remark("only-noise", "by the rule %s no component %s; the first is kept all the same", opts.Choose, finding).See("Choose"))
 	}
+	// The least error is as good as at the end of the curve, and is not that of an exact fit.
+	if most := len(m.validation) - 1; most >= 4 && 10*k >= 9*most && m.validation[k] > m.facts.Tol {
+		cut.facts.Add(matrix.Warning.Remark("no-clear-rank", "the error of cross-validation keeps falling up to %d of the %d components that could be tried, "+
+			"so the data has no clear rank; Options.Choose parallel keeps only those that stand out", k, most))
+	}
 	return cut, nil
 }
 

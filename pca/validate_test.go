@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/testkit"
@@ -61,6 +62,18 @@ func TestCrossValidationFindsAPlantedRank(t *testing.T) {
 				t.Errorf("%v: on noise the curve does not rise: %.3f", c, curve)
 			}
 		}
+	}
+	smooth := make([]float64, 20)
+	for i := range smooth {
+		smooth[i] = 1 / float64(i+1)
+	}
+	x := testkit.Normal[float64](1, 20, 20)
+	for i := range x.Rows {
+		floats.Mul(x.Row(i), smooth)
+	}
+	wide := blas.Product(1, blas.N, blas.N, x, testkit.Normal[float64](2, 20, 400))
+	if m := fit(t, wide, pca.Options{Choose: pca.RuleCV}); !slices.ContainsFunc(m.Remarks(), func(r matrix.Remark) bool { return r.Code == "no-clear-rank" }) {
+		t.Errorf("kept %d of a smooth spectrum without a warning", m.K())
 	}
 	if m := fit(t, planted(1, 200, 90, 30), pca.Options{Choose: pca.RuleCV}); m.K() != 30 {
 		t.Errorf("kept %d of a rank beyond the first trial", m.K())

@@ -98,12 +98,12 @@ func leadingTable(rows []pca.LeadingRow) (table [][]string) {
 
 // printValidation shows the curve of cross-validation, around its least value.
 func printValidation(p *page, curve []float64) {
-	const shown = 11
+	const shown = 9
 	best := slices.Index(curve, slices.Min(curve))
 	from := max(0, min(best-shown/2, len(curve)-shown))
 	ks, errors := []string{"components"}, []string{"error"}
 	for k := from; k < min(from+shown, len(curve)); k++ {
-		ks, errors = append(ks, run.Grouped(k)), append(errors, fmt.Sprintf("%#.3g", curve[k]))
+		ks, errors = append(ks, run.Grouped(k)), append(errors, fmt.Sprintf("%#.4g", curve[k]))
 	}
 	p.linef("Squared error in predicting held-out cells, where that of the means is 1")
 	p.table("lr", [][]string{ks, errors})
