@@ -96,7 +96,7 @@ func (m *Model) Names() []string {
 func (m *Model) Contract() matrix.Contract { return m.coder().Contract() }
 
 // Components returns the k × columns matrix whose orthonormal rows are the
-// principal directions.
+// principal directions. Their entries are the coefficients; for the loadings, see [Variables].
 func (m *Model) Components() *matrix.Dense[float64] { return m.linear.Components }
 
 // Mean returns what is subtracted from each column: zeros under NoCenter.

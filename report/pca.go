@@ -3,7 +3,6 @@ package report
 import (
 	"context"
 	"fmt"
-	"math"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -66,7 +65,11 @@ func (d *drawing) pca(ctx context.Context, m *pca.Model) error {
 		return err
 	}
 	name, meaning, remark := byName(m.Names()), "What do the components mean?", ""
-	loadings := page.Variables{Axes: axes, Name: name, Values: variables.Loadings}
+	loadings, more := page.Variables{Axes: axes, Name: name, Values: variables.Loadings}, d.explanation(axes, monitor != nil)
+	var dashed []page.Variables
+	if m.Options().Scale { // only then are correlations in the units of the loadings
+		dashed = more.arrows()
+	}
 	if d.Rotated != nil {
 		variables, meaning, remark = d.Rotated, "What do the components mean, after varimax?", " Like the scores, they are not rotated."
 		axes = page.Axes{Names: columns.Numbered(summary.RotatedPrefix, m.K()), Shares: sharesOf(variables.Variance, total)}
@@ -74,32 +77,23 @@ func (d *drawing) pca(ctx context.Context, m *pca.Model) error {
 	table := func(values *matrix.Dense[float64]) page.Variables {
 		return page.Variables{Axes: axes, Name: name, Values: values}
 	}
-	d.Add("How many components?", page.Spectrum{Noun: "component", Quantity: "variance", Shares: sharesOf(m.Spectrum(), total), K: m.K(), Eigenvalues: m.Spectrum(), Suggested: suggested}.Cards())
-	d.Add("Where do the rows lie?", plotted.Scores("Scores"), plotted.Biplot(loadings, scoreDeviations(m), remark))
+	d.Add("How many components?", page.Spectrum{Noun: "component", Quantity: "variance", Shares: sharesOf(m.Spectrum(), total), K: m.K(), Eigenvalues: m.Spectrum(), Suggested: suggested}.Cards(),
+		validationCurve(m))
+	d.Add("Where do the rows lie?", plotted.Scores("Scores", more.centroids()...), plotted.Biplot(loadings, summary.ScoreDeviations(m), remark, dashed...),
+		more.leadingTables(d.LeadingRows))
 	bars := table(variables.Loadings).Explain("Loadings", "A loading is an entry of a component, times the component's standard deviation.")
 	contributions := table(variables.Contributions).Table("Contributions (%)",
 		"Each variable's percentage of a component's variance. An equal share would be "+figure.Round(100/float64(variables.Contributions.Rows), 3)+".")
 	if !bars[0].Wide { // they fit beside the circle
 		bars, contributions = contributions, bars
 	}
-	d.Add(meaning, table(variables.Correlations).Circle(), contributions, bars,
+	d.Add(meaning, table(variables.Correlations).Circle(more.rotatedArrows(m, d.Rotated, axes)...), contributions, bars,
 		table(variables.Correlations).Table("Correlations", "Each variable's correlation with a component."),
 		table(variables.Cos2).Table("cos²", "The share of a variable's variance that a component explains."))
+	d.Add("How do the supplementary columns relate?", more.supplementaryTables())
 	d.Add("Which rows are odd?", plotted.Distances())
 	return nil
 }
 
 // percent writes the sum of some shares.
 func percent(shares []float64) string { return fmt.Sprintf("%.1f%%", 100*floats.Sum(shares)) }
-
-// scoreDeviations returns the standard deviation of each score, but for the
-// factor that UnitOutput takes out of them all.
-func scoreDeviations(model *pca.Model) []float64 {
-	deviations := model.ExplainedVariance()
-	for c, variance := range deviations {
-		if deviations[c] = math.Sqrt(variance); model.Options().Whiten {
-			deviations[c] = 1
-		}
-	}
-	return deviations
-}

@@ -40,6 +40,10 @@ type Options struct {
 	// says how the number of components was chosen.
 	Rotated    *pca.Variables
 	ReasonForK string
+	// Analysis, if not nil, is that of the PCA. Its rows are drawn in place of any others,
+	// with whatever is supplementary. LeadingRows are listed with their contributions and cos².
+	Analysis    *pca.Analysis
+	LeadingRows []pca.LeadingRow
 
 	// Files are named in the title, by default those that the model was fitted to. The page
 	// is made to be passed on, so it leaves out their folders everywhere.
@@ -76,6 +80,7 @@ type fit interface {
 func New(ctx context.Context, m model.Model, data matrix.Stream, opts Options) (_ *Report, err error) {
 	ctx = run.Begin(ctx, 0)
 	defer run.End(ctx)
+	data = opts.withAnalysis(data)
 	d, err := start(ctx, m.Contract(), data, opts)
 	if err != nil {
 		return nil, err

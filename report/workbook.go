@@ -96,15 +96,11 @@ func variableRows(m *pca.Model, v *pca.Variables, components []string) lazyRows 
 }
 
 func categoryRows(factors []pca.SupplementaryFactor, scores []string) lazyRows {
-	var variables []string
-	var categories []pca.Category
-	for _, f := range factors {
-		variables, categories = append(variables, slices.Repeat([]string{f.Name}, len(f.Categories))...), append(categories, f.Categories...)
-	}
-	return lazyRows{[]string{"variable", "category"}, append([]string{"count"}, headers(scores, "centroid", "v-test")...), len(categories),
+	all, of := categories(factors)
+	return lazyRows{[]string{"variable", "category"}, append([]string{"count"}, headers(scores, "centroid", "v-test")...), len(all),
 		func(i int) ([]string, []float64) {
-			c := categories[i]
-			return []string{variables[i], c.Name}, slices.Concat([]float64{c.Count}, c.Centroid, c.VTests)
+			c := all[i]
+			return []string{of[i], c.Name}, slices.Concat([]float64{c.Count}, c.Centroid, c.VTests)
 		}}
 }
 

@@ -49,7 +49,7 @@ func pcaCommand(a *app) *cobra.Command {
 	fileFlag(command, writesModel, &r.model, "model", "save the model, as .npz")
 	fileFlag(command, writesRows, &r.scores, "scores", "write each row's scores")
 	a.layoutFlag(command)
-	fileFlag(command, writesRows, &r.vectors, "vectors", "write the components, as columns of length 1")
+	fileFlag(command, writesRows, &r.vectors, "vectors", "write the coefficients: the components as columns of length 1")
 	fileFlag(command, writesRows, &r.covariance, "covariance", "write the covariance matrix; under --scale, the correlations")
 	fileFlag(command, writesRows, &r.imputed, "imputed", "write the table as --missing fit or mean completed it")
 	r.meaning.add(command)
@@ -147,8 +147,8 @@ func (r *pcaRun) run(ctx context.Context, args []string) error {
 	if r.analysed != nil {
 		data = r.analysed.Rows()
 	}
-	leading, err := r.writeRowResults(ctx)
-	if err != nil {
+	drawn.Analysis = r.analysed
+	if drawn.LeadingRows, err = r.writeRowResults(ctx); err != nil {
 		return err
 	}
 	err = inTurn(
@@ -161,11 +161,11 @@ func (r *pcaRun) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	return r.finish(summary.Analysis(m, drawn.Rotated, recall, r.analysed, leading))
+	return r.finish(summary.Analysis(m, drawn.Rotated, recall, r.analysed, drawn.LeadingRows))
 }
 
 func (r *pcaRun) fitFiles(ctx context.Context, files []string) (m *pca.Model, data matrix.Dataset, err error) {
-	if data, err = r.openFit(ctx, r.input, files, r.opts.K, r.need, &r.sheets, &r.report); err != nil {
+	if data, err = r.openFit(ctx, r.input, files, r.opts.K, r.need, &r.sheets, r.analysis.beforeFit(r.report)); err != nil {
 		return nil, nil, err
 	}
 	if r.opts.Matrix == pca.MatrixCovariance {

@@ -53,6 +53,16 @@ func (f *analysisFlags) check(input string) error {
 	return usagef("--supplementary, --supplementary-rows, --row-contributions and --row-cos2 need the rows, and %s does not hold them", input)
 }
 
+// beforeFit returns the flags of the report as far as the files can satisfy them: the label of roles comes later.
+func (f *analysisFlags) beforeFit(drawn reportFlags) *reportFlags {
+	for _, column := range []*string{&drawn.opts.Color, &drawn.opts.Marker} {
+		if f.opts.SupplementaryRows != nil && *column == "role" {
+			*column = ""
+		}
+	}
+	return &drawn
+}
+
 // writeRowResults writes the contributions and cos² of the rows. If it does, it returns those that contribute most.
 func (r *pcaRun) writeRowResults(ctx context.Context) ([]pca.LeadingRow, error) {
 	const rows, components = 10, 5

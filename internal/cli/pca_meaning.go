@@ -20,7 +20,7 @@ type meaningFlags struct {
 }
 
 func (m *meaningFlags) add(command *cobra.Command) {
-	fileFlag(command, writesRows, &m.loadings, "loadings", "write the components times their standard deviations")
+	fileFlag(command, writesRows, &m.loadings, "loadings", "write the loadings: the components times their standard deviations")
 	fileFlag(command, writesRows, &m.correlations, "correlations", "write the correlation of each variable with each score")
 	fileFlag(command, writesRows, &m.contributions, "contributions", "write each variable's percentage of each component")
 	fileFlag(command, writesRows, &m.cos2, "cos2", "write the share of each variable that each component explains")
