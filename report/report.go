@@ -21,6 +21,7 @@ import (
 	"github.com/eckart-go/eckart/internal/run/atomicfile"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/model"
+	"github.com/eckart-go/eckart/nmf"
 	"github.com/eckart-go/eckart/pca"
 	"github.com/eckart-go/eckart/svd"
 )
@@ -95,6 +96,8 @@ func New(ctx context.Context, m model.Model, data matrix.Stream, opts Options) (
 		err = d.svd(ctx, m)
 	case *concept.Model:
 		err = d.concepts(ctx, m)
+	case *nmf.Model:
+		err = d.nmf(ctx, m)
 	case *autoencoder.Model:
 		err = d.autoencoder(ctx, m)
 	default:

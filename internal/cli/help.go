@@ -30,7 +30,7 @@ var topics = []struct{ title, flags string }{
 	{"Search indexes", "unit-output recall metric sample align quantize"},
 	{"Covariance matrices", "matrix observations"},
 	{"Training", "epochs batch learning-rate validation patience"},
-	{"Solver and conventions", "solver tol rank-tol sign ddof start max-steps trace"},
+	{"Solver and conventions", "solver tol rank-tol sign ddof start max-steps iterations trace"},
 	{"Choosing columns and rows", "id columns exclude weights metadata metadata-key transpose triplets repeats"},
 	{readingFlags, ""},
 }

@@ -133,6 +133,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.Uint64Var(&a.seed, "seed", 0, "seed for everything random")
 	addGroup(root, "Fit a model to rows",
 		pcaCommand(a),
+		nmfCommand(a),
 		autoencoderCommand(a),
 	)
 	addGroup(root, "Decompose a matrix", svdCommand(a), eigenCommand(a), curCommand(a), imageCommand(a))

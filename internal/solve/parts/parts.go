@@ -94,7 +94,7 @@ func Fit(ctx context.Context, d *dataset.Set, p Problem) (*Result, error) {
 		return nil, err
 	}
 	run.Foresee(ctx, solve.Memory(solve.Problem{K: p.K}, schema))
-	if err := run.Take(ctx, "the factors", p.factorMemory(schema)); err != nil {
+	if err := run.Take(ctx, "holding the factors", p.factorMemory(schema)); err != nil {
 		return nil, err
 	}
 	a, err := operatorOf(ctx, d, p.Threads)
@@ -109,7 +109,7 @@ func Fit(ctx context.Context, d *dataset.Set, p Problem) (*Result, error) {
 		return nil, err
 	}
 	run.Foresee(ctx, 0)
-	if err := run.Take(ctx, "the products", a.Workspace(p.width())); err != nil {
+	if err := run.Take(ctx, "multiplying the rows", a.Workspace(p.width())); err != nil {
 		return nil, err
 	}
 	r := &Result{Rows: schema.Rows, Norm: a.Norm, Norms: a.Norms, Best: spectrum.Distance(), BestError: spectrum.TailError}
