@@ -178,6 +178,10 @@ func quotientsAVX2(dst, d, z []float64, r Root) (squares float64)
 
 func productAVX2(d, origins, offsets []float64, r Root) (product float64)
 
+func expAVX2(x, y []float64, offset, less float64, table *float64)
+
+func addMinAVX2(sum, x []float64, most float64)
+
 func dotFloat64AVX512(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 
 func axpyFloat64AVX512(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
@@ -237,6 +241,10 @@ func sumsAVX512(d, z []float64, r Root) (value, slope float64)
 func quotientsAVX512(dst, d, z []float64, r Root) (squares float64)
 
 func productAVX512(d, origins, offsets []float64, r Root) (product float64)
+
+func expAVX512(x, y []float64, offset, less float64, table *float64)
+
+func addMinAVX512(sum, x []float64, most float64)
 
 func adamAVX2(w, slope, m, v []float32, rate, epsilon, newMean, newSquare, floor float32)
 

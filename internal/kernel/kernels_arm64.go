@@ -156,6 +156,10 @@ func gateNEON(delta, x []float32)
 
 func standardizeBytesNEON(dst []float32, src []uint8, mean, factor []float32)
 
+func expNEON(x, y []float64, offset, less float64, table *float64)
+
+func addMinNEON(sum, x []float64, most float64)
+
 func pairsNEON(dst *float64, room int, text *byte, size int, sep, point uint64, shapes *byte) (count, next int)
 
 func decimalsNEON(dst *uint64, room int, text *byte, size int, sep, point uint64) (count int)

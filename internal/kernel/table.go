@@ -30,6 +30,7 @@ type Table struct {
 	Neural  Neural
 	Digits  Digits
 
+	Pairwise Pairwise
 	Packed64 Packed[float64]
 	Packed32 Packed[float32]
 }

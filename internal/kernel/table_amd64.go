@@ -61,6 +61,7 @@ func fillAVX2(t *Table) {
 		quartet:   quartetAVX2, QuartetWidth: 12,
 	}
 	t.Secular = Secular{lanes: 4, sums: sumsAVX2, quotients: quotientsAVX2, product: productAVX2}
+	t.Pairwise = Pairwise{expAVX2, addMinAVX2}
 	t.Neural = Neural{adam: adamAVX2, rectify: rectifyAVX2, gate: gateAVX2, standardizeBytes: standardizeBytesAVX2}
 	t.Digits = Digits{Pairs: vectorPairs, decimals: vectorDecimals}
 }
@@ -120,6 +121,7 @@ func fillAVX512(t *Table) {
 		quartet:   quartetAVX512, QuartetWidth: 24,
 	}
 	t.Secular = Secular{lanes: 8, sums: sumsAVX512, quotients: quotientsAVX512, product: productAVX512}
+	t.Pairwise = Pairwise{expAVX512, addMinAVX512}
 }
 
 var vnni = processor{name: "avx512+vnni", base: &avx512, fill: fillVNNI, needs: []*bool{&cpu.X86.HasAVX512VNNI}}

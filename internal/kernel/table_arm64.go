@@ -60,6 +60,7 @@ func fillNEON(t *Table) {
 		quartet:   quartetNEON, QuartetWidth: 12,
 	}
 	t.Secular = Secular{lanes: 4, sums: sumsNEON, quotients: quotientsNEON, product: productNEON}
+	t.Pairwise = Pairwise{expNEON, addMinNEON}
 	t.Neural = Neural{adam: adamNEON, rectify: rectifyNEON, gate: gateNEON, standardizeBytes: standardizeBytesNEON}
 	t.Digits = Digits{Pairs: vectorPairs, decimals: vectorDecimals}
 }

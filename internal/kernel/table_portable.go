@@ -20,6 +20,7 @@ func fillPortable(t *Table) {
 		quartet:   quartetTwin, QuartetWidth: 2,
 	}
 	t.Secular = Secular{lanes: 1, sums: sums, quotients: quotients, product: product}
+	t.Pairwise = Pairwise{exp, addMin}
 	t.Neural = Neural{adam: adam, rectify: rectify, gate: gate, standardizeBytes: standardizeBytes}
 	t.Digits = Digits{Pairs: pairs, decimals: noDecimals}
 }

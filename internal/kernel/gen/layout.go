@@ -36,3 +36,17 @@ const (
 	LineBytes  = 32
 	TableBytes = 266 * LineBytes
 )
+
+// These are the rows of kernel.expTable. The coefficients of the series follow,
+// the highest first.
+const (
+	ExpLeast = iota
+	ExpLog2E
+	ExpRound
+	ExpHigh
+	ExpLow
+	ExpSeries
+
+	ExpTerms    = 13
+	ExpRowBytes = 64
+)

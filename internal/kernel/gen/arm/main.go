@@ -42,6 +42,8 @@ func main() {
 	secular(double)
 	reflections(double)
 	neural(single)
+	exp(double)
+	addMin(double)
 	pairs(f)
 	decimals(f)
 	f.Save("../../kernels")

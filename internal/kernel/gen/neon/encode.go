@@ -65,6 +65,9 @@ func (f *File) Div(t Type, d, n, m int) { f.lanewise("FDIV", 0x6e20fc00, t, d, n
 // Max sets d to the greater of n and m, or to NaN if either is.
 func (f *File) Max(t Type, d, n, m int) { f.lanewise("FMAX", 0x4e20f400, t, d, n, m) }
 
+// Min sets d to the lesser of n and m, or to NaN if either is.
+func (f *File) Min(t Type, d, n, m int) { f.lanewise("FMIN", 0x4ea0f400, t, d, n, m) }
+
 // Negate sets d = -n.
 func (f *File) Negate(t Type, d, n int) { f.unary("FNEG", 0x6ea0f800, t, d, n) }
 

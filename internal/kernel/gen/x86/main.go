@@ -24,6 +24,8 @@ func main() {
 		s := virtual{unit{set, double}}
 		s.skinny()
 		s.factor()
+		s.exp()
+		s.addMin()
 	}
 	// These wait on memory or work on short fields, so AVX2 serves AVX-512 too.
 	virtual{unit{avx2, single}}.neural()
