@@ -29,7 +29,7 @@ type Read struct {
 	Skip                          int      // rows above the header
 	SkipAfterHeader               int      // rows between the header and the data
 	SkipFooter                    int      // rows after the data
-	KeepTotals                    bool     // a row that seems to sum up others is data
+	KeepTotals                    bool     // a row or column that seems to sum up others is data
 	NA                            []string // more spellings of a missing value
 	Real                          []string // numbers that look like codes for no value but are not, or "all"
 

@@ -38,7 +38,7 @@ func inputFlags(command *cobra.Command, o *format.Options) {
 	flags.Var(intValue(&o.Skip, 0), "skip", "rows to skip above the header")
 	flags.Var(intValue(&o.SkipAfterHeader, 0), "skip-after-header", "rows to skip below the header, such as units")
 	flags.Var(intValue(&o.SkipFooter, 0), "skip-footer", "rows to skip at the end, such as totals")
-	flags.BoolVar(&o.KeepTotals, "keep-totals", false, "read a row that seems to sum up others as data")
+	flags.BoolVar(&o.KeepTotals, "keep-totals", false, "read a row or column that seems to sum up others as data")
 	flags.StringVar(&o.Sheet, "sheet", "", "the workbook's sheet, by `NAME` or position from 1")
 	flags.StringVar(&o.Array, "array", "", "the `NAME` of the array in an .npz, or its path in an HDF5 file")
 	flags.StringVar(&o.Layer, "layer", "", "the `NAME` of the layer of an .h5ad, or raw (default X)")

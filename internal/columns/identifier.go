@@ -229,13 +229,13 @@ func AsideRemark(file string, names []string, aside, variables []int) matrix.Rem
 		file, strings.Join(called, ", "), what, Spell(names, slices.Sorted(slices.Values(slices.Concat(aside, variables)))))
 }
 
-// CounterRows is how many rows [CheckCounter] looks at. It needs half as many.
+// CounterRows is how many rows [CheckFirstRows] looks at. A counter needs half as many.
 const CounterRows = 20
 
-// CheckCounter stops at a first variable that numbers the rows under a name that
+// checkCounter stops at a first variable that numbers the rows under a name that
 // does not say so: it may as well be a time or a dose. The function at gives a
 // variable's value in one of the first rows.
-func CheckCounter(o options.Read, file string, names []string, variables []int, rows int, at func(row, variable int) float64) error {
+func checkCounter(o options.Read, file string, names []string, variables []int, rows int, at func(row, variable int) float64) error {
 	if names == nil || len(variables) < 3 || rows < CounterRows/2 || len(o.Columns) > 0 || o.Expect.Cols > 0 {
 		return nil
 	}

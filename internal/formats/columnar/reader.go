@@ -168,7 +168,7 @@ func (r *reader) start(ctx context.Context, opts options.Read) (err error) {
 	run.Foresee(ctx, 0)
 	r.remark()
 	first := r.pending[0]
-	return columns.CheckCounter(opts, r.in.Name, r.Names, r.Variables, first.rows, func(i, j int) float64 { return first.numbers[j*first.rows+i] })
+	return columns.CheckFirstRows(opts, r.in.Name, r.Names, r.Variables, first.rows, func(i, j int) float64 { return first.numbers[j*first.rows+i] })
 }
 
 // measure takes the width from a batch's first list.

@@ -105,7 +105,7 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 	if roles.Vector < 0 {
 		r.plan.parse(sample[:len(sample)-len(rest)], &first)
 	}
-	if err := columns.CheckCounter(opts, in.Name, roles.Names, roles.Variables, len(first.rowLines), func(i, j int) float64 { return first.values[i*len(roles.Variables)+j] }); err != nil {
+	if err := columns.CheckFirstRows(opts, in.Name, roles.Names, roles.Variables, len(first.rowLines), func(i, j int) float64 { return first.values[i*len(roles.Variables)+j] }); err != nil {
 		return nil, err
 	}
 	text, err := head.From(ctx, 0, 0)

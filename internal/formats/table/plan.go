@@ -178,7 +178,7 @@ func (s *sample) pairsVariables(all []columns.Column, rows []record) bool {
 
 // checkCounter only warns if there is no header, as a plain matrix is read as just that.
 func (s *sample) checkCounter(p *plan, rows []record) error {
-	err := columns.CheckCounter(s.opts, s.in.Name, append([]string{}, p.names...), p.variables, len(rows), func(i, j int) float64 {
+	err := columns.CheckFirstRows(s.opts, s.in.Name, append([]string{}, p.names...), p.variables, len(rows), func(i, j int) float64 {
 		value, _ := s.value(s.cellOf(rows[i], p.variables[j]), p.columns[p.variables[j]].style)
 		return value
 	})

@@ -7,16 +7,14 @@ import (
 	"strings"
 
 	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // summedColumns is how many variables are added up to recognise a row of totals.
 const summedColumns = 8
 
-var summaryWords = []string{
-	"total", "totals", "grand total", "subtotal", "sum", "mean", "average",
-	"summe", "gesamt", "insgesamt", "totale", "totaal", "totalt", "somme", "suma", "итого", "合計", "合计",
-}
+var summaryWords = append([]string{"grand total", "mean", "average"}, columns.TotalWords...)
 
 func isSummaryWord(text string) bool {
 	if len(text) < 3 || len(text) > 12 || text[len(text)-1]-'0' < 10 {
