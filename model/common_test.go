@@ -20,7 +20,9 @@ import (
 	"github.com/eckart-go/eckart/concept"
 	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/kpca"
 	"github.com/eckart-go/eckart/matrix"
+	"github.com/eckart-go/eckart/mds"
 	"github.com/eckart-go/eckart/model"
 	"github.com/eckart-go/eckart/nmf"
 	"github.com/eckart-go/eckart/pca"
@@ -45,6 +47,13 @@ var kinds = []kind{
 	{name: "pca with steps", saved: "pca", fills: true, drops: true,
 		fit: fitPCA(pca.Options{Scale: true, Whiten: true, Preprocess: matrix.Preprocess{Log1p: true, TFIDF: true}})},
 	{name: "pca of a summary", saved: "pca", fills: true, drops: true, fit: fitSummary},
+	// The landmarks serve only the check of many rows.
+	{name: "kpca", saved: "kpca", drops: true, fit: func(ctx context.Context, s matrix.Stream, threads int) (model.Model, error) {
+		return kpca.FitStream(ctx, s, kpca.Options{K: 3, Gamma: .05, Landmarks: 64, Missing: matrix.MissingDrop, Threads: threads})
+	}},
+	{name: "mds", saved: "mds", drops: true, fit: func(ctx context.Context, s matrix.Stream, threads int) (model.Model, error) {
+		return mds.FitStream(ctx, s, mds.Options{K: 3, Distance: mds.Euclidean, Scale: true, Missing: matrix.MissingDrop, Threads: threads})
+	}},
 	{name: "svd", saved: "svd", fit: fitSVD},
 	{name: "concepts", saved: "concepts", fit: fitConcepts(concept.Options{})},
 	{name: "implicit", saved: "concepts", prefers: true, fit: fitConcepts(concept.Options{Implicit: true, Regularization: 1, Confidence: 1, Tol: .05})},

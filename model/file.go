@@ -11,7 +11,9 @@ import (
 	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/fitted/container"
 	"github.com/eckart-go/eckart/internal/run/atomicfile"
+	"github.com/eckart-go/eckart/kpca"
 	"github.com/eckart-go/eckart/matrix"
+	"github.com/eckart-go/eckart/mds"
 	"github.com/eckart-go/eckart/nmf"
 	"github.com/eckart-go/eckart/pca"
 	"github.com/eckart-go/eckart/picture"
@@ -28,6 +30,8 @@ type Content interface {
 var kinds = map[string]func(io.Reader) (Content, error){
 	"pca":         loader(pca.Load),
 	"summary":     loader(pca.LoadSummary),
+	"kpca":        loader(kpca.Load),
+	"mds":         loader(mds.Load),
 	"svd":         loader(svd.Load),
 	"concepts":    loader(concept.Load),
 	"autoencoder": loader(autoencoder.Load),

@@ -9,7 +9,9 @@ import (
 
 	"github.com/eckart-go/eckart/concept"
 	"github.com/eckart-go/eckart/internal/fitted"
+	"github.com/eckart-go/eckart/kpca"
 	"github.com/eckart-go/eckart/matrix"
+	"github.com/eckart-go/eckart/mds"
 	"github.com/eckart-go/eckart/pca"
 	"github.com/eckart-go/eckart/svd"
 )
@@ -39,6 +41,10 @@ func Truncate(m Model, k int) (Model, error) {
 	}
 	switch m := m.(type) {
 	case *pca.Model:
+		return asModel(m.Truncate(k))
+	case *kpca.Model:
+		return asModel(m.Truncate(k))
+	case *mds.Model:
 		return asModel(m.Truncate(k))
 	case *svd.Model:
 		return asModel(m.Truncate(k))

@@ -83,8 +83,8 @@ func (o Options) checkRows(ctx context.Context, data *dataset.Set, rows int) err
 	}
 	if kind == "distances" {
 		return &matrix.AmbiguityError{
-			Saw:      subject + " is symmetric with zeros on its diagonal, like a matrix of distances, which call for classical scaling (mds), and this release does not have that",
-			Readings: []matrix.Reading{asRows},
+			Saw:      subject + " is symmetric with zeros on its diagonal, like a matrix of distances",
+			Readings: []matrix.Reading{{If: "it holds distances", Use: "classical scaling (eckart mds)"}, asRows},
 		}
 	}
 	shape := " is square and symmetric, like"

@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"report"},
 	{"internal/report", "internal/spark"},
 	{"model"},
-	{"pca", "svd", "eigen", "cur", "concept", "autoencoder", "nmf", "picture", "format"},
+	{"pca", "kpca", "mds", "svd", "eigen", "cur", "concept", "autoencoder", "nmf", "picture", "format"},
 	{"internal/formats"},
 	{"internal/fitted"},
 	{"internal/analysis"},

@@ -18,6 +18,7 @@ type fitRun struct {
 	report                 reportFlags
 	sheets                 sheetFlags // for a command that adds them
 	model, scores, vectors string
+	rows                   matrix.Stream // to score and plot: the input, unless the command puts others here
 }
 
 // addFlags adds those flags, after the command's own. The words say what --scores
@@ -42,6 +43,7 @@ func fitRows[M model.Model](ctx context.Context, r *fitRun, files []string, k in
 	if err != nil {
 		return m, err
 	}
+	r.rows = reader
 	m, err = fit(reader)
 	if r.say(reader.Remarks()...); err == nil {
 		r.say(m.Remarks()...)
@@ -52,8 +54,8 @@ func fitRows[M model.Model](ctx context.Context, r *fitRun, files []string, k in
 // writeFit writes the scores, the command's own outputs, the model and the report.
 func (r *fitRun) writeFit(ctx context.Context, m model.Model, own ...func() error) error {
 	return inTurn(
-		func() error { return r.writeScores(ctx, r.scores, m, r.reader) },
+		func() error { return r.writeScores(ctx, r.scores, m, r.rows) },
 		func() error { return inTurn(own...) },
 		func() error { return r.writeFile(r.model, m.Save) },
-		func() error { return r.writeReport(ctx, &r.report, r.input, m, r.reader) })
+		func() error { return r.writeReport(ctx, &r.report, r.input, m, r.rows) })
 }

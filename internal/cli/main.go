@@ -134,6 +134,8 @@ func (a *app) rootCommand() *cobra.Command {
 	addGroup(root, "Fit a model to rows",
 		pcaCommand(a),
 		nmfCommand(a),
+		kpcaCommand(a),
+		mdsCommand(a),
 		autoencoderCommand(a),
 	)
 	addGroup(root, "Decompose a matrix", svdCommand(a), eigenCommand(a), curCommand(a), imageCommand(a))

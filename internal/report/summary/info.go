@@ -5,7 +5,9 @@ import (
 	"github.com/eckart-go/eckart/concept"
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/kpca"
 	"github.com/eckart-go/eckart/matrix"
+	"github.com/eckart-go/eckart/mds"
 	"github.com/eckart-go/eckart/model"
 	"github.com/eckart-go/eckart/nmf"
 	"github.com/eckart-go/eckart/pca"
@@ -29,6 +31,10 @@ func Info(saved model.Saved, remarks []matrix.Remark) Result {
 		}{silent{}, !o.NoCenter, o.Scale, o.Whiten, o.UnitOutput, map[bool]int{false: 1}[o.Population]})
 	case *pca.Summary:
 		r = append(r, summarized(m))
+	case *kpca.Model:
+		r = append(r, KernelPCA(m))
+	case *mds.Model:
+		r = append(r, MDS(m))
 	case *svd.Model:
 		r = append(r, svdInfo{newSpectrumResult(m, m.Names()), m})
 	case *concept.Model:

@@ -1,0 +1,196 @@
+package scaling
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/fitted"
+	"github.com/eckart-go/eckart/internal/fitted/steps"
+	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/internal/solve"
+	"github.com/eckart-go/eckart/internal/solve/convention"
+	"github.com/eckart-go/eckart/internal/solve/dense"
+	"github.com/eckart-go/eckart/internal/solve/pairwise"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// Rows is the start of a fit to a function of rows.
+type Rows struct {
+	*Model
+	Points *block // the complete rows, prepared
+
+	opts   Options
+	schema matrix.Schema
+	index  matrix.Index // of those rows, after the steps alone
+}
+
+// ReadRows holds the complete rows, and prepares them for the named function.
+func ReadRows(ctx context.Context, kind Kind, data *dataset.Set, function string, o Options) (*Rows, error) {
+	run.Foresee(ctx, o.Need(data.Schema(), false))
+	table, err := data.Hold(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(table.Weights, func(w float64) bool { return w != 1 }) {
+		return nil, ErrWeights
+	}
+	r := &Rows{Model: &Model{kind: kind}, opts: o, schema: data.Schema()}
+	r.Name, r.Scale, r.Reading = function, o.Scale, data.Remarks()
+	run.Foresee(ctx, o.Need(r.schema, false))
+	complete, kept, err := r.completeRows(ctx, data, table.Values)
+	if err != nil {
+		return nil, err
+	}
+	if err = r.prepareAll(ctx, complete); err != nil {
+		if cell, ok := errors.AsType[*matrix.CellError](err); ok {
+			cell.Row, cell.Place = kept[cell.Row], ""
+		}
+		return nil, dataset.Locate(data, err)
+	}
+	return r, nil
+}
+
+// completeRows returns the rows without a gap, and which those are.
+func (r *Rows) completeRows(ctx context.Context, data *dataset.Set, x matrix.Matrix) (_ *dataset.Set, kept []int, err error) {
+	n, _ := x.Dims()
+	var dropped solve.Dropped
+	for i := range n {
+		j, value := dataset.NonFinite(x, i)
+		switch {
+		case j < 0:
+			kept = append(kept, i)
+		case r.opts.Missing.Fails() || !math.IsNaN(value):
+			return nil, nil, dataset.Locate(data, &matrix.CellError{Row: i, Column: j, Value: value})
+		default:
+			if dropped.Count++; dropped.Count == 1 {
+				dropped.First = data.Locate(i, j)
+			}
+		}
+	}
+	switch {
+	case r.opts.Missing == matrix.MissingDropFew && 2*dropped.Count > n:
+		return nil, nil, matrix.ShapeErrorf("%d of the %d rows have a missing value, the first at %s; leave out the columns with most gaps, or drop the rows with Options.Missing drop", dropped.Count, n, dropped.First)
+	case len(kept) < 2:
+		return nil, nil, matrix.ShapeErrorf("the data has %s, and it takes two to make a pair", run.Counted(len(kept), "complete row"))
+	case dropped.Count == 0:
+		return data, kept, nil
+	}
+	r.Add(dropped.Remarks(len(kept))...)
+	if err := run.Take(ctx, "the complete rows", dataset.Bytes(x)); err != nil {
+		return nil, nil, err
+	}
+	return dataset.Of(dataset.Select(matrix.Block{Values: x}, func(i int) bool { _, found := slices.BinarySearch(kept, i); return found })), kept, nil
+}
+
+func (r *Rows) prepareAll(ctx context.Context, data *dataset.Set) error {
+	o := r.opts
+	fit, err := steps.Fit(ctx, data, steps.Options{Preprocess: o.Preprocess, Threads: o.Threads})
+	if err != nil {
+		return err
+	}
+	r.steps, r.Contract = fit.List, fitted.ContractOf(r.schema, fit.List)
+	r.Contract.Values = o.Preprocess.Values
+	r.Add(fit.Remarks()...)
+	if _, err = fit.Rows.Hold(ctx); err == nil {
+		r.index, err = fit.Rows.Index(ctx)
+	}
+	if err == nil {
+		err = r.describe(ctx, r.index)
+	}
+	if err != nil {
+		return err
+	}
+	n := r.index.Len()
+	// Where only differences count, centring changes nothing but the rounding.
+	if o.Scale || r.Name == pairwise.RBF || r.Name == pairwise.Linear || r.Name == pairwise.Euclidean {
+		r.centre = r.mean
+	}
+	variance := make([]float64, r.Cols)
+	for j, length := range r.lengths {
+		if variance[j] = length * length / float64(n-1); o.Scale && math.Sqrt(variance[j]) > 4*convention.Eps*math.Abs(r.mean[j]) {
+			r.scale[j] = math.Sqrt(variance[j])
+		}
+	}
+	if !o.Scale && len(r.steps) == 0 && !r.Function.Counts() && !columns.OneUnit(r.schema) {
+		r.Add(columns.Dominant(r.Names, r.mean, variance)...)
+	}
+	// The second copy is for placing rows, which comes later.
+	if err := run.Check(ctx, "the rows in float64", 16*float64(n)*float64(r.Cols)); err != nil {
+		return err
+	}
+	if err := run.Take(ctx, "the rows in float64", 8*float64(n)*float64(r.Cols+2)); err != nil {
+		return err
+	}
+	r.Points = matrix.NewDense[float64](n, r.Cols, nil)
+	return eachBlock(ctx, r.index, r.Cols, func(x *block, first int) error {
+		for i := range x.Rows {
+			if err := r.prepare(x.Row(i), first+i); err != nil {
+				return err
+			}
+			copy(r.Points.Row(first+i), x.Row(i))
+		}
+		return nil
+	})
+}
+
+// MeanSquare returns the variance plus the squared mean, summed over the columns
+// of the prepared rows. It is their number if they were scaled.
+func (r *Rows) MeanSquare() (sum float64) {
+	for j, length := range r.lengths {
+		length, mean := length/r.scale[j], (r.mean[j]-r.centre[j])/r.scale[j]
+		sum += length*length/float64(r.Points.Rows-1) + mean*mean
+	}
+	return sum
+}
+
+// sample returns the function's values for every row with a few, which are the
+// columns. A row has a NaN with itself.
+func (r *Rows) sample(ctx context.Context) (*block, error) {
+	points := pairwise.NewPoints(r.Function, r.Points)
+	if err := run.Check(ctx, "a sample of the pairs", 8*pairwise.SampleCols*float64(points.Len())+points.PanelBytes(pairwise.SampleCols)); err != nil {
+		return nil, err
+	}
+	return points.Sample(), nil
+}
+
+// Fit finds the axes, once the function's parameters are set. It shows a sample of
+// the function's values to inspect, unless that is nil.
+func (r *Rows) Fit(ctx context.Context, inspect func(sample *block)) (*Model, error) {
+	if !r.Linear() {
+		sample, err := r.sample(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if inspect != nil {
+			inspect(sample)
+		}
+		values := slices.DeleteFunc(sample.Data, math.IsNaN)
+		if r.Shift = floats.Sum(values) / float64(len(values)); r.Name == pairwise.RBF {
+			r.Shift = max(r.Shift, convention.Eps) // it drowns the tiny values, whose products would be subnormal
+		}
+	}
+	reference, err := r.solve(ctx, pairwise.NewPoints(r.Function, r.Points), r.schema.Element, r.opts)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case r.Linear(): // (x Xᵀ) Wᵀ is x (W X)ᵀ, so the rows need not be kept
+		r.reference = blas.Product(r.opts.Threads, blas.N, blas.N, r.Weights, r.Points)
+		r.Weights, r.References = dense.Identity(r.K, r.K), r.K
+	case len(reference) < r.Points.Rows:
+		r.reference = matrix.NewDense[float64](len(reference), r.Cols, nil)
+		for at, i := range reference {
+			copy(r.reference.Row(at), r.Points.Row(i))
+		}
+	default:
+		r.reference = r.Points
+	}
+	return r.finish(ctx, r.index, r.opts.Threads)
+}
