@@ -158,6 +158,7 @@ var operations = map[string]func(*job, context.Context) error{
 	"about":       (*job).about,
 	"pca":         (*job).pca,
 	"truncated":   (*job).truncated,
+	"kpca":        (*job).kpca,
 	"summarize":   (*job).summarize,
 	"svd":         (*job).svd,
 	"eigh":        (*job).eigh,

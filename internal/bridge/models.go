@@ -11,6 +11,7 @@ import (
 	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/report/summary"
 	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/kpca"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/model"
 	"github.com/eckart-go/eckart/pca"
@@ -71,6 +72,8 @@ func (j *job) deliver(content model.Content) {
 		if a := m.Alignment(); a != nil {
 			j.setFloat("drift", a.Drift)
 		}
+	case *kpca.Model:
+		j.describeKernel(m)
 	case *svd.Model:
 		j.Values["options"] = settingsOf(m.Options())
 	}

@@ -7,6 +7,7 @@ from eckart._data import File
 from eckart._decompositions import CURResult, EighResult, SVDResult, cur, eigh, svd
 from eckart._errors import AccuracyError, AmbiguityError, EckartWarning, ForkError, ModelError, Remark
 from eckart._estimators import PCA, TruncatedSVD
+from eckart._kernel_pca import KernelPCA
 from eckart._load import Model, load
 from eckart._sklearn import NotFittedError
 
@@ -21,6 +22,7 @@ __all__ = [
     "EighResult",
     "File",
     "ForkError",
+    "KernelPCA",
     "Model",
     "ModelError",
     "NotFittedError",

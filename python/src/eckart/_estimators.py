@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from eckart import _settings
 from eckart._data import Array, Data, PathName
 from eckart._fitted import apply
+from eckart._linear import Linear
 from eckart._native import call, resources
 from eckart._settings import Options, RandomState
 from eckart._transformer import Fact, Transformer
@@ -29,7 +30,7 @@ def _fixed(n_components: object, cols: int | None) -> int:
     return k
 
 
-class PCA(Transformer):
+class PCA(Linear):
     """Principal component analysis, with the parameters, attributes and signs of scikit-learn's.
 
     Parameters
@@ -179,7 +180,7 @@ class PCA(Transformer):
         return self._square("precision")
 
 
-class TruncatedSVD(Transformer):
+class TruncatedSVD(Linear):
     """The leading singular vectors of data that is not centred, with the interface of scikit-learn's.
 
     Parameters

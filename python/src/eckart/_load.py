@@ -6,6 +6,7 @@ from eckart._data import Array, Data, PathName, describe
 from eckart._errors import Remark
 from eckart._estimators import PCA, TruncatedSVD
 from eckart._fitted import Saveable, apply
+from eckart._kernel_pca import KernelPCA
 from eckart._native import Content, call, encode_path, resources
 
 
@@ -39,9 +40,9 @@ class Model(Saveable):
         return self._apply("inverse", X, resources(threads, memory))
 
 
-def load(path: PathName) -> PCA | TruncatedSVD | Model:
+def load(path: PathName) -> PCA | TruncatedSVD | KernelPCA | Model:
     """Opens a model file of any kind, which the command or `save` wrote. It runs no code from the file."""
-    estimators: dict[str, type[PCA | TruncatedSVD]] = {"pca": PCA, "svd": TruncatedSVD}
+    estimators: dict[str, type[PCA | TruncatedSVD | KernelPCA]] = {"pca": PCA, "svd": TruncatedSVD, "kpca": KernelPCA}
     model = Content(call({"op": "load", "path": encode_path(path)}, (), PCA._parameters))
     estimator = estimators.get(model.facts["kind"])
     return estimator._loaded(model) if estimator else Model(model)

@@ -1,4 +1,4 @@
-"""What PCA and TruncatedSVD share: scikit-learn's protocol, over a model of the library."""
+"""What the estimators share: scikit-learn's protocol, over a model of the library."""
 
 import importlib
 import os
@@ -10,16 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from eckart import _settings
-from eckart._data import Array, Data, PathName, Rows, as_file, describe
+from eckart._data import Array, Data, Rows, as_file, describe
 from eckart._errors import Remark, warn
-from eckart._fitted import Saveable, apply, save
+from eckart._fitted import Saveable, apply
 from eckart._native import Content, call, resources
 from eckart._sklearn import Base, NotFittedError, configured_output
 
 T = TypeVar("T")
-
-_FREE_SUMMARY = 1e7
-"""The operations within which a fit also summarizes its rows, so that partial_fit can follow it."""
 
 
 class Fact(Generic[T]):
@@ -53,14 +50,10 @@ class Fact(Generic[T]):
 
 
 class Transformer(Saveable, Base):
-    """A linear model with scikit-learn's methods."""
+    """A model with scikit-learn's methods."""
 
-    components_ = Fact[Array]("components")
-    singular_values_ = Fact[Array]("values")
     error_estimates_ = Fact[Array]("error_estimates")
-    """A realistic absolute error for each singular value."""
-    explained_variance_ = Fact[Array]("explained_variance")
-    explained_variance_ratio_ = Fact[Array]("explained_variance_ratio")
+    """A realistic absolute error for each singular value or eigenvalue."""
     n_components_ = Fact[int]("scores")
     n_samples_ = Fact[int]("rows")
     n_features_in_ = Fact[int]("columns")
@@ -77,12 +70,9 @@ class Transformer(Saveable, Base):
     _least_rows: ClassVar[int]
 
     _model: Content | None = None
-    _summary: Content | None = None
     _single = False
     _by_name = False
     """Whether a frame's columns are matched by name, as for a model from a file."""
-    _whiten = False
-    """What `whiten` was at the fit."""
 
     def _options(self, rows: int | None, cols: int | None) -> dict[str, object]:
         """Returns the options of a fit to so many rows and columns, which are None for files."""
@@ -97,19 +87,18 @@ class Transformer(Saveable, Base):
 
     def _fitted(self) -> Content:
         if self._model is None:
-            cure = "give partial_fit more rows" if self._summary else "call fit first"
-            raise NotFittedError(f"This {type(self).__name__} instance is not fitted yet; {cure}.")
+            raise NotFittedError(f"This {type(self).__name__} instance is not fitted yet; {self._cure()}.")
         return self._model
 
+    def _cure(self) -> str:
+        return "call fit first"
+
     def _keep(self, model: Content | None) -> None:
-        self._model, self._whiten = model, bool(getattr(self, "whiten", False))
+        self._model = model
 
     def _scoring(self) -> Content:
-        """Returns the model to encode or decode with. Scikit-learn's would follow a change of `whiten`."""
-        model = self._fitted()
-        if bool(getattr(self, "whiten", False)) != self._whiten:
-            raise ValueError("whiten was changed after the fit, and the model does not follow; fit again")
-        return model
+        """Returns the model to encode or decode with."""
+        return self._fitted()
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._model is not None
@@ -125,62 +114,31 @@ class Transformer(Saveable, Base):
         content = Content(call({**request, **limits}, rows.buffers if rows else (), self._parameters))
         asked = {  # what only reports that the parameters were followed is no warning
             "k-above-rank": self.n_components is None,
+            "fewer-axes": self.n_components is None,
             "quantizer-inherited": options.get("quantize"),
             "top-variable": True,
         }
         content.remarks = [r._replace(level="note") if asked.get(r.code) else r for r in content.remarks]
         return content
 
-    def _summarize(self, options: Mapping[str, object], rows: Rows, before: Content | None) -> Content:
-        # The others say how to fit, and not how to summarize.
-        ignored = {"k", "energy", "variance", "choose", "solver"}
-        return self._call("summarize", {k: v for k, v in options.items() if k not in ignored}, rows, before)
-
     def _fit(self, rows: Rows) -> None:
         count, cols = rows.shape or (None, None)
         if count is not None and count < self._least_rows:
             raise ValueError(f"{type(self).__name__} needs at least {self._least_rows} rows; got n_samples={count}")
         options = self._options(count, cols)
-        model, summary = self._call(self._op, options, rows, None), None
-        if count and cols and max(count, cols) * cols**2 <= _FREE_SUMMARY:
-            with suppress(ValueError, MemoryError):  # not every option goes with summaries
-                summary = self._summarize(options, rows, None)
+        model = self._call(self._op, options, rows, None)
         warn(model.remarks)
         self._keep(model)
-        self._summary, self._single, self._by_name = summary, rows.single, rows.shape is None
+        self._single, self._by_name = rows.single, rows.shape is None
+        self._after_fit(rows, options)
+
+    def _after_fit(self, rows: Rows, options: Mapping[str, object]) -> None:
+        """Keeps what the estimator needs beside the model."""
 
     def fit(self, X: Data, y: object = None) -> Self:
         """Fits the rows of an array, a sparse matrix, a frame or a file. X is never changed, and y is ignored."""
         self._fit(describe(X))
         return self
-
-    def partial_fit(self, X: Data, y: object = None) -> Self:
-        """Adds rows, or a saved summary. The model is then the one that `fit` gives for all the rows so far."""
-        if self._model and not self._summary:
-            raise ValueError(
-                "partial_fit cannot go on from this model, which keeps no summary of its rows; "
-                "give the first rows to partial_fit too"
-            )
-        before = self._summary
-        rows = self._matched(X, before) if before else describe(X)
-        summary = self._summarize(self._options(None, None), rows, before)
-        count, cols = summary.facts["rows"], summary.facts["columns"]
-        options, model = self._options(count, cols), None
-        k = cast(int, options.get("k", 0))
-        if count >= max(2, k) or k > cols:
-            model = self._call(self._op, options, None, summary)
-        warn((model or summary).remarks)
-        self._single = rows.single and (self._single or not before)
-        self._by_name = self._by_name if before else rows.shape is None
-        self._summary = summary
-        self._keep(model)
-        return self
-
-    def save_summary(self, path: PathName) -> None:
-        """Writes the summary of the rows that partial_fit has had, as `eckart summarize` does."""
-        if self._summary is None:
-            raise ValueError("there is no summary; give the rows to partial_fit")
-        save(self._summary, path)
 
     def _matched(self, X: Data, model: Content) -> Rows:
         """Describes new rows, and holds them to the columns of the fit."""
