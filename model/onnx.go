@@ -18,7 +18,7 @@ import (
 func WriteONNX(ctx context.Context, w io.Writer, m Model) error {
 	e, ok := encoder.Of(m)
 	if !ok {
-		return &matrix.ModelError{Problem: "an NMF, a model of implicit feedback or one that predicts ratings solves a regression for each row, which cannot be written as ONNX; apply it with 'eckart transform' or the library"}
+		return &matrix.ModelError{Problem: "this model is not a fixed series of layers, since it solves a regression for each row or compares it with other rows, so it cannot be written as ONNX; apply it with 'eckart transform' or the library"}
 	}
 	return onnx.Write(ctx, w, m.Contract(), e)
 }

@@ -10,7 +10,9 @@ import (
 	"github.com/eckart-go/eckart/autoencoder"
 	"github.com/eckart-go/eckart/concept"
 	"github.com/eckart-go/eckart/format"
+	"github.com/eckart-go/eckart/kpca"
 	"github.com/eckart-go/eckart/matrix"
+	"github.com/eckart-go/eckart/mds"
 	"github.com/eckart-go/eckart/model"
 	"github.com/eckart-go/eckart/pca"
 	"github.com/eckart-go/eckart/report"
@@ -38,6 +40,8 @@ func TestEveryKindGivesAPageWithoutItsFolder(t *testing.T) {
 		"pca":           {must(pca.Fit(ctx, wine, pca.Options{K: 2})), wine},
 		"pca with gaps": {must(pca.Fit(ctx, gaps, pca.Options{K: 1, Missing: matrix.MissingDrop})), gaps},
 		"summary":       {must(pca.FitSummary(ctx, must(pca.Summarize(ctx, wine.Stream(), pca.Options{})), pca.Options{})), wine},
+		"kpca":          {must(kpca.Fit(ctx, gaps, kpca.Options{K: 2, Missing: matrix.MissingDrop})), gaps},
+		"mds":           {must(mds.Fit(ctx, wine, mds.Options{K: 2, Distance: mds.BrayCurtis})), wine},
 		"svd":           {must(must(svd.Decompose(ctx, wine, svd.Options{K: 2})).Model()), wine},
 		"concepts":      {must(concept.Fit(ctx, wine, concept.Options{K: 2})), wine},
 		"ratings":       {must(concept.Fit(ctx, gaps, concept.Options{K: 2, PredictRatings: true, Regularization: 1})), gaps},

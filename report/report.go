@@ -19,7 +19,9 @@ import (
 	"github.com/eckart-go/eckart/internal/report/summary"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/run/atomicfile"
+	"github.com/eckart-go/eckart/kpca"
 	"github.com/eckart-go/eckart/matrix"
+	"github.com/eckart-go/eckart/mds"
 	"github.com/eckart-go/eckart/model"
 	"github.com/eckart-go/eckart/nmf"
 	"github.com/eckart-go/eckart/pca"
@@ -92,6 +94,10 @@ func New(ctx context.Context, m model.Model, data matrix.Stream, opts Options) (
 	switch m := m.(type) {
 	case *pca.Model:
 		err = d.pca(ctx, m)
+	case *kpca.Model:
+		err = d.kpca(ctx, m)
+	case *mds.Model:
+		err = d.mds(ctx, m)
 	case *svd.Model:
 		err = d.svd(ctx, m)
 	case *concept.Model:
