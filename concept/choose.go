@@ -25,13 +25,13 @@ const (
 
 // spectrum finds the concepts of data, which is the rated entries r after the
 // steps, and chooses how many unless the options say.
-func spectrum(ctx context.Context, data *dataset.Set, r *entries, list steps.List, opts Options) (*solve.Spectrum, error) {
+func spectrum(ctx context.Context, data *dataset.Set, r *entries, list steps.List, documents bool, opts Options) (*solve.Spectrum, error) {
 	p := opts.problem()
 	if p.K > 0 || p.Share > 0 {
 		return solve.Solve(ctx, data, p)
 	}
 	side := min(r.Rows, r.Cols)
-	if opts.Preprocess.TFIDF {
+	if opts.Preprocess.TFIDF || documents {
 		// The commonest words are the best guess at a missing one, so ranking
 		// would keep far too few concepts to tell documents apart.
 		return byEnergy(ctx, data, p, side, "as suits a search of documents")

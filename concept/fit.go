@@ -66,7 +66,10 @@ type Options struct {
 	// stream, by their own names. The model keeps them.
 	ColumnTitles, RowTitles map[string]string
 
+	// Preprocess is by default none, but for rows that were read from text files. Those
+	// get Log1p, TFIDF and Normalize l2, unless RawCounts is set.
 	Preprocess matrix.Preprocess
+	RawCounts  bool
 	Sign       matrix.Sign // applies to the columns of V; those of U follow
 
 	// Tol is the relative error allowed in a singular value, as in package svd.
@@ -145,6 +148,7 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 		return nil, &matrix.ShapeError{Problem: "concepts are fitted to rows without weights"}
 	}
 	schema := all.Schema()
+	opts, weighted := opts.forDocuments(schema)
 	run.Foresee(ctx, opts.Need(schema, dataset.Stored(all.Values)))
 	if !opts.Wide {
 		if err := checkLayout(ctx, all); err != nil {
@@ -164,7 +168,7 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	}
 	m := &Model{facts: facts{Rows: r.Rows, Rated: r.Stored(), Zeros: r.reading, Sign: linear.SignName(opts.Sign)}}
 	m.facts.RowNames, m.facts.Reading = slices.Clone(all.RowNames()), all.Remarks()
-	m.facts.Add(r.remarks(opts.PredictRatings)...)
+	m.facts.Add(append(weighted, r.remarks(opts.PredictRatings)...)...)
 	input := fitted.ContractOf(schema, steps.Select(opts.Preprocess))
 	if m.facts.ColumnTitles, err = entitle(input.Names, opts.ColumnTitles, "ColumnTitles", "column"); err != nil {
 		return nil, err
@@ -210,7 +214,7 @@ func (m *Model) fitSingular(ctx context.Context, data *dataset.Set, r *entries, 
 		return err
 	}
 	run.Foresee(ctx, opts.fitting(data.Schema(), sizeOf(r))+sizeOf(r).pattern())
-	s, err := spectrum(ctx, data, r, list, opts)
+	s, err := spectrum(ctx, data, r, list, input.Tokenizer != "", opts)
 	if err != nil {
 		return err
 	}

@@ -81,6 +81,7 @@ const itemBytes = 48
 // so many entries. It errs on the high side; under Energy it is a guess.
 func (o Options) Need(schema matrix.Schema, stored int) float64 {
 	s := size{float64(schema.Rows), float64(schema.Cols), float64(stored)}
+	o, _ = o.forDocuments(schema)
 	need := s.pattern() + o.fitting(schema, s)
 	if !schema.Sparse || schema.Element != matrix.Float64 || o.Zeros == ZerosUnrated || o.Implicit {
 		need += s.values()

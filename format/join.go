@@ -93,7 +93,7 @@ func checkOptions(files []*file) error {
 	}{
 		{"Skip", o.Skip > 0}, {"SkipAfterHeader", o.SkipAfterHeader > 0}, {"SkipFooter", o.SkipFooter > 0},
 		{"Triplets", len(o.Triplets) > 0}, {"Sheet", o.Sheet != ""}, {"Array", o.Array != ""},
-		{"Field", o.Field != ""}, {"Width", o.Width > 0},
+		{"Field", o.Field != ""}, {"Width", o.Width > 0}, {"AllWords", o.AllWords},
 		{"Layer", o.Layer != ""}, {"Genome", o.Genome != ""}, {"FeatureType", len(o.FeatureType) > 0},
 	} {
 		s := f.Schema()

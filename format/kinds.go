@@ -86,6 +86,7 @@ var kinds = []kind{
 var folderKinds = []folderKind{
 	tenxFolder,
 	bedFolder,
+	textFolder,
 	{kind: kind{name: "images"}, matches: images.Matches, reads: images.Pictures, open: images.Open},
 }
 

@@ -92,6 +92,11 @@ func (r *Reader) find(opts Options, names []string) error {
 	if opts.Transpose {
 		opts.Expect, opts.Keep = matrix.Contract{Coding: opts.Expect.Coding}, nil // the rest speaks of the file's rows
 	}
+	if documents, err := r.findDocuments(names, opts); err != nil {
+		return err
+	} else if documents != nil {
+		r.files, names = []*file{documents}, nil
+	}
 	for i, name := range names {
 		if name == "-" && slices.Index(names, name) < i {
 			return typed(name, errors.New(`standard input ("-") can be read only once`))

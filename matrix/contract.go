@@ -54,8 +54,17 @@ func (c Contract) Column(variable int) int {
 // files must share for their rows to be comparable.
 type Coding struct {
 	IndexBase IndexBase   `json:"index_base,omitempty"`
-	Pixels    PixelLayout `json:"pixels,omitzero"` // zero unless each row is a picture
+	Pixels    PixelLayout `json:"pixels,omitzero"`     // zero unless each row is a picture
+	Tokenizer Tokenizer   `json:"tokenizer,omitempty"` // empty unless each row is a document
 }
+
+// Tokenizer names the way in which documents were cut into the words that are their columns.
+type Tokenizer string
+
+// UnicodeWords cuts at the word boundaries of Unicode (UAX #29), and keeps the pieces
+// of up to 100 bytes that have a letter or a digit. It folds their case and their form (NFKC), and
+// drops invisible characters, underscores at either end and a final 's.
+const UnicodeWords Tokenizer = "unicode-words"
 
 // IndexBase is the number of the first column, in a format that leaves it open.
 type IndexBase string

@@ -59,6 +59,8 @@ type Read struct {
 	Triplets []string // the columns of a table that give row, column and value; with no value, each line counts 1
 	Repeats  string   // what to make of a cell that Triplets give twice
 
+	AllWords bool // count also the words of documents that are too common to tell them apart
+
 	Width     int  // the values in a row of raw float32 or LIBSVM
 	Transpose bool // take the file's columns as the rows
 

@@ -30,12 +30,13 @@ type conceptsRun struct {
 func conceptsCommand(a *app) *cobra.Command {
 	r := &conceptsRun{app: a}
 	command := &cobra.Command{
-		Use:   "concepts FILE",
+		Use:   "concepts FILE|FOLDER",
 		Short: "Find the hidden concepts of ratings or documents",
-		Long: "Find the hidden concepts of a table in which an empty cell is unrated, or of --triplets.\n" +
+		Long: "Find the hidden concepts of a table in which an empty cell is unrated, of --triplets, or of a folder of text files.\n" +
 			"The model answers 'eckart recommend' and 'eckart similar'.",
 		Example: "  eckart concepts examples/ratings.csv --model films.npz\n" +
-			"  eckart concepts examples/documents.csv --triplets document,word,count --tfidf -k 3",
+			"  eckart concepts examples/rating-list.csv --triplets person,film --implicit -k 2\n" +
+			"  eckart concepts examples/notes -k 3 --model notes.npz",
 		Args: arguments(false, "FILE"),
 		RunE: a.run(r.run),
 	}
@@ -56,6 +57,7 @@ func conceptsCommand(a *app) *cobra.Command {
 	flags.Var(fractionValue(&r.holdout), "holdout", "the same for this share of each row's ratings, with a fit to the rest")
 	flags.Var(countValue(&r.top), "top", "the length of the lists that a test judges (default 10)")
 	preprocessFlags(command, &r.opts.Preprocess)
+	flags.BoolVar(&r.opts.RawCounts, "raw-counts", false, "do not weight the words of text files (default: --log1p --tfidf --normalize l2)")
 	signFlag(command, &r.opts.Sign)
 	wordFlag(command, &r.opts.Solver, "solver", "the engine (default auto: the fastest that is accurate enough)", "auto", "covariance", "qr", "krylov", "dense")
 	tolFlag(command, &r.opts.Tol)
@@ -167,7 +169,7 @@ func (r *conceptsRun) evaluate(ctx context.Context, m *concept.Model, train, tes
 			return nil, err
 		}
 		opts := r.opts
-		opts.ColumnTitles, opts.RowTitles = nil, nil
+		opts.ColumnTitles, opts.RowTitles, opts.Preprocess = nil, nil, m.Options().Preprocess
 		if m, err = concept.Fit(ctx, train, opts); err != nil {
 			return nil, err
 		}

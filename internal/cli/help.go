@@ -24,7 +24,7 @@ var topics = []struct{ title, flags string }{
 	{outputFlags, "layout"},
 	{"Figures", "report plots plot-format color marker component-sheet reconstruction-sheet shape"},
 	{"Explaining the result", "loadings correlations contributions cos2 rotate supplementary supplementary-categories supplementary-rows row-contributions row-cos2"},
-	{"Preparing the values", "normalize hellinger log1p tfidf vst clr pseudocount top-variable variable-by clip values"},
+	{"Preparing the values", "normalize hellinger log1p tfidf raw-counts vst clr pseudocount top-variable variable-by clip values"},
 	{"Single cells", "recipe min-genes max-genes max-mito min-cells"},
 	{"Genotypes", "maf all-chromosomes no-scale"},
 	{"Search indexes", "unit-output recall metric sample align quantize"},

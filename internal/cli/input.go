@@ -45,6 +45,7 @@ func inputFlags(command *cobra.Command, o *format.Options) {
 	flags.StringVar(&o.Genome, "genome", "", "the `NAME` of the only genome to read from 10x data")
 	flags.StringArrayVar(&o.FeatureType, "feature-type", nil, "a `TYPE` of 10x feature to read, or all; may be repeated (default \"Gene Expression\")")
 	flags.StringVar(&o.Field, "field", "", "the `NAME` of the field or column that holds the vectors")
+	flags.BoolVar(&o.AllWords, "all-words", false, "in a folder of text files, also count the common words, such as \"the\"")
 	flags.Var(countValue(&o.Width), "width", "the number of columns of a raw float32 or LIBSVM file")
 	flags.StringSliceVar(&o.Triplets, "triplets", nil, "read a sparse matrix from the columns `ROW,COLUMN,VALUE`; without VALUE, count the lines of each pair")
 	wordFlag(command, &o.Repeats, "repeats", "what a repeated cell gives (default last for triplets, sum for Matrix Market)", "last", "sum", "mean", "error")

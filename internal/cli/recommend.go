@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/eckart-go/eckart/concept"
+	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/report/summary"
 )
 
@@ -21,6 +22,7 @@ type conceptQuery struct {
 	row     *string // nil unless a known row is named
 	ratings map[string]float64
 	whole   []float64 // a query that gives every column, or nil
+	text    *string   // a query in words, or nil
 	opts    concept.RankOptions
 
 	model *concept.Model
@@ -106,6 +108,8 @@ func (q *conceptQuery) profile() (*concept.Profile, error) {
 	switch {
 	case q.row != nil:
 		return q.model.RowNamed(*q.row)
+	case q.text != nil:
+		return q.model.QueryWords(format.Words(*q.text))
 	case q.whole != nil:
 		return q.model.QueryRow(q.whole)
 	}

@@ -14,7 +14,7 @@ func similarCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:     "similar MODEL",
 		Short:   "List the rows or columns that are alike in concept space",
-		Long:    "Rank a model's rows, or its columns, by their cosine with one of them in concept space.\nA query is a new row, and is compared with the rows.",
+		Long:    "Rank a model's rows, or its columns, by their cosine with one of them in concept space.\nA query or a text is a new row, and is compared with the rows.",
 		Example: "  eckart concepts examples/ratings.csv --model films.npz\n  eckart similar films.npz --like-column Alien",
 		Args:    arguments(false, "MODEL"),
 		RunE: a.run(func(_ context.Context, args []string) error {
@@ -29,8 +29,9 @@ func similarCommand(a *app) *cobra.Command {
 	}
 	nameFlag(command, &column, "like-column", "a column, by name or title")
 	q.flags(command, "like-row", "a row of the fit, by name or title")
-	command.MarkFlagsMutuallyExclusive("like-row", "like-column", "query")
-	command.MarkFlagsOneRequired("like-row", "like-column", "query")
+	nameFlag(command, &q.text, "text", "some `WORDS` to search documents for")
+	command.MarkFlagsMutuallyExclusive("like-row", "like-column", "query", "text")
+	command.MarkFlagsOneRequired("like-row", "like-column", "query", "text")
 	return command
 }
 

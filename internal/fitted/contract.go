@@ -5,6 +5,7 @@ package fitted
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/fitted/container"
@@ -36,6 +37,8 @@ func Load(f *container.File, c matrix.Contract) (steps.List, error) {
 		f.Damaged("its numbers of columns and names disagree")
 	case !slices.Contains([]matrix.IndexBase{"", matrix.FromZero, matrix.FromOne}, c.IndexBase) || !slices.Contains([]int{0, 8, 16}, c.Pixels.Bits):
 		f.Damaged("its index base or pixel depth is unknown")
+	case c.Tokenizer != "" && c.Tokenizer != matrix.UnicodeWords:
+		return nil, &matrix.ModelError{Problem: "this release does not know the tokenizer " + strconv.Quote(string(c.Tokenizer)) + "; upgrade Eckart"}
 	case steps.CheckValues(c.Values) != nil:
 		f.Damaged("its kind of values is unknown")
 	case c.Kept != nil && !rises(c.Kept, c.Cols):

@@ -1,0 +1,108 @@
+package format_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/eckart-go/eckart/format"
+	"github.com/eckart-go/eckart/internal/testkit"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// folderOf writes files, given as a name and a text for each.
+func folderOf(t *testing.T, files ...string) string {
+	dir := t.TempDir()
+	for file := range slices.Chunk(files, 2) {
+		path := filepath.Join(dir, file[0])
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(file[1]), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+func TestWhatAFolderIsTakenFor(t *testing.T) {
+	const prose, dated, table = "Boats sail.\n", "In 1984, boats sailed far away.\nIn 1985, they came home again.\n", "x,y\n1,2\n3,5\n"
+	for want, folders := range map[string][][]string{
+		"documents": {
+			{"a.txt", prose, "b.md", prose, "README.md", prose, "c.png", "x"},
+			{"a.txt", dated, "b.txt", dated},
+			{"news/1001", dated, "sport/1002", prose},
+			{"a.txt", "\xff\xfeh\x00i\x00", "b.TXT", "\xef\xbb\xbfhi"},
+		},
+		"parts": {
+			{"a.csv", table, "notes.txt", prose, "README.md", prose, "LICENSE", prose},
+			{"a.csv", table, "b.csv", table, "c.csv", table, "notes.txt", prose, "changes.md", prose},
+			{"part-00000", table, "part-00001", table, "_SUCCESS", ""},
+			{"a", "name,town,kind,size\nann,rome,cat,1\nbob,oslo,dog,2\n", "b", "name,town,kind,size\ncy,rome,cat,4\ndi,oslo,dog,8\n"},
+		},
+		"Options.Format csv":  {{"a.txt", prose, "b.txt", prose, "c.csv", table}},
+		"Options.Format text": {{"a.txt", prose, "b.txt", prose, "c.txt", table}, {"a.txt", prose, "b.txt", prose, "c.pdf", "%PDF-", "d.docx", "PK", "e.html", "<p>"}},
+		"name the files":      {{"a.txt", table, "b.txt", table}},
+	} {
+		for _, files := range folders {
+			all, err := format.Read(t.Context(), format.Options{}, folderOf(t, files...))
+			got := map[bool]string{true: "documents", false: "parts"}[all.Schema().Tokenizer == matrix.UnicodeWords]
+			if err != nil {
+				got = err.Error()
+			}
+			if err == nil && got != want || !strings.Contains(got, want) || err != nil && !strings.Contains(want, " ") {
+				t.Errorf("%q: got %s, want %s", files, got, want)
+			}
+		}
+	}
+}
+
+func TestDocumentsAreCountsOfWords(t *testing.T) {
+	dir := folderOf(t, "d10.txt", "The boat, the BOAT's sail.", "d2.txt", "A moon and a boat", "more/empty.txt", "")
+	describe := func(opts format.Options, names ...string) string {
+		all, err := format.Read(t.Context(), opts, names...)
+		if err != nil {
+			return err.Error()
+		}
+		counts := all.Values.(*matrix.CSR[float64])
+		return fmt.Sprint(all.Names, counts.Offsets, counts.Indices, counts.Values, all.Labels)
+	}
+	known := matrix.Contract{Cols: 2, Names: []string{"sail", "oven"}, Coding: matrix.Coding{Tokenizer: matrix.UnicodeWords}}
+	for want, got := range map[string]string{
+		"[boat moon sail] [0 2 4 4] [0 1 0 2] [1 1 2 1] [[d2.txt d10.txt more/empty.txt] [. . more]]": describe(format.Options{}, dir),
+		"[a and boat moon sail the] [0 4 7 7]":                                                        describe(format.Options{AllWords: true}, dir),
+		"[sail oven] [0 0 1 1] [0] [1]":                                                               describe(format.Options{Expect: known}, dir),
+		"[boat moon] [0 2]":                                                                           describe(format.Options{Format: "text"}, filepath.Join(dir, "d2.txt")),
+		"d2.txt has none of the model's words":                                                        describe(format.Options{Expect: known}, filepath.Join(dir, "d2.txt")),
+		"b.txt, line 2: \"caf\\xe9\" is not UTF":                                                      describe(format.Options{}, folderOf(t, "a.txt", "tea", "b.txt", "tea\ncaf\xe9")),
+		"[café tea]":                                                                                  describe(format.Options{Encoding: "latin1"}, folderOf(t, "a.txt", "tea", "b.txt", "tea\ncaf\xe9")),
+		"only common words":                                                                           describe(format.Options{}, folderOf(t, "a.txt", "the", "b.txt", "and")),
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestManyDocumentsLoseTheirCommonWordsAndKeepToTheirMemory(t *testing.T) {
+	var files []string
+	for i := range 30 {
+		text := "und"
+		for w := range 300 {
+			text += fmt.Sprintf(" w%dx%d", i/2, w)
+		}
+		files = append(files, fmt.Sprint(i, ".txt"), text)
+	}
+	dir := folderOf(t, files...)
+	testkit.Suffices(t, "documents", func(ctx context.Context, memory int64) error {
+		all, err := format.Read(ctx, format.Options{Memory: memory, Threads: 1}, dir)
+		if err == nil && (len(all.Names) != 15*300 || slices.Contains(all.Names, "und") || all.Values.At(29, slices.Index(all.Names, "w14x7")) != 1) {
+			t.Errorf("got %d words", len(all.Names))
+		}
+		return err
+	})
+}

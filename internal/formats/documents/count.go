@@ -1,0 +1,98 @@
+package documents
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/eckart-go/eckart/internal/formats/source"
+)
+
+// pieceBytes is the most text that is cut into words at once.
+const pieceBytes = 64 << 10
+
+// counter counts the words of one document at a time.
+type counter struct {
+	encoding string
+	buffer   *bufio.Reader
+	index    map[string]int
+	words    []string // that differ, in the order in which they come
+	counts   []float64
+}
+
+func newCounter(encoding string) *counter {
+	return &counter{encoding: encoding, buffer: bufio.NewReaderSize(nil, pieceBytes), index: map[string]int{}}
+}
+
+// count reads a file. After each piece of it, check is told the number of different words.
+func (c *counter) count(ctx context.Context, path string, check func(words int) error) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	for _, word := range c.words { // which costs less than clearing a map that once was large
+		delete(c.index, word)
+	}
+	c.words, c.counts = c.words[:0], c.counts[:0]
+	c.buffer.Reset(file)
+	in, err := source.Input{Name: path, Reader: c.buffer}.Text(c.encoding)
+	for line := 1; err == nil; {
+		piece, readErr := in.Reader.Peek(pieceBytes)
+		if readErr == nil {
+			piece = piece[:lastBreak(piece)]
+		} else if !errors.Is(readErr, io.EOF) {
+			return in.Errorf("%w", readErr)
+		}
+		if err := checkLines(path, line, piece); err != nil || len(piece) == 0 {
+			return err
+		}
+		Words(string(piece), c.add)
+		line += bytes.Count(piece, []byte("\n"))
+		_, _ = in.Reader.Discard(len(piece)) // they are in the buffer
+		err = cmp.Or(ctx.Err(), check(len(c.words)))
+	}
+	return err
+}
+
+func (c *counter) add(word string) {
+	at, met := c.index[word]
+	if !met {
+		at, word = len(c.words), strings.Clone(word)
+		c.index[word], c.words, c.counts = at, append(c.words, word), append(c.counts, 0)
+	}
+	c.counts[at]++
+}
+
+// lastBreak returns where to end a piece: after white space or, if it has none, between characters.
+func lastBreak(text []byte) int {
+	if at := bytes.LastIndexAny(text, " \t\r\n"); at >= 0 {
+		return at + 1
+	}
+	at := len(text) - 1
+	for at > len(text)-utf8.UTFMax && !utf8.RuneStart(text[at]) {
+		at--
+	}
+	return at
+}
+
+// checkLines refuses a piece that is not text, and names the line.
+func checkLines(path string, line int, piece []byte) error {
+	if source.CheckText(piece) == nil {
+		return nil
+	}
+	for text := range bytes.Lines(piece) {
+		if err := source.CheckText(text); err != nil {
+			return fmt.Errorf("%s, line %d: %w", path, line, err)
+		}
+		line++
+	}
+	return nil
+}
