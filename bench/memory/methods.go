@@ -15,11 +15,13 @@ func init() {
 		{limit: 70, command: "concepts counts.mtx --model out.npz --report out.html"},
 		{limit: 70, command: "concepts ratings.csv --triplets 1,2,3 -k 10 --holdout 0.2"},
 		{limit: 70, command: "concepts ratings.csv --triplets 1,2,3 -k 5 --predict-ratings --tol 0.01 --model out.npz"},
+		{limit: 70, command: "concepts ratings.csv --triplets 1,2 -k 5 --implicit --confidence 3 --regularization 10 --tol 0.01 --model out.npz"},
 		{limit: 70, command: "concepts tall.csv -k 5 --report out.html --color name"},
 		{limit: 70, command: "concepts wide.npy -k 5 --model out.npz"},
 		{limit: 500, command: "concepts vast.mtx -k 2"},
 		{limit: 60, command: "similar ratings.npz --like-row u7 --top 1000000"},
 		{limit: 60, command: "recommend ratings.npz --query i0=5"},
+		{limit: 80, command: "recommend ratings.npz --all --top 100 -o out.csv"},
 
 		{limit: 40, command: "eigen gram.npy --vectors out.npy --vectors-imag out1.npy"},
 		{limit: 40, command: "eigen gram.npy -k 2 --solver power"},
