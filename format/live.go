@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/par"
@@ -73,31 +74,42 @@ func newTap(ctx context.Context, pipe io.Reader) *tap {
 }
 
 func (t *tap) Read(dst []byte) (n int, err error) {
+	// So many bytes at once come from a fast pipe, whose next ones are worth a short wait.
+	const burst, patience = 4 << 10, 2 * time.Millisecond
+	var deadline <-chan time.Time
 	for {
 		copied := copy(dst[n:], t.last.text[t.used:])
 		switch n, t.used = n+copied, t.used+copied; {
-		case n == len(dst), n > 0 && (t.last.err != nil || len(t.full) == 0):
+		case n == len(dst), n > 0 && (t.last.err != nil || n < burst && len(t.full) == 0):
 			return n, nil
 		case t.last.err != nil:
 			return 0, t.last.err
 		case t.last.text != nil:
 			t.free <- t.last.text
 		}
-		t.last, t.used = t.next(), 0
+		if n >= burst && deadline == nil {
+			deadline = time.After(patience)
+		}
+		next, came := t.next(deadline)
+		if t.last, t.used = next, 0; !came {
+			return n, nil
+		}
 	}
 }
 
 // next waits for a piece. Those that have been taken from the pipe come before the end.
-func (t *tap) next() piece {
+func (t *tap) next(deadline <-chan time.Time) (_ piece, came bool) {
 	select {
 	case p := <-t.full:
-		return p
+		return p, true
+	case <-deadline:
+		return piece{}, false
 	case <-t.ctx.Done():
 	}
 	if len(t.full) > 0 {
-		return <-t.full
+		return <-t.full, true
 	}
-	return piece{err: context.Cause(t.ctx)}
+	return piece{err: context.Cause(t.ctx)}, true
 }
 
 func (t *tap) stop() { t.end(source.ErrStopped) }
