@@ -29,6 +29,11 @@ type Verdicts struct {
 	variables       int
 	streak          int // the outliers in a row so far
 
+	// The label that names the rows is chosen at the end, from its first cells.
+	firstLabels [][]string
+	furthest    []labelledOutlier
+	firstAlarm  labelledOutlier
+
 	explain  func(pca.Distance) bool // the rows whose contributions are wanted, or nil
 	watchers []func(Judged) error
 }
@@ -39,6 +44,7 @@ const BadRowVerdict = "bad row"
 // Tally sums up the verdicts of a pass.
 type Tally struct {
 	Rows        int       `json:"rows"`
+	Confidence  float64   `json:"-"`
 	T2Limit     float64   `json:"t2_limit"`
 	QLimit      float64   `json:"-"`     // NaN if the model keeps the whole rank
 	Limit       pca.Limit `json:"limit"` // where that of Q came from
@@ -67,6 +73,11 @@ type Outlier struct {
 	T2, Q  float64
 	Excess float64 // the larger of the distances over their limits
 	Cause  string  // the variable that adds most to that one
+}
+
+type labelledOutlier struct {
+	Outlier
+	labels []string
 }
 
 // Outliers measures a stream's rows by a PCA's [pca.Monitor], and matches their
@@ -101,9 +112,9 @@ func Outliers(ctx context.Context, m *pca.Model, stream matrix.Stream, opts pca.
 	r.weights += convention.WorkMemory(m.K(), v.variables) // the monitor's own packed copies
 	r.own, r.missing, r.widens = monitor.Remarks(), opts.Missing, true
 	r.start = func() {
-		v.tally, v.t2Leads, v.qLeads = Tally{Limit: monitor.Limit(), Run: max(1, opts.Run)}, make([]float64, c.Cols), make([]float64, c.Cols)
+		v.tally, v.t2Leads, v.qLeads = Tally{Confidence: monitor.Confidence(), Limit: monitor.Limit(), Run: max(1, opts.Run)}, make([]float64, c.Cols), make([]float64, c.Cols)
 		v.tally.T2Limit, v.tally.QLimit = monitor.Limits()
-		v.streak = 0
+		v.streak, v.furthest, v.firstLabels = 0, nil, make([][]string, len(r.binding.LabelNames))
 	}
 	r.work = func(ctx context.Context, x matrix.Matrix) (_ finish, err error) {
 		var rows Judged
@@ -148,6 +159,9 @@ func (v *Verdicts) add(rows Judged) matrix.Block {
 	n, labels := len(rows.Distances), rows.Labels
 	t, values := &v.tally, v.emptyRows(n)
 	t2Names, qNames := make([]string, n), make([]string, n)
+	for c, column := range labels {
+		v.firstLabels[c] = append(v.firstLabels[c], column[:min(n, columns.NamingRows-len(v.firstLabels[c]))]...)
+	}
 	for i, d := range rows.Distances {
 		if t.Rows++; rows.Problems != nil {
 			t.BadRows++
@@ -159,7 +173,7 @@ func (v *Verdicts) add(rows Judged) matrix.Block {
 		}
 		copy(values.Row(i), []float64{d.T2, d.Q, 0, 0})
 		t2Names[i] = columns.Called(v.names, d.T2Variable)
-		row := Outlier{Row: t.Rows - 1, T2: d.T2, Q: d.Q, Excess: d.T2 / t.T2Limit, Cause: t2Names[i]}
+		row := labelledOutlier{Outlier: Outlier{Row: t.Rows - 1, T2: d.T2, Q: d.Q, Excess: d.T2 / t.T2Limit, Cause: t2Names[i]}}
 		if d.T2 > t.T2Limit {
 			t.T2Exceeded++
 			v.t2Leads[d.T2Variable]++
@@ -180,22 +194,22 @@ func (v *Verdicts) add(rows Judged) matrix.Block {
 		}
 		values.Row(i)[2] = 1
 		t.Outliers++
-		at := len(t.Furthest)
-		for at > 0 && row.Excess > t.Furthest[at-1].Excess {
+		at := len(v.furthest)
+		for at > 0 && row.Excess > v.furthest[at-1].Excess {
 			at--
 		}
-		if len(labels) > 0 {
-			row.Label = labels[v.schema.ID][i]
+		for _, column := range labels {
+			row.labels = append(row.labels, column[i])
 		}
 		if v.streak++; v.streak >= t.Run {
 			copy(values.Row(i)[3:], []float64{1})
 		}
 		if v.streak == t.Run {
 			if t.Alarms++; t.Alarms == 1 {
-				t.FirstAlarm = new(row)
+				v.firstAlarm = row
 			}
 		}
-		t.Furthest = slices.Insert(t.Furthest, at, row)[:min(listed, len(t.Furthest)+1)]
+		v.furthest = slices.Insert(v.furthest, at, row)[:min(listed, len(v.furthest)+1)]
 	}
 	return matrix.Block{Values: values, Labels: slices.Concat(labels, [][]string{t2Names, qNames})}
 }
@@ -214,7 +228,23 @@ func (v *Verdicts) Tally() Tally {
 		}
 		return list
 	}
-	t := v.tally
+	t, id := v.tally, -1
+	if v.schema.ID > 0 { // the first label is the default, and may only name a group
+		id = v.schema.ID
+	}
+	id = max(0, columns.Moments(v.binding.LabelNames, v.firstLabels, id))
+	named := func(row labelledOutlier) Outlier {
+		if row.labels != nil {
+			row.Label = row.labels[id]
+		}
+		return row.Outlier
+	}
+	for _, row := range v.furthest {
+		t.Furthest = append(t.Furthest, named(row))
+	}
+	if t.Alarms > 0 {
+		t.FirstAlarm = new(named(v.firstAlarm))
+	}
 	t.T2Variables, t.QVariables = leaders(v.t2Leads), leaders(v.qLeads)
 	return t
 }

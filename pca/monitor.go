@@ -43,15 +43,16 @@ type MonitorOptions struct {
 // made, so a row's verdict does not depend on the rows beside it. It never
 // changes, and is safe for concurrent use.
 type Monitor struct {
-	linear    *linear.Map
-	fill      linear.Fill
-	threads   int
-	basis     *matrix.Dense[float64] // the components within the numerical rank
-	deviation []float64
-	packed    func() (toScores, toColumns *blas.Packed[float64]) // the basis, for products
-	t2, q     float64
-	limit     Limit
-	remarks   []matrix.Remark
+	linear     *linear.Map
+	fill       linear.Fill
+	threads    int
+	basis      *matrix.Dense[float64] // the components within the numerical rank
+	deviation  []float64
+	packed     func() (toScores, toColumns *blas.Packed[float64]) // the basis, for products
+	t2, q      float64
+	confidence float64
+	limit      Limit
+	remarks    []matrix.Remark
 }
 
 // Distance says how unusual a row is. A row that was dropped for a missing
@@ -89,7 +90,7 @@ func (m *Model) Monitor(opts MonitorOptions) (*Monitor, error) {
 	}
 	monitor := &Monitor{
 		linear: m.linear, fill: fill, threads: opts.Threads, basis: m.Components().Slice(0, k, 0, m.Components().Cols),
-		t2: m.facts.t2Limit(float64(k), confidence, opts.Training), q: m.qLimit(confidence), limit: LimitTheory,
+		t2: m.facts.t2Limit(float64(k), confidence, opts.Training), q: m.qLimit(confidence), limit: LimitTheory, confidence: confidence,
 	}
 	monitor.packed = sync.OnceValues(func() (_, _ *blas.Packed[float64]) {
 		return blas.Prepack(blas.T, monitor.basis), blas.Prepack(blas.N, monitor.basis)
@@ -165,6 +166,9 @@ func (m *Model) qLimit(confidence float64) float64 {
 // the whole numerical rank: no variance is left to judge Q by, and only T²
 // makes a row an outlier.
 func (m *Monitor) Limits() (t2, q float64) { return m.t2, m.q }
+
+// Confidence returns the share of normal rows that stay within each limit.
+func (m *Monitor) Confidence() float64 { return m.confidence }
 
 // Limit returns where the limit of Q came from.
 func (m *Monitor) Limit() Limit { return m.limit }

@@ -52,6 +52,7 @@ func (d *drawing) pca(ctx context.Context, m *pca.Model) error {
 	} else if err != nil {
 		d.Notes = append(d.Notes, "T² and Q are not shown: "+err.Error())
 	}
+	d.watchFit(m, monitor)
 	plotted, err := d.plot(ctx, m, axes, monitor)
 	if err != nil {
 		return err
@@ -92,6 +93,7 @@ func (d *drawing) pca(ctx context.Context, m *pca.Model) error {
 		table(variables.Cos2).Table("cos²", "The share of a variable's variance that a component explains."))
 	d.Add("How do the supplementary columns relate?", more.supplementaryTables())
 	d.Add("Which rows are odd?", plotted.Distances())
+	d.addHistory()
 	return nil
 }
 

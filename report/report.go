@@ -70,6 +70,7 @@ type drawing struct {
 	data      *dataset.Set // nil if there are no rows to plot
 	describer *describer
 	contract  matrix.Contract
+	history   *history // nil unless T² and Q are followed
 }
 
 // fit is a model that knows the size of its data.

@@ -91,7 +91,10 @@ func (d *drawing) plot(ctx context.Context, m model.Model, axes page.Axes, monit
 		for i, distance := range distances {
 			rows[i].T2, rows[i].Q, rows[i].T2Variable, rows[i].QVariable = distance.T2, distance.Q, distance.T2Variable, distance.QVariable
 		}
-		return nil, err
+		if err != nil {
+			return nil, err
+		}
+		return d.history.follow(ctx, monitor, x, distances, rows)
 	})
 	if err != nil {
 		return nil, err

@@ -53,7 +53,7 @@ func TestVerdictsOutliveTheRun(t *testing.T) {
 			// A row's contributions are in their file before its verdict is given.
 			line := "exec eckart outliers m.npz - -q --training -o - --contributions v.csv"
 			if s == syscall.SIGINT {
-				line += ""
+				line += " --report r.html"
 			}
 			p := prepare(t, line)
 			ask := p.converse()
@@ -63,7 +63,7 @@ func TestVerdictsOutliveTheRun(t *testing.T) {
 			ask("90,2\n3,", ",1")
 			p.send(s)
 			if s == syscall.SIGINT {
-				p.want("signal: interrupt", "1 bad row", "v.csv")
+				p.want("signal: interrupt", "1 bad row", "r.html", "v.csv")
 			} else {
 				p.want("signal: killed", "bad row 2", "v.csv")
 			}

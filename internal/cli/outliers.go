@@ -13,12 +13,14 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/model"
 	"github.com/eckart-go/eckart/pca"
+	"github.com/eckart-go/eckart/report"
 )
 
 func outliersCommand(a *app) *cobra.Command {
 	var input format.Options
 	var output, contributions, normal string
 	var alarmCode int
+	var figures reportFlags
 	opts := pca.MonitorOptions{Confidence: .99}
 	command := &cobra.Command{
 		Use:   "outliers MODEL FILE",
@@ -44,12 +46,21 @@ func outliersCommand(a *app) *cobra.Command {
 				return about(args[0], err)
 			}
 			var verdicts *model.Verdicts
+			var watch *report.Monitoring
 			_, err = a.apply(ctx, input, args[1:], output, func(data matrix.Stream) (_ *model.Rows, err error) {
 				if verdicts, err = model.Outliers(ctx, m, data, opts); err != nil {
 					return nil, err
 				}
+				if figures.wanted() {
+					if watch, err = report.Watch(ctx, m, verdicts, a.reportOptions(&figures, input)); err != nil {
+						return nil, err
+					}
+				}
 				return verdicts.Rows, a.writeContributions(contributions, verdicts)
 			})
+			if err == nil && watch != nil {
+				err = a.writeDrawn(&figures, watch.Report(a.remarks...))
+			}
 			if err != nil {
 				return err
 			}
@@ -71,6 +82,7 @@ func outliersCommand(a *app) *cobra.Command {
 	command.MarkFlagsMutuallyExclusive("calibrate", "limit")
 	command.MarkFlagsMutuallyExclusive("calibrate", "training")
 	wordFlag(command, &opts.Missing, "missing", "what to do with an incomplete row (default error; mean for genotypes)", "fit", "mean", "drop", "error")
+	figures.add(command)
 	liveFlag(command, &input)
 	valuesFlag(command, &opts.Values)
 	inputFlags(command, &input)
