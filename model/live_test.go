@@ -147,6 +147,7 @@ func TestBadRowsOfALiveStream(t *testing.T) {
 		"too large":     {named, header + good + "y,inf,2,3\ny,1,1e300,3\n" + good, []string{"ok", "is infinite", "too large", "ok"}, ""},
 		"short":         {named, header + "y,1\n" + good, []string{"has 2 cells, not 4", "ok"}, ""},
 		"long":          {named, header + "y,1,2,3,4\n" + "y,1,2x,1,2,3\n" + good, []string{"has 5 cells", "has 6 cells", "ok"}, ""},
+		"long, quoted":  {named, header + "\"y\",1,2,3,4\n" + good, []string{"has 5 cells", "ok"}, ""},
 		"cut in quotes": {named, header + good + "\"y\n\"x\",1,2,3\ny,\"1\n" + good + "\"y", []string{"ok", "quote is not closed", "ok", "quote is not closed", "ok", "quote is not closed"}, ""},
 		"cut at last":   {named, header + good + "y,1,2", []string{"ok", "has 3 cells"}, ""},
 		"bytes":         {named, header + good + "\x00\x00\x00\x00\x00\x00\xff\n" + "\xffy,1,2,3\n" + good, []string{"ok", "has 1 cell", "not UTF-8", "ok"}, ""},

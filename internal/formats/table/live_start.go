@@ -238,9 +238,11 @@ func (o *opening) belowHeader(ctx context.Context, at spot, d dialect) (source.R
 	}
 	header, _ := o.bare(o.recordAt(at, d), d)
 	l := layout{header: &header, body: []record{o.recordAt(first, d)}}
-	// R writes no name for the column of row names, which it puts in quotes.
+	// R writes no name for the column of row names, which it puts in quotes. One long row
+	// is little evidence of that, so the model's rows had such names too, or there is no other label.
 	if row := l.body[0]; row.reach == header.width+1 && header.filled == header.width {
-		l.short = row.text[0] == '"' || slices.Contains(o.opts.Expect.LabelNames, "") && o.isWord(d.cellOf(row, 0)) || o.opts.Header == options.HeaderYes
+		named := row.text[0] == '"' || o.isWord(d.cellOf(row, 0))
+		l.short = named && (slices.Contains(o.opts.Expect.LabelNames, "") || header.width == o.opts.Expect.Cols)
 	}
 	o.dialect, o.width, o.need = d, header.width+one(l.short), header.reach+one(l.short)
 	for _, title := range o.held {
