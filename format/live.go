@@ -81,7 +81,7 @@ func (t *tap) Read(dst []byte) (n int, err error) {
 		copied := copy(dst[n:], t.last.text[t.used:])
 		switch n, t.used = n+copied, t.used+copied; {
 		case n == len(dst), n > 0 && (t.last.err != nil || n < burst && len(t.full) == 0):
-			return n, nil
+			return n, nil //nolint:nilerr // the next call gives the error
 		case t.last.err != nil:
 			return 0, t.last.err
 		case t.last.text != nil:

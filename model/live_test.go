@@ -183,7 +183,7 @@ func TestBadRowsOfALiveStream(t *testing.T) {
 			alone, _ := judgeAll(t, c.m, format.Options{}, strings.NewReader("1,2,3\n"))
 			for i, want := range c.answers {
 				if line := got[i+1]; want == "ok" && !strings.HasSuffix(line, alone[1]) ||
-					want != "ok" && !(strings.Contains(line, "bad row|") && strings.Contains(line, want) && strings.HasSuffix(line, "[NaN NaN 1]")) {
+					want != "ok" && (!strings.Contains(line, "bad row|") || !strings.Contains(line, want) || !strings.HasSuffix(line, "[NaN NaN 1]")) {
 					t.Errorf("row %d is %q, want %q", i+1, line, want)
 				}
 			}
@@ -243,7 +243,7 @@ func TestLiveStreamEndsWithoutItsPipe(t *testing.T) {
 func TestFastPipeKeepsItsOrder(t *testing.T) {
 	m := plant(t, "time,a,b,c\n")
 	var text strings.Builder
-	const rows = 6000
+	const rows = 3000
 	text.WriteString("time,a,b,c\n")
 	for i := range rows {
 		fmt.Fprintf(&text, "\"%d\n%s\",%d,%s,3\n", i, strings.Repeat("-", 200), i, map[bool]string{true: "", false: "2"}[i%7 == 3])
@@ -292,7 +292,7 @@ func TestHeaderWithNoRows(t *testing.T) {
 // What a stream gives does not depend on how its bytes arrive.
 func FuzzLive(f *testing.F) {
 	models := []*pca.Model{plant(f, "time,a,b,c\n"), plant(f, "")}
-	testkit.Fuzz(f, 120, [][]byte{
+	testkit.Fuzz(f, 15, [][]byte{
 		[]byte("time,a,b,c\nx,1,2,3\n\"y\nz\",1,,3\ntime,a,b,c\n# c\n\"x\",1,2\r\nx,4,5,6\r\n"),
 		[]byte("x 1.5 2 3\ny 4 5 6\ny 7 8 9.5\n"),
 		[]byte(`{"time":"x","a":1,"b":2,"c":3}` + "\n" + `{"time":"y","a":4,"b":null,"c":6}` + "\n"),

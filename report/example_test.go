@@ -47,4 +47,7 @@ func Example() {
 	// circle
 	// loadings
 	// outliers
+	// t2
+	// q
+	// causes
 }

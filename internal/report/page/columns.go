@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/report/figure"
 )
 
@@ -112,23 +113,6 @@ func (t *tally) field(rows []*Row, c int) *figure.Field {
 	return f
 }
 
-// Distinctive returns which of some columns of labels tells the most rows apart,
-// the first of equal ones, and how many different labels it has. It returns -1
-// if none has any.
-func Distinctive(columns [][]string) (best, most int) {
-	best = -1
-	for c, column := range columns {
-		labels := map[string]bool{"": true}
-		for _, label := range column {
-			labels[label] = true
-		}
-		if len(labels)-1 > most {
-			best, most = c, len(labels)-1
-		}
-	}
-	return best, most
-}
-
 // describe gives the rows and their cloud names and fields.
 func (s *Sample) describe(cloud *figure.Cloud, rows []*Row) {
 	chosen := slices.IndexFunc(s.tallies, func(t *tally) bool { return t.Names })
@@ -141,7 +125,7 @@ func (s *Sample) describe(cloud *figure.Cloud, rows []*Row) {
 			}
 		}
 	}
-	names, different := Distinctive(candidates)
+	names, different := columns.Distinctive(candidates)
 	if cloud.Labels = make([]string, len(rows)); names >= 0 {
 		cloud.Labels, cloud.Vague = candidates[names], 2*different <= len(rows)
 	}

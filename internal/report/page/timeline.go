@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/report/figure"
 )
 
@@ -105,7 +106,7 @@ func (t *Timeline) Cards(w Watch) []Card {
 		Title: w.Title, Wide: true, Height: lowChart, Layers: []figure.Layer{{Cloud: cloud, Line: true}},
 		X: figure.Axis{Title: "row", Unit: figure.Count}, Y: figure.Axis{Title: w.Quantity, Column: 1, Unit: figure.Amount},
 	}
-	_, different := Distinctive([][]string{cloud.Labels})
+	_, different := columns.Distinctive([][]string{cloud.Labels})
 	if cloud.Vague = 2*different <= len(moments); !cloud.Vague && !t.unlabelled {
 		chart.X.Unit = figure.Labelled
 	}
