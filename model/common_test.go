@@ -58,8 +58,7 @@ var kinds = []kind{
 	{name: "concepts", saved: "concepts", fit: fitConcepts(concept.Options{})},
 	{name: "implicit", saved: "concepts", prefers: true, fit: fitConcepts(concept.Options{Implicit: true, Regularization: 1, Confidence: 1, Tol: .05})},
 	{name: "ratings", saved: "concepts", fit: fitConcepts(concept.Options{PredictRatings: true, Regularization: 1, Tol: .05})},
-	{name: "nmf", saved: "nmf", unordered: true, fit: fitNMF(nmf.Frobenius)},
-	{name: "nmf of counts", saved: "nmf", unordered: true, fit: fitNMF(nmf.KL)},
+	{name: "nmf", saved: "nmf", unordered: true, fit: fitNMF},
 	{name: "linear autoencoder", saved: "autoencoder", unordered: true, fit: fitAutoencoder()},
 	{name: "deep autoencoder", saved: "autoencoder", unordered: true, fit: fitAutoencoder(8)},
 }
@@ -94,10 +93,8 @@ func fitConcepts(opts concept.Options) fitter {
 	}
 }
 
-func fitNMF(loss nmf.Loss) fitter {
-	return func(ctx context.Context, s matrix.Stream, threads int) (model.Model, error) {
-		return nmf.FitStream(ctx, s, nmf.Options{K: 3, Loss: loss, Iterations: 10, Threads: threads})
-	}
+func fitNMF(ctx context.Context, s matrix.Stream, threads int) (model.Model, error) {
+	return nmf.FitStream(ctx, s, nmf.Options{K: 3, Iterations: 10, Threads: threads})
 }
 
 func fitAutoencoder(hidden ...int) fitter {

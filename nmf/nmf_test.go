@@ -193,6 +193,18 @@ func TestLargeFitsAtAnyThreadCount(t *testing.T) {
 	}
 }
 
+func TestDivergenceAtAnyThreadCount(t *testing.T) {
+	a, _ := planted(700, 300, 2, .5) // in several segments
+	for _, x := range []matrix.Matrix{a, sparse(a)} {
+		fit := func(threads int) []byte {
+			return saved(must(nmf.Fit(t.Context(), x, nmf.Options{K: 2, Loss: nmf.KL, Iterations: 4, Threads: threads})))
+		}
+		if !bytes.Equal(fit(1), fit(3)) {
+			t.Errorf("the fit of a %T depends on the threads", x)
+		}
+	}
+}
+
 func TestARowDoesNotDependOnItsBatch(t *testing.T) {
 	a, _ := planted(300, 20, 5, .9)
 	for _, loss := range losses {

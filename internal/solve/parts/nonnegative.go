@@ -26,9 +26,8 @@ func NewNonnegative(k int) *Nonnegative {
 
 // Solve sets x to the minimum.
 func (n *Nonnegative) Solve(x []float64, g *block, b []float64) {
-	clear(x)
-	clear(n.barred)
-	n.free = n.free[:0]
+	n.guess(x, g, b)
+	n.settle(x, g, b)
 	// In exact arithmetic no set comes twice; the limit is against a cycle by rounding.
 	for range 20 * len(x) {
 		c := n.steepest(x, g, b)
@@ -42,9 +41,37 @@ func (n *Nonnegative) Solve(x []float64, g *block, b []float64) {
 			n.free = n.free[:len(z)-1]
 			continue
 		}
-		for !n.approach(x, g) {
-			n.unconstrained(b)
+		n.settle(x, g, b)
+	}
+}
+
+// guess sets x by a little coordinate descent, and frees its positive entries. Most often
+// they are the right ones, and so need not be found one by one.
+func (n *Nonnegative) guess(x []float64, g *block, b []float64) {
+	const sweeps = 3
+	slopes := n.trial
+	clear(x)
+	copy(slopes, b)
+	for range sweeps {
+		for c, v := range x {
+			if row := g.Row(c); (v > 0 || slopes[c] > 0) && row[c] > 0 {
+				x[c] = max(v+slopes[c]/row[c], 0)
+				blas.Axpy(v-x[c], row, slopes)
+			}
 		}
+	}
+	n.free = n.free[:0]
+	for c, v := range x {
+		if v > 0 && !n.admit(g, c) {
+			x[c] = 0
+		}
+	}
+}
+
+// settle moves x to the minimum over the free entries, and lets go of those that reach 0 on the way.
+func (n *Nonnegative) settle(x []float64, g *block, b []float64) {
+	for n.unconstrained(b); !n.approach(x, g); {
+		n.unconstrained(b)
 	}
 }
 
@@ -60,8 +87,8 @@ func (n *Nonnegative) steepest(x []float64, g *block, b []float64) int {
 		for _, l := range n.free {
 			slope -= row[l] * x[l]
 		}
-		if gain := slope / math.Sqrt(row[c]); gain > most && slope > 4*float64(len(n.free)+1)*convention.Eps*b[c] {
-			best, most = c, gain
+		if slope > 0 && slope > 4*float64(len(n.free)+1)*convention.Eps*b[c] && slope/math.Sqrt(row[c]) > most {
+			best, most = c, slope/math.Sqrt(row[c])
 		}
 	}
 	return best
