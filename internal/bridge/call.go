@@ -159,6 +159,7 @@ var operations = map[string]func(*job, context.Context) error{
 	"pca":         (*job).pca,
 	"truncated":   (*job).truncated,
 	"kpca":        (*job).kpca,
+	"nmf":         (*job).nmf,
 	"summarize":   (*job).summarize,
 	"svd":         (*job).svd,
 	"eigh":        (*job).eigh,

@@ -14,6 +14,7 @@ import (
 	"github.com/eckart-go/eckart/kpca"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/model"
+	"github.com/eckart-go/eckart/nmf"
 	"github.com/eckart-go/eckart/pca"
 	"github.com/eckart-go/eckart/svd"
 )
@@ -72,6 +73,8 @@ func (j *job) deliver(content model.Content) {
 		if a := m.Alignment(); a != nil {
 			j.setFloat("drift", a.Drift)
 		}
+	case *nmf.Model:
+		j.describeParts(m)
 	case *kpca.Model:
 		j.describeKernel(m)
 	case *svd.Model:

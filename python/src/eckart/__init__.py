@@ -9,11 +9,13 @@ from eckart._errors import AccuracyError, AmbiguityError, EckartWarning, ForkErr
 from eckart._estimators import PCA, TruncatedSVD
 from eckart._kernel_pca import KernelPCA
 from eckart._load import Model, load
+from eckart._nmf import NMF
 from eckart._sklearn import NotFittedError
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "NMF",
     "PCA",
     "AccuracyError",
     "AmbiguityError",

@@ -8,6 +8,7 @@ from eckart._estimators import PCA, TruncatedSVD
 from eckart._fitted import Saveable, apply
 from eckart._kernel_pca import KernelPCA
 from eckart._native import Content, call, encode_path, resources
+from eckart._nmf import NMF
 
 
 class Model(Saveable):
@@ -40,9 +41,14 @@ class Model(Saveable):
         return self._apply("inverse", X, resources(threads, memory))
 
 
-def load(path: PathName) -> PCA | TruncatedSVD | KernelPCA | Model:
+def load(path: PathName) -> PCA | TruncatedSVD | KernelPCA | NMF | Model:
     """Opens a model file of any kind, which the command or `save` wrote. It runs no code from the file."""
-    estimators: dict[str, type[PCA | TruncatedSVD | KernelPCA]] = {"pca": PCA, "svd": TruncatedSVD, "kpca": KernelPCA}
+    estimators: dict[str, type[PCA | TruncatedSVD | KernelPCA | NMF]] = {
+        "pca": PCA,
+        "svd": TruncatedSVD,
+        "kpca": KernelPCA,
+        "nmf": NMF,
+    }
     model = Content(call({"op": "load", "path": encode_path(path)}, (), PCA._parameters))
     estimator = estimators.get(model.facts["kind"])
     return estimator._loaded(model) if estimator else Model(model)

@@ -1,10 +1,10 @@
 """NMF."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 from eckart import _settings
-from eckart._data import Array
+from eckart._data import Array, Rows
 from eckart._settings import Options, RandomState
 from eckart._transformer import Fact, Transformer
 
@@ -52,6 +52,7 @@ class NMF(Transformer):
 
     _op = "nmf"
     _least_rows = 1
+    _positive_only = True
     _parameters: ClassVar[Mapping[str, str]] = {
         "k": "n_components",
         "loss": "beta_loss",
@@ -111,7 +112,11 @@ class NMF(Transformer):
         own = {"k": k, "loss": _LOSSES[self.beta_loss], "tol": self.tol, "iterations": iterations}
         return _settings.merge(own, self.options, self._parameters)
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()  # type: ignore[misc]
-        tags.input_tags.positive_only = True
-        return tags
+    def _fit(self, rows: Rows) -> None:
+        try:
+            super()._fit(rows)
+        except ValueError as error:
+            if "is negative, and parts" not in str(error):
+                raise
+            # Programs look for scikit-learn's words.
+            raise ValueError(f"Negative values in data passed to NMF: {error}") from None

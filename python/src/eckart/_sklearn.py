@@ -50,6 +50,7 @@ if not TYPE_CHECKING:
             def __sklearn_tags__(self) -> object:
                 tags = super().__sklearn_tags__()
                 tags.input_tags.sparse = True
+                tags.input_tags.positive_only = getattr(self, "_positive_only", False)
                 tags.input_tags.allow_nan = getattr(self, "missing", None) not in (None, "error")
                 tags.transformer_tags.preserves_dtype = (
                     [] if getattr(self, "quantize", None) else ["float64", "float32"]
