@@ -166,13 +166,15 @@ func TestCos2OfSparseRowsWithALargeMean(t *testing.T) {
 
 func TestSupplementaryLabelsAreReadWithCare(t *testing.T) {
 	for cells, want := range map[string]string{
-		"1,5|2,5|NA|4":    "numbers",
-		"1e300|-1e300|3|": "numbers",
-		"a|b|3|None":      "categories",
-		"1|2|<5|4":        `has "<5" among its numbers`,
-		"987|1,234|5|6":   "decimals or thousands",
-		"1|Inf|2|3":       "not finite",
-		"||NA|":           "has no values",
+		"1,5|2,5|NA|4":          "numbers",
+		"1e300|-1e300|3|":       "numbers",
+		"a|b|3|None":            "categories",
+		"1|2|<5|4":              `has "<5" among its numbers`,
+		"987|1,234|5|6":         "decimals or thousands",
+		"$5|$1,200|$7|":         "only plain numbers",
+		"1-2|3-4|2020-01-02|1A": "categories",
+		"1|Inf|2|3":             "not finite",
+		"||NA|":                 "has no values",
 	} {
 		table := matrix.Table{Block: matrix.Block{Values: diamond(), Labels: [][]string{strings.Split(cells, "|")}}, LabelNames: []string{"s"}}
 		a, err := pca.Analyze(t.Context(), table.Stream(), pca.Options{}, pca.AnalysisOptions{Supplementary: []string{"s"}})

@@ -34,6 +34,8 @@ type column struct {
 
 	levels                  map[string]int // at most one more than mostLevels
 	numbers, words, missing int
+	dressed                 int // the words that are formatted numbers
+	firstDressed            example
 	largest                 float64
 	fractions               bool
 	word, grouped, comma    example // the first text, and the first numbers such as 1,234 and 1,5
@@ -53,7 +55,11 @@ func (e *example) note(text string, row int) {
 	}
 }
 
-var mayBeGrouped = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+var (
+	mayBeGrouped = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+	// formatted matches a number with a currency, a percent sign, separators or an accountant's minus.
+	formatted = regexp.MustCompile(`^[-+−(]?\p{Sc}?\p{Zs}?-?\d+([.,'’\p{Zs}]\d{3})*([.,]\d+)?\p{Zs}?[%\p{Sc})-]?$`)
+)
 
 // number reads a trimmed cell, which is NaN if it is missing.
 func (c *column) number(text string) (v float64, ok bool) {
@@ -89,7 +95,10 @@ func (c *column) see(text string, row int) {
 	switch v, ok := c.number(text); {
 	case !ok:
 		c.words++
-		c.word.note(text, row)
+		if c.word.note(text, row); strings.ContainsAny(text, "0123456789") && formatted.MatchString(text) {
+			c.dressed++
+			c.firstDressed.note(text, row)
+		}
 	case math.IsNaN(v):
 		c.missing++
 	case math.IsInf(v, 0):
@@ -105,22 +114,25 @@ func (c *column) see(text string, row int) {
 
 // settle decides whether the column holds numbers or categories.
 func (c *column) settle(log *run.Log, source matrix.Dataset) error {
-	at := func(e example) string {
-		return fmt.Sprintf("%s: the supplementary column %q has %.60q", source.Locate(e.row, -1), c.name, e.text)
+	has := func(e example) string { return fmt.Sprintf("the supplementary column %q has %.60q", c.name, e.text) }
+	refuse := func(e example, problem string) error {
+		return fmt.Errorf("%s: %w", source.Locate(e.row, -1), matrix.ShapeErrorf("%s, %s", has(e), problem))
 	}
 	asCategories := matrix.Reading{If: "it holds categories", Use: "Options.SupplementaryCategories " + strconv.Quote(c.name)}
 	switch {
+	case !c.categories && 2*c.dressed > c.words:
+		return refuse(c.firstDressed, "but in a label or a sample sheet only plain numbers are read; write it so or, if it is a category, use "+asCategories.Use)
 	case c.categories || c.words >= c.numbers && c.words > 0:
 		return c.settleLevels()
 	case c.words > 0:
-		return &matrix.AmbiguityError{Saw: at(c.word) + " among its numbers", Readings: []matrix.Reading{
+		return &matrix.AmbiguityError{Saw: source.Locate(c.word.row, -1) + ": " + has(c.word) + " among its numbers", Readings: []matrix.Reading{
 			{If: "that stands for no value", Use: "Options.NA " + strconv.Quote(c.word.text)}, asCategories}}
 	case c.infinite.text != "":
-		return matrix.ShapeErrorf("%s, which is not finite; correct it, or leave it empty", at(c.infinite))
+		return refuse(c.infinite, "which is not finite; correct it, or leave it empty")
 	case c.numbers == 0:
 		return matrix.OptionErrorf("Supplementary", "column %q has no values in the rows of the fit", c.name)
 	case c.grouped.text != "" && c.decimal == "" && (c.comma.text == "" || c.point):
-		return matrix.ShapeErrorf("%s, whose comma may mark decimals or thousands; give Options.Decimal , or write the numbers without separators", at(c.grouped))
+		return refuse(c.grouped, "whose comma may mark decimals or thousands; give Options.Decimal , or write the numbers without separators")
 	}
 	if c.missing > 0 {
 		log.Add(matrix.Decision.Remark("supplementary-gaps", "the supplementary column %q has %s, so its correlations are over the other rows", c.name, run.Counted(c.missing, "gap")))
