@@ -52,6 +52,8 @@ func (f *file) forget() {
 
 func (r *relic) Schema() matrix.Schema { return r.schema }
 
+func (r *relic) Abilities() matrix.Abilities { return matrix.Abilities{} }
+
 func (r *relic) Remarks() []matrix.Remark { return r.remarks }
 
 // Locate reads the file again as far as the row, since only a reader knows its line.

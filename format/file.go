@@ -33,6 +33,7 @@ type origin struct {
 	follows   bool            // whether a folder of its kind comes before it
 	crowd     *[]string       // if they are many, the names of the last that was closed
 	outer     context.Context // with the account of all the files
+	slice     *source.Slice   // the rows that are read, or nil for all
 }
 
 // file is one input, which it opens again whenever its reader cannot rewind.
@@ -47,6 +48,7 @@ type file struct {
 	tap        *tap            // the one that may be live, or nil
 	reader     source.Reader
 	finished   source.Reader // the first reader that came to the end, for its remarks
+	surveyed   *relic        // what another machine found, which stands in for the first reader
 	coding     matrix.Coding // as it is stored
 	kind       *kind
 	used       bool
@@ -90,6 +92,10 @@ func sameColumns(a, b matrix.Schema) bool {
 }
 
 func (f *file) open(ctx context.Context) (source.Reader, error) {
+	if r := f.surveyed; r != nil {
+		f.surveyed = nil
+		return r, nil
+	}
 	opts, ofPartition := reshape.SplitOptions(f.opts, f.partition)
 	k, r, err := f.openAsItsKind(ctx, opts)
 	if err != nil {
@@ -109,6 +115,9 @@ func (f *file) open(ctx context.Context) (source.Reader, error) {
 	}
 	if err == nil && isLong && opts.Expect.Cols == 0 {
 		r, err = keepDigits(ctx, r, opts.Transpose)
+	}
+	if err == nil && f.slice != nil && k.binary && !k.seeks && f.unpacked == nil {
+		r = reshape.Slice(r, f.slice)
 	}
 	if err == nil && f.partition != nil {
 		r, err = reshape.Label(f.name, r, f.partition, ofPartition)
@@ -149,6 +158,9 @@ func (f *file) openAsItsKind(ctx context.Context, opts Options) (*kind, source.R
 		return nil, nil, err
 	}
 	in.Sample, in.Live = f.sample, in.Live && k.lines
+	if k.slices {
+		in.Slice = f.slice
+	}
 	r, err := k.open(ctx, in, opts)
 	return k, r, err
 }

@@ -33,6 +33,9 @@ func (r *Reader) findInputs(name string, opts Options) ([]*file, error) {
 		}
 		return []*file{{origin: origin{name: "standard input", stdin: opts.Stdin, opts: opts, size: redirectedSize(opts.Stdin)}}}, nil
 	}
+	if opts.FS != nil {
+		return r.findInFS(name, opts)
+	}
 	info, err := os.Stat(name)
 	if err != nil && fileSet(name+".bed", opts) != nil {
 		return nil, fmt.Errorf("%w; for the PLINK file set, name %s.bed", cannotRead(name, err), name)

@@ -77,6 +77,14 @@ func (f *file) drain() error {
 func (f *file) stored(ctx context.Context, path string) (source.Input, error) {
 	in, stream := source.Input{Name: f.name}, f.stdin
 	f.read.Store(0)
+	if stream == nil && f.opts.FS != nil {
+		at, opened, err := disk{f.opts.FS}.openAt(path)
+		if err != nil {
+			return in, err
+		}
+		run.Defer(ctx, opened.Close)
+		return f.seekable(path, at, f.size), nil
+	}
 	if stream == nil {
 		if info, err := os.Stat(path); err == nil && f.crowd != nil && regularSize(info) > 0 {
 			return f.seekable(path, reopened(path), info.Size()), nil

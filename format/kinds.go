@@ -37,13 +37,13 @@ var (
 
 // kinds lists the formats of single files. The first is for what no other claims.
 var kinds = []kind{
-	{name: "csv", extensions: []string{".csv"}, open: table.Open, create: table.CreateCSV, takes: textOptions, selects: true, lines: true},
-	{name: "tsv", extensions: []string{".tsv", ".tab"}, open: table.Open, create: table.CreateTSV, takes: textOptions, selects: true, lines: true},
+	{name: "csv", extensions: []string{".csv"}, open: table.Open, create: table.CreateCSV, takes: textOptions, selects: true, lines: true, slices: true},
+	{name: "tsv", extensions: []string{".tsv", ".tab"}, open: table.Open, create: table.CreateTSV, takes: textOptions, selects: true, lines: true, slices: true},
 	{
 		name: "xlsx", extensions: []string{".xlsx", ".xlsm"}, magic: isWorkbook, open: xlsx.Open, create: xlsx.Create,
 		takes: append([]string{"Sheet"}, textOptions...), binary: true, seeks: true, selects: true,
 	},
-	{name: "jsonl", extensions: []string{".jsonl", ".ndjson", ".json"}, magic: isJSON, open: table.Typed(jsonl.Open), create: jsonl.Create, takes: typedOptions, selects: true, lines: true},
+	{name: "jsonl", extensions: []string{".jsonl", ".ndjson", ".json"}, magic: isJSON, open: table.Typed(jsonl.Open), create: jsonl.Create, takes: typedOptions, selects: true, lines: true, slices: true},
 	{name: "arff", extensions: []string{".arff"}, magic: declared.BeginsARFF, open: declared.OpenARFF, selects: true},
 	{name: "geo", extensions: []string{".soft"}, magic: declared.BeginsGEO, open: declared.OpenGEO, selects: true},
 	{name: "word2vec", extensions: []string{".vec", ".glove"}, open: table.OpenWords, takes: tableOptions, selects: true},
@@ -57,7 +57,7 @@ var kinds = []kind{
 	{
 		name: "parquet", extensions: []string{".parquet", ".parq", ".pq"}, open: table.Typed(parquet.Open), create: parquet.Create,
 		magic: begins("PAR1\x15"), // with the start of a page or footer, as a table's first name may be PAR1
-		takes: typedOptions, binary: true, seeks: true, selects: true,
+		takes: typedOptions, binary: true, seeks: true, selects: true, slices: true,
 	},
 	{
 		name: "arrow", extensions: []string{".arrow", ".feather", ".ipc"}, magic: begins(arrow.FileMagic), open: table.Typed(arrow.Open), create: arrow.CreateFile,

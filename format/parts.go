@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"net/url"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -24,6 +23,7 @@ import (
 // parts sorts the files in and below a folder, as Spark, Dask and pyarrow write
 // them: names that begin with "." or "_" are not data.
 type parts struct {
+	disk
 	dir      string
 	opts     Options
 	byKind   map[string][]part
@@ -51,14 +51,11 @@ func (p *parts) file(f part) *file {
 
 // findParts returns the data files of a folder.
 func (r *Reader) findParts(dir string, opts Options) ([]*file, error) {
-	p := &parts{dir: dir, opts: opts, byKind: map[string][]part{}, seen: map[string]bool{}, links: []string{"."}}
+	p := &parts{disk: disk{opts.FS}, dir: dir, opts: opts, byKind: map[string][]part{}, seen: map[string]bool{}, links: []string{"."}}
 	// Links come last, so that what is there twice goes by its own name.
 	for ; len(p.links) > 0; p.links = p.links[1:] {
-		path := filepath.Join(dir, p.links[0])
-		target, err := filepath.EvalSymlinks(path)
-		if err == nil {
-			target, err = filepath.Abs(target)
-		}
+		path := p.join(dir, p.links[0])
+		target, err := p.resolve(path)
 		if err != nil {
 			return nil, cannotRead(path, err)
 		}
@@ -102,13 +99,13 @@ func (r *Reader) findParts(dir string, opts Options) ([]*file, error) {
 
 // visit takes in a file or a folder, whose path without links is target.
 func (p *parts) visit(relative, target string) error {
-	path := filepath.Join(p.dir, relative)
+	path := p.join(p.dir, relative)
 	if p.seen[target] {
 		p.others = append(p.others, relative)
 		return nil
 	}
 	p.seen[target] = true
-	info, err := os.Stat(path)
+	info, err := p.stat(path)
 	if err != nil {
 		return cannotRead(path, err)
 	}
@@ -124,11 +121,13 @@ func (p *parts) visit(relative, target string) error {
 		}
 		return nil
 	}
-	entries, err := os.ReadDir(path)
+	entries, err := p.readDir(path)
 	if err != nil {
 		return cannotRead(path, err)
 	}
-	p.listings = append(p.listings, list(path, entries))
+	if p.fs == nil {
+		p.listings = append(p.listings, list(path, entries))
+	}
 	for _, entry := range entries {
 		switch name := entry.Name(); {
 		case name == "_delta_log" || name == ".hoodie" || strings.HasSuffix(name, ".metadata.json"):
@@ -235,7 +234,7 @@ func (p *parts) choose() ([]part, string, error) {
 	case found == nil && doubtful == nil && p.models != nil:
 		return p.models, "npz", nil // whose reader says what they are
 	case found == nil && p.pictures:
-		return nil, "", fmt.Errorf("%s has its images in folders of their own; name those, as in %s", p.dir, filepath.Join(p.dir, "*"))
+		return nil, "", fmt.Errorf("%s has its images in folders of their own; name those, as in %s", p.dir, p.join(p.dir, "*"))
 	case found == nil && doubtful == nil:
 		return nil, "", fmt.Errorf("%s is a folder without data files; name a file, a 10x folder or a folder of parts", p.dir)
 	case found == nil && chosen == "":
@@ -249,7 +248,7 @@ func (p *parts) choose() ([]part, string, error) {
 		if len(found) == 1 {
 			stop.Saw = fmt.Sprintf("%s holds %s files, and also %s, which may have rows", p.dir, found[0], columns.List(doubtful))
 		}
-		stop.Saw += "; name the files that are the data, which is " + filepath.Join(p.dir, "*") + " if all are"
+		stop.Saw += "; name the files that are the data, which is " + p.join(p.dir, "*") + " if all are"
 		for _, name := range found {
 			stop.Readings = append(stop.Readings, matrix.Reading{If: "the " + name + " files are all of it", Use: "Options.Format " + name})
 		}
@@ -292,7 +291,7 @@ func (p *parts) sortEmpty(chosen []part) (idle []string, err error) {
 		case taskOutput.MatchString(filepath.Base(name)) && packed == nil && (k == nil || !k.binary):
 			idle = append(idle, name)
 		case read[extension] || likeData && (p.opts.Format == "" || k == byFormat(p.opts.Format)):
-			path := filepath.Join(p.dir, name)
+			path := p.join(p.dir, name)
 			return nil, typed(path, fmt.Errorf("%s: it is empty, as after a copy that failed; fetch it again, or remove it", path))
 		default:
 			p.others = append(p.others, name)

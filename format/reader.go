@@ -45,8 +45,7 @@ var errClosed = errors.New("the reader is closed")
 // columns are matched by name. The name "-" is opts.Stdin. Cancelling ctx also
 // ends the reading later on. So does an input that changes, with [ErrChanged].
 func Open(ctx context.Context, opts Options, names ...string) (*Reader, error) {
-	r := &Reader{ctx: run.Begin(ctx, opts.Memory), memory: opts.Memory, sources: slices.Clone(names), na: slices.Concat(opts.NA, opts.Expect.NA)}
-	opts.NA = withDeclaredCodes(opts, &r.remarks)
+	r := newReader(ctx, &opts, names)
 	err := check(opts)
 	if err == nil {
 		err = cmp.Or(r.findMetadata(opts), r.find(opts, names))
@@ -82,6 +81,13 @@ func Open(ctx context.Context, opts Options, names ...string) (*Reader, error) {
 		r.picked = reshape.Pick(allGenes{r})
 	}
 	return r, nil
+}
+
+// newReader returns a reader without files, and completes the options.
+func newReader(ctx context.Context, opts *Options, names []string) *Reader {
+	r := &Reader{ctx: run.Begin(ctx, opts.Memory), memory: opts.Memory, sources: slices.Clone(names), na: slices.Concat(opts.NA, opts.Expect.NA)}
+	opts.NA = withDeclaredCodes(*opts, &r.remarks)
+	return r
 }
 
 // find lists the files that the names stand for.

@@ -20,6 +20,7 @@ type kind struct {
 	seeks      bool           // its reader needs Input.At
 	selects    bool           // its reader chooses columns itself
 	lines      bool           // it has a row on each line, so that it can be read and written live
+	slices     bool           // its reader heeds Input.Slice
 }
 
 // Formats returns the names that [Options].Format takes.

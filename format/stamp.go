@@ -74,7 +74,7 @@ func (f *file) stat(path string) (fs.FileInfo, error) {
 
 // stamp notes the files that an input is read from.
 func (f *file) stamp() error {
-	if _, isFile := f.stdin.(*os.File); f.stdin != nil && !isFile {
+	if _, isFile := f.stdin.(*os.File); f.stdin != nil && !isFile || f.stdin == nil && f.opts.FS != nil {
 		return nil
 	}
 	paths := []string{f.name}

@@ -15,20 +15,25 @@ import (
 func (r *Reader) warnOfRepeats() {
 	type look struct{ size, time int64 }
 	paths, alike := map[string]bool{}, map[look][]fs.FileInfo{}
+	linked := func(info fs.FileInfo) bool {
+		key := look{info.Size(), info.ModTime().UnixNano()}
+		met := slices.ContainsFunc(alike[key], func(other fs.FileInfo) bool { return os.SameFile(info, other) })
+		if !met && len(alike[key]) < few { // thousands may look alike, if they came from an archive
+			alike[key] = append(alike[key], info)
+		}
+		return met
+	}
 	var repeats []string
 	for _, f := range r.files {
-		if f.stamps == nil || f.piped() {
+		if f.stamps == nil && f.opts.FS == nil || f.piped() {
 			continue
 		}
-		path, info := filepath.Clean(f.name), f.stamps[0].info
+		path := filepath.Clean(f.name)
 		if _, packed := extensions(path); packed != nil {
 			path = path[:len(path)-len(packed.extension)]
 		}
-		key := look{info.Size(), info.ModTime().UnixNano()}
-		if paths[path] || slices.ContainsFunc(alike[key], func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
+		if paths[path] || f.stamps != nil && linked(f.stamps[0].info) {
 			repeats = append(repeats, f.name)
-		} else if len(alike[key]) < few { // thousands may look alike, if they came from an archive
-			alike[key] = append(alike[key], info)
 		}
 		paths[path] = true
 	}

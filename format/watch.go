@@ -42,8 +42,9 @@ type watch struct {
 	warn *run.Log // if not nil, codes go here and stop nothing
 
 	sample         *matrix.Dense[float64]
-	most, stride   int // the sample has every stride-th row, and up to most
-	position, seen int // rows of this pass, and of the longest
+	most, stride   int  // the sample has every stride-th row, and up to most
+	position, seen int  // rows of this pass, and of the longest
+	onlySamples    bool // another watch judges, with the samples of other shares
 	done           bool
 	err            error
 }
@@ -52,16 +53,32 @@ type watch struct {
 // Its first file has so many bytes, or 0 if that is unknown.
 func watchForCodes(ctx context.Context, name string, data matrix.Dataset, bytes int64, opts Options, remarks *run.Log) (matrix.Dataset, error) {
 	schema := data.Schema()
-	if schema.Sparse || schema.Counts || schema.Variants != nil || schema.Pixels.Bits > 0 || schema.Cols == 0 || slices.Contains(opts.Real, allReal) {
+	if !mayHaveCodes(schema, opts) {
 		return data, nil
+	}
+	w, err := newWatch(name, data, opts, remarks)
+	if err != nil {
+		return nil, err
 	}
 	cells := int(min(wholeCells, run.Free(ctx)/128))
 	if bytes > 32*wholeCells { // far too much to be examined whole
 		cells = min(cells, 2*spotCells)
 	}
-	cols := min(schema.Cols, mostCols)
-	w := &watch{Dataset: data, name: name, most: max(fewestRows, cells/cols) + 1, stride: 1}
-	w.sample = matrix.NewDense[float64](0, cols, nil)
+	w.most = max(fewestRows, cells/w.sample.Cols) + 1
+	if index := data.Abilities().Index; index != nil {
+		var scratch []byte
+		return data, w.spotCheck(index.Len(), func(from, to int) (matrix.Block, error) { return index.ReadRows(from, to, &scratch) })
+	}
+	return w, nil
+}
+
+func mayHaveCodes(schema matrix.Schema, opts Options) bool {
+	return !schema.Sparse && !schema.Counts && schema.Variants == nil && schema.Pixels.Bits == 0 && schema.Cols > 0 && !slices.Contains(opts.Real, allReal)
+}
+
+// newWatch returns a watch that has no room for a sample yet.
+func newWatch(name string, data matrix.Dataset, opts Options, remarks *run.Log) (*watch, error) {
+	w := &watch{Dataset: data, name: name, stride: 1, sample: matrix.NewDense[float64](0, min(data.Schema().Cols, mostCols), nil)}
 	if opts.Expect.Cols > 0 { // to a model, a far value may be the outlier that is looked for
 		w.warn = remarks
 	}
@@ -71,10 +88,6 @@ func watchForCodes(ctx context.Context, name string, data matrix.Dataset, bytes 
 			return nil, matrix.OptionErrorf("Real", "%q is not a number; give one such as -200, or %s", text, allReal)
 		}
 		w.real = append(w.real, v, float64(float32(v)))
-	}
-	if index := data.Abilities().Index; index != nil {
-		var scratch []byte
-		return data, w.spotCheck(index.Len(), func(from, to int) (matrix.Block, error) { return index.ReadRows(from, to, &scratch) })
 	}
 	return w, nil
 }
@@ -153,7 +166,7 @@ func (w *watch) Next(ctx context.Context) (matrix.Block, error) {
 	case w.done:
 	case err == nil:
 		w.take(b)
-	case errors.Is(err, io.EOF):
+	case errors.Is(err, io.EOF) && !w.onlySamples:
 		w.err = w.finish(w.seen)
 	}
 	if w.err != nil {
@@ -171,7 +184,7 @@ func (w *watch) take(b matrix.Block) {
 			continue
 		}
 		if w.add(b.Values, w.seen-first); w.sample.Rows == w.most {
-			if w.stride == 1 {
+			if w.stride == 1 && !w.onlySamples {
 				w.err, w.most = w.judge(math.MaxInt), max(fewestRows, min(w.most, 2*spotCells/w.sample.Cols))
 			}
 			for w.sample.Rows >= w.most {

@@ -4,6 +4,7 @@ package options
 
 import (
 	"io"
+	"io/fs"
 
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -71,6 +72,10 @@ type Read struct {
 	// columns are then read as text, and columns that it does not name need not
 	// hold numbers.
 	Expect matrix.Contract
+
+	// FS, unless it is nil, has the files and the folders of parts that are named.
+	// Its files need a ReadAt method, and are not watched for changes.
+	FS fs.FS
 
 	Stdin   io.Reader // what the name "-" reads
 	OnePass bool      // the caller will not rewind, so a pipe need not be spooled

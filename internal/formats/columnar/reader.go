@@ -54,6 +54,7 @@ type batch struct {
 	weights, sizes  []float64
 	labels          [][]string
 	values, indices Ragged
+	unwanted        bool // it lies outside the slice
 }
 
 // firstRows are read at once until the length of the lists is known, and
@@ -78,6 +79,7 @@ type reader struct {
 	pending []*batch
 	reused  batch
 	next    int
+	slicing slicing
 	buffer  []byte
 }
 
@@ -92,6 +94,7 @@ func Open(ctx context.Context, in source.Input, file File, opts options.Read) (s
 		file.Close()
 		return nil, err
 	}
+	r.moveToSlice()
 	if opts.Expect.Cols > 0 {
 		return r, nil
 	}
@@ -146,6 +149,9 @@ func (r *reader) start(ctx context.Context, opts options.Read) (err error) {
 	if err := r.reserve(ctx); err != nil {
 		return err
 	}
+	if r.in.Slice != nil && r.list == nil && !r.ended {
+		return r.glance(ctx, opts)
+	}
 	for empty := 0; r.pending == nil || r.schema.Cols == 0 && r.list != nil; empty += r.pending[len(r.pending)-1].rows {
 		b := new(batch)
 		err := r.fill(ctx, b)
@@ -165,10 +171,15 @@ func (r *reader) start(ctx context.Context, opts options.Read) (err error) {
 	if err := run.Take(ctx, "reading "+r.in.Name, batchCopies*r.listBytes()); err != nil {
 		return err
 	}
+	first := r.pending[0]
+	return r.finishStart(ctx, opts, first.rows, func(i, j int) float64 { return first.numbers[j*first.rows+i] })
+}
+
+// finishStart says how the columns are taken, and checks the first rows.
+func (r *reader) finishStart(ctx context.Context, opts options.Read, rows int, at func(row, variable int) float64) error {
 	run.Foresee(ctx, 0)
 	r.remark()
-	first := r.pending[0]
-	return columns.CheckFirstRows(opts, r.in.Name, r.Names, r.Variables, first.rows, func(i, j int) float64 { return first.numbers[j*first.rows+i] })
+	return columns.CheckFirstRows(opts, r.in.Name, r.Names, r.Variables, rows, at)
 }
 
 // measure takes the width from a batch's first list.
@@ -210,7 +221,7 @@ func (r *reader) remark() {
 func (r *reader) Schema() matrix.Schema { return r.schema }
 
 func (r *reader) Locate(row, column int) string {
-	return source.Place(r.in.Name, row, column, r.schema.Names)
+	return source.Place(r.in.Name, r.slicing.first+row, column, r.schema.Names)
 }
 
 func (r *reader) Close() error {
@@ -240,7 +251,9 @@ func (r *reader) nextRun() (err error) {
 	defer Guard(&err)
 	clear(r.cursors)
 	for r.left == 0 && err == nil {
-		r.left, err = r.file.NextRun()
+		if r.left, err = r.file.NextRun(); err == nil {
+			r.enterRun()
+		}
 	}
 	return err
 }
@@ -257,7 +270,7 @@ func (r *reader) fill(ctx context.Context, b *batch) error {
 			return Damaged(r.in, err)
 		}
 	}
-	b.rows = min(r.left, r.step)
+	b.rows, b.unwanted = min(r.left, r.step), r.slicing.unwanted
 	r.left -= b.rows
 	type task struct {
 		field int

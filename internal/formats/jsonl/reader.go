@@ -28,6 +28,7 @@ type reader struct {
 	in       source.Input
 	plan     plan
 	pipeline *chunk.Pipeline[batch]
+	section  chunk.Section
 	line     int // of the next chunk
 	lines    chunk.LineIndex
 	warned   bool
@@ -112,8 +113,11 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 	if err = cmp.Or(err, run.Take(ctx, "reading "+in.Name, held)); err != nil {
 		return nil, err
 	}
+	if r.section, err = chunk.SectionOf(in, text, 1, chunk.AtLines); err != nil {
+		return nil, err
+	}
 	load.Threads, load.Result = opts.Threads, r.plan.batchBytes
-	r.pipeline = chunk.Start(ctx, text, load, chunk.AtLines, r.plan.parse)
+	r.pipeline = chunk.Start(ctx, r.section.Text, load, chunk.AtLines, r.plan.parse)
 	return r, nil
 }
 
@@ -284,9 +288,9 @@ func (r *reader) Next(ctx context.Context) (matrix.Block, error) {
 			r.err = err
 			r.describe()
 		case err != nil:
-			r.err = r.in.LineError(r.line, err)
+			r.err = r.lineError(r.line, err)
 		case b.err != nil:
-			r.err = r.in.LineError(r.line+b.lines, b.err)
+			r.err = r.lineError(r.line+b.lines, b.err)
 		default:
 			if block := r.accept(b); block.Len() > 0 {
 				return block, nil
@@ -313,7 +317,7 @@ func (r *reader) accept(b *batch) matrix.Block {
 }
 
 func (r *reader) describe() {
-	note := fmt.Sprintf("%s: read %s of %s", r.in.Name, run.Counted(r.lines.Rows(), "row"), run.Counted(r.plan.schema.Cols, "variable"))
+	note := fmt.Sprintf("%s: read %s of %s", r.in.Name, r.section.Rows(run.Counted(r.lines.Rows(), "row")), run.Counted(r.plan.schema.Cols, "variable"))
 	if r.plan.vector >= 0 {
 		note += " from " + r.plan.vectorName()
 	}
@@ -326,7 +330,11 @@ func (r *reader) describe() {
 	r.Add(source.ReadAs(note+" (JSON Lines)", r.plan.unasked))
 }
 
-func (r *reader) place(line int) string { return fmt.Sprintf("%s, line %d", r.in.Name, line) }
+func (r *reader) place(line int) string { return r.in.Name + ", " + r.section.Line(line) }
+
+func (r *reader) lineError(line int, err error) error {
+	return fmt.Errorf("%s: %w", r.place(line), err)
+}
 
 func (r *reader) Locate(row, column int) string {
 	line, ok := r.lines.Line(row)

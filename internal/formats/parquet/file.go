@@ -80,6 +80,9 @@ func (f *file) open(ctx context.Context) (err error) {
 	if rows != f.NumRows() {
 		return fmt.Errorf("it announces %d rows, but its row groups have %d", f.NumRows(), rows)
 	}
+	if f.in.Slice != nil {
+		f.in.Slice.Heeded = len(f.RowGroups()) > 1 && rows > 0
+	}
 	return nil
 }
 

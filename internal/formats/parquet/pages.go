@@ -66,7 +66,12 @@ func valuesOf(h *format.PageHeader) int64 {
 // Bytes counts the dictionary and the largest page of each field, in the row group
 // where they take the most. The library rounds its buffers up by as much as a half.
 func (f *file) Bytes(fields []int) (all, most float64, err error) {
-	for group := range f.RowGroups() {
+	passed := int64(0)
+	for group, stored := range f.RowGroups() {
+		first := passed
+		if passed += stored.NumRows(); first > 0 && !f.in.Slice.HasRun(first, stored.NumRows(), f.NumRows()) {
+			continue // the first rows are always read, for the roles
+		}
 		sum := 0.0
 		for _, field := range fields {
 			var dictionary, page float64

@@ -159,6 +159,11 @@ func pair(wanted, have []string) []int {
 	return places
 }
 
+// Conform returns the reader of a part with the schema that [Chain] gave to it and others.
+func Conform(part Part, schema matrix.Schema) (source.Reader, error) {
+	return (&chain{schema: schema}).conform(part, []Part{part})
+}
+
 // conform returns the reader of one of the parts with the chain's schema.
 func (c *chain) conform(part Part, all []Part) (source.Reader, error) {
 	from, to := part.Schema(), c.schema

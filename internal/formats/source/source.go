@@ -40,6 +40,8 @@ type Input struct {
 	Sample string        // what tells it from other inputs that are read with it, or ""
 	Live   bool          // a pipe whose rows are wanted as they come; see Options.Live
 
+	Slice *Slice // the rows that are wanted, or nil for all
+
 	// Map returns bytes of At without copying them, or nil if it cannot or ctx does
 	// not allow it (see [scratch.Borrow]). Map itself may be nil.
 	Map func(ctx context.Context, offset, size int64) []byte

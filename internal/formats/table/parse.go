@@ -47,6 +47,7 @@ type fault struct {
 	readings     []matrix.Reading
 	short        bool // the row has too few cells
 	cut          bool // it is a row of numbers in which the input ends
+	quote        bool // a quote in it is not closed
 	nearEnd      bool // no more than a few notes follow in the chunk
 }
 
@@ -199,7 +200,7 @@ func (p *plan) explain(c *cursor, f *fault) *fault {
 	misfit := r.width < p.need || r.reach > len(p.columns)
 	switch {
 	case c.err != nil:
-		return &fault{column: -1, problem: r.quoteError().Error()}
+		return &fault{column: -1, problem: r.quoteError().Error(), quote: true}
 	case r.remark() && !p.words && !p.sheet && (misfit && !missingWords[string(p.cellOf(r, 0))] && !p.startsWithLabel(r) || isComment(r.text)):
 		return nil
 	case f != ragged && !misfit:

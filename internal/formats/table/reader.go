@@ -126,6 +126,7 @@ type reader struct {
 	*sample
 	plan       *plan
 	pipeline   *chunk.Pipeline[batch]
+	section    chunk.Section
 	headerLine int // 0 if there is no header
 	startLine  int // of the first row
 	line       int // of the next chunk
@@ -161,9 +162,15 @@ func (s *sample) start(ctx context.Context, p *plan, l layout) (*reader, error) 
 		r.pipeline = chunk.Start(ctx, text, load, p.cutLive, p.parseLive)
 		return r, nil
 	}
+	if s.words || s.opts.SkipFooter > 0 {
+		s.in.Slice = nil
+	}
+	if r.section, err = chunk.SectionOf(s.in, text, r.startLine, s.cut); err != nil {
+		return nil, err
+	}
 	s.head, s.records = chunk.Head{Whole: s.head.Whole}, nil
 	cut := s.cutter(s.opts.SkipFooter)
-	r.pipeline = chunk.Start(ctx, text, load, func(text []byte, last bool) int {
+	r.pipeline = chunk.Start(ctx, r.section.Text, load, func(text []byte, last bool) int {
 		n := cut(text, last)
 		if last && n < len(text) {
 			r.footerData = p.countData(text[n:])
@@ -206,10 +213,12 @@ func (r *reader) Next(ctx context.Context) (matrix.Block, error) {
 func (r *reader) next(ctx context.Context) (*batch, error) {
 	b, err := r.pipeline.Next(ctx)
 	switch {
+	case (errors.Is(err, chunk.ErrTooLong) || err == nil && b.fault != nil) && r.miscut(b):
+		return nil, r.in.Errorf("%w", source.ErrCutInQuotes)
 	case errors.Is(err, chunk.ErrTooLong):
-		return nil, r.errorAt(r.line, "%w, or a quote in it is never closed", err)
+		return nil, fmt.Errorf("%s: %w, or a quote in it is never closed", r.at(r.section.Line, r.line, -1), err)
 	case errors.As(err, new(*matrix.MemoryError)):
-		return nil, r.errorAt(r.line, "%w", err)
+		return nil, fmt.Errorf("%s: %w", r.at(r.section.Line, r.line, -1), err)
 	case errors.Is(err, io.EOF) && r.footerData > 0:
 		r.Add(skippedData(r.in.Name, r.footerData))
 		return nil, err
@@ -226,12 +235,12 @@ func (r *reader) next(ctx context.Context) (*batch, error) {
 	}
 	if f := b.commented; f != nil && !r.commented {
 		r.commented = true
-		r.Add(matrix.Decision.Remark("comment-skipped", "%s: %s is skipped as a comment, like any row that starts so; if it is data, put its first cell in quotes", r.place(r.plan, r.line+f.line, -1), f.problem))
+		r.Add(matrix.Decision.Remark("comment-skipped", "%s: %s is skipped as a comment, like any row that starts so; if it is data, put its first cell in quotes", r.at(r.section.QuickLine, r.line+f.line, -1), f.problem))
 	}
 	r.tallied = cmp.Or(r.tallied, b.tallied)
 	if f := b.surprise; f != nil && !r.surprised {
 		r.surprised = true
-		r.Add(matrix.Decision.Remark("unexpected-cell", "%s: %s", r.place(r.plan, r.line+f.line, f.column), f.problem))
+		r.Add(matrix.Decision.Remark("unexpected-cell", "%s: %s", r.at(r.section.QuickLine, r.line+f.line, f.column), f.problem))
 	}
 	for _, line := range b.rowLines {
 		r.lines.Add(r.line + line)
@@ -242,11 +251,27 @@ func (r *reader) next(ctx context.Context) (*batch, error) {
 	return b, nil
 }
 
+// miscut reports whether a fault may come from cutting the text inside quotes. A slice
+// that ends so has an open quote, and so no such cut goes unnoticed.
+func (r *reader) miscut(b *batch) bool {
+	return r.section.Inner && b != nil && b.fault.quote || !r.section.Sound()
+}
+
+// at describes a cell. In a slice, its line is named by one of the section's methods.
+func (r *reader) at(name func(line int) string, line, column int) string {
+	if !r.section.Later {
+		return r.place(r.plan, line, column)
+	} else if column < 0 {
+		return r.in.Name + ", " + name(line)
+	}
+	return r.in.Name + ", " + name(line) + ", column " + r.plan.name(column)
+}
+
 // report turns a fault into an error, with the cure that its place suggests.
 func (r *reader) report(f *fault) error {
-	line := r.line + f.line
+	line, top := r.line+f.line, !r.section.Later
 	hint, repeated := "", f.text != "" && r.plan.names != nil && f.text == r.plan.names[f.column]
-	atEnd := f.nearEnd && r.pipeline.Ended()
+	atEnd := f.nearEnd && r.pipeline.Ended() && !r.section.Inner
 	switch {
 	case f.cut:
 	case r.plan.footerRows > 0 && !repeated && line >= r.plan.footerLine && (f.text != "" || f.short):
@@ -257,20 +282,20 @@ func (r *reader) report(f *fault) error {
 	case f.text == "":
 	case repeated:
 		hint = "the header is repeated here; remove it, or give the parts as separate files"
-	case line == r.startLine && r.headerLine == 0:
+	case top && line == r.startLine && r.headerLine == 0:
 		hint = "if this row holds the names of the columns, use Options.Header yes"
 	case isSummaryWord(f.text) && !atEnd:
 		hint = "if this is a row of totals, remove it"
 	case isSummaryWord(f.text):
 		hint = "if this is a row of totals at the end, leave it out with Options.SkipFooter 1"
-	case line == r.startLine:
+	case top && line == r.startLine:
 		hint = fmt.Sprintf("if this row holds units or more of the header, use Options.SkipAfterHeader %d", r.opts.SkipAfterHeader+1)
-	case r.headerLine == 0 && line < r.startLine+sampleLines:
+	case top && r.headerLine == 0 && line < r.startLine+sampleLines:
 		hint = fmt.Sprintf("if this row is the header, use Options.Skip %d", line-1)
 	case atEnd && !r.head.Whole:
 		f.problem += " (Options.SkipFooter leaves out notes below a table)"
 	}
-	err := ask(r.place(r.plan, line, f.column), f.problem, f.readings...)
+	err := ask(r.at(r.section.Line, line, f.column), f.problem, f.readings...)
 	if hint != "" {
 		return fmt.Errorf("%s; %s", err.Error(), hint) // the readings are then the less likely cure
 	}
@@ -289,7 +314,7 @@ func (r *reader) finish() error {
 	if r.tallied != "" {
 		r.Add(matrix.Decision.Remark("tallies-skipped", "%s: skipped the rows, such as %s, that count the reads which belong to no gene", r.in.Name, r.tallied))
 	}
-	what := plural(rows, "row") + " of " + plural(r.plan.schema.Cols, "variable")
+	what := r.section.Rows(plural(rows, "row")) + " of " + plural(r.plan.schema.Cols, "variable")
 	if r.plan.lists != nil {
 		what += " from the lists in " + r.plan.list(r.plan.lists)
 	}
@@ -328,7 +353,7 @@ func (r *reader) manner() string {
 		parts = append(parts, "no header")
 	}
 	for kind, count := range []int{r.blanks, r.remarks, r.opts.SkipFooter} {
-		if count > 0 {
+		if count > 0 && !r.section.Cut {
 			parts = append(parts, plural(count, []string{"blank row", "comment", "footer row"}[kind])+" skipped")
 		}
 	}
@@ -336,14 +361,15 @@ func (r *reader) manner() string {
 }
 
 func (r *reader) Locate(row, column int) string {
-	if line, ok := r.lines.Line(row); ok && r.plan.lists != nil && column >= 0 {
-		return fmt.Sprintf("%s, value %d", r.place(r.plan, line, r.plan.lists[0]), column+1)
+	line, ok := r.lines.Line(row)
+	if ok && r.plan.lists != nil && column >= 0 {
+		return fmt.Sprintf("%s, value %d", r.at(r.section.Line, line, r.plan.lists[0]), column+1)
 	}
 	if column >= 0 && column < len(r.plan.variables) {
 		column = r.plan.variables[column]
 	}
-	if line, ok := r.lines.Line(row); ok {
-		return r.place(r.plan, line, column)
+	if ok {
+		return r.at(r.section.Line, line, column)
 	}
 	return source.Place(r.in.Name, row, column, r.plan.names)
 }

@@ -195,7 +195,8 @@ func (s *sample) surveyRest(ctx context.Context, start record, surveys []survey,
 			result.lines = c.lines
 		})
 	defer pipeline.Close()
-	for line := start.line; slices.ContainsFunc(columns, func(j int) bool { return surveys[j].empty() }); {
+	const farChunks = 512
+	for line, chunks := start.line, 0; slices.ContainsFunc(columns, func(j int) bool { return surveys[j].empty() }); {
 		result, err := pipeline.Next(ctx)
 		if errors.Is(err, io.EOF) || errors.Is(err, chunk.ErrTooLong) {
 			break // the parser reports a long line, with its place
@@ -206,7 +207,9 @@ func (s *sample) surveyRest(ctx context.Context, start record, surveys []survey,
 		for _, f := range result.cells {
 			surveys[f.column].add(&s.notation, f.text, line+f.line)
 		}
-		line += result.lines
+		if line, chunks = line+result.lines, chunks+1; chunks > farChunks {
+			s.in.Slice = nil // the reader of each slice would have to look as far
+		}
 	}
 	return nil
 }

@@ -136,10 +136,10 @@ func (r *reader) checkTotals() error {
 		return nil
 	}
 	top := -1
-	if r.headerLine > 0 {
+	if r.headerLine > 0 && !r.section.Later {
 		top = r.startLine
 	}
-	return r.totals.check(r.opts, r.lines.Rows(), top, func(line int) string { return r.place(r.plan, line, -1) })
+	return r.totals.check(r.opts, r.lines.Rows(), top, func(line int) string { return r.at(r.section.Line, line, -1) })
 }
 
 // check stops at a row that seems to sum up others. The line below the header is top.
