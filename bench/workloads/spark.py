@@ -1,4 +1,4 @@
-"""PCA of one cached DataFrame on a warm Spark cluster, against MLlib. It is listed only where Spark is installed."""
+"""PCA of Parquet files on a warm Spark cluster, against MLlib. It is listed only where Spark is installed."""
 
 import functools
 import json
@@ -20,7 +20,7 @@ SPARK = Path(__file__).parents[2] / "internal" / "spark"
 
 @functools.cache
 def session(images: Path) -> dict[str, dict[str, list[float]]]:
-    """Runs the turns of both contenders, all in one session, since they must share its cluster and cache."""
+    """Runs the turns of both contenders, all in one session, since they must share its cluster."""
     with tempfile.TemporaryDirectory(prefix="eckart-bench-") as scratch:
         subprocess.run([program("eckart"), "spark", "module", "-o", "eckart_spark.py"], cwd=scratch, check=True)
         script = SPARK / "testdata" / "versus_mllib.py"
@@ -45,5 +45,8 @@ class OnSpark(Fresh):
 
 
 TRUTH = functools.partial(truth.top_singular_values, k=50, centre=True)
-SPARK_PCA = Workload("spark", inputs.BYTES, TRUTH, OnSpark("eckart_spark.pca"), [OnSpark("MLlib PCA")], target=2.5)
-WORKLOADS = [SPARK_PCA] if shutil.which("spark-submit") else []
+OURS = OnSpark("eckart_spark.pca")
+FROM_FILES = Workload("spark", inputs.TALL, TRUTH, OURS, [OnSpark("MLlib PCA")], target=3)
+# We still read the files, but MLlib has the rows in a cached DataFrame.
+FROM_CACHE = Workload("spark-cached", inputs.TALL, TRUTH, OURS, [OnSpark("MLlib PCA, cached")])
+WORKLOADS = [FROM_FILES, FROM_CACHE] if shutil.which("spark-submit") else []

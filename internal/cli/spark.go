@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,9 +26,9 @@ func sparkCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "spark",
 		Short: "Fit and apply models on an Apache Spark cluster",
-		Long: "Fit and apply models on an Apache Spark cluster. Spark reads the data and runs the tasks,\n" +
-			"and copies of this program do the arithmetic. --master names the cluster, and whatever\n" +
-			"follows -- goes to spark-submit.",
+		Long: "Fit and apply models on an Apache Spark cluster. Spark fetches the data and runs the tasks,\n" +
+			"and copies of this program parse it and do the arithmetic. --master names the cluster, and\n" +
+			"whatever follows -- goes to spark-submit.",
 		Example: sparkPCAExample,
 		Args:    cobra.NoArgs,
 		RunE:    func(command *cobra.Command, _ []string) error { return command.Help() },
@@ -57,13 +58,13 @@ func (r *sparkRun) command(command *cobra.Command, before []string, work func(ct
 	flags.IntVar(&r.channel, "channel", 0, "")
 	flags.Lookup("channel").Hidden = true
 
-	columnFlags(command, &r.columns)
-	flags.StringVar(&r.columns.Field, "field", "", "the `NAME` of the column of arrays or ML vectors")
-	flags.StringVar(&r.source.Format, "format", "", "Spark's `NAME` for the format, or table (default: by the extension, or else parquet)")
-	flags.StringArrayVar(&r.options, "option", nil, "an option of Spark's reader, as `KEY=VALUE`; may be repeated")
-	for _, name := range []string{"id", "columns", "exclude", "field", "format", "option"} {
-		_ = flags.SetAnnotation(name, inputGroup, nil) // the flag exists
+	inputFlags(command, &r.columns)
+	for _, name := range strings.Fields("metadata metadata-key transpose triplets repeats layer genome feature-type") {
+		refuse(flags.Lookup(name))
 	}
+	flags.Lookup("format").Usage = "the format's `NAME`: one of Eckart's, one of Spark's such as orc or delta, or table"
+	flags.StringArrayVar(&r.options, "option", nil, "have Spark read the files, with this option of its reader, as `KEY=VALUE`; may be repeated")
+	_ = flags.SetAnnotation("option", inputGroup, nil) // the flag exists
 
 	var own []string
 	command.Args = func(command *cobra.Command, args []string) error {
@@ -71,28 +72,33 @@ func (r *sparkRun) command(command *cobra.Command, before []string, work func(ct
 			own, r.submission.Arguments = args[:command.ArgsLenAtDash()], args[command.ArgsLenAtDash():]
 		}
 		wanted := arguments(true, append(before, "PATH")...)
-		if r.channel > 0 {
+		if r.channel > 0 && len(own) <= len(before) {
 			wanted = arguments(false, before...)
 		}
 		if err := wanted(command, own); err != nil {
 			return err
 		}
 		r.source.Paths = own[len(before):]
-		return r.check()
+		return cmp.Or(r.submission.Check(), r.check(command))
 	}
 	command.RunE = r.run(func(ctx context.Context, _ []string) error { return work(ctx, own) })
 	return command
 }
 
 // check refuses what is wrong before Spark has taken its time to start.
-func (r *sparkRun) check() error {
-	r.source.Options = map[string]string{}
+func (r *sparkRun) check(command *cobra.Command) error {
+	r.source.Format, r.source.Options = r.columns.Format, map[string]string{}
 	for _, option := range r.options {
 		key, value, ok := strings.Cut(option, "=")
 		if !ok || key == "" {
 			return fmt.Errorf("--option takes KEY=VALUE, not %q", option)
 		}
 		r.source.Options[key] = value
+	}
+	for _, name := range strings.Fields("encoding delimiter decimal thousands header skip skip-after-header skip-footer sheet array width") {
+		if command.Flags().Changed(name) && !r.source.ByOurReaders() {
+			return fmt.Errorf("--%s is for files that Eckart reads itself, and here Spark reads the rows; give its reader an --option instead", name)
+		}
 	}
 	switch {
 	case slices.Contains(r.source.Paths, "-"):
@@ -116,13 +122,12 @@ func (r *sparkRun) open(ctx context.Context) (*spark.Frame, error) {
 		return nil, err
 	}
 	r.keep(driver)
-	driver.Version = run.Version()
+	driver.Version, r.columns.Threads = run.Version(), r.threads
 	r.progress.report("reading the schema", 0, 0)
 	frame, err := driver.Open(ctx, r.source, r.columns)
 	if err != nil {
 		return nil, err
 	}
-	r.say(frame.Remarks()...)
 	frame.Partitions = r.partitions
 	return frame, nil
 }
@@ -178,7 +183,7 @@ var sparkKnows = strings.Fields(`components variance energy scale no-center whit
 func onlyKnown(command *cobra.Command) {
 	command.Flags().VisitAll(func(f *pflag.Flag) {
 		if !slices.Contains(sparkKnows, f.Name) {
-			f.Hidden, f.Value = true, &checkedValue{set: func(string) error { return errLocalOnly }}
+			refuse(f)
 		}
 	})
 	limit := func(name string, words ...string) {
@@ -196,7 +201,10 @@ func onlyKnown(command *cobra.Command) {
 	limit("solver", "auto", "covariance", "qr", "krylov")
 }
 
-var errLocalOnly = errors.New("it is not available on Spark")
+func refuse(f *pflag.Flag) {
+	delete(f.Annotations, inputGroup)
+	f.Hidden, f.Value = true, &checkedValue{set: func(string) error { return errors.New("it is not available on Spark") }}
+}
 
 func sparkModuleCommand(a *app) *cobra.Command {
 	output := "-"

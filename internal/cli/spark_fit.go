@@ -33,7 +33,9 @@ func (r *sparkRun) score(ctx context.Context, frame *spark.Frame, m model.Model,
 		return err
 	}
 	r.progress.report("scoring", 0, 0)
-	return frame.Score(ctx, spark.Encoding{Model: saved.Bytes(), K: k, Missing: missing}, cut.Contract().Scores)
+	err = frame.Score(ctx, spark.Encoding{Model: saved.Bytes(), K: k, Missing: missing}, cut.Contract().Scores)
+	r.say(frame.Remarks()...)
+	return err
 }
 
 func sparkPCACommand(a *app) *cobra.Command {
@@ -53,7 +55,7 @@ func sparkPCACommand(a *app) *cobra.Command {
 			return err
 		}
 		m, err := pca.FitStream(ctx, frame.Rows(), a.pcaOptions(local.opts))
-		if err != nil {
+		if a.say(frame.Remarks()...); err != nil {
 			return err
 		}
 		a.say(m.Remarks()...)
@@ -87,7 +89,7 @@ func sparkSVDCommand(a *app) *cobra.Command {
 		}
 		opts.Seed, opts.Threads, opts.Memory, opts.Progress = a.seed, a.threads, a.memory, a.progress.report
 		result, err := svd.DecomposeStream(ctx, frame.Rows(), opts)
-		if err != nil {
+		if a.say(frame.Remarks()...); err != nil {
 			return err
 		}
 		a.say(result.Remarks()...)
@@ -121,7 +123,7 @@ func sparkTransformCommand(a *app) *cobra.Command {
 	kFlag(command, &k, "use the model's first N components")
 	wordFlag(command, &missing, "missing", "an incomplete row gets empty scores, or is an error", "drop", "error")
 	return r.command(command, []string{"MODEL"}, func(ctx context.Context, args []string) error {
-		if r.source.Output == "" && r.channel == 0 {
+		if r.source.Output == "" && len(r.source.Paths) > 0 {
 			return usagef("give -o a folder for the scores")
 		}
 		m, err := a.loadEncoder(args[0])

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"net/url"
+	"slices"
 	"sort"
 	"strings"
 	"sync"
@@ -17,7 +18,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/formats/number"
+	"github.com/eckart-go/eckart/internal/formats/raw"
 	"github.com/eckart-go/eckart/internal/formats/table"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -71,6 +74,12 @@ func (b *batches) Next(context.Context) (block matrix.Block, err error) {
 	return block, err
 }
 
+// textArray has offsets of either width, as spark.sql.execution.arrow.useLargeVarTypes chooses.
+type textArray interface {
+	arrow.Array
+	Value(int) string
+}
+
 // columnOf returns the column of that name and type, or nil.
 func columnOf[A arrow.Array](batch arrow.RecordBatch, name string) (column A) {
 	for _, at := range batch.Schema().FieldIndices(name) {
@@ -107,14 +116,14 @@ type decoder struct {
 func numbers[T matrix.Float](d decoder, lists *array.List, weights bool) ([]T, error) {
 	entries := lists.ListValues()
 	var all []T
-	if texts, ok := entries.(*array.String); ok {
+	if texts, ok := entries.(textArray); ok {
 		all = make([]T, texts.Len())
 		var buffer []byte
 		for t := range all {
 			buffer = append(buffer[:0], texts.Value(t)...)
 			text := bytes.TrimSpace(buffer)
 			value, ok := number.Parse(text)
-			if !ok && table.IsMissing(text) {
+			if !ok && (table.IsMissing(text) || slices.Contains(d.layout.Schema.NA, string(text))) {
 				value = math.NaN()
 			} else if !ok {
 				return nil, d.notNumber(lists, t, weights, text)
@@ -130,6 +139,9 @@ func numbers[T matrix.Float](d decoder, lists *array.List, weights bool) ([]T, e
 		if entries.IsNull(t) {
 			all[t] = T(math.NaN())
 		}
+	}
+	if na := d.layout.Schema.NA; na != nil {
+		dataset.Blank(all, raw.Marks(na, d.layout.Schema.Element))
 	}
 	return all, nil
 }
@@ -243,7 +255,7 @@ func (p *places) add(batch arrow.RecordBatch) (first int) {
 	defer p.mutex.Unlock()
 	first = p.rows
 	p.rows += int(batch.NumRows())
-	files, inFile := columnOf[*array.String](batch, "file"), columnOf[*array.Int64](batch, "row")
+	files, inFile := columnOf[textArray](batch, "file"), columnOf[*array.Int64](batch, "row")
 	for i := 0; files != nil && i < files.Len(); i++ {
 		r := stretch{first: first + i, file: files.Value(i), exact: inFile != nil}
 		if r.exact {

@@ -8,7 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
+	"runtime"
 	"syscall"
 	"testing"
 	"time"
@@ -75,9 +75,11 @@ func TestCancellingEndsAStartingSpark(t *testing.T) {
 	}
 }
 
-func TestTheUsersFilesAreShippedToo(t *testing.T) {
-	got := Submission{Arguments: []string{"--files", "a,b", "--conf", "x=y z"}}.arguments("worker")
-	if want := []string{"--conf", "x=y z", "--files", "worker,a,b"}; !slices.Equal(got[len(got)-4:], want) {
-		t.Errorf("got %q", got)
+func TestADynamicProgramIsNotShipped(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux links statically")
 	}
+	cluster := &fileCluster{t: t, worker: "/bin/sh"}
+	_, err := cluster.open(Source{Paths: []string{"a.csv"}})
+	wantError(t, err, "linked dynamically")
 }

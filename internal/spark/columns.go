@@ -1,25 +1,32 @@
 package spark
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"io"
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/number"
-	"github.com/eckart-go/eckart/internal/formats/table"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // column is one column of a DataFrame.
 type column struct {
 	Name string `json:"name"`
-	// Kind is float, number or text; floats or numbers for an array; vector for
-	// one of Spark ML; or other.
-	Kind string `json:"kind"`
+	Text bool   `json:"text"`
 }
 
 // selection gives the positions of the columns in each role.
@@ -30,120 +37,129 @@ type selection struct {
 	Type      string `json:"type"` // what Spark casts the variables to
 }
 
-// chooser gives a DataFrame's columns their roles.
-type chooser struct {
-	selection
+// sample is the first rows of a DataFrame.
+type sample struct {
+	name    string // for messages
 	columns []column
-	sample  [][]string // the first rows, if all columns are text
-	names   []string
-	field   string // the column of vectors, if the variables are in one
-	aside   []matrix.Remark
-	guessed []string // the labels that no option named
+	arrow   []byte // a stream
+	whole   bool   // there are no more rows
+	unnamed bool   // Spark made the names up, for CSV without a header
 }
 
-func newChooser(a answer) *chooser {
-	c := &chooser{columns: a.Columns, sample: a.Sample, selection: selection{Weights: []int{}, Labels: []int{}}}
-	for _, column := range a.Columns {
-		c.names = append(c.names, column.Name)
+// roles reads the sample as a local fit reads a file, so that both take the columns alike.
+func (s sample) roles(ctx context.Context, opts options.Read) (matrix.Schema, []matrix.Remark, error) {
+	named := strings.NewReplacer("standard input", s.name).Replace
+	opts.Format, opts.Stdin, opts.OnePass, opts.KeepTotals = "arrows", bytes.NewReader(s.arrow), true, opts.KeepTotals || !s.whole
+	reader, err := format.Open(ctx, opts, "-")
+	if err == nil {
+		defer reader.Close()
 	}
-	return c
+	for err == nil {
+		_, err = reader.Next(ctx)
+	}
+	if !errors.Is(err, io.EOF) {
+		return matrix.Schema{}, nil, cmp.Or[error](ctx.Err(), &format.FileError{Name: s.name, Err: errors.New(named(err.Error()))})
+	}
+	schema, remarks := reader.Schema(), reader.Remarks()
+	for i := range remarks {
+		remarks[i].Text = named(remarks[i].Text)
+	}
+	schema.Rows, schema.Sources = 0, nil
+	schema.NA = slices.DeleteFunc(schema.NA, func(code string) bool { // a model's, which is now said to be real
+		return !slices.Contains(opts.NA, code) && (slices.Contains(opts.Real, code) || slices.Contains(opts.Real, "all"))
+	})
+	return schema, remarks, nil
 }
 
-func (c *chooser) choose(opts options.Read) error {
-	all := make([]columns.Column, len(c.columns))
-	for j, name := range c.names {
-		all[j] = columns.Column{Name: name, Kind: c.kind(j)}
-	}
-	plan, err := columns.Assign(opts, all)
-	if errors.Is(err, columns.ErrNoNumbers) {
-		return errNoNumbers
-	} else if err != nil {
-		return err
-	}
-	c.Variables, c.Labels, c.Type = plan.Variables, append(c.Labels, plan.Labels...), "float"
-	if plan.Weight >= 0 {
-		c.Weights = []int{plan.Weight}
-	}
-	if plan.Vector >= 0 {
-		c.Variables, c.field = []int{plan.Vector}, c.names[plan.Vector]
-	}
-	if plan.Identifiers != nil {
-		c.aside = []matrix.Remark{columns.AsideRemark("the table", c.names, plan.Identifiers, plan.Variables)}
-	}
-	asked, _ := columns.Find("ID", opts.ID, c.names, len(all)) // Assign has checked them
-	c.guessed = columns.Pick(c.names, slices.DeleteFunc(plan.Labels, func(j int) bool { return slices.Contains(asked, j) || slices.Contains(plan.Identifiers, j) }))
-	for _, j := range c.Variables {
-		if kind := c.columns[j].Kind; kind == "text" {
-			c.Type = "string" // the workers parse it, and can say which cell is wrong
-		} else if c.Type == "float" && kind != "float" && kind != "floats" {
-			c.Type = "double"
+// choose finds the columns of a schema in the DataFrame. The length of vectors is left to be measured.
+func (s sample) choose(schema matrix.Schema, weights string) (c selection, l layout, err error) {
+	var names []string
+	at := map[string]int{}
+	for j, column := range s.columns {
+		if _, twice := at[column.Name]; twice {
+			at[column.Name] = -1
+		} else {
+			at[column.Name] = j
 		}
+		names = append(names, column.Name)
 	}
-	return nil
-}
-
-// kind says what a column holds.
-func (c *chooser) kind(j int) columns.Kind {
-	switch name, kind := c.names[j], c.columns[j].Kind; {
-	case kind == "floats" || kind == "numbers" || kind == "vector":
-		return columns.Vector
-	case kind == "other":
-		return columns.Text
-	case columns.IsIndex(name) || name == "_c0" && !c.unnamed(): // the row index, as pandas and R write it
-		return columns.Countable
-	case kind != "text":
-		return columns.Number
-	}
-	lead := 0 // of numbers over words, so that a slip is an error and not a reason to drop the column
-	for _, row := range c.sample {
-		text := []byte(strings.TrimSpace(row[j]))
-		if _, ok := number.Parse(text); ok {
-			lead++
-		} else if !table.IsMissing(text) {
-			lead--
+	find := func(wanted ...string) []int {
+		places := []int{}
+		for _, name := range wanted {
+			j, ok := at[name]
+			if !ok || j < 0 {
+				err = matrix.ShapeErrorf("%s has no one column named %q; rename it", s.name, name)
+			}
+			places = append(places, j)
 		}
+		return places
 	}
-	if lead < 0 || len(c.sample) == 0 {
-		return columns.Countable
+	l = layout{Schema: schema, Field: schema.Layout.List, Stored: schema.Cols}
+	c = selection{Variables: find(schema.Names...), Weights: find(), Labels: find(schema.LabelNames...), Type: "double"}
+	if schema.Names == nil {
+		c.Variables = find(l.Field)
 	}
-	return columns.Number
+	if err == nil && weights != "" {
+		c.Weights, err = columns.Find("Weights", []string{weights}, names, len(names))
+	}
+	if err != nil {
+		return c, l, err
+	}
+	if l.Weights = cmp.Or(columns.Pick(names, c.Weights)...); s.unnamed {
+		l.Schema.Names = nil
+	}
+	if slices.ContainsFunc(c.Variables, func(j int) bool { return s.columns[j].Text }) {
+		c.Type, l.Schema.Element = "string", matrix.Float64 // the workers parse it, and can say which cell is wrong
+	} else if schema.Element == matrix.Float32 {
+		c.Type = "float"
+	}
+	return c, l, nil
 }
 
-// unnamed reports whether Spark made the names up, for CSV without a header.
-func (c *chooser) unnamed() bool {
-	for j, name := range c.names {
-		if name != fmt.Sprint("_c", j) {
-			return false
+// typeText makes the sample of what Spark's reader of CSV gives, whose columns are all text.
+func (s *sample) typeText(rows [][]string) (err error) {
+	s.unnamed = true
+	for j, c := range s.columns {
+		s.unnamed = s.unnamed && c.Name == fmt.Sprint("_c", j)
+	}
+	if !s.unnamed && s.columns[0].Name == "_c0" { // the row index, as pandas and R write it
+		s.columns[0].Name = ""
+	}
+	var fields []arrow.Field
+	var arrays []arrow.Array
+	for j, c := range s.columns {
+		numbers, texts := array.NewFloat64Builder(memory.DefaultAllocator), array.NewStringBuilder(memory.DefaultAllocator)
+		lead := 0 // of numbers over words, so that a slip is an error and not a reason to drop the column
+		for _, row := range rows {
+			value, ok := number.Parse([]byte(strings.TrimSpace(row[j])))
+			if ok {
+				lead++
+			} else if value = math.NaN(); !format.IsMissing(row[j]) {
+				lead--
+			}
+			numbers.Append(value)
+			texts.Append(row[j])
 		}
+		chosen := numbers.NewArray()
+		if lead < 0 {
+			chosen = texts.NewArray()
+		}
+		fields, arrays = append(fields, arrow.Field{Name: c.Name, Type: chosen.DataType()}), append(arrays, chosen)
 	}
-	return true
+	s.arrow, err = streamOf(array.NewRecordBatch(arrow.NewSchema(fields, nil), arrays, int64(len(rows))))
+	return err
 }
 
-func (c *chooser) namesAreNumbers() bool {
-	return !slices.ContainsFunc(columns.Pick(c.names, c.Variables), func(name string) bool {
+func streamOf(batch arrow.RecordBatch) ([]byte, error) {
+	var stream bytes.Buffer
+	writer := ipc.NewWriter(&stream, ipc.WithSchema(batch.Schema()))
+	err := cmp.Or(writer.Write(batch), writer.Close())
+	return stream.Bytes(), err
+}
+
+func allNumbers(names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool {
 		_, ok := number.Parse([]byte(strings.TrimSpace(name)))
 		return !ok
 	})
-}
-
-func (c *chooser) remarks() []matrix.Remark {
-	if len(c.guessed) == 0 {
-		return c.aside
-	}
-	return append(c.aside, matrix.Decision.Remark("columns-as-labels", "taken as labels, not variables: %s", columns.List(c.guessed)))
-}
-
-// layout describes the choice. The length of vectors is not yet known.
-func (c *chooser) layout() layout {
-	l := layout{Weights: cmp.Or(columns.Pick(c.names, c.Weights)...), Stored: len(c.Variables)}
-	if c.Type == "float" {
-		l.Schema.Element = matrix.Float32
-	}
-	if l.Field, l.Schema.LabelNames = c.field, columns.Pick(c.names, c.Labels); c.field != "" {
-		return l
-	}
-	if l.Schema.Cols = len(c.Variables); !c.unnamed() {
-		l.Schema.Names = columns.Pick(c.names, c.Variables)
-	}
-	return l
 }

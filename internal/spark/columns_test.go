@@ -7,56 +7,64 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
 )
 
-func describe(columns string, sample ...[]string) answer {
-	a := answer{Sample: sample}
-	for c := range strings.FieldsSeq(columns) {
-		name, kind, _ := strings.Cut(c, ":")
-		a.Columns = append(a.Columns, column{name, kind})
+func textSample(t *testing.T, names string, rows ...[]string) sample {
+	var s sample
+	for name := range strings.FieldsSeq(names) {
+		s.columns = append(s.columns, column{name, true})
 	}
-	return a
+	must(t, s.typeText(rows))
+	return s
 }
 
 func TestChoosingColumns(t *testing.T) {
-	mixed := describe("name:text a:float b:number when:other")
-	vectors := describe("id:number u:floats v:vector")
-	csv := describe("_c0:text name:text a:text b:text", []string{"0", "x", "1", ""}, []string{"1", "y", "2", "NA"}, []string{"2", "3", "l", ""})
+	mixed := sampleOf(t, "name:text a:float b:number when:date")
+	vectors := sampleOf(t, "id:number u:floats v:vector")
+	sales := sampleOf(t, "customer_id:number a:number churned:flag year:number b:number")
+	csv := textSample(t, "_c0 name a b", []string{"0", "x", "1", ""}, []string{"1", "y", "2", "NA"}, []string{"2", "3", "l", ""})
 	for _, c := range []struct {
-		frame answer
+		frame sample
 		opts  options.Read
 		want  string // variables, weights, labels and type; or part of the error
 	}{
 		{mixed, options.Read{}, "{[1 2] [] [0 3] double}"},
 		{mixed, options.Read{Weights: "b", Exclude: []string{"when"}}, "{[1] [2] [0] float}"},
-		{mixed, options.Read{Columns: []string{"name,a"}}, "{[0 1] [] [3] string}"},
+		{sales, options.Read{}, "{[1 4] [] [0 2 3] double}"},
+		{sales, options.Read{Columns: []string{"a,churned"}}, "{[1 2] [] [] double}"},
+		{sampleOf(t, "a:number a:text b:number"), options.Read{}, `the DataFrame has no one column named "a"`},
 		{mixed, options.Read{ID: []string{"2"}}, "{[2] [] [0 1 3] double}"},
 		{mixed, options.Read{Columns: []string{"when"}}, `"when" does not hold single numbers`},
 		{mixed, options.Read{Field: "a"}, "not one column of lists of numbers"},
 		{mixed, options.Read{ID: []string{"nam"}}, `did you mean "name"`},
-		{describe("name:text"), options.Read{}, "no column holds numbers"},
+		{sampleOf(t, "name:text"), options.Read{}, "no column holds numbers"},
 		{vectors, options.Read{}, "choose one with Options.Field"},
 		{vectors, options.Read{Field: "u"}, "{[1] [] [0] float}"},
 		{vectors, options.Read{Columns: []string{"v"}}, "{[2] [] [0] double}"},
 		{vectors, options.Read{Columns: []string{"id"}}, "{[0] [] [] double}"},
-		{vectors, options.Read{ID: []string{"u"}}, "{[2] [] [0 1] double}"},
+		{vectors, options.Read{ID: []string{"u"}}, "{[2] [] [0] double}"},
 		{vectors, options.Read{Columns: []string{"id,v"}}, "either the list \"v\" or columns"},
 		{vectors, options.Read{Field: "v", Weights: "u"}, `"u" does not hold single numbers`},
 		{csv, options.Read{}, "{[2 3] [] [0 1] string}"},
-		{describe("_c0:text _c1:text", []string{"1", "2"}), options.Read{}, "{[0 1] [] [] string}"},
+		{textSample(t, "_c0 _c1", []string{"1", "2"}), options.Read{}, "{[0 1] [] [] string}"},
 	} {
-		chooser := newChooser(c.frame)
-		err := chooser.choose(c.opts)
-		got := fmt.Sprint(chooser.selection)
+		var chosen selection
+		schema, _, err := c.frame.roles(t.Context(), c.opts)
+		if err == nil {
+			chosen, _, err = c.frame.choose(schema, c.opts.Weights)
+		}
+		got := fmt.Sprint(chosen)
 		if err != nil {
 			got = err.Error()
 		}
 		if !strings.Contains(got, c.want) {
-			t.Errorf("%v with %+v gave %s, want %s", c.frame.Columns, c.opts, got, c.want)
+			t.Errorf("%v with %+v gave %s, want %s", c.frame.columns, c.opts, got, c.want)
 		}
 	}
 }
@@ -73,7 +81,7 @@ func TestColumnsFollowTheModel(t *testing.T) {
 		slices.Reverse(x.Row(i)[1:])
 	}
 	cluster := shard(t, matrix.Block{Values: x.Slice(0, 30, 1, 3)}) // what Spark selects
-	cluster.columns = describe("extra:number B:number a:number").Columns
+	cluster.columns = "extra:number B:number a:number"
 	frame, err := cluster.openFor(t, matrix.Contract{Cols: 2, Names: []string{"a", "b"}})
 	must(t, err)
 	must(t, frame.Score(t.Context(), Encoding{Model: saved.Bytes()}, nil))
@@ -87,11 +95,18 @@ func TestColumnsFollowTheModel(t *testing.T) {
 
 func TestFormatFollowsTheExtension(t *testing.T) {
 	for name, want := range map[string]string{"s3a://b/d/": "parquet ", "d/*.CSV.gz": "csv ", "a.tsv": "csv \t", "a.jsonl": "json "} {
-		if s := (Source{Paths: []string{name}}).complete(); s.Format+" "+s.Options["sep"] != want {
+		if s := (Source{Paths: []string{name}}).forSpark(); s.Format+" "+s.Options["sep"] != want {
 			t.Errorf("%s gave %+v", name, s)
 		}
 	}
-	if s := (Source{Paths: []string{"a.csv"}, Options: map[string]string{"enforceSchema": "true"}}).complete(); s.Options["enforceschema"] != "true" {
+	if s := (Source{Paths: []string{"a.csv"}, Options: map[string]string{"enforceSchema": "true"}}).forSpark(); s.Options["enforceschema"] != "true" {
 		t.Errorf("the user's option lost: %v", s.Options)
 	}
+}
+
+func TestAModelsCodesAreMissingInADataFrame(t *testing.T) {
+	frame, err := fromJSON(t, arrow.PrimitiveTypes.Float64, 2, `[{"values": [1, 2]}, {"values": [3, -999]}]`).openFor(t, matrix.Contract{Cols: 2, NA: []string{"-999"}})
+	must(t, err)
+	_, err = pca.FitStream(t.Context(), frame.Rows(), pca.Options{K: 1})
+	wantError(t, err, `entry 2 of "x": the value is missing`)
 }

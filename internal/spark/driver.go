@@ -1,7 +1,7 @@
-// Package spark fits and applies models on Apache Spark. Spark reads, schedules
+// Package spark fits and applies models on Apache Spark. Spark schedules, fetches
 // and retries; a thin PySpark driver starts the jobs that this package asks
 // for; and in each task a copy of this program, as a [Worker], does the
-// arithmetic on Arrow batches.
+// arithmetic. It parses files itself, and gets a DataFrame as Arrow batches.
 package spark
 
 import (
@@ -24,6 +24,7 @@ var Module string
 type Driver struct {
 	Version string // of this build, which the workers must share
 
+	cluster cluster
 	channel io.ReadWriteCloser
 	// stop ends the driver, if that is ours to do, and says why it had ended
 	// if it did so by itself.
@@ -42,11 +43,33 @@ func (d *Driver) Close() error {
 	return err
 }
 
+// cluster is what the driver knows of its session.
+type cluster struct {
+	Local    bool   `json:"local"`     // the executor is on this machine
+	OwnFiles bool   `json:"own_files"` // a name without a scheme is that of a machine's own file
+	Worker   string `json:"worker"`    // the program for the executors, on this machine
+}
+
+// start sends the executors their program, if it is sure to need nothing of theirs.
+func (d *Driver) start(ctx context.Context, s Source) error {
+	a, err := d.ask(ctx, request{Do: "describe", Source: &s}, nil, nil)
+	if d.cluster = a.Cluster; err == nil && !d.cluster.Local {
+		err = checkStatic(d.cluster.Worker)
+	}
+	if err == nil {
+		_, err = d.ask(ctx, request{Do: "ship"}, nil, nil)
+	}
+	return err
+}
+
 // request and answer are the JSON of the module's _Driver.serve.
 type request struct {
 	Do         string     `json:"do"`
 	Source     *Source    `json:"source,omitempty"`
 	Selection  *selection `json:"selection,omitempty"`
+	Command    string     `json:"command"` // for Files.java
+	Step       string     `json:"step"`    // of the workers
+	Shares     int        `json:"shares"`  // of files, which follow the task
 	Batch      int        `json:"batch"`
 	Partitions int        `json:"partitions"`
 	Cache      bool       `json:"cache"`
@@ -55,6 +78,10 @@ type request struct {
 
 type answer struct {
 	Error   string     `json:"error"`
+	Cluster cluster    `json:"cluster"`
+	Draft   string     `json:"draft"` // a new folder in which to gather the scores
+	Cores   int        `json:"cores"`
+	Whole   bool       `json:"whole"` // the sample has every row
 	Columns []column   `json:"columns"`
 	Sample  [][]string `json:"sample"`
 	Vectors []vector   `json:"vectors"`

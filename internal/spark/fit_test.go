@@ -71,6 +71,9 @@ func sameValues(t *testing.T, got, want []float64, tol float64) {
 	}
 }
 
+// onReading counts the remarks that say how a DataFrame was read.
+const onReading = 1
+
 func TestPCAMatchesTheLocalFit(t *testing.T) {
 	plain, gappy := falling(500, 40, 0.8, 3), falling(500, 40, 0.8, 3)
 	for _, i := range []int{100, 7, 499} { // row 100 is a whole partition
@@ -126,7 +129,7 @@ func TestPCAMatchesTheLocalFit(t *testing.T) {
 			testkit.Near(t, "means", got.Mean(), want.Mean(), 16*0x1p-52*blas.Norm(want.Mean())+tol*1e-3)
 			testkit.Near(t, "first component", got.Components().Row(0), want.Components().Row(0), 100*tol)
 			gotRows, _ := got.Dims()
-			if rows, _ := want.Dims(); gotRows != rows || len(got.Remarks()) != len(want.Remarks()) || got.Options().Tol != tol {
+			if rows, _ := want.Dims(); gotRows != rows || len(got.Remarks()) != onReading+len(want.Remarks()) || got.Options().Tol != tol {
 				t.Errorf("got %d rows, %v, %g; want %d, %v, %g", gotRows, got.Remarks(), got.Options().Tol, rows, want.Remarks(), tol)
 			}
 		})
@@ -154,7 +157,7 @@ func TestSVDMatchesGonum(t *testing.T) {
 		got, err := svd.DecomposeStream(t.Context(), shard(t, matrix.Block{Values: x}).open(t).Rows(), opts)
 		must(t, err)
 		sameValues(t, got.SingularValues(), truth[:max(opts.K, got.K())], 1e-6)
-		if tookOver := opts.Solver == matrix.SolverCovariance; tookOver != (len(got.Remarks()) > 0) {
+		if tookOver := opts.Solver == matrix.SolverCovariance; tookOver != (len(got.Remarks()) > onReading) {
 			t.Errorf("%+v warned %v", opts, got.Remarks())
 		}
 	}
@@ -217,7 +220,7 @@ func TestBadDataNamesItsPlace(t *testing.T) {
 
 func TestText(t *testing.T) {
 	const rows = `[{"values": [" 1", "2e0"]}, {"values": ["3", "6 "]}, {"values": ["NA", null]}`
-	model, err := pca.FitStream(t.Context(), fromJSON(t, arrow.BinaryTypes.String, 2, rows+"]").open(t).Rows(), pca.Options{K: 1, Missing: pca.MissingDrop})
+	model, err := pca.FitStream(t.Context(), fromJSON(t, arrow.BinaryTypes.LargeString, 2, rows+"]").open(t).Rows(), pca.Options{K: 1, Missing: pca.MissingDrop})
 	must(t, err)
 	testkit.Near(t, "means", model.Mean(), []float64{2, 4}, 0)
 	_, err = pca.FitStream(t.Context(), fromJSON(t, arrow.BinaryTypes.String, 2, rows+`, {"values": ["1", "4O"], "row": 3, "file": "a"}]`).open(t).Rows(), pca.Options{})

@@ -3,11 +3,7 @@ package spark
 import (
 	"cmp"
 	"context"
-	"errors"
-	"maps"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/fitted"
@@ -15,53 +11,16 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// Source is what Spark reads. Without paths it is the DataFrame of the job that
-// started this program.
-type Source struct {
-	Paths   []string          `json:"paths"`
-	Format  string            `json:"format"`  // Spark's name for it, or "table"; empty to go by the extension
-	Options map[string]string `json:"options"` // of Spark's reader
-	Output  string            `json:"output"`  // the folder for the scores, which must not exist
-}
-
-// complete fills in the format, and the options that keep Spark's readers from
-// passing over a fault in silence.
-func (s Source) complete() Source {
-	extension := ""
-	if len(s.Paths) > 0 {
-		name := strings.ToLower(s.Paths[0])
-		for _, compressed := range []string{".gz", ".bz2", ".zst"} {
-			name = strings.TrimSuffix(name, compressed)
-		}
-		extension = path.Ext(strings.TrimRight(name, "/"))
-		byExtension := map[string]string{".csv": "csv", ".tsv": "csv", ".json": "json", ".jsonl": "json", ".ndjson": "json", ".orc": "orc", ".libsvm": "libsvm", ".svm": "libsvm"}
-		s.Format = cmp.Or(strings.ToLower(s.Format), byExtension[extension], "parquet")
-	}
-	options := map[string]string{}
-	switch s.Format {
-	case "csv":
-		options = map[string]string{"header": "true", "mode": "FAILFAST", "enforceschema": "false", "escape": `"`}
-		if extension == ".tsv" {
-			options["sep"] = "\t"
-		}
-	case "json":
-		options["mode"] = "FAILFAST"
-	}
-	for _, key := range slices.Sorted(maps.Keys(s.Options)) {
-		options[strings.ToLower(key)] = s.Options[key] // Spark ignores their case
-	}
-	s.Options = options
-	return s
-}
-
-// Frame is a DataFrame whose variables have been chosen.
+// Frame is rows on a cluster whose variables have been chosen: files, or a DataFrame.
 type Frame struct {
 	// Partitions is the number of tasks in a pass, or 0 for about one a core.
 	Partitions int
-	run.Log    // how the columns were taken
 
 	driver *Driver
+	files  *files // nil for a DataFrame
 	layout layout
+	output string
+	log    run.Log
 }
 
 // layout is what a worker must know to read the rows.
@@ -78,39 +37,67 @@ type vector struct {
 	Size   *int `json:"size"` // nil if it is dense
 }
 
-// Open reads the schema of a source, and chooses its columns by the options'
-// ID, Columns, Exclude, Weights and Field, or by a model's contract in Expect.
-func (d *Driver) Open(ctx context.Context, s Source, opts options.Read) (*Frame, error) {
-	_, headerGiven := s.Options["header"]
-	s = s.complete()
-	described, err := d.ask(ctx, request{Do: "open", Source: &s}, nil, nil)
-	if err != nil {
+// Open chooses the columns of a source as [format.Open] would with these options.
+func (d *Driver) Open(ctx context.Context, s Source, opts options.Read) (f *Frame, err error) {
+	if err := d.start(ctx, s); err != nil {
 		return nil, err
 	}
-	c := newChooser(described)
-	if err := c.choose(opts); err != nil {
-		return nil, &matrix.ShapeError{Problem: err.Error()}
-	}
-	if s.Format == "csv" && !headerGiven && c.namesAreNumbers() {
-		return nil, &matrix.ShapeError{Problem: "the first line holds numbers; say whether they are names with Options.Option header=true or header=false"}
-	}
-	f := &Frame{driver: d, layout: c.layout()}
-	f.Add(c.remarks()...)
-	first, err := d.ask(ctx, request{Do: "select", Selection: &c.selection}, nil, nil)
-	if err != nil {
-		return nil, err
-	}
-	if f.layout.Field != "" {
-		err = f.layout.measure(first.Vectors, opts.Expect.Cols)
+	f = &Frame{driver: d, output: s.Output}
+	if !s.ByOurReaders() {
+		err = f.openDataFrame(ctx, s, opts)
+	} else if f.files, err = d.openFiles(ctx, s, opts); err == nil {
+		f.layout = layoutOf(f.files.Schema())
 	}
 	if err != nil || opts.Expect.Cols == 0 {
 		return f, err
 	}
 	binding, err := fitted.Bind(opts.Expect, f.Schema())
 	if err == nil {
-		f.Add(binding.Remarks()...)
+		f.log.Add(binding.Remarks()...)
 	}
 	return f, err
+}
+
+func layoutOf(schema matrix.Schema) layout {
+	const usual = 100 // entries in a sparse row, if the files do not tell
+	l := layout{Schema: schema, Stored: schema.Cols}
+	if schema.Sparse && schema.Stored > 0 && schema.Rows > 0 {
+		l.Stored = max(1, schema.Stored/schema.Rows)
+	} else if schema.Sparse {
+		l.Stored = min(usual, schema.Cols)
+	}
+	l.Schema.Rows = 0 // the first pass counts them
+	return l
+}
+
+func (f *Frame) openDataFrame(ctx context.Context, s Source, opts options.Read) error {
+	_, headerGiven := s.Options["header"]
+	s = s.forSpark()
+	first := sample{name: cmp.Or(cmp.Or(s.Paths...), "the DataFrame")}
+	described, err := f.driver.ask(ctx, request{Do: "open", Source: &s}, nil, func(part []byte) error { first.arrow = part; return nil })
+	if first.columns, first.whole = described.Columns, described.Whole; err == nil && first.arrow == nil {
+		err = first.typeText(described.Sample)
+	}
+	if err != nil {
+		return err
+	}
+	schema, remarks, err := first.roles(ctx, opts)
+	if err != nil {
+		return err
+	}
+	if s.Format == "csv" && !headerGiven && allNumbers(schema.Names) {
+		return &matrix.ShapeError{Problem: "the first line holds numbers; say whether they are names with Options.Option header=true or header=false"}
+	}
+	f.log.Add(remarks...)
+	var chosen selection
+	if chosen, f.layout, err = first.choose(schema, opts.Weights); err != nil {
+		return err
+	}
+	selected, err := f.driver.ask(ctx, request{Do: "select", Selection: &chosen}, nil, nil)
+	if err == nil && f.layout.Field != "" {
+		err = f.layout.measure(selected.Vectors, opts.Expect.Cols)
+	}
+	return err
 }
 
 // measure learns the length of the vectors from the first ones, or if there are
@@ -147,4 +134,10 @@ func (f *Frame) Schema() matrix.Schema { return f.layout.Schema }
 // caches on their way through three processes.
 func (l layout) batchRows() int { return min(max(1<<19/l.Stored, 1), 10000) }
 
-var errNoNumbers = errors.New("no column holds numbers; Options.Columns names those to read as numbers, and Options.Option sep=TEXT sets the separator of CSV")
+// Remarks say how the rows were read. They are complete after a pass.
+func (f *Frame) Remarks() []matrix.Remark {
+	if f.files == nil {
+		return f.log.Remarks()
+	}
+	return append(f.files.Remarks(), f.log.Remarks()...)
+}

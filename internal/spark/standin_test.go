@@ -2,6 +2,7 @@ package spark
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/json"
@@ -24,7 +25,7 @@ import (
 // itself, so that all of the Go side is tested without Spark.
 type standIn struct {
 	kind       string   // of the one column of vectors
-	columns    []column // if not nil, these stand in for that one
+	columns    string   // if not empty, these stand in for that one, as sampleOf takes them
 	weighted   bool     // there is a second column, "w"
 	vectors    []vector // the first ones
 	partitions [][]byte // an Arrow stream each
@@ -124,16 +125,44 @@ func fromJSON(t *testing.T, element arrow.DataType, cols int, rows string) *stan
 		{Name: "values", Type: arrow.ListOf(element), Nullable: true},
 		{Name: "indices", Type: arrow.ListOf(arrow.PrimitiveTypes.Int32), Nullable: true},
 		{Name: "size", Type: arrow.PrimitiveTypes.Int32, Nullable: true},
-		{Name: "file", Type: arrow.BinaryTypes.String, Nullable: true},
+		{Name: "file", Type: arrow.BinaryTypes.LargeString, Nullable: true},
 		{Name: "row", Type: arrow.PrimitiveTypes.Int64, Nullable: true},
 	}, nil)
 	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(rows))
 	must(t, err)
-	var stream bytes.Buffer
-	writer := ipc.NewWriter(&stream, ipc.WithSchema(schema))
-	must(t, writer.Write(batch))
-	must(t, writer.Close())
-	return &standIn{kind: "vector", vectors: []vector{{Stored: cols}}, partitions: [][]byte{stream.Bytes()}}
+	stream, err := streamOf(batch)
+	must(t, err)
+	return &standIn{kind: "vector", vectors: []vector{{Stored: cols}}, partitions: [][]byte{stream}}
+}
+
+// sampleOf returns one row of the columns that a text such as "a:number b:text" lists.
+func sampleOf(t *testing.T, columns string) sample {
+	t.Helper()
+	doubles, integers := arrow.ListOf(arrow.PrimitiveTypes.Float64), arrow.PrimitiveTypes.Int32
+	kinds := map[string]struct {
+		arrow.DataType
+		cell string
+	}{
+		"text": {arrow.BinaryTypes.String, `"x"`}, "flag": {arrow.FixedWidthTypes.Boolean, "true"}, "date": {arrow.FixedWidthTypes.Date32, "1"},
+		"float": {arrow.PrimitiveTypes.Float32, "2"}, "number": {arrow.PrimitiveTypes.Float64, "2"},
+		"floats": {arrow.ListOf(arrow.PrimitiveTypes.Float32), "[2]"}, "numbers": {doubles, "[2]"},
+		"vector": {arrow.StructOf(
+			arrow.Field{Name: "size", Type: integers}, arrow.Field{Name: "indices", Type: arrow.ListOf(integers)}, arrow.Field{Name: "values", Type: doubles},
+		), `{"size": null, "indices": null, "values": [2]}`},
+	}
+	s := sample{name: "the DataFrame"}
+	var fields []arrow.Field
+	var cells []arrow.Array
+	for c := range strings.FieldsSeq(columns) {
+		name, kind, _ := strings.Cut(c, ":")
+		cell, _, err := array.FromJSON(memory.DefaultAllocator, kinds[kind].DataType, strings.NewReader("["+kinds[kind].cell+"]"))
+		must(t, err)
+		s.columns, fields, cells = append(s.columns, column{name, kind == "text"}), append(fields, arrow.Field{Name: name, Type: cell.DataType()}), append(cells, cell)
+	}
+	var err error
+	s.arrow, err = streamOf(array.NewRecordBatch(arrow.NewSchema(fields, nil), cells, 1))
+	must(t, err)
+	return s
 }
 
 // open returns the frame that the stand-in serves.
@@ -148,7 +177,7 @@ func (s *standIn) open(t *testing.T) *Frame {
 func (s *standIn) openFor(t *testing.T, expect matrix.Contract) (*Frame, error) {
 	t.Helper()
 	ours, theirs := net.Pipe()
-	go s.serve(t.Context(), theirs)
+	go s.serve(t.Context(), theirs, sampleOf(t, cmp.Or(s.columns, "x:"+s.kind+map[bool]string{true: " w:number"}[s.weighted])))
 	driver := Attach(ours)
 	t.Cleanup(func() { _ = driver.Close() })
 	opts := options.Read{Expect: expect}
@@ -158,7 +187,7 @@ func (s *standIn) openFor(t *testing.T, expect matrix.Contract) (*Frame, error) 
 	return driver.Open(t.Context(), Source{}, opts)
 }
 
-func (s *standIn) serve(ctx context.Context, channel net.Conn) {
+func (s *standIn) serve(ctx context.Context, channel net.Conn, first sample) {
 	defer channel.Close()
 	for {
 		text, _ := receive(channel)
@@ -167,14 +196,10 @@ func (s *standIn) serve(ctx context.Context, channel net.Conn) {
 		if err != nil || json.Unmarshal(text, &r) != nil {
 			return
 		}
-		a, parts := answer{Columns: []column{{"x", s.kind}}, Vectors: s.vectors}, [][]byte(nil)
-		if s.weighted {
-			a.Columns = append(a.Columns, column{"w", "number"})
-		}
-		if s.columns != nil {
-			a.Columns = s.columns
-		}
+		a, parts := answer{Columns: first.columns, Vectors: s.vectors}, [][]byte(nil)
 		switch r.Do {
+		case "open":
+			parts = [][]byte{first.arrow}
 		case "reduce":
 			parts, err = s.reduce(ctx, task)
 		case "score":

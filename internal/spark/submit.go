@@ -3,6 +3,7 @@ package spark
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -10,7 +11,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -75,7 +75,7 @@ func (s Submission) start(ctx context.Context, program, folder string) (*Driver,
 	defer listener.Close()
 
 	log := &driverLog{copy: cmp.Or(s.Log, io.Discard), warn: s.Warn}
-	command := exec.Command(program, append(s.arguments(fileURI(worker)), fileURI(script), address, workerName)...)
+	command := exec.Command(program, append(s.arguments(), fileURI(script), address, worker)...)
 	command.Stdout, command.Stderr, command.WaitDelay = log, log, time.Second
 	// Spark's own default, 1g, cannot hold a block of long vectors. Every other way to set this wins over it.
 	command.Env = append([]string{"SPARK_DRIVER_MEMORY=4g"}, os.Environ()...)
@@ -117,21 +117,26 @@ func (s Submission) start(ctx context.Context, program, folder string) (*Driver,
 	return &Driver{channel: channel, stop: stop}, nil
 }
 
-// arguments returns the options of spark-submit. Of a repeated option it keeps
-// the last, so the user's files join ours.
-func (s Submission) arguments(worker string) []string {
-	files, arguments := []string{worker}, []string{"--name", "eckart", "--deploy-mode", "client"}
+// arguments returns the options of spark-submit. The driver sends the worker
+// itself, because --files would take the place of the user's spark.files.
+func (s Submission) arguments() []string {
+	arguments := []string{"--name", "eckart", "--deploy-mode", "client"}
 	if s.Master != "" {
 		arguments = append(arguments, "--master", s.Master)
 	}
+	return append(arguments, s.Arguments...)
+}
+
+// Check refuses a driver on another machine, which could not reach this program.
+func (s Submission) Check() error {
 	for i, argument := range s.Arguments {
-		if list, ok := strings.CutPrefix(argument, "--files="); ok {
-			files = append(files, list)
-		} else if i > 0 && s.Arguments[i-1] == "--files" {
-			files = append(files, argument)
+		pair := strings.Join(s.Arguments[i:min(i+2, len(s.Arguments))], "=")
+		if argument == "--deploy-mode=cluster" || pair == "--deploy-mode=cluster" || strings.HasSuffix(argument, "spark.submit.deployMode=cluster") {
+			return errors.New("the Spark driver must run beside this command, so its deploy mode is client; " +
+				"for cluster mode, submit a job of your own that imports 'eckart spark module'")
 		}
 	}
-	return slices.Concat(arguments, s.Arguments, []string{"--files", strings.Join(files, ",")})
+	return nil
 }
 
 func fileURI(path string) string {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/internal/solve"
@@ -23,16 +24,23 @@ import (
 // and the parts that answer it, without looking inside.
 type task struct {
 	Version string
-	Layout  layout
+	Layout  layout // of a DataFrame
+	Files   bool   // or else the rows are a DataFrame's
+	Place   place
 
 	Changes []dataset.Change
 	Pass    dataset.Pass
 
 	Encoding Encoding
+	Output   string // the folder for the scores of files
 }
 
 // part is what a worker answers.
-type part struct{ Part dataset.Part }
+type part struct {
+	Part     dataset.Part // nil if there were no rows, or no sums were asked for
+	Findings []format.Findings
+	Unscored int
+}
 
 // Encoding is a saved model and how to apply it.
 type Encoding struct {
@@ -93,6 +101,9 @@ type Worker struct {
 //	reduce  a task and an Arrow stream give a part
 //	merge   any number of parts give one
 //	score   a task, and then each batch of an Arrow stream gives its scores
+//
+// A task for files is followed by a share in place of the Arrow stream, and has
+// one more step, the survey. Each then gives a part.
 func (worker Worker) Work(ctx context.Context, step string, r io.Reader, w io.Writer) error {
 	if step == "merge" {
 		return worker.merge(r, w)
@@ -105,6 +116,9 @@ func (worker Worker) Work(ctx context.Context, step string, r io.Reader, w io.Wr
 	if err != nil || t.Version != worker.Version {
 		return fmt.Errorf("the executors' build of Eckart is %s, which is not the driver's; give Options.WorkerBinary the same version", worker.Version)
 	}
+	if t.Files {
+		return worker.workOnFiles(ctx, step, t, r, w)
+	}
 	stream, err := readBatches(r, t.Layout, worker.Partition)
 	if err != nil {
 		return err
@@ -112,22 +126,26 @@ func (worker Worker) Work(ctx context.Context, step string, r io.Reader, w io.Wr
 	if step == "score" {
 		return worker.score(ctx, t.Encoding, stream, w)
 	}
-	rows, err := dataset.Open(ctx, stream)
+	result, err := worker.reduce(ctx, t, stream)
 	if err != nil {
 		return err
+	}
+	return sendPart(w, part{Part: result})
+}
+
+func (worker Worker) reduce(ctx context.Context, t *task, stream matrix.Dataset) (dataset.Part, error) {
+	rows, err := dataset.Open(ctx, stream)
+	if err != nil {
+		return nil, err
 	}
 	for _, change := range t.Changes {
 		rows = rows.Map(change)
 	}
-	result, err := t.Pass.Run(ctx, rows, worker.Threads)
-	if err != nil {
-		return err
-	}
-	return sendPart(w, result)
+	return t.Pass.Run(ctx, rows, worker.Threads)
 }
 
-func sendPart(w io.Writer, result dataset.Part) error {
-	message, err := marshal(&part{result})
+func sendPart(w io.Writer, result part) error {
+	message, err := marshal(&result)
 	if err != nil {
 		return err
 	}
@@ -137,15 +155,20 @@ func sendPart(w io.Writer, result dataset.Part) error {
 // merger adds up parts in the order in which they come.
 type merger struct {
 	threads int
-	total   dataset.Part
+	total   part
 }
 
 func (m *merger) add(message []byte) error {
 	next, err := unmarshal[part](message)
-	if err == nil && m.total != nil {
-		next.Part, err = m.total.Merge(m.threads, next.Part)
+	switch total := &m.total; {
+	case err != nil || next.Part == nil:
+	case total.Part == nil:
+		total.Part = next.Part
+	default:
+		total.Part, err = total.Part.Merge(m.threads, next.Part)
 	}
-	m.total = next.Part
+	m.total.Findings = append(m.total.Findings, next.Findings...)
+	m.total.Unscored += next.Unscored
 	return err
 }
 
@@ -153,7 +176,7 @@ func (worker Worker) merge(r io.Reader, w io.Writer) error {
 	m := merger{threads: worker.Threads}
 	for {
 		message, err := receive(r)
-		if errors.Is(err, io.EOF) && m.total != nil {
+		if errors.Is(err, io.EOF) {
 			return sendPart(w, m.total)
 		}
 		if err == nil {

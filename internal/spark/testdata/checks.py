@@ -1,7 +1,9 @@
 """Holds fits on a real cluster to local ones. It runs in a scratch folder, with eckart on the PATH."""
 
 import gzip
+import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -28,14 +30,93 @@ def agree(model: eckart_spark.Model, *arguments: str) -> None:
         np.testing.assert_allclose(np.sum(got["components"] * want["components"], axis=1), 1, rtol=1e-6)
 
 
-def images(spark: SparkSession, path: str) -> None:
+def refusal(data: eckart_spark.Data, **options: eckart_spark.Option) -> str:
+    try:
+        eckart_spark.pca(data, **options)  # type: ignore[arg-type]
+    except eckart_spark.EckartError as error:
+        return str(error)
+    raise AssertionError("the fit went on")
+
+
+def hidden_folders() -> list[Path]:
+    return list(Path().glob(".eckart-*"))
+
+
+def roles(spark: SparkSession) -> None:
+    """Files, here and behind Hadoop, a DataFrame and a table all give the model and the remarks of a local fit."""
+    random = np.random.default_rng(1)
+    for part in range(20):
+        a, b, c = random.normal(size=(3, 30))
+        columns = {
+            "customer_id": 30 * part + np.arange(30),
+            "a": a,
+            "churned": b > 0,
+            "b": a + b,
+            "year": 2000 + (c > 0),
+        }
+        Path(f"sales/store={part}").mkdir(parents=True)
+        nested = pa.StructArray.from_arrays([c], ["c"])
+        pq.write_table(pa.table(columns | {"more": nested}), f"sales/store={part}/part-0.parquet")
+    printed = subprocess.check_output(["eckart", "pca", "sales", "-k2", "--json", "-q", "--scores=local.parquet"])
+    local, want = json.loads(printed), pq.read_table("local.parquet")
+    assert local["variables"] == ["a", "b", "more.c"]
+
+    def check(data: eckart_spark.Data, **options: eckart_spark.Option) -> tuple[eckart_spark.Model, str]:
+        model = eckart_spark.pca(data, k=2, **options)  # type: ignore[arg-type]
+        agree(model, "sales", "-k2")
+        assert model.summary["variables"] == local["variables"]
+        return model, json.dumps(model.summary["remarks"])
+
+    _, remarks = check("sales", scores="scores.parquet")
+    assert remarks == json.dumps(local["remarks"]), remarks
+    spark.conf.set("fs.viewfs.mounttable.far.link./data", Path.cwd().as_uri())
+    model, remarks = check("viewfs://far/data/sal?s", partitions=9)
+    assert remarks.replace("viewfs://far/data/", "") == json.dumps(local["remarks"]), remarks
+    model.transform("viewfs://far/data/sales", output="viewfs://far/data/far.parquet")
+    for name in ("scores.parquet", "far.parquet"):
+        got = pq.read_table(name)
+        assert got.schema == want.schema and got.drop(["PC1", "PC2"]) == want.drop(["PC1", "PC2"]), got
+        np.testing.assert_allclose(got["PC2"], want["PC2"], atol=1e-9)
+
+    spark.sql(f"create table shop using parquet location '{Path('sales').resolve()}'")
+    spark.catalog.recoverPartitions("shop")
+    spark.conf.set("spark.sql.execution.arrow.useLargeVarTypes", "true")
+    for _, remarks in (check(spark.read.parquet("sales")), check("shop", format="table", scores="shop.parquet")):
+        assert r"\"customer_id\", \"year\" seem to identify" in remarks, remarks
+    assert pq.read_table("shop.parquet").column_names == want.column_names and not hidden_folders()
+
+
+def bad_data(spark: SparkSession) -> None:
+    rows = [f"{x:.9f},{x * x:.9f}" for x in np.random.default_rng(1).normal(size=60_000)]
+    rows[50_000] = "5,"
+    Path("long.csv").write_text("\n".join(["a,b; c", *rows]))
+    said = refusal("viewfs://far/data/long.csv", missing="error")
+    assert said.startswith('viewfs://far/data/long.csv, line 50002, column "b; c": the value is missing'), said
+    model = eckart_spark.pca("long.csv", missing="drop")
+    agree(model, "long.csv", "--missing=drop")
+    try:
+        model.transform("long.csv", missing="error", output="never.parquet")
+    except eckart_spark.EckartError as error:
+        said = str(error)
+    assert said.startswith("long.csv, line 50002") and not Path("never.parquet").exists() and not hidden_folders(), said
+
+    Path("words.csv").write_text("a,b\n1,2\n3,4\n5,six\n")
+    said = refusal("words.csv", option="header=true")
+    assert 'words.csv, row 3 of partition 0, column "b": "six" is not a number' in said, said
+    spark.conf.unset("spark.sql.execution.arrow.useLargeVarTypes")
+
+
+def images(spark: SparkSession) -> None:
+    path = sys.argv[1]
     pixels = np.frombuffer(gzip.decompress(Path(path).read_bytes()), np.uint8, offset=16).reshape(-1, 784)
     Path("images").mkdir()
     for i, ids in enumerate(np.array_split(np.arange(len(pixels)), 4)):
         vectors = pa.FixedSizeListArray.from_arrays(pixels[ids].ravel(), 784)
         pq.write_table(pa.table({"an `id.": ids, "pixels": vectors}), f"images/{i}.parquet")
     frame = spark.read.parquet("images")
+    spark.sparkContext._conf.set("spark.driver.maxResultSize", "7m")  # for one task's result, but not for two
     model = eckart_spark.pca(frame, k=50)
+    spark.sparkContext._conf.set("spark.driver.maxResultSize", "1g")
     agree(model, path, "-k", "50")
     ids, *scores = model.transform(frame, k=2).toArrow().columns
     with np.load("local.npz") as local:
@@ -81,27 +162,40 @@ def faults(spark: SparkSession) -> None:
     Path(fuse).touch()
     assert eckart_spark.svd(frame, k=2, partitions=3).npz == calm.npz and calm.summary["rows"] == 60_000
     assert not os.path.exists(fuse)
-    tree = eckart_spark.svd(rows, k=2, partitions=9)
-    np.testing.assert_allclose(np.array(tree.summary["singular_values"]), np.array(calm.summary["singular_values"]))
 
 
-def command(url: str) -> None:
-    settings = [word for setting in SETTINGS.items() for word in ("--conf", "=".join(setting))]
-    Path("it's $(bad).csv").write_text("a,b; c\n1,2\n3,4\n5,six\n")
-    arguments = ["eckart", "spark", "pca", "it's $(bad).csv", "--json", "--master", url, "--", *settings]
-    done = subprocess.run(arguments, capture_output=True, text=True)
-    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1), done
-    assert 'row 3 of partition 0, column "b; c": "six" is not a number' in done.stderr, done
+def interrupt(url: str) -> None:
+    """Presses Ctrl-C while one task has written its scores and another has not."""
+    here, name = Path.cwd(), "it's $(odd).csv"
+    Path(name).write_text("a,b\n1,2\n3,4\n5,7\n")
+    Path("mine.txt").write_text("shipped")
+    Path("worker").write_text(f"""#!/bin/sh
+        [ -f mine.txt ] || {{ echo "eckart: spark.files was lost" >&2; exit 1; }}
+        [ "$3 $4" = "score 1" ] || exec {shutil.which("eckart")} "$@"
+        echo $$ >{here}/stuck
+        exec sleep 600""")
+    settings = SETTINGS | {"spark.files": str(here / "mine.txt")}
+    arguments = ["eckart", "spark", "pca", name, f"./{name}", "--model=m.npz", "--scores=cut.parquet", "--partitions=2"]
+    arguments += ["--worker-binary=worker", "--master", url, "--"]
+    arguments += [word for setting in settings.items() for word in ("--conf", "=".join(setting))]
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would pass on that it is ignored
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, start_new_session=True) as command:
+        while command.poll() is None and not (Path("stuck").exists() and list(here.glob(".eckart-*/*/part-*"))):
+            time.sleep(0.05)
+        assert command.returncode is None, command.communicate()
+        os.killpg(command.pid, signal.SIGINT)  # as a terminal does
+        _, said = command.communicate()
+    assert command.returncode == -signal.SIGINT, said
+    assert not (hidden_folders() or Path("cut.parquet").exists() or Path("m.npz").exists())
+    state = subprocess.run(["ps", "-o", "stat=", "-p", Path("stuck").read_text().strip()], capture_output=True).stdout
+    assert state.strip()[:1] in (b"", b"Z"), "a worker lives on"
 
 
 if __name__ == "__main__":
     start = time.monotonic()
     with cluster(Path.cwd()) as master:
         with session(master) as job:
-            images(job, sys.argv[1])
-            print(f"images: {time.monotonic() - start:.0f} s", flush=True)
-            wide(job)
-            print(f"wide: {time.monotonic() - start:.0f} s", flush=True)
-            faults(job)
-            print(f"faults: {time.monotonic() - start:.0f} s", flush=True)
-        command(master)
+            for check in (roles, bad_data, images, wide, faults):
+                check(job)
+                print(f"{check.__name__}: {time.monotonic() - start:.0f} s", flush=True)
+        interrupt(master)

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -12,18 +13,21 @@ import pyarrow.parquet as pq
 from cluster import cluster, session
 from pyspark.ml.feature import PCA
 from pyspark.ml.functions import array_to_vector
+from pyspark.sql import DataFrame
 from pyspark.sql.functions import col
 
 import eckart_spark
 
-TURNS = 3  # after one that warms up
+WARM_UPS, TURNS = 2, 5
 
 if __name__ == "__main__":
     rows = np.load(sys.argv[1])
     total = rows.var(axis=0, dtype=np.float64).sum() * len(rows)
+    # A file for each core, with a list for each row and no dictionary, is what MLlib reads soonest.
     Path("rows").mkdir()
     for i, part in enumerate(np.array_split(rows, 2)):
-        pq.write_table(pa.table({"x": pa.FixedSizeListArray.from_arrays(part.ravel(), rows.shape[1])}), f"rows/{i}")
+        table = pa.table({"x": pa.FixedSizeListArray.from_arrays(part.ravel(), rows.shape[1])})
+        pq.write_table(table, f"rows/{i}.parquet", row_group_size=5000, use_dictionary=False)
     # MLlib gets the OpenBLAS that NumPy uses, with one thread for each one-core executor.
     libraries = (f"-Ddev.ludovic.netlib.{n}.nativeLibPath={sys.prefix}/lib/lib{n}.so.3" for n in ("blas", "lapack"))
     os.environ.update(JAVA_TOOL_OPTIONS=" ".join(libraries), OPENBLAS_NUM_THREADS="1")
@@ -31,18 +35,32 @@ if __name__ == "__main__":
         assert spark.sparkContext._jvm is not None
         blas = spark.sparkContext._jvm.dev.ludovic.netlib.blas.BLAS.getInstance().getClass().getSimpleName()
         assert blas == "JNIBLAS", f"MLlib would use {blas}, not OpenBLAS"
-        frame = spark.read.parquet("rows").select(array_to_vector(col("x")).alias("x")).cache()
-        frame.count()
-        fits = {
-            "eckart_spark.pca": lambda: eckart_spark.pca(frame, k=50, binary=sys.argv[2]).summary["singular_values"],
-            "MLlib PCA": lambda: np.sqrt(total * PCA(k=50, inputCol="x").fit(frame).explainedVariance.toArray()),
+        spark.conf.set("spark.sql.files.maxPartitionBytes", "1g")
+        spark.conf.set("spark.sql.parquet.columnarReaderBatchSize", "256")  # rows that stay in the processor's cache
+
+        def vectors() -> DataFrame:
+            return spark.read.parquet("rows").select(array_to_vector(col("x")).alias("x"))
+
+        def mllib(frame: DataFrame) -> object:
+            return np.sqrt(total * PCA(k=50, inputCol="x").fit(frame).explainedVariance.toArray())
+
+        def ours(data: eckart_spark.Data) -> object:
+            return eckart_spark.pca(data, k=50, binary=sys.argv[2]).summary["singular_values"]
+
+        # A filter that keeps every row stops Spark from using this copy for the other turns.
+        cached = spark.read.parquet("rows").where("size(x) > 0").select(array_to_vector(col("x")).alias("x")).cache()
+        cached.count()
+        fits: dict[str, Callable[[], object]] = {
+            "eckart_spark.pca": lambda: ours("rows"),
+            "MLlib PCA": lambda: mllib(vectors()),
+            "MLlib PCA, cached": lambda: mllib(cached),
         }
         seconds: dict[str, list[float]] = {label: [] for label in fits}
         values = {}
-        for _ in range(1 + TURNS):
+        for _ in range(WARM_UPS + TURNS):
             for label, fit in fits.items():
                 start = time.perf_counter()
-                values[label] = np.array(fit()).tolist()  # type: ignore[no-untyped-call]
+                values[label] = np.array(fit()).tolist()
                 seconds[label].append(time.perf_counter() - start)
                 print(label, seconds[label][-1], file=sys.stderr)
-        print(json.dumps({label: {"seconds": seconds[label][1:], "values": values[label]} for label in fits}))
+        print(json.dumps({label: {"seconds": seconds[label][WARM_UPS:], "values": values[label]} for label in fits}))

@@ -1,0 +1,67 @@
+package spark
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/eckart-go/eckart/format"
+)
+
+// Source is what is read. Without paths it is the DataFrame of the job that
+// started this program.
+type Source struct {
+	Paths   []string          `json:"paths"`
+	Format  string            `json:"format"`  // our name for it, or Spark's, or "table"; empty to go by the files
+	Options map[string]string `json:"options"` // of Spark's reader
+	Output  string            `json:"output"`  // the folder for the scores, which must not exist
+}
+
+// extension returns that of the first path, without that of its compression.
+func (s Source) extension() string {
+	name := strings.ToLower(strings.TrimRight(s.Paths[0], "/"))
+	for _, compressed := range []string{".gz", ".bz2", ".zst", ".snappy", ".lz4", ".deflate"} {
+		name = strings.TrimSuffix(name, compressed)
+	}
+	return path.Ext(name)
+}
+
+// ByOurReaders reports whether the workers parse the bytes. Otherwise Spark gives them rows.
+func (s Source) ByOurReaders() bool {
+	switch name := strings.ToLower(s.Format); {
+	case len(s.Paths) == 0 || len(s.Options) > 0:
+		return false
+	case name == "":
+		return s.extension() != ".orc"
+	default:
+		return slices.Contains(format.Formats(), name) || format.DataFormat("."+name) != ""
+	}
+}
+
+// forSpark fills in the format, and the options that keep Spark's readers from
+// passing over a fault in silence.
+func (s Source) forSpark() Source {
+	extension := ""
+	if len(s.Paths) > 0 {
+		extension = s.extension()
+		byExtension := map[string]string{".csv": "csv", ".tsv": "csv", ".json": "json", ".jsonl": "json", ".ndjson": "json", ".orc": "orc", ".libsvm": "libsvm", ".svm": "libsvm"}
+		s.Format = cmp.Or(strings.ToLower(s.Format), byExtension[extension], "parquet")
+	}
+	options := map[string]string{}
+	switch s.Format {
+	case "csv":
+		options = map[string]string{"header": "true", "mode": "FAILFAST", "enforceschema": "false", "escape": `"`}
+		if extension == ".tsv" {
+			options["sep"] = "\t"
+		}
+	case "json":
+		options["mode"] = "FAILFAST"
+	}
+	for _, key := range slices.Sorted(maps.Keys(s.Options)) {
+		options[strings.ToLower(key)] = s.Options[key] // Spark ignores their case
+	}
+	s.Options = options
+	return s
+}
