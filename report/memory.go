@@ -15,6 +15,16 @@ const task, sheetTask = "the report", "the sheet of pictures"
 // a figure. None of them grows with the data.
 const pageMemory = 20e6
 
+// entryMemory is what the sample's rows hold of the columns that may colour them.
+func entryMemory(schema matrix.Schema) float64 {
+	const each = 600e3
+	count := min(len(schema.LabelNames), 2*spareLabels)
+	if schema.Cols <= spareVariables {
+		count += schema.Cols
+	}
+	return each * float64(count)
+}
+
 // explained returns how many of a PCA's k components have their variables shown: all
 // for which the tables stay small, and at least those of the maps.
 func explained(k, cols int) int {
@@ -30,7 +40,7 @@ func tableMemory(cols, k, tables int) float64 { return float64(cols) * float64(8
 // of k components.
 func (o Options) Need(schema matrix.Schema, k int) float64 {
 	const pcaTables = 7 // the most; [pca.Model.Variables] draws all but one
-	return pageMemory + tableMemory(schema.Cols, max(page.MaxAxes, explained(k, schema.Cols)), pcaTables) + convention.WorkMemory(k, schema.Cols) + turnMemory(schema)
+	return pageMemory + entryMemory(schema) + tableMemory(schema.Cols, max(page.MaxAxes, explained(k, schema.Cols)), pcaTables) + convention.WorkMemory(k, schema.Cols) + turnMemory(schema)
 }
 
 // turnRows is how many rows a thread places at a time: few, if they are wide.

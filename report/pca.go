@@ -78,7 +78,7 @@ func (d *drawing) pca(ctx context.Context, m *pca.Model) error {
 	table := func(values *matrix.Dense[float64]) page.Variables {
 		return page.Variables{Axes: axes, Name: name, Values: values}
 	}
-	d.Add("How many components?", page.Spectrum{Noun: "component", Quantity: "variance", Shares: sharesOf(m.Spectrum(), total), K: m.K(), Eigenvalues: m.Spectrum(), Suggested: suggested}.Cards(),
+	d.Add("How many components?", page.Spectrum{Noun: "component", Quantity: "variance", Shares: sharesOf(nonzeroSpectrum(m), total), K: m.K(), Eigenvalues: nonzeroSpectrum(m), Suggested: suggested}.Cards(),
 		validationCurve(m))
 	d.Add("Where do the rows lie?", plotted.Scores("Scores", more.centroids()...), plotted.Biplot(loadings, summary.ScoreDeviations(m), remark, dashed...),
 		more.leadingTables(d.LeadingRows))

@@ -127,8 +127,9 @@ func start(ctx context.Context, c matrix.Contract, data matrix.Stream, opts Opti
 		}
 		schema = d.data.Schema()
 	}
-	own := pageMemory + tableMemory(c.Cols, page.MaxAxes, 1)
-	run.Foresee(ctx, opts.Need(matrix.Schema{Cols: c.Cols, Sparse: schema.Sparse}, len(c.Scores))-own)
+	shape := matrix.Schema{Cols: c.Cols, Sparse: schema.Sparse, LabelNames: schema.LabelNames}
+	own := pageMemory + entryMemory(shape) + tableMemory(c.Cols, page.MaxAxes, 1)
+	run.Foresee(ctx, opts.Need(shape, len(c.Scores))-own)
 	if err := run.Take(ctx, task, own); err != nil {
 		return nil, err
 	}

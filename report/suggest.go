@@ -18,8 +18,10 @@ func (d *drawing) suggest(ctx context.Context, m *pca.Model) int {
 		return 0
 	}
 	k, rule := againstNoise(ctx, m, d.Seed, d.Threads)
-	if rule == "" {
-		k, rule = elbow(m.Spectrum()), "at the elbow of the scree plot"
+	if bend := elbow(nonzeroSpectrum(m)); rule == "" {
+		k, rule = bend, "at the elbow of the scree plot"
+	} else if bend > 0 && k > 2*bend { // the rules take noise to be white, which that of a spectrometer is not
+		rule += "; the elbow is at " + run.Grouped(bend)
 	}
 	if k > 0 {
 		d.Facts = append(d.Facts, page.Fact{Name: "Suggested k", Value: run.Grouped(k), Detail: rule})
@@ -27,6 +29,15 @@ func (d *drawing) suggest(ctx context.Context, m *pca.Model) int {
 		d.Facts = append(d.Facts, page.Fact{Name: "Suggested k", Value: "none", Detail: "nothing stands out from noise, " + rule})
 	}
 	return max(k, 0)
+}
+
+// nonzeroSpectrum leaves out the eigenvalues beyond the rank, which are only rounding.
+func nonzeroSpectrum(m *pca.Model) []float64 {
+	values := m.Spectrum()
+	if rank, exact := m.Rank(); exact {
+		return values[:min(len(values), max(rank, m.K()))]
+	}
+	return values
 }
 
 // againstNoise applies a rule that needs every eigenvalue, if the fit found them.
@@ -51,7 +62,7 @@ func againstNoise(ctx context.Context, m *pca.Model, seed uint64, threads int) (
 		}
 	}
 	if k, err := rules.GavishDonoho(s); err == nil && size >= many {
-		return k, "by the rule of Gavish and Donoho"
+		return k, "by the rule gavish-donoho"
 	}
 	return 0, ""
 }

@@ -51,6 +51,7 @@ type tableData struct {
 	Rows    [][]string `json:"rows"`
 	Over    [][2]int   `json:"over"` // the row and the column of each marked cell
 	Shaded  bool       `json:"shaded"`
+	Ranked  bool       `json:"ranked"`
 	AtFirst int        `json:"atFirst"`
 }
 
@@ -122,7 +123,7 @@ func (d *data) cloud(c *figure.Cloud) cloudData {
 }
 
 func (d *data) table(t *Table) *tableData {
-	data := &tableData{Header: t.Header, Over: [][2]int{}, Shaded: t.Shaded, AtFirst: rowsAtFirst}
+	data := &tableData{Header: t.Header, Over: [][2]int{}, Shaded: t.Shaded, Ranked: t.Ranked, AtFirst: rowsAtFirst}
 	if t.Short {
 		data.AtFirst = rowsAtFirst / 2
 	}

@@ -191,7 +191,10 @@ func arrowsShown(layers []figure.Layer) (text string) {
 			text += " Dashed arrows are supplementary variables, which took no part in the fit."
 		}
 		if l.Cloud.Total > mostArrows {
-			text += sprintf(" Only the %d longest of the %d arrows are drawn; search for another to add it.", mostArrows, l.Cloud.Total)
+			text += sprintf(" Only the %d longest of the %d arrows are drawn.", mostArrows, l.Cloud.Total)
+		}
+		if l.Cloud.Total > mostArrows && l.Cloud.Total <= mostDots {
+			text += " Search for another to add it."
 		}
 	}
 	return text

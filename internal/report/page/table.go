@@ -15,6 +15,7 @@ type Table struct {
 	Header []string
 	Rows   [][]Cell
 	Shaded bool // the numbers are comparable, and are shaded by their size
+	Ranked bool // the rows are in descending order of the second column
 	Short  bool // it stands beside low charts, and shows half as many rows at first
 }
 

@@ -132,11 +132,11 @@ func (v Variables) Table(title, caption string) []Card {
 	whole := v.count() <= leading*MaxAxes
 	views := v.groups(MaxAxes, func(from, to int) View {
 		var listed []int
-		var largest float64
+		peaks := make([]float64, to-from)
 		for c := from; c < to; c++ {
 			ends := v.ends(c, leading)
 			for _, j := range ends {
-				largest = max(largest, math.Abs(v.at(j, c)))
+				peaks[c-from] = max(peaks[c-from], math.Abs(v.at(j, c)))
 			}
 			listed = append(listed, ends...)
 		}
@@ -148,11 +148,11 @@ func (v Variables) Table(title, caption string) []Card {
 		if len(listed) > rowsAtFirst {
 			slices.SortStableFunc(listed, func(a, b int) int { return cmp.Compare(v.at(b, from), v.at(a, from)) })
 		}
-		table := &Table{Title: title, Header: append([]string{"variable"}, v.Axes.Names[from:to]...), Shaded: true}
+		table := &Table{Title: title, Header: append([]string{"variable"}, v.Axes.Names[from:to]...), Shaded: true, Ranked: len(listed) > rowsAtFirst}
 		for i, name := range v.names(listed) {
 			cells := []Cell{{Text: name}}
 			for c := from; c < to; c++ {
-				cells = append(cells, Fixed(v.at(listed[i], c), decimalsFor(largest)))
+				cells = append(cells, Fixed(v.at(listed[i], c), decimalsFor(peaks)))
 			}
 			table.Rows = append(table.Rows, cells)
 		}
@@ -164,10 +164,16 @@ func (v Variables) Table(title, caption string) []Card {
 	return []Card{{Choice: componentsChoice, Views: views, Caption: caption + v.firstOnly()}}
 }
 
-// decimalsFor returns the decimals that give a table's largest number about three digits.
-func decimalsFor(largest float64) int {
-	if largest == 0 || largest > .3 && largest < 1.001 { // such as correlations
-		return 2
+// decimalsFor returns the decimals that give the largest of the columns' peaks three
+// digits, or two if it may be a correlation, and within reason the smallest two.
+func decimalsFor(peaks []float64) int {
+	largest, smallest := slices.Max(peaks), slices.Min(peaks)
+	decimals := 2.0
+	if largest > 0 && (largest < .3 || largest > 1.001) {
+		decimals -= math.Floor(math.Log10(.999 * largest))
 	}
-	return int(max(0, 2-math.Floor(math.Log10(.999*largest))))
+	if smallest > 1e-3*largest {
+		decimals = max(decimals, 1-math.Floor(math.Log10(smallest)))
+	}
+	return int(max(0, decimals))
 }

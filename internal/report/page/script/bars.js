@@ -18,4 +18,6 @@ function drawPanel({ title, names, values }) {
 }
 
 /** @param {HTMLElement} card @returns {Viewer} */
-export const barViewer = (card) => ({ draw: ({ panels = [] }) => part(".body", card).replaceChildren(html("div", { class: "panels" }, ...panels.map(drawPanel))) });
+export const barViewer = (card) => ({
+  draw: ({ panels = [] }) => part(".body", card).replaceChildren(html("div", { class: "panels" }, ...panels.map(drawPanel))),
+});

@@ -58,7 +58,7 @@ function paintLayer(context, plot, { cloud, points, visible }, density) {
       context.fillStyle = context.strokeStyle = color;
       context.lineWidth = Math.min(1.4, radius / 2.5);
       hollow ? context.stroke(paths[shape]) : context.fill(paths[shape]);
-      if (indices === marked && isSelected(cloud, i)) {
+      if (indices === marked && (radius >= 3 || marked.length < 200) && isSelected(cloud, i)) {
         context.strokeStyle = isDark() ? "#fff" : "#000";
         context.stroke(paths[shape]);
       }

@@ -22,7 +22,12 @@ export function layOut(chart, room, zoom) {
 
   const within = (/** @type {number} */ left) => {
     const [top, right] = [6, width - 8];
-    const area = { left, top, right, bottom: top + (chart.height ? Math.min(chart.height * (width > 800 && chart.height > 400 ? 1.2 : 1), right - left) : right - left) };
+    const area = {
+      left,
+      top,
+      right,
+      bottom: top + (chart.height ? Math.min(chart.height * (width > 800 && chart.height > 400 ? 1.2 : 1), right - left) : right - left),
+    };
     const scales = [
       { ...wholeX, from: left, to: right },
       { ...wholeY, from: area.bottom, to: top },
@@ -40,7 +45,7 @@ export function layOut(chart, room, zoom) {
 
 /** @param {Plot} plot */
 function xTicks({ chart, x, layers }) {
-  const ticks = ticksOf(chart.x, x, tickGapX);
+  const ticks = ticksOf(chart.x, x, chart.x.unit === "count" && x.high < 100 ? tickGapX / 2 : tickGapX);
   if (chart.x.unit !== "label") {
     const last = chart.x.unit === "count" ? x.high - 0.02 * (x.high - x.low) : Number.MAX_VALUE;
     return ticks.filter((tick) => tick.value <= last);

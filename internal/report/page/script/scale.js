@@ -26,7 +26,11 @@ export function position({ low, high, from, to, log }, value) {
 }
 
 /** @param {Scale} scale @param {number[]} shares of its range @returns {Scale} */
-export const narrowed = (scale, [from, to]) => ({ ...scale, low: scale.low + from * (scale.high - scale.low), high: scale.low + to * (scale.high - scale.low) });
+export const narrowed = (scale, [from, to]) => ({
+  ...scale,
+  low: scale.low + from * (scale.high - scale.low),
+  high: scale.low + to * (scale.high - scale.low),
+});
 
 /** Widens the scale on which a unit is longer. @param {Scale[]} scales */
 export function equalized(scales) {

@@ -5,7 +5,12 @@ import { select, tallied } from "./selection.js";
 import { changed, entryOf, identity, state } from "./state.js";
 
 /** Case and accents do not count. @param {string} text */
-const folded = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase().trim();
+const folded = (text) =>
+  text
+    .normalize("NFD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .toLowerCase()
+    .trim();
 
 /** What a point answers to. @param {Cloud} cloud @param {number} index */
 const textsOf = (cloud, index) => [cloud.labels[index], ...cloud.fields.filter((field) => field.label && field.group).map((field) => entryOf(field, index))];
@@ -33,17 +38,18 @@ const foundPoints = () => [...state.found].flatMap(([cloud, indices]) => indices
 
 /** @param {string[][]} names @param {string} query */
 function find(names, query) {
-  // A row is also found by its number, as "row 17", and then not by a name that contains that.
-  const numbered = new Set(query.split(",").map(folded).filter((term) => /^row \d+$/.test(term)));
-  const matches = new Set(matching(numbered.size ? names.filter(([, plain]) => numbered.has(plain)) : names, query));
-  const finds = (/** @type {string} */ text) => matches.has(text);
+  // A row is also found by its number, as "row 17", which is then no part of a name.
+  const terms = query.split(",").map(folded);
+  const numbered = new Set(terms.filter((term) => /^row \d+$/.test(term)));
+  const matches = new Set(numbered.size ? terms.flatMap((term) => (numbered.has(term) ? [term] : matching(names, term))) : matching(names, query));
+  const finds = (/** @type {string} */ text) => matches.has(text) || (numbered.size > 0 && numbered.has(folded(text)));
   const inCloud = (/** @type {Cloud} */ cloud) => [...cloud.labels.keys()].filter((i) => textsOf(cloud, i).some(finds) || numbered.has(identity(cloud, i)));
   state.finds = folded(query) ? finds : null;
   state.found = new Map(state.finds ? state.data.clouds.map((cloud) => [cloud, inCloud(cloud)]) : []);
   changed();
   const thinned = state.data.clouds.some((cloud) => cloud.total > cloud.labels.length);
   const points = tallied(foundPoints());
-  if (points || matches.size) {
+  if (points || document.querySelector("tr.found") || matches.size > numbered.size) {
     return `Marked ${points || "in the tables"}${thinned && foundPoints().length > 2 ? ", of those drawn" : ""}`;
   }
   return state.finds ? `Not found${thinned ? " among those that are drawn" : ""}` : "";

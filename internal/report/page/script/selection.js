@@ -48,7 +48,15 @@ function toCsv(points) {
     const entries = fields.map((field) => (cloud.fields.includes(field) ? entryOf(field, index) : ""));
     return line(cloud.labels[index] || nameOf(cloud, index), cloud.noun, String(cloud.numbers?.[index] ?? ""), entries);
   });
-  return [line("name", "kind", "row", fields.map((field) => field.name || "group")), ...rows].join("");
+  return [
+    line(
+      "name",
+      "kind",
+      "row",
+      fields.map((field) => field.name || "group"),
+    ),
+    ...rows,
+  ].join("");
 }
 
 function download() {
@@ -61,7 +69,11 @@ function download() {
 /** @param {HTMLElement} status */
 async function copyNames(status) {
   try {
-    await navigator.clipboard.writeText(members().map(({ cloud, index }) => inert(nameOf(cloud, index))).join("\n"));
+    await navigator.clipboard.writeText(
+      members()
+        .map(({ cloud, index }) => inert(nameOf(cloud, index)))
+        .join("\n"),
+    );
     status.textContent = `Copied ${counted(state.selected.size, "name")}.`;
   } catch {
     status.textContent = "This browser does not let the page copy; download the names instead.";
@@ -80,7 +92,12 @@ export function tallied(points) {
 
 export function setUpSelection() {
   const [bar, status, shown] = [part("#selection"), html("output"), 3];
-  bar.append(status, button("Download CSV", download), button("Copy names", () => copyNames(status)), button("Clear", () => select([], false)));
+  bar.append(
+    status,
+    button("Download CSV", download),
+    button("Copy names", () => copyNames(status)),
+    button("Clear", () => select([], false)),
+  );
   state.listeners.push(() => {
     const points = members();
     const names = points.slice(0, shown).map(({ cloud, index }) => nameOf(cloud, index, cloud.tags[index]));

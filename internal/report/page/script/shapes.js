@@ -40,7 +40,11 @@ export function drawShapes(plot) {
   const [width, height] = [area.right - area.left, area.bottom - area.top];
   return [
     svg("svg", { x: area.left, y: area.top, width, height, viewBox: `${area.left} ${area.top} ${width} ${height}` }, ...sketch.shapes),
-    ...placeTags(sketch.tags.sort((a, b) => rank(b) - rank(a)), area, sketch.obstacles),
+    ...placeTags(
+      sketch.tags.sort((a, b) => rank(b) - rank(a)),
+      area,
+      sketch.obstacles,
+    ),
   ];
 }
 
@@ -68,7 +72,15 @@ function drawSeries({ plot, shapes, obstacles }, series) {
 /** @param {Sketch} sketch @param {Rule} rule */
 function drawRule({ plot, shapes, tags, obstacles }, { at, vertical, text }) {
   const [{ left, top, right, bottom }, { x, y }] = [plot.area, pointAt(plot, at, at)];
-  const [from, to] = vertical ? [{ x, y: bottom }, { x, y: top }] : [{ x: left, y }, { x: right, y }];
+  const [from, to] = vertical
+    ? [
+        { x, y: bottom },
+        { x, y: top },
+      ]
+    : [
+        { x: left, y },
+        { x: right, y },
+      ];
   shapes.push(svg("line", { class: "rule", ...ends(from, to) }));
   obstacles.push(...along(from, to));
   tags.push({ ...(vertical ? { x, y: top + 14 } : { x: right - 50, y }), text, kind: "limit", outward: vertical ? 0 : -Math.PI / 2 });
@@ -116,5 +128,10 @@ function drawArrow(from, to, kind) {
   const length = Math.hypot(to.x - from.x, to.y - from.y);
   const head = Math.min(7, length);
   const transform = `translate(${from.x} ${from.y}) rotate(${(180 / Math.PI) * Math.atan2(to.y - from.y, to.x - from.x)})`;
-  return svg("g", { class: `arrow ${kind}`, transform }, svg("line", { x2: length - head }), svg("path", { d: `M${length} 0l${-head} ${0.33 * head}v${-0.66 * head}z` }));
+  return svg(
+    "g",
+    { class: `arrow ${kind}`, transform },
+    svg("line", { x2: length - head }),
+    svg("path", { d: `M${length} 0l${-head} ${0.33 * head}v${-0.66 * head}z` }),
+  );
 }

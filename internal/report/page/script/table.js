@@ -31,7 +31,7 @@ export class TableViewer {
       return;
     }
     if (table !== this.table) {
-      [this.table, this.by] = [table, -1];
+      [this.table, this.by, this.descending] = [table, table.ranked ? 1 : -1, true];
       this.numeric = table.header.map((_, c) => table.rows.every((row) => !row[c] || Number.isFinite(numberIn(row[c]))));
     }
     const [paperRows, paperColumns, mostFound] = [40, 9, 100];
@@ -42,8 +42,12 @@ export class TableViewer {
     const shown = order.filter((r, rank) => rank < limit || found.has(r));
     // On paper, which cannot scroll, a wide table goes on below.
     const [columns, each] = [[...header.keys()].slice(1), state.printing ? paperColumns : header.length];
-    const tables = Array.from({ length: Math.ceil(columns.length / each) || 1 }, (_, i) => this.element(table, shown, [0, ...columns.slice(i * each, (i + 1) * each)], found));
-    const parts = [html("div", { class: shown.length > paperRows ? "scroll long" : "scroll", tabindex: 0, role: "group", "aria-label": this.title }, ...tables)];
+    const tables = Array.from({ length: Math.ceil(columns.length / each) || 1 }, (_, i) =>
+      this.element(table, shown, [0, ...columns.slice(i * each, (i + 1) * each)], found),
+    );
+    const parts = [
+      html("div", { class: shown.length > paperRows ? "scroll long" : "scroll", tabindex: 0, role: "group", "aria-label": this.title }, ...tables),
+    ];
     if (this.whole || limit < rows.length) {
       const more = button(this.whole ? "Show fewer" : "Show all", () => this.change(this.by, this.descending, !this.whole));
       parts.push(html("div", { class: "more" }, `${grouped(shown.length)} of ${grouped(rows.length)} lines`, more));

@@ -18,7 +18,12 @@ export function targetsOf(plot) {
   const inClouds = plot.layers.flatMap(({ layer, cloud, points, visible, xs, ys }) => {
     const [sx, sy] = layer.stretch ?? [1, 1];
     const length = (/** @type {number} */ i) => Math.hypot(xs[i] / sx, ys[i] / sy);
-    const drawn = layer.noDots ? [...xs.keys()].sort((a, b) => length(b) - length(a)).slice(0, layer.named).concat(state.found.get(cloud) ?? []) : visible;
+    const drawn = layer.noDots
+      ? [...xs.keys()]
+          .sort((a, b) => length(b) - length(a))
+          .slice(0, layer.named)
+          .concat(state.found.get(cloud) ?? [])
+      : visible;
     return drawn.map((index) => ({ ...points[index], cloud, index, describe: () => describePoint(plot.chart, cloud, index) }));
   });
   return [...onLines, ...inClouds].filter((target) => holds(plot.area, target, 1));

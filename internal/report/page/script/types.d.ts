@@ -26,9 +26,20 @@ type Layer = { cloud: number; named?: number; tagged?: number[]; arrows?: boolea
 type Axis = { title: string; column: number; include: number[]; unit: "" | "amount" | "share" | "count" | "label" | "log" };
 type Series = { name: string; x: number[]; y: number[]; error?: number[]; color: RGB; bars: boolean };
 type Rule = { at: number; vertical: boolean; text: string };
-type Chart = { title: string; x: Axis; y: Axis; height: number; wide: boolean; equal: boolean; circle: boolean; layers: Layer[]; series: Series[]; rules: Rule[] };
+type Chart = {
+  title: string;
+  x: Axis;
+  y: Axis;
+  height: number;
+  wide: boolean;
+  equal: boolean;
+  circle: boolean;
+  layers: Layer[];
+  series: Series[];
+  rules: Rule[];
+};
 type Panel = { title: string; names: string[]; values: (number | null)[] };
-type Table = { header: string[]; rows: string[][]; over: number[][]; shaded: boolean; atFirst: number };
+type Table = { header: string[]; rows: string[][]; over: number[][]; shaded: boolean; ranked: boolean; atFirst: number };
 type View = { name: string; chart?: Chart; panels?: Panel[]; table?: Table };
 type Data = { cards: View[][]; clouds: Cloud[] };
 
