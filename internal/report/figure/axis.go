@@ -24,7 +24,7 @@ const (
 	Number      Unit = ""
 	Amount      Unit = "amount" // a number whose axis includes 0
 	Share       Unit = "share"  // an amount written as a percentage
-	Count       Unit = "count"  // a whole number from 1 up
+	Count       Unit = "count"  // a whole number from 1 up, or from 0 if the axis includes that
 	Labelled    Unit = "label"  // a count, written as the label of the first layer's point there
 	Logarithmic Unit = "log"    // what is not positive lies at the axis's low end
 )
@@ -96,7 +96,7 @@ func (a Axis) ticks(s scale, n float64) (ticks []tick) {
 	}
 	for i := 0.0; i <= n+1 && (first+i)*step <= last; i++ {
 		v := (first + i) * step
-		if a.Unit == Count && v < 1 {
+		if a.Unit == Count && v < 1 && !slices.Contains(a.Include, v) {
 			if v < 0 || step == 1 || step == 2 {
 				continue
 			}

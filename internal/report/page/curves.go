@@ -50,6 +50,7 @@ func (c Curve) Cards() []Card {
 			}
 		}
 		if s.X != nil {
+			chart.X.Include = append(chart.X.Include, s.X[0])
 			chart.Series = append(chart.Series, s)
 		}
 	}

@@ -47,6 +47,7 @@ export const written = (axis, value, digits) => (axis.unit === "share" ? `${roun
 /** Round values, at least about a gap apart. @param {Axis} axis @param {Scale} scale @param {number} gap in pixels */
 export function ticksOf(axis, scale, gap) {
   const counts = axis.unit === "count" || axis.unit === "label";
+  const least = axis.include.includes(0) ? 0 : 1; // of counts
   const most = Math.max(3, Math.abs(scale.to - scale.from) / gap);
   const rough = (scale.high - scale.low) / most;
   const power = 10 ** Math.floor(Math.log10(rough));
@@ -55,8 +56,8 @@ export function ticksOf(axis, scale, gap) {
   const ticks = [];
   for (let i = 0; i <= most + 1 && (first + i) * step <= scale.high; i++) {
     const along = (first + i) * step;
-    const value = scale.log ? 10 ** along : counts && along === 0 && step > 2 ? 1 : along;
-    if (!counts || value >= 1) {
+    const value = scale.log ? 10 ** along : counts && along === 0 && step > 2 ? least : along;
+    if (!counts || value >= least) {
       ticks.push({ value, text: written(axis, value, 14) });
     }
   }
