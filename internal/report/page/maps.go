@@ -109,16 +109,20 @@ func (p Points) cloud(axes Axes, i int) *figure.Cloud {
 
 // How many variables are drawn.
 const (
-	mostArrows  = 15
-	mostDots    = 7000
-	longestDots = 100 // in each plane, if there are more than that
+	mostArrows    = 15
+	mostDots      = 7000
+	mostDotsAlone = 15000
+	longestDots   = 100 // in each plane, if there are more than that
 )
 
 // dots returns the variables that are drawn, in order. If they are many, those are
 // the longest in each plane, and an even sample, which leaves the cloud its shape.
 func (v Variables) dots() (dots []int) {
-	count, shown := v.count(), v.Axes.shown()
-	if count > mostDots {
+	count, shown, most := v.count(), v.Axes.shown(), mostDots
+	if v.alone {
+		most = mostDotsAlone
+	}
+	if count > most {
 		for x := range shown {
 			for y := min(x+1, shown-1); y < shown && (x < y || shown == 1); y++ {
 				dots = append(dots, strongest(longestDots, count, func(j int) float64 { return v.at(j, x)*v.at(j, x) + v.at(j, y)*v.at(j, y) })...)
@@ -127,7 +131,7 @@ func (v Variables) dots() (dots []int) {
 		slices.Sort(dots)
 		dots = slices.Compact(dots)
 	}
-	for i, even := 0, min(count, mostDots-len(dots)); i < even; i++ {
+	for i, even := 0, min(count, most-len(dots)); i < even; i++ {
 		dots = append(dots, i*count/even)
 	}
 	slices.Sort(dots)
@@ -163,7 +167,7 @@ func (v Variables) cloud(noun string) (*figure.Cloud, []int) {
 
 // thinned returns a sentence if a cloud lacks some of its points.
 func thinned(c *figure.Cloud) string {
-	if c.Total <= mostDots {
+	if c.Total <= mostDots || c.Len() == c.Total {
 		return ""
 	}
 	return sprintf(" The dots are %d of %d: the %d furthest out on each pair of axes, and an even sample of the rest.", c.Len(), c.Total, longestDots)
@@ -222,7 +226,7 @@ func (v Variables) Map(title string, strengths []float64) []Card {
 	if v.Axes.shown() < 2 {
 		return nil
 	}
-	v.stretch = strengths
+	v.stretch, v.alone = strengths, true
 	cloud, _ := v.cloud("column")
 	views := v.Axes.pairs(func(x, y int) figure.Chart {
 		return figure.Chart{Title: title, X: v.Axes.axis(x), Y: v.Axes.axis(y), Height: tallChart, Layers: []figure.Layer{{Cloud: cloud, Named: mostArrows}}}

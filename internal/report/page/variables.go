@@ -17,6 +17,7 @@ type Variables struct {
 	Transposed bool // Values has a row for each component
 
 	stretch []float64 // a factor for each component, or nil
+	alone   bool      // no other cloud of them is on the page, which leaves room for more
 }
 
 func (v Variables) count() int {

@@ -34,9 +34,9 @@ export class TableViewer {
       [this.table, this.by, this.descending] = [table, table.ranked ? 1 : -1, true];
       this.numeric = table.header.map((_, c) => table.rows.every((row) => !row[c] || Number.isFinite(numberIn(row[c]))));
     }
-    const [paperRows, paperColumns, mostFound] = [40, 9, 100];
+    const [paperRows, paperColumns, mostFound] = [30, 9, 100];
     const { rows, header, atFirst } = table;
-    const limit = this.whole || rows.length <= 1.25 * atFirst ? rows.length : state.printing && atFirst > 10 ? paperRows : atFirst;
+    const limit = this.whole || rows.length <= (state.printing ? paperRows : 1.25 * atFirst) ? rows.length : atFirst;
     const order = this.order(table);
     const found = new Set(state.finds ? order.filter((r) => this.isFound(rows[r])).slice(0, mostFound) : []);
     const shown = order.filter((r, rank) => rank < limit || found.has(r));
