@@ -117,7 +117,7 @@ func (r *Reader) documentsOf(name string, asked bool, opts Options) ([]string, e
 		r.remarks.Add(matrix.Decision.Remark("files-left-out", "%s: left out, as they are not plain text or only describe the folder: %s", name, columns.List(left)))
 	}
 	r.listings = append(r.listings, s.listings...)
-	slices.SortFunc(found, func(a, b string) int { return cmp.Or(compareNaturally(a, b), cmp.Compare(a, b)) })
+	slices.SortFunc(found, func(a, b string) int { return cmp.Or(columns.CompareNaturally(a, b), cmp.Compare(a, b)) })
 	return found, nil
 }
 

@@ -1,7 +1,6 @@
 package format
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -73,7 +73,7 @@ func (r *Reader) findInputs(name string, opts Options) ([]*file, error) {
 		if strings.EqualFold(opts.Format, k.name) || opts.Format == "" && k.matches != nil && k.matches(l.names) {
 			l.matters = func(e fs.DirEntry) bool { return len(k.reads([]string{e.Name()})) > 0 }
 			r.listings = append(r.listings, l)
-			names := slices.SortedStableFunc(slices.Values(l.names), compareNaturally)
+			names := slices.SortedStableFunc(slices.Values(l.names), columns.CompareNaturally)
 			return []*file{{origin: origin{name: name, home: name, folder: &folderKinds[i], members: names, opts: opts}}}, nil
 		}
 	}
@@ -102,20 +102,4 @@ func redirectedSize(stdin io.Reader) int64 {
 		return 0
 	}
 	return regularSize(info)
-}
-
-// compareNaturally orders runs of digits by their value, so that part-2 comes before part-10.
-func compareNaturally(a, b string) int {
-	for a != "" && b != "" {
-		restA, restB := strings.TrimLeft(a, "0123456789"), strings.TrimLeft(b, "0123456789")
-		x, y := strings.TrimLeft(a[:len(a)-len(restA)], "0"), strings.TrimLeft(b[:len(b)-len(restB)], "0")
-		if restA == a || restB == b {
-			x, y, restA, restB = a[:1], b[:1], a[1:], b[1:]
-		}
-		if order := cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(x, y)); order != 0 {
-			return order
-		}
-		a, b = restA, restB
-	}
-	return cmp.Compare(len(a), len(b))
 }

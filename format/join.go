@@ -26,7 +26,7 @@ func join(name string, files []*file, log *run.Log) (matrix.Dataset, error) {
 				return nil, typed(f.name, fmt.Errorf("%s has images of %s, but %s of %s; save them all alike", f.name, images.Describe(own), first.name, images.Describe(first.coding.Pixels)))
 			}
 		}
-		if f.Schema().Cols > 0 { // or it has no row that would tell its width
+		if schema := f.Schema(); schema.Cols > 0 || schema.Answers != nil && schema.Layout.List == "" { // or it has no row that would tell its width
 			parts = append(parts, reshape.Part{Reader: f, Name: f.name, Rest: f.rest})
 		}
 	}

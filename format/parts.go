@@ -83,7 +83,9 @@ func (r *Reader) findParts(dir string, opts Options) ([]*file, error) {
 		}
 		r.listings = append(r.listings, l)
 	}
-	slices.SortFunc(files, func(a, b *file) int { return cmp.Or(compareNaturally(a.name, b.name), cmp.Compare(a.name, b.name)) })
+	slices.SortFunc(files, func(a, b *file) int {
+		return cmp.Or(columns.CompareNaturally(a.name, b.name), cmp.Compare(a.name, b.name))
+	})
 	r.remarks.Add(matrix.Note.Remark("folder-parts", "%s: its %s files are read as one data set, in the order of their names (%d in all)", dir, format, len(files)))
 	if idle != nil {
 		r.remarks.Add(matrix.Warning.Remark("empty-parts", "%s: left out, as they are empty, which a part is if its task had no rows or its copy failed: %s", dir, columns.List(idle)))

@@ -64,7 +64,7 @@ func sampleAt(name, dir string, members []string, opts Options) *file {
 func (s *sampleSearch) visit(dir string, entries []fs.DirEntry, genome string, depth int) error {
 	l, opts := list(dir, entries), s.opts
 	l.matters, opts.Genome = func(e fs.DirEntry) bool { return tenx.Member(e.Name()) }, genome
-	names := slices.SortedStableFunc(slices.Values(l.names), compareNaturally)
+	names := slices.SortedStableFunc(slices.Values(l.names), columns.CompareNaturally)
 	if own := tenx.Samples(names); own != nil {
 		for _, members := range own {
 			name := dir
@@ -76,7 +76,7 @@ func (s *sampleSearch) visit(dir string, entries []fs.DirEntry, genome string, d
 		s.listings = append(s.listings, l)
 		return nil
 	}
-	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return compareNaturally(a.Name(), b.Name()) })
+	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return columns.CompareNaturally(a.Name(), b.Name()) })
 	folders, files, others := s.sort(dir, entries)
 	if parent, _ := tenx.ParseStock(filepath.Base(dir)); parent.ByGenome && folders != nil || slices.Contains(folders, genome) {
 		chosen, err := counts.ChooseGenome(dir, folders, genome)

@@ -84,7 +84,9 @@ func newWatch(name string, data matrix.Dataset, opts Options, remarks *run.Log) 
 	}
 	for _, text := range opts.Real {
 		v, err := strconv.ParseFloat(text, 64)
-		if err != nil {
+		if err != nil && columns.TakesWords(opts) {
+			continue // an answer, such as NA
+		} else if err != nil {
 			return nil, matrix.OptionErrorf("Real", "%q is not a number; give one such as -200, or %s", text, allReal)
 		}
 		w.real = append(w.real, v, float64(float32(v)))

@@ -1,5 +1,7 @@
 package matrix
 
+import "cmp"
+
 // Contract says which rows a model takes, and what it gives for them. A model
 // saves it, and every way of applying the model checks rows against it.
 type Contract struct {
@@ -23,6 +25,12 @@ type Contract struct {
 
 	Variants []Variant `json:"variants,omitempty"` // one for each column of genotypes, or nil
 
+	// Categories, unless it is nil, has those of each column, or nil for a column of
+	// amounts. The empty category is that of no answer. In a bare matrix a category
+	// is its own number if all those of its column are numbers, and otherwise its
+	// position from 1. A table may have it as text, among its labels.
+	Categories [][]string `json:"categories,omitempty"`
+
 	// The rest follows from the kind of model.
 	Partial bool     `json:"-"` // rows may lack some variables, which count as missing
 	Scores  []string `json:"-"` // a name for each score
@@ -31,8 +39,20 @@ type Contract struct {
 }
 
 // Variables returns how many of the columns are analysed, and their names or nil.
-// Components and decoded rows have those.
+// Components and decoded rows have those. Each category counts as one, named
+// column=category.
 func (c Contract) Variables() (count int, names []string) {
+	if c.Categories != nil {
+		for j, categories := range c.Categories {
+			if categories == nil {
+				names = append(names, c.Names[j])
+			}
+			for _, category := range categories {
+				names = append(names, c.Names[j]+"="+cmp.Or(category, "(missing)"))
+			}
+		}
+		return len(names), names
+	}
 	if c.Kept == nil {
 		return c.Cols, c.Names
 	}

@@ -26,6 +26,7 @@ func (e *OptionError) Error() string { return "Options." + e.Option + ": " + e.P
 type CellError struct {
 	Row, Column int    // from 0; Column is -1 for the row's weight
 	Place       string // the cell in its source's own terms, if known
+	Label       string // the name of the cell's column, if that is a label; Column then means nothing
 	Value       float64
 	Problem     string // what is wrong, if Value is finite
 }

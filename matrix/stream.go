@@ -63,6 +63,16 @@ type Schema struct {
 	Counts bool
 	Picked bool  // such rows have only some of their genes; see Abilities.Whole
 	Chosen []int // in Abilities.Whole, the rising columns that were picked
+
+	// Answers, unless it is nil, limits the labels that may be analysed as categories.
+	Answers *Answers
+}
+
+// Answers tells a fit of categories what the options for reading made of the columns.
+type Answers struct {
+	Words   []string // the labels that no option or rule sets apart as mere labels
+	Certain []string // those of them that were said to hold categories
+	Chosen  bool     // the variables were named, so the columns of numbers are wanted too
 }
 
 // Places says where the variables and the labels lay among the columns of their file.

@@ -16,7 +16,10 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/eckart-go/eckart/autoencoder"
+	"github.com/eckart-go/eckart/categorical"
 	"github.com/eckart-go/eckart/concept"
 	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/columns"
@@ -39,6 +42,8 @@ type kind struct {
 	drops       bool // its fit leaves out incomplete rows
 	unordered   bool // its scores cannot be cut
 	prefers     bool // it decodes to 1 for a positive value
+	averages    bool // it can take a gap for the mean, though it cannot predict one
+	answers     bool // it takes whole numbers as categories, and decodes to their indicators
 }
 
 // A new kind of model gets every common check by a row here.
@@ -59,6 +64,9 @@ var kinds = []kind{
 	{name: "implicit", saved: "concepts", prefers: true, fit: fitConcepts(concept.Options{Implicit: true, Regularization: 1, Confidence: 1, Tol: .05})},
 	{name: "ratings", saved: "concepts", fit: fitConcepts(concept.Options{PredictRatings: true, Regularization: 1, Tol: .05})},
 	{name: "nmf", saved: "nmf", unordered: true, fit: fitNMF},
+	{name: "ca", saved: "ca", drops: true, fit: fitCategorical(categorical.CA)},
+	{name: "mca", saved: "mca", drops: true, averages: true, answers: true, fit: fitCategorical(categorical.MCA)},
+	{name: "famd", saved: "famd", drops: true, averages: true, fit: fitCategorical(categorical.FAMD)},
 	{name: "linear autoencoder", saved: "autoencoder", unordered: true, fit: fitAutoencoder()},
 	{name: "deep autoencoder", saved: "autoencoder", unordered: true, fit: fitAutoencoder(8)},
 }
@@ -97,6 +105,58 @@ func fitNMF(ctx context.Context, s matrix.Stream, threads int) (model.Model, err
 	return nmf.FitStream(ctx, s, nmf.Options{K: 3, Iterations: 10, Threads: threads})
 }
 
+// unanswered is a data set none of whose labels are answers.
+type unanswered struct{ matrix.Dataset }
+
+func (u unanswered) Schema() matrix.Schema {
+	schema := u.Dataset.Schema()
+	schema.Answers = &matrix.Answers{}
+	return schema
+}
+
+func fitCategorical(method categorical.Method) fitter {
+	return func(ctx context.Context, s matrix.Stream, threads int) (model.Model, error) {
+		if data, ok := s.(matrix.Dataset); ok {
+			s = unanswered{data}
+		}
+		return categorical.FitStream(ctx, method, s, categorical.Options{K: 3, Missing: matrix.MissingDrop, Threads: threads})
+	}
+}
+
+// sample returns rows that the kind can be fitted to.
+func (k kind) sample(rows, cols int) matrix.Table {
+	if !k.answers {
+		return sample(rows, cols)
+	}
+	table := sample(rows, min(cols, 32))
+	x := table.Values.(*matrix.Dense[float64])
+	for i, v := range x.Data {
+		x.Data[i] = math.Round(v)
+	}
+	return table
+}
+
+// decoded returns what a model with all its dimensions would give back for the rows.
+func (s subject) decoded() (values []float64) {
+	for row := range slices.Chunk(flat(s.data), 5) {
+		for _, v := range row {
+			switch {
+			case s.saved == "ca":
+				values = append(values, v/floats.Sum(row))
+			case s.prefers:
+				values = append(values, math.Ceil(min(v, 1)))
+			case s.answers:
+				indicators := make([]float64, 5)
+				indicators[int(v)-1] = 1
+				values = append(values, indicators...)
+			default:
+				values = append(values, v)
+			}
+		}
+	}
+	return values
+}
+
 func fitAutoencoder(hidden ...int) fitter {
 	return func(ctx context.Context, s matrix.Stream, threads int) (model.Model, error) {
 		return autoencoder.FitStream(ctx, s, autoencoder.Options{K: 3, Hidden: hidden, Epochs: 2, Threads: threads})
@@ -114,11 +174,17 @@ type subject struct {
 func TestEveryKind(t *testing.T) {
 	for _, k := range kinds {
 		t.Run(k.name, func(t *testing.T) {
-			s := subject{kind: k, data: sample(60, 5)}
+			s := subject{kind: k, data: k.sample(60, 5)}
 			s.m = must(k.fit(t.Context(), s.data.Stream(), 0))
 			s.scores, s.back = s.data, s.data
 			s.scores.Values, s.scores.Names = must(s.m.Transform(t.Context(), s.data.Values, defaults)), s.m.Contract().Scores
 			s.back.Values = must(s.m.Inverse(t.Context(), s.scores.Values, defaults))
+			if k.answers {
+				s.back.Names = nil
+				for _, name := range s.data.Names {
+					s.back.Names = append(s.back.Names, columns.Numbered(name+"=", 5)...)
+				}
+			}
 			t.Run("meaning", s.meaning)
 			t.Run("save and load", s.saveAndLoad)
 			t.Run("bad model file", s.badModelFile)
@@ -152,15 +218,19 @@ func TestNoKindEscapesTheChecks(t *testing.T) {
 // meaning keeps the other checks, which compare a model with itself, from passing on nonsense.
 func (s subject) meaning(t *testing.T) {
 	var lost, spread float64
-	back := flat(s.back)
-	for i, v := range flat(s.data) {
-		centre := 3.0
-		if s.prefers {
-			v, centre = math.Ceil(min(v, 1)), 0.5
-		}
+	back, want, centre, most := flat(s.back), s.decoded(), 3.0, 1.0/3
+	if s.saved == "ca" || s.answers {
+		centre = 1.0 / 5
+	} else if s.prefers {
+		centre = 0.5
+	}
+	if s.answers { // three of twenty dimensions would keep 15% by chance
+		most = 0.75
+	}
+	for i, v := range want {
 		lost, spread = lost+(v-back[i])*(v-back[i]), spread+(v-centre)*(v-centre)
 	}
-	if !(lost < spread/3) {
+	if !(lost < most*spread) {
 		t.Errorf("three of five dimensions lose %g of %g", lost, spread)
 	}
 	c := s.m.Contract()
@@ -306,7 +376,7 @@ func (s subject) scoreOrder(t *testing.T) {
 		near(t, name+" table", must(s.m.Inverse(t.Context(), table, defaults)), s.back, rounding)
 		got := must(decode(t, s.m, table.Stream(), defaults))
 		near(t, name+" stream", got.Table, s.back, rounding)
-		if sameLabels(t, got.Table, s.data); !slices.Equal(got.Names, s.data.Names) {
+		if sameLabels(t, got.Table, s.data); !slices.Equal(got.Names, s.back.Names) {
 			t.Errorf("%s: the variables are named %q", name, got.Names)
 		}
 	}
@@ -421,7 +491,7 @@ func (s subject) elements(t *testing.T) {
 }
 
 func (s subject) manyBlocks(t *testing.T) {
-	data := sample(8300, 64)
+	data := s.sample(8300, 64)
 	m := must(s.fit(t.Context(), data.Stream(), 1))
 	if !bytes.Equal(saved(m), saved(must(s.fit(t.Context(), data.Stream(), 3)))) {
 		t.Error("the fit depends on the threads")
@@ -527,7 +597,7 @@ func (s subject) missing(t *testing.T) {
 		t.Run(string(policy), func(t *testing.T) {
 			opts := matrix.TransformOptions{Missing: policy}
 			rows, err := model.Transform(t.Context(), s.m, open(t, format.Options{Expect: s.m.Contract()}, name), opts)
-			if policy == "other" || policy.Fills() && !s.fills || partial && policy != "" {
+			if policy == "other" || policy.Fills() && !s.fills && (!s.averages || policy == matrix.MissingFit) || partial && policy != "" {
 				fails[*matrix.OptionError](t, err, "Missing")
 				return
 			}

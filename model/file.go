@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/eckart-go/eckart/autoencoder"
+	"github.com/eckart-go/eckart/categorical"
 	"github.com/eckart-go/eckart/concept"
 	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/fitted/container"
@@ -36,6 +37,9 @@ var kinds = map[string]func(io.Reader) (Content, error){
 	"concepts":    loader(concept.Load),
 	"autoencoder": loader(autoencoder.Load),
 	"nmf":         loader(nmf.Load),
+	"ca":          loader(categorical.Load),
+	"mca":         loader(categorical.Load),
+	"famd":        loader(categorical.Load),
 	"image":       loader(picture.Load),
 }
 

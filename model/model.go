@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/eckart-go/eckart/categorical"
 	"github.com/eckart-go/eckart/concept"
 	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/kpca"
@@ -47,6 +48,8 @@ func Truncate(m Model, k int) (Model, error) {
 	case *mds.Model:
 		return asModel(m.Truncate(k))
 	case *svd.Model:
+		return asModel(m.Truncate(k))
+	case *categorical.Model:
 		return asModel(m.Truncate(k))
 	case *concept.Model, leading:
 		if k < 0 || k > len(scores)-bias {

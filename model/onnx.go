@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/eckart-go/eckart/categorical"
 	"github.com/eckart-go/eckart/internal/fitted/encoder"
 	"github.com/eckart-go/eckart/internal/formats/onnx"
 	"github.com/eckart-go/eckart/matrix"
@@ -17,6 +18,9 @@ import (
 // A model that predicts ratings, or has the step vst, gives a *matrix.ModelError.
 func WriteONNX(ctx context.Context, w io.Writer, m Model) error {
 	e, ok := encoder.Of(m)
+	if _, counts := m.(*categorical.Model); counts {
+		return &matrix.ModelError{Problem: "a model of counts or categories cannot be written as ONNX; apply it with 'eckart transform' or the library"}
+	}
 	if !ok {
 		return &matrix.ModelError{Problem: "this model is not a fixed series of layers, since it solves a regression for each row or compares it with other rows, so it cannot be written as ONNX; apply it with 'eckart transform' or the library"}
 	}

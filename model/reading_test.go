@@ -23,6 +23,10 @@ import (
 
 func reloaded(m model.Model) model.Model { return must(model.Load(bytes.NewReader(saved(m)))) }
 
+func kindsBut(names ...string) []kind {
+	return slices.DeleteFunc(slices.Clone(kinds), func(k kind) bool { return slices.Contains(names, k.name) })
+}
+
 func TestFileWithSwappedColumns(t *testing.T) {
 	// The mean is (3, 4) and the component is (0.6, 0.8).
 	m := must(pca.FitStream(t.Context(), open(t, format.Options{}, textFile(t, "fit.csv", "x,y\n0,0\n3,4\n6,8\n")), pca.Options{K: 1}))
@@ -35,7 +39,7 @@ func TestLIBSVMKeepsOneBase(t *testing.T) {
 	const fromZero, fromOne = "a 0:1 1:2 3:1\nb 0:4 2:1\na 1:7 2:3 3:2\nb 0:2 3:9\na 0:5 2:8\n", "a 1:1 2:2 4:1\nb 1:4 3:1\na 2:7 3:3 4:2\nb 1:2 4:9\na 1:5 3:8\n"
 	zero, one := textFile(t, "zero.libsvm", fromZero), textFile(t, "one.libsvm", fromOne)
 	narrow, full := textFile(t, "narrow.libsvm", "a 1:5 2:6\n"), textFile(t, "full.libsvm", "a 1:5 3:6\n")
-	for _, k := range kinds {
+	for _, k := range kindsBut("mca", "famd") { // which take tables alone
 		t.Run(k.name, func(t *testing.T) {
 			fit := func(name string) model.Model {
 				return reloaded(must(k.fit(t.Context(), open(t, format.Options{}, name), 0)))
@@ -83,7 +87,7 @@ func pictures(t *testing.T, width, height, bits int) string {
 
 func TestPicturesAreConvertedOrRefused(t *testing.T) {
 	folders, turned := map[int]string{8: pictures(t, 3, 2, 8), 16: pictures(t, 3, 2, 16)}, pictures(t, 2, 3, 8)
-	for _, k := range kinds {
+	for _, k := range kindsBut("mca", "famd") { // which take tables alone
 		t.Run(k.name, func(t *testing.T) {
 			for bits, other := range map[int]int{8: 16, 16: 8} {
 				m := reloaded(must(k.fit(t.Context(), open(t, format.Options{}, folders[bits]), 0)))
@@ -128,7 +132,7 @@ func TestSummaryHoldsNoPath(t *testing.T) {
 func TestOneReaderServesManyFits(t *testing.T) {
 	data := sample(60, 5)
 	r := open(t, format.Options{ID: data.LabelNames}, csvFile(t, data))
-	for _, k := range kinds {
+	for _, k := range kindsBut("mca") { // which takes no amounts
 		got, want := must(k.fit(t.Context(), r, 0)), must(k.fit(t.Context(), data.Stream(), 0))
 		near(t, k.name, must(encode(t, got, r, defaults)).Table, must(want.Transform(t.Context(), data, defaults)), rounding)
 		near(t, "Load", must(r.Load(t.Context(), 0)).Values, data, 0)
@@ -182,7 +186,7 @@ func TestWideCSVOverTheBudget(t *testing.T) {
 
 func TestTheSameLabelNamesTheRows(t *testing.T) {
 	fit := textFile(t, "fit.csv", "kind,sku,x,y,z,w\na,1,0,0,1,2\nb,2,3,5,2,0\na,3,6,8,0,1\nb,4,1,1,7,3\na,5,2,9,4,8\n")
-	for _, k := range kinds {
+	for _, k := range kindsBut("mca") { // which takes no amounts
 		m := reloaded(must(k.fit(t.Context(), open(t, format.Options{ID: []string{"sku"}}, fit), 0)))
 		for _, text := range []string{"kind,SKU,y,x,z,w\na,007,1,2,3,4\n", "sku,kind,x,y,z,w\n007,a,1,2,3,4\n"} {
 			rows := must(model.Transform(t.Context(), m, open(t, format.Options{Expect: m.Contract()}, textFile(t, "new.csv", text)), defaults))
@@ -222,7 +226,7 @@ func TestRowsAreNeverLostInSilence(t *testing.T) {
 func TestScoresOfAnotherKindAreRefused(t *testing.T) {
 	data := textFile(t, "fit.csv", "x,y,z,w\n0,0,1,2\n3,5,2,0\n6,8,0,1\n1,1,7,3\n2,9,4,8\n")
 	var models []model.Model
-	for _, k := range kinds {
+	for _, k := range kindsBut("mca") { // which takes no amounts
 		models = append(models, must(k.fit(t.Context(), open(t, format.Options{}, data), 0)))
 	}
 	for _, from := range models {

@@ -64,7 +64,7 @@ func newRows(ctx context.Context, stream matrix.Stream, c matrix.Contract, bind 
 	cols int, names []string, threads int,
 ) (r *Rows, err error) {
 	r = &Rows{threads: threads, inputs: c.Names, weights: convention.WorkMemory(len(c.Scores), c.Cols)}
-	if r.data, err = dataset.Open(ctx, fitted.Whole(c, stream)); err != nil {
+	if r.data, err = dataset.OpenWords(ctx, fitted.Whole(c, stream), c.Categories != nil); err != nil {
 		return nil, err
 	}
 	from := r.data.Schema()
@@ -135,7 +135,7 @@ func (r *Rows) Each(ctx context.Context, use func(matrix.Block) error) error {
 		if done[worker].labels, err = r.binding.Labels(b, first); err != nil {
 			return failing(err)
 		}
-		x, err := r.binding.Values(b.Values)
+		x, err := r.binding.Rows(b)
 		if err == nil && first == 0 && r.inspect != nil {
 			err = r.inspect(steps.SampleOf(x).Matrix)
 		}
@@ -165,7 +165,8 @@ func (r *Rows) Each(ctx context.Context, use func(matrix.Block) error) error {
 	if r.widens {
 		entries = float64(r.binding.Cols)
 	}
-	rowBytes := 2 * 8 * (entries + float64(r.schema.Cols+r.extra))
+	const labelBytes = 64
+	rowBytes := 2*8*(entries+float64(r.schema.Cols+r.extra)) + labelBytes*float64(len(r.schema.LabelNames))
 	size := min(dataset.TurnRows(r.data.Schema()), dataset.TurnRows(r.schema), max(1, int(float64(run.Buffers(ctx))/rowBytes)))
 	segments := dataset.Segments{Threads: r.threads, Rows: size, Labels: true, Work: float64(size)*rowBytes + 2*8*float64(r.binding.Cols)}
 	return cmp.Or(r.data.Each(ctx, segments, work, commit), r.data.Spent(), r.allBad(r.data.Schema().Rows))

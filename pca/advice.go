@@ -2,6 +2,7 @@ package pca
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -11,6 +12,13 @@ import (
 
 // advise adds the warnings about options that do not suit the data.
 func (m *Model) advise(schema matrix.Schema) {
+	if words := schema.Answers; words != nil && !words.Chosen {
+		const fewest = 3 // one or two labels just describe the rows
+		if answers := slices.DeleteFunc(slices.Clone(words.Words), columns.Identifies); len(answers) >= fewest && len(answers) > schema.Cols {
+			m.facts.Add(matrix.Warning.Remark("answers-set-aside", "%d of %d columns hold words, and take no part: %s; if they are answers, 'eckart famd' analyses them together with the numbers",
+				len(answers), len(answers)+schema.Cols, columns.List(answers)))
+		}
+	}
 	const whitenRatio = 1e6 // of one direction's gain to another's
 	if last := min(m.facts.Rank, m.K()); m.facts.Whiten && last > 0 && m.values[0] > whitenRatio*m.values[last-1] {
 		m.facts.Add(matrix.Warning.Remark("whitening-noise", "whitening amplifies component %d %.3g times more than the first, and its noise with it", last, m.values[0]/m.values[last-1]).See("K"))

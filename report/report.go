@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/eckart-go/eckart/autoencoder"
+	"github.com/eckart-go/eckart/categorical"
 	"github.com/eckart-go/eckart/concept"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted"
@@ -105,6 +106,8 @@ func New(ctx context.Context, m model.Model, data matrix.Stream, opts Options) (
 		err = d.concepts(ctx, m)
 	case *nmf.Model:
 		err = d.nmf(ctx, m)
+	case *categorical.Model:
+		err = d.categorical(ctx, m)
 	case *autoencoder.Model:
 		err = d.autoencoder(ctx, m)
 	default:
@@ -122,7 +125,7 @@ func start(ctx context.Context, c matrix.Contract, data matrix.Stream, opts Opti
 	d := &drawing{Report: &page.Report{Command: commandLine(opts.Command), Footer: "Made by eckart " + run.Version()}, Options: opts, contract: c}
 	var schema matrix.Schema
 	if data != nil {
-		if d.data, err = dataset.Open(ctx, fitted.Whole(c, data)); err != nil {
+		if d.data, err = dataset.OpenWords(ctx, fitted.Whole(c, data), c.Categories != nil); err != nil {
 			return nil, err
 		}
 		schema = d.data.Schema()

@@ -116,7 +116,7 @@ func (d *drawing) scorer(ctx context.Context, m model.Model, next func(x matrix.
 	d.followSteps(m)
 	return func(b matrix.Block, first int, rows []page.Row) (then func(), err error) {
 		defer func() { err = binding.Blame(err, first) }()
-		x, err := binding.Values(b.Values)
+		x, err := binding.Rows(b)
 		if err != nil {
 			return nil, err
 		}

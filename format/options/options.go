@@ -52,6 +52,11 @@ type Read struct {
 	// that sets them aside itself. It may also name columns that the file lacks.
 	Keep []string
 
+	// Categorical reads a table for a fit that analyses words too. No column need
+	// then hold numbers, and one that mixes numbers and words keeps its text.
+	Categorical bool
+	Categories  []string // columns whose cells are categories, even if they are numbers; implies Categorical
+
 	// Metadata names a sample sheet: a text table or a workbook, whose columns
 	// become further labels of the rows that it names.
 	Metadata    string

@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"report"},
 	{"internal/report", "internal/spark"},
 	{"model"},
-	{"pca", "kpca", "mds", "svd", "eigen", "cur", "concept", "autoencoder", "nmf", "picture", "format"},
+	{"pca", "kpca", "mds", "svd", "eigen", "cur", "concept", "autoencoder", "categorical", "nmf", "picture", "format"},
 	{"internal/formats"},
 	{"internal/fitted"},
 	{"internal/analysis"},
@@ -101,7 +101,7 @@ func TestImportsPointDown(t *testing.T) {
 
 func TestMethodsLinkNoFormatFigureOrCommand(t *testing.T) {
 	all := imports(t)
-	for _, method := range []string{"pca", "svd", "eigen", "cur", "concept", "autoencoder", "picture"} {
+	for _, method := range []string{"pca", "svd", "eigen", "cur", "concept", "autoencoder", "categorical", "picture"} {
 		for linked, i := []string{method}, 0; i < len(linked); i++ {
 			for _, other := range all[linked[i]] {
 				if other == "format" || within(other, "internal/formats", "internal/report", "internal/cli", "internal/spark", "report", "model") {

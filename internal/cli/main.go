@@ -136,6 +136,9 @@ func (a *app) rootCommand() *cobra.Command {
 		nmfCommand(a),
 		kpcaCommand(a),
 		mdsCommand(a),
+		caCommand(a),
+		mcaCommand(a),
+		famdCommand(a),
 		autoencoderCommand(a),
 	)
 	addGroup(root, "Decompose a matrix", svdCommand(a), eigenCommand(a), curCommand(a), imageCommand(a))

@@ -114,6 +114,9 @@ func missingFor(ctx context.Context, m model.Model, missing matrix.Missing) (mat
 	if _, fills := m.(*pca.Model); fills && m.Contract().Variants == nil {
 		missing = cmp.Or(missing, matrix.MissingFit)
 	}
+	if m.Contract().Categories != nil {
+		missing = cmp.Or(missing, matrix.MissingMean)
+	}
 	_, err := m.Transform(ctx, matrix.NewDense[float64](0, m.Contract().Cols, nil), matrix.TransformOptions{Missing: missing})
 	return missing, err
 }

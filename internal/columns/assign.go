@@ -45,6 +45,7 @@ type Plan struct {
 	Numerals          []int // the labels that are numbers stored as text, and do not seem to be identifiers
 	Skipped           []int // what can be neither
 	Unasked           bool  // whether any was skipped that no option leaves out
+	Answers           *matrix.Answers
 }
 
 // Places returns the plan as a schema has it.
@@ -58,6 +59,12 @@ func Assign(o options.Read, all []Column) (p Plan, err error) {
 		p.Names = append(p.Names, c.Name)
 	}
 	roles, err := Roles(o, p.Names, len(all))
+	if err != nil {
+		return p, err
+	}
+	err = Categorize(o, p.Names, roles, func(j int) bool {
+		return all[j].Kind == Text || all[j].Kind == Countable && (!all[j].Numerals || roles[j] == Auto || o.Expect.Cols > 0)
+	})
 	if err != nil {
 		return p, err
 	}
@@ -97,14 +104,16 @@ func Assign(o options.Read, all []Column) (p Plan, err error) {
 			p.Numerals = append(p.Numerals, j)
 		}
 	}
+	p.Answers = Answers(o, p.Names, len(all), p.Labels, aside)
 	switch p.ID = max(0, slices.Index(p.Labels, ID(o, p.Names, len(all)))); {
 	case countsEvents(o):
 	case p.Vector >= 0 && p.Variables != nil:
 		return p, fmt.Errorf("the variables are either the list %q or columns such as %q, not both", p.Names[p.Vector], p.Names[p.Variables[0]])
+	case TakesWords(o) && p.Labels != nil:
 	case p.Variables == nil && p.Numerals != nil:
 		return p, fmt.Errorf("%w, except as text; Options.Columns %s reads those", ErrNoNumbers, Spell(p.Names, p.Numerals))
 	case p.Vector < 0 && p.Variables == nil:
-		return p, fmt.Errorf("%w or lists of them; the columns are %s", ErrNoNumbers, List(p.Names))
+		return p, fmt.Errorf("%w or lists of them; the columns are %s%s", ErrNoNumbers, List(p.Names), WordsHint(o, p.Answers))
 	}
 	return p, nil
 }

@@ -188,7 +188,7 @@ func SetAside(o options.Read, all []Column, roles []Role) (aside []int) {
 			rest = append(rest, j)
 		}
 	}
-	if rest == nil && !lists || o.Expect.Names == nil && o.Expect.Cols == len(numbers) {
+	if rest == nil && !lists && !(TakesWords(o) && slices.Contains(roles, Label)) || o.Expect.Names == nil && o.Expect.Cols == len(numbers) {
 		return nil
 	}
 	scores := firstScore(all, rest)
@@ -211,7 +211,7 @@ func SetAside(o options.Read, all []Column, roles []Role) (aside []int) {
 }
 
 // AsideRemark tells of the columns that [SetAside] returned.
-func AsideRemark(file string, names []string, aside, variables []int) matrix.Remark {
+func AsideRemark(o options.Read, file string, names []string, aside, variables []int) matrix.Remark {
 	called := make([]string, len(aside))
 	for i, j := range aside {
 		if called[i] = Name(names, j); names[j] == "" {
@@ -224,6 +224,9 @@ func AsideRemark(file string, names []string, aside, variables []int) matrix.Rem
 	}
 	if len(called) > 8 {
 		called = append(called[:7], fmt.Sprint(len(called)-7, " more"))
+	}
+	if TakesWords(o) {
+		return matrix.Decision.Remark("identifier-as-label", "%s: %s %s; Options.Categories %s analyses that too", file, strings.Join(called, ", "), what, Spell(names, aside))
 	}
 	return matrix.Decision.Remark("identifier-as-label", "%s: %s %s; Options.Columns %s analyses all the numbers",
 		file, strings.Join(called, ", "), what, Spell(names, slices.Sorted(slices.Values(slices.Concat(aside, variables)))))

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // NumberLabel returns a float of the given bits as a label: without an exponent
@@ -43,4 +44,20 @@ func Largest(values []float64, n int) []int {
 		}
 	}
 	return top
+}
+
+// CompareNaturally orders runs of digits by their value, so that part-2 comes before part-10.
+func CompareNaturally(a, b string) int {
+	for a != "" && b != "" {
+		restA, restB := strings.TrimLeft(a, "0123456789"), strings.TrimLeft(b, "0123456789")
+		x, y := strings.TrimLeft(a[:len(a)-len(restA)], "0"), strings.TrimLeft(b[:len(b)-len(restB)], "0")
+		if restA == a || restB == b {
+			x, y, restA, restB = a[:1], b[:1], a[1:], b[1:]
+		}
+		if order := cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(x, y)); order != 0 {
+			return order
+		}
+		a, b = restA, restB
+	}
+	return cmp.Compare(len(a), len(b))
 }

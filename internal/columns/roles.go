@@ -78,7 +78,7 @@ func Roles(o options.Read, names []string, cols int) ([]Role, error) {
 				roles[j] = Excluded
 			}
 		}
-	} else if cols > 0 && !slices.Contains(roles, Auto) && !slices.Contains(roles, Variable) {
+	} else if cols > 0 && len(o.Categories) == 0 && !slices.Contains(roles, Auto) && !slices.Contains(roles, Variable) {
 		return nil, errors.New("Options.ID, Options.Weights and Options.Exclude leave no column to analyse")
 	}
 	return roles, nil

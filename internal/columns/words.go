@@ -19,10 +19,7 @@ var missingWords = func() map[string]bool {
 // MissingWords returns the words that programs write for no value. The caller must not change them.
 func MissingWords() map[string]bool { return missingWords }
 
-var summaryWords = []string{
-	"total", "totals", "grand total", "subtotal", "sum", "mean", "average",
-	"summe", "gesamt", "insgesamt", "totale", "totaal", "totalt", "somme", "suma", "итого", "合計", "合计",
-}
+var summaryWords = append([]string{"grand total", "mean", "average"}, TotalWords...)
 
 // IsSummaryWord reports whether a name is one, such as Total, for a row or column that sums up others.
 func IsSummaryWord(text string) bool {

@@ -49,8 +49,8 @@ func Validate(ctx context.Context, threads int, m matrix.Matrix) error {
 }
 
 // checkSchema reports rows that no fit can read.
-func checkSchema(schema matrix.Schema) error {
-	if schema.Cols <= 0 {
+func checkSchema(schema matrix.Schema, words bool) error {
+	if schema.Cols < 0 || schema.Cols == 0 && (!words || len(schema.LabelNames) == 0) {
 		return &matrix.ShapeError{Problem: "the data has no numeric columns"}
 	}
 	return checkNames(schema)
@@ -99,7 +99,9 @@ func checkWeights(b matrix.Block, first int) error {
 // table knows, and returns err.
 func Locate(rows interface{ Locate(row, column int) string }, err error) error {
 	if cell, ok := errors.AsType[*matrix.CellError](err); ok && cell.Place == "" {
-		cell.Place = rows.Locate(cell.Row, cell.Column)
+		if cell.Place = rows.Locate(cell.Row, cell.Column); cell.Label != "" {
+			cell.Place = fmt.Sprintf("%s, column %q", rows.Locate(cell.Row, -1), cell.Label)
+		}
 	}
 	return err
 }

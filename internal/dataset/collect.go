@@ -21,7 +21,7 @@ const Growth = 2.25
 
 // Collect returns all the rows of a stream, as [Set.Hold] does.
 func Collect(ctx context.Context, stream matrix.Stream) (matrix.Table, error) {
-	d, err := Open(ctx, stream)
+	d, err := OpenWords(ctx, stream, stream != nil && stream.Schema().Answers != nil)
 	if err != nil {
 		return matrix.Table{}, err
 	}

@@ -119,7 +119,7 @@ func (d *Set) values(ctx context.Context, threads, stored int) (matrix.Block, er
 	schema.LabelNames = nil
 	all := NewBuffer(schema)
 	all.reserve(schema.Rows, stored)
-	err := d.inOrder(ctx, threads, SegmentRows(int(d.RowEntries())/2), func(_ int, b matrix.Block, _ int) (matrix.Block, error) { return b, nil },
+	err := d.inOrder(ctx, Segments{Threads: threads, Rows: SegmentRows(int(d.RowEntries()) / 2)}, func(_ int, b matrix.Block, _ int) (matrix.Block, error) { return b, nil },
 		func(_ int, b matrix.Block) error {
 			all.Add(matrix.Block{Values: b.Values, Weights: b.Weights})
 			return nil

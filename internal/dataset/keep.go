@@ -19,6 +19,9 @@ type Derivation struct {
 	Columns []int          // the source of each column; nil for all
 	Element matrix.Element // of the new values, which are sparse if the old ones are
 	Dense   bool           // the new values are dense in any case
+	// Coded, if not 0, is the number of new, sparse columns that are made of the
+	// values and the labels together.
+	Coded int
 	// Change is called as the work of [Set.Each] is. It also lists, rising, the rows
 	// of b that it left out. Its results need last only until the worker's next call.
 	Change func(worker int, b matrix.Block, first int) (out matrix.Block, dropped []int, err error)
@@ -33,12 +36,16 @@ func (d *Set) Keep(ctx context.Context, threads int, how Derivation) (*Set, erro
 	if how.Dense {
 		schema.Sparse, schema.Stored, rows = false, 0, min(rows, SegmentRows(schema.Cols))
 	}
+	if how.Coded > 0 {
+		schema = matrix.Schema{Cols: how.Coded, Element: how.Element, Sparse: true}
+		rows = min(rows, SegmentRows(int(d.RowEntries())+4*len(d.Schema().LabelNames)))
+	}
 	k := &kept{Dataset: d.Dataset, schema: schema, columns: how.Columns}
 	spool := NewSpool(ctx, k)
 	run.Defer(ctx, spool.Close)
 	run.Defer(ctx, k.gaps.Close)
 	dropped := make([][]int, par.Threads(threads))
-	err := d.inOrder(ctx, threads, rows, func(worker int, b matrix.Block, first int) (out matrix.Block, err error) {
+	err := d.inOrder(ctx, Segments{Threads: threads, Rows: rows, Labels: how.Coded > 0}, func(worker int, b matrix.Block, first int) (out matrix.Block, err error) {
 		out, dropped[worker], err = how.Change(worker, b, first)
 		if out.Labels = nil; err == nil && out.Len() > 0 {
 			err = checkBlock(schema, out, false)
@@ -60,11 +67,11 @@ func (d *Set) Keep(ctx context.Context, threads int, how Derivation) (*Set, erro
 }
 
 // inOrder is a pass that changes segments in parallel, and uses the results in their order.
-func (d *Set) inOrder(ctx context.Context, threads, rows int,
+func (d *Set) inOrder(ctx context.Context, s Segments,
 	change func(worker int, b matrix.Block, first int) (matrix.Block, error), use func(worker int, b matrix.Block) error,
 ) error {
-	results := make([]matrix.Block, par.Threads(threads))
-	return d.Each(ctx, Segments{Threads: threads, Rows: rows}, func(worker int, b matrix.Block, first int) (err error) {
+	results := make([]matrix.Block, par.Threads(s.Threads))
+	return d.Each(ctx, s, func(worker int, b matrix.Block, first int) (err error) {
 		results[worker], err = change(worker, b, first)
 		return err
 	}, func(worker int) error { return use(worker, results[worker]) })

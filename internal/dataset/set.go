@@ -28,6 +28,11 @@ type Set struct {
 
 // Open returns the set of a stream's rows, or the stream itself if it is a set.
 func Open(ctx context.Context, stream matrix.Stream) (*Set, error) {
+	return OpenWords(ctx, stream, false)
+}
+
+// OpenWords is [Open] for rows that, if words is set, may have nothing but labels.
+func OpenWords(ctx context.Context, stream matrix.Stream, words bool) (*Set, error) {
 	var source matrix.Dataset
 	switch stream := stream.(type) {
 	case nil:
@@ -47,7 +52,7 @@ func Open(ctx context.Context, stream matrix.Stream) (*Set, error) {
 		}
 		run.Bring(ctx, Bytes(d.all.Values))
 	}
-	return d, checkSchema(d.Schema())
+	return d, checkSchema(d.Schema(), words)
 }
 
 // Of returns the set of a block that is known to be valid, and is paid for.

@@ -50,7 +50,7 @@ func bare(x matrix.Matrix) bool {
 }
 
 func bound[R any](bind func(matrix.Contract, matrix.Schema) (*Binding, error), c matrix.Contract, t matrix.Table, work func(matrix.Matrix) (R, error)) (result R, err error) {
-	d, err := dataset.Open(context.Background(), t.Stream())
+	d, err := dataset.OpenWords(context.Background(), t.Stream(), c.Categories != nil)
 	if err != nil {
 		return result, err
 	}
@@ -58,7 +58,7 @@ func bound[R any](bind func(matrix.Contract, matrix.Schema) (*Binding, error), c
 	if err != nil {
 		return result, err
 	}
-	x, err := b.Values(t.Values)
+	x, err := b.Rows(t.Block)
 	if err == nil {
 		result, err = work(x)
 	}

@@ -32,11 +32,15 @@ type Binding struct {
 	ids    []int     // the numeric columns that become labels
 
 	alleles *Alleles // nil but for genotypes
+	answers *answers // nil but for categories
 }
 
 // Bind checks rows of a schema against a contract.
 func Bind(c matrix.Contract, schema matrix.Schema) (*Binding, error) {
 	b := &Binding{Cols: c.Cols, LabelNames: schema.LabelNames}
+	if c.Categories != nil {
+		return b, b.matchAnswers(c, schema)
+	}
 	if c.Variants != nil && len(schema.Variants) == schema.Cols {
 		return b, b.matchVariants(c, schema)
 	}
@@ -54,13 +58,26 @@ func Bind(c matrix.Contract, schema matrix.Schema) (*Binding, error) {
 		b.moves = columns.Invert(from, schema.Cols)
 	}
 	if c.Names != nil && schema.Names == nil {
-		b.Add(matrix.Decision.Remark("matched-by-position",
-			"the columns have no names, so they are taken to be the model's, in order: %s", columns.List(c.Names)))
+		b.Add(byPosition(c))
 	}
 	if columns.OtherField(c.Field, schema.Layout.List) {
 		b.Add(matrix.Warning.Remark("field-differs", "the model was fitted to the lists in %q, and is given those in %q; its results hold only for vectors of the same kind",
 			c.Field, schema.Layout.List))
 	}
+	b.findCodes(c, schema)
+	unused := b.carryLabels(c, schema, from)
+	if c.Partial && unused > 0 {
+		b.Add(matrix.Decision.Remark("columns-unknown", "left out %s that the model does not have", run.Counted(unused, "column")))
+	}
+	return b, nil
+}
+
+func byPosition(c matrix.Contract) matrix.Remark {
+	return matrix.Decision.Remark("matched-by-position", "the columns have no names, so they are taken to be the model's, in order: %s", columns.List(c.Names))
+}
+
+// findCodes notes the numbers that meant no value in the fit, and that the reader has let through.
+func (b *Binding) findCodes(c matrix.Contract, schema matrix.Schema) {
 	for _, text := range c.NA {
 		if code, err := strconv.ParseFloat(text, 64); err == nil && !schema.Sparse && !slices.Contains(schema.NA, text) {
 			if schema.Element == matrix.Float32 {
@@ -69,14 +86,9 @@ func Bind(c matrix.Contract, schema matrix.Schema) (*Binding, error) {
 			b.codes = append(b.codes, code)
 		}
 	}
-	unused := b.carryLabels(c, schema, from)
-	if c.Partial && unused > 0 {
-		b.Add(matrix.Decision.Remark("columns-unknown", "left out %s that the model does not have", run.Counted(unused, "column")))
-	}
-	return b, nil
 }
 
-var firstScore = regexp.MustCompile(`^(PC|RC|SV|C|Z)1$`)
+var firstScore = regexp.MustCompile(`^(PC|RC|SV|C|Z|Dim|Part)1$`)
 
 // BindScores checks rows of a schema against the scores of a contract. They may
 // be the first ones only, and are found by name if the schema has any of the names.
@@ -234,7 +246,9 @@ func (b *Binding) Labels(block matrix.Block, first int) ([][]string, error) {
 // first row is row first to its place in the data.
 func (b *Binding) Blame(err error, first int) error {
 	if cell, ok := errors.AsType[*matrix.CellError](err); ok {
-		if cell.Row += first; b.from != nil && cell.Column >= 0 {
+		if cell.Row += first; b.answers != nil && cell.Column >= 0 && b.answers.texts[cell.Column] >= 0 {
+			cell.Label = b.answers.names[cell.Column]
+		} else if b.from != nil && cell.Column >= 0 {
 			cell.Column = b.from[cell.Column]
 		}
 	}

@@ -26,7 +26,10 @@ func ContractOf(schema matrix.Schema, list steps.List) matrix.Contract {
 func WithScores(c matrix.Contract, prefix string, k int) matrix.Contract {
 	c.Names, c.LabelNames, c.Steps = slices.Clone(c.Names), slices.Clone(c.LabelNames), slices.Clone(c.Steps)
 	c.NA, c.Variants, c.Scores = slices.Clone(c.NA), slices.Clone(c.Variants), columns.Numbered(prefix, k)
-	c.Kept = slices.Clone(c.Kept)
+	c.Kept, c.Categories = slices.Clone(c.Kept), slices.Clone(c.Categories)
+	for j, categories := range c.Categories {
+		c.Categories[j] = slices.Clone(categories)
+	}
 	return c
 }
 
@@ -39,9 +42,11 @@ func Load(f *container.File, c matrix.Contract) (steps.List, error) {
 		f.Damaged("its index base or pixel depth is unknown")
 	case c.Tokenizer != "" && c.Tokenizer != matrix.UnicodeWords:
 		return nil, &matrix.ModelError{Problem: "this release does not know the tokenizer " + strconv.Quote(string(c.Tokenizer)) + "; upgrade Eckart"}
+	case c.Categories != nil && (len(c.Categories) != len(c.Names) || c.Names == nil || c.Kept != nil):
+		f.Damaged("its categories are not those of its columns")
 	case steps.CheckValues(c.Values) != nil:
 		f.Damaged("its kind of values is unknown")
-	case c.Kept != nil && !rises(c.Kept, c.Cols):
+	case c.Kept != nil && !Rises(c.Kept, c.Cols):
 		f.Damaged("its kept columns are not some of its columns, in order")
 	}
 	if c.Steps = otherSteps(f, c); f.Err() != nil {
@@ -50,8 +55,8 @@ func Load(f *container.File, c matrix.Contract) (steps.List, error) {
 	return steps.Load(f, c)
 }
 
-// rises reports whether there are columns, and they rise from 0 or more to below end.
-func rises(kept []int, end int) bool {
+// Rises reports whether there are columns, and they rise from 0 or more to below end.
+func Rises(kept []int, end int) bool {
 	last := -1
 	for _, j := range kept {
 		if j <= last {

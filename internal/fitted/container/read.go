@@ -30,8 +30,8 @@ type File struct {
 	err     error
 }
 
-// Read opens a file of the given kind whose format version is at most newest.
-func Read(r io.Reader, kind string, newest int) (*File, error) {
+// Read opens a file of the given kind, or one of the others, whose format version is at most newest.
+func Read(r io.Reader, kind string, newest int, others ...string) (*File, error) {
 	rest, err := Rest(r)
 	if err != nil {
 		return nil, err
@@ -40,7 +40,7 @@ func Read(r io.Reader, kind string, newest int) (*File, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case f.Kind != kind:
+	case f.Kind != kind && !slices.Contains(others, f.Kind):
 		return nil, &matrix.ModelError{Problem: fmt.Sprintf("the file is of kind %q, not %q", f.Kind, kind)}
 	case f.Version > newest:
 		return nil, &matrix.ModelError{Problem: fmt.Sprintf("the file has format version %d, and this release reads up to %d; upgrade Eckart", f.Version, newest)}

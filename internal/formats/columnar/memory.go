@@ -97,7 +97,7 @@ func (r *reader) resize(b *batch) {
 	switch {
 	case r.schema.Sparse:
 		r.step = min(4096, rows((16*len(b.values.Values)+text)/b.rows))
-	case r.schema.Cols > 0:
+	case r.schema.Cols > 0 || r.list == nil:
 		r.step = rows(8*r.schema.Cols + text/b.rows)
 	default:
 		r.step = min(firstRows, 2*r.step)

@@ -145,7 +145,7 @@ func (r *reader) start(ctx context.Context, opts options.Read) (err error) {
 		return r.in.Errorf("%w", err)
 	}
 	r.Add(table.NumeralRemarks(r.in.Name, r.Plan, func(j int) *table.Numerals { return all[j].numerals })...)
-	r.schema = matrix.Schema{Rows: r.file.Rows(), Cols: len(r.variables), Names: columns.Pick(r.Names, r.Variables), LabelNames: columns.Pick(r.Names, r.Labels), Element: r.element(), ID: r.ID, Layout: r.layout(), Places: r.Places()}
+	r.schema = matrix.Schema{Rows: r.file.Rows(), Cols: len(r.variables), Names: columns.Pick(r.Names, r.Variables), LabelNames: columns.Pick(r.Names, r.Labels), Element: r.element(), ID: r.ID, Layout: r.layout(), Places: r.Places(), Answers: r.Answers}
 	if err := r.reserve(ctx); err != nil {
 		return err
 	}
@@ -178,7 +178,7 @@ func (r *reader) start(ctx context.Context, opts options.Read) (err error) {
 // finishStart says how the columns are taken, and checks the first rows.
 func (r *reader) finishStart(ctx context.Context, opts options.Read, rows int, at func(row, variable int) float64) error {
 	run.Foresee(ctx, 0)
-	r.remark()
+	r.remark(opts)
 	return columns.CheckFirstRows(opts, r.in.Name, r.Names, r.Variables, rows, at)
 }
 
@@ -198,7 +198,7 @@ func (r *reader) measure(b *batch) error {
 	return nil
 }
 
-func (r *reader) remark() {
+func (r *reader) remark(opts options.Read) {
 	note := fmt.Sprintf("%d variables", r.schema.Cols)
 	if r.schema.Cols == 1 {
 		note = "1 variable"
@@ -214,7 +214,7 @@ func (r *reader) remark() {
 	}
 	r.Add(source.ReadAs(r.in.Name+": "+note, r.Unasked))
 	if r.Identifiers != nil {
-		r.Add(columns.AsideRemark(r.in.Name, r.Names, r.Identifiers, r.Variables))
+		r.Add(columns.AsideRemark(opts, r.in.Name, r.Names, r.Identifiers, r.Variables))
 	}
 }
 

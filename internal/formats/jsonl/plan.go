@@ -156,7 +156,7 @@ func (p *plan) assign(opts options.Read) error {
 	p.vector, p.weighted, p.left, p.unasked = roles.Vector, roles.Weight >= 0, columns.Pick(roles.Names, roles.Skipped), roles.Unasked
 	p.schema = matrix.Schema{
 		Cols: len(roles.Variables), Names: columns.Pick(roles.Names, roles.Variables),
-		LabelNames: columns.Pick(roles.Names, roles.Labels), ID: roles.ID, Places: roles.Places(),
+		LabelNames: columns.Pick(roles.Names, roles.Labels), ID: roles.ID, Places: roles.Places(), Answers: roles.Answers,
 	}
 	for use, fields := range map[use][]int{variable: roles.Variables, label: roles.Labels, weight: {roles.Weight}, vector: {roles.Vector}} {
 		for slot, i := range fields {

@@ -26,14 +26,18 @@ func choice(condition, use string, args ...any) matrix.Reading {
 // of the other columns that would stop the next try.
 func (p *plan) asideReadings(j int) []matrix.Reading {
 	all := slices.Compact(slices.Sorted(slices.Values(append(slices.Clone(p.mixed), j))))
-	if p.variables != nil && !slices.ContainsFunc(p.variables, func(j int) bool { return !slices.Contains(all, j) }) {
+	if p.variables != nil && !p.takesWords && !slices.ContainsFunc(p.variables, func(j int) bool { return !slices.Contains(all, j) }) {
 		return nil // nothing would be left
 	}
 	what, value := "the column holds", p.optionValue(j)
 	if len(all) > 1 {
 		what, value = p.list(all)+" hold", columns.Spell(p.names, all)
 	}
-	return []matrix.Reading{choice(what+" labels", "Options.ID %s", value), choice(what+" nothing of use", "Options.Exclude %s", value)}
+	readings := []matrix.Reading{choice(what+" labels", "Options.ID %s", value), choice(what+" nothing of use", "Options.Exclude %s", value)}
+	if p.takesWords {
+		readings = append(readings, choice(what+" categories", "Options.Categories %s", value))
+	}
+	return readings
 }
 
 // quotable reports whether a word can be shown, and pasted between single quotes.

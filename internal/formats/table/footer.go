@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -41,7 +42,7 @@ func (p *plan) countData(text []byte) (rows int) {
 // isSummary reports whether a label of a row says that it is no observation.
 func isSummary(labels [][]string, row int) bool {
 	return slices.ContainsFunc(labels, func(column []string) bool {
-		return isSummaryWord(column[row]) || slices.Contains(tallies, column[row])
+		return columns.IsSummaryWord(column[row]) || slices.Contains(tallies, column[row])
 	})
 }
 

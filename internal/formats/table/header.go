@@ -263,6 +263,9 @@ func (f *finder) findHeader() (int, error) {
 	if told && f.opts.Skip > 0 {
 		return 0, nil
 	}
+	if at, settled, err := f.findAnswersHeader(told); settled {
+		return at, err
+	}
 	if solid < 0 {
 		at := max(0, slices.IndexFunc(f.records, func(r record) bool { return f.fits(r) && r.filled >= f.need-1 }))
 		if r := f.records[at]; !told && f.affixOf(f.cellOf(r, r.reach-1)) != (affix{}) {

@@ -31,7 +31,7 @@ func (p *plan) goLive(l layout, expected []string, told bool) {
 		p.live.wanted = expected
 	}
 	p.live.index = columns.NewIndex(p.live.wanted)
-	p.live.numbered = p.live.wanted != nil && !slices.ContainsFunc(p.live.wanted, func(name string) bool { return p.isWord([]byte(name)) })
+	p.live.numbered = len(p.live.wanted) > 0 && !slices.ContainsFunc(p.live.wanted, func(name string) bool { return p.isWord([]byte(name)) })
 	for j := range p.columns {
 		c := &p.columns[j]
 		// One row is too few to show a column's habits. But without a header, only their words tell labels from variables.

@@ -101,7 +101,7 @@ func (p *plan) complete(b *batch, lines int) {
 	b.labelColumns = b.labels.Columns(len(p.schema.LabelNames))
 	dataset.Blank(b.values, p.naValues)
 	dataset.Blank(b.weights, p.naValues)
-	b.lookForTotals(p.schema.Cols, !p.words && p.lists == nil)
+	b.lookForTotals(p.schema.Cols, !p.words && p.lists == nil && p.schema.Cols > 0)
 }
 
 // unwritten is more zero bytes than pad a label.

@@ -52,13 +52,19 @@ type plan struct {
 	comments               bool     // a row that starts as a comment is one, even if it would parse
 	triplets               bool     // the columns were chosen by Options.Triplets
 	live                   *live    // nil unless the stream is
+	takesWords             bool     // columns of words may be variables
 	schema                 matrix.Schema
+}
+
+// labels returns the columns that are read as text.
+func (p *plan) labels() []int {
+	return slices.DeleteFunc(columns.Count(len(p.columns)), func(j int) bool { return p.columns[j].use != label })
 }
 
 // namesOf returns a name for each column, or nil if there is no header.
 func (s *sample) namesOf(l layout) ([]string, error) {
 	if l.header == nil {
-		return nil, nil
+		return s.answerNames(), nil
 	}
 	names := make([]string, s.width)
 	for j, cell := range s.cells(*l.header) {
@@ -94,6 +100,9 @@ func (s *sample) makePlan(ctx context.Context, l layout, names []string, roles [
 		return nil, err
 	}
 	s.undress(surveys)
+	if err := columns.Categorize(s.opts, names, roles, func(j int) bool { return surveys[j].words != nil }); err != nil {
+		return nil, s.in.Errorf("%w", err)
+	}
 	aside := s.setAside(names, surveys, roles, l.body)
 	for j := range surveys {
 		if v := &surveys[j]; roles[j] == columns.Auto && v.words != nil && (v.holdsNumbers() || v.words.isDressed() || v.undecided()) {
@@ -126,12 +135,13 @@ func (s *sample) makePlan(ctx context.Context, l layout, names []string, roles [
 		s.Add(matrix.Note.Remark("columns-unused", "%s: left out %s that the model does not use: %s; Options.ID keeps one as a label", s.in.Name, plural(len(unused), "column"), p.list(unused)))
 	}
 	s.setStyles(p, surveys, file)
+	p.schema.Answers, p.takesWords = columns.Answers(s.opts, names, s.width, p.labels(), aside), columns.TakesWords(s.opts)
 	if err := s.describe(p, l); err != nil {
 		return nil, err
 	}
 	s.findFooter(p, l.body)
 	if aside != nil {
-		s.Add(columns.AsideRemark(s.in.Name, names, aside, p.variables))
+		s.Add(columns.AsideRemark(s.opts, s.in.Name, names, aside, p.variables))
 	}
 	return p, s.checkCounter(p, l.body)
 }
@@ -299,18 +309,19 @@ func (s *sample) describe(p *plan, l layout) error {
 	if err := s.checkSpelled(p, l); err != nil {
 		return s.in.Errorf("%w", err)
 	}
-	if p.schema.Cols = len(p.variables); p.schema.Cols > 0 || len(s.opts.Triplets) > 0 {
+	if p.schema.Cols = len(p.variables); p.schema.Cols > 0 || len(s.opts.Triplets) > 0 || p.takesWords && p.schema.LabelNames != nil {
 		return nil
 	}
 	row := l.body[0]
 	if err := source.CheckText(row.text); err != nil {
 		return s.errorAt(row.line, "%w", err)
 	}
+	hint := columns.WordsHint(s.opts, p.schema.Answers)
 	if s.sheet {
-		return s.in.Errorf("no column holds numbers; %s is %s; Options.Sheet chooses another sheet", s.lineName(row.line), s.excerpt(row))
+		return s.in.Errorf("no column holds numbers; %s is %s; Options.Sheet chooses another sheet%s", s.lineName(row.line), s.excerpt(row), hint)
 	}
-	return s.in.Errorf("no column holds numbers; %s is %s, read as %s (%s); if that is wrong, use Options.Delimiter, Options.Skip or Options.Format",
-		s.lineName(row.line), s.excerpt(row), plural(row.width, "cell"), s.description())
+	return s.in.Errorf("no column holds numbers; %s is %s, read as %s (%s); if that is wrong, use Options.Delimiter, Options.Skip or Options.Format%s",
+		s.lineName(row.line), s.excerpt(row), plural(row.width, "cell"), s.description(), hint)
 }
 
 func (p *plan) name(j int) string {

@@ -284,9 +284,9 @@ func (r *reader) report(f *fault) error {
 		hint = "the header is repeated here; remove it, or give the parts as separate files"
 	case top && line == r.startLine && r.headerLine == 0:
 		hint = "if this row holds the names of the columns, use Options.Header yes"
-	case isSummaryWord(f.text) && !atEnd:
+	case columns.IsSummaryWord(f.text) && !atEnd:
 		hint = "if this is a row of totals, remove it"
-	case isSummaryWord(f.text):
+	case columns.IsSummaryWord(f.text):
 		hint = "if this is a row of totals at the end, leave it out with Options.SkipFooter 1"
 	case top && line == r.startLine:
 		hint = fmt.Sprintf("if this row holds units or more of the header, use Options.SkipAfterHeader %d", r.opts.SkipAfterHeader+1)
@@ -318,13 +318,10 @@ func (r *reader) finish() error {
 	if r.plan.lists != nil {
 		what += " from the lists in " + r.plan.list(r.plan.lists)
 	}
-	var labels []int
-	for j, c := range r.plan.columns {
-		if c.use == label {
-			labels = append(labels, j)
-		}
-	}
-	if len(labels) > 0 {
+	labels := r.plan.labels()
+	if r.plan.takesWords {
+		what = fmt.Sprintf("%s, with %s of numbers and %d of text", plural(rows, "row"), plural(r.plan.schema.Cols, "column"), len(labels))
+	} else if len(labels) > 0 {
 		what += ", labelled by " + r.plan.list(labels)
 	}
 	if r.plan.weight >= 0 {

@@ -14,16 +14,6 @@ import (
 // summedColumns is how many variables are added up to recognise a row of totals.
 const summedColumns = 8
 
-var summaryWords = append([]string{"grand total", "mean", "average"}, columns.TotalWords...)
-
-func isSummaryWord(text string) bool {
-	if len(text) < 3 || len(text) > 12 || text[len(text)-1]-'0' < 10 {
-		return false
-	}
-	text = strings.TrimRight(text, ": ")
-	return slices.ContainsFunc(summaryWords, func(word string) bool { return len(word) == len(text) && strings.EqualFold(word, text) })
-}
-
 func (b *batch) lookForTotals(cols int, labelled bool) {
 	b.sums = append(b.sums[:0], make([]float64, min(cols, summedColumns))...)
 	for i := range len(b.rowLines) - 1 {
@@ -34,7 +24,7 @@ func (b *batch) lookForTotals(cols int, labelled bool) {
 	}
 	from, sums := 0, make([]float64, len(b.sums))
 	for i, text := range b.labelColumns[0] {
-		if !isSummaryWord(text) {
+		if !columns.IsSummaryWord(text) {
 			continue
 		}
 		clear(sums)
@@ -132,7 +122,7 @@ func seeksTotals(opts options.Read) bool { return !opts.KeepTotals && opts.Expec
 var keepTotals = choice("every row is data", "Options.KeepTotals")
 
 func (r *reader) checkTotals() error {
-	if r.plan.words || r.plan.lists != nil || !seeksTotals(r.opts) {
+	if r.plan.words || r.plan.lists != nil || r.plan.schema.Cols == 0 || !seeksTotals(r.opts) {
 		return nil
 	}
 	top := -1
@@ -151,7 +141,7 @@ func (t *totals) check(opts options.Read, rows, top int, place func(line int) st
 	for j, value := range t.last {
 		matching = matching || value != 0 && math.Abs(value-t.sums[j]) <= rounding*math.Abs(t.sums[j])
 	}
-	addsUp, named := rows > 3 && sumsUp(t.last, t.sums, 1), isSummaryWord(t.lastLabel)
+	addsUp, named := rows > 3 && sumsUp(t.last, t.sums, 1), columns.IsSummaryWord(t.lastLabel)
 	addPresent(t.sums, t.last)
 	var saw string
 	line := t.lastLine

@@ -21,7 +21,7 @@ import (
 
 // Open reads the stored values of one sheet.
 func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
-	names, best, err := findTables(ctx, in, opts.Sheet)
+	names, best, err := findTables(ctx, in, opts.Sheet, columns.TakesWords(opts))
 	for _, p := range best {
 		run.Defer(ctx, p.text.Close)
 	}
@@ -46,7 +46,7 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 
 // findTables returns the names of the sheets that it tried, and those that are most
 // like a table. The caller closes their texts, also after an error.
-func findTables(ctx context.Context, in source.Input, wanted string) (names []string, best []page, err error) {
+func findTables(ctx context.Context, in source.Input, wanted string, words bool) (names []string, best []page, err error) {
 	ctx = run.Begin(ctx, 0)
 	defer run.End(ctx)
 	archive, err := openArchive(in)
@@ -66,7 +66,7 @@ func findTables(ctx context.Context, in source.Input, wanted string) (names []st
 		if best != nil {
 			least = min(best[0].rank+1, severalNumbers)
 		}
-		p, err := b.page(ctx, in.Name, s, least, len(best) < source.MaxReadings)
+		p, err := b.page(ctx, in.Name, s, least, len(best) < source.MaxReadings, words)
 		if names = append(names, s.name); err != nil {
 			return nil, append(best, p), fmt.Errorf("%s cannot be read: %w", p.name, err)
 		}
@@ -97,14 +97,15 @@ const (
 )
 
 // page ranks a sheet, and writes its text if it is offered and has the least rank.
-func (b *book) page(ctx context.Context, file string, s sheet, least int, offered bool) (page, error) {
+// With words, a table need not have numbers.
+func (b *book) page(ctx context.Context, file string, s sheet, least int, offered, words bool) (page, error) {
 	g := &grid{book: b}
 	defer g.cells.Close()
 	ctx = run.Begin(ctx, 0)
 	defer run.End(ctx)
 	err := g.read(ctx, s)
 	p := page{text: new(scratch.Store), name: fmt.Sprintf("%s, sheet %q", file, s.name), sheet: s.name, uncalculated: g.uncalculated}
-	if g.uncalculated != "" { // its numbers may be yet to come
+	if g.uncalculated != "" || words && g.last.row > 2 { // its numbers may be yet to come
 		p.rank = severalNumbers
 	} else if g.last.row > 0 {
 		p.rank = noNumbers + g.numberRows

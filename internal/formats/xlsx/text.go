@@ -10,7 +10,7 @@ import (
 
 // ReadCells returns as text the first of the sheets that are most like a table.
 func ReadCells(ctx context.Context, in source.Input) (table.Cells, error) {
-	names, best, err := findTables(ctx, in, "")
+	names, best, err := findTables(ctx, in, "", false)
 	for _, p := range best {
 		defer p.text.Close()
 	}

@@ -2,6 +2,7 @@ package summary
 
 import (
 	"github.com/eckart-go/eckart/autoencoder"
+	"github.com/eckart-go/eckart/categorical"
 	"github.com/eckart-go/eckart/concept"
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/run"
@@ -43,6 +44,8 @@ func Info(saved model.Saved, remarks []matrix.Remark) Result {
 		r = append(r, Autoencoder(m), autoencoderInfo{m.Options().Scale, m.Interrupted()})
 	case *nmf.Model:
 		r = append(r, NMF(m))
+	case *categorical.Model:
+		r = append(r, Categorical(m))
 	case *picture.Compressed:
 		r = append(r, Image(m, 0))
 	}

@@ -1,0 +1,236 @@
+package fitted
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// Tidy returns an answer without what its file's format adds to it: stray spaces,
+// the zero decimals of a whole number, and the case of a truth value.
+func Tidy(text string) string {
+	text = strings.Join(strings.Fields(text), " ")
+	if strings.EqualFold(text, "true") || strings.EqualFold(text, "false") {
+		return strings.ToLower(text)
+	}
+	if whole, decimals, ok := strings.Cut(text, "."); ok && decimals != "" && strings.Trim(decimals, "0") == "" {
+		if _, err := strconv.ParseInt(whole, 10, 64); err == nil {
+			return whole
+		}
+	}
+	return text
+}
+
+// NoAnswer reports whether a tidy cell stands for no value. Among words, None is an answer.
+func NoAnswer(text string, na []string) bool {
+	return text == "" || text != "None" && columns.MissingWords()[text] || slices.ContainsFunc(na, func(word string) bool { return Tidy(word) == text })
+}
+
+// The codes of a category that a model lacks, and of no answer where that is a category.
+const unknown, blank = -math.MaxFloat64, math.MaxFloat64
+
+// Codebook links the categories of a column to the numbers that stand for them in
+// a matrix, as [matrix.Contract] defines those.
+type Codebook struct {
+	codes         []float64
+	byCode        map[float64]int
+	exact, folded map[string]int // folded has -1 for a spelling that could be either of two
+	blank         int            // the category of no answer, or -1
+}
+
+// NewCodebook returns the codebook of some categories, or nil if there are none.
+func NewCodebook(categories []string) *Codebook {
+	if categories == nil {
+		return nil
+	}
+	b := &Codebook{codes: make([]float64, len(categories)), byCode: map[float64]int{}, exact: map[string]int{}, folded: map[string]int{}, blank: -1}
+	numbers := true
+	for c, text := range categories {
+		if text == "" {
+			b.blank, b.codes[c] = c, blank
+			continue
+		}
+		b.exact[text] = c
+		if _, taken := b.folded[columns.Fold(text)]; taken {
+			b.folded[columns.Fold(text)] = -1
+		} else {
+			b.folded[columns.Fold(text)] = c
+		}
+		var err error
+		b.codes[c], err = strconv.ParseFloat(text, 64)
+		numbers = numbers && err == nil && b.codes[c]*0 == 0 && columns.NumberLabel(b.codes[c], 64) == text && text != "-0"
+	}
+	for c := range b.codes {
+		if !numbers && c != b.blank {
+			b.codes[c] = float64(c + 1)
+		}
+		b.byCode[b.codes[c]] = c
+	}
+	return b
+}
+
+// Category returns the category that a code stands for, or -1. NaN is no answer.
+func (b *Codebook) Category(code float64) int {
+	if c, known := b.byCode[code]; known {
+		return c
+	} else if math.IsNaN(code) {
+		return b.blank
+	}
+	return -1
+}
+
+// gap returns the code of no answer.
+func (b *Codebook) gap() float64 {
+	if b != nil && b.blank >= 0 {
+		return blank
+	}
+	return math.NaN()
+}
+
+func (b *Codebook) code(text string, na []string) float64 {
+	c, known := b.exact[text]
+	if !known {
+		text = Tidy(text)
+		c, known = b.exact[text]
+	}
+	if !known && NoAnswer(text, na) {
+		return b.gap()
+	} else if !known {
+		c, known = b.folded[columns.Fold(text)]
+	}
+	if !known || c < 0 {
+		return unknown
+	}
+	return b.codes[c]
+}
+
+// shown is how many unseen categories of a column a remark names.
+const shown = 3
+
+// answers turns rows of words and numbers into codes.
+type answers struct {
+	names []string
+	books []*Codebook
+	texts []int // the label that holds each column, or -1 if the numbers do
+	na    []string
+	bits  int // of the numbers
+
+	mutex  sync.Mutex
+	unseen [][]string // for each column, the first few in the order of the alphabet
+}
+
+// matchAnswers finds the columns of a contract with categories among the numbers and the labels.
+func (b *Binding) matchAnswers(c matrix.Contract, schema matrix.Schema) error {
+	a := &answers{names: c.Names, texts: slices.Repeat([]int{-1}, c.Cols), na: slices.Concat(c.NA, schema.NA), bits: 64, unseen: make([][]string, c.Cols)}
+	if b.answers = a; schema.Element == matrix.Float32 {
+		a.bits = 32
+	}
+	for _, categories := range c.Categories {
+		a.books = append(a.books, NewCodebook(categories))
+	}
+	b.findCodes(c, schema)
+	if numbered := columns.Numbered("V", schema.Cols); schema.Names == nil && slices.Contains(numbered, c.Names[0]) {
+		schema.Names = numbered // as the fit named its own
+	} else if schema.Names == nil && schema.Cols == c.Cols {
+		b.from = columns.Count(c.Cols)
+		b.Add(byPosition(c))
+		return nil
+	} else if schema.Names == nil {
+		schema.Names = make([]string, schema.Cols)
+	}
+	places, err := columns.Pair(c.Names, slices.Concat(schema.Names, schema.LabelNames), false)
+	if lacking := columns.Unpaired(c.Names, places); err == nil && lacking != nil {
+		err = matrix.ShapeErrorf("the data lacks the columns %s", columns.List(lacking))
+	}
+	if err != nil {
+		return err
+	}
+	for j, place := range places {
+		if place < len(schema.Names) {
+			continue
+		}
+		if a.books[j] == nil {
+			return matrix.ShapeErrorf("column %q holds text, but the model takes numbers there", c.Names[j])
+		}
+		a.texts[j], places[j] = place-len(schema.Names), -1
+	}
+	b.from = places
+	b.carryLabels(c, schema, places)
+	return nil
+}
+
+// Rows is [Binding.Values] for a block, whose labels may hold categories.
+func (b *Binding) Rows(block matrix.Block) (matrix.Matrix, error) {
+	a := b.answers
+	if a == nil {
+		return b.Values(block.Values)
+	}
+	n, cols := block.Values.Dims()
+	x, numbers := matrix.NewDense[float64](n, b.Cols, nil), make([]float64, cols)
+	for i := range n {
+		block.Values.CopyRow(numbers, i)
+		for j, book := range a.books {
+			var v float64
+			if label := a.texts[j]; label >= 0 {
+				v = a.code(j, block.Labels[label][i])
+			} else if v = numbers[b.from[j]]; math.IsNaN(v) || slices.Contains(b.codes, v) {
+				v = book.gap()
+			} else if book != nil && v*0 == 0 {
+				v = a.number(j, v)
+			}
+			x.Row(i)[j] = v
+		}
+	}
+	return x, nil
+}
+
+// number returns the code of the category that a number spells.
+func (a *answers) number(j int, v float64) float64 {
+	var digits [24]byte
+	if c, known := a.books[j].exact[string(strconv.AppendInt(digits[:0], int64(v), 10))]; known && v == math.Trunc(v) && math.Abs(v) < 0x1p53 {
+		return a.books[j].codes[c]
+	}
+	return a.code(j, columns.NumberLabel(v+0, a.bits))
+}
+
+func (a *answers) code(j int, text string) float64 {
+	v := a.books[j].code(text, a.na)
+	if v != unknown {
+		return v
+	}
+	text = Tidy(text)
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	if at, found := slices.BinarySearch(a.unseen[j], text); !found && at <= shown {
+		a.unseen[j] = slices.Insert(a.unseen[j], at, strings.Clone(text))
+		a.unseen[j] = a.unseen[j][:min(len(a.unseen[j]), shown+1)]
+	}
+	return v
+}
+
+// Remarks say how the rows were matched, and which categories were not.
+func (b *Binding) Remarks() []matrix.Remark {
+	all, a := b.Log.Remarks(), b.answers
+	if a == nil {
+		return all
+	}
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	for j, unseen := range a.unseen {
+		if unseen == nil {
+			continue
+		}
+		list := columns.List(unseen[:min(len(unseen), shown)])
+		if len(unseen) > shown {
+			list += " and others"
+		}
+		all = append(all, matrix.Warning.Remark("categories-unseen",
+			"column %q has %s, which the model has no category for; a row with such an answer is placed by its other columns", a.names[j], list))
+	}
+	return all
+}

@@ -1,0 +1,116 @@
+package summary
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/eckart-go/eckart/categorical"
+	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/run"
+)
+
+type categoricalResult struct {
+	fitJSON
+	Method       categorical.Method  `json:"method"`
+	Eigenvalues  []float64           `json:"eigenvalues"`
+	InertiaRatio []float64           `json:"inertia_ratio"`
+	TotalInertia float64             `json:"total_inertia"`
+	ChiSquare    *float64            `json:"chi_square,omitempty"`
+	Categories   map[string][]string `json:"categories,omitempty"`
+
+	model *categorical.Model
+}
+
+// Categorical is the result of a CA, an MCA or a FAMD.
+func Categorical(m *categorical.Model) Result {
+	rows, _ := m.Dims()
+	c := m.Contract()
+	r := categoricalResult{Method: m.Method(), Eigenvalues: m.Eigenvalues(), InertiaRatio: Inertias(m), TotalInertia: m.TotalInertia(), model: m}
+	r.fitJSON = fitJSON{rows, c.Cols, m.K(), m.Solver(), m.ErrorEstimates(), listed(c.Names)}
+	if m.Method() == categorical.CA {
+		_, r.Columns = m.Dims()
+		r.ChiSquare = finiteOrNull(m.Count() * m.TotalInertia())
+		return r
+	}
+	r.Categories = map[string][]string{}
+	for j, name := range r.Variables {
+		if c.Categories[j] != nil {
+			r.Categories[name] = listed(c.Categories[j])
+		}
+	}
+	return r
+}
+
+// Inertias returns each dimension's share of the total inertia.
+func Inertias(m *categorical.Model) []float64 {
+	shares := m.Eigenvalues()
+	for i, value := range shares {
+		shares[i] = min(1, value/m.TotalInertia())
+	}
+	return shares
+}
+
+// Analysed says what the columns of a CA, an MCA or a FAMD are.
+func Analysed(m *categorical.Model) string {
+	_, width := m.Dims()
+	if m.Method() == categorical.CA {
+		return run.Counted(width, "column") + " of counts"
+	}
+	all := m.Contract().Categories
+	count := len(all)
+	questions := len(slices.DeleteFunc(all, func(categories []string) bool { return categories == nil }))
+	amounts, answers := run.Counted(count-questions, "amount"), fmt.Sprintf("%s with %s categories", run.Counted(questions, "column"), run.Grouped(width-count+questions))
+	switch questions {
+	case 0:
+		return amounts
+	case count:
+		return answers
+	}
+	return amounts + ", and " + answers
+}
+
+// MethodName returns the name of a method in full.
+func MethodName(method categorical.Method) string {
+	return map[categorical.Method]string{
+		categorical.CA: "Correspondence analysis", categorical.MCA: "Multiple correspondence analysis", categorical.FAMD: "Factor analysis of mixed data",
+	}[method]
+}
+
+func (r categoricalResult) print(p *page) {
+	m := r.model
+	p.linef("%s of %s: %s", MethodName(r.Method), run.Counted(r.Rows, "row"), Analysed(m))
+	p.blank()
+	cumulative := runningSum(r.InertiaRatio)
+	p.table("lr", append([][]string{{"", "eigenvalue", "inertia", "cumulative"}}, abridge(r.K, func(i int) []string {
+		return []string{fmt.Sprint("Dim", i+1), Number(r.Eigenvalues[i]), percent(r.InertiaRatio[i]), percent(cumulative[i])}
+	})...))
+	p.blank()
+	p.linef("Largest contributions, with the side that each lies on")
+	p.table("l", r.leaders())
+	p.blank()
+	if r.ChiSquare != nil {
+		p.linef("Total inertia: %s; chi-square %s on %d degrees of freedom", Number(r.TotalInertia), Number(*r.ChiSquare), (r.Rows-1)*(r.Columns-1))
+	} else {
+		p.linef("Total inertia: %s", Number(r.TotalInertia))
+	}
+	p.linef("%s", accuracyLine(r.Solver, r.ErrorEstimates, "eigenvalues"))
+}
+
+func (r categoricalResult) leaders() (table [][]string) {
+	const dimensions, entries = 3, 3
+	m, _ := r.model.Truncate(min(r.K, dimensions)) // it has so many
+	contributions, coordinates, c := m.Contributions().Transpose(), m.Coordinates(), m.Contract()
+	names := m.Names()
+	for i := range m.K() {
+		line := []string{fmt.Sprint("Dim", i+1)}
+		for _, j := range columns.Largest(contributions.Row(i), entries) {
+			name := columns.Called(nil, c.Column(j))
+			if names != nil {
+				name = names[j]
+			}
+			line = append(line, fmt.Sprintf("%2.0f%% %s %s", contributions.At(i, j), map[bool]string{true: "-", false: "+"}[coordinates.At(j, i) < 0], Shorten(name)))
+		}
+		table = append(table, line)
+	}
+	return table
+}
