@@ -11,9 +11,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
-	"slices"
 
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted/scaling"
@@ -128,8 +126,9 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	if opts.Kernel == Poly {
 		rows.Degree = cmp.Or(opts.Degree, 3)
 	}
-	var misfit []matrix.Remark
-	m, err := rows.Fit(ctx, func(sample *matrix.Dense[float64]) { misfit = opts.judgeWidth(sample, rows.Gamma, usual) })
+	var sample likeness
+	m, err := rows.Fit(ctx, sample.add)
+	misfit := sample.judge(opts, rows.Gamma, usual)
 	if misfit != nil && opts.Gamma != 0 && errors.As(err, new(*matrix.AccuracyError)) {
 		return nil, &matrix.OptionError{Option: "Gamma", Problem: misfit[0].Text}
 	}
@@ -138,43 +137,4 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	}
 	m.Add(misfit...)
 	return &Model{m}, nil
-}
-
-// judgeWidth warns of a kernel that is too narrow or too wide to show anything,
-// given its values for every row with a few, and the default γ.
-func (o Options) judgeWidth(sample *matrix.Dense[float64], gamma, usual float64) []matrix.Remark {
-	// A row is alone if all the others together count for less than half of itself.
-	// Above flat, the exponential is a straight line to within half a percent.
-	const alone, flat = 0.5, 0.99
-	if o.Kernel != RBF && o.Kernel != Sigmoid {
-		return nil
-	}
-	company, high := make([]float64, sample.Cols), 0
-	for i := range sample.Rows {
-		for c, v := range sample.Row(i) {
-			if !math.IsNaN(v) {
-				company[c] += v
-			}
-			if v > flat {
-				high++
-			}
-		}
-	}
-	slices.Sort(company)
-	mostlyHigh := 10*high > 9*(sample.Rows-1)*sample.Cols
-	cure := fmt.Sprintf("leave out Options.Gamma for the default of %.3g", usual)
-	switch {
-	case o.Kernel == RBF && company[len(company)/2] < alone && gamma > 2*usual:
-		if !o.Scale {
-			cure = "scale the columns with Options.Scale, or " + cure
-		}
-		return []matrix.Remark{matrix.Warning.Remark("kernel-too-narrow",
-			"with γ = %.3g, most rows have a kernel value of about 0 with every other, so the components single out a few close rows and say nothing of the rest; %s", gamma, cure)}
-	case !mostlyHigh:
-		return nil
-	case gamma > usual/2 && gamma < 2*usual:
-		cure = "look for a wild value, or give another Options.Gamma"
-	}
-	result := map[Kernel]string{RBF: "are those of ordinary PCA", Sigmoid: "come from a few extreme rows"}[o.Kernel]
-	return []matrix.Remark{matrix.Warning.Remark("kernel-too-wide", "with γ = %.3g, nearly every pair of rows has a kernel value of about 1, so the components %s; %s", gamma, result, cure)}
 }

@@ -141,7 +141,7 @@ func fitRows(ctx context.Context, data *dataset.Set, opts Options) (*Model, erro
 	if err != nil {
 		return nil, err
 	}
-	axes, err := rows.Fit(ctx, nil)
+	axes, err := rows.Fit(ctx, func([]float64) {})
 	if err != nil {
 		return nil, err
 	}

@@ -157,3 +157,13 @@ func TestARefusalNamesEnoughMemory(t *testing.T) {
 		return err
 	})
 }
+
+func TestTheRoundingOfTheInputMakesNoAxes(t *testing.T) {
+	exact, single := between(testkit.Normal[float64](1, 40, 3), plain), matrix.NewDense[float32](40, 40, nil)
+	for at := range single.Data {
+		single.Data[at] = float32(exact.At(at/40, at%40))
+	}
+	if m := must(mds.Fit(t.Context(), single, mds.Options{})); len(m.Eigenvalues()) != 3 || m.Negative().Least != 0 {
+		t.Errorf("got %v and %+v", m.Eigenvalues(), m.Negative())
+	}
+}

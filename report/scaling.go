@@ -39,7 +39,7 @@ func (d *drawing) mds(ctx context.Context, m *mds.Model) error {
 		d.Facts = d.Facts[:1]
 		d.Facts[0].Name = "Objects"
 	}
-	spectrum := page.Spectrum{Noun: "coordinate", Quantity: "sum of all eigenvalues"}
+	spectrum := page.Spectrum{Noun: "coordinate", Quantity: "inertia"}
 	if negative.Least < 0 && o.Landmarks == 0 {
 		spectrum.Negative = []float64{negative.Least / m.Total()}
 		d.Facts = append(d.Facts, page.Fact{Name: "Least eigenvalue", Value: figure.Round(negative.Least, 4), Detail: "so the distances are not Euclidean"})

@@ -32,6 +32,9 @@ func init() {
 		{limit: 50, command: "autoencoder wide.npy --epochs 2 --vectors out.npy --scores out1.npy --model out.npz"},
 		{limit: 50, command: "autoencoder counts.mtx --epochs 1 --batch 32 --learning-rate 0.1 --columns 1-500"},
 
+		{limit: 70, command: "kpca tall.npy -k 3 --landmarks 200 --scores out.npy --model out.npz"},
+		{limit: 70, command: "mds wide.npy -k 3 --distance euclidean --scores out.npy --report out.html"},
+
 		{limit: 70, command: "nmf counts.mtx -k 8 --tfidf --iterations 5 --scores out.npy --report out.html"},
 		{limit: 70, command: "nmf counts.mtx -k 4 --loss kl --iterations 4 --model out.npz"},
 

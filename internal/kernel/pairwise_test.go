@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/eckart-go/eckart/internal/testkit"
+	"github.com/eckart-go/eckart/matrix"
 )
 
 func TestExp(t *testing.T) {
@@ -39,5 +40,21 @@ func TestAddMin(t *testing.T) {
 				t.Fatalf("%s, %d values: sum %d is %v, want %v", k.Name, n, i, got, want)
 			}
 		}
+	})
+}
+
+func TestDotAxpyIsBothProducts(t *testing.T) {
+	everywhere(t, func(k *Table, n int, _ func(uint64) []float32) {
+		const rows, vectors = 53, 2 * Width
+		entries := matrix.NewDense(rows, n, testkit.Guarded[float64](t, rows*n))
+		copy(entries.Data, testkit.Normal[float64](1, rows, n).Data)
+		a, _ := DenseOf(entries)
+		v, s := testkit.Normal[float64](2, vectors, n), testkit.Normal[float64](3, rows, vectors)
+		dots, sums, wantDots, wantSums := s.Clone(), v.Clone(), s.Clone(), v.Clone()
+		k.Skinny.DotAxpy(dots, v, sums, s, a, true)
+		k.Skinny.Dot(wantDots, a, nil, v)
+		k.Skinny.Axpy(wantSums, s, a, nil)
+		testkit.Near(t, k.Name+" dots", dots.Data, wantDots.Data, 0)
+		testkit.Near(t, k.Name+" sums", sums.Data, wantSums.Data, 0)
 	})
 }

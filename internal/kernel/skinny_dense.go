@@ -91,6 +91,30 @@ func (k *Skinny) Axpy(v, t *matrix.Dense[float64], a Dense, centre []float64) {
 	k.tiles(func(k *Skinny) tileFunc { return forEntries(k.plainAxpy, &k.axpy, a, centre) }, a, centre, v, t, count)
 }
 
+// DotAxpy adds a vᵀ to t and sᵀa to w, for at most TileCols columns. Every routine
+// asks for a share of the next tile, so that memory is busy during both products.
+// More says that as many rows follow a in memory as a tile has.
+func (k *Skinny) DotAxpy(t, v, w, s *matrix.Dense[float64], a Dense, more bool) {
+	if a.Cols > TileCols || v.Rows%Width != 0 || v.Cols != a.Cols || t.Rows != a.Rows || t.Cols != v.Rows ||
+		w.Rows != v.Rows || w.Cols != v.Cols || s.Rows != t.Rows || s.Cols != t.Cols {
+		panic("kernel: shapes do not agree")
+	}
+	k.eachTile(a, TileRows, func(k *Skinny, i, j, rows, cols int) {
+		ahead, calls, size := 0, 2*v.Rows/k.group, a.kind.size()
+		if more || i+2*rows <= a.Rows {
+			ahead = rows * a.stride
+		}
+		share, pace := cols*size/calls, (k.lanes*size+calls-1)/calls
+		each := func(run tileFunc, v, t *matrix.Dense[float64]) {
+			for g := 0; g < v.Rows; g, ahead = g+k.group, ahead+share {
+				run(a.at(i, j), a.stride, rows, cols, ahead, pace, &zeros[0], &v.Data[g*v.Stride+j], 8*v.Stride, &t.Data[i*t.Stride+g], 8*t.Stride)
+			}
+		}
+		each(forEntries(k.plainDot, &k.dot, a, nil), v, t)
+		each(forEntries(k.plainAxpy, &k.axpy, a, nil), w, s)
+	})
+}
+
 func forEntries(plain tileFunc, centred *[4]tileFunc, a Dense, centre []float64) tileFunc {
 	if centre == nil && a.kind == kindFloat64 {
 		return plain

@@ -2,8 +2,10 @@ package scaling
 
 import (
 	"context"
+	"math"
 
 	"github.com/eckart-go/eckart/internal/fitted"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/internal/solve/pairwise"
@@ -39,9 +41,10 @@ func (g given) Trace() (trace, noise float64) {
 }
 
 // Panel reads the objects' rows, which by symmetry are their columns.
-func (g given) Panel(objects []int) (pairwise.Panel, error) {
+func (g given) Panel(objects []int, room *[]float64) (pairwise.Panel, error) {
 	var scratch []byte
-	entries, row := matrix.NewDense[float64](len(objects), g.Len(), nil), make([]float64, g.Len())
+	*room = kernel.Grow(*room, len(objects)*g.Len())
+	entries, row := matrix.NewDense(len(objects), g.Len(), *room), make([]float64, g.Len())
 	for at, i := range objects {
 		b, err := g.Rows.ReadRows(i, i+1, &scratch)
 		if err != nil {
@@ -74,6 +77,8 @@ func FitDistances(ctx context.Context, kind Kind, d Distances, remarks fitted.Re
 	for j, mean := range m.mean {
 		m.Shift -= (mean*mean + m.lengths[j]*m.lengths[j]/n) / (2 * n)
 	}
+	// A matrix of independent roundings of size s has a norm of about 2 s √n.
+	o.Floor = -4 * m.Shift * d.Schema.Element.Epsilon() * math.Sqrt(n)
 	reference, err := m.solve(ctx, given{d, m.Shift}, d.Schema.Element, o)
 	if err != nil {
 		return nil, err

@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
@@ -43,6 +41,9 @@ func ReadRows(ctx context.Context, kind Kind, data *dataset.Set, function string
 	}
 	r := &Rows{Model: &Model{kind: kind}, opts: o, schema: data.Schema()}
 	r.Name, r.Scale, r.Reading = function, o.Scale, data.Remarks()
+	if r.Linear() { // these are solved exactly
+		o.Landmarks = 0
+	}
 	run.Foresee(ctx, o.Need(r.schema, false))
 	complete, kept, err := r.completeRows(ctx, data, table.Values)
 	if err != nil {
@@ -150,30 +151,33 @@ func (r *Rows) MeanSquare() (sum float64) {
 	return sum
 }
 
-// sample returns the function's values for every row with a few, which are the
-// columns. A row has a NaN with itself.
-func (r *Rows) sample(ctx context.Context) (*block, error) {
+// shift sets the function's shift from a sample of its values.
+func (r *Rows) shift(ctx context.Context, inspect func(entries []float64)) error {
 	points := pairwise.NewPoints(r.Function, r.Points)
-	if err := run.Check(ctx, "a sample of the pairs", 8*pairwise.SampleCols*float64(points.Len())+points.PanelBytes(pairwise.SampleCols)); err != nil {
-		return nil, err
+	if err := run.Check(ctx, "a sample of the pairs", points.PanelBytes(pairwise.SampleCols)); err != nil {
+		return err
 	}
-	return points.Sample(), nil
+	var sum, count float64
+	err := points.Sample(ctx, func(entries []float64) {
+		for _, v := range entries {
+			if !math.IsNaN(v) {
+				sum, count = sum+v, count+1
+			}
+		}
+		inspect(entries)
+	})
+	if r.Shift = sum / count; r.Name == pairwise.RBF {
+		r.Shift = max(r.Shift, convention.Eps) // it drowns the tiny values, whose products would be subnormal
+	}
+	return err
 }
 
-// Fit finds the axes, once the function's parameters are set. It shows a sample of
-// the function's values to inspect, unless that is nil.
-func (r *Rows) Fit(ctx context.Context, inspect func(sample *block)) (*Model, error) {
+// Fit finds the axes, once the function's parameters are set. Unless the function
+// is linear, inspect first sees a sample of its values, as [pairwise.Points.Sample] gives it.
+func (r *Rows) Fit(ctx context.Context, inspect func(entries []float64)) (*Model, error) {
 	if !r.Linear() {
-		sample, err := r.sample(ctx)
-		if err != nil {
+		if err := r.shift(ctx, inspect); err != nil {
 			return nil, err
-		}
-		if inspect != nil {
-			inspect(sample)
-		}
-		values := slices.DeleteFunc(sample.Data, math.IsNaN)
-		if r.Shift = floats.Sum(values) / float64(len(values)); r.Name == pairwise.RBF {
-			r.Shift = max(r.Shift, convention.Eps) // it drowns the tiny values, whose products would be subnormal
 		}
 	}
 	reference, err := r.solve(ctx, pairwise.NewPoints(r.Function, r.Points), r.schema.Element, r.opts)

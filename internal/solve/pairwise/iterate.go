@@ -87,7 +87,7 @@ func (c *centred) MulT(ctx context.Context, dst, x *block) error { return c.Mul(
 func iterate(ctx context.Context, a Matrix, k multiplier, p Problem) (*Result, error) {
 	n := a.Len()
 	op := &centred{k: k, n: n}
-	if err := run.Check(ctx, "the Krylov basis", 2*op.Workspace(sweep.Width)); err != nil {
+	if err := run.Check(ctx, "the Krylov basis", op.Workspace(sweep.Width)+8*2*sweep.Width*float64(n)); err != nil {
 		return nil, err
 	}
 	p.Progress.Report("comparing every pair of rows", 0, 0)

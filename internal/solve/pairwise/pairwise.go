@@ -24,8 +24,9 @@ type block = matrix.Dense[float64]
 // Matrix is a symmetric K, which is made a panel of columns at a time.
 type Matrix interface {
 	Len() int
-	// Panel prepares the columns of at most [PanelCols] objects.
-	Panel(objects []int) (Panel, error)
+	// Panel prepares the columns of at most [PanelCols] objects. The panel may live in
+	// *room, which it grows as needed.
+	Panel(objects []int, room *[]float64) (Panel, error)
 	// PanelBytes returns what the panels of so many objects take.
 	PanelBytes(objects int) float64
 	// Trace returns the sum of the diagonal, and about how far the rounding of the
@@ -42,10 +43,12 @@ type Problem struct {
 	Landmarks int // if not 0 and fewer than the objects, approximate K from so many columns
 	// Indefinite asks for what is known of the negative eigenvalues.
 	Indefinite bool
-	Tol        float64
-	Seed       uint64
-	Threads    int
-	Progress   matrix.Progress
+	// Floor is the size up to which an eigenvalue comes from the rounding of the input.
+	Floor    float64
+	Tol      float64
+	Seed     uint64
+	Threads  int
+	Progress matrix.Progress
 }
 
 // Negative describes the eigenvalues below 0.
@@ -91,7 +94,7 @@ func (p Problem) Need(n, values int) float64 {
 	k, rows, panel := float64(p.K), float64(n), func(objects int) float64 { return 8 * float64(values+2) * float64(objects+PanelCols+PieceRows) }
 	work := 8*rows*(3*k+200) + dense.EigenMemory(p.K+64, p.K+64) + panel(min(n, PanelCols))
 	if m := p.Landmarks; m > 0 && m < n {
-		work = max(work, landmarkBytes(m)+panel(m)+panel(PanelCols))
+		work = landmarkBytes(m) + panel(m) + panel(PanelCols)
 	} else if 2*p.K > n {
 		work = max(work, dense.EigenMemory(n, p.K)+panel(n))
 	}
@@ -121,6 +124,13 @@ func Solve(ctx context.Context, a Matrix, p Problem) (r *Result, err error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if k := positive(r.Values, p.Floor); k > 0 && k < len(r.Values) {
+		r.Values, r.Errors, r.Offset = r.Values[:k], r.Errors[:k], r.Offset[:k]
+		r.Scores, r.Weights = r.Scores.Slice(0, k, 0, n), r.Weights.Slice(0, k, 0, r.Weights.Cols)
+	}
+	if r.Negative.Least >= -p.Floor {
+		r.Negative = Negative{Error: max(r.Negative.Error, p.Floor), Counted: r.Negative.Counted}
 	}
 	for i := range r.Values {
 		if convention.NeedsFlip(r.Scores.Row(i), matrix.SignLargest, p.Tol) {

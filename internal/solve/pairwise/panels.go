@@ -22,7 +22,7 @@ type panels []Panel
 
 func panelsOf(a Matrix, objects []int) (all panels, err error) {
 	for some := range slices.Chunk(objects, PanelCols) {
-		panel, err := a.Panel(some)
+		panel, err := a.Panel(some, new([]float64))
 		if err != nil {
 			return nil, err
 		}

@@ -1,7 +1,9 @@
 package pairwise
 
 import (
+	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -85,7 +87,7 @@ func (p *Points) PanelBytes(objects int) float64 {
 }
 
 // Panel implements [Matrix].
-func (p *Points) Panel(objects []int) (Panel, error) {
+func (p *Points) Panel(objects []int, _ *[]float64) (Panel, error) {
 	c := p.columns(objects)
 	return func(dst *block, from int) { c.fill(dst, p, from) }, nil
 }
@@ -115,20 +117,26 @@ func (p *Points) Trace() (trace, noise float64) {
 // SampleCols is the most columns of a sample.
 const SampleCols = 64
 
-// Sample returns the entries of every point with a few evenly spaced ones, a column
-// for each of those, with a NaN where a point meets itself.
-func (p *Points) Sample() *block {
+// Sample calls use with the entries of each point with a few evenly spaced ones.
+// There is a NaN where a point meets itself.
+func (p *Points) Sample(ctx context.Context, use func(entries []float64)) error {
 	n := p.Len()
 	chosen := make([]int, min(n, SampleCols))
 	for i := range chosen {
 		chosen[i] = i * n / len(chosen)
 	}
-	entries := matrix.NewDense[float64](n, len(chosen), nil)
-	p.columns(chosen).fill(entries, p, 0)
-	for c, i := range chosen {
-		entries.Row(i)[c] = math.NaN()
+	columns, room := p.columns(chosen), matrix.NewDense[float64](PieceRows, len(chosen), nil)
+	for from := 0; from < n && ctx.Err() == nil; from += PieceRows {
+		piece := room.Slice(0, min(PieceRows, n-from), 0, room.Cols)
+		columns.fill(piece, p, from)
+		for i := range piece.Rows {
+			if c, own := slices.BinarySearch(chosen, from+i); own {
+				piece.Row(i)[c] = math.NaN()
+			}
+			use(piece.Row(i))
+		}
 	}
-	return entries
+	return ctx.Err()
 }
 
 // pointColumns is some points, ready to meet many others.

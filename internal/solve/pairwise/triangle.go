@@ -21,7 +21,9 @@ type triangle struct {
 	a       Matrix
 	n       int
 	threads int
-	held    []*block // nil until the first product makes them
+	held    []*block
+	filled  bool      // the first product fills the strips that are held
+	room    []float64 // for the panel of a strip
 	pieces  sync.Pool
 
 	in, out, shares *block // the vectors and their products as columns, and each tile's share
@@ -49,9 +51,28 @@ func newTriangle(ctx context.Context, a Matrix, p Problem) *triangle {
 		strips, bytes = fitting(min(max(2*p.K, 32), 128))
 	}
 	if run.Take(ctx, "the matrix of all pairs", bytes) == nil {
-		t.held = make([]*block, strips)
+		t.hold(strips)
 	}
 	return t
+}
+
+// hold makes room for so many strips, in one piece for the sake of huge pages.
+// Each of those is touched by one thread, since two that meet in a new page both clear it.
+func (t *triangle) hold(strips int) {
+	const hugePage = 2 << 20 / 8
+	rows := 0
+	for strip := range strips {
+		rows += t.end(strip)
+	}
+	all := sweep.NewVectors(rows, PanelCols)
+	par.Do(t.threads, ceilDiv(len(all.Data), 4*hugePage), func(_, task int) {
+		for at := task * 4 * hugePage; at < min((task+1)*4*hugePage, len(all.Data)); at += hugePage {
+			all.Data[at] = 0
+		}
+	})
+	for strip, from := 0, 0; strip < strips; strip, from = strip+1, from+t.end(strip) {
+		t.held = append(t.held, all.Slice(from, from+t.end(strip), 0, PanelCols))
+	}
 }
 
 func (t *triangle) strips() int { return ceilDiv(t.n, PanelCols) }
@@ -80,6 +101,7 @@ func (t *triangle) multiply(ctx context.Context, dst, x *block) error {
 			return err
 		}
 	}
+	t.filled = true
 	par.Do(t.threads, t.strips(), func(_, strip int) {
 		for i := strip * PanelCols; i < t.end(strip); i++ {
 			for g, v := range t.out.Row(i) {
@@ -97,13 +119,9 @@ func (t *triangle) multiplyStrip(ctx context.Context, strip int, dst, x *block) 
 	if strip < len(t.held) {
 		held = t.held[strip]
 	}
-	if held == nil {
-		if panel, err = t.a.Panel(span(left, right)); err != nil {
+	if held == nil || !t.filled {
+		if panel, err = t.a.Panel(span(left, right), &t.room); err != nil {
 			return err
-		}
-		if strip < len(t.held) {
-			held = sweep.NewVectors(right, right-left)
-			t.held[strip] = held
 		}
 	}
 	own, skinny := x.Slice(0, width, left, right), &kernel.Active.Skinny
@@ -127,9 +145,10 @@ func (t *triangle) multiplyStrip(ctx context.Context, strip int, dst, x *block) 
 				panel(piece, from)
 			}
 			entries, _ := kernel.DenseOf(piece)
-			skinny.Dot(t.out.Slice(from, to, 0, width), entries, nil, own)
-			if tile < strip {
-				skinny.Axpy(sum, t.in.Slice(from, to, 0, width), entries, nil)
+			if out := t.out.Slice(from, to, 0, width); tile < strip {
+				skinny.DotAxpy(out, own, sum, t.in.Slice(from, to, 0, width), entries, panel == nil)
+			} else {
+				skinny.Dot(out, entries, nil, own)
 			}
 		}
 		return nil
