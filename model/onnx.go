@@ -22,7 +22,7 @@ func WriteONNX(ctx context.Context, w io.Writer, m Model) error {
 		return &matrix.ModelError{Problem: "a model of counts or categories cannot be written as ONNX; apply it with 'eckart transform' or the library"}
 	}
 	if !ok {
-		return &matrix.ModelError{Problem: "this model is not a fixed series of layers, since it solves a regression for each row or compares it with other rows, so it cannot be written as ONNX; apply it with 'eckart transform' or the library"}
+		return &matrix.ModelError{Problem: "this model is not a fixed series of layers, so it cannot be written as ONNX: an NMF, a model of implicit feedback or one that predicts ratings solves a regression for each row, and kpca and mds compare it with other rows; apply it with 'eckart transform' or the library"}
 	}
 	return onnx.Write(ctx, w, m.Contract(), e)
 }
