@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -20,7 +21,9 @@ import (
 var (
 	codeBlock    = regexp.MustCompile("(?ms)^```(\\w+)\n(.*?)^```")
 	pythonImport = regexp.MustCompile(`(?m)^(?:import|from) (\w+)`)
-	localLink    = regexp.MustCompile(`\]\(([^:)#]+)[^:)]*\)`)
+	localLink    = regexp.MustCompile(`\]\(([^:)#]*)(?:#([^:)]*))?\)`)
+	heading      = regexp.MustCompile(`(?m)^#+ (.*)`)
+	punctuation  = regexp.MustCompile(`[^\pL\p{Nd} _-]`)
 )
 
 func read(t *testing.T, path string) string {
@@ -54,6 +57,36 @@ func runIn(t *testing.T, dir, program string, args ...string) string {
 		t.Fatalf("%s\n%s%v", args[len(args)-1], output, err)
 	}
 	return string(output)
+}
+
+// prose returns a page without its blocks of code.
+func prose(t *testing.T, page string) string {
+	t.Helper()
+	return codeBlock.ReplaceAllString(read(t, page), "")
+}
+
+// anchors lists the names that GitHub gives to the headings of a page.
+func anchors(t *testing.T, page string) []string {
+	t.Helper()
+	var names []string
+	for _, found := range heading.FindAllStringSubmatch(prose(t, page), -1) {
+		names = append(names, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(found[1]), ""), " ", "-"))
+	}
+	return names
+}
+
+// checkLinks follows each link of a page to its file, and to the heading that it names.
+func checkLinks(t *testing.T, page string) {
+	t.Helper()
+	for _, link := range localLink.FindAllStringSubmatch(prose(t, page), -1) {
+		file, anchor := link[1], link[2]
+		target := filepath.Join(filepath.Dir(page), cmp.Or(file, filepath.Base(page)))
+		if _, err := os.Stat(target); err != nil {
+			t.Error(err)
+		} else if anchor != "" && !slices.Contains(anchors(t, target), anchor) {
+			t.Errorf("the link to %s#%s names no heading", file, anchor)
+		}
+	}
 }
 
 // checkShown looks in what a command printed for the pieces of an output block, between its lines of dots.
@@ -109,15 +142,11 @@ func TestDocs(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, page := range append(pages, filepath.Join(root, "README.md")) {
+	for _, page := range append(pages, filepath.Join(root, "README.md"), filepath.Join(root, "CHANGELOG.md")) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
 			text, dir := read(t, page), scratch(t)
-			for _, link := range localLink.FindAllStringSubmatch(codeBlock.ReplaceAllString(text, ""), -1) {
-				if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
-					t.Error(err)
-				}
-			}
+			checkLinks(t, page)
 			var printed string
 			for _, block := range codeBlock.FindAllStringSubmatch(text, -1) {
 				if filepath.Base(page) == "python.md" || block[1] == "python" && slices.Contains(strings.Split(imports(block[2]), ", "), "eckart") {

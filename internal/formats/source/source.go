@@ -17,7 +17,7 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// The limits that every reader keeps. docs/formats.md states them.
+// The limits that every reader keeps. docs/limits.md states them.
 const (
 	MaxColumns    = 1 << 24   // columns of a dense matrix
 	MaxSparseSide = 1 << 28   // rows, and columns, of a sparse matrix
