@@ -81,6 +81,11 @@ def true_means(path: Path) -> Array:
     return numpy_lists(np.float64, 64, path, Stopwatch())
 
 
+RATINGS: dict[str, Callable[[], scipy.sparse.csr_array]] = {
+    "lists": partial(inputs.topics, PEOPLE, ITEMS, 10),
+    "lists-even": evenly_liked,
+}
+
 WORKLOADS = [
     Workload(
         name,
@@ -89,8 +94,8 @@ WORKLOADS = [
         ours=Lists("recommend --all -o lists.csv"),
         peers=[
             Peer(f"float32 matmul, argpartition, blocks of {block}", partial(numpy_lists, np.float32, block))
-            for block in (128, 512)
+            for block in (64, 128)
         ],
     )
-    for name, ratings in [("lists", partial(inputs.topics, PEOPLE, ITEMS, 10)), ("lists-even", evenly_liked)]
+    for name, ratings in RATINGS.items()
 ]

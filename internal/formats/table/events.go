@@ -19,7 +19,7 @@ func (s *sample) headsEvents(i int, cells []string, chosen []int) (bool, error) 
 		return s.opts.Header == options.HeaderYes, nil
 	}
 	if _, err := columns.Find("Triplets", s.opts.Triplets, nil, s.width); err != nil {
-		return true, nil // the columns were found by these names
+		return true, nil //nolint:nilerr // the columns were found by these names
 	}
 	below := slices.DeleteFunc(slices.Clone(s.records[i+1:]), func(r record) bool { return !s.fits(r) || r.filled < 2 })
 	isData := len(below) == 0
