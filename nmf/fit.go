@@ -12,7 +12,6 @@ package nmf
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/columns"
@@ -186,10 +185,11 @@ func checkSigns(x matrix.Matrix, first int) error {
 
 func remarksOn(r *parts.Result, p parts.Problem, names []string) (remarks []matrix.Remark) {
 	const nearlyAll = .9
-	if j := dataset.Largest(r.Norms); !p.KL && len(r.Norms) > 2 && math.Pow(r.Norms[j]/r.Norm, 2) > nearlyAll {
+	j := dataset.Largest(r.Norms)
+	if share := (r.Norms[j] / r.Norm) * (r.Norms[j] / r.Norm); !p.KL && len(r.Norms) > 2 && share > nearlyAll {
 		remarks = append(remarks, matrix.Warning.Remark("dominant-column",
 			"column %s has %.3g%% of the sum of squares, so the others hardly shape the parts; if that comes from its unit, bring the columns to a like size, or use Options.Log1p",
-			columns.Name(names, j), 100*math.Pow(r.Norms[j]/r.Norm, 2)))
+			columns.Name(names, j), 100*share))
 	}
 	if !(r.Residual <= p.Tol) {
 		remarks = append(remarks, matrix.Warning.Remark("not-converged",

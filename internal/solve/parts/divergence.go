@@ -106,7 +106,7 @@ func (s *divergence) iterate(ctx context.Context, weight float64, careful bool) 
 		return err
 	}
 	t := s.tally
-	g := t.gradient.careful(careful)
+	g := t.careful(careful)
 	for j := range s.h.Rows {
 		t.steps += g.stepSquare(j, s.ahead.Row(j), t.totals)
 		g.update(j, s.h.Row(j), s.lastH.Row(j), s.ahead.Row(j), t.totals)
