@@ -57,7 +57,7 @@ type shelf struct {
 // documents, or folders of them, and otherwise nil.
 func (r *Reader) findDocuments(names []string, opts Options) (*file, error) {
 	asked := strings.EqualFold(opts.Format, textFolder.name)
-	if opts.Format != "" && !asked {
+	if opts.Format != "" && !asked || opts.FS != nil { // that has only files and parts
 		return nil, nil
 	}
 	f := &file{origin: origin{name: names[0], folder: &textFolder, opts: opts}}

@@ -88,7 +88,7 @@ func (b *Binding) findCodes(c matrix.Contract, schema matrix.Schema) {
 	}
 }
 
-var firstScore = regexp.MustCompile(`^(PC|RC|SV|C|Z|Dim|Part)1$`)
+var firstScore = regexp.MustCompile(`^(PC|PCo|RC|SV|C|Z|Dim|Part)1$`)
 
 // BindScores checks rows of a schema against the scores of a contract. They may
 // be the first ones only, and are found by name if the schema has any of the names.
