@@ -24,6 +24,7 @@ type table struct {
 
 	labels  [][]string
 	names   []string // of the rows, if they are those of the columns
+	astray  bool     // some rows have the names of columns, but not all
 	column  []int    // of each object, or -1
 	remarks fitted.Remarks
 }
@@ -95,6 +96,7 @@ func (t *table) match(ctx context.Context) error {
 	}
 	names, named := t.rowNames(t.labels)
 	if named < cols {
+		t.astray = named > 0
 		if n != cols {
 			return t.notSquare()
 		}
@@ -143,7 +145,18 @@ func (t *table) each(ctx context.Context, use func(i int, to []float64) error) e
 	})
 }
 
-func (t *table) place(i, other int) string { return t.data.Locate(i, t.column[other]) }
+// file returns the name of the one file that the table comes from, or "".
+func (t *table) file() string {
+	if len(t.schema.Sources) != 1 || t.schema.Sources[0] == "-" {
+		return ""
+	}
+	return t.schema.Sources[0]
+}
+
+// place describes a cell within that file.
+func (t *table) place(i, other int) string {
+	return strings.TrimPrefix(t.data.Locate(i, t.column[other]), t.file()+", ")
+}
 
 // side is what lies on one side of the diagonal.
 type side struct {
@@ -201,6 +214,8 @@ func (t *table) survey(ctx context.Context) (s survey, err error) {
 func (t *table) notHollow(i int, to []float64) error {
 	cure := "set the diagonal to 0 if that is only rounding"
 	switch {
+	case t.astray:
+		cure = "the rows and the columns name different objects; give each object a row and a column"
 	case to[i] >= to[dataset.Largest(to)]:
 		cure = convert
 	case t.names == nil && slices.Contains(to, 0):

@@ -7,10 +7,16 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-var asRows = []matrix.Reading{
-	{If: "its rows are the amounts of species or the like", Use: "Options.Distance bray-curtis"},
-	{If: "only presence and absence matter", Use: "Options.Distance jaccard"},
-	{If: "its rows are measurements", Use: "Options.Distance euclidean"},
+// stop says what was seen, and offers the distances that are computed from rows.
+func (t *table) stop(saw string) error {
+	if t.file() != "" {
+		saw = t.file() + ": " + saw
+	}
+	return &matrix.AmbiguityError{Saw: saw, Readings: []matrix.Reading{
+		{If: "its rows are the amounts of species or the like", Use: "Options.Distance bray-curtis"},
+		{If: "only presence and absence matter", Use: "Options.Distance jaccard"},
+		{If: "its rows are measurements", Use: "Options.Distance euclidean"},
+	}}
 }
 
 // guess chooses the distance from the first rows, or stops where an expert would ask.
@@ -18,10 +24,16 @@ func (t *table) guess(o Options) (Distance, []matrix.Remark, error) {
 	if t.relates() {
 		return Given, []matrix.Remark{matrix.Decision.Remark("distance-chosen", "the table relates its objects to each other, so it is taken as their distances").See("Distance")}, nil
 	}
+	if t.schema.Cols == 1 {
+		return "", nil, &matrix.AmbiguityError{
+			Saw:      "the table has one column of numbers, like a list of pairs with their distances; those must be given as a square matrix",
+			Readings: []matrix.Reading{{If: "it is a measurement", Use: "Options.Distance euclidean"}},
+		}
+	}
 	// These steps are there to make Euclidean distances fit for counts.
 	p := o.Preprocess
 	if !o.Scale && !p.Hellinger && p.Normalize != matrix.NormL2 && t.holdsAmounts() {
-		return "", nil, &matrix.AmbiguityError{Saw: "the table is not a matrix of distances, and its rows look like counts or shares, for which the usual distances give different maps", Readings: asRows}
+		return "", nil, t.stop("the table is not a matrix of distances, and its rows look like counts or shares, for which the usual distances give different maps")
 	}
 	return Euclidean, []matrix.Remark{matrix.Decision.Remark("distance-chosen", "the table is not a matrix of distances, so the Euclidean distances between its rows are used; the axes are then those of PCA").See("Distance")}, nil
 }
@@ -68,5 +80,5 @@ func (t *table) holdsAmounts() bool {
 		}
 		least, most = min(least, sum), max(most, sum)
 	}
-	return len(row) > 1 && (whole || float64(zeros) >= often*float64(t.head.Len()*len(row)) || most-least <= rounding*most)
+	return whole || float64(zeros) >= often*float64(t.head.Len()*len(row)) || most-least <= rounding*most
 }

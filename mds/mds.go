@@ -123,7 +123,7 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	}
 	if fault, ok := errors.AsType[notDistances](err); ok {
 		if err = fault.error; guessed {
-			err = &matrix.AmbiguityError{Saw: "the table is laid out like a matrix of distances, but " + err.Error(), Readings: asRows}
+			err = t.stop("the table is laid out like a matrix of distances, but " + err.Error())
 		}
 	}
 	if err != nil {

@@ -45,6 +45,10 @@ func ReadRows(ctx context.Context, kind Kind, data *dataset.Set, function string
 		o.Landmarks = 0
 	}
 	run.Foresee(ctx, o.Need(r.schema, false))
+	if holdsDistances(table.Values) {
+		r.Add(matrix.Warning.Remark("distances-as-rows", "the table is symmetric with zeros on its diagonal, like a matrix of distances, but its rows were compared as data; "+
+			"to map the distances themselves, use mds and let it choose the distance"))
+	}
 	complete, kept, err := r.completeRows(ctx, data, table.Values)
 	if err != nil {
 		return nil, err
@@ -56,6 +60,23 @@ func ReadRows(ctx context.Context, kind Kind, data *dataset.Set, function string
 		return nil, dataset.Locate(data, err)
 	}
 	return r, nil
+}
+
+// holdsDistances reports whether x is square, and its corner is that of a matrix of distances.
+func holdsDistances(x matrix.Matrix) bool {
+	const fewest, corner = 4, 64
+	n, cols := x.Dims()
+	if n != cols || n < fewest {
+		return false
+	}
+	for i := range min(n, corner) {
+		for j := range i + 1 {
+			if d := x.At(i, j); (d > 0) == (i == j) || !(math.Abs(d-x.At(j, i)) <= Agreement*d) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // completeRows returns the rows without a gap, and which those are.
