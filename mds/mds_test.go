@@ -79,7 +79,7 @@ func TestEveryLayoutOfDistancesGivesThePoints(t *testing.T) {
 		"no diagonal":                between(points, where(gap, func(i, j int) bool { return j == i })),
 		"without its empty column":   short,
 		"rows in another order":      rotated(between(points, plain)),
-		"asymmetric in a last digit": between(points, func(i, j int, d float64) float64 { return d * (1 + 1e-13*float64(i)) }),
+		"asymmetric in a last digit": between(points, func(i, _ int, d float64) float64 { return d * (1 + 1e-13*float64(i)) }),
 	} {
 		m, err := mds.Fit(t.Context(), table, mds.Options{K: 3})
 		if err != nil {
