@@ -18,6 +18,8 @@ type Contract struct {
 	// Counts says that the columns are genes. New rows may lack some, and their
 	// totals are over all that they have.
 	Counts bool `json:"counts,omitempty"`
+	// Genes is that of the schema of the fit.
+	Genes *Genes `json:"genes,omitempty"`
 	// Values is what the fit was told that its numbers are, if it was.
 	Values Values `json:"values,omitempty"`
 	Coding
@@ -68,6 +70,13 @@ func (c Contract) Column(variable int) int {
 		return variable
 	}
 	return c.Kept[variable]
+}
+
+// Genes tells apart the genes of a file of cells that share a symbol. Their
+// columns are named by the symbol and -1, -2 and so on, in the file's order.
+type Genes struct {
+	IDs      map[string]string `json:"ids,omitempty"`      // by the name of the column, where the file has them
+	Repeated map[string]int    `json:"repeated,omitempty"` // how many genes have each symbol that is repeated
 }
 
 // Coding is what a file's numbers mean beyond their names, and so what two

@@ -61,8 +61,9 @@ type Schema struct {
 	// Counts says that the file is one of cells by genes, so that a row's total
 	// is over all its genes, whichever of them are analysed.
 	Counts bool
-	Picked bool  // such rows have only some of their genes; see Abilities.Whole
-	Chosen []int // in Abilities.Whole, the rising columns that were picked
+	Genes  *Genes // of such a file, or nil
+	Picked bool   // such rows have only some of their genes; see Abilities.Whole
+	Chosen []int  // in Abilities.Whole, the rising columns that were picked
 
 	// Answers, unless it is nil, limits the labels that may be analysed as categories.
 	Answers *Answers

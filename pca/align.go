@@ -9,6 +9,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/stage"
 	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/internal/run"
@@ -223,6 +224,10 @@ func (m *Model) matchOld(old *Model) ([]int, error) {
 	const cure = "choose the same with Options.Columns, or fit without Options.Align and encode every row again"
 	now, was := m.linear.Input, old.linear.Input
 	places := columns.Count(m.Components().Cols)
+	var err error
+	if now.Names, err = fitted.NumberLike(was, now.Names, now.Genes); err != nil {
+		return nil, err
+	}
 	if now.Names != nil && was.Names != nil && !slices.Equal(now.Names, was.Names) {
 		var unclear error
 		if places, unclear = columns.Pair(now.Names, was.Names, false); unclear != nil {

@@ -3,6 +3,7 @@ package pca
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/analysis/heldout"
@@ -91,7 +92,12 @@ func Merge(parts ...*Summary) (*Summary, error) {
 		places, _ := columns.Pair(part.input.LabelNames, all.input.LabelNames, false) // labels may share a name
 		all.input.LabelNames = slices.Concat(all.input.LabelNames, columns.Unpaired(part.input.LabelNames, places))
 		all.input.Sources = slices.Concat(all.input.Sources, part.input.Sources)
-		inner[i], all.reading = part.rows, append(all.reading, part.reading...)
+		rows := *part.rows
+		var err error
+		if rows.Names, err = fitted.NumberLike(all.input, rows.Names, part.input.Genes); err != nil {
+			return nil, fmt.Errorf("parts 1 and %d: %w", i+1, err)
+		}
+		inner[i], all.reading = &rows, append(all.reading, part.reading...)
 		if all.input.Field = cmp.Or(all.input.Field, part.input.Field); columns.OtherField(all.input.Field, part.input.Field) {
 			all.reading = append(all.reading, columns.MixedFields(all.input.Field, part.input.Field))
 		}

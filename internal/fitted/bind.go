@@ -50,6 +50,10 @@ func Bind(c matrix.Contract, schema matrix.Schema) (*Binding, error) {
 	if err := b.matchPixels(c.Pixels, schema.Pixels); err != nil {
 		return nil, err
 	}
+	var err error
+	if schema.Names, err = NumberLike(c, schema.Names, schema.Genes); err != nil {
+		return nil, err
+	}
 	from, err := b.matchColumns(c, schema)
 	if err != nil {
 		return nil, err

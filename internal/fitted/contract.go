@@ -4,6 +4,7 @@ package fitted
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -18,7 +19,7 @@ import (
 func ContractOf(schema matrix.Schema, list steps.List) matrix.Contract {
 	return withVariants(matrix.Contract{
 		Cols: schema.Cols, Names: slices.Clone(schema.Names), LabelNames: slices.Clone(schema.LabelNames), Field: schema.Layout.List,
-		ID: schema.ID, NA: slices.Clone(schema.NA), Steps: list.Names(), Kept: list.Kept(), Coding: schema.Coding, Sources: schema.Sources,
+		ID: schema.ID, NA: slices.Clone(schema.NA), Steps: list.Names(), Kept: list.Kept(), Coding: schema.Coding, Sources: schema.Sources, Genes: schema.Genes,
 	}, schema)
 }
 
@@ -29,6 +30,9 @@ func WithScores(c matrix.Contract, prefix string, k int) matrix.Contract {
 	c.Kept, c.Categories = slices.Clone(c.Kept), slices.Clone(c.Categories)
 	for j, categories := range c.Categories {
 		c.Categories[j] = slices.Clone(categories)
+	}
+	if c.Genes != nil {
+		c.Genes = &matrix.Genes{IDs: maps.Clone(c.Genes.IDs), Repeated: maps.Clone(c.Genes.Repeated)}
 	}
 	return c
 }

@@ -18,6 +18,16 @@ func Whole(c matrix.Contract, stream matrix.Stream) matrix.Stream {
 	return steps.Whole(steps.Named(c.Steps), stream)
 }
 
+// NumberLike returns the names of some columns, with the genes that share a
+// symbol numbered as in a contract.
+func NumberLike(c matrix.Contract, names []string, genes *matrix.Genes) ([]string, error) {
+	if c.Genes == nil && genes == nil {
+		return names, nil
+	}
+	_, needed := c.Variables()
+	return columns.RenameGenes(columns.GeneList{Names: c.Names, Genes: c.Genes}, columns.GeneList{Names: names, Genes: genes}, needed)
+}
+
 // genes binds counts whose genes are not all the model's.
 type genes struct {
 	others []bool // the file's genes that count towards the totals alone, or nil

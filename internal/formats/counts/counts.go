@@ -35,6 +35,7 @@ type File struct {
 func Open(ctx context.Context, f File, opts options.Read) (source.Reader, error) {
 	var log run.Log
 	f.Schema.Counts, f.Schema.Names = true, f.uniqueNames(&log)
+	f.Schema.Genes = f.genes()
 	f.labelSample()
 	chosen, err := reshape.Variables(f.Name, f.Schema, opts)
 	if err != nil {
@@ -52,7 +53,7 @@ func Open(ctx context.Context, f File, opts options.Read) (source.Reader, error)
 		}
 	}
 	r.Add(log.Remarks()...)
-	if err := run.Take(ctx, "reading "+f.Name, dataset.TextBytes(f.Schema.Names)); err != nil {
+	if err := run.Take(ctx, "reading "+f.Name, dataset.TextBytes(f.Schema.Names)+2*dataset.TextBytes(f.IDs)); err != nil {
 		return nil, err
 	}
 	return reshape.SelectAmong(f.Name, r, opts, kept)

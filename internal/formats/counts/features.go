@@ -12,14 +12,14 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// Features describes the columns. Types and Genomes are nil if the file does not say.
+// Features describes the columns. Types, Genomes and IDs are nil if the file does not say.
 type Features struct {
-	Names, Types, Genomes []string
+	Names, Types, Genomes, IDs []string
 }
 
 // FeatureBytes is about what a feature takes while a file is opened: its name,
-// type and genome, and its places in the maps that find it.
-const FeatureBytes = 250
+// ID, type and genome, and its places in the maps that find it.
+const FeatureBytes = 350
 
 // Expression is the type of feature that is read by default.
 const Expression = "Gene Expression"
@@ -48,6 +48,20 @@ func (f *File) uniqueNames(log *run.Log) []string {
 		log.Add(matrix.Note.Remark("names-numbered", "%s: features that repeat a name are numbered: %s", f.Name, columns.List(renamed)))
 	}
 	return names
+}
+
+// genes returns what tells apart the features that the schema has named.
+func (f *File) genes() *matrix.Genes {
+	g := &matrix.Genes{IDs: make(map[string]string, len(f.IDs)), Repeated: map[string]int{}}
+	for j, name := range f.Schema.Names {
+		if symbol := f.Names[j]; name != symbol {
+			g.Repeated[symbol] = max(1, g.Repeated[symbol]) + 1
+		}
+		if f.IDs != nil && f.IDs[j] != "" {
+			g.IDs[name] = f.IDs[j]
+		}
+	}
+	return g
 }
 
 // keep returns the features that a cell's total is over: those of one genome, if

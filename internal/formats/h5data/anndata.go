@@ -166,7 +166,7 @@ func (f *file) labelCells(top *hdf5.Object, v *values) (remarks []matrix.Remark,
 // barcode is the name of the label that names the cells, unless the file has one for it.
 const barcode = "barcode"
 
-// genes reads a table of so many genes. Its other two columns are those that scanpy makes of Cell Ranger's.
+// genes reads a table of so many genes. Its other columns are those that scanpy makes of Cell Ranger's.
 func (f *file) genes(top *hdf5.Object, path string, count int) (g counts.Features, err error) {
 	table, err := f.frame(top, path)
 	if err == nil {
@@ -175,6 +175,11 @@ func (f *file) genes(top *hdf5.Object, path string, count int) (g counts.Feature
 	for i, list := range []*[]string{&g.Names, &g.Types, &g.Genomes} {
 		if err == nil {
 			*list, err = table.whole([]string{table.names[0], "feature_types", "genome"}[i], count)
+		}
+	}
+	for _, name := range []string{"gene_ids", "gene_id", "feature_id", "ensembl_id"} {
+		if err == nil && g.IDs == nil {
+			g.IDs, err = table.whole(name, count)
 		}
 	}
 	return g, err

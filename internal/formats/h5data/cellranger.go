@@ -85,17 +85,17 @@ func (f *file) features(group *hdf5.Object, count int) (g counts.Features, err e
 	if err := run.Take(f.ctx, "reading "+f.in.Name, counts.FeatureBytes*float64(count)); err != nil {
 		return g, err
 	}
-	paths := []string{"features/name", "features/feature_type", "features/genome"}
+	paths := []string{"features/name", "features/feature_type", "features/genome", "features/id"}
 	if group.Has("gene_names") {
-		paths = []string{"gene_names"}
+		paths = []string{"gene_names", "", "", "genes"}
 	}
 	for i, path := range paths {
-		if i > 0 && !group.Has(path) {
+		if path == "" || i > 0 && !group.Has(path) {
 			continue
 		}
 		c, err := f.list(group, path, count)
 		if err == nil {
-			*[]*[]string{&g.Names, &g.Types, &g.Genomes}[i], err = f.all(c)
+			*[]*[]string{&g.Names, &g.Types, &g.Genomes, &g.IDs}[i], err = f.all(c)
 		}
 		if err != nil {
 			return g, err

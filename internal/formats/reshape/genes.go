@@ -86,9 +86,30 @@ func Pick(r source.Reader) source.Reader {
 	return some(r, s, chosen)
 }
 
+// numberAlike gives the genes that share a symbol the same names in every part.
+// They are those of the first part that has IDs.
+func numberAlike(parts []Part) error {
+	lead := parts[max(0, slices.IndexFunc(parts, func(p Part) bool { return p.Schema().Genes != nil && len(p.Schema().Genes.IDs) > 0 }))]
+	want := lead.Schema()
+	needed := Pick(lead.Reader).Schema().Names
+	for i, part := range parts {
+		s := part.Schema()
+		names, err := columns.RenameGenes(columns.GeneList{Names: want.Names, Genes: want.Genes}, columns.GeneList{Names: s.Names, Genes: s.Genes}, needed)
+		if err != nil {
+			return fmt.Errorf("%s and %s: %w", lead.Name, part.Name, err)
+		}
+		s.Names, s.Genes = names, want.Genes
+		parts[i].Reader = described{part.Reader, s}
+	}
+	return nil
+}
+
 // ShareGenes narrows files of counts to the genes that all have, and returns
 // the others. Files that have less than half of the shortest list in common are refused.
 func ShareGenes(parts []Part) (unshared []string, err error) {
+	if err := numberAlike(parts); err != nil {
+		return nil, err
+	}
 	first := parts[0].Schema().Names
 	if !slices.ContainsFunc(parts, func(p Part) bool { return !slices.Equal(p.Schema().Names, first) }) {
 		return nil, nil

@@ -85,6 +85,10 @@ func readFeatures(ctx context.Context, in source.Input, opts options.Read, count
 		symbol, rest := cutField(rest)
 		kind, _ := cutField(rest)
 		f.Names, f.Types, f.Genomes = append(f.Names, cmp.Or(symbol, id)), append(f.Types, kind), append(f.Genomes, genomeOf(id))
+		if symbol == "" {
+			id = "" // it serves as the name
+		}
+		f.IDs = append(f.IDs, id)
 		const usualLine = 64
 		if len(line) <= usualLine {
 			return nil
