@@ -148,6 +148,27 @@ func (c *cursor) list(dst *columnar.Ragged) error {
 		if err != nil {
 			return err
 		}
-		take(c, values, &c.number, c.numbers, math.NaN())
+		if !c.copyFloats(values) {
+			take(c, values, &c.number, c.numbers, math.NaN())
+		}
 	}
+}
+
+// copyFloats is take for floats that have no dictionary and no null. It reports whether they are such.
+func (c *cursor) copyFloats(dst []float64) bool {
+	if c.page.Dictionary() != nil || bytes.Count(c.definitions[c.slot:][:len(dst)], []byte{c.defined}) < len(dst) {
+		return false
+	}
+	switch data := c.page.Data(); data.Kind() {
+	case encoding.Double:
+		copy(dst, data.Double()[c.value:c.value+len(dst):len(data.Double())])
+	case encoding.Float:
+		for i, v := range data.Float()[c.value : c.value+len(dst) : len(data.Float())] {
+			dst[i] = float64(v)
+		}
+	default:
+		return false
+	}
+	c.slot, c.value = c.slot+len(dst), c.value+len(dst)
+	return true
 }
