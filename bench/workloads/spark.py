@@ -46,7 +46,9 @@ class OnSpark(Fresh):
 
 TRUTH = functools.partial(truth.top_singular_values, k=50, centre=True)
 OURS = OnSpark("eckart_spark.pca")
-FROM_FILES = Workload("spark", inputs.TALL, TRUTH, OURS, [OnSpark("MLlib PCA")], target=3)
+FROM_FILES = Workload(
+    "spark", inputs.TALL, TRUTH, OURS, [OnSpark("MLlib PCA"), OnSpark("MLlib PCA, caching")], target=3
+)
 # We still read the files, but MLlib has the rows in a cached DataFrame.
 FROM_CACHE = Workload("spark-cached", inputs.TALL, TRUTH, OURS, [OnSpark("MLlib PCA, cached")])
 WORKLOADS = [FROM_FILES, FROM_CACHE] if shutil.which("spark-submit") else []

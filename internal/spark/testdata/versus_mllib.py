@@ -18,16 +18,15 @@ from pyspark.sql.functions import col
 
 import eckart_spark
 
-WARM_UPS, TURNS = 2, 5
+WARM_UPS, TURNS = 1, 5
 
 if __name__ == "__main__":
     rows = np.load(sys.argv[1])
     total = rows.var(axis=0, dtype=np.float64).sum() * len(rows)
-    # A file for each core, with a list for each row and no dictionary, is what MLlib reads soonest.
-    Path("rows").mkdir()
+    Path("lists").mkdir()
     for i, part in enumerate(np.array_split(rows, 2)):
         table = pa.table({"x": pa.FixedSizeListArray.from_arrays(part.ravel(), rows.shape[1])})
-        pq.write_table(table, f"rows/{i}.parquet", row_group_size=5000, use_dictionary=False)
+        pq.write_table(table, f"lists/{i}.parquet", use_dictionary=False, compression="none")
     # MLlib gets the OpenBLAS that NumPy uses, with one thread for each one-core executor.
     libraries = (f"-Ddev.ludovic.netlib.{n}.nativeLibPath={sys.prefix}/lib/lib{n}.so.3" for n in ("blas", "lapack"))
     os.environ.update(JAVA_TOOL_OPTIONS=" ".join(libraries), OPENBLAS_NUM_THREADS="1")
@@ -37,22 +36,30 @@ if __name__ == "__main__":
         assert blas == "JNIBLAS", f"MLlib would use {blas}, not OpenBLAS"
         spark.conf.set("spark.sql.files.maxPartitionBytes", "1g")
         spark.conf.set("spark.sql.parquet.columnarReaderBatchSize", "256")  # rows that stay in the processor's cache
+        # Both read a file for each core, of MLlib's own vectors, which it reads sooner than lists.
+        vectors = spark.read.parquet("lists").select(array_to_vector(col("x")).alias("x"))
+        vectors.write.option("parquet.enable.dictionary", "false").parquet("rows")
 
-        def vectors() -> DataFrame:
-            return spark.read.parquet("rows").select(array_to_vector(col("x")).alias("x"))
+        def ours() -> object:
+            return eckart_spark.pca("rows", k=50, binary=sys.argv[2]).summary["singular_values"]
 
         def mllib(frame: DataFrame) -> object:
             return np.sqrt(total * PCA(k=50, inputCol="x").fit(frame).explainedVariance.toArray())
 
-        def ours(data: eckart_spark.Data) -> object:
-            return eckart_spark.pca(data, k=50, binary=sys.argv[2]).summary["singular_values"]
+        def caching() -> object:
+            """MLlib makes several passes, so it may do well to keep the rows of the first."""
+            frame = spark.read.parquet("rows").cache()
+            try:
+                return mllib(frame)
+            finally:
+                frame.unpersist()
 
-        # A filter that keeps every row stops Spark from using this copy for the other turns.
-        cached = spark.read.parquet("rows").where("size(x) > 0").select(array_to_vector(col("x")).alias("x")).cache()
+        cached = vectors.cache()
         cached.count()
         fits: dict[str, Callable[[], object]] = {
-            "eckart_spark.pca": lambda: ours("rows"),
-            "MLlib PCA": lambda: mllib(vectors()),
+            "eckart_spark.pca": ours,
+            "MLlib PCA": lambda: mllib(spark.read.parquet("rows")),
+            "MLlib PCA, caching": caching,
             "MLlib PCA, cached": lambda: mllib(cached),
         }
         seconds: dict[str, list[float]] = {label: [] for label in fits}
