@@ -117,7 +117,7 @@ func (s sample) choose(schema matrix.Schema, weights string) (c selection, l lay
 }
 
 // typeText makes the sample of what Spark's reader of CSV gives, whose columns are all text.
-func (s *sample) typeText(rows [][]string) (err error) {
+func (s *sample) typeText(rows [][]string, marks string) (err error) {
 	s.unnamed = true
 	for j, c := range s.columns {
 		s.unnamed = s.unnamed && c.Name == fmt.Sprint("_c", j)
@@ -146,7 +146,8 @@ func (s *sample) typeText(rows [][]string) (err error) {
 		}
 		fields, arrays = append(fields, arrow.Field{Name: c.Name, Type: chosen.DataType()}), append(arrays, chosen)
 	}
-	s.arrow, err = streamOf(array.NewRecordBatch(arrow.NewSchema(fields, nil), arrays, int64(len(rows))))
+	metadata := arrow.MetadataFrom(map[string]string{"pandas": marks})
+	s.arrow, err = streamOf(array.NewRecordBatch(arrow.NewSchema(fields, &metadata), arrays, int64(len(rows))))
 	return err
 }
 

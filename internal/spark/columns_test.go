@@ -20,7 +20,7 @@ func textSample(t *testing.T, names string, rows ...[]string) sample {
 	for name := range strings.FieldsSeq(names) {
 		s.columns = append(s.columns, column{name, true})
 	}
-	must(t, s.typeText(rows))
+	must(t, s.typeText(rows, `{"columns": [{"field_name": "key", "pandas_type": "categorical"}]}`))
 	return s
 }
 
@@ -51,6 +51,8 @@ func TestChoosingColumns(t *testing.T) {
 		{vectors, options.Read{ID: []string{"u"}}, "{[2] [] [0] double}"},
 		{vectors, options.Read{Columns: []string{"id,v"}}, "either the list \"v\" or columns"},
 		{vectors, options.Read{Field: "v", Weights: "u"}, `"u" does not hold single numbers`},
+		{textSample(t, "a key", []string{"1", "2"}), options.Read{}, "{[0] [] [1] string}"},
+		{textSample(t, "a key", []string{"1", "2"}), options.Read{Columns: []string{"a,key"}}, "{[0 1] [] [] string}"},
 		{csv, options.Read{}, "{[2 3] [] [0 1] string}"},
 		{textSample(t, "_c0 _c1", []string{"1", "2"}), options.Read{}, "{[0 1] [] [] string}"},
 	} {
@@ -105,7 +107,7 @@ func TestFormatFollowsTheExtension(t *testing.T) {
 }
 
 func TestAModelsCodesAreMissingInADataFrame(t *testing.T) {
-	frame, err := fromJSON(t, arrow.PrimitiveTypes.Float64, 2, `[{"values": [1, 2]}, {"values": [3, -999]}]`).openFor(t, matrix.Contract{Cols: 2, NA: []string{"-999"}})
+	frame, err := fromJSON(t, arrow.PrimitiveTypes.Float64, `[{"values": [1, 2]}, {"values": [3, -999]}]`).openFor(t, matrix.Contract{Cols: 2, NA: []string{"-999"}})
 	must(t, err)
 	_, err = pca.FitStream(t.Context(), frame.Rows(), pca.Options{K: 1})
 	wantError(t, err, `entry 2 of "x": the value is missing`)

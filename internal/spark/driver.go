@@ -81,6 +81,7 @@ type answer struct {
 	Cluster cluster    `json:"cluster"`
 	Draft   string     `json:"draft"` // a new folder in which to gather the scores
 	Cores   int        `json:"cores"`
+	Marks   string     `json:"marks"` // what pandas would say of the sample's columns
 	Whole   bool       `json:"whole"` // the sample has every row
 	Columns []column   `json:"columns"`
 	Sample  [][]string `json:"sample"`

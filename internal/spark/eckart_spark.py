@@ -334,14 +334,13 @@ def _for_arrow(column: Column, of: types.DataType) -> Column:
     return column if _kind(of) != "other" or isinstance(of, known) else column.cast("string")
 
 
-def _as_stream(sample: pa.Table, kinds: list[str], keys: set[str]) -> bytes:
-    """Encodes the first rows. The keys of partitions are marked as categories, in the way of pandas."""
+def _as_stream(sample: pa.Table, kinds: list[str], marks: str) -> bytes:
+    """Encodes the first rows."""
     if sample.num_rows == 0:  # only a row shows which column has the vectors
         fillers = {"vector": {"values": [0]}, "floats": [0], "numbers": [0]}
         cells = [pa.array([fillers.get(kind)], f.type) for kind, f in zip(kinds, sample.schema, strict=True)]
         sample = pa.table(cells, sample.column_names)
-    marks = {"columns": [{"field_name": key, "pandas_type": "categorical"} for key in keys]}
-    sample, sink = sample.replace_schema_metadata({"pandas": json.dumps(marks)}), pa.BufferOutputStream()
+    sample, sink = sample.replace_schema_metadata({"pandas": marks}), pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, sample.schema) as writer:
         writer.write_table(sample.combine_chunks())
     return bytes(sink.getvalue())
@@ -566,13 +565,12 @@ class _Driver:
         first = self.frame.select(*columns).toDF(*_numbered(len(fields))).limit(count).toArrow()
         described = [{"name": name, "text": kind == "text"} for name, kind in zip(self.names, kinds, strict=True)]
         answer: dict[str, object] = {"columns": described, "whole": first.num_rows < count}
+        # Marked as categories, in the way of pandas, the keys of partitions are labels unless an option names them.
+        marks = json.dumps({"columns": [{"field_name": key, "pandas_type": "categorical"} for key in keys]})
         if not text:
-            return answer, [_as_stream(first.rename_columns(self.names), kinds, keys)]
-        cells = [[c if isinstance(c, str) else "" for c in column.to_pylist()] for column in first.columns]
-        cells = [
-            ["key"] * len(column) if name in keys else column for name, column in zip(self.names, cells, strict=True)
-        ]
-        return answer | {"sample": list(zip(*cells, strict=True))}, []
+            return answer, [_as_stream(first.rename_columns(self.names), kinds, marks)]
+        cells = [["" if cell is None else str(cell) for cell in column.to_pylist()] for column in first.columns]
+        return answer | {"sample": list(zip(*cells, strict=True)), "marks": marks}, []
 
     def select(self, selection: _Selection) -> dict[str, object]:
         """Brings the rows into the shape that a worker reads, and describes the first vectors."""
@@ -593,7 +591,7 @@ class _Driver:
         for j in selection["weights"]:
             columns.append(array([j], "string" if _kind(fields[j].dataType) == "text" else "double").alias("weight"))
         self.labels = [self.names[j] for j in selection["labels"]]
-        labels = [f"c{j}" for j in selection["labels"]]
+        labels = [_for_arrow(functions.col(f"c{j}"), fields[j].dataType).alias(f"l{j}") for j in selection["labels"]]
         self.selected = self.frame.select(*labels, *columns, *self.places)
         if kind not in _LISTS:
             return {}

@@ -209,7 +209,7 @@ func TestBadDataNamesItsPlace(t *testing.T) {
 	} {
 		for _, solver := range []matrix.Solver{matrix.SolverCovariance, matrix.SolverQR, matrix.SolverKrylov} {
 			for _, sparse := range []bool{false, true} {
-				frame := fromJSON(t, arrow.PrimitiveTypes.Float64, 2, "["+good+bad+where+"]").open(t)
+				frame := fromJSON(t, arrow.PrimitiveTypes.Float64, "["+good+bad+where+"]").open(t)
 				frame.layout.Schema.Sparse = sparse
 				_, err := pca.FitStream(t.Context(), frame.Rows(), pca.Options{K: 1, Solver: solver})
 				wantError(t, err, want)
@@ -220,10 +220,10 @@ func TestBadDataNamesItsPlace(t *testing.T) {
 
 func TestText(t *testing.T) {
 	const rows = `[{"values": [" 1", "2e0"]}, {"values": ["3", "6 "]}, {"values": ["NA", null]}`
-	model, err := pca.FitStream(t.Context(), fromJSON(t, arrow.BinaryTypes.LargeString, 2, rows+"]").open(t).Rows(), pca.Options{K: 1, Missing: pca.MissingDrop})
+	model, err := pca.FitStream(t.Context(), fromJSON(t, arrow.BinaryTypes.LargeString, rows+"]").open(t).Rows(), pca.Options{K: 1, Missing: pca.MissingDrop})
 	must(t, err)
 	testkit.Near(t, "means", model.Mean(), []float64{2, 4}, 0)
-	_, err = pca.FitStream(t.Context(), fromJSON(t, arrow.BinaryTypes.String, 2, rows+`, {"values": ["1", "4O"], "row": 3, "file": "a"}]`).open(t).Rows(), pca.Options{})
+	_, err = pca.FitStream(t.Context(), fromJSON(t, arrow.BinaryTypes.String, rows+`, {"values": ["1", "4O"], "row": 3, "file": "a"}]`).open(t).Rows(), pca.Options{})
 	wantError(t, err, `a, row 4, entry 2 of "x": "4O" is not a number`)
 }
 

@@ -76,7 +76,7 @@ func (f *Frame) openDataFrame(ctx context.Context, s Source, opts options.Read) 
 	first := sample{name: cmp.Or(cmp.Or(s.Paths...), "the DataFrame")}
 	described, err := f.driver.ask(ctx, request{Do: "open", Source: &s}, nil, func(part []byte) error { first.arrow = part; return nil })
 	if first.columns, first.whole = described.Columns, described.Whole; err == nil && first.arrow == nil {
-		err = first.typeText(described.Sample)
+		err = first.typeText(described.Sample, described.Marks)
 	}
 	if err != nil {
 		return err

@@ -118,8 +118,8 @@ func shard(t *testing.T, b matrix.Block) *standIn {
 	return s
 }
 
-// fromJSON holds one partition of rows, as the driver would pass them on.
-func fromJSON(t *testing.T, element arrow.DataType, cols int, rows string) *standIn {
+// fromJSON holds one partition of rows of two entries, as the driver would pass them on.
+func fromJSON(t *testing.T, element arrow.DataType, rows string) *standIn {
 	t.Helper()
 	schema := arrow.NewSchema([]arrow.Field{
 		{Name: "values", Type: arrow.ListOf(element), Nullable: true},
@@ -132,7 +132,7 @@ func fromJSON(t *testing.T, element arrow.DataType, cols int, rows string) *stan
 	must(t, err)
 	stream, err := streamOf(batch)
 	must(t, err)
-	return &standIn{kind: "vector", vectors: []vector{{Stored: cols}}, partitions: [][]byte{stream}}
+	return &standIn{kind: "vector", vectors: []vector{{Stored: 2}}, partitions: [][]byte{stream}}
 }
 
 // sampleOf returns one row of the columns that a text such as "a:number b:text" lists.

@@ -11,7 +11,7 @@ import (
 func checkStatic(path string) error {
 	program, err := elf.Open(path)
 	if err != nil {
-		return nil //nolint:nilerr // it is for another system
+		return nil // it is for another system
 	}
 	defer program.Close()
 	if slices.ContainsFunc(program.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
