@@ -162,6 +162,27 @@ func TestReportInABrowser(t *testing.T) {
 		p.wantAccessible()
 	})
 
+	t.Run("a million rows", func(t *testing.T) {
+		if !testkit.All() {
+			t.Skip("the file is large")
+		}
+		var table strings.Builder
+		table.WriteString("kind,x,y\n")
+		for i := range 1_000_000 {
+			fmt.Fprintf(&table, "%s,%d,%d\n", map[bool]string{false: "common", true: "rare"}[i == 654_320], i*i%1009, i%997)
+		}
+		name := filepath.Join(t.TempDir(), "million.csv")
+		if err := os.WriteFile(name, []byte(table.String()), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		p := openReport(chromium, t, "pca", name, "--color", "kind")
+		p.wantText("#scores", "of 1,000,000 rows", "common (999,999)")
+		p.search("rare")
+		p.wantText("#scores .tag.found", "row 654321")
+		p.click("search button", "Select")
+		p.wantText("#selection", "1 row selected", "of 1,000,000 are drawn")
+	})
+
 	t.Run("4 variables", func(t *testing.T) {
 		p := openReport(chromium, t, "pca", testkit.Data(t, "tables/penguins/penguins.csv"), "--scale", "--exclude", "year", "--color", "species", "--marker", "sex")
 		p.wantLegible()
@@ -192,5 +213,6 @@ func TestReportInABrowser(t *testing.T) {
 			.filter(e => e.getBoundingClientRect().right > Math.min(700, e.closest("figure").getBoundingClientRect().right)).map(e => e.textContent)`); len(cut) > 0 {
 			t.Errorf("paper loses %q", cut)
 		}
+		p.wantText(table+" thead", "PC8", "PC12")
 	})
 }

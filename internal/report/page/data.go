@@ -23,6 +23,7 @@ type thrift struct {
 
 type viewData struct {
 	Name   string         `json:"name"`
+	Title  string         `json:"title"`
 	Chart  *chartData     `json:"chart,omitempty"`
 	Panels []figure.Panel `json:"panels,omitempty"`
 	Table  *tableData     `json:"table,omitempty"`
@@ -70,7 +71,7 @@ func (r *Report) data(t thrift) *data {
 }
 
 func (d *data) view(view View) viewData {
-	v := viewData{Name: view.Name}
+	v := viewData{Name: view.Name, Title: view.Title()}
 	switch f := view.Figure.(type) {
 	case figure.Chart:
 		f.Series, f.Rules = append([]figure.Series{}, f.Series...), append([]figure.Rule{}, f.Rules...)

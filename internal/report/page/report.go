@@ -56,15 +56,15 @@ type View struct {
 	Table  *Table
 }
 
-// Title returns that of the card's first view.
-func (c Card) Title() string {
-	switch f := c.Views[0].Figure.(type) {
+// Title returns that of the figure or the table.
+func (v View) Title() string {
+	switch f := v.Figure.(type) {
 	case figure.Chart:
 		return f.Title
 	case figure.Bars:
 		return f.Title
 	}
-	return c.Views[0].Table.Title
+	return v.Table.Title
 }
 
 // Size returns the card's class in the style sheet.

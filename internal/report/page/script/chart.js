@@ -62,7 +62,7 @@ export class ChartViewer {
     return this.cachedTargets;
   }
 
-  /** @param {View} view */
+  /** @param {Partial<View>} view */
   draw({ chart = this.plot.chart }) {
     if (chart !== this.plot.chart) {
       this.zoom = { x: [0, 1], y: [0, 1] };
@@ -118,7 +118,7 @@ export class ChartViewer {
       this.waiting = true;
       requestAnimationFrame(() => {
         this.waiting = false;
-        this.draw({ name: "" });
+        this.draw({});
       });
     }
   }

@@ -39,7 +39,7 @@ function joinDots(context, { cloud, points }) {
  * What is found or selected lies on top, and the rest fades.
  * @param {CanvasRenderingContext2D} context @param {Plot} plot @param {Placed} placed @param {number} density
  */
-function paintLayer(context, plot, { cloud, points, visible }, density) {
+function paintLayer(context, plot, { layer, cloud, points, visible }, density) {
   const radius = plot.zoomed ? Math.max(cloud.radius, Math.min(4, 11 / (visible.length + 1) ** 0.22)) : cloud.radius * (plot.width < 420 ? 0.85 : 1);
   const paths = Array.from({ length: shapeCount }, (_, shape) => new Path2D(outline(shape, radius)));
   const [looks, found] = [looksOf(cloud), new Set(state.found.get(cloud))];
@@ -54,7 +54,9 @@ function paintLayer(context, plot, { cloud, points, visible }, density) {
     context.globalAlpha = opacity;
     for (const i of indices) {
       const { color, shape, hollow } = looks(i);
-      context.setTransform(density, 0, 0, density, density * points[i].x, density * points[i].y);
+      // Along a line, the points of any group but the first are alarms, and must not be missed.
+      const size = density * (layer.line && cloud.fields[cloud.color]?.group?.[i] ? 1.5 : 1);
+      context.setTransform(size, 0, 0, size, density * points[i].x, density * points[i].y);
       context.fillStyle = context.strokeStyle = color;
       context.lineWidth = Math.min(1.4, radius / 2.5);
       hollow ? context.stroke(paths[shape]) : context.fill(paths[shape]);

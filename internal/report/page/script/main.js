@@ -2,7 +2,7 @@
 
 import { barViewer } from "./bars.js";
 import { ChartViewer } from "./chart.js";
-import { part } from "./dom.js";
+import { html, part } from "./dom.js";
 import { darkScheme } from "./looks.js";
 import { setUpSelection } from "./selection.js";
 import { changed, state } from "./state.js";
@@ -10,17 +10,33 @@ import { TableViewer } from "./table.js";
 import { hideTip } from "./tip.js";
 import { setUpTools } from "./tools.js";
 
+/** Paper has no menus, so it gets all the views of a table or of bars, unless they are more than this. */
+const mostPrinted = 4;
+
+/** @param {View} view */
+const fullTitle = ({ title, name }) => (title.includes(name) ? title : `${title}, ${name}`);
+
+/** @param {View} view */
+function forPaper(view) {
+  const card = html("div", { class: "further" }, html("h3", {}, fullTitle(view)), html("div", { class: "body" }));
+  (view.table ? new TableViewer(card) : barViewer(card)).draw(view);
+  return card;
+}
+
 /** @param {HTMLElement} card @param {View[]} views */
 function setUpCard(card, views) {
   const [{ chart, table }, menu, heading] = [views[0], card.querySelector("select"), part("h3", card)];
-  const [title, body] = [heading.textContent, part(".body", card)];
+  const body = part(".body", card);
   /** @type {Viewer} */
   const viewer = chart ? new ChartViewer(card, chart) : table ? new TableViewer(card) : barViewer(card);
   const view = () => views[menu?.selectedIndex ?? 0];
   let width = 0;
   const draw = () => {
-    heading.textContent = state.printing && menu && !chart ? `${title}, ${view().name}` : title;
+    heading.textContent = state.printing && menu && !chart ? fullTitle(view()) : view().title;
     viewer.draw(view());
+    if (state.printing && !chart && views.length <= mostPrinted) {
+      body.append(...views.filter((other) => other !== view()).map(forPaper));
+    }
     width = body.clientWidth;
   };
   if (chart) {

@@ -83,7 +83,13 @@ function drawRule({ plot, shapes, tags, obstacles }, { at, vertical, text }) {
       ];
   shapes.push(svg("line", { class: "rule", ...ends(from, to) }));
   obstacles.push(...along(from, to));
-  tags.push({ ...(vertical ? { x, y: top + 14 } : { x: right - 50, y }), text, kind: "limit", outward: vertical ? 0 : -Math.PI / 2 });
+  const crossed = plot.chart.rules.some((rule) => rule.vertical && position(plot.x, rule.at) > (left + right) / 2);
+  tags.push({
+    ...(vertical ? { x, y: top + 14 } : { x: crossed && y < top + 60 ? left + 50 : right - 50, y }),
+    text,
+    kind: "limit",
+    outward: vertical ? 0 : -Math.PI / 2,
+  });
 }
 
 /** The points that get names unasked: those that the chart names, or all if a zoom leaves few. @param {Plot} plot @param {Placed} placed */

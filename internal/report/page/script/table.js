@@ -25,7 +25,7 @@ export class TableViewer {
     this.title = part("h3", card).textContent ?? "";
   }
 
-  /** @param {View} view */
+  /** @param {Partial<View>} view */
   draw({ table = this.table }) {
     if (!table) {
       return;
@@ -63,7 +63,7 @@ export class TableViewer {
   /** @param {number} by @param {boolean} descending @param {boolean} whole */
   change(by, descending, whole) {
     [this.by, this.descending, this.whole] = [by, descending, whole];
-    this.draw({ name: "" });
+    this.draw({});
   }
 
   /** Empty cells come last either way. @param {Table} table */

@@ -40,7 +40,7 @@ type Chart = {
 };
 type Panel = { title: string; names: string[]; values: (number | null)[] };
 type Table = { header: string[]; rows: string[][]; over: number[][]; shaded: boolean; ranked: boolean; atFirst: number };
-type View = { name: string; chart?: Chart; panels?: Panel[]; table?: Table };
+type View = { name: string; title: string; chart?: Chart; panels?: Panel[]; table?: Table };
 type Data = { cards: View[][]; clouds: Cloud[] };
 
 // The script's own types. Positions are in pixels, from the top left of a chart.
