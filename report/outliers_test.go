@@ -43,7 +43,7 @@ func viewOf(t *testing.T, r *page.Report, title string) page.View {
 	t.Helper()
 	for _, section := range r.Sections {
 		for _, card := range section.Cards {
-			if card.Title() == title {
+			if card.Views[0].Title() == title {
 				return card.Views[0]
 			}
 		}
