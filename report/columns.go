@@ -29,7 +29,6 @@ type describer struct {
 	columns []page.Column
 	from    []int // for each, its place among the labels and then the variables
 	labels  int
-	id      int
 	// program, if it is not nil, changes the variables as the model does.
 	program *steps.Program
 }
@@ -79,7 +78,7 @@ func (o Options) describer(schema matrix.Schema) (*describer, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, names := &describer{labels: len(schema.LabelNames), id: schema.ID}, -1
+	d, names := &describer{labels: len(schema.LabelNames)}, -1
 	if d.labels > 0 && (len(o.ID) > 0 || schema.ID > 0) {
 		names = schema.ID
 	}
@@ -122,7 +121,7 @@ func (d *describer) follow(list steps.List) {
 	}
 }
 
-// describe gives the rows of a block their labels and entries, whose room it reuses.
+// describe gives the rows of a block their entries, whose room it reuses.
 func (d *describer) describe(b matrix.Block, rows []page.Row) {
 	var work *steps.Work
 	if d.program != nil {
@@ -132,9 +131,6 @@ func (d *describer) describe(b matrix.Block, rows []page.Row) {
 		row, value := &rows[i], func(j int) float64 { return b.Values.At(i, j) }
 		if work != nil {
 			value = work.Values(b.Values, i)
-		}
-		if d.labels > 0 {
-			row.Label = b.Labels[d.id][i]
 		}
 		for c, at := range d.from {
 			var e page.Entry

@@ -26,9 +26,8 @@ const confidence = .99
 // nil, is called in the order of the blocks.
 type placer func(b matrix.Block, first int, rows []page.Row) (then func(), err error)
 
-// pass places the rows, and keeps those worth drawing. It shows every row, in
-// order, to each of the watchers. Without data it returns nil.
-func (d *drawing) pass(ctx context.Context, axes page.Axes, limits page.Limits, place placer, watchers ...func(*page.Row)) (*page.Rows, error) {
+// pass places the rows, and keeps those worth drawing. Without data it returns nil.
+func (d *drawing) pass(ctx context.Context, axes page.Axes, limits page.Limits, place placer) (*page.Rows, error) {
 	if d.data == nil {
 		return nil, ctx.Err()
 	}
@@ -55,9 +54,6 @@ func (d *drawing) pass(ctx context.Context, axes page.Axes, limits page.Limits, 
 		t := turns[worker]
 		for i := range t.rows {
 			sample.Add(&t.rows[i])
-			for _, watch := range watchers {
-				watch(&t.rows[i])
-			}
 		}
 		if t.then != nil {
 			t.then()
@@ -70,14 +66,9 @@ func (d *drawing) pass(ctx context.Context, axes page.Axes, limits page.Limits, 
 	return sample.Rows(), nil
 }
 
-// plotWith is a pass for a placer that needs no order.
-func (d *drawing) plotWith(ctx context.Context, axes page.Axes, limits page.Limits, place func(b matrix.Block, first int, rows []page.Row) error) (*page.Rows, error) {
-	return d.pass(ctx, axes, limits, func(b matrix.Block, first int, rows []page.Row) (func(), error) { return nil, place(b, first, rows) })
-}
-
 // plot is a pass in which a model scores the rows. The monitor is nil if they have
 // no T² and Q.
-func (d *drawing) plot(ctx context.Context, m model.Model, axes page.Axes, monitor *pca.Monitor, watchers ...func(*page.Row)) (*page.Rows, error) {
+func (d *drawing) plot(ctx context.Context, m model.Model, axes page.Axes, monitor *pca.Monitor) (*page.Rows, error) {
 	var limits page.Limits
 	if monitor != nil {
 		limits.T2, limits.Q = monitor.Limits()
@@ -89,7 +80,7 @@ func (d *drawing) plot(ctx context.Context, m model.Model, axes page.Axes, monit
 		}
 		distances, err := monitor.Score(ctx, x)
 		for i, distance := range distances {
-			rows[i].T2, rows[i].Q, rows[i].T2Variable, rows[i].QVariable = distance.T2, distance.Q, distance.T2Variable, distance.QVariable
+			rows[i].T2, rows[i].Q = distance.T2, distance.Q
 		}
 		if err != nil {
 			return nil, err
@@ -99,7 +90,7 @@ func (d *drawing) plot(ctx context.Context, m model.Model, axes page.Axes, monit
 	if err != nil {
 		return nil, err
 	}
-	return d.pass(ctx, axes, limits, place, watchers...)
+	return d.pass(ctx, axes, limits, place)
 }
 
 // scorer returns the placer of a model, which hands on to next the rows as the model

@@ -172,10 +172,10 @@ func (p browserPage) click(selector, text string) {
 	p.do(chromedp.MouseClickXY(b[0]+b[2]/2, b[1]+b[3]/2))
 }
 
-// drag moves the pressed mouse between two places in a card's axes, given as shares of their size.
-func (p browserPage) drag(card string, x0, y0, x1, y1 float64) {
+// drag moves the pressed mouse between two places in the scores' axes, given as shares of their size.
+func (p browserPage) drag(x0, y0, x1, y1 float64) {
 	p.Helper()
-	b := p.box(card+" .frame", "")
+	b := p.box("#scores .frame", "")
 	at := func(kind input.DispatchMouseEventType, x, y float64) chromedp.Action[chromedp.Void] {
 		return chromedp.MouseEvent(kind, b[0]+x*b[2], b[1]+y*b[3], chromedp.ButtonLeft, chromedp.ClickCount(1))
 	}
@@ -191,7 +191,9 @@ func (p browserPage) choose(menu, option string) {
 	}`, menu, option)
 }
 
-func (p browserPage) press(selector, keys string) {
+// press types into the chart of the scores.
+func (p browserPage) press(keys string) {
+	const selector = "#scores .stage"
 	p.Helper()
 	p.box(selector, "")
 	evaluate[bool](p, `!document.querySelector(%q).focus()`, selector)

@@ -91,7 +91,7 @@ func TestReportInABrowser(t *testing.T) {
 		p.search("")
 		p.wantCount(".found", 0)
 
-		p.drag("#scores", .6, .02, .99, .98)
+		p.drag(.6, .02, .99, .98)
 		p.wantText("#selection", "2 rows selected")
 		want := "\ufeffname,row,kind,side\r\n" + imageLabel + `,1,"` + markupGroup + "\",left\r\n\"'" + formulaLabel + `",2,"` + markupGroup + "\",left\r\n"
 		if got := p.download(); got != want {
@@ -107,7 +107,7 @@ func TestReportInABrowser(t *testing.T) {
 		before := picture()
 		p.click("#scores .key", "plain")
 		p.wantText(`#biplot [aria-pressed="true"]`, "plain (60)")
-		if p.drag("#scores", .01, .01, .99, .99); picture() == before {
+		if p.drag(.01, .01, .99, .99); picture() == before {
 			t.Error("the points look as they did")
 		}
 		p.wantText("#selection", "60 rows selected")
@@ -127,19 +127,19 @@ func TestReportInABrowser(t *testing.T) {
 		whole := ticks()
 		p.click("#scores button", "+")
 		zoomed := ticks()
-		if p.drag("#scores", .9, .5, .1, .5); zoomed == whole || ticks() == zoomed {
+		if p.drag(.9, .5, .1, .5); zoomed == whole || ticks() == zoomed {
 			t.Errorf("the ticks were %s, then %s, then %s", whole, zoomed, ticks())
 		}
 		p.wantCount("#selection:not([hidden])", 0)
-		if p.press("#scores .stage", "0"); ticks() != whole {
+		if p.press("0"); ticks() != whole {
 			t.Errorf("the ticks are %s, want %s", ticks(), whole)
 		}
-		p.press("#scores .stage", kb.ArrowLeft+kb.ArrowLeft+kb.Enter)
+		p.press(kb.ArrowLeft + kb.ArrowLeft + kb.Enter)
 		p.wantText("#tip", formulaLabel+" (row 2)")
 		p.wantText("#selection", "1 row selected")
-		p.press("#scores .stage", "+++")
+		p.press("+++")
 		p.wantText("#scores .tag", formulaLabel)
-		p.press("#scores .stage", kb.Tab+kb.Enter)
+		p.press(kb.Tab + kb.Enter)
 		p.wantText(`#scores .key[aria-pressed="true"]:focus`, markupGroup)
 	})
 
@@ -150,7 +150,7 @@ func TestReportInABrowser(t *testing.T) {
 		p.wantText("#circle text", "alcohol", "proanthocyanins", "magnesium", "ash")
 		p.wantLegible()
 		p.search("ash")
-		p.drag("#scores", .1, .1, .5, .5)
+		p.drag(.1, .1, .5, .5)
 		p.wantAccessible()
 		p.do(chromedp.EmulateViewport(390, 800))
 		p.darken()

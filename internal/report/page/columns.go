@@ -113,7 +113,7 @@ func (t *tally) field(rows []*Row, c int) *figure.Field {
 	return f
 }
 
-// describe gives the rows and their cloud names and fields.
+// describe gives the cloud of the rows its names and fields.
 func (s *Sample) describe(cloud *figure.Cloud, rows []*Row) {
 	chosen := slices.IndexFunc(s.tallies, func(t *tally) bool { return t.Names })
 	candidates := make([][]string, len(s.tallies))
@@ -129,8 +129,8 @@ func (s *Sample) describe(cloud *figure.Cloud, rows []*Row) {
 	if cloud.Labels = make([]string, len(rows)); names >= 0 {
 		cloud.Labels, cloud.Vague = candidates[names], 2*different <= len(rows)
 	}
-	for i, r := range rows {
-		r.Label, cloud.Numbers = cloud.Labels[i], append(cloud.Numbers, r.Number)
+	for _, r := range rows {
+		cloud.Numbers = append(cloud.Numbers, r.Number)
 	}
 	for c, t := range s.tallies {
 		useless := t.missing == s.scored || c == names && !cloud.Vague || t.full() && !t.continuous()

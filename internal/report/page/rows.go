@@ -130,7 +130,7 @@ func (r *Rows) Distances() []Card {
 		if at < tagged && limits.excess(row) > 1 {
 			chart.Layers[0].Tagged = append(chart.Layers[0].Tagged, i)
 		}
-		cells := []Cell{Text(cmp.Or(row.Label, r.cloud.Name(i))), Whole(row.Number), distance(row.T2, limits.T2), distance(row.Q, limits.Q)}
+		cells := []Cell{Text(cmp.Or(r.cloud.Labels[i], r.cloud.Name(i))), Whole(row.Number), distance(row.T2, limits.T2), distance(row.Q, limits.Q)}
 		table.Rows = append(table.Rows, cells[:len(table.Header)])
 	}
 	if len(r.rows) < r.sample.scored {

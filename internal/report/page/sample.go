@@ -21,13 +21,10 @@ const (
 
 // Row is a row of the data, as the figures see it.
 type Row struct {
-	Number int    // from 1
-	Label  string // in the data's column of identifiers; in a finished sample, its name
-	Scores [MaxAxes]float64
-	// T2 and Q are 0 if they were not measured, and the variables add most to them.
-	T2, Q                 float64
-	T2Variable, QVariable int
-	Entries               []Entry // one for each [Column] of the sample
+	Number  int // from 1
+	Scores  [MaxAxes]float64
+	T2, Q   float64 // 0 if they were not measured
+	Entries []Entry // one for each [Column] of the sample
 
 	lot float64 // drawn at random
 }
@@ -130,7 +127,7 @@ func (s *Sample) Add(r *Row) {
 // clone returns a copy that holds on to none of the reader's text.
 func (r *Row) clone() *Row {
 	kept := new(*r)
-	kept.Label, kept.Entries = "", slices.Clone(r.Entries)
+	kept.Entries = slices.Clone(r.Entries)
 	for c, e := range kept.Entries {
 		if e.group != nil {
 			kept.Entries[c].Text = e.group.name
