@@ -53,6 +53,9 @@ func (m Map) Cards() []Card {
 		if m.Rows == nil && len(m.Points) == 1 || l.Cloud.Color != nil && m.Rows == nil {
 			l.Cloud.Key = ""
 		}
+		if m.Rows == nil && len(m.Points) == 1 { // no other kind needs telling apart, so the shapes can follow the groups
+			l.Cloud.Style.Shape = figure.Circle
+		}
 		if l.Cloud.Len() > 0 {
 			layers, caption = append(layers, l), caption+thinned(l.Cloud)
 		}

@@ -16,7 +16,7 @@ const unpack = (hex) => ({ R: hex >> 16, G: (hex >> 8) & 0xff, B: hex & 0xff });
 /** @param {RGB} a @param {RGB} b @param {number} share */
 const mix = (a, b, share) => `rgb(${a.R + share * (b.R - a.R)} ${a.G + share * (b.G - a.G)} ${a.B + share * (b.B - a.B)})`;
 
-/** On a dark page dark colours are made lighter, and grey, which should recede, darker. @param {RGB} color */
+/** On a dark page colours are made lighter, the darkest most, and grey, which should recede, darker. @param {RGB} color */
 export function paint(color) {
   const light = (0.3 * color.R + 0.59 * color.G + 0.11 * color.B) / 255;
   if (!isDark()) {
@@ -25,7 +25,7 @@ export function paint(color) {
   if (color.R === grey.R && color.G === grey.G) {
     return "#687383";
   }
-  return mix(color, unpack(0xffffff), light === 0 ? 0.95 : Math.max(0, (0.52 - light) / (1 - light)));
+  return mix(color, unpack(0xffffff), light === 0 ? 0.95 : Math.max(0.18, (0.45 - light) / (1 - light)));
 }
 
 /** A continuous scale, without the end that the page would hide. @param {number} share from 0 to 1 */
