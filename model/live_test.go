@@ -152,6 +152,10 @@ func TestBadRowsOfALiveStream(t *testing.T) {
 		"cut at last":   {named, header + good + "y,1,2", []string{"ok", "has 3 cells"}, ""},
 		"bytes":         {named, header + good + "\x00\x00\x00\x00\x00\x00\xff\n" + "\xffy,1,2,3\n" + good, []string{"ok", "has 1 cell", "not UTF-8", "ok"}, ""},
 		"rotation":      {named, header + good + header + "\uFEFFTime,A,B,C\r\n" + good, []string{"ok", "is a header", "is a header", "ok"}, ""},
+		"cut, rotation": {named, header + good + "y,1,2." + header + good + "09:00," + header + good, []string{"ok", "is cut off", "ok", "is cut off", "ok"}, ""},
+		"cut, reorder":  {named, header + good + "y,1,2.time,b,a,c\n" + good, []string{"ok"}, "another order"},
+		"new column":    {named, header + good + "site," + header + "s," + good, []string{"ok"}, "other columns"},
+		"zeros":         {named, header + good + "\x00\x00\x00\x00" + good + good, []string{"ok", "zero bytes in place of text|", "ok"}, ""},
 		"numbers again": {numbered, "900,902,904\n1,2,3\n900,902,904\r\n1,2,3\n", []string{"ok", "is a header", "ok"}, ""},
 		"new order":     {named, header + good + "time,b,a,c\n" + good, []string{"ok"}, "line 3: the header"},
 		"two ways":      {named, "time;a;b;c\nx;1;2;3\ny;1.234;2;3\nx;1;2;3\n", []string{"ok", `"1.234" can be read two ways|`, "ok"}, ""},
@@ -161,6 +165,7 @@ func TestBadRowsOfALiveStream(t *testing.T) {
 		"other numbers": {numbered, "901,903,905\n1,2,3\n", nil, "Options.Header yes"},
 
 		"tail":            {named, good + "y,1,oops,3\n" + header + good + "9,1,2,3\n", []string{"ok", `"oops" is not`, "is a header", "ok", "the first row had a label"}, ""},
+		"tail, rotation":  {named, good + "y,1" + header + good, []string{"ok", "is cut off", "ok"}, ""},
 		"tail, half":      {named, "2,3\n" + good, []string{"has 2 cells", "ok"}, ""},
 		"tail, word":      {named, "y,1,oops,3\n" + good, []string{`"oops" is not`, "ok"}, ""},
 		"tail, gap":       {named, "y,1,,3\n" + good, []string{"is missing", "ok"}, ""},

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -173,6 +174,8 @@ func (p *plan) readAlone(text []byte, b *batch, values []float64) bool {
 			problem = "a quote is not closed"
 		case f == ragged || misfit:
 			problem = fmt.Sprintf("the row has %s, not %d", plural(r.width, "cell"), len(p.columns))
+		case errors.Is(source.CheckText(text), source.ErrZeros): // as in a log that was emptied under its writer
+			problem = "the line has zero bytes in place of text"
 		case p.columns[f.column].watched && source.CheckText(text) == nil:
 			problem = fmt.Sprintf("column %s has a number, where the first row had a label", p.name(f.column))
 		case f.text != "":
@@ -204,12 +207,33 @@ func (p *plan) headerProblem(r record, b *batch) (problem string, header bool) {
 		places = nil
 	}
 	switch {
+	case p.followsHalfRow(r, places):
+		return "the row is cut off, and a header follows it", true
 	case places != nil && (!slices.Equal(places, p.variables) || r.reach+one(p.live.short) > len(p.columns) || r.width+one(p.live.short) < p.need):
 		b.fault = &fault{column: -1, cut: true, problem: "the header " + quote(bytes.TrimSpace(r.text)) + " has other columns than the rows above were read with, or another order; start again from this line"}
 	case places == nil && !bytes.Equal(r.text, p.live.header):
 		return "", false
 	}
 	return "the line is a header", true
+}
+
+// followsHalfRow reports whether a header, which has the variables at these places, is the usual
+// one behind the start of a row. So it is when a log is rotated in the middle of a line. Were it
+// a header with new columns in front, the rows below would be too long, and so none is misread.
+func (p *plan) followsHalfRow(r record, places []int) bool {
+	if len(places) != len(p.variables) || places == nil || r.reach+one(p.live.short) <= len(p.columns) {
+		return false
+	}
+	shift := places[0] - p.variables[0]
+	if shift <= 0 || !slices.EqualFunc(places, p.variables, func(place, usual int) bool { return place == usual+shift }) {
+		return false
+	}
+	for j, cell := range p.cells(r) {
+		if j <= shift && bytes.ContainsAny(cell.text, "0123456789") {
+			return true
+		}
+	}
+	return false
 }
 
 // addBad appends a row with no values, and with what it has of its labels.
