@@ -15,7 +15,7 @@ type Judged struct {
 	Labels        [][]string // by column, as in a [matrix.Block]
 	Distances     []pca.Distance
 	Contributions []pca.Contributions // those of the outliers at least
-	Problems      []string            // nil unless these are bad rows of a live stream, whose distances are NaN
+	Problems      []string            // nil unless these are bad rows, whose distances are NaN
 }
 
 // Watch has see called with the rows of each later pass, in order and before their

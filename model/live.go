@@ -9,11 +9,13 @@ import (
 	"strings"
 
 	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // BadRow is a row of a live stream that could not be read, or that the model cannot take.
+// To [Outliers], so is a row of any stream that lacks most of its values.
 type BadRow struct {
 	Row     int // from 0
 	Problem string
@@ -29,19 +31,15 @@ type piece struct {
 	problems []string // nil for good rows
 }
 
-// pieces works on a segment. That of a live stream is cut at its bad rows.
+// pieces works on a segment. It is cut at its bad rows.
 func (r *Rows) pieces(ctx context.Context, x matrix.Matrix, problems []string, done []piece) ([]piece, error) {
 	rows, _ := x.Dims()
-	if !r.schema.Live {
+	problems = r.withScantRows(x, problems)
+	if problems == nil && !r.schema.Live {
 		finish, err := r.work(ctx, x)
 		return append(done, piece{0, rows, finish, nil}), err
 	}
 	problems = append(slices.Clone(problems), make([]string, rows-len(problems))...)
-	for i := 0; i < rows && r.missing.Fills(); i++ {
-		if problems[i] == "" && isBlank(x, i) {
-			problems[i] = "the row has no values"
-		}
-	}
 	// After a bad row the pieces start short and double, so that many bad rows waste little work.
 	for from, most := 0, rows; from < rows; {
 		bad, to := problems[from] != "", from+1
@@ -53,7 +51,9 @@ func (r *Rows) pieces(ctx context.Context, x matrix.Matrix, problems []string, d
 			continue
 		}
 		finish, err := r.work(ctx, matrix.Block{Values: x}.Slice(from, to).Values)
-		if cell, ok := errors.AsType[*matrix.CellError](err); ok && cell.Row < to-from {
+		if cell, ok := errors.AsType[*matrix.CellError](err); ok && !r.schema.Live {
+			cell.Row += from
+		} else if ok && cell.Row < to-from {
 			problems[from+cell.Row], most = r.describe(*cell), max(1, 2*cell.Row)
 			continue
 		}
@@ -65,15 +65,39 @@ func (r *Rows) pieces(ctx context.Context, x matrix.Matrix, problems []string, d
 	return done, nil
 }
 
-// isBlank reports whether every value of a row is missing.
-func isBlank(x matrix.Matrix, row int) bool {
-	_, cols := x.Dims()
-	for j := range cols {
-		if !math.IsNaN(x.At(row, j)) {
-			return false
+// withScantRows adds the problems of the rows that have too few values to fill their gaps from.
+// What is filled in is as usual as can be, so a row of little else would pass for a normal one.
+func (r *Rows) withScantRows(x matrix.Matrix, problems []string) []string {
+	if !r.missing.Fills() || !r.schema.Live && !r.needsHalf {
+		return problems
+	}
+	rows, cols := x.Dims()
+	all := make([]string, rows)
+	copy(all, problems)
+	for i := range rows {
+		switch gaps := gapsIn(x, i); {
+		case all[i] != "":
+		case gaps == cols:
+			all[i], problems = "the row has no values", all
+		case r.needsHalf && 2*gaps > cols:
+			all[i], problems = fmt.Sprintf("the row lacks %d of its %d values", gaps, cols), all
 		}
 	}
-	return true
+	return problems
+}
+
+// gapsIn counts the missing values of a row.
+func gapsIn(x matrix.Matrix, row int) (gaps int) {
+	if column, _ := dataset.NonFinite(x, row); column < 0 {
+		return 0
+	}
+	_, cols := x.Dims()
+	for j := range cols {
+		if math.IsNaN(x.At(row, j)) {
+			gaps++
+		}
+	}
+	return gaps
 }
 
 // describe says what is wrong with a cell, in the model's terms.

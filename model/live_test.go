@@ -211,7 +211,7 @@ func TestRunOfOutliers(t *testing.T) {
 	alarms := ""
 	opts := format.Options{Live: true, Stdin: strings.NewReader(usual + odd + odd + usual + odd + bad + odd + odd + odd + usual)}
 	err := judge(t.Context(), plant(t, ""), opts, pca.MonitorOptions{Run: 3}, func(line string) { alarms += line[len(line)-2 : len(line)-1] })
-	if want := "0000010110"; err != nil || alarms[1:] != want {
+	if want := "0000020110"; err != nil || alarms[1:] != want {
 		t.Errorf("got %s, %v; want %s", alarms[1:], err, want)
 	}
 }

@@ -18,8 +18,8 @@ import (
 // distance. If Run is in the options, a last value, alarm, is 1 from the row that
 // makes so many outliers in a row.
 //
-// A bad row of a live stream never passes for normal. It has no distances, outlier and
-// alarm are 1, and the two labels are [BadRowVerdict] and its problem. It neither ends a run
+// A [BadRow] passes neither for normal nor for an alarm. It has no distances, outlier is 1,
+// alarm is 2, and the two labels are [BadRowVerdict] and its problem. It neither ends a run
 // nor adds to it.
 type Verdicts struct {
 	*Rows
@@ -49,7 +49,8 @@ type Tally struct {
 	QLimit      float64   `json:"-"`     // NaN if the model keeps the whole rank
 	Limit       pca.Limit `json:"limit"` // where that of Q came from
 	Outliers    int       `json:"outliers"`
-	BadRows     int       `json:"bad_rows"` // of a live stream, which are not counted as outliers
+	BadRows     int       `json:"bad_rows"` // which are not counted as outliers
+	LeftOut     int       `json:"left_out"` // the other rows with no distances: dropped for a gap, or by a filter
 	Run         int       `json:"run"`      // the outliers in a row that make an alarm
 	Alarms      int       `json:"alarms"`   // the runs of so many or more
 	FirstAlarm  *Outlier  `json:"-"`        // the row that raised it, or nil
@@ -111,6 +112,7 @@ func Outliers(ctx context.Context, m *pca.Model, stream matrix.Stream, opts pca.
 	r.schema.LabelNames = slices.Concat(r.schema.LabelNames, []string{"t2_variable", "q_variable"})
 	r.weights += convention.WorkMemory(m.K(), v.variables) // the monitor's own packed copies
 	r.own, r.missing, r.widens = monitor.Remarks(), opts.Missing, true
+	r.needsHalf = c.Variants == nil && !c.Counts // samples with few calls are usual, and have their own warning
 	r.start = func() {
 		v.tally, v.t2Leads, v.qLeads = Tally{Confidence: monitor.Confidence(), Limit: monitor.Limit(), Run: max(1, opts.Run)}, make([]float64, c.Cols), make([]float64, c.Cols)
 		v.tally.T2Limit, v.tally.QLimit = monitor.Limits()
@@ -166,9 +168,11 @@ func (v *Verdicts) add(rows Judged) matrix.Block {
 		if t.Rows++; rows.Problems != nil {
 			t.BadRows++
 			t2Names[i], qNames[i] = BadRowVerdict, rows.Problems[i]
-			copy(values.Row(i)[2:], []float64{1, 1})
+			copy(values.Row(i)[2:], []float64{1, 2})
+			continue
 		}
 		if math.IsNaN(d.T2) {
+			t.LeftOut++
 			continue
 		}
 		copy(values.Row(i), []float64{d.T2, d.Q, 0, 0})
@@ -214,8 +218,12 @@ func (v *Verdicts) add(rows Judged) matrix.Block {
 	return matrix.Block{Values: values, Labels: slices.Concat(labels, [][]string{t2Names, qNames})}
 }
 
-// Alarmed reports whether there was an alarm or a bad row.
-func (t Tally) Alarmed() bool { return t.Alarms+t.BadRows > 0 }
+// Judged returns the number of rows that have distances.
+func (t Tally) Judged() int { return t.Rows - t.BadRows - t.LeftOut }
+
+// Blind reports whether an alarm may have gone unseen: there was a bad row, or fewer
+// rows were judged than an alarm takes.
+func (t Tally) Blind() bool { return t.BadRows > 0 || t.Judged() < t.Run }
 
 // Tally returns the sum of the last pass.
 func (v *Verdicts) Tally() Tally {

@@ -25,7 +25,7 @@ func TestOutliersAgreeWithTheMonitor(t *testing.T) {
 	sameLabels(t, got, data)
 	remarked(t, verdicts.Remarks(), "rows-incomplete", "1 incomplete row")
 
-	want, t2Leads, qLeads := model.Tally{Limit: pca.LimitHeldOut, Rows: 8300, Run: 1, Confidence: .9}, map[string]int{}, map[string]int{}
+	want, t2Leads, qLeads := model.Tally{Limit: pca.LimitHeldOut, Rows: 8300, LeftOut: 1, Run: 1, Confidence: .9}, map[string]int{}, map[string]int{}
 	want.T2Limit, want.QLimit = monitor.Limits()
 	within := false // a run of outliers
 	for i, d := range must(monitor.Score(t.Context(), data.Values)) {

@@ -41,6 +41,7 @@ type Rows struct {
 	tell       func(BadRow) // or nil
 	bad        int          // rows in this pass
 	firstBad   BadRow
+	needsHalf  bool // a row is bad if over half of its values would have to be filled in
 
 	missing    matrix.Missing
 	incomplete atomic.Int64                    // rows in this pass
@@ -257,14 +258,14 @@ func (r *Rows) countIncomplete(x matrix.Matrix) {
 		return
 	}
 	x = steps.SampleOf(x).Matrix
-	rows, _ := x.Dims()
+	rows, cols := x.Dims()
 	for i := range rows {
 		column, _ := dataset.NonFinite(x, i)
 		if column < 0 {
 			continue
 		}
 		count := &r.incomplete
-		if column == 0 && r.missing.Fills() && isBlank(x, i) {
+		if column == 0 && r.missing.Fills() && gapsIn(x, i) == cols {
 			count = &r.blank
 		}
 		count.Add(1)

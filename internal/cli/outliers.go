@@ -64,16 +64,19 @@ func outliersCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if verdicts.Tally().Alarmed() {
+			tally := verdicts.Tally()
+			if tally.Alarms > 0 {
 				a.success = alarmCode
+			} else if tally.Blind() && alarmCode != 0 {
+				a.success = alarmCode + 1
 			}
-			return a.finish(summary.Outliers(m, opts, verdicts.Tally()))
+			return a.finish(summary.Outliers(m, opts, tally))
 		}),
 	}
 	fileFlag(command, writesRows, &output, "output", "write each row's t2, q, outlier (0 or 1) and the variables that add most")
 	fileFlag(command, writesRows, &contributions, "contributions", "write what each variable adds to each row's t2 and q")
 	command.Flags().Var(countValue(&opts.Run), "run", "raise an alarm only at so many outliers in a row, and add the column alarm to -o")
-	command.Flags().Var(exitCodeValue(&alarmCode), "alarm-exit", "exit with this code if there was an alarm or a bad row")
+	command.Flags().Var(exitCodeValue(&alarmCode), "alarm-exit", "exit with CODE after an alarm, or else with CODE + 1 after a bad row or too few rows")
 	command.Flags().Var(floatValue(&opts.Confidence, func(v float64) bool { return v >= .5 && v < 1 }, "give a number from 0.5 to below 1, such as 0.99"),
 		"confidence", "the share of normal rows within each limit (default 0.99)")
 	command.Flags().BoolVar(&opts.Training, "training", false, "the rows are those of the fit, which have lower limits")
@@ -111,11 +114,11 @@ func (a *app) calibrate(ctx context.Context, m *pca.Model, input format.Options,
 	return m.Calibrate(ctx, reader, opts)
 }
 
-// exitCodeValue accepts the codes that neither the command nor a shell has a use for.
+// exitCodeValue accepts the codes that neither the command nor a shell has a use for, nor for the next.
 func exitCodeValue(code *int) pflag.Value {
 	return &checkedValue{kind: "CODE", set: func(text string) (err error) {
-		if *code, err = strconv.Atoi(text); err != nil || *code <= exitMisuse || *code > 125 {
-			return errors.New("give a code from 3 to 125")
+		if *code, err = strconv.Atoi(text); err != nil || *code <= exitMisuse || *code > 124 {
+			return errors.New("give a code from 3 to 124")
 		}
 		return nil
 	}}

@@ -38,7 +38,12 @@ func (r *outliersResult) print(p *page) {
 	if r.BadRows > 0 {
 		p.linef("%s could not be judged", run.Counted(r.BadRows, "bad row"))
 	}
-	if r.Run > 1 {
+	if r.LeftOut > 0 {
+		p.linef("%s left out, with no verdict", run.Counted(r.LeftOut, "row"))
+	}
+	if r.Judged() < r.Run {
+		p.linef("Too few rows were judged to raise an alarm")
+	} else if r.Run > 1 {
 		first := ""
 		if r.FirstAlarm != nil {
 			first = ", first raised at row " + rowName(*r.FirstAlarm)
