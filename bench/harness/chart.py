@@ -27,23 +27,21 @@ def box(x: float, y: float, width: float, height: float, colour: str) -> str:
 
 
 def main(path: Path) -> None:
-    """Prints a bar from 1x, and the name of the peer, for each workload that has a target."""
+    """Prints a bar from 1x, and the name of the peer, for each of the main workloads, which have a target."""
     results = [r for r in json.loads(path.read_text())["results"] if r["target"] and r["ratio"]]
     bottom, one = TOP + ROW * len(results), position(1)
     parts = [box(0, 0, 900, bottom + 28, "#fff"), text(LEFT, 18, "The fastest peer's time over Eckart's")]
-    parts += [box(LEFT + 300, 7, 2, 14, "#000"), text(LEFT + 308, 18, "target")]
     for tick in (0.5, 1, 2, 4, 8, 16):
         parts += [
             box(position(tick), TOP - 4, 1, bottom - TOP + 4, "#888" if tick == 1 else "#ddd"),
             text(position(tick), bottom + 16, f"{tick}x", "middle"),
         ]
     for i, result in enumerate(results):
-        y, end, target = TOP + ROW * i, position(result["ratio"]), position(result["target"])
+        y, end = TOP + ROW * i, position(result["ratio"])
         parts += [
             text(LEFT - 8, y + 13, result["workload"], "end"),
             box(min(end, one), y + 2, abs(end - one), 14, BAR),
-            box(target, y - 1, 2, 20, "#000"),
-            text(max(end, one, target) + 6, y + 13, f"{result['ratio']:.2f}, {result['peers'][0]['label']}"),
+            text(max(end, one) + 6, y + 13, f"{result['ratio']:.2f}, {result['peers'][0]['label']}"),
         ]
     frame = f'viewBox="0 0 900 {bottom + 28}" font-family="sans-serif" font-size="12"'
     print(f'<svg xmlns="http://www.w3.org/2000/svg" {frame}>')
