@@ -357,7 +357,7 @@ func FuzzARFF(f *testing.F) { fuzz(f, 200, declared.OpenARFF, options.Read{}, ar
 func FuzzGEO(f *testing.F) { fuzz(f, 200, declared.OpenGEO, options.Read{}, geo) }
 
 func FuzzTriplets(f *testing.F) {
-	fuzz(f, 200, table.Open, triplets, "u,i,r\na,x,1\na,x,2.5\n\"b\",y,\n", "a::x::5::9\nb::y::3::9\n", "# c\n1 2 3\n2 1 4\n")
+	fuzz(f, 200, table.Open, triplets, "U,i,", "u,i,r\na,x,1\na,x,2.5\n\"b\",y,\n", "a::x::5::9\nb::y::3::9\n", "# c\n1 2 3\n2 1 4\n")
 }
 
 func FuzzArrow(f *testing.F) {

@@ -198,6 +198,9 @@ func (s *sample) openTriplets(ctx context.Context) (source.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(chosen) == 3 && p.schema.Cols == 0 {
+		return nil, s.in.Errorf("column %s has no values; Options.Triplets takes "+tripletColumns, p.name(chosen[2]))
+	}
 	p.triplets = true
 	r, err := s.start(ctx, p, l)
 	if err != nil {
