@@ -16,7 +16,7 @@ func checkStatic(path string) error {
 	defer program.Close()
 	if slices.ContainsFunc(program.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
 		return errors.New("the build of Eckart for the executors is linked dynamically, and may not run there; " +
-			"build it with CGO_ENABLED=0, or give Options.WorkerBinary a release's")
+			"build it with -tags netgo, or give Options.WorkerBinary a release's")
 	}
 	return nil
 }
