@@ -35,6 +35,8 @@ var (
 	// markupName matches the extensions of prose, and plainName those that a table may have too.
 	markupName = regexp.MustCompile(`(?i)\.(md|markdown|rst|org|adoc|tex|eml)$`)
 	plainName  = regexp.MustCompile(`(?i)(\.(txt|text|\d+)|^[^.]*)$`)
+	// taggedName matches text that has more tags than words.
+	taggedName = regexp.MustCompile(`(?i)\.(x?html?|xml|rtf)$`)
 	// preface matches the files that describe a collection, and are no part of it.
 	preface = regexp.MustCompile(`(?i)^(readme|licen[sc]e|copying)(\.\w+)?$`)
 )
@@ -80,6 +82,10 @@ func (r *Reader) findDocuments(names []string, opts Options) (*file, error) {
 	}
 	if len(names) > 1 {
 		f.name = fmt.Sprintf("%s and %d more", f.name, len(names)-1)
+	}
+	if tagged := slices.DeleteFunc(slices.Clone(f.members), func(name string) bool { return !taggedName.MatchString(name) }); len(tagged) > 0 {
+		r.remarks.Add(matrix.Warning.Remark("documents-tagged", "%s: HTML, XML or RTF tags count as words in %s; convert to plain text: %s",
+			f.name, run.Counted(len(tagged), "document"), columns.List(tagged)))
 	}
 	return f, nil
 }

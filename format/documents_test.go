@@ -106,3 +106,17 @@ func TestManyDocumentsLoseTheirCommonWordsAndKeepToTheirMemory(t *testing.T) {
 		return err
 	})
 }
+
+func TestEachDocumentHasItsOwnEncoding(t *testing.T) {
+	dir := folderOf(t, "ansi.txt", "caf\xe9", "utf8.txt", "café", "marked.txt", "\xff\xfec\x00a\x00f\x00\xe9\x00", "page.html", "<café>")
+	all, err := format.Read(t.Context(), format.Options{Format: "text", Encoding: "windows-1252"}, dir)
+	if err != nil || !slices.Equal(all.Names, []string{"café"}) {
+		t.Errorf("got %q and %v", all.Names, err)
+	}
+	if !slices.ContainsFunc(all.Remarks(), func(r matrix.Remark) bool { return r.Code == "documents-tagged" }) {
+		t.Errorf("got %v", all.Remarks())
+	}
+	if _, err = format.Read(t.Context(), format.Options{Format: "text", Encoding: "ansi"}, filepath.Join(dir, "utf8.txt")); err == nil {
+		t.Error("an unknown encoding passed")
+	}
+}

@@ -32,7 +32,20 @@ func newCounter(encoding string) *counter {
 }
 
 // count reads a file. After each piece of it, check is told the number of different words.
+//
+// The files of a folder were seldom all saved alike, and text in another encoding is hardly
+// ever valid UTF-8. So the counter's encoding is for the files that are not.
 func (c *counter) count(ctx context.Context, path string, check func(words int) error) error {
+	if !strings.Contains(c.encoding, "2022") { // ISO 2022 has only the bytes of ASCII
+		err := c.countAs(ctx, path, "", check)
+		if _, other := errors.AsType[notText](err); !other || c.encoding == "" {
+			return err
+		}
+	}
+	return c.countAs(ctx, path, c.encoding, check)
+}
+
+func (c *counter) countAs(ctx context.Context, path, encoding string, check func(words int) error) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -43,7 +56,7 @@ func (c *counter) count(ctx context.Context, path string, check func(words int) 
 	}
 	c.words, c.counts = c.words[:0], c.counts[:0]
 	c.buffer.Reset(file)
-	in, err := source.Input{Name: path, Reader: c.buffer}.Text(c.encoding)
+	in, err := source.Input{Name: path, Reader: c.buffer}.Text(encoding)
 	for line := 1; err == nil; {
 		piece, readErr := in.Reader.Peek(pieceBytes)
 		if readErr == nil {
@@ -83,6 +96,11 @@ func lastBreak(text []byte) int {
 	return at
 }
 
+// notText is the error of a file with bytes that its encoding does not allow.
+type notText struct{ error }
+
+func (e notText) Unwrap() error { return e.error }
+
 // checkLines refuses a piece that is not text, and names the line.
 func checkLines(path string, line int, piece []byte) error {
 	if source.CheckText(piece) == nil {
@@ -90,7 +108,7 @@ func checkLines(path string, line int, piece []byte) error {
 	}
 	for text := range bytes.Lines(piece) {
 		if err := source.CheckText(text); err != nil {
-			return fmt.Errorf("%s, line %d: %w", path, line, err)
+			return notText{fmt.Errorf("%s, line %d: %w", path, line, err)}
 		}
 		line++
 	}

@@ -48,6 +48,9 @@ type pass struct {
 
 // Open reads every document once, for the vocabulary, unless a model gives that.
 func Open(ctx context.Context, folder source.Folder, opts options.Read) (source.Reader, error) {
+	if _, err := source.Bytes(folder.Name, nil).Text(opts.Encoding); err != nil { // though no file may need it
+		return nil, err
+	}
 	r := &reader{account: ctx, folder: folder, opts: opts, counters: make([]*counter, run.Workers(ctx, opts.Threads, counterBytes))}
 	r.schema = matrix.Schema{Rows: len(folder.Names), Names: opts.Expect.Names, LabelNames: []string{"file"}, Sparse: true}
 	r.schema.Tokenizer = matrix.UnicodeWords
