@@ -5,18 +5,15 @@ import (
 	"strings"
 
 	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // forDocuments returns the options with the weights that a search of documents
 // needs, if the rows are documents and the options leave that open.
-func (o Options) forDocuments(schema matrix.Schema) (Options, []matrix.Remark) {
-	if schema.Tokenizer == "" || o.RawCounts || o.Implicit || o.PredictRatings || o.Preprocess != (matrix.Preprocess{}) {
-		return o, nil
-	}
-	o.Preprocess = matrix.Preprocess{Log1p: true, TFIDF: true, Normalize: matrix.NormL2}
-	return o, []matrix.Remark{matrix.Decision.Remark("words-weighted",
-		"the counts of words are logged, weighted by TF-IDF, and brought to length 1 in each document").See("RawCounts")}
+func (o Options) forDocuments(schema matrix.Schema) (_ Options, remarks []matrix.Remark) {
+	o.Preprocess, remarks = steps.ForDocuments(o.Preprocess, schema, o.RawCounts || o.Implicit || o.PredictRatings)
+	return o, remarks
 }
 
 // QueryWords is [Model.Query] for a text, whose words name columns and count as often

@@ -36,9 +36,13 @@ const (
 
 // Options configure a fit. Only K must be given.
 type Options struct {
-	K          int // the number of parts
-	Loss       Loss
+	K    int // the number of parts
+	Loss Loss
+
+	// Preprocess is by default none, but for rows that were read from text files. Under
+	// Frobenius those get Log1p, TFIDF and Normalize l2, unless RawCounts is set.
 	Preprocess matrix.Preprocess
+	RawCounts  bool
 
 	// Tol is the [Model.Residual] at which the fit stops. The default is 1e-4, or 1e-3 under KL.
 	Tol float64
@@ -71,9 +75,16 @@ func (o Options) problem() parts.Problem {
 	return parts.Problem{K: o.K, KL: o.Loss == KL, Tol: cmp.Or(o.Tol, tol), Iterations: cmp.Or(o.Iterations, 2000), Threads: o.Threads, Progress: o.Progress}
 }
 
+// forDocuments returns the options with the default weights of documents. KL models the counts themselves.
+func (o Options) forDocuments(schema matrix.Schema) (_ Options, remarks []matrix.Remark) {
+	o.Preprocess, remarks = steps.ForDocuments(o.Preprocess, schema, o.RawCounts || o.Loss == KL)
+	return o, remarks
+}
+
 // Need returns about how many bytes a fit to such rows needs beside those that it
 // holds, if they store so many entries. It errs on the high side.
 func (o Options) Need(schema matrix.Schema, stored int) float64 {
+	o, _ = o.forDocuments(schema)
 	o.K = min(max(o.K, 1), schema.Cols) // a fault that the fit itself reports
 	return steps.Memory(o.Preprocess, schema, stored) + o.problem().Memory(schema)
 }
@@ -102,6 +113,7 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 
 func fit(ctx context.Context, data *dataset.Set, opts Options) (*Model, error) {
 	schema := data.Schema()
+	opts, weighted := opts.forDocuments(schema)
 	rows, err := settle(ctx, data, opts)
 	if err != nil {
 		return nil, err
@@ -125,7 +137,7 @@ func fit(ctx context.Context, data *dataset.Set, opts Options) (*Model, error) {
 		Rows: r.Rows, Loss: cmp.Or(opts.Loss, Frobenius), Tol: problem.Tol, Iterations: r.Iterations, Residual: r.Residual,
 		Norm: r.Norm, Error: r.Error, Best: r.Best, BestError: r.BestError, Divergence: r.Divergence,
 	}
-	f.Add(remarksOn(r, problem, schema.Names)...)
+	f.Add(append(weighted, remarksOn(r, problem, schema.Names)...)...)
 	f.Reading = append(data.Remarks(), prepared.Remarks()...)
 	input, cols := fitted.ContractOf(schema, prepared.List), r.Parts.Cols
 	input.Values, input.Counts = opts.Preprocess.Values, schema.Counts
