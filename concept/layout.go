@@ -78,15 +78,18 @@ func fieldsOf(t matrix.Table, n int) (fields []field) {
 
 func (f field) repeats() bool { return f.pairs > 0 }
 
+// widestList is the most columns of a table that may be taken for a list.
+const widestList = 6
+
 // checkLayout stops at a table that seems to list one rating in each row.
 func checkLayout(ctx context.Context, t matrix.Table) error {
-	const widest, longest = 6, 200_000
+	const longest = 200_000
 	schema := t.Schema()
 	t.Labels = t.Labels[:max(0, len(t.Labels)-schema.Joined)]
-	if width := schema.Cols + len(t.Labels); schema.Sparse || schema.Rows < 2 || width < 2 || width > widest || t.Names == nil && len(schema.Sources) == 0 {
+	if width := schema.Cols + len(t.Labels); schema.Sparse || schema.Rows < 2 || width < 2 || width > widestList || t.Names == nil && len(schema.Sources) == 0 {
 		return nil
 	}
-	const rowBytes = 16*widest + 100 // the codes and numbers, and a map
+	const rowBytes = 16*widestList + 100 // the codes and numbers, and a map
 	n := min(schema.Rows, longest)
 	if err := run.Check(ctx, "looking at the layout", rowBytes*float64(n)); err != nil {
 		return err

@@ -36,7 +36,8 @@ type Lists struct {
 // outcome is what the last pass met.
 type outcome struct {
 	rows, items        int
-	outside, exhausted unlisted
+	outside, exhausted someRows
+	returning          someRows        // new ones with the name of one of the fit
 	placing            []matrix.Remark // of the first row that had any
 }
 
@@ -49,6 +50,8 @@ func (m *Model) RecommendAll(opts RankOptions) (_ *Lists, err error) {
 	return &Lists{model: m, opts: opts}, nil
 }
 
+const tripletOrder = "check that Options.Triplets names the rows first and the columns second, as for the fit"
+
 // RecommendNew returns the lists of new rows. Their columns are matched by name, and
 // those that they lack are unrated. Each is placed as by [Model.Query]: with the
 // entries that a sparse row stores, or as [Model.QueryRow] reads a dense one.
@@ -60,7 +63,17 @@ func (m *Model) RecommendNew(ctx context.Context, stream matrix.Stream, opts Ran
 	if l.data, err = dataset.Open(ctx, stream); err != nil {
 		return nil, err
 	}
-	if l.binding, err = fitted.Bind(m.Contract(), l.data.Schema()); err != nil {
+	schema := l.data.Schema()
+	l.binding, err = fitted.Bind(m.Contract(), schema)
+	if shape, ok := errors.AsType[*matrix.ShapeError](err); ok && schema.Names != nil {
+		switch {
+		case schema.Sparse:
+			shape.Problem += "; " + tripletOrder
+		case schema.Cols <= widestList && m.Components().Cols > widestList:
+			shape.Problem += "; if it has a line for each rating or event, read it with Options.Triplets, as for the fit"
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
 	return l, nil
@@ -75,7 +88,11 @@ func (l *Lists) Each(ctx context.Context, use func([]List) error) error {
 	rows, cols := l.model.Dims()
 	k := l.model.K()
 	listBytes := float64(listedBytes*l.opts.Top + 8*k + 256)
-	if err := run.Take(ctx, "drawing up the lists", size{cols: float64(cols)}.catalogue(k)+listBytes); err != nil {
+	need := size{cols: float64(cols)}.catalogue(k) + listBytes
+	if l.data != nil {
+		need += lookupBytes * float64(len(l.model.rows.Names)+len(l.model.columns.Names))
+	}
+	if err := run.Take(ctx, "drawing up the lists", need); err != nil {
 		return err
 	}
 	if l.data != nil {
@@ -96,6 +113,9 @@ func (l *Lists) Each(ctx context.Context, use func([]List) error) error {
 	}
 	return nil
 }
+
+// lookupBytes is what a name takes in the map that finds it.
+const lookupBytes = 100
 
 // listing is one pass over the rows.
 type listing struct {
@@ -120,6 +140,11 @@ func (p *listing) newRows(ctx context.Context, b matrix.Block, first int) error 
 	var names []string
 	if len(labels) > 0 {
 		names = labels[p.data.Schema().ID]
+	}
+	for _, name := range names {
+		if p.model.rows.Has(name) {
+			p.returning.add(name)
+		}
 	}
 	keepZeros := p.model.zeroIsRating() || p.data.Schema().Sparse && p.model.facts.Zeros != ZerosUnrated
 	ratings := dataset.NewSparse(b.Len(), p.binding.Cols, 0)
@@ -173,13 +198,13 @@ func (p *listing) round(ctx context.Context, n int, names []string, profile func
 	return p.use(p.lists[:n])
 }
 
-// unlisted is the rows that got no list for one reason.
-type unlisted struct {
+// someRows is the rows that a remark is about.
+type someRows struct {
 	count int
 	first string
 }
 
-func (u *unlisted) add(row string) {
+func (u *someRows) add(row string) {
 	if u.count++; u.count == 1 {
 		u.first = row
 	}
@@ -207,6 +232,15 @@ func (l *Lists) Counts() (rows, items int) { return l.rows, l.items }
 func (l *Lists) Remarks() (all []matrix.Remark) {
 	if l.data != nil {
 		all = slices.Concat(l.data.Remarks(), l.binding.Remarks(), l.placing)
+		if schema := l.data.Schema(); schema.Sparse && schema.Tokenizer == "" && schema.Names != nil {
+			if unknown := len(slices.DeleteFunc(slices.Clone(schema.Names), l.model.columns.Has)); 2*unknown > schema.Cols {
+				all = append(all, matrix.Warning.Remark("columns-mostly-new", "the model lacks %s of the file's %s; %s", run.Grouped(unknown), run.Counted(schema.Cols, "column"), tripletOrder))
+			}
+		}
+	}
+	if u := l.returning; u.count > 0 {
+		all = append(all, matrix.Decision.Remark("rows-returning", "the fit also had %s of the file, such as %q; only what the file gives counts, so a list may have what was rated earlier",
+			run.Counted(u.count, "row"), u.first))
 	}
 	if u := l.outside; u.count > 0 {
 		all = append(all, matrix.Warning.Remark("rows-unlisted", "no list for %s with nothing rated that the concepts reach, such as %q", run.Counted(u.count, "row"), u.first))

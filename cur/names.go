@@ -63,6 +63,8 @@ func readPicks(x *columns.Axis, values []string) (indices []int, reading string,
 		indices[at] = index
 	}
 	switch {
+	case x.Names == nil && unnamed != "" && !slices.Contains(indices, 0):
+		return indices, "numbers are indices from 0, so 1 is the second " + x.Noun, nil
 	case named == "":
 		return indices, "", nil
 	case unnamed != "":

@@ -10,6 +10,10 @@ import (
 // typedFormat is the name of the format of a matrix as people type it.
 const typedFormat = "typed"
 
+// Vector returns the entries of one row or column as people type it, such as "1, 0, -1" or
+// "[3/5; 4/5]", or nil if the text is no such thing.
+func Vector(text string) []float64 { return literal.Vector(text) }
+
 // typedInput returns the input whose text is the name itself, or nil if that is no matrix.
 func typedInput(name string, opts Options) []*file {
 	if byName(name) != nil || !literal.Meant(name) {

@@ -6,8 +6,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -57,24 +55,19 @@ func eigenCommand(a *app) *cobra.Command {
 }
 
 func (r *eigenRun) setNear(text string) error {
-	x, err := strconv.ParseFloat(text, 64)
-	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
+	x, valid := finiteNumber(text)
+	if !valid {
 		return errors.New("give a number, such as 0 or -2.5")
 	}
 	r.opts.Near, r.near = x, true
 	return nil
 }
 
-// vectorValue accepts finite numbers between commas, not all zero.
+// vectorValue accepts a typed vector that is not zero.
 func vectorValue(target *[]float64) pflag.Value {
 	return &checkedValue{kind: "X,Y,...", set: func(text string) error {
-		*target = nil
-		for field := range strings.SplitSeq(text, ",") {
-			x, err := strconv.ParseFloat(strings.TrimSpace(field), 64)
-			if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
-				return errors.New("give a number for each column, such as 1,0,-1")
-			}
-			*target = append(*target, x)
+		if *target = format.Vector(text); *target == nil {
+			return errors.New("give a number for each column, such as 1,0,-1")
 		}
 		if slices.Min(*target) == 0 && slices.Max(*target) == 0 {
 			return errors.New("give a vector that is not zero")

@@ -3,9 +3,11 @@ package cli
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -38,6 +40,8 @@ func (q *conceptQuery) flags(command *cobra.Command, rowFlag, rowUsage string) {
 	command.MarkFlagsMutuallyExclusive(rowFlag, "query")
 }
 
+const searchAdvice = "to search documents for words, use 'eckart similar MODEL --text WORDS'"
+
 // addQuery takes in one --query.
 func (q *conceptQuery) addQuery(text string) error {
 	at := strings.LastIndexByte(text, '=') // a name may hold one, but a number cannot
@@ -49,7 +53,7 @@ func (q *conceptQuery) addQuery(text string) error {
 		q.whole, valid = wholeRow(text)
 	}
 	if !valid {
-		return usagef("give a column's name or title and a number, as in Alien=4, or a number for each column, as in 4,0,0,0,0")
+		return usagef("give a column's name or title and a number, as in Alien=4, or a number for each column, as in 4,0,0,0,0; %s", searchAdvice)
 	}
 	if at >= 0 {
 		if _, twice := q.ratings[text[:at]]; twice {
@@ -65,14 +69,12 @@ func finiteNumber(text string) (float64, bool) {
 	return value, err == nil && value*0 == 0
 }
 
-// wholeRow reads numbers between commas or spaces, perhaps in brackets. An empty place is NaN.
+// wholeRow reads a typed vector, or numbers between commas with empty places, which are NaN.
 func wholeRow(text string) (row []float64, valid bool) {
-	text = strings.Trim(text, "[]() ")
-	cells := strings.Split(text, ",")
-	if len(cells) == 1 {
-		cells = strings.Fields(text)
+	if row = format.Vector(text); row != nil || !strings.Contains(text, ",") {
+		return row, row != nil
 	}
-	for _, cell := range cells {
+	for cell := range strings.SplitSeq(strings.Trim(text, "[]() "), ",") {
 		value, valid := finiteNumber(cell)
 		if strings.TrimSpace(cell) == "" {
 			value = math.NaN()
@@ -112,6 +114,11 @@ func (q *conceptQuery) profile() (*concept.Profile, error) {
 		return q.model.QueryWords(format.Words(*q.text))
 	case q.whole != nil:
 		return q.model.QueryRow(q.whole)
+	}
+	for _, name := range slices.Sorted(maps.Keys(q.ratings)) {
+		if _, err := q.model.FindColumn(name); err != nil && strings.Contains(name, "=") {
+			return nil, usagef("there is no column %q; give --query once for each column, as in --query Alien=4 --query Titanic=2", name)
+		}
 	}
 	return q.model.QueryNamed(q.ratings)
 }

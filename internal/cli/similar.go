@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +17,13 @@ func similarCommand(a *app) *cobra.Command {
 		Short:   "List the rows or columns that are alike in concept space",
 		Long:    "Rank a model's rows, or its columns, by their cosine with one of them in concept space.\nA query or a text is a new row, and is compared with the rows.",
 		Example: "  eckart concepts examples/ratings.csv --model films.npz\n  eckart similar films.npz --like-column Alien",
-		Args:    arguments(false, "MODEL"),
+		Args: func(command *cobra.Command, args []string) error {
+			err := arguments(false, "MODEL")(command, args)
+			if len(args) > 1 {
+				err = fmt.Errorf("%w; %s, with the words in quotes", err, searchAdvice)
+			}
+			return err
+		},
 		RunE: a.run(func(_ context.Context, args []string) error {
 			if err := q.load(args[0]); err != nil {
 				return err

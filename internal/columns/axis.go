@@ -35,6 +35,9 @@ func (x *Axis) Entry(i int) (name, title string) {
 	return x.Names[i], title
 }
 
+// Has reports whether an entry has exactly this name.
+func (x *Axis) Has(name string) bool { return len(x.byName.Exact(name)) > 0 }
+
 // Named returns what has text as its name or title, or -1.
 func (x *Axis) Named(text string) (int, error) {
 	for way, find := range []func(string) []int{x.byName.Exact, x.byTitle.Exact, x.byName.Loose, x.byTitle.Loose} {

@@ -27,7 +27,7 @@ func Nearest(unknown string, names []string) (nearest []string) {
 		distance int
 	}
 	target := []rune(Fold(unknown))
-	reach := 1 + len(target)/4
+	reach, words := 1+len(target)/4, strings.Fields(string(target))
 	var near []candidate
 	for _, name := range names {
 		folded := Fold(name)
@@ -35,6 +35,8 @@ func Nearest(unknown string, names []string) (nearest []string) {
 			near = append(near, candidate{name, distance})
 		} else if len(target) > 2 && strings.Contains(folded, string(target)) {
 			near = append(near, candidate{name, reach + 1})
+		} else if len(words) > 1 && !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(folded, word) }) {
+			near = append(near, candidate{name, reach + 1 + len(name)}) // "Matrix, The (1999)" for "The Matrix"
 		}
 	}
 	slices.SortStableFunc(near, func(a, b candidate) int { return cmp.Compare(a.distance, b.distance) })

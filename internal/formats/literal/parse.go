@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -48,6 +49,8 @@ type parser struct {
 	closers []byte // of the brackets that are open
 	depth   int    // of the entries, in brackets
 	comma   bool   // the last token was one, inside a row
+	// Some entries are parted by a comma alone, and some by space alone.
+	tight, spaced bool
 }
 
 // parse returns the rows of a typed matrix, which are of one length.
@@ -73,6 +76,18 @@ func parse(text string) ([][]cell, error) {
 		}
 	}
 	return p.rows, nil
+}
+
+// Vector returns the entries of one typed row or column, or nil if the text is no such thing.
+func Vector(text string) (vector []float64) {
+	rows, err := parse(text)
+	if err != nil || len(rows) > 1 && len(rows[0]) > 1 {
+		return nil
+	}
+	for _, c := range slices.Concat(rows...) {
+		vector = append(vector, c.value)
+	}
+	return vector
 }
 
 func (p *parser) endRow() {
@@ -108,6 +123,7 @@ func (p *parser) token(text string) (int, error) {
 			return 0, errors.New("an entry is empty; type 0 if that is meant")
 		}
 		p.comma = p.row != nil
+		p.tight = p.tight || p.comma && len(text) > 1 && unicode.IsDigit(rune(text[1]))
 	default:
 		return p.entry(text)
 	}
@@ -136,6 +152,9 @@ func (p *parser) entry(text string) (int, error) {
 	}
 	if parts[1] == "-" {
 		value = -value
+	}
+	if p.spaced = p.spaced || p.row != nil && !p.comma; p.spaced && p.tight {
+		return 0, errors.New("both commas and spaces part the entries; use one of them, and type decimals with a point, as in 1.5")
 	}
 	p.row, p.comma = append(p.row, cell{value, parts[1]+parts[5] != parts[0]}), false
 	return len(parts[0]), nil

@@ -34,6 +34,7 @@ type entries struct {
 	values            []float64
 	rowIDs, columnIDs ids
 	events            bool  // the lines have no values, and each counts 1
+	untimely          bool  // some value is no Unix time
 	unvalued          int   // lines that were skipped
 	block             int   // the most rows that came at once
 	count             int   // of the entries
@@ -49,12 +50,35 @@ func (e *entries) add(row, column string, value float64) {
 		e.unvalued++
 		return
 	}
+	e.untimely = e.untimely || !isUnixTime(value)
 	if e.count++; e.refusal != nil {
 		e.rowIDs.estimate(row)
 		e.columnIDs.estimate(column)
 		return
 	}
 	e.rows, e.columns, e.values = append(e.rows, e.rowIDs.number(row)), append(e.columns, e.columnIDs.number(column)), append(e.values, value)
+}
+
+// isUnixTime reports whether a number could be a time from 1995 to 2039, in seconds
+// since 1970 or in their thousandths, millionths or billionths.
+func isUnixTime(v float64) bool {
+	const first, last = 7.9e8, 2.2e9
+	return slices.ContainsFunc([]float64{1, 1e3, 1e6, 1e9}, func(unit float64) bool { return v >= first*unit && v <= last*unit })
+}
+
+// checkTimes stops at a log of events whose times were given as its values.
+func (e *entries) checkTimes(name string, opts options.Read) error {
+	const telling = 5
+	if e.untimely || e.count < telling || slices.Contains(opts.Real, "all") {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", name, &matrix.AmbiguityError{
+		Saw: "every value looks like a time, counted from 1970",
+		Readings: []matrix.Reading{
+			{If: "each line is an event, to be counted", Use: "Options.Triplets ROW,COLUMN"},
+			{If: "they are amounts", Use: "Options.Real all"},
+		},
+	})
 }
 
 func (e *entries) flush() error {
@@ -81,6 +105,9 @@ func (e *entries) checkMemory(ctx context.Context, name string, rows int) {
 
 // pivot makes the entries a table. manner says how the file was read.
 func (e *entries) pivot(ctx context.Context, name, rowLabel, manner string, opts options.Read, earlier []matrix.Remark) (source.Reader, error) {
+	if err := e.checkTimes(name, opts); err != nil {
+		return nil, err
+	}
 	if e.refusal != nil {
 		e.rowIDs.bytes += e.rowIDs.margin()
 		e.columnIDs.bytes += e.columnIDs.margin()
