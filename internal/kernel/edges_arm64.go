@@ -41,6 +41,9 @@ func finishPanels[F matrix.Float](t Products[F]) Products[F] {
 			rest.pack(k, n-j, src[j:], stride, dst[j/rest.Cols*panel:], panel)
 		}
 	}
+	if centre == nil {
+		return t
+	}
 	t.centre = func(k, n int, src []F, stride int, dst []F, panel int, shift, scale []F) {
 		centre(k, n, src, stride, dst, panel, shift, scale)
 		if j := n - n%rest.Cols; j < n {

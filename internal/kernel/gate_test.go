@@ -90,6 +90,7 @@ func (s source) reached(p *processor) []string {
 
 // lacking gives the entries that a vector table may leave empty.
 var lacking = []string{
+	"Float32.centre",     // rows are centred in float64
 	"Factor.symmetric.1", // no pass makes one update
 	// Integer products are only for a CPU that does them faster than float32 ones.
 	"Narrow.Shorts", "Narrow.Folded", "Narrow.quantize",

@@ -26,8 +26,6 @@ func multiply32AVX2(s Shape, alpha float32, a, b []float32, beta float32, c []fl
 
 func pack32AVX2(k, n int, src []float32, stride int, dst []float32, panel int)
 
-func centre32AVX2(k, n int, src []float32, stride int, dst []float32, panel int, shift, scale []float32)
-
 func tally32AVX2(k, n int, src []float32, stride int, weights, origin, sum, squares, varies []float64)
 
 func dot32AVX2(x, y []float32) float32
@@ -65,8 +63,6 @@ func scale64AVX512(alpha float64, x []float64)
 func multiply32AVX512(s Shape, alpha float32, a, b []float32, beta float32, c []float32)
 
 func pack32AVX512(k, n int, src []float32, stride int, dst []float32, panel int)
-
-func centre32AVX512(k, n int, src []float32, stride int, dst []float32, panel int, shift, scale []float32)
 
 func tally32AVX512(k, n int, src []float32, stride int, weights, origin, sum, squares, varies []float64)
 

@@ -44,8 +44,6 @@ func tile32NEON(pairs, k int, alpha float32, a []float32, row1, row2, row3, aSte
 
 func pack32NEON(k, n int, src []float32, stride int, dst []float32, panel int)
 
-func centre32NEON(k, n int, src []float32, stride int, dst []float32, panel int, shift, scale []float32)
-
 func tally32NEON(k, n int, src []float32, stride int, weights, origin, sum, squares, varies []float64)
 
 func mix32NEON(k, n int, src []float32, stride int, dst []float32, panel int, shift, scale, turns []float64)

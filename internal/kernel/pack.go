@@ -23,7 +23,7 @@ func (t *Products[F]) Pack(dst []F, k, n int, src []F, stride int) {
 }
 
 // PackCentred packs the k × n matrix (src(p, j) - shift[j]) · scale[p].
-func (t *Products[F]) PackCentred(dst []F, k, n int, src []F, stride int, shift, scale []F) {
+func PackCentred(t *Products[float64], dst []float64, k, n int, src []float64, stride int, shift, scale []float64) {
 	_, _, _, _ = dst[t.PackedLen(k, n)-1], src[(k-1)*stride+n-1], shift[n-1], scale[k-1]
 	for p := 0; p < k; p += sweepRows {
 		t.centre(min(sweepRows, k-p), n, src[p*stride:], stride, dst[p*t.Cols:], t.PanelStep(k), shift, scale[p:])

@@ -54,7 +54,8 @@ type Products[F matrix.Float] struct {
 	Tile
 	Multiply Strip[F, F]
 
-	pack   func(k, n int, src []F, stride int, dst []F, panel int)
+	pack func(k, n int, src []F, stride int, dst []F, panel int)
+	// centre does the work of [PackCentred], so only float64 needs it.
 	centre func(k, n int, src []F, stride int, dst []F, panel int, shift, scale []F)
 	tally  func(k, n int, src []F, stride int, weights, origin, sum, squares, varies []float64)
 	// mix does the work of [Mix] for k pairs of rows and whole vectors. It may be nil.

@@ -32,12 +32,17 @@ func testPacking[F matrix.Float](t *testing.T, table *Products[F]) {
 	twin := portableProducts[F](table.Tile)
 	raggedSizes(table.Tile, func(random *rand.Rand, k, n, stride int) {
 		src, turned := small[F](t, random, (k-1)*stride+n, 99), small[F](t, random, (n-1)*(k+1)+k, 99)
-		shift, scale, weights := small[F](t, random, n, 9), small[F](t, random, k, 9), small[float64](t, random, k, 3)
-		for name, pack := range map[string]func(*Products[F], []F){
+		shift, scale, weights := small[float64](t, random, n, 9), small[float64](t, random, k, 9), small[float64](t, random, k, 3)
+		packs := map[string]func(*Products[F], []F){
 			"Pack":           func(table *Products[F], dst []F) { table.Pack(dst, k, n, src, stride) },
-			"PackCentred":    func(table *Products[F], dst []F) { table.PackCentred(dst, k, n, src, stride, shift, scale) },
 			"PackTransposed": func(table *Products[F], dst []F) { table.PackTransposed(dst, k, n, turned, k+1) },
-		} {
+		}
+		if wide, ok := any(src).([]float64); ok {
+			packs["PackCentred"] = func(table *Products[F], dst []F) {
+				PackCentred(any(table).(*Products[float64]), any(dst).([]float64), k, n, wide, stride, shift, scale)
+			}
+		}
+		for name, pack := range packs {
 			got, want := small[F](t, random, table.PackedLen(k, n), 99), make([]F, table.PackedLen(k, n))
 			pack(table, got)
 			pack(&twin, want)

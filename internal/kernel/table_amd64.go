@@ -23,7 +23,7 @@ func fillAVX2(t *Table) {
 	}
 	t.Float32 = Products[float32]{
 		Tile: single, Multiply: multiply32AVX2,
-		pack: pack32AVX2, centre: centre32AVX2, tally: tally32AVX2, mix: mix32AVX2, axpyEach: axpyEach32AVX2,
+		pack: pack32AVX2, tally: tally32AVX2, mix: mix32AVX2, axpyEach: axpyEach32AVX2,
 		transpose: transpose32AVX2, turned: 8,
 		dot: dot32AVX2, dot4: dotFour32AVX2, axpy: axpy32AVX2, axpy4: axpyFour32AVX2, scale: scale32AVX2,
 	}
@@ -91,7 +91,7 @@ func fillAVX512(t *Table) {
 	}
 	t.Float32 = Products[float32]{
 		Tile: single, Multiply: multiply32AVX512,
-		pack: pack32AVX512, centre: centre32AVX512, tally: tally32AVX512, mix: mix32AVX512, axpyEach: axpyEach32AVX2,
+		pack: pack32AVX512, tally: tally32AVX512, mix: mix32AVX512, axpyEach: axpyEach32AVX2,
 		transpose: transpose32AVX2, turned: 8,
 		dot: dot32AVX512, dot4: dotFour32AVX512, axpy: axpy32AVX512, axpy4: axpyFour32AVX512, scale: scale32AVX512,
 	}

@@ -23,7 +23,7 @@ func fillNEON(t *Table) {
 	})
 	t.Float32 = finishPanels(Products[float32]{
 		Tile: single, Multiply: stripOf(single, tile32NEON),
-		pack: pack32NEON, centre: centre32NEON, tally: tally32NEON, mix: mix32NEON, axpyEach: axpyEach32NEON,
+		pack: pack32NEON, tally: tally32NEON, mix: mix32NEON, axpyEach: axpyEach32NEON,
 		transpose: transpose32NEON, turned: 4,
 		dot: dot32NEON, dot4: dotFour32NEON, axpy: axpy32NEON, axpy4: axpyFour32NEON, scale: scale32NEON,
 	})

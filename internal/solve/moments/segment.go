@@ -156,7 +156,7 @@ func (s *segment) multiplyCentred(b matrix.Block, weights []float64) {
 			}
 		}
 		packed := w.buffer(len(w.pending), t.PackedLen(d.Rows, s.cols))
-		t.PackCentred(packed, d.Rows, s.cols, d.Data, d.Stride, s.mean, w.scale)
+		kernel.PackCentred(t, packed, d.Rows, s.cols, d.Data, d.Stride, s.mean, w.scale)
 		w.include(s.plan, panels[float64, float64]{t.Tile, t.Multiply, packed, d.Rows, s.cols, false})
 	}
 }

@@ -20,7 +20,9 @@ func main() {
 	for _, u := range []unit{double, single} {
 		tile{unit: u, out: u, name: u.symbol("tile")}.generate()
 		pack(u, false)
-		pack(u, true)
+		if u == double {
+			pack(u, true)
+		}
 		tally(u)
 		mix(u)
 		axpyEach(u)

@@ -49,7 +49,9 @@ func products() {
 			u := unit{set, p}
 			strip{unit: u, out: u, name: u.symbol("multiply")}.generate()
 			pack(u, false)
-			pack(u, true)
+			if p.size == double.size {
+				pack(u, true)
+			}
 			tally(u)
 			dot(u)
 			dot4(u)
