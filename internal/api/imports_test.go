@@ -101,7 +101,7 @@ func TestImportsPointDown(t *testing.T) {
 
 func TestMethodsLinkNoFormatFigureOrCommand(t *testing.T) {
 	all := imports(t)
-	for _, method := range []string{"pca", "svd", "eigen", "cur", "concept", "autoencoder", "categorical", "picture"} {
+	for _, method := range []string{"pca", "kpca", "mds", "svd", "eigen", "cur", "concept", "nmf", "autoencoder", "categorical", "picture"} {
 		for linked, i := []string{method}, 0; i < len(linked); i++ {
 			for _, other := range all[linked[i]] {
 				if other == "format" || within(other, "internal/formats", "internal/report", "internal/cli", "internal/spark", "report", "model") {
