@@ -150,7 +150,7 @@ func firstScore(all []Column, numbers []int) int {
 	for at, j := range numbers {
 		switch prefix, _ := strings.CutSuffix(all[j].Name, "1"); {
 		case prefix == all[j].Name:
-		case prefix == "PC" || prefix == "SV":
+		case prefix == "PC" || prefix == "PCo" || prefix == "SV":
 			return j
 		case (prefix == "C" || prefix == "Z") && at == 1 && all[numbers[0]].Name != "bias": // others use these letters too
 			if slices.EqualFunc(all[j:], Numbered(prefix, len(all)-j), func(c Column, name string) bool { return c.Name == name }) {
@@ -230,29 +230,4 @@ func AsideRemark(o options.Read, file string, names []string, aside, variables [
 	}
 	return matrix.Decision.Remark("identifier-as-label", "%s: %s %s; Options.Columns %s analyses all the numbers",
 		file, strings.Join(called, ", "), what, Spell(names, slices.Sorted(slices.Values(slices.Concat(aside, variables)))))
-}
-
-// CounterRows is how many rows [CheckFirstRows] looks at. A counter needs half as many.
-const CounterRows = 20
-
-// checkCounter stops at a first variable that numbers the rows under a name that
-// does not say so: it may as well be a time or a dose. The function at gives a
-// variable's value in one of the first rows.
-func checkCounter(o options.Read, file string, names []string, variables []int, rows int, at func(row, variable int) float64) error {
-	if names == nil || len(variables) < 3 || rows < CounterRows/2 || len(o.Columns) > 0 || o.Expect.Cols > 0 {
-		return nil
-	}
-	counts := func(variable int) bool {
-		return countsUp(min(rows, CounterRows), func(i int) float64 { return at(i, variable) })
-	}
-	if !counts(0) || counts(1) {
-		return nil
-	}
-	return &matrix.AmbiguityError{
-		Saw: fmt.Sprintf("%s: column %s counts up by one, like a row number", file, Name(names, variables[0])),
-		Readings: []matrix.Reading{
-			{If: "it numbers the rows", Use: "Options.ID " + Spell(names, variables[:1])},
-			{If: "it is a measurement", Use: "Options.Columns " + Spell(names, variables)},
-		},
-	}
 }

@@ -36,7 +36,7 @@ func TestIdentifiersByName(t *testing.T) {
 
 func TestIdentifiersByPlace(t *testing.T) {
 	for header, want := range map[string]string{
-		",a,b": "1", "id,year": "", "tag,lot,PC1,PC2": "1-2", "tag,SV1": "1", "tag,C1,C2": "1", "tag,year,Z1,Z2": "1-2",
+		",a,b": "1", "id,year": "", "tag,lot,PC1,PC2": "1-2", "tag,SV1": "1", "tag,PCo1,PCo2": "1", "tag,C1,C2": "1", "tag,year,Z1,Z2": "1-2",
 		"PC1,PC2,a": "", "Fz,C1,Cz,C2": "", "age,mass,C1,C2": "", "a,V1,V2": "",
 	} {
 		if got := setAside(options.Read{}, strings.Split(header, ",")...); got != want {

@@ -117,13 +117,10 @@ func (d *dropper) mask(b matrix.Block, first int) (matrix.Block, error) {
 	}
 	values, weights := dataset.Widen(1, b.Values), make([]float64, b.Len())
 	for i, marked := range marks {
-		switch {
-		case marked:
+		if marked {
 			clear(values.Row(i))
-		case b.Weights == nil:
-			weights[i] = 1
-		default:
-			weights[i] = b.Weights[i]
+		} else {
+			weights[i] = dataset.Weight(b, i)
 		}
 	}
 	return matrix.Block{Values: values, Weights: weights}, nil

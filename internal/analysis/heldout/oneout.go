@@ -126,10 +126,7 @@ func (f fit) probe(b matrix.Block, basis *blas.Packed[float64], k int, space []f
 	}
 	few := min(k, s.Rows/10) // more components would take up all that neighbours share
 	for i := range probes {
-		p := probe{weight: 1, residual: max(0, residual(i, i, k)), rescaled: 1}
-		if b.Weights != nil {
-			p.weight = b.Weights[i]
-		}
+		p := probe{weight: dataset.Weight(b, i), residual: max(0, residual(i, i, k)), rescaled: 1}
 		for _, score := range scores.Row(i) {
 			p.squares = append(p.squares, score*score)
 		}

@@ -130,10 +130,7 @@ func clone(b matrix.Block) matrix.Block {
 }
 
 // counts reports whether a row has a part in a fit.
-func counts(b matrix.Block, i int) bool {
-	column, _ := dataset.NonFinite(b.Values, i)
-	return column < 0 && (b.Weights == nil || b.Weights[i] > 0)
-}
+func counts(b matrix.Block, i int) bool { return dataset.FitWeight(b, i) > 0 }
 
 // usable returns the rows of b that have a part in a fit.
 func usable(b matrix.Block) matrix.Block {

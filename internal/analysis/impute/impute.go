@@ -26,10 +26,7 @@ func Survey(ctx context.Context, d *dataset.Set) (Gaps, error) {
 	counts, row := make([]float64, schema.Cols), make([]float64, schema.Cols)
 	err := d.Each(ctx, dataset.Segments{Threads: 1}, func(_ int, b matrix.Block, first int) error {
 		for i := range b.Len() {
-			weight, missing := 1.0, 0
-			if b.Weights != nil {
-				weight = b.Weights[i]
-			}
+			weight, missing := dataset.Weight(b, i), 0
 			b.Values.CopyRow(row, i)
 			for j, v := range row {
 				switch {

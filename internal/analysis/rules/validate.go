@@ -106,7 +106,7 @@ func (v validation) addFold(ctx context.Context, curve []float64, p solve.Proble
 	err := v.rows.Each(ctx, dataset.Segments{Threads: 1}, func(_ int, b matrix.Block, first int) error {
 		for i := range b.Len() {
 			if !out(first + i) {
-				if rows++; weightOf(b, i) > 0 {
+				if rows++; dataset.FitWeight(b, i) > 0 {
 					used++
 				}
 			}
@@ -133,7 +133,7 @@ func (v validation) addFold(ctx context.Context, curve []float64, p solve.Proble
 			if !out(first + i) {
 				continue
 			}
-			if weight := weightOf(b, i); weight > 0 {
+			if weight := dataset.FitWeight(b, i); weight > 0 {
 				b.Values.CopyRow(row, i)
 				predictor.add(parts[worker], row, weight)
 			}
@@ -159,17 +159,6 @@ func (v validation) refit(ctx context.Context, p solve.Problem, rows int, keep f
 		run.Leave(ctx, fit.Bytes())
 	}
 	return fit, err
-}
-
-// weightOf returns the weight that a row has in a fit.
-func weightOf(b matrix.Block, i int) float64 {
-	switch column, _ := dataset.NonFinite(b.Values, i); {
-	case column >= 0:
-		return 0
-	case b.Weights == nil:
-		return 1
-	}
-	return b.Weights[i]
 }
 
 // predictor gives the error of predicting each cell of a row from the others. With r the

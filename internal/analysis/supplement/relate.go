@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -84,10 +85,7 @@ func (t *Table) Relate(ctx context.Context, k int) (*Relation, error) {
 // Add takes the next rows, with their scores in place of their values. A row whose scores are NaN had no part in the fit.
 func (r *Relation) Add(b matrix.Block, scores *matrix.Dense[float64]) {
 	for i := range scores.Rows {
-		z, weight := scores.Row(i), 1.0
-		if b.Weights != nil {
-			weight = b.Weights[i]
-		}
+		z, weight := scores.Row(i), dataset.Weight(b, i)
 		if weight == 0 || math.IsNaN(z[0]) {
 			continue
 		}

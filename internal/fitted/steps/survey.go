@@ -182,13 +182,6 @@ func (s *surveyor) addAbout(origin []float64, weight float64) *matrix.CellError 
 	return fault
 }
 
-func weightOf(b matrix.Block, i int) float64 {
-	if b.Weights == nil {
-		return 1
-	}
-	return b.Weights[i]
-}
-
 // survey makes one pass. It stops short of the program's selection and what follows it.
 func (f *fit) survey(ctx context.Context, d *dataset.Set, p *Program, add func(s *surveyor, weight float64) *matrix.CellError) (*moments, error) {
 	cols := d.Schema().Cols
@@ -206,7 +199,7 @@ func (f *fit) survey(ctx context.Context, d *dataset.Set, p *Program, add func(s
 		for i := range b.Len() {
 			fault := s.load(b.Values, i)
 			if fault == nil {
-				fault = add(s, weightOf(b, i))
+				fault = add(s, dataset.Weight(b, i))
 			}
 			if fault != nil {
 				fault.Row = first + i
@@ -277,7 +270,7 @@ func (f *fit) eachRow(ctx context.Context, filters List, use func(*Work)) error 
 				fault.Row = first + i
 				return fault
 			}
-			if w.weight = weightOf(b, i); !w.gaps && w.judge() == passes {
+			if w.weight = dataset.Weight(b, i); !w.gaps && w.judge() == passes {
 				use(w)
 			}
 		}

@@ -75,10 +75,7 @@ func (countPass) Run(ctx context.Context, d *dataset.Set, _ int) (dataset.Part, 
 	c, row := &counts{Present: make([]float64, d.Schema().Cols)}, make([]float64, d.Schema().Cols)
 	return c, d.Each(ctx, dataset.Segments{Threads: 1}, func(_ int, b matrix.Block, _ int) error {
 		for i := range b.Len() {
-			weight := 1.0
-			if b.Weights != nil {
-				weight = b.Weights[i]
-			}
+			weight := dataset.Weight(b, i)
 			c.Rows += weight
 			indices, values := dataset.StoredRow(row, b.Values, i)
 			for t, v := range values {

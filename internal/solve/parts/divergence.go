@@ -97,7 +97,7 @@ func (s *divergence) iterate(ctx context.Context, weight float64, careful bool) 
 		carry(ahead.Data, w.Data, last.Data, weight)
 		own.toRows(g, b, ahead, s.h, s.squares)
 		for i := range w.Rows {
-			own.steps += weightOf(b, i) * g.stepSquare(i, ahead.Row(i), s.partTotals)
+			own.steps += dataset.Weight(b, i) * g.stepSquare(i, ahead.Row(i), s.partTotals)
 			g.update(i, w.Row(i), last.Row(i), ahead.Row(i), s.partTotals)
 		}
 		own.toColumns(b, w, s.ahead, careful)
@@ -138,7 +138,7 @@ func (s *divergence) judge(ctx context.Context, r *Result) error {
 		own.toColumns(b, exact, s.h, true)
 		blas.Gemm(1, blas.N, blas.N, 1, exact, gram, 0, spare.ratios)
 		for i := range w.Rows {
-			own.squares += weightOf(b, i) * blas.Dot(exact.Row(i), spare.ratios.Row(i))
+			own.squares += dataset.Weight(b, i) * blas.Dot(exact.Row(i), spare.ratios.Row(i))
 		}
 	})
 	if err != nil {
@@ -188,11 +188,4 @@ func square(dst, x []float64) {
 	for i, v := range x {
 		dst[i] = v * v
 	}
-}
-
-func weightOf(b matrix.Block, i int) float64 {
-	if b.Weights == nil {
-		return 1
-	}
-	return b.Weights[i]
 }

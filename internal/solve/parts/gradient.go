@@ -132,7 +132,7 @@ func (own *worker) toRows(g gradient, b matrix.Block, w, h, squares *block) {
 // toColumns adds some rows to the tally.
 func (own *worker) toColumns(b matrix.Block, w, h *block, careful bool) {
 	for i := range w.Rows {
-		blas.Axpy(weightOf(b, i), w.Row(i), own.totals)
+		blas.Axpy(dataset.Weight(b, i), w.Row(i), own.totals)
 	}
 	own.squared = kernel.Grow(own.squared, len(w.Data))
 	if own.measured = careful; careful {
@@ -161,7 +161,7 @@ func (own *worker) quotients(b matrix.Block, w, h *block, twice, measure bool, d
 			for e, j := range indices {
 				y[e] = kernel.Active.Float64.Dot(scores, h.Data[int(j)*w.Cols:])
 			}
-			own.divide(y, second, weightOf(b, i), twice, measure)
+			own.divide(y, second, dataset.Weight(b, i), twice, measure)
 			if sparse(0, i, indices, y); twice {
 				sparse(1, i, indices, second)
 			}
@@ -174,7 +174,7 @@ func (own *worker) quotients(b matrix.Block, w, h *block, twice, measure bool, d
 	blas.Gemm(1, blas.N, blas.T, 1, w, h, 0, y)
 	for i := range y.Rows {
 		_, own.row = dataset.StoredRow(own.row, b.Values, i)
-		own.divide(y.Row(i), second.Row(i), weightOf(b, i), twice, measure)
+		own.divide(y.Row(i), second.Row(i), dataset.Weight(b, i), twice, measure)
 	}
 	if dense(0, y); twice {
 		dense(1, second)

@@ -11,7 +11,6 @@ import (
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/internal/solve/convention"
@@ -70,7 +69,7 @@ func passMemory(schema matrix.Schema) float64 {
 }
 
 func (p Problem) factorMemory(schema matrix.Schema) float64 {
-	k, rows, cols := float64(kernel.RoundUp(p.K, sweep.Width)), float64(schema.Rows), float64(schema.Cols)
+	k, rows, cols := float64(p.width()), float64(schema.Rows), float64(schema.Cols)
 	if p.KL { // the start, each factor with its last value, and the sums over the columns
 		return 8 * k * (3*rows + 11*cols + 4*k)
 	}

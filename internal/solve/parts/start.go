@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve"
@@ -61,7 +62,7 @@ func (p Problem) decompose(ctx context.Context, a *sweep.Operator, schema matrix
 }
 
 // width returns the number of vectors in a block that holds k.
-func (p Problem) width() int { return (p.K + sweep.Width - 1) / sweep.Width * sweep.Width }
+func (p Problem) width() int { return kernel.RoundUp(p.K, sweep.Width) }
 
 // likelyProducts is those of a short fit, counted as the operator does.
 func (p Problem) likelyProducts() int { return 30 * p.width() / sweep.Width }
