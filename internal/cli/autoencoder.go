@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"path/filepath"
 	"strings"
 
@@ -44,8 +43,7 @@ func autoencoderCommand(a *app) *cobra.Command {
 	flags.BoolVar(&o.Scale, "scale", false, "divide each column by its standard deviation, so that all count alike")
 	flags.Var(countValue(&o.Epochs), "epochs", "the most passes over the data (default 20, more for few rows; 500 if linear)")
 	flags.Var(countValue(&o.Batch), "batch", "the rows in a step (default 256, fewer for few rows)")
-	flags.Var(floatValue(&o.LearningRate, func(v float64) bool { return v > 0 && !math.IsInf(v, 0) }, "give a positive number"),
-		"learning-rate", "the largest step (default 0.002; 1 if linear)")
+	flags.Var(positiveValue(&o.LearningRate, "give a positive number"), "learning-rate", "the largest step (default 0.002; 1 if linear)")
 	flags.Var(floatValue(&o.Validation, func(v float64) bool { return v > 0 && v <= 0.5 }, "give a share above 0 and at most 0.5"),
 		"validation", "the share of the rows to hold out (default 0.1)")
 	flags.Var(countValue(&o.Patience), "patience", "stop after N epochs without a better loss (default: a third of the epochs)")
@@ -93,7 +91,7 @@ func (r *autoencoderRun) run(ctx context.Context, args []string) error {
 		return err
 	}
 	err = r.writeFit(ctx, model,
-		func() error { return r.writeComponents(r.vectors, model.Components(), model.Names()) },
+		func() error { return r.writeComponents(r.vectors, model.Components(), model.Names(), "PC") },
 		func() error { return r.writeTable(r.history, historyTable(model.History())) },
 		func() error { return r.drawSheets(ctx, &r.sheets, model, r.reader, model.Components(), "PC") })
 	if err != nil {

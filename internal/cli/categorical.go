@@ -62,8 +62,7 @@ func categoricalCommand(a *app, method categorical.Method, thing string, command
 		wordFlag(command, &o.Case, "case", "whether capitals tell answers apart (default ignore)", "ignore", "keep")
 	}
 	weightsFlag(command, &r.input)
-	wordFlag(command, &o.Solver, "solver", "the engine (default auto: the fastest that is accurate enough)", "auto", "covariance", "qr", "krylov", "dense")
-	tolFlag(command, &o.Tol)
+	engineFlags(command, &o.Solver, &o.Tol)
 	signFlag(command, &o.Sign)
 	fileFlag(command, writesRows, &r.contributions, "contributions", "write the percentage of each dimension that is due to each "+thing)
 	fileFlag(command, writesRows, &r.cos2, "cos2", "write how well each dimension shows each "+thing)
@@ -102,14 +101,14 @@ func (r *categoricalRun) run(ctx context.Context, args []string) error {
 	err = r.writeFit(ctx, m, byName(r.vectors, m.Coordinates), byName(r.contributions, m.Contributions), byName(r.cos2, m.Cos2),
 		func() error { return r.writeScores(ctx, r.rowContributions, m.RowContributions(), r.reader) },
 		func() error { return r.writeScores(ctx, r.rowCos2, m.RowCos2(), r.reader) },
-		func() error { return r.writeSheets(ctx, m) })
+		func() error { return r.writeBook(ctx, m) })
 	if err != nil {
 		return err
 	}
 	return r.finish(summary.Categorical(m))
 }
 
-func (r *categoricalRun) writeSheets(ctx context.Context, m *categorical.Model) error {
+func (r *categoricalRun) writeBook(ctx context.Context, m *categorical.Model) error {
 	if r.workbook == "" {
 		return nil
 	}

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"math"
 
 	"github.com/spf13/cobra"
 
@@ -17,18 +15,16 @@ import (
 
 // conceptsRun is one run of the concepts command.
 type conceptsRun struct {
-	*app
-	input                          format.Options
-	opts                           concept.Options
-	report                         reportFlags
-	model, rowTitles, columnTitles string
-	test                           string
-	holdout                        float64
-	top                            int
+	fitRun
+	opts                    concept.Options
+	rowTitles, columnTitles string
+	test                    string
+	holdout                 float64
+	top                     int
 }
 
 func conceptsCommand(a *app) *cobra.Command {
-	r := &conceptsRun{app: a}
+	r := &conceptsRun{fitRun: fitRun{app: a}}
 	command := &cobra.Command{
 		Use:   "concepts FILE|FOLDER",
 		Short: "Find the hidden concepts of ratings or documents",
@@ -50,17 +46,15 @@ func conceptsCommand(a *app) *cobra.Command {
 	flags.BoolVar(&r.opts.Implicit, "implicit", false, "take the values as counts of events, such as plays, and fit confidence-weighted factors")
 	wordFlag(command, &r.opts.Zeros, "zeros", "what a 0 means (default auto: unrated, unless empty cells mark that)", "auto", "rated", "unrated")
 	flags.BoolVar(&r.opts.Wide, "wide", false, "take each column as an item, though the table looks like a list of ratings")
-	positive := func(v float64) bool { return v > 0 && v <= math.MaxFloat64 }
-	flags.Var(floatValue(&r.opts.Regularization, positive, "give a number above 0"), "regularization", "the penalty on the factors of --predict-ratings or --implicit (default: chosen by validation)")
-	flags.Var(floatValue(&r.opts.Confidence, positive, "give a number above 0"), "confidence", "the extra weight of a cell with the median count, under --implicit (default: chosen by validation)")
+	flags.Var(positiveValue(&r.opts.Regularization, "give a number above 0"), "regularization", "the penalty on the factors of --predict-ratings or --implicit (default: chosen by validation)")
+	flags.Var(positiveValue(&r.opts.Confidence, "give a number above 0"), "confidence", "the extra weight of a cell with the median count, under --implicit (default: chosen by validation)")
 	fileFlag(command, reads, &r.test, "test", "read other ratings, laid out like the input, and report how well they are foreseen")
 	flags.Var(fractionValue(&r.holdout), "holdout", "the same for this share of each row's ratings, with a fit to the rest")
 	flags.Var(countValue(&r.top), "top", "the length of the lists that a test judges (default 10)")
 	preprocessFlags(command, &r.opts.Preprocess)
 	flags.BoolVar(&r.opts.RawCounts, "raw-counts", false, "do not weight the words of text files (default: --log1p --tfidf --normalize l2)")
 	signFlag(command, &r.opts.Sign)
-	wordFlag(command, &r.opts.Solver, "solver", "the engine (default auto: the fastest that is accurate enough)", "auto", "covariance", "qr", "krylov", "dense")
-	tolFlag(command, &r.opts.Tol)
+	engineFlags(command, &r.opts.Solver, &r.opts.Tol)
 	command.MarkFlagsMutuallyExclusive("components", "energy")
 	command.MarkFlagsMutuallyExclusive("test", "holdout")
 	for _, flag := range []string{"energy", "normalize", "log1p", "tfidf", "solver"} {
@@ -116,7 +110,8 @@ func (r *conceptsRun) run(ctx context.Context, args []string) error {
 	}
 	evaluation, err := r.evaluate(ctx, m, data, test)
 	if err == nil {
-		err = cmp.Or(r.writeReport(ctx, &r.report, r.input, m, data.Stream()), r.writeFile(r.model, m.Save))
+		r.rows = data.Stream()
+		err = r.writeFit(ctx, m)
 	}
 	if err != nil {
 		return err

@@ -43,8 +43,7 @@ func curCommand(a *app) *cobra.Command {
 	fileFlag(command, writesRows, &r.c, "c", "write the chosen columns")
 	fileFlag(command, writesRows, &r.u, "u", "write the middle matrix")
 	fileFlag(command, writesRows, &r.r, "r", "write the chosen rows")
-	wordFlag(command, &r.opts.Solver, "solver", "the engine (default auto: the fastest that is accurate enough)", "auto", "covariance", "qr", "krylov", "dense")
-	tolFlag(command, &r.opts.Tol)
+	engineFlags(command, &r.opts.Solver, &r.opts.Tol)
 	inputFlags(command, &r.input)
 	return command
 }

@@ -21,10 +21,15 @@ func tolFlag(command *cobra.Command, tol *float64) {
 	command.Flags().Var(fractionValue(tol), "tol", "relative error allowed in each value (default 1e-6; 1e-4 for float32 input)")
 }
 
+// engineFlags adds --solver, with the engines of every truncated SVD and some more, and --tol.
+func engineFlags(command *cobra.Command, solver *matrix.Solver, tol *float64, more ...string) {
+	wordFlag(command, solver, "solver", "the engine (default auto: the fastest that is accurate enough)", append([]string{"auto", "covariance", "qr", "krylov", "dense"}, more...)...)
+	tolFlag(command, tol)
+}
+
 // solverFlags adds the flags of the engines that pca and svd share.
 func solverFlags(command *cobra.Command, solver *matrix.Solver, tol, rankTol *float64) {
-	wordFlag(command, solver, "solver", "the engine (default auto: the fastest that is accurate enough)", "auto", "covariance", "qr", "krylov", "dense", "power")
-	tolFlag(command, tol)
+	engineFlags(command, solver, tol, "power")
 	command.Flags().Var(fractionValue(rankTol), "rank-tol", "count the singular values above F times the largest as the rank")
 }
 

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"image"
-	"math"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -65,8 +64,7 @@ func compressCommand(a *app) *cobra.Command {
 		}),
 	}
 	kFlag(command, &opts.K, "the rank (default 50)")
-	positive := func(v float64) bool { return v > 0 && !math.IsInf(v, 0) }
-	command.Flags().Var(floatValue(&opts.PSNR, positive, "give a positive number of decibels, such as 30"), "psnr", "aim at this quality in decibels, at least")
+	command.Flags().Var(positiveValue(&opts.PSNR, "give a positive number of decibels, such as 30"), "psnr", "aim at this quality in decibels, at least")
 	command.Flags().Var(sizeValue(&opts.Bytes), "bytes", "aim at this size, at most, such as 40kB")
 	command.MarkFlagsMutuallyExclusive("components", "psnr", "bytes")
 	fileFlag(command, writesModel, &output, "output", "where the factors go, as .npz")

@@ -34,8 +34,7 @@ func kpcaCommand(a *app) *cobra.Command {
 	flags, o := command.Flags(), &r.opts
 	kFlag(command, &o.K, "how many components to keep (default 10)")
 	wordFlag(command, &o.Kernel, "kernel", "how alike two rows are (default rbf)", "rbf", "poly", "cosine", "sigmoid", "linear")
-	flags.Var(floatValue(&o.Gamma, func(v float64) bool { return v > 0 && !math.IsInf(v, 0) }, "give a positive number"),
-		"gamma", "the kernel's factor; larger is narrower (default: 1 over the total variance)")
+	flags.Var(positiveValue(&o.Gamma, "give a positive number"), "gamma", "the kernel's factor; larger is narrower (default: 1 over the total variance)")
 	flags.Var(countValue(&o.Degree), "degree", "of the poly kernel (default 3)")
 	flags.Var(floatValue(&r.coef0, func(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }, "give a number"), "coef0", "the constant in the poly and sigmoid kernels (default 1)")
 	flags.BoolVar(&o.Scale, "scale", false, "standardize each column, so that all count alike")
@@ -63,9 +62,9 @@ func (r *kpcaRun) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	return inTurn(
-		func() error {
-			return r.writeFit(ctx, m, func() error { return r.writeComponents(r.correlations, m.Correlations(), m.Contract().Names) })
-		},
-		func() error { return r.finish(summary.KernelPCA(m)) })
+	err = r.writeFit(ctx, m, func() error { return r.writeComponents(r.correlations, m.Correlations(), m.Contract().Names, "PC") })
+	if err != nil {
+		return err
+	}
+	return r.finish(summary.KernelPCA(m))
 }

@@ -50,11 +50,9 @@ func (r *mdsRun) run(ctx context.Context, args []string) error {
 	if whole, ok := m.Completed(); ok {
 		r.rows = whole.Stream()
 	}
-	return inTurn(
-		func() error {
-			return r.writeFit(ctx, m, func() error {
-				return r.writeVectors(r.correlations, m.Correlations().Transpose(), m.Contract().Names, "PCo")
-			})
-		},
-		func() error { return r.finish(summary.MDS(m)) })
+	err = r.writeFit(ctx, m, func() error { return r.writeComponents(r.correlations, m.Correlations(), m.Contract().Names, "PCo") })
+	if err != nil {
+		return err
+	}
+	return r.finish(summary.MDS(m))
 }

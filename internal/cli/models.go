@@ -5,11 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/spf13/cobra"
-
-	"github.com/eckart-go/eckart/internal/report/summary"
 	"github.com/eckart-go/eckart/internal/run"
-	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/model"
 )
 
@@ -62,21 +58,12 @@ func foreseeUse(name string) (done func()) {
 	}
 }
 
-func infoCommand(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:     "info MODEL",
-		Short:   "Describe a saved model",
-		Example: "  eckart pca examples/wine.csv --scale -k 2 --model wine.npz\n  eckart info wine.npz",
-		Args:    arguments(false, "MODEL"),
-		RunE: a.run(func(_ context.Context, args []string) error {
-			saved, err := a.readModel(args[0])
-			if err != nil {
-				return err
-			}
-			if fit, ok := saved.Content.(interface{ Remarks() []matrix.Remark }); ok {
-				a.remarks = worded(fit.Remarks())
-			}
-			return a.finish(summary.Info(saved, a.remarks))
-		}),
+// loadFirst loads the first k components of a model, or all if k is 0.
+func (a *app) loadFirst(name string, k int) (model.Model, error) {
+	m, err := a.loadEncoder(name)
+	if err != nil {
+		return nil, err
 	}
+	m, err = model.Truncate(m, k)
+	return m, about(name, err)
 }

@@ -51,12 +51,7 @@ func (r *nmfRun) run(ctx context.Context, args []string) error {
 		return err
 	}
 	err = r.writeFit(ctx, model,
-		func() error {
-			if r.vectors == "" {
-				return nil
-			}
-			return r.writeVectors(r.vectors, model.Components().Transpose(), model.Names(), nmf.Prefix)
-		},
+		func() error { return r.writeComponents(r.vectors, model.Components(), model.Names(), nmf.Prefix) },
 		func() error { return r.drawSheets(ctx, &r.sheets, model, r.reader, model.Components(), nmf.Prefix) })
 	if err != nil {
 		return err

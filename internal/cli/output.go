@@ -187,12 +187,12 @@ func (a *app) writePicture(name string, draw func() (image.Image, error)) error 
 	})
 }
 
-// writeComponents is writeVectors for principal components, which are rows.
-func (a *app) writeComponents(name string, components *matrix.Dense[float64], variables []string) error {
+// writeComponents is writeVectors for components, which are rows.
+func (a *app) writeComponents(name string, components *matrix.Dense[float64], variables []string, prefix string) error {
 	if name == "" {
 		return nil
 	}
-	return a.writeVectors(name, components.Transpose(), variables, "PC")
+	return a.writeVectors(name, components.Transpose(), variables, prefix)
 }
 
 // inTurn runs steps until one fails.

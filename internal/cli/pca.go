@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/report/summary"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
@@ -16,21 +15,18 @@ import (
 
 // pcaRun is one run of the pca command.
 type pcaRun struct {
-	*app
-	settleRecipe                                func() error
-	input                                       format.Options
-	opts                                        pca.Options
-	meaning                                     meaningFlags
-	analysis                                    analysisFlags
-	analysed                                    *pca.Analysis // nil after summaries or a covariance matrix
-	index                                       indexFlags
-	report                                      reportFlags
-	sheets                                      sheetFlags
-	model, scores, vectors, covariance, imputed string
+	fitRun
+	settleRecipe        func() error
+	opts                pca.Options
+	meaning             meaningFlags
+	analysis            analysisFlags
+	analysed            *pca.Analysis // nil after summaries or a covariance matrix
+	index               indexFlags
+	covariance, imputed string
 }
 
 func pcaCommand(a *app) *cobra.Command {
-	r := &pcaRun{app: a}
+	r := &pcaRun{fitRun: fitRun{app: a}}
 	command := &cobra.Command{
 		Use:   "pca FILE...",
 		Short: "Find the principal components of a table",
@@ -46,18 +42,13 @@ func pcaCommand(a *app) *cobra.Command {
 	command.Flags().Var(countValue(&r.opts.Observations), "observations", "how many rows a covariance matrix came from, for --choose")
 	genotypeFlags(command, &r.opts.Genotypes)
 	weightsFlag(command, &r.input)
-	fileFlag(command, writesModel, &r.model, "model", "save the model, as .npz")
-	fileFlag(command, writesRows, &r.scores, "scores", "write each row's scores")
-	a.layoutFlag(command)
-	fileFlag(command, writesRows, &r.vectors, "vectors", "write the coefficients: the components as columns of length 1")
+	r.addFlags(command, "each row's scores", "the coefficients: the components as columns of length 1")
 	fileFlag(command, writesRows, &r.covariance, "covariance", "write the covariance matrix; under --scale, the correlations")
 	fileFlag(command, writesRows, &r.imputed, "imputed", "write the table as --missing fit or mean completed it")
 	r.meaning.add(command)
 	r.analysis.add(command)
 	r.index.add(command)
 	r.sheets.add(command)
-	r.report.add(command)
-	inputFlags(command, &r.input)
 	return command
 }
 
@@ -151,13 +142,13 @@ func (r *pcaRun) run(ctx context.Context, args []string) error {
 	if drawn.LeadingRows, err = r.writeRowResults(ctx); err != nil {
 		return err
 	}
-	err = inTurn(
-		func() error { return r.writeScores(ctx, r.scores, m, data) },
+	r.rows = data
+	err = r.writeFit(ctx, m,
 		func() error { return r.writeImputed(ctx, data) },
 		func() error { return r.drawSheets(ctx, &r.sheets, m, r.reader, m.Components(), "PC") },
-		func() error { return r.writeSheets(ctx, m, drawn.Rotated) },
-		func() error { return r.writeReport(ctx, &r.report, r.input, m, data) },
-		func() error { return r.writeModel(m) })
+		func() error { return r.writeBook(ctx, m, drawn.Rotated) },
+		func() error { return r.writeComponents(r.vectors, m.Components(), m.Names(), "PC") },
+		func() error { return r.writeTable(r.covariance, byVariable(m.Covariance(), m.Names(), m.Names())) })
 	if err != nil {
 		return err
 	}
@@ -165,7 +156,7 @@ func (r *pcaRun) run(ctx context.Context, args []string) error {
 }
 
 func (r *pcaRun) fitFiles(ctx context.Context, files []string) (m *pca.Model, data matrix.Dataset, err error) {
-	if data, err = r.openFit(ctx, r.input, files, r.opts.K, r.need, &r.sheets, r.analysis.beforeFit(r.report)); err != nil {
+	if data, err = r.openFit(ctx, files, r.opts.K, r.need, r.analysis.beforeFit(r.report)); err != nil {
 		return nil, nil, err
 	}
 	if r.opts.Matrix == pca.MatrixCovariance {
@@ -217,16 +208,6 @@ func (r *pcaRun) fitSummaries(ctx context.Context, summaries, files []string) (*
 	return pca.FitSummary(ctx, total, r.opts)
 }
 
-func (r *pcaRun) measureRecall(ctx context.Context, m *pca.Model, data matrix.Stream) (*pca.Recall, error) {
-	opts := r.meaning.recall
-	if opts.Neighbors == 0 {
-		return nil, nil
-	}
-	r.pass("sampling")
-	opts.Seed, opts.Threads = r.seed, r.threads
-	return m.Recall(ctx, data, opts)
-}
-
 func (r *pcaRun) writeImputed(ctx context.Context, data matrix.Dataset) error {
 	if r.imputed == "" {
 		return nil
@@ -236,12 +217,6 @@ func (r *pcaRun) writeImputed(ctx context.Context, data matrix.Dataset) error {
 		return err
 	}
 	return r.eachBlock(ctx, "writing", data, writer.Write)
-}
-
-// writeModel writes the outputs that need the model alone.
-func (r *pcaRun) writeModel(m *pca.Model) error {
-	return cmp.Or(r.writeComponents(r.vectors, m.Components(), m.Names()),
-		r.writeTable(r.covariance, byVariable(m.Covariance(), m.Names(), m.Names())), r.writeFile(r.model, m.Save))
 }
 
 func (r *pcaRun) reasonForK() string {

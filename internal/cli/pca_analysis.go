@@ -3,13 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/pca"
 	"github.com/eckart-go/eckart/report"
@@ -28,11 +26,6 @@ func (f *analysisFlags) add(command *cobra.Command) {
 	fileFlag(command, writesRows, &f.contributions, "row-contributions", "write each row's percentage of each component")
 	fileFlag(command, writesRows, &f.cos2, "row-cos2", "write the share of each row's squared distance that lies along each component")
 	workbookFlag(command, &f.workbook)
-}
-
-// workbookFlag adds the flag that [app.writeWorkbook] serves.
-func workbookFlag(command *cobra.Command, name *string) {
-	fileFlag(command, writesWorkbook, name, "workbook", "write the eigenvalues, variables, rows and remarks as the sheets of one .xlsx")
 }
 
 // columns returns the columns that must be read for the flags' sake.
@@ -86,8 +79,8 @@ func (r *pcaRun) writeRowResults(ctx context.Context) ([]pca.LeadingRow, error) 
 	return r.analysed.LeadingRows(ctx, rows, components)
 }
 
-// writeSheets writes --workbook.
-func (r *pcaRun) writeSheets(ctx context.Context, m *pca.Model, rotated *pca.Variables) error {
+// writeBook writes --workbook.
+func (r *pcaRun) writeBook(ctx context.Context, m *pca.Model, rotated *pca.Variables) error {
 	if r.analysis.workbook == "" {
 		return nil
 	}
@@ -98,17 +91,4 @@ func (r *pcaRun) writeSheets(ctx context.Context, m *pca.Model, rotated *pca.Var
 		return err
 	}
 	return r.writeWorkbook(ctx, r.analysis.workbook, book)
-}
-
-// writeWorkbook writes a workbook, with the remarks so far.
-func (a *app) writeWorkbook(ctx context.Context, name string, book format.Workbook) error {
-	book.Remarks = slices.Clone(a.remarks)
-	own, err := book.Check()
-	if err != nil {
-		return about(name, err)
-	}
-	if a.say(own...); a.reader != nil {
-		a.pass("writing the workbook")
-	}
-	return a.writeFile(name, func(w io.Writer) error { return book.Write(ctx, w) })
 }

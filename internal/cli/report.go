@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -15,7 +14,6 @@ import (
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/run/atomicfile"
 	"github.com/eckart-go/eckart/matrix"
-	"github.com/eckart-go/eckart/model"
 	"github.com/eckart-go/eckart/report"
 )
 
@@ -66,22 +64,6 @@ func (f *reportFlags) targets(*app) (targets []target, err error) {
 		targets = append(targets, target{"--plots", f.file(f.folder, name), writesFigures})
 	}
 	return targets, nil
-}
-
-// writeReport writes the page and the figures that were asked for. The data is
-// nil if the fit was to summaries.
-func (a *app) writeReport(ctx context.Context, f *reportFlags, input format.Options, m model.Model, data matrix.Stream) error {
-	if !f.wanted() {
-		return nil
-	}
-	if a.reader != nil {
-		a.pass("plotting")
-	}
-	r, err := report.New(ctx, m, data, a.reportOptions(f, input))
-	if err != nil {
-		return err
-	}
-	return a.writeDrawn(f, r)
 }
 
 func (a *app) reportOptions(f *reportFlags, input format.Options) report.Options {

@@ -11,8 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/model"
 	"github.com/eckart-go/eckart/report"
@@ -64,29 +62,6 @@ func (s *sheetFlags) settle(cols int, pixels matrix.PixelLayout) error {
 		return usagef("a sheet draws each row as a picture; give its height and width with --shape, such as 28x28")
 	}
 	return report.CheckShape(s.shape, cols)
-}
-
-// openFit opens the data of a fit of k components, and checks the flags that draw it.
-// The fit's own memory, beside the rows, is need.
-func (a *app) openFit(ctx context.Context, input format.Options, files []string, k int, need func(matrix.Schema, int) float64, s *sheetFlags, f *reportFlags) (*format.Reader, error) {
-	drawing := func(schema matrix.Schema) (bytes float64) {
-		k := min(cmp.Or(k, report.SheetComponents), schema.Cols) // a guess, if the values decide
-		if f.wanted() {
-			bytes = f.opts.Need(schema, k)
-		}
-		if s.wanted() && s.shape.Width > 0 {
-			bytes = max(bytes, report.SheetNeed(s.shape, k))
-		}
-		return bytes
-	}
-	reader, err := a.open(ctx, input, files...)
-	if err != nil {
-		return nil, a.withWork(err, func(schema matrix.Schema, stored int) float64 { return need(schema, stored) + drawing(schema) })
-	}
-	schema := reader.Schema()
-	err = cmp.Or(s.settle(schema.Cols, schema.Pixels), f.opts.Check(schema))
-	run.Foresee(context.Background(), drawing(schema)) // for the process, where no phase of the fit replaces it
-	return reader, err
 }
 
 // drawSheets writes the sheets that were asked for. The components are rows.

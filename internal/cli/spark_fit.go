@@ -39,27 +39,30 @@ func (r *sparkRun) score(ctx context.Context, frame *spark.Frame, m model.Model,
 }
 
 func sparkPCACommand(a *app) *cobra.Command {
-	r, local := &sparkRun{app: a}, &pcaRun{app: a}
+	r := &sparkRun{app: a}
+	var opts pca.Options
+	var modelName, vectors string
 	command := &cobra.Command{
 		Use:     "pca PATH...",
 		Short:   "Find the principal components of what Spark can read",
 		Example: sparkPCAExample,
 	}
-	pcaFlags(command, &local.opts)
-	r.fitFlags(command, &local.model)
-	fileFlag(command, writesRows, &local.vectors, "vectors", "write the components on this machine, as columns of length 1")
-	command.Flags().StringVar(&r.columns.Weights, "weights", "", "the `COLUMN` that says how often each row occurs")
+	pcaFlags(command, &opts)
+	r.fitFlags(command, &modelName)
+	fileFlag(command, writesRows, &vectors, "vectors", "write the components on this machine, as columns of length 1")
+	weightsFlag(command, &r.columns)
 	return r.command(command, nil, func(ctx context.Context, _ []string) error {
 		frame, err := r.open(ctx)
 		if err != nil {
 			return err
 		}
-		m, err := pca.FitStream(ctx, frame.Rows(), a.pcaOptions(local.opts))
+		m, err := pca.FitStream(ctx, frame.Rows(), a.pcaOptions(opts))
 		if a.say(frame.Remarks()...); err != nil {
 			return err
 		}
 		a.say(m.Remarks()...)
-		if err = local.writeModel(m); err == nil && r.source.Output != "" {
+		err = cmp.Or(a.writeComponents(vectors, m.Components(), m.Names(), "PC"), a.writeFile(modelName, m.Save))
+		if err == nil && r.source.Output != "" {
 			err = r.score(ctx, frame, m, 0, matrix.MissingDrop)
 		}
 		if err != nil {

@@ -99,16 +99,6 @@ func inverseCommand(a *app) *cobra.Command {
 	return command
 }
 
-// loadFirst loads the first k components of a model, or all if k is 0.
-func (a *app) loadFirst(name string, k int) (model.Model, error) {
-	m, err := a.loadEncoder(name)
-	if err != nil {
-		return nil, err
-	}
-	m, err = model.Truncate(m, k)
-	return m, about(name, err)
-}
-
 // missingFor returns the value of --missing or its default, if the model takes it.
 func missingFor(ctx context.Context, m model.Model, missing matrix.Missing) (matrix.Missing, error) {
 	if _, fills := m.(*pca.Model); fills && m.Contract().Variants == nil {

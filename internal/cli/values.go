@@ -52,6 +52,11 @@ func floatValue(target *float64, legal func(float64) bool, hint string) pflag.Va
 	}}
 }
 
+// positiveValue accepts a finite number above 0.
+func positiveValue(target *float64, hint string) pflag.Value {
+	return floatValue(target, func(v float64) bool { return v > 0 && v <= math.MaxFloat64 }, hint)
+}
+
 // shareValue accepts a number in (0, 1].
 func shareValue(target *float64) pflag.Value {
 	return floatValue(target, func(v float64) bool { return v > 0 && v <= 1 }, "give a share above 0 and at most 1, such as 0.95")
