@@ -144,23 +144,6 @@ func annotations(o options.Read, all []Column) map[int]bool {
 	return found
 }
 
-// firstScore returns where the scores start in a table that a model wrote, or 0.
-// The numbers before them were labels when it was written.
-func firstScore(all []Column, numbers []int) int {
-	for at, j := range numbers {
-		switch prefix, _ := strings.CutSuffix(all[j].Name, "1"); {
-		case prefix == all[j].Name:
-		case prefix == "PC" || prefix == "PCo" || prefix == "SV":
-			return j
-		case (prefix == "C" || prefix == "Z") && at == 1 && all[numbers[0]].Name != "bias": // others use these letters too
-			if slices.EqualFunc(all[j:], Numbered(prefix, len(all)-j), func(c Column, name string) bool { return c.Name == name }) {
-				return j
-			}
-		}
-	}
-	return 0
-}
-
 // SetAside gives the role of a label to the columns of numbers that identify
 // rows, and returns those that would otherwise have been variables. It goes by
 // names and places, which every format and every part of a data set agree on, and
@@ -188,7 +171,8 @@ func SetAside(o options.Read, all []Column, roles []Role) (aside []int) {
 			rest = append(rest, j)
 		}
 	}
-	if rest == nil && !lists && !(TakesWords(o) && slices.Contains(roles, Label)) || o.Expect.Names == nil && o.Expect.Cols == len(numbers) {
+	answers := TakesWords(o) && slices.Contains(roles, Label)
+	if rest == nil && !lists && !answers || o.Expect.Names == nil && o.Expect.Cols == len(numbers) {
 		return nil
 	}
 	scores := firstScore(all, rest)

@@ -38,6 +38,7 @@ func TestIdentifiersByPlace(t *testing.T) {
 	for header, want := range map[string]string{
 		",a,b": "1", "id,year": "", "tag,lot,PC1,PC2": "1-2", "tag,SV1": "1", "tag,PCo1,PCo2": "1", "tag,C1,C2": "1", "tag,year,Z1,Z2": "1-2",
 		"PC1,PC2,a": "", "Fz,C1,Cz,C2": "", "age,mass,C1,C2": "", "a,V1,V2": "",
+		"tag,lot,PCo1": "1-2", "tag,Dim1,Dim2": "1", "tag,Part1,Part2": "1", "age,mass,Part1,Part2": "", "mass,Dim1,Dim2,price": "",
 	} {
 		if got := setAside(options.Read{}, strings.Split(header, ",")...); got != want {
 			t.Errorf("%s: the labels are %q, want %q", header, got, want)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -92,8 +91,6 @@ func (b *Binding) findCodes(c matrix.Contract, schema matrix.Schema) {
 	}
 }
 
-var firstScore = regexp.MustCompile(`^(PC|PCo|RC|SV|C|Z|Dim|Part)1$`)
-
 // BindScores checks rows of a schema against the scores of a contract. They may
 // be the first ones only, and are found by name if the schema has any of the names.
 func BindScores(c matrix.Contract, schema matrix.Schema) (*Binding, error) {
@@ -105,7 +102,7 @@ func BindScores(c matrix.Contract, schema matrix.Schema) (*Binding, error) {
 	}
 	b := &Binding{Cols: k, LabelNames: schema.LabelNames}
 	if k == 0 {
-		if at := slices.IndexFunc(schema.Names, firstScore.MatchString); at >= 0 {
+		if at := slices.IndexFunc(schema.Names, columns.IsFirstScore); at >= 0 {
 			return nil, matrix.ShapeErrorf("the column %s is a score of another kind of model; give this one's, which start with %s", schema.Names[at], c.Scores[0])
 		}
 		if b.Cols = schema.Cols; schema.Names != nil {
