@@ -97,6 +97,31 @@ func (m *Model) Evaluate(ctx context.Context, train, test matrix.Matrix, opts Ev
 	return e, t.run(ctx, e, run.Workers(ctx, opts.Threads, deskBytes(m.K())+own.lists(top)))
 }
 
+// Holdout tests a fit on a share of each row's ratings in a, the matrix that the model was
+// fitted to with those options. The model has seen them all, so the test is of a second fit,
+// to the rest. That takes the model's preprocessing, and makes its other choices anew.
+func (m *Model) Holdout(ctx context.Context, a matrix.Matrix, share float64, fit Options, opts EvaluateOptions) (*Evaluation, error) {
+	ctx = run.Begin(ctx, opts.Memory)
+	defer run.End(ctx)
+	rated, err := Rated(a, fit.Zeros)
+	if err != nil {
+		return nil, err
+	}
+	train, test, err := Split(rated, share, fit.Seed)
+	if err != nil {
+		return nil, err
+	}
+	fit.ColumnTitles, fit.RowTitles, fit.Preprocess = nil, nil, m.Options().Preprocess
+	second, err := Fit(ctx, train, fit)
+	if err != nil {
+		return nil, err
+	}
+	if fit.Progress != nil {
+		fit.Progress("testing", 0, 0)
+	}
+	return second.Evaluate(ctx, train, test, opts)
+}
+
 // unseen returns the entries of test that the fit did not have.
 func (m *Model) unseen(test *entries) *entries {
 	kept := dataset.NewSparse(test.Rows, test.Cols, test.Stored())

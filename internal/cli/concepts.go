@@ -150,35 +150,23 @@ func (r *conceptsRun) readTitles(ctx context.Context, name string) (map[string]s
 	return format.ReadTitles(ctx, format.Options{Encoding: r.input.Encoding, Stdin: r.stdin, Threads: r.threads}, name)
 }
 
-// evaluate returns the outcome of --test or --holdout, or nil. The model that is
-// saved has seen all of the input, so a holdout needs a fit of its own, which
-// makes its own choices.
-func (r *conceptsRun) evaluate(ctx context.Context, m *concept.Model, train, test matrix.Matrix) (_ *concept.Evaluation, err error) {
-	ctx = run.Begin(ctx, 0) // for the second model
-	defer run.End(ctx)
-	if r.holdout > 0 {
-		if train, err = concept.Rated(train, r.opts.Zeros); err != nil {
-			return nil, err
+// evaluate returns the outcome of --test or --holdout, or nil.
+func (r *conceptsRun) evaluate(ctx context.Context, m *concept.Model, data, test matrix.Matrix) (e *concept.Evaluation, err error) {
+	opts := concept.EvaluateOptions{Top: r.top, Threads: r.threads, Memory: r.memory}
+	switch {
+	case r.holdout > 0:
+		e, err = m.Holdout(ctx, data, r.holdout, r.opts, opts)
+	case test != nil:
+		r.progress.report("testing", 0, 0)
+		e, err = m.Evaluate(ctx, data, test, opts)
+		if _, placed := errors.AsType[*matrix.CellError](err); !placed {
+			err = about(r.test, err)
 		}
-		if train, test, err = concept.Split(train, r.holdout, r.seed); err != nil {
-			return nil, err
-		}
-		opts := r.opts
-		opts.ColumnTitles, opts.RowTitles, opts.Preprocess = nil, nil, m.Options().Preprocess
-		if m, err = concept.Fit(ctx, train, opts); err != nil {
-			return nil, err
-		}
-	}
-	if test == nil {
+	default:
 		return nil, nil
 	}
-	r.progress.report("testing", 0, 0)
-	e, err := m.Evaluate(ctx, train, test, concept.EvaluateOptions{Top: r.top, Threads: r.threads, Memory: r.memory})
-	if _, placed := errors.AsType[*matrix.CellError](err); placed {
-		return nil, err
-	} else if err != nil {
-		return nil, about(r.test, err)
+	if err == nil {
+		r.say(e.Remarks...)
 	}
-	r.say(e.Remarks...)
-	return e, nil
+	return e, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"math"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -99,8 +98,7 @@ func (r *eigenRun) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return r.withWork(err, opts.Need)
 	}
-	// The summary shows the vectors of a small matrix, and a stationary distribution.
-	opts.NoVectors = r.vectors == "" && r.vectorsImag == "" && all.Len() > summary.ShownVectors && !couldBeStochastic(all.Values)
+	opts.NoVectors = r.vectors == "" && r.vectorsImag == "" && !summary.NeedsEigenvectors(all.Values)
 	if r.trace {
 		opts.Trace = summary.Trace(all.Values, r.showTrace)
 	}
@@ -131,15 +129,6 @@ func (r *eigenRun) showTrace(text string) {
 	}
 	// If the output is closed, printing the summary reports it.
 	r.progress.around(func() { _, _ = io.WriteString(to, text) })
-}
-
-// couldBeStochastic looks at the first row and column alone.
-func couldBeStochastic(a matrix.Matrix) bool {
-	var row, column float64
-	for i := range min(a.Dims()) {
-		row, column = row+a.At(0, i), column+a.At(i, 0)
-	}
-	return min(math.Abs(row-1), math.Abs(column-1)) < 0.01
 }
 
 func (r *eigenRun) write(result *eigen.Result, names []string) error {

@@ -10,10 +10,27 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/eckart-go/eckart/eigen"
+	"github.com/eckart-go/eckart/matrix"
 )
 
-// ShownVectors is the size up to which vectors are printed whole.
-const ShownVectors = 6
+// shownVectors is the size up to which vectors are printed whole.
+const shownVectors = 6
+
+// NeedsEigenvectors reports whether the summary of a matrix may show them: whole if it
+// is small, or as a stationary distribution.
+func NeedsEigenvectors(a matrix.Matrix) bool {
+	rows, _ := a.Dims()
+	return rows <= shownVectors || couldBeStochastic(a)
+}
+
+// couldBeStochastic looks at the first row and column alone.
+func couldBeStochastic(a matrix.Matrix) bool {
+	var row, column float64
+	for i := range min(a.Dims()) {
+		row, column = row+a.At(0, i), column+a.At(i, 0)
+	}
+	return min(math.Abs(row-1), math.Abs(column-1)) < 0.01
+}
 
 type eigenResult struct {
 	fitJSON
@@ -44,13 +61,13 @@ func (r eigenResult) print(p *page) {
 	p.linef("Eigenvalues of a %d x %d matrix: %s", r.Rows, r.Columns, kind)
 	p.blank()
 	head := []string{"", "eigenvalue"}
-	if r.Rows <= ShownVectors {
+	if r.Rows <= shownVectors {
 		head = append(head, "eigenvector")
 	}
 	largest := max(floats.Norm(r.Eigenvalues, math.Inf(1)), floats.Norm(r.EigenvaluesImag, math.Inf(1)))
 	p.table("lrl", append([][]string{head}, abridge(r.K, func(i int) []string {
 		row := []string{fmt.Sprint(i + 1), complexNumber(orZero(r.Eigenvalues[i], r.ErrorEstimates[i], largest), r.EigenvaluesImag[i], Number)}
-		if r.Rows <= ShownVectors {
+		if r.Rows <= shownVectors {
 			row = append(row, r.vector(i))
 		}
 		return row

@@ -22,7 +22,7 @@ type tracer struct {
 // words, and passes them to show.
 func Trace(m matrix.Matrix, show func(text string)) func(eigen.Step) {
 	t := &tracer{show: show}
-	if max(m.Dims()) <= ShownVectors {
+	if max(m.Dims()) <= shownVectors {
 		t.deflated = dataset.Widen(1, m)
 	}
 	return t.step
@@ -40,7 +40,7 @@ func (t *tracer) step(s eigen.Step) {
 	case s.Remark != "":
 		p.linef("       (%s)", s.Remark)
 	}
-	entries := make([]string, min(len(s.Vector), ShownVectors))
+	entries := make([]string, min(len(s.Vector), shownVectors))
 	for i := range entries {
 		entries[i] = unitEntry(s.Vector[i])
 	}
