@@ -2,25 +2,17 @@ package report
 
 import (
 	"context"
-	"fmt"
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/eckart-go/eckart/categorical"
-	"github.com/eckart-go/eckart/format"
-	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/report/page"
 	"github.com/eckart-go/eckart/internal/report/summary"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
-	"github.com/eckart-go/eckart/model"
 )
 
 var (
 	categoriesFigure = page.FigureName("categories")
 	linksFigure      = page.FigureName("links")
-	symmetricFigure  = page.FigureName("scores")
 )
 
 // categorical draws a CA, an MCA or a FAMD.
@@ -31,15 +23,12 @@ func (d *drawing) categorical(ctx context.Context, m *categorical.Model) error {
 	if m.Method() != categorical.CA {
 		d.Facts[1] = page.Fact{Name: "Columns", Value: run.Grouped(c.Cols)}
 	}
-	solver := solverFact(m.Solver(), m.ErrorEstimates())
-	solver.Detail = fmt.Sprintf("eigenvalues ± %.1e", slices.Max(m.ErrorEstimates()))
-	d.Facts = append(d.Facts, page.Fact{Name: "Kept", Value: run.Counted(m.K(), "dimension"), Detail: "with " + percent(shares) + " of the inertia"}, solver)
+	d.addSpectrum(page.Spectrum{Noun: "dimension", Quantity: "inertia", Shares: shares, Eigenvalues: m.Eigenvalues()}, solverFact(m.Solver(), m.ErrorEstimates(), "eigenvalues"))
 	axes := page.Axes{Names: c.Scores, Shares: shares}
 	rows, err := d.plot(ctx, m, axes, nil)
 	if err != nil {
 		return err
 	}
-	d.Add("How many dimensions?", page.Spectrum{Noun: "dimension", Quantity: "inertia", Shares: shares, K: m.K(), Eigenvalues: m.Eigenvalues()}.Cards())
 	if m, err = m.Truncate(explained(m.K(), width)); err != nil {
 		return err
 	}
@@ -52,7 +41,7 @@ func (d *drawing) categorical(ctx context.Context, m *categorical.Model) error {
 	coordinates := table(m.Coordinates())
 	if m.Method() == categorical.CA {
 		d.Add("What lies close together?", page.Map{
-			Name: symmetricFigure, Title: "Rows and columns", Axes: axes, Rows: rows, Equal: true,
+			Name: page.ScoresFigure, Title: "Rows and columns", Axes: axes, Rows: rows, Equal: true,
 			Points: []page.Points{{Noun: "column", Name: coordinates.Name, Values: coordinates.Values}},
 			Caption: "Rows that lie close together have similar proportions, and so have columns. A row has more than its share of the columns " +
 				"that lie in its direction from the origin; the distance from a row to a column means nothing.",
@@ -110,40 +99,4 @@ func (d *drawing) answers(m *categorical.Model, all page.Variables, rows *page.R
 func entryNames(m *categorical.Model) func(int) string {
 	name, c := byName(m.Names()), m.Contract()
 	return func(j int) string { return name(c.Column(j)) }
-}
-
-// CategoricalWorkbook returns a CA, an MCA or a FAMD as the sheets of an Excel file. If data is not
-// nil, it has the rows, which are read when the workbook is written.
-func CategoricalWorkbook(ctx context.Context, m *categorical.Model, data matrix.Stream) (format.Workbook, error) {
-	c, values, shares := m.Contract(), m.Eigenvalues(), summary.Inertias(m)
-	_, width := m.Dims()
-	if err := run.Check(ctx, "the workbook", tableMemory(width, m.K(), 4)); err != nil {
-		return format.Workbook{}, err
-	}
-	cumulative, name := floats.CumSum(slices.Clone(shares), shares), entryNames(m)
-	coordinates, contributions, cos2, means := m.Coordinates(), m.Contributions(), m.Cos2(), m.Means()
-	book := format.Workbook{Remarks: m.Remarks(), Sheets: []format.Sheet{
-		{Name: "Eigenvalues", Rows: lazyRows{[]string{"dimension"}, []string{"eigenvalue", "percent", "cumulative percent"}, m.K(), func(i int) ([]string, []float64) {
-			return c.Scores[i : i+1], []float64{values[i], 100 * shares[i], 100 * min(1, cumulative[i])}
-		}}},
-		{Name: "Variables", Rows: lazyRows{[]string{"variable"}, append([]string{"mean or share"}, headers(c.Scores, "coordinate", "contribution", "cos2")...), width, func(j int) ([]string, []float64) {
-			return []string{name(j)}, slices.Concat(means[j:j+1], coordinates.Row(j), contributions.Row(j), cos2.Row(j))
-		}}},
-	}}
-	if links := m.Links(); links != nil {
-		book.Sheets = append(book.Sheets, format.Sheet{Name: "Columns", Rows: lazyRows{[]string{"column"}, headers(c.Scores, "eta2"), c.Cols, func(j int) ([]string, []float64) {
-			return []string{columns.Called(c.Names, j)}, links.Row(j)
-		}}})
-	}
-	for i, measure := range []model.Model{m, m.RowContributions(), m.RowCos2()} {
-		if data == nil {
-			break
-		}
-		rows, err := model.Transform(ctx, measure, data, matrix.TransformOptions{Missing: matrix.MissingDrop})
-		if err != nil {
-			return book, err
-		}
-		book.Sheets = append(book.Sheets, format.Sheet{Name: []string{"Rows", "Row contributions", "Row cos2"}[i], Rows: rows})
-	}
-	return book, nil
 }

@@ -30,7 +30,7 @@ func Watch(ctx context.Context, m *pca.Model, verdicts *model.Verdicts, opts Opt
 	if err := run.Take(ctx, task, pageMemory); err != nil {
 		return nil, err
 	}
-	d := &drawing{Report: &page.Report{Command: commandLine(opts.Command), Footer: "Made by eckart " + run.Version()}, Options: opts, contract: m.Contract()}
+	d := newDrawing(m.Contract(), opts)
 	schema, tally := verdicts.ContributionSchema(), verdicts.Tally()
 	var err error
 	if d.describer, err = opts.describer(matrix.Schema{LabelNames: schema.LabelNames, ID: schema.ID}); err != nil {

@@ -2,9 +2,6 @@ package report
 
 import (
 	"context"
-	"fmt"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/report/figure"
@@ -14,21 +11,6 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
 )
-
-// sharesOf divides values by a total, which may be 0.
-func sharesOf(values []float64, total float64) []float64 {
-	shares := make([]float64, len(values))
-	for i, v := range values {
-		if total > 0 {
-			shares[i] = min(1, v/total)
-		}
-	}
-	return shares
-}
-
-func byName(names []string) func(int) string {
-	return func(j int) string { return columns.Called(names, j) }
-}
 
 func (d *drawing) pca(ctx context.Context, m *pca.Model) error {
 	total, axes := m.TotalVariance(), page.Axes{Names: m.Contract().Scores, Shares: m.ExplainedVarianceRatio()}
@@ -43,7 +25,7 @@ func (d *drawing) pca(ctx context.Context, m *pca.Model) error {
 	suggested := d.suggest(ctx, m)
 	d.Facts = append(d.Facts,
 		page.Fact{Name: "Variance kept", Value: percent(axes.Shares), Detail: "of a total of " + summary.Number(total)},
-		solverFact(m.Solver(), m.ErrorEstimates()))
+		solverFact(m.Solver(), m.ErrorEstimates(), "singular values"))
 	monitor, err := m.Monitor(pca.MonitorOptions{Confidence: confidence, Training: true, Missing: pca.MissingDrop, Threads: 1})
 	if d.data == nil {
 		d.Notes = append(d.Notes, "the fit was to summaries or a covariance matrix, or its rows are not at hand, so there are no scores and no distances")
@@ -73,12 +55,12 @@ func (d *drawing) pca(ctx context.Context, m *pca.Model) error {
 	}
 	if d.Rotated != nil {
 		variables, meaning, remark = d.Rotated, "What do the components mean, after varimax?", " Like the scores, they are not rotated."
-		axes = page.Axes{Names: columns.Numbered(summary.RotatedPrefix, m.K()), Shares: sharesOf(variables.Variance, total)}
+		axes = page.Axes{Names: columns.Numbered(summary.RotatedPrefix, m.K()), Shares: summary.SharesOf(variables.Variance, total)}
 	}
 	table := func(values *matrix.Dense[float64]) page.Variables {
 		return page.Variables{Axes: axes, Name: name, Values: values}
 	}
-	d.Add("How many components?", page.Spectrum{Noun: "component", Quantity: "variance", Shares: sharesOf(nonzeroSpectrum(m), total), K: m.K(), Eigenvalues: nonzeroSpectrum(m), Suggested: suggested}.Cards(),
+	d.Add("How many components?", page.Spectrum{Noun: "component", Quantity: "variance", Shares: summary.SharesOf(nonzeroSpectrum(m), total), K: m.K(), Eigenvalues: nonzeroSpectrum(m), Suggested: suggested}.Cards(),
 		validationCurve(m))
 	d.Add("Where do the rows lie?", plotted.Scores("Scores", more.centroids()...), plotted.Biplot(loadings, summary.ScoreDeviations(m), remark, dashed...),
 		more.leadingTables(d.LeadingRows))
@@ -96,6 +78,3 @@ func (d *drawing) pca(ctx context.Context, m *pca.Model) error {
 	d.addHistory()
 	return nil
 }
-
-// percent writes the sum of some shares.
-func percent(shares []float64) string { return fmt.Sprintf("%.1f%%", 100*floats.Sum(shares)) }

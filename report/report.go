@@ -74,6 +74,10 @@ type drawing struct {
 	history   *history // nil unless T² and Q are followed
 }
 
+func newDrawing(c matrix.Contract, opts Options) *drawing {
+	return &drawing{Report: &page.Report{Command: commandLine(opts.Command), Footer: "Made by eckart " + run.Version()}, Options: opts, contract: c}
+}
+
 // fit is a model that knows the size of its data.
 type fit interface {
 	model.Model
@@ -122,7 +126,7 @@ func New(ctx context.Context, m model.Model, data matrix.Stream, opts Options) (
 // start opens the data, which may be nil, and draws the memory for a page about
 // rows of a contract.
 func start(ctx context.Context, c matrix.Contract, data matrix.Stream, opts Options) (_ *drawing, err error) {
-	d := &drawing{Report: &page.Report{Command: commandLine(opts.Command), Footer: "Made by eckart " + run.Version()}, Options: opts, contract: c}
+	d := newDrawing(c, opts)
 	var schema matrix.Schema
 	if data != nil {
 		if d.data, err = dataset.OpenWords(ctx, fitted.Whole(c, data), c.Categories != nil); err != nil {
@@ -195,10 +199,6 @@ func remarksToShow(remarks []string, shorter *strings.Replacer) (shown []string)
 		shown = append(shown, fmt.Sprintf("and %d more", len(remarks)-most))
 	}
 	return shown
-}
-
-func solverFact(solver matrix.Solver, errors []float64) page.Fact {
-	return page.Fact{Name: "Solver", Value: string(solver), Detail: fmt.Sprintf("singular values ± %.1e", slices.Max(errors))}
 }
 
 // WriteHTML writes the page, which needs no other file and makes no request.

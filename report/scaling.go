@@ -2,8 +2,6 @@ package report
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/eckart-go/eckart/internal/report/figure"
@@ -49,15 +47,13 @@ func (d *drawing) mds(ctx context.Context, m *mds.Model) error {
 	plotted, err := d.plot(ctx, m, axes, nil)
 	if plotted != nil {
 		caption := "Each point is an object. Both axes have the same scale, so distances can be read off the map."
-		d.Add("What lies close together?", page.Map{Name: mapFigure, Title: "Principal coordinates", Caption: caption, Axes: axes, Rows: plotted, Equal: true}.Cards())
+		d.Add("What lies close together?", page.Map{Name: page.ScoresFigure, Title: "Principal coordinates", Caption: caption, Axes: axes, Rows: plotted, Equal: true}.Cards())
 	}
 	if o.Distance != mds.Given {
 		d.explainScaling(m, axes)
 	}
 	return err
 }
-
-var mapFigure = page.FigureName("scores")
 
 func scaledSteps(m scaling, scaled bool) []string {
 	if scaled {
@@ -69,13 +65,11 @@ func scaledSteps(m scaling, scaled bool) []string {
 // eigenvalues adds their facts and figures, and returns their axes.
 func (d *drawing) eigenvalues(m scaling, s page.Spectrum, landmarks int) page.Axes {
 	s.Eigenvalues, s.Shares = m.Eigenvalues(), summary.Shares(m)
-	s.K = len(s.Shares)
-	solver := page.Fact{Name: "Solver", Value: string(m.Solver()), Detail: fmt.Sprintf("eigenvalues ± %.1e", slices.Max(m.ErrorEstimates()))}
+	solver := solverFact(m.Solver(), m.ErrorEstimates(), "eigenvalues")
 	if landmarks > 0 {
 		solver.Value = run.Counted(landmarks, "landmark")
 	}
-	d.Facts = append(d.Facts, page.Fact{Name: "Kept", Value: run.Counted(s.K, s.Noun), Detail: "with " + percent(s.Shares) + " of the " + s.Quantity}, solver)
-	d.Add("How many "+s.Noun+"s?", s.Cards())
+	d.addSpectrum(s, solver)
 	return page.Axes{Names: m.Contract().Scores, Shares: s.Shares}
 }
 

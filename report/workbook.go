@@ -74,11 +74,8 @@ func headers(components []string, quantities ...string) (names []string) {
 
 // eigenvalueRows lists every component that the fit found, up to the numerical rank.
 func eigenvalueRows(m *pca.Model) lazyRows {
-	variances := m.Spectrum()
-	if rank, exact := m.Rank(); exact {
-		variances = variances[:min(len(variances), max(rank, m.K()))]
-	}
-	shares, names := sharesOf(variances, m.TotalVariance()), columns.Numbered("PC", len(variances))
+	variances := nonzeroSpectrum(m)
+	shares, names := summary.SharesOf(variances, m.TotalVariance()), columns.Numbered("PC", len(variances))
 	cumulative := floats.CumSum(slices.Clone(shares), shares)
 	return lazyRows{[]string{"component", "kept"}, []string{"eigenvalue", "standard deviation", "percent", "cumulative percent"}, len(variances),
 		func(i int) ([]string, []float64) {

@@ -68,7 +68,7 @@ func sparkPCACommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.finish(summary.PCA(m, nil, nil))
+		return a.finish(summary.PCA(m))
 	})
 }
 

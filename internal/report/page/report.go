@@ -93,11 +93,11 @@ func FigureName(name string) string {
 // FigureNames lists every name that a figure may have.
 func FigureNames() []string { return slices.Clone(figureNames) }
 
-// The figures that this package names.
+// The figures that this package names. A method that draws its own map of the rows calls it ScoresFigure too.
 var (
 	screeFigure      = FigureName("scree")
 	cumulativeFigure = FigureName("cumulative")
-	scoresFigure     = FigureName("scores")
+	ScoresFigure     = FigureName("scores")
 	biplotFigure     = FigureName("biplot")
 	circleFigure     = FigureName("circle")
 	loadingsFigure   = FigureName("loadings")

@@ -68,7 +68,7 @@ func (r *Rows) Scores(title string, points ...Points) []Card {
 	if r == nil {
 		return nil
 	}
-	return Map{Name: scoresFigure, Title: title, Caption: "Each point is a row.", Axes: r.sample.axes, Rows: r, Points: points}.Cards()
+	return Map{Name: ScoresFigure, Title: title, Caption: "Each point is a row.", Axes: r.sample.axes, Rows: r, Points: points}.Cards()
 }
 
 // Biplot returns Gabriel's biplot, in which both axes span the same number of

@@ -21,9 +21,10 @@ type analysisJSON struct {
 	LeadingRows       []pca.LeadingRow          `json:"leading_rows,omitempty"`
 }
 
-// Analysis is [PCA] with what is supplementary, and the rows that contribute most. The analysis may be nil too.
+// Analysis is [PCA] with its rotation, its recall, what is supplementary, and the rows that contribute most. Each may be nil.
 func Analysis(model *pca.Model, rotated *pca.Variables, recall *pca.Recall, a *pca.Analysis, leading []pca.LeadingRow) Result {
-	r := pcaOf(model, rotated, recall)
+	r := pcaOf(model)
+	r.rotated, r.Recall = rotated, recall
 	if a != nil {
 		r.analysisJSON = analysisJSON{a.SupplementaryRows, a.Numbers, a.Factors, leading}
 	}

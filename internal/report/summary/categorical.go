@@ -42,13 +42,7 @@ func Categorical(m *categorical.Model) Result {
 }
 
 // Inertias returns each dimension's share of the total inertia.
-func Inertias(m *categorical.Model) []float64 {
-	shares := m.Eigenvalues()
-	for i, value := range shares {
-		shares[i] = min(1, value/m.TotalInertia())
-	}
-	return shares
-}
+func Inertias(m *categorical.Model) []float64 { return SharesOf(m.Eigenvalues(), m.TotalInertia()) }
 
 // Analysed says what the columns of a CA, an MCA or a FAMD are.
 func Analysed(m *categorical.Model) string {
@@ -80,10 +74,9 @@ func (r categoricalResult) print(p *page) {
 	m := r.model
 	p.linef("%s of %s: %s", MethodName(r.Method), run.Counted(r.Rows, "row"), Analysed(m))
 	p.blank()
-	cumulative := runningSum(r.InertiaRatio)
-	p.table("lr", append([][]string{{"", "eigenvalue", "inertia", "cumulative"}}, abridge(r.K, func(i int) []string {
-		return []string{fmt.Sprint("Dim", i+1), Number(r.Eigenvalues[i]), percent(r.InertiaRatio[i]), percent(cumulative[i])}
-	})...))
+	p.shares([]string{"", "eigenvalue", "inertia"}, r.InertiaRatio, func(i int) []string {
+		return []string{fmt.Sprint("Dim", i+1), Number(r.Eigenvalues[i])}
+	})
 	p.blank()
 	p.linef("Largest contributions, with the side that each lies on")
 	p.table("l", r.leaders())

@@ -22,7 +22,7 @@ func Info(saved model.Saved, remarks []matrix.Remark) Result {
 	switch m := saved.Content.(type) {
 	case *pca.Model:
 		o := m.Options()
-		r = append(r, PCA(m, nil, nil), struct {
+		r = append(r, PCA(m), struct {
 			silent
 			Center     bool `json:"center"`
 			Scale      bool `json:"scale"`

@@ -31,18 +31,16 @@ type pcaResult struct {
 	rotated *pca.Variables
 }
 
-// PCA is the result of a PCA. The rotated variables and the recall may be nil.
-func PCA(model *pca.Model, rotated *pca.Variables, recall *pca.Recall) Result {
-	return pcaOf(model, rotated, recall)
-}
+// PCA is the result of a PCA.
+func PCA(model *pca.Model) Result { return pcaOf(model) }
 
-func pcaOf(model *pca.Model, rotated *pca.Variables, recall *pca.Recall) pcaResult {
+func pcaOf(model *pca.Model) pcaResult {
 	n, cols := model.Dims()
 	r := pcaResult{
 		fitJSON:        fitJSON{n, cols, model.K(), model.Solver(), model.ErrorEstimates(), listed(model.Names())},
 		SingularValues: model.SingularValues(), ExplainedVariance: model.ExplainedVariance(),
 		ExplainedVarianceRatio: model.ExplainedVarianceRatio(), TotalVariance: model.TotalVariance(),
-		Rank: exactRank(model.Rank()), Choose: model.Rule(), Recall: recall, stageJSON: stageOf(model), model: model, rotated: rotated,
+		Rank: exactRank(model.Rank()), Choose: model.Rule(), stageJSON: stageOf(model), model: model,
 		Labels: append([]string{}, model.Contract().LabelNames...), CrossValidation: model.CrossValidation(),
 	}
 	if n == 0 { // they depend on the number of rows
@@ -100,11 +98,10 @@ func (r pcaResult) print(p *page) {
 		p.linef("Left out of the fit: %s", run.Counted(r.SupplementaryRows, "supplementary row"))
 	}
 	p.blank()
-	cumulative := runningSum(r.ExplainedVarianceRatio)
-	p.table("lr", append([][]string{{"", "variance", "std. dev.", "share", "cumulative"}}, abridge(r.K, func(i int) []string {
+	p.shares([]string{"", "variance", "std. dev.", "share"}, r.ExplainedVarianceRatio, func(i int) []string {
 		variance := r.ExplainedVariance[i]
-		return []string{fmt.Sprint("PC", i+1), Number(variance), Number(math.Sqrt(variance)), percent(r.ExplainedVarianceRatio[i]), percent(cumulative[i])}
-	})...))
+		return []string{fmt.Sprint("PC", i+1), Number(variance), Number(math.Sqrt(variance))}
+	})
 	if r.Choose != "" {
 		p.linef("The rule %s keeps %s.", r.Choose, run.Counted(r.K, "component"))
 	}
@@ -155,17 +152,6 @@ func strongest(components *matrix.Dense[float64], names []string, prefix string)
 		table = append(table, line)
 	}
 	return table
-}
-
-func printRecall(p *page, r *pca.Recall) {
-	p.linef("Of the %d nearest neighbours by %s distance (%d queries in a sample of %s), there survive:",
-		r.Neighbors, r.Metric, r.Queries, run.Counted(r.Sample, "row"))
-	ks, kept := []string{"k"}, []string{"kept"}
-	for i, k := range r.K {
-		ks, kept = append(ks, fmt.Sprint(k)), append(kept, fmt.Sprintf("%.2f", r.Share[i]*float64(r.Neighbors)))
-	}
-	p.table("lr", [][]string{ks, kept})
-	printOtherShares(p, r)
 }
 
 // RotatedPrefix names rotated components, as R's psych package does.

@@ -37,21 +37,3 @@ func (s stageJSON) printStage(p *page) {
 	}
 	p.blank()
 }
-
-func printOtherShares(p *page, r *pca.Recall) {
-	if r.Unquantized != nil {
-		p.linef("Without quantizing, %.2f would.", *r.Unquantized*float64(r.Neighbors))
-	}
-	if r.Index != nil {
-		p.linef("In the old model's index, new queries find %.2f of the %d that its own do.", *r.Index*float64(r.Neighbors), r.Neighbors)
-	}
-}
-
-type recallResult struct {
-	Recall *pca.Recall `json:"recall"`
-}
-
-func (r recallResult) print(p *page) { printRecall(p, r.Recall) }
-
-// WithRecall adds a saved model's recall to a result.
-func WithRecall(r Result, recall *pca.Recall) Result { return joined{r, recallResult{recall}} }

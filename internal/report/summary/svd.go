@@ -45,10 +45,9 @@ func newSpectrumResult(s spectrum, names []string) spectrumResult {
 func (r spectrumResult) print(p *page) {
 	p.linef("SVD of %s and %s", run.Counted(r.Rows, "row"), run.Counted(r.Columns, "column"))
 	p.blank()
-	cumulative := runningSum(r.EnergyRatio)
-	p.table("lr", append([][]string{{"", "singular value", "energy", "cumulative"}}, abridge(r.K, func(i int) []string {
-		return []string{fmt.Sprint(i + 1), Number(orZero(r.SingularValues[i], r.ErrorEstimates[i], r.SingularValues[0])), percent(r.EnergyRatio[i]), percent(cumulative[i])}
-	})...))
+	p.shares([]string{"", "singular value", "energy"}, r.EnergyRatio, func(i int) []string {
+		return []string{fmt.Sprint(i + 1), Number(orZero(r.SingularValues[i], r.ErrorEstimates[i], r.SingularValues[0]))}
+	})
 	p.blank()
 }
 

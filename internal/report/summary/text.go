@@ -8,9 +8,8 @@ import (
 	"strings"
 	"unicode"
 
-	"gonum.org/v1/gonum/floats"
-
 	"golang.org/x/text/width"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/matrix"
@@ -149,3 +148,22 @@ func Files(names ...string) string {
 func Numbered(prefix string, n int) []string { return columns.Numbered(prefix, n) }
 
 func runningSum(values []float64) []float64 { return floats.CumSum(slices.Clone(values), values) }
+
+// shares adds a table of components: for each, its own cells, then its share and the sum of those so far.
+func (p *page) shares(header []string, shares []float64, cells func(i int) []string) {
+	cumulative := runningSum(shares)
+	p.table("lr", append([][]string{append(header, "cumulative")}, abridge(len(shares), func(i int) []string {
+		return append(cells(i), percent(shares[i]), percent(cumulative[i]))
+	})...))
+}
+
+// SharesOf divides values by a total, which may be 0. Rounding takes none above 1.
+func SharesOf(values []float64, total float64) []float64 {
+	shares := make([]float64, len(values))
+	for i, v := range values {
+		if total > 0 {
+			shares[i] = min(1, v/total)
+		}
+	}
+	return shares
+}
