@@ -138,23 +138,14 @@ func newEntries(x matrix.Matrix, cols int) entries { return entries{x, make([]fl
 // of yields the columns and values of row i.
 func (e entries) of(i int) iter.Seq2[int, float64] {
 	return func(yield func(int, float64) bool) {
-		switch x := e.x.(type) {
-		case *matrix.CSR[float64]:
-			yieldStored(x, i, yield)
-		case *matrix.CSR[float32]:
-			yieldStored(x, i, yield)
-		default:
-			x.CopyRow(e.row, i)
-			slices.All(e.row)(yield)
-		}
-	}
-}
-
-func yieldStored[T matrix.Float](x *matrix.CSR[T], i int, yield func(int, float64) bool) {
-	indices, values := x.Row(i)
-	for t, j := range indices {
-		if !yield(int(j), float64(values[t])) {
-			return
+		indices, values := dataset.StoredRow(e.row, e.x, i)
+		for j, v := range values {
+			if indices != nil {
+				j = int(indices[j])
+			}
+			if !yield(j, v) {
+				return
+			}
 		}
 	}
 }

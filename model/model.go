@@ -17,8 +17,8 @@ import (
 	"github.com/eckart-go/eckart/svd"
 )
 
-// Model is a fit that encodes and decodes rows: a [*pca.Model], [*svd.Model],
-// [*concept.Model] or [*autoencoder.Model]. It is safe for concurrent use.
+// Model is a fit that encodes and decodes rows, such as a [*pca.Model]. The Model of
+// each method's package is one. It is safe for concurrent use.
 type Model interface {
 	Content
 	// Contract says which rows the model takes, and what it gives for them.

@@ -15,7 +15,7 @@ import (
 // columns. The output "scores" is float32, int8, or bits packed eight to a uint8.
 // The graph checks nothing, so it needs complete rows that the model would take.
 //
-// A model that predicts ratings, or has the step vst, gives a *matrix.ModelError.
+// Any other model, or one that has the step vst, gives a *matrix.ModelError.
 func WriteONNX(ctx context.Context, w io.Writer, m Model) error {
 	e, ok := encoder.Of(m)
 	if _, counts := m.(*categorical.Model); counts {

@@ -4,17 +4,13 @@ import (
 	"context"
 	"math"
 
-	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/nmf"
 )
 
 // nmf finds the parts of the request's rows.
 func (j *job) nmf(ctx context.Context) error {
 	opts := nmf.Options{Threads: j.Threads}
-	if err := apply(j.Options, &opts); err != nil {
-		return err
-	}
-	rows, err := j.open(ctx, matrix.Contract{})
+	rows, err := prepare(ctx, j, &opts)
 	if err != nil {
 		return err
 	}
