@@ -75,7 +75,7 @@ func adviseOnGaps(command *cobra.Command, e *format.CodeError) {
 		if e.Incomplete > 0.5 && !command.Flags().Changed("missing") {
 			asCodes.Use += " Options.Missing fit"
 		}
-	case "svd", "cur", "autoencoder":
+	case "svd", "cur", "nmf", "autoencoder":
 		e.Saw += fmt.Sprintf("; if %s, fill in those cells or remove their rows, because %s cannot take the gaps that %s leaves", asCodes.If, name, asCodes.Use)
 		e.Readings = e.Readings[1:]
 	}
