@@ -110,7 +110,7 @@ func (f *fit) addRow(t *margins, entries entries, i, row int, weight float64, na
 		clear(t.largest)
 		t.largestAt, t.largestTotal, t.largestName = row, weight*total, name
 	}
-	if len(t.summaries) < 2 && columns.IsSummaryWord(name) {
+	if len(t.summaries) < 2 && (columns.IsSummaryWord(name) || row < 100 && !f.data.Schema().Sparse && columns.CallsTotal(name)) {
 		t.summaries = append(t.summaries, row)
 	}
 	for j, v := range entries.of(i) {
@@ -155,7 +155,7 @@ func (f *fit) dropMargins(t *margins, names []string) error {
 		case plausible(name, filled) && 1-4*half/float64(t.rows) <= rounding*rounding:
 			t.sums[j] = math.NaN()
 			f.Add(matrix.Decision.Remark("totals-left-out", "column %s holds the totals of the others, and is left out", columns.Name(names, j)).See("KeepTotals"))
-		case columns.IsSummaryWord(name) && !f.data.Schema().Sparse && len(names) < 100: // among very many, it is a word like any other
+		case (columns.IsSummaryWord(name) || columns.CallsTotal(name)) && !f.data.Schema().Sparse && len(names) < 100: // among very many, it is a word like any other
 			return &matrix.AmbiguityError{Saw: fmt.Sprintf("column %q is called a total, but is not the sum of all the others", name), Readings: []matrix.Reading{
 				{If: "it sums up other columns", Use: "Options.Exclude " + word(name)}, keep,
 			}}

@@ -205,6 +205,8 @@ func TestMarginsAndEmptyLines(t *testing.T) {
 		{strings.Replace(plain, ",0", ",", 1), categorical.MissingZero, ""},
 		{plain + "w,1,,4\n", matrix.MissingDrop, "rows-dropped"},
 		{plain + "w,1,-2,4\n", "", `?line 5, column "b": the value -2 is negative`},
+		{plain + "North total,3,11,7\n", "", "?line 5"},
+		{"g,a,b,men total,c\nx,9,1,10,2\ny,2,8,10,0\nz,1,3,4,7\n", "", "?Options.Exclude 'men total'"},
 		{plain + "Subtotal,3,11,7\n", "", "?line 5"},
 		{"g,a,b,Total\nx,9,1,2\ny,2,8,0\nz,1,3,7\n", "", "?Options.Exclude Total"},
 		{"stars,a,b,c\n1,9,1,2\n2,2,8,0\n3,1,3,7\n", "", "?Options.ID stars"},

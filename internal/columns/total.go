@@ -29,7 +29,7 @@ func checkTotal(o options.Read, file string, names []string, variables []int, ro
 		return nil
 	}
 	for v, j := range variables {
-		if !callsTotal(names[j]) {
+		if !CallsTotal(names[j]) {
 			continue
 		}
 		if parts := max(summed(v, -1, -1, rows, at), summed(v, 1, len(variables), rows, at)); parts > 0 {
@@ -45,7 +45,8 @@ func checkTotal(o options.Read, file string, names []string, variables []int, ro
 	return nil
 }
 
-func callsTotal(name string) bool {
+// CallsTotal reports whether a word of a name is one of [TotalWords].
+func CallsTotal(name string) bool {
 	folded := strings.ToLower(name)
 	for _, word := range TotalWords { // a table can have a million names, and few need splitting
 		if strings.Contains(folded, word) && (slices.Contains(words(name), word) || slices.Contains(words(name), "row"+word+"s")) {
