@@ -102,7 +102,7 @@ func (f *fit) weigh(ctx context.Context) (*weights, error) {
 		s := done[worker]
 		for i := range s.block.Len() {
 			s.x.CopyRow(row, i)
-			if err := f.addAnswers(w, row, s.first+i, weightOf(s.block, i)); err != nil {
+			if err := f.addAnswers(w, row, s.first+i, dataset.Weight(s.block, i)); err != nil {
 				return binding.Blame(err, 0)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve"
@@ -51,7 +52,7 @@ func (f *fit) weighCounts(ctx context.Context) error {
 			if len(b.Labels) > 0 {
 				name = b.Labels[schema.ID][i]
 			}
-			if err := f.addRow(t, entries, i, first+i, weightOf(b, i), name); err != nil {
+			if err := f.addRow(t, entries, i, first+i, dataset.Weight(b, i), name); err != nil {
 				return err
 			}
 		}

@@ -193,7 +193,7 @@ func (f *fit) standardized(ctx context.Context) (*dataset.Set, error) {
 		}
 		var dropped []int
 		for i := range rows.weights {
-			if rows.weights[i] *= weightOf(b, i); rows.weights[i] == 0 || first+i == f.margin {
+			if rows.weights[i] *= dataset.Weight(b, i); rows.weights[i] == 0 || first+i == f.margin {
 				rows.weights[i], dropped = 0, append(dropped, i)
 			}
 		}
@@ -203,13 +203,6 @@ func (f *fit) standardized(ctx context.Context) (*dataset.Set, error) {
 		}
 		return out, dropped, nil
 	}})
-}
-
-func weightOf(b matrix.Block, i int) float64 {
-	if b.Weights == nil {
-		return 1
-	}
-	return b.Weights[i]
 }
 
 func (f *fit) solve(ctx context.Context) (*Model, error) {
