@@ -309,6 +309,14 @@ func (p *Profile) Similar(opts RankOptions) ([]Item, error) {
 	return named(p.model.rows, items), nil
 }
 
+// ColumnVector returns where column j lies in concept space: its row of V diag(s).
+func (m *Model) ColumnVector(j int) ([]float64, error) {
+	if err := checkIndex("column", j, m.Components().Cols); err != nil {
+		return nil, err
+	}
+	return m.columnVector(make([]float64, m.K()), j), nil
+}
+
 // SimilarColumns lists the other columns by their cosine with column j. The
 // columns lie at V diag(s), as the rows do at U diag(s).
 func (m *Model) SimilarColumns(j int, opts RankOptions) ([]Item, error) {

@@ -63,9 +63,9 @@ func (q *conceptQuery) similarColumns(name string) error {
 	if err != nil {
 		return err
 	}
-	vector := q.model.SingularValues()
-	for c := range vector {
-		vector[c] *= q.model.Components().At(c, j)
+	vector, err := q.model.ColumnVector(j)
+	if err != nil {
+		return err
 	}
 	return q.finish(summary.Ranking{ConceptVector: vector, Items: items, Noun: "column", Measure: "cosine"})
 }
