@@ -106,7 +106,7 @@ func (c *chooser) categories(t *tally) ([]string, error) {
 		if err := checkNumerals(t, list); err != nil {
 			return nil, err
 		}
-		if len(list) > 1 && (t.many || columns.Identifies(t.name) || isUnique(answers) || 2*matches(list, date.MatchString) > len(list)) {
+		if len(list) > 1 && (t.many || columns.Identifies(t.name) || isFreeText(t.name, answers, gaps) || 2*matches(list, date.MatchString) > len(list)) {
 			c.decide(identifiers, t.name)
 			return nil, nil
 		}
@@ -170,15 +170,26 @@ func mergeCases(answers map[string]int) map[string]int {
 	return merged
 }
 
-// isUnique reports whether so many answers were given only once that they are no categories.
-func isUnique(answers map[string]int) bool {
+var asksForText = regexp.MustCompile(`(?i)(^|[^a-z])(comments?|remarks?|notes?|feedback|suggestions?|specify|anything else)($|[^a-z])`)
+
+// isFreeText reports whether so many answers were given only once that they are no
+// categories. A few are enough if most people gave none, or if the question asks for text.
+func isFreeText(name string, answers map[string]int, gaps int) bool {
+	const few, many = 3, 10
 	once, all := 0, 0
 	for _, count := range answers {
 		if all += count; count == 1 {
 			once++
 		}
 	}
-	return once == all && all > 2 || once >= 10 && 5*once > all
+	optional, asked := gaps > all, asksForText.MatchString(name)
+	switch {
+	case once == all && all > 2, asked && once >= few, asked && optional && once > 0:
+		return true
+	case optional:
+		return once >= few && 5*once > all
+	}
+	return once >= many && 5*once > all
 }
 
 var date = regexp.MustCompile(`^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?[- ][A-Za-z]{3,9}[- ,]+\d\d(\d\d)?|[A-Za-z]{3,9} \d\d?, \d{4})([ T,].*)?$`)

@@ -96,7 +96,7 @@ func (c *coder) cell(j int, v float64, mean []float64) (place int, value float64
 			place = c.starts[j]
 		}
 		if place < 0 || v == 0 || gap {
-			return -1, 0, gap && place >= 0 && c.missing != MissingZero
+			return -1, 0, gap && place >= 0 && c.missing != matrix.MissingZero
 		}
 		return place, v, false
 	case c.books[j] == nil && gap:

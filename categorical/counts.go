@@ -43,6 +43,9 @@ func (f *fit) weighCounts(ctx context.Context) error {
 	if err := run.Take(ctx, "adding up the columns", 64*float64(schema.Cols)); err != nil {
 		return err
 	}
+	if err := f.checkKind(ctx, 0); err != nil {
+		return err
+	}
 	t := &margins{sums: make([]float64, schema.Cols), half: make([]float64, schema.Cols), largest: make([]float64, schema.Cols), counter: true}
 	first := 0
 	err := f.data.Blocks(ctx, func(b matrix.Block) error {
@@ -67,6 +70,11 @@ func (f *fit) weighCounts(ctx context.Context) error {
 			{If: "it names the rows", Use: "Options.ID " + word(schema.Names[0])}, {If: "it holds counts", Use: "Options.Columns '*'"},
 		}}
 	}
+	if first == schema.Cols {
+		if err := f.checkKind(ctx, first); err != nil {
+			return err
+		}
+	}
 	if f.rows = t.rows; !f.KeepTotals {
 		if err := f.dropMargins(t, schema.Names); err != nil {
 			return err
@@ -88,7 +96,7 @@ func (f *fit) addRow(t *margins, entries entries, i, row int, weight float64, na
 		case v < 0:
 			return negative(row, j, v)
 		case gap:
-			complete = f.Missing == MissingZero
+			complete = f.Missing == matrix.MissingZero
 		default:
 			total += v
 		}

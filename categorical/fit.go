@@ -43,15 +43,10 @@ const (
 	FAMD Method = "famd" // words are categories, and numbers are amounts
 )
 
-// The policies on missing values that a fit takes beside [matrix.MissingDrop] and
-// [matrix.MissingError]. A model applies them to new rows too.
-const (
-	// MissingCategory makes no answer a category of its own, and gives a missing
-	// amount the column's mean, as FactoMineR does. It is for MCA and FAMD.
-	MissingCategory matrix.Missing = "category"
-	// MissingZero takes an empty cell of a table of counts for zero.
-	MissingZero matrix.Missing = "zero"
-)
+// MissingCategory makes no answer a category of its own, and gives a missing amount
+// the column's mean, as FactoMineR does, in new rows too. MCA and FAMD take it beside
+// [matrix.MissingDrop] and [matrix.MissingError], and CA takes [matrix.MissingZero].
+const MissingCategory matrix.Missing = "category"
 
 // Case says whether answers that differ only in capitals are the same.
 type Case string
@@ -81,6 +76,9 @@ type Options struct {
 	Rare float64
 
 	KeepTotals bool // in a CA, rows and columns that seem to be margins are data
+	// Matrix, if it is "counts", says that a CA's file holds those, or amounts in one
+	// unit, though it looks like distances, measurements or answers.
+	Matrix string
 
 	Tol    float64 // the relative error allowed in the root of an eigenvalue; by default 1e-6
 	Solver matrix.Solver
@@ -108,10 +106,12 @@ func (o Options) check(method Method) error {
 		return matrix.OptionErrorf("Rare", "%g is out of range; give a share below 0.5, such as 0.02", o.Rare)
 	case method == CA && (o.Rare > 0 || o.Categories != nil):
 		return matrix.OptionErrorf(map[bool]string{true: "Rare", false: "Categories"}[o.Rare > 0], "it is for answers, and a correspondence analysis takes counts")
+	case method != CA && o.Matrix != "":
+		return matrix.OptionErrorf("Matrix", "it is for a correspondence analysis")
 	case method == CA:
-		own = MissingZero
+		own = matrix.MissingZero
 	}
-	return cmp.Or(o.problem().Check(), convention.CheckChoice("Case", o.Case, CaseIgnore, CaseKeep),
+	return cmp.Or(o.problem().Check(), convention.CheckChoice("Matrix", o.Matrix, "counts"), convention.CheckChoice("Case", o.Case, CaseIgnore, CaseKeep),
 		convention.CheckChoice("Missing", o.Missing, matrix.MissingDrop, own, matrix.MissingError))
 }
 

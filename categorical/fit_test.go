@@ -202,7 +202,7 @@ func TestMarginsAndEmptyLines(t *testing.T) {
 		{"g,n,a,b,c\nEveryone,33,12,12,9\nx,12,9,1,2\ny,10,2,8,0\nz,11,1,3,7\n", "", "totals-left-out,totals-left-out"},
 		{"g,a,none,b,c\nx,9,0,1,2\nnobody,0,0,0,0\ny,2,0,8,0\nz,1,0,3,7\n", "", "columns-empty,rows-empty"},
 		{strings.Replace(plain, ",0", ",", 1), "", `?line 3, column "c"`},
-		{strings.Replace(plain, ",0", ",", 1), categorical.MissingZero, ""},
+		{strings.Replace(plain, ",0", ",", 1), matrix.MissingZero, ""},
 		{plain + "w,1,,4\n", matrix.MissingDrop, "rows-dropped"},
 		{plain + "w,1,-2,4\n", "", `?line 5, column "b": the value -2 is negative`},
 		{plain + "North total,3,11,7\n", "", "?line 5"},
@@ -278,7 +278,7 @@ func TestManyRows(t *testing.T) {
 func TestBadOptions(t *testing.T) {
 	table := words(cycle("q", "a,b,c"), cycle("r", "x,y"))
 	for option, opts := range map[string]categorical.Options{
-		"K": {K: 4}, "Missing": {Missing: categorical.MissingZero}, "Rare": {Rare: 0.7}, "Case": {Case: "upper"}, "Categories": {Categories: []string{"other"}},
+		"K": {K: 4}, "Missing": {Missing: matrix.MissingZero}, "Rare": {Rare: 0.7}, "Case": {Case: "upper"}, "Categories": {Categories: []string{"other"}},
 	} {
 		_, err := categorical.Fit(t.Context(), categorical.MCA, table, opts)
 		if bad, ok := errors.AsType[*matrix.OptionError](err); !ok || bad.Option != option {

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/eckart-go/eckart/internal/dataset"
@@ -42,13 +43,17 @@ type Options struct {
 	Kernel Kernel
 	// Gamma is γ. The default is 1 over the total variance of the columns, to which
 	// Poly and Sigmoid add the squared means. With Scale, that is 1 over their number.
+	// A file in which a few columns lead by their units has no default, but needs Scale or Gamma.
 	Gamma  float64
 	Degree int      // d; the default is 3
 	Coef0  *float64 // c; nil for 1
 
 	Preprocess matrix.Preprocess
 	Scale      bool           // centre each column, and divide it by its standard deviation
-	Missing    matrix.Missing // rows can be dropped, but not filled
+	Missing    matrix.Missing // rows can be dropped, or gaps taken as zeros
+	// Matrix, if it is "rows", says that they are the observations, though the file
+	// looks like distances, or seems to have a row for each gene or taxon.
+	Matrix string
 
 	// Landmarks, if not 0, approximates K from so many random rows, by the Nyström
 	// method. The error is then measured, and not held to Tol.
@@ -92,7 +97,7 @@ func (o Options) Need(schema matrix.Schema, _ int) float64 { return o.shared().N
 
 func (o Options) shared() scaling.Options {
 	p := pairwise.Problem{K: o.K, Landmarks: o.Landmarks, Tol: o.Tol, Seed: o.Seed, Threads: o.Threads, Progress: o.Progress}
-	return scaling.Options{Problem: p, Preprocess: o.Preprocess, Scale: o.Scale, Missing: o.Missing}
+	return scaling.Options{Problem: p, Preprocess: o.Preprocess, Scale: o.Scale, Missing: o.Missing, Matrix: o.Matrix}
 }
 
 // Fit finds the kernel principal components of the rows of x. If x is a
@@ -117,6 +122,11 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 		return nil, err
 	}
 	usual := 1 / cmp.Or(rows.MeanSquare(), 1)
+	if opts.hasGamma() && opts.Gamma == 0 {
+		if err := rows.CheckUnits(fmt.Sprintf("Options.Gamma %.4g", usual)); err != nil {
+			return nil, err
+		}
+	}
 	if opts.hasGamma() {
 		rows.Gamma = cmp.Or(opts.Gamma, usual)
 	}

@@ -63,7 +63,7 @@ func TestTheLinearKernelIsPCA(t *testing.T) {
 
 func TestAKernelThatShowsNothingIsNamed(t *testing.T) {
 	for want, opts := range map[string]kpca.Options{
-		"dominant-column": {}, "kernel-too-narrow": {Gamma: 1.0 / 13}, "kernel-too-wide": {Scale: true, Gamma: 1e-12},
+		"dominant-column": {Gamma: 1e-5}, "kernel-too-narrow": {Gamma: 1.0 / 13}, "kernel-too-wide": {Scale: true, Gamma: 1e-12},
 	} {
 		if m := must(kpca.Fit(t.Context(), wine(t), opts)); !slices.Contains(codes(m), want) {
 			t.Errorf("no %s among %v", want, m.Remarks())

@@ -147,6 +147,9 @@ const (
 	// regularized iterative PCA, and for a new row as its expectation under
 	// the model.
 	MissingFit Missing = "fit"
+	// MissingZero takes an empty cell for a count of zero. Only a fit of a CA, a classical
+	// scaling or a kernel PCA takes it, and its model then does the same to new rows.
+	MissingZero Missing = "zero"
 )
 
 // Fills reports whether the policy puts values into the gaps.

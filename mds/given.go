@@ -145,17 +145,9 @@ func (t *table) each(ctx context.Context, use func(i int, to []float64) error) e
 	})
 }
 
-// file returns the name of the one file that the table comes from, or "".
-func (t *table) file() string {
-	if len(t.schema.Sources) != 1 || t.schema.Sources[0] == "-" {
-		return ""
-	}
-	return t.schema.Sources[0]
-}
-
-// place describes a cell within that file.
+// place describes a cell without the name of the table's file.
 func (t *table) place(i, other int) string {
-	return strings.TrimPrefix(t.data.Locate(i, t.column[other]), t.file()+", ")
+	return strings.TrimPrefix(t.data.Locate(i, t.column[other]), strings.TrimSuffix(columns.Subject(t.schema), ": ")+", ")
 }
 
 // side is what lies on one side of the diagonal.

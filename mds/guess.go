@@ -3,16 +3,14 @@ package mds
 import (
 	"math"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/fitted/scaling"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // stop says what was seen, and offers the distances that are computed from rows.
 func (t *table) stop(saw string) error {
-	if t.file() != "" {
-		saw = t.file() + ": " + saw
-	}
-	return &matrix.AmbiguityError{Saw: saw, Readings: []matrix.Reading{
+	return &matrix.AmbiguityError{Saw: columns.Subject(t.schema) + saw, Readings: []matrix.Reading{
 		{If: "its rows are the amounts of species or the like", Use: "Options.Distance bray-curtis"},
 		{If: "only presence and absence matter", Use: "Options.Distance jaccard"},
 		{If: "its rows are measurements", Use: "Options.Distance euclidean"},
@@ -21,7 +19,7 @@ func (t *table) stop(saw string) error {
 
 // guess chooses the distance from the first rows, or stops where an expert would ask.
 func (t *table) guess(o Options) (Distance, []matrix.Remark, error) {
-	if t.relates() {
+	if o.Matrix == "" && t.relates() {
 		return Given, []matrix.Remark{matrix.Decision.Remark("distance-chosen", "the table relates its objects to each other, so it is taken as their distances").See("Distance")}, nil
 	}
 	if t.schema.Cols == 1 {

@@ -45,10 +45,13 @@ type Options struct {
 	// take several, and gives a [*matrix.AmbiguityError].
 	Distance Distance
 
-	// These three are for distances that are computed from rows.
+	// These are for distances that are computed from rows.
 	Preprocess matrix.Preprocess
 	Scale      bool           // divide each column by its standard deviation; for Euclidean alone
-	Missing    matrix.Missing // rows can be dropped, but not filled
+	Missing    matrix.Missing // rows can be dropped, or gaps taken as zeros
+	// Matrix, if it is "rows", says that they are the observations, though the file
+	// looks like distances, or seems to have a row for each gene or taxon.
+	Matrix string
 
 	// Landmarks, if not 0, uses only the distances to so many random objects, by
 	// the Nyström method. The error is then measured, and not held to Tol.
@@ -64,7 +67,7 @@ type Options struct {
 }
 
 func (o Options) shared() scaling.Options {
-	return scaling.Options{Preprocess: o.Preprocess, Scale: o.Scale, Missing: o.Missing, Problem: pairwise.Problem{
+	return scaling.Options{Preprocess: o.Preprocess, Scale: o.Scale, Missing: o.Missing, Matrix: o.Matrix, Problem: pairwise.Problem{
 		K: o.K, Landmarks: o.Landmarks, Indefinite: o.Distance != Euclidean, Tol: o.Tol, Seed: o.Seed, Threads: o.Threads, Progress: o.Progress,
 	}}
 }
@@ -73,6 +76,8 @@ func (o Options) check() error {
 	switch {
 	case o.Scale && o.Distance != "" && o.Distance != Euclidean:
 		return matrix.OptionErrorf("Scale", "it is for Euclidean distances between rows, and these distances are %s", o.Distance)
+	case o.Distance == Given && o.Matrix != "":
+		return matrix.OptionErrorf("Matrix", "given distances are no observations")
 	case o.Distance == Given && o.Preprocess != matrix.Preprocess{}:
 		return matrix.OptionErrorf("Distance", "the table is distances already, so it has no rows to preprocess")
 	}
@@ -119,7 +124,7 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	if opts.Distance == Given {
 		m, err = t.fit(ctx, opts)
 	} else {
-		m, err = fitRows(ctx, data, opts)
+		m, err = fitRows(ctx, data, opts, guessed)
 	}
 	if fault, ok := errors.AsType[notDistances](err); ok {
 		if err = fault.error; guessed {
@@ -136,8 +141,11 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	return m, nil
 }
 
-func fitRows(ctx context.Context, data *dataset.Set, opts Options) (*Model, error) {
+func fitRows(ctx context.Context, data *dataset.Set, opts Options, guessed bool) (*Model, error) {
 	rows, err := scaling.ReadRows(ctx, kind, data, string(opts.Distance), opts.shared())
+	if err == nil && guessed {
+		err = rows.CheckUnits("Options.Distance euclidean")
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"regexp"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/internal/run"
@@ -85,10 +84,6 @@ func countRows(ctx context.Context, data *dataset.Set, enough int) (rows int, er
 	return rows, err
 }
 
-// featureID matches what the tools of genomics and microbiology call the first
-// column of a table that has a row for each feature.
-var featureID = regexp.MustCompile(`(?i)^#? ?(ensembl[ _.]?)?(gene|otu|asv|taxon|taxa|feature|transcript|probe|clade)s?[ _.-]?(id|name|symbol)?$`)
-
 // checkSamples stops steps that are for samples in rows at a file that seems to
 // have them in columns, as bulk and microbiome tables do.
 func (o Options) checkSamples(ctx context.Context, data *dataset.Set) error {
@@ -98,22 +93,15 @@ func (o Options) checkSamples(ctx context.Context, data *dataset.Set) error {
 	if o.Matrix != "" || s.Counts || s.Transposed || len(s.Sources) == 0 || data.Remote() != nil || !genes && !p.CLR && !p.Hellinger && p.TopVariable == 0 {
 		return nil
 	}
-	var saw string
-	if len(s.LabelNames) > 0 && featureID.MatchString(s.LabelNames[s.ID]) {
-		saw = fmt.Sprintf("its rows are named by %q", s.LabelNames[s.ID])
-	} else if genes {
+	saw := columns.FeatureRows(s)
+	if saw == "" && genes {
 		enough := max(fewestGenes, s.Cols+1)
 		if rows, err := countRows(ctx, data, enough); err != nil || rows < enough {
 			return err
 		}
 		saw = "it has more rows than its " + run.Counted(s.Cols, "column")
-	} else {
+	} else if saw == "" {
 		return nil
 	}
-	if saw = "the steps take each row as a sample, but the table seems to have a row for each gene or taxon: " + saw; len(s.Sources) == 1 && s.Sources[0] != "-" {
-		saw = s.Sources[0] + ": " + saw
-	}
-	return &matrix.AmbiguityError{Saw: saw, Readings: []matrix.Reading{
-		{If: "its columns are the samples", Use: "Options.Transpose"}, {If: "its rows are", Use: "Options.Matrix rows"},
-	}}
+	return columns.AskSamples(s, saw)
 }

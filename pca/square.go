@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -73,17 +74,14 @@ func (o Options) checkRows(ctx context.Context, data *dataset.Set, rows int) err
 	if kind == "" {
 		return nil
 	}
-	subject := "the table"
-	if len(schema.Sources) == 1 && schema.Sources[0] != "-" {
-		subject = schema.Sources[0] + ": " + subject
-	}
+	subject := columns.Subject(schema)
 	asRows := matrix.Reading{If: "its rows are observations", Use: "Options.Matrix rows"}
 	if gaps && !o.Missing.Fills() {
 		asRows = matrix.Reading{If: "its rows are observations with gaps", Use: "Options.Matrix rows Options.Missing mean"}
 	}
 	if kind == "distances" {
 		return &matrix.AmbiguityError{
-			Saw:      subject + " is symmetric with zeros on its diagonal, like a matrix of distances",
+			Saw:      subject + columns.LikeDistances,
 			Readings: []matrix.Reading{{If: "it holds distances", Use: "classical scaling (eckart mds)"}, asRows},
 		}
 	}
@@ -92,7 +90,7 @@ func (o Options) checkRows(ctx context.Context, data *dataset.Set, rows int) err
 		shape = " is like one triangle of"
 	}
 	return &matrix.AmbiguityError{
-		Saw:      subject + shape + " a matrix of " + kind,
+		Saw:      subject + "the table" + shape + " a matrix of " + kind,
 		Readings: []matrix.Reading{{If: "it holds " + kind, Use: "Options.Matrix " + strings.TrimSuffix(kind, "s")}, asRows},
 	}
 }

@@ -16,6 +16,9 @@ func (j *job) kpca(ctx context.Context) error {
 	if opts.Gamma == 0 && opts.Kernel != kpca.Linear && opts.Kernel != kpca.Cosine {
 		opts.Gamma = 1 / float64(max(rows.Schema().Cols, 1))
 	}
+	if len(rows.Schema().Sources) > 0 { // KernelPCA has no parameter with which to answer a stop
+		opts.Matrix = "rows"
+	}
 	m, err := kpca.FitStream(ctx, rows, opts)
 	if err == nil {
 		j.deliver(m)

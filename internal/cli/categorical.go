@@ -55,6 +55,7 @@ func categoricalCommand(a *app, method categorical.Method, thing string, command
 	kFlag(command, &o.K, "the number of dimensions to keep (default: all, up to 50)")
 	if method == categorical.CA {
 		wordFlag(command, &o.Missing, "missing", "what an empty cell means: a count of zero, or a row to leave out", "zero", "drop", "error")
+		wordFlag(command, &o.Matrix, "matrix", "the table holds counts, though it looks like distances, measurements or answers", "counts")
 	} else {
 		columnsFlag(command, &o.Categories, "categories", "`COLUMNS` that hold categories, though they look like amounts or identifiers")
 		wordFlag(command, &o.Missing, "missing", "what to do with no answer (default: drop the rows, unless they are over a fifth)", "drop", "category", "error")

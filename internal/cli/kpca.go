@@ -38,16 +38,17 @@ func kpcaCommand(a *app) *cobra.Command {
 	flags.Var(countValue(&o.Degree), "degree", "of the poly kernel (default 3)")
 	flags.Var(floatValue(&r.coef0, func(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }, "give a number"), "coef0", "the constant in the poly and sigmoid kernels (default 1)")
 	flags.BoolVar(&o.Scale, "scale", false, "standardize each column, so that all count alike")
-	pairFlags(command, &o.Landmarks, &o.Missing, &o.Tol, &o.Preprocess)
+	pairFlags(command, &o.Landmarks, &o.Missing, &o.Matrix, &o.Tol, &o.Preprocess)
 	r.addFlags(command, "each row's scores", "")
 	fileFlag(command, writesRows, &r.correlations, "correlations", "write each variable's correlation with each component")
 	return command
 }
 
 // pairFlags adds the flags of the methods that compare all pairs of rows.
-func pairFlags(command *cobra.Command, landmarks *int, missing *matrix.Missing, tol *float64, p *matrix.Preprocess) {
+func pairFlags(command *cobra.Command, landmarks *int, missing *matrix.Missing, holds *string, tol *float64, p *matrix.Preprocess) {
 	command.Flags().Var(countValue(landmarks), "landmarks", "approximate from N random rows (Nyström), and measure the error")
-	wordFlag(command, missing, "missing", "what to do with incomplete rows (default: drop them, unless they are over half)", "drop", "error")
+	wordFlag(command, missing, "missing", "what to do with gaps (default: drop their rows, unless those are over half)", "drop", "zero", "error")
+	wordFlag(command, holds, "matrix", "the rows are the observations, though they look like distances, genes or taxa", "rows")
 	tolFlag(command, tol)
 	preprocessFlags(command, p)
 }

@@ -26,7 +26,7 @@ func mdsCommand(a *app) *cobra.Command {
 		Short:   "Classical scaling (PCoA): a map from distances",
 		Long: "Classical scaling, or principal coordinates analysis: a map on which objects lie at about their distances.\n" +
 			"FILE is a matrix of distances, or a table whose rows they are computed from.",
-		Example: "  eckart mds examples/cities.csv -k 2 --scores map.csv\n  eckart mds examples/wine.csv --distance bray-curtis -k 3",
+		Example: "  eckart mds examples/cities.csv -k 2 --scores map.csv\n  eckart mds examples/meadow.csv --distance bray-curtis -k 3",
 		Args:    arguments(true, "FILE"),
 		RunE:    a.run(r.run),
 	}
@@ -34,7 +34,7 @@ func mdsCommand(a *app) *cobra.Command {
 	kFlag(command, &o.K, "how many axes to keep (default 10)")
 	wordFlag(command, &o.Distance, "distance", "given if FILE holds them, or how to compute them (default: given or euclidean, where that is evident)", "given", "euclidean", "bray-curtis", "jaccard")
 	command.Flags().BoolVar(&o.Scale, "scale", false, "standardize each column, for Euclidean distances")
-	pairFlags(command, &o.Landmarks, &o.Missing, &o.Tol, &o.Preprocess)
+	pairFlags(command, &o.Landmarks, &o.Missing, &o.Matrix, &o.Tol, &o.Preprocess)
 	r.addFlags(command, "each object's coordinates", "")
 	fileFlag(command, writesRows, &r.correlations, "correlations", "write each column's correlation with each axis")
 	return command

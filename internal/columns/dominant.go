@@ -1,6 +1,7 @@
 package columns
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -18,7 +19,23 @@ func OneUnit(schema matrix.Schema) bool {
 
 // Dominant returns the advice to scale, if a few columns lead only by their units.
 func Dominant(all []string, mean, variance []float64) []matrix.Remark {
+	saw, count := Leaders(all, mean, variance)
+	if count == 0 {
+		return nil
+	}
+	result := "components are"
+	if count == 1 {
+		result = "component is"
+	}
+	return []matrix.Remark{matrix.Warning.Remark("dominant-column", "%s, so the first %s little else; if the columns have different units, scale them", saw, result).See("Scale")}
+}
+
+// Leaders describes and counts the columns, if there are any, that lead only by their units.
+func Leaders(all []string, mean, variance []float64) (saw string, count int) {
 	leaders, share := dominant(all, mean, variance)
+	if leaders == nil {
+		return "", 0
+	}
 	var names []string
 	for _, j := range leaders[:min(len(leaders), 4)] {
 		names = append(names, Name(all, j))
@@ -26,14 +43,11 @@ func Dominant(all []string, mean, variance []float64) []matrix.Remark {
 	if len(leaders) > len(names) {
 		names = append(names, "...")
 	}
-	text := "columns %s carry %.1f%% of the variance, so the first components are little else"
+	text := "columns %s carry %.1f%% of the variance"
 	if len(leaders) == 1 {
-		text = "column %s carries %.1f%% of the variance, so the first component is little else"
+		text = "column %s carries %.1f%% of the variance"
 	}
-	if leaders == nil {
-		return nil
-	}
-	return []matrix.Remark{matrix.Warning.Remark("dominant-column", text+"; if the columns have different units, scale them", strings.Join(names, ", "), 100*share).See("Scale")}
+	return fmt.Sprintf(text, strings.Join(names, ", "), 100*share), len(leaders)
 }
 
 // dominant returns the few columns, if there are such, that carry nearly all the

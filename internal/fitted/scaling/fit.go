@@ -25,6 +25,7 @@ type Options struct {
 	Preprocess matrix.Preprocess
 	Scale      bool
 	Missing    matrix.Missing
+	Matrix     string // "rows" if they are observations, whatever they look like
 }
 
 // Check reports an option that is out of range.
@@ -34,8 +35,10 @@ func (o Options) Check() error {
 		return matrix.OptionErrorf("K", "%d is negative", o.K)
 	case o.Landmarks < 0 || o.Landmarks > 0 && o.Landmarks <= max(o.K, 1):
 		return matrix.OptionErrorf("Landmarks", "%d is too few; give more than the axes that are wanted, and better a few hundred", o.Landmarks)
+	case o.Missing == matrix.MissingZero: // no gap is left for a policy
+		o.Missing = ""
 	}
-	return cmp.Or(convention.CheckTolerance("Tol", o.Tol), fitted.CheckUnfilled(o.Missing), steps.CheckPortable(o.Preprocess))
+	return cmp.Or(convention.CheckChoice("Matrix", o.Matrix, "rows"), convention.CheckTolerance("Tol", o.Tol), fitted.CheckUnfilled(o.Missing), steps.CheckPortable(o.Preprocess))
 }
 
 // Need returns about the least memory of a fit to such rows, beside the rows

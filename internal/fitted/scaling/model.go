@@ -37,7 +37,8 @@ type Facts struct {
 	matrix.Contract
 	pairwise.Function
 	Scale     bool              `json:"scale"`
-	Landmarks int               `json:"landmarks"` // 0 unless the axes are approximate
+	Zeros     bool              `json:"missing_zero,omitempty"` // an empty cell is a zero
+	Landmarks int               `json:"landmarks"`              // 0 unless the axes are approximate
 	Solver    matrix.Solver     `json:"solver"`
 	Trace     float64           `json:"trace"`
 	Negative  pairwise.Negative `json:"negative"`
@@ -168,6 +169,9 @@ func (m *Model) Transform(ctx context.Context, x matrix.Matrix, opts matrix.Tran
 		return nil, err
 	}
 	return fitted.Encode(m.Contract, x, func(x matrix.Matrix) (*block, error) {
+		if m.Zeros {
+			x = zeroGaps(x)
+		}
 		return carry(ctx, x, m.K, opts, func(dst, rows *block, first int, whole []bool) error {
 			if len(m.steps) > 0 {
 				changed, err := m.steps.Apply(1, rows, first)

@@ -12,7 +12,6 @@ import (
 	"github.com/eckart-go/eckart/internal/fitted"
 	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/internal/run"
-	"github.com/eckart-go/eckart/internal/solve"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/internal/solve/dense"
 	"github.com/eckart-go/eckart/internal/solve/pairwise"
@@ -24,9 +23,10 @@ type Rows struct {
 	*Model
 	Points *block // the complete rows, prepared
 
-	opts   Options
-	schema matrix.Schema
-	index  matrix.Index // of those rows, after the steps alone
+	opts    Options
+	schema  matrix.Schema
+	leaders string       // what is to be said of columns that lead only by their units
+	index   matrix.Index // of those rows, after the steps alone
 }
 
 // ReadRows holds the complete rows, and prepares them for the named function.
@@ -41,13 +41,13 @@ func ReadRows(ctx context.Context, kind Kind, data *dataset.Set, function string
 	}
 	r := &Rows{Model: &Model{kind: kind}, opts: o, schema: data.Schema()}
 	r.Name, r.Scale, r.Reading = function, o.Scale, data.Remarks()
+	r.Zeros = o.Missing == matrix.MissingZero
 	if r.Linear() { // these are solved exactly
 		o.Landmarks = 0
 	}
 	run.Foresee(ctx, o.Need(r.schema, false))
-	if holdsDistances(table.Values) {
-		r.Add(matrix.Warning.Remark("distances-as-rows", "the table is symmetric with zeros on its diagonal, like a matrix of distances, but its rows were compared as data; "+
-			"to map the distances themselves, use mds and let it choose the distance"))
+	if err := r.checkLayout(table.Values); err != nil {
+		return nil, err
 	}
 	complete, kept, err := r.completeRows(ctx, data, table.Values)
 	if err != nil {
@@ -60,55 +60,6 @@ func ReadRows(ctx context.Context, kind Kind, data *dataset.Set, function string
 		return nil, dataset.Locate(data, err)
 	}
 	return r, nil
-}
-
-// holdsDistances reports whether x is square, and its corner is that of a matrix of distances.
-func holdsDistances(x matrix.Matrix) bool {
-	const fewest, corner = 4, 64
-	n, cols := x.Dims()
-	if n != cols || n < fewest {
-		return false
-	}
-	for i := range min(n, corner) {
-		for j := range i + 1 {
-			if d := x.At(i, j); (d > 0) == (i == j) || !(math.Abs(d-x.At(j, i)) <= Agreement*d) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// completeRows returns the rows without a gap, and which those are.
-func (r *Rows) completeRows(ctx context.Context, data *dataset.Set, x matrix.Matrix) (_ *dataset.Set, kept []int, err error) {
-	n, _ := x.Dims()
-	var dropped solve.Dropped
-	for i := range n {
-		j, value := dataset.NonFinite(x, i)
-		switch {
-		case j < 0:
-			kept = append(kept, i)
-		case r.opts.Missing.Fails() || !math.IsNaN(value):
-			return nil, nil, dataset.Locate(data, &matrix.CellError{Row: i, Column: j, Value: value})
-		default:
-			if dropped.Count++; dropped.Count == 1 {
-				dropped.First = data.Locate(i, j)
-			}
-		}
-	}
-	switch {
-	case r.opts.Missing == matrix.MissingDropFew && 2*dropped.Count > n:
-		return nil, nil, matrix.ShapeErrorf("%d of the %d rows have a missing value, the first at %s; leave out the columns with most gaps, or drop the rows with Options.Missing drop", dropped.Count, n, dropped.First)
-	case len(kept) < 2:
-		return nil, nil, matrix.ShapeErrorf("the data has %s, and it takes two to make a pair", run.Counted(len(kept), "complete row"))
-	case dropped.Count == 0:
-		return data, kept, nil
-	}
-	r.Add(dropped.Remarks(len(kept))...)
-	if err := run.Take(ctx, "the complete rows", dataset.Bytes(x)); err != nil {
-		return nil, nil, err
-	}
-	return dataset.Of(dataset.Select(matrix.Block{Values: x}, func(i int) bool { _, found := slices.BinarySearch(kept, i); return found })), kept, nil
 }
 
 func (r *Rows) prepareAll(ctx context.Context, data *dataset.Set) error {
@@ -142,6 +93,7 @@ func (r *Rows) prepareAll(ctx context.Context, data *dataset.Set) error {
 	}
 	if !o.Scale && len(r.steps) == 0 && !r.Function.Counts() && !columns.OneUnit(r.schema) {
 		r.Add(columns.Dominant(r.Names, r.mean, variance)...)
+		r.leaders, _ = columns.Leaders(r.Names, r.mean, variance)
 	}
 	// The second copy is for placing rows, which comes later.
 	if err := run.Check(ctx, "the rows in float64", 16*float64(n)*float64(r.Cols)); err != nil {

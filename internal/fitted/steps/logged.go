@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -25,11 +26,8 @@ func guardOf(p matrix.Preprocess, schema matrix.Schema) guard {
 	const mostMeasures = 1000
 	logs, whole := p.Log1p || p.CLR || p.VST, p.Hellinger || p.CLR || p.VST
 	g := guard{
-		On:    p.Values == "" && (logs || whole || p.Normalize == matrix.NormTotal || p.MaxMito > 0 || p.TopVariable > 0 && p.VariableBy == matrix.ByDispersion),
-		Genes: schema.Counts, Wide: logs && schema.Names != nil && schema.Cols > mostMeasures,
-	}
-	if len(schema.Sources) == 1 && schema.Sources[0] != "-" {
-		g.Subject = schema.Sources[0] + ": "
+		On:      p.Values == "" && (logs || whole || p.Normalize == matrix.NormTotal || p.MaxMito > 0 || p.TopVariable > 0 && p.VariableBy == matrix.ByDispersion),
+		Subject: columns.Subject(schema), Genes: schema.Counts, Wide: logs && schema.Names != nil && schema.Cols > mostMeasures,
 	}
 	switch name := firstSet(option{"Hellinger", p.Hellinger}, option{"CLR", p.CLR}, option{"VST", p.VST}, option{"MaxMito", p.MaxMito > 0}); name {
 	case "":

@@ -13,6 +13,13 @@ import (
 // dropFirstRow makes the second row the header.
 func (s *search) dropFirstRow() { s.Rows, s.Lines, s.byName = s.Rows[1:], s.Lines[1:], true }
 
+// dropDirectives leaves out the lines below the header in which QIIME 2 declares the columns' types and gaps.
+func (s *search) dropDirectives() {
+	for len(s.Rows) > 2 && strings.HasPrefix(s.Rows[1][0], "#q2:") {
+		s.Rows, s.Lines = slices.Concat(s.Rows[:1], s.Rows[2:]), slices.Concat(s.Lines[:1], s.Lines[2:])
+	}
+}
+
 // namedBelow reports whether the second row has the name of a column, and the first has not.
 func (s *search) namedBelow(name string) bool {
 	_, err := columns.Find("", []string{name}, s.Rows[0], len(s.Rows[0]))

@@ -38,6 +38,7 @@ func Join(ctx context.Context, name string, data matrix.Dataset, sheet table.Cel
 	if len(s.schema.LabelNames) == 0 {
 		return nil, fmt.Errorf("%s: its rows have no labels to look up in %s; name their column in Options.ID or, if the header names the samples, use Options.Transpose", name, sheet.Name)
 	}
+	s.dropDirectives()
 	if s.named {
 		if s.namedBelow(column) {
 			s.dropFirstRow()

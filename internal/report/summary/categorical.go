@@ -3,6 +3,8 @@ package summary
 import (
 	"fmt"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/eckart-go/eckart/categorical"
 	"github.com/eckart-go/eckart/internal/columns"
@@ -101,9 +103,20 @@ func (r categoricalResult) leaders() (table [][]string) {
 			if names != nil {
 				name = names[j]
 			}
-			line = append(line, fmt.Sprintf("%2.0f%% %s %s", contributions.At(i, j), map[bool]string{true: "-", false: "+"}[coordinates.At(j, i) < 0], Shorten(name)))
+			line = append(line, fmt.Sprintf("%2.0f%% %s %s", contributions.At(i, j), map[bool]string{true: "-", false: "+"}[coordinates.At(j, i) < 0], shortenCategory(name)))
 		}
 		table = append(table, line)
 	}
 	return table
+}
+
+// shortenCategory is [Shorten] for question=answer. It cuts the question first.
+func shortenCategory(name string) string {
+	const room, longestAnswer = 40, 26
+	at := strings.LastIndexByte(name, '=')
+	if at < 0 || Shorten(name) == name {
+		return Shorten(name)
+	}
+	answer := cutTo(name[at:], longestAnswer)
+	return cutTo(name[:at], room-utf8.RuneCountInString(answer)) + answer
 }

@@ -104,8 +104,9 @@ func abridge(n int, row func(i int) []string) [][]string {
 }
 
 // Shorten cuts a long name to what a table has room for.
-func Shorten(name string) string {
-	const most = 40
+func Shorten(name string) string { return cutTo(name, 40) }
+
+func cutTo(name string, most int) string {
 	if runes := []rune(name); len(runes) > most {
 		return string(runes[:most-3]) + "..."
 	}

@@ -1,0 +1,59 @@
+package columns
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+
+	"github.com/eckart-go/eckart/matrix"
+)
+
+// Subject returns the start of a message about all the rows: their file and a
+// colon, if they have just one.
+func Subject(s matrix.Schema) string {
+	if len(s.Sources) != 1 || s.Sources[0] == "-" {
+		return ""
+	}
+	return s.Sources[0] + ": "
+}
+
+// featureID matches what the tools of genomics and microbiology call the first
+// column of a table that has a row for each feature.
+var featureID = regexp.MustCompile(`(?i)^#? ?(ensembl[ _.]?)?(gene|otu|asv|taxon|taxa|feature|transcript|probe|clade)s?[ _.-]?(id|name|symbol)?$`)
+
+// FeatureRows returns the evidence, if there is any, that a file has a row for each gene or taxon.
+func FeatureRows(s matrix.Schema) string {
+	if s.Counts || s.Transposed || len(s.Sources) == 0 || len(s.LabelNames) == 0 || !featureID.MatchString(s.LabelNames[s.ID]) {
+		return ""
+	}
+	return fmt.Sprintf("its rows are named by %q", s.LabelNames[s.ID])
+}
+
+// AskSamples returns the stop of what takes each row as a sample, given the evidence that it is none.
+func AskSamples(s matrix.Schema, evidence string) error {
+	return &matrix.AmbiguityError{
+		Saw:      Subject(s) + "each row is taken as a sample, but the table seems to have a row for each gene or taxon: " + evidence,
+		Readings: []matrix.Reading{{If: "its columns are the samples", Use: "Options.Transpose"}, {If: "its rows are", Use: "Options.Matrix rows"}},
+	}
+}
+
+// LikeDistances describes a table that [HoldsDistances].
+const LikeDistances = "the table is symmetric with zeros on its diagonal, like a matrix of distances"
+
+// HoldsDistances reports whether a table of so many rows, which begins with head, is
+// square and has the corner of a matrix of distances.
+func HoldsDistances(head matrix.Matrix, rows int) bool {
+	const fewest, corner, agreement = 4, 64, 1e-6
+	n, cols := head.Dims()
+	if rows != cols || n < fewest {
+		return false
+	}
+	for i := range min(n, corner) {
+		for j := range i + 1 {
+			if d := head.At(i, j); (d > 0) == (i == j) || !(math.Abs(d-head.At(j, i)) <= agreement*d) {
+				return false
+			}
+		}
+	}
+	return true
+}
