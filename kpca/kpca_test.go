@@ -88,7 +88,7 @@ func TestBadOptionsAreNamed(t *testing.T) {
 		option string
 		opts   kpca.Options
 	}{
-		{"K", kpca.Options{K: 179}}, {"Kernel", kpca.Options{Kernel: "other"}}, {"Gamma", kpca.Options{Gamma: math.NaN()}},
+		{"K", kpca.Options{K: 179, Scale: true}}, {"Kernel", kpca.Options{Kernel: "other"}}, {"Gamma", kpca.Options{Gamma: math.NaN()}},
 		{"Gamma", kpca.Options{Kernel: kpca.Cosine, Gamma: 1}}, {"Degree", kpca.Options{Degree: 2}}, {"Coef0", kpca.Options{Coef0: new(0.0)}},
 		{"Landmarks", kpca.Options{K: 5, Landmarks: 5}}, {"Missing", kpca.Options{Missing: matrix.MissingMean}},
 	} {

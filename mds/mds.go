@@ -13,6 +13,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted/scaling"
 	"github.com/eckart-go/eckart/internal/run"
@@ -128,7 +129,7 @@ func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model,
 	}
 	if fault, ok := errors.AsType[notDistances](err); ok {
 		if err = fault.error; guessed {
-			err = t.stop("the table is laid out like a matrix of distances, but " + err.Error())
+			err = t.stop(columns.LikeDistances + ", but " + err.Error())
 		}
 	}
 	if err != nil {
@@ -168,7 +169,7 @@ func (m *Model) judgeNegative(guessed bool) error {
 	}
 	if guessed && size > a.Values[0] {
 		return &matrix.AmbiguityError{
-			Saw:      "the table is laid out like a matrix of distances, but its negative eigenvalues are larger than its positive ones, as they are for similarities; " + convert,
+			Saw:      columns.LikeDistances + ", but its negative eigenvalues are larger than its positive ones, as they are for similarities; " + convert,
 			Readings: []matrix.Reading{{If: "they are distances all the same", Use: "Options.Distance given"}},
 		}
 	}

@@ -54,7 +54,7 @@ var kinds = []kind{
 	{name: "pca of a summary", saved: "pca", fills: true, drops: true, fit: fitSummary},
 	// The landmarks serve only the check of many rows.
 	{name: "kpca", saved: "kpca", drops: true, fit: func(ctx context.Context, s matrix.Stream, threads int) (model.Model, error) {
-		return kpca.FitStream(ctx, s, kpca.Options{K: 3, Gamma: .05, Landmarks: 64, Missing: matrix.MissingDrop, Threads: threads})
+		return kpca.FitStream(ctx, s, kpca.Options{K: 3, Gamma: .05, Scale: true, Landmarks: 64, Missing: matrix.MissingDrop, Threads: threads})
 	}},
 	{name: "mds", saved: "mds", drops: true, fit: func(ctx context.Context, s matrix.Stream, threads int) (model.Model, error) {
 		return mds.FitStream(ctx, s, mds.Options{K: 3, Distance: mds.Euclidean, Scale: true, Missing: matrix.MissingDrop, Threads: threads})

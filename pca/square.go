@@ -74,14 +74,14 @@ func (o Options) checkRows(ctx context.Context, data *dataset.Set, rows int) err
 	if kind == "" {
 		return nil
 	}
-	subject := columns.Subject(schema)
+	subject := columns.Subject(schema) + "the table"
 	asRows := matrix.Reading{If: "its rows are observations", Use: "Options.Matrix rows"}
 	if gaps && !o.Missing.Fills() {
 		asRows = matrix.Reading{If: "its rows are observations with gaps", Use: "Options.Matrix rows Options.Missing mean"}
 	}
 	if kind == "distances" {
 		return &matrix.AmbiguityError{
-			Saw:      subject + columns.LikeDistances,
+			Saw:      subject + " is symmetric with zeros on its diagonal, like a matrix of distances",
 			Readings: []matrix.Reading{{If: "it holds distances", Use: "classical scaling (eckart mds)"}, asRows},
 		}
 	}
@@ -90,7 +90,7 @@ func (o Options) checkRows(ctx context.Context, data *dataset.Set, rows int) err
 		shape = " is like one triangle of"
 	}
 	return &matrix.AmbiguityError{
-		Saw:      subject + "the table" + shape + " a matrix of " + kind,
+		Saw:      subject + shape + " a matrix of " + kind,
 		Readings: []matrix.Reading{{If: "it holds " + kind, Use: "Options.Matrix " + strings.TrimSuffix(kind, "s")}, asRows},
 	}
 }

@@ -40,7 +40,7 @@ func TestEveryKindGivesAPageWithoutItsFolder(t *testing.T) {
 		"pca":           {must(pca.Fit(ctx, wine, pca.Options{K: 2})), wine},
 		"pca with gaps": {must(pca.Fit(ctx, gaps, pca.Options{K: 1, Missing: matrix.MissingDrop})), gaps},
 		"summary":       {must(pca.FitSummary(ctx, must(pca.Summarize(ctx, wine.Stream(), pca.Options{})), pca.Options{})), wine},
-		"kpca":          {must(kpca.Fit(ctx, gaps, kpca.Options{K: 2, Missing: matrix.MissingDrop})), gaps},
+		"kpca":          {must(kpca.Fit(ctx, gaps, kpca.Options{Scale: true, K: 2, Missing: matrix.MissingDrop})), gaps},
 		"mds":           {must(mds.Fit(ctx, wine, mds.Options{K: 2, Distance: mds.BrayCurtis})), wine},
 		"svd":           {must(must(svd.Decompose(ctx, wine, svd.Options{K: 2})).Model()), wine},
 		"concepts":      {must(concept.Fit(ctx, wine, concept.Options{K: 2})), wine},

@@ -38,22 +38,27 @@ func AskSamples(s matrix.Schema, evidence string) error {
 }
 
 // LikeDistances describes a table that [HoldsDistances].
-const LikeDistances = "the table is symmetric with zeros on its diagonal, like a matrix of distances"
+const LikeDistances = "the table is laid out like a matrix of distances"
 
-// HoldsDistances reports whether a table of so many rows, which begins with head, is
-// square and has the corner of a matrix of distances.
+// HoldsDistances reports whether a table of so many rows, which begins with head, has
+// the shape and the corner of a matrix of distances, or of one triangle of it.
 func HoldsDistances(head matrix.Matrix, rows int) bool {
 	const fewest, corner, agreement = 4, 64, 1e-6
 	n, cols := head.Dims()
-	if rows != cols || n < fewest {
+	// A triangle without its diagonal has an empty column, which a reader leaves out.
+	if n = min(n, cols, corner); rows != cols && rows != cols+1 || n < fewest-1 || rows < fewest {
 		return false
 	}
-	for i := range min(n, corner) {
-		for j := range i + 1 {
-			if d := head.At(i, j); (d > 0) == (i == j) || !(math.Abs(d-head.At(j, i)) <= agreement*d) {
-				return false
-			}
+	symmetric, lower, upper := rows == cols, true, rows == cols
+	for i := range n {
+		if d := head.At(i, i); d != 0 && !math.IsNaN(d) {
+			return false
+		}
+		for j := range i {
+			below, above := head.At(i, j), head.At(j, i)
+			symmetric = symmetric && below > 0 && math.Abs(below-above) <= agreement*below
+			lower, upper = lower && below > 0 && math.IsNaN(above), upper && above > 0 && math.IsNaN(below)
 		}
 	}
-	return true
+	return symmetric || lower || upper
 }
