@@ -159,7 +159,7 @@ func (f *fit) checkGaps(w *weights) error {
 	}
 	worst := slices.Index(w.gaps, slices.Max(w.gaps))
 	name := f.contract.Names[worst]
-	readings := []string{"no answer is an answer of its own", "Options.Missing category", "that column is of no use", "Options.Exclude " + word(name)}
+	readings := []string{"no answer is an answer of its own", "Options.Missing category", "that column is of no use", "Options.Exclude " + run.Word(name)}
 	if w.rows >= 2 {
 		readings = append(readings, "the complete rows will do", "Options.Missing drop")
 	}

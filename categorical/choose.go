@@ -62,14 +62,14 @@ func (c *chooser) choose(all []*tally) ([]variable, error) {
 		switch {
 		case number && !chosen && isFrequency(t.name) && !c.weighted:
 			return nil, ask(fmt.Sprintf("column %q is named as if it counted the rows", t.name),
-				"it says how often each row occurs", "Options.Weights "+word(t.name), "it is of no use", "Options.Exclude "+word(t.name), "it is a variable", "Options.Columns '*'")
+				"it says how often each row occurs", "Options.Weights "+run.Word(t.name), "it is of no use", "Options.Exclude "+run.Word(t.name), "it is a variable", "Options.Columns '*'")
 		case number && c.method == FAMD:
 			if variables = append(variables, variable{name: t.name}); t.coded() && len(t.codes) > 2 && c.total >= 3*len(t.codes) {
 				c.decide(scales, t.name)
 			}
 		case number && !t.coded() && chosen:
 			return nil, ask(fmt.Sprintf("column %q holds amounts, which a multiple correspondence analysis cannot take", t.name),
-				"they are to be analysed as such", "'eckart famd'", "each number is a category", "Options.Categories "+word(t.name), "it is of no use", "Options.Exclude "+word(t.name))
+				"they are to be analysed as such", "'eckart famd'", "each number is a category", "Options.Categories "+run.Word(t.name), "it is of no use", "Options.Exclude "+run.Word(t.name))
 		case number && !t.coded():
 			c.decide(measured, t.name)
 		default:
@@ -217,10 +217,10 @@ func checkNumerals(t *tally, list []string) error {
 	if len(words) > 0 {
 		saw, use = fmt.Sprintf("column %q has %s among %s", t.name, columns.List(words), run.Counted(numerals, "different number")), ""
 		for _, text := range words {
-			use += " Options.NA " + word(text)
+			use += " Options.NA " + run.Word(text)
 		}
 	}
-	return ask(saw, "it holds amounts", strings.TrimSpace(use), "it holds categories", "Options.Categories "+word(t.name), "it holds labels", "Options.ID "+word(t.name))
+	return ask(saw, "it holds amounts", strings.TrimSpace(use), "it holds categories", "Options.Categories "+run.Word(t.name), "it holds labels", "Options.ID "+run.Word(t.name))
 }
 
 // ask returns the error for what was seen, given pairs of a reading and the option for it.
@@ -230,14 +230,4 @@ func ask(saw string, pairs ...string) error {
 		e.Readings = append(e.Readings, matrix.Reading{If: pair[0], Use: pair[1]})
 	}
 	return e
-}
-
-var plainWord = regexp.MustCompile(`^[\pL\pN_][\pL\pN_./-]*$`)
-
-// word returns text as it can be pasted into a shell.
-func word(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

@@ -67,7 +67,7 @@ func (f *fit) weighCounts(ctx context.Context) error {
 	}
 	if t.counter && first >= 3 && schema.Cols >= 3 && schema.Names != nil && len(schema.LabelNames) == 0 && schema.Answers == nil {
 		return &matrix.AmbiguityError{Saw: fmt.Sprintf("column %q counts up by one, as the names of the rows might", schema.Names[0]), Readings: []matrix.Reading{
-			{If: "it names the rows", Use: "Options.ID " + word(schema.Names[0])}, {If: "it holds counts", Use: "Options.Columns '*'"},
+			{If: "it names the rows", Use: "Options.ID " + run.Word(schema.Names[0])}, {If: "it holds counts", Use: "Options.Columns '*'"},
 		}}
 	}
 	if first == schema.Cols {
@@ -166,7 +166,7 @@ func (f *fit) dropMargins(t *margins, names []string) error {
 			f.Add(matrix.Decision.Remark("totals-left-out", "column %s holds the totals of the others, and is left out", columns.Name(names, j)).See("KeepTotals"))
 		case (columns.IsSummaryWord(name) || columns.CallsTotal(name)) && !f.data.Schema().Sparse && len(names) < 100: // among very many, it is a word like any other
 			return &matrix.AmbiguityError{Saw: fmt.Sprintf("column %q is called a total, but is not the sum of all the others", name), Readings: []matrix.Reading{
-				{If: "it sums up other columns", Use: "Options.Exclude " + word(name)}, keep,
+				{If: "it sums up other columns", Use: "Options.Exclude " + run.Word(name)}, keep,
 			}}
 		}
 	}

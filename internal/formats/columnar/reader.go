@@ -110,7 +110,7 @@ func (r *reader) long() reshape.Long {
 	return reshape.Long{
 		Holds: func(j int) bool { return holds(r.variables[j]) },
 		Name: func(j int) string {
-			if name := r.variables[j].Name; source.Word(name) == name {
+			if name := r.variables[j].Name; run.Word(name) == name {
 				return name
 			}
 			return columns.Spell(r.Names, r.Variables[j:j+1])

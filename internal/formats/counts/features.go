@@ -140,7 +140,7 @@ func (f *File) chooseTypes(chosen []int, opts options.Read, log *run.Log) ([]str
 	if !slices.Contains(all, Expression) {
 		stop := &matrix.AmbiguityError{Saw: f.Name + ": its features are of several types, which are measured on different scales"}
 		for _, kind := range all[:min(len(all), source.MaxReadings)] {
-			stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("%q is the data", kind), Use: "Options.FeatureType " + source.Word(kind)})
+			stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("%q is the data", kind), Use: "Options.FeatureType " + run.Word(kind)})
 		}
 		return nil, stop
 	}
@@ -194,7 +194,7 @@ func ChooseGenome(name string, genomes []string, wanted string) (string, error) 
 	}
 	stop := &matrix.AmbiguityError{Saw: name + " holds a matrix for each of several genomes"}
 	for _, genome := range genomes[:min(len(genomes), source.MaxReadings)] {
-		stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("%q is the data", genome), Use: "Options.Genome " + source.Word(genome)})
+		stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("%q is the data", genome), Use: "Options.Genome " + run.Word(genome)})
 	}
 	return "", stop
 }

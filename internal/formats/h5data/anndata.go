@@ -113,7 +113,7 @@ func (f *file) withoutX(top *hdf5.Object, layers []string) error {
 	stop := &matrix.AmbiguityError{Saw: f.in.Name + " has no X, the matrix of cells by genes"}
 	offer := func(name, use string) {
 		if len(stop.Readings) < source.MaxReadings {
-			stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("%q is the data", name), Use: use + source.Word(name)})
+			stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("%q is the data", name), Use: use + run.Word(name)})
 		}
 	}
 	for _, name := range layers {

@@ -12,6 +12,7 @@ import (
 	"github.com/eckart-go/eckart/internal/formats/hdf5"
 	"github.com/eckart-go/eckart/internal/formats/reshape"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -64,7 +65,7 @@ func (f *file) openOnly() (source.Reader, error) {
 	}
 	stop := &matrix.AmbiguityError{Saw: fmt.Sprintf("%s holds several arrays: %s", f.in.Name, columns.List(described))}
 	for _, path := range matrices[:min(len(matrices), source.MaxReadings)] {
-		stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("%q is the data", path), Use: "Options.Array " + source.Word(path)})
+		stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("%q is the data", path), Use: "Options.Array " + run.Word(path)})
 	}
 	return nil, stop
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/eckart-go/eckart/internal/columns"
-	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/formats/table"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -77,7 +77,7 @@ func (s *search) settleHeaders(k key) matrix.Remark {
 	}
 	cure := "remove the one that is not meant"
 	if s.byName = true; other != "" && other != s.Rows[0][k.column] {
-		cure = "Options.MetadataKey " + source.Word(other) + " takes the other"
+		cure = "Options.MetadataKey " + run.Word(other) + " takes the other"
 	}
 	return matrix.Warning.Remark("metadata-two-headers", "%s seems to have two header rows; the names are those of line %d (%s), not of line %d; %s",
 		s.Name, lines[0], columns.List(s.Rows[0]), lines[1], cure)

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/eckart-go/eckart/internal/columns"
-	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/formats/table"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -199,7 +199,7 @@ func (s *search) reading(k key) matrix.Reading {
 	}
 	word := columns.Spell(names, []int{k.column})
 	if names != nil && len(columns.NewIndex(names).Exact(names[k.column])) == 1 && names[k.column] != "" {
-		word = source.Word(names[k.column])
+		word = run.Word(names[k.column])
 	}
 	return matrix.Reading{If: "column " + columns.Name(names, k.column) + " names the rows", Use: "Options.MetadataKey " + word}
 }

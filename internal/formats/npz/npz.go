@@ -20,6 +20,7 @@ import (
 	"github.com/eckart-go/eckart/internal/fitted/npyheader"
 	"github.com/eckart-go/eckart/internal/formats/npy"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -139,7 +140,7 @@ func (a *archive) choose() (string, error) {
 	}
 	stop := &matrix.AmbiguityError{Saw: fmt.Sprintf("%s holds several arrays: %s", a.in.Name, columns.List(shapes))}
 	for _, name := range matrices[:min(len(matrices), source.MaxReadings)] {
-		stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("%q is the data", name), Use: "Options.Array " + source.Word(name)})
+		stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("%q is the data", name), Use: "Options.Array " + run.Word(name)})
 	}
 	if matrices == nil {
 		return "", fmt.Errorf("%s; choose one with Options.Array", stop.Saw)

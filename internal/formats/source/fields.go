@@ -3,8 +3,6 @@ package source
 import (
 	"cmp"
 	"fmt"
-	"strings"
-	"unicode"
 )
 
 // Field returns the first run of bytes without spaces or tabs, and what follows it.
@@ -35,13 +33,3 @@ func (in Input) LineError(line int, err error) error {
 
 // MaxReadings is the most sheets or arrays that a stop offers.
 const MaxReadings = 12
-
-// Word returns a name as one word of a shell.
-func Word(name string) string {
-	if name != "" && name[0] != '-' && !strings.ContainsFunc(name, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./", r)
-	}) {
-		return name
-	}
-	return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
-}
