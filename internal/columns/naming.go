@@ -3,6 +3,7 @@ package columns
 import (
 	"regexp"
 	"slices"
+	"strconv"
 )
 
 // Distinctive returns which of some columns of labels tells the most rows apart,
@@ -33,9 +34,13 @@ var (
 // Moments returns the label that names rows which are taken in their order, given
 // the names of the labels and their first cells. It is a time if one tells most of the
 // rows apart, or else id unless that is -1, or else the most distinctive label that does, or -1.
+// After the first label, numbers count only if they rise: others are measurements, or start again in each group.
 func Moments(names []string, first [][]string, id int) int {
-	times := make([][]string, len(first))
+	times, others := make([][]string, len(first)), make([][]string, len(first))
 	for c, cells := range first {
+		if c == 0 || !unorderedNumbers(cells) {
+			others[c] = cells
+		}
 		if timeName.MatchString(names[c]) || slices.ContainsFunc(cells, timeText.MatchString) {
 			times[c] = cells
 		}
@@ -43,8 +48,19 @@ func Moments(names []string, first [][]string, id int) int {
 	if c, different := Distinctive(times); c >= 0 && 2*different > len(first[c]) {
 		return c
 	}
-	if c, different := Distinctive(first); id < 0 && c >= 0 && 2*different > len(first[c]) {
+	if c, different := Distinctive(others); id < 0 && c >= 0 && 2*different > len(first[c]) {
 		return c
 	}
 	return id
+}
+
+// unorderedNumbers reports whether most cells are numbers, and those do not rise.
+func unorderedNumbers(cells []string) bool {
+	var numbers []float64
+	for _, cell := range cells {
+		if v, err := strconv.ParseFloat(cell, 64); err == nil {
+			numbers = append(numbers, v)
+		}
+	}
+	return 2*len(numbers) > len(cells) && !slices.IsSorted(numbers)
 }
