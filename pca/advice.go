@@ -15,8 +15,8 @@ func (m *Model) advise(schema matrix.Schema) {
 	if words := schema.Answers; words != nil && !words.Chosen {
 		const fewest = 3 // one or two labels just describe the rows
 		if answers := slices.DeleteFunc(slices.Clone(words.Words), columns.Identifies); len(answers) >= fewest && len(answers) > schema.Cols {
-			m.facts.Add(matrix.Warning.Remark("answers-set-aside", "%d of %d columns hold words, and take no part: %s; if they are answers, 'eckart famd' analyses them together with the numbers",
-				len(answers), len(answers)+schema.Cols, columns.List(answers)))
+			m.facts.Add(matrix.Warning.Remark("answers-set-aside", "%d columns hold words, and take no part: %s; if they are answers, 'eckart famd' analyses them together with the numbers",
+				len(answers), columns.List(answers)))
 		}
 	}
 	const whitenRatio = 1e6 // of one direction's gain to another's
