@@ -83,6 +83,28 @@ func TestReportInABrowser(t *testing.T) {
 			p.search(query)
 			p.wantText("search output", want)
 		}
+		for query, want := range map[string]string{"c d": "Marked 2 variables", "c; nobody, row 2, row 99": "1 variable; not found: nobody, row 99", "zoe 99": "Not found"} {
+			p.search(query)
+			p.wantText("search output", want)
+		}
+		p.search("")
+		evaluate[bool](p, `{
+			const clipboardData = new DataTransfer();
+			clipboardData.setData("text", "Zoë 1\r\nZoë 2\r\n");
+			return document.querySelector("search input").dispatchEvent(new ClipboardEvent("paste", {clipboardData}));
+		}`)
+		p.wantText("search output", "Marked 2 rows")
+		p.search("")
+		p.box("#scores", "")
+		before := evaluate[float64](p, `(document.querySelector("search input").focus({preventScroll: true}), scrollY)`)
+		if p.do(chromedp.KeyEvent("row 3")); evaluate[float64](p, "scrollY") != before {
+			t.Error("typing scrolled the page")
+		}
+		for range 3 {
+			p.click("#scores button", "+")
+		}
+		p.wantCount("#scores .ring.found", 1)
+		p.click("#scores button", "Fit")
 		p.search("ZOE 17")
 		p.wantText("#scores .tag.found", "Zoë 17")
 		p.search("d")

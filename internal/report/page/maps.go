@@ -219,8 +219,8 @@ func (v Variables) Circle(dashed ...Variables) []Card {
 		chart.X.Include, chart.Y.Include = []float64{-1.15, 1.15}, []float64{-1.15, 1.15}
 		return chart
 	})
-	caption := "Each variable's correlation with the two components. They explain all of a variable that reaches the circle, " +
-		"and long arrows that point the same way rise together." + arrowsShown(layers) + thinned(layers[0].Cloud)
+	caption := "Each variable's correlation with the two components. The nearer its arrow comes to the circle, the more of it they explain. " +
+		"Variables whose long arrows point the same way rise together." + arrowsShown(layers) + thinned(layers[0].Cloud)
 	return []Card{{Name: circleFigure, Choice: axesChoice, Views: views, Caption: caption}}
 }
 

@@ -4,11 +4,11 @@ import { button, html, part, refill, svg } from "./dom.js";
 import { paintDots } from "./dots.js";
 import { drawAxes, layOut } from "./frame.js";
 import { listenToKeys } from "./keys.js";
-import { clamp } from "./labels.js";
+import { clamp, holds } from "./labels.js";
 import { drawLegends } from "./legend.js";
 import { listenToPointers } from "./pointers.js";
 import { drawShapes } from "./shapes.js";
-import { state } from "./state.js";
+import { isSelected, state } from "./state.js";
 import { hideTip, targetsOf } from "./tip.js";
 
 export class ChartViewer {
@@ -81,8 +81,18 @@ export class ChartViewer {
     refill(this.legends, drawLegends(this.plot));
   }
 
+  /** The middle of the points in view that are found or selected, if any are. @returns {Point | undefined} */
+  middleOfMarks() {
+    const marks = this.plot.layers.flatMap(({ cloud, points }) => {
+      const found = new Set(state.found.get(cloud));
+      return points.filter((point, i) => (found.has(i) || isSelected(cloud, i)) && holds(this.plot.area, point));
+    });
+    const mean = (/** @type {"x" | "y"} */ axis) => marks.reduce((sum, point) => sum + point[axis], 0) / marks.length;
+    return marks.length ? { x: mean("x"), y: mean("y") } : undefined;
+  }
+
   /** @param {number} factor 0 shows all @param {Point} [centre] the point that stays */
-  zoomBy(factor, centre) {
+  zoomBy(factor, centre = this.middleOfMarks()) {
     const [deepest, { left, top, right, bottom }, { x, wide }] = [1e-4, this.plot.area, this.plot.chart];
     const narrow = (/** @type {number[]} */ [from, to], /** @type {number} */ share) => {
       const span = clamp((to - from) / factor, deepest, 1);

@@ -69,7 +69,8 @@ function bestPlace(tag, area, taken, obstacles, near) {
       // The side or corner of the label that faces the tag lies at the distance.
       const [x, y] = [tag.x + distance * cos + halfWidth * clamp(2 * cos, -1, 1), tag.y + distance * sin + halfHeight * clamp(2 * sin, -1, 1)];
       const box = { left: x - halfWidth, top: y - halfHeight, right: x + halfWidth, bottom: y + halfHeight };
-      let cost = distance + 5 * Math.abs(turn);
+      // A name far back along its arrow seems to belong to one that points another way.
+      let cost = distance + 5 * Math.abs(turn) + (tag.tip ? 10 * distance * Math.max(0, -Math.cos(turn)) : 0);
       const inside = holds(area, { x: box.left, y: box.top }) && holds(area, { x: box.right, y: box.bottom });
       if (cost >= least || !inside || taken.some((other) => overlap(box, other))) {
         continue;

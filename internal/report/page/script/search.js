@@ -26,12 +26,27 @@ function allNames() {
   return [...names].map((name) => [name, folded(name)]);
 }
 
-/** The names that are the query, or else those that contain it, or else those of a list. @param {string[][]} names @param {string} query @returns {string[]} */
+/** The names that are the term, or else those that contain it. @param {string[][]} names @param {string} query */
 function matching(names, query) {
   const term = folded(query);
   const exact = names.filter(([, plain]) => plain === term);
-  const some = term ? (exact.length ? exact : names.filter(([, plain]) => plain.includes(term))) : [];
-  return some.length || !query.includes(",") ? some.map(([name]) => name) : query.split(",").flatMap((one) => matching(names, one));
+  return (exact.length ? exact : names.filter(([, plain]) => plain.includes(term))).map(([name]) => name);
+}
+
+/** A query is a list unless a name contains it all. Spaces part only whole names. @param {string[][]} names @param {string} query */
+function termsOf(names, query) {
+  const split = (/** @type {RegExp} */ between) => query.split(between).flatMap((term) => term.trim() || []);
+  if (folded(query) && matching(names, query).length) {
+    return [query];
+  }
+  const [words, list] = [split(/\s/), split(/[,;\t，、،]/)];
+  return words.every((word) => names.some(([, plain]) => plain === folded(word))) ? words : list;
+}
+
+/** @param {string[]} terms */
+function notFound(terms) {
+  const most = 5;
+  return terms.length ? `; not found: ${terms.slice(0, most).join(", ")}${terms.length > most ? ` and ${terms.length - most} more` : ""}` : "";
 }
 
 const foundPoints = () => [...state.found].flatMap(([cloud, indices]) => indices.map((index) => ({ cloud, index })));
@@ -39,9 +54,10 @@ const foundPoints = () => [...state.found].flatMap(([cloud, indices]) => indices
 /** @param {string[][]} names @param {string} query */
 function find(names, query) {
   // A row is also found by its number, as "row 17", which is then no part of a name.
-  const terms = query.split(",").map(folded);
-  const numbered = new Set(terms.filter((term) => /^row \d+$/.test(term)));
-  const matches = new Set(numbered.size ? terms.flatMap((term) => (numbered.has(term) ? [term] : matching(names, term))) : matching(names, query));
+  const terms = termsOf(names, query);
+  const numbered = new Set(terms.map(folded).filter((term) => /^row \d+$/.test(term)));
+  const hits = terms.map((term) => (numbered.has(folded(term)) ? [folded(term)] : matching(names, term)));
+  const matches = new Set(hits.flat());
   const finds = (/** @type {string} */ text) => matches.has(text) || (numbered.size > 0 && numbered.has(folded(text)));
   const inCloud = (/** @type {Cloud} */ cloud) => [...cloud.labels.keys()].filter((i) => textsOf(cloud, i).some(finds) || numbered.has(identity(cloud, i)));
   state.finds = folded(query) ? finds : null;
@@ -50,7 +66,9 @@ function find(names, query) {
   const thinned = state.data.clouds.some((cloud) => cloud.total > cloud.labels.length);
   const points = tallied(foundPoints());
   if (points || document.querySelector("tr.found") || matches.size > numbered.size) {
-    return `Marked ${points || "in the tables"}${thinned && foundPoints().length > 2 ? ", of those drawn" : ""}`;
+    const shown = new Set([...foundPoints().map(({ cloud, index }) => identity(cloud, index)), ...(numbered.size ? names.map(([, plain]) => plain) : [])]);
+    const absent = terms.filter((term, i) => (numbered.has(folded(term)) ? !shown.has(folded(term)) : hits[i].length === 0));
+    return `Marked ${points || "in the tables"}${thinned && (foundPoints().length > 2 || absent.length) ? ", of those drawn" : ""}${notFound(absent)}`;
   }
   return state.finds ? `Not found${thinned ? " among those that are drawn" : ""}` : "";
 }
@@ -74,6 +92,15 @@ export function searchBox(marked) {
     names ??= allNames();
     status.textContent = find(names, input.value);
     [turn, next.hidden, take.hidden] = [0, !status.textContent.startsWith("Marked"), foundPoints().length === 0];
+  };
+  // The box would run the lines of a spreadsheet's column together.
+  input.onpaste = (event) => {
+    const cells = (event.clipboardData?.getData("text") ?? "").trim().split(/[\t\r\n]+/);
+    if (cells.length > 1) {
+      event.preventDefault();
+      input.setRangeText(cells.join(", "), input.selectionStart ?? 0, input.selectionEnd ?? 0, "end");
+      input.dispatchEvent(new Event("input"));
+    }
   };
   input.onkeydown = (event) => {
     if (event.key === "Enter") {

@@ -125,7 +125,7 @@ function drawMarks({ plot, shapes, tags, obstacles }, placed) {
       shapes.push(svg("circle", { class: `ring ${kind}`, cx: point.x, cy: point.y, r: isFound ? 7 : 3.5 }));
     }
     const outward = layer.arrows ? Math.atan2(point.y - origin.y, point.x - origin.x) : -Math.PI / 2;
-    tags.push({ ...point, text: nameOf(cloud, i, cloud.tags[i]), kind, outward });
+    tags.push({ ...point, text: nameOf(cloud, i, cloud.tags[i]), kind, outward, tip: layer.arrows });
   }
 }
 

@@ -7,9 +7,9 @@ import { changed, state } from "./state.js";
 
 const help = [
   ["Name", "Point at a dot, or tab to a chart and use the arrow keys."],
-  ["Find", "Type a name, part of one, several with commas, or “row 17”. Enter goes to the next card that has it."],
+  ["Find", "Type a name, part of one, several with commas, or “row 17”; or paste a column of names. Enter goes to the next card that has it."],
   ["Select", "Click a dot or drag a box; Shift adds a box. In a chart, Enter selects a point and A all in view."],
-  ["Zoom", "Use the buttons, Ctrl with the wheel, two fingers, or the keys +, − and 0."],
+  ["Zoom", "Use the buttons, Ctrl with the wheel, two fingers, or the keys +, − and 0. The buttons close in on what is found or selected."],
   ["Move", "Drag while Move is on, or use Shift with the arrow keys."],
   ["Pick a group", "Click it in the legend, and again to let it go."],
   ["Ellipses", "Each would hold 95% of a normally distributed group."],

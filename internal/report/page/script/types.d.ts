@@ -54,7 +54,7 @@ type Zoom = { x: number[]; y: number[] };
 type Look = { color: string; shape: number; hollow: boolean };
 /** A layer in a chart. `visible` has the points that are in view and in a group that is picked. */
 type Placed = { layer: Layer; cloud: Cloud; xs: number[]; ys: number[]; points: Point[]; visible: number[] };
-type Tag = Point & { text: string; kind: string; outward: number };
+type Tag = Point & { text: string; kind: string; outward: number; tip?: boolean };
 /** Something that can be pointed at. */
 type Target = Point & { cloud?: Cloud; index: number; describe: () => string[] };
 type Plot = { chart: Chart; width: number; height: number; area: Box; x: Scale; y: Scale; zoomed: boolean; layers: Placed[] };
