@@ -3,7 +3,9 @@ package format
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"net/url"
@@ -12,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/imagefile"
 	"github.com/eckart-go/eckart/internal/formats/number"
@@ -65,6 +68,8 @@ func (r *Reader) findParts(dir string, opts Options) ([]*file, error) {
 	}
 	chosen, format, err := p.choose()
 	idle, missing := p.sortEmpty(chosen)
+	chosen, rowless := p.sortRowless(chosen, format)
+	idle = append(idle, rowless...)
 	if err = cmp.Or(missing, err); err == nil && len(chosen) > few {
 		all := len(r.files) + len(chosen)
 		err = run.Check(r.ctx, "listing "+run.Counted(all, "file"), float64(all)*bytesPerFile)
@@ -163,7 +168,7 @@ func (p *parts) add(f part) error {
 		return nil
 	}
 	if k == nil || k.name == "npz" {
-		first, err := p.file(f).peek()
+		first, _, err := p.file(f).peek()
 		if err != nil {
 			return err
 		}
@@ -192,18 +197,18 @@ func (p *parts) add(f part) error {
 	return nil
 }
 
-// peek returns the first bytes of a file that is not open, unpacked.
-func (f *file) peek() (string, error) {
+// peek returns the first bytes of a file that is not open, unpacked, and whether they are all of a sound file.
+func (f *file) peek() (first string, whole bool, err error) {
 	f.account = run.Begin(context.Background(), 0)
 	defer f.Close()
 	ctx, cancel := context.WithCancel(f.account)
 	defer cancel()
 	in, err := f.input(ctx, f.name)
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
-	first, _ := in.Reader.Peek(bufferBytes) // whoever reads the file reports its damage
-	return string(first), nil
+	content, end := in.Reader.Peek(bufferBytes) // whoever reads the file reports its damage
+	return string(content), errors.Is(end, io.EOF), nil
 }
 
 // holdsRows reports whether most lines of a text have a number, as prose does not.
@@ -300,6 +305,34 @@ func (p *parts) sortEmpty(chosen []part) (idle []string, err error) {
 		}
 	}
 	return idle, nil
+}
+
+// sortRowless sets aside the text parts of tasks that had no rows, but wrote some
+// bytes: those of a compression, or the header. Such parts are the smallest, so
+// the search ends at the first that has rows.
+func (p *parts) sortRowless(chosen []part, format string) (rest []part, idle []string) {
+	if k := byFormat(format); len(chosen) < 2 || k == nil || k.binary {
+		return chosen, nil
+	}
+	slices.SortStableFunc(chosen, func(a, b part) int { return cmp.Compare(a.size, b.size) })
+	hasHeader := p.opts.Header != options.HeaderNo && (format == "csv" || format == "tsv")
+	for len(chosen) > 1 && chosen[0].size < bufferBytes && taskOutput.MatchString(filepath.Base(chosen[0].name)) {
+		text, whole, _ := p.file(chosen[0]).peek()
+		if !whole || text != "" && (!hasHeader || !p.isHeaderOf(text, chosen[len(chosen)-1])) {
+			break
+		}
+		idle, chosen = append(idle, chosen[0].relative), chosen[1:]
+	}
+	return chosen, idle
+}
+
+// isHeaderOf reports whether a text is one line without numbers, with which another part begins.
+func (p *parts) isHeaderOf(text string, other part) bool {
+	if strings.IndexByte(text, '\n') != len(text)-1 || holdsRows(text) {
+		return false
+	}
+	first, _, _ := p.file(other).peek()
+	return strings.HasPrefix(first, text)
 }
 
 // wrapsData reports whether a name is that of a data file with one more extension, as b.csv.zip and b.csv.bak are.

@@ -126,6 +126,28 @@ func TestFolderOfParts(t *testing.T) {
 	refused(t, "Delta", Options{Format: "csv"}, dir)
 }
 
+func TestPartsOfTasksWithoutRows(t *testing.T) {
+	folder := func(name, content, others string) string {
+		dir := t.TempDir()
+		put(t, filepath.Join(dir, name), content)
+		put(t, filepath.Join(dir, "part-1.csv"), others+strings.Repeat("1.5,2\n3,4\n", 9))
+		return dir
+	}
+	nothing := packed(t, ".gz", "")
+	for _, c := range [][2]string{{"part-0.csv", "x,y\n"}, {"part-0.csv.gz", nothing}, {"part-0.csv.gz", packed(t, ".gz", "x,y\n")}} {
+		got, r := read(t, Options{}, folder(c[0], c[1], "x,y\n"))
+		if said := warnings(r); len(got.rows) != 18 || len(said) != 1 || said[0].Code != "empty-parts" {
+			t.Errorf("%q: got %d rows and %v", c, len(got.rows), said)
+		}
+	}
+	if got, _ := read(t, Options{}, folder("part-0.csv", "1.5,2\n", "")); len(got.rows) != 19 {
+		t.Errorf("a row that two parts begin with passed for a header: got %d rows", len(got.rows))
+	}
+	refused(t, "no rows of data", Options{}, folder("march.csv", "x,y\n", "x,y\n"))
+	refused(t, "no rows of data", Options{}, folder("part-0.csv", "x,z\n", "x,y\n"))
+	refused(t, "part-0.csv.gz", Options{}, folder("part-0.csv.gz", nothing[:12], "x,y\n"))
+}
+
 func TestDamagedInput(t *testing.T) {
 	table := tableOf(testkit.Normal[float64](3, 50, 4))
 	for _, name := range []string{"a.npy", "a.npz", "a.parquet", "a.arrow", "a.arrows", "a.npy.gz", "a.csv.gz", "a.csv.zst"} {
