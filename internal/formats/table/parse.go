@@ -218,6 +218,8 @@ func (p *plan) explain(c *cursor, f *fault) *fault {
 		problem += "; add the missing cells"
 	case p.sheet:
 		problem += "; move what stands beside the table"
+	case r.escapesQuotes():
+		problem += "; " + doubleQuotes
 	default:
 		problem += "; put quotes around text or numbers that hold the separator, or set Options.Delimiter"
 	}
@@ -226,8 +228,16 @@ func (p *plan) explain(c *cursor, f *fault) *fault {
 
 const cutShort = "; the file ends there with no line end, so it looks cut short: fetch or write it again"
 
+const doubleQuotes = `a quote within a cell must be doubled, not written \"; Spark's writer does so with its option escape set to "`
+
+// escapesQuotes reports whether a record has a quote after a backslash, as Spark writes one by default.
+func (r record) escapesQuotes() bool { return bytes.Contains(r.text, []byte(`\"`)) }
+
 // quoteError describes a record with a quote that is not closed.
 func (r record) quoteError() error {
+	if r.escapesQuotes() {
+		return errors.New("a quote opens a cell and is not closed at a cell's end; " + doubleQuotes)
+	}
 	if chunk.CountLineEnds(r.text) == 0 {
 		return errors.New("a quote opens a cell and is not closed" + cutShort)
 	}
