@@ -90,8 +90,12 @@ func (r pcaResult) print(p *page) {
 	if names := r.model.Names(); names != nil {
 		p.linef("Variables: %s", brief(names))
 	}
-	if labels := slices.Clone(r.Labels); len(labels) > 0 {
-		labels[0] = cmp.Or(labels[0], "a column with no name")
+	if labels := slices.DeleteFunc(slices.Clone(r.Labels), func(name string) bool { return name == "" }); len(r.Labels) > 0 {
+		if unnamed := len(r.Labels) - len(labels); unnamed == 1 {
+			labels = slices.Insert(labels, slices.Index(r.Labels, ""), "a column with no name")
+		} else if unnamed > 1 {
+			labels = append(labels, run.Counted(unnamed, "column")+" with no names")
+		}
 		p.linef("Set aside as labels: %s", brief(labels))
 	}
 	if r.SupplementaryRows > 0 {
