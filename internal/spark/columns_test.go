@@ -97,11 +97,11 @@ func TestColumnsFollowTheModel(t *testing.T) {
 
 func TestFormatFollowsTheExtension(t *testing.T) {
 	for name, want := range map[string]string{"s3a://b/d/": "parquet ", "d/*.CSV.gz": "csv ", "a.tsv": "csv \t", "a.jsonl": "json "} {
-		if s := (Source{Paths: []string{name}}).forSpark(); s.Format+" "+s.Options["sep"] != want {
+		if s := (Source{Paths: []string{name}}).forSpark(extensionOf(name)); s.Format+" "+s.Options["sep"] != want {
 			t.Errorf("%s gave %+v", name, s)
 		}
 	}
-	if s := (Source{Paths: []string{"a.csv"}, Options: map[string]string{"enforceSchema": "true"}}).forSpark(); s.Options["enforceschema"] != "true" {
+	if s := (Source{Paths: []string{"a.csv"}, Options: map[string]string{"enforceSchema": "true"}}).forSpark(".csv"); s.Options["enforceschema"] != "true" {
 		t.Errorf("the user's option lost: %v", s.Options)
 	}
 }

@@ -43,8 +43,8 @@ from pyspark.sql import Column, DataFrame, SparkSession, functions, types
 
 __all__ = ["EckartError", "Model", "load", "pca", "svd"]
 
-Option = bool | int | float | str | Sequence[str]
 Path_ = str | os.PathLike[str]
+Option = bool | int | float | Path_ | Sequence[str] | None
 Data = DataFrame | Path_ | Sequence[Path_]
 
 
@@ -73,6 +73,8 @@ class Model:
         Those of a DataFrame are computed when an action needs them. Those of files are written at once, to the new
         folder that output= names.
         """
+        if isinstance(data, str | os.PathLike | Sequence) and not options.get("output"):
+            raise EckartError("the scores of files go to a new folder; name it with output=, or give a DataFrame")
         with tempfile.TemporaryDirectory() as folder:
             path = os.path.join(folder, "model.npz")
             self.save(path)
@@ -97,13 +99,15 @@ def load(path: Path_, *, binary: str = "eckart", worker_binary: str | None = Non
 
 def _fit(kind: str, data: Data, binary: str, worker_binary: str | None, options: dict[str, Option]) -> Model:
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "model.npz")
+        path = Path(str(options.pop("model", None) or Path(folder, "model.npz")))
         _, printed = _attach(data, binary, worker_binary, [kind, f"--model={path}"], options)
         return Model(path.read_bytes(), json.loads(printed), binary, worker_binary)
 
 
 def _flags(options: dict[str, Option]) -> Iterator[str]:
     for name, value in options.items():
+        if value is None:
+            continue
         flag = "--components" if name == "k" else "--" + name.replace("_", "-")
         for item in [value] if isinstance(value, str) or not isinstance(value, Iterable) else value:
             yield f"{flag}={item}"
@@ -120,10 +124,13 @@ def _attach(
     if isinstance(data, DataFrame):
         driver = _Driver(data.sparkSession, worker, data)
     elif isinstance(data, str | os.PathLike | Sequence):
+        if not data:
+            raise EckartError("no path was given")
         driver = _Driver(SparkSession.active(), worker)
         arguments = arguments + [os.fspath(path) for path in ([data] if isinstance(data, str | os.PathLike) else data)]
     else:
-        raise EckartError(f"give a DataFrame of a classic Spark session, or paths, not a {type(data).__name__}")
+        given = f"{type(data).__module__}.{type(data).__name__}"
+        raise EckartError(f"give a DataFrame of a classic Spark session, or paths, not a {given}")
     cloudpickle.register_pickle_by_value(sys.modules[__name__])  # type: ignore[no-untyped-call]
     ours, theirs = socket.socketpair()
     with ours, theirs, tempfile.TemporaryFile() as printed, tempfile.TemporaryFile() as remarks:

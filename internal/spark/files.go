@@ -40,15 +40,63 @@ const (
 	fewFiles = 16
 )
 
-// openFiles lists the files, and has the workers learn their columns.
-func (d *Driver) openFiles(ctx context.Context, s Source, opts options.Read) (_ *files, err error) {
+// hadoop returns the file systems that Spark can reach.
+func (d *Driver) hadoop(ctx context.Context) (*hadoop, error) {
 	if _, err := d.ask(ctx, request{Do: "compile"}, filesSource, nil); err != nil {
 		return nil, err
 	}
-	remote := newHadoop(func(command string, _ []byte) (answer []byte, err error) {
+	return newHadoop(func(command string, _ []byte) (answer []byte, err error) {
 		_, err = d.ask(ctx, request{Do: "fetch", Command: command}, nil, func(part []byte) error { answer = part; return nil })
 		return answer, err
-	})
+	}), nil
+}
+
+// extension returns that of a source's files. If nothing else tells their format, it looks into the first folder.
+func (d *Driver) extension(ctx context.Context, s Source) (string, error) {
+	if len(s.Paths) == 0 {
+		return "", nil
+	}
+	if own := extensionOf(s.Paths[0]); s.Format != "" || sparkFormats[own] != "" {
+		return own, nil
+	}
+	remote, err := d.hadoop(ctx)
+	if err != nil {
+		return "", err
+	}
+	paths, err := remote.expand(s.Paths[0])
+	if err != nil {
+		return "", err
+	}
+	return remote.firstExtension(paths[0])
+}
+
+// firstExtension returns that of the first file at or below a path whose name tells its format.
+func (h *hadoop) firstExtension(name string) (string, error) {
+	if e, err := h.entry(name); err != nil || !e.IsDir() {
+		return extensionOf(name), err
+	}
+	entries, err := h.ReadDir(name)
+	for _, e := range entries {
+		if !hidden(e.Name()) {
+			if extension, err := h.firstExtension(name + "/" + e.Name()); err != nil || sparkFormats[extension] != "" {
+				return extension, err
+			}
+		}
+	}
+	return "", err
+}
+
+// hidden reports whether Spark passes over a name, such as _SUCCESS.
+func hidden(name string) bool {
+	return strings.ContainsAny(name[:1], "._") && !strings.Contains(name, "=")
+}
+
+// openFiles lists the files, and has the workers learn their columns.
+func (d *Driver) openFiles(ctx context.Context, s Source, opts options.Read) (*files, error) {
+	remote, err := d.hadoop(ctx)
+	if err != nil {
+		return nil, err
+	}
 	f := &files{driver: d}
 	names, err := f.find(remote, s.Paths)
 	if err != nil {
@@ -135,7 +183,7 @@ func (h *hadoop) expand(name string) (paths []string, err error) {
 	}
 	found, err := h.describe("glob", name)
 	for _, e := range found {
-		if base := e.Name(); !strings.ContainsAny(base[:1], "._") || strings.Contains(base, "=") { // such as _SUCCESS
+		if !hidden(e.Name()) {
 			h.remember(e.path, e)
 			paths = append(paths, e.path)
 		}

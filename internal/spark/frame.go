@@ -72,7 +72,11 @@ func layoutOf(schema matrix.Schema) layout {
 
 func (f *Frame) openDataFrame(ctx context.Context, s Source, opts options.Read) error {
 	_, headerGiven := s.Options["header"]
-	s = s.forSpark()
+	extension, err := f.driver.extension(ctx, s)
+	if err != nil {
+		return err
+	}
+	s = s.forSpark(extension)
 	first := sample{name: cmp.Or(cmp.Or(s.Paths...), "the DataFrame")}
 	described, err := f.driver.ask(ctx, request{Do: "open", Source: &s}, nil, func(part []byte) error { first.arrow = part; return nil })
 	if first.columns, first.whole = described.Columns, described.Whole; err == nil && first.arrow == nil {

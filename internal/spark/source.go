@@ -19,9 +19,15 @@ type Source struct {
 	Output  string            `json:"output"`  // the folder for the scores, which must not exist
 }
 
-// extension returns that of the first path, without that of its compression.
-func (s Source) extension() string {
-	name := strings.ToLower(strings.TrimRight(s.Paths[0], "/"))
+// sparkFormats are Spark's names for the formats of files, by extension.
+var sparkFormats = map[string]string{
+	".csv": "csv", ".tsv": "csv", ".json": "json", ".jsonl": "json", ".ndjson": "json",
+	".orc": "orc", ".libsvm": "libsvm", ".svm": "libsvm", ".parquet": "parquet",
+}
+
+// extensionOf returns that of a path, without that of its compression.
+func extensionOf(name string) string {
+	name = strings.ToLower(strings.TrimRight(name, "/"))
 	for _, compressed := range []string{".gz", ".bz2", ".zst", ".snappy", ".lz4", ".deflate"} {
 		name = strings.TrimSuffix(name, compressed)
 	}
@@ -34,20 +40,17 @@ func (s Source) ByOurReaders() bool {
 	case len(s.Paths) == 0 || len(s.Options) > 0:
 		return false
 	case name == "":
-		return s.extension() != ".orc"
+		return extensionOf(s.Paths[0]) != ".orc"
 	default:
 		return slices.Contains(format.Formats(), name) || format.DataFormat("."+name) != ""
 	}
 }
 
 // forSpark fills in the format, and the options that keep Spark's readers from
-// passing over a fault in silence.
-func (s Source) forSpark() Source {
-	extension := ""
+// passing over a fault in silence. The extension is that of the files.
+func (s Source) forSpark(extension string) Source {
 	if len(s.Paths) > 0 {
-		extension = s.extension()
-		byExtension := map[string]string{".csv": "csv", ".tsv": "csv", ".json": "json", ".jsonl": "json", ".ndjson": "json", ".orc": "orc", ".libsvm": "libsvm", ".svm": "libsvm"}
-		s.Format = cmp.Or(strings.ToLower(s.Format), byExtension[extension], "parquet")
+		s.Format = cmp.Or(strings.ToLower(s.Format), sparkFormats[extension], "parquet")
 	}
 	options := map[string]string{}
 	switch s.Format {

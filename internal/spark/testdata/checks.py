@@ -92,7 +92,8 @@ def bad_data(spark: SparkSession) -> None:
     Path("long.csv").write_text("\n".join(["a,b; c", *rows]))
     said = refusal("viewfs://far/data/long.csv", missing="error")
     assert said.startswith('viewfs://far/data/long.csv, line 50002, column "b; c": the value is missing'), said
-    model = eckart_spark.pca("long.csv", missing="drop")
+    model = eckart_spark.pca("long.csv", k=None, missing="drop", model="long.npz")
+    assert Path("long.npz").read_bytes() == model.npz and refusal([]) == "no path was given"
     agree(model, "long.csv", "--missing=drop")
     try:
         model.transform("long.csv", missing="error", output="never.parquet")
@@ -100,8 +101,9 @@ def bad_data(spark: SparkSession) -> None:
         said = str(error)
     assert said.startswith("long.csv, line 50002") and not Path("never.parquet").exists() and not hidden_folders(), said
 
-    Path("words.csv").write_text("a,b\n1,2\n3,4\n5,six\n")
-    said = refusal("words.csv", option="header=true")
+    Path("words/day=1").mkdir(parents=True)
+    Path("words/day=1/words.csv").write_text("a,b\n1,2\n3,4\n5,six\n")
+    said = refusal("words", option="header=true")
     assert 'words.csv, row 3 of partition 0, column "b": "six" is not a number' in said, said
     spark.conf.unset("spark.sql.execution.arrow.useLargeVarTypes")
 
