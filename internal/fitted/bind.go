@@ -155,7 +155,7 @@ func (b *Binding) matchColumns(c matrix.Contract, schema matrix.Schema) ([]int, 
 	switch cols := schema.Cols + shift; {
 	case schema.Elastic && (cols < c.Cols || cols == c.Cols && shift > 0):
 		return columns.Invert(columns.Count(cols)[shift:], c.Cols), nil
-	case c.Names != nil && schema.Names == nil && !schema.Sparse && cols > c.Cols:
+	case (c.Names != nil || schema.Places != nil) && schema.Names == nil && !schema.Sparse && cols > c.Cols:
 		return nil, matrix.ShapeErrorf("the data has %d numeric columns, but %d are needed, and no header says which; add one, or name the others by position with Options.ID", cols, c.Cols)
 	case c.Counts && c.Names != nil && schema.Names != nil && !slices.Equal(c.Names, schema.Names):
 		return b.matchGenes(c, schema)
