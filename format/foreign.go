@@ -39,6 +39,10 @@ var foreign = []struct {
 	{begins("X\n\x00\x00\x00"), "an R object (.rds), which cannot be read; save the matrix as CSV or Matrix Market"},
 	{begins("RDX3\n"), "an R workspace, which cannot be read; save the matrix as CSV or Matrix Market"},
 	{begins("SQLite format 3\x00"), "an SQLite database; export a table as CSV"},
+	{
+		func(head string) bool { return strings.HasPrefix(head, "ORC") && strings.Contains(head, "\x00") },
+		"an ORC file, which only Spark can read; save it as Parquet, or use eckart spark with Options.Format orc",
+	},
 	{begins("FEA1"), "a Feather file of version 1; save it again with a current pyarrow, or as Parquet"},
 	{isBinaryWords, "word2vec's binary format, which cannot be read; save it as text, with binary=False in gensim's save_word2vec_format"},
 	{begins("%PDF-"), document},
