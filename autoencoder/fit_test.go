@@ -18,22 +18,6 @@ import (
 	"github.com/eckart-go/eckart/pca"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func saved(t *testing.T, m *Model) []byte {
-	t.Helper()
-	var file bytes.Buffer
-	if err := m.Save(&file); err != nil {
-		t.Fatal(err)
-	}
-	return file.Bytes()
-}
-
 // curve returns n points along a twisted cubic, in order, far from the origin.
 func curve(n, cols int) *matrix.Dense[float64] {
 	powers := matrix.NewDense[float64](n, 3, nil)
@@ -64,7 +48,7 @@ func meanSquare(a, b matrix.Matrix) float64 {
 }
 
 func roundTrip(ctx context.Context, m *Model, x matrix.Matrix) *matrix.Dense[float64] {
-	return must(m.Inverse(ctx, must(m.Transform(ctx, x, TransformOptions{})), TransformOptions{}))
+	return testkit.Must(m.Inverse(ctx, testkit.Must(m.Transform(ctx, x, TransformOptions{})), TransformOptions{}))
 }
 
 // parts returns the training rows and the tested rows of a model.
@@ -84,7 +68,7 @@ func TestLinearReachesPCA(t *testing.T) {
 		"wide": testkit.Normal[float64](2, 40, 90), "many batches": unequal(3000, 10),
 	} {
 		for _, opts := range []Options{{K: 1}, {K: 8}, {K: 8, Tied: true}, {K: 3, Scale: true}, {K: 3, LearningRate: 0.5, Batch: 2}} {
-			m := must(Fit(t.Context(), x, opts))
+			m := testkit.Must(Fit(t.Context(), x, opts))
 			if mse, _ := m.MSE(); math.Abs(mse/m.PCAMSE()-1) > 0.01 || undertrained(m) {
 				t.Errorf("%s, %+v: error %g against PCA's %g, warnings %v", name, opts, mse, m.PCAMSE(), m.Remarks())
 			}
@@ -97,14 +81,14 @@ func TestLinearReachesPCA(t *testing.T) {
 
 func TestRecoveredComponents(t *testing.T) {
 	x := testkit.WithSpectrum(1, 500, 9, []float64{90, 50, 30, 10, 5, 2})
-	m := must(Fit(t.Context(), x, Options{K: 3}))
+	m := testkit.Must(Fit(t.Context(), x, Options{K: 3}))
 	training, _ := parts(m, x)
-	want := must(pca.Fit(t.Context(), training, pca.Options{K: 3}))
+	want := testkit.Must(pca.Fit(t.Context(), training, pca.Options{K: 3}))
 	testkit.Near(t, "components", m.Components().Data, want.Components().Clone().Data, 1e-3)
 	testkit.Near(t, "variances", m.ExplainedVariance(), want.ExplainedVariance(), 1e-6*want.ExplainedVariance()[0])
 
 	// One small step leaves the decoder far off, which the angles must show.
-	early := must(Fit(t.Context(), x, Options{K: 3, Epochs: 1, LearningRate: 0.01}))
+	early := testkit.Must(Fit(t.Context(), x, Options{K: 3, Epochs: 1, LearningRate: 0.01}))
 	for _, m := range []*Model{m, early} {
 		var angles []float64
 		for _, cosine := range testkit.SingularValues(t, blas.Product(1, blas.N, blas.T, m.Components(), want.Components())) {
@@ -120,7 +104,7 @@ func TestRecoveredComponents(t *testing.T) {
 func TestKAboveTheRank(t *testing.T) {
 	x := testkit.WithSpectrum(1, 60, 8, []float64{9, 4})
 	for _, opts := range []Options{{K: 8}, {K: 5, Tied: true}, {K: 4, Hidden: []int{8}, Epochs: 3}} {
-		m := must(Fit(t.Context(), x, opts))
+		m := testkit.Must(Fit(t.Context(), x, opts))
 		if mse, _ := m.MSE(); mse > 0x1p-40 || len(m.Remarks()) == 0 {
 			t.Errorf("%+v: error %g, warnings %v", opts, mse, m.Remarks())
 		}
@@ -134,7 +118,7 @@ func TestHiddenLayersFollowACurve(t *testing.T) {
 		{Hidden: []int{16}, Activation: SiLU}, {Hidden: []int{16}, Activation: Tanh}, {Hidden: []int{16}, Activation: Sigmoid},
 	} {
 		opts.K, opts.Epochs = 1, 100
-		m := must(Fit(t.Context(), x, opts))
+		m := testkit.Must(Fit(t.Context(), x, opts))
 		if mse, _ := m.MSE(); mse > m.PCAMSE()/10 {
 			t.Errorf("%+v: error %g against PCA's %g", opts, mse, m.PCAMSE())
 		}
@@ -144,10 +128,10 @@ func TestHiddenLayersFollowACurve(t *testing.T) {
 func TestErrorsAreThoseOfTheHeldOutRows(t *testing.T) {
 	x := unequal(200, 7)
 	for _, opts := range []Options{{K: 2}, {K: 2, Scale: true, Seed: 5}, {K: 2, Hidden: []int{9}, Epochs: 9}, {K: 2, Hidden: []int{3}, Scale: true, Epochs: 9, Validation: 0.25}} {
-		m := must(Load(bytes.NewReader(saved(t, must(Fit(t.Context(), x, opts))))))
+		m := testkit.Must(Load(bytes.NewReader(testkit.Saved(testkit.Must(Fit(t.Context(), x, opts))))))
 		training, held := parts(m, x)
-		p := must(pca.Fit(t.Context(), training, pca.Options{K: 2, Scale: opts.Scale}))
-		byPCA := must(p.Inverse(t.Context(), must(p.Transform(t.Context(), held, pca.TransformOptions{})), pca.TransformOptions{}))
+		p := testkit.Must(pca.Fit(t.Context(), training, pca.Options{K: 2, Scale: opts.Scale}))
+		byPCA := testkit.Must(p.Inverse(t.Context(), testkit.Must(p.Transform(t.Context(), held, pca.TransformOptions{})), pca.TransformOptions{}))
 		mse, standardError := m.MSE()
 		testkit.Near(t, fmt.Sprintf("errors of %+v", opts), []float64{mse / meanSquare(roundTrip(t.Context(), m, held), held), m.PCAMSE() / meanSquare(byPCA, held)}, []float64{1, 1}, 1e-4)
 		if want := int(200 * max(opts.Validation, 0.1)); m.HeldOut() != want || standardError <= 0 || standardError > mse {
@@ -164,7 +148,7 @@ func TestTestedRowsHaveNoSayInTraining(t *testing.T) {
 			changed.Row(i)[0] += 1000
 		}
 	}
-	a, b := must(Fit(t.Context(), x, opts)), must(Fit(t.Context(), changed, opts))
+	a, b := testkit.Must(Fit(t.Context(), x, opts)), testkit.Must(Fit(t.Context(), changed, opts))
 	if !slices.Equal(a.History(), b.History()) || !slices.Equal(a.net.values, b.net.values) {
 		t.Error("the tested rows changed the training")
 	}
@@ -174,7 +158,7 @@ func TestTestedRowsHaveNoSayInTraining(t *testing.T) {
 }
 
 func TestStopsEarlyAndKeepsTheBest(t *testing.T) {
-	m := must(Fit(t.Context(), testkit.Normal[float64](1, 60, 20), Options{K: 3, Hidden: []int{64}, Epochs: 500, Patience: 4}))
+	m := testkit.Must(Fit(t.Context(), testkit.Normal[float64](1, 60, 20), Options{K: 3, Hidden: []int{64}, Epochs: 500, Patience: 4}))
 	loss, ofPCA := m.Baseline(), m.Baseline()
 	if m.BestEpoch() > 0 {
 		loss = m.History()[m.BestEpoch()-1].HeldOut
@@ -188,15 +172,17 @@ func TestSeedFixesTheResultAtAnyThreadCount(t *testing.T) {
 	x := testkit.Normal[float32](1, 4000, 150)
 	for _, opts := range []Options{{K: 4, Hidden: []int{130}, Batch: 256, Epochs: 1}, {K: 4, Epochs: 3}, {K: 4, Hidden: []int{9}, Epochs: 1, Memory: 4_000_000}} {
 		opts.Threads = 1
-		fit := func() *Model { return must(FitStream(t.Context(), &onDisk{Dataset: matrix.TableOf(x).Stream()}, opts)) }
-		want := saved(t, fit())
+		fit := func() *Model {
+			return testkit.Must(FitStream(t.Context(), &onDisk{Dataset: matrix.TableOf(x).Stream()}, opts))
+		}
+		want := testkit.Saved(fit())
 		for _, opts.Threads = range []int{2, 5} {
-			if !bytes.Equal(saved(t, fit()), want) {
+			if !bytes.Equal(testkit.Saved(fit()), want) {
 				t.Errorf("%+v differs from one thread", opts)
 			}
 		}
 		opts.Seed = 1
-		if slices.Equal(fit().net.values, must(Load(bytes.NewReader(want))).net.values) {
+		if slices.Equal(fit().net.values, testkit.Must(Load(bytes.NewReader(want))).net.values) {
 			t.Errorf("%+v ignores the seed", opts)
 		}
 	}
@@ -213,9 +199,9 @@ func TestElementTypesAgree(t *testing.T) {
 		}
 	}
 	opts := Options{K: 2, Hidden: []int{8}, Activation: SiLU, Epochs: 3}
-	want := must(Fit(t.Context(), dataset.Widen(1, pixels), opts)).History()[2].HeldOut
+	want := testkit.Must(Fit(t.Context(), dataset.Widen(1, pixels), opts)).History()[2].HeldOut
 	for _, x := range []matrix.Matrix{pixels, sparse} {
-		testkit.Near(t, fmt.Sprintf("the loss on a %T", x), []float64{must(Fit(t.Context(), x, opts)).History()[2].HeldOut}, []float64{want}, 1e-3*want)
+		testkit.Near(t, fmt.Sprintf("the loss on a %T", x), []float64{testkit.Must(Fit(t.Context(), x, opts)).History()[2].HeldOut}, []float64{want}, 1e-3*want)
 	}
 }
 
@@ -243,15 +229,15 @@ func TestSortedDataLargerThanMemory(t *testing.T) {
 	x := curve(20_000, 24) // 3.8 MB
 	for _, opts := range []Options{{K: 1, Hidden: []int{16}, Epochs: 6, Batch: 128}, {K: 2}} {
 		opts.Threads = 1
-		inMemory := must(Fit(t.Context(), x, opts))
+		inMemory := testkit.Must(Fit(t.Context(), x, opts))
 		disk := &onDisk{Dataset: matrix.TableOf(x).Stream()}
 		opts.Memory = 3_000_000
-		streamed := must(FitStream(t.Context(), disk, opts))
+		streamed := testkit.Must(FitStream(t.Context(), disk, opts))
 		want, _ := inMemory.MSE()
 		if got, _ := streamed.MSE(); got > 2*want || disk.most == 0 || disk.most > x.Rows/2 || math.Abs(streamed.PCAMSE()/inMemory.PCAMSE()-1) > 1e-6 {
 			t.Errorf("%+v: error %g against %g in memory, with %d rows read at once", opts, got, want, disk.most)
 		}
-		spooled := must(FitStream(t.Context(), struct{ matrix.Stream }{matrix.TableOf(x).Stream()}, opts))
+		spooled := testkit.Must(FitStream(t.Context(), struct{ matrix.Stream }{matrix.TableOf(x).Stream()}, opts))
 		if !slices.Equal(spooled.net.values, streamed.net.values) {
 			t.Errorf("%+v: rows that come only once give another model", opts)
 		}
@@ -272,7 +258,7 @@ func TestInterruptGivesTheBestSoFar(t *testing.T) {
 		if !ok || !errors.Is(err, context.Canceled) {
 			t.Fatalf("got %v", err)
 		}
-		m := must(Load(bytes.NewReader(saved(t, stopped.Model))))
+		m := testkit.Must(Load(bytes.NewReader(testkit.Saved(stopped.Model))))
 		_, held := parts(m, x)
 		if mse, _ := m.MSE(); !m.Interrupted() || len(m.History()) != 2 || math.Abs(meanSquare(roundTrip(t.Context(), m, held), held)/mse-1) > 1e-4 {
 			t.Errorf("hidden %v: %+v", hidden, m.facts)

@@ -33,7 +33,7 @@ func FuzzLoad(f *testing.F) {
 	var seeds [][]byte
 	for _, opts := range []Options{{K: 1, Epochs: 2}, {K: 1, Hidden: []int{2}, Epochs: 2}} {
 		var file bytes.Buffer
-		if err := must(Fit(f.Context(), curve(20, 3), opts)).Save(&file); err != nil {
+		if err := testkit.Must(Fit(f.Context(), curve(20, 3), opts)).Save(&file); err != nil {
 			f.Fatal(err)
 		}
 		seeds = append(seeds, file.Bytes())

@@ -20,13 +20,13 @@ import (
 
 func TestTransformChecksItsRows(t *testing.T) {
 	x := curve(300, 4)
-	m := must(Fit(t.Context(), x, Options{K: 1, Hidden: []int{8}, Activation: Tanh, Epochs: 2}))
-	all := must(m.Transform(t.Context(), x, TransformOptions{}))
-	if alone := must(m.Transform(t.Context(), x.Slice(270, 271, 0, 4), TransformOptions{})); alone.Data[0] != all.Data[270] {
+	m := testkit.Must(Fit(t.Context(), x, Options{K: 1, Hidden: []int{8}, Activation: Tanh, Epochs: 2}))
+	all := testkit.Must(m.Transform(t.Context(), x, TransformOptions{}))
+	if alone := testkit.Must(m.Transform(t.Context(), x.Slice(270, 271, 0, 4), TransformOptions{})); alone.Data[0] != all.Data[270] {
 		t.Errorf("a row has the code %v alone and %v among others", alone.Data[0], all.Data[270])
 	}
 	x.Row(280)[1] = math.NaN()
-	if codes := must(m.Transform(t.Context(), x, TransformOptions{Missing: matrix.MissingDrop})); !math.IsNaN(codes.Data[280]) || codes.Data[281] != all.Data[281] {
+	if codes := testkit.Must(m.Transform(t.Context(), x, TransformOptions{Missing: matrix.MissingDrop})); !math.IsNaN(codes.Data[280]) || codes.Data[281] != all.Data[281] {
 		t.Errorf("a gap gives the codes %v", codes.Data[280:282])
 	}
 	for value, opts := range map[float64]TransformOptions{math.NaN(): {}, math.Inf(1): {Missing: matrix.MissingDrop}} {
@@ -42,8 +42,8 @@ func TestTransformChecksItsRows(t *testing.T) {
 }
 
 func TestFormatVersion1(t *testing.T) {
-	file := must(os.ReadFile("testdata/version1.npz"))
-	m := must(Load(bytes.NewReader(file)))
+	file := testkit.Must(os.ReadFile("testdata/version1.npz"))
+	m := testkit.Must(Load(bytes.NewReader(file)))
 	if x := curve(300, 4); meanSquare(roundTrip(t.Context(), m, x), x) > m.PCAMSE()/10 {
 		t.Error("the saved model no longer follows its curve")
 	}
@@ -52,7 +52,7 @@ func TestFormatVersion1(t *testing.T) {
 		damaged := slices.Clone(file)
 		damaged[at] ^= 0x10
 		got, err := Load(bytes.NewReader(damaged))
-		if _, refused := errors.AsType[*matrix.ModelError](err); !refused && (err != nil || !bytes.Equal(saved(t, got), saved(t, m))) {
+		if _, refused := errors.AsType[*matrix.ModelError](err); !refused && (err != nil || !bytes.Equal(testkit.Saved(got), testkit.Saved(m))) {
 			t.Fatalf("damage at byte %d gives %v", at, err)
 		}
 	}
@@ -61,9 +61,9 @@ func TestFormatVersion1(t *testing.T) {
 func TestNumPyEncodesAsTheManualSays(t *testing.T) {
 	python := testkit.Python(t, "numpy")
 	x := curve(100, 4)
-	m := must(Fit(t.Context(), x, Options{K: 2, Hidden: []int{8, 6}, Epochs: 5}))
+	m := testkit.Must(Fit(t.Context(), x, Options{K: 2, Hidden: []int{8, 6}, Epochs: 5}))
 	path := filepath.Join(t.TempDir(), "model.npz")
-	if err := os.WriteFile(path, saved(t, m), 0o600); err != nil {
+	if err := os.WriteFile(path, testkit.Saved(m), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	const script = `
@@ -74,15 +74,15 @@ for l in range(2):
     a = np.maximum(a @ m[f"weights_{l}"] + m[f"bias_{l}"], 0)
 print(*(a @ m["weights_2"] + m["bias_2"]))`
 	var got []float64
-	for field := range strings.FieldsSeq(string(must(exec.CommandContext(t.Context(), python, "-c", script, path).Output()))) {
-		got = append(got, must(strconv.ParseFloat(field, 64)))
+	for field := range strings.FieldsSeq(string(testkit.Must(exec.CommandContext(t.Context(), python, "-c", script, path).Output()))) {
+		got = append(got, testkit.Must(strconv.ParseFloat(field, 64)))
 	}
-	testkit.Near(t, "codes", got, must(m.Transform(t.Context(), x.Slice(50, 51, 0, 4), TransformOptions{})).Data, 1e-12)
+	testkit.Near(t, "codes", got, testkit.Must(m.Transform(t.Context(), x.Slice(50, 51, 0, 4), TransformOptions{})).Data, 1e-12)
 }
 
 func fashion(t *testing.T, part string) *matrix.Dense[uint8] {
-	file := must(os.ReadFile(testkit.FashionMNIST(t, part+"-images-idx3-ubyte.gz")))
-	pixels := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(file)))))[16:]
+	file := testkit.Must(os.ReadFile(testkit.FashionMNIST(t, part+"-images-idx3-ubyte.gz")))
+	pixels := testkit.Must(io.ReadAll(testkit.Must(gzip.NewReader(bytes.NewReader(file)))))[16:]
 	return matrix.NewDense(len(pixels)/784, 784, pixels)
 }
 
@@ -95,7 +95,7 @@ func TestFashionMNIST(t *testing.T) {
 		opts Options
 		most float64
 	}{{Options{K: 8, Hidden: []int{256}, Epochs: 10}, 0.0165}, {Options{K: 8}, 1.01 * 0.0266}} {
-		m := must(Fit(t.Context(), training, c.opts))
+		m := testkit.Must(Fit(t.Context(), training, c.opts))
 		got := meanSquare(roundTrip(t.Context(), m, unseen), unseen) / (255 * 255)
 		if t.Logf("%+v: %.5f", c.opts, got); got > c.most {
 			t.Errorf("the error on the test images is %.5f, want at most %.5f", got, c.most)
@@ -109,5 +109,5 @@ func BenchmarkEpoch(b *testing.B) {
 		x.Data[i] = uint8(128 + 20*v)
 	}
 	b.ResetTimer()
-	must(Fit(b.Context(), x, Options{K: 8, Hidden: []int{256}, Epochs: b.N, Patience: b.N}))
+	testkit.Must(Fit(b.Context(), x, Options{K: 8, Hidden: []int{256}, Epochs: b.N, Patience: b.N}))
 }

@@ -21,9 +21,9 @@ const survey, journeys = "../examples/survey.csv", "../examples/journeys.csv"
 
 // The references were made by testdata/factominer.R, and have 12 digits.
 func TestEqualsFactoMineR(t *testing.T) {
-	file := must(os.Open("testdata/factominer.csv"))
+	file := testkit.Must(os.Open("testdata/factominer.csv"))
 	defer file.Close()
-	references := must(csv.NewReader(file).ReadAll())
+	references := testkit.Must(csv.NewReader(file).ReadAll())
 	for name, c := range map[string]struct {
 		file string
 		read format.Options
@@ -39,10 +39,12 @@ func TestEqualsFactoMineR(t *testing.T) {
 			t.Run(name+" "+string(solver), func(t *testing.T) {
 				method := categorical.Method(strings.Fields(name)[0])
 				c.read.Categorical, c.opts.K, c.opts.Solver, c.opts.Tol = method != categorical.CA, 3, solver, 1e-11
-				table := must(format.Read(t.Context(), c.read, c.file))
-				m := reloaded(must(categorical.Fit(t.Context(), method, table, c.opts)))
+				table := testkit.Must(format.Read(t.Context(), c.read, c.file))
+				m := reloaded(testkit.Must(categorical.Fit(t.Context(), method, table, c.opts)))
 				table.Block = table.Slice(0, 6)
-				ofRows := func(m model.Model) *matrix.Dense[float64] { return must(m.Transform(t.Context(), table, defaults)) }
+				ofRows := func(m model.Model) *matrix.Dense[float64] {
+					return testkit.Must(m.Transform(t.Context(), table, defaults))
+				}
 				results := map[string]*matrix.Dense[float64]{
 					"eigenvalues": matrix.NewDense(1, 3, m.Eigenvalues()), "coord": m.Coordinates(), "contrib": m.Contributions(), "cos2": m.Cos2(), "links": m.Links(),
 					"row coord": ofRows(m), "row contrib": ofRows(m.RowContributions()), "row cos2": ofRows(m.RowCos2()),
@@ -63,7 +65,7 @@ func TestEqualsFactoMineR(t *testing.T) {
 						names = own
 					}
 					for c, got := range results[what].Row(slices.Index(names, line[2])) {
-						want := must(strconv.ParseFloat(line[3+c], 64))
+						want := testkit.Must(strconv.ParseFloat(line[3+c], 64))
 						if strings.HasSuffix(what, "coord") {
 							if signs[c] == 0 {
 								signs[c] = math.Copysign(1, got*want)
@@ -97,8 +99,8 @@ func TestPublishedData(t *testing.T) {
 		{categorical.FAMD, penguins, 333, []float64{4.201003, 1.997790, 1.408098}, 9},
 		{categorical.CA, "biology/ecology/dune.csv", 20, []float64{0.536005, 0.400144}, 2.115264},
 	} {
-		table := must(format.Read(t.Context(), format.Options{Categorical: c.method != categorical.CA}, testkit.Data(t, c.file)))
-		m := must(categorical.Fit(t.Context(), c.method, table, categorical.Options{}))
+		table := testkit.Must(format.Read(t.Context(), format.Options{Categorical: c.method != categorical.CA}, testkit.Data(t, c.file)))
+		m := testkit.Must(categorical.Fit(t.Context(), c.method, table, categorical.Options{}))
 		testkit.Near(t, string(c.method), append(m.Eigenvalues()[:len(c.want)], m.TotalInertia()), append(c.want, c.total), 1e-6)
 		if rows, _ := m.Dims(); rows != c.rows {
 			t.Errorf("%s: %d rows", c.method, rows)

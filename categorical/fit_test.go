@@ -24,20 +24,8 @@ import (
 
 var defaults matrix.TransformOptions
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func saved(m *categorical.Model) []byte {
-	var file bytes.Buffer
-	return must(&file, m.Save(&file)).Bytes()
-}
-
 func reloaded(m *categorical.Model) *categorical.Model {
-	return must(categorical.Load(bytes.NewReader(saved(m))))
+	return testkit.Must(categorical.Load(bytes.NewReader(testkit.Saved(m))))
 }
 
 // words returns a table of labels alone, from columns that start with their names.
@@ -119,7 +107,7 @@ func TestWhatAColumnHolds(t *testing.T) {
 				t.Errorf("got %q with %q, want %q with %q", got, remarks, c.want, c.remark)
 			}
 			// The rows of the fit meet their own categories again.
-			scores := must(reloaded(m).Transform(t.Context(), table, matrix.TransformOptions{Missing: matrix.MissingDrop}))
+			scores := testkit.Must(reloaded(m).Transform(t.Context(), table, matrix.TransformOptions{Missing: matrix.MissingDrop}))
 			rows, _ := m.Dims()
 			squares := 0.0
 			for i := range scores.Rows {
@@ -136,7 +124,7 @@ func TestAConstantColumnTakesItsGapsWithIt(t *testing.T) {
 	r, s := cycle("r", "x,y,z,z,y,x,x"), cycle("s", "u,v,v,u,u")
 	q := cycle("q", "a")
 	q[1], q[2], r[2] = "", "b", "" // its only other answer is in a row that is left out
-	m := must(categorical.Fit(t.Context(), categorical.MCA, words(q, r, s), categorical.Options{}))
+	m := testkit.Must(categorical.Fit(t.Context(), categorical.MCA, words(q, r, s), categorical.Options{}))
 	if rows, _ := m.Dims(); rows != 59 || !slices.Equal(m.Contract().Names, []string{"r", "s"}) {
 		t.Errorf("%d rows of %q", rows, m.Contract().Names)
 	}
@@ -145,17 +133,17 @@ func TestAConstantColumnTakesItsGapsWithIt(t *testing.T) {
 func TestRareCategoriesThatLeadAreNamed(t *testing.T) {
 	q, r := cycle("q", "a,b"), cycle("r", "x,y,z")
 	q[7], r[7] = "odd", "odd"
-	m := must(categorical.Fit(t.Context(), categorical.MCA, words(q, r), categorical.Options{}))
+	m := testkit.Must(categorical.Fit(t.Context(), categorical.MCA, words(q, r), categorical.Options{}))
 	if remarks := m.Remarks(); len(remarks) != 1 || !strings.Contains(remarks[0].Text, `"q=odd"`) || remarks[0].Level != matrix.Warning {
 		t.Errorf("got %v", remarks)
 	}
 }
 
 func TestAnUnseenCategoryIsTheAverage(t *testing.T) {
-	m := must(categorical.Fit(t.Context(), categorical.MCA, words(cycle("q", "a,b,c,a"), cycle("r", "x,y,y,x,x,y,y")), categorical.Options{}))
+	m := testkit.Must(categorical.Fit(t.Context(), categorical.MCA, words(cycle("q", "a,b,c,a"), cycle("r", "x,y,y,x,x,y,y")), categorical.Options{}))
 	fresh := words([]string{"r", "x", "x", "x", "X ", "x"}, []string{"q", "a", "b", "c", "new", ""})
-	rows := must(model.Transform(t.Context(), m, fresh.Stream(), matrix.TransformOptions{Missing: matrix.MissingMean}))
-	scores := must(rows.Table(t.Context()))
+	rows := testkit.Must(model.Transform(t.Context(), m, fresh.Stream(), matrix.TransformOptions{Missing: matrix.MissingMean}))
+	scores := testkit.Must(rows.Table(t.Context()))
 	for c := range m.K() {
 		mean := scores.At(0, c)/2 + scores.At(1, c)/4 + scores.At(2, c)/4
 		testkit.Near(t, "unseen and missing", []float64{scores.At(3, c), scores.At(4, c)}, []float64{mean, mean}, 1e-14)
@@ -168,8 +156,8 @@ func TestAnUnseenCategoryIsTheAverage(t *testing.T) {
 func TestAllDimensionsDecodeExactly(t *testing.T) {
 	table := words(cycle("q", "a,b,c,a"), cycle("r", "x,y,y,x,x,y,y"))
 	table.Names, table.Values = []string{"height"}, testkit.Normal[float64](1, 60, 1)
-	m := must(categorical.Fit(t.Context(), categorical.FAMD, table, categorical.Options{}))
-	back := must(m.Inverse(t.Context(), must(m.Transform(t.Context(), table, defaults)), defaults))
+	m := testkit.Must(categorical.Fit(t.Context(), categorical.FAMD, table, categorical.Options{}))
+	back := testkit.Must(m.Inverse(t.Context(), testkit.Must(m.Transform(t.Context(), table, defaults)), defaults))
 	testkit.Near(t, "row 2", back.Row(1), []float64{table.At(1, 0), 0, 1, 0, 0, 1}, 1e-13)
 }
 
@@ -180,19 +168,19 @@ func TestAnOffsetChangesNothing(t *testing.T) {
 		x.Data[i] = float64(i * i % 37)
 	}
 	table.Values, table.Names = x, []string{"u", "v"}
-	want := must(categorical.Fit(t.Context(), categorical.FAMD, table, categorical.Options{}))
+	want := testkit.Must(categorical.Fit(t.Context(), categorical.FAMD, table, categorical.Options{}))
 	floats.AddConst(1e9, x.Data)
-	got := must(categorical.Fit(t.Context(), categorical.FAMD, table, categorical.Options{}))
+	got := testkit.Must(categorical.Fit(t.Context(), categorical.FAMD, table, categorical.Options{}))
 	testkit.Near(t, "eigenvalues", got.Eigenvalues(), want.Eigenvalues(), 1e-7)
 }
 
 func TestMarginsAndEmptyLines(t *testing.T) {
 	const plain = "g,a,b,c\nx,9,1,2\ny,2,8,0\nz,1,3,7\n"
 	fit := func(text string, opts categorical.Options) (*categorical.Model, error) {
-		table := must(format.Read(t.Context(), format.Options{Stdin: strings.NewReader(text), KeepTotals: true, Format: "csv"}, "-"))
+		table := testkit.Must(format.Read(t.Context(), format.Options{Stdin: strings.NewReader(text), KeepTotals: true, Format: "csv"}, "-"))
 		return categorical.Fit(t.Context(), categorical.CA, table, opts)
 	}
-	want := must(fit(plain, categorical.Options{}))
+	want := testkit.Must(fit(plain, categorical.Options{}))
 	for _, c := range []struct {
 		text    string
 		missing matrix.Missing
@@ -227,9 +215,9 @@ func TestMarginsAndEmptyLines(t *testing.T) {
 	}
 	// Without names the empty column keeps its place.
 	x := matrix.NewDense(4, 4, []float64{9, 0, 1, 2, 2, 0, 8, 0, 1, 0, 3, 7, 0, 0, 0, 0})
-	m := reloaded(must(categorical.Fit(t.Context(), categorical.CA, x, categorical.Options{})))
+	m := reloaded(testkit.Must(categorical.Fit(t.Context(), categorical.CA, x, categorical.Options{})))
 	testkit.Near(t, "unnamed", m.Eigenvalues(), want.Eigenvalues(), 1e-14)
-	if scores := must(m.Transform(t.Context(), x, defaults)); math.IsNaN(scores.At(2, 0)) || !math.IsNaN(scores.At(3, 0)) {
+	if scores := testkit.Must(m.Transform(t.Context(), x, defaults)); math.IsNaN(scores.At(2, 0)) || !math.IsNaN(scores.At(3, 0)) {
 		t.Errorf("the scores are %v", scores.Data)
 	}
 }
@@ -266,7 +254,7 @@ func TestManyRows(t *testing.T) {
 		opts.K = 2
 		return categorical.FitStream(ctx, categorical.FAMD, newPoll(12000, 8), opts)
 	}
-	if !bytes.Equal(saved(must(fit(t.Context(), categorical.Options{Threads: 1}))), saved(must(fit(t.Context(), categorical.Options{Threads: 3})))) {
+	if !bytes.Equal(testkit.Saved(testkit.Must(fit(t.Context(), categorical.Options{Threads: 1}))), testkit.Saved(testkit.Must(fit(t.Context(), categorical.Options{Threads: 3})))) {
 		t.Error("the fit depends on the threads")
 	}
 	testkit.Suffices(t, "famd", func(ctx context.Context, memory int64) error {

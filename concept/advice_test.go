@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/eckart-go/eckart/concept"
+	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -14,7 +15,7 @@ func TestOnlyWhatIsRatedIsPromisedMoreConcepts(t *testing.T) {
 	a := matrix.NewDense(4, 4, []float64{5, 4, 0, 0, 4, 3, 0, 0, 0, 0, 2, 0, 0, 0, 0, 0})
 	problems := func(k, at int) []error {
 		m := fit(a, concept.Options{K: k})
-		p := must(m.Row(at))
+		p := testkit.Must(m.Row(at))
 		return []error{failure(p.Recommend(everything)), failure(p.Similar(everything)), failure(m.SimilarColumns(at, everything))}
 	}
 	for i, cured := range problems(2, 2) {
@@ -44,7 +45,7 @@ func TestTheNamedRangeOfRegularizationIsTaken(t *testing.T) {
 	a, opts := banded(9, 5, 1, 3), concept.Options{K: 1, PredictRatings: true, Regularization: 1e-30, Tol: 0.1}
 	_, text, _ := strings.Cut(fmt.Sprint(failure(concept.Fit(t.Context(), a, opts))), "from ")
 	var bounds [2]float64
-	must(fmt.Sscanf(text, "%g to %g", &bounds[0], &bounds[1]))
+	testkit.Must(fmt.Sscanf(text, "%g to %g", &bounds[0], &bounds[1]))
 	for _, opts.Regularization = range bounds {
 		if err := failure(concept.Fit(t.Context(), a, opts)); err != nil {
 			t.Error(err)

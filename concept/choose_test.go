@@ -31,7 +31,7 @@ func TestTheDefaultFindsThePlantedRank(t *testing.T) {
 		if r := m.Remarks(); m.K() != c[2] || len(r) != 1 || r[0].Code != "concepts-chosen" || r[0].Level != matrix.Decision {
 			t.Errorf("%v: got %d concepts and %v", c, m.K(), r)
 		}
-		if !bytes.Equal(saved(m), saved(fit(a, concept.Options{Seed: uint64(seed), Threads: 3}))) {
+		if !bytes.Equal(testkit.Saved(m), testkit.Saved(fit(a, concept.Options{Seed: uint64(seed), Threads: 3}))) {
 			t.Errorf("%v: the model depends on the threads", c)
 		}
 	}
@@ -53,7 +53,7 @@ func TestEnergyChoosesWhereRankingCannot(t *testing.T) {
 		c.opts.Energy = 0.9
 		want := fit(c.a, c.opts).SingularValues()
 		testkit.Near(t, name, m.SingularValues(), want[:min(len(want), 100)], 1e-6*want[0])
-		if again := must(concept.Load(bytes.NewReader(saved(m)))); again.K() != m.K() {
+		if again := testkit.Must(concept.Load(bytes.NewReader(testkit.Saved(m)))); again.K() != m.K() {
 			t.Errorf("%s: %d concepts are saved", name, again.K())
 		}
 	}
@@ -61,7 +61,7 @@ func TestEnergyChoosesWhereRankingCannot(t *testing.T) {
 
 func TestOneChosenConceptComparesNothing(t *testing.T) {
 	m := fit(camps(1, 100, 60, 1), concept.Options{})
-	if m.K() != 1 || failure(m.SimilarColumns(0, everything)) == nil || failure(must(m.Row(0)).Similar(everything)) == nil {
+	if m.K() != 1 || failure(m.SimilarColumns(0, everything)) == nil || failure(testkit.Must(m.Row(0)).Similar(everything)) == nil {
 		t.Errorf("rows and columns are compared by %d concepts", m.K())
 	}
 }

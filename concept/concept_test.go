@@ -22,13 +22,6 @@ import (
 
 var everything = concept.RankOptions{Top: math.MaxInt, IncludeRated: true}
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func is[E error](err error) bool {
 	_, ok := errors.AsType[E](err)
 	return ok
@@ -37,13 +30,7 @@ func is[E error](err error) bool {
 func failure[T any](_ T, err error) error { return err }
 
 func fit(a matrix.Matrix, opts concept.Options) *concept.Model {
-	return must(concept.Fit(context.Background(), a, opts))
-}
-
-func saved(m *concept.Model) []byte {
-	var file bytes.Buffer
-	must(0, m.Save(&file))
-	return file.Bytes()
+	return testkit.Must(concept.Fit(context.Background(), a, opts))
 }
 
 // byIndex spreads a list over n scores, with NaN for what is not listed.
@@ -67,7 +54,7 @@ func sample(seed uint64, a *matrix.Dense[float64], share float64) (some, rest *m
 		}
 		i[part], j[part], values[part] = append(i[part], int32(at/a.Cols)), append(j[part], int32(at%a.Cols)), append(values[part], v)
 	}
-	return must(matrix.FromTriplets(a.Rows, a.Cols, i[0], j[0], values[0])), must(matrix.FromTriplets(a.Rows, a.Cols, i[1], j[1], values[1]))
+	return testkit.Must(matrix.FromTriplets(a.Rows, a.Cols, i[0], j[0], values[0])), testkit.Must(matrix.FromTriplets(a.Rows, a.Cols, i[1], j[1], values[1]))
 }
 
 func queryOf(a *matrix.CSR[float64], i int) map[int]float64 {
@@ -91,18 +78,18 @@ func TestTheBooksQueries(t *testing.T) {
 			i, j, values = append(i, int32(at/5)), append(j, int32(at%5)), append(values, v)
 		}
 	}
-	for _, a := range []matrix.Matrix{dense, blanks, must(matrix.FromTriplets(7, 5, i, j, values))} {
+	for _, a := range []matrix.Matrix{dense, blanks, testkit.Must(matrix.FromTriplets(7, 5, i, j, values))} {
 		for _, solver := range []matrix.Solver{matrix.SolverAuto, matrix.SolverCovariance, matrix.SolverQR, matrix.SolverKrylov, matrix.SolverDense} {
 			name, m := fmt.Sprintf("%T %s", a, solver), fit(a, concept.Options{Solver: solver})
 			testkit.Near(t, name, m.SingularValues(), []float64{math.Sqrt(153), math.Sqrt(90)}, 1e-12)
-			quincy := must(m.Query(map[int]float64{0: 4}))
+			quincy := testkit.Must(m.Query(map[int]float64{0: 4}))
 			testkit.Near(t, name, quincy.Vector(), []float64{4 / math.Sqrt(3), 0}, 1e-12)
-			testkit.Near(t, name, byIndex(must(quincy.Recommend(everything)), 5), []float64{4.0 / 3, 4.0 / 3, 4.0 / 3, 0, 0}, 1e-12)
-			testkit.Near(t, name, byIndex(must(quincy.Similar(everything)), 7), []float64{1, 1, 1, 1, 0, 0, 0}, 1e-12)
-			leslie := must(m.Query(map[int]float64{1: 3, 4: 4}))
+			testkit.Near(t, name, byIndex(testkit.Must(quincy.Recommend(everything)), 5), []float64{4.0 / 3, 4.0 / 3, 4.0 / 3, 0, 0}, 1e-12)
+			testkit.Near(t, name, byIndex(testkit.Must(quincy.Similar(everything)), 7), []float64{1, 1, 1, 1, 0, 0, 0}, 1e-12)
+			leslie := testkit.Must(m.Query(map[int]float64{1: 3, 4: 4}))
 			testkit.Near(t, name, leslie.Vector(), []float64{math.Sqrt(3), math.Sqrt(8)}, 1e-12)
-			testkit.Near(t, name, byIndex(must(leslie.Recommend(everything)), 5), []float64{1, 1, 1, 2, 2}, 1e-12)
-			if items := must(must(m.Row(0)).Recommend(concept.RankOptions{})); len(items) != 2 || items[0].Index != 3 || items[1].Index != 4 || items[0].Score != items[1].Score || m.Rated() != 18 {
+			testkit.Near(t, name, byIndex(testkit.Must(leslie.Recommend(everything)), 5), []float64{1, 1, 1, 2, 2}, 1e-12)
+			if items := testkit.Must(testkit.Must(m.Row(0)).Recommend(concept.RankOptions{})); len(items) != 2 || items[0].Index != 3 || items[1].Index != 4 || items[0].Score != items[1].Score || m.Rated() != 18 {
 				t.Errorf("%s: Joe is offered %v", name, items)
 			}
 		}
@@ -113,7 +100,7 @@ func TestTheBooksQueries(t *testing.T) {
 
 func TestZeroBesideBlanksIsARating(t *testing.T) {
 	m := fit(matrix.NewDense(2, 3, []float64{5, 0, math.NaN(), 4, 1, 3}), concept.Options{K: 1})
-	if items := must(must(m.Row(0)).Recommend(concept.RankOptions{})); len(items) != 1 || items[0].Index != 2 {
+	if items := testkit.Must(testkit.Must(m.Row(0)).Recommend(concept.RankOptions{})); len(items) != 1 || items[0].Index != 2 {
 		t.Errorf("got %v", items)
 	}
 }
@@ -122,10 +109,10 @@ func TestZeroBesideBlanksIsARating(t *testing.T) {
 func TestOutsideEveryConcept(t *testing.T) {
 	for _, solver := range []matrix.Solver{matrix.SolverKrylov, matrix.SolverDense} {
 		m := fit(films().Values, concept.Options{K: 1, Solver: solver})
-		testkit.Near(t, "rows", byIndex(must(must(m.Row(0)).Similar(everything)), 7)[1:], []float64{1, 1, 1, 0, 0, 0}, 1e-14)
-		testkit.Near(t, "columns", byIndex(must(m.SimilarColumns(0, everything)), 5)[1:], []float64{1, 1, 0, 0}, 1e-14)
-		for _, p := range []*concept.Profile{must(m.Row(5)), must(m.Query(map[int]float64{4: 1})), must(m.Query(nil))} {
-			if !is[*matrix.ShapeError](failure(p.Similar(everything))) || !is[*matrix.ShapeError](failure(p.Recommend(everything))) || len(p.Remarks()) != 1 || must(p.Score(0)) != 0 {
+		testkit.Near(t, "rows", byIndex(testkit.Must(testkit.Must(m.Row(0)).Similar(everything)), 7)[1:], []float64{1, 1, 1, 0, 0, 0}, 1e-14)
+		testkit.Near(t, "columns", byIndex(testkit.Must(m.SimilarColumns(0, everything)), 5)[1:], []float64{1, 1, 0, 0}, 1e-14)
+		for _, p := range []*concept.Profile{testkit.Must(m.Row(5)), testkit.Must(m.Query(map[int]float64{4: 1})), testkit.Must(m.Query(nil))} {
+			if !is[*matrix.ShapeError](failure(p.Similar(everything))) || !is[*matrix.ShapeError](failure(p.Recommend(everything))) || len(p.Remarks()) != 1 || testkit.Must(p.Score(0)) != 0 {
 				t.Errorf("%v is taken for a direction", p.Vector())
 			}
 		}
@@ -160,13 +147,13 @@ func TestListsAgreeWithAnIndependentSVD(t *testing.T) {
 	m, rated := fit(a, concept.Options{K: k, Tol: 1e-12}), queryOf(a, 3)
 	for _, threads := range []int{1, 3} {
 		opts := concept.RankOptions{Top: 25, Threads: threads}
-		for _, p := range []*concept.Profile{must(m.Row(3)), must(m.Query(rated))} {
-			check("recommend", must(p.Recommend(opts)), a.Cols, func(j int) (float64, bool) { return approximation.At(3, j), rated[j] == 0 })
+		for _, p := range []*concept.Profile{testkit.Must(m.Row(3)), testkit.Must(m.Query(rated))} {
+			check("recommend", testkit.Must(p.Recommend(opts)), a.Cols, func(j int) (float64, bool) { return approximation.At(3, j), rated[j] == 0 })
 		}
-		check("rows", must(must(m.Row(3)).Similar(opts)), a.Rows, func(i int) (float64, bool) {
+		check("rows", testkit.Must(testkit.Must(m.Row(3)).Similar(opts)), a.Rows, func(i int) (float64, bool) {
 			return cosine(approximation.RowView(3), approximation.RowView(i)), i != 3
 		})
-		check("columns", must(m.SimilarColumns(4400, opts)), a.Cols, func(j int) (float64, bool) {
+		check("columns", testkit.Must(m.SimilarColumns(4400, opts)), a.Cols, func(j int) (float64, bool) {
 			return cosine(approximation.ColView(4400), approximation.ColView(j)), j != 4400 && mat.Norm(approximation.ColView(j), 2) > 1e-9
 		})
 	}
@@ -187,8 +174,8 @@ func TestScreeningChangesNothing(t *testing.T) {
 			models = append(models, fit(some, concept.Options{K: 30, PredictRatings: true, Regularization: 10, Tol: 0.1}))
 		}
 		for _, m := range models {
-			p := must(m.Query(map[int]float64{3: 2, 70: -1, 8000: 1}))
-			short, long := must(p.Recommend(concept.RankOptions{})), must(p.Recommend(concept.RankOptions{Top: a.Cols}))
+			p := testkit.Must(m.Query(map[int]float64{3: 2, 70: -1, 8000: 1}))
+			short, long := testkit.Must(p.Recommend(concept.RankOptions{})), testkit.Must(p.Recommend(concept.RankOptions{Top: a.Cols}))
 			if !slices.EqualFunc(short, long[:10], func(a, b concept.Item) bool { return a.Index == b.Index && math.Abs(a.Score-b.Score) < 1e-14 }) {
 				t.Errorf("got %v, want %v", short, long[:10])
 			}
@@ -214,18 +201,18 @@ func TestNewRowsLandOnTheOldOnes(t *testing.T) {
 		{K: 5, Preprocess: matrix.Preprocess{TFIDF: true, Log1p: true, Normalize: matrix.NormL2}},
 		{K: 5, PredictRatings: true, Regularization: 2},
 	} {
-		m := must(concept.Load(bytes.NewReader(saved(fit(a, opts)))))
+		m := testkit.Must(concept.Load(bytes.NewReader(testkit.Saved(fit(a, opts)))))
 		for _, x := range []matrix.Matrix{a, zeros, blanks} {
 			name := fmt.Sprintf("%+v %T", opts, x)
 			testkit.Near(t, name, fit(x, opts).SingularValues(), m.SingularValues(), 1e-6*m.Norm())
-			scores := must(m.Transform(t.Context(), x, concept.TransformOptions{}))
-			restored := must(m.Inverse(t.Context(), scores, concept.TransformOptions{}))
+			scores := testkit.Must(m.Transform(t.Context(), x, concept.TransformOptions{}))
+			restored := testkit.Must(m.Inverse(t.Context(), scores, concept.TransformOptions{}))
 			for i := range a.Rows {
-				known, query := must(m.Row(i)), must(m.Query(queryOf(a, i)))
+				known, query := testkit.Must(m.Row(i)), testkit.Must(m.Query(queryOf(a, i)))
 				testkit.Near(t, name, append(query.Vector(), query.Bias()), append(known.Vector(), known.Bias()), 1e-11)
 				testkit.Near(t, name, scores.Row(i)[scores.Cols-5:], known.Vector(), 1e-11)
 				if !opts.Preprocess.TFIDF {
-					testkit.Near(t, name, restored.Row(i), byIndex(must(known.Recommend(everything)), a.Cols), 1e-11)
+					testkit.Near(t, name, restored.Row(i), byIndex(testkit.Must(known.Recommend(everything)), a.Cols), 1e-11)
 				}
 			}
 		}
@@ -233,10 +220,10 @@ func TestNewRowsLandOnTheOldOnes(t *testing.T) {
 }
 
 func TestTitles(t *testing.T) {
-	m := must(concept.FitStream(t.Context(), films().Stream(), concept.Options{
+	m := testkit.Must(concept.FitStream(t.Context(), films().Stream(), concept.Options{
 		ColumnTitles: map[string]string{"Alien": "Alien (1979)", "Up": "Up (2009)"},
 	}))
-	m = must(concept.Load(bytes.NewReader(saved(m))))
+	m = testkit.Must(concept.Load(bytes.NewReader(testkit.Saved(m))))
 	if !slices.Equal(m.ColumnTitles(), []string{"", "Alien (1979)", "", "", ""}) || m.RowTitles() != nil || m.RowNames()[6] != "Jane" {
 		t.Errorf("got %q, %q and %v", m.ColumnTitles(), m.RowTitles(), m.Remarks())
 	}
@@ -247,13 +234,13 @@ func TestTitles(t *testing.T) {
 
 func TestReleasedModelsStillOpen(t *testing.T) {
 	for name, want := range map[string]float64{"v1.npz": 4.0 / 3, "v1-ratings.npz": 3.687999} {
-		content := must(os.ReadFile("testdata/" + name))
-		m := must(concept.Load(bytes.NewReader(content)))
-		testkit.Near(t, name, []float64{must(must(m.Query(map[int]float64{0: 4})).Score(1))}, []float64{want}, 1e-6)
+		content := testkit.Must(os.ReadFile("testdata/" + name))
+		m := testkit.Must(concept.Load(bytes.NewReader(content)))
+		testkit.Near(t, name, []float64{testkit.Must(testkit.Must(m.Query(map[int]float64{0: 4})).Score(1))}, []float64{want}, 1e-6)
 		for at := 0; at < len(content); at += 13 {
 			damaged := slices.Clone(content)
 			damaged[at] ^= 0x11
-			if again, err := concept.Load(bytes.NewReader(damaged)); err != nil && !is[*matrix.ModelError](err) || err == nil && !bytes.Equal(saved(again), saved(m)) {
+			if again, err := concept.Load(bytes.NewReader(damaged)); err != nil && !is[*matrix.ModelError](err) || err == nil && !bytes.Equal(testkit.Saved(again), testkit.Saved(m)) {
 				t.Fatalf("%s, damaged at %d: %v", name, at, err)
 			}
 		}
@@ -293,7 +280,7 @@ func TestRefusals(t *testing.T) {
 			"column":          is[*matrix.ShapeError](failure(m.SimilarColumns(-1, everything))),
 			"query's column":  is[*matrix.ShapeError](failure(m.Query(map[int]float64{5: 1}))),
 			"query's value":   is[*matrix.CellError](failure(m.Query(map[int]float64{0: math.NaN()}))),
-			"top":             is[*matrix.OptionError](failure(must(m.Row(0)).Recommend(concept.RankOptions{Top: -1}))),
+			"top":             is[*matrix.OptionError](failure(testkit.Must(m.Row(0)).Recommend(concept.RankOptions{Top: -1}))),
 			"narrow":          is[*matrix.ShapeError](failure(m.Transform(t.Context(), row(1), concept.TransformOptions{}))),
 			"infinite rating": is[*matrix.CellError](failure(m.Transform(t.Context(), row(1, 1, math.Inf(1), 0, 0), concept.TransformOptions{}))),
 			"wide scores":     is[*matrix.ShapeError](failure(m.Inverse(t.Context(), row(1, 2, 3), concept.TransformOptions{}))),
@@ -312,6 +299,6 @@ func BenchmarkRecommend(b *testing.B) {
 		query[int(j)] = 4
 	}
 	for b.Loop() {
-		must(must(m.Query(query)).Recommend(concept.RankOptions{}))
+		testkit.Must(testkit.Must(m.Query(query)).Recommend(concept.RankOptions{}))
 	}
 }

@@ -32,21 +32,21 @@ func TestImplicitMinimizesTheWeightedErrorOfAllCells(t *testing.T) {
 	testkit.Near(t, "rows", rows.RawMatrix().Data, p.RawMatrix().Data, 1e-10)
 	testkit.Near(t, "columns", columns.RawMatrix().Data, q.RawMatrix().Data, 1e-4) // the root of the tolerance, times the confidence
 
-	m = must(concept.Load(bytes.NewReader(saved(m))))
-	testkit.Near(t, "transform", must(m.Transform(t.Context(), a, concept.TransformOptions{})).Data, m.Coordinates().Data, 1e-12)
+	m = testkit.Must(concept.Load(bytes.NewReader(testkit.Saved(m))))
+	testkit.Near(t, "transform", testkit.Must(m.Transform(t.Context(), a, concept.TransformOptions{})).Data, m.Coordinates().Data, 1e-12)
 	for i := range a.Rows {
-		testkit.Near(t, "fold-in", must(m.Query(queryOf(a, i))).Vector(), m.Coordinates().Row(i), 1e-12)
+		testkit.Near(t, "fold-in", testkit.Must(m.Query(queryOf(a, i))).Vector(), m.Coordinates().Row(i), 1e-12)
 	}
 }
 
 func TestImplicitTunesItselfWhateverTheUnitAndTheThreads(t *testing.T) {
 	train, test, err := concept.Split(tastes(160, 120, 14), 0.2, 1)
-	must(0, err)
+	testkit.Must(0, err)
 	m := fit(train, concept.Options{K: 6, Implicit: true, Threads: 1})
-	if e := must(m.Evaluate(t.Context(), train, test, concept.EvaluateOptions{})); e.Model.Precision < 1.5*e.Popularity.Precision {
+	if e := testkit.Must(m.Evaluate(t.Context(), train, test, concept.EvaluateOptions{})); e.Model.Precision < 1.5*e.Popularity.Precision {
 		t.Errorf("got %+v", e)
 	}
-	if !bytes.Equal(saved(m), saved(fit(train, concept.Options{K: 6, Implicit: true, Threads: 3}))) {
+	if !bytes.Equal(testkit.Saved(m), testkit.Saved(fit(train, concept.Options{K: 6, Implicit: true, Threads: 3}))) {
 		t.Error("the threads change the model")
 	}
 	for at := range train.Values {

@@ -28,11 +28,11 @@ func tastes(rows, cols, each int) *matrix.CSR[float64] {
 			all.Row(i)[j] = float64(1 + random.IntN(5))
 		}
 	}
-	return must(concept.Rated(all, concept.ZerosUnrated))
+	return testkit.Must(concept.Rated(all, concept.ZerosUnrated))
 }
 
 func collect(t *testing.T, lists *concept.Lists) (all []concept.List) {
-	must(0, lists.Each(t.Context(), func(some []concept.List) error {
+	testkit.Must(0, lists.Each(t.Context(), func(some []concept.List) error {
 		for _, list := range some {
 			all = append(all, concept.List{Row: list.Row, Items: slices.Clone(list.Items)})
 		}
@@ -59,12 +59,12 @@ func TestListsAreThoseOfOneRowAtATime(t *testing.T) {
 	} {
 		m := fit(c.a, c.opts)
 		for _, opts := range []concept.RankOptions{{Threads: 1}, {Top: 1, Threads: 3, IncludeRated: true}, {Top: 100, Threads: 2}} {
-			known, placed := collect(t, must(m.RecommendAll(opts))), collect(t, must(m.RecommendNew(t.Context(), matrix.TableOf(c.a).Stream(), opts)))
+			known, placed := collect(t, testkit.Must(m.RecommendAll(opts))), collect(t, testkit.Must(m.RecommendNew(t.Context(), matrix.TableOf(c.a).Stream(), opts)))
 			for i := 0; i < c.a.Rows; i += 1 + opts.Top/20 {
-				if want := must(must(m.Row(i)).Recommend(opts)); known[i].Row != strconv.Itoa(i) || !slices.Equal(known[i].Items, want) {
+				if want := testkit.Must(testkit.Must(m.Row(i)).Recommend(opts)); known[i].Row != strconv.Itoa(i) || !slices.Equal(known[i].Items, want) {
 					t.Fatalf("%s, %+v: got %v, want %v", name, opts, known[i], want)
 				}
-				if want := must(must(m.Query(queryOf(c.a, i))).Recommend(opts)); !slices.Equal(placed[i].Items, want) {
+				if want := testkit.Must(testkit.Must(m.Query(queryOf(c.a, i))).Recommend(opts)); !slices.Equal(placed[i].Items, want) {
 					t.Fatalf("%s, %+v, as a new row: got %v, want %v", name, opts, placed[i], want)
 				}
 			}
@@ -74,7 +74,7 @@ func TestListsAreThoseOfOneRowAtATime(t *testing.T) {
 
 func TestRowsWithoutAListAreNamed(t *testing.T) {
 	m := fit(viewers(), concept.Options{K: 2})
-	lists := must(m.RecommendNew(t.Context(), table("none all one", "m3 m2 m1", 0, 0, 0, 1, 2, 3, 0, 0, 4).Stream(), concept.RankOptions{Top: math.MaxInt}))
+	lists := testkit.Must(m.RecommendNew(t.Context(), table("none all one", "m3 m2 m1", 0, 0, 0, 1, 2, 3, 0, 0, 4).Stream(), concept.RankOptions{Top: math.MaxInt}))
 	all, remarks := collect(t, lists), lists.Remarks()
 	if rows, items := lists.Counts(); rows != 3 || items != 2 || all[2].Row != "one" || all[2].Items[0].Name != "m2" {
 		t.Errorf("got %v", all)
@@ -87,6 +87,6 @@ func TestRowsWithoutAListAreNamed(t *testing.T) {
 func TestListsKeepToTheirMemory(t *testing.T) {
 	m := fit(banded(300, 5000, 1, 4), concept.Options{K: 3})
 	testkit.Suffices(t, "lists", func(ctx context.Context, memory int64) error {
-		return must(m.RecommendAll(concept.RankOptions{Threads: 1, Memory: memory})).EachBlock(ctx, func(matrix.Block) error { return nil })
+		return testkit.Must(m.RecommendAll(concept.RankOptions{Threads: 1, Memory: memory})).EachBlock(ctx, func(matrix.Block) error { return nil })
 	})
 }

@@ -21,7 +21,7 @@ func banded(rows, cols, step, each int) *matrix.CSR[float64] {
 			is, js, values = append(is, int32(i)), append(js, int32((i*i%7+e*(1+i%3))%cols)), append(values, float64(1+(i+e)%5))
 		}
 	}
-	return must(matrix.FromTriplets(rows, cols, is, js, values))
+	return testkit.Must(matrix.FromTriplets(rows, cols, is, js, values))
 }
 
 func TestARefusalsFigureSuffices(t *testing.T) {
@@ -54,28 +54,28 @@ func TestARefusalsFigureSuffices(t *testing.T) {
 
 func TestAModelSharesNothingWithItsMatrix(t *testing.T) {
 	a := banded(50, 20, 1, 4)
-	m, rated := fit(a, concept.Options{K: 2}), must(concept.Rated(a, concept.ZerosAuto))
-	file, values := saved(m), slices.Clone(a.Values)
+	m, rated := fit(a, concept.Options{K: 2}), testkit.Must(concept.Rated(a, concept.ZerosAuto))
+	file, values := testkit.Saved(m), slices.Clone(a.Values)
 	clear(a.Offsets)
 	clear(a.Indices)
 	clear(a.Values)
-	if !bytes.Equal(saved(m), file) || !slices.Equal(rated.Values, values) || rated.Stored() != len(values) {
+	if !bytes.Equal(testkit.Saved(m), file) || !slices.Equal(rated.Values, values) || rated.Stored() != len(values) {
 		t.Error("a change to the matrix reached the model or the rated entries")
 	}
 }
 
 func TestLoadingMakesNoSecondCopy(t *testing.T) {
-	file := saved(fit(banded(20_000, 60, 1, 15), concept.Options{K: 10}))
-	if taken := testkit.Allocated(func() { must(concept.Load(bytes.NewReader(file))) }); taken > int64(len(file))*13/10 {
+	file := testkit.Saved(fit(banded(20_000, 60, 1, 15), concept.Options{K: 10}))
+	if taken := testkit.Allocated(func() { testkit.Must(concept.Load(bytes.NewReader(file))) }); taken > int64(len(file))*13/10 {
 		t.Errorf("a file of %d bytes took %d", len(file), taken)
 	}
 }
 
 func FuzzLoad(f *testing.F) {
 	seeds := [][]byte{
-		saved(fit(viewers(), concept.Options{K: 2, Preprocess: matrix.Preprocess{TFIDF: true}})),
-		saved(fit(banded(6, 4, 1, 2), concept.Options{K: 2, PredictRatings: true, Regularization: 1})),
-		saved(fit(viewers(), concept.Options{K: 2, Implicit: true})),
+		testkit.Saved(fit(viewers(), concept.Options{K: 2, Preprocess: matrix.Preprocess{TFIDF: true}})),
+		testkit.Saved(fit(banded(6, 4, 1, 2), concept.Options{K: 2, PredictRatings: true, Regularization: 1})),
+		testkit.Saved(fit(viewers(), concept.Options{K: 2, Implicit: true})),
 	}
 	testkit.FuzzArchive(f, 300, seeds, func(t *testing.T, file []byte) {
 		m, err := concept.Load(bytes.NewReader(file))
@@ -87,7 +87,7 @@ func FuzzLoad(f *testing.F) {
 		}
 		// Any of these may refuse, but none may panic.
 		rows, cols := m.Dims()
-		for _, p := range []*concept.Profile{must(m.Row(rows - 1)), first(m.Query(map[int]float64{cols - 1: 3}))} {
+		for _, p := range []*concept.Profile{testkit.Must(m.Row(rows - 1)), first(m.Query(map[int]float64{cols - 1: 3}))} {
 			if p != nil {
 				_, _ = p.Recommend(concept.RankOptions{})
 				_, _ = p.Similar(everything)

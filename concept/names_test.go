@@ -25,10 +25,10 @@ func viewers() matrix.Table {
 
 func TestRowsAndQueriesByName(t *testing.T) {
 	m := fit(viewers(), concept.Options{K: 2, ColumnTitles: map[string]string{"m3": "Alien"}})
-	if !reflect.DeepEqual(must(m.RowNamed(" Bob")), must(m.Row(1))) {
+	if !reflect.DeepEqual(testkit.Must(m.RowNamed(" Bob")), testkit.Must(m.Row(1))) {
 		t.Error("bob is not row 1")
 	}
-	if !reflect.DeepEqual(must(m.QueryNamed(map[string]float64{"alien": 4, "m1": 2})), must(m.Query(map[int]float64{2: 4, 0: 2}))) {
+	if !reflect.DeepEqual(testkit.Must(m.QueryNamed(map[string]float64{"alien": 4, "m1": 2})), testkit.Must(m.Query(map[int]float64{2: 4, 0: 2}))) {
 		t.Error("the query by names is not that by indices")
 	}
 	for want, err := range map[string]error{
@@ -50,11 +50,11 @@ func TestLabelsDoNotHinderPreprocessing(t *testing.T) {
 func TestEvaluateMatchesATableByName(t *testing.T) {
 	train, opts := viewers(), concept.EvaluateOptions{Top: 1}
 	m := fit(train, concept.Options{K: 1, PredictRatings: true, Regularization: 1})
-	got := must(m.Evaluate(t.Context(), train, table("cy new ann", "m3 m1",
+	got := testkit.Must(m.Evaluate(t.Context(), train, table("cy new ann", "m3 m1",
 		0, 2,
 		3, 0,
 		1, 0), opts))
-	want := must(m.Evaluate(t.Context(), train.Values, matrix.NewDense(4, 3, []float64{
+	want := testkit.Must(m.Evaluate(t.Context(), train.Values, matrix.NewDense(4, 3, []float64{
 		0, 0, 1,
 		0, 0, 0,
 		2, 0, 0,

@@ -32,7 +32,7 @@ func TestPlantedRatingsAreRecovered(t *testing.T) {
 	for _, noise := range []float64{0.05, 1} {
 		train, test := sample(3, planted(3, 150, 80, noise), 0.4)
 		m := fit(train, concept.Options{K: 4, PredictRatings: true})
-		e := must(m.Evaluate(t.Context(), train, test, concept.EvaluateOptions{}))
+		e := testkit.Must(m.Evaluate(t.Context(), train, test, concept.EvaluateOptions{}))
 		// Fitting p = 5 × 230 numbers to n = 4,800 ratings adds about p/(n-p) of the noise's variance, under half.
 		if e.Model.RMSE > math.Sqrt(1.5)*noise || e.Biases.RMSE < 1.5 || e.Popularity.RMSE < e.Biases.RMSE {
 			t.Errorf("noise %g: %+v", noise, e)
@@ -45,15 +45,15 @@ func TestRatingsReachTheMinimum(t *testing.T) {
 	const k, penalty = 3, 4
 	train, _ := sample(4, planted(4, 200, 40, 0.5), 0.3)
 	m := fit(train, concept.Options{K: k, PredictRatings: true, Regularization: penalty, Tol: 1e-14})
-	scores := must(m.Transform(t.Context(), train, concept.TransformOptions{}))
-	cold, v, s := must(m.Query(nil)), m.Components(), m.SingularValues()
+	scores := testkit.Must(m.Transform(t.Context(), train, concept.TransformOptions{}))
+	cold, v, s := testkit.Must(m.Query(nil)), m.Components(), m.SingularValues()
 	for c := range k {
 		left, right := make([]float64, train.Rows), make([]float64, train.Cols)
 		for i := range train.Rows {
 			u := scores.At(i, 1+c) / s[c]
 			left[i] = -penalty * u
 			for j, rating := range queryOf(train, i) {
-				residual := rating - must(cold.Score(j)) - scores.At(i, 0)
+				residual := rating - testkit.Must(cold.Score(j)) - scores.At(i, 0)
 				for f := range k {
 					residual -= scores.At(i, 1+f) * v.At(f, j)
 				}
@@ -81,14 +81,14 @@ func TestErrorEstimatesOfRatings(t *testing.T) {
 func TestRatingsIgnoreUnitsAndThreads(t *testing.T) {
 	train, _ := sample(6, planted(6, 120, 60, 0.5), 0.5)
 	m := fit(train, concept.Options{K: 3, PredictRatings: true, Threads: 1})
-	if !bytes.Equal(saved(m), saved(fit(train, concept.Options{K: 3, PredictRatings: true, Threads: 4}))) {
+	if !bytes.Equal(testkit.Saved(m), testkit.Saved(fit(train, concept.Options{K: 3, PredictRatings: true, Threads: 4}))) {
 		t.Error("the model depends on the threads")
 	}
-	want := must(must(m.Row(0)).Score(1))
+	want := testkit.Must(testkit.Must(m.Row(0)).Score(1))
 	for _, factor := range []float64{1e-200, 1e200} {
 		scaled := *train
 		scaled.Values = floats.ScaleTo(make([]float64, train.Stored()), factor, train.Values)
-		got := must(must(fit(&scaled, concept.Options{K: 3, PredictRatings: true}).Row(0)).Score(1))
+		got := testkit.Must(testkit.Must(fit(&scaled, concept.Options{K: 3, PredictRatings: true}).Row(0)).Score(1))
 		testkit.Near(t, "a scaled prediction", []float64{got / factor}, []float64{want}, 1e-9)
 	}
 }
@@ -96,8 +96,8 @@ func TestRatingsIgnoreUnitsAndThreads(t *testing.T) {
 func TestRatingsThatAreAllEqual(t *testing.T) {
 	for _, share := range []float64{0.02, 0.5} {
 		train, _ := sample(7, matrix.NewDense(40, 30, slices.Repeat([]float64{1}, 1200)), share)
-		m := must(concept.Load(bytes.NewReader(saved(fit(train, concept.Options{PredictRatings: true})))))
-		if got := must(must(m.Row(0)).Score(0)); got != 1 || len(m.Remarks()) == 0 {
+		m := testkit.Must(concept.Load(bytes.NewReader(testkit.Saved(fit(train, concept.Options{PredictRatings: true})))))
+		if got := testkit.Must(testkit.Must(m.Row(0)).Score(0)); got != 1 || len(m.Remarks()) == 0 {
 			t.Errorf("got %g and %v", got, m.Remarks())
 		}
 	}
@@ -119,12 +119,12 @@ func TestEvaluateByHand(t *testing.T) {
 		n, n, n, n, n,
 		1, n, n, n, n,
 	})
-	e := must(fit(train, concept.Options{K: 1, PredictRatings: true}).Evaluate(t.Context(), train, test, concept.EvaluateOptions{Top: 1}))
+	e := testkit.Must(fit(train, concept.Options{K: 1, PredictRatings: true}).Evaluate(t.Context(), train, test, concept.EvaluateOptions{Top: 1}))
 	// Popularity offers column 2 to rows 0 and 1, and column 0 to row 4.
 	testkit.Near(t, "counts", []float64{float64(e.Rows), float64(e.Entries), float64(len(e.Remarks))}, []float64{3, 4, 1}, 0)
 	testkit.Near(t, "popularity", []float64{e.Popularity.Precision, e.Popularity.Recall, e.Popularity.RMSE}, []float64{2.0 / 3, 0.5, math.Sqrt(5.0 / 4)}, 1e-15)
 	m := fit(train, concept.Options{K: 1})
-	e = must(m.Evaluate(t.Context(), train, test, concept.EvaluateOptions{Top: 1}))
+	e = testkit.Must(m.Evaluate(t.Context(), train, test, concept.EvaluateOptions{Top: 1}))
 	if e.Model.Precision != 1.0/3 || !math.IsNaN(e.Model.RMSE) {
 		t.Errorf("got %+v", e.Model)
 	}
@@ -161,12 +161,12 @@ func TestMovieLens(t *testing.T) {
 	if testing.Short() {
 		t.Skip("a large case")
 	}
-	file := must(os.Open(testkit.Data(t, "ratings/ml-latest-small/ratings.csv")))
+	file := testkit.Must(os.Open(testkit.Data(t, "ratings/ml-latest-small/ratings.csv")))
 	defer file.Close()
 	var indices [2][2][]int32
 	var values [2][]float64
 	ids := [2]map[string]int32{{}, {}}
-	for at, record := range must(csv.NewReader(file).ReadAll())[1:] {
+	for at, record := range testkit.Must(csv.NewReader(file).ReadAll())[1:] {
 		part := at % 5 / 4
 		for side, known := range ids {
 			if _, ok := known[record[side]]; !ok {
@@ -174,19 +174,19 @@ func TestMovieLens(t *testing.T) {
 			}
 			indices[part][side] = append(indices[part][side], known[record[side]])
 		}
-		values[part] = append(values[part], must(strconv.ParseFloat(record[2], 64)))
+		values[part] = append(values[part], testkit.Must(strconv.ParseFloat(record[2], 64)))
 	}
 	part := func(p int) matrix.Matrix {
-		return must(matrix.FromTriplets(len(ids[0]), len(ids[1]), indices[p][0], indices[p][1], values[p]))
+		return testkit.Must(matrix.FromTriplets(len(ids[0]), len(ids[1]), indices[p][0], indices[p][1], values[p]))
 	}
 	train, test := part(0), part(1)
-	e := must(fit(train, concept.Options{K: 20}).Evaluate(t.Context(), train, test, concept.EvaluateOptions{}))
+	e := testkit.Must(fit(train, concept.Options{K: 20}).Evaluate(t.Context(), train, test, concept.EvaluateOptions{}))
 	testkit.Near(t, "precision", []float64{e.Model.Precision, e.Popularity.Precision}, []float64{0.285, 0.156}, 1e-3)
-	if e = must(fit(train, concept.Options{}).Evaluate(t.Context(), train, test, concept.EvaluateOptions{})); e.Model.Precision < 0.26 {
+	if e = testkit.Must(fit(train, concept.Options{}).Evaluate(t.Context(), train, test, concept.EvaluateOptions{})); e.Model.Precision < 0.26 {
 		t.Errorf("the default keeps %d concepts, with a precision of %g", e.K, e.Model.Precision)
 	}
 	m := fit(train, concept.Options{K: 20, PredictRatings: true})
-	e = must(m.Evaluate(t.Context(), train, test, concept.EvaluateOptions{}))
+	e = testkit.Must(m.Evaluate(t.Context(), train, test, concept.EvaluateOptions{}))
 	testkit.Near(t, "the baselines' RMSE", []float64{e.Popularity.RMSE, e.Biases.RMSE}, []float64{1.038, 0.861}, 1e-3)
 	if e.Model.RMSE > 0.85 {
 		t.Errorf("the RMSE is %g", e.Model.RMSE)

@@ -23,15 +23,8 @@ import (
 
 var methods = []cur.Method{cur.MethodDEIM, cur.MethodLeverage, cur.MethodNorm, cur.MethodTextbook}
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func decompose(a matrix.Matrix, opts cur.Options) *cur.Result {
-	return must(cur.Decompose(context.Background(), a, opts))
+	return testkit.Must(cur.Decompose(context.Background(), a, opts))
 }
 
 func product(r *cur.Result) *mat.Dense {
@@ -53,7 +46,7 @@ func scattered[T matrix.Float](seed uint64, m, n, entries int) *matrix.CSR[T] {
 	for t := range values {
 		i[t], j[t], values[t] = random.Int32N(int32(m)), random.Int32N(int32(n)), T(random.NormFloat64())
 	}
-	return must(matrix.FromTriplets(m, n, i, j, values))
+	return testkit.Must(matrix.FromTriplets(m, n, i, j, values))
 }
 
 func scaled(a *matrix.Dense[float64], factor float64) *matrix.Dense[float64] {
@@ -88,13 +81,13 @@ func TestTheBooksExample(t *testing.T) {
 }
 
 func TestDigits(t *testing.T) {
-	file := must(os.Open(testkit.Data(t, "tables/digits/optdigits.tes")))
+	file := testkit.Must(os.Open(testkit.Data(t, "tables/digits/optdigits.tes")))
 	defer file.Close()
-	records := must(csv.NewReader(file).ReadAll())
+	records := testkit.Must(csv.NewReader(file).ReadAll())
 	a := matrix.NewDense[uint8](len(records), 64, nil)
 	for i, record := range records {
 		for j, cell := range record[:64] {
-			a.Row(i)[j] = uint8(must(strconv.Atoi(cell)))
+			a.Row(i)[j] = uint8(testkit.Must(strconv.Atoi(cell)))
 		}
 	}
 	for k, want := range map[int]float64{10: 1.506, 20: 1.670} {
@@ -208,7 +201,7 @@ func TestSmallErrorsAreNotLostToSubtraction(t *testing.T) {
 	testkit.Near(t, "dense", []float64{r.FrobeniusError()}, []float64{want}, 1e-4*want)
 
 	at := []int32{0, 1, 2, 3}
-	r = decompose(must(matrix.FromTriplets(20000, 5000, at, at, []float64{5, 4, 3e-9, 4e-9})), cur.Options{K: 2})
+	r = decompose(testkit.Must(matrix.FromTriplets(20000, 5000, at, at, []float64{5, 4, 3e-9, 4e-9})), cur.Options{K: 2})
 	testkit.Near(t, "large and sparse", []float64{r.FrobeniusError()}, []float64{5e-9}, 1e-9)
 	if own, _ := r.Uncertainties(); own < math.Abs(r.FrobeniusError()-5e-9) || own > 5e-9 {
 		t.Errorf("the error from probes is %g ± %g", r.FrobeniusError(), own)

@@ -48,6 +48,7 @@ func TestWriteKeepsNamesAndLabels(t *testing.T) {
 	must(t, err)
 	want := table.Schema()
 	want.Sources, want.Places = []string{path}, &matrix.Places{Names: []string{"who", "z", "a", "m"}, Variables: []int{1, 2, 3}, Labels: []int{0}}
+	want.Answers = &matrix.Answers{Words: []string{"who"}}
 	if !reflect.DeepEqual(got.Schema(), want) || !reflect.DeepEqual(got.Block, table.Block) {
 		t.Errorf("got %+v", got)
 	}

@@ -14,15 +14,8 @@ import (
 	"github.com/eckart-go/eckart/pca"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func wine(t *testing.T) matrix.Table {
-	return must(format.Read(t.Context(), format.Options{}, "../examples/wine.csv"))
+	return testkit.Must(format.Read(t.Context(), format.Options{}, "../examples/wine.csv"))
 }
 
 func codes(m *kpca.Model) (codes []string) {
@@ -36,11 +29,11 @@ func codes(m *kpca.Model) (codes []string) {
 
 // The values are scikit-learn's.
 func TestWine(t *testing.T) {
-	x := must(format.Read(t.Context(), format.Options{Columns: []string{"1-13"}}, testkit.Data(t, "tables/wine/wine.csv")))
+	x := testkit.Must(format.Read(t.Context(), format.Options{Columns: []string{"1-13"}}, testkit.Data(t, "tables/wine/wine.csv")))
 	for _, gamma := range []float64{1.0 / 13, 0} {
-		m := must(kpca.Fit(t.Context(), x, kpca.Options{K: 3, Scale: true, Gamma: gamma}))
+		m := testkit.Must(kpca.Fit(t.Context(), x, kpca.Options{K: 3, Scale: true, Gamma: gamma}))
 		testkit.Near(t, "eigenvalues", m.Eigenvalues(), []float64{23.503335, 15.852323, 6.427576}, 1e-6)
-		testkit.Near(t, "scores", must(m.Transform(t.Context(), x, matrix.TransformOptions{})).Data, m.Scores().Data, 1e-12)
+		testkit.Near(t, "scores", testkit.Must(m.Transform(t.Context(), x, matrix.TransformOptions{})).Data, m.Scores().Data, 1e-12)
 		if codes(m) != nil {
 			t.Errorf("remarks %v", m.Remarks())
 		}
@@ -49,13 +42,13 @@ func TestWine(t *testing.T) {
 
 func TestTheLinearKernelIsPCA(t *testing.T) {
 	x, none := wine(t), matrix.TransformOptions{}
-	m := must(kpca.Fit(t.Context(), x, kpca.Options{K: 20, Kernel: kpca.Linear, Scale: true}))
-	variances := must(pca.Fit(t.Context(), x, pca.Options{Scale: true})).ExplainedVariance()
+	m := testkit.Must(kpca.Fit(t.Context(), x, kpca.Options{K: 20, Kernel: kpca.Linear, Scale: true}))
+	variances := testkit.Must(pca.Fit(t.Context(), x, pca.Options{Scale: true})).ExplainedVariance()
 	for i := range variances {
 		variances[i] *= 177
 	}
 	testkit.Near(t, "eigenvalues", m.Eigenvalues(), variances, 1e-9)
-	testkit.Near(t, "inverse", must(m.Inverse(t.Context(), m.Scores(), none)).Data, x.Values.(*matrix.Dense[float64]).Clone().Data, 1e-9)
+	testkit.Near(t, "inverse", testkit.Must(m.Inverse(t.Context(), m.Scores(), none)).Data, x.Values.(*matrix.Dense[float64]).Clone().Data, 1e-9)
 	if !slices.Equal(codes(m), []string{"fewer-axes"}) {
 		t.Errorf("remarks %v", m.Remarks())
 	}
@@ -65,7 +58,7 @@ func TestAKernelThatShowsNothingIsNamed(t *testing.T) {
 	for want, opts := range map[string]kpca.Options{
 		"dominant-column": {Gamma: 1e-5}, "kernel-too-narrow": {Gamma: 1.0 / 13}, "kernel-too-wide": {Scale: true, Gamma: 1e-12},
 	} {
-		if m := must(kpca.Fit(t.Context(), wine(t), opts)); !slices.Contains(codes(m), want) {
+		if m := testkit.Must(kpca.Fit(t.Context(), wine(t), opts)); !slices.Contains(codes(m), want) {
 			t.Errorf("no %s among %v", want, m.Remarks())
 		}
 	}
@@ -75,7 +68,7 @@ func TestAKernelThatShowsNothingIsNamed(t *testing.T) {
 func TestAWideKernelLosesNoDigits(t *testing.T) {
 	const gamma = 1e-13
 	x := testkit.Normal[float64](1, 320, 4)
-	wide, linear := must(kpca.Fit(t.Context(), x, kpca.Options{K: 4, Gamma: gamma})), must(kpca.Fit(t.Context(), x, kpca.Options{K: 4, Kernel: kpca.Linear}))
+	wide, linear := testkit.Must(kpca.Fit(t.Context(), x, kpca.Options{K: 4, Gamma: gamma})), testkit.Must(kpca.Fit(t.Context(), x, kpca.Options{K: 4, Kernel: kpca.Linear}))
 	for i, want := range linear.Eigenvalues() {
 		if got := wide.Eigenvalues()[i] / (2 * gamma); math.Abs(got-want) > 1e-6*want {
 			t.Errorf("value %d is %v, want %v", i, got, want)

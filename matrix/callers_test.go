@@ -8,26 +8,20 @@ import (
 	"github.com/eckart-go/eckart/concept"
 	"github.com/eckart-go/eckart/cur"
 	"github.com/eckart-go/eckart/eigen"
+	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
 	"github.com/eckart-go/eckart/svd"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func failure[T any](_ T, err error) error { return err }
 
 func TestEveryFunctionRefusesAMalformedMatrix(t *testing.T) {
 	ctx, nine, none := t.Context(), []float64{1, 2, 4, 3, 9, 5, 7, 8, 6}, matrix.TransformOptions{}
 	good := matrix.NewDense(3, 2, nine[:6])
-	components, decomposed := must(pca.Fit(ctx, good, pca.Options{K: 2})), must(svd.Decompose(ctx, good, svd.Options{}))
-	singular, concepts := must(decomposed.Model()), must(concept.Fit(ctx, good, concept.Options{K: 2}))
-	network := must(autoencoder.Fit(ctx, good, autoencoder.Options{K: 2, Epochs: 1}))
+	components, decomposed := testkit.Must(pca.Fit(ctx, good, pca.Options{K: 2})), testkit.Must(svd.Decompose(ctx, good, svd.Options{}))
+	singular, concepts := testkit.Must(decomposed.Model()), testkit.Must(concept.Fit(ctx, good, concept.Options{K: 2}))
+	network := testkit.Must(autoencoder.Fit(ctx, good, autoencoder.Options{K: 2, Epochs: 1}))
 
 	surplus := matrix.NewDense(3, 2, nine)
 	for want, x := range map[string]matrix.Matrix{
@@ -42,7 +36,7 @@ func TestEveryFunctionRefusesAMalformedMatrix(t *testing.T) {
 			"pca Recall":            failure(components.Recall(ctx, matrix.TableOf(x).Stream(), pca.RecallOptions{})),
 			"pca Transform":         failure(components.Transform(ctx, x, none)),
 			"pca Inverse":           failure(components.Inverse(ctx, x, none)),
-			"pca Score":             failure(must(components.Monitor(pca.MonitorOptions{})).Score(ctx, x)),
+			"pca Score":             failure(testkit.Must(components.Monitor(pca.MonitorOptions{})).Score(ctx, x)),
 			"svd.Decompose":         failure(svd.Decompose(ctx, x, svd.Options{})),
 			"svd Solve":             failure(decomposed.Solve(ctx, x)),
 			"svd Transform":         failure(singular.Transform(ctx, x, none)),

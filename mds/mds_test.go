@@ -17,20 +17,13 @@ import (
 	"github.com/eckart-go/eckart/mds"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // The values are vegan's.
 func TestDune(t *testing.T) {
 	for file, distance := range map[string]mds.Distance{"dune.csv": mds.BrayCurtis, "dune_bray.csv": ""} {
-		x := must(format.Read(t.Context(), format.Options{}, testkit.Data(t, "biology/ecology/"+file)))
-		m := must(mds.Fit(t.Context(), x, mds.Options{K: 3, Distance: distance}))
+		x := testkit.Must(format.Read(t.Context(), format.Options{}, testkit.Data(t, "biology/ecology/"+file)))
+		m := testkit.Must(mds.Fit(t.Context(), x, mds.Options{K: 3, Distance: distance}))
 		testkit.Near(t, file, append(m.Eigenvalues(), m.Negative().Least), []float64{1.716266, 1.022398, 0.461464, -0.096786}, 1e-6)
-		testkit.Near(t, "scores", must(m.Transform(t.Context(), x, matrix.TransformOptions{})).Data, m.Scores().Data, 1e-12)
+		testkit.Near(t, "scores", testkit.Must(m.Transform(t.Context(), x, matrix.TransformOptions{})).Data, m.Scores().Data, 1e-12)
 		if n := m.Negative(); !n.Counted || n.Count != 5 {
 			t.Errorf("%s: %+v", file, n)
 		}
@@ -68,7 +61,7 @@ func rotated(t matrix.Table) matrix.Table {
 
 func TestEveryLayoutOfDistancesGivesThePoints(t *testing.T) {
 	points, gap := testkit.Normal[float64](1, 9, 3), math.NaN()
-	want := must(mds.Fit(t.Context(), points, mds.Options{}))
+	want := testkit.Must(mds.Fit(t.Context(), points, mds.Options{}))
 	short := between(points, where(gap, func(i, j int) bool { return j >= i }))
 	short.Values, short.Names = short.Values.(*matrix.Dense[float64]).Slice(0, 9, 0, 8), short.Names[:8]
 	for name, table := range map[string]matrix.Table{
@@ -90,7 +83,7 @@ func TestEveryLayoutOfDistancesGivesThePoints(t *testing.T) {
 		if whole, ok := m.Completed(); ok {
 			table = whole
 		}
-		scores := must(m.Transform(t.Context(), table, matrix.TransformOptions{})).Data
+		scores := testkit.Must(m.Transform(t.Context(), table, matrix.TransformOptions{})).Data
 		if name == "rows in another order" {
 			scores = slices.Concat(scores[24:], scores[:24])
 		}
@@ -133,7 +126,7 @@ func TestTheLargestValuesAreAlgebraic(t *testing.T) {
 		t.Errorf("without a flag: %v", err)
 	}
 	for solver, memory := range map[matrix.Solver]int64{matrix.SolverDense: 0, matrix.SolverKrylov: 2e6} {
-		m := must(mds.Fit(t.Context(), d, mds.Options{K: 2, Distance: mds.Given, Memory: memory}))
+		m := testkit.Must(mds.Fit(t.Context(), d, mds.Options{K: 2, Distance: mds.Given, Memory: memory}))
 		testkit.Near(t, string(solver), append(m.Eigenvalues(), m.Negative().Least), []float64{2, 2, 2 - .75*n}, 1e-6)
 		if m.Solver() != solver || !slices.ContainsFunc(m.Remarks(), func(r matrix.Remark) bool { return r.Code == "negative-eigenvalues" }) {
 			t.Errorf("%s said %v", m.Solver(), m.Remarks())
@@ -143,11 +136,11 @@ func TestTheLargestValuesAreAlgebraic(t *testing.T) {
 
 func TestLandmarksAreExactForPointsInFewDimensions(t *testing.T) {
 	points := testkit.Normal[float64](1, 100, 3)
-	table, want := between(points, plain), must(mds.Fit(t.Context(), points, mds.Options{}))
-	m := must(mds.Fit(t.Context(), table, mds.Options{Landmarks: 12}))
+	table, want := between(points, plain), testkit.Must(mds.Fit(t.Context(), points, mds.Options{}))
+	m := testkit.Must(mds.Fit(t.Context(), table, mds.Options{Landmarks: 12}))
 	testkit.Near(t, "values", append(m.Eigenvalues(), m.Total()), append(want.Eigenvalues(), want.Total()), 1e-9)
 	testkit.Near(t, "errors", m.ErrorEstimates(), make([]float64, 3), 1e-9)
-	testkit.Near(t, "scores", must(m.Transform(t.Context(), table, matrix.TransformOptions{})).Data, want.Scores().Data, 1e-9)
+	testkit.Near(t, "scores", testkit.Must(m.Transform(t.Context(), table, matrix.TransformOptions{})).Data, want.Scores().Data, 1e-9)
 }
 
 func TestARefusalNamesEnoughMemory(t *testing.T) {
@@ -163,7 +156,7 @@ func TestTheRoundingOfTheInputMakesNoAxes(t *testing.T) {
 	for at := range single.Data {
 		single.Data[at] = float32(exact.At(at/40, at%40))
 	}
-	if m := must(mds.Fit(t.Context(), single, mds.Options{})); len(m.Eigenvalues()) != 3 || m.Negative().Least != 0 {
+	if m := testkit.Must(mds.Fit(t.Context(), single, mds.Options{})); len(m.Eigenvalues()) != 3 || m.Negative().Least != 0 {
 		t.Errorf("got %v and %+v", m.Eigenvalues(), m.Negative())
 	}
 }

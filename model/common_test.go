@@ -23,6 +23,7 @@ import (
 	"github.com/eckart-go/eckart/concept"
 	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/kpca"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/mds"
@@ -83,7 +84,7 @@ func fitSummary(ctx context.Context, s matrix.Stream, threads int) (model.Model,
 	if err != nil {
 		return nil, err
 	}
-	return pca.FitSummary(ctx, must(pca.LoadSummary(bytes.NewReader(saved(summary)))), pca.Options{K: 3, Threads: threads})
+	return pca.FitSummary(ctx, testkit.Must(pca.LoadSummary(bytes.NewReader(testkit.Saved(summary)))), pca.Options{K: 3, Threads: threads})
 }
 
 func fitSVD(ctx context.Context, s matrix.Stream, threads int) (model.Model, error) {
@@ -175,10 +176,10 @@ func TestEveryKind(t *testing.T) {
 	for _, k := range kinds {
 		t.Run(k.name, func(t *testing.T) {
 			s := subject{kind: k, data: k.sample(60, 5)}
-			s.m = must(k.fit(t.Context(), s.data.Stream(), 0))
+			s.m = testkit.Must(k.fit(t.Context(), s.data.Stream(), 0))
 			s.scores, s.back = s.data, s.data
-			s.scores.Values, s.scores.Names = must(s.m.Transform(t.Context(), s.data.Values, defaults)), s.m.Contract().Scores
-			s.back.Values = must(s.m.Inverse(t.Context(), s.scores.Values, defaults))
+			s.scores.Values, s.scores.Names = testkit.Must(s.m.Transform(t.Context(), s.data.Values, defaults)), s.m.Contract().Scores
+			s.back.Values = testkit.Must(s.m.Inverse(t.Context(), s.scores.Values, defaults))
 			if k.answers {
 				s.back.Names = nil
 				for _, name := range s.data.Names {
@@ -245,19 +246,19 @@ func (s subject) meaning(t *testing.T) {
 
 func (s subject) saveAndLoad(t *testing.T) {
 	name := filepath.Join(t.TempDir(), "model.npz")
-	must(name, model.SaveFile(name, s.m))
-	if file := must(model.ReadFile(name)); file.Kind != s.saved || must(model.KindOf(name)) != s.saved || file.Version < 1 {
+	testkit.Must(name, model.SaveFile(name, s.m))
+	if file := testkit.Must(model.ReadFile(name)); file.Kind != s.saved || testkit.Must(model.KindOf(name)) != s.saved || file.Version < 1 {
 		t.Errorf("the file is a %q of version %d", file.Kind, file.Version)
 	}
-	for _, loaded := range []model.Model{must(model.LoadFile(name)), must(model.Load(bytes.NewReader(saved(s.m))))} {
+	for _, loaded := range []model.Model{testkit.Must(model.LoadFile(name)), testkit.Must(model.Load(bytes.NewReader(testkit.Saved(s.m))))} {
 		want := s.m.Contract()
 		want.Sources = nil // a file holds no path
 		if !reflect.DeepEqual(loaded.Contract(), want) || !slices.Equal(loaded.Remarks(), s.m.Remarks()) {
 			t.Errorf("got %+v and %v, want %+v and %v", loaded.Contract(), loaded.Remarks(), s.m.Contract(), s.m.Remarks())
 		}
-		near(t, "scores", must(loaded.Transform(t.Context(), s.data, defaults)), s.scores, 0)
-		near(t, "inverse", must(loaded.Inverse(t.Context(), s.scores, defaults)), s.back, 0)
-		if !bytes.Equal(saved(loaded), must(os.ReadFile(name))) {
+		near(t, "scores", testkit.Must(loaded.Transform(t.Context(), s.data, defaults)), s.scores, 0)
+		near(t, "inverse", testkit.Must(loaded.Inverse(t.Context(), s.scores, defaults)), s.back, 0)
+		if !bytes.Equal(testkit.Saved(loaded), testkit.Must(os.ReadFile(name))) {
 			t.Error("saving again gives other bytes")
 		}
 	}
@@ -267,16 +268,16 @@ func (s subject) saveAndLoad(t *testing.T) {
 func rewrite(file []byte, edit func(name string, data []byte) []byte) []byte {
 	var b bytes.Buffer
 	w := zip.NewWriter(&b)
-	for _, member := range must(zip.NewReader(bytes.NewReader(file), int64(len(file)))).File {
-		if data := edit(member.Name, must(io.ReadAll(must(member.Open())))); data != nil {
-			must(must(w.Create(member.Name)).Write(data))
+	for _, member := range testkit.Must(zip.NewReader(bytes.NewReader(file), int64(len(file)))).File {
+		if data := edit(member.Name, testkit.Must(io.ReadAll(testkit.Must(member.Open())))); data != nil {
+			testkit.Must(testkit.Must(w.Create(member.Name)).Write(data))
 		}
 	}
-	return must(&b, w.Close()).Bytes()
+	return testkit.Must(&b, w.Close()).Bytes()
 }
 
 func (s subject) badModelFile(t *testing.T) {
-	file := saved(s.m)
+	file := testkit.Saved(s.m)
 	refused := func(file []byte, words ...string) {
 		t.Helper()
 		fails[*matrix.ModelError](t, errOf(model.Load(bytes.NewReader(file))), words...)
@@ -298,9 +299,9 @@ func (s subject) badModelFile(t *testing.T) {
 	for size := 0; size < len(file); size += 97 {
 		refused(file[:size])
 	}
-	for _, member := range must(zip.NewReader(bytes.NewReader(file), int64(len(file)))).File {
+	for _, member := range testkit.Must(zip.NewReader(bytes.NewReader(file), int64(len(file)))).File {
 		flipped := slices.Clone(file)
-		flipped[must(member.DataOffset())+int64(member.CompressedSize64)-1] ^= 1
+		flipped[testkit.Must(member.DataOffset())+int64(member.CompressedSize64)-1] ^= 1
 		refused(flipped)
 		for _, damage := range []func([]byte) []byte{func([]byte) []byte { return nil }, func(data []byte) []byte { return data[:len(data)-4] }} {
 			refused(rewrite(file, func(name string, data []byte) []byte {
@@ -322,10 +323,10 @@ func (s subject) noPath(t *testing.T) {
 	}
 	name := csvFile(t, s.data)
 	opts := format.Options{ID: s.data.LabelNames}
-	for _, stream := range []matrix.Stream{open(t, opts, name), must(format.Read(t.Context(), opts, name)).Stream()} {
-		m := must(s.fit(t.Context(), stream, 0))
+	for _, stream := range []matrix.Stream{open(t, opts, name), testkit.Must(format.Read(t.Context(), opts, name)).Stream()} {
+		m := testkit.Must(s.fit(t.Context(), stream, 0))
 		if s.drops {
-			remarked(t, must(model.Load(bytes.NewReader(saved(m)))).Remarks(), "rows-dropped", "1 of 60")
+			remarked(t, testkit.Must(model.Load(bytes.NewReader(testkit.Saved(m)))).Remarks(), "rows-dropped", "1 of 60")
 		}
 		holdsNoPath(t, m, name)
 	}
@@ -333,7 +334,7 @@ func (s subject) noPath(t *testing.T) {
 
 func holdsNoPath(t *testing.T, content model.Content, path string) {
 	t.Helper()
-	rewrite(saved(content), func(member string, data []byte) []byte {
+	rewrite(testkit.Saved(content), func(member string, data []byte) []byte {
 		if bytes.Contains(data, []byte(filepath.Base(path))) {
 			t.Errorf("%s names the input: %s", member, data)
 		}
@@ -362,8 +363,8 @@ func (s subject) columnOrder(t *testing.T) {
 			fails[*matrix.ShapeError](t, errOf(s.m.Transform(t.Context(), table, defaults)), "none of the model's columns")
 			continue
 		}
-		near(t, name+" table", must(s.m.Transform(t.Context(), &table, defaults)), s.scores, rounding)
-		got := must(encode(t, s.m, table.Stream(), defaults))
+		near(t, name+" table", testkit.Must(s.m.Transform(t.Context(), &table, defaults)), s.scores, rounding)
+		got := testkit.Must(encode(t, s.m, table.Stream(), defaults))
 		near(t, name+" stream", got.Table, s.scores, rounding)
 		if sameLabels(t, got.Table, s.data); !slices.Equal(got.Names, s.scores.Names) {
 			t.Errorf("%s: the scores are named %q", name, got.Names)
@@ -373,15 +374,15 @@ func (s subject) columnOrder(t *testing.T) {
 
 func (s subject) scoreOrder(t *testing.T) {
 	for name, table := range arrangements(s.scores) {
-		near(t, name+" table", must(s.m.Inverse(t.Context(), table, defaults)), s.back, rounding)
-		got := must(decode(t, s.m, table.Stream(), defaults))
+		near(t, name+" table", testkit.Must(s.m.Inverse(t.Context(), table, defaults)), s.back, rounding)
+		got := testkit.Must(decode(t, s.m, table.Stream(), defaults))
 		near(t, name+" stream", got.Table, s.back, rounding)
 		if sameLabels(t, got.Table, s.data); !slices.Equal(got.Names, s.back.Names) {
 			t.Errorf("%s: the variables are named %q", name, got.Names)
 		}
 	}
 	other := named(s.scores.Values, columns.Numbered("other", len(s.scores.Names))...)
-	got := must(decode(t, s.m, other.Stream(), defaults))
+	got := testkit.Must(decode(t, s.m, other.Stream(), defaults))
 	near(t, "by position", got.Table, s.back, rounding)
 	remarked(t, got.remarks, "matched-by-position", s.scores.Names[0])
 
@@ -405,9 +406,9 @@ func (s subject) absentColumn(t *testing.T) {
 			fails[*matrix.ShapeError](t, streamErr, `"v3"`)
 			continue
 		}
-		want := must(s.m.Transform(t.Context(), unrated.Values, defaults))
-		near(t, "table", must(direct, err), want, rounding)
-		near(t, "stream", must(streamed, streamErr).Table, want, rounding)
+		want := testkit.Must(s.m.Transform(t.Context(), unrated.Values, defaults))
+		near(t, "table", testkit.Must(direct, err), want, rounding)
+		near(t, "stream", testkit.Must(streamed, streamErr).Table, want, rounding)
 		if remarked(t, streamed.remarks, "columns-unknown", "1 column"); !table.Schema().Sparse {
 			remarked(t, streamed.remarks, "columns-absent", "1 column")
 			fails[*matrix.CellError](t, errOf(encode(t, s.m, withCell(table, 2, 0, math.Inf(1)).Stream(), defaults)), "row 3", "v5")
@@ -418,26 +419,26 @@ func (s subject) absentColumn(t *testing.T) {
 func (s subject) noHeader(t *testing.T) {
 	name := csvFile(t, named(s.data.Values))
 	for _, expect := range []matrix.Contract{{}, s.m.Contract()} {
-		got := must(encode(t, s.m, open(t, format.Options{Expect: expect}, name), defaults))
+		got := testkit.Must(encode(t, s.m, open(t, format.Options{Expect: expect}, name), defaults))
 		near(t, "scores", got.Table, s.scores, rounding)
 		remarked(t, got.remarks, "matched-by-position", `"v1"`)
 	}
-	if text := remark(must(encode(t, s.m, s.data.Stream(), defaults)).remarks, "matched-by-position"); text != "" {
+	if text := remark(testkit.Must(encode(t, s.m, s.data.Stream(), defaults)).remarks, "matched-by-position"); text != "" {
 		t.Errorf("for named columns: %s", text)
 	}
 }
 
 func (s subject) labels(t *testing.T) {
-	fitted := must(s.fit(t.Context(), open(t, format.Options{ID: []string{"sku"}}, csvFile(t, s.data)), 0))
-	m := must(model.Load(bytes.NewReader(saved(fitted))))
+	fitted := testkit.Must(s.fit(t.Context(), open(t, format.Options{ID: []string{"sku"}}, csvFile(t, s.data)), 0))
+	m := testkit.Must(model.Load(bytes.NewReader(testkit.Saved(fitted))))
 	expect, dir := format.Options{Expect: m.Contract()}, t.TempDir()
 
-	rows := must(model.Transform(t.Context(), m, open(t, expect, csvFile(t, pick(s.data, 4, 3, 2, 1, 0))), defaults))
-	scores := must(filepath.Join(dir, "scores.csv"), rows.WriteFile(t.Context(), filepath.Join(dir, "scores.csv")))
-	got := must(rows.Table(t.Context()))
+	rows := testkit.Must(model.Transform(t.Context(), m, open(t, expect, csvFile(t, pick(s.data, 4, 3, 2, 1, 0))), defaults))
+	scores := testkit.Must(filepath.Join(dir, "scores.csv"), rows.WriteFile(t.Context(), filepath.Join(dir, "scores.csv")))
+	got := testkit.Must(rows.Table(t.Context()))
 	near(t, "scores", got, s.scores, rounding)
 	sameLabels(t, got, s.data)
-	back := must(decode(t, m, open(t, expect, scores), defaults))
+	back := testkit.Must(decode(t, m, open(t, expect, scores), defaults))
 	near(t, "inverse", back.Table, s.back, rounding)
 	sameLabels(t, back.Table, s.data)
 
@@ -447,8 +448,8 @@ func (s subject) labels(t *testing.T) {
 		s.data.Labels[0][i] = fmt.Sprint(1000000 + i*i%17)
 	}
 	s.scores.Labels = s.data.Labels
-	forth := must(encode(t, m, open(t, format.Options{}, csvFile(t, s.data)), defaults))
-	back = must(decode(t, m, open(t, format.Options{}, csvFile(t, s.scores)), defaults))
+	forth := testkit.Must(encode(t, m, open(t, format.Options{}, csvFile(t, s.data)), defaults))
+	back = testkit.Must(decode(t, m, open(t, format.Options{}, csvFile(t, s.scores)), defaults))
 	near(t, "scores without Expect", forth.Table, s.scores, rounding)
 	near(t, "inverse without Expect", back.Table, s.back, rounding)
 	sameLabels(t, forth.Table, s.data)
@@ -473,7 +474,7 @@ func (a as) Schema() matrix.Schema {
 
 func (s subject) elements(t *testing.T) {
 	single := []float32{5, 4, 3, 2, 1, 1, 3, 3, 5, 2}
-	want := must(s.m.Transform(t.Context(), matrix.NewDense(2, 5, []float64{1, 2, 3, 4, 5, 2, 5, 3, 3, 1}), defaults))
+	want := testkit.Must(s.m.Transform(t.Context(), matrix.NewDense(2, 5, []float64{1, 2, 3, 4, 5, 2, 5, 3, 3, 1}), defaults))
 	for _, c := range []struct {
 		x       matrix.Matrix
 		in, out matrix.Element
@@ -483,7 +484,7 @@ func (s subject) elements(t *testing.T) {
 		{matrix.NewDense(2, 5, []uint8{5, 4, 3, 2, 1, 1, 3, 3, 5, 2}), matrix.Uint8, matrix.Float64},
 		{&matrix.CSR[float32]{Rows: 2, Cols: 5, Offsets: []int{0, 5, 10}, Indices: []int32{0, 1, 2, 3, 4, 0, 1, 2, 3, 4}, Values: single}, matrix.Float32, matrix.Float64},
 	} {
-		got := must(encode(t, s.m, as{named(c.x, "v5", "v4", "v3", "v2", "v1").Stream(), c.in}, defaults))
+		got := testkit.Must(encode(t, s.m, as{named(c.x, "v5", "v4", "v3", "v2", "v1").Stream(), c.in}, defaults))
 		if near(t, fmt.Sprintf("%T", c.x), got.Table, want, 1e-5); got.Schema().Element != c.out {
 			t.Errorf("%T as element %d gives element %d", c.x, c.in, got.Schema().Element)
 		}
@@ -492,19 +493,19 @@ func (s subject) elements(t *testing.T) {
 
 func (s subject) manyBlocks(t *testing.T) {
 	data := s.sample(8300, 64)
-	m := must(s.fit(t.Context(), data.Stream(), 1))
-	if !bytes.Equal(saved(m), saved(must(s.fit(t.Context(), data.Stream(), 3)))) {
+	m := testkit.Must(s.fit(t.Context(), data.Stream(), 1))
+	if !bytes.Equal(testkit.Saved(m), testkit.Saved(testkit.Must(s.fit(t.Context(), data.Stream(), 3)))) {
 		t.Error("the fit depends on the threads")
 	}
 	one, three := matrix.TransformOptions{Threads: 1}, matrix.TransformOptions{Threads: 3}
-	scores := must(encode(t, m, data.Stream(), one))
-	again := must(encode(t, m, data.Stream(), three))
+	scores := testkit.Must(encode(t, m, data.Stream(), one))
+	again := testkit.Must(encode(t, m, data.Stream(), three))
 	near(t, "scores", again.Table, scores.Table, 0)
-	near(t, "scores of a table", must(m.Transform(t.Context(), data, three)), scores.Table, 0)
+	near(t, "scores of a table", testkit.Must(m.Transform(t.Context(), data, three)), scores.Table, 0)
 	sameLabels(t, again.Table, data)
-	near(t, "inverse", must(decode(t, m, scores.Stream(), three)).Table, must(decode(t, m, scores.Stream(), one)).Table, 0)
+	near(t, "inverse", testkit.Must(decode(t, m, scores.Stream(), three)).Table, testkit.Must(decode(t, m, scores.Stream(), one)).Table, 0)
 
-	rows, blocks, stop := must(model.Transform(t.Context(), m, data.Stream(), three)), 0, errors.New("stop")
+	rows, blocks, stop := testkit.Must(model.Transform(t.Context(), m, data.Stream(), three)), 0, errors.New("stop")
 	err := rows.Each(t.Context(), func(matrix.Block) error {
 		if blocks++; blocks == 2 {
 			return stop
@@ -516,7 +517,7 @@ func (s subject) manyBlocks(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	rows = must(model.Transform(ctx, m, data.Stream(), one))
+	rows = testkit.Must(model.Transform(ctx, m, data.Stream(), one))
 	if err := rows.Each(ctx, func(matrix.Block) error { cancel(); return nil }); !errors.Is(err, context.Canceled) {
 		t.Errorf("cancelled in a pass: %v", err)
 	}
@@ -527,7 +528,7 @@ func (s subject) manyBlocks(t *testing.T) {
 
 func (s subject) cancel(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	forth, back := must(model.Transform(ctx, s.m, s.data.Stream(), defaults)), must(model.Inverse(ctx, s.m, s.scores.Stream(), defaults))
+	forth, back := testkit.Must(model.Transform(ctx, s.m, s.data.Stream(), defaults)), testkit.Must(model.Inverse(ctx, s.m, s.scores.Stream(), defaults))
 	cancel()
 	dir := t.TempDir()
 	for name, err := range map[string]error{
@@ -541,7 +542,7 @@ func (s subject) cancel(t *testing.T) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
-	if left := must(os.ReadDir(dir)); len(left) > 0 {
+	if left := testkit.Must(os.ReadDir(dir)); len(left) > 0 {
 		t.Errorf("left behind: %v", left)
 	}
 }
@@ -569,7 +570,7 @@ func (s subject) badShape(t *testing.T) {
 	fails[*matrix.ShapeError](t, errOf(s.fit(t.Context(), named(matrix.NewDense(3, 2, make([]float64, 9))).Stream(), 0)))
 
 	s.data.Block = s.data.Slice(0, 0)
-	if rows, cols := must(encode(t, s.m, s.data.Stream(), defaults)).Dims(); rows != 0 || cols != k {
+	if rows, cols := testkit.Must(encode(t, s.m, s.data.Stream(), defaults)).Dims(); rows != 0 || cols != k {
 		t.Errorf("no rows give %d × %d scores", rows, cols)
 	}
 }
@@ -582,7 +583,7 @@ func (s subject) badCell(t *testing.T) {
 	fails[*matrix.CellError](t, errOf(s.m.Transform(t.Context(), bad, defaults)), "row 6", `"v4"`)
 	fails[*matrix.CellError](t, errOf(encode(t, s.m, sparse(bad).Stream(), defaults)), "row 6", `"v4"`)
 	fails[*matrix.CellError](t, errOf(encode(t, s.m, open(t, expect, name), defaults)), name, "line 7", `"v4"`)
-	fails[*matrix.CellError](t, errOf(s.m.Transform(t.Context(), must(format.Read(t.Context(), expect, name)), defaults)), name, "line 7", `"v4"`)
+	fails[*matrix.CellError](t, errOf(s.m.Transform(t.Context(), testkit.Must(format.Read(t.Context(), expect, name)), defaults)), name, "line 7", `"v4"`)
 	if !s.m.Contract().Partial {
 		fails[*matrix.CellError](t, errOf(encode(t, s.m, bad.Stream(), matrix.TransformOptions{Missing: matrix.MissingDrop})), "row 6", `"v4"`)
 	}
@@ -606,20 +607,20 @@ func (s subject) missing(t *testing.T) {
 				fails[*matrix.CellError](t, err, name, "line 7", `"v4"`)
 				return
 			}
-			near(t, "rows before", must(got, err).Slice(0, 5).Values, s.scores.Slice(0, 5).Values, rounding)
+			near(t, "rows before", testkit.Must(got, err).Slice(0, 5).Values, s.scores.Slice(0, 5).Values, rounding)
 			near(t, "rows after", got.Slice(6, 60).Values, s.scores.Slice(6, 60).Values, rounding)
 			sameLabels(t, got.Table, s.data)
-			want, empty := must(s.m.Transform(t.Context(), gappy, opts)), !partial && !policy.Fills()
+			want, empty := testkit.Must(s.m.Transform(t.Context(), gappy, opts)), !partial && !policy.Fills()
 			for j, v := range want.Row(5) {
 				if math.IsNaN(got.At(5, j)) != empty || math.IsNaN(v) != empty || math.Abs(got.At(5, j)-v) > rounding {
 					t.Errorf("score %d of the incomplete row is %g, and %g in a table", j, got.At(5, j), v)
 				}
 			}
-			if back := must(decode(t, s.m, got.Stream(), defaults)); math.IsNaN(back.At(5, 0)) != empty {
+			if back := testkit.Must(decode(t, s.m, got.Stream(), defaults)); math.IsNaN(back.At(5, 0)) != empty {
 				t.Errorf("it decodes to %g", back.At(5, 0))
 			}
 			if !partial { // a second pass must not count the row again
-				remarked(t, must(collect(t)(rows, nil)).remarks, "rows-incomplete", "1 incomplete row")
+				remarked(t, testkit.Must(collect(t)(rows, nil)).remarks, "rows-incomplete", "1 incomplete row")
 			}
 		})
 	}
@@ -628,30 +629,30 @@ func (s subject) missing(t *testing.T) {
 func (s subject) write(t *testing.T) {
 	dir := t.TempDir()
 	name := filepath.Join(dir, "scores.parquet")
-	rows := must(model.Transform(t.Context(), s.m, open(t, format.Options{Expect: s.m.Contract()}, csvFile(t, s.data)), defaults))
-	got := must(format.Read(t.Context(), format.Options{}, must(name, rows.WriteFile(t.Context(), name))))
+	rows := testkit.Must(model.Transform(t.Context(), s.m, open(t, format.Options{Expect: s.m.Contract()}, csvFile(t, s.data)), defaults))
+	got := testkit.Must(format.Read(t.Context(), format.Options{}, testkit.Must(name, rows.WriteFile(t.Context(), name))))
 	near(t, "scores", got, s.scores, rounding)
 	sameLabels(t, got, s.data)
 	if n, used := rows.Dims(); n != 60 || used != 5 {
 		t.Errorf("it read %d × %d", n, used)
 	}
-	before := must(os.ReadFile(name))
-	rows = must(model.Transform(t.Context(), s.m, withCell(s.data, 59, 0, math.Inf(1)).Stream(), defaults))
+	before := testkit.Must(os.ReadFile(name))
+	rows = testkit.Must(model.Transform(t.Context(), s.m, withCell(s.data, 59, 0, math.Inf(1)).Stream(), defaults))
 	fails[*matrix.CellError](t, rows.WriteFile(t.Context(), name))
 	fails[*matrix.CellError](t, rows.WriteFile(t.Context(), filepath.Join(dir, "new.csv")))
-	if left := must(os.ReadDir(dir)); len(left) != 1 || !bytes.Equal(before, must(os.ReadFile(name))) {
+	if left := testkit.Must(os.ReadDir(dir)); len(left) != 1 || !bytes.Equal(before, testkit.Must(os.ReadFile(name))) {
 		t.Errorf("a failure changed the folder: %v", left)
 	}
 
 	// What is left of a stream that comes once must not pass for all of it.
-	rows = must(model.Transform(t.Context(), s.m, as{s.data.Stream(), matrix.Float64}, defaults))
-	near(t, "first pass", must(rows.Table(t.Context())), s.scores, rounding)
+	rows = testkit.Must(model.Transform(t.Context(), s.m, as{s.data.Stream(), matrix.Float64}, defaults))
+	near(t, "first pass", testkit.Must(rows.Table(t.Context())), s.scores, rounding)
 	fails[*matrix.ShapeError](t, errOf(rows.Table(t.Context())), "only once")
 }
 
 func (s subject) truncate(t *testing.T) {
 	for _, k := range []int{0, 3} {
-		if !bytes.Equal(saved(must(model.Truncate(s.m, k))), saved(s.m)) {
+		if !bytes.Equal(testkit.Saved(testkit.Must(model.Truncate(s.m, k))), testkit.Saved(s.m)) {
 			t.Errorf("k = %d changes the model", k)
 		}
 	}
@@ -664,14 +665,14 @@ func (s subject) truncate(t *testing.T) {
 	}
 	m := s.m
 	for k := 2; k > 0; k-- {
-		m = must(model.Truncate(m, k))
+		m = testkit.Must(model.Truncate(m, k))
 		fails[*matrix.OptionError](t, errOf(model.Truncate(m, k+1)))
 		want := pick(s.scores, columns.Count(len(s.scores.Names)-3+k)...)
-		got := must(encode(t, m, s.data.Stream(), defaults))
+		got := testkit.Must(encode(t, m, s.data.Stream(), defaults))
 		if near(t, "scores", got.Table, want, rounding); !slices.Equal(got.Names, want.Names) {
 			t.Errorf("the scores are named %q", got.Names)
 		}
-		near(t, "inverse", must(decode(t, m, got.Stream(), defaults)).Table, must(s.m.Inverse(t.Context(), want, defaults)), rounding)
+		near(t, "inverse", testkit.Must(decode(t, m, got.Stream(), defaults)).Table, testkit.Must(s.m.Inverse(t.Context(), want, defaults)), rounding)
 		fails[*matrix.ShapeError](t, errOf(m.Inverse(t.Context(), s.scores, defaults)))
 		fails[*matrix.ShapeError](t, errOf(decode(t, m, named(s.scores.Values).Stream(), defaults)))
 	}

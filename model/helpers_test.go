@@ -1,7 +1,6 @@
 package model_test
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -24,13 +23,6 @@ const rounding = 1e-11
 var defaults matrix.TransformOptions
 
 // must is for the steps that lead up to a check.
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // sample returns positive values, as every kind takes them, in columns v1 and on.
 // The label sku is a number with leading zeros.
 func sample(rows, cols int) matrix.Table {
@@ -96,23 +88,18 @@ func near(t *testing.T, what string, got, want matrix.Matrix, tolerance float64)
 	testkit.Near(t, what, flat(got), flat(want), tolerance)
 }
 
-func saved(content model.Content) []byte {
-	var b bytes.Buffer
-	return must(&b, content.Save(&b)).Bytes()
-}
-
 func textFile(t *testing.T, name, text string) string {
 	name = filepath.Join(t.TempDir(), name)
-	return must(name, os.WriteFile(name, []byte(text), 0o600))
+	return testkit.Must(name, os.WriteFile(name, []byte(text), 0o600))
 }
 
 func csvFile(t *testing.T, table matrix.Table) string {
 	name := filepath.Join(t.TempDir(), "rows.csv")
-	return must(name, format.Write(name, table, format.WriteOptions{}))
+	return testkit.Must(name, format.Write(name, table, format.WriteOptions{}))
 }
 
 func open(t *testing.T, opts format.Options, names ...string) *format.Reader {
-	r := must(format.Open(t.Context(), opts, names...))
+	r := testkit.Must(format.Open(t.Context(), opts, names...))
 	t.Cleanup(func() { r.Close() })
 	return r
 }

@@ -76,10 +76,10 @@ func TestONNXRuntimeGivesTheScores(t *testing.T) {
 	add := func(name string, m model.Model, x matrix.Table) {
 		var graph bytes.Buffer
 		path := filepath.Join(dir, name)
-		must(0, model.WriteONNX(ctx, &graph, m))
-		must(0, os.WriteFile(path+".onnx", graph.Bytes(), 0o600))
-		must(0, format.Write(path+".rows.npy", x, format.WriteOptions{}))
-		must(0, must(model.Transform(ctx, m, x.Stream(), defaults)).WriteFile(ctx, path+".want.npy"))
+		testkit.Must(0, model.WriteONNX(ctx, &graph, m))
+		testkit.Must(0, os.WriteFile(path+".onnx", graph.Bytes(), 0o600))
+		testkit.Must(0, format.Write(path+".rows.npy", x, format.WriteOptions{}))
+		testkit.Must(0, testkit.Must(model.Transform(ctx, m, x.Stream(), defaults)).WriteFile(ctx, path+".want.npy"))
 		graphs++
 	}
 	counts, normal := cellCounts(), testkit.Normal[float64](1, 80, 24)
@@ -100,22 +100,22 @@ func TestONNXRuntimeGivesTheScores(t *testing.T) {
 		}}},
 	} {
 		c.opts.K = 5
-		add(name, must(pca.Fit(ctx, c.x, c.opts)), c.x)
+		add(name, testkit.Must(pca.Fit(ctx, c.x, c.opts)), c.x)
 	}
-	add("hellinger", must(pca.Fit(ctx, counts, pca.Options{K: 5, Preprocess: steps{Hellinger: true}})), blank)
+	add("hellinger", testkit.Must(pca.Fit(ctx, counts, pca.Options{K: 5, Preprocess: steps{Hellinger: true}})), blank)
 	opts := pca.Options{K: 11, Whiten: true, UnitOutput: true}
-	m := must(pca.Fit(ctx, plain, opts))
-	add("aligned", must(m.Align(ctx, must(pca.Fit(ctx, plain.Slice(0, 60).Values, opts)))), plain)
+	m := testkit.Must(pca.Fit(ctx, plain, opts))
+	add("aligned", testkit.Must(m.Align(ctx, testkit.Must(pca.Fit(ctx, plain.Slice(0, 60).Values, opts)))), plain)
 	for _, codes := range []matrix.Codes{matrix.CodesInt8, matrix.CodesBit} {
-		add(string(codes), must(m.Quantize(ctx, plain.Stream(), pca.QuantizeOptions{Codes: codes})), plain)
+		add(string(codes), testkit.Must(m.Quantize(ctx, plain.Stream(), pca.QuantizeOptions{Codes: codes})), plain)
 	}
-	add("bytes", must(must(m.Truncate(8)).Quantize(ctx, plain.Stream(), pca.QuantizeOptions{Codes: matrix.CodesBit})), plain)
+	add("bytes", testkit.Must(testkit.Must(m.Truncate(8)).Quantize(ctx, plain.Stream(), pca.QuantizeOptions{Codes: matrix.CodesBit})), plain)
 	for _, activation := range []autoencoder.Activation{autoencoder.ReLU, autoencoder.SiLU, autoencoder.Tanh, autoencoder.Sigmoid} {
-		add(string(activation), must(autoencoder.Fit(ctx, counts, autoencoder.Options{K: 3, Hidden: []int{9, 6}, Activation: activation, Scale: true, Epochs: 2})), counts)
+		add(string(activation), testkit.Must(autoencoder.Fit(ctx, counts, autoencoder.Options{K: 3, Hidden: []int{9, 6}, Activation: activation, Scale: true, Epochs: 2})), counts)
 	}
 	five := rounded(testkit.Normal[float64](2, 4, 5), math.Abs)
-	add("svd", must(model.LoadFile(released+"svd-1.npz")), five)
-	add("concepts", must(model.Truncate(must(model.LoadFile(released+"concepts-1.npz")), 1)), five)
+	add("svd", testkit.Must(model.LoadFile(released+"svd-1.npz")), five)
+	add("concepts", testkit.Must(model.Truncate(testkit.Must(model.LoadFile(released+"concepts-1.npz")), 1)), five)
 
 	command := exec.CommandContext(ctx, python, "-c", runGraphs)
 	command.Dir = dir
@@ -126,12 +126,12 @@ func TestONNXRuntimeGivesTheScores(t *testing.T) {
 
 func TestWhatONNXCannotHoldIsRefusedByName(t *testing.T) {
 	ctx, counts := t.Context(), cellCounts()
-	filtered := must(pca.Fit(ctx, counts, pca.Options{K: 2, Preprocess: matrix.Preprocess{MinGenes: 12}}))
+	filtered := testkit.Must(pca.Fit(ctx, counts, pca.Options{K: 2, Preprocess: matrix.Preprocess{MinGenes: 12}}))
 	for words, m := range map[string]model.Model{
-		"step vst":                    must(pca.Fit(ctx, rounded(counts, func(v float64) float64 { return 1 + 9*v }), pca.Options{K: 2, Preprocess: matrix.Preprocess{VST: true}})),
-		"predicts ratings":            must(model.LoadFile(released + "concepts-ratings-1.npz")),
-		"filters cells and quantizes": must(filtered.Quantize(ctx, counts.Stream(), pca.QuantizeOptions{Codes: matrix.CodesInt8})),
-		"beyond the range of float32": must(pca.Fit(ctx, matrix.NewDense(3, 1, []float64{1e50, 2e50, 4e50}), pca.Options{})),
+		"step vst":                    testkit.Must(pca.Fit(ctx, rounded(counts, func(v float64) float64 { return 1 + 9*v }), pca.Options{K: 2, Preprocess: matrix.Preprocess{VST: true}})),
+		"predicts ratings":            testkit.Must(model.LoadFile(released + "concepts-ratings-1.npz")),
+		"filters cells and quantizes": testkit.Must(filtered.Quantize(ctx, counts.Stream(), pca.QuantizeOptions{Codes: matrix.CodesInt8})),
+		"beyond the range of float32": testkit.Must(pca.Fit(ctx, matrix.NewDense(3, 1, []float64{1e50, 2e50, 4e50}), pca.Options{})),
 	} {
 		fails[*matrix.ModelError](t, model.WriteONNX(ctx, io.Discard, m), words)
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/model"
 	"github.com/eckart-go/eckart/pca"
@@ -15,20 +16,20 @@ import (
 
 func TestOutliersAgreeWithTheMonitor(t *testing.T) {
 	data := sample(8300, 64)
-	m := must(pca.Fit(t.Context(), data, pca.Options{K: 2}))
+	m := testkit.Must(pca.Fit(t.Context(), data, pca.Options{K: 2}))
 	data = withCell(withCell(data, 5000, 9, 40), 3, 0, math.NaN())
 	opts := pca.MonitorOptions{Confidence: .9, Missing: matrix.MissingDrop, Threads: 3}
-	monitor := must(m.Monitor(opts))
-	verdicts := must(model.Outliers(t.Context(), m, pick(data, append(columns.Count(64)[1:], -1, 0)...).Stream(), opts))
-	must(verdicts.Table(t.Context())) // the tally must start again
-	got := must(verdicts.Table(t.Context()))
+	monitor := testkit.Must(m.Monitor(opts))
+	verdicts := testkit.Must(model.Outliers(t.Context(), m, pick(data, append(columns.Count(64)[1:], -1, 0)...).Stream(), opts))
+	testkit.Must(verdicts.Table(t.Context())) // the tally must start again
+	got := testkit.Must(verdicts.Table(t.Context()))
 	sameLabels(t, got, data)
 	remarked(t, verdicts.Remarks(), "rows-incomplete", "1 incomplete row")
 
 	want, t2Leads, qLeads := model.Tally{Limit: pca.LimitHeldOut, Rows: 8300, LeftOut: 1, Run: 1, Confidence: .9}, map[string]int{}, map[string]int{}
 	want.T2Limit, want.QLimit = monitor.Limits()
 	within := false // a run of outliers
-	for i, d := range must(monitor.Score(t.Context(), data.Values)) {
+	for i, d := range testkit.Must(monitor.Score(t.Context(), data.Values)) {
 		row, causes := flat(got.Slice(i, i+1).Values), []string{got.Labels[2][i], got.Labels[3][i]}
 		if i == 3 {
 			if !math.IsNaN(row[0]) || !math.IsNaN(row[1]) || !math.IsNaN(row[2]) || causes[0]+causes[1] != "" {
@@ -73,9 +74,9 @@ func TestOutliersAgreeWithTheMonitor(t *testing.T) {
 
 func TestOutliersOfTheWholeRank(t *testing.T) {
 	data := sample(60, 3)
-	m := must(pca.Fit(t.Context(), data.Values, pca.Options{}))
-	verdicts := must(model.Outliers(t.Context(), m, named(withCell(data, 7, 1, 99).Values).Stream(), pca.MonitorOptions{}))
-	got, tally := must(verdicts.Table(t.Context())), verdicts.Tally()
+	m := testkit.Must(pca.Fit(t.Context(), data.Values, pca.Options{}))
+	verdicts := testkit.Must(model.Outliers(t.Context(), m, named(withCell(data, 7, 1, 99).Values).Stream(), pca.MonitorOptions{}))
+	got, tally := testkit.Must(verdicts.Table(t.Context())), verdicts.Tally()
 	remarked(t, verdicts.Remarks(), "no-q-limit", "only T²")
 	if worst := tally.Furthest[0]; !math.IsNaN(tally.QLimit) || tally.QExceeded != 0 || worst.Row != 7 || worst.Label != "" || got.Labels[1][7] != "" {
 		t.Errorf("got %+v", tally)
@@ -84,7 +85,7 @@ func TestOutliersOfTheWholeRank(t *testing.T) {
 
 func TestOutliersOfBadInput(t *testing.T) {
 	data := sample(60, 5)
-	m := must(pca.Fit(t.Context(), data, pca.Options{K: 2, Scale: true}))
+	m := testkit.Must(pca.Fit(t.Context(), data, pca.Options{K: 2, Scale: true}))
 	pass := func(s matrix.Stream, opts pca.MonitorOptions) (matrix.Table, error) {
 		verdicts, err := model.Outliers(t.Context(), m, s, opts)
 		if err != nil {
@@ -104,7 +105,7 @@ func TestOutliersOfBadInput(t *testing.T) {
 
 func TestOverflowIsPlacedInTheStream(t *testing.T) {
 	data := sample(4200, 64)
-	m := must(pca.Fit(t.Context(), data, pca.Options{K: 2}))
+	m := testkit.Must(pca.Fit(t.Context(), data, pca.Options{K: 2}))
 	double, single := data.Values.(*matrix.Dense[float64]), matrix.NewDense[float32](4200, 64, nil)
 	for j := range 64 {
 		double.Row(4150)[j], single.Row(4150)[j] = 1e308, 1e38
@@ -118,16 +119,16 @@ func TestOverflowIsPlacedInTheStream(t *testing.T) {
 // Each contribution is the square of an entry of the residual, or of the standardized scores turned back.
 func TestContributions(t *testing.T) {
 	data := sample(40, 6)
-	m := must(pca.Fit(t.Context(), data, pca.Options{K: 2}))
-	verdicts := must(model.Outliers(t.Context(), m, data.Stream(), pca.MonitorOptions{Training: true}))
+	m := testkit.Must(pca.Fit(t.Context(), data, pca.Options{K: 2}))
+	verdicts := testkit.Must(model.Outliers(t.Context(), m, data.Stream(), pca.MonitorOptions{Training: true}))
 	var got []float64
 	verdicts.Contributions(func(b matrix.Block) error {
 		got = append(got, flat(b.Values)...)
 		return nil
 	})
-	distances := must(verdicts.Table(t.Context()))
-	scores := must(m.Transform(t.Context(), data, matrix.TransformOptions{}))
-	restored := must(m.Inverse(t.Context(), scores, matrix.TransformOptions{}))
+	distances := testkit.Must(verdicts.Table(t.Context()))
+	scores := testkit.Must(m.Transform(t.Context(), data, matrix.TransformOptions{}))
+	restored := testkit.Must(m.Inverse(t.Context(), scores, matrix.TransformOptions{}))
 	if names := verdicts.ContributionSchema().Names; len(got) != 40*12 || names[0] != "t2_v1" || names[11] != "q_v6" {
 		t.Fatalf("got %d values of %q", len(got), names)
 	}

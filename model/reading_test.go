@@ -21,7 +21,9 @@ import (
 	"github.com/eckart-go/eckart/pca"
 )
 
-func reloaded(m model.Model) model.Model { return must(model.Load(bytes.NewReader(saved(m)))) }
+func reloaded(m model.Model) model.Model {
+	return testkit.Must(model.Load(bytes.NewReader(testkit.Saved(m))))
+}
 
 func kindsBut(names ...string) []kind {
 	return slices.DeleteFunc(slices.Clone(kinds), func(k kind) bool { return slices.Contains(names, k.name) })
@@ -29,10 +31,10 @@ func kindsBut(names ...string) []kind {
 
 func TestFileWithSwappedColumns(t *testing.T) {
 	// The mean is (3, 4) and the component is (0.6, 0.8).
-	m := must(pca.FitStream(t.Context(), open(t, format.Options{}, textFile(t, "fit.csv", "x,y\n0,0\n3,4\n6,8\n")), pca.Options{K: 1}))
+	m := testkit.Must(pca.FitStream(t.Context(), open(t, format.Options{}, textFile(t, "fit.csv", "x,y\n0,0\n3,4\n6,8\n")), pca.Options{K: 1}))
 	name := textFile(t, "new.csv", "y,x\n14,3\n4,13\n")
-	testkit.Near(t, "stream", flat(must(encode(t, m, open(t, format.Options{}, name), defaults)).Table), []float64{8, 6}, rounding)
-	testkit.Near(t, "table", flat(must(m.Transform(t.Context(), must(format.Read(t.Context(), format.Options{}, name)), defaults))), []float64{8, 6}, rounding)
+	testkit.Near(t, "stream", flat(testkit.Must(encode(t, m, open(t, format.Options{}, name), defaults)).Table), []float64{8, 6}, rounding)
+	testkit.Near(t, "table", flat(testkit.Must(m.Transform(t.Context(), testkit.Must(format.Read(t.Context(), format.Options{}, name)), defaults))), []float64{8, 6}, rounding)
 }
 
 func TestLIBSVMKeepsOneBase(t *testing.T) {
@@ -42,7 +44,7 @@ func TestLIBSVMKeepsOneBase(t *testing.T) {
 	for _, k := range kindsBut("mca", "famd") { // which take tables alone
 		t.Run(k.name, func(t *testing.T) {
 			fit := func(name string) model.Model {
-				return reloaded(must(k.fit(t.Context(), open(t, format.Options{}, name), 0)))
+				return reloaded(testkit.Must(k.fit(t.Context(), open(t, format.Options{}, name), 0)))
 			}
 			m0, m1 := fit(zero), fit(one)
 			for _, c := range []struct {
@@ -50,10 +52,10 @@ func TestLIBSVMKeepsOneBase(t *testing.T) {
 				file string
 				at   []int32
 			}{{m0, narrow, []int32{1, 2}}, {m0, full, []int32{1, 3}}, {m1, narrow, []int32{0, 1}}, {m1, full, []int32{0, 2}}} {
-				want := must(c.m.Transform(t.Context(), must(matrix.FromTriplets(1, 4, []int32{0, 0}, c.at, []float64{5, 6})), defaults))
+				want := testkit.Must(c.m.Transform(t.Context(), testkit.Must(matrix.FromTriplets(1, 4, []int32{0, 0}, c.at, []float64{5, 6})), defaults))
 				for _, opts := range []format.Options{{}, {Expect: c.m.Contract()}} {
-					near(t, "stream", must(encode(t, c.m, open(t, opts, c.file), defaults)).Table, want, rounding)
-					near(t, "table", must(c.m.Transform(t.Context(), must(format.Read(t.Context(), opts, c.file)), defaults)), want, rounding)
+					near(t, "stream", testkit.Must(encode(t, c.m, open(t, opts, c.file), defaults)).Table, want, rounding)
+					near(t, "table", testkit.Must(c.m.Transform(t.Context(), testkit.Must(format.Read(t.Context(), opts, c.file)), defaults)), want, rounding)
 				}
 			}
 			fails[*matrix.ShapeError](t, errOf(encode(t, m0, open(t, format.Options{}, one), defaults)))
@@ -62,9 +64,9 @@ func TestLIBSVMKeepsOneBase(t *testing.T) {
 			fails[*matrix.ShapeError](t, errOf(encode(t, m1, open(t, format.Options{Expect: m1.Contract()}, zero), defaults)), "count from 0")
 		})
 	}
-	first := must(format.Read(t.Context(), format.Options{}, narrow, zero))
+	first := testkit.Must(format.Read(t.Context(), format.Options{}, narrow, zero))
 	testkit.Near(t, "before a file from 0", flat(first.Slice(0, 1).Values), []float64{0, 5, 6, 0}, 0)
-	last := must(format.Read(t.Context(), format.Options{}, zero, narrow))
+	last := testkit.Must(format.Read(t.Context(), format.Options{}, zero, narrow))
 	testkit.Near(t, "after a file from 0", flat(last.Slice(5, 6).Values), []float64{0, 5, 6, 0}, 0)
 }
 
@@ -79,8 +81,8 @@ func pictures(t *testing.T, width, height, bits int) string {
 			deep.SetGray16(i%width, i/width, color.Gray16{Y: 257 * uint16(shallow.Pix[i])})
 		}
 		var b bytes.Buffer
-		must(&b, png.Encode(&b, map[int]image.Image{8: shallow, 16: deep}[bits]))
-		must(dir, os.WriteFile(filepath.Join(dir, strconv.Itoa(10+n)+".png"), b.Bytes(), 0o600))
+		testkit.Must(&b, png.Encode(&b, map[int]image.Image{8: shallow, 16: deep}[bits]))
+		testkit.Must(dir, os.WriteFile(filepath.Join(dir, strconv.Itoa(10+n)+".png"), b.Bytes(), 0o600))
 	}
 	return dir
 }
@@ -90,14 +92,14 @@ func TestPicturesAreConvertedOrRefused(t *testing.T) {
 	for _, k := range kindsBut("mca", "famd") { // which take tables alone
 		t.Run(k.name, func(t *testing.T) {
 			for bits, other := range map[int]int{8: 16, 16: 8} {
-				m := reloaded(must(k.fit(t.Context(), open(t, format.Options{}, folders[bits]), 0)))
-				want := must(m.Transform(t.Context(), must(format.Read(t.Context(), format.Options{}, folders[bits])).Values, defaults))
+				m := reloaded(testkit.Must(k.fit(t.Context(), open(t, format.Options{}, folders[bits]), 0)))
+				want := testkit.Must(m.Transform(t.Context(), testkit.Must(format.Read(t.Context(), format.Options{}, folders[bits])).Values, defaults))
 				tolerance := 1e-6 * m.Contract().Pixels.Peak() // 16-bit samples may be held as float32
 				for _, opts := range []format.Options{{}, {Expect: m.Contract()}} {
-					got := must(encode(t, m, open(t, opts, folders[other]), defaults))
+					got := testkit.Must(encode(t, m, open(t, opts, folders[other]), defaults))
 					near(t, "stream", got.Table, want, tolerance)
 					remarked(t, got.remarks, "pixels-converted", "bits")
-					near(t, "table", must(m.Transform(t.Context(), must(format.Read(t.Context(), opts, folders[other])), defaults)), want, tolerance)
+					near(t, "table", testkit.Must(m.Transform(t.Context(), testkit.Must(format.Read(t.Context(), opts, folders[other])), defaults)), want, tolerance)
 					fails[*matrix.ShapeError](t, errOf(encode(t, m, open(t, opts, turned), defaults)), "2 x 3", "3 x 2")
 				}
 			}
@@ -107,15 +109,15 @@ func TestPicturesAreConvertedOrRefused(t *testing.T) {
 
 func TestSummariesOfUnlikeCodingsAreNotMerged(t *testing.T) {
 	summary := func(name string) *pca.Summary {
-		s := must(pca.Summarize(t.Context(), open(t, format.Options{}, name), pca.Options{}))
-		return must(model.Read(bytes.NewReader(saved(s)))).Content.(*pca.Summary)
+		s := testkit.Must(pca.Summarize(t.Context(), open(t, format.Options{}, name), pca.Options{}))
+		return testkit.Must(model.Read(bytes.NewReader(testkit.Saved(s)))).Content.(*pca.Summary)
 	}
 	shallow := summary(pictures(t, 3, 2, 8))
 	zero, one := summary(textFile(t, "zero.libsvm", "a 0:1\nb 1:2\n")), summary(textFile(t, "one.libsvm", "a 1:1\nb 2:2\n"))
 	fails[*matrix.ShapeError](t, errOf(pca.Merge(shallow, summary(pictures(t, 3, 2, 16)))), "part 2")
 	fails[*matrix.ShapeError](t, errOf(pca.Merge(shallow, summary(pictures(t, 2, 3, 8)))), "part 2")
 	fails[*matrix.ShapeError](t, errOf(pca.Merge(zero, zero, one)), "part 3")
-	m := must(pca.FitSummary(t.Context(), must(pca.Merge(shallow, shallow)), pca.Options{K: 1}))
+	m := testkit.Must(pca.FitSummary(t.Context(), testkit.Must(pca.Merge(shallow, shallow)), pca.Options{K: 1}))
 	if got := m.Contract().Pixels; got != (matrix.PixelLayout{Width: 3, Height: 2, Channels: 1, Bits: 8}) {
 		t.Errorf("the merged pictures are %+v", got)
 	}
@@ -123,19 +125,19 @@ func TestSummariesOfUnlikeCodingsAreNotMerged(t *testing.T) {
 
 func TestSummaryHoldsNoPath(t *testing.T) {
 	name := csvFile(t, withCell(sample(9, 3), 4, 1, math.NaN()))
-	s := must(pca.Summarize(t.Context(), open(t, format.Options{}, name), pca.Options{Missing: matrix.MissingDrop}))
+	s := testkit.Must(pca.Summarize(t.Context(), open(t, format.Options{}, name), pca.Options{Missing: matrix.MissingDrop}))
 	remarked(t, s.Remarks(), "rows-dropped", "1 of 9")
 	holdsNoPath(t, s, name)
-	holdsNoPath(t, must(pca.FitSummary(t.Context(), s, pca.Options{})), name)
+	holdsNoPath(t, testkit.Must(pca.FitSummary(t.Context(), s, pca.Options{})), name)
 }
 
 func TestOneReaderServesManyFits(t *testing.T) {
 	data := sample(60, 5)
 	r := open(t, format.Options{ID: data.LabelNames}, csvFile(t, data))
 	for _, k := range kindsBut("mca") { // which takes no amounts
-		got, want := must(k.fit(t.Context(), r, 0)), must(k.fit(t.Context(), data.Stream(), 0))
-		near(t, k.name, must(encode(t, got, r, defaults)).Table, must(want.Transform(t.Context(), data, defaults)), rounding)
-		near(t, "Load", must(r.Load(t.Context(), 0)).Values, data, 0)
+		got, want := testkit.Must(k.fit(t.Context(), r, 0)), testkit.Must(k.fit(t.Context(), data.Stream(), 0))
+		near(t, k.name, testkit.Must(encode(t, got, r, defaults)).Table, testkit.Must(want.Transform(t.Context(), data, defaults)), rounding)
+		near(t, "Load", testkit.Must(r.Load(t.Context(), 0)).Values, data, 0)
 	}
 }
 
@@ -153,10 +155,10 @@ func sameFit(t *testing.T, got, want *pca.Model, values []float64) {
 func TestIllConditionedPipe(t *testing.T) {
 	values := []float64{1, 1e-3, 1e-6, 1e-8}
 	x, opts := testkit.WithSpectrum(1, 3000, 4, values), pca.Options{K: 4, NoCenter: true}
-	text := must(os.ReadFile(csvFile(t, named(x))))
+	text := testkit.Must(os.ReadFile(csvFile(t, named(x))))
 	for _, onePass := range []bool{false, true} {
 		pipe := open(t, format.Options{Stdin: bytes.NewBuffer(text), OnePass: onePass}, "-")
-		sameFit(t, must(pca.FitStream(t.Context(), pipe, opts)), must(pca.Fit(t.Context(), x, opts)), values)
+		sameFit(t, testkit.Must(pca.FitStream(t.Context(), pipe, opts)), testkit.Must(pca.Fit(t.Context(), x, opts)), values)
 	}
 }
 
@@ -172,7 +174,7 @@ func TestWideCSVOverTheBudget(t *testing.T) {
 				}
 			}
 			opts := pca.Options{K: 2, NoCenter: true, Threads: 1}
-			want := must(pca.Fit(t.Context(), x, opts))
+			want := testkit.Must(pca.Fit(t.Context(), x, opts))
 			opts.Memory = int64(8 * rows * cols * 9 / 10)
 			got, err := pca.FitStream(t.Context(), open(t, format.Options{Threads: 1}, csvFile(t, named(x))), opts)
 			if err != nil {
@@ -187,10 +189,10 @@ func TestWideCSVOverTheBudget(t *testing.T) {
 func TestTheSameLabelNamesTheRows(t *testing.T) {
 	fit := textFile(t, "fit.csv", "kind,sku,x,y,z,w\na,1,0,0,1,2\nb,2,3,5,2,0\na,3,6,8,0,1\nb,4,1,1,7,3\na,5,2,9,4,8\n")
 	for _, k := range kindsBut("mca") { // which takes no amounts
-		m := reloaded(must(k.fit(t.Context(), open(t, format.Options{ID: []string{"sku"}}, fit), 0)))
+		m := reloaded(testkit.Must(k.fit(t.Context(), open(t, format.Options{ID: []string{"sku"}}, fit), 0)))
 		for _, text := range []string{"kind,SKU,y,x,z,w\na,007,1,2,3,4\n", "sku,kind,x,y,z,w\n007,a,1,2,3,4\n"} {
-			rows := must(model.Transform(t.Context(), m, open(t, format.Options{Expect: m.Contract()}, textFile(t, "new.csv", text)), defaults))
-			if got := must(rows.Table(t.Context())).Labels[rows.Schema().ID][0]; got != "007" {
+			rows := testkit.Must(model.Transform(t.Context(), m, open(t, format.Options{Expect: m.Contract()}, textFile(t, "new.csv", text)), defaults))
+			if got := testkit.Must(rows.Table(t.Context())).Labels[rows.Schema().ID][0]; got != "007" {
 				t.Errorf("%s names the row of %q %q", k.name, text, got)
 			}
 		}
@@ -214,11 +216,11 @@ func TestRowsAreNeverLostInSilence(t *testing.T) {
 	rows := matrix.Block{Values: matrix.NewDense(3, 2, []float64{0, 0, 3, 4, 6, 9})}
 	fails[*matrix.ShapeError](t, errOf(pca.FitStream(t.Context(), &once{rows, io.EOF}, pca.Options{})), "together with io.EOF")
 	stream := &once{rows: rows}
-	m := must(pca.FitStream(t.Context(), stream, pca.Options{K: 1}))
+	m := testkit.Must(pca.FitStream(t.Context(), stream, pca.Options{K: 1}))
 	fails[*matrix.ShapeError](t, errOf(encode(t, m, stream, defaults)), "was read before")
 
 	reader := open(t, format.Options{}, textFile(t, "new.csv", "1,2\n"))
-	scores := must(model.Transform(t.Context(), m, reader, defaults))
+	scores := testkit.Must(model.Transform(t.Context(), m, reader, defaults))
 	reader.Close()
 	fails[*matrix.ShapeError](t, errOf(scores.Table(t.Context())), "closed")
 }
@@ -227,10 +229,10 @@ func TestScoresOfAnotherKindAreRefused(t *testing.T) {
 	data := textFile(t, "fit.csv", "x,y,z,w\n0,0,1,2\n3,5,2,0\n6,8,0,1\n1,1,7,3\n2,9,4,8\n")
 	var models []model.Model
 	for _, k := range kindsBut("mca") { // which takes no amounts
-		models = append(models, must(k.fit(t.Context(), open(t, format.Options{}, data), 0)))
+		models = append(models, testkit.Must(k.fit(t.Context(), open(t, format.Options{}, data), 0)))
 	}
 	for _, from := range models {
-		scores := must(encode(t, from, open(t, format.Options{}, data), defaults)).Table
+		scores := testkit.Must(encode(t, from, open(t, format.Options{}, data), defaults)).Table
 		for _, to := range models {
 			if !slices.ContainsFunc(to.Contract().Scores, func(name string) bool { return slices.Contains(scores.Names, name) }) {
 				fails[*matrix.ShapeError](t, errOf(to.Inverse(t.Context(), scores, defaults)), "another kind of model")
@@ -242,11 +244,11 @@ func TestScoresOfAnotherKindAreRefused(t *testing.T) {
 func TestCodesForNoValueStayWithTheModel(t *testing.T) {
 	fit := textFile(t, "fit.csv", "a,b\n1,2\n2,1\n3,5\n4,3\n99,2\n5,none given\n2,2\n")
 	data := open(t, format.Options{NA: []string{"99", "none given"}}, fit)
-	m, fill := reloaded(must(pca.FitStream(t.Context(), data, pca.Options{K: 1, Missing: matrix.MissingDrop}))), matrix.TransformOptions{Missing: matrix.MissingMean}
-	want := flat(must(m.Transform(t.Context(), matrix.NewDense(2, 2, []float64{math.NaN(), 4, 1, math.NaN()}), fill)))
+	m, fill := reloaded(testkit.Must(pca.FitStream(t.Context(), data, pca.Options{K: 1, Missing: matrix.MissingDrop}))), matrix.TransformOptions{Missing: matrix.MissingMean}
+	want := flat(testkit.Must(m.Transform(t.Context(), matrix.NewDense(2, 2, []float64{math.NaN(), 4, 1, math.NaN()}), fill)))
 	words := open(t, format.Options{Expect: m.Contract()}, textFile(t, "words.csv", "b,a\n4,99\nnone given,1\n"))
-	testkit.Near(t, "read with the contract", flat(must(encode(t, m, words, fill)).Table), want, rounding)
+	testkit.Near(t, "read with the contract", flat(testkit.Must(encode(t, m, words, fill)).Table), want, rounding)
 	table := matrix.Table{Block: matrix.Block{Values: matrix.NewDense(2, 2, []float64{4, 99, 99, 1})}, Names: []string{"b", "a"}}
-	testkit.Near(t, "a table", flat(must(m.Transform(t.Context(), table, fill))), want, rounding)
+	testkit.Near(t, "a table", flat(testkit.Must(m.Transform(t.Context(), table, fill))), want, rounding)
 	testkit.Near(t, "the caller's values", flat(table), []float64{4, 99, 99, 1}, 0)
 }

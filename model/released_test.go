@@ -57,18 +57,18 @@ func TestReleasedModels(t *testing.T) {
 			[]float64{519403524.8012283, 851828237.1781716, 1957121995.9674778, 2154098821.3039002}},
 	} {
 		t.Run(filepath.Base(c.file), func(t *testing.T) {
-			file := must(model.ReadFile(c.file))
+			file := testkit.Must(model.ReadFile(c.file))
 			if file.Kind != c.kind || file.Version != 1 {
 				t.Errorf("it is a %q of version %d", file.Kind, file.Version)
 			}
-			for _, m := range []model.Model{must(file.Model()), reloaded(must(file.Model()))} {
+			for _, m := range []model.Model{testkit.Must(file.Model()), reloaded(testkit.Must(file.Model()))} {
 				x := matrix.NewDense[float64](1, m.Contract().Cols, nil)
 				for j := range x.Data {
 					x.Data[j] = float64(j%5 + 1)
 				}
-				scores := must(encode(t, m, named(x, m.Contract().Names...).Stream(), defaults))
+				scores := testkit.Must(encode(t, m, named(x, m.Contract().Names...).Stream(), defaults))
 				testkit.Near(t, "scores", flat(scores.Table), c.scores, 1e-12*max(1, math.Abs(c.scores[0])))
-				testkit.Near(t, "inverse", flat(must(decode(t, m, scores.Stream(), defaults)).Table), c.inverse, 1e-12*slices.Max(c.inverse))
+				testkit.Near(t, "inverse", flat(testkit.Must(decode(t, m, scores.Stream(), defaults)).Table), c.inverse, 1e-12*slices.Max(c.inverse))
 				if strings.Join(scores.Names, ",") != c.names || len(m.Remarks()) != c.warnings {
 					t.Errorf("the scores are %q and the remarks %v", scores.Names, m.Remarks())
 				}
@@ -78,33 +78,33 @@ func TestReleasedModels(t *testing.T) {
 }
 
 func TestReleasedStepsLabelsAndWarnings(t *testing.T) {
-	m := must(model.LoadFile("testdata/steps-1.npz"))
+	m := testkit.Must(model.LoadFile("testdata/steps-1.npz"))
 	if steps := m.Contract().Steps; !slices.Equal(steps, []string{"log1p", "tfidf"}) {
 		t.Errorf("the steps are %q", steps)
 	}
 	if r := m.Remarks()[1]; r.Code != "unclassified" || r.Level != matrix.Warning || r.Option != "Scale" || !strings.Contains(r.Text, "97.6%") {
 		t.Errorf("the warning is %#v", r)
 	}
-	got := must(encode(t, m, open(t, format.Options{Expect: m.Contract()}, textFile(t, "new.csv", "c,shop,b,sku,a\n3,12,2,007,1\n")), defaults))
+	got := testkit.Must(encode(t, m, open(t, format.Options{Expect: m.Contract()}, textFile(t, "new.csv", "c,shop,b,sku,a\n3,12,2,007,1\n")), defaults))
 	testkit.Near(t, "scores", flat(got.Table), []float64{-3.072955238606406, -0.46534833978110735}, 1e-12)
 	sameLabels(t, got.Table, matrix.Table{LabelNames: []string{"sku", "shop"}, Block: matrix.Block{Labels: [][]string{{"007"}, {"12"}}}})
 }
 
 func TestReleasedFilesThatEncodeNothing(t *testing.T) {
 	for _, name := range []string{released + "summary-qr-1.npz", released + "summary-covariance-1.npz"} {
-		m := must(pca.FitSummary(t.Context(), must(model.ReadFile(name)).Content.(*pca.Summary), pca.Options{}))
+		m := testkit.Must(pca.FitSummary(t.Context(), testkit.Must(model.ReadFile(name)).Content.(*pca.Summary), pca.Options{}))
 		testkit.Near(t, name, m.SingularValues(), []float64{14.950991328588922, 10.722588313793596, 3.5168959355886886}, 1e-12)
 		fails[*matrix.ModelError](t, errOf(model.LoadFile(name)), "summary", "does not encode")
 	}
 	for _, name := range []string{released + "image-1.npz", "../picture/testdata/version1.npz"} {
-		content := must(model.ReadFile(name)).Content.(*picture.Compressed)
-		fails[*matrix.ModelError](t, errOf(model.Load(bytes.NewReader(saved(content)))), "image", "does not encode")
+		content := testkit.Must(model.ReadFile(name)).Content.(*picture.Compressed)
+		fails[*matrix.ModelError](t, errOf(model.Load(bytes.NewReader(testkit.Saved(content)))), "image", "does not encode")
 	}
 }
 
 func TestFilesThatAreNoModels(t *testing.T) {
 	arrays := filepath.Join(t.TempDir(), "arrays.npz")
-	for _, name := range []string{"../examples/wine.csv", must(arrays, format.Write(arrays, sparse(named(sample(3, 2).Values)), format.WriteOptions{}))} {
+	for _, name := range []string{"../examples/wine.csv", testkit.Must(arrays, format.Write(arrays, sparse(named(sample(3, 2).Values)), format.WriteOptions{}))} {
 		fails[*matrix.ModelError](t, errOf(model.ReadFile(name)), name)
 		fails[*matrix.ModelError](t, errOf(model.KindOf(name)), name)
 	}

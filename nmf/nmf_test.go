@@ -24,20 +24,8 @@ type dense = matrix.Dense[float64]
 
 var losses = []nmf.Loss{nmf.Frobenius, nmf.KL}
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func saved(m *nmf.Model) []byte {
-	var b bytes.Buffer
-	return must(&b, m.Save(&b)).Bytes()
-}
-
 func scoresOf(t *testing.T, m *nmf.Model, x matrix.Matrix) *dense {
-	return must(m.Transform(t.Context(), x, nmf.TransformOptions{}))
+	return testkit.Must(m.Transform(t.Context(), x, nmf.TransformOptions{}))
 }
 
 // planted returns W H for parts that each have some rows and columns to themselves, and
@@ -132,8 +120,8 @@ func verify(t *testing.T, m *nmf.Model, x matrix.Matrix) {
 }
 
 func TestDigits(t *testing.T) {
-	digits := must(format.Read(t.Context(), format.Options{Columns: []string{"1-64"}}, testkit.Data(t, "tables/digits/optdigits.tes")))
-	m := must(nmf.Fit(t.Context(), digits, nmf.Options{K: 10}))
+	digits := testkit.Must(format.Read(t.Context(), format.Options{Columns: []string{"1-64"}}, testkit.Data(t, "tables/digits/optdigits.tes")))
+	m := testkit.Must(nmf.Fit(t.Context(), digits, nmf.Options{K: 10}))
 	// scikit-learn 1.9 reaches 857.63 from its default start.
 	if m.FrobeniusError() > 857.63 || math.Abs(m.BestFrobeniusError()-760.118) > 5e-4 {
 		t.Errorf("the error is %v, and the best %v", m.FrobeniusError(), m.BestFrobeniusError())
@@ -141,7 +129,7 @@ func TestDigits(t *testing.T) {
 	verify(t, m, digits.Values)
 	if !testing.Short() {
 		some := digits.Slice(0, 300).Values
-		verify(t, must(nmf.Fit(t.Context(), some, nmf.Options{K: 10, Loss: nmf.KL})), some)
+		verify(t, testkit.Must(nmf.Fit(t.Context(), some, nmf.Options{K: 10, Loss: nmf.KL})), some)
 	}
 }
 
@@ -150,7 +138,7 @@ func TestFindsPlantedParts(t *testing.T) {
 		for _, shape := range [][2]int{{90, 25}, {20, 110}} {
 			a, want := planted(shape[0], shape[1], 4, 0)
 			for _, x := range []matrix.Matrix{a, sparse(a)} {
-				m := must(nmf.Fit(t.Context(), x, nmf.Options{K: 4, Loss: loss, Tol: 1e-5}))
+				m := testkit.Must(nmf.Fit(t.Context(), x, nmf.Options{K: 4, Loss: loss, Tol: 1e-5}))
 				verify(t, m, x)
 				for c := range want.Rows {
 					cosines := make([]float64, 4)
@@ -184,9 +172,9 @@ func TestLargeFitsAtAnyThreadCount(t *testing.T) {
 	}
 	for name, x := range cases {
 		t.Run(name, func(t *testing.T) {
-			m := must(nmf.Fit(t.Context(), x, nmf.Options{K: 9, Threads: 1}))
+			m := testkit.Must(nmf.Fit(t.Context(), x, nmf.Options{K: 9, Threads: 1}))
 			verify(t, m, x)
-			if !bytes.Equal(saved(m), saved(must(nmf.Fit(t.Context(), x, nmf.Options{K: 9, Threads: 3})))) {
+			if !bytes.Equal(testkit.Saved(m), testkit.Saved(testkit.Must(nmf.Fit(t.Context(), x, nmf.Options{K: 9, Threads: 3})))) {
 				t.Error("the fit depends on the threads")
 			}
 		})
@@ -197,7 +185,7 @@ func TestDivergenceAtAnyThreadCount(t *testing.T) {
 	a, _ := planted(700, 300, 2, .5) // in several segments
 	for _, x := range []matrix.Matrix{a, sparse(a)} {
 		fit := func(threads int) []byte {
-			return saved(must(nmf.Fit(t.Context(), x, nmf.Options{K: 2, Loss: nmf.KL, Iterations: 4, Threads: threads})))
+			return testkit.Saved(testkit.Must(nmf.Fit(t.Context(), x, nmf.Options{K: 2, Loss: nmf.KL, Iterations: 4, Threads: threads})))
 		}
 		if !bytes.Equal(fit(1), fit(3)) {
 			t.Errorf("the fit of a %T depends on the threads", x)
@@ -208,7 +196,7 @@ func TestDivergenceAtAnyThreadCount(t *testing.T) {
 func TestARowDoesNotDependOnItsBatch(t *testing.T) {
 	a, _ := planted(300, 20, 5, .9)
 	for _, loss := range losses {
-		m := must(nmf.Fit(t.Context(), a, nmf.Options{K: 5, Loss: loss, Preprocess: matrix.Preprocess{TFIDF: true, Normalize: matrix.NormL2}}))
+		m := testkit.Must(nmf.Fit(t.Context(), a, nmf.Options{K: 5, Loss: loss, Preprocess: matrix.Preprocess{TFIDF: true, Normalize: matrix.NormL2}}))
 		all := scoresOf(t, m, a)
 		for _, i := range []int{0, 7, 256, 299} {
 			if alone := scoresOf(t, m, a.Slice(i, i+1, 0, a.Cols)); !slices.Equal(alone.Row(0), all.Row(i)) {
@@ -225,7 +213,7 @@ func TestAWeightRepeatsARow(t *testing.T) {
 	copy(weights, slices.Repeat([]float64{2}, 10))
 	for _, loss := range losses {
 		opts := nmf.Options{K: 3, Loss: loss, Tol: 1e-7}
-		want, got := must(nmf.Fit(t.Context(), twice, opts)), must(nmf.Fit(t.Context(), matrix.Table{Block: matrix.Block{Values: a, Weights: weights}}, opts))
+		want, got := testkit.Must(nmf.Fit(t.Context(), twice, opts)), testkit.Must(nmf.Fit(t.Context(), matrix.Table{Block: matrix.Block{Values: a, Weights: weights}}, opts))
 		testkit.Near(t, "parts", got.Components().Data, want.Components().Data, 1e-5)
 		testkit.Near(t, "losses", []float64{got.FrobeniusError(), got.Divergence()}, []float64{want.FrobeniusError(), want.Divergence()}, 1e-5)
 	}
@@ -234,11 +222,11 @@ func TestAWeightRepeatsARow(t *testing.T) {
 func TestUnitsDoNotMatter(t *testing.T) {
 	a, _ := planted(40, 12, 3, .5)
 	for _, loss := range losses {
-		want := must(nmf.Fit(t.Context(), a, nmf.Options{K: 3, Loss: loss, Tol: 1e-7}))
+		want := testkit.Must(nmf.Fit(t.Context(), a, nmf.Options{K: 3, Loss: loss, Tol: 1e-7}))
 		for _, unit := range []float64{1e-100, 1e100} {
 			scaled := a.Clone()
 			blas.Scale(unit, scaled.Data)
-			m := must(nmf.Fit(t.Context(), scaled, nmf.Options{K: 3, Loss: loss, Tol: 1e-7}))
+			m := testkit.Must(nmf.Fit(t.Context(), scaled, nmf.Options{K: 3, Loss: loss, Tol: 1e-7}))
 			testkit.Near(t, "parts", m.Components().Data, want.Components().Data, 1e-5)
 			testkit.Near(t, "error", []float64{m.FrobeniusError() / unit}, []float64{want.FrobeniusError()}, 1e-5)
 		}
@@ -255,12 +243,12 @@ func TestDegenerateData(t *testing.T) {
 		"equal values":       {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
 		"all of a full rank": {{1, 2, 3}, {4, 1, 1}, {2, 2, 7}, {1, 5, 1}},
 	} {
-		a := must(matrix.FromRows(rows))
+		a := testkit.Must(matrix.FromRows(rows))
 		for _, loss := range losses {
 			t.Run(fmt.Sprint(name, " ", loss), func(t *testing.T) {
 				for _, x := range []matrix.Matrix{a, sparse(a)} {
-					m := must(nmf.Fit(t.Context(), x, nmf.Options{K: min(a.Rows, a.Cols), Loss: loss}))
-					back := must(m.Inverse(t.Context(), scoresOf(t, must(nmf.Load(bytes.NewReader(saved(m)))), x), nmf.TransformOptions{}))
+					m := testkit.Must(nmf.Fit(t.Context(), x, nmf.Options{K: min(a.Rows, a.Cols), Loss: loss}))
+					back := testkit.Must(m.Inverse(t.Context(), scoresOf(t, testkit.Must(nmf.Load(bytes.NewReader(testkit.Saved(m)))), x), nmf.TransformOptions{}))
 					testkit.Near(t, "rows", back.Data, a.Data, 1e-3*m.Norm())
 					if empty := slices.Contains(m.Shares(), 0); !m.Converged() || empty != remarked(m, "parts-empty") {
 						t.Errorf("the shares are %v, and the remarks %v", m.Shares(), m.Remarks())
@@ -278,7 +266,7 @@ func remarked(m *nmf.Model, code string) bool {
 func TestAFitThatIsCutShortSaysSo(t *testing.T) {
 	a, _ := planted(60, 20, 6, .9)
 	for _, loss := range losses {
-		m := must(nmf.Fit(t.Context(), a, nmf.Options{K: 4, Loss: loss, Iterations: 2, Tol: 1e-9}))
+		m := testkit.Must(nmf.Fit(t.Context(), a, nmf.Options{K: 4, Loss: loss, Iterations: 2, Tol: 1e-9}))
 		if m.Converged() || m.Iterations() != 2 || !remarked(m, "not-converged") {
 			t.Errorf("%s: %d iterations leave the residual %g and the remarks %v", loss, m.Iterations(), m.Residual(), m.Remarks())
 		}
@@ -287,7 +275,7 @@ func TestAFitThatIsCutShortSaysSo(t *testing.T) {
 
 func TestBadInput(t *testing.T) {
 	a, _ := planted(700, 100, 2, 0)
-	m := must(nmf.Fit(t.Context(), a, nmf.Options{K: 2}))
+	m := testkit.Must(nmf.Fit(t.Context(), a, nmf.Options{K: 2}))
 	for _, value := range []float64{-.5, math.NaN(), math.Inf(1)} {
 		bad := a.Clone()
 		bad.Row(690)[4] = value
@@ -334,7 +322,7 @@ func TestRowsThatDoNotFitAreSpooled(t *testing.T) {
 	for _, loss := range losses {
 		for _, x := range []matrix.Matrix{a, sparse(a)} {
 			opts := nmf.Options{K: 2, Loss: loss, Tol: map[nmf.Loss]float64{nmf.Frobenius: 1e-5, nmf.KL: .5}[loss], Preprocess: matrix.Preprocess{Log1p: true}}
-			want := must(nmf.Fit(t.Context(), x, opts))
+			want := testkit.Must(nmf.Fit(t.Context(), x, opts))
 			var got *nmf.Model
 			limit := testkit.Suffices(t, fmt.Sprintf("%s, %T", loss, x), func(ctx context.Context, memory int64) (err error) {
 				opts.Memory = memory

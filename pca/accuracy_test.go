@@ -97,7 +97,7 @@ func TestSameBytesAtAnyThreadCount(t *testing.T) {
 			for _, threads := range []int{1, 2, 7} {
 				m := fit(t, data, pca.Options{K: 4, Scale: true, Solver: solver, Threads: threads})
 				scores := must(m.Transform(t.Context(), data, pca.TransformOptions{Threads: threads}))(t)
-				file := fmt.Appendf(saved(t, m), "%x", scores.Data)
+				file := fmt.Appendf(testkit.Saved(m), "%x", scores.Data)
 				if first == nil {
 					first = file
 				} else if !bytes.Equal(file, first) {

@@ -71,7 +71,7 @@ type SupplementaryFactor struct {
 	Categories []Category `json:"categories"`
 }
 
-// Category is the rows that have one value in such a column. Empty cells make the category "(empty)".
+// Category is the rows that have one value in such a column. Empty cells make the category "(missing)".
 type Category struct {
 	Name     string    `json:"name"`
 	Count    float64   `json:"count"`

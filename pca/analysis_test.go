@@ -216,7 +216,7 @@ func TestAnalysisStreamsAndRepeats(t *testing.T) {
 	if err != nil || other != nil {
 		t.Fatal(err, other)
 	}
-	if !bytes.Equal(saved(t, one.Model), saved(t, many.Model)) || !reflect.DeepEqual(one.Numbers, many.Numbers) || !reflect.DeepEqual(one.Factors, many.Factors) || !reflect.DeepEqual(leading, same) {
+	if !bytes.Equal(testkit.Saved(one.Model), testkit.Saved(many.Model)) || !reflect.DeepEqual(one.Numbers, many.Numbers) || !reflect.DeepEqual(one.Factors, many.Factors) || !reflect.DeepEqual(leading, same) {
 		t.Error("the threads changed the result")
 	}
 	shares, _ := results(t, one.RowTable(pca.RowContributions))

@@ -145,7 +145,7 @@ func TestStepsFollowTheirDefinitions(t *testing.T) {
 			}
 			for form, rows := range map[string]matrix.Matrix{"dense": x, "sparse": sparse(t, x), "float32": mapped[float32](x, same)} {
 				m := must(pca.FitStream(t.Context(), &pipe{table: named(rows, names), batch: 17}, opts))(t)
-				m = must(pca.Load(bytes.NewReader(saved(t, m))))(t)
+				m = must(pca.Load(bytes.NewReader(testkit.Saved(m))))(t)
 				testkit.Near(t, form, m.SingularValues(), truth.SingularValues(), 1e-6*truth.SingularValues()[0])
 				if n, cols := m.Dims(); n != len(places) || cols != len(kept) || m.Names()[cols-1] != names[kept[cols-1]] {
 					t.Fatalf("%s: %d rows and the variables %v, want %d and %v", form, n, m.Names(), len(places), kept)
@@ -191,8 +191,8 @@ func TestRecipeIsTheSameOnAnyThreadsAndInLittleMemory(t *testing.T) {
 	x, names := cells(4000, 40)
 	opts := smallRecipe()
 	opts.Threads = 1
-	one := saved(t, fit(t, named(x, names), opts))
-	if opts.Threads = 5; !bytes.Equal(one, saved(t, fit(t, named(x, names), opts))) {
+	one := testkit.Saved(fit(t, named(x, names), opts))
+	if opts.Threads = 5; !bytes.Equal(one, testkit.Saved(fit(t, named(x, names), opts))) {
 		t.Error("the model depends on the threads")
 	}
 	rows := named(sparse(t, x), names)
@@ -341,7 +341,7 @@ func TestRecipeGoesWithRecallCodesAndAlignment(t *testing.T) {
 func TestVSTGivesDESeq2sResult(t *testing.T) {
 	all := must(format.Read(t.Context(), format.Options{Transpose: true}, testkit.Data(t, "biology/bulk/pasilla_gene_counts.tsv")))(t)
 	m := fit(t, all, pca.Options{Preprocess: matrix.Preprocess{VST: true, TopVariable: 500}})
-	m = must(pca.Load(bytes.NewReader(saved(t, m))))(t)
+	m = must(pca.Load(bytes.NewReader(testkit.Saved(m))))(t)
 	scores := transform(t, m, all)
 	if r := stat.Correlation(scores.Transpose().Row(0), []float64{-9.008, -8.849, -6.591, -6.427, 8.416, 11.208, 11.251}, nil); math.Abs(r) < .9999 {
 		t.Errorf("PC1 has a correlation of %g with DESeq2's", r)

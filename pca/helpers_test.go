@@ -1,7 +1,6 @@
 package pca_test
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -86,15 +85,6 @@ func errorOf[E error](t *testing.T, err error) E {
 		t.Fatalf("got the error %v, want a %T", err, typed)
 	}
 	return typed
-}
-
-func saved(t testing.TB, m interface{ Save(io.Writer) error }) []byte {
-	t.Helper()
-	var file bytes.Buffer
-	if err := m.Save(&file); err != nil {
-		t.Fatal(err)
-	}
-	return file.Bytes()
 }
 
 // pipe delivers a table in batches, once, without saying how many rows it has.

@@ -94,7 +94,7 @@ func TestAlignIsTheRotationOfLeastSquares(t *testing.T) {
 				}
 				back := must(m.Inverse(t.Context(), got, pca.TransformOptions{}))(t)
 				testkit.Near(t, "inverse", back.Data, must(plain.Inverse(t.Context(), before, pca.TransformOptions{}))(t).Data, 1e-12)
-				old = must(pca.Load(bytes.NewReader(saved(t, m))))(t)
+				old = must(pca.Load(bytes.NewReader(testkit.Saved(m))))(t)
 			}
 		})
 	}
@@ -146,7 +146,7 @@ func quantized(t *testing.T, m *pca.Model, x *matrix.Dense[float64], codes matri
 func TestInt8CodesAreWithinHalfAStep(t *testing.T) {
 	x := embeddings(300)
 	plain := fit(t, x, pca.Options{K: 8})
-	m := must(pca.Load(bytes.NewReader(saved(t, quantized(t, plain, x, matrix.CodesInt8, 1)))))(t)
+	m := must(pca.Load(bytes.NewReader(testkit.Saved(quantized(t, plain, x, matrix.CodesInt8, 1)))))(t)
 	scores, codes := transform(t, plain, x), transform(t, m, x)
 	step := floats.Norm(scores.Data, math.Inf(1)) / 127
 	for i, code := range codes.Data {
@@ -206,7 +206,7 @@ func TestBitsAreRotatedWhereThatHelps(t *testing.T) {
 	}
 	plain := fit(t, x, pca.Options{K: 48})
 	m := quantized(t, plain, x, matrix.CodesBit, 1)
-	if !bytes.Equal(saved(t, m), saved(t, quantized(t, plain, x, matrix.CodesBit, 3))) {
+	if !bytes.Equal(testkit.Saved(m), testkit.Saved(quantized(t, plain, x, matrix.CodesBit, 3))) {
 		t.Error("the model depends on the threads")
 	}
 	r := must(m.Recall(t.Context(), tableOf(x).Stream(), pca.RecallOptions{}))(t)

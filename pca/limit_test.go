@@ -126,10 +126,10 @@ func TestHeldOutLimitIsKept(t *testing.T) {
 	for _, x := range []*matrix.Dense[float64]{factors(1, 90, 30), factors(1, 5000, 20), factors(1, 720, 680)} {
 		m := fit(t, x, pca.Options{K: 6, Threads: 1})
 		want := qLimit(t, m, pca.MonitorOptions{})
-		if !bytes.Equal(saved(t, m), saved(t, fit(t, x, pca.Options{K: 6, Threads: 3}))) {
+		if !bytes.Equal(testkit.Saved(m), testkit.Saved(fit(t, x, pca.Options{K: 6, Threads: 3}))) {
 			t.Error("the model depends on the threads")
 		}
-		larger := must(pca.Load(bytes.NewReader(saved(t, fit(t, x, pca.Options{K: 9})))))(t)
+		larger := must(pca.Load(bytes.NewReader(testkit.Saved(fit(t, x, pca.Options{K: 9})))))(t)
 		testkit.Near(t, "after Load and Truncate", []float64{qLimit(t, must(larger.Truncate(6))(t), pca.MonitorOptions{}) / want}, []float64{1}, .005)
 		if training := qLimit(t, m, pca.MonitorOptions{Training: true}); training != qLimit(t, m, pca.MonitorOptions{Limit: pca.LimitTheory}) {
 			t.Errorf("the fit's rows have the limit %g, which is not that of theory", training)
@@ -156,7 +156,7 @@ func TestNoSoundLimitStops(t *testing.T) {
 	}
 	summary := must(pca.Summarize(t.Context(), tableOf(factors(1, 90, 30)).Stream(), pca.Options{}))(t)
 	for _, m := range []*pca.Model{fit(t, drifting, pca.Options{K: 10}), fit(t, drifting, pca.Options{K: 250}), must(pca.FitSummary(t.Context(), summary, pca.Options{K: 3}))(t)} {
-		_, err := must(pca.Load(bytes.NewReader(saved(t, m))))(t).Monitor(pca.MonitorOptions{})
+		_, err := must(pca.Load(bytes.NewReader(testkit.Saved(m))))(t).Monitor(pca.MonitorOptions{})
 		if err == nil || !strings.Contains(err.Error(), "Options.Calibrate") || !strings.Contains(err.Error(), "Options.Limit theory") {
 			t.Errorf("got %v", err)
 		}

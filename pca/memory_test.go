@@ -90,13 +90,13 @@ func TestGapsAreFilledWithoutHoldingTheRows(t *testing.T) {
 
 func TestFoldsCanBeCancelledAndTakenUpAgain(t *testing.T) {
 	x := testkit.Normal[float64](1, 60, 8)
-	m, want := fit(t, x, pca.Options{K: 2}), saved(t, fit(t, x, pca.Options{K: 2}))
+	m, want := fit(t, x, pca.Options{K: 2}), testkit.Saved(fit(t, x, pca.Options{K: 2}))
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
 	if err := m.Prepare(ended); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
-	if err := errors.Join(m.Prepare(t.Context()), m.Save(io.Discard)); err != nil || !slices.Equal(saved(t, m), want) {
+	if err := errors.Join(m.Prepare(t.Context()), m.Save(io.Discard)); err != nil || !slices.Equal(testkit.Saved(m), want) {
 		t.Errorf("the model differs after a cancelled start; the error is %v", err)
 	}
 }

@@ -20,12 +20,12 @@ func TestSaveAndLoad(t *testing.T) {
 	x := counts(1, 50, 9)
 	for name, opts := range variants {
 		m := fit(t, x, opts)
-		loaded := must(pca.Load(bytes.NewReader(saved(t, m))))(t)
+		loaded := must(pca.Load(bytes.NewReader(testkit.Saved(m))))(t)
 		testkit.Near(t, name, transform(t, loaded, x).Data, transform(t, m, x).Data, 0)
-		if !bytes.Equal(saved(t, loaded), saved(t, m)) {
+		if !bytes.Equal(testkit.Saved(loaded), testkit.Saved(m)) {
 			t.Errorf("%s: loading lost something", name)
 		}
-		must(pca.Load(bytes.NewReader(saved(t, must(m.Truncate(2))(t)))))(t)
+		must(pca.Load(bytes.NewReader(testkit.Saved(must(m.Truncate(2))(t)))))(t)
 	}
 }
 
@@ -50,7 +50,7 @@ func edited(t *testing.T, file []byte, old, replacement string) []byte {
 
 func TestBadFilesAreRefused(t *testing.T) {
 	m := fit(t, diamond(), pca.Options{Whiten: true})
-	file := saved(t, m)
+	file := testkit.Saved(m)
 	for _, c := range [][3]string{
 		{`"format_version":1`, `"format_version":3`, "upgrade"},
 		{`"steps":[]`, `"steps":["sqrt"]`, "sqrt"},
@@ -74,7 +74,7 @@ func TestBadFilesAreRefused(t *testing.T) {
 		flipped := bytes.Clone(file)
 		flipped[at] ^= 0x40
 		// Some bytes of a zip file, such as dates, mean nothing.
-		if loaded, err := pca.Load(bytes.NewReader(flipped)); err == nil && !bytes.Equal(saved(t, loaded), file) {
+		if loaded, err := pca.Load(bytes.NewReader(flipped)); err == nil && !bytes.Equal(testkit.Saved(loaded), file) {
 			t.Fatalf("damage at byte %d went unnoticed", at)
 		}
 	}
@@ -86,7 +86,7 @@ func TestNumPyAppliesAModel(t *testing.T) {
 	table.Names = []string{"a", "größe", "c", "d"}
 	m := must(pca.FitStream(t.Context(), table.Stream(), pca.Options{K: 2, Scale: true}))(t)
 	path := filepath.Join(t.TempDir(), "m.npz")
-	must(0, os.WriteFile(path, saved(t, m), 0o600))(t)
+	must(0, os.WriteFile(path, testkit.Saved(m), 0o600))(t)
 	const script = `
 import json, sys, numpy
 m = numpy.load(sys.argv[1], allow_pickle=False)

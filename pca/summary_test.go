@@ -12,7 +12,7 @@ import (
 func summarize(t *testing.T, table matrix.Table, opts pca.Options) *pca.Summary {
 	t.Helper()
 	s := must(pca.Summarize(t.Context(), &pipe{table: table, batch: 11}, opts))(t)
-	return must(pca.LoadSummary(bytes.NewReader(saved(t, s))))(t)
+	return must(pca.LoadSummary(bytes.NewReader(testkit.Saved(s))))(t)
 }
 
 func TestShardsGiveTheWholeFit(t *testing.T) {
@@ -31,12 +31,12 @@ func TestShardsGiveTheWholeFit(t *testing.T) {
 			for i, solver := range c.solvers {
 				parts = append(parts, summarize(t, tableOf(x.Slice(cuts[i], cuts[i+1], 0, 12)), pca.Options{Solver: solver}))
 			}
-			before := saved(t, parts[2])
+			before := testkit.Saved(parts[2])
 			whole := must(pca.Merge(must(pca.Merge(parts[2:]...))(t), parts[0], parts[1]))(t)
 			for _, opts := range []pca.Options{{K: 12}, {K: 3, Scale: true}, {K: 1, NoCenter: true}} {
 				checkAgainst(t, must(pca.FitSummary(t.Context(), whole, opts))(t), standardized(x, nil, opts))
 			}
-			if !bytes.Equal(before, saved(t, parts[2])) {
+			if !bytes.Equal(before, testkit.Saved(parts[2])) {
 				t.Error("merging changed a part")
 			}
 		})

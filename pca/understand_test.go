@@ -89,12 +89,12 @@ func TestVariables(t *testing.T) {
 		testkit.Near(t, "sums", []float64{floats.Sum(v.Cos2.Row(j)), floats.Sum(v.Contributions.Transpose().Row(j))}, []float64{1, 100}, 1e-11)
 	}
 	m = must(m.Truncate(3))(t)
-	before := saved(t, m)
+	before := testkit.Saved(m)
 	plain, turned := must(m.Variables(t.Context(), pca.VariableOptions{}))(t), must(m.Variables(t.Context(), pca.VariableOptions{Rotate: pca.Varimax}))(t)
 	for j := range 6 {
 		testkit.Near(t, "communality", []float64{floats.Sum(turned.Cos2.Row(j))}, []float64{floats.Sum(plain.Cos2.Row(j))}, 1e-12)
 	}
-	if !bytes.Equal(before, saved(t, m)) {
+	if !bytes.Equal(before, testkit.Saved(m)) {
 		t.Error("the rotation changed the model")
 	}
 }

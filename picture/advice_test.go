@@ -5,6 +5,8 @@ import (
 	"image"
 	"strings"
 	"testing"
+
+	"github.com/eckart-go/eckart/internal/testkit"
 )
 
 func TestTheNearestAimIsMet(t *testing.T) {
@@ -12,10 +14,10 @@ func TestTheNearestAimIsMet(t *testing.T) {
 	var small, fine Options
 	_, err := Compress(t.Context(), img, Options{Bytes: 100})
 	_, text, _ := strings.Cut(fmt.Sprint(err), "takes ")
-	must(fmt.Sscan(text, &small.Bytes))
+	testkit.Must(fmt.Sscan(text, &small.Bytes))
 	_, err = Compress(t.Context(), img, Options{PSNR: 300})
 	_, text, _ = strings.Cut(fmt.Sprint(err), "allows ")
-	must(fmt.Sscan(text, &fine.PSNR))
+	testkit.Must(fmt.Sscan(text, &fine.PSNR))
 	for _, opts := range []Options{small, fine} {
 		if _, err := Compress(t.Context(), img, opts); err != nil {
 			t.Errorf("%+v: %v", opts, err)

@@ -31,7 +31,7 @@ func TestARefusalsFigureSuffices(t *testing.T) {
 func FuzzLoad(f *testing.F) {
 	var seeds [][]byte
 	for _, img := range []image.Image{paint(image.NewNRGBA64(image.Rect(0, 0, 5, 4)), true), paint(image.NewGray(image.Rect(0, 0, 3, 6)), false), image.NewGray(image.Rect(0, 0, 9, 9))} {
-		seeds = append(seeds, must(Compress(f.Context(), img, Options{K: 2})).file)
+		seeds = append(seeds, testkit.Must(Compress(f.Context(), img, Options{K: 2})).file)
 	}
 	testkit.FuzzArchive(f, 500, seeds, func(t *testing.T, file []byte) {
 		c, err := Load(bytes.NewReader(file))

@@ -23,14 +23,9 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
+func open(path string) image.Image {
+	return testkit.Must(png.Decode(bytes.NewReader(testkit.Must(os.ReadFile(path)))))
 }
-
-func open(path string) image.Image { return must(png.Decode(bytes.NewReader(must(os.ReadFile(path))))) }
 
 // paint fills a picture with rings, and with a hole and a veil if it is to have alpha.
 func paint[I draw.Image](img I, alpha bool) I {
@@ -63,7 +58,7 @@ func check(t *testing.T, original image.Image, c *Compressed) image.Image {
 	if err := c.Save(&file); err != nil || int64(file.Len()) != c.Bytes() {
 		t.Fatalf("saved %d bytes of %d: %v", file.Len(), c.Bytes(), err)
 	}
-	restored := must(must(Load(&file)).Restore(t.Context(), RestoreOptions{}))
+	restored := testkit.Must(testkit.Must(Load(&file)).Restore(t.Context(), RestoreOptions{}))
 	size, corner, squares := original.Bounds().Size(), original.Bounds().Min, 0.0
 	if restored.Bounds().Size() != size {
 		t.Fatalf("the size is %v, want %v", restored.Bounds().Size(), size)
@@ -99,12 +94,12 @@ func TestKindsOfImage(t *testing.T) {
 		{paint(image.NewGray(image.Rect(0, 0, 1, 9)), false), "*image.Gray"},
 		{image.NewGray(box), "*image.Gray"},
 	} {
-		whole := must(Compress(t.Context(), c.img, Options{}))
+		whole := testkit.Must(Compress(t.Context(), c.img, Options{}))
 		if got := fmt.Sprintf("%T", check(t, c.img, whole)); got != c.want || whole.PSNR() < float64(whole.Bits())*5 {
 			t.Errorf("a %T at full rank comes back as a %s with %.1f dB", c.img, got, whole.PSNR())
 		}
 		for _, opts := range []Options{{K: 1}, {PSNR: 33}, {Bytes: 3000}} {
-			got := must(Compress(t.Context(), c.img, opts))
+			got := testkit.Must(Compress(t.Context(), c.img, opts))
 			if check(t, c.img, got); got.PSNR() < opts.PSNR || opts.Bytes > 0 && got.Bytes() > opts.Bytes || opts.K > 0 && got.K() > opts.K {
 				t.Errorf("a %T with %+v has rank %d, %.2f dB and %d bytes", c.img, opts, got.K(), got.PSNR(), got.Bytes())
 			}
@@ -115,7 +110,7 @@ func TestKindsOfImage(t *testing.T) {
 func TestCamera(t *testing.T) {
 	camera := open(testkit.Data(t, "images/camera.png"))
 	for k, unrounded := range map[int]float64{20: 24.59, 50: 28.63} {
-		c := must(Compress(t.Context(), camera, Options{K: k}))
+		c := testkit.Must(Compress(t.Context(), camera, Options{K: k}))
 		if check(t, camera, c); c.K() != k || math.Abs(c.PSNR()-unrounded) > 0.3 || c.Bytes() > 60_000 {
 			t.Errorf("rank %d gives rank %d, %.2f dB and %d bytes", k, c.K(), c.PSNR(), c.Bytes())
 		}
@@ -128,16 +123,16 @@ func TestAimsAreMetClosely(t *testing.T) {
 	}
 	harbour := open("../examples/harbour.png")
 	for _, aim := range []float64{25, 42} {
-		if c := must(Compress(t.Context(), harbour, Options{PSNR: aim})); c.PSNR() < aim || c.PSNR() > aim+0.3 {
+		if c := testkit.Must(Compress(t.Context(), harbour, Options{PSNR: aim})); c.PSNR() < aim || c.PSNR() > aim+0.3 {
 			t.Errorf("aiming at %g dB gives %.2f", aim, c.PSNR())
 		}
 	}
-	byRank := must(Compress(t.Context(), harbour, Options{K: 15}))
-	bySize := must(Compress(t.Context(), harbour, Options{Bytes: byRank.Bytes(), Threads: 1}))
+	byRank := testkit.Must(Compress(t.Context(), harbour, Options{K: 15}))
+	bySize := testkit.Must(Compress(t.Context(), harbour, Options{Bytes: byRank.Bytes(), Threads: 1}))
 	if share := float64(bySize.Bytes()) / float64(byRank.Bytes()); share > 1 || share < 0.97 || bySize.PSNR() < byRank.PSNR() {
 		t.Errorf("aiming at %d bytes gives %d and %.2f dB, where a fixed rank has %.2f", byRank.Bytes(), bySize.Bytes(), bySize.PSNR(), byRank.PSNR())
 	}
-	if again := must(Compress(t.Context(), harbour, Options{Bytes: byRank.Bytes(), Threads: 5})); !bytes.Equal(again.file, bySize.file) {
+	if again := testkit.Must(Compress(t.Context(), harbour, Options{Bytes: byRank.Bytes(), Threads: 5})); !bytes.Equal(again.file, bySize.file) {
 		t.Error("the file depends on the threads")
 	}
 }
@@ -178,17 +173,17 @@ func TestRefusals(t *testing.T) {
 func version1() image.Image { return paint(image.NewNRGBA(image.Rect(0, 0, 40, 30)), true) }
 
 func TestFormatVersion1(t *testing.T) {
-	file := must(os.ReadFile("testdata/version1.npz"))
-	if header := must(container.Open(bytes.NewReader(file), int64(len(file)))); header.Version != 1 {
+	file := testkit.Must(os.ReadFile("testdata/version1.npz"))
+	if header := testkit.Must(container.Open(bytes.NewReader(file), int64(len(file)))); header.Version != 1 {
 		t.Fatalf("the file has version %d", header.Version)
 	}
-	check(t, version1(), must(Load(bytes.NewReader(file))))
+	check(t, version1(), testkit.Must(Load(bytes.NewReader(file))))
 }
 
 func TestNumPyRestoresAsTheManualSays(t *testing.T) {
 	python := testkit.Python(t, "numpy")
 	img := paint(image.NewGray(image.Rect(0, 0, 40, 30)), false)
-	c, path := must(Compress(t.Context(), img, Options{K: 25})), filepath.Join(t.TempDir(), "rings.npz")
+	c, path := testkit.Must(Compress(t.Context(), img, Options{K: 25})), filepath.Join(t.TempDir(), "rings.npz")
 	if err := os.WriteFile(path, c.file, 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -197,7 +192,7 @@ import sys, numpy as np
 f = np.load(sys.argv[1])
 q = 256.0 * f["high"] + f["low"]
 sys.stdout.buffer.write(((q[:, :30].T * f["weights"]) @ q[:, 30:]).round().clip(0, 255).astype("u1").tobytes())`
-	if got := must(exec.CommandContext(t.Context(), python, "-c", script, path).Output()); !slices.Equal(got, check(t, img, c).(*image.Gray).Pix) {
+	if got := testkit.Must(exec.CommandContext(t.Context(), python, "-c", script, path).Output()); !slices.Equal(got, check(t, img, c).(*image.Gray).Pix) {
 		t.Error("NumPy restores other pixels")
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/eckart-go/eckart/autoencoder"
 	"github.com/eckart-go/eckart/concept"
 	"github.com/eckart-go/eckart/format"
+	"github.com/eckart-go/eckart/internal/testkit"
 	"github.com/eckart-go/eckart/kpca"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/mds"
@@ -19,39 +20,32 @@ import (
 	"github.com/eckart-go/eckart/svd"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func TestEveryKindGivesAPageWithoutItsFolder(t *testing.T) {
 	ctx, dir := t.Context(), filepath.Join(t.TempDir(), "private-folder")
-	name, gappy := filepath.Join(must(dir, os.Mkdir(dir, 0o700)), "wine.csv"), filepath.Join(dir, "gappy.csv")
-	text := string(must(os.ReadFile("../examples/wine.csv")))
-	must(name, os.WriteFile(name, []byte(text), 0o600))
-	must(gappy, os.WriteFile(gappy, []byte(strings.Replace(text, "14.23", "", 1)), 0o600))
-	wine, gaps := must(format.Read(ctx, format.Options{}, name)), must(format.Read(ctx, format.Options{}, gappy))
+	name, gappy := filepath.Join(testkit.Must(dir, os.Mkdir(dir, 0o700)), "wine.csv"), filepath.Join(dir, "gappy.csv")
+	text := string(testkit.Must(os.ReadFile("../examples/wine.csv")))
+	testkit.Must(name, os.WriteFile(name, []byte(text), 0o600))
+	testkit.Must(gappy, os.WriteFile(gappy, []byte(strings.Replace(text, "14.23", "", 1)), 0o600))
+	wine, gaps := testkit.Must(format.Read(ctx, format.Options{}, name)), testkit.Must(format.Read(ctx, format.Options{}, gappy))
 	for kind, c := range map[string]struct {
 		m    model.Model
 		data matrix.Table
 	}{
-		"pca":           {must(pca.Fit(ctx, wine, pca.Options{K: 2})), wine},
-		"pca with gaps": {must(pca.Fit(ctx, gaps, pca.Options{K: 1, Missing: matrix.MissingDrop})), gaps},
-		"summary":       {must(pca.FitSummary(ctx, must(pca.Summarize(ctx, wine.Stream(), pca.Options{})), pca.Options{})), wine},
-		"kpca":          {must(kpca.Fit(ctx, gaps, kpca.Options{Scale: true, K: 2, Missing: matrix.MissingDrop})), gaps},
-		"mds":           {must(mds.Fit(ctx, wine, mds.Options{K: 2, Distance: mds.BrayCurtis})), wine},
-		"svd":           {must(must(svd.Decompose(ctx, wine, svd.Options{K: 2})).Model()), wine},
-		"concepts":      {must(concept.Fit(ctx, wine, concept.Options{K: 2})), wine},
-		"ratings":       {must(concept.Fit(ctx, gaps, concept.Options{K: 2, PredictRatings: true, Regularization: 1})), gaps},
-		"autoencoder":   {must(autoencoder.Fit(ctx, wine, autoencoder.Options{Hidden: []int{4}, Epochs: 3})), wine},
+		"pca":           {testkit.Must(pca.Fit(ctx, wine, pca.Options{K: 2})), wine},
+		"pca with gaps": {testkit.Must(pca.Fit(ctx, gaps, pca.Options{K: 1, Missing: matrix.MissingDrop})), gaps},
+		"summary":       {testkit.Must(pca.FitSummary(ctx, testkit.Must(pca.Summarize(ctx, wine.Stream(), pca.Options{})), pca.Options{})), wine},
+		"kpca":          {testkit.Must(kpca.Fit(ctx, gaps, kpca.Options{Scale: true, K: 2, Missing: matrix.MissingDrop})), gaps},
+		"mds":           {testkit.Must(mds.Fit(ctx, wine, mds.Options{K: 2, Distance: mds.BrayCurtis})), wine},
+		"svd":           {testkit.Must(testkit.Must(svd.Decompose(ctx, wine, svd.Options{K: 2})).Model()), wine},
+		"concepts":      {testkit.Must(concept.Fit(ctx, wine, concept.Options{K: 2})), wine},
+		"ratings":       {testkit.Must(concept.Fit(ctx, gaps, concept.Options{K: 2, PredictRatings: true, Regularization: 1})), gaps},
+		"autoencoder":   {testkit.Must(autoencoder.Fit(ctx, wine, autoencoder.Options{Hidden: []int{4}, Epochs: 3})), wine},
 	} {
 		for how, data := range map[string]matrix.Stream{"with data": c.data.Stream(), "without data": nil} {
 			t.Run(kind+" "+how, func(t *testing.T) {
-				page := must(report.New(ctx, c.m, data, report.Options{}))
+				page := testkit.Must(report.New(ctx, c.m, data, report.Options{}))
 				var html strings.Builder
-				must(page, page.WriteHTML(&html))
+				testkit.Must(page, page.WriteHTML(&html))
 				if before, after, found := strings.Cut(html.String(), filepath.Base(dir)); found {
 					t.Errorf("the page holds the folder: %s…%s", before[len(before)-60:], after[:60])
 				}

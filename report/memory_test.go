@@ -16,13 +16,13 @@ import (
 
 func TestARefusalsFigureSuffices(t *testing.T) {
 	wide := testkit.Normal[float32](1, 14, 40_000)
-	m := must(pca.Fit(t.Context(), wide, pca.Options{K: 10, NoHeldOut: true}))
+	m := testkit.Must(pca.Fit(t.Context(), wide, pca.Options{K: 10, NoHeldOut: true}))
 	photo := image.NewGray(image.Rect(0, 0, 700, 300))
 	for i := range photo.Pix {
 		photo.Pix[i] = uint8(i % 700 * (i / 700) >> 10)
 	}
 	opts := picture.Options{K: 2, Threads: 1}
-	compressed := must(picture.Compress(t.Context(), photo, opts))
+	compressed := testkit.Must(picture.Compress(t.Context(), photo, opts))
 	for name, work := range map[string]func(context.Context) error{
 		"a page": func(ctx context.Context) error {
 			r, err := report.New(ctx, m, matrix.TableOf(wide).Stream(), report.Options{Threads: 1})

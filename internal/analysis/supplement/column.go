@@ -21,7 +21,7 @@ const (
 	// fewCodes is up to how many different whole numbers may be codes for categories.
 	fewCodes = 10
 	// Empty names the category of the rows that have none.
-	Empty = "(empty)"
+	Empty = "(missing)"
 )
 
 // column is a supplementary column, and what the active rows have shown of it.
