@@ -53,7 +53,8 @@ def converged(path: Path) -> Array:
 def workload(name: str, source: Input, iterations: int, tolerance: float, target: float | None = None) -> Workload:
     """The peer is told the fewest iterations that bring it within the tolerance. Eckart stops by its own rule."""
     peer = Peer(f"scikit-learn NMF, {iterations} iterations", partial(fit, iterations=iterations))
-    return Factoring(name, source, converged, Command(f"nmf -k {K}", key="frobenius_error"), [peer], target, tolerance)
+    ours = Command(f"nmf -k {K} --scores w.npy --vectors h.npy", key="frobenius_error")
+    return Factoring(name, source, converged, ours, [peer], target, tolerance)
 
 
 IMAGES = inputs.npy("bytes-10000", lambda: inputs.fashion_mnist()[-10_000:])
