@@ -110,6 +110,23 @@ func csv(rows, cols int, gaps float64) maker {
 	})
 }
 
+// survey is a table of eight answers in words, and four numbers.
+func survey(rows int) maker {
+	return written(func(w *bufio.Writer, times int) {
+		fmt.Fprint(w, "q0,q1,q2,q3,q4,q5,q6,q7,a,b,c,d")
+		answers := []string{"never", "seldom", "sometimes", "often", "always"}
+		cells(times*rows, 12, 0, func(_, j int, value float64) {
+			fmt.Fprint(w, map[bool]string{true: "\n", false: ","}[j == 0])
+			if j < 8 {
+				fmt.Fprint(w, answers[int(math.Abs(value))%len(answers)])
+			} else {
+				fmt.Fprintf(w, "%.2f", value)
+			}
+		})
+		fmt.Fprintln(w)
+	})
+}
+
 // npy is an array of type "<f8", "<f4" or "|i1". In the last, -128 is a gap.
 func npy(kind string, rows, cols int, gaps float64) maker {
 	return written(func(w *bufio.Writer, times int) {

@@ -38,6 +38,10 @@ func init() {
 		{limit: 70, command: "nmf counts.mtx -k 8 --tfidf --iterations 5 --scores out.npy --report out.html"},
 		{limit: 70, command: "nmf counts.mtx -k 4 --loss kl --iterations 4 --model out.npz"},
 
+		{limit: 40, command: "famd survey.csv -k 3 --scores out.csv --model out.npz"},
+		{limit: 40, command: "mca survey.csv --columns q0:q7 -k 3 --report out.html"},
+		{limit: 70, command: "ca counts.mtx -k 5 --scores out.npy"},
+
 		{limit: 60, command: "image compress photo.png --psnr 25 -o out.npz"},
 		{limit: 60, command: "image restore photo.npz -o out.jpg"},
 

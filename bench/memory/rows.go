@@ -11,6 +11,7 @@ func init() { // not in the declaration, because an input may be made from other
 	inputs = map[string]maker{
 		"tall.csv":    csv(300_000, 20, 0),
 		"sheet.csv":   csv(100_000, 20, 0), // ten times as many rows still fit in a workbook
+		"survey.csv":  survey(300_000),
 		"gaps.csv":    csv(50_000, 20, .02),
 		"wide.csv":    csv(12, 500_000, 0),
 		"tall.npy":    npy("<f8", 30_000, 400, 0),

@@ -175,7 +175,7 @@ func (s *Spool) ReadRows(from, to int, buffer *[]byte) (b matrix.Block, err erro
 
 func (s *Spool) load(ctx context.Context, limit int64) (b matrix.Block, err error) {
 	if s.size() > limit {
-		return b, cmp.Or(run.Check(ctx, holdTask, float64(s.size())), errors.ErrUnsupported)
+		return b, cmp.Or(run.Afford(ctx, holdTask, float64(s.size())), errors.ErrUnsupported)
 	}
 	if b, err = s.ReadRows(0, s.Len(), nil); err == nil {
 		b.Labels, err = s.Labels()

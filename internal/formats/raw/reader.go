@@ -245,7 +245,7 @@ func ReadAt(in source.Input, p []byte, offset int64) error {
 func (r *Reader) loadWithin(ctx context.Context, limit int64) (matrix.Block, error) {
 	task, need := "holding "+r.in.Name, dataset.DenseBytes(r.Schema(), r.Len())
 	// The caller's account speaks first, because its limit is the one that a person gave.
-	if err := cmp.Or(run.Check(ctx, task, need), run.Check(run.Begin(ctx, limit), task, need)); err != nil {
+	if err := cmp.Or(run.Afford(ctx, task, need), run.Afford(run.Begin(ctx, limit), task, need)); err != nil {
 		return matrix.Block{}, err
 	}
 	if r.layout.ByColumn {
