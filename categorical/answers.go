@@ -92,9 +92,7 @@ func (f *fit) weigh(ctx context.Context) (*weights, error) {
 		first int
 	}
 	done, row := make([]segment, par.Threads(f.Threads)), make([]float64, f.contract.Cols)
-	schema := f.data.Schema()
-	segments := dataset.Segments{Threads: f.Threads, Rows: dataset.SegmentRows(schema.Cols + 4*len(schema.LabelNames)), Labels: true}
-	return w, f.data.Each(ctx, segments, func(worker int, b matrix.Block, first int) error {
+	return w, f.data.Each(ctx, f.data.CodingSegments(f.Threads), func(worker int, b matrix.Block, first int) error {
 		x, err := binding.Rows(b)
 		done[worker] = segment{x, b, first}
 		return err

@@ -36,16 +36,17 @@ func (d *Set) Keep(ctx context.Context, threads int, how Derivation) (*Set, erro
 	if how.Dense {
 		schema.Sparse, schema.Stored, rows = false, 0, min(rows, SegmentRows(schema.Cols))
 	}
+	segments := Segments{Threads: threads, Rows: rows}
 	if how.Coded > 0 {
 		schema = matrix.Schema{Cols: how.Coded, Element: how.Element, Sparse: true}
-		rows = min(rows, SegmentRows(int(d.RowEntries())+4*len(d.Schema().LabelNames)))
+		segments = d.CodingSegments(threads)
 	}
 	k := &kept{Dataset: d.Dataset, schema: schema, columns: how.Columns}
 	spool := NewSpool(ctx, k)
 	run.Defer(ctx, spool.Close)
 	run.Defer(ctx, k.gaps.Close)
 	dropped := make([][]int, par.Threads(threads))
-	err := d.inOrder(ctx, Segments{Threads: threads, Rows: rows, Labels: how.Coded > 0}, func(worker int, b matrix.Block, first int) (out matrix.Block, err error) {
+	err := d.inOrder(ctx, segments, func(worker int, b matrix.Block, first int) (out matrix.Block, err error) {
 		out, dropped[worker], err = how.Change(worker, b, first)
 		if out.Labels = nil; err == nil && out.Len() > 0 {
 			err = checkBlock(schema, out, false)
@@ -64,6 +65,15 @@ func (d *Set) Keep(ctx context.Context, threads int, how Derivation) (*Set, erro
 	}
 	spool.err = io.EOF
 	return &Set{Dataset: spool}, err
+}
+
+// CodingSegments cuts up a pass that turns the values and the labels into other numbers.
+func (d *Set) CodingSegments(threads int) Segments {
+	// A label keeps its text alive, and any cell is made a dense entry and then a sparse one.
+	const labelBytes, cellBytes = 64, 40
+	labels := len(d.Schema().LabelNames)
+	rows := min(d.PassRows(), SegmentRows(int(d.RowEntries())+4*labels))
+	return Segments{Threads: threads, Rows: rows, Labels: true, Work: float64(rows) * (cellBytes*d.RowEntries() + float64((labelBytes+cellBytes)*labels))}
 }
 
 // inOrder is a pass that changes segments in parallel, and uses the results in their order.
