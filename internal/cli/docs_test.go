@@ -52,11 +52,14 @@ func runIn(t *testing.T, dir, program string, args ...string) string {
 	}
 	command := exec.CommandContext(t.Context(), program, args...)
 	command.Dir = dir
-	output, err := command.CombinedOutput()
+	// The two are kept apart, as the programs of a pipeline would write them in any order.
+	var remarks strings.Builder
+	command.Stderr = &remarks
+	output, err := command.Output()
 	if err != nil {
-		t.Fatalf("%s\n%s%v", args[len(args)-1], output, err)
+		t.Fatalf("%s\n%s%s%v", args[len(args)-1], &remarks, output, err)
 	}
-	return string(output)
+	return remarks.String() + string(output)
 }
 
 // prose returns a page without its blocks of code.
