@@ -168,12 +168,12 @@ func (s *shelf) visit(relative string, anyName bool) error {
 		return cannotRead(dir, err)
 	}
 	l := list(dir, entries)
-	l.matters = func(e fs.DirEntry) bool { return !hidden(e.Name()) && (e.IsDir() || namedAsProse(e.Name())) }
+	l.matters = func(e fs.DirEntry) bool { return !Hidden(e.Name()) && (e.IsDir() || namedAsProse(e.Name())) }
 	s.listings = append(s.listings, l)
 	for _, entry := range entries {
 		name, path := entry.Name(), filepath.Join(relative, entry.Name())
 		switch {
-		case hidden(name) && (name[0] == '.' || filepath.Ext(name) == "" && !anyName || entry.IsDir() && !anyName):
+		case Hidden(name) && (name[0] == '.' || filepath.Ext(name) == "" && !anyName || entry.IsDir() && !anyName):
 		case entry.IsDir():
 			err = s.visit(path, anyName)
 		case byName(name) != nil && byName(name).name != "npz":

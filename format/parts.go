@@ -84,7 +84,7 @@ func (r *Reader) findParts(dir string, opts Options) ([]*file, error) {
 	for _, l := range p.listings {
 		l.matters = func(e fs.DirEntry) bool {
 			extension, _ := extensions(e.Name())
-			return !hidden(e.Name()) && (e.IsDir() || extension == "" || byName(e.Name()) == byFormat(format))
+			return !Hidden(e.Name()) && (e.IsDir() || extension == "" || byName(e.Name()) == byFormat(format))
 		}
 		r.listings = append(r.listings, l)
 	}
@@ -139,7 +139,7 @@ func (p *parts) visit(relative, target string) error {
 		switch name := entry.Name(); {
 		case name == "_delta_log" || name == ".hoodie" || strings.HasSuffix(name, ".metadata.json"):
 			return fmt.Errorf("%s is a Delta, Hudi or Iceberg table, whose folder keeps deleted rows too; export it to plain Parquet", p.dir)
-		case hidden(name):
+		case Hidden(name):
 		case entry.Type()&fs.ModeSymlink != 0:
 			p.links = append(p.links, filepath.Join(relative, name))
 		default:
@@ -151,8 +151,9 @@ func (p *parts) visit(relative, target string) error {
 	return nil
 }
 
-func hidden(name string) bool {
-	return strings.ContainsAny(name[:1], "._") && !strings.Contains(name, "=")
+// Hidden reports whether a folder of parts passes over a name, such as _SUCCESS, as Spark does.
+func Hidden(name string) bool {
+	return strings.IndexAny(name, "._") == 0 && !strings.Contains(name, "=")
 }
 
 // add sorts a file by its name or, if that does not tell, by its first bytes.

@@ -124,7 +124,7 @@ func (s *sampleSearch) sort(dir string, entries []fs.DirEntry) (folders []string
 		name := entry.Name()
 		stem, isH5 := strings.CutSuffix(name, ".h5")
 		switch {
-		case hidden(name):
+		case Hidden(name):
 		case isH5 && strings.HasSuffix(stem, "molecule_info"):
 		case isH5 || entry.IsDir() || entry.Type()&fs.ModeSymlink != 0:
 			if info, err := os.Stat(filepath.Join(dir, name)); isH5 && s.opts.Format == "" || err == nil && info.IsDir() {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/report/summary"
@@ -70,7 +69,7 @@ func (a *app) protectData(names []string, pure bool, files iter.Seq2[string, fs.
 		}
 		for _, output := range outputs {
 			path, kind := output.Below(folder), partFormat(output.name)
-			seen := path != nil && !slices.ContainsFunc(path, isHidden)
+			seen := path != nil && !slices.ContainsFunc(path, format.Hidden)
 			if kind == pictures {
 				seen = len(path) == 1 && path[0][0] != '.'
 			}
@@ -91,9 +90,4 @@ func partFormat(name string) string {
 		return pictures
 	}
 	return format.DataFormat(name)
-}
-
-// isHidden reports whether a folder of parts passes over a name.
-func isHidden(name string) bool {
-	return strings.ContainsAny(name[:1], "._") && !strings.Contains(name, "=")
 }

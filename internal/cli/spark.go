@@ -142,7 +142,7 @@ func (r *sparkRun) protectPaths() error {
 	return r.protectData(local, false, func(yield func(string, fs.FileInfo) bool) {
 		more := true
 		visit := func(path string, entry fs.DirEntry, _ error) error {
-			if info, err := os.Stat(path); err == nil && !info.IsDir() && !isHidden(entry.Name()) {
+			if info, err := os.Stat(path); err == nil && !info.IsDir() && !format.Hidden(entry.Name()) {
 				more = more && yield(path, info)
 			}
 			return nil

@@ -77,18 +77,13 @@ func (h *hadoop) firstExtension(name string) (string, error) {
 	}
 	entries, err := h.ReadDir(name)
 	for _, e := range entries {
-		if !hidden(e.Name()) {
+		if !format.Hidden(e.Name()) {
 			if extension, err := h.firstExtension(name + "/" + e.Name()); err != nil || sparkFormats[extension] != "" {
 				return extension, err
 			}
 		}
 	}
 	return "", err
-}
-
-// hidden reports whether Spark passes over a name, such as _SUCCESS.
-func hidden(name string) bool {
-	return strings.ContainsAny(name[:1], "._") && !strings.Contains(name, "=")
 }
 
 // openFiles lists the files, and has the workers learn their columns.
@@ -183,7 +178,7 @@ func (h *hadoop) expand(name string) (paths []string, err error) {
 	}
 	found, err := h.describe("glob", name)
 	for _, e := range found {
-		if !hidden(e.Name()) {
+		if !format.Hidden(e.Name()) {
 			h.remember(e.path, e)
 			paths = append(paths, e.path)
 		}

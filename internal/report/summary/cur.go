@@ -80,10 +80,10 @@ func (r curResult) print(p *page) {
 	if count > most {
 		p.linef("... and more; --json lists them all.")
 	}
-	p.blank()
 	if Small(r.Rows, r.Columns) {
 		r.printFactors(p)
 	}
+	p.blank()
 	line := func(label string, e, uncertainty float64) []string {
 		return []string{label, uncertain(e, uncertainty, r.FrobeniusNorm), percent(e / r.FrobeniusNorm)}
 	}

@@ -18,18 +18,22 @@ func Small(rows, cols int) bool { return max(rows, cols) <= SmallSide }
 // rounding is the share of a small matrix's largest entry that its rounding errors stay below.
 const rounding = 8 * SmallSide * SmallSide * 0x1p-53
 
-// factor adds a small matrix under a title. Its rows and columns may have names.
+// factor adds an empty line, a title and a small matrix. Its rows and columns may have names.
 func (p *page) factor(title string, m matrix.Matrix, rowNames, colNames []string, write func(float64) string) {
 	rows, cols := m.Dims()
+	margin := []string{""} // an indent, and a column for any names
+	if rowNames != nil {
+		margin = []string{"", ""}
+	}
 	var cells [][]string
 	if colNames != nil {
-		cells = [][]string{{"", ""}}
+		cells = [][]string{slices.Clone(margin)}
 		for _, name := range colNames {
 			cells[0] = append(cells[0], Shorten(name))
 		}
 	}
 	for i := range rows {
-		line := []string{"", ""}
+		line := slices.Clone(margin)
 		if rowNames != nil {
 			line[1] = Shorten(rowNames[i])
 		}
@@ -38,18 +42,10 @@ func (p *page) factor(title string, m matrix.Matrix, rowNames, colNames []string
 		}
 		cells = append(cells, line)
 	}
-	for i := range cells {
-		if rowNames == nil {
-			cells[i] = cells[i][1:]
-		}
-	}
-	p.linef("%s", title)
-	p.table(map[bool]string{true: "lr", false: "llr"}[rowNames == nil], cells)
 	p.blank()
+	p.linef("%s", title)
+	p.table(strings.Repeat("l", len(margin))+"r", cells)
 }
-
-// join adds another page, without the empty line at its end.
-func (p *page) join(other *page) { p.text.WriteString(strings.TrimSuffix(other.String(), "\n")) }
 
 // entries adds a matrix whose entries may have any size, with rounding errors as 0.
 func (p *page) entries(title string, m matrix.Matrix, rowNames, colNames []string) {

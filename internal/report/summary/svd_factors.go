@@ -33,15 +33,12 @@ func (f factorsResult) print(p *page) {
 	for i, value := range f.result.SingularValues() {
 		sigma.Row(i)[i] = value
 	}
-	var own page
-	own.blank()
-	own.vectors("U", u, f.rowNames, nil)
-	own.entries("Σ", sigma, nil, nil)
-	own.vectors("V", v, f.colNames, nil)
+	p.vectors("U", u, f.rowNames, nil)
+	p.entries("Σ", sigma, nil, nil)
+	p.vectors("V", v, f.colNames, nil)
 	if f.result.FrobeniusError() > rounding*f.result.Norm() {
-		own.entries(fmt.Sprintf("U Σ Vᵀ, the best approximation of rank %d", k), f.approximation, f.rowNames, f.colNames)
+		p.entries(fmt.Sprintf("U Σ Vᵀ, the best approximation of rank %d", k), f.approximation, f.rowNames, f.colNames)
 	}
-	p.join(&own)
 }
 
 // gram is MᵀM or MMᵀ, with its eigenpairs.
@@ -91,9 +88,6 @@ func WithGrams(r Result, full *svd.Result, m *matrix.Dense[float64], rowNames, c
 }
 
 func (r gramsResult) print(p *page) {
-	var own page
-	own.blank()
-	r.Columns.add(&own, "MᵀM")
-	r.Rows.add(&own, "MMᵀ")
-	p.join(&own)
+	r.Columns.add(p, "MᵀM")
+	r.Rows.add(p, "MMᵀ")
 }
