@@ -72,7 +72,7 @@ func (d *Set) CodingSegments(threads int) Segments {
 	// A label keeps its text alive, and any cell is made a dense entry and then a sparse one.
 	const labelBytes, cellBytes = 64, 40
 	labels := len(d.Schema().LabelNames)
-	rows := min(d.PassRows(), SegmentRows(int(d.RowEntries())+4*labels))
+	rows := min(d.PassRows(), SegmentRows(int(d.RowEntries())+labelCells*labels))
 	return Segments{Threads: threads, Rows: rows, Labels: true, Work: float64(rows) * (cellBytes*d.RowEntries() + float64((labelBytes+cellBytes)*labels))}
 }
 

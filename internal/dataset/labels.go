@@ -22,6 +22,9 @@ type Labels struct {
 
 const markRows = 512
 
+// labelCells is about how many numbers take the memory of one short label.
+const labelCells = 4
+
 // NewLabels returns an empty list, whose file ends with the account of ctx.
 func NewLabels(ctx context.Context, columns int) *Labels {
 	l := &Labels{ctx: ctx, columns: columns}

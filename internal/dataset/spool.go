@@ -93,8 +93,11 @@ func (s *Spool) Next(ctx context.Context) (b matrix.Block, err error) {
 		return b, s.err
 	}
 	const blockBytes = 2 << 20
-	from := s.next
-	s.next = Cut(s.Abilities().Stored, from, min(s.Len(), from+max(1, int(blockBytes/(1+s.size()/int64(s.Len()))))), blockBytes/8)
+	from, rows := s.next, max(1, int(blockBytes/(1+s.size()/int64(s.Len()))))
+	if s.labels.columns > 0 { // each is an allocation, which a larger block only keeps for longer
+		rows = min(rows, SegmentRows(labelCells*s.labels.columns))
+	}
+	s.next = Cut(s.Abilities().Stored, from, min(s.Len(), from+rows), blockBytes/8)
 	if b, err = s.ReadRows(from, s.next, &s.buffer); err == nil {
 		b.Labels, err = s.labels.next(s.text, 0, b.Len())
 	}

@@ -27,8 +27,11 @@ func Suffices(t *testing.T, name string, work func(ctx context.Context, memory i
 	if err := work(p, refusal.Need); err != nil {
 		t.Errorf("%s: it asked for %d bytes, and then: %v", name, refusal.Need, err)
 	}
-	if peak := p.peak - before; float64(peak) > 1.2*float64(refusal.Need) {
-		t.Errorf("%s: it asked for %d bytes, and held %d", name, refusal.Need, peak)
+	peak := p.peak - before
+	share := float64(peak) / float64(refusal.Need)
+	t.Logf("%s: it asked for %d bytes, and held %d, or %.2f of that", name, refusal.Need, peak, share)
+	if share > 1.2 {
+		t.Errorf("%s: it held more than 1.2 times what it asked for", name)
 	}
 	return refusal.Need
 }
