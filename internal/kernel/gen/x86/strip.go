@@ -129,10 +129,14 @@ func (s strip) accumulate(st *stripState, vectors int) {
 		b.MOVL(op.U32(0x80808080), signs)
 		b.VPBROADCASTD(signs, s.vec(s.spare(5)))
 	}
-	a, panel := base("a"), copyOf(st.b)
-	aStep, bStep := copyOf(st.aStep), copyOf(st.bStep)
+	a, panel, round, done := base("a"), copyOf(st.b), newLabel(), newLabel()
 	b.MOVQ(copyOf(field("K")), st.stepsLeft)
-	round := newLabel()
+	if vectors == panelVectors {
+		for _, aStep := range []int{panelVectors * s.bytes, s.size} {
+			s.unrolledRounds(st, a, panel, aStep, done)
+		}
+	}
+	aStep, bStep := copyOf(st.aStep), copyOf(st.bStep)
 	place(round)
 	steps, ahead := copyOf(op.I32(s.rows)), copyOf(st.aheadSkip)
 	b.CMPQ(steps, st.stepsLeft)
@@ -140,7 +144,7 @@ func (s strip) accumulate(st *stripState, vectors int) {
 	b.ADDQ(st.ahead, ahead)
 	b.MOVQ(ahead, st.ahead)
 	repeat(steps, func() {
-		s.step(st, a, panel, vectors)
+		s.step(st, at(a, 0), at(panel, 0), vectors)
 		b.PREFETCHT1(at(ahead, 0))
 		b.ADDQ(st.aheadStep, ahead)
 		b.ADDQ(aStep, a)
@@ -148,15 +152,46 @@ func (s strip) accumulate(st *stripState, vectors int) {
 	})
 	b.SUBQ(op.I8(s.rows), st.stepsLeft)
 	b.JGT(round)
+	place(done)
+}
+
+// unrolledRounds does the whole rounds of steps if b is a panel and a moves by aStep
+// bytes, and jumps to done if no step is left. These are the usual operands, and
+// the general loop's bookkeeping would cost them up to a fifth of their speed.
+func (s strip) unrolledRounds(st *stripState, a, panel reg.Register, aStep int, done op.LabelRef) {
+	bStep, other := panelVectors*s.bytes, newLabel()
+	b.CMPQ(st.aStep, op.I32(aStep))
+	b.JNE(other)
+	b.CMPQ(st.bStep, op.I32(bStep))
+	b.JNE(other)
+	left, ahead := copyOf(st.stepsLeft), copyOf(st.ahead)
+	countDown(left, s.rows, func() {
+		b.ADDQ(st.aheadSkip, ahead)
+		line := copyOf(ahead)
+		for p := range s.rows {
+			s.step(st, at(a, p*aStep), at(panel, p*bStep), panelVectors)
+			b.PREFETCHT1(at(line, 0))
+			if p < s.rows-1 {
+				b.ADDQ(st.aheadStep, line)
+			}
+		}
+		advance(a, s.rows*aStep)
+		advance(panel, s.rows*bStep)
+	})
+	b.MOVQ(ahead, st.ahead)
+	b.MOVQ(left, st.stepsLeft)
+	b.TESTQ(left, left)
+	b.JEQ(done)
+	place(other)
 }
 
 // step adds one outer product to the tile.
-func (s strip) step(st *stripState, a, panel reg.Register, vectors int) {
+func (s strip) step(st *stripState, a, panel op.Mem, vectors int) {
 	columns := make([]op.Op, vectors)
 	product := s.vec(s.spare(4))
 	for v := range columns {
 		columns[v] = s.vec(s.spare(v))
-		switch from := at(panel, v*s.bytes); {
+		switch from := panel.Offset(v * s.bytes); {
 		case s.group == 4:
 			// VPDPBUSD takes one operand as signed.
 			b.VPXORD(from, s.vec(s.spare(5)), columns[v])
@@ -171,7 +206,7 @@ func (s strip) step(st *stripState, a, panel reg.Register, vectors int) {
 	}
 	entry := s.vec(s.spare(3))
 	for i := range s.rows {
-		from := at(a, 0)
+		from := a
 		if i > 0 {
 			from = from.Idx(st.rowOffsets[i-1], 1)
 		}
