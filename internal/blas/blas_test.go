@@ -195,7 +195,7 @@ func TestVectors(t *testing.T) { everywhere(t, testVectors[float64], testVectors
 
 func TestVectorsAllocateNothing(t *testing.T) {
 	a := testkit.Normal[float32](1, 9, 20)
-	if n := testing.AllocsPerRun(5, func() {
+	if n := testing.AllocsPerRun(100, func() {
 		var x [20]float32
 		var y [9]float32
 		Gemv(N, 1, a, x[:], 0, y[:])

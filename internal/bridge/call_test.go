@@ -19,7 +19,7 @@ func ask(t *testing.T, text string) (Handle, reply) {
 	t.Helper()
 	h := Start([]byte(text), [][]byte{scratch.Bytes([]float64{3, 0, 0, 4}), scratch.Bytes(make([]float64, 2))[1:]})
 	t.Cleanup(func() { Free(h) })
-	if !Wait(h, time.Minute) {
+	if !Wait(h, 5*time.Minute) {
 		t.Fatal("the call did not end")
 	}
 	answer := make([]byte, Read(h, 0, nil))

@@ -79,13 +79,12 @@ func TestReportInABrowser(t *testing.T) {
 
 	t.Run("search, selection and export", func(t *testing.T) {
 		p := openAwkward(t)
-		for query, want := range map[string]string{"zoe 1": "1 row", "oe 1": "11 rows", "row 2, zoe 7": "2 rows", "right": "30 rows", "C": "1 variable", "nobody": "Not found"} {
-			p.search(query)
-			p.wantText("search output", want)
-		}
-		for query, want := range map[string]string{"c d": "Marked 2 variables", "c; nobody, row 2, row 99": "1 variable; not found: nobody, row 99", "zoe 99": "Not found"} {
-			p.search(query)
-			p.wantText("search output", want)
+		for _, c := range []struct{ query, want string }{
+			{"zoe 1", "1 row"}, {"oe 1", "11 rows"}, {"row 2, zoe 7", "2 rows"}, {"right", "30 rows"}, {"C", "1 variable"}, {"nobody", "Not found"},
+			{"c d", "Marked 2 variables"}, {"c; nobody, row 2, row 99", "1 variable; not found: nobody, row 99"}, {"zoe 99", "Not found"},
+		} {
+			p.search(c.query)
+			p.wantText("search output", c.want)
 		}
 		p.search("")
 		evaluate[bool](p, `{

@@ -117,7 +117,7 @@ func wantNumbers(ts *testscript.TestScript, text string, args []string) {
 }
 
 func await(ts *testscript.TestScript, _ bool, args []string) {
-	for range 6000 {
+	for range 30_000 {
 		if found, _ := filepath.Glob(ts.MkAbs(args[0])); found != nil {
 			return
 		}

@@ -107,11 +107,13 @@ func TestClosedPipe(t *testing.T) {
 	} {
 		t.Run(c.line, func(t *testing.T) {
 			p := prepare(t, "exec eckart -q "+c.line)
+			syscall.ForkLock.RLock() // or the child of a parallel test could hold the reading end for a while
 			r, w, err := os.Pipe()
+			r.Close()
+			syscall.ForkLock.RUnlock()
 			if err != nil {
 				t.Fatal(err)
 			}
-			r.Close()
 			defer w.Close()
 			p.Stdout = w
 			p.feed()

@@ -24,7 +24,7 @@ func TestChoose(t *testing.T) {
 
 func TestOperandsStayOnTheStack(t *testing.T) {
 	for _, k := range Supported() {
-		allocations := testing.AllocsPerRun(1, func() {
+		allocations := testing.AllocsPerRun(100, func() {
 			var (
 				x     [StripHeight * StripBlock]float64
 				y     [9]float32

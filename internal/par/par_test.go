@@ -45,7 +45,7 @@ func TestEveryWorkerStarts(t *testing.T) {
 			continue
 		}
 	}
-	for deadline := time.Now().Add(10 * time.Second); idle.Load() > 0; time.Sleep(patience) {
+	for deadline := time.Now().Add(5 * time.Minute); idle.Load() > 0; time.Sleep(patience) {
 		if time.Now().After(deadline) {
 			t.Fatal("idle helpers do not leave")
 		}

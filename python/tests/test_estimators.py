@@ -98,7 +98,7 @@ def test_the_density_is_in_the_units_of_the_data(x):
 @pytest.mark.parametrize("form", [np.asarray, scipy.sparse.csr_array])
 def test_truncated_svd_agrees_with_scikit_learn(x, form):
     data = form(np.where(x > 3, x, 0))
-    ours, theirs = TruncatedSVD(4, tol=1e-12), decomposition.TruncatedSVD(4, algorithm="arpack")
+    ours, theirs = TruncatedSVD(4, tol=1e-12), decomposition.TruncatedSVD(4, algorithm="arpack", random_state=0)
     assert_allclose(ours.fit_transform(data), theirs.fit_transform(data), atol=1e-9)
     assert_same(ours, theirs)
 

@@ -22,15 +22,21 @@ def test_threads_share_a_model(x):
 def test_ctrl_c_stops_a_fit_that_has_released_the_gil(script):
     """The fit would take days, and only a thread that has the GIL can send the signal."""
     code = """
-        import os, signal, threading
+        import os, signal, threading, time
         import numpy as np
-        from eckart import PCA
+        from eckart import PCA, _native
+
+        def press_once_the_rows_are_lent():
+            while not any(buffers for _, buffers, _ in list(_native._lent.values())):
+                time.sleep(0.001)
+            time.sleep(0.1)  # for the fit to get going; any later moment must do as well
+            os.kill(os.getpid(), signal.SIGINT)
 
         signal.signal(signal.SIGINT, signal.default_int_handler)
         small = np.random.default_rng(0).normal(size=(50, 8))
         pca = PCA(2).fit(small)
         before = pca.transform(small)
-        threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+        threading.Thread(target=press_once_the_rows_are_lent, daemon=True).start()
         try:
             pca.fit(np.broadcast_to(small[0], (10**13, 8)))
         except KeyboardInterrupt:

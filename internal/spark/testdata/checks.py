@@ -189,8 +189,11 @@ def interrupt(url: str) -> None:
         _, said = command.communicate()
     assert command.returncode == -signal.SIGINT, said
     assert not (hidden_folders() or Path("cut.parquet").exists() or Path("m.npz").exists())
-    state = subprocess.run(["ps", "-o", "stat=", "-p", Path("stuck").read_text().strip()], capture_output=True).stdout
-    assert state.strip()[:1] in (b"", b"Z"), "a worker lives on"
+    # The executor ends its workers in its own time, which may be after the driver has gone.
+    state, deadline = ["ps", "-o", "stat=", "-p", Path("stuck").read_text().strip()], time.monotonic() + 120
+    while subprocess.run(state, capture_output=True).stdout.strip()[:1] not in (b"", b"Z"):
+        assert time.monotonic() < deadline, "a worker lives on"
+        time.sleep(0.05)
 
 
 if __name__ == "__main__":
