@@ -23,7 +23,7 @@ var (
 	codes       = matrix.Decision.Remark("numbers-as-categories", "each number is taken as a category, as these columns have few and those are whole: ")
 	scales      = matrix.Decision.Remark("codes-as-amounts", "taken as amounts, though their few whole numbers may be codes for categories: ").See("Categories")
 	ticks       = matrix.Decision.Remark("empty-as-category", "an empty cell is taken as a box that was not ticked, as these columns have just one other answer: ")
-	spellings   = matrix.Decision.Remark("categories-merged", "answers that differ only in capitals are taken as one in ").See("Case")
+	spellings   = matrix.Decision.Remark("categories-merged", "answers that differ only in capitals or a final full stop are taken as one in ").See("Case")
 	regions     = matrix.Decision.Remark("na-as-category", "NA is taken as an answer, as the others have two capitals too, in ").See("NA")
 	verdicts    = []matrix.Remark{identifiers, constant, measured, codes, scales, ticks, spellings, regions}
 )
@@ -112,7 +112,7 @@ func (c *chooser) categories(t *tally) ([]string, error) {
 		}
 	}
 	if len(list) == 1 && exact > 1 && c.Case == "" {
-		return nil, ask(fmt.Sprintf("the answers in column %q differ only in capitals", t.name), "capitals matter", "Options.Case keep", "they do not", "Options.Case ignore")
+		return nil, ask(fmt.Sprintf("the answers in column %q differ only in capitals or a final full stop", t.name), "those matter", "Options.Case keep", "they do not", "Options.Case ignore")
 	} else if len(list) < exact {
 		c.decide(spellings, t.name)
 	}
@@ -156,16 +156,16 @@ func (c *chooser) answersOf(t *tally) (answers map[string]int, gaps int) {
 	return answers, gaps + na
 }
 
-// mergeCases joins the answers that differ only in capitals, under their commonest spelling.
+// mergeCases joins the answers that differ only in capitals or a final full stop, under their commonest spelling.
 func mergeCases(answers map[string]int) map[string]int {
 	spelling, merged := map[string]string{}, map[string]int{}
 	for _, text := range slices.Sorted(maps.Keys(answers)) {
-		if key := columns.Fold(text); answers[text] > answers[spelling[key]] {
+		if key := fitted.Loose(text); answers[text] > answers[spelling[key]] {
 			spelling[key] = text
 		}
 	}
 	for text, count := range answers {
-		merged[spelling[columns.Fold(text)]] += count
+		merged[spelling[fitted.Loose(text)]] += count
 	}
 	return merged
 }

@@ -48,7 +48,7 @@ const (
 // [matrix.MissingDrop] and [matrix.MissingError], and CA takes [matrix.MissingZero].
 const MissingCategory matrix.Missing = "category"
 
-// Case says whether answers that differ only in capitals are the same.
+// Case says whether answers that differ only in capitals, or by a final full stop, are the same.
 type Case string
 
 // By default they are, unless that leaves a column with one category, which is an

@@ -67,6 +67,9 @@ func TestWhatAColumnHolds(t *testing.T) {
 		{cycle("q", "10,9,2.0, 2"), options{}, "2|9|10", ""},
 		{cycle("q", "TRUE,False,true"), options{}, "false|true", ""},
 		{cycle("q", "Yes,yes , YES,Yes,not  sure"), options{}, "not sure|Yes", "categories-merged"},
+		{cycle("q", "caf\u00e9,cafe\u0301,the\u0301"), options{Case: categorical.CaseKeep}, "caf\u00e9|th\u00e9", ""},
+		{cycle("q", "Agree,Agree.,Agree,No.,No..."), options{}, "Agree|No.|No...", "categories-merged"},
+		{cycle("q", "Agree,Agree.,No"), options{Case: categorical.CaseKeep}, "Agree|Agree.|No", ""},
 		{cycle("q", "AA,Aa,aa"), options{}, "?Options.Case keep", ""},
 		{cycle("q", "AA,Aa,aa"), options{Case: categorical.CaseKeep}, "AA|Aa|aa", ""},
 		{cycle("q", "None,some,many"), options{}, "many|None|some", ""},
@@ -118,6 +121,14 @@ func TestWhatAColumnHolds(t *testing.T) {
 			testkit.Near(t, "variance of the scores", []float64{squares / float64(rows)}, m.Eigenvalues()[:1], 1e-12)
 		})
 	}
+}
+
+func TestNewRowsMaySpellAnswersAndNamesOtherwise(t *testing.T) {
+	other := cycle("r", "x,y,z,z,y,x,x")
+	fitted := words(cycle("m\u00e9tier", "caf\u00e9,th\u00e9,Eau."), other)
+	m := reloaded(testkit.Must(categorical.Fit(t.Context(), categorical.MCA, fitted, categorical.Options{})))
+	got := testkit.Must(m.Transform(t.Context(), words(cycle("me\u0301tier", "cafe\u0301,THE\u0301.,eau"), other), defaults))
+	testkit.Near(t, "scores", got.Data, testkit.Must(m.Transform(t.Context(), fitted, defaults)).Data, 0)
 }
 
 func TestAConstantColumnTakesItsGapsWithIt(t *testing.T) {

@@ -42,6 +42,18 @@ func TestRowsAndQueriesByName(t *testing.T) {
 	}
 }
 
+func TestNamesMatchInAnyUnicodeForm(t *testing.T) {
+	data := viewers()
+	data.Labels[0][1], data.Names[2] = "zoe\u0308", "am\u00e9lie"
+	m := fit(data, concept.Options{K: 2})
+	if !reflect.DeepEqual(testkit.Must(m.RowNamed("zo\u00eb")), testkit.Must(m.Row(1))) {
+		t.Error("the composed name is not row 1")
+	}
+	if !reflect.DeepEqual(testkit.Must(m.QueryWords([]string{"Ame\u0301lie"})), testkit.Must(m.Query(map[int]float64{2: 1}))) {
+		t.Error("the decomposed word is not column 2")
+	}
+}
+
 func TestLabelsDoNotHinderPreprocessing(t *testing.T) {
 	opts := concept.Options{K: 2, Preprocess: matrix.Preprocess{TFIDF: true}}
 	testkit.Near(t, "components", fit(viewers(), opts).Components().Data, fit(viewers().Values, opts).Components().Data, 0)

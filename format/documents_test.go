@@ -120,3 +120,16 @@ func TestEachDocumentHasItsOwnEncoding(t *testing.T) {
 		t.Error("an unknown encoding passed")
 	}
 }
+
+func TestUnicodeFormsOfANameAreOne(t *testing.T) {
+	dir := folderOf(t, "notes/e\u0301te\u0301.txt", "cafe\u0301", "notes/b.txt", "caf\u00e9", "sheet.csv", "file,season\n\u00e9t\u00e9.txt,summer\nb.txt,winter\n",
+		"plays.csv", "user,item,n\nzoe\u0308,caf\u00e9,1\nal,cafe\u0301,2\nzo\u00eb,tea,3\n")
+	notes := testkit.Must(format.Read(t.Context(), format.Options{Metadata: filepath.Join(dir, "sheet.csv")}, filepath.Join(dir, "notes")))
+	if len(notes.Names) != 1 || !slices.Equal(notes.Labels[1], []string{"winter", "summer"}) {
+		t.Errorf("got the words %+q and the labels %+q", notes.Names, notes.Labels)
+	}
+	plays := testkit.Must(format.Read(t.Context(), format.Options{Triplets: []string{"user", "item", "n"}}, filepath.Join(dir, "plays.csv")))
+	if !slices.Equal(plays.Labels[0], []string{"zoe\u0308", "al"}) || !slices.Equal(plays.Names, []string{"caf\u00e9", "tea"}) {
+		t.Errorf("got the rows %+q and the columns %+q", plays.Labels[0], plays.Names)
+	}
+}

@@ -60,7 +60,7 @@ func categoricalCommand(a *app, method categorical.Method, thing string, command
 		columnsFlag(command, &o.Categories, "categories", "`COLUMNS` that hold categories, though they look like amounts or identifiers")
 		wordFlag(command, &o.Missing, "missing", "what to do with no answer (default: drop the rows, unless they are over a fifth)", "drop", "category", "error")
 		command.Flags().Var(fractionValue(&o.Rare), "rare", "leave out the categories that have under this share of the rows, such as 0.02")
-		wordFlag(command, &o.Case, "case", "whether capitals tell answers apart (default ignore)", "ignore", "keep")
+		wordFlag(command, &o.Case, "case", "whether capitals and a final full stop tell answers apart (default ignore)", "ignore", "keep")
 	}
 	weightsFlag(command, &r.input)
 	engineFlags(command, &o.Solver, &o.Tol)

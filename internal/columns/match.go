@@ -9,14 +9,23 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// Fold returns a name without its case and surrounding spaces.
-func Fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+// Composed returns a text in Unicode's composed form (NFC). An accented letter may be one
+// character or, as in a Mac's file names, two; the text is the same, and looks the same.
+func Composed(text string) string { return norm.NFC.String(text) }
+
+// Fold returns a composed name without its case and surrounding spaces.
+func Fold(name string) string { return strings.ToLower(Composed(strings.TrimSpace(name))) }
 
 // Index finds names in a list. It is safe for concurrent use.
-type Index struct{ exact, folded func(name string) []int }
+type Index struct {
+	names            []string
+	composed, folded func(name string) []int
+}
 
 // scans is how many names an index finds by reading the list. Only for more does
 // it build a map, which takes about 100 bytes a name.
@@ -46,11 +55,19 @@ func NewIndex(names []string) Index {
 			return found
 		}
 	}
-	return Index{by(func(name string) string { return name }), by(Fold)}
+	return Index{names, by(Composed), by(Fold)}
 }
 
-// Exact returns the places of a name, in order.
-func (x Index) Exact(name string) []int { return x.exact(name) }
+// Exact returns the places of a name, in order. Its Unicode form counts only if the list has several.
+func (x Index) Exact(name string) []int {
+	found, differs := x.composed(name), func(j int) bool { return x.names[j] != name }
+	if len(found) > 1 && slices.ContainsFunc(found, differs) {
+		if same := slices.DeleteFunc(slices.Clone(found), differs); len(same) > 0 {
+			return same
+		}
+	}
+	return found
+}
 
 // Loose returns the places of a name in any case and with any spaces around it.
 func (x Index) Loose(name string) []int { return x.folded(name) }

@@ -26,3 +26,15 @@ func TestMatch(t *testing.T) {
 		}
 	}
 }
+
+func TestUnicodeFormCountsOnlyWhereItMust(t *testing.T) {
+	const one, two = "\u00e9", "e\u0301"
+	for _, c := range []struct {
+		have []string
+		want []int
+	}{{[]string{"e", one}, []int{1}}, {[]string{one, "e", two}, []int{2}}, {[]string{"\u00c9"}, []int{-1}}} {
+		if got, err := Pair([]string{two}, c.have, true); err != nil || !slices.Equal(got, c.want) {
+			t.Errorf("%+q: got %v and %v", c.have, got, err)
+		}
+	}
+}

@@ -9,16 +9,27 @@ import (
 	"github.com/eckart-go/eckart/internal/columns"
 )
 
-// Tidy returns an answer without what its file's format adds to it: stray spaces,
-// the zero decimals of a whole number, and the case of a truth value.
+// Tidy returns an answer without what its file's format adds to it: stray spaces, its
+// Unicode form, the zero decimals of a whole number, and the case of a truth value.
 func Tidy(text string) string {
-	text = strings.Join(strings.Fields(text), " ")
+	text = columns.Composed(strings.Join(strings.Fields(text), " "))
 	if strings.EqualFold(text, "true") || strings.EqualFold(text, "false") {
 		return strings.ToLower(text)
 	}
 	if whole, decimals, ok := strings.Cut(text, "."); ok && decimals != "" && strings.Trim(decimals, "0") == "" {
 		if _, err := strconv.ParseInt(whole, 10, 64); err == nil {
 			return whole
+		}
+	}
+	return text
+}
+
+// Loose returns a tidy answer without its capitals and a final full stop. Dots that trail off are kept.
+func Loose(text string) string {
+	text = columns.Fold(text)
+	for _, stop := range []string{".", "。"} {
+		if rest, cut := strings.CutSuffix(text, stop); cut && rest != "" && !strings.HasSuffix(rest, stop) {
+			return strings.TrimSpace(rest)
 		}
 	}
 	return text
@@ -54,10 +65,10 @@ func NewCodebook(categories []string) *Codebook {
 			continue
 		}
 		b.exact[text] = c
-		if _, taken := b.folded[columns.Fold(text)]; taken {
-			b.folded[columns.Fold(text)] = -1
+		if _, taken := b.folded[Loose(text)]; taken {
+			b.folded[Loose(text)] = -1
 		} else {
-			b.folded[columns.Fold(text)] = c
+			b.folded[Loose(text)] = c
 		}
 		var err error
 		b.codes[c], err = strconv.ParseFloat(text, 64)
@@ -99,7 +110,7 @@ func (b *Codebook) code(text string, na []string) float64 {
 	if !known && NoAnswer(text, na) {
 		return b.gap()
 	} else if !known {
-		c, known = b.folded[columns.Fold(text)]
+		c, known = b.folded[Loose(text)]
 	}
 	if !known || c < 0 {
 		return unknown

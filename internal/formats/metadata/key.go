@@ -99,7 +99,9 @@ func setOf(names []string, end string) map[string]bool {
 	return set
 }
 
-func bare(name, end string) string { return strings.TrimSuffix(strings.TrimSpace(name), end) }
+func bare(name, end string) string {
+	return columns.Composed(strings.TrimSuffix(strings.TrimSpace(name), end))
+}
 
 func (s *search) count(k key, wanted map[string]bool) int {
 	met := map[string]bool{}

@@ -153,7 +153,7 @@ func (t *pivoted) Locate(row, column int) string {
 	return place + ", column " + quote(names[column])
 }
 
-// ids numbers strings in order of first appearance.
+// ids numbers strings in order of first appearance. The Unicode forms of a name are one ID, spelt as it first was.
 type ids struct {
 	index map[string]int32
 	names []string
@@ -168,8 +168,11 @@ func (x *ids) number(name string) int32 {
 	}
 	i, ok := x.index[name]
 	if !ok {
+		i, ok = x.index[columns.Composed(name)]
+	}
+	if !ok {
 		i, name = int32(len(x.names)), strings.Clone(name)
-		x.index[name], x.names = i, append(x.names, name)
+		x.index[columns.Composed(name)], x.names = i, append(x.names, name)
 		x.bytes += len(name) + idBytes
 	}
 	x.last = i
