@@ -15,16 +15,6 @@ func single[F matrix.Float](x []F) ([]float32, bool) {
 	return same, ok
 }
 
-func rectify[F matrix.Float](x []F) {
-	if x, ok := single(x); ok {
-		kernels.Rectify(x)
-		return
-	}
-	for j, v := range x {
-		x[j] = max(v, 0)
-	}
-}
-
 // gate multiplies delta by the slope of the rectifier that gave x.
 func gate[F matrix.Float](delta, x []F) {
 	if delta, ok := single(delta); ok {

@@ -147,7 +147,7 @@ func (p *pass[F]) activate(level int) {
 	values, slopes := p.at(level), p.slopes[level]
 	p.eachRow(values.Cols, func(_, i int) {
 		if slopes == nil {
-			rectify(values.Row(i))
+			kernel.Rectify(values.Row(i))
 		} else {
 			bend(p.net.activation, values.Row(i), slopes.Row(i))
 		}

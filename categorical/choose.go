@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -106,7 +105,7 @@ func (c *chooser) categories(t *tally) ([]string, error) {
 		if err := checkNumerals(t, list); err != nil {
 			return nil, err
 		}
-		if len(list) > 1 && (t.many || columns.Identifies(t.name) || isFreeText(t.name, answers, gaps) || 2*matches(list, date.MatchString) > len(list)) {
+		if len(list) > 1 && (t.many || columns.Identifies(t.name) || isFreeText(t.name, answers, gaps) || 2*matches(list, date().MatchString) > len(list)) {
 			c.decide(identifiers, t.name)
 			return nil, nil
 		}
@@ -132,7 +131,7 @@ func (c *chooser) categories(t *tally) ([]string, error) {
 	return list, nil
 }
 
-var twoCapitals = regexp.MustCompile(`^[A-Z]{2}$`)
+var twoCapitals = run.Pattern(`^[A-Z]{2}$`)
 
 // answersOf counts the tidy answers of a column, and the cells that hold none.
 func (c *chooser) answersOf(t *tally) (answers map[string]int, gaps int) {
@@ -149,7 +148,7 @@ func (c *chooser) answersOf(t *tally) (answers map[string]int, gaps int) {
 	}
 	// Genotypes and states are written so too, and R writes NA for their gaps. Continents are not in doubt.
 	others := slices.Collect(maps.Keys(answers))
-	if na > 0 && answers["EU"] > 0 && matches(others, twoCapitals.MatchString) == len(others) {
+	if na > 0 && answers["EU"] > 0 && matches(others, twoCapitals().MatchString) == len(others) {
 		answers["NA"], na = na, 0
 		c.decide(regions, t.name)
 	}
@@ -170,7 +169,7 @@ func mergeCases(answers map[string]int) map[string]int {
 	return merged
 }
 
-var asksForText = regexp.MustCompile(`(?i)(^|[^a-z])(comments?|remarks?|notes?|feedback|suggestions?|specify|anything else)($|[^a-z])`)
+var asksForText = run.Pattern(`(?i)(^|[^a-z])(comments?|remarks?|notes?|feedback|suggestions?|specify|anything else)($|[^a-z])`)
 
 // isFreeText reports whether so many answers were given only once that they are no
 // categories. A few are enough if most people gave none, or if the question asks for text.
@@ -182,7 +181,7 @@ func isFreeText(name string, answers map[string]int, gaps int) bool {
 			once++
 		}
 	}
-	optional, asked := gaps > all, asksForText.MatchString(name)
+	optional, asked := gaps > all, asksForText().MatchString(name)
 	switch {
 	case once == all && all > 2, asked && once >= few, asked && optional && once > 0:
 		return true
@@ -192,7 +191,7 @@ func isFreeText(name string, answers map[string]int, gaps int) bool {
 	return once >= many && 5*once > all
 }
 
-var date = regexp.MustCompile(`^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?[- ][A-Za-z]{3,9}[- ,]+\d\d(\d\d)?|[A-Za-z]{3,9} \d\d?, \d{4})([ T,].*)?$`)
+var date = run.Pattern(`^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?[- ][A-Za-z]{3,9}[- ,]+\d\d(\d\d)?|[A-Za-z]{3,9} \d\d?, \d{4})([ T,].*)?$`)
 
 func matches(list []string, is func(string) bool) (n int) {
 	for _, text := range list {

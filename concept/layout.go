@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,12 +13,12 @@ import (
 )
 
 var (
-	valueName = regexp.MustCompile(`(?i)^(.*[ _-])?(ratings?|stars|score|count|plays|value|weight)$`)
-	timeName  = regexp.MustCompile(`(?i)^(.*[ _-])?(time|timestamp|date|datetime|ts|at)$`)
-	rowName   = regexp.MustCompile(`(?i)^(user|person|customer|doc)`)
-	lineName  = regexp.MustCompile(`(?i)^(|id|index|unnamed.*|(rating|review).?id)$`)
-	date      = regexp.MustCompile(`^\d{1,4}[-/]\d\d?[-/]\d{1,4}\b`)
-	shellSafe = regexp.MustCompile(`^[\w.,-]+$`)
+	valueName = run.Pattern(`(?i)^(.*[ _-])?(ratings?|stars|score|count|plays|value|weight)$`)
+	timeName  = run.Pattern(`(?i)^(.*[ _-])?(time|timestamp|date|datetime|ts|at)$`)
+	rowName   = run.Pattern(`(?i)^(user|person|customer|doc)`)
+	lineName  = run.Pattern(`(?i)^(|id|index|unnamed.*|(rating|review).?id)$`)
+	date      = run.Pattern(`^\d{1,4}[-/]\d\d?[-/]\d{1,4}\b`)
+	shellSafe = run.Pattern(`^[\w.,-]+$`)
 )
 
 // field is a column of a narrow table, a label or a variable.
@@ -49,7 +48,7 @@ func newField[T comparable](names []string, j int, cells []T) field {
 		f.codes[i], f.pairs = code, f.pairs+counts[code]
 		counts[code]++
 	}
-	f.distinct, f.clock = len(counts), timeName.MatchString(f.name)
+	f.distinct, f.clock = len(counts), timeName().MatchString(f.name)
 	return f
 }
 
@@ -58,7 +57,7 @@ func fieldsOf(t matrix.Table, n int) (fields []field) {
 	const earliest = 1e8 // in seconds since 1970
 	for c, cells := range t.Labels {
 		f := newField(t.LabelNames, c, cells[:n])
-		f.clock = f.clock || date.MatchString(cells[0])
+		f.clock = f.clock || date().MatchString(cells[0])
 		f.label, f.key = true, !f.clock
 		fields = append(fields, f)
 	}
@@ -95,7 +94,7 @@ func checkLayout(ctx context.Context, t matrix.Table) error {
 		return err
 	}
 	fields := fieldsOf(t, n)
-	value := slices.IndexFunc(fields, func(f field) bool { return !f.label && valueName.MatchString(f.name) })
+	value := slices.IndexFunc(fields, func(f field) bool { return !f.label && valueName().MatchString(f.name) })
 	clocked := slices.ContainsFunc(fields, func(f field) bool { return f.clock })
 	keys := make([]int, 0, len(fields))
 	for at, f := range fields {
@@ -104,7 +103,7 @@ func checkLayout(ctx context.Context, t matrix.Table) error {
 		}
 	}
 	// A list may have a column that numbers its lines.
-	if len(keys) > 2 && !fields[keys[0]].repeats() && lineName.MatchString(fields[keys[0]].name) && fields[keys[0]].label {
+	if len(keys) > 2 && !fields[keys[0]].repeats() && lineName().MatchString(fields[keys[0]].name) && fields[keys[0]].label {
 		keys = keys[1:]
 	}
 	if len(keys) < 2 {
@@ -116,7 +115,7 @@ func checkLayout(ctx context.Context, t matrix.Table) error {
 			value = at
 		}
 	}
-	if rowName.MatchString(column.name) && row.label != column.label {
+	if rowName().MatchString(column.name) && row.label != column.label {
 		row, column = column, row // labels come first, wherever the file has them
 	}
 	// With nothing but a time beside the two, each line may be an event.
@@ -132,7 +131,7 @@ func checkLayout(ctx context.Context, t matrix.Table) error {
 		names = columns.Numbered("", len(names))
 	}
 	triplets := strings.Join(names, ",")
-	if !shellSafe.MatchString(triplets) {
+	if !shellSafe().MatchString(triplets) {
 		triplets = "'" + strings.ReplaceAll(triplets, "'", `'\''`) + "'"
 	}
 	return &matrix.AmbiguityError{

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -33,12 +32,12 @@ var textFolder = folderKind{kind: kind{name: "text", takes: []string{"AllWords"}
 
 var (
 	// markupName matches the extensions of prose, and plainName those that a table may have too.
-	markupName = regexp.MustCompile(`(?i)\.(md|markdown|rst|org|adoc|tex|eml)$`)
-	plainName  = regexp.MustCompile(`(?i)(\.(txt|text|\d+)|^[^.]*)$`)
+	markupName = run.Pattern(`(?i)\.(md|markdown|rst|org|adoc|tex|eml)$`)
+	plainName  = run.Pattern(`(?i)(\.(txt|text|\d+)|^[^.]*)$`)
 	// taggedName matches text that has more tags than words.
-	taggedName = regexp.MustCompile(`(?i)\.(x?html?|xml|rtf)$`)
+	taggedName = run.Pattern(`(?i)\.(x?html?|xml|rtf)$`)
 	// preface matches the files that describe a collection, and are no part of it.
-	preface = regexp.MustCompile(`(?i)^(readme|licen[sc]e|copying)(\.\w+)?$`)
+	preface = run.Pattern(`(?i)^(readme|licen[sc]e|copying)(\.\w+)?$`)
 )
 
 // shelf sorts the files in and below a folder that may be one of documents.
@@ -83,7 +82,7 @@ func (r *Reader) findDocuments(names []string, opts Options) (*file, error) {
 	if len(names) > 1 {
 		f.name = fmt.Sprintf("%s and %d more", f.name, len(names)-1)
 	}
-	if tagged := slices.DeleteFunc(slices.Clone(f.members), func(name string) bool { return !taggedName.MatchString(name) }); len(tagged) > 0 {
+	if tagged := slices.DeleteFunc(slices.Clone(f.members), func(name string) bool { return !taggedName().MatchString(name) }); len(tagged) > 0 {
 		r.remarks.Add(matrix.Warning.Remark("documents-tagged", "%s: HTML, XML or RTF tags count as words in %s; convert to plain text: %s",
 			f.name, run.Counted(len(tagged), "document"), columns.List(tagged)))
 	}
@@ -128,7 +127,7 @@ func (r *Reader) documentsOf(name string, asked bool, opts Options) ([]string, e
 }
 
 func namedAsProse(path string) bool {
-	return markupName.MatchString(path) || plainName.MatchString(filepath.Base(path))
+	return markupName().MatchString(path) || plainName().MatchString(filepath.Base(path))
 }
 
 // holdsDocuments decides for a folder that no option speaks of. A few notes beside
@@ -178,7 +177,7 @@ func (s *shelf) visit(relative string, anyName bool) error {
 			err = s.visit(path, anyName)
 		case byName(name) != nil && byName(name).name != "npz":
 			s.addData(path, byName(name))
-		case imagefile.Named(name) || preface.MatchString(path) && !anyName:
+		case imagefile.Named(name) || preface().MatchString(path) && !anyName:
 			s.others, s.asides = append(s.others, path), s.asides+1
 		default:
 			err = s.add(path, anyName)
@@ -219,7 +218,7 @@ func (s *shelf) add(relative string, anyName bool) error {
 		s.others = append(s.others, relative)
 	case raw == "":
 		s.blank = append(s.blank, relative)
-	case !markupName.MatchString(path) && (taskOutput.MatchString(info.Name()) && !named || isTabular(first)):
+	case !markupName().MatchString(path) && (taskOutput.MatchString(info.Name()) && !named || isTabular(first)):
 		s.tabular = append(s.tabular, relative)
 	default:
 		s.prose = append(s.prose, relative)

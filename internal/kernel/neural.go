@@ -1,6 +1,10 @@
 package kernel
 
-import "math"
+import (
+	"math"
+
+	"github.com/eckart-go/eckart/matrix"
+)
 
 // Neural holds the loops that train a network, beside its matrix products. A
 // kernel takes the whole vectors, and its twin the rest.
@@ -49,6 +53,17 @@ func (k *Neural) Rectify(x []float32) {
 	n := whole(len(x))
 	k.rectify(borrow(x[:n]))
 	rectify(x[n:])
+}
+
+// Rectify is [Neural.Rectify] of the active table, for either precision.
+func Rectify[F matrix.Float](x []F) {
+	if narrow, ok := any(x).([]float32); ok {
+		Active.Neural.Rectify(narrow)
+		return
+	}
+	for i, v := range x {
+		x[i] = max(v, 0)
+	}
 }
 
 func rectify(x []float32) {

@@ -143,7 +143,7 @@ func (r *reader) Next(ctx context.Context) (matrix.Block, error) {
 		for w, word := range c.words {
 			if j, known := r.columns[word]; known {
 				rows[at] = append(rows[at], entry{j, c.counts[w]})
-			} else if !functionWords[word] {
+			} else if !functionWords()[word] {
 				unknown[at] += c.counts[w]
 			}
 		}

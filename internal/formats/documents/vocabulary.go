@@ -29,7 +29,7 @@ func (r *reader) learn(ctx context.Context) error {
 	n := r.schema.Rows
 	var dropped []string
 	for _, word := range slices.Sorted(maps.Keys(documents)) {
-		if !r.opts.AllWords && (functionWords[word] || n >= enoughDocuments && float64(documents[word]) > common*float64(n)) {
+		if !r.opts.AllWords && (functionWords()[word] || n >= enoughDocuments && float64(documents[word]) > common*float64(n)) {
 			dropped = append(dropped, word)
 		} else {
 			r.schema.Names, r.schema.Stored = append(r.schema.Names, word), r.schema.Stored+documents[word]

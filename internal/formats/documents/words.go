@@ -2,6 +2,7 @@ package documents
 
 import (
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -57,7 +58,7 @@ func plainRune(r rune) rune {
 }
 
 // functionWords are those of English that say nothing of a subject.
-var functionWords = func() map[string]bool {
+var functionWords = sync.OnceValue(func() map[string]bool {
 	set := map[string]bool{}
 	for word := range strings.FieldsSeq(`
 		a an the this that these those some any each every either neither both all such other another
@@ -73,4 +74,4 @@ var functionWords = func() map[string]bool {
 		set[word] = true
 	}
 	return set
-}()
+})

@@ -5,6 +5,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -119,6 +120,6 @@ func (s *Counts) improve(h, scaled *block, w []float64) (done bool) {
 	// With no mean falling by more than half, -log curves at most four times as much
 	// as at w, and on average under twice, so the divergence falls.
 	blas.Axpy(1/max(1, 2*fall), s.step, w)
-	rectify(w)
+	kernel.Rectify(w)
 	return !(change*change > convention.Eps)
 }

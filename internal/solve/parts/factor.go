@@ -1,8 +1,6 @@
 package parts
 
 import (
-	"math"
-
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
@@ -118,7 +116,7 @@ func (f *factor[F]) best(dst []F, s strip[F], c int) {
 	}
 	copy(dst, s.b.Row(c))
 	blas.Gemv(blas.T, 1, s.x, f.coupling.Row(c), 1, dst)
-	rectify(dst)
+	kernel.Rectify(dst)
 }
 
 // descend improves the factor. It returns the sum of what watch, unless it is nil,
@@ -165,15 +163,4 @@ func (f *factor[F]) explained() float64 {
 		}
 		return total
 	})
-}
-
-// rectify replaces each negative value by 0.
-func rectify[F matrix.Float](x []F) {
-	if narrow, ok := any(x).([]float32); ok {
-		kernel.Active.Neural.Rectify(narrow)
-		return
-	}
-	for i, v := range x {
-		x[i] = (v + F(math.Abs(float64(v)))) / 2 // a branch here would be taken at random
-	}
 }

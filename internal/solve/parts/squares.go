@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve"
@@ -153,7 +154,7 @@ func (s *squares[F]) advance(risen bool) {
 		for j, v := range part {
 			part[j], move[j] = v-weight*move[j], v
 		}
-		rectify(part)
+		kernel.Rectify(part)
 		// Only the product of a part and its scores is determined; keep both in range.
 		if square := float64(blas.Dot(part, part)); square > 0 && math.Abs(math.Logb(square)) > 8 {
 			power := F(math.Ldexp(1, math.Ilogb(square)/2))

@@ -34,8 +34,8 @@ func start[F matrix.Float](ctx context.Context, threads int, products sweep.Halv
 		}
 		blas.Scale(F(sign*length), u)
 		blas.Scale(F(sign/length), v)
-		rectify(u)
-		rectify(v)
+		kernel.Rectify(u)
+		kernel.Rectify(v)
 	})
 	return nil
 }
