@@ -34,8 +34,6 @@ var (
 	// markupName matches the extensions of prose, and plainName those that a table may have too.
 	markupName = run.Pattern(`(?i)\.(md|markdown|rst|org|adoc|tex|eml)$`)
 	plainName  = run.Pattern(`(?i)(\.(txt|text|\d+)|^[^.]*)$`)
-	// taggedName matches text that has more tags than words.
-	taggedName = run.Pattern(`(?i)\.(x?html?|xml|rtf)$`)
 	// preface matches the files that describe a collection, and are no part of it.
 	preface = run.Pattern(`(?i)^(readme|licen[sc]e|copying)(\.\w+)?$`)
 )
@@ -45,6 +43,7 @@ type shelf struct {
 	dir      string
 	opts     Options
 	prose    []string // by their paths within the folder, like the rest
+	pages    []string // of HTML
 	blank    []string // named as prose, but empty
 	tabular  []string // named as prose may be, but they seem to hold rows
 	data     []string // of a format of data
@@ -82,10 +81,6 @@ func (r *Reader) findDocuments(names []string, opts Options) (*file, error) {
 	if len(names) > 1 {
 		f.name = fmt.Sprintf("%s and %d more", f.name, len(names)-1)
 	}
-	if tagged := slices.DeleteFunc(slices.Clone(f.members), func(name string) bool { return !taggedName().MatchString(name) }); len(tagged) > 0 {
-		r.remarks.Add(matrix.Warning.Remark("documents-tagged", "%s: HTML, XML or RTF tags count as words in %s; convert to plain text: %s",
-			f.name, run.Counted(len(tagged), "document"), columns.List(tagged)))
-	}
 	return f, nil
 }
 
@@ -109,6 +104,12 @@ func (r *Reader) documentsOf(name string, asked bool, opts Options) ([]string, e
 	if err := s.visit(".", asked); err != nil {
 		return nil, err
 	}
+	// Beside data or pictures, pages are more likely to be about those.
+	if asked || s.data == nil && 10*len(s.tabular) <= len(s.pages) && s.asides <= len(s.pages)+len(s.prose) {
+		s.prose = append(s.prose, s.pages...)
+	} else {
+		s.others = append(s.others, s.pages...)
+	}
 	if !asked {
 		if is, err := s.holdsDocuments(); !is {
 			return nil, err
@@ -127,7 +128,16 @@ func (r *Reader) documentsOf(name string, asked bool, opts Options) ([]string, e
 }
 
 func namedAsProse(path string) bool {
-	return markupName().MatchString(path) || plainName().MatchString(filepath.Base(path))
+	return markupName().MatchString(path) || plainName().MatchString(filepath.Base(path)) || documents.MarkupOf(path, "") == documents.HTML
+}
+
+// ownReport is in the head of a page that this program wrote.
+const ownReport = `<meta name="generator" content="Eckart">`
+
+// belongsToPage reports whether a folder has the pictures and scripts of a page that a browser saved.
+func belongsToPage(folder string, beside []string) bool {
+	page, ok := strings.CutSuffix(folder, "_files")
+	return ok && (slices.Contains(beside, page+".html") || slices.Contains(beside, page+".htm"))
 }
 
 // holdsDocuments decides for a folder that no option speaks of. A few notes beside
@@ -173,6 +183,8 @@ func (s *shelf) visit(relative string, anyName bool) error {
 		name, path := entry.Name(), filepath.Join(relative, entry.Name())
 		switch {
 		case Hidden(name) && (name[0] == '.' || filepath.Ext(name) == "" && !anyName || entry.IsDir() && !anyName):
+		case entry.IsDir() && belongsToPage(name, l.names):
+			s.others, s.asides = append(s.others, path), s.asides+1
 		case entry.IsDir():
 			err = s.visit(path, anyName)
 		case byName(name) != nil && byName(name).name != "npz":
@@ -210,12 +222,14 @@ func (s *shelf) add(relative string, anyName bool) error {
 	}
 	named := namedAsProse(path) && filepath.Ext(path) != ""
 	switch binary := strings.ContainsRune(first, 0) || foreignAdvice(raw, path) != ""; {
-	case firstMember(raw) == modelMember:
+	case firstMember(raw) == modelMember || strings.Contains(first, ownReport):
 		s.others, s.asides = append(s.others, relative), s.asides+1
 	case info.IsDir() || byName(path) != nil || binary && byContent(raw) != nil: // a link may lead to parts
 		s.addData(relative, cmp.Or(byName(path), byContent(raw)))
 	case !info.Mode().IsRegular() || !named && (binary || raw == "" || !anyName && !namedAsProse(path)):
 		s.others = append(s.others, relative)
+	case documents.MarkupOf(path, first) == documents.HTML:
+		s.pages = append(s.pages, relative)
 	case raw == "":
 		s.blank = append(s.blank, relative)
 	case !markupName().MatchString(path) && (taskOutput.MatchString(info.Name()) && !named || isTabular(first)):
@@ -228,13 +242,12 @@ func (s *shelf) add(relative string, anyName bool) error {
 
 // firstText returns the first bytes of a file, as they are and as text.
 func firstText(path, encoding string) (raw, text string, err error) {
-	const enough = 4096
 	file, err := os.Open(path)
 	if err != nil {
 		return "", "", cannotRead(path, err)
 	}
 	defer file.Close()
-	first, err := io.ReadAll(io.LimitReader(file, enough))
+	first, err := io.ReadAll(io.LimitReader(file, documents.HeadBytes))
 	if err != nil {
 		return "", "", cannotRead(path, err)
 	}

@@ -34,6 +34,7 @@ func TestWhatAFolderIsTakenFor(t *testing.T) {
 	for want, folders := range map[string][][]string{
 		"documents": {
 			{"a.txt", prose, "b.md", prose, "README.md", prose, "c.png", "x"},
+			{"a.html", "<p>boats", "b.HTM", "<p>sails", "a_files/1.js", "x", "a_files/2.css", "x", "a_files/3.json", "{}"},
 			{"a.txt", dated, "b.txt", dated},
 			{"news/1001", dated, "sport/1002", prose},
 			{"a.txt", "\xff\xfeh\x00i\x00", "b.TXT", "\xef\xbb\xbfhi"},
@@ -41,11 +42,12 @@ func TestWhatAFolderIsTakenFor(t *testing.T) {
 		"parts": {
 			{"a.csv", table, "notes.txt", prose, "README.md", prose, "LICENSE", prose},
 			{"a.csv", table, "b.csv", table, "c.csv", table, "notes.txt", prose, "changes.md", prose},
+			{"a.csv", table, "summary.html", "<p>boats", "checks.html", "<p>sails"},
 			{"part-00000", table, "part-00001", table, "_SUCCESS", ""},
 			{"a", "name,town,kind,size\nann,rome,cat,1\nbob,oslo,dog,2\n", "b", "name,town,kind,size\ncy,rome,cat,4\ndi,oslo,dog,8\n"},
 		},
 		"Options.Format csv":  {{"a.txt", prose, "b.txt", prose, "c.csv", table}},
-		"Options.Format text": {{"a.txt", prose, "b.txt", prose, "c.txt", table}, {"a.txt", prose, "b.txt", prose, "c.pdf", "%PDF-", "d.docx", "PK", "e.html", "<p>"}},
+		"Options.Format text": {{"a.txt", prose, "b.txt", prose, "c.txt", table}, {"a.txt", prose, "b.txt", prose, "c.pdf", "%PDF-", "d.docx", "PK", "e.odt", "PK"}},
 		"name the files":      {{"a.txt", table, "b.txt", table}},
 	} {
 		for _, files := range folders {
@@ -108,16 +110,33 @@ func TestManyDocumentsLoseTheirCommonWordsAndKeepToTheirMemory(t *testing.T) {
 }
 
 func TestEachDocumentHasItsOwnEncoding(t *testing.T) {
-	dir := folderOf(t, "ansi.txt", "caf\xe9", "utf8.txt", "café", "marked.txt", "\xff\xfec\x00a\x00f\x00\xe9\x00", "page.html", "<café>")
+	dir := folderOf(t, "ansi.txt", "caf\xe9", "utf8.txt", "café", "marked.txt", "\xff\xfec\x00a\x00f\x00\xe9\x00", "page.html", "<p>caf\xe9")
 	all, err := format.Read(t.Context(), format.Options{Format: "text", Encoding: "windows-1252"}, dir)
 	if err != nil || !slices.Equal(all.Names, []string{"café"}) {
 		t.Errorf("got %q and %v", all.Names, err)
 	}
-	if !slices.ContainsFunc(all.Remarks(), func(r matrix.Remark) bool { return r.Code == "documents-tagged" }) {
-		t.Errorf("got %v", all.Remarks())
-	}
 	if _, err = format.Read(t.Context(), format.Options{Format: "text", Encoding: "ansi"}, filepath.Join(dir, "utf8.txt")); err == nil {
 		t.Error("an unknown encoding passed")
+	}
+}
+
+func TestOnlyTheTextOfAPageIsCounted(t *testing.T) {
+	const page = `<!DOCTYPE html><html><head><title>Tea &amp; cake</title><style>p { color: red }</style><script src="x"/>
+<script>if (a<b) write("<p>code</p>")</script></head><body class="wide"><!-- note --><p>Caf&eacute;&nbsp;<b>b</b>oats<br>sail</p>
+<table><tr><td>one<td><a href="x>y">two</a></table>`
+	for _, c := range [][3]string{
+		{"a.html", page, "boats café cake one sail tea two"},
+		{"a.txt", page, "boats café cake one sail tea two"},
+		{"a.html", "<p>cut <img alt=", "cut"},
+		{"a.xml", `<?xml version="1.0"?><doc id="n"><title>big<b>ship</b></title><style>bold</style><![CDATA[x<y]]></doc>`, "big bold ship x y"},
+		{"a.md", "Press <enter> if x<y", "enter press x y"},
+		{"a.rtf", `{\rtf1\ansi boats}`, "a.rtf is RTF"},
+		{"a.html", "<p>\n<p>caf\xe9", "a.html, line 2"},
+	} {
+		all, err := format.Read(t.Context(), format.Options{Format: "text"}, folderOf(t, c[0], c[1], "report.html", `<head><meta name="generator" content="Eckart">scree`))
+		if err == nil && strings.Join(all.Names, " ") != c[2] || err != nil && !strings.Contains(err.Error(), c[2]) {
+			t.Errorf("%s: got %q and %v, want %s", c[0], all.Names, err, c[2])
+		}
 	}
 }
 

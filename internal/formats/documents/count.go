@@ -57,6 +57,51 @@ func (c *counter) countAs(ctx context.Context, path, encoding string, check func
 	c.words, c.counts = c.words[:0], c.counts[:0]
 	c.buffer.Reset(file)
 	in, err := source.Input{Name: path, Reader: c.buffer}.Text(encoding)
+	if err != nil {
+		return err
+	}
+	head, err := in.Reader.Peek(HeadBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return in.Errorf("%w", err)
+	}
+	switch markup := MarkupOf(path, string(head)); markup {
+	case Plain:
+		return c.countPlain(ctx, in, check)
+	case RTF:
+		return fmt.Errorf("%s is RTF, whose formatting would count as words; save it as plain text", path)
+	default:
+		return c.countTagged(file, in, markup, check)
+	}
+}
+
+// countTagged holds the whole file, since one tag may be most of it.
+func (c *counter) countTagged(file *os.File, in source.Input, markup Markup, check func(words int) error) error {
+	const copies = 8 // as it is decoded and cut, in buffers that grow by doubling
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	held := int(copies * info.Size() / wordBytes)
+	if err := check(held); err != nil {
+		return err
+	}
+	whole, err := io.ReadAll(in.Reader)
+	if err != nil {
+		return in.Errorf("%w", err)
+	}
+	if err := checkLines(in.Name, 1, whole); err != nil {
+		return err
+	}
+	markup.eachText(whole, func(text string) {
+		if err == nil {
+			Words(text, c.add)
+			err = check(held + len(c.words))
+		}
+	})
+	return err
+}
+
+func (c *counter) countPlain(ctx context.Context, in source.Input, check func(words int) error) (err error) {
 	for line := 1; err == nil; {
 		piece, readErr := in.Reader.Peek(pieceBytes)
 		if readErr == nil {
@@ -64,7 +109,7 @@ func (c *counter) countAs(ctx context.Context, path, encoding string, check func
 		} else if !errors.Is(readErr, io.EOF) {
 			return in.Errorf("%w", readErr)
 		}
-		if err := checkLines(path, line, piece); err != nil || len(piece) == 0 {
+		if err := checkLines(in.Name, line, piece); err != nil || len(piece) == 0 {
 			return err
 		}
 		Words(string(piece), c.add)
