@@ -295,17 +295,19 @@ func (t *table) fit(ctx context.Context, opts Options) (*Model, error) {
 	} else if err := t.checkSymmetry(ctx, s); err != nil {
 		return nil, err
 	}
-	m := new(Model)
+	var completed *matrix.Table
 	if triangle || s.blank {
-		if m.completed, err = t.complete(ctx, s, opts); err != nil {
+		if completed, err = t.complete(ctx, s, opts); err != nil {
 			return nil, err
 		}
 	}
 	t.remarks.Reading = t.data.Remarks()
-	if m.axes, err = scaling.FitDistances(ctx, kind, scaling.Distances{Rows: t.rows, Schema: t.schema, Column: t.column}, t.remarks, opts.shared()); err != nil {
+	axes, err := scaling.FitDistances(ctx, kind, scaling.Distances{Rows: t.rows, Schema: t.schema, Column: t.column}, t.remarks, opts.shared())
+	if err != nil {
 		return nil, err
 	}
-	if m.completed != nil {
+	m := newModel(axes)
+	if m.completed = completed; completed != nil {
 		run.Leave(ctx, dataset.Bytes(m.completed.Values))
 	}
 	return m, nil

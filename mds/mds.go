@@ -157,7 +157,7 @@ func fitRows(ctx context.Context, data *dataset.Set, opts Options, guessed bool)
 	if opts.Distance == Euclidean {
 		axes.Negative = pairwise.Negative{Counted: true}
 	}
-	return &Model{axes: axes}, nil
+	return newModel(axes), nil
 }
 
 // judgeNegative speaks of negative eigenvalues that are as large as an axis.

@@ -27,6 +27,8 @@ func TestDune(t *testing.T) {
 		if n := m.Negative(); !n.Counted || n.Count != 5 {
 			t.Errorf("%s: %+v", file, n)
 		}
+		all, below := testkit.Must(mds.Fit(t.Context(), x, mds.Options{K: 19, Distance: distance})), m.NegativeEigenvalues()
+		testkit.Near(t, "totals", []float64{m.Total(), m.Trace(), below[0]}, []float64{floats.Sum(all.Eigenvalues()), m.Total() + floats.Sum(below), m.Negative().Least}, 1e-10)
 	}
 }
 
@@ -128,6 +130,8 @@ func TestTheLargestValuesAreAlgebraic(t *testing.T) {
 	for solver, memory := range map[matrix.Solver]int64{matrix.SolverDense: 0, matrix.SolverKrylov: 2e6} {
 		m := testkit.Must(mds.Fit(t.Context(), d, mds.Options{K: 2, Distance: mds.Given, Memory: memory}))
 		testkit.Near(t, string(solver), append(m.Eigenvalues(), m.Negative().Least), []float64{2, 2, 2 - .75*n}, 1e-6)
+		// There is one negative value, so even the bound is the sum of the positive ones.
+		testkit.Near(t, "total", append(m.NegativeEigenvalues(), m.Total()), []float64{2 - .75*n, 2 * (n - 2)}, 1e-5)
 		if m.Solver() != solver || !slices.ContainsFunc(m.Remarks(), func(r matrix.Remark) bool { return r.Code == "negative-eigenvalues" }) {
 			t.Errorf("%s said %v", m.Solver(), m.Remarks())
 		}

@@ -5,6 +5,8 @@ import (
 	"io"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/eckart-go/eckart/internal/fitted/scaling"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -16,6 +18,16 @@ import (
 type Model struct {
 	axes      *scaling.Model
 	completed *matrix.Table
+	total     float64
+}
+
+// newModel finds the total, which a cut to fewer axes then leaves as it is.
+func newModel(axes *scaling.Model) *Model {
+	total := axes.Trace
+	if axes.Landmarks == 0 {
+		total -= min(axes.Negative.Sum, axes.Negative.Least)
+	}
+	return &Model{axes: axes, total: max(total, floats.Sum(axes.Values))}
 }
 
 // Negative describes the eigenvalues below 0, which show that no points in any
@@ -37,7 +49,7 @@ func Load(r io.Reader) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Model{axes: axes}, nil
+	return newModel(axes), nil
 }
 
 // Save writes the model as an .npz archive that [Load] and numpy.load open.
@@ -61,12 +73,31 @@ func (m *Model) Eigenvalues() []float64 { return slices.Clone(m.axes.Values) }
 // landmarks it is the residual |B v - λ v|, measured on a sample of the exact B.
 func (m *Model) ErrorEstimates() []float64 { return slices.Clone(m.axes.Errors) }
 
-// Total returns the sum of all the eigenvalues, the negative ones included. That is
+// Total returns the sum of all the positive eigenvalues, of which an axis has a share.
+// If there are negative ones and they were not counted, it is a lower bound: [Model.Trace]
+// less the least eigenvalue, or the sum of the axes' own if that is more.
+func (m *Model) Total() float64 { return m.total }
+
+// Trace returns the sum of all the eigenvalues, the negative ones included. That is
 // the sum of the squared distances of all pairs, over n. With landmarks it is an estimate.
-func (m *Model) Total() float64 { return m.axes.Trace }
+func (m *Model) Trace() float64 { return m.axes.Trace }
 
 // Negative describes the negative eigenvalues.
 func (m *Model) Negative() Negative { return Negative(m.axes.Negative) }
+
+// NegativeEigenvalues returns those that are known, the least first: all if they
+// were counted, and otherwise, or if the model was loaded, only the least. It is nil
+// if there are none, and with landmarks.
+func (m *Model) NegativeEigenvalues() []float64 {
+	switch a := m.axes; {
+	case a.Landmarks > 0 || a.Negative.Least == 0:
+		return nil
+	case a.Below == nil:
+		return []float64{a.Negative.Least}
+	default:
+		return slices.Clone(a.Below)
+	}
+}
 
 // Solver names the engine: dense, krylov or "landmarks".
 func (m *Model) Solver() matrix.Solver { return m.axes.Solver }
@@ -100,7 +131,7 @@ func (m *Model) Truncate(k int) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Model{axes, m.completed}, nil
+	return &Model{axes, m.completed, m.total}, nil
 }
 
 // Transform returns the coordinates of the rows of x. After a fit to Given

@@ -74,8 +74,8 @@ func (m *Model) solve(ctx context.Context, a pairwise.Matrix, element matrix.Ele
 	if !(m.Trace > 0) {
 		return nil, &matrix.ShapeError{Problem: "the eigenvalues do not add up to a positive total, so the function does not measure how alike the rows are"}
 	}
-	if !p.Indefinite {
-		m.Negative = pairwise.Negative{}
+	if m.Below = r.Below; !p.Indefinite {
+		m.Negative, m.Below = pairwise.Negative{}, nil
 	}
 	if m.K < o.K {
 		m.Add(matrix.Decision.Remark("fewer-axes", "kept %d of the %d axes asked for, since only so many eigenvalues are positive", m.K, o.K))

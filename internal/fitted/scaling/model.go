@@ -50,8 +50,9 @@ type Facts struct {
 type Model struct {
 	Facts
 	Values, Errors []float64
-	Weights        *block // K × References
-	Scores         *block // K × Rows; it is not saved
+	Weights        *block    // K × References
+	Scores         *block    // K × Rows; it is not saved
+	Below          []float64 // see [pairwise.Result]; nor is this
 
 	kind      Kind
 	steps     steps.List

@@ -106,6 +106,7 @@ func (r kpcaResult) print(p *page) {
 
 type mdsResult struct {
 	scalingResult
+	Trace    float64      `json:"trace"`
 	Distance mds.Distance `json:"distance"`
 	// These are null if they are not known.
 	NegativeCount *int     `json:"negative_eigenvalues"`
@@ -118,7 +119,7 @@ type mdsResult struct {
 // MDS is the result of a classical scaling.
 func MDS(m *mds.Model) Result {
 	o, negative := m.Options(), m.Negative()
-	r := mdsResult{scalingResult: newScalingResult(m, o.Scale, o.Landmarks), Distance: o.Distance, lines: NegativeLines(m)}
+	r := mdsResult{scalingResult: newScalingResult(m, o.Scale, o.Landmarks), Distance: o.Distance, Trace: m.Trace(), lines: NegativeLines(m)}
 	if o.Landmarks == 0 {
 		r.Least = &negative.Least
 	}
@@ -131,22 +132,25 @@ func MDS(m *mds.Model) Result {
 // NegativeLines tells of the negative eigenvalues, and of the total that shares are of.
 func NegativeLines(m *mds.Model) []string {
 	n, landmarks := m.Negative(), m.Options().Landmarks
-	title, shares := "Negative eigenvalues: ", "Shares are of "+Number(m.Total())+", the sum of all the eigenvalues"
+	title, shares := "Negative eigenvalues: ", "Shares are of "+Number(m.Total())
 	if landmarks > 0 {
 		title = "Negative eigenvalues, among the landmarks alone: "
+	}
+	switch {
+	case n.Least == 0:
+		shares += ", the sum of all the eigenvalues"
+	case n.Counted && landmarks == 0:
+		shares += ", the sum of the positive eigenvalues; with the negative ones the sum is " + Number(m.Trace())
+	default:
+		shares += "; that is a lower bound on the sum of the positive eigenvalues, so the shares are upper bounds"
 	}
 	switch {
 	case n.Least == 0 && n.Counted:
 		return []string{title + "none", shares}
 	case n.Least == 0:
 		return []string{fmt.Sprintf("%snone found, to within about %.1e", title, n.Error), shares}
-	}
-	shares += ", the negative ones included"
-	if !n.Counted {
+	case !n.Counted:
 		return []string{title + "the least is " + uncertain(n.Least, n.Error, m.Total()) + "; they were not counted", shares}
-	}
-	if landmarks == 0 {
-		shares += "; the positive ones add up to " + Number(m.Total()-n.Sum)
 	}
 	return []string{fmt.Sprintf("%s%d, of which the least is %s", title, n.Count, Number(n.Least)), shares}
 }

@@ -73,6 +73,7 @@ type Result struct {
 	Trace    float64 // of H K H
 	Next     float64 // the first value left out, or 0
 	Negative Negative
+	Below    []float64 // the negative eigenvalues if they were counted, the least first
 	Solver   matrix.Solver
 	// Approximate says that the axes come from landmarks. Trace is then an
 	// estimate, Errors are measured residuals, and Negative is the landmarks' own.
@@ -130,7 +131,7 @@ func Solve(ctx context.Context, a Matrix, p Problem) (r *Result, err error) {
 		r.Scores, r.Weights = r.Scores.Slice(0, k, 0, n), r.Weights.Slice(0, k, 0, r.Weights.Cols)
 	}
 	if r.Negative.Least >= -p.Floor {
-		r.Negative = Negative{Error: max(r.Negative.Error, p.Floor), Counted: r.Negative.Counted}
+		r.Negative, r.Below = Negative{Error: max(r.Negative.Error, p.Floor), Counted: r.Negative.Counted}, nil
 	}
 	for i := range r.Values {
 		if convention.NeedsFlip(r.Scores.Row(i), matrix.SignLargest, p.Tol) {
@@ -184,6 +185,8 @@ func decompose(ctx context.Context, a Matrix, objects []int, p Problem) (*Result
 			r.Negative.Least, r.Negative.Count, r.Negative.Sum = v, r.Negative.Count+1, r.Negative.Sum+v
 		}
 	}
+	r.Below = slices.Clone(values[n-r.Negative.Count:])
+	slices.Reverse(r.Below)
 	if p.K < n {
 		r.Next = values[p.K]
 	}
