@@ -22,7 +22,7 @@ import (
 // flags gives the flag for each extension, as the generators name it. Every
 // CPU of the architecture has those that are nil.
 var flags = map[string]*bool{
-	"CMOV": nil, "MMX+": nil, "SSE": nil, "SSE2": nil,
+	"CMOV": nil, "CPUID": nil, "MMX+": nil, "SSE": nil, "SSE2": nil,
 	"AVX": &cpu.X86.HasAVX, "AVX2": &cpu.X86.HasAVX2, "FMA3": &cpu.X86.HasFMA, "BMI": &cpu.X86.HasBMI1, "BMI2": &cpu.X86.HasBMI2,
 	"AVX512F": &cpu.X86.HasAVX512F, "AVX512DQ": &cpu.X86.HasAVX512DQ, "AVX512BW": &cpu.X86.HasAVX512BW,
 	"AVX512VL": &cpu.X86.HasAVX512VL, "AVX512VNNI": &cpu.X86.HasAVX512VNNI,
@@ -138,7 +138,7 @@ func TestGatesCoverTheAssembly(t *testing.T) {
 			*has = true
 		}
 	}
-	s, used := readSource(t), map[string]bool{"signature": true}
+	s, used := readSource(t), map[string]bool{}
 	for _, p := range processors {
 		if !p.runs() {
 			t.Fatalf("%s needs an extension that flags lacks", p.name)

@@ -104,11 +104,11 @@ func axpyEach64AVX2(alpha float64, x []float64, factors, y []float64)
 
 func axpyEach32AVX2(alpha float64, x []float32, factors, y []float64)
 
-func signature() uint32
-
 func multiplyFoldedAVX2(s Shape, alpha float64, a, b []float32, beta float64, c []float64)
 
 func multiplyPairsVNNI(s Shape, alpha float64, a, b []float32, beta float64, c []float64)
+
+func cpuid(leaf, part uint32) (a, b, c uint32)
 
 func dotFloat64AVX2(a *byte, aStride, rows, cols, ahead, pace int, centre, v *float64, vStride int, t *float64, tStride int)
 

@@ -15,6 +15,9 @@ var avx2 = processor{
 func fillAVX2(t *Table) {
 	double := Tile{Rows: 4, Cols: 12, Lanes: 4, Depth: 256, Block: 1 << 15}
 	single := Tile{Rows: 4, Cols: 24, Lanes: 8, Depth: 256, Block: 1 << 16}
+	if secondLevelCache() >= 1<<20 {
+		double.Block, single.Block = 2*double.Block, 2*single.Block
+	}
 	t.Float64 = Products[float64]{
 		Tile: double, Multiply: multiply64AVX2,
 		pack: pack64AVX2, centre: centre64AVX2, tally: tally64AVX2, mix: mix64AVX2, axpyEach: axpyEach64AVX2,
@@ -68,7 +71,7 @@ func fillAVX2(t *Table) {
 
 // The first two generations of Zen, family 17h, have one integer multiplier and
 // three adders.
-var zen = processor{name: "avx2+zen", base: &avx2, fill: fillZen, slower: signature()&0x0ff00f00 != 0x00800f00}
+var zen = processor{name: "avx2+zen", base: &avx2, fill: fillZen, slower: family() != 0x17}
 
 func fillZen(t *Table) {
 	t.Narrow.Folded = multiplyFoldedAVX2
@@ -129,4 +132,21 @@ var vnni = processor{name: "avx512+vnni", base: &avx512, fill: fillVNNI, needs: 
 func fillVNNI(t *Table) {
 	t.Bytes = Bytes{Tile: t.Float32.Tile, Group: 4, Multiply: multiplyQuadsVNNI, Bias: 128, pack: packQuadsVNNI}
 	t.Narrow = Narrow{Shorts: multiplyPairsVNNI, quantize: quantizeAVX512}
+}
+
+// family returns the processor's, as AMD numbers them.
+func family() uint32 {
+	signature, _, _ := cpuid(1, 0)
+	return signature>>8&0xf + signature>>20&0xff
+}
+
+// secondLevelCache returns its bytes on an Intel processor, and 0 on others. Intel
+// lists it third, after the two of the first level.
+func secondLevelCache() int {
+	kind, shape, sets := cpuid(4, 2)
+	if kind>>5&7 != 2 {
+		return 0
+	}
+	ways, partitions, line := shape>>22+1, shape>>12&0x3ff+1, shape&0xfff+1
+	return int(ways*partitions*line) * int(sets+1)
 }

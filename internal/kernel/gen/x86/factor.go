@@ -55,6 +55,10 @@ func (p rowStrip) coefficient(kind, row int) op.Mem {
 	return address(p.Field("C").Index(kind).Index(row))
 }
 
+// sweepAhead is how many bytes ahead a sweep prefetches its rows. The hardware's own
+// prefetch starts anew on each page.
+const sweepAhead = 512
+
 // sweepStrip subtracts rank-one updates from a strip and multiplies it by v.
 // The symmetric form also adds the weighted rows to y, past the diagonal block.
 func (s virtual) sweepStrip(updates int, symmetric bool) {
@@ -130,7 +134,16 @@ func (s virtual) sweepStrip(updates int, symmetric bool) {
 			b.ADDQ(op.U8(s.lanes()), i)
 		}
 	}
-	s.loop(i, p.integer("To"), func() { step(symmetric) })
+	s.loop(i, p.integer("To"), func() { // a cache line at a time
+		for _, row := range rows {
+			b.PREFETCHT0(s.element(row, i).Offset(sweepAhead))
+		}
+		for range block/s.lanes() - 1 {
+			step(symmetric)
+			b.ADDQ(op.U8(s.lanes()), i)
+		}
+		step(symmetric)
+	})
 	for r := range height {
 		b.VMOVSD(s.fold(sum[r], s.vector(), b.VADDPD), p.coefficient(dots, r))
 	}

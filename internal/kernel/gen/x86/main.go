@@ -12,6 +12,7 @@ import (
 
 	"github.com/mmcloughlin/avo/attr"
 	b "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/eckart-go/eckart/internal/kernel/gen"
 )
@@ -20,6 +21,7 @@ func main() {
 	b.ConstraintExpr("!purego")
 	products()
 	narrow()
+	cpuid()
 	for _, set := range []isa{avx2, avx512} {
 		s := virtual{unit{set, double}}
 		s.skinny()
@@ -68,6 +70,18 @@ func products() {
 	packBytes(words, "packQuadsVNNI", 4)
 	transpose(unit{avx2, double})
 	transpose(unit{avx2, single})
+}
+
+// cpuid returns three words of the instruction's answer.
+func cpuid() {
+	text("cpuid", b.NOSPLIT, "func(leaf, part uint32) (a, b, c uint32)")
+	b.Load(b.Param("leaf"), reg.EAX)
+	b.Load(b.Param("part"), reg.ECX)
+	b.CPUID()
+	for i, word := range []reg.Register{reg.EAX, reg.EBX, reg.ECX} {
+		b.Store(word, b.ReturnIndex(i))
+	}
+	b.RET() // before the instruction that ends the others, which needs AVX
 }
 
 // declarations collects the Go side of each function. avo's own stubs would

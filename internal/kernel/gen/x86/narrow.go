@@ -153,15 +153,6 @@ func (s strip) accumulateFolded(st *stripState, vectors int) {
 	})
 }
 
-// signature returns the word of CPUID that holds the family.
-func signature() {
-	text("signature", b.NOSPLIT, "func() uint32")
-	b.MOVL(op.U32(1), reg.EAX)
-	b.CPUID()
-	b.Store(reg.EAX, b.ReturnIndex(0))
-	b.RET() // before the instruction that ends the others, which needs AVX
-}
-
 func narrow() {
 	for _, set := range []isa{avx2, avx512} {
 		mix(unit{set, double})
@@ -170,7 +161,6 @@ func narrow() {
 	}
 	axpyEach(unit{avx2, double}) // these wait on memory, so they serve AVX-512 too
 	axpyEach(unit{avx2, single})
-	signature()
 	strip{unit: unit{avx2, single}, out: unit{avx2, double}, name: "multiplyFoldedAVX2", group: 2, folded: true}.generate()
 	strip{unit: unit{avx512, single}, out: unit{avx512, double}, name: "multiplyPairsVNNI", group: 2, fused: true}.generate()
 }

@@ -132,9 +132,8 @@ func (s strip) accumulate(st *stripState, vectors int) {
 	a, panel, round, done := base("a"), copyOf(st.b), newLabel(), newLabel()
 	b.MOVQ(copyOf(field("K")), st.stepsLeft)
 	if vectors == panelVectors {
-		for _, aStep := range []int{panelVectors * s.bytes, s.size} {
-			s.unrolledRounds(st, a, panel, aStep, done)
-		}
+		s.unrolledRounds(st, a, panel, true, done)
+		s.unrolledRounds(st, a, panel, false, done)
 	}
 	aStep, bStep := copyOf(st.aStep), copyOf(st.bStep)
 	place(round)
@@ -155,28 +154,36 @@ func (s strip) accumulate(st *stripState, vectors int) {
 	place(done)
 }
 
-// unrolledRounds does the whole rounds of steps if b is a panel and a moves by aStep
-// bytes, and jumps to done if no step is left. These are the usual operands, and
-// the general loop's bookkeeping would cost them up to a fifth of their speed.
-func (s strip) unrolledRounds(st *stripState, a, panel reg.Register, aStep int, done op.LabelRef) {
-	bStep, other := panelVectors*s.bytes, newLabel()
-	b.CMPQ(st.aStep, op.I32(aStep))
+// unrolledRounds does the whole rounds of steps if b is a panel, and if packed is set
+// only if a is one too. It jumps to done if no step is left. These are the usual
+// operands, and the general loop's bookkeeping would cost up to a fifth of their speed.
+func (s strip) unrolledRounds(st *stripState, a, panel reg.Register, packed bool, done op.LabelRef) {
+	row, other := panelVectors*s.bytes, newLabel()
+	b.CMPQ(st.bStep, op.I32(row))
 	b.JNE(other)
-	b.CMPQ(st.bStep, op.I32(bStep))
-	b.JNE(other)
+	aStep := copyOf(st.aStep)
+	if packed {
+		b.CMPQ(aStep, op.I32(row))
+		b.JNE(other)
+	}
 	left, ahead := copyOf(st.stepsLeft), copyOf(st.ahead)
 	countDown(left, s.rows, func() {
 		b.ADDQ(st.aheadSkip, ahead)
 		line := copyOf(ahead)
 		for p := range s.rows {
-			s.step(st, at(a, p*aStep), at(panel, p*bStep), panelVectors)
-			b.PREFETCHT1(at(line, 0))
-			if p < s.rows-1 {
+			if packed {
+				s.step(st, at(a, p*row), at(panel, p*row), panelVectors)
+			} else {
+				s.step(st, at(a, 0), at(panel, p*row), panelVectors)
+				b.ADDQ(aStep, a)
+			}
+			if b.PREFETCHT1(at(line, 0)); p < s.rows-1 {
 				b.ADDQ(st.aheadStep, line)
 			}
 		}
-		advance(a, s.rows*aStep)
-		advance(panel, s.rows*bStep)
+		if advance(panel, s.rows*row); packed {
+			advance(a, s.rows*row)
+		}
 	})
 	b.MOVQ(ahead, st.ahead)
 	b.MOVQ(left, st.stepsLeft)

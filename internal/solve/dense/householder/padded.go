@@ -49,7 +49,8 @@ type Plan struct {
 	SymmetricStages, GeneralStages int
 	// Band is the width of that band, a multiple of 8.
 	Band int
-	// Tile is the least side of the tiles in which a symmetric matrix is taken to a band.
+	// Tile is the least side of the tiles in which a symmetric matrix is taken to a band,
+	// and how many rows of a larger tile are worked on at a time.
 	Tile int
 }
 

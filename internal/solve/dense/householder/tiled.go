@@ -16,6 +16,7 @@ var products = &kernel.Active.Float64
 // A task takes a column of tiles, and the tasks add to the product in turn.
 type tiledPass struct {
 	threads, side int
+	slab          int // the rows of a tile that are visited while they stay in the cache
 	a             *dense
 	terms, size   int       // the rank of the update, and the number of reflectors
 	pending, v    []float64 // packed; v is transposed
@@ -39,7 +40,7 @@ func (p Plan) TileEntries(n int) float64 {
 
 func (p Plan) newTiledPass(n, width int) *tiledPass {
 	return &tiledPass{
-		threads: p.Threads, side: p.tileSide(n),
+		threads: p.Threads, side: p.tileSide(n), slab: kernel.RoundUp(p.Tile, products.Cols),
 		pending: make([]float64, products.PackedLen(3*width, n)), v: make([]float64, products.PackedLen(n, width)),
 		x: make([]float64, n*width), spaces: make([][]float64, par.Threads(p.Threads)),
 	}
@@ -68,20 +69,23 @@ func (t *tiledPass) run(ctx context.Context, a, pending, v *dense) (*dense, erro
 // column goes down the tiles from column j on. Each stands for its mirror image too.
 func (t *tiledPass) column(j int, space *[]float64, r runner) {
 	cols, part := min(t.side, t.a.Cols-j), t.side*t.size
-	*space = kernel.Grow(*space, 2*part+products.PackedLen(t.side, t.side))
+	*space = kernel.Grow(*space, 2*part+products.PackedLen(t.slab, t.side))
 	direct, mirrored, packed := (*space)[:part], (*space)[part:][:cols*t.size], (*space)[2*part:]
 	clear(mirrored)
 	for i := 0; i < j; i += t.side {
-		for row := i; row < i+t.side; row += products.Rows {
-			t.update(row, j, j+cols)
-			t.multiply(row, j, cols, 0, direct[(row-i)*t.size:])
-		}
-		products.Pack(packed, t.side, cols, t.a.Data[i*t.a.Stride+j:], t.a.Stride)
-		s := t.shape(t.side)
-		s.ARow, s.AStep = 1, products.Cols
-		for c := 0; c < cols; c += products.Rows {
-			s.M = min(products.Rows, cols-c)
-			products.Multiply(s, 1, packed[products.Column(t.side, c):], t.v[i*products.Cols:], 1, mirrored[c*t.size:])
+		for top := i; top < i+t.side; top += t.slab {
+			rows := min(t.slab, i+t.side-top)
+			for row := top; row < top+rows; row += products.Rows {
+				t.update(row, j, j+cols)
+				t.multiply(row, j, cols, 0, direct[(row-i)*t.size:])
+			}
+			products.Pack(packed, rows, cols, t.a.Data[top*t.a.Stride+j:], t.a.Stride)
+			s := t.shape(rows)
+			s.ARow, s.AStep = 1, products.Cols
+			for c := 0; c < cols; c += products.Rows {
+				s.M = min(products.Rows, cols-c)
+				products.Multiply(s, 1, packed[products.Column(rows, c):], t.v[top*products.Cols:], 1, mirrored[c*t.size:])
+			}
 		}
 		r.wait()
 		blas.Axpy(1, direct, t.x[i*t.size:])
@@ -130,10 +134,12 @@ func (t *tiledPass) multiply(row, j, cols int, beta float64, x []float64) {
 
 // mirror copies the upper triangle of a to the lower.
 func mirror(a *dense) {
-	for i := range a.Rows {
-		row := a.Row(i)[:i]
-		for j := range row {
-			row[j] = a.Data[j*a.Stride+i]
+	for left := 0; left < a.Rows; left += block {
+		for i := left + 1; i < a.Rows; i++ {
+			row := a.Row(i)[left:min(left+block, i)]
+			for j := range row {
+				row[j] = a.Data[(left+j)*a.Stride+i]
+			}
 		}
 	}
 }
