@@ -13021,175 +13021,187 @@ l2:
 	RET
 
 // func mix64AVX2(k int, n int, src []float64, stride int, dst []float32, panel int, shift []float64, scale []float64, turns []float64)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·mix64AVX2(SB), $16-152
-	MOVQ src_base+16(FP), AX
-	MOVQ dst_base+48(FP), CX
-	MOVQ stride+40(FP), DX
-	SHLQ $0x03, DX
-	MOVQ panel+72(FP), BX
-	SHLQ $0x02, BX
-	MOVQ BX, (SP)
-	MOVQ n+8(FP), BX
-	MOVQ BX, 8(SP)
-	MOVQ shift_base+80(FP), BX
-	MOVQ scale_base+104(FP), SI
+	MOVQ  src_base+16(FP), AX
+	MOVQ  dst_base+48(FP), CX
+	MOVQ  stride+40(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  panel+72(FP), BX
+	SHLQ  $0x02, BX
+	MOVQ  BX, (SP)
+	MOVQ  n+8(FP), BX
+	MOVQ  BX, 8(SP)
+	MOVQ  k+0(FP), BX
+	IMULQ DX, BX
+	ADDQ  BX, BX
+	MOVQ  shift_base+80(FP), SI
+	MOVQ  scale_base+104(FP), DI
 
 l1:
-	VMOVUPD (BX), Y0
-	VMOVUPD (SI), Y2
-	VMOVUPD 32(BX), Y1
-	VMOVUPD 32(SI), Y3
-	MOVQ    turns_base+128(FP), DI
-	MOVQ    AX, R8
-	MOVQ    CX, R9
-	MOVQ    k+0(FP), R10
+	VMOVUPD (SI), Y0
+	VMOVUPD (DI), Y2
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 32(DI), Y3
+	MOVQ    turns_base+128(FP), R8
+	MOVQ    AX, R9
+	MOVQ    CX, R10
+	MOVQ    k+0(FP), R11
 
 l3:
-	VBROADCASTSD (DI), Y4
-	VBROADCASTSD 8(DI), Y5
-	VBROADCASTSD 16(DI), Y6
-	VBROADCASTSD 24(DI), Y7
-	ADDQ         $+32, DI
-	VMOVUPD      (R8), Y8
+	VBROADCASTSD (R8), Y4
+	VBROADCASTSD 8(R8), Y5
+	VBROADCASTSD 16(R8), Y6
+	VBROADCASTSD 24(R8), Y7
+	ADDQ         $+32, R8
+	VMOVUPD      (R9), Y8
 	VSUBPD       Y0, Y8, Y8
 	VMULPD       Y2, Y8, Y8
-	VMOVUPD      (R8)(DX*1), Y9
+	VMOVUPD      (R9)(DX*1), Y9
 	VSUBPD       Y0, Y9, Y9
 	VMULPD       Y2, Y9, Y9
 	VMULPD       Y4, Y8, Y10
 	VFMADD231PD  Y5, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, (R9)
+	VMOVUPS      X10, (R10)
 	VMULPD       Y6, Y8, Y10
 	VFMADD231PD  Y7, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, 96(R9)
-	VMOVUPD      32(R8), Y8
+	VMOVUPS      X10, 96(R10)
+	VMOVUPD      32(R9), Y8
 	VSUBPD       Y1, Y8, Y8
 	VMULPD       Y3, Y8, Y8
-	VMOVUPD      32(R8)(DX*1), Y9
+	VMOVUPD      32(R9)(DX*1), Y9
 	VSUBPD       Y1, Y9, Y9
 	VMULPD       Y3, Y9, Y9
 	VMULPD       Y4, Y8, Y10
 	VFMADD231PD  Y5, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, 16(R9)
+	VMOVUPS      X10, 16(R10)
 	VMULPD       Y6, Y8, Y10
 	VFMADD231PD  Y7, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, 112(R9)
-	LEAQ         (R8)(DX*2), R8
-	ADDQ         $+192, R9
-	DECQ         R10
+	VMOVUPS      X10, 112(R10)
+	PREFETCHT0   (R9)(BX*1)
+	ADDQ         DX, R9
+	PREFETCHT0   (R9)(BX*1)
+	ADDQ         DX, R9
+	ADDQ         $+192, R10
+	DECQ         R11
 	JNE          l3
 	ADDQ         $+64, AX
-	ADDQ         $+64, BX
 	ADDQ         $+64, SI
+	ADDQ         $+64, DI
 	SUBQ         $+8, 8(SP)
 	JLE          l2
-	VMOVUPD      (BX), Y0
-	VMOVUPD      (SI), Y2
-	VMOVUPD      32(BX), Y1
-	VMOVUPD      32(SI), Y3
-	MOVQ         turns_base+128(FP), DI
-	MOVQ         AX, R8
-	MOVQ         CX, R9
-	MOVQ         k+0(FP), R10
+	VMOVUPD      (SI), Y0
+	VMOVUPD      (DI), Y2
+	VMOVUPD      32(SI), Y1
+	VMOVUPD      32(DI), Y3
+	MOVQ         turns_base+128(FP), R8
+	MOVQ         AX, R9
+	MOVQ         CX, R10
+	MOVQ         k+0(FP), R11
 
 l4:
-	VBROADCASTSD (DI), Y4
-	VBROADCASTSD 8(DI), Y5
-	VBROADCASTSD 16(DI), Y6
-	VBROADCASTSD 24(DI), Y7
-	ADDQ         $+32, DI
-	VMOVUPD      (R8), Y8
+	VBROADCASTSD (R8), Y4
+	VBROADCASTSD 8(R8), Y5
+	VBROADCASTSD 16(R8), Y6
+	VBROADCASTSD 24(R8), Y7
+	ADDQ         $+32, R8
+	VMOVUPD      (R9), Y8
 	VSUBPD       Y0, Y8, Y8
 	VMULPD       Y2, Y8, Y8
-	VMOVUPD      (R8)(DX*1), Y9
+	VMOVUPD      (R9)(DX*1), Y9
 	VSUBPD       Y0, Y9, Y9
 	VMULPD       Y2, Y9, Y9
 	VMULPD       Y4, Y8, Y10
 	VFMADD231PD  Y5, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, 32(R9)
+	VMOVUPS      X10, 32(R10)
 	VMULPD       Y6, Y8, Y10
 	VFMADD231PD  Y7, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, 128(R9)
-	VMOVUPD      32(R8), Y8
+	VMOVUPS      X10, 128(R10)
+	VMOVUPD      32(R9), Y8
 	VSUBPD       Y1, Y8, Y8
 	VMULPD       Y3, Y8, Y8
-	VMOVUPD      32(R8)(DX*1), Y9
+	VMOVUPD      32(R9)(DX*1), Y9
 	VSUBPD       Y1, Y9, Y9
 	VMULPD       Y3, Y9, Y9
 	VMULPD       Y4, Y8, Y10
 	VFMADD231PD  Y5, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, 48(R9)
+	VMOVUPS      X10, 48(R10)
 	VMULPD       Y6, Y8, Y10
 	VFMADD231PD  Y7, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, 144(R9)
-	LEAQ         (R8)(DX*2), R8
-	ADDQ         $+192, R9
-	DECQ         R10
+	VMOVUPS      X10, 144(R10)
+	PREFETCHT0   (R9)(BX*1)
+	ADDQ         DX, R9
+	PREFETCHT0   (R9)(BX*1)
+	ADDQ         DX, R9
+	ADDQ         $+192, R10
+	DECQ         R11
 	JNE          l4
 	ADDQ         $+64, AX
-	ADDQ         $+64, BX
 	ADDQ         $+64, SI
+	ADDQ         $+64, DI
 	SUBQ         $+8, 8(SP)
 	JLE          l2
-	VMOVUPD      (BX), Y0
-	VMOVUPD      (SI), Y2
-	VMOVUPD      32(BX), Y1
-	VMOVUPD      32(SI), Y3
-	MOVQ         turns_base+128(FP), DI
-	MOVQ         AX, R8
-	MOVQ         CX, R9
-	MOVQ         k+0(FP), R10
+	VMOVUPD      (SI), Y0
+	VMOVUPD      (DI), Y2
+	VMOVUPD      32(SI), Y1
+	VMOVUPD      32(DI), Y3
+	MOVQ         turns_base+128(FP), R8
+	MOVQ         AX, R9
+	MOVQ         CX, R10
+	MOVQ         k+0(FP), R11
 
 l5:
-	VBROADCASTSD (DI), Y4
-	VBROADCASTSD 8(DI), Y5
-	VBROADCASTSD 16(DI), Y6
-	VBROADCASTSD 24(DI), Y7
-	ADDQ         $+32, DI
-	VMOVUPD      (R8), Y8
+	VBROADCASTSD (R8), Y4
+	VBROADCASTSD 8(R8), Y5
+	VBROADCASTSD 16(R8), Y6
+	VBROADCASTSD 24(R8), Y7
+	ADDQ         $+32, R8
+	VMOVUPD      (R9), Y8
 	VSUBPD       Y0, Y8, Y8
 	VMULPD       Y2, Y8, Y8
-	VMOVUPD      (R8)(DX*1), Y9
+	VMOVUPD      (R9)(DX*1), Y9
 	VSUBPD       Y0, Y9, Y9
 	VMULPD       Y2, Y9, Y9
 	VMULPD       Y4, Y8, Y10
 	VFMADD231PD  Y5, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, 64(R9)
+	VMOVUPS      X10, 64(R10)
 	VMULPD       Y6, Y8, Y10
 	VFMADD231PD  Y7, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, 160(R9)
-	VMOVUPD      32(R8), Y8
+	VMOVUPS      X10, 160(R10)
+	VMOVUPD      32(R9), Y8
 	VSUBPD       Y1, Y8, Y8
 	VMULPD       Y3, Y8, Y8
-	VMOVUPD      32(R8)(DX*1), Y9
+	VMOVUPD      32(R9)(DX*1), Y9
 	VSUBPD       Y1, Y9, Y9
 	VMULPD       Y3, Y9, Y9
 	VMULPD       Y4, Y8, Y10
 	VFMADD231PD  Y5, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, 80(R9)
+	VMOVUPS      X10, 80(R10)
 	VMULPD       Y6, Y8, Y10
 	VFMADD231PD  Y7, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, 176(R9)
-	LEAQ         (R8)(DX*2), R8
-	ADDQ         $+192, R9
-	DECQ         R10
+	VMOVUPS      X10, 176(R10)
+	PREFETCHT0   (R9)(BX*1)
+	ADDQ         DX, R9
+	PREFETCHT0   (R9)(BX*1)
+	ADDQ         DX, R9
+	ADDQ         $+192, R10
+	DECQ         R11
 	JNE          l5
 	ADDQ         $+64, AX
-	ADDQ         $+64, BX
 	ADDQ         $+64, SI
+	ADDQ         $+64, DI
 	SUBQ         $+8, 8(SP)
 	JLE          l2
 	ADDQ         (SP), CX
@@ -13200,175 +13212,187 @@ l2:
 	RET
 
 // func mix32AVX2(k int, n int, src []float32, stride int, dst []float32, panel int, shift []float64, scale []float64, turns []float64)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·mix32AVX2(SB), $16-152
-	MOVQ src_base+16(FP), AX
-	MOVQ dst_base+48(FP), CX
-	MOVQ stride+40(FP), DX
-	SHLQ $0x02, DX
-	MOVQ panel+72(FP), BX
-	SHLQ $0x02, BX
-	MOVQ BX, (SP)
-	MOVQ n+8(FP), BX
-	MOVQ BX, 8(SP)
-	MOVQ shift_base+80(FP), BX
-	MOVQ scale_base+104(FP), SI
+	MOVQ  src_base+16(FP), AX
+	MOVQ  dst_base+48(FP), CX
+	MOVQ  stride+40(FP), DX
+	SHLQ  $0x02, DX
+	MOVQ  panel+72(FP), BX
+	SHLQ  $0x02, BX
+	MOVQ  BX, (SP)
+	MOVQ  n+8(FP), BX
+	MOVQ  BX, 8(SP)
+	MOVQ  k+0(FP), BX
+	IMULQ DX, BX
+	ADDQ  BX, BX
+	MOVQ  shift_base+80(FP), SI
+	MOVQ  scale_base+104(FP), DI
 
 l1:
-	VMOVUPD (BX), Y0
-	VMOVUPD (SI), Y2
-	VMOVUPD 32(BX), Y1
-	VMOVUPD 32(SI), Y3
-	MOVQ    turns_base+128(FP), DI
-	MOVQ    AX, R8
-	MOVQ    CX, R9
-	MOVQ    k+0(FP), R10
+	VMOVUPD (SI), Y0
+	VMOVUPD (DI), Y2
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 32(DI), Y3
+	MOVQ    turns_base+128(FP), R8
+	MOVQ    AX, R9
+	MOVQ    CX, R10
+	MOVQ    k+0(FP), R11
 
 l3:
-	VBROADCASTSD (DI), Y4
-	VBROADCASTSD 8(DI), Y5
-	VBROADCASTSD 16(DI), Y6
-	VBROADCASTSD 24(DI), Y7
-	ADDQ         $+32, DI
-	VCVTPS2PD    (R8), Y8
+	VBROADCASTSD (R8), Y4
+	VBROADCASTSD 8(R8), Y5
+	VBROADCASTSD 16(R8), Y6
+	VBROADCASTSD 24(R8), Y7
+	ADDQ         $+32, R8
+	VCVTPS2PD    (R9), Y8
 	VSUBPD       Y0, Y8, Y8
 	VMULPD       Y2, Y8, Y8
-	VCVTPS2PD    (R8)(DX*1), Y9
+	VCVTPS2PD    (R9)(DX*1), Y9
 	VSUBPD       Y0, Y9, Y9
 	VMULPD       Y2, Y9, Y9
 	VMULPD       Y4, Y8, Y10
 	VFMADD231PD  Y5, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, (R9)
+	VMOVUPS      X10, (R10)
 	VMULPD       Y6, Y8, Y10
 	VFMADD231PD  Y7, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, 96(R9)
-	VCVTPS2PD    16(R8), Y8
+	VMOVUPS      X10, 96(R10)
+	VCVTPS2PD    16(R9), Y8
 	VSUBPD       Y1, Y8, Y8
 	VMULPD       Y3, Y8, Y8
-	VCVTPS2PD    16(R8)(DX*1), Y9
+	VCVTPS2PD    16(R9)(DX*1), Y9
 	VSUBPD       Y1, Y9, Y9
 	VMULPD       Y3, Y9, Y9
 	VMULPD       Y4, Y8, Y10
 	VFMADD231PD  Y5, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, 16(R9)
+	VMOVUPS      X10, 16(R10)
 	VMULPD       Y6, Y8, Y10
 	VFMADD231PD  Y7, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, 112(R9)
-	LEAQ         (R8)(DX*2), R8
-	ADDQ         $+192, R9
-	DECQ         R10
+	VMOVUPS      X10, 112(R10)
+	PREFETCHT0   (R9)(BX*1)
+	ADDQ         DX, R9
+	PREFETCHT0   (R9)(BX*1)
+	ADDQ         DX, R9
+	ADDQ         $+192, R10
+	DECQ         R11
 	JNE          l3
 	ADDQ         $+32, AX
-	ADDQ         $+64, BX
 	ADDQ         $+64, SI
+	ADDQ         $+64, DI
 	SUBQ         $+8, 8(SP)
 	JLE          l2
-	VMOVUPD      (BX), Y0
-	VMOVUPD      (SI), Y2
-	VMOVUPD      32(BX), Y1
-	VMOVUPD      32(SI), Y3
-	MOVQ         turns_base+128(FP), DI
-	MOVQ         AX, R8
-	MOVQ         CX, R9
-	MOVQ         k+0(FP), R10
+	VMOVUPD      (SI), Y0
+	VMOVUPD      (DI), Y2
+	VMOVUPD      32(SI), Y1
+	VMOVUPD      32(DI), Y3
+	MOVQ         turns_base+128(FP), R8
+	MOVQ         AX, R9
+	MOVQ         CX, R10
+	MOVQ         k+0(FP), R11
 
 l4:
-	VBROADCASTSD (DI), Y4
-	VBROADCASTSD 8(DI), Y5
-	VBROADCASTSD 16(DI), Y6
-	VBROADCASTSD 24(DI), Y7
-	ADDQ         $+32, DI
-	VCVTPS2PD    (R8), Y8
+	VBROADCASTSD (R8), Y4
+	VBROADCASTSD 8(R8), Y5
+	VBROADCASTSD 16(R8), Y6
+	VBROADCASTSD 24(R8), Y7
+	ADDQ         $+32, R8
+	VCVTPS2PD    (R9), Y8
 	VSUBPD       Y0, Y8, Y8
 	VMULPD       Y2, Y8, Y8
-	VCVTPS2PD    (R8)(DX*1), Y9
+	VCVTPS2PD    (R9)(DX*1), Y9
 	VSUBPD       Y0, Y9, Y9
 	VMULPD       Y2, Y9, Y9
 	VMULPD       Y4, Y8, Y10
 	VFMADD231PD  Y5, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, 32(R9)
+	VMOVUPS      X10, 32(R10)
 	VMULPD       Y6, Y8, Y10
 	VFMADD231PD  Y7, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, 128(R9)
-	VCVTPS2PD    16(R8), Y8
+	VMOVUPS      X10, 128(R10)
+	VCVTPS2PD    16(R9), Y8
 	VSUBPD       Y1, Y8, Y8
 	VMULPD       Y3, Y8, Y8
-	VCVTPS2PD    16(R8)(DX*1), Y9
+	VCVTPS2PD    16(R9)(DX*1), Y9
 	VSUBPD       Y1, Y9, Y9
 	VMULPD       Y3, Y9, Y9
 	VMULPD       Y4, Y8, Y10
 	VFMADD231PD  Y5, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, 48(R9)
+	VMOVUPS      X10, 48(R10)
 	VMULPD       Y6, Y8, Y10
 	VFMADD231PD  Y7, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, 144(R9)
-	LEAQ         (R8)(DX*2), R8
-	ADDQ         $+192, R9
-	DECQ         R10
+	VMOVUPS      X10, 144(R10)
+	PREFETCHT0   (R9)(BX*1)
+	ADDQ         DX, R9
+	PREFETCHT0   (R9)(BX*1)
+	ADDQ         DX, R9
+	ADDQ         $+192, R10
+	DECQ         R11
 	JNE          l4
 	ADDQ         $+32, AX
-	ADDQ         $+64, BX
 	ADDQ         $+64, SI
+	ADDQ         $+64, DI
 	SUBQ         $+8, 8(SP)
 	JLE          l2
-	VMOVUPD      (BX), Y0
-	VMOVUPD      (SI), Y2
-	VMOVUPD      32(BX), Y1
-	VMOVUPD      32(SI), Y3
-	MOVQ         turns_base+128(FP), DI
-	MOVQ         AX, R8
-	MOVQ         CX, R9
-	MOVQ         k+0(FP), R10
+	VMOVUPD      (SI), Y0
+	VMOVUPD      (DI), Y2
+	VMOVUPD      32(SI), Y1
+	VMOVUPD      32(DI), Y3
+	MOVQ         turns_base+128(FP), R8
+	MOVQ         AX, R9
+	MOVQ         CX, R10
+	MOVQ         k+0(FP), R11
 
 l5:
-	VBROADCASTSD (DI), Y4
-	VBROADCASTSD 8(DI), Y5
-	VBROADCASTSD 16(DI), Y6
-	VBROADCASTSD 24(DI), Y7
-	ADDQ         $+32, DI
-	VCVTPS2PD    (R8), Y8
+	VBROADCASTSD (R8), Y4
+	VBROADCASTSD 8(R8), Y5
+	VBROADCASTSD 16(R8), Y6
+	VBROADCASTSD 24(R8), Y7
+	ADDQ         $+32, R8
+	VCVTPS2PD    (R9), Y8
 	VSUBPD       Y0, Y8, Y8
 	VMULPD       Y2, Y8, Y8
-	VCVTPS2PD    (R8)(DX*1), Y9
+	VCVTPS2PD    (R9)(DX*1), Y9
 	VSUBPD       Y0, Y9, Y9
 	VMULPD       Y2, Y9, Y9
 	VMULPD       Y4, Y8, Y10
 	VFMADD231PD  Y5, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, 64(R9)
+	VMOVUPS      X10, 64(R10)
 	VMULPD       Y6, Y8, Y10
 	VFMADD231PD  Y7, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, 160(R9)
-	VCVTPS2PD    16(R8), Y8
+	VMOVUPS      X10, 160(R10)
+	VCVTPS2PD    16(R9), Y8
 	VSUBPD       Y1, Y8, Y8
 	VMULPD       Y3, Y8, Y8
-	VCVTPS2PD    16(R8)(DX*1), Y9
+	VCVTPS2PD    16(R9)(DX*1), Y9
 	VSUBPD       Y1, Y9, Y9
 	VMULPD       Y3, Y9, Y9
 	VMULPD       Y4, Y8, Y10
 	VFMADD231PD  Y5, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, 80(R9)
+	VMOVUPS      X10, 80(R10)
 	VMULPD       Y6, Y8, Y10
 	VFMADD231PD  Y7, Y9, Y10
 	VCVTPD2PSY   Y10, X10
-	VMOVUPS      X10, 176(R9)
-	LEAQ         (R8)(DX*2), R8
-	ADDQ         $+192, R9
-	DECQ         R10
+	VMOVUPS      X10, 176(R10)
+	PREFETCHT0   (R9)(BX*1)
+	ADDQ         DX, R9
+	PREFETCHT0   (R9)(BX*1)
+	ADDQ         DX, R9
+	ADDQ         $+192, R10
+	DECQ         R11
 	JNE          l5
 	ADDQ         $+32, AX
-	ADDQ         $+64, BX
 	ADDQ         $+64, SI
+	ADDQ         $+64, DI
 	SUBQ         $+8, 8(SP)
 	JLE          l2
 	ADDQ         (SP), CX
@@ -13379,7 +13403,7 @@ l2:
 	RET
 
 // func quantizeAVX2(k int, n int, src []float32, stride int, dst []float32, panel int, shift []float32, scale []float32, dither []float32, offsets []int32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·quantizeAVX2(SB), $16-176
 	MOVQ         $+65535, AX
 	VMOVQ        AX, X2
@@ -13393,108 +13417,120 @@ TEXT ·quantizeAVX2(SB), $16-176
 	MOVQ         BX, (SP)
 	MOVQ         n+8(FP), BX
 	MOVQ         BX, 8(SP)
-	MOVQ         shift_base+80(FP), BX
-	MOVQ         scale_base+104(FP), SI
-	MOVQ         dither_base+128(FP), DI
+	MOVQ         k+0(FP), BX
+	IMULQ        DX, BX
+	ADDQ         BX, BX
+	MOVQ         shift_base+80(FP), SI
+	MOVQ         scale_base+104(FP), DI
+	MOVQ         dither_base+128(FP), R8
 
 l1:
-	VMOVUPS (BX), Y0
-	VMOVUPS (SI), Y1
-	MOVQ    offsets_base+152(FP), R8
-	MOVQ    AX, R9
-	MOVQ    CX, R10
-	MOVQ    k+0(FP), R11
+	VMOVUPS (SI), Y0
+	VMOVUPS (DI), Y1
+	MOVQ    offsets_base+152(FP), R9
+	MOVQ    AX, R10
+	MOVQ    CX, R11
+	MOVQ    k+0(FP), R12
 
 l3:
-	MOVLQSX     (R8), R12
-	VMOVUPS     (R9), Y3
+	MOVLQSX     (R9), R13
+	VMOVUPS     (R10), Y3
 	VSUBPS      Y0, Y3, Y3
-	VFMADD213PS (DI)(R12*4), Y1, Y3
+	VFMADD213PS (R8)(R13*4), Y1, Y3
 	VCVTPS2DQ   Y3, Y3
-	MOVLQSX     4(R8), R12
-	VMOVUPS     (R9)(DX*1), Y4
+	MOVLQSX     4(R9), R13
+	VMOVUPS     (R10)(DX*1), Y4
 	VSUBPS      Y0, Y4, Y4
-	VFMADD213PS (DI)(R12*4), Y1, Y4
+	VFMADD213PS (R8)(R13*4), Y1, Y4
 	VCVTPS2DQ   Y4, Y4
-	ADDQ        $+8, R8
+	ADDQ        $+8, R9
 	VANDPS      Y2, Y3, Y3
 	VPSLLD      $0x10, Y4, Y4
 	VORPS       Y4, Y3, Y3
-	VMOVUPS     Y3, (R10)
-	LEAQ        (R9)(DX*2), R9
-	ADDQ        $+96, R10
-	DECQ        R11
+	VMOVUPS     Y3, (R11)
+	PREFETCHT0  (R10)(BX*1)
+	ADDQ        DX, R10
+	PREFETCHT0  (R10)(BX*1)
+	ADDQ        DX, R10
+	ADDQ        $+96, R11
+	DECQ        R12
 	JNE         l3
 	ADDQ        $+32, AX
-	ADDQ        $+32, BX
 	ADDQ        $+32, SI
 	ADDQ        $+32, DI
+	ADDQ        $+32, R8
 	SUBQ        $+8, 8(SP)
 	JLE         l2
-	VMOVUPS     (BX), Y0
-	VMOVUPS     (SI), Y1
-	MOVQ        offsets_base+152(FP), R8
-	MOVQ        AX, R9
-	MOVQ        CX, R10
-	MOVQ        k+0(FP), R11
+	VMOVUPS     (SI), Y0
+	VMOVUPS     (DI), Y1
+	MOVQ        offsets_base+152(FP), R9
+	MOVQ        AX, R10
+	MOVQ        CX, R11
+	MOVQ        k+0(FP), R12
 
 l4:
-	MOVLQSX     (R8), R12
-	VMOVUPS     (R9), Y3
+	MOVLQSX     (R9), R13
+	VMOVUPS     (R10), Y3
 	VSUBPS      Y0, Y3, Y3
-	VFMADD213PS (DI)(R12*4), Y1, Y3
+	VFMADD213PS (R8)(R13*4), Y1, Y3
 	VCVTPS2DQ   Y3, Y3
-	MOVLQSX     4(R8), R12
-	VMOVUPS     (R9)(DX*1), Y4
+	MOVLQSX     4(R9), R13
+	VMOVUPS     (R10)(DX*1), Y4
 	VSUBPS      Y0, Y4, Y4
-	VFMADD213PS (DI)(R12*4), Y1, Y4
+	VFMADD213PS (R8)(R13*4), Y1, Y4
 	VCVTPS2DQ   Y4, Y4
-	ADDQ        $+8, R8
+	ADDQ        $+8, R9
 	VANDPS      Y2, Y3, Y3
 	VPSLLD      $0x10, Y4, Y4
 	VORPS       Y4, Y3, Y3
-	VMOVUPS     Y3, 32(R10)
-	LEAQ        (R9)(DX*2), R9
-	ADDQ        $+96, R10
-	DECQ        R11
+	VMOVUPS     Y3, 32(R11)
+	PREFETCHT0  (R10)(BX*1)
+	ADDQ        DX, R10
+	PREFETCHT0  (R10)(BX*1)
+	ADDQ        DX, R10
+	ADDQ        $+96, R11
+	DECQ        R12
 	JNE         l4
 	ADDQ        $+32, AX
-	ADDQ        $+32, BX
 	ADDQ        $+32, SI
 	ADDQ        $+32, DI
+	ADDQ        $+32, R8
 	SUBQ        $+8, 8(SP)
 	JLE         l2
-	VMOVUPS     (BX), Y0
-	VMOVUPS     (SI), Y1
-	MOVQ        offsets_base+152(FP), R8
-	MOVQ        AX, R9
-	MOVQ        CX, R10
-	MOVQ        k+0(FP), R11
+	VMOVUPS     (SI), Y0
+	VMOVUPS     (DI), Y1
+	MOVQ        offsets_base+152(FP), R9
+	MOVQ        AX, R10
+	MOVQ        CX, R11
+	MOVQ        k+0(FP), R12
 
 l5:
-	MOVLQSX     (R8), R12
-	VMOVUPS     (R9), Y3
+	MOVLQSX     (R9), R13
+	VMOVUPS     (R10), Y3
 	VSUBPS      Y0, Y3, Y3
-	VFMADD213PS (DI)(R12*4), Y1, Y3
+	VFMADD213PS (R8)(R13*4), Y1, Y3
 	VCVTPS2DQ   Y3, Y3
-	MOVLQSX     4(R8), R12
-	VMOVUPS     (R9)(DX*1), Y4
+	MOVLQSX     4(R9), R13
+	VMOVUPS     (R10)(DX*1), Y4
 	VSUBPS      Y0, Y4, Y4
-	VFMADD213PS (DI)(R12*4), Y1, Y4
+	VFMADD213PS (R8)(R13*4), Y1, Y4
 	VCVTPS2DQ   Y4, Y4
-	ADDQ        $+8, R8
+	ADDQ        $+8, R9
 	VANDPS      Y2, Y3, Y3
 	VPSLLD      $0x10, Y4, Y4
 	VORPS       Y4, Y3, Y3
-	VMOVUPS     Y3, 64(R10)
-	LEAQ        (R9)(DX*2), R9
-	ADDQ        $+96, R10
-	DECQ        R11
+	VMOVUPS     Y3, 64(R11)
+	PREFETCHT0  (R10)(BX*1)
+	ADDQ        DX, R10
+	PREFETCHT0  (R10)(BX*1)
+	ADDQ        DX, R10
+	ADDQ        $+96, R11
+	DECQ        R12
 	JNE         l5
 	ADDQ        $+32, AX
-	ADDQ        $+32, BX
 	ADDQ        $+32, SI
 	ADDQ        $+32, DI
+	ADDQ        $+32, R8
 	SUBQ        $+8, 8(SP)
 	JLE         l2
 	ADDQ        (SP), CX
@@ -13505,175 +13541,193 @@ l2:
 	RET
 
 // func mix64AVX512(k int, n int, src []float64, stride int, dst []float32, panel int, shift []float64, scale []float64, turns []float64)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·mix64AVX512(SB), $16-152
-	MOVQ src_base+16(FP), AX
-	MOVQ dst_base+48(FP), CX
-	MOVQ stride+40(FP), DX
-	SHLQ $0x03, DX
-	MOVQ panel+72(FP), BX
-	SHLQ $0x02, BX
-	MOVQ BX, (SP)
-	MOVQ n+8(FP), BX
-	MOVQ BX, 8(SP)
-	MOVQ shift_base+80(FP), BX
-	MOVQ scale_base+104(FP), SI
+	MOVQ  src_base+16(FP), AX
+	MOVQ  dst_base+48(FP), CX
+	MOVQ  stride+40(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  panel+72(FP), BX
+	SHLQ  $0x02, BX
+	MOVQ  BX, (SP)
+	MOVQ  n+8(FP), BX
+	MOVQ  BX, 8(SP)
+	MOVQ  k+0(FP), BX
+	IMULQ DX, BX
+	ADDQ  BX, BX
+	MOVQ  shift_base+80(FP), SI
+	MOVQ  scale_base+104(FP), DI
 
 l1:
-	VMOVUPD (BX), Z0
-	VMOVUPD (SI), Z2
-	VMOVUPD 64(BX), Z1
-	VMOVUPD 64(SI), Z3
-	MOVQ    turns_base+128(FP), DI
-	MOVQ    AX, R8
-	MOVQ    CX, R9
-	MOVQ    k+0(FP), R10
+	VMOVUPD (SI), Z0
+	VMOVUPD (DI), Z2
+	VMOVUPD 64(SI), Z1
+	VMOVUPD 64(DI), Z3
+	MOVQ    turns_base+128(FP), R8
+	MOVQ    AX, R9
+	MOVQ    CX, R10
+	MOVQ    k+0(FP), R11
 
 l3:
-	VBROADCASTSD (DI), Z4
-	VBROADCASTSD 8(DI), Z5
-	VBROADCASTSD 16(DI), Z6
-	VBROADCASTSD 24(DI), Z7
-	ADDQ         $+32, DI
-	VMOVUPD      (R8), Z8
+	VBROADCASTSD (R8), Z4
+	VBROADCASTSD 8(R8), Z5
+	VBROADCASTSD 16(R8), Z6
+	VBROADCASTSD 24(R8), Z7
+	ADDQ         $+32, R8
+	VMOVUPD      (R9), Z8
 	VSUBPD       Z0, Z8, Z8
 	VMULPD       Z2, Z8, Z8
-	VMOVUPD      (R8)(DX*1), Z9
+	VMOVUPD      (R9)(DX*1), Z9
 	VSUBPD       Z0, Z9, Z9
 	VMULPD       Z2, Z9, Z9
 	VMULPD       Z4, Z8, Z10
 	VFMADD231PD  Z5, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, (R9)
+	VMOVUPS      Y10, (R10)
 	VMULPD       Z6, Z8, Z10
 	VFMADD231PD  Z7, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, 192(R9)
-	VMOVUPD      64(R8), Z8
+	VMOVUPS      Y10, 192(R10)
+	VMOVUPD      64(R9), Z8
 	VSUBPD       Z1, Z8, Z8
 	VMULPD       Z3, Z8, Z8
-	VMOVUPD      64(R8)(DX*1), Z9
+	VMOVUPD      64(R9)(DX*1), Z9
 	VSUBPD       Z1, Z9, Z9
 	VMULPD       Z3, Z9, Z9
 	VMULPD       Z4, Z8, Z10
 	VFMADD231PD  Z5, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, 32(R9)
+	VMOVUPS      Y10, 32(R10)
 	VMULPD       Z6, Z8, Z10
 	VFMADD231PD  Z7, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, 224(R9)
-	LEAQ         (R8)(DX*2), R8
-	ADDQ         $+384, R9
-	DECQ         R10
+	VMOVUPS      Y10, 224(R10)
+	PREFETCHT0   (R9)(BX*1)
+	PREFETCHT0   64(R9)(BX*1)
+	ADDQ         DX, R9
+	PREFETCHT0   (R9)(BX*1)
+	PREFETCHT0   64(R9)(BX*1)
+	ADDQ         DX, R9
+	ADDQ         $+384, R10
+	DECQ         R11
 	JNE          l3
 	ADDQ         $+128, AX
-	ADDQ         $+128, BX
 	ADDQ         $+128, SI
+	ADDQ         $+128, DI
 	SUBQ         $+16, 8(SP)
 	JLE          l2
-	VMOVUPD      (BX), Z0
-	VMOVUPD      (SI), Z2
-	VMOVUPD      64(BX), Z1
-	VMOVUPD      64(SI), Z3
-	MOVQ         turns_base+128(FP), DI
-	MOVQ         AX, R8
-	MOVQ         CX, R9
-	MOVQ         k+0(FP), R10
+	VMOVUPD      (SI), Z0
+	VMOVUPD      (DI), Z2
+	VMOVUPD      64(SI), Z1
+	VMOVUPD      64(DI), Z3
+	MOVQ         turns_base+128(FP), R8
+	MOVQ         AX, R9
+	MOVQ         CX, R10
+	MOVQ         k+0(FP), R11
 
 l4:
-	VBROADCASTSD (DI), Z4
-	VBROADCASTSD 8(DI), Z5
-	VBROADCASTSD 16(DI), Z6
-	VBROADCASTSD 24(DI), Z7
-	ADDQ         $+32, DI
-	VMOVUPD      (R8), Z8
+	VBROADCASTSD (R8), Z4
+	VBROADCASTSD 8(R8), Z5
+	VBROADCASTSD 16(R8), Z6
+	VBROADCASTSD 24(R8), Z7
+	ADDQ         $+32, R8
+	VMOVUPD      (R9), Z8
 	VSUBPD       Z0, Z8, Z8
 	VMULPD       Z2, Z8, Z8
-	VMOVUPD      (R8)(DX*1), Z9
+	VMOVUPD      (R9)(DX*1), Z9
 	VSUBPD       Z0, Z9, Z9
 	VMULPD       Z2, Z9, Z9
 	VMULPD       Z4, Z8, Z10
 	VFMADD231PD  Z5, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, 64(R9)
+	VMOVUPS      Y10, 64(R10)
 	VMULPD       Z6, Z8, Z10
 	VFMADD231PD  Z7, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, 256(R9)
-	VMOVUPD      64(R8), Z8
+	VMOVUPS      Y10, 256(R10)
+	VMOVUPD      64(R9), Z8
 	VSUBPD       Z1, Z8, Z8
 	VMULPD       Z3, Z8, Z8
-	VMOVUPD      64(R8)(DX*1), Z9
+	VMOVUPD      64(R9)(DX*1), Z9
 	VSUBPD       Z1, Z9, Z9
 	VMULPD       Z3, Z9, Z9
 	VMULPD       Z4, Z8, Z10
 	VFMADD231PD  Z5, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, 96(R9)
+	VMOVUPS      Y10, 96(R10)
 	VMULPD       Z6, Z8, Z10
 	VFMADD231PD  Z7, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, 288(R9)
-	LEAQ         (R8)(DX*2), R8
-	ADDQ         $+384, R9
-	DECQ         R10
+	VMOVUPS      Y10, 288(R10)
+	PREFETCHT0   (R9)(BX*1)
+	PREFETCHT0   64(R9)(BX*1)
+	ADDQ         DX, R9
+	PREFETCHT0   (R9)(BX*1)
+	PREFETCHT0   64(R9)(BX*1)
+	ADDQ         DX, R9
+	ADDQ         $+384, R10
+	DECQ         R11
 	JNE          l4
 	ADDQ         $+128, AX
-	ADDQ         $+128, BX
 	ADDQ         $+128, SI
+	ADDQ         $+128, DI
 	SUBQ         $+16, 8(SP)
 	JLE          l2
-	VMOVUPD      (BX), Z0
-	VMOVUPD      (SI), Z2
-	VMOVUPD      64(BX), Z1
-	VMOVUPD      64(SI), Z3
-	MOVQ         turns_base+128(FP), DI
-	MOVQ         AX, R8
-	MOVQ         CX, R9
-	MOVQ         k+0(FP), R10
+	VMOVUPD      (SI), Z0
+	VMOVUPD      (DI), Z2
+	VMOVUPD      64(SI), Z1
+	VMOVUPD      64(DI), Z3
+	MOVQ         turns_base+128(FP), R8
+	MOVQ         AX, R9
+	MOVQ         CX, R10
+	MOVQ         k+0(FP), R11
 
 l5:
-	VBROADCASTSD (DI), Z4
-	VBROADCASTSD 8(DI), Z5
-	VBROADCASTSD 16(DI), Z6
-	VBROADCASTSD 24(DI), Z7
-	ADDQ         $+32, DI
-	VMOVUPD      (R8), Z8
+	VBROADCASTSD (R8), Z4
+	VBROADCASTSD 8(R8), Z5
+	VBROADCASTSD 16(R8), Z6
+	VBROADCASTSD 24(R8), Z7
+	ADDQ         $+32, R8
+	VMOVUPD      (R9), Z8
 	VSUBPD       Z0, Z8, Z8
 	VMULPD       Z2, Z8, Z8
-	VMOVUPD      (R8)(DX*1), Z9
+	VMOVUPD      (R9)(DX*1), Z9
 	VSUBPD       Z0, Z9, Z9
 	VMULPD       Z2, Z9, Z9
 	VMULPD       Z4, Z8, Z10
 	VFMADD231PD  Z5, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, 128(R9)
+	VMOVUPS      Y10, 128(R10)
 	VMULPD       Z6, Z8, Z10
 	VFMADD231PD  Z7, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, 320(R9)
-	VMOVUPD      64(R8), Z8
+	VMOVUPS      Y10, 320(R10)
+	VMOVUPD      64(R9), Z8
 	VSUBPD       Z1, Z8, Z8
 	VMULPD       Z3, Z8, Z8
-	VMOVUPD      64(R8)(DX*1), Z9
+	VMOVUPD      64(R9)(DX*1), Z9
 	VSUBPD       Z1, Z9, Z9
 	VMULPD       Z3, Z9, Z9
 	VMULPD       Z4, Z8, Z10
 	VFMADD231PD  Z5, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, 160(R9)
+	VMOVUPS      Y10, 160(R10)
 	VMULPD       Z6, Z8, Z10
 	VFMADD231PD  Z7, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, 352(R9)
-	LEAQ         (R8)(DX*2), R8
-	ADDQ         $+384, R9
-	DECQ         R10
+	VMOVUPS      Y10, 352(R10)
+	PREFETCHT0   (R9)(BX*1)
+	PREFETCHT0   64(R9)(BX*1)
+	ADDQ         DX, R9
+	PREFETCHT0   (R9)(BX*1)
+	PREFETCHT0   64(R9)(BX*1)
+	ADDQ         DX, R9
+	ADDQ         $+384, R10
+	DECQ         R11
 	JNE          l5
 	ADDQ         $+128, AX
-	ADDQ         $+128, BX
 	ADDQ         $+128, SI
+	ADDQ         $+128, DI
 	SUBQ         $+16, 8(SP)
 	JLE          l2
 	ADDQ         (SP), CX
@@ -13684,175 +13738,187 @@ l2:
 	RET
 
 // func mix32AVX512(k int, n int, src []float32, stride int, dst []float32, panel int, shift []float64, scale []float64, turns []float64)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·mix32AVX512(SB), $16-152
-	MOVQ src_base+16(FP), AX
-	MOVQ dst_base+48(FP), CX
-	MOVQ stride+40(FP), DX
-	SHLQ $0x02, DX
-	MOVQ panel+72(FP), BX
-	SHLQ $0x02, BX
-	MOVQ BX, (SP)
-	MOVQ n+8(FP), BX
-	MOVQ BX, 8(SP)
-	MOVQ shift_base+80(FP), BX
-	MOVQ scale_base+104(FP), SI
+	MOVQ  src_base+16(FP), AX
+	MOVQ  dst_base+48(FP), CX
+	MOVQ  stride+40(FP), DX
+	SHLQ  $0x02, DX
+	MOVQ  panel+72(FP), BX
+	SHLQ  $0x02, BX
+	MOVQ  BX, (SP)
+	MOVQ  n+8(FP), BX
+	MOVQ  BX, 8(SP)
+	MOVQ  k+0(FP), BX
+	IMULQ DX, BX
+	ADDQ  BX, BX
+	MOVQ  shift_base+80(FP), SI
+	MOVQ  scale_base+104(FP), DI
 
 l1:
-	VMOVUPD (BX), Z0
-	VMOVUPD (SI), Z2
-	VMOVUPD 64(BX), Z1
-	VMOVUPD 64(SI), Z3
-	MOVQ    turns_base+128(FP), DI
-	MOVQ    AX, R8
-	MOVQ    CX, R9
-	MOVQ    k+0(FP), R10
+	VMOVUPD (SI), Z0
+	VMOVUPD (DI), Z2
+	VMOVUPD 64(SI), Z1
+	VMOVUPD 64(DI), Z3
+	MOVQ    turns_base+128(FP), R8
+	MOVQ    AX, R9
+	MOVQ    CX, R10
+	MOVQ    k+0(FP), R11
 
 l3:
-	VBROADCASTSD (DI), Z4
-	VBROADCASTSD 8(DI), Z5
-	VBROADCASTSD 16(DI), Z6
-	VBROADCASTSD 24(DI), Z7
-	ADDQ         $+32, DI
-	VCVTPS2PD    (R8), Z8
+	VBROADCASTSD (R8), Z4
+	VBROADCASTSD 8(R8), Z5
+	VBROADCASTSD 16(R8), Z6
+	VBROADCASTSD 24(R8), Z7
+	ADDQ         $+32, R8
+	VCVTPS2PD    (R9), Z8
 	VSUBPD       Z0, Z8, Z8
 	VMULPD       Z2, Z8, Z8
-	VCVTPS2PD    (R8)(DX*1), Z9
+	VCVTPS2PD    (R9)(DX*1), Z9
 	VSUBPD       Z0, Z9, Z9
 	VMULPD       Z2, Z9, Z9
 	VMULPD       Z4, Z8, Z10
 	VFMADD231PD  Z5, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, (R9)
+	VMOVUPS      Y10, (R10)
 	VMULPD       Z6, Z8, Z10
 	VFMADD231PD  Z7, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, 192(R9)
-	VCVTPS2PD    32(R8), Z8
+	VMOVUPS      Y10, 192(R10)
+	VCVTPS2PD    32(R9), Z8
 	VSUBPD       Z1, Z8, Z8
 	VMULPD       Z3, Z8, Z8
-	VCVTPS2PD    32(R8)(DX*1), Z9
+	VCVTPS2PD    32(R9)(DX*1), Z9
 	VSUBPD       Z1, Z9, Z9
 	VMULPD       Z3, Z9, Z9
 	VMULPD       Z4, Z8, Z10
 	VFMADD231PD  Z5, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, 32(R9)
+	VMOVUPS      Y10, 32(R10)
 	VMULPD       Z6, Z8, Z10
 	VFMADD231PD  Z7, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, 224(R9)
-	LEAQ         (R8)(DX*2), R8
-	ADDQ         $+384, R9
-	DECQ         R10
+	VMOVUPS      Y10, 224(R10)
+	PREFETCHT0   (R9)(BX*1)
+	ADDQ         DX, R9
+	PREFETCHT0   (R9)(BX*1)
+	ADDQ         DX, R9
+	ADDQ         $+384, R10
+	DECQ         R11
 	JNE          l3
 	ADDQ         $+64, AX
-	ADDQ         $+128, BX
 	ADDQ         $+128, SI
+	ADDQ         $+128, DI
 	SUBQ         $+16, 8(SP)
 	JLE          l2
-	VMOVUPD      (BX), Z0
-	VMOVUPD      (SI), Z2
-	VMOVUPD      64(BX), Z1
-	VMOVUPD      64(SI), Z3
-	MOVQ         turns_base+128(FP), DI
-	MOVQ         AX, R8
-	MOVQ         CX, R9
-	MOVQ         k+0(FP), R10
+	VMOVUPD      (SI), Z0
+	VMOVUPD      (DI), Z2
+	VMOVUPD      64(SI), Z1
+	VMOVUPD      64(DI), Z3
+	MOVQ         turns_base+128(FP), R8
+	MOVQ         AX, R9
+	MOVQ         CX, R10
+	MOVQ         k+0(FP), R11
 
 l4:
-	VBROADCASTSD (DI), Z4
-	VBROADCASTSD 8(DI), Z5
-	VBROADCASTSD 16(DI), Z6
-	VBROADCASTSD 24(DI), Z7
-	ADDQ         $+32, DI
-	VCVTPS2PD    (R8), Z8
+	VBROADCASTSD (R8), Z4
+	VBROADCASTSD 8(R8), Z5
+	VBROADCASTSD 16(R8), Z6
+	VBROADCASTSD 24(R8), Z7
+	ADDQ         $+32, R8
+	VCVTPS2PD    (R9), Z8
 	VSUBPD       Z0, Z8, Z8
 	VMULPD       Z2, Z8, Z8
-	VCVTPS2PD    (R8)(DX*1), Z9
+	VCVTPS2PD    (R9)(DX*1), Z9
 	VSUBPD       Z0, Z9, Z9
 	VMULPD       Z2, Z9, Z9
 	VMULPD       Z4, Z8, Z10
 	VFMADD231PD  Z5, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, 64(R9)
+	VMOVUPS      Y10, 64(R10)
 	VMULPD       Z6, Z8, Z10
 	VFMADD231PD  Z7, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, 256(R9)
-	VCVTPS2PD    32(R8), Z8
+	VMOVUPS      Y10, 256(R10)
+	VCVTPS2PD    32(R9), Z8
 	VSUBPD       Z1, Z8, Z8
 	VMULPD       Z3, Z8, Z8
-	VCVTPS2PD    32(R8)(DX*1), Z9
+	VCVTPS2PD    32(R9)(DX*1), Z9
 	VSUBPD       Z1, Z9, Z9
 	VMULPD       Z3, Z9, Z9
 	VMULPD       Z4, Z8, Z10
 	VFMADD231PD  Z5, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, 96(R9)
+	VMOVUPS      Y10, 96(R10)
 	VMULPD       Z6, Z8, Z10
 	VFMADD231PD  Z7, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, 288(R9)
-	LEAQ         (R8)(DX*2), R8
-	ADDQ         $+384, R9
-	DECQ         R10
+	VMOVUPS      Y10, 288(R10)
+	PREFETCHT0   (R9)(BX*1)
+	ADDQ         DX, R9
+	PREFETCHT0   (R9)(BX*1)
+	ADDQ         DX, R9
+	ADDQ         $+384, R10
+	DECQ         R11
 	JNE          l4
 	ADDQ         $+64, AX
-	ADDQ         $+128, BX
 	ADDQ         $+128, SI
+	ADDQ         $+128, DI
 	SUBQ         $+16, 8(SP)
 	JLE          l2
-	VMOVUPD      (BX), Z0
-	VMOVUPD      (SI), Z2
-	VMOVUPD      64(BX), Z1
-	VMOVUPD      64(SI), Z3
-	MOVQ         turns_base+128(FP), DI
-	MOVQ         AX, R8
-	MOVQ         CX, R9
-	MOVQ         k+0(FP), R10
+	VMOVUPD      (SI), Z0
+	VMOVUPD      (DI), Z2
+	VMOVUPD      64(SI), Z1
+	VMOVUPD      64(DI), Z3
+	MOVQ         turns_base+128(FP), R8
+	MOVQ         AX, R9
+	MOVQ         CX, R10
+	MOVQ         k+0(FP), R11
 
 l5:
-	VBROADCASTSD (DI), Z4
-	VBROADCASTSD 8(DI), Z5
-	VBROADCASTSD 16(DI), Z6
-	VBROADCASTSD 24(DI), Z7
-	ADDQ         $+32, DI
-	VCVTPS2PD    (R8), Z8
+	VBROADCASTSD (R8), Z4
+	VBROADCASTSD 8(R8), Z5
+	VBROADCASTSD 16(R8), Z6
+	VBROADCASTSD 24(R8), Z7
+	ADDQ         $+32, R8
+	VCVTPS2PD    (R9), Z8
 	VSUBPD       Z0, Z8, Z8
 	VMULPD       Z2, Z8, Z8
-	VCVTPS2PD    (R8)(DX*1), Z9
+	VCVTPS2PD    (R9)(DX*1), Z9
 	VSUBPD       Z0, Z9, Z9
 	VMULPD       Z2, Z9, Z9
 	VMULPD       Z4, Z8, Z10
 	VFMADD231PD  Z5, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, 128(R9)
+	VMOVUPS      Y10, 128(R10)
 	VMULPD       Z6, Z8, Z10
 	VFMADD231PD  Z7, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, 320(R9)
-	VCVTPS2PD    32(R8), Z8
+	VMOVUPS      Y10, 320(R10)
+	VCVTPS2PD    32(R9), Z8
 	VSUBPD       Z1, Z8, Z8
 	VMULPD       Z3, Z8, Z8
-	VCVTPS2PD    32(R8)(DX*1), Z9
+	VCVTPS2PD    32(R9)(DX*1), Z9
 	VSUBPD       Z1, Z9, Z9
 	VMULPD       Z3, Z9, Z9
 	VMULPD       Z4, Z8, Z10
 	VFMADD231PD  Z5, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, 160(R9)
+	VMOVUPS      Y10, 160(R10)
 	VMULPD       Z6, Z8, Z10
 	VFMADD231PD  Z7, Z9, Z10
 	VCVTPD2PS    Z10, Y10
-	VMOVUPS      Y10, 352(R9)
-	LEAQ         (R8)(DX*2), R8
-	ADDQ         $+384, R9
-	DECQ         R10
+	VMOVUPS      Y10, 352(R10)
+	PREFETCHT0   (R9)(BX*1)
+	ADDQ         DX, R9
+	PREFETCHT0   (R9)(BX*1)
+	ADDQ         DX, R9
+	ADDQ         $+384, R10
+	DECQ         R11
 	JNE          l5
 	ADDQ         $+64, AX
-	ADDQ         $+128, BX
 	ADDQ         $+128, SI
+	ADDQ         $+128, DI
 	SUBQ         $+16, 8(SP)
 	JLE          l2
 	ADDQ         (SP), CX
@@ -13863,7 +13929,7 @@ l2:
 	RET
 
 // func quantizeAVX512(k int, n int, src []float32, stride int, dst []float32, panel int, shift []float32, scale []float32, dither []float32, offsets []int32)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·quantizeAVX512(SB), $16-176
 	MOVQ         $+65535, AX
 	VMOVQ        AX, X2
@@ -13877,108 +13943,120 @@ TEXT ·quantizeAVX512(SB), $16-176
 	MOVQ         BX, (SP)
 	MOVQ         n+8(FP), BX
 	MOVQ         BX, 8(SP)
-	MOVQ         shift_base+80(FP), BX
-	MOVQ         scale_base+104(FP), SI
-	MOVQ         dither_base+128(FP), DI
+	MOVQ         k+0(FP), BX
+	IMULQ        DX, BX
+	ADDQ         BX, BX
+	MOVQ         shift_base+80(FP), SI
+	MOVQ         scale_base+104(FP), DI
+	MOVQ         dither_base+128(FP), R8
 
 l1:
-	VMOVUPS (BX), Z0
-	VMOVUPS (SI), Z1
-	MOVQ    offsets_base+152(FP), R8
-	MOVQ    AX, R9
-	MOVQ    CX, R10
-	MOVQ    k+0(FP), R11
+	VMOVUPS (SI), Z0
+	VMOVUPS (DI), Z1
+	MOVQ    offsets_base+152(FP), R9
+	MOVQ    AX, R10
+	MOVQ    CX, R11
+	MOVQ    k+0(FP), R12
 
 l3:
-	MOVLQSX     (R8), R12
-	VMOVUPS     (R9), Z3
+	MOVLQSX     (R9), R13
+	VMOVUPS     (R10), Z3
 	VSUBPS      Z0, Z3, Z3
-	VFMADD213PS (DI)(R12*4), Z1, Z3
+	VFMADD213PS (R8)(R13*4), Z1, Z3
 	VCVTPS2DQ   Z3, Z3
-	MOVLQSX     4(R8), R12
-	VMOVUPS     (R9)(DX*1), Z4
+	MOVLQSX     4(R9), R13
+	VMOVUPS     (R10)(DX*1), Z4
 	VSUBPS      Z0, Z4, Z4
-	VFMADD213PS (DI)(R12*4), Z1, Z4
+	VFMADD213PS (R8)(R13*4), Z1, Z4
 	VCVTPS2DQ   Z4, Z4
-	ADDQ        $+8, R8
+	ADDQ        $+8, R9
 	VANDPS      Z2, Z3, Z3
 	VPSLLD      $0x10, Z4, Z4
 	VORPS       Z4, Z3, Z3
-	VMOVUPS     Z3, (R10)
-	LEAQ        (R9)(DX*2), R9
-	ADDQ        $+192, R10
-	DECQ        R11
+	VMOVUPS     Z3, (R11)
+	PREFETCHT0  (R10)(BX*1)
+	ADDQ        DX, R10
+	PREFETCHT0  (R10)(BX*1)
+	ADDQ        DX, R10
+	ADDQ        $+192, R11
+	DECQ        R12
 	JNE         l3
 	ADDQ        $+64, AX
-	ADDQ        $+64, BX
 	ADDQ        $+64, SI
 	ADDQ        $+64, DI
+	ADDQ        $+64, R8
 	SUBQ        $+16, 8(SP)
 	JLE         l2
-	VMOVUPS     (BX), Z0
-	VMOVUPS     (SI), Z1
-	MOVQ        offsets_base+152(FP), R8
-	MOVQ        AX, R9
-	MOVQ        CX, R10
-	MOVQ        k+0(FP), R11
+	VMOVUPS     (SI), Z0
+	VMOVUPS     (DI), Z1
+	MOVQ        offsets_base+152(FP), R9
+	MOVQ        AX, R10
+	MOVQ        CX, R11
+	MOVQ        k+0(FP), R12
 
 l4:
-	MOVLQSX     (R8), R12
-	VMOVUPS     (R9), Z3
+	MOVLQSX     (R9), R13
+	VMOVUPS     (R10), Z3
 	VSUBPS      Z0, Z3, Z3
-	VFMADD213PS (DI)(R12*4), Z1, Z3
+	VFMADD213PS (R8)(R13*4), Z1, Z3
 	VCVTPS2DQ   Z3, Z3
-	MOVLQSX     4(R8), R12
-	VMOVUPS     (R9)(DX*1), Z4
+	MOVLQSX     4(R9), R13
+	VMOVUPS     (R10)(DX*1), Z4
 	VSUBPS      Z0, Z4, Z4
-	VFMADD213PS (DI)(R12*4), Z1, Z4
+	VFMADD213PS (R8)(R13*4), Z1, Z4
 	VCVTPS2DQ   Z4, Z4
-	ADDQ        $+8, R8
+	ADDQ        $+8, R9
 	VANDPS      Z2, Z3, Z3
 	VPSLLD      $0x10, Z4, Z4
 	VORPS       Z4, Z3, Z3
-	VMOVUPS     Z3, 64(R10)
-	LEAQ        (R9)(DX*2), R9
-	ADDQ        $+192, R10
-	DECQ        R11
+	VMOVUPS     Z3, 64(R11)
+	PREFETCHT0  (R10)(BX*1)
+	ADDQ        DX, R10
+	PREFETCHT0  (R10)(BX*1)
+	ADDQ        DX, R10
+	ADDQ        $+192, R11
+	DECQ        R12
 	JNE         l4
 	ADDQ        $+64, AX
-	ADDQ        $+64, BX
 	ADDQ        $+64, SI
 	ADDQ        $+64, DI
+	ADDQ        $+64, R8
 	SUBQ        $+16, 8(SP)
 	JLE         l2
-	VMOVUPS     (BX), Z0
-	VMOVUPS     (SI), Z1
-	MOVQ        offsets_base+152(FP), R8
-	MOVQ        AX, R9
-	MOVQ        CX, R10
-	MOVQ        k+0(FP), R11
+	VMOVUPS     (SI), Z0
+	VMOVUPS     (DI), Z1
+	MOVQ        offsets_base+152(FP), R9
+	MOVQ        AX, R10
+	MOVQ        CX, R11
+	MOVQ        k+0(FP), R12
 
 l5:
-	MOVLQSX     (R8), R12
-	VMOVUPS     (R9), Z3
+	MOVLQSX     (R9), R13
+	VMOVUPS     (R10), Z3
 	VSUBPS      Z0, Z3, Z3
-	VFMADD213PS (DI)(R12*4), Z1, Z3
+	VFMADD213PS (R8)(R13*4), Z1, Z3
 	VCVTPS2DQ   Z3, Z3
-	MOVLQSX     4(R8), R12
-	VMOVUPS     (R9)(DX*1), Z4
+	MOVLQSX     4(R9), R13
+	VMOVUPS     (R10)(DX*1), Z4
 	VSUBPS      Z0, Z4, Z4
-	VFMADD213PS (DI)(R12*4), Z1, Z4
+	VFMADD213PS (R8)(R13*4), Z1, Z4
 	VCVTPS2DQ   Z4, Z4
-	ADDQ        $+8, R8
+	ADDQ        $+8, R9
 	VANDPS      Z2, Z3, Z3
 	VPSLLD      $0x10, Z4, Z4
 	VORPS       Z4, Z3, Z3
-	VMOVUPS     Z3, 128(R10)
-	LEAQ        (R9)(DX*2), R9
-	ADDQ        $+192, R10
-	DECQ        R11
+	VMOVUPS     Z3, 128(R11)
+	PREFETCHT0  (R10)(BX*1)
+	ADDQ        DX, R10
+	PREFETCHT0  (R10)(BX*1)
+	ADDQ        DX, R10
+	ADDQ        $+192, R11
+	DECQ        R12
 	JNE         l5
 	ADDQ        $+64, AX
-	ADDQ        $+64, BX
 	ADDQ        $+64, SI
 	ADDQ        $+64, DI
+	ADDQ        $+64, R8
 	SUBQ        $+16, 8(SP)
 	JLE         l2
 	ADDQ        (SP), CX

@@ -13,6 +13,8 @@ func (u unit) byPairs(height, size int, names []string, begin func(columns []reg
 	lanes := u.bytes / 4
 	src, dst, rowStep := base("src"), base("dst"), u.inBytes(integer("stride"))
 	panelStep, n := local(single.inBytes(integer("panel"))), local(integer("n"))
+	ahead := lookahead(rowStep)
+	b.ADDQ(ahead, ahead) // k counts pairs
 	var columns []reg.Register
 	for _, name := range names {
 		columns = append(columns, base(name))
@@ -24,7 +26,12 @@ func (u unit) byPairs(height, size int, names []string, begin func(columns []reg
 		from, to := copyOf(src), copyOf(dst)
 		repeat(integer("k"), func() {
 			body(columns, at(from, 0), at(from, 0).Idx(rowStep, 1), at(to, v*u.bytes))
-			b.LEAQ(indexed(from, rowStep, 2), from)
+			for range 2 {
+				for line := 0; line < lanes*u.size; line += 64 {
+					b.PREFETCHT0(at(from, line).Idx(ahead, 1))
+				}
+				b.ADDQ(rowStep, from)
+			}
 			advance(to, height*panelVectors*u.bytes)
 		})
 		advance(src, lanes*u.size)
