@@ -61,6 +61,19 @@ func Transform(ctx context.Context, m Model, stream matrix.Stream, opts matrix.T
 	return r, nil
 }
 
+// UsualMissing returns how the command scores a new row that has gaps, unless it is
+// told: a PCA fits the values that the row has, and a model of categories takes the
+// mean. For other models it is the zero value.
+func UsualMissing(m Model) matrix.Missing {
+	switch _, fills := m.(*pca.Model); {
+	case fills && m.Contract().Variants == nil:
+		return matrix.MissingFit
+	case m.Contract().Categories != nil:
+		return matrix.MissingMean
+	}
+	return ""
+}
+
 // encode returns scores of the given type, on one thread.
 func encode(ctx context.Context, m Model, x matrix.Matrix, element matrix.Element, missing matrix.Missing) (matrix.Matrix, error) {
 	opts := matrix.TransformOptions{Missing: missing, Threads: 1}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -17,8 +18,8 @@ import (
 // AnalysisOptions name what is supplementary: left out of the fit, and then described by it.
 //
 // Columns are variables or labels, given as in format.Options: by name, by position in the
-// file, as a range or as a pattern. If a file is read with format.Options.Columns, name them in
-// format.Options.Keep too.
+// file, as a range or as a pattern. If a file is read with format.Options.Columns, give
+// [AnalysisOptions.Columns] as format.Options.Keep.
 type AnalysisOptions struct {
 	// Supplementary columns are taken as numbers or as categories, by what they hold.
 	Supplementary []string
@@ -28,6 +29,17 @@ type AnalysisOptions struct {
 	SupplementaryRows []string
 	// Decimal is the mark in labels that hold numbers. By default a point and a comma both are.
 	Decimal string
+}
+
+// Columns returns all the columns that the options name, which must be read though
+// they are no variables.
+func (o AnalysisOptions) Columns() []string {
+	specs := slices.Concat(o.Supplementary, o.SupplementaryCategories)
+	for _, condition := range o.SupplementaryRows {
+		name, _, _ := strings.Cut(condition, "=")
+		specs = append(specs, name)
+	}
+	return specs
 }
 
 // Analysis is a fit with the table that it was made from. Its methods read the rows again, so

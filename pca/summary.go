@@ -196,6 +196,20 @@ func (s *Summary) Complete(opts Options) (Options, error) {
 	return opts, err
 }
 
+// Add returns the summary of the rows of s and those of a stream, which it reads
+// once with the options that [Summary.Complete] gives.
+func (s *Summary) Add(ctx context.Context, stream matrix.Stream, opts Options) (*Summary, error) {
+	opts, err := s.Complete(opts)
+	if err != nil {
+		return nil, err
+	}
+	more, err := Summarize(ctx, stream, opts)
+	if err != nil {
+		return nil, err
+	}
+	return Merge(s, more)
+}
+
 func (s *Summary) checkSteps(p matrix.Preprocess) error {
 	err := steps.CheckPortable(p)
 	if asked := steps.Select(p); err == nil && asked != nil && asked.Preprocess() != s.steps.Preprocess() {

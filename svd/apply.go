@@ -3,6 +3,7 @@ package svd
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
@@ -83,7 +84,8 @@ func (r *Result) PseudoinverseRows(ctx context.Context, from, to int) (*matrix.D
 }
 
 // Solve returns the x of least norm among those that minimize ‖A x - b‖, for
-// each column of the m-row b. It is the Pseudoinverse times b.
+// each column of the m-row b. It is the Pseudoinverse times b. Rows go by position;
+// [CheckOrder] compares their labels.
 func (r *Result) Solve(ctx context.Context, b matrix.Matrix) (*matrix.Dense[float64], error) {
 	rank, err := r.invertible()
 	table := matrix.TableOf(b)
@@ -101,6 +103,16 @@ func (r *Result) Solve(ctx context.Context, b matrix.Matrix) (*matrix.Dense[floa
 	}
 	projected := blas.Product(r.opts.Threads, blas.N, blas.N, r.spectrum.Left.Slice(0, rank, 0, m), dataset.Widen(r.opts.Threads, b))
 	return r.product(r.spectrum.Right, r.divide(projected)), nil
+}
+
+// CheckOrder reports right-hand sides whose rows are labelled otherwise than those
+// of the matrix, whose label columns are given. Without labels on both, there is no fault.
+func CheckOrder(labels [][]string, b matrix.Table) error {
+	if len(labels) == 0 || len(b.Labels) == 0 || len(labels[0]) != b.Len() ||
+		slices.ContainsFunc(labels, func(column []string) bool { return slices.Equal(column, b.Labels[0]) }) {
+		return nil
+	}
+	return &matrix.ShapeError{Problem: "its rows are not labelled as the matrix's are; put them in the same order, or remove the labels"}
 }
 
 // divide replaces y by diag(1/s) y.

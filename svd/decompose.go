@@ -36,6 +36,9 @@ type Options struct {
 
 	NoU bool // skip U, which saves time and memory
 	NoV bool // skip V; it saves most together with NoU
+	// VectorsUpTo overrides those two for a matrix with at most so many rows and
+	// columns. It is for a stream, whose size may not be known beforehand.
+	VectorsUpTo int
 
 	Preprocess matrix.Preprocess
 	Sign       matrix.Sign // applies to the columns of V; those of U follow
@@ -93,7 +96,7 @@ func Decompose(ctx context.Context, a matrix.Matrix, opts Options) (*Result, err
 	if m, n := a.Dims(); m == 0 || n == 0 {
 		return decomposeEmpty(m, n, opts)
 	}
-	if values == a && opts.Preprocess == (matrix.Preprocess{}) && opts.Memory == 0 {
+	if values == a && opts.Preprocess == (matrix.Preprocess{}) && opts.Memory == 0 && opts.VectorsUpTo == 0 {
 		if spectrum, err := solve.Small(ctx, a, problem); err != nil {
 			return nil, err
 		} else if spectrum != nil {
@@ -124,6 +127,11 @@ func decomposeSet(ctx context.Context, data *dataset.Set, opts Options, problem 
 	if err != nil {
 		return nil, err
 	}
+	if small, err := opts.small(ctx, fit.Rows); err != nil {
+		return nil, err
+	} else if small {
+		opts.NoU, opts.NoV, problem.Left, problem.ValuesOnly = false, false, true, false
+	}
 	spectrum, err := solve.Solve(ctx, fit.Rows, problem)
 	if err != nil {
 		return nil, err
@@ -133,6 +141,20 @@ func decomposeSet(ctx context.Context, data *dataset.Set, opts Options, problem 
 	r.input, r.steps, r.reading = new(fitted.ContractOf(schema, fit.List)), fit.List, append(data.Remarks(), fit.Remarks()...)
 	r.input.Values, r.input.Counts = opts.Preprocess.Values, schema.Counts
 	return r, nil
+}
+
+// small reports whether rows are within VectorsUpTo, for which it may read a few ahead.
+func (o Options) small(ctx context.Context, rows *dataset.Set) (bool, error) {
+	if rows.Schema().Cols > o.VectorsUpTo || rows.Remote() != nil {
+		return false, nil
+	}
+	if rows.Schema().Rows == 0 {
+		if err := rows.Peek(ctx, o.VectorsUpTo+1); err != nil && !run.Refused(err) {
+			return false, err
+		}
+	}
+	n := rows.Schema().Rows
+	return n > 0 && n <= o.VectorsUpTo, nil
 }
 
 // DecomposeOperator computes the largest values of a matrix that is known only

@@ -76,16 +76,30 @@ func (j *job) open(ctx context.Context, expect matrix.Contract) (matrix.Dataset,
 // The largest sizes, so that no product of them overflows.
 const mostSide, mostValues = 1<<31 - 3, 1 << 56
 
-func (j *job) openFiles(ctx context.Context, expect matrix.Contract) (matrix.Dataset, error) {
+// names returns those of the files, or nil. So does a nil d.
+func (d *data) names() (names []string) {
+	for i := 0; d != nil && i < len(d.Files); i++ {
+		names = append(names, string(d.Files[i]))
+	}
+	return names
+}
+
+// reading returns the options for the request's files.
+func (j *job) reading(expect matrix.Contract) (format.Options, error) {
 	opts := format.Options{Threads: j.Threads, Expect: expect, Stdin: os.Stdin}
-	if err := apply(j.Data.Options, &opts); err != nil {
+	if j.Op == "eigh" { // the columns of such a matrix are no samples, in which a code would stand out
+		opts.Real = []string{"all"}
+	}
+	err := apply(j.Data.Options, &opts)
+	return opts, err
+}
+
+func (j *job) openFiles(ctx context.Context, expect matrix.Contract) (matrix.Dataset, error) {
+	opts, err := j.reading(expect)
+	if err != nil {
 		return nil, err
 	}
-	names := make([]string, len(j.Data.Files))
-	for i, name := range j.Data.Files {
-		names[i] = string(name)
-	}
-	reader, err := format.Open(ctx, opts, names...)
+	reader, err := format.Open(ctx, opts, j.Data.names()...)
 	if err != nil {
 		return nil, err
 	}

@@ -135,57 +135,31 @@ func (j *job) summarize(ctx context.Context) error {
 
 // summary merges the request's model, the summaries among its files, and its other
 // rows. Unless it is needed, it is nil if there are only rows.
-func (j *job) summary(ctx context.Context, opts pca.Options, needed bool) (*pca.Summary, error) {
-	var parts []*pca.Summary
+func (j *job) summary(ctx context.Context, opts pca.Options, needed bool) (earlier *pca.Summary, err error) {
 	if j.Model != 0 {
-		part, err := contentOf[*pca.Summary](j.Model, "a summary")
-		if err != nil || j.Data == nil {
-			return part, err
+		if earlier, err = contentOf[*pca.Summary](j.Model, "a summary"); err != nil || j.Data == nil {
+			return earlier, err
 		}
-		parts = append(parts, part)
 	}
-	saved, more, err := j.takeSummaries()
-	if parts = append(parts, saved...); err != nil || parts == nil && !needed {
-		return nil, err
+	files := j.Data.names()
+	if earlier == nil && !needed && !slices.ContainsFunc(files, model.IsSummary) {
+		return nil, nil
 	}
-	if more {
-		var expect matrix.Contract
-		if parts != nil {
-			if opts, err = parts[0].Complete(opts); err != nil {
-				return nil, err
-			}
-			expect.Coding = parts[0].Contract().Coding
-		}
-		rows, err := j.open(ctx, expect)
+	if files != nil {
+		read, err := j.reading(matrix.Contract{})
 		if err != nil {
 			return nil, err
 		}
-		part, err := pca.Summarize(ctx, rows, opts)
-		if err != nil || parts == nil {
-			return part, err
-		}
-		parts = append(parts, part)
+		total, remarks, err := model.Summarize(ctx, model.Parts{Earlier: earlier, Files: files, Read: read}, opts)
+		j.say(remarks)
+		return total, err
 	}
-	return pca.Merge(parts...)
-}
-
-// takeSummaries loads the request's files that are summaries and takes them off its
-// list. It reports whether any other data is left.
-func (j *job) takeSummaries() (parts []*pca.Summary, more bool, err error) {
-	if j.Data == nil || j.Data.Files == nil {
-		return nil, true, nil
+	rows, err := j.open(ctx, matrix.Contract{})
+	switch {
+	case err != nil:
+		return nil, err
+	case earlier != nil:
+		return earlier.Add(ctx, rows, opts)
 	}
-	j.Data.Files = slices.DeleteFunc(j.Data.Files, func(name path) bool {
-		if !model.IsSummary(string(name)) {
-			return false
-		}
-		saved, failure := model.ReadFile(string(name))
-		part, _ := saved.Content.(*pca.Summary)
-		parts, err = append(parts, part), cmp.Or(err, failure)
-		return true
-	})
-	if more = len(j.Data.Files) > 0; !more && parts != nil && len(j.Data.Options) > 0 {
-		err = cmp.Or(err, matrix.ShapeErrorf("the options for reading do not apply to a summary"))
-	}
-	return parts, more || parts == nil, err
+	return pca.Summarize(ctx, rows, opts)
 }

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/eckart-go/eckart/internal/report/summary"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
+	"github.com/eckart-go/eckart/model"
 	"github.com/eckart-go/eckart/pca"
 )
 
@@ -101,7 +103,7 @@ func (r *pcaRun) run(ctx context.Context, args []string) error {
 	if err := r.analysis.check("a covariance matrix"); err != nil && r.opts.Matrix == pca.MatrixCovariance {
 		return err
 	}
-	r.input.Keep, r.analysis.opts.Decimal = r.analysis.columns(), r.input.Decimal
+	r.input.Keep, r.analysis.opts.Decimal = r.analysis.opts.Columns(), r.input.Decimal
 	if r.imputed != "" && !r.opts.Missing.Fills() {
 		return usagef("--imputed needs --missing fit or --missing mean")
 	}
@@ -111,10 +113,10 @@ func (r *pcaRun) run(ctx context.Context, args []string) error {
 	var m *pca.Model
 	var err error
 	var data matrix.Dataset // nil after summaries or a covariance matrix; with its gaps filled, if that was asked
-	if summaries, files := splitSummaries(args); summaries != nil {
-		m, err = r.fitSummaries(ctx, summaries, files)
+	if at := slices.IndexFunc(args, model.IsSummary); at >= 0 {
+		m, err = r.fitSummaries(ctx, args, args[at])
 	} else {
-		m, data, err = r.fitFiles(ctx, files)
+		m, data, err = r.fitFiles(ctx, args)
 	}
 	if err != nil {
 		return err
@@ -180,7 +182,8 @@ func (r *pcaRun) fitFiles(ctx context.Context, files []string) (m *pca.Model, da
 
 // outputMemory returns the memory of the outputs, after the fit.
 func (r *pcaRun) outputMemory(schema matrix.Schema) float64 {
-	return r.meaning.memory(r.opts.K, schema, r.analysis.workbook != "") + r.index.memory(r.opts.K, schema)
+	k := cmp.Or(r.opts.K, min(schema.Cols, cmp.Or(schema.Rows, schema.Cols), 50)) // a guess, if the values decide
+	return r.meaning.memory(k, schema, r.analysis.workbook != "") + r.index.memory(k, schema)
 }
 
 // need returns the memory of the fit and its outputs, beside the rows.
@@ -188,17 +191,18 @@ func (r *pcaRun) need(schema matrix.Schema, stored int) float64 {
 	return max(r.opts.Need(schema, stored), r.outputMemory(schema))
 }
 
-func (r *pcaRun) fitSummaries(ctx context.Context, summaries, files []string) (*pca.Model, error) {
+// fitSummaries fits files among which there are summaries, of which first is one.
+func (r *pcaRun) fitSummaries(ctx context.Context, files []string, first string) (*pca.Model, error) {
 	switch {
 	case r.scores != "" || r.meaning.recall.Neighbors > 0 || r.report.opts.Color != "":
-		return nil, usagef("--color, --scores and --recall need the rows, and the summary %s does not hold them; save a --model and use 'eckart transform'", summaries[0])
+		return nil, usagef("--color, --scores and --recall need the rows, and the summary %s does not hold them; save a --model and use 'eckart transform'", first)
 	case r.sheets.reconstructions != "":
 		return nil, usagef("--reconstruction-sheet needs the rows, and a summary does not hold them")
 	}
-	if err := r.analysis.check("the summary " + summaries[0]); err != nil {
+	if err := r.analysis.check("the summary " + first); err != nil {
 		return nil, err
 	}
-	total, err := r.summarize(ctx, summaries, files, r.input, r.opts)
+	total, err := r.summarize(ctx, files, r.input, r.opts)
 	if err == nil {
 		err = r.sheets.settle(total.Contract().Cols, total.Contract().Pixels)
 	}

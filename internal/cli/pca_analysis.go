@@ -3,8 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -28,19 +26,9 @@ func (f *analysisFlags) add(command *cobra.Command) {
 	workbookFlag(command, &f.workbook)
 }
 
-// columns returns the columns that must be read for the flags' sake.
-func (f *analysisFlags) columns() []string {
-	specs := slices.Concat(f.opts.Supplementary, f.opts.SupplementaryCategories)
-	for _, condition := range f.opts.SupplementaryRows {
-		name, _, _ := strings.Cut(condition, "=")
-		specs = append(specs, name)
-	}
-	return specs
-}
-
 // check refuses the flags for an input that holds no rows.
 func (f *analysisFlags) check(input string) error {
-	if f.columns() == nil && f.contributions+f.cos2 == "" {
+	if f.opts.Columns() == nil && f.contributions+f.cos2 == "" {
 		return nil
 	}
 	return usagef("--supplementary, --supplementary-rows, --row-contributions and --row-cos2 need the rows, and %s does not hold them", input)

@@ -22,10 +22,8 @@ func (f *indexFlags) add(command *cobra.Command) {
 	wordFlag(command, &f.codes, "quantize", "turn each score into a byte or a bit", "int8", "bit")
 }
 
-// memory returns about how many bytes the flags need after a fit of k components,
-// or of the default number, to such rows.
+// memory returns about how many bytes the flags need after a fit of k components to such rows.
 func (f *indexFlags) memory(k int, schema matrix.Schema) (need float64) {
-	k = cmp.Or(k, min(schema.Cols, cmp.Or(schema.Rows, schema.Cols), 50))
 	if f.old != nil {
 		need = f.old.AlignNeed()
 	}

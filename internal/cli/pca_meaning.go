@@ -28,10 +28,8 @@ func (m *meaningFlags) add(command *cobra.Command) {
 	recallFlags(command, &m.recall)
 }
 
-// memory returns about how many bytes these outputs need after a fit of k
-// components, or of the default number, to such rows.
+// memory returns about how many bytes these outputs need after a fit of k components to such rows.
 func (m *meaningFlags) memory(k int, schema matrix.Schema, workbook bool) (need float64) {
-	k = cmp.Or(k, min(schema.Cols, cmp.Or(schema.Rows, schema.Cols), 50))
 	table := 8 * float64(k+1) * float64(schema.Cols)
 	if workbook && m.variables.Rotate != "" {
 		need += 4 * table

@@ -2,9 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"reflect"
-	"slices"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -14,8 +12,6 @@ import (
 	"github.com/eckart-go/eckart/model"
 	"github.com/eckart-go/eckart/pca"
 )
-
-const summaryKind = "summary"
 
 func summarizeCommand(a *app) *cobra.Command {
 	var input format.Options
@@ -29,8 +25,7 @@ func summarizeCommand(a *app) *cobra.Command {
 		Example: "  eckart summarize examples/wine.csv -o wine-summary.npz\n  eckart pca wine-summary.npz --scale -k 3",
 		Args:    arguments(true, "FILE"),
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			summaries, files := splitSummaries(args)
-			total, err := a.summarize(ctx, summaries, files, input, a.pcaOptions(opts))
+			total, err := a.summarize(ctx, args, input, a.pcaOptions(opts))
 			if err != nil {
 				return err
 			}
@@ -51,62 +46,21 @@ func summarizeCommand(a *app) *cobra.Command {
 	return command
 }
 
-// splitSummaries tells saved summaries from data files.
-func splitSummaries(names []string) (summaries, files []string) {
-	for _, name := range names {
-		if model.IsSummary(name) {
-			summaries = append(summaries, name)
-		} else {
-			files = append(files, name)
-		}
-	}
-	return summaries, files
-}
-
-// summarize merges saved summaries and the rows of data files, which are
-// treated as the summaries were unless the options say otherwise.
-func (a *app) summarize(ctx context.Context, summaries, files []string, input format.Options, opts pca.Options) (total *pca.Summary, err error) {
-	add := func(name string, part *pca.Summary) (err error) {
-		if total == nil {
-			total = part
-		} else if total, err = pca.Merge(total, part); err != nil {
-			return about(name, fmt.Errorf("it cannot be merged with %s: %w", summaries[0], err))
-		}
-		return nil
-	}
-	for i, name := range summaries {
-		if slices.Contains(summaries[:i], name) {
-			a.say(matrix.Warning.Remark("file-repeated", "the rows of %s count twice, as it is given again", name))
-		}
-		part, err := loadModel[*pca.Summary](a, name, summaryKind)
-		if err == nil {
-			err = add(name, part)
-		}
+// summarize merges saved summaries and the rows of data files.
+func (a *app) summarize(ctx context.Context, files []string, input format.Options, opts pca.Options) (*pca.Summary, error) {
+	open := func(input format.Options, names ...string) (matrix.Dataset, error) {
+		reader, err := a.open(ctx, input, names...)
 		if err != nil {
-			return nil, err
+			return nil, a.withWork(err, opts.Need)
 		}
+		return reader, nil
 	}
-	if total != nil {
-		if opts, err = total.Complete(opts); err != nil {
-			return nil, about(summaries[0], err)
-		}
+	total, remarks, err := model.Summarize(ctx, model.Parts{Files: files, Read: input, Open: open}, opts)
+	if a.say(remarks...); a.reader != nil {
+		a.say(a.reader.Remarks()...)
 	}
-	if files == nil {
-		if !reflect.ValueOf(input).IsZero() {
-			return nil, usagef("the flags that choose or read columns do not apply to the summary %s; give them to 'eckart summarize' with the data", summaries[0])
-		}
-		return total, nil
-	}
-	if input.OnePass = true; total != nil {
-		input.Expect.Coding = total.Contract().Coding
-	}
-	reader, err := a.open(ctx, input, files...)
-	if err != nil {
-		return nil, a.withWork(err, opts.Need)
-	}
-	part, err := pca.Summarize(ctx, reader, opts)
-	if a.say(reader.Remarks()...); err == nil {
-		err = add(files[0], part)
+	if errors.Is(err, model.ErrNothingToRead) {
+		return nil, usagef("the flags that choose or read columns do not apply to the summary %s; give them to 'eckart summarize' with the data", files[0])
 	}
 	return total, err
 }

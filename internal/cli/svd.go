@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/eckart-go/eckart/internal/report/summary"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/svd"
 )
@@ -60,7 +61,10 @@ func svdFlags(command *cobra.Command, o *svd.Options) {
 
 func (r *svdRun) run(ctx context.Context, args []string) error {
 	opts := r.options()
-	result, err := fitRows(ctx, &r.fitRun, args, opts.K, opts.Need, func(matrix.Dataset) (*svd.Result, error) { return r.decompose(ctx, r.reader, opts) })
+	result, err := fitRows(ctx, &r.fitRun, args, opts.K, opts.Need, func(data matrix.Dataset) (*svd.Result, error) { return svd.DecomposeStream(ctx, data, opts) })
+	if err == nil {
+		err = r.checkGram(result)
+	}
 	if err != nil {
 		return err
 	}
@@ -82,6 +86,7 @@ func (r *svdRun) options() svd.Options {
 	inverts := r.pinv != "" || r.solution != ""
 	both := inverts || r.approx != ""
 	o.NoU, o.NoV = !inverts && r.u == "", !both && r.v == "" && r.model == "" && !r.sheets.wanted() && !r.report.wanted()
+	o.VectorsUpTo = summary.SmallSide // which the summary prints
 	if both && o.Preprocess != (matrix.Preprocess{}) {
 		r.note("the outputs are those of the preprocessed matrix; --model and 'eckart inverse' lead back to the original units")
 	}

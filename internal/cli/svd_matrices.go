@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/eckart-go/eckart/format"
@@ -162,9 +161,8 @@ func (r *svdRun) writeSolution(ctx context.Context, result *svd.Result, names []
 	if err != nil {
 		return err
 	}
-	if len(labels) > 0 && len(b.Labels) > 0 && len(labels[0]) == b.Len() &&
-		!slices.ContainsFunc(labels, func(column []string) bool { return slices.Equal(column, b.Labels[0]) }) {
-		return about(r.rightSide, errors.New("its rows are not labelled as the matrix's are; put them in the same order, or remove the labels"))
+	if err := svd.CheckOrder(labels, b); err != nil {
+		return about(r.rightSide, err)
 	}
 	x, err := result.Solve(ctx, b)
 	if err != nil {

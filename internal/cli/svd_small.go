@@ -9,22 +9,13 @@ import (
 	"github.com/eckart-go/eckart/svd"
 )
 
-// decompose returns the SVD. That of a matrix which turns out to be small has all its
-// vectors, for the summary.
-func (r *svdRun) decompose(ctx context.Context, reader *format.Reader, opts svd.Options) (*svd.Result, error) {
-	result, err := svd.DecomposeStream(ctx, reader, opts)
-	if err != nil {
-		return nil, err
-	}
-	switch rows, cols := result.Dims(); {
-	case summary.Small(rows, cols) && (opts.NoU || opts.NoV):
-		opts.NoU, opts.NoV = false, false
-		return svd.DecomposeStream(ctx, reader, opts)
-	case !summary.Small(rows, cols) && r.gram:
-		return nil, usagef("--gram prints matrices of up to %d rows and columns, and this one is %d × %d; the eigenvalues of MᵀM are the squared singular values, and --v and --u write the eigenvectors",
+// checkGram refuses --gram for a matrix that turns out too large to print.
+func (r *svdRun) checkGram(result *svd.Result) error {
+	if rows, cols := result.Dims(); r.gram && !summary.Small(rows, cols) {
+		return usagef("--gram prints matrices of up to %d rows and columns, and this one is %d × %d; the eigenvalues of MᵀM are the squared singular values, and --v and --u write the eigenvectors",
 			summary.SmallSide, rows, cols)
 	}
-	return result, nil
+	return nil
 }
 
 // describe returns the summary, with the factors of a small matrix.

@@ -101,12 +101,7 @@ func inverseCommand(a *app) *cobra.Command {
 
 // missingFor returns the value of --missing or its default, if the model takes it.
 func missingFor(ctx context.Context, m model.Model, missing matrix.Missing) (matrix.Missing, error) {
-	if _, fills := m.(*pca.Model); fills && m.Contract().Variants == nil {
-		missing = cmp.Or(missing, matrix.MissingFit)
-	}
-	if m.Contract().Categories != nil {
-		missing = cmp.Or(missing, matrix.MissingMean)
-	}
+	missing = cmp.Or(missing, model.UsualMissing(m))
 	_, err := m.Transform(ctx, matrix.NewDense[float64](0, m.Contract().Cols, nil), matrix.TransformOptions{Missing: missing})
 	return missing, err
 }
