@@ -28,6 +28,10 @@ func (m *Model) advise(schema matrix.Schema) {
 			"if each row of the file is a variable, read it with Options.Transpose"))
 		return
 	}
+	if schema.Counts && len(m.linear.Steps) == 0 && m.linear.Input.Values == "" && m.facts.Center && m.addsUpWhole() {
+		m.facts.Add(matrix.Decision.Remark("cells-as-stored", "the values are raw counts, and are analysed as they are, so the most expressed genes and each cell's total lead the components; "+
+			"for the usual analysis of cells use Options.Recipe cells, or say that this is meant with Options.Values counts"))
+	}
 	if !m.facts.Scale && !columns.OneUnit(schema) && len(m.linear.Steps) == 0 && !m.holdsCounts() {
 		m.facts.Add(columns.Dominant(m.linear.Input.Names, m.linear.Mean, m.columnVariance)...)
 	}
@@ -52,10 +56,7 @@ func (m *Model) holdsCounts() bool {
 	const veryMany = 60
 	varying, like := 0, 0
 	for j, mean := range m.linear.Mean {
-		sum, variance := mean*m.facts.Count, m.columnVariance[j]
-		if sum < 0 || math.Abs(sum-math.Round(sum)) > 1e-6+1e-7*sum {
-			return false
-		}
+		variance := m.columnVariance[j]
 		if variance > 0 {
 			varying++
 		}
@@ -63,5 +64,13 @@ func (m *Model) holdsCounts() bool {
 			like++
 		}
 	}
-	return !m.noMeans && len(m.columnVariance) >= veryMany || 4*like > 3*varying
+	return m.addsUpWhole() && (!m.noMeans && len(m.columnVariance) >= veryMany || 4*like > 3*varying)
+}
+
+// addsUpWhole reports whether the sum of each column is a whole number, and not negative.
+func (m *Model) addsUpWhole() bool {
+	return !slices.ContainsFunc(m.linear.Mean, func(mean float64) bool {
+		sum := mean * m.facts.Count
+		return sum < 0 || math.Abs(sum-math.Round(sum)) > 1e-6+1e-7*sum
+	})
 }

@@ -39,9 +39,6 @@ func (o Options) preprocess(ctx context.Context, data *dataset.Set, problem *sol
 	if err != nil {
 		return nil, err
 	}
-	if s := data.Schema(); s.Counts && s.Sparse && len(fit.List) == 0 && o.Preprocess.Values == "" {
-		fit.Add(matrix.Note.Remark("cells-as-stored", "the cells are analysed as they are stored; raw counts need the recipe for cells, or the most expressed genes lead").See("Recipe"))
-	}
 	problem.Scale = o.Scale && fit.Scale == nil
 	if o.DefaultK > 0 && o.K == 0 && o.Variance == 0 && o.Choose == "" {
 		problem.K = min(o.DefaultK, fit.Rows.Schema().Cols)

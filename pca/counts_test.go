@@ -376,3 +376,26 @@ func TestAnEmptySampleHasNoComposition(t *testing.T) {
 		}
 	}
 }
+
+func TestRawCellsAreAnalysedAsStoredAndSaySo(t *testing.T) {
+	x, names := cells(40, 30)
+	for name, c := range map[string]struct {
+		x    matrix.Matrix
+		opts pca.Options
+		want bool
+	}{
+		"sparse counts":    {asCounts(sparse(t, x), names), pca.Options{}, true},
+		"dense counts":     {asCounts(x, names), pca.Options{Scale: true}, true},
+		"logarithms":       {asCounts(sparse(t, mapped[float64](x, math.Log1p)), names), pca.Options{}, false},
+		"uncentred ones":   {asCounts(mapped[float64](x, math.Log1p), names), pca.Options{NoCenter: true}, false},
+		"with a step":      {asCounts(x, names), pca.Options{Preprocess: matrix.Preprocess{Log1p: true}}, false},
+		"said to be meant": {asCounts(x, names), pca.Options{Preprocess: matrix.Preprocess{Values: matrix.ValuesCounts}}, false},
+		"no cells":         {named(x, names), pca.Options{}, false},
+	} {
+		c.opts.K = 2
+		remarks := fit(t, c.x, c.opts).Remarks()
+		if said := slices.ContainsFunc(remarks, func(r matrix.Remark) bool { return r.Code == "cells-as-stored" && r.Level == matrix.Decision }); said != c.want {
+			t.Errorf("%s: the remarks are %v", name, remarks)
+		}
+	}
+}
