@@ -97,7 +97,7 @@ func (t *adamTrainer) step(_ context.Context, epoch, done int) (float64, error) 
 	rate := t.opts.LearningRate * schedule(t.steps, (float64(epoch)+middle)/float64(t.opts.Epochs))
 	const piece = 1 << 14
 	weights := t.pass.net.values
-	par.Do(t.opts.Threads, ceilDiv(len(weights), piece), func(_, i int) {
+	par.Do(t.opts.Threads, par.Pieces(len(weights), piece), func(_, i int) {
 		from := i * piece
 		kernels.Adam(weights[from:min(from+piece, len(weights))], t.gradient.values[from:], t.means[from:], t.squares[from:], t.steps, rate)
 	})

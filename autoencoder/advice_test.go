@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/eckart-go/eckart/internal/testkit"
+	"github.com/eckart-go/eckart/matrix"
 )
 
 func TestTheAdvisedLearningRateConverges(t *testing.T) {
@@ -17,5 +18,25 @@ func TestTheAdvisedLearningRateConverges(t *testing.T) {
 		if _, err := Fit(t.Context(), x, opts); err != nil {
 			t.Error(err)
 		}
+	}
+}
+
+// cells is a stream that says that its columns are genes.
+type cells struct{ matrix.Stream }
+
+func (c cells) Schema() matrix.Schema {
+	schema := c.Stream.Schema()
+	schema.Counts = true
+	return schema
+}
+
+func TestCellsGetNoAdviceThatOnlyAPCACanFollow(t *testing.T) {
+	counts := matrix.NewDense[float64](30, 4, nil)
+	for at := range counts.Data {
+		counts.Data[at] = float64(at * at % 7)
+	}
+	m := testkit.Must(FitStream(t.Context(), cells{matrix.TableOf(counts).Stream()}, Options{Epochs: 2}))
+	if remarks := fmt.Sprint(m.Remarks()); strings.Contains(remarks, "Recipe") {
+		t.Error(remarks)
 	}
 }

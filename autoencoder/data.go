@@ -3,65 +3,18 @@ package autoencoder
 import (
 	"cmp"
 	"context"
-	"math/bits"
+	"iter"
 	"math/rand/v2"
 	"slices"
-	"sort"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
-
-// split holds out one row, chosen at random, from each of held equal runs of
-// the rows. Sorted data is so sampled evenly, and nothing is stored per row.
-type split struct {
-	rows, held int
-	seed       uint64
-}
-
-// mulDiv returns ⌊a b/c⌋ without overflow.
-func mulDiv(a, b, c int) int {
-	high, low := bits.Mul64(uint64(a), uint64(b))
-	quotient, _ := bits.Div64(high, low, uint64(c))
-	return int(quotient)
-}
-
-// locate returns how many held-out rows come before a row, and whether it is one.
-func (s split) locate(row int) (before int, held bool) {
-	run := s.held - 1 - mulDiv(s.rows-1-row, s.held, s.rows)
-	from, to := mulDiv(run, s.rows, s.held), mulDiv(run+1, s.rows, s.held)
-	chosen := from + int(rand.NewPCG(s.seed, uint64(run)).Uint64()%uint64(to-from))
-	if row > chosen {
-		return run + 1, false
-	}
-	return run, row == chosen
-}
-
-func (s split) isHeld(row int) bool {
-	_, held := s.locate(row)
-	return held
-}
-
-// chooses reports whether a held-out row is one of the half that may choose the
-// best epoch. The others are left to measure the error.
-func (s split) chooses(row int) bool {
-	before, _ := s.locate(row)
-	return before%2 == 1
-}
-
-func (s split) training() int { return s.rows - s.held }
-
-// trainingRow returns the row that has i training rows before it.
-func (s split) trainingRow(i int) int {
-	return sort.Search(s.rows, func(row int) bool {
-		before, held := s.locate(row)
-		return row-before > i || row-before == i && !held
-	})
-}
 
 // trainingSet deals out the rows of an index a window at a time. A window is a
 // random choice of blocks, whose rows are then shuffled together. Data in
@@ -147,10 +100,7 @@ func (d *trainingSet) planWindow(ctx context.Context, streamed bool, bytes, rese
 // eachBatch calls use with the held-out rows or the others, in nearly equal
 // batches of at most size. They are in order if random is nil.
 func (d *trainingSet) eachBatch(ctx context.Context, held bool, size int, random *rand.Rand, use func(batch []place) error) error {
-	order := make([]int, ceilDiv(d.rows, d.blockRows))
-	for i := range order {
-		order[i] = i
-	}
+	order := columns.Count(par.Pieces(d.rows, d.blockRows))
 	shuffle(random, order)
 	for window := range evenChunks(order, len(d.blocks)) {
 		if err := d.load(ctx, window, held); err != nil {
@@ -207,9 +157,9 @@ func shuffle[T any](random *rand.Rand, s []T) {
 
 // evenChunks is slices.Chunk without a short last chunk, whose gradient would
 // be noisy.
-func evenChunks[T any](s []T, most int) func(yield func([]T) bool) {
+func evenChunks[T any](s []T, most int) iter.Seq[[]T] {
 	return func(yield func([]T) bool) {
-		n := ceilDiv(len(s), most)
+		n := par.Pieces(len(s), most)
 		for i := range n {
 			if !yield(s[mulDiv(i, len(s), n):mulDiv(i+1, len(s), n)]) {
 				return

@@ -111,7 +111,7 @@ func (p *pass[F]) withOnes(level int) *matrix.Dense[F] {
 // eachRow calls work for every row of the batch, which has this width.
 func (p *pass[F]) eachRow(width int, work func(worker, i int)) {
 	step := max(1, 1<<13/width)
-	par.Do(p.threads, ceilDiv(p.rows, step), func(worker, task int) {
+	par.Do(p.threads, par.Pieces(p.rows, step), func(worker, task int) {
 		for i := task * step; i < min((task+1)*step, p.rows); i++ {
 			work(worker, i)
 		}

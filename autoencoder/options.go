@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -108,10 +109,8 @@ func (o Options) settle(rows int) Options {
 		return o
 	}
 	o.Batch = min(cmp.Or(o.Batch, min(defaultBatch, max(16, rows/16))), rows)
-	steps := ceilDiv(rows, o.Batch)
-	o.Epochs = cmp.Or(o.Epochs, min(max(20, ceilDiv(5000, steps)), ceilDiv(100_000, steps)))
+	steps := par.Pieces(rows, o.Batch)
+	o.Epochs = cmp.Or(o.Epochs, min(max(20, par.Pieces(5000, steps)), par.Pieces(100_000, steps)))
 	o.Activation, o.Patience = cmp.Or(o.Activation, ReLU), cmp.Or(o.Patience, max(5, o.Epochs/3))
 	return o
 }
-
-func ceilDiv(n, d int) int { return (n + d - 1) / d }

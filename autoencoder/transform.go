@@ -50,7 +50,7 @@ func (m *Model) carry(ctx context.Context, x matrix.Matrix, from, to int, opts T
 	step := max(24, min(256, dataset.SegmentRows(slices.Max(m.net.widths))))
 	step = max(1, min(step, int(float64(run.Buffers(ctx))/carryMemory(m.net.widths, 1))))
 	out, workers := matrix.NewDense[float64](n, m.net.widths[to], nil), run.Workers(ctx, opts.Threads, carryMemory(m.net.widths, step))
-	err = par.Try(ctx, workers, ceilDiv(n, step), func(_, task int) error {
+	err = par.Try(ctx, workers, par.Pieces(n, step), func(_, task int) error {
 		p, ok := m.passes.Get().(*pass[float64])
 		if !ok || p.levels[0].Rows < step {
 			p = newPass(m.net, step, 1)

@@ -25,7 +25,7 @@ const (
 func deim(ctx context.Context, threads int, vectors *matrix.Dense[float64]) ([]int, error) {
 	n := vectors.Cols
 	var pivots []int
-	weights, peaks := make([]float64, vectors.Rows), make([]float64, (n+stretch-1)/stretch)
+	weights, peaks := make([]float64, vectors.Rows), make([]float64, par.Pieces(n, stretch))
 	for j := range vectors.Rows {
 		residual := vectors.Row(j)
 		// Residual l is zero at the pivots before its own, so the system is triangular.

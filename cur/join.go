@@ -266,7 +266,7 @@ func (f *frame) outside(ctx context.Context, a matrix.Matrix, seed uint64) (norm
 func (f *frame) sumRows(ctx context.Context, width int, fill func(dst block, from int)) (float64, error) {
 	step := min(max(sweep.Width, dataset.SegmentRows(width)), f.rows)
 	workers := run.Workers(ctx, f.threads, 16*float64(step*width))
-	lengths, spaces := make([]float64, (f.rows+step-1)/step), make([]block, workers)
+	lengths, spaces := make([]float64, par.Pieces(f.rows, step)), make([]block, workers)
 	err := par.Try(ctx, workers, len(lengths), func(worker, task int) error {
 		if spaces[worker] == nil {
 			spaces[worker] = matrix.NewDense[float64](step, width, nil)

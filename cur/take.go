@@ -46,7 +46,7 @@ func takeColumns(threads int, a matrix.Matrix, chosen choice) matrix.Matrix {
 	m, _ := a.Dims()
 	taken := matrix.NewDense[float64](m, len(chosen.indices), nil)
 	step := dataset.SegmentRows(taken.Cols)
-	par.Do(threads, (m+step-1)/step, func(_, task int) {
+	par.Do(threads, par.Pieces(m, step), func(_, task int) {
 		for i := task * step; i < min((task+1)*step, m); i++ {
 			row := taken.Row(i)
 			for at, j := range chosen.indices {

@@ -13,7 +13,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/convention"
@@ -23,9 +22,7 @@ import (
 // Decompose computes eigenpairs of a.
 //
 // Unless the options name a solver, a large sparse matrix is made dense only if
-// all its pairs are asked for. The dense solver for a matrix that is not
-// symmetric is gonum's. If ctx ends, Decompose returns at once, but that solver
-// runs on in the background.
+// all its pairs are asked for.
 func Decompose(ctx context.Context, a matrix.Matrix, opts Options) (*Result, error) {
 	values, err := dataset.Values(a)
 	if err = cmp.Or(opts.check(), err); err != nil {
@@ -195,48 +192,4 @@ func (p *problem) answer(ctx context.Context) (*Result, error) {
 		}
 	}
 	return r, nil
-}
-
-// classify judges by the values that were found, and by the diagonal, whose
-// entries lie between the extreme values.
-func (p *problem) classify(found *pairs) Definiteness {
-	values, complete := found.values, p.K == p.n
-	if found.spectrum != nil {
-		values, complete = found.spectrum, true
-	}
-	high, low := values[0], values[len(values)-1]
-	var entries float64 // what the rounding of the entries can do
-	if complete {
-		entries = min(blas.Norm(values), math.MaxFloat64) * p.element.Epsilon()
-	}
-	for i := 0; p.a != nil && !complete && i < p.n; i++ {
-		x := p.a.At(i, i)
-		high, low, entries = max(high, x), min(low, x), math.Hypot(entries, p.element.Epsilon()*x)
-	}
-	// An iterative solver's error is relative, so that of a large value says
-	// nothing of a small one's.
-	nearest := 0
-	for i, v := range found.values {
-		if math.Abs(v) < math.Abs(found.values[nearest]) {
-			nearest = i
-		}
-	}
-	// A value that shows beside the others is no zero. If the rounding of the entries
-	// may have given it its sign, it still does not make the matrix indefinite.
-	shown := max(found.values[0], -found.values[len(found.values)-1])
-	slack, sure := found.errors[nearest]+min(entries, p.Tol*shown), found.errors[nearest]+entries
-	lowest, highest := complete || p.Which == Smallest, complete || p.Which == Largest
-	switch {
-	case high > sure && low < -sure:
-		return Indefinite
-	case lowest && low > slack:
-		return PositiveDefinite
-	case lowest && low >= -slack:
-		return PositiveSemidefinite
-	case highest && high < -slack:
-		return NegativeDefinite
-	case highest && high <= slack && low < -slack:
-		return NegativeSemidefinite
-	}
-	return Undetermined
 }

@@ -66,15 +66,3 @@ func (p *problem) solvePower(ctx context.Context) (*pairs, error) {
 	p.noteTie(found, r.Next)
 	return found, nil
 }
-
-func nonnegative(a matrix.Matrix) bool {
-	n, _ := a.Dims()
-	for i := range n {
-		for _, x := range nonzeros(a, i) {
-			if x < 0 {
-				return false
-			}
-		}
-	}
-	return true
-}

@@ -8,23 +8,6 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// Definiteness says which signs the eigenvalues of a symmetric matrix have. A
-// value within its error counts as zero. So does one within the rounding of the
-// entries, if it is negligible beside the largest value that was returned.
-type Definiteness string
-
-// The kinds. A matrix of zeros is PositiveSemidefinite.
-const (
-	// Undetermined is for a matrix that is not symmetric, or of which too few
-	// values were found to tell.
-	Undetermined         Definiteness = ""
-	PositiveDefinite     Definiteness = "positive definite"
-	PositiveSemidefinite Definiteness = "positive semi-definite"
-	Indefinite           Definiteness = "indefinite"
-	NegativeSemidefinite Definiteness = "negative semi-definite"
-	NegativeDefinite     Definiteness = "negative definite"
-)
-
 // Result holds k eigenpairs of an n × n matrix. It never changes, and is safe
 // for concurrent use. Methods that return a slice return a copy; the matrices
 // are the result's own, which the caller must not write to.

@@ -63,35 +63,6 @@ func sparseMismatches[T matrix.Float](a *matrix.CSR[T], from, to int, yield func
 	}
 }
 
-// nonzeros yields the columns and values of the entries of row i that are not zero.
-func nonzeros(a matrix.Matrix, i int) iter.Seq2[int, float64] {
-	switch a := a.(type) {
-	case *matrix.CSR[float64]:
-		return storedNonzeros(a, i)
-	case *matrix.CSR[float32]:
-		return storedNonzeros(a, i)
-	}
-	return func(yield func(int, float64) bool) {
-		_, n := a.Dims()
-		for j := range n {
-			if x := a.At(i, j); x != 0 && !yield(j, x) {
-				return
-			}
-		}
-	}
-}
-
-func storedNonzeros[T matrix.Float](a *matrix.CSR[T], i int) iter.Seq2[int, float64] {
-	return func(yield func(int, float64) bool) {
-		columns, values := a.Row(i)
-		for t, x := range values {
-			if x != 0 && !yield(int(columns[t]), float64(x)) {
-				return
-			}
-		}
-	}
-}
-
 func exactlySymmetric(threads int, a matrix.Matrix) bool {
 	const rows = 8 * band
 	n, _ := a.Dims()
@@ -99,7 +70,7 @@ func exactlySymmetric(threads int, a matrix.Matrix) bool {
 		return mirrored(a, 0, n)
 	}
 	var differs atomic.Bool
-	par.Do(threads, (n+rows-1)/rows, func(_, task int) {
+	par.Do(threads, par.Pieces(n, rows), func(_, task int) {
 		if !mirrored(a, task*rows, min(task*rows+rows, n)) {
 			differs.Store(true)
 		}

@@ -107,7 +107,7 @@ func (c *Compressed) restore(ctx context.Context, threads int) (*raster.Raster, 
 		first += rank
 	}
 	scratch := make([][]float64, run.Workers(ctx, threads, shape(r.Layout).strip()))
-	return r, par.Try(ctx, len(scratch), (r.Height+strip-1)/strip, func(worker, task int) error {
+	return r, par.Try(ctx, len(scratch), par.Pieces(r.Height, strip), func(worker, task int) error {
 		from, to := task*strip, min((task+1)*strip, r.Height)
 		pixels := (to - from) * r.Width
 		planes := slices.Grow(scratch[worker], r.Channels*pixels)

@@ -6,6 +6,7 @@ package blas
 
 import (
 	"github.com/eckart-go/eckart/internal/kernel"
+	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -76,11 +77,9 @@ func (s span) len() int { return s.to - s.from }
 
 // part returns piece i of count nearly equal ones, cut at multiples of unit.
 func (s span) part(i, count, unit int) span {
-	units := ceilDiv(s.len(), unit)
+	units := par.Pieces(s.len(), unit)
 	return span{s.from + units*i/count*unit, min(s.from+units*(i+1)/count*unit, s.to)}
 }
-
-func ceilDiv(n, d int) int { return (n + d - 1) / d }
 
 // operand is a matrix after its Op.
 type operand[F matrix.Float] struct {

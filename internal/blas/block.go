@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/eckart-go/eckart/internal/kernel"
+	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -17,7 +18,7 @@ const packedPanels = 4
 func (p *product[F]) runBlock(rows, cols, inner span) {
 	w := newSweep(p)
 	defer w.release()
-	across, layers := ceilDiv(cols.len(), p.width), ceilDiv(inner.len(), p.depth)
+	across, layers := par.Pieces(cols.len(), p.width), par.Pieces(inner.len(), p.depth)
 	for i := range across {
 		cols, rows := cols.part(i, across, p.Cols), rows
 		if p.upper {

@@ -107,8 +107,8 @@ func (p *product[F]) plan() {
 // a threaded product moves to the heap.
 func (p product[F]) runGrid(threads int) {
 	m, n := p.c.rows, p.c.cols
-	down, across := ceilDiv(m, maxRows), ceilDiv(n, p.width)
-	strips, panels := ceilDiv(m, p.Rows), ceilDiv(n, p.Cols)
+	down, across := par.Pieces(m, maxRows), par.Pieces(n, p.width)
+	strips, panels := par.Pieces(m, p.Rows), par.Pieces(n, p.Cols)
 	// A few equal tasks balance only if the threads divide them.
 	for threads > 1 && down*across < 8*threads && (p.upper || down*across%threads != 0) {
 		// Each cut across the rows packs b again, and each cut down them a.
@@ -139,7 +139,7 @@ func (p product[F]) runSlices(threads, slices int) {
 		return operand[F]{data: s.sums[i*m*stride:], rows: m, cols: n, stride: stride}
 	}
 	// The rows of c are cut too if the slices are fewer than the threads.
-	down := min(ceilDiv(threads, slices), ceilDiv(m, p.Rows))
+	down := min(par.Pieces(threads, slices), par.Pieces(m, p.Rows))
 	par.Do(threads, slices*down, func(_, task int) {
 		q, i := p, task/down
 		q.beta, q.c = 0, partial(i)

@@ -196,7 +196,7 @@ func (g *gathered[T]) load(ctx context.Context) (matrix.Matrix, error) {
 	rows, cols := g.schema.Rows, g.schema.Cols
 	all := matrix.NewDense(rows, cols, scratch.Make[T](rows*cols))
 	step := max(32, dataset.SegmentRows(cols))
-	return all, par.Try(ctx, g.threads, (rows+step-1)/step, func(_, task int) error {
+	return all, par.Try(ctx, g.threads, par.Pieces(rows, step), func(_, task int) error {
 		g.fill(all.Slice(task*step, min((task+1)*step, rows), 0, cols), task*step)
 		return nil
 	})

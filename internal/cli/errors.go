@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strings"
 	"unicode"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/internal/report/summary"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -40,13 +40,13 @@ func about(name string, err error) error {
 }
 
 // flagClash matches cobra's long-winded report of flags that exclude each other.
-var flagClash = regexp.MustCompile(`none of the others can be; \[(.*)\] were all set$`)
+var flagClash = run.Pattern(`none of the others can be; \[(.*)\] were all set$`)
 
 // The tasks whose memory grows with k, and those that a small k can do without.
 var (
-	growsWithK = regexp.MustCompile(`^(the (Krylov|krylov|components|left singular|CUR|pseudoinverse|held-out|rows' coordinates|tables of the variables)|` +
+	growsWithK = run.Pattern(`^(the (Krylov|krylov|components|left singular|CUR|pseudoinverse|held-out|rows' coordinates|tables of the variables)|` +
 		`power iteration|estimating what|applying the|measuring the recall|writing the vectors|predicting|training|compressing the image)`)
-	findsAll = regexp.MustCompile(`^(the (dense|qr|covariance) (solver|eigen)|decomposing a matrix)`)
+	findsAll = run.Pattern(`^(the (dense|qr|covariance) (solver|eigen)|decomposing a matrix)`)
 )
 
 // explain words an error for the command line: the library's options become
@@ -58,7 +58,7 @@ func (a *app) explain(command *cobra.Command, err error) string {
 		subject = summary.Files(file.name)
 	}
 	text := err.Error()
-	if clash := flagClash.FindStringSubmatch(text); clash != nil && !a.started {
+	if clash := flagClash().FindStringSubmatch(text); clash != nil && !a.started {
 		return strings.Replace("--"+strings.ReplaceAll(clash[1], " ", " and --"), "--components", "-k", 1) + " do not go together; give one of them"
 	}
 	if unknown, like, ok := strings.Cut(text, "\n\nDid you mean this?"); ok && !a.started { // cobra's list, a line for each
@@ -78,7 +78,7 @@ func (a *app) explain(command *cobra.Command, err error) string {
 		text += "; raise --memory to that if the machine has it"
 		if k := command.Flags().Lookup("components"); command.Flags().Changed("hidden") {
 			text += " (smaller --hidden layers may need less)"
-		} else if k != nil && k.Value.String() != "1" && (growsWithK.MatchString(refusal.Task) || !k.Changed && findsAll.MatchString(refusal.Task)) {
+		} else if k != nil && k.Value.String() != "1" && (growsWithK().MatchString(refusal.Task) || !k.Changed && findsAll().MatchString(refusal.Task)) {
 			text += " (a smaller -k may need less)"
 		}
 	}
@@ -102,11 +102,11 @@ func (a *app) explain(command *cobra.Command, err error) string {
 
 // optionOrQuote matches the library's name for an option, and what must be left
 // as it is: quoted text, and the name of a file such as Options.Old.csv.
-var optionOrQuote = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[\w/.-]*Options\.[A-Z]\w*(?:[./]\w)?`)
+var optionOrQuote = run.Pattern(`"(?:[^"\\]|\\.)*"|[\w/.-]*Options\.[A-Z]\w*(?:[./]\w)?`)
 
 // withFlags turns each option in a message of the library into its flag.
 func withFlags(text string) string {
-	return optionOrQuote.ReplaceAllStringFunc(text, func(match string) string {
+	return optionOrQuote().ReplaceAllStringFunc(text, func(match string) string {
 		if option, ok := strings.CutPrefix(match, "Options."); ok && !strings.ContainsAny(option, "./") {
 			return flagOf(option)
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -211,33 +210,4 @@ func (d *Set) count(rows int) error {
 	}
 	d.rows = rows
 	return nil
-}
-
-// next returns a stream's next block, which it holds to the schema.
-func next(ctx context.Context, stream matrix.Stream, labels bool) (matrix.Block, error) {
-	if err := ctx.Err(); err != nil {
-		return matrix.Block{}, err
-	}
-	block, err := stream.Next(ctx)
-	if err != io.EOF && errors.Is(err, io.EOF) { //nolint:errorlint // only io.EOF itself is the end
-		return block, fmt.Errorf("%s: %w", err.Error(), io.ErrUnexpectedEOF)
-	}
-	if errors.Is(err, io.EOF) && block.Len() > 0 {
-		return block, matrix.ShapeErrorf("the stream gave rows together with io.EOF; give the end in a call of its own")
-	}
-	if err != nil {
-		return block, err
-	}
-	return block, checkBlock(stream.Schema(), block, labels)
-}
-
-// drain reads to the end of a stream.
-func drain(ctx context.Context, stream matrix.Stream) (err error) {
-	for err == nil {
-		_, err = next(ctx, stream, false)
-	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
 }

@@ -13,16 +13,6 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// Segments says how a pass is cut up.
-type Segments struct {
-	Threads int
-	Rows    int  // in a segment; 0 for as many as stay in the cache
-	Labels  bool // whether the work needs the labels
-	// Work is the bytes that a worker needs beside its segment; 0 for a float64
-	// copy of that.
-	Work float64
-}
-
 // Each makes a pass. It cuts the rows into equal segments, the last perhaps shorter,
 // however the source batches them; only sparse rows may be [Cut] shorter, and a live
 // stream is not waited for. It calls work for several segments at once,
@@ -48,7 +38,7 @@ func (d *Set) Each(ctx context.Context, s Segments,
 	pass.turnChanged.L = &pass.orderMutex
 	if can := d.Abilities(); can.Index != nil && (len(schema.LabelNames) == 0 || can.Labels != nil) {
 		pass.index, pass.labels, pass.stored, pass.entries = can.Index, can.Labels, can.Stored, values
-		workers = max(1, min(workers, (can.Index.Len()+size-1)/size))
+		workers = max(1, min(workers, par.Pieces(can.Index.Len(), size)))
 	} else {
 		pass.cursor = cursor{stream: d.Dataset, labels: s.Labels, live: schema.Live}
 	}
@@ -84,25 +74,15 @@ func (d *Set) Each(ctx context.Context, s Segments,
 	return Locate(d, pass.err)
 }
 
-// RowEntries returns about how many values a row stores.
-func (d *Set) RowEntries() float64 { return rowEntries(d.Schema()) }
-
-func rowEntries(schema matrix.Schema) float64 {
-	const guess = 256 // for sparse rows that have not been seen
-	switch {
-	case !schema.Sparse:
-		return float64(schema.Cols)
-	case schema.Stored > 0 && schema.Rows > 0:
-		return 1 + min(float64(schema.Stored)/float64(schema.Rows), float64(schema.Cols))
-	}
-	return float64(min(schema.Cols, guess))
-}
-
-// PassRows returns the length of the segments for a pass whose commits cost
-// something for each column. It depends on the data alone.
-func (d *Set) PassRows() int {
-	const least, most = 1 << 16, 1 << 19 // entries
-	return max(1, min(1<<14, min(max(8*d.Schema().Cols, least), most)/int(max(d.RowEntries(), 1))))
+// inOrder is a pass that changes segments in parallel, and uses the results in their order.
+func (d *Set) inOrder(ctx context.Context, s Segments,
+	change func(worker int, b matrix.Block, first int) (matrix.Block, error), use func(worker int, b matrix.Block) error,
+) error {
+	results := make([]matrix.Block, par.Threads(s.Threads))
+	return d.Each(ctx, s, func(worker int, b matrix.Block, first int) (err error) {
+		results[worker], err = change(worker, b, first)
+		return err
+	}, func(worker int) error { return use(worker, results[worker]) })
 }
 
 // workspace is where a worker's segment lives.
@@ -204,39 +184,4 @@ func (p *pass) fail(segment int, err error) {
 	}
 	p.orderMutex.Unlock()
 	p.turnChanged.Broadcast()
-}
-
-// cursor reads a stream in pieces of any length.
-type cursor struct {
-	stream matrix.Stream
-	labels bool
-	live   bool         // a piece ends where a block does
-	rows   int          // delivered so far
-	rest   matrix.Block // what is left of the stream's current block
-	err    error
-}
-
-// fill copies up to size rows into b. After the last row or an error it
-// returns io.EOF.
-func (c *cursor) fill(ctx context.Context, b *Buffer, size int) (matrix.Block, error) {
-	b.reset()
-	for b.rows < size && c.err == nil {
-		if c.rest.Len() == 0 {
-			if c.live && b.rows > 0 {
-				break
-			}
-			if c.rest, c.err = next(ctx, c.stream, c.labels); !c.labels {
-				c.rest.Labels = nil
-			}
-			continue
-		}
-		n := min(size-b.rows, c.rest.Len())
-		b.Add(c.rest.Slice(0, n))
-		c.rest, c.rows = c.rest.Slice(n, c.rest.Len()), c.rows+n
-	}
-	if err := c.err; err != nil && (b.rows == 0 || !errors.Is(err, io.EOF)) {
-		c.err = io.EOF
-		return matrix.Block{}, err
-	}
-	return b.Block(), nil
 }

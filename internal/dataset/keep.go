@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/run"
@@ -65,43 +64,6 @@ func (d *Set) Keep(ctx context.Context, threads int, how Derivation) (*Set, erro
 	}
 	spool.err = io.EOF
 	return &Set{Dataset: spool}, err
-}
-
-// CodingSegments cuts up a pass that turns the values and the labels into other numbers.
-func (d *Set) CodingSegments(threads int) Segments {
-	// A label keeps its text alive, and any cell is made a dense entry and then a sparse one.
-	const labelBytes, cellBytes = 64, 40
-	labels := len(d.Schema().LabelNames)
-	rows := min(d.PassRows(), SegmentRows(int(d.RowEntries())+labelCells*labels))
-	return Segments{Threads: threads, Rows: rows, Labels: true, Work: float64(rows) * (cellBytes*d.RowEntries() + float64((labelBytes+cellBytes)*labels))}
-}
-
-// inOrder is a pass that changes segments in parallel, and uses the results in their order.
-func (d *Set) inOrder(ctx context.Context, s Segments,
-	change func(worker int, b matrix.Block, first int) (matrix.Block, error), use func(worker int, b matrix.Block) error,
-) error {
-	results := make([]matrix.Block, par.Threads(s.Threads))
-	return d.Each(ctx, s, func(worker int, b matrix.Block, first int) (err error) {
-		results[worker], err = change(worker, b, first)
-		return err
-	}, func(worker int) error { return use(worker, results[worker]) })
-}
-
-// pickSchema describes some columns, or all for nil.
-func pickSchema(schema matrix.Schema, from []int) matrix.Schema {
-	if from != nil {
-		schema.Cols, schema.Names, schema.Elastic = len(from), columns.Pick(schema.Names, from), false
-		schema.Pixels = matrix.PixelLayout{Bits: schema.Pixels.Bits}
-	}
-	return schema
-}
-
-// sourceOf returns where a column of pickSchema comes from.
-func sourceOf(from []int, column int) int {
-	if column < 0 || column >= len(from) {
-		return column
-	}
-	return from[column]
 }
 
 // kept describes derived rows to their spool.

@@ -30,12 +30,7 @@ func NewPicker(schema matrix.Schema, from []int, cols int, missing []float64) *P
 }
 
 // Source returns where a column comes from. A negative one stays as it is.
-func (p *Picker) Source(column int) int {
-	if column < 0 || column >= len(p.from) {
-		return column
-	}
-	return p.from[column]
-}
+func (p *Picker) Source(column int) int { return sourceOf(p.from, column) }
 
 // Pick returns a copy of the wanted columns of m, perhaps in *buffer.
 func (p *Picker) Pick(m matrix.Matrix, buffer *[]byte) matrix.Matrix {
@@ -116,4 +111,21 @@ func Pick(m matrix.Matrix, from []int) matrix.Matrix {
 	cols := schema.Cols
 	schema.Cols = len(from)
 	return NewPicker(schema, from, cols, nil).Pick(m, new([]byte))
+}
+
+// pickSchema describes some columns, or all for nil.
+func pickSchema(schema matrix.Schema, from []int) matrix.Schema {
+	if from != nil {
+		schema.Cols, schema.Names, schema.Elastic = len(from), columns.Pick(schema.Names, from), false
+		schema.Pixels = matrix.PixelLayout{Bits: schema.Pixels.Bits}
+	}
+	return schema
+}
+
+// sourceOf returns where a column of pickSchema comes from.
+func sourceOf(from []int, column int) int {
+	if column < 0 || column >= len(from) {
+		return column
+	}
+	return from[column]
 }

@@ -19,6 +19,9 @@ func Threads(requested int) int {
 	return runtime.GOMAXPROCS(0)
 }
 
+// Pieces returns how many pieces of a size it takes to cover n: the quotient, rounded up.
+func Pieces(n, size int) int { return (n + size - 1) / size }
+
 // Do runs task for every i below n, starting them in order, and waits. The
 // worker argument is below min(Threads(threads), n), and no two tasks with the
 // same worker run at once, so it can index scratch space.

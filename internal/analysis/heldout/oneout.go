@@ -59,7 +59,7 @@ func (f fit) sample(ctx context.Context, d *dataset.Set, k int) (func() []probe,
 	rows, cols := d.Schema().Rows, d.Schema().Cols
 	wanted := max(256, min(2048, 16e6/cols, 4e6/(k*k)))
 	step := runRows * max(1, rows/wanted)
-	found := make([][]probe, (rows+step-1)/step)
+	found := make([][]probe, par.Pieces(rows, step))
 	basis := sync.OnceValue(func() *blas.Packed[float64] { return blas.Prepack(blas.T, f.spectrum.Right.Slice(0, k, 0, cols)) })
 	// The packed basis, and a thread's rows as they are read and as float64.
 	each := 2 * 8 * runRows * float64(cols)

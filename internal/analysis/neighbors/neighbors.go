@@ -59,7 +59,7 @@ func (s *Search) Add(ctx context.Context, threads int, points []*matrix.Dense[fl
 		blocks[i] = newSpace(p, s.means[i])
 	}
 	workers := run.Workers(ctx, threads, 2*8*batch*float64(count))
-	err := par.Try(ctx, workers, (queries+batch-1)/batch, func(_, task int) error {
+	err := par.Try(ctx, workers, par.Pieces(queries, batch), func(_, task int) error {
 		from, to := task*batch, min((task+1)*batch, queries)
 		truth, reduced := matrix.NewDense[float64](to-from, count, nil), matrix.NewDense[float64](to-from, count, nil)
 		for i, block := range blocks {

@@ -27,7 +27,7 @@ const (
 // MostToValidate returns the most components that [CrossValidate] can try.
 func MostToValidate(s *solve.Spectrum) int {
 	varying := floats.Count(func(norm float64) bool { return norm > 0 }, s.Norms)
-	most := min(s.Rank, varying-1, s.Rows-(s.Rows+folds-1)/folds-2)
+	most := min(s.Rank, varying-1, s.Rows-par.Pieces(s.Rows, folds)-2)
 	switch {
 	case s.Rows < FewestToValidate:
 		return 0

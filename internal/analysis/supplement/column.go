@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,9 +55,9 @@ func (e *example) note(text string, row int) {
 }
 
 var (
-	mayBeGrouped = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+	mayBeGrouped = run.Pattern(`^[-+]?[1-9]\d{0,2},\d{3}$`)
 	// formatted matches a number with a currency, a percent sign, separators or an accountant's minus.
-	formatted = regexp.MustCompile(`^[-+−(]?\p{Sc}?\p{Zs}?-?\d+([.,'’\p{Zs}]\d{3})*([.,]\d+)?\p{Zs}?[%\p{Sc})-]?$`)
+	formatted = run.Pattern(`^[-+−(]?\p{Sc}?\p{Zs}?-?\d+([.,'’\p{Zs}]\d{3})*([.,]\d+)?\p{Zs}?[%\p{Sc})-]?$`)
 )
 
 // number reads a trimmed cell, which is NaN if it is missing.
@@ -95,7 +94,7 @@ func (c *column) see(text string, row int) {
 	switch v, ok := c.number(text); {
 	case !ok:
 		c.words++
-		if c.word.note(text, row); strings.ContainsAny(text, "0123456789") && formatted.MatchString(text) {
+		if c.word.note(text, row); strings.ContainsAny(text, "0123456789") && formatted().MatchString(text) {
 			c.dressed++
 			c.firstDressed.note(text, row)
 		}
@@ -107,7 +106,7 @@ func (c *column) see(text string, row int) {
 		c.numbers++
 		c.largest, c.fractions, c.point = max(c.largest, math.Abs(v)), c.fractions || v != math.Trunc(v), c.point || strings.Contains(text, ".")
 		if strings.Contains(text, ",") {
-			map[bool]*example{true: &c.grouped, false: &c.comma}[mayBeGrouped.MatchString(text)].note(text, row)
+			map[bool]*example{true: &c.grouped, false: &c.comma}[mayBeGrouped().MatchString(text)].note(text, row)
 		}
 	}
 }

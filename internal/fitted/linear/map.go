@@ -173,7 +173,7 @@ func (m *Map) inverse(ctx context.Context, threads int, scores matrix.Matrix) (*
 		return nil, matrix.ShapeErrorf("the scores have %d numeric columns, but the model has %d components", given, k)
 	}
 	out, step := matrix.NewDense[float64](n, cols, nil), segmentRows(cols)
-	err := par.Try(ctx, threads, (n+step-1)/step, func(_, task int) error {
+	err := par.Try(ctx, threads, par.Pieces(n, step), func(_, task int) error {
 		from, to := task*step, min((task+1)*step, n)
 		z, x := matrix.NewDense[float64](to-from, k, nil), out.Slice(from, to, 0, cols)
 		for i := range z.Rows {

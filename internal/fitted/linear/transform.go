@@ -224,7 +224,7 @@ func narrow(dst []float32, scores []float64) error {
 // eachSegment calls work on the rows of x, a segment at a time.
 func (m *Map) eachSegment(ctx context.Context, threads int, x matrix.Matrix, step int, work func(from, to int, s *space) error) error {
 	n, _ := x.Dims()
-	return par.Try(ctx, threads, (n+step-1)/step, func(_, task int) error {
+	return par.Try(ctx, threads, par.Pieces(n, step), func(_, task int) error {
 		s := m.borrow()
 		defer m.scratch.Put(s)
 		return work(task*step, min((task+1)*step, n), s)

@@ -130,7 +130,7 @@ func (p *Program) apply(threads int, m matrix.Matrix, first int) (matrix.Matrix,
 		out, space = d, d.Row
 	}
 	step := dataset.SegmentRows(dataset.Stored(m) / max(n, 1))
-	return out, par.Try(context.Background(), threads, (n+step-1)/step, func(_, task int) error {
+	return out, par.Try(context.Background(), threads, par.Pieces(n, step), func(_, task int) error {
 		w := p.NewWork()
 		for i := task * step; i < min((task+1)*step, n); i++ {
 			w.room = space(i)

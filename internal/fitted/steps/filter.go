@@ -1,10 +1,10 @@
 package steps
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/fitted/container"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -113,13 +113,13 @@ func (s maxMito) join(p *Program) {
 
 // mitochondrial matches such symbols as MT-CO1, mt-Co1 and mt:CoI, perhaps behind
 // the name of a genome.
-var mitochondrial = regexp.MustCompile(`^(?i)(\w+_)?mt[-:]`)
+var mitochondrial = run.Pattern(`^(?i)(\w+_)?mt[-:]`)
 
 // among returns the step for genes of these names.
 func (s maxMito) among(names []string) (Step, error) {
 	s.marks = make([]uint8, len(names))
 	for j, name := range names {
-		if mitochondrial.MatchString(name) {
+		if mitochondrial().MatchString(name) {
 			s.marks[j] = 1
 		}
 	}

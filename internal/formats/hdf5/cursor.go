@@ -21,8 +21,6 @@ func times(factors ...int) int {
 	return int(product)
 }
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
 func log2(n int) int { return bits.Len(uint(n)) - 1 }
 
 func powerOfTwo(n int) bool { return bits.OnesCount(uint(n)) == 1 }

@@ -3,6 +3,8 @@ package hdf5
 import (
 	"cmp"
 	"encoding/binary"
+
+	"github.com/eckart-go/eckart/internal/par"
 )
 
 // fractalHeap holds links or attributes. Its space is a table whose rows have
@@ -38,10 +40,10 @@ func (f *file) fractalHeap(address int) (*fractalHeap, error) {
 	h.hugeTree = c.address()
 	c.skip(9*f.lengths + f.offsets) // statistics, and the list of free space
 	h.width, h.first, h.largest = c.int(2), c.length(), c.length()
-	h.offsetWidth = ceilDiv(c.int(2), 8)
+	h.offsetWidth = par.Pieces(c.int(2), 8)
 	c.skip(2)
 	h.root, h.rootRows = c.address(), c.int(2)
-	h.lengthWidth = min(ceilDiv(log2(h.largest), 8), widthOf(largestObject))
+	h.lengthWidth = min(par.Pieces(log2(h.largest), 8), widthOf(largestObject))
 	if version != 0 || !powerOfTwo(h.width) || !powerOfTwo(h.first) || !powerOfTwo(h.largest) || h.first > h.largest || h.largest > 1<<32 {
 		return nil, malformed("a heap")
 	}

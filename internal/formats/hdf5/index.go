@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+
+	"github.com/eckart-go/eckart/internal/par"
 )
 
 // extent is the stored bytes of a chunk.
@@ -71,7 +73,7 @@ func (s *storage) numbered(slowest int, find func(i int) (extent, error)) (index
 		if limit == nowhere {
 			return nil, errIndex
 		}
-		steps[i], step = step, times(step, ceilDiv(limit, s.chunk[i]))
+		steps[i], step = step, times(step, par.Pieces(limit, s.chunk[i]))
 	}
 	if slowest < 0 || slowest >= len(steps) {
 		return nil, errIndex

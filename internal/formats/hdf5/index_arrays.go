@@ -1,6 +1,10 @@
 package hdf5
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/eckart-go/eckart/internal/par"
+)
 
 // entries is a data block of a fixed or an extensible array. One with more entries
 // than a page is followed by its pages, each with a checksum of its own.
@@ -16,7 +20,7 @@ func (e entries) pages() int {
 	if e.count <= e.page {
 		return 0
 	}
-	return ceilDiv(e.count, e.page)
+	return par.Pieces(e.count, e.page)
 }
 
 // entryAt returns entry i, whose page, if it has one, must have been written.
@@ -52,7 +56,7 @@ func (s *storage) fixedArrayIndex(address int) (index, error) {
 	}
 	c.skip(2)
 	e := entries{signature: "FADB", size: c.int(1), page: 1 << min(c.int(1), 32), count: c.length(), address: c.address()}
-	e.prefix = 6 + f.offsets + ceilDiv(e.pages(), 8)
+	e.prefix = 6 + f.offsets + par.Pieces(e.pages(), 8)
 	return s.numbered(0, func(i int) (extent, error) {
 		if i >= e.count {
 			return unwritten, errIndex
@@ -93,7 +97,7 @@ func (s *storage) extensibleArrayIndex(address int) (index, error) {
 	pointers := c.int(1)
 	a.page = 1 << min(c.int(1), 32)
 	c.skip(6 * f.lengths)
-	a.direct, a.blocks, a.offsetWidth = 2*log2(pointers), 2*(pointers-1), ceilDiv(bits, 8)
+	a.direct, a.blocks, a.offsetWidth = 2*log2(pointers), 2*(pointers-1), par.Pieces(bits, 8)
 	lists := 1 + bits - log2(a.least) - a.direct
 	if !powerOfTwo(a.least) || !powerOfTwo(pointers) || lists < 0 {
 		return nil, errIndex
@@ -132,7 +136,7 @@ func (a *extensibleArray) find(i int) (extent, error) {
 		if list == nowhere {
 			return unwritten, nil
 		}
-		bitmapSize := times(blocks, ceilDiv(e.pages(), 8))
+		bitmapSize := times(blocks, par.Pieces(e.pages(), 8))
 		var err error
 		if c, err = f.block("EASB", list, e.prefix+bitmapSize+blocks*f.offsets+4); err != nil {
 			return unwritten, err

@@ -70,7 +70,7 @@ func (a *Array) readBox(ctx context.Context, to sink, start, count []int, thread
 		chunks *= n
 	}
 	each := max(1, min(taskBytes/a.s.chunkBytes(), taskChunks))
-	tasks := ceilDiv(chunks, each)
+	tasks := par.Pieces(chunks, each)
 	if threads != 1 && tasks > 1 {
 		threads = run.Workers(ctx, threads, a.Buffers())
 	}
@@ -123,7 +123,7 @@ func (w *worker) release() {
 // grow returns n bytes of a buffer, aligned for any number.
 func grow(buffer *[]byte, n int) []byte {
 	if cap(*buffer) < n {
-		*buffer = scratch.Bytes(make([]uint64, ceilDiv(n+min(n/4, taskBytes), 8)))
+		*buffer = scratch.Bytes(make([]uint64, par.Pieces(n+min(n/4, taskBytes), 8)))
 	}
 	*buffer = (*buffer)[:n]
 	return *buffer

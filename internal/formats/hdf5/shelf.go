@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/run"
 )
 
@@ -51,7 +52,7 @@ func (s *shelf) borrow(ctx context.Context, of *storage, p piece) *shelved {
 		// Each thread may be at its own rows, and leave a band of chunks at either end.
 		band := 2 * (1 + run.Threads(0))
 		for i := 1; i < len(of.shape); i++ {
-			band = times(band, ceilDiv(of.shape[i], of.chunk[i]))
+			band = times(band, par.Pieces(of.shape[i], of.chunk[i]))
 		}
 		const overhead = 200
 		s.chunks, s.room = map[extent]*shelved{}, max(1, min(band, int(run.Buffers(ctx))/(of.chunkBytes()+overhead)))

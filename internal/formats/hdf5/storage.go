@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+
+	"github.com/eckart-go/eckart/internal/par"
 )
 
 // storage is where the elements of a data set or an attribute are. Every layout is
@@ -101,7 +103,7 @@ func (s *storage) checkSize() error {
 	const harmless = 64 << 20
 	bytes := s.chunkBytes()
 	for i, n := range s.shape {
-		bytes = times(bytes, ceilDiv(n, s.chunk[i]))
+		bytes = times(bytes, par.Pieces(n, s.chunk[i]))
 	}
 	if bytes <= harmless+times(bestRatio, s.f.size) {
 		return nil

@@ -15,8 +15,6 @@ const (
 	PieceRows = 2 * kernel.TileRows
 )
 
-func ceilDiv(n, d int) int { return (n + d - 1) / d }
-
 // panels is any number of columns.
 type panels []Panel
 
@@ -33,7 +31,7 @@ func panelsOf(a Matrix, objects []int) (all panels, err error) {
 
 // fillRows fills dst with the rows of some objects, which rise.
 func (all panels) fillRows(ctx context.Context, threads int, dst *block, objects []int) error {
-	return par.Try(ctx, threads, ceilDiv(len(objects), PieceRows), func(_, task int) error {
+	return par.Try(ctx, threads, par.Pieces(len(objects), PieceRows), func(_, task int) error {
 		for from, end := task*PieceRows, min((task+1)*PieceRows, len(objects)); from < end; {
 			to := from + 1
 			for to < end && objects[to] == objects[to-1]+1 {

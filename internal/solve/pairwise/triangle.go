@@ -65,7 +65,7 @@ func (t *triangle) hold(strips int) {
 		rows += t.end(strip)
 	}
 	all := sweep.NewVectors(rows, PanelCols)
-	par.Do(t.threads, ceilDiv(len(all.Data), 4*hugePage), func(_, task int) {
+	par.Do(t.threads, par.Pieces(len(all.Data), 4*hugePage), func(_, task int) {
 		for at := task * 4 * hugePage; at < min((task+1)*4*hugePage, len(all.Data)); at += hugePage {
 			all.Data[at] = 0
 		}
@@ -75,7 +75,7 @@ func (t *triangle) hold(strips int) {
 	}
 }
 
-func (t *triangle) strips() int { return ceilDiv(t.n, PanelCols) }
+func (t *triangle) strips() int { return par.Pieces(t.n, PanelCols) }
 
 // end returns where the columns of a strip end, and so its rows.
 func (t *triangle) end(strip int) int { return min((strip+1)*PanelCols, t.n) }

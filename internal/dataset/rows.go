@@ -36,7 +36,7 @@ func Lengths(threads int, m matrix.Matrix) []float64 {
 	n, _ := m.Dims()
 	lengths, step := make([]float64, n), SegmentRows(Stored(m)/max(n, 1))
 	spaces := make([][]float64, par.Threads(threads))
-	par.Do(threads, (n+step-1)/step, func(worker, task int) {
+	par.Do(threads, par.Pieces(n, step), func(worker, task int) {
 		space := spaces[worker]
 		for i := task * step; i < min((task+1)*step, n); i++ {
 			_, space = StoredRow(space, m, i)
@@ -47,85 +47,18 @@ func Lengths(threads int, m matrix.Matrix) []float64 {
 	return lengths
 }
 
-// Stored returns the number of entries that m stores.
-func Stored(m matrix.Matrix) int {
-	if sparse, ok := m.(interface{ Stored() int }); ok {
-		return sparse.Stored()
-	}
-	rows, cols := m.Dims()
-	return rows * cols
-}
-
-// Bytes returns the memory that m takes.
-func Bytes(m matrix.Matrix) float64 {
-	schema := SchemaOf(m)
-	if !schema.Sparse {
-		return DenseBytes(schema, schema.Rows)
-	}
-	return float64(Stored(m))*(4+float64(ElementBytes(schema.Element))) + 8*float64(schema.Rows)
-}
-
-// BlockBytes is Bytes with the weights and the labels.
-func BlockBytes(b matrix.Block) float64 {
-	size := Bytes(b.Values) + 8*float64(len(b.Weights))
-	for _, column := range b.Labels {
-		size += TextBytes(column)
-	}
-	return size
-}
-
-// TextBytes returns the memory that some strings take.
-func TextBytes(texts []string) float64 {
-	const header = 16
-	size := header * len(texts)
-	for _, text := range texts {
-		size += len(text)
-	}
-	return float64(size)
-}
-
-// DenseBytes returns the memory that so many dense rows of a schema take.
-func DenseBytes(schema matrix.Schema, rows int) float64 {
-	return float64(rows) * float64(schema.Cols) * float64(ElementBytes(schema.Element))
-}
-
-// SchemaBytes returns about the memory that the values of a schema's rows take.
-// It is 0 if their size is not known.
-func SchemaBytes(schema matrix.Schema) float64 {
-	if !schema.Sparse {
-		return DenseBytes(schema, schema.Rows)
-	}
-	return float64(schema.Stored)*(4+float64(ElementBytes(schema.Element))) + 8*float64(schema.Rows)
-}
-
-// ElementBytes returns the size of a value as it is delivered.
-func ElementBytes(e matrix.Element) int {
-	switch e {
-	case matrix.Uint8, matrix.Int8:
-		return 1
-	case matrix.Float32, matrix.Float16:
-		return 4
-	default:
-		return 8
-	}
-}
-
 // Widen copies any matrix into a new dense float64 one.
 func Widen(threads int, m matrix.Matrix) *matrix.Dense[float64] {
 	rows, cols := m.Dims()
 	d := matrix.NewDense(rows, cols, scratch.Make[float64](rows*cols))
 	step := SegmentRows(cols)
-	par.Do(threads, (rows+step-1)/step, func(_, task int) {
+	par.Do(threads, par.Pieces(rows, step), func(_, task int) {
 		for i := task * step; i < min((task+1)*step, rows); i++ {
 			m.CopyRow(d.Row(i), i)
 		}
 	})
 	return d
 }
-
-// SegmentRows returns how many rows of a width make a piece of work that stays
-// in the second-level cache.
-func SegmentRows(cols int) int { return max(1, min(8192, (1<<16)/max(cols, 1))) }
 
 // Select copies the rows of b for which keep is true, without the labels.
 func Select(b matrix.Block, keep func(i int) bool) matrix.Block {
@@ -175,14 +108,6 @@ func Move(x matrix.Matrix, toRow, toColumn []int, m, n int, keepZeros bool) (mat
 	return matrix.FromTriplets(m, n, is, js, values)
 }
 
-// TurnRows returns how many rows of a stream are worth a thread's turn.
-func TurnRows(schema matrix.Schema) int {
-	if schema.Sparse {
-		return max(24, min(4096, 4*SegmentRows(int(rowEntries(schema)))))
-	}
-	return max(24, 4*SegmentRows(schema.Cols))
-}
-
 // Largest returns the index of the entry of largest size, or -1 if all are NaN.
 func Largest(values []float64) int {
 	at, size := -1, -1.0
@@ -192,4 +117,26 @@ func Largest(values []float64) int {
 		}
 	}
 	return at
+}
+
+// NewSparse returns an m × n matrix with room for count entries, to be appended
+// row by row.
+func NewSparse(m, n, count int) *matrix.CSR[float64] {
+	return &matrix.CSR[float64]{Rows: m, Cols: n, Offsets: make([]int, 1, m+1), Indices: make([]int32, 0, count), Values: make([]float64, 0, count)}
+}
+
+// Weight returns the weight of row i, which is 1 in a block without weights.
+func Weight(b matrix.Block, i int) float64 {
+	if b.Weights == nil {
+		return 1
+	}
+	return b.Weights[i]
+}
+
+// FitWeight is [Weight] in a fit that drops the rows with gaps: for those it is 0.
+func FitWeight(b matrix.Block, i int) float64 {
+	if column, _ := NonFinite(b.Values, i); column >= 0 {
+		return 0
+	}
+	return Weight(b, i)
 }

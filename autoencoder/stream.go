@@ -1,8 +1,6 @@
 package autoencoder
 
 import (
-	"context"
-	"io"
 	"sync"
 
 	"github.com/eckart-go/eckart/internal/dataset"
@@ -12,16 +10,16 @@ import (
 
 // trainingStream is the rows that are not held out, for the PCA to compare with.
 type trainingStream struct {
-	data    *trainingSet
-	next    int
-	scratch []byte
-	spare   sync.Pool // of *[]byte, for the rows as they are read
+	*dataset.Indexed
+	data  *trainingSet
+	spare sync.Pool // of *[]byte, for the rows as they are read
 }
 
-func (s *trainingStream) Schema() matrix.Schema {
-	schema := s.data.schema
-	schema.Rows, schema.LabelNames = s.Len(), nil
-	return schema
+func newTrainingStream(data *trainingSet) *trainingStream {
+	s, schema := &trainingStream{data: data}, data.schema
+	schema.LabelNames = nil
+	s.Indexed = dataset.NewIndexed(schema, dataset.Rows{Index: s, Threads: data.threads})
+	return s
 }
 
 func (s *trainingStream) Len() int                 { return s.data.training() }
@@ -29,18 +27,6 @@ func (s *trainingStream) Remarks() []matrix.Remark { return nil }
 
 // Locate has little to say, because every cell was checked before.
 func (s *trainingStream) Locate(row, column int) string { return matrix.Table{}.Locate(row, column) }
-
-func (s *trainingStream) Abilities() matrix.Abilities {
-	return matrix.Abilities{Rewind: func() error { s.next = 0; return nil }, Index: s}
-}
-
-func (s *trainingStream) Next(context.Context) (matrix.Block, error) {
-	from := s.next
-	if s.next = min(from+dataset.SegmentRows(s.data.schema.Cols), s.Len()); from == s.next {
-		return matrix.Block{}, io.EOF
-	}
-	return s.ReadRows(from, s.next, &s.scratch)
-}
 
 func (s *trainingStream) ReadRows(from, to int, scratch *[]byte) (matrix.Block, error) {
 	spare, ok := s.spare.Get().(*[]byte)
