@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -31,6 +32,7 @@ func Watch(ctx context.Context, m *pca.Model, verdicts *model.Verdicts, opts Opt
 		return nil, err
 	}
 	d := newDrawing(m.Contract(), opts)
+	d.Elsewhere = writtenBy("-o", "--contributions")
 	schema, tally := verdicts.ContributionSchema(), verdicts.Tally()
 	var err error
 	if d.describer, err = opts.describer(matrix.Schema{LabelNames: schema.LabelNames, ID: schema.ID}); err != nil {
@@ -41,7 +43,7 @@ func Watch(ctx context.Context, m *pca.Model, verdicts *model.Verdicts, opts Opt
 		id = d.describer.from[c]
 	}
 	d.history = newHistory(limits, tally.Run, m.Names(), schema.LabelNames, id)
-	w := &Monitoring{d, m, verdicts, page.NewSample(page.Axes{}, d.describer.columns, limits, opts.Seed)}
+	w := &Monitoring{d, m, verdicts, d.newSample(ctx, page.Axes{}, limits, cmp.Or(schema.Rows, page.MostListed))}
 	verdicts.Watch(w.see)
 	return w, nil
 }

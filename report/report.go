@@ -69,13 +69,21 @@ type drawing struct {
 	*page.Report
 	Options
 	data      *dataset.Set // nil if there are no rows to plot
+	rows      int          // of the fit, and supplementary
 	describer *describer
 	contract  matrix.Contract
 	history   *history // nil unless T² and Q are followed
 }
 
 func newDrawing(c matrix.Contract, opts Options) *drawing {
-	return &drawing{Report: &page.Report{Command: commandLine(opts.Command), Footer: "Made by eckart " + run.Version()}, Options: opts, contract: c}
+	r := &page.Report{Command: commandLine(opts.Command), Footer: "Made by eckart " + run.Version(), Elsewhere: writtenBy("--scores", "--vectors")}
+	return &drawing{Report: r, Options: opts, contract: c}
+}
+
+// writtenBy names the flags that write all the rows, and all the variables.
+func writtenBy(rows, variables string) page.Elsewhere {
+	advice := func(flag string) string { return "add " + flag + " FILE to the command to write them all" }
+	return page.Elsewhere{Rows: advice(rows), Variables: advice(variables)}
 }
 
 // fit is a model that knows the size of its data.
@@ -153,6 +161,9 @@ func (d *drawing) finish() *Report { return &Report{d.Report} }
 func (d *drawing) begin(method string, treatment []string, m fit) {
 	d.open(method, treatment)
 	rows, cols := m.Dims()
+	if d.rows = rows; d.Analysis != nil {
+		d.rows += d.Analysis.SupplementaryRows
+	}
 	d.Facts = []page.Fact{{Name: "Rows", Value: run.Grouped(rows)}, {Name: "Variables", Value: run.Grouped(cols)}}
 	if d.data != nil {
 		schema := d.data.Schema()

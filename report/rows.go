@@ -26,6 +26,17 @@ const confidence = .99
 // nil, is called in the order of the blocks.
 type placer func(b matrix.Block, first int, rows []page.Row) (then func(), err error)
 
+// newSample starts a sample of at most so many rows. If there is memory to spare, it also
+// lists those that it does not draw.
+func (d *drawing) newSample(ctx context.Context, axes page.Axes, limits page.Limits, rows int) *page.Sample {
+	sample := page.NewSample(axes, d.describer.columns, limits, d.Seed)
+	need := sample.RosterMemory(rows)
+	if need > 0 && need+run.Foreseen(ctx) <= float64(run.Free(ctx)) && run.Take(ctx, task, need) == nil {
+		sample.List(rows)
+	}
+	return sample
+}
+
 // pass places the rows, and keeps those worth drawing. Without data it returns nil.
 func (d *drawing) pass(ctx context.Context, axes page.Axes, limits page.Limits, place placer) (*page.Rows, error) {
 	if d.data == nil {
@@ -39,7 +50,7 @@ func (d *drawing) pass(ctx context.Context, axes page.Axes, limits page.Limits, 
 		rows []page.Row
 		then func()
 	}
-	sample, turns := page.NewSample(axes, d.describer.columns, limits, d.Seed), make([]turn, par.Threads(d.Threads))
+	sample, turns := d.newSample(ctx, axes, limits, d.rows), make([]turn, par.Threads(d.Threads))
 	work := func(worker int, b matrix.Block, first int) (err error) {
 		t := &turns[worker]
 		t.rows = slices.Grow(t.rows[:0], b.Len())[:b.Len()]
@@ -149,7 +160,7 @@ func (d *drawing) plotHeld(ctx context.Context, axes page.Axes, coordinates *mat
 		}
 	}
 	if !reads {
-		sample := page.NewSample(axes, d.describer.columns, page.Limits{}, d.Seed)
+		sample := d.newSample(ctx, axes, page.Limits{}, coordinates.Rows)
 		var row page.Row
 		for i := range coordinates.Rows {
 			row.Entries = row.Entries[:0]

@@ -110,7 +110,13 @@ func openReport(chromium context.Context, t *testing.T, args ...string) browserP
 // evaluate returns the value of an expression, or of its promise, once the page has drawn what it had to.
 func evaluate[T any](p browserPage, format string, args ...any) T {
 	p.Helper()
-	script := `new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done))).then(() => ` + fmt.Sprintf(format, args...) + `)`
+	const settled = `(async () => {
+		const frame = () => new Promise(requestAnimationFrame);
+		while (document.querySelector("[aria-busy]")) await frame();
+		await frame(); // a resize is noticed in this one, and drawn in the next
+		await frame();
+	})()`
+	script := settled + `.then(() => ` + fmt.Sprintf(format, args...) + `)`
 	value, err := chromedp.Run(p.ctx, chromedp.Evaluate[T](script, chromedp.EvalAwaitPromise))
 	if err != nil {
 		p.Fatal(err)
@@ -204,6 +210,7 @@ func (p browserPage) press(keys string) {
 func (p browserPage) search(query string) {
 	p.Helper()
 	evaluate[bool](p, `Object.assign(document.querySelector("search input"), {value: %q}).dispatchEvent(new Event("input"))`, query)
+	evaluate[bool](p, "true")
 }
 
 func (p browserPage) darken() {

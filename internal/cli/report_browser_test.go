@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -46,11 +47,15 @@ func awkwardTable(t *testing.T) string {
 		records = append(records, record)
 	}
 	var table strings.Builder
-	name := filepath.Join(t.TempDir(), "a&b.csv")
 	if err := csv.NewWriter(&table).WriteAll(records); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.WriteFile(name, []byte(table.String()), 0o666); err != nil {
+	return writeTemporary(t, "a&b.csv", table.String())
+}
+
+func writeTemporary(t *testing.T, base, text string) string {
+	name := filepath.Join(t.TempDir(), base)
+	if err := os.WriteFile(name, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	return name
@@ -192,16 +197,38 @@ func TestReportInABrowser(t *testing.T) {
 		for i := range 1_000_000 {
 			fmt.Fprintf(&table, "%s,%d,%d\n", map[bool]string{false: "common", true: "rare"}[i == 654_320], i*i%1009, i%997)
 		}
-		name := filepath.Join(t.TempDir(), "million.csv")
-		if err := os.WriteFile(name, []byte(table.String()), 0o666); err != nil {
-			t.Fatal(err)
-		}
-		p := openReport(chromium, t, "pca", name, "--color", "kind")
+		p := openReport(chromium, t, "pca", writeTemporary(t, "million.csv", table.String()), "--color", "kind")
 		p.wantText("#scores", "of 1,000,000 rows", "common (999,999)")
 		p.search("rare")
 		p.wantText("#scores .tag.found", "row 654321")
 		p.click("search button", "Select")
 		p.wantText("#selection", "1 row selected", "of 1,000,000 are drawn")
+		p.search("nobody")
+		p.wantText("search output", "Not found. The page holds only 12,", " of the 1,000,000 rows; add --scores FILE")
+	})
+
+	t.Run("rows that are not drawn", func(t *testing.T) {
+		var table strings.Builder
+		table.WriteString("name,kind,x,y\n")
+		for i := 1; i <= 30_000; i++ { // x is so much the larger that it is the first score
+			fmt.Fprintf(&table, "Zoë %d,%s,%d,%d\n", i, []string{"even", "odd"}[i%2], i, i/2%2)
+		}
+		p := openReport(chromium, t, "svd", writeTemporary(t, "many.csv", table.String()), "-k", "2", "--color", "kind")
+		p.search("zoe 20001, zoe 20002, row 20003, zoe 20004, zoe 30001")
+		p.wantText("search output", "Marked 4 rows; not found: zoe 30001")
+		p.wantText("#scores .tag.found", "Zoë 20001", "Zoë 20004")
+		p.click("search button", "Select")
+		p.search("oe 2")
+		p.wantText("search output", "of those drawn", "more match")
+		if got, want := p.download(), "\ufeffname,row,kind\r\nZoë 20001,20001,odd\r\nZoë 20002,20002,even\r\nZoë 20003,20003,odd\r\nZoë 20004,20004,even\r\n"; got != want {
+			t.Errorf("the export is %q, want %q", got, want)
+		}
+		p.click("#selection button", "Clear")
+		p.search("zoe 20002")
+		p.press(strings.Repeat("+", 14)) // so that no other row is as near to the mouse
+		ring := p.box("#scores .ring.found", "")
+		p.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, ring[0]+ring[2]/2, ring[1]+ring[3]/2))
+		p.wantText("#tip", "Zoë 20002 (row 20002)", "kind: even", "about 2000")
 	})
 
 	t.Run("4 variables", func(t *testing.T) {

@@ -20,6 +20,8 @@ type Cloud struct {
 	Total   int      `json:"total"`   // the number of points before they were thinned
 	// Even, unless it is 0, is how many of the first points are a fair sample of those.
 	Even int `json:"even"`
+	// Rest, unless it is nil, lists the points that were thinned away.
+	Rest *Rest `json:"-"`
 
 	// Style is that of the points, but for what Color and Marker change.
 	Style Style `json:"style"`
@@ -29,6 +31,15 @@ type Cloud struct {
 	Marker *Field   `json:"-"`
 	Key    string   `json:"key"`    // names the Style in the legend, if it needs that
 	Radius float64  `json:"radius"` // see [RadiusFor]
+}
+
+// Rest is the points of a cloud that are drawn only when a reader asks for them.
+type Rest struct {
+	Len     int
+	Label   func(point int) string
+	Value   func(point, column int) float64
+	Counter int                            // a column of rising whole numbers, which are the cloud's Numbers if it has any; or -1
+	Groups  map[*Field]func(point int) int // as in Field.Group, for the fields where that is known
 }
 
 // Column is one coordinate of every point. Its values are finite.
@@ -132,7 +143,7 @@ func (f *Field) of(point int) Group {
 func (c *Cloud) Len() int { return len(c.Labels) }
 
 // Name returns a point's short label, with its number if that is needed.
-func (c *Cloud) Name(point int) string { return c.name(point, Shorten(c.Labels[point], longestTag)) }
+func (c *Cloud) Name(point int) string { return c.name(point, Shorten(c.Labels[point], LongestTag)) }
 
 func (c *Cloud) name(point int, label string) string {
 	switch {

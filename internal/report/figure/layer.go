@@ -22,11 +22,11 @@ type Layer struct {
 	Stretch Values `json:"stretch,omitempty"`
 }
 
-// longestTag is the most characters of a name within a chart.
-const longestTag = 26
+// LongestTag is the most characters of a name within a chart. So it is in the page's script.
+const LongestTag = 26
 
 // Tags returns the names of the points as a chart shows them.
-func (c *Cloud) Tags() []string { return ShortenAll(c.Labels, longestTag) }
+func (c *Cloud) Tags() []string { return ShortenAll(c.Labels, LongestTag) }
 
 // placed is a layer on two of its cloud's columns.
 type placed struct {

@@ -11,8 +11,15 @@ import (
 
 // Shorten makes users' text fit to show: on one line, unable to turn the text
 // around it, and cut to at most n characters. The cut is in the middle, because
-// long names often differ only at their ends.
+// long names often differ only at their ends. The result holds on to none of s.
 func Shorten(s string, n int) string {
+	tail := n / 3
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' }) { // the usual case, made fast
+		if len(s) <= n {
+			return strings.Clone(s)
+		}
+		return s[:n-tail-1] + "…" + s[len(s)-tail:]
+	}
 	runes := []rune(strings.Map(func(r rune) rune {
 		switch {
 		case unicode.IsSpace(r):
@@ -25,7 +32,6 @@ func Shorten(s string, n int) string {
 	if len(runes) <= n {
 		return string(runes)
 	}
-	tail := n / 3
 	return string(runes[:n-tail-1]) + "…" + string(runes[len(runes)-tail:])
 }
 

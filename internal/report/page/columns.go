@@ -42,6 +42,7 @@ type tally struct {
 
 type group struct {
 	keeper[*Row]
+	id       int // from 0, as they came
 	name     string
 	value    float64
 	doubtful bool
@@ -65,7 +66,7 @@ func (t *tally) count(e *Entry) {
 	if e.group = t.groups[e.Text]; e.group != nil {
 		e.Value, doubtful = e.group.value, e.group.doubtful
 	} else if e.Value, doubtful = t.Read(e.Text); !t.full() {
-		e.group = &group{keeper: keeper[*Row]{limit: groupRows}, name: figure.Shorten(e.Text, longestLabel), value: e.Value, doubtful: doubtful}
+		e.group = &group{keeper: keeper[*Row]{limit: groupRows}, id: len(t.groups), name: figure.Shorten(e.Text, longestLabel), value: e.Value, doubtful: doubtful}
 		t.groups[strings.Clone(e.Text)] = e.group
 	}
 	if e.group != nil {
@@ -97,25 +98,43 @@ func (t *tally) field(rows []*Row, c int) *figure.Field {
 		f.Missing += t.doubtful
 		return f
 	}
-	places := map[*group]int{nil: -1}
-	texts := slices.SortedFunc(maps.Keys(t.groups), func(a, b string) int {
-		last := map[bool]int{true: 1}
-		return cmp.Or(last[t.groups[a].doubtful]-last[t.groups[b].doubtful], cmp.Compare(t.groups[a].value, t.groups[b].value), cmp.Compare(a, b))
-	})
-	for i, text := range texts {
-		g := t.groups[text]
-		places[g], f.Groups = i, append(f.Groups, figure.Group{Name: g.name, Count: g.count})
+	places := t.places()
+	f.Groups = make([]figure.Group, len(places))
+	for _, g := range t.groups {
+		f.Groups[places[g.id]] = figure.Group{Name: g.name, Count: g.count}
 	}
-	for _, r := range rows {
-		f.Group = append(f.Group, places[r.Entries[c].group])
+	f.Group = slices.Repeat([]int{-1}, len(rows))
+	for i, r := range rows {
+		if g := r.Entries[c].group; g != nil {
+			f.Group[i] = places[g.id]
+		}
 	}
 	f.GiveStyles()
 	return f
 }
 
-// describe gives the cloud of the rows its names and fields.
-func (s *Sample) describe(cloud *figure.Cloud, rows []*Row) {
-	chosen := slices.IndexFunc(s.tallies, func(t *tally) bool { return t.Names })
+// places returns the place of each group in a legend, by its id: words in their order,
+// then numbers in theirs, and last what may be missing.
+func (t *tally) places() []int {
+	last := map[bool]int{true: 1}
+	texts := slices.SortedFunc(maps.Keys(t.groups), func(a, b string) int {
+		return cmp.Or(last[t.groups[a].doubtful]-last[t.groups[b].doubtful], cmp.Compare(t.groups[a].value, t.groups[b].value), cmp.Compare(a, b))
+	})
+	places := make([]int, len(texts))
+	for place, text := range texts {
+		places[t.groups[text].id] = place
+	}
+	return places
+}
+
+// chosenNames returns the column that was chosen to name the rows, or -1.
+func (s *Sample) chosenNames() int {
+	return slices.IndexFunc(s.tallies, func(t *tally) bool { return t.Names })
+}
+
+// naming returns the column that names some rows, or -1, and how many different names it
+// has. Unless one is chosen, it is that which tells the most of them apart.
+func (s *Sample) naming(rows []*Row, chosen int) (column, different int) {
 	candidates := make([][]string, len(s.tallies))
 	for c, t := range s.tallies {
 		// Numbers in any column but the first are measurements, however distinct.
@@ -125,24 +144,38 @@ func (s *Sample) describe(cloud *figure.Cloud, rows []*Row) {
 			}
 		}
 	}
-	names, different := columns.Distinctive(candidates)
-	if cloud.Labels = make([]string, len(rows)); names >= 0 {
-		cloud.Labels, cloud.Vague = candidates[names], 2*different <= len(rows)
+	return columns.Distinctive(candidates)
+}
+
+// describe gives the cloud of the rows its names and fields, and the rest of the rows.
+func (r *Rows) describe() {
+	s, cloud, chosen := r.sample, r.cloud, r.sample.chosenNames()
+	listed := s.roster != nil && s.roster.numbers != nil
+	if listed && s.roster.naming >= 0 {
+		chosen = s.roster.naming
 	}
-	for _, r := range rows {
-		cloud.Numbers = append(cloud.Numbers, r.Number)
+	names, different := s.naming(r.rows, chosen)
+	cloud.Labels, cloud.Vague = make([]string, len(r.rows)), names >= 0 && 2*different <= len(r.rows)
+	for i, row := range r.rows {
+		if cloud.Numbers = append(cloud.Numbers, row.Number); names >= 0 {
+			cloud.Labels[i] = row.Entries[names].Text
+		}
 	}
+	fields := map[int]*figure.Field{}
 	for c, t := range s.tallies {
 		useless := t.missing == s.scored || c == names && !cloud.Vague || t.full() && !t.continuous()
 		if useless && !t.Color && !t.Marker {
 			continue
 		}
-		f := t.field(rows, c)
-		if cloud.Fields = append(cloud.Fields, f); t.Color {
-			cloud.Color = f
+		fields[c] = t.field(r.rows, c)
+		if cloud.Fields = append(cloud.Fields, fields[c]); t.Color {
+			cloud.Color = fields[c]
 		}
 		if t.Marker {
-			cloud.Marker = f
+			cloud.Marker = fields[c]
 		}
+	}
+	if listed && s.roster.naming == names {
+		cloud.Rest = r.rest(fields)
 	}
 }

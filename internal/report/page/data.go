@@ -8,8 +8,9 @@ import (
 
 // data is the page's cards as the script sees them; script/types.d.ts has the same types.
 type data struct {
-	Cards  [][]viewData `json:"cards"` // in the order of the page
-	Clouds []cloudData  `json:"clouds"`
+	Cards     [][]viewData `json:"cards"` // in the order of the page
+	Clouds    []cloudData  `json:"clouds"`
+	Elsewhere Elsewhere    `json:"elsewhere"`
 
 	clouds []*figure.Cloud
 	thrift
@@ -17,9 +18,16 @@ type data struct {
 
 // thrift is what a page gives up so as to stay small.
 type thrift struct {
-	longest      int // of names
-	chosenFields bool
+	longest int // of names
+	fields  int // which are offered
 }
+
+// The fields that a page offers, from the most to the fewest.
+const (
+	allFields   = iota
+	labelFields // and the chosen ones
+	chosenFields
+)
 
 type viewData struct {
 	Name   string         `json:"name"`
@@ -43,8 +51,11 @@ type cloudData struct {
 	figure.Cloud
 	Color   int            `json:"color"` // places in Fields, or -1
 	Marker  int            `json:"marker"`
-	Tags    map[int]string `json:"tags"` // of the points whose labels are too long for a chart
+	Tags    map[int]string `json:"tags"` // of the points whose labels would become alike if they were plainly shortened
 	Opacity float64        `json:"opacity"`
+	Drawn   int            `json:"drawn"` // the script may add points from the rest
+
+	offered []*figure.Field // of which Fields are copies
 }
 
 type tableData struct {
@@ -57,7 +68,7 @@ type tableData struct {
 }
 
 func (r *Report) data(t thrift) *data {
-	d := &data{Cards: [][]viewData{}, Clouds: []cloudData{}, thrift: t}
+	d := &data{Cards: [][]viewData{}, Clouds: []cloudData{}, Elsewhere: r.Elsewhere, thrift: t}
 	for _, section := range r.Sections {
 		for _, card := range section.Cards {
 			views := make([]viewData, len(card.Views))
@@ -93,15 +104,15 @@ func (d *data) view(view View) viewData {
 }
 
 func (d *data) cloud(c *figure.Cloud) cloudData {
-	data := cloudData{Cloud: *c, Color: -1, Marker: -1, Tags: map[int]string{}, Opacity: c.Opacity()}
+	data := cloudData{Cloud: *c, Color: -1, Marker: -1, Tags: map[int]string{}, Opacity: c.Opacity(), Drawn: c.Len()}
 	data.Labels, data.Fields = figure.ShortenAll(c.Labels, d.longest), []*figure.Field{}
 	for i, tag := range data.Cloud.Tags() {
-		if tag != data.Labels[i] {
+		if tag != figure.Shorten(data.Labels[i], figure.LongestTag) {
 			data.Tags[i] = tag
 		}
 	}
 	for _, f := range c.Fields {
-		if d.chosenFields && f != c.Color && f != c.Marker {
+		if spare := f != c.Color && f != c.Marker; spare && (d.fields == chosenFields || d.fields == labelFields && !f.Label) {
 			continue
 		}
 		if f == c.Color {
@@ -118,7 +129,7 @@ func (d *data) cloud(c *figure.Cloud) cloudData {
 		for i, name := range figure.ShortenAll(names, d.longest) {
 			short.Groups[i].Name = name
 		}
-		data.Fields = append(data.Fields, &short)
+		data.Fields, data.offered = append(data.Fields, &short), append(data.offered, f)
 	}
 	return data
 }
@@ -142,4 +153,11 @@ func (d *data) table(t *Table) *tableData {
 		data.Rows[i][0] = name
 	}
 	return data
+}
+
+// hasSpareNumbers reports whether a cloud offers a colouring by a variable that was not asked for.
+func (d *data) hasSpareNumbers() bool {
+	return slices.ContainsFunc(d.clouds, func(c *figure.Cloud) bool {
+		return slices.ContainsFunc(c.Fields, func(f *figure.Field) bool { return !f.Label && f != c.Color && f != c.Marker })
+	})
 }

@@ -138,13 +138,40 @@ func (v Variables) dots() (dots []int) {
 		dots = append(dots, i*count/even)
 	}
 	slices.Sort(dots)
-	return slices.DeleteFunc(slices.Compact(dots), func(j int) bool {
-		var check float64
-		for c := range shown {
-			check += 0 * v.at(j, c)
+	return slices.DeleteFunc(slices.Compact(dots), func(j int) bool { return !v.placed(j) })
+}
+
+// placed reports whether a variable has a place on every axis.
+func (v Variables) placed(j int) bool {
+	var check float64
+	for c := range v.Axes.shown() {
+		check += 0 * v.at(j, c)
+	}
+	return !math.IsNaN(check)
+}
+
+// rest returns the variables that are not among the dots, unless they are too many to list.
+func (v Variables) rest(dots []int) *figure.Rest {
+	if v.count() > MostListed {
+		return nil
+	}
+	var left []int32
+	for j := range v.count() {
+		if _, drawn := slices.BinarySearch(dots, j); !drawn && v.placed(j) {
+			left = append(left, int32(j))
 		}
-		return math.IsNaN(check)
-	})
+	}
+	rest := &figure.Rest{Len: len(left), Counter: -1, Label: func(i int) string { return figure.Shorten(v.Name(int(left[i])), longestLabel) }}
+	if v.Axes.shown() == 1 {
+		rest.Counter = 1
+	}
+	rest.Value = func(i, column int) float64 {
+		if column == rest.Counter {
+			return float64(left[i] + 1)
+		}
+		return v.at(int(left[i]), column)
+	}
+	return rest
 }
 
 // cloud returns variables as points, and which they are.
@@ -164,7 +191,7 @@ func (v Variables) cloud(noun string) (*figure.Cloud, []int) {
 	if v.Axes.shown() == 1 {
 		column("order", func(j int) float64 { return float64(j + 1) })
 	}
-	cloud.Labels = v.names(dots)
+	cloud.Labels, cloud.Rest = v.names(dots), v.rest(dots)
 	return cloud, dots
 }
 
@@ -200,7 +227,7 @@ func arrowsShown(layers []figure.Layer) (text string) {
 		if l.Cloud.Total > mostArrows {
 			text += sprintf(" Only the %d longest of the %d arrows are drawn.", mostArrows, l.Cloud.Total)
 		}
-		if l.Cloud.Total > mostArrows && l.Cloud.Total <= mostDots {
+		if l.Cloud.Total > mostArrows && l.Cloud.Total <= MostListed {
 			text += " Search for another to add it."
 		}
 	}

@@ -19,8 +19,8 @@ import (
 //go:embed page.html page.css script/*.js
 var files embed.FS
 
-// largestData leaves a page under 5 MB room for its markup, its style and its script.
-const largestData = 4_200_000
+// largestData leaves a page room for its markup, its style and its script.
+const largestPage, largestData = 5_000_000, 4_200_000
 
 // page is a report as its template sees it.
 type page struct {
@@ -29,6 +29,9 @@ type page struct {
 	Style                 template.CSS
 	Script, Data, Palette template.JS
 	Cuts                  string // what was given up to keep the page small
+
+	data *data
+	text strings.Builder // so far
 }
 
 // source returns a file with Unix line ends, whatever a checkout has, because a
@@ -60,34 +63,50 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	if err := p.encode(); err != nil {
 		return err
 	}
-	var text strings.Builder
-	if err := template.Must(template.New("page").Parse(source("page.html"))).Execute(&text, p); err != nil {
+	if err := template.Must(template.New("page").Parse(source("page.html"))).Execute(&p.text, p); err != nil {
 		return err
 	}
-	_, err := io.WriteString(w, text.String())
+	_, err := io.WriteString(w, p.text.String())
 	return err
 }
 
-// encode writes the data as JSON, in which no text can end a script element. If
-// that is too large it gives up the spare colourings, and then the ends of long names.
+// encode writes the data as JSON, in which no text can end a script element. If that leaves
+// little room for the points that are not drawn, it gives up colouring by variables. If it is
+// too large, it gives up all the spare colourings, and then the middles of long names.
 func (p *page) encode() error {
-	const shortest = 8
+	const shortest, markup, fewer = 8, 300_000, "to keep the page small, it offers fewer colourings"
 	palette, err := json.Marshal(figure.Palette)
 	p.Palette = template.JS(palette)
 	for t := (thrift{longest: longestLabel}); err == nil; {
 		var text []byte
-		if text, err = json.Marshal(p.data(t)); len(text) <= largestData || t.longest == shortest {
+		p.data = p.Report.data(t)
+		text, err = json.Marshal(p.data)
+		switch crowded := len(text)+markup+p.data.restsNeed() > largestPage; {
+		case t.fields == allFields && crowded && p.data.hasSpareNumbers():
+			t.fields, p.Cuts = labelFields, fewer
+		case len(text) <= largestData || t.longest == shortest:
 			p.Data = template.JS(text)
-			break
-		}
-		if t.chosenFields {
+			return err
+		case t.fields < chosenFields:
+			t.fields, p.Cuts = chosenFields, fewer
+		default:
 			t.longest = max(shortest, min(t.longest/2, t.longest*largestData/len(text)))
-			p.Cuts = sprintf("to keep the page small, it offers fewer colourings, and names are cut to %d characters", t.longest)
-		} else {
-			t.chosenFields, p.Cuts = true, "to keep the page small, it offers fewer colourings"
+			p.Cuts = sprintf("%s, and names are cut to %d characters", fewer, t.longest)
 		}
 	}
 	return err
+}
+
+// Rests packs the points that are not drawn into the room that the page has left. Only
+// the script comes after them.
+func (p *page) Rests() (template.JS, error) {
+	const tags = 200
+	rests := p.data.packRests(largestPage - p.text.Len() - len(p.Script) - tags)
+	if rests == nil {
+		return "", nil
+	}
+	text, err := json.Marshal(rests)
+	return template.JS(text), err
 }
 
 func digest(text string) string {

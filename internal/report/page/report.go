@@ -23,6 +23,13 @@ type Report struct {
 	Sections        []Section
 	Command         string // that made the page, if one did
 	Footer          string
+	Elsewhere       Elsewhere
+}
+
+// Elsewhere tells a reader how to get the rows and the variables that a page does not hold.
+type Elsewhere struct {
+	Rows      string `json:"rows"`
+	Variables string `json:"variables"`
 }
 
 // Fact is a line of the summary.

@@ -47,7 +47,7 @@ func (s *Sample) Rows() *Rows {
 	if s.limits.Q > 0 {
 		r.q = column("Q", func(row *Row) float64 { return row.Q })
 	}
-	s.describe(r.cloud, r.rows)
+	r.describe()
 	return r
 }
 

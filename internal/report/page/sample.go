@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"github.com/eckart-go/eckart/internal/report/figure"
 )
@@ -37,6 +36,7 @@ type Sample struct {
 	lots     *rand.Rand
 	criteria []criterion
 	tallies  []*tally
+	roster   *roster // nil unless the rows are listed
 
 	seen, scored, outliers int
 }
@@ -104,6 +104,7 @@ func (s *Sample) Add(r *Row) {
 	for c, t := range s.tallies {
 		t.count(&r.Entries[c])
 	}
+	s.enrol(r)
 	var kept *Row
 	offer := func(k *keeper[*Row], key float64) {
 		if math.IsNaN(key) || !k.wants(key) {
@@ -132,7 +133,7 @@ func (r *Row) clone() *Row {
 		if e.group != nil {
 			kept.Entries[c].Text = e.group.name
 		} else {
-			kept.Entries[c].Text = strings.Clone(figure.Shorten(e.Text, longestLabel))
+			kept.Entries[c].Text = figure.Shorten(e.Text, longestLabel)
 		}
 	}
 	return kept

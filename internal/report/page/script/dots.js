@@ -28,7 +28,7 @@ export function paintDots(plot) {
 /** @param {CanvasRenderingContext2D} context @param {Placed} placed */
 function joinDots(context, { cloud, points }) {
   context.beginPath();
-  for (const { x, y } of points) {
+  for (const { x, y } of points.slice(0, cloud.drawn)) {
     context.lineTo(x, y);
   }
   [context.strokeStyle, context.globalAlpha, context.lineJoin] = [plainLook(cloud).color, 0.6, "round"];
@@ -55,7 +55,7 @@ function paintLayer(context, plot, { layer, cloud, points, visible }, density) {
     for (const i of indices) {
       const { color, shape, hollow } = looks(i);
       // Along a line, the points of any group but the first are alarms, and must not be missed.
-      const size = density * (layer.line && cloud.fields[cloud.color]?.group?.[i] ? 1.5 : 1);
+      const size = density * (layer.line && (cloud.fields[cloud.color]?.group?.[i] ?? 0) > 0 ? 1.5 : 1);
       context.setTransform(size, 0, 0, size, density * points[i].x, density * points[i].y);
       context.fillStyle = context.strokeStyle = color;
       context.lineWidth = Math.min(1.4, radius / 2.5);

@@ -3,7 +3,7 @@
 import { svg } from "./dom.js";
 import { holds, textWidth } from "./labels.js";
 import { equalized, narrowed, position, scaleFor, ticksOf } from "./scale.js";
-import { isPicked, nameOf, state } from "./state.js";
+import { isPicked, state, tagOf } from "./state.js";
 
 const [tickGapX, tickGapY] = [56, 38];
 
@@ -52,7 +52,7 @@ function xTicks({ chart, x, layers }) {
   }
   const { xs, cloud } = layers[0];
   const points = ticks.map((tick) => xs.findIndex((value) => value >= tick.value)).filter((i) => i >= 0 && xs[i] <= x.high);
-  return points.map((i) => ({ value: xs[i], text: nameOf(cloud, i, cloud.tags[i]) }));
+  return points.map((i) => ({ value: xs[i], text: tagOf(cloud, i) }));
 }
 
 /** @param {Plot} plot */

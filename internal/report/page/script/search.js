@@ -1,76 +1,101 @@
 // Finds rows and variables by name, in every card.
 
-import { button, html } from "./dom.js";
+import { button, counted, grouped, html } from "./dom.js";
+import { folded, Names } from "./names.js";
+import { invite, inviteToLine, unpackRests } from "./rest.js";
 import { select, tallied } from "./selection.js";
-import { changed, entryOf, identity, state } from "./state.js";
+import { changed, entryOf, identity, rowCloud, state } from "./state.js";
 
-/** Case and accents do not count. @param {string} text */
-const folded = (text) =>
-  text
-    .normalize("NFD")
-    .replace(/[\u0300-\u036f]/g, "")
-    .toLowerCase()
-    .trim();
+/** @typedef {{names: Names, rests: Rest[]}} Catalogue */
+
+/** A search that matches more of the points that are not drawn adds none of them. */
+const mostGuests = 5000;
 
 /** What a point answers to. @param {Cloud} cloud @param {number} index */
 const textsOf = (cloud, index) => [cloud.labels[index], ...cloud.fields.filter((field) => field.label && field.group).map((field) => entryOf(field, index))];
 
-/** Every name on the page, with its folded form. */
-function allNames() {
-  const views = state.data.cards.flat();
-  const names = new Set([
+/** All that can be found. @returns {Promise<Catalogue>} */
+async function makeCatalogue() {
+  const [views, rests] = [state.data.cards.flat(), await unpackRests()];
+  const names = new Names([
     ...state.data.clouds.flatMap((cloud) => cloud.labels.flatMap((_, index) => textsOf(cloud, index))),
     ...views.flatMap((view) => view.panels?.flatMap((panel) => panel.names) ?? []),
     ...views.flatMap((view) => view.table?.rows.flat().filter((text) => !Number.isFinite(Number(text))) ?? []),
+    ...rests.flatMap((rest) => rest.labels),
   ]);
-  return [...names].map((name) => [name, folded(name)]);
+  return { names, rests };
 }
 
-/** The names that are the term, or else those that contain it. @param {string[][]} names @param {string} query */
-function matching(names, query) {
-  const term = folded(query);
-  const exact = names.filter(([, plain]) => plain === term);
-  return (exact.length ? exact : names.filter(([, plain]) => plain.includes(term))).map(([name]) => name);
-}
+const foundPoints = () => [...state.found].flatMap(([cloud, indices]) => indices.map((index) => ({ cloud, index })));
 
-/** A query is a list unless a name contains it all. Spaces part only whole names. @param {string[][]} names @param {string} query */
-function termsOf(names, query) {
-  const split = (/** @type {RegExp} */ between) => query.split(between).flatMap((term) => term.trim() || []);
-  if (folded(query) && matching(names, query).length) {
-    return [query];
+/**
+ * Marks what has one of some names or row numbers, and returns how many points match but stay undrawn.
+ * @param {Rest[]} rests @param {Set<string>} names @param {Set<number>} numbers
+ */
+function mark(rests, names, numbers) {
+  /** @type {Map<string, number>} */
+  const undrawn = new Map();
+  for (const rest of rests) {
+    const matches = [...rest.labels.keys()].filter((i) => names.has(rest.labels[i]) || numbers.has(rest.numbers?.[i] ?? -1));
+    invite(rest.cloud, matches.length > mostGuests ? [] : matches.map(rest.guest));
+    undrawn.set(rest.cloud.noun, matches.length > mostGuests ? matches.length : 0);
   }
-  const [words, list] = [split(/\s/), split(/[,;\t，、،]/)];
-  return words.every((word) => names.some(([, plain]) => plain === folded(word))) ? words : list;
+  const inCloud = (/** @type {Cloud} */ cloud) =>
+    [...cloud.labels.keys()].filter((i) => textsOf(cloud, i).some((text) => names.has(text)) || numbers.has(cloud.numbers?.[i] ?? -1));
+  const [rows, lines] = [rowCloud(), state.data.clouds.filter((cloud) => cloud.numbers && !cloud.even)];
+  const foundRows = rows ? inCloud(rows) : [];
+  for (const line of lines) {
+    inviteToLine(line, rows ?? line, foundRows.length > mostGuests ? [] : foundRows);
+  }
+  for (const i of foundRows) {
+    numbers.add(rows?.numbers?.[i] ?? 0); // a line may name them otherwise
+  }
+  state.found = new Map(state.data.clouds.map((cloud) => [cloud, inCloud(cloud)]));
+  return [...undrawn.values()].reduce((sum, count) => sum + count, 0);
+}
+
+/** Says which points no search can reach, and how to get them. @param {Rest[]} rests */
+function outOfReach(rests) {
+  const sentences = new Map();
+  for (const cloud of state.data.clouds.filter(({ numbers, even }) => !numbers || even)) {
+    const held = cloud.drawn + (rests.find((rest) => rest.cloud === cloud)?.labels.length ?? 0);
+    const advice = cloud.numbers ? state.data.elsewhere.rows : state.data.elsewhere.variables;
+    if (held < cloud.total) {
+      sentences.set(cloud.noun, `. The page holds only ${grouped(held)} of the ${counted(cloud.total, cloud.noun)}; ${advice}`);
+    }
+  }
+  return [...sentences.values()].join("");
 }
 
 /** @param {string[]} terms */
 function notFound(terms) {
   const most = 5;
-  return terms.length ? `; not found: ${terms.slice(0, most).join(", ")}${terms.length > most ? ` and ${terms.length - most} more` : ""}` : "";
+  return `; not found: ${terms.slice(0, most).join(", ")}${terms.length > most ? ` and ${terms.length - most} more` : ""}`;
 }
 
-const foundPoints = () => [...state.found].flatMap(([cloud, indices]) => indices.map((index) => ({ cloud, index })));
-
-/** @param {string[][]} names @param {string} query */
-function find(names, query) {
+/** Marks what a query finds, and says what that is. @param {Catalogue} catalogue @param {string} query */
+function find({ names, rests }, query) {
   // A row is also found by its number, as "row 17", which is then no part of a name.
-  const terms = termsOf(names, query);
-  const numbered = new Set(terms.map(folded).filter((term) => /^row \d+$/.test(term)));
-  const hits = terms.map((term) => (numbered.has(folded(term)) ? [folded(term)] : matching(names, term)));
+  const terms = names.termsOf(query);
+  const numbers = terms.map((term) => Number(/^row (\d+)$/.exec(folded(term))?.[1] ?? 0));
+  const hits = terms.map((term, i) => (numbers[i] === 0 || names.has(term) ? names.matching(term) : []));
   const matches = new Set(hits.flat());
-  const finds = (/** @type {string} */ text) => matches.has(text) || (numbered.size > 0 && numbered.has(folded(text)));
-  const inCloud = (/** @type {Cloud} */ cloud) => [...cloud.labels.keys()].filter((i) => textsOf(cloud, i).some(finds) || numbered.has(identity(cloud, i)));
-  state.finds = folded(query) ? finds : null;
-  state.found = new Map(state.finds ? state.data.clouds.map((cloud) => [cloud, inCloud(cloud)]) : []);
+  const undrawn = mark(rests, matches, new Set(numbers));
+  state.finds = terms.length ? (text) => matches.has(text) : null;
   changed();
-  const thinned = state.data.clouds.some((cloud) => cloud.total > cloud.labels.length);
-  const points = tallied(foundPoints());
-  if (points || document.querySelector("tr.found") || matches.size > numbered.size) {
-    const shown = new Set([...foundPoints().map(({ cloud, index }) => identity(cloud, index)), ...(numbered.size ? names.map(([, plain]) => plain) : [])]);
-    const absent = terms.filter((term, i) => (numbered.has(folded(term)) ? !shown.has(folded(term)) : hits[i].length === 0));
-    return `Marked ${points || "in the tables"}${thinned && (foundPoints().length > 2 || absent.length) ? ", of those drawn" : ""}${notFound(absent)}`;
+  const points = foundPoints();
+  if (points.length === 0 && matches.size === 0) {
+    return terms.length ? `Not found${outOfReach(rests)}` : "";
   }
-  return state.finds ? `Not found${thinned ? " among those that are drawn" : ""}` : "";
+  const shown = new Set(points.map(({ cloud, index }) => identity(cloud, index)));
+  const absent = terms.filter((term, i) => hits[i].length === 0 && !shown.has(folded(term)));
+  // The rest is searched by name, and not by group.
+  const byGroup = state.data.clouds.some(
+    ({ total, drawn, fields }) => total > drawn && fields.some(({ label, groups }) => label && groups.some(({ name }) => matches.has(name))),
+  );
+  const thinned = undrawn > 0 || byGroup || (shown.size > terms.length && outOfReach(rests));
+  const more = undrawn > 0 ? `; ${grouped(undrawn)} more match` : "";
+  return `Marked ${tallied(points) || "in the tables"}${thinned ? ", of those drawn" : ""}${more}${absent.length ? notFound(absent) + outOfReach(rests) : ""}`;
 }
 
 /** Scrolls to the next card that has a mark. @param {(card: Element) => boolean} marked @param {number} turn */
@@ -84,14 +109,23 @@ export function searchBox(marked) {
   const input = html("input", { type: "search", placeholder: "Find a row or a variable", "aria-label": "Find a row or a variable", autocomplete: "off" });
   const [status, next] = [html("output"), button("Show", () => showMarked(marked, turn++))];
   const take = button("Select", () => select(foundPoints(), false));
-  /** @type {string[][] | undefined} */
-  let names;
-  let turn = 0;
+  /** @type {Promise<Catalogue> | undefined} */
+  let catalogue;
+  let [turn, searched] = [0, Promise.resolve()];
   next.hidden = take.hidden = true;
+  const search = async () => {
+    const query = input.value;
+    status.ariaBusy = "true";
+    catalogue ??= makeCatalogue();
+    const ready = await catalogue;
+    if (query === input.value) {
+      status.textContent = find(ready, query);
+      status.ariaBusy = null;
+      [turn, next.hidden, take.hidden] = [0, !status.textContent.startsWith("Marked"), foundPoints().length === 0];
+    }
+  };
   input.oninput = () => {
-    names ??= allNames();
-    status.textContent = find(names, input.value);
-    [turn, next.hidden, take.hidden] = [0, !status.textContent.startsWith("Marked"), foundPoints().length === 0];
+    searched = search();
   };
   // The box would run the lines of a spreadsheet's column together.
   input.onpaste = (event) => {
@@ -104,7 +138,7 @@ export function searchBox(marked) {
   };
   input.onkeydown = (event) => {
     if (event.key === "Enter") {
-      showMarked(marked, turn++);
+      searched.then(() => showMarked(marked, turn++));
     }
   };
   return html("search", {}, input, status, next, take);

@@ -1,7 +1,7 @@
 // The selected points, and their export.
 
 import { button, counted, grouped, html, part } from "./dom.js";
-import { changed, entryOf, identity, nameOf, state } from "./state.js";
+import { changed, entryOf, identity, nameOf, state, tagOf } from "./state.js";
 
 /** @typedef {{cloud: Cloud, index: number}} Member */
 
@@ -100,9 +100,9 @@ export function setUpSelection() {
   );
   state.listeners.push(() => {
     const points = members();
-    const names = points.slice(0, shown).map(({ cloud, index }) => nameOf(cloud, index, cloud.tags[index]));
-    const thinned = points.find(({ cloud }) => cloud.total > cloud.labels.length)?.cloud;
-    const caveat = thinned ? ` (only ${grouped(thinned.labels.length)} of ${grouped(thinned.total)} are drawn, and can be selected)` : "";
+    const names = points.slice(0, shown).map(({ cloud, index }) => tagOf(cloud, index));
+    const thinned = points.find(({ cloud }) => cloud.total > cloud.drawn)?.cloud;
+    const caveat = thinned ? ` (only ${grouped(thinned.drawn)} of ${grouped(thinned.total)} are drawn)` : "";
     bar.hidden = points.length === 0;
     status.replaceChildren(html("strong", {}, `${tallied(points)} selected`), `: ${names.join(", ")}${points.length > shown ? ", …" : ""}${caveat}`);
   });

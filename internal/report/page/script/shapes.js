@@ -5,7 +5,7 @@ import { drawEllipses } from "./ellipses.js";
 import { along, holds, placeTags } from "./labels.js";
 import { paint } from "./looks.js";
 import { position } from "./scale.js";
-import { isSelected, nameOf, state } from "./state.js";
+import { isSelected, state, tagOf } from "./state.js";
 
 /** @typedef {{plot: Plot, shapes: Element[], tags: Tag[], obstacles: Point[]}} Sketch */
 
@@ -125,7 +125,7 @@ function drawMarks({ plot, shapes, tags, obstacles }, placed) {
       shapes.push(svg("circle", { class: `ring ${kind}`, cx: point.x, cy: point.y, r: isFound ? 7 : 3.5 }));
     }
     const outward = layer.arrows ? Math.atan2(point.y - origin.y, point.x - origin.x) : -Math.PI / 2;
-    tags.push({ ...point, text: nameOf(cloud, i, cloud.tags[i]), kind, outward, tip: layer.arrows });
+    tags.push({ ...point, text: tagOf(cloud, i), kind, outward, tip: layer.arrows });
   }
 }
 

@@ -23,6 +23,9 @@ export function changed() {
   }
 }
 
+/** The rows on the maps, if the page has any. */
+export const rowCloud = () => state.data.clouds.find((cloud) => cloud.even > 0);
+
 /** The same for a row or a variable in every cloud that has it. @param {Cloud} cloud @param {number} index */
 export const identity = (cloud, index) => `${cloud.noun} ${cloud.numbers?.[index] ?? cloud.labels[index]}`;
 
@@ -35,6 +38,13 @@ export function nameOf(cloud, index, label = cloud.labels[index], numbered = clo
     return label;
   }
   return label ? `${label} (${identity(cloud, index)})` : identity(cloud, index);
+}
+
+/** A point's name within a chart, shortened as `Shorten` of package figure does. @param {Cloud} cloud @param {number} index */
+export function tagOf(cloud, index) {
+  const [longest, tail, letters] = [26, 8, [...cloud.labels[index]]];
+  const short = letters.length > longest ? [...letters.slice(0, longest - tail - 1), "…", ...letters.slice(-tail)] : letters;
+  return nameOf(cloud, index, cloud.tags[index] ?? short.join(""));
 }
 
 /** A point's entry in a field, or "". @param {Field} field @param {number} index */

@@ -35,7 +35,11 @@ function describePoint(chart, cloud, index) {
     .filter((field, at) => (field.label || at === cloud.color || at === cloud.marker) && !["", cloud.labels[index]].includes(entryOf(field, index)))
     .map((field) => (field.name ? `${field.name}: ${entryOf(field, index)}` : entryOf(field, index)));
   const columns = [chart.x, chart.y].filter((axis) => axis.unit !== "count" && axis.unit !== "label").map((axis) => cloud.columns[axis.column]);
-  return [nameOf(cloud, index, undefined, true), ...entries, columns.map(({ name, values }) => `${name}: ${values[index]}`).join(", ")];
+  return [
+    nameOf(cloud, index, undefined, true),
+    ...entries,
+    columns.map(({ name, values }) => `${name}: ${index < cloud.drawn ? "" : "about "}${values[index]}`).join(", "),
+  ];
 }
 
 /** The closest target within reach. @param {Target[]} targets @param {Point} point @param {number} reach */

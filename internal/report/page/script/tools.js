@@ -3,7 +3,7 @@
 import { html, part } from "./dom.js";
 import { shapeCount } from "./looks.js";
 import { searchBox } from "./search.js";
-import { changed, state } from "./state.js";
+import { changed, rowCloud, state } from "./state.js";
 
 const help = [
   ["Name", "Point at a dot, or tab to a chart and use the arrow keys."],
@@ -56,7 +56,7 @@ function rowTools(rows) {
 
 /** @param {(card: Element) => boolean} marked */
 export function setUpTools(marked) {
-  const rows = state.data.clouds.find((cloud) => cloud.even > 0);
+  const rows = rowCloud();
   const list = html("dl", {}, ...help.flatMap(([name, text]) => [html("dt", {}, name), html("dd", {}, text)]));
   part("#tools").replaceChildren(searchBox(marked), ...(rows ? rowTools(rows) : []), html("details", {}, html("summary", {}, "Help"), list));
 }

@@ -13,6 +13,8 @@ type Cloud = {
   numbers: number[] | null;
   vague: boolean;
   total: number;
+  /** The points after these are guests. */
+  drawn: number;
   even: number;
   style: Style;
   fields: Field[];
@@ -41,7 +43,9 @@ type Chart = {
 type Panel = { title: string; names: string[]; values: (number | null)[] };
 type Table = { header: string[]; rows: string[][]; over: number[][]; shaded: boolean; ranked: boolean; atFirst: number };
 type View = { name: string; title: string; chart?: Chart; panels?: Panel[]; table?: Table };
-type Data = { cards: View[][]; clouds: Cloud[] };
+type Data = { cards: View[][]; clouds: Cloud[]; elsewhere: { rows: string; variables: string } };
+type Packed = { low: number; step: number; bits: number; codes: string };
+type PackedRest = { cloud: number; count: number; counter: number; names: string; columns: Packed[]; groups: Record<number, Packed> };
 
 // The script's own types. Positions are in pixels, from the top left of a chart.
 
@@ -60,3 +64,7 @@ type Target = Point & { cloud?: Cloud; index: number; describe: () => string[] }
 type Plot = { chart: Chart; width: number; height: number; area: Box; x: Scale; y: Scale; zoomed: boolean; layers: Placed[] };
 /** What shows a view in a card, and can do so again after a change. */
 type Viewer = { draw: (view: View) => void };
+/** A point that joins a cloud for a while, with a value for each column and a group for each field. */
+type Guest = { label: string; number?: number; values: number[]; groups: number[] };
+/** The points that a cloud does not draw. */
+type Rest = { cloud: Cloud; labels: string[]; numbers: Float64Array | null; guest: (index: number) => Guest };
