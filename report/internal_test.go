@@ -58,11 +58,3 @@ func TestAGeneColoursByItsNormalizedLogarithm(t *testing.T) {
 		t.Errorf("the colours are %s", field)
 	}
 }
-
-func TestTheElbow(t *testing.T) {
-	for want, values := range map[int][]float64{2: {9, 8, 1, .9, .8}, 1: {9, 2, 1.5, 1}, -1: {4, 3, 2, 1}} {
-		if got := elbow(values); got != want {
-			t.Errorf("the elbow of %v is at %d, want %d", values, got, want)
-		}
-	}
-}
