@@ -3,10 +3,10 @@ package report
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/eckart-go/eckart/internal/report/figure"
+	"github.com/eckart-go/eckart/internal/run"
 )
 
 // isPath tells a file's name with a folder from other text with a slash, such as km/h.
@@ -19,13 +19,13 @@ func isPath(text string) bool {
 	return first == "" || first == "~" || strings.ContainsAny(first, ":*?") || err == nil && info.IsDir()
 }
 
-var flagName = regexp.MustCompile(`^(--[\w-]+=|-[a-zA-Z]=?)?@?`)
+var flagName = run.Pattern(`^(--[\w-]+=|-[a-zA-Z]=?)?@?`)
 
 // pathsIn returns the names with folders in a command line: whole words, the values
 // of flags, and the @files in lists of columns.
 func pathsIn(words []string) (paths []string) {
 	for _, word := range words {
-		for part := range strings.SplitSeq(word[len(flagName.FindString(word)):], ",@") {
+		for part := range strings.SplitSeq(word[len(flagName().FindString(word)):], ",@") {
 			if isPath(part) {
 				paths = append(paths, part)
 			}
@@ -34,7 +34,7 @@ func pathsIn(words []string) (paths []string) {
 	return paths
 }
 
-var needsNoQuotes = regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`)
+var needsNoQuotes = run.Pattern(`^[\pL\pN_@%+=:,./-]+$`)
 
 // commandLine writes words as a shell would read them, without folders.
 func commandLine(words []string) string {
@@ -44,7 +44,7 @@ func commandLine(words []string) string {
 		for _, path := range pathsIn(words[i : i+1]) {
 			word = strings.Replace(word, path, filepath.Base(path), 1)
 		}
-		if quoted[i] = word; !needsNoQuotes.MatchString(word) {
+		if quoted[i] = word; !needsNoQuotes().MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

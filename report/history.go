@@ -2,15 +2,11 @@ package report
 
 import (
 	"cmp"
-	"context"
-	"maps"
 	"math"
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/columns"
-	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/internal/report/page"
-	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
 )
 
@@ -33,6 +29,9 @@ type history struct {
 	first []moment // the rows so far, until the label is chosen
 	named bool
 	label int // or -1
+	// Unless the rows are ordered, each outlier is an alarm by itself, and there are no lines.
+	ordered  bool
+	evidence string // for that, if it was needed
 
 	lines   [2]page.Timeline
 	current alarm // the outliers in a row so far
@@ -47,44 +46,10 @@ type history struct {
 type moment struct {
 	number    int // from 1
 	labels    []string
+	scores    [2]float64 // the first, in a fit
 	distances [2]float64
 	causes    [2][]cause // of those over their limits
 	problem   string
-}
-
-// cause is what a variable adds to a distance.
-type cause struct {
-	variable int
-	part     float64
-}
-
-// blame sums the causes of one distance over some rows.
-type blame struct {
-	parts map[int]float64
-	total float64
-}
-
-func (b *blame) add(variable int, part float64) {
-	if b.parts == nil {
-		b.parts = map[int]float64{}
-	}
-	b.parts[variable] += part
-}
-
-func (b *blame) join(other blame, factor float64) {
-	b.total += factor * other.total
-	for variable, part := range other.parts {
-		b.add(variable, factor*part)
-	}
-}
-
-// leading returns the variables that add most, with their shares of the total.
-func (b *blame) leading(n int) (causes []cause) {
-	order := slices.SortedFunc(maps.Keys(b.parts), func(i, j int) int { return cmp.Or(cmp.Compare(b.parts[j], b.parts[i]), i-j) })
-	for _, variable := range order[:min(n, len(order))] {
-		causes = append(causes, cause{variable, b.parts[variable] / b.total})
-	}
-	return causes
 }
 
 // alarm is a run of outliers.
@@ -99,7 +64,7 @@ type alarm struct {
 }
 
 func newHistory(limits page.Limits, run int, names, labelNames []string, id int) *history {
-	return &history{limits: [2]float64{limits.T2, limits.Q}, run: max(1, run), variable: byName(names), labelNames: labelNames, id: id}
+	return &history{limits: [2]float64{limits.T2, limits.Q}, run: max(1, run), variable: byName(names), labelNames: labelNames, id: id, ordered: true}
 }
 
 // momentOf leaves out the variables that add under a thousandth, so that a wide row takes little room.
@@ -127,15 +92,23 @@ func (h *history) add(m moment) {
 	}
 }
 
-// name chooses the label of the rows, and takes those that have waited for it.
+// name chooses the label of the rows, judges their order, and takes those that have waited for that.
 func (h *history) name() {
 	cells := make([][]string, len(h.labelNames))
+	var scores [][2]float64
 	for _, m := range h.first {
+		scores = append(scores, m.scores)
 		for c, label := range m.labels {
 			cells[c] = append(cells[c], label)
 		}
 	}
 	h.named, h.label = true, columns.Moments(h.labelNames, cells, h.id)
+	if !h.ordered {
+		h.evidence = orderEvidence(h.labelNames, cells, scores)
+		if h.ordered = h.evidence != ""; !h.ordered && h.id >= 0 {
+			h.label = h.id
+		}
+	}
 	for _, m := range h.first {
 		h.take(m)
 	}
@@ -166,7 +139,10 @@ func (h *history) take(m moment) {
 	}
 	for s, distance := range m.distances {
 		over := distance > h.limits[s]
-		if h.lines[s].Add(m.number, label, distance, over && a.rows >= h.run); a.rows > 0 {
+		if h.ordered {
+			h.lines[s].Add(m.number, label, distance, over && a.rows >= h.run)
+		}
+		if a.rows > 0 {
 			a.peaks[s] = max(a.peaks[s], distance)
 		}
 		if over {
@@ -175,6 +151,9 @@ func (h *history) take(m moment) {
 				a.blames[s].add(c.variable, c.part)
 			}
 		}
+	}
+	if !h.ordered {
+		h.endAlarm()
 	}
 }
 
@@ -204,53 +183,4 @@ func (h *history) endAlarm() {
 func (h *history) keepWorst() {
 	slices.SortStableFunc(h.alarms, func(a, b alarm) int { return cmp.Compare(b.weight, a.weight) })
 	h.alarms = h.alarms[:min(len(h.alarms), mostAlarms)]
-}
-
-// watchFit has the plotting of a fit keep a history.
-func (d *drawing) watchFit(m *pca.Model, monitor *pca.Monitor) {
-	if monitor == nil || d.data == nil {
-		return
-	}
-	var names []string
-	var limits page.Limits
-	for c, column := range d.describer.columns {
-		if d.describer.from[c] < d.describer.labels {
-			names = append(names, column.Name)
-		}
-	}
-	limits.T2, limits.Q = monitor.Limits()
-	d.history = newHistory(limits, 1, m.Names(), names, slices.IndexFunc(d.describer.columns, func(c page.Column) bool { return c.Names }))
-}
-
-// follow finds the causes of the outliers among the rows of x, which were placed. It
-// returns what adds them to the history, which may be nil.
-func (h *history) follow(ctx context.Context, monitor *pca.Monitor, x matrix.Matrix, distances []pca.Distance, rows []page.Row) (func(), error) {
-	if h == nil {
-		return nil, nil
-	}
-	outliers := map[int]moment{}
-	for i, d := range distances {
-		if !d.Outlier {
-			continue
-		}
-		_, parts, err := monitor.Explain(ctx, steps.SampleOf(x).Slice(i, i+1), func(pca.Distance) bool { return true })
-		if err != nil {
-			return nil, err
-		}
-		outliers[i] = h.momentOf(d, parts[0])
-	}
-	return func() {
-		labels := make([]string, len(h.labelNames))
-		for i, d := range distances {
-			m := moment{distances: [2]float64{d.T2, d.Q}}
-			if d.Outlier {
-				m = outliers[i]
-			}
-			for c := range labels {
-				labels[c] = rows[i].Entries[c].Text
-			}
-			m.number, m.labels = rows[i].Number, labels
-			h.add(m)
-		}
-	}, nil
 }

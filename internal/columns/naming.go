@@ -31,6 +31,10 @@ var (
 	timeText = regexp.MustCompile(`^(\d{4}[-/]\d\d|\d\d?:\d\d|\d\d?[./]\d\d?[./]\d\d)`)
 )
 
+func tellsTime(name string, cells []string) bool {
+	return timeName.MatchString(name) || slices.ContainsFunc(cells, timeText.MatchString)
+}
+
 // Moments returns the label that names rows which are taken in their order, given
 // the names of the labels and their first cells. It is a time if one tells most of the
 // rows apart, or else id unless that is -1, or else the most distinctive label that does, or -1.
@@ -41,7 +45,7 @@ func Moments(names []string, first [][]string, id int) int {
 		if c == 0 || !unorderedNumbers(cells) {
 			others[c] = cells
 		}
-		if timeName.MatchString(names[c]) || slices.ContainsFunc(cells, timeText.MatchString) {
+		if tellsTime(names[c], cells) {
 			times[c] = cells
 		}
 	}

@@ -124,13 +124,12 @@ func (r *Rows) Distances() []Card {
 		chart.Rules[0].Vertical, table.Header = false, table.Header[:3]
 		caption += " The components kept span the data, so Q has no meaning; keep fewer to use it."
 	}
-	distance := func(v, limit float64) Cell { return Cell{Text: figure.Round(v, 4), Over: v > limit} }
 	for at, i := range strongest(listed, len(r.rows), func(i int) float64 { return limits.excess(r.rows[i]) }) {
 		row := r.rows[i]
 		if at < tagged && limits.excess(row) > 1 {
 			chart.Layers[0].Tagged = append(chart.Layers[0].Tagged, i)
 		}
-		cells := []Cell{Text(cmp.Or(r.cloud.Labels[i], r.cloud.Name(i))), Whole(row.Number), distance(row.T2, limits.T2), distance(row.Q, limits.Q)}
+		cells := []Cell{Text(cmp.Or(r.cloud.Labels[i], r.cloud.Name(i))), Whole(row.Number), Distance(row.T2, limits.T2), Distance(row.Q, limits.Q)}
 		table.Rows = append(table.Rows, cells[:len(table.Header)])
 	}
 	if len(r.rows) < r.sample.scored {

@@ -3,15 +3,15 @@ package page
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/eckart-go/eckart/internal/report/figure"
+	"github.com/eckart-go/eckart/internal/run"
 )
 
-var numbered = regexp.MustCompile(`^(.*?)(\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?)(\D*(?:-1)?)$`)
+var numbered = run.Pattern(`^(.*?)(\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?)(\D*(?:-1)?)$`)
 
 // places returns the numbers in the variables' names, and the unit that follows them,
 // if they rise or fall in order and the names are otherwise alike.
@@ -23,7 +23,7 @@ func (v Variables) places() (places []float64, unit string) {
 	var prefix string
 	least, most, whole := math.Inf(1), 0.0, true
 	for j := range v.count() {
-		parts := numbered.FindStringSubmatch(v.Name(j))
+		parts := numbered().FindStringSubmatch(v.Name(j))
 		if parts == nil {
 			return nil, ""
 		}

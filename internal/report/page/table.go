@@ -16,6 +16,7 @@ type Table struct {
 	Rows   [][]Cell
 	Shaded bool // the numbers are comparable, and are shaded by their size
 	Ranked bool // the rows are in descending order of the second column
+	Wide   bool // it takes the page's whole width, as one of many columns always does
 	Short  bool // it stands beside low charts, and shows half as many rows at first
 }
 
@@ -42,6 +43,9 @@ func Number(v float64, digits int) Cell {
 	return Cell{Text: figure.Round(v, digits)}
 }
 
+// Distance returns a cell that is marked if its value is over a limit.
+func Distance(v, limit float64) Cell { return Cell{Text: figure.Round(v, 4), Over: v > limit} }
+
 // Fixed returns a cell of so many decimals, unless that would be long.
 func Fixed(v float64, decimals int) Cell {
 	if !(math.Abs(v) < 1e7) || decimals > 7 {
@@ -59,7 +63,7 @@ func (t Table) Cards(caption string) []Card {
 	if len(t.Rows) == 0 {
 		return nil
 	}
-	return []Card{{Views: []View{{Table: &t}}, Caption: caption, Wide: len(t.Header) > MaxAxes+1}}
+	return []Card{{Views: []View{{Table: &t}}, Caption: caption, Wide: t.Wide || len(t.Header) > MaxAxes+1}}
 }
 
 // First returns the rows that a page without its script shows.

@@ -79,6 +79,7 @@ type Watch struct {
 	Name           string // see [FigureName]
 	Title, Caption string
 	Quantity       string
+	Label          string  // what the rows' labels are
 	Limit          float64 // none unless it is positive
 }
 
@@ -108,7 +109,7 @@ func (t *Timeline) Cards(w Watch) []Card {
 	}
 	_, different := columns.Distinctive([][]string{cloud.Labels})
 	if cloud.Vague = 2*different <= len(moments); !cloud.Vague && !t.unlabelled {
-		chart.X.Unit = figure.Labelled
+		chart.X.Unit, chart.X.Title = figure.Labelled, w.Label
 	}
 	if w.Limit > 0 {
 		chart.Rules = []figure.Rule{{At: w.Limit, Text: "limit " + figure.Round(w.Limit, 3)}}
