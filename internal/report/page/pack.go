@@ -86,7 +86,8 @@ func (d *data) packRests(room int) (all []restData) {
 		}
 		own := int(float64(room) * float64(c.Rest.Len) / float64(points))
 		if r := packRest(c, (own-markup)*3/4); r.Count > 0 { // base64 takes a third more
-			r.Cloud, all, room = at, append(all, r), room-markup-r.size()*4/3
+			r.Cloud = at
+			all, room = append(all, r), room-markup-r.size()*4/3
 		}
 		points -= c.Rest.Len
 	}

@@ -71,3 +71,19 @@ func TestEveryRowIsDrawnOrListed(t *testing.T) {
 		}
 	}
 }
+
+func TestListedVariablesBelongToTheirOwnCloud(t *testing.T) {
+	var page Report
+	v := numberedVariables("v%d", mostDots+500, noise())
+	v.Axes.Names = v.Axes.Names[:2]
+	page.Add("", sampleOf(9, func(int, *Row) {}).Scores(""), v.Circle())
+	d := page.data(thrift{longest: longestLabel})
+	rests := d.packRests(1e6)
+	if len(rests) != 1 || d.Clouds[rests[0].Cloud].Noun != "variable" {
+		t.Fatalf("there are %d lists, or it is of the rows", len(rests))
+	}
+	all := slices.Concat(d.Clouds[rests[0].Cloud].Labels, rests[0].names())
+	if slices.Sort(all); len(slices.Compact(all)) != v.count() {
+		t.Errorf("the page has %d of %d variables", len(all), v.count())
+	}
+}
