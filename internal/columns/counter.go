@@ -18,7 +18,7 @@ func checkCounter(o options.Read, file string, names []string, variables []int, 
 		return nil
 	}
 	counts := func(variable int) bool {
-		return countsUp(min(rows, CounterRows), func(i int) float64 { return at(i, variable) })
+		return countsUp(rows, func(i int) float64 { return at(i, variable) })
 	}
 	if !counts(0) || counts(1) {
 		return nil

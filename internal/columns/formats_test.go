@@ -74,3 +74,39 @@ func TestCounterStopsInEveryFormat(t *testing.T) {
 		}
 	}
 }
+
+func TestTotalsInEveryFormat(t *testing.T) {
+	cells := func(i int) map[string]float64 {
+		oak, ash, elm, x := float64(3+i*7%11), float64(2+i*i%13), float64(4+i*5%7), float64(i*3%5)
+		return map[string]float64{"o": oak, "a": ash, "e": elm, "x": 6.5 + x, "t": oak + ash + elm, "m": oak + ash + elm + x, "2": oak + ash, "p": 1e6 + oak, "q": 1e6 + ash}
+	}
+	for _, c := range []struct{ names, holds, want string }{
+		{"oak ash elm Total", "oaet", `"Total" is the sum of the 3 columns`},
+		{"oak Total ash elm", "otae", `"Total" is the sum of the 3 columns`},
+		{"oak ash elm pH total_trees", "oaext", `"total_trees" is the sum of the 3 columns`},
+		{"oak ash Total", "oa2", `"Total" is called a total`},
+		{"oak ash elm Total", "oaem", `"Total" is called a total`},
+		{"reads oak ash elm", "toae", `"reads" is the sum of the other 3`},
+		{"oak ash elm total_income", "oaep", ""},
+		{"oak ash elm Total", "oaex", ""},
+		{"open close elm pH", "pqex", ""},
+		{"a b c d", "oaet", ""},
+		{"x1 x2 x3 x4", "oaet", ""},
+	} {
+		var values []float64
+		for i := range 12 {
+			for _, key := range c.holds {
+				values = append(values, cells(i)[string(key)])
+			}
+		}
+		for _, path := range inEveryFormat(t, strings.Fields(c.names), values) {
+			_, err := format.Read(t.Context(), format.Options{}, path)
+			if _, stops := errors.AsType[*matrix.AmbiguityError](err); stops != (c.want != "") || !strings.Contains(fmt.Sprint(err), c.want) {
+				t.Errorf("%s of %s: got %v, want %q", filepath.Base(path), c.names, err, c.want)
+			}
+			if _, err := format.Read(t.Context(), format.Options{KeepTotals: true}, path); err != nil {
+				t.Error(err)
+			}
+		}
+	}
+}

@@ -16,33 +16,151 @@ var TotalWords = strings.Fields("total totals subtotal sum summe gesamt insgesam
 // CheckFirstRows stops at a variable that the first rows show may be none: a
 // total or a row number. The function at gives a variable's value in one of them.
 func CheckFirstRows(o options.Read, file string, names []string, variables []int, rows int, at func(row, variable int) float64) error {
-	if err := checkTotal(o, file, names, variables, min(rows, CounterRows), at); err != nil {
-		return err
-	}
-	return checkCounter(o, file, names, variables, rows, at)
-}
-
-// checkTotal stops at a variable that is called a total, and is the sum of the
-// variables next to it. Counted with them, it would be half of every row.
-func checkTotal(o options.Read, file string, names []string, variables []int, rows int, at func(row, variable int) float64) error {
-	if len(names) == 0 || o.KeepTotals || len(o.Columns) > 0 || o.Expect.Cols > 0 {
-		return nil
-	}
-	for v, j := range variables {
-		if !CallsTotal(names[j]) {
-			continue
-		}
-		if parts := max(summed(v, -1, -1, rows, at), summed(v, 1, len(variables), rows, at)); parts > 0 {
+	const mostCells = 1 << 17
+	rows = min(rows, CounterRows)
+	if len(names) > 0 && !o.KeepTotals && len(o.Columns) == 0 && o.Expect.Cols == 0 {
+		top := firstRows{min(rows, max(fewestAgreeing, mostCells/max(1, len(variables)))), len(variables), at}
+		if v, how := top.findTotal(Pick(names, variables)); how != "" {
 			return &matrix.AmbiguityError{
-				Saw: fmt.Sprintf("%s: column %s is the sum of the %d columns beside it", file, Name(names, j), parts),
+				Saw: fmt.Sprintf("%s: column %s is %s", file, Name(names, variables[v]), how),
 				Readings: []matrix.Reading{
-					{If: "it is no variable", Use: "Options.Exclude " + strings.Join(append(slices.Clone(o.Exclude), Spell(names, []int{j})), ",")},
+					{If: "it is no variable", Use: "Options.Exclude " + strings.Join(append(slices.Clone(o.Exclude), Spell(names, variables[v:v+1])), ",")},
 					{If: "it is one", Use: "Options.KeepTotals"},
 				},
 			}
 		}
 	}
-	return nil
+	return checkCounter(o, file, names, variables, rows, at)
+}
+
+// firstRows is the top of a table's variables. In a sum, a gap counts as 0.
+type firstRows struct {
+	rows, cols int
+	at         func(row, variable int) float64
+}
+
+const (
+	// Rounding allows for totals that were taken before their parts were rounded.
+	Rounding = 1e-3
+	// fewestAgreeing rows, with fewestParts each, do not add up by chance.
+	fewestAgreeing, fewestParts = 3, 3
+)
+
+// findTotal returns a variable that sums up others, and says how; or "". Counted with
+// them, it would be half of every row. The less its name tells, the more its values must.
+func (t firstRows) findTotal(names []string) (variable int, how string) {
+	for v, name := range names {
+		if !CallsTotal(name) {
+			continue
+		}
+		if parts := t.longestRun(v); parts >= fewestParts {
+			return v, fmt.Sprintf("the sum of the %d columns beside it", parts)
+		} else if IsSummaryWord(name) && (parts == 2 && t.cols == 3 || t.cols > fewestParts && t.covers(v)) {
+			return v, "called a total, and is at least the sum of all the others"
+		}
+	}
+	// Under names such as a, b, c or x1, x2, x3, the numbers are a plain matrix.
+	if t.cols > fewestParts && t.rows >= 2*fewestAgreeing && slices.ContainsFunc(names, func(name string) bool { return len(name) > 1 }) && !differInNumber(names) {
+		if v := t.halfOfEachRow(); v >= 0 {
+			return v, fmt.Sprintf("the sum of the other %d columns", t.cols-1)
+		}
+	}
+	return 0, ""
+}
+
+// amounts returns the sum of a row, the place of its largest value and the next largest, unless a value is negative.
+func (t firstRows) amounts(row int) (sum float64, largest int, second float64, ok bool) {
+	most := 0.0
+	for v := range t.cols {
+		value := t.at(row, v)
+		switch {
+		case value < 0:
+			return 0, 0, 0, false
+		case math.IsNaN(value):
+			continue
+		case value > most:
+			largest, most, second = v, value, most
+		default:
+			second = max(second, value)
+		}
+		sum += value
+	}
+	return sum, largest, second, true
+}
+
+// covers reports whether a variable is at least the sum of the others, as a total
+// is once some rare species have been left out.
+func (t firstRows) covers(total int) bool {
+	agree := 0
+	for i := range t.rows {
+		sum, _, second, ok := t.amounts(i)
+		if !ok || 2*t.at(i, total) < (1-Rounding)*sum {
+			return false
+		} else if second > 0 {
+			agree++
+		}
+	}
+	return agree >= fewestAgreeing
+}
+
+// halfOfEachRow returns the variable that is the sum of all the others, or -1. A row in which one
+// other is nearly all of that is no evidence: so it is with two prices or times beside small numbers.
+func (t firstRows) halfOfEachRow() int {
+	total, agree := -1, 0
+	for i := range t.rows {
+		sum, largest, second, ok := t.amounts(i)
+		value := t.at(i, largest)
+		switch {
+		case !ok || math.Abs(2*value-sum) > Rounding*value:
+			return -1
+		case !(second < 0.9*value):
+		case total >= 0 && largest != total:
+			return -1
+		default:
+			total, agree = largest, agree+1
+		}
+	}
+	if agree < 2*fewestAgreeing {
+		return -1
+	}
+	return total
+}
+
+// longestRun returns the most variables in a row that add up to a total. They
+// lie to one side of it, perhaps beyond a few others, or around it.
+func (t firstRows) longestRun(total int) (parts int) {
+	const mostBetween = 8
+	for between := range mostBetween + 1 {
+		parts = max(parts, t.summed(total, total-1-between, -1), t.summed(total, total+1+between, 1))
+	}
+	return max(parts, t.summed(total, 0, 1))
+}
+
+// summed returns the longest run of variables, going from one by a step, that adds up to a total in every row; or 0.
+func (t firstRows) summed(total, from, step int) (parts int) {
+	sums := make([]float64, t.rows)
+	for v, count := from, 0; v >= 0 && v < t.cols; v += step {
+		if v == total {
+			continue
+		}
+		agree, differ, passed := 0, false, false
+		for i := range sums {
+			if value := t.at(i, v); !math.IsNaN(value) {
+				sums[i] += value
+			}
+			if want := t.at(i, total); math.Abs(sums[i]-want) > Rounding*math.Abs(want) {
+				differ, passed = true, passed || math.Abs(sums[i]) > math.Abs(want)
+			} else if math.Abs(want) > 0 {
+				agree++
+			}
+		}
+		if count++; !differ && agree >= fewestAgreeing {
+			parts = count
+		} else if passed && count > vocabulary { // among a few, negative parts may yet follow
+			break
+		}
+	}
+	return parts
 }
 
 // CallsTotal reports whether a word of a name is one of [TotalWords].
@@ -54,28 +172,4 @@ func CallsTotal(name string) bool {
 		}
 	}
 	return false
-}
-
-// summed returns the longest run of variables, going from a total by a step and
-// stopping before end, that adds up to it in every row; or 0. A gap counts as 0.
-func summed(total, step, end, rows int, at func(row, variable int) float64) (parts int) {
-	const rounding, fewestRows, fewestParts = 1e-3, 3, 3
-	sums := make([]float64, rows)
-	for v, count := total+step, 1; v != end; v, count = v+step, count+1 {
-		agree, differ := 0, false
-		for i := range sums {
-			if value := at(i, v); !math.IsNaN(value) {
-				sums[i] += value
-			}
-			if want := at(i, total); math.Abs(sums[i]-want) > rounding*math.Abs(want) {
-				differ = true
-			} else if math.Abs(want) > 0 {
-				agree++
-			}
-		}
-		if !differ && agree >= fewestRows && count >= fewestParts {
-			parts = count
-		}
-	}
-	return parts
 }

@@ -49,8 +49,16 @@ type sample struct {
 // roles reads the sample as a local fit reads a file, so that both take the columns alike.
 func (s sample) roles(ctx context.Context, opts options.Read) (matrix.Schema, []matrix.Remark, error) {
 	named := strings.NewReplacer("standard input", s.name).Replace
-	opts.Format, opts.Stdin, opts.OnePass, opts.KeepTotals = "arrows", bytes.NewReader(s.arrow), true, opts.KeepTotals || !s.whole
-	reader, err := format.Open(ctx, opts, "-")
+	open := func() (*format.Reader, error) {
+		opts.Format, opts.Stdin, opts.OnePass = "arrows", bytes.NewReader(s.arrow), true
+		return format.Open(ctx, opts, "-")
+	}
+	reader, err := open()
+	if err == nil && !s.whole { // no column holds totals, and the last row of a sample tells nothing
+		reader.Close()
+		opts.KeepTotals = true
+		reader, err = open()
+	}
 	if err == nil {
 		defer reader.Close()
 	}

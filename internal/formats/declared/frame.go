@@ -64,7 +64,7 @@ func OpenFrame(ctx context.Context, name string, text []byte, opts options.Read)
 	for i, key := range index {
 		rows[1+i] = appendQuoted(nil, []byte(key))
 	}
-	d := table.Declared{Format: "pandas' JSON, by columns", Separator: ",", Line: 1, Labels: make([]bool, 1+len(names))}
+	d := table.Declared{Format: "pandas' JSON, by columns", Separator: ",", Line: 1, Typed: true, Labels: make([]bool, 1+len(names))}
 	d.Labels[0] = true
 	for j, column := range series {
 		keys, cells := members(column)

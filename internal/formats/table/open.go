@@ -27,6 +27,7 @@ type Declared struct {
 	Separator string
 	Line      int    // of the header in the file
 	Labels    []bool // whether each column holds labels, whatever they look like
+	Typed     bool   // it is opened through [Typed], which looks for rows of totals
 }
 
 // OpenDeclared reads a table that another format holds, with decimal points.

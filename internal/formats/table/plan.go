@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -143,7 +144,7 @@ func (s *sample) makePlan(ctx context.Context, l layout, names []string, roles [
 	if aside != nil {
 		s.Add(columns.AsideRemark(s.opts, s.in.Name, names, aside, p.variables))
 	}
-	return p, s.checkCounter(p, l.body)
+	return p, s.checkFirstRows(p, l.body)
 }
 
 // setAside makes labels of the identifiers, and returns them.
@@ -186,17 +187,37 @@ func (s *sample) pairsVariables(all []columns.Column, rows []record) bool {
 	return named || symmetric
 }
 
-// checkCounter only warns if there is no header, as a plain matrix is read as just that.
-func (s *sample) checkCounter(p *plan, rows []record) error {
-	err := columns.CheckFirstRows(s.opts, s.in.Name, append([]string{}, p.names...), p.variables, len(rows), func(i, j int) float64 {
-		value, _ := s.value(s.cellOf(rows[i], p.variables[j]), p.columns[p.variables[j]].style)
-		return value
+// checkFirstRows only warns if there is no header, as a plain matrix is read as just that.
+func (s *sample) checkFirstRows(p *plan, rows []record) error {
+	read := map[int][]float64{} // the first variables of each row, as far as they were asked for
+	err := columns.CheckFirstRows(s.opts, s.in.Name, append([]string{}, p.names...), p.variables, len(rows), func(i, v int) float64 {
+		if v >= len(read[i]) {
+			read[i] = p.firstValues(rows[i], min(16*(v+1), len(p.variables)))
+		}
+		return read[i][v]
 	})
 	if err != nil && p.names == nil {
 		s.Add(matrix.Warning.Remark("identifier-as-variable", "%s", err))
 		return nil
 	}
 	return err
+}
+
+// firstValues returns the first n variables of a record. One that is no number is NaN.
+func (p *plan) firstValues(r record, n int) []float64 {
+	values, v := slices.Repeat([]float64{math.NaN()}, n), 0
+	for j, cell := range p.cells(r) {
+		if v == n {
+			break
+		} else if j != p.variables[v] {
+			continue
+		}
+		if value, verdict := p.value(cell.text, p.columns[j].style); verdict == fine {
+			values[v] = value
+		}
+		v++
+	}
+	return values
 }
 
 func (s *sample) assign(p *plan, j int, v *survey, role columns.Role, index bool) error {

@@ -19,7 +19,7 @@ import (
 func Typed(open source.Opener) source.Opener {
 	return withTriplets(func(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
 		whole := opts
-		whole.SkipAfterHeader, whole.SkipFooter, whole.KeepTotals = 0, 0, true
+		whole.SkipAfterHeader, whole.SkipFooter = 0, 0
 		r, err := open(ctx, in, whole)
 		if err != nil {
 			return nil, err

@@ -36,15 +36,12 @@ func (b *batch) lookForTotals(cols int, labelled bool) {
 	}
 }
 
-// rounding allows for totals that were taken before the cells were rounded.
-const rounding = 1e-3
-
 // sumsUp reports whether the values that a row has are the sums over a divisor.
 // Two must be other than zero, if there are two.
 func sumsUp(row, sums []float64, divisor int) bool {
 	present := 0
 	for j, sum := range sums {
-		if math.Abs(row[j]*float64(divisor)-sum) > rounding*math.Abs(sum) {
+		if math.Abs(row[j]*float64(divisor)-sum) > columns.Rounding*math.Abs(sum) {
 			return false
 		}
 		present += one(math.Abs(row[j]) > 0 && !math.IsInf(sum, 0))
@@ -100,7 +97,7 @@ func seeksTotals(opts options.Read) bool { return !opts.KeepTotals && opts.Expec
 var keepTotals = choice("every row is data", "Options.KeepTotals")
 
 func (r *reader) checkTotals() error {
-	if r.plan.words || r.plan.lists != nil || r.plan.schema.Cols == 0 || !seeksTotals(r.opts) {
+	if r.plan.words || r.plan.lists != nil || r.plan.schema.Cols == 0 || !seeksTotals(r.opts) || r.declared != nil && r.declared.Typed {
 		return nil
 	}
 	top := -1
@@ -117,7 +114,7 @@ func (t *totals) check(opts options.Read, rows, top int, place func(line int) st
 	}
 	matching := false
 	for j, value := range t.last {
-		matching = matching || value != 0 && math.Abs(value-t.sums[j]) <= rounding*math.Abs(t.sums[j])
+		matching = matching || value != 0 && math.Abs(value-t.sums[j]) <= columns.Rounding*math.Abs(t.sums[j])
 	}
 	addsUp, named := rows > 3 && sumsUp(t.last, t.sums, 1), columns.IsSummaryWord(t.lastLabel)
 	addPresent(t.sums, t.last)
