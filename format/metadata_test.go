@@ -35,23 +35,25 @@ func TestMetadataFindsItsKey(t *testing.T) {
 		opts        Options
 		want        string // the last label, or a part of the error
 	}{
-		"no header":                 {plain, "c\tz\na\tx\nb\ty\n", Options{}, `V2["x" "y" "z"]`},
-		"no header, first is spare": {plain, "d x\na x\nb y\nc z\n", Options{}, `V2["x" "y" "z"]`},
-		"R's header":                {plain, "\"g\"\n\"b\" \"y\"\n\"a\" \"x\"\n", Options{}, `g["x" "y" ""]`},
-		"title, comment and blank":  {plain, "Samples\n# note\nn;g\n\na;1,5\nb;y z\n;\n", Options{}, `g["1,5" "y z" ""]`},
-		"a line twice":              {plain, "n,g\na,x\na,x\nb,y\n", Options{}, `g["x" "y" ""]`},
-		"a name that is taken":      {plain, "n,x\na,7\n", Options{}, `x_metadata["7" "" ""]`},
-		"the ID's name wins":        {plain, "id,mate\na,b\nd,a\nb,c\n", Options{}, `mate["b" "c" ""]`},
-		"many rows to a line":       {grouped, "arm,g\noff,x\non,y\n", labelled, `g["y" "x" "y"]`},
-		"the same, by another name": {grouped, "n,g\noff,x\non,y\n", keyed(labelled, "n"), `g["y" "x" "y"]`},
-		"an ending, not the group":  {grouped, "n,arm,g\nq,on,x\nr,off,y\ns,on,z\n", labelled, `g["x" "y" "z"]`},
-		"codes match by chance":     {grouped, "n,g\n1,x\n2,y\n", keyed(labelled, "n"), "has none of the labels"},
-		"headings above the names":  {plain, "sample,design\nid,arm\na,x\nb,y\nc,x\n", Options{}, `arm["x" "y" "x"]`},
-		"merged headings":           {plain, "who,design,\nn,arm,dose\na,x,1\nb,y,2\nc,x,3\n", Options{}, `dose["1" "2" "3"]`},
-		"units below the names":     {plain, "n,dose\n,mg\na,1\nb,2\nc,3\n", Options{}, `dose["1" "2" "3"]`},
-		"the key names the header":  {plain, "Q1,Q2\nwho,dose\na,1\nb,2\nc,3\n", keyed(Options{}, "who"), `dose["1" "2" "3"]`},
-		"a ragged row":              {plain, "n,g\na,x\nb,y,z\nc,x\n", Options{}, "line 3"},
-		"an empty file":             {plain, "", Options{}, "sheet.txt"},
+		"no header":                  {plain, "c\tz\na\tx\nb\ty\n", Options{}, `V2["x" "y" "z"]`},
+		"no header, first is spare":  {plain, "d x\na x\nb y\nc z\n", Options{}, `V2["x" "y" "z"]`},
+		"R's header":                 {plain, "\"g\"\n\"b\" \"y\"\n\"a\" \"x\"\n", Options{}, `g["x" "y" ""]`},
+		"title, comment and blank":   {plain, "Samples\n# note\nn;g\n\na;1,5\nb;y z\n;\n", Options{}, `g["1,5" "y z" ""]`},
+		"a line twice":               {plain, "n,g\na,x\na,x\nb,y\n", Options{}, `g["x" "y" ""]`},
+		"a name that is taken":       {plain, "n,x\na,7\n", Options{}, `x_metadata["7" "" ""]`},
+		"the ID's name wins":         {plain, "id,mate\na,b\nd,a\nb,c\n", Options{}, `mate["b" "c" ""]`},
+		"many rows to a line":        {grouped, "arm,g\noff,x\non,y\n", labelled, `g["y" "x" "y"]`},
+		"the same, by another name":  {grouped, "n,g\noff,x\non,y\n", keyed(labelled, "n"), `g["y" "x" "y"]`},
+		"an ending, not the group":   {grouped, "n,arm,g\nq,on,x\nr,off,y\ns,on,z\n", labelled, `g["x" "y" "z"]`},
+		"codes match by chance":      {grouped, "n,g\n1,x\n2,y\n", keyed(labelled, "n"), "has none of the labels"},
+		"headings above the names":   {plain, "sample,design\nid,arm\na,x\nb,y\nc,x\n", Options{}, `arm["x" "y" "x"]`},
+		"merged headings":            {plain, "who,design,\nn,arm,dose\na,x,1\nb,y,2\nc,x,3\n", Options{}, `dose["1" "2" "3"]`},
+		"units below the names":      {plain, "n,dose\n,mg\na,1\nb,2\nc,3\n", Options{}, `dose["1" "2" "3"]`},
+		"the key names the header":   {plain, "Q1,Q2\nwho,dose\na,1\nb,2\nc,3\n", keyed(Options{}, "who"), `dose["1" "2" "3"]`},
+		"two headers of equal merit": {plain, "Q1,Q2\nwho,dose\na,1\nb,2\nc,3\n", Options{}, "use Options.MetadataKey Q1; if line 2 has the names, use Options.MetadataKey who"},
+		"the name of a score":        {plain, "n,PCo1\na,1\nb,2\nc,3\n", Options{}, "PCo1_metadata["},
+		"a ragged row":               {plain, "n,g\na,x\nb,y,z\nc,x\n", Options{}, "line 3"},
+		"an empty file":              {plain, "", Options{}, "sheet.txt"},
 	} {
 		path := withSheet(t, &c.opts, c.data, c.sheet)
 		all, err := Read(t.Context(), c.opts, path)
@@ -67,11 +69,12 @@ func TestMetadataFindsItsKey(t *testing.T) {
 
 func TestMetadataTellsOfTwoHeaders(t *testing.T) {
 	for top, want := range map[string]string{
-		"Q1,Q2,Q3\nwho,arm,dose\n": `those of line 1 ("Q1", "Q2", "Q3"), not of line 2; Options.MetadataKey who takes the other`,
-		"n,arm,dose\n,,mg\n":       "those of line 1",
-		"Q1,Q2,Q3\nid,arm,dose\n":  "those of line 2",
-		"n,arm,dose\nd,z,0\n":      "", // a sample that the data lacks
-		"n,arm,dose\nd,x,none\n":   "",
+		"id,Q2,Q3\nwho,arm,dose\n":                    `those of line 1 ("id", "Q2", "Q3"), not of line 2; Options.MetadataKey who takes the other`,
+		"n,arm,dose\n#Q2:types,categorical,numeric\n": "",
+		"n,arm,dose\n,,mg\n":                          "those of line 1",
+		"Q1,Q2,Q3\nid,arm,dose\n":                     "those of line 2",
+		"n,arm,dose\nd,z,0\n":                         "", // a sample that the data lacks
+		"n,arm,dose\nd,x,none\n":                      "",
 	} {
 		var opts Options
 		path := withSheet(t, &opts, "id,x\na,1\nb,2\nc,4\n", top+"a,x,1\nb,y,2\nc,x,3\n")

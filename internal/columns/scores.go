@@ -12,6 +12,13 @@ var scorePrefixes = map[string]bool{
 	"C": false, "Dim": false, "Part": false, "RC": false, "Z": false,
 }
 
+// IsScore reports whether a name is one that some method gives to a score.
+func IsScore(name string) bool {
+	prefix := strings.TrimRight(name, "0123456789")
+	_, known := scorePrefixes[prefix]
+	return known && prefix != name
+}
+
 // IsFirstScore reports whether a name is one that some method gives to its first score.
 func IsFirstScore(name string) bool {
 	prefix, first := strings.CutSuffix(name, "1")

@@ -1,6 +1,7 @@
 package metadata
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,7 +16,7 @@ func (s *search) dropFirstRow() { s.Rows, s.Lines, s.byName = s.Rows[1:], s.Line
 
 // dropDirectives leaves out the lines below the header in which QIIME 2 declares the columns' types and gaps.
 func (s *search) dropDirectives() {
-	for len(s.Rows) > 2 && strings.HasPrefix(s.Rows[1][0], "#q2:") {
+	for len(s.Rows) > 2 && strings.HasPrefix(columns.Fold(s.Rows[1][0]), "#q2:") {
 		s.Rows, s.Lines = slices.Concat(s.Rows[:1], s.Rows[2:]), slices.Concat(s.Lines[:1], s.Lines[2:])
 	}
 }
@@ -63,22 +64,28 @@ func (s *search) isLabelName(k key, cell string) bool {
 	return cell != "" && columns.Fold(cell) == columns.Fold(s.schema.LabelNames[k.label])
 }
 
-// settleHeaders takes the names from the better of two header rows, and says so. That
-// is the one with the label's name, or else with more names, as headings and units have fewer.
-func (s *search) settleHeaders(k key) matrix.Remark {
-	first, second := s.Rows[0], s.Rows[1]
-	lines := slices.Clone(s.Lines[:2])
-	names := func(row []string) int { return len(setOf(row, "")) }
-	lower := !s.byName && !k.alike && (s.isLabelName(k, second[k.column]) || names(second) > names(first))
-	other := second[k.column]
-	if lower {
+// settleHeaders takes the names from the better of two header rows, and says so. That is the one
+// with the label's name, or else with more names, as headings and units have fewer. It stops at a tie.
+func (s *search) settleHeaders(k key) (matrix.Remark, error) {
+	upper, lower, lines := s.Rows[0][k.column], s.Rows[1][k.column], slices.Clone(s.Lines[:2])
+	lead := len(setOf(s.Rows[0], "")) - len(setOf(s.Rows[1], ""))
+	switch {
+	case s.byName || k.alike:
+	case s.isLabelName(k, lower) || lead < 0:
 		s.dropFirstRow()
-		other, lines[0], lines[1] = first[k.column], lines[1], lines[0]
+		upper, lower, lines[0], lines[1] = lower, upper, lines[1], lines[0]
+	case lead == 0 && upper != "" && lower != "" && upper != lower:
+		stop := &matrix.AmbiguityError{Saw: fmt.Sprintf("%s seems to have two header rows, %s and %s", s.Name, columns.List(s.Rows[0]), columns.List(s.Rows[1]))}
+		for i, name := range []string{upper, lower} {
+			stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("line %d has the names", lines[i]), Use: "Options.MetadataKey " + run.Word(name)})
+		}
+		return matrix.Remark{}, stop
 	}
-	cure := "remove the one that is not meant"
-	if s.byName = true; other != "" && other != s.Rows[0][k.column] {
-		cure = "Options.MetadataKey " + run.Word(other) + " takes the other"
+	cure := ""
+	if lower != "" && lower != upper {
+		cure = "; Options.MetadataKey " + run.Word(lower) + " takes the other"
 	}
-	return matrix.Warning.Remark("metadata-two-headers", "%s seems to have two header rows; the names are those of line %d (%s), not of line %d; %s",
-		s.Name, lines[0], columns.List(s.Rows[0]), lines[1], cure)
+	s.byName = true
+	return matrix.Decision.Remark("metadata-two-headers", "%s seems to have two header rows; the names are those of line %d (%s), not of line %d%s",
+		s.Name, lines[0], columns.List(s.Rows[0]), lines[1], cure), nil
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -64,7 +63,11 @@ func Join(ctx context.Context, name string, data matrix.Dataset, sheet table.Cel
 		return nil, s.mismatch()
 	}
 	if s.twoHeaders(keys[0]) {
-		log.Add(s.settleHeaders(keys[0]))
+		remark, err := s.settleHeaders(keys[0])
+		if err != nil {
+			return nil, err
+		}
+		log.Add(remark)
 	}
 	if j.key, j.rows, err = s.choose(keys); err != nil {
 		return nil, err
@@ -145,9 +148,6 @@ func (j *joined) eachBlock(ctx context.Context, visit func(labels [][]string) (m
 	return can.Rewind()
 }
 
-// score matches the names of the columns that labels are written beside.
-var score = regexp.MustCompile(`^(PC|RC|SV|C|Z)\d+$`)
-
 // nameColumns names the new labels, and says how the sheet was read.
 func (j *joined) nameColumns(s *search) {
 	header, how := s.Rows[0], ""
@@ -166,7 +166,7 @@ func (j *joined) nameColumns(s *search) {
 		if name == "" {
 			name = fmt.Sprint("V", c+1)
 		}
-		for taken[name] || score.MatchString(name) {
+		for taken[name] || columns.IsScore(name) {
 			name += "_metadata"
 		}
 		j.carried, j.names, taken[name] = append(j.carried, c), append(j.names, name), true
