@@ -34,6 +34,15 @@ func sameNames(t *testing.T, got []string, want string) {
 	}
 }
 
+func TestGenesOfCELLxGENEHaveTheirSymbols(t *testing.T) {
+	_, r := read(t, Options{}, h5("cellxgene.h5ad"))
+	if sameNames(t, r.Schema().Names, "MT-A B B-1"); r.Schema().Genes.IDs["B-1"] != "ENSG03" {
+		t.Errorf("the IDs are %v", r.Schema().Genes.IDs)
+	}
+	_, r = read(t, Options{Columns: []string{"ENSG03,MT-A"}}, h5("cellxgene.h5ad"))
+	sameNames(t, r.Schema().Names, "MT-A B-1")
+}
+
 func TestAnnData(t *testing.T) {
 	want := contents{rows: cellCounts, labels: [][]string{
 		{"AA-1", "B", "10", "1", "0.1", "true", "-1"}, {"AC-1", "", "20", "2", "", "false", ""}, {"AG-1", "T é", "10", "3", "2", "true", "3"},

@@ -41,6 +41,11 @@ def annotated():
     anndata.AnnData(obs=obs[[]], var=var, layers={"counts": 1.0 * COUNTS}).write_h5ad(FOLDER / "no_x.h5ad")
 
 
+def cellxgene():
+    var = pd.DataFrame({"feature_name": pd.Categorical(["MT-A", "B", "B"])}, index=["ENSG01", "ENSG02", "ENSG03"])
+    anndata.AnnData(COUNTS.astype(np.float32), var=var).write_h5ad(FOLDER / "cellxgene.h5ad")
+
+
 def cell_ranger():
     falling = scipy.sparse.csr_matrix(COUNTS[:, ::-1])
     with h5py.File(FOLDER / "v3.h5", "w", libver="v108") as file:
@@ -76,5 +81,6 @@ def plain():
 
 if __name__ == "__main__":
     annotated()
+    cellxgene()
     cell_ranger()
     plain()

@@ -1,6 +1,7 @@
 package columns
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -14,10 +15,10 @@ type GeneList struct {
 	*matrix.Genes
 }
 
-// RenameGenes returns the names of have, changed so that the genes that share a
-// symbol are numbered as in want. Each file numbers those in its own order, so
-// equal names need not mean the same gene. IDs settle it, and without them the
-// lists must be in one order. It fails if that leaves one of needed in doubt.
+// RenameGenes returns the names of have, changed so that each gene is called as in want.
+// Each file numbers the genes that share a symbol in its own order, so equal names need
+// not mean the same gene. IDs settle it, and without them the lists must be in one
+// order. It fails if that leaves one of needed in doubt. IDs also pair unequal names.
 func RenameGenes(want, have GeneList, needed []string) ([]string, error) {
 	if want.Names == nil || have.Names == nil || slices.Equal(want.Names, have.Names) && (want.Genes == nil || have.Genes == nil || maps.Equal(want.IDs, have.IDs)) {
 		return have.Names, nil
@@ -43,6 +44,7 @@ func RenameGenes(want, have GeneList, needed []string) ([]string, error) {
 				"give the genes their IDs (in an .h5ad, the column gene_ids of var) or names of their own, or leave them out of the fit with Options.Exclude", symbol)
 		}
 	}
+	matchOtherNames(want, have, renamed)
 	if len(renamed) == 0 {
 		return have.Names, nil
 	}
@@ -76,6 +78,50 @@ func matchIDs(want, have GeneList, theirs, own []string, repeated bool, renamed 
 			renamed[name] = name + " (" + have.IDs[name] + ")"
 		}
 	}
+}
+
+// matchOtherNames notes the new names of the genes that want has only under another name:
+// one of the lists names them by their IDs, or a symbol has changed. That takes IDs which
+// mean the same on both sides, as the numbers of rows would not.
+func matchOtherNames(want, have GeneList, renamed map[string]string) {
+	unpaired := make(map[string]bool, len(want.Names))
+	for _, name := range want.Names {
+		unpaired[name] = true
+	}
+	var strangers []string
+	agreeing := 0
+	for _, name := range have.Names {
+		if now := cmp.Or(renamed[name], name); unpaired[now] {
+			if delete(unpaired, now); have.id(name) == want.id(now) {
+				agreeing++
+			}
+		} else {
+			strangers = append(strangers, name)
+		}
+	}
+	theirs, changed := want.byID(slices.Collect(maps.Keys(unpaired))), map[string]string{}
+	for id, own := range have.byID(strangers) {
+		switch {
+		case len(own) != 1 || len(theirs[id]) != 1:
+		case withoutVersion(own[0]) == id || withoutVersion(theirs[id][0]) == id:
+			renamed[own[0]] = theirs[id][0]
+		default:
+			changed[own[0]] = theirs[id][0]
+		}
+	}
+	if agreeing > 2*len(changed) {
+		maps.Copy(renamed, changed)
+	}
+}
+
+// byID groups some names by their IDs. A name without one may be an ID itself.
+func (l GeneList) byID(names []string) map[string][]string {
+	groups := make(map[string][]string, len(names))
+	for _, name := range names {
+		id := cmp.Or(l.id(name), withoutVersion(name))
+		groups[id] = append(groups[id], name)
+	}
+	return groups
 }
 
 // repeats counts the genes of each stem that share their symbol with another.
@@ -116,13 +162,22 @@ func (l GeneList) namesakes() map[string][]string {
 	return groups
 }
 
-// id returns a gene's ID, and that of Ensembl without its version.
+// id returns a gene's ID, or "".
 func (l GeneList) id(name string) string {
 	if l.Genes == nil {
 		return ""
 	}
-	id := l.IDs[name]
-	if at := strings.LastIndexByte(id, '.'); at > 0 && strings.HasPrefix(id, "ENS") && strings.Trim(id[at+1:], "0123456789") == "" {
+	return withoutVersion(l.IDs[name])
+}
+
+// IsEnsemblID reports whether a name starts as Ensembl's IDs do, such as ENSMUSG00000051951.
+func IsEnsemblID(name string) bool {
+	return strings.HasPrefix(name, "ENS") && strings.ContainsAny(name, "0123456789")
+}
+
+// withoutVersion drops what follows the dot of an Ensembl ID.
+func withoutVersion(id string) string {
+	if at := strings.LastIndexByte(id, '.'); at > 0 && IsEnsemblID(id) && strings.Trim(id[at+1:], "0123456789") == "" {
 		return id[:at]
 	}
 	return id

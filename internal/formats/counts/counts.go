@@ -36,6 +36,7 @@ func Open(ctx context.Context, f File, opts options.Read) (source.Reader, error)
 	var log run.Log
 	f.Schema.Counts, f.Schema.Names = true, f.uniqueNames(&log)
 	f.Schema.Genes = f.genes()
+	opts.Columns, opts.Exclude = f.byName(opts.Columns), f.byName(opts.Exclude)
 	f.labelSample()
 	chosen, err := reshape.Variables(f.Name, f.Schema, opts)
 	if err != nil {

@@ -64,6 +64,22 @@ func (f *File) genes() *matrix.Genes {
 	return g
 }
 
+// byName returns the values of an option for columns, with the name of each feature in place of its ID.
+func (f *File) byName(specs []string) (named []string) {
+	names, ids := columns.NewIndex(f.Schema.Names), columns.NewIndex(f.IDs)
+	for _, spec := range specs {
+		parts := strings.Split(spec, ",")
+		for i, part := range parts {
+			// An ID that is a number could be taken for a position.
+			if found := ids.Exact(part); len(found) == 1 && names.Exact(part) == nil && strings.Trim(part, "0123456789") != "" {
+				parts[i] = f.Schema.Names[found[0]]
+			}
+		}
+		named = append(named, strings.Join(parts, ","))
+	}
+	return named
+}
+
 // keep returns the features that a cell's total is over: those of one genome, if
 // one is named, and of the types that are meant. chosen are those that the options
 // for columns leave.

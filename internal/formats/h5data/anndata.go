@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/counts"
@@ -166,7 +167,8 @@ func (f *file) labelCells(top *hdf5.Object, v *values) (remarks []matrix.Remark,
 // barcode is the name of the label that names the cells, unless the file has one for it.
 const barcode = "barcode"
 
-// genes reads a table of so many genes. Its other columns are those that scanpy makes of Cell Ranger's.
+// genes reads a table of so many genes. Its other columns are those that scanpy makes of
+// Cell Ranger's, or else CELLxGENE's, whose index holds the IDs and not the symbols.
 func (f *file) genes(top *hdf5.Object, path string, count int) (g counts.Features, err error) {
 	table, err := f.frame(top, path)
 	if err == nil {
@@ -181,6 +183,17 @@ func (f *file) genes(top *hdf5.Object, path string, count int) (g counts.Feature
 		if err == nil && g.IDs == nil {
 			g.IDs, err = table.whole(name, count)
 		}
+	}
+	if err != nil || !slices.ContainsFunc(g.Names, columns.IsEnsemblID) {
+		return g, err
+	}
+	symbols, err := table.whole("feature_name", count)
+	for j, symbol := range symbols {
+		symbols[j] = cmp.Or(symbol, g.Names[j])
+	}
+	// An index of symbols has IDs too, for the genes that have none, but those are the same in both lists.
+	if slices.ContainsFunc(columns.Count(len(symbols)), func(j int) bool { return columns.IsEnsemblID(g.Names[j]) && !strings.Contains(symbols[j], g.Names[j]) }) {
+		g.Names, g.IDs = symbols, g.Names
 	}
 	return g, err
 }
