@@ -53,9 +53,7 @@ func listLength(cell []byte) int {
 // readList reads the cell that holds a row's variables.
 func (p *plan) readList(values []float64, j int, cell []byte) *fault {
 	if p.missing(cell) || string(cell) == "[]" {
-		for t := range values {
-			values[t] = math.NaN()
-		}
+		setMissing(values)
 		return nil
 	}
 	n, err := readList(values, cell)

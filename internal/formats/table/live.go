@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/columns"
@@ -111,7 +110,7 @@ func (p *plan) parseLive(text []byte, b *batch) {
 		rest, values := text[c.at:], b.values[rows*cols:]
 		plain := !p.mayBeBlank(rest) && rest[0] != '#' && rest[0] != byteOrderMark[0] && !p.mayBeHeader(rest)
 		if plain && p.row(c, b, values) == nil && c.err == nil && c.lines == start.lines+1 && lineEnd(text[c.at-1]) {
-			b.rowLines = append(b.rowLines, start.lines)
+			b.keep(start.lines, c.at)
 			continue
 		}
 		b.weights = b.weights[:min(rows, len(b.weights))]
@@ -119,14 +118,18 @@ func (p *plan) parseLive(text []byte, b *batch) {
 		length, _ := p.extent(rest)
 		*c = start
 		c.at, c.lines = c.at+length, c.lines+chunk.CountLineEnds(rest[:length])
-		if p.readAlone(rest[:length], b, values) {
+		switch {
+		case !p.readAlone(rest[:length], b, values):
+			if b.values = b.values[:rows*cols]; b.fault != nil {
+				b.fault.line = start.lines
+			}
+		case len(b.problems) > rows:
 			b.rowLines = append(b.rowLines, start.lines)
-		} else if b.values = b.values[:rows*cols]; b.fault != nil {
-			b.fault.line = start.lines
+		default:
+			b.keep(start.lines, c.at)
 		}
 	}
-	b.unended = len(text) > 0 && !lineEnd(text[len(text)-1]) && len(b.problems) < len(b.rowLines)
-	p.complete(b, c.lines)
+	p.complete(text, b, c.lines)
 }
 
 const byteOrderMark = "\uFEFF"
@@ -238,9 +241,7 @@ func (p *plan) followsHalfRow(r record, places []int) bool {
 
 // addBad appends a row with no values, and with what it has of its labels.
 func (p *plan) addBad(r record, b *batch, values []float64, problem string) {
-	for j := range values {
-		values[j] = math.NaN()
-	}
+	setMissing(values)
 	c := cursor{dialect: p.dialect, text: r.text, more: true}
 	for _, column := range p.columns {
 		var text []byte

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/dataset"
@@ -30,13 +31,30 @@ type batch struct {
 	surprise        *fault    // the first text in a column that was left out
 	fault           *fault    // what stopped the parse
 	problems        chunk.Problems
-	unended         bool // a live stream ends in a good row with no line end
+
+	ended        int                  // the good rows
+	ends         [mostEndings + 1]int // where the last of them end in the text, in a ring
+	endings      []ending             // of those
+	unended      bool                 // the text ends in a good row with no line end
+	endsInNumber bool                 // and in a number that is read
 }
 
 // reset empties the batch, and keeps its storage.
 func (b *batch) reset() {
-	*b = batch{values: b.values[:0], weights: b.weights[:0], labels: b.labels, rowLines: b.rowLines[:0], sums: b.sums, summaries: b.summaries[:0]}
+	*b = batch{values: b.values[:0], weights: b.weights[:0], labels: b.labels, rowLines: b.rowLines[:0], sums: b.sums, summaries: b.summaries[:0], endings: b.endings[:0]}
 	b.labels.Truncate(0)
+}
+
+// keep takes the values of a good row, which starts at a line and ends at an index of the text.
+func (b *batch) keep(line, end int) {
+	b.rowLines, b.ends[b.ended%len(b.ends)] = append(b.rowLines, line), end
+	b.ended++
+}
+
+func setMissing(values []float64) {
+	for j := range values {
+		values[j] = math.NaN()
+	}
 }
 
 // fault is a problem with a cell, or with a row if column is -1.
@@ -76,7 +94,7 @@ func (p *plan) parse(text []byte, b *batch) {
 		if f == nil && c.err == nil && p.comments && isComment(text[start.at:]) {
 			b.commented = cmp.Or(b.commented, &fault{line: start.lines, problem: quote(bytes.TrimSpace(text[start.at:c.at]))})
 		} else if f == nil && c.err == nil {
-			b.rowLines = append(b.rowLines, start.lines)
+			b.keep(start.lines, c.at)
 			continue
 		}
 		b.values, b.weights = b.values[:rows*cols], b.weights[:min(rows, len(b.weights))]
@@ -92,11 +110,12 @@ func (p *plan) parse(text []byte, b *batch) {
 		b.fault = &fault{line: c.lines, column: -1, problem: source.ErrZeros.Error()}
 		return
 	}
-	p.complete(b, c.lines)
+	p.complete(text, b, c.lines)
 }
 
-// complete ends a batch of so many lines.
-func (p *plan) complete(b *batch, lines int) {
+// complete ends the batch of a text of so many lines.
+func (p *plan) complete(text []byte, b *batch, lines int) {
+	p.noteEndings(text, b)
 	b.lines = lines
 	b.labelColumns = b.labels.Columns(len(p.schema.LabelNames))
 	dataset.Blank(b.values, p.naValues)

@@ -26,6 +26,7 @@ type reader struct {
 	line       int // of the next chunk
 	lines      chunk.LineIndex
 	totals     totals
+	endings    []ending // of the last good rows
 	blanks     int
 	remarks    int
 	footerData int // rows of the footer that look like data, once the pipeline has ended
@@ -124,8 +125,9 @@ func (r *reader) next(ctx context.Context) (*batch, error) {
 		r.err = r.report(b.fault)
 	case b.fault != nil:
 		return nil, r.report(b.fault)
-	case b.unended:
-		r.Add(matrix.Decision.Remark("last-line-unended", "%s: the last line has no line end; if it was cut off, so may its last value be", r.in.Name))
+	}
+	if err := r.judgeEnd(b); err != nil {
+		return nil, err
 	}
 	if f := b.commented; f != nil && !r.commented {
 		r.commented = true

@@ -1,0 +1,54 @@
+package table
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/matrix"
+)
+
+func TestALastNumberThatWasCut(t *testing.T) {
+	const (
+		padded = "a,b\n1.5,12.25\n2.5,13.50\n3.5,11.75\n1.5,14.01\n2.5,12.99\n"
+		plain  = "a,b\n1.5,12.25\n2.5,13.51\n3.5,11.75\n1.5,14.01\n2.5,12.99\n"
+	)
+	for _, c := range []struct {
+		text string
+		cut  bool
+	}{
+		{padded + "3.5,1", true},
+		{padded + "3.5,12.", true},
+		{padded + "3.5,12.2", true},
+		{plain + "3.5,1", true},
+		{strings.ReplaceAll(strings.ReplaceAll(plain+"3.5,1", ",", ";"), ".", ","), true},
+		{strings.ReplaceAll(plain+"3.5,1", ",", "  "), true},
+		{plain + "3.5,12.2", false}, // a zero may have been left out
+		{padded + "3.5,12.25", false},
+		{padded + "3.5,1\n", false},
+		{padded + "3.5,NA", false},
+		{padded + "9,9", false}, // it was typed
+		{"a,b\n1.5,12.25\n2.5,13.50\n3.5,1", false},
+	} {
+		if _, err := read(c.text, options.Read{}); c.cut != strings.Contains(fmt.Sprint(err), "line 7: "+cutNumber) || !c.cut && err != nil {
+			t.Errorf("the file %q: got %v", c.text, err)
+		}
+		for _, pipe := range []io.Reader{strings.NewReader(c.text), iotest.OneByteReader(strings.NewReader(c.text))} {
+			in := source.Input{Name: "f", Reader: bufio.NewReader(pipe), Live: true}
+			r, err := readInput(in, options.Read{Expect: matrix.Contract{Cols: 2, Names: []string{"a", "b"}}})
+			if err != nil {
+				t.Fatal(err)
+			}
+			told := strings.Contains(fmt.Sprint(r.Remarks()), "no line end")
+			if last := r.rows[len(r.rows)-1]; math.IsNaN(last[0]) != c.cut || told != (!c.cut && !strings.HasSuffix(c.text, "\n")) {
+				t.Errorf("the stream %q: got %v and %v", c.text, last, r.Remarks())
+			}
+		}
+	}
+}
