@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/images"
 	"github.com/eckart-go/eckart/internal/formats/reshape"
 	"github.com/eckart-go/eckart/internal/run"
@@ -13,7 +15,7 @@ import (
 
 // join opens files as one data set, with one coding.
 func join(name string, files []*file, log *run.Log) (matrix.Dataset, error) {
-	for _, step := range []func([]*file) error{startAll, genotypesAlone, checkOptions, keepEmptyColumns} {
+	for _, step := range []func([]*file) error{startAll, genotypesAlone, checkOptions, checkFields, keepEmptyColumns} {
 		if err := step(files); err != nil {
 			return nil, err
 		}
@@ -106,6 +108,23 @@ func checkOptions(files []*file) error {
 		}
 	}
 	return nil
+}
+
+// checkFields stops at files whose lists have different names, unless an option has named them.
+func checkFields(files []*file) error {
+	var fields []string
+	for _, f := range files {
+		if own := f.Schema().Layout.List; own != "" && !slices.ContainsFunc(fields, func(field string) bool { return !columns.OtherField(field, own) }) {
+			fields = append(fields, own)
+		}
+	}
+	if o := files[0].opts; len(fields) < 2 || o.Field != "" || len(o.Columns) > 0 {
+		return nil
+	}
+	return &matrix.AmbiguityError{
+		Saw:      "the files have their lists under different names, " + columns.List(fields) + ", and only vectors of one kind make a data set",
+		Readings: []matrix.Reading{{If: "they are of one kind", Use: "Options.Field " + run.Word(strings.Join(fields, ","))}},
+	}
 }
 
 // keepEmptyColumns opens a file again if it left out a column that is a variable

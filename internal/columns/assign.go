@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -72,6 +73,12 @@ func Assign(o options.Read, all []Column) (p Plan, err error) {
 	if p.Vector, err = chooseVector(o.Field, o.Expect.Field, all, p.Names, roles); err != nil {
 		return p, err
 	}
+	if j := p.Vector; j >= 0 && o.Field == "" && len(o.Columns) == 0 && OtherField(o.Expect.Field, p.Names[j]) {
+		return p, &matrix.AmbiguityError{
+			Saw:      fmt.Sprintf("the model was fitted to the lists in %q, and these are in %q; its results hold only for vectors of the same kind", o.Expect.Field, p.Names[j]),
+			Readings: []matrix.Reading{{If: "they are of that kind", Use: "Options.Field " + run.Word(p.Names[j])}},
+		}
+	}
 	if p.Weight = -1; p.Vector < 0 {
 		p.Identifiers = aside
 	}
@@ -136,8 +143,8 @@ func chooseVector(field, fitted string, all []Column, names []string, roles []Ro
 		return slices.DeleteFunc(Count(len(all)), func(j int) bool { return !wanted(all[j].Kind, roles[j]) })
 	}
 	if field != "" {
-		found, err := Find("Field", []string{field}, names, len(all))
-		if err != nil {
+		found := findSome([]string{field}, names, len(all)) // files that are read together may each have one
+		if _, err := Find("Field", []string{field}, names, len(all)); found == nil && err != nil {
 			return 0, err
 		}
 		if len(found) != 1 || all[found[0]].Kind < WholeVector {

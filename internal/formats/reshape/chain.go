@@ -39,7 +39,6 @@ type chain struct {
 
 	shuffled string   // a part whose names are in another order, if there is one
 	unnamed  []string // the parts without names, if others have them
-	fields   []string // the different names of the parts' lists
 }
 
 // Chain returns the rows of one or more parts, with columns matched by name.
@@ -51,9 +50,6 @@ func Chain(parts []Part) (_ matrix.Dataset, err error) {
 	for _, part := range parts {
 		if names := part.Schema().Names; names != nil && !slices.Equal(names, c.schema.Names) && !slices.IsSorted(pair(c.schema.Names, names)) {
 			c.shuffled = part.Name
-		}
-		if own := part.Schema().Layout.List; own != "" && !slices.ContainsFunc(c.fields, func(field string) bool { return !columns.OtherField(field, own) }) {
-			c.fields = append(c.fields, own)
 		}
 	}
 	for i := range parts {
@@ -206,9 +202,6 @@ func (c *chain) Abilities() matrix.Abilities { return c.can }
 func (c *chain) Remarks() (all []matrix.Remark) {
 	if c.unnamed != nil {
 		all = append(all, matrix.Decision.Remark("matched-by-position", "the columns of %s have no names, so they are taken to be those of the other files, in order", columns.List(c.unnamed)))
-	}
-	if len(c.fields) > 1 {
-		all = append(all, columns.MixedFields(c.fields...))
 	}
 	return all
 }
