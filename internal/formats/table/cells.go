@@ -26,7 +26,7 @@ func ReadCells(ctx context.Context, in source.Input, encoding string) (Cells, er
 
 // ReadSheetCells is [ReadCells] for the text that [OpenSheet] takes.
 func ReadSheetCells(ctx context.Context, in source.Input) (Cells, error) {
-	return readCells(ctx, in, "", dialect{sep: ",", quotes: true, sheet: true})
+	return readCells(ctx, in, "", sheetRows)
 }
 
 func readCells(ctx context.Context, in source.Input, encoding string, d dialect) (Cells, error) {
@@ -40,6 +40,7 @@ func readCells(ctx context.Context, in source.Input, encoding string, d dialect)
 	if s.sep == "" {
 		s.dialect = s.steadiestDialect()
 	}
+	s.settleEscape()
 	const rowBytes = 200 // its record, its slice and its entry in an index
 	lines := chunk.CountLineEnds(s.head.Text) + 1
 	if err := run.Take(ctx, "reading "+in.Name, float64(2*len(s.head.Text)+rowBytes*lines)); err != nil {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -32,6 +33,7 @@ func splitAll(d dialect, text string) (records [][]string, err error) {
 var seeds = []string{
 	"id,e\n1,\"[1, 2.5,3]\"\n2,\n3,\"[4,5,6]\"\n", "1\t[1,2]\n2\t[3,4]\n",
 	"a,b\n1,2\n", "\"a\"\"\n\",\"\"\r\n,\n", "a\"b,\"c\"d,\"e\n", "x;y\r1,5; \"2\" \r", "# c\n 1 \"a\nb\"\t2\n", "1::2::3\n",
+	`"a \"b\", c",1` + "\n" + `"5\"","C:\",2` + "\n" + `"\"` + "\n" + `\"",3`,
 	"sep=;\n,0,1\n0,1.234,\"1,234\"\nTotal,1,2\n", "2 2\na 1 2\n\" 3 4\n", "t\n\nx,y\n1,2,3\n4,5 kg,NA\n",
 }
 
@@ -47,7 +49,9 @@ func FuzzSplit(f *testing.F) {
 		if err != nil || strings.Count(text, "\r") != strings.Count(text, "\r\n") {
 			return // a lone CR ends a line here, and not there
 		}
-		got, err := splitAll(separatedBy(","), text)
+		s := sample{dialect: separatedBy(","), head: chunk.Head{Text: []byte(text), Whole: true}}
+		s.settleEscape()
+		got, err := splitAll(s.dialect, text)
 		same := func(a, b string) bool {
 			return strings.Trim(strings.ReplaceAll(a, "\r\n", "\n"), " \t") == strings.Trim(b, " \t")
 		}
@@ -64,8 +68,7 @@ func FuzzCut(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		text = text[:min(len(text), 200)]
-		for _, sep := range []string{",", "\t", " ", "::"} {
-			d := separatedBy(sep)
+		for _, d := range []dialect{separatedBy(","), separatedBy(",").with(backslash), separatedBy("\t"), separatedBy(" "), separatedBy("::")} {
 			starts := []int{0}
 			for c := (cursor{dialect: d, text: []byte(text)}); c.at < len(text); {
 				c.record()
@@ -73,7 +76,7 @@ func FuzzCut(f *testing.F) {
 			}
 			for n := range len(text) {
 				if at := d.cut([]byte(text[:n]), false); !slices.Contains(starts, at) {
-					t.Fatalf("with %q, %q is cut at %d, but records start at %v", sep, text[:n], at, starts)
+					t.Fatalf("with %v, %q is cut at %d, but records start at %v", d, text[:n], at, starts)
 				}
 			}
 		}

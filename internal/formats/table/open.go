@@ -14,11 +14,13 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 	return open(ctx, in, opts, dialect{})
 }
 
+var sheetRows = dialect{sep: ",", quotes: true, escape: doubled, sheet: true}
+
 // OpenSheet reads a spreadsheet that has been written out as CSV, one record
 // for each of its rows.
 func OpenSheet(ctx context.Context, in source.Input, opts options.Read) (source.Reader, error) {
 	opts.Encoding = ""
-	return open(ctx, in, opts, dialect{sep: ",", quotes: true, sheet: true})
+	return open(ctx, in, opts, sheetRows)
 }
 
 // Declared is what a format says of its table, which starts with a header.
@@ -33,7 +35,7 @@ type Declared struct {
 // OpenDeclared reads a table that another format holds, with decimal points.
 func OpenDeclared(ctx context.Context, in source.Input, opts options.Read, d Declared) (source.Reader, error) {
 	opts.Encoding, opts.Decimal, opts.Thousands = "", ".", "none"
-	s, err := readSample(ctx, in, opts, separatedBy(d.Separator))
+	s, err := readSample(ctx, in, opts, separatedBy(d.Separator).with(doubled))
 	if err != nil {
 		return nil, err
 	}

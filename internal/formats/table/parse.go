@@ -231,14 +231,14 @@ func (p *plan) explain(c *cursor, f *fault) *fault {
 	problem := fmt.Sprintf("the row %s has %s, but the table has %s", quote(bytes.TrimSpace(r.text)), plural(r.width, "cell"), plural(len(p.columns), "column"))
 	short, unended := r.width < len(p.columns), !p.sheet && !lineEnd(r.text[len(r.text)-1])
 	switch {
+	case r.escapesQuotes() && !unended && !p.sheet:
+		problem += "; " + doubleQuotes
 	case short && unended:
 		problem += cutShort
 	case short:
 		problem += "; add the missing cells"
 	case p.sheet:
 		problem += "; move what stands beside the table"
-	case r.escapesQuotes():
-		problem += "; " + doubleQuotes
 	default:
 		problem += "; put quotes around text or numbers that hold the separator, or set Options.Delimiter"
 	}
@@ -247,7 +247,7 @@ func (p *plan) explain(c *cursor, f *fault) *fault {
 
 const cutShort = "; the file ends there with no line end, so it looks cut short: fetch or write it again"
 
-const doubleQuotes = `a quote within a cell must be doubled, not written \"; Spark's writer does so with its option escape set to "`
+const doubleQuotes = `here it is unclear whether \" is a quote within a cell, so double such quotes; Spark's writer does so with its option escape set to "`
 
 // escapesQuotes reports whether a record has a quote after a backslash, as Spark writes one by default.
 func (r record) escapesQuotes() bool { return bytes.Contains(r.text, []byte(`\"`)) }

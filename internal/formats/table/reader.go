@@ -239,6 +239,9 @@ func (r *reader) manner() string {
 	if slices.ContainsFunc(r.plan.columns, func(c column) bool { return c.style.commaMeans == decimal }) {
 		parts = append(parts, "decimal commas")
 	}
+	if r.escape == backslash {
+		parts = append(parts, "quotes after backslashes")
+	}
 	switch {
 	case r.headerLine > 0:
 		parts = append(parts, "header on "+r.lineName(r.headerLine))

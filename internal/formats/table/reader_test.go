@@ -280,15 +280,6 @@ func wantError(t *testing.T, what string, err error, want string) {
 	}
 }
 
-func TestQuotesAfterBackslashes(t *testing.T) {
-	for _, cell := range []string{`"say \"hi\", 3"`, `"5\""`} {
-		_, err := read("x,y,note\n1.5,2,a\n3,4,b\n5,6,"+cell+"\n7,9,c\n", options.Read{})
-		if err == nil || !strings.Contains(err.Error(), "line 4") || !strings.Contains(err.Error(), "must be doubled") {
-			t.Errorf("%s: got %v", cell, err)
-		}
-	}
-}
-
 func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                            "f: there is no data",

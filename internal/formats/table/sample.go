@@ -181,8 +181,8 @@ func (s *sample) split(ctx context.Context) error {
 	if err := s.checkWidth(); err != nil {
 		return err
 	}
-	// Trying a dialect copies a cell that has doubled quotes.
-	if err := s.head.Check(ctx, float64(len(s.head.Text))*float64(one(bytes.Contains(s.head.Text, []byte(`""`))))); err != nil {
+	// Trying a dialect copies a cell that has quotes in it.
+	if err := s.head.Check(ctx, float64(len(s.head.Text))*float64(one(bytes.Contains(s.head.Text, []byte(`""`)) || bytes.Contains(s.head.Text, []byte(`\"`))))); err != nil {
 		return err
 	}
 	var t trial
@@ -192,6 +192,9 @@ func (s *sample) split(ctx context.Context) error {
 		t = s.tryOnHead(s.dialect)
 	}
 	s.dialect, s.width = t.dialect, t.width
+	if s.settleEscape(); s.escape != t.escape {
+		s.width = s.tryOnHead(s.dialect).width
+	}
 	c := cursor{dialect: s.dialect, text: s.head.Text[:s.cut(s.head.Text, s.head.Whole)]}
 	if !s.head.Whole && chunk.CountLineEnds(c.text) < sampleLines && chunk.CountLineEnds(s.head.Text[len(c.text):]) > 1 {
 		// A quote near the start is still open.

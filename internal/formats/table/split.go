@@ -11,6 +11,7 @@ import (
 type dialect struct {
 	sep    string // a space stands for any run of spaces and tabs
 	quotes bool   // whether a cell that starts with a quote is quoted, as in RFC 4180
+	escape escape // how such a cell holds a quote
 	sheet  bool   // the records are the rows of a spreadsheet, and are numbered as such
 	words  bool   // each line is a word, which may hold spaces, and its vector
 }
@@ -83,7 +84,7 @@ func (c *cursor) atCellEnd() bool {
 // quoted reads a quoted cell. If more text follows the closing quote, as in
 // `"Big" Jim`, it reports false and the quotes are part of the cell.
 func (c *cursor) quoted() (text []byte, ok bool) {
-	end, doubled := closingQuote(c.text, c.at)
+	end, escaped := c.closingQuote(c.text, c.at)
 	if end < 0 {
 		c.at, c.err = len(c.text), errQuote
 		return nil, false
@@ -103,25 +104,7 @@ func (c *cursor) quoted() (text []byte, ok bool) {
 		}
 		return nil, false
 	}
-	if doubled {
-		text = bytes.ReplaceAll(text, []byte(`""`), []byte(`"`))
-	}
-	return text, true
-}
-
-// closingQuote returns the index of the quote that closes the one at open, or -1.
-func closingQuote(text []byte, open int) (end int, doubled bool) {
-	for end = open + 1; ; end += 2 {
-		n := bytes.IndexByte(text[end:], '"')
-		if n < 0 {
-			return -1, false
-		}
-		end += n
-		if end+1 == len(text) || text[end+1] != '"' {
-			return end, doubled
-		}
-		doubled = true
-	}
+	return escaped.undo(text), true
 }
 
 // endCell moves past the separator or line end at the cursor.
@@ -213,7 +196,7 @@ func (d dialect) cut(text []byte, last bool) int {
 		if at = quote + 1; !d.startsCell(text, quote) {
 			continue
 		}
-		closing, _ := closingQuote(text[:end], quote)
+		closing, _ := d.closingQuote(text[:end], quote)
 		if closing < 0 {
 			return rowStart
 		}
