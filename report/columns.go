@@ -46,7 +46,7 @@ func columnName(schema matrix.Schema, at int) string {
 	return columns.Called(schema.Names, at-len(schema.LabelNames))
 }
 
-// findColumn returns the place of a name among the labels and then the variables, or -1 for "".
+// findColumn returns the place of a name, or of a position in the file, among the labels and then the variables, or -1 for "".
 func findColumn(schema matrix.Schema, option, name string) (int, error) {
 	const nameBytes = 48 // in a list, and made up if there is none
 	if name == "" {
@@ -63,6 +63,13 @@ func findColumn(schema matrix.Schema, option, name string) (int, error) {
 		names[at] = columnName(schema, at)
 	}
 	found := columns.NewIndex(names).Find(name)
+	if found == nil && columns.IsPosition(name) {
+		stored, err := columns.StoredOf(schema).Find(option, []string{name})
+		if err != nil {
+			return 0, err
+		}
+		return (stored[0] + len(schema.LabelNames)) % len(names), nil
+	}
 	if found == nil {
 		return 0, matrix.OptionErrorf(option, "no label or variable is named %q; %s", name, columns.Suggest(name, names))
 	}

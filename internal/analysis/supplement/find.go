@@ -1,7 +1,6 @@
 package supplement
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,64 +12,25 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// finder turns the columns that options name into labels. They are named as the file has
-// them, and the labels that it does not hold, such as those of a sample sheet, count after its own.
+// finder turns the columns that options name into labels.
 type finder struct {
+	columns.Stored
 	schema matrix.Schema
-	count  int         // of all those columns
-	names  []string    // nil if none has one
-	from   map[int]int // which variable a column is or, counting on from those, which label
-	moved  []int       // the variables that become labels
-	places []int       // for each variable and label, its column
+	moved  []int // the variables that become labels
 }
 
-func newFinder(s matrix.Schema) *finder {
-	f, own := &finder{schema: s, from: map[int]int{}}, make([]string, s.Cols, s.Cols+len(s.LabelNames))
-	copy(own, s.Names)
-	own = append(own, s.LabelNames...)
-	places := cmp.Or(s.Places, new(matrix.Places))
-	if s.Transposed {
-		places = new(matrix.Places)
-	}
-	f.names = slices.Clone(places.Names)
-	if last := slices.Max(slices.Concat(places.Variables, places.Labels, []int{-1})); last >= len(f.names) {
-		f.names = append(f.names, make([]string, last+1-len(f.names))...)
-	}
-	index := columns.NewIndex(slices.Clone(f.names))
-	for at, name := range own {
-		column := len(f.names)
-		switch same := index.Exact(name); {
-		case name != "" && len(same) == 1:
-			column = same[0]
-		case at < s.Cols && len(places.Variables) == s.Cols:
-			column = places.Variables[at]
-		case at >= s.Cols && at-s.Cols < len(places.Labels):
-			column = places.Labels[at-s.Cols]
-		}
-		if _, taken := f.from[column]; taken || column == len(f.names) {
-			column, f.names = len(f.names), append(f.names, name)
-		}
-		f.from[column], f.places, f.names[column] = at, append(f.places, column), name
-	}
-	if f.count = len(f.names); !slices.ContainsFunc(f.names, func(name string) bool { return name != "" }) {
-		f.names = nil
-	}
-	return f
-}
+func newFinder(s matrix.Schema) *finder { return &finder{Stored: columns.StoredOf(s), schema: s} }
 
 // find returns the labels that the values of an option stand for, once the variables among them are moved.
 func (f *finder) find(option string, specs []string) (labels []int, err error) {
-	found, err := columns.Find(option, specs, f.names, f.count)
-	for _, column := range found {
-		at, read := f.from[column]
+	found, err := f.Find(option, specs)
+	for _, at := range found {
 		switch {
-		case !read:
-			return nil, matrix.OptionErrorf(option, "column %s was not read as a variable or a label; it is empty, or Options.Exclude, Options.Columns or Options.Weights took it", columns.Name(f.names, column))
 		case at >= f.schema.Cols:
 			labels = append(labels, at-f.schema.Cols)
 			continue
 		case f.schema.Counts || f.schema.Variants != nil:
-			return nil, matrix.OptionErrorf(option, "column %s is a gene or a variant, and only labels can be set aside from such data; add its values with Options.Metadata", columns.Name(f.names, column))
+			return nil, matrix.OptionErrorf(option, "column %s is a gene or a variant, and only labels can be set aside from such data; add its values with Options.Metadata", columns.Name(f.Names, f.Places[at]))
 		case !slices.Contains(f.moved, at):
 			f.moved = append(f.moved, at)
 		}
@@ -85,10 +45,7 @@ func (f *finder) called(label int) string {
 	if own := len(f.schema.LabelNames); label >= own {
 		at = f.moved[label-own]
 	}
-	if column := f.places[at]; column >= len(f.names) || f.names[column] == "" {
-		return columns.Called(nil, column)
-	}
-	return f.names[f.places[at]]
+	return f.Called(at)
 }
 
 // setAside returns the rows with the variables that were found as labels, which keep every digit.
@@ -134,7 +91,7 @@ type condition struct {
 func (f *finder) conditions(specs []string) (all []*condition, err error) {
 	const option = "SupplementaryRows"
 	for _, spec := range specs {
-		name, value, ok := cut(spec, f.names)
+		name, value, ok := cut(spec, f.Names)
 		if !ok {
 			return nil, matrix.OptionErrorf(option, "%q is not of the form COLUMN=VALUE, such as batch=new", spec)
 		}
