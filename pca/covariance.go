@@ -141,21 +141,15 @@ func fitCovariance(ctx context.Context, data *dataset.Set, opts Options, problem
 func readCovariances(ctx context.Context, data *dataset.Set, all matrix.Block, threads int) (*matrix.Dense[float64], matrix.Schema, []matrix.Remark, error) {
 	schema, remarks := data.Schema(), slices.Clone(data.Remarks())
 	named := matchNames(all.Labels, schema)
-	byName := named.covered == schema.Cols
+	byName := len(named.rows) == schema.Cols
 	if !byName && all.Len() != schema.Cols {
 		return nil, schema, nil, matrix.ShapeErrorf("a covariance matrix is square, and this has %s and %s", run.Counted(all.Len(), "row"), run.Counted(schema.Cols, "column"))
 	}
-	n := max(schema.Cols, len(named.rows))
-	if err := run.Check(ctx, "factoring the covariance matrix", dense.EigenMemory(n, n)); err != nil {
+	if err := run.Check(ctx, "factoring the covariance matrix", dense.EigenMemory(schema.Cols, schema.Cols)); err != nil {
 		return nil, schema, nil, err
 	}
 	var c *matrix.Dense[float64]
 	if byName {
-		if n > schema.Cols {
-			remarks = slices.DeleteFunc(remarks, func(r matrix.Remark) bool { return r.Code == "identifier-as-label" })
-			schema.LabelNames = slices.DeleteFunc(slices.Clone(schema.LabelNames), func(name string) bool { return slices.Contains(named.names, name) })
-			schema.ID = 0
-		}
 		c, schema.Names = named.square(all), named.names
 		if named.others != nil {
 			remarks = append(remarks, matrix.Decision.Remark("rows-without-columns", "left out the rows of the matrix that have no column: %s", listed(named.others)))

@@ -112,19 +112,6 @@ func TestAdviceToScale(t *testing.T) {
 	}
 }
 
-func TestALabelThatNamesARowIsAVariable(t *testing.T) {
-	table := tableOf(dense(2, 1, .3, .8, .2, .3, 1))
-	table.Names, table.LabelNames = []string{"a", "c"}, []string{"", "year"}
-	table.Labels = [][]string{{"a", "year", "c"}, {"0.8", "1", "0,2"}}
-	_, err := pca.Fit(t.Context(), table, pca.Options{})
-	wantError[*matrix.AmbiguityError](t, err)
-	m := fit(t, table, pca.Options{Matrix: pca.MatrixCorrelation})
-	testkit.Near(t, "variances", m.ExplainedVariance(), []float64{1.934, .873, .193}, 1e-3)
-	if !slices.Equal(m.Names(), []string{"a", "year", "c"}) {
-		t.Errorf("the variables are %v", m.Names())
-	}
-}
-
 func TestScatteredGapsAreNoTriangle(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for seed := range uint64(200) {

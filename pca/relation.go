@@ -2,9 +2,6 @@ package pca
 
 import (
 	"math"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -13,30 +10,28 @@ import (
 type namedRows struct {
 	names   []string
 	rows    []int
-	columns []int    // of the variables or, counting on from them, of the labels
+	columns []int
 	others  []string // the names of the other rows
-	covered int      // how many of the variables have a row
 }
 
-// matchNames finds the label column that names the most rows after columns. Other
-// label columns count: a reader sets aside a variable with a name like "year".
+// matchNames finds the label column that names the most rows after variables.
 func matchNames(labels [][]string, schema matrix.Schema) (best namedRows) {
 	if schema.Names == nil || len(labels) == 0 {
 		return best
 	}
 	column := map[string]int{}
-	for j, name := range slices.Concat(schema.Names, schema.LabelNames) {
+	for j, name := range schema.Names {
 		if _, twice := column[name]; twice && name != "" {
 			return best
 		}
 		column[name] = j
 	}
-	for c, texts := range labels {
+	for _, texts := range labels {
 		var found namedRows
 		seen := map[string]bool{}
 		for i, name := range texts {
 			j, ok := column[name]
-			if !ok || name == "" || j == schema.Cols+c {
+			if !ok || name == "" {
 				found.others = append(found.others, name)
 				continue
 			}
@@ -46,9 +41,6 @@ func matchNames(labels [][]string, schema matrix.Schema) (best namedRows) {
 			}
 			seen[name] = true
 			found.names, found.rows, found.columns = append(found.names, name), append(found.rows, i), append(found.columns, j)
-			if j < schema.Cols {
-				found.covered++
-			}
 		}
 		if len(found.rows) > len(best.rows) {
 			best = found
@@ -59,32 +51,13 @@ func matchNames(labels [][]string, schema matrix.Schema) (best namedRows) {
 
 // square returns those rows with their own columns, in the order of the rows.
 func (n namedRows) square(b matrix.Block) *matrix.Dense[float64] {
-	_, cols := b.Values.Dims()
 	a := matrix.NewDense[float64](len(n.rows), len(n.rows), nil)
 	for i, row := range n.rows {
 		for j, column := range n.columns {
-			if column < cols {
-				a.Row(i)[j] = b.Values.At(row, column)
-			} else {
-				a.Row(i)[j] = labelValue(b.Labels[column-cols][row])
-			}
+			a.Row(i)[j] = b.Values.At(row, column)
 		}
 	}
 	return a
-}
-
-// labelValue returns the number that a label spells, or NaN. A comma that may
-// part thousands is not taken for a decimal mark.
-func labelValue(text string) float64 {
-	text = strings.TrimSpace(text)
-	if whole, rest, ok := strings.Cut(text, ","); ok && (len(rest) != 3 || strings.Trim(whole, "+-0") == "") {
-		text = whole + "." + rest
-	}
-	v, err := strconv.ParseFloat(text, 64)
-	if err != nil {
-		return math.NaN()
-	}
-	return v
 }
 
 // mirror fills each gap of a square matrix from across the diagonal, and says how

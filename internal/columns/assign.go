@@ -33,6 +33,7 @@ type Column struct {
 
 	Numerals bool      // it is text, and its first cells are all numbers
 	Spelled  int       // it is text, and this is the [SpelledLength] of its first cell
+	Cells    []string  // up to NamingRows of its first cells, if it is text; only those of the first such column are needed
 	First    []float64 // up to CounterRows of its first values, if [NeedsValues] and they are known
 }
 

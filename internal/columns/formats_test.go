@@ -110,3 +110,25 @@ func TestTotalsInEveryFormat(t *testing.T) {
 		}
 	}
 }
+
+func TestAColumnWithARowOfItsNameIsAVariable(t *testing.T) {
+	for rows, want := range map[string]string{
+		"a year c":   "[a year c]",
+		"c a year":   "[a year c]",
+		"N a year c": "[a year c]",
+		"x year z":   "[a c]",
+	} {
+		labels := strings.Fields(rows)
+		values := []float64{1, .7, .3, .8, 1, .2, .3, .2, 1, .5, .7, .1}[:3*len(labels)]
+		table := matrix.Table{Block: matrix.Block{Values: matrix.NewDense(len(labels), 3, values), Labels: [][]string{labels}}, Names: []string{"a", "year", "c"}, LabelNames: []string{"of"}}
+		for _, extension := range []string{"csv", "xlsx", "jsonl", "parquet", "arrow"} {
+			path := filepath.Join(t.TempDir(), "t."+extension)
+			if err := format.Write(path, table, format.WriteOptions{}); err != nil {
+				t.Fatal(err)
+			}
+			if got, err := format.Read(t.Context(), format.Options{}, path); err != nil || fmt.Sprint(got.Names) != want {
+				t.Errorf("%s in %s: got %v, %v", rows, extension, got.Names, err)
+			}
+		}
+	}
+}

@@ -144,6 +144,28 @@ func annotations(o options.Read, all []Column) map[int]bool {
 	return found
 }
 
+// pairedWithRows returns the test for a column that has a row of its name, in a table that
+// has such a row for most columns of numbers, as a matrix of covariances or distances does.
+// It is then a variable, whatever it is called.
+func pairedWithRows(all []Column, numbers []int) func(name string) bool {
+	rows, named := map[string]bool{}, 0
+	if at := slices.IndexFunc(all, func(c Column) bool { return c.Cells != nil }); at >= 0 {
+		for _, cell := range all[at].Cells {
+			rows[cell] = true
+		}
+	}
+	for _, j := range numbers {
+		if name := all[j].Name; name != "" && rows[name] {
+			named++
+		}
+	}
+	// Of a large matrix, only the first rows are known.
+	large := named == len(rows) && named >= CounterRows
+	return func(name string) bool {
+		return name != "" && (large || rows[name] && named > 1 && 2*named > len(numbers))
+	}
+}
+
 // SetAside gives the role of a label to the columns of numbers that identify
 // rows, and returns those that would otherwise have been variables. It goes by
 // names and places, which every format and every part of a data set agree on, and
@@ -162,10 +184,11 @@ func SetAside(o options.Read, all []Column, roles []Role) (aside []int) {
 			numbers = append(numbers, j)
 		}
 	}
+	paired := pairedWithRows(all, numbers)
 	for _, j := range numbers {
 		unnamed := j == 0 && all[0].Name == "" && len(all) > 1 && all[1].Name != ""
 		named := identifies(all[j].Name, len(numbers) < vocabulary || rest == nil) && !all[j].isAmount()
-		if roles[j] != Variable && (unnamed || loci[j] || named || rest == nil && len(numbers)-len(aside) >= 3 && all[j].isClock()) {
+		if roles[j] != Variable && !paired(all[j].Name) && (unnamed || loci[j] || named || rest == nil && len(numbers)-len(aside) >= 3 && all[j].isClock()) {
 			aside = append(aside, j)
 		} else {
 			rest = append(rest, j)

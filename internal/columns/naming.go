@@ -23,7 +23,7 @@ func Distinctive(columns [][]string) (best, most int) {
 	return best, most
 }
 
-// NamingRows is how many first rows [Moments] needs.
+// NamingRows is how many first rows show what a column of labels names.
 const NamingRows = 200
 
 var (

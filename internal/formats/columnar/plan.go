@@ -49,6 +49,7 @@ type column struct {
 
 	numerals *table.Numerals // if it is text that holds numbers
 	spelled  int             // the length of a vector that its first text spells
+	cells    []string        // its first texts, if no column before it has any
 	first    []float64       // values, if its role depends on them
 }
 
@@ -108,7 +109,7 @@ func (c column) kind() columns.Kind {
 func newPlan(all []column, opts options.Read) (*plan, error) {
 	typed := make([]columns.Column, len(all))
 	for j, c := range all {
-		typed[j] = columns.Column{Name: c.Name, Kind: c.kind(), Opaque: c.List || c.Class == Other, First: c.first, Spelled: c.spelled}
+		typed[j] = columns.Column{Name: c.Name, Kind: c.kind(), Opaque: c.List || c.Class == Other, Cells: c.cells, First: c.first, Spelled: c.spelled}
 		c.numerals.Describe(&typed[j])
 	}
 	roles, err := columns.Assign(opts, typed)

@@ -16,6 +16,7 @@ func (r *reader) sample(ctx context.Context, all []column, opts options.Read) er
 	if len(opts.Columns) == 0 && opts.Expect.Names == nil && slices.ContainsFunc(all, func(c column) bool { return c.kind() == columns.Vector }) {
 		return nil
 	}
+	worded := false
 	for j := range all {
 		c := &all[j]
 		if r.left == 0 || c.kind() != columns.Text && (c.kind() != columns.Number || !columns.NeedsValues(c.Name)) {
@@ -34,6 +35,9 @@ func (r *reader) sample(ctx context.Context, all []column, opts options.Read) er
 			cells := make([]string, min(r.left, table.NumeralRows))
 			if !r.peek(c.field, func(from Cursor) error { return from.Texts(cells) }) {
 				continue
+			}
+			if !worded {
+				c.cells, worded = cells, true
 			}
 			c.spelled = columns.SpelledLength(cmp.Or(cells...))
 			if c.numerals, err = table.NumeralsOf(opts, cells); err != nil {

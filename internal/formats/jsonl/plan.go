@@ -133,7 +133,7 @@ func (p *plan) assign(opts options.Read) error {
 	}
 	typed := make([]columns.Column, len(p.fields))
 	for i, f := range p.fields {
-		typed[i] = columns.Column{Name: f.name, Kind: f.kind(), First: f.first}
+		typed[i] = columns.Column{Name: f.name, Kind: f.kind(), Cells: f.cells, First: f.first}
 		if typed[i].Kind == columns.Countable {
 			numerals, err := table.NumeralsOf(opts, f.cells)
 			if err != nil {

@@ -11,7 +11,7 @@ import (
 )
 
 // NumeralRows is how many cells of a column [NumeralsOf] should be given.
-const NumeralRows = 200
+const NumeralRows = columns.NamingRows
 
 // Numerals reads the numbers that a typed format stores as text, as a table's are read.
 type Numerals struct {

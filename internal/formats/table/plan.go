@@ -163,28 +163,32 @@ func (s *sample) setAside(names []string, surveys []survey, roles []columns.Role
 			}
 		}
 	}
-	if s.pairsVariables(all, rows) {
+	if j := slices.IndexFunc(surveys[:len(names)], func(v survey) bool { return !v.holdsNumbers() }); j >= 0 {
+		for _, row := range rows[:min(len(rows), columns.NamingRows)] {
+			all[j].Cells = append(all[j].Cells, string(s.cellOf(row, j)))
+		}
+	}
+	if s.isSymmetric(all, rows) {
 		return nil
 	}
 	return columns.SetAside(s.opts, all, roles)
 }
 
-// pairsVariables reports whether a table has a row for each column of numbers, as a
-// matrix of covariances or transitions does: the rows have their names, or the
-// numbers are symmetric. No column then identifies the rows, whatever it is called.
-func (s *sample) pairsVariables(all []columns.Column, rows []record) bool {
+// isSymmetric reports whether the numbers make a symmetric matrix, as covariances
+// do. No column then identifies the rows, whatever it is called.
+func (s *sample) isSymmetric(all []columns.Column, rows []record) bool {
 	numbers := slices.DeleteFunc(columns.Count(len(all)), func(j int) bool { return all[j].Kind != columns.Number })
 	if len(rows) < 3 || len(rows) > len(numbers) || s.head.Whole && len(rows) < len(numbers) {
 		return false
 	}
-	named, symmetric := all[0].Kind == columns.Text, true
 	for i, row := range rows[:min(len(rows), columns.CounterRows)] {
-		named = named && string(s.cellOf(row, 0)) == all[numbers[i]].Name
 		for j := range i {
-			symmetric = symmetric && bytes.Equal(bytes.Clone(s.cellOf(row, numbers[j])), s.cellOf(rows[j], numbers[i]))
+			if !bytes.Equal(s.cellOf(row, numbers[j]), s.cellOf(rows[j], numbers[i])) {
+				return false
+			}
 		}
 	}
-	return named || symmetric
+	return true
 }
 
 // checkFirstRows only warns if there is no header, as a plain matrix is read as just that.
