@@ -11,7 +11,11 @@ import (
 )
 
 // disk is where names are looked up: Options.FS, or this machine if that is nil.
-type disk struct{ fs fs.FS }
+type disk struct {
+	fs fs.FS
+	// listed, unless it is nil, keeps the folders, which are searched for documents, samples and parts in turn.
+	listed map[string][]fs.DirEntry
+}
 
 func (d disk) stat(name string) (fs.FileInfo, error) {
 	if d.fs == nil {
@@ -20,11 +24,19 @@ func (d disk) stat(name string) (fs.FileInfo, error) {
 	return fs.Stat(d.fs, name)
 }
 
-func (d disk) readDir(name string) ([]fs.DirEntry, error) {
-	if d.fs == nil {
-		return os.ReadDir(name)
+// readDir returns entries in the order of their names, which the caller must keep.
+func (d disk) readDir(name string) (entries []fs.DirEntry, err error) {
+	key := filepath.Clean(name)
+	switch known, ok := d.listed[key]; {
+	case ok:
+		return known, nil
+	case d.fs != nil:
+		return fs.ReadDir(d.fs, name)
 	}
-	return fs.ReadDir(d.fs, name)
+	if entries, err = os.ReadDir(name); err == nil && d.listed != nil {
+		d.listed[key] = entries
+	}
+	return entries, err
 }
 
 // join names what lies below a folder. It keeps the two slashes of a URL.
@@ -65,7 +77,7 @@ func (d disk) openAt(name string) (io.ReaderAt, io.Closer, error) {
 
 // findInFS returns the inputs that a name stands for in Options.FS.
 func (r *Reader) findInFS(name string, opts Options) ([]*file, error) {
-	info, err := disk{opts.FS}.stat(name)
+	info, err := r.disk.stat(name)
 	switch {
 	case err != nil:
 		return nil, cannotRead(name, err)

@@ -40,6 +40,7 @@ var (
 
 // shelf sorts the files in and below a folder that may be one of documents.
 type shelf struct {
+	disk
 	dir      string
 	opts     Options
 	prose    []string // by their paths within the folder, like the rest
@@ -100,7 +101,7 @@ func (r *Reader) documentsOf(name string, asked bool, opts Options) ([]string, e
 		}
 		return nil, nil
 	}
-	s := &shelf{dir: name, opts: opts}
+	s := &shelf{disk: r.disk, dir: name, opts: opts}
 	if err := s.visit(".", asked); err != nil {
 		return nil, err
 	}
@@ -172,7 +173,7 @@ func (s *shelf) holdsDocuments() (bool, error) {
 // visit takes in a folder. Under anyName, every file that is text is a document, whatever its name.
 func (s *shelf) visit(relative string, anyName bool) error {
 	dir := filepath.Join(s.dir, relative)
-	entries, err := os.ReadDir(dir)
+	entries, err := s.readDir(dir)
 	if err != nil {
 		return cannotRead(dir, err)
 	}

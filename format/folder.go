@@ -50,13 +50,13 @@ func (r *Reader) findInputs(name string, opts Options) ([]*file, error) {
 		if set := fileSet(name, opts); set != nil {
 			return set, nil
 		}
-		if f := besideMatrix(name, opts); f != nil {
+		if f := r.besideMatrix(name, opts); f != nil {
 			f.Add(matrix.Decision.Remark("read-as-folder", "%s is read with its barcodes and features, so that cells are rows; Options.Format mtx reads it alone, as it is stored", name))
 			return []*file{f}, nil
 		}
 		return []*file{{origin: origin{name: name, opts: opts, size: regularSize(info)}}}, nil
 	}
-	entries, err := os.ReadDir(name)
+	entries, err := r.disk.readDir(name)
 	if err != nil {
 		return nil, cannotRead(name, err)
 	}

@@ -78,7 +78,7 @@ func (f *file) stored(ctx context.Context, path string) (source.Input, error) {
 	in, stream := source.Input{Name: f.name}, f.stdin
 	f.read.Store(0)
 	if stream == nil && f.opts.FS != nil {
-		at, opened, err := disk{f.opts.FS}.openAt(path)
+		at, opened, err := disk{fs: f.opts.FS}.openAt(path)
 		if err != nil {
 			return in, err
 		}

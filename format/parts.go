@@ -54,7 +54,7 @@ func (p *parts) file(f part) *file {
 
 // findParts returns the data files of a folder.
 func (r *Reader) findParts(dir string, opts Options) ([]*file, error) {
-	p := &parts{disk: disk{opts.FS}, dir: dir, opts: opts, byKind: map[string][]part{}, seen: map[string]bool{}, links: []string{"."}}
+	p := &parts{disk: r.disk, dir: dir, opts: opts, byKind: map[string][]part{}, seen: map[string]bool{}, links: []string{"."}}
 	// Links come last, so that what is there twice goes by its own name.
 	for ; len(p.links) > 0; p.links = p.links[1:] {
 		path := p.join(dir, p.links[0])

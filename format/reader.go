@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"sync/atomic"
 
@@ -25,6 +26,7 @@ type Reader struct {
 	memory   int64
 	files    []*file
 	sheet    *file // of Options.Metadata, or nil
+	disk     disk  // while the files are found
 	listings []listing
 	remarks  run.Log        // on folders
 	stream   matrix.Dataset // the files as one, spooled if they come only once
@@ -98,6 +100,8 @@ func (r *Reader) find(opts Options, names []string) error {
 	if opts.Transpose {
 		opts.Expect, opts.Keep = matrix.Contract{Coding: opts.Expect.Coding}, nil // the rest speaks of the file's rows
 	}
+	r.disk = disk{opts.FS, map[string][]fs.DirEntry{}}
+	defer clear(r.disk.listed)
 	if documents, err := r.findDocuments(names, opts); err != nil {
 		return err
 	} else if documents != nil {

@@ -20,6 +20,7 @@ const sampleDepth = 5
 
 // sampleSearch finds what Cell Ranger has written in and below a folder.
 type sampleSearch struct {
+	disk
 	opts     Options
 	files    []*file
 	listings []listing
@@ -30,7 +31,7 @@ type sampleSearch struct {
 
 // findSamples returns the 10x matrices of a folder, or nil if it has none.
 func (r *Reader) findSamples(dir string, entries []fs.DirEntry, opts Options) ([]*file, error) {
-	s := &sampleSearch{opts: opts}
+	s := &sampleSearch{disk: r.disk, opts: opts}
 	if err := s.visit(dir, entries, opts.Genome, sampleDepth); err != nil || s.files == nil {
 		return nil, err
 	}
@@ -76,7 +77,7 @@ func (s *sampleSearch) visit(dir string, entries []fs.DirEntry, genome string, d
 		s.listings = append(s.listings, l)
 		return nil
 	}
-	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return columns.CompareNaturally(a.Name(), b.Name()) })
+	entries = slices.SortedStableFunc(slices.Values(entries), func(a, b fs.DirEntry) int { return columns.CompareNaturally(a.Name(), b.Name()) })
 	folders, files, others := s.sort(dir, entries)
 	if parent, _ := tenx.ParseStock(filepath.Base(dir)); parent.ByGenome && folders != nil || slices.Contains(folders, genome) {
 		chosen, err := counts.ChooseGenome(dir, folders, genome)
@@ -94,7 +95,7 @@ func (s *sampleSearch) visit(dir string, entries []fs.DirEntry, genome string, d
 		if size, ok := files[name]; ok {
 			s.files = append(s.files, &file{origin: origin{name: path, opts: opts, size: size}})
 		} else if depth > 0 && isFolder[name] {
-			below, err := os.ReadDir(path)
+			below, err := s.readDir(path)
 			if err != nil {
 				s.unread = cannotRead(path, err)
 			}
@@ -161,13 +162,13 @@ func (s *sampleSearch) sort(dir string, entries []fs.DirEntry) (folders []string
 }
 
 // besideMatrix returns the input of a matrix that has its barcodes or features beside it, or nil.
-func besideMatrix(path string, opts Options) *file {
+func (r *Reader) besideMatrix(path string, opts Options) *file {
 	dir, base := filepath.Dir(path), filepath.Base(path)
 	// Turned, a 10x matrix has its folder's rows, but options would count the other side.
 	if !tenx.IsMatrix(base) || opts.Format != "" && !strings.EqualFold(opts.Format, tenxFolder.name) || opts.Transpose && opts.Selects() {
 		return nil
 	}
-	entries, _ := os.ReadDir(dir) // or there is nothing to be seen beside it
+	entries, _ := r.disk.readDir(dir) // or there is nothing to be seen beside it
 	members := tenx.Siblings(base, list(dir, entries).names)
 	if len(members) == 1 || len(members) == 2 && opts.Transpose {
 		return nil

@@ -89,7 +89,7 @@ func (o *shareOrder) start(ctx context.Context, p portion, slice *source.Slice) 
 	if f.opts.Expect.IndexBase = p.IndexBase; p.Names != nil {
 		f.opts.Expect.Names, f.opts.Expect.LabelNames = p.Names, p.LabelNames
 	}
-	info, err := disk{f.opts.FS}.stat(f.name)
+	info, err := disk{fs: f.opts.FS}.stat(f.name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, typed(f.name, fmt.Errorf("%w; it was removed, or not every machine has it under that name", cannotRead(f.name, err)))
