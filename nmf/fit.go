@@ -46,14 +46,18 @@ type Options struct {
 
 	// Tol is the [Model.Residual] at which the fit stops. The default is 1e-4, or 1e-3 under KL.
 	Tol float64
-	// Iterations is the most that the fit makes, by default 2,000. If they do not
-	// reach Tol, the model says so in [Model.Converged] and in a remark.
+	// Iterations, if not 0, stops the fit after so many. If they do not reach Tol, the model
+	// says so in [Model.Converged] and in a remark. Otherwise a fit that has not reached Tol
+	// after 10,000 gives a [*matrix.AccuracyError].
 	Iterations int
 
 	Threads  int   // 0 for every processor; the result does not depend on it
 	Memory   int64 // in bytes; 0 for three quarters of the machine's
 	Progress matrix.Progress
 }
+
+// mostIterations is ten times what ordinary data needs. It is a variable for the tests.
+var mostIterations = 10_000
 
 func (o Options) check() error {
 	switch {
@@ -72,7 +76,7 @@ func (o Options) problem() parts.Problem {
 	if o.Loss == KL {
 		tol = 1e-3
 	}
-	return parts.Problem{K: o.K, KL: o.Loss == KL, Tol: cmp.Or(o.Tol, tol), Iterations: cmp.Or(o.Iterations, 2000), Threads: o.Threads, Progress: o.Progress}
+	return parts.Problem{K: o.K, KL: o.Loss == KL, Tol: cmp.Or(o.Tol, tol), Iterations: cmp.Or(o.Iterations, mostIterations), Threads: o.Threads, Progress: o.Progress}
 }
 
 // forDocuments returns the options with the default weights of documents. KL models the counts themselves.
@@ -132,6 +136,10 @@ func fit(ctx context.Context, data *dataset.Set, opts Options) (*Model, error) {
 	r, err := parts.Fit(ctx, prepared.Rows, problem)
 	if err != nil {
 		return nil, err
+	}
+	if opts.Iterations == 0 && !(r.Residual <= problem.Tol) {
+		return nil, &matrix.AccuracyError{Solver: "NMF", Tolerance: problem.Tol, Reached: r.Residual, Advice: "the parts still change after " +
+			run.Counted(r.Iterations, "iteration") + "; lower Options.K, loosen Options.Tol, or give Options.Iterations to take the parts as they are after so many"}
 	}
 	f := facts{
 		Rows: r.Rows, Loss: cmp.Or(opts.Loss, Frobenius), Tol: problem.Tol, Iterations: r.Iterations, Residual: r.Residual,

@@ -182,10 +182,10 @@ func TestLargeFitsAtAnyThreadCount(t *testing.T) {
 }
 
 func TestDivergenceAtAnyThreadCount(t *testing.T) {
-	a, _ := planted(700, 300, 2, .5) // in several segments
+	a, _ := planted(500, 300, 2, .5) // in several segments
 	for _, x := range []matrix.Matrix{a, sparse(a)} {
 		fit := func(threads int) []byte {
-			return testkit.Saved(testkit.Must(nmf.Fit(t.Context(), x, nmf.Options{K: 2, Loss: nmf.KL, Iterations: 4, Threads: threads})))
+			return testkit.Saved(testkit.Must(nmf.Fit(t.Context(), x, nmf.Options{K: 2, Loss: nmf.KL, Iterations: 13, Tol: 1e-12, Threads: threads})))
 		}
 		if !bytes.Equal(fit(1), fit(3)) {
 			t.Errorf("the fit of a %T depends on the threads", x)
@@ -270,6 +270,32 @@ func TestAFitThatIsCutShortSaysSo(t *testing.T) {
 		if m.Converged() || m.Iterations() != 2 || !remarked(m, "not-converged") {
 			t.Errorf("%s: %d iterations leave the residual %g and the remarks %v", loss, m.Iterations(), m.Residual(), m.Remarks())
 		}
+	}
+}
+
+func TestAMissedToleranceIsAnError(t *testing.T) {
+	nmf.GiveUpAfter(t, 2)
+	a, _ := planted(60, 20, 6, .9)
+	for _, loss := range losses {
+		if _, err := nmf.Fit(t.Context(), a, nmf.Options{K: 4, Loss: loss, Tol: 1e-9}); !errors.As(err, new(*matrix.AccuracyError)) {
+			t.Errorf("%s: got %v", loss, err)
+		}
+	}
+}
+
+// Measurements are far from zero, so their parts are much alike. Steps in single entries would crawl.
+func TestMeasurementsConverge(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	w, h := matrix.NewDense[float64](60, 5, nil), matrix.NewDense[float64](5, 12, nil)
+	for _, f := range []*dense{w, h} {
+		for e := range f.Data {
+			f.Data[e] = 1 + random.Float64()
+		}
+	}
+	a := blas.Product(1, blas.N, blas.N, w, h)
+	for _, x := range []matrix.Matrix{a, sparse(a)} {
+		m := testkit.Must(nmf.Fit(t.Context(), x, nmf.Options{K: 4, Loss: nmf.KL, Tol: 1e-5, Iterations: 500}))
+		verify(t, m, x)
 	}
 }
 

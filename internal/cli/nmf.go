@@ -31,7 +31,7 @@ func nmfCommand(a *app) *cobra.Command {
 	kFlag(command, &o.K, "the number of parts")
 	wordFlag(command, &o.Loss, "loss", "what to minimize: the squared error, or the Kullback-Leibler divergence, for counts (default frobenius)", "frobenius", "kl")
 	flags.Var(fractionValue(&o.Tol), "tol", "stop when the residual, the distance from a stationary point, is this small (default 1e-4; 1e-3 for kl)")
-	flags.Var(countValue(&o.Iterations), "iterations", "the most iterations to make (default 2000)")
+	flags.Var(countValue(&o.Iterations), "iterations", "stop after so many iterations, even short of --tol (default: an error after 10,000)")
 	preprocessFlags(command, &o.Preprocess)
 	flags.BoolVar(&o.RawCounts, "raw-counts", false, "do not weight the words of text files (default: --log1p --tfidf --normalize l2, unless --loss kl)")
 	r.addFlags(command, "how much of each part each row has", "the parts, as columns")

@@ -2,6 +2,7 @@ package parts
 
 import (
 	"math"
+	"slices"
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
@@ -64,6 +65,17 @@ func (s *Counts) Solve(w []float64, x matrix.Matrix, i int) {
 	blas.Scale(total, w)
 }
 
+// refine takes one Newton step from scores that leave no value with a mean of 0.
+func (s *Counts) refine(w []float64, x matrix.Matrix, i int) {
+	total := s.gather(x, i)
+	if total > 0 {
+		var h block
+		blas.Scale(1/total, w)
+		s.improve(view(&h, len(s.roots), len(w), s.met), s.slopes(&h, w), w)
+	}
+	blas.Scale(total, w)
+}
+
 // gather notes the entries that count, as the roots of their shares, and returns their total.
 func (s *Counts) gather(x matrix.Matrix, i int) (total float64) {
 	var indices []int32
@@ -73,7 +85,7 @@ func (s *Counts) gather(x matrix.Matrix, i int) (total float64) {
 		if indices != nil {
 			j = int(indices[j])
 		}
-		if v > 0 && sum(s.columns.Row(j)) > 0 {
+		if v > 0 && slices.ContainsFunc(s.columns.Row(j), func(h float64) bool { return h > 0 }) {
 			s.roots, s.met, total = append(s.roots, v), append(s.met, s.columns.Row(j)...), total+v
 		}
 	}
@@ -99,10 +111,11 @@ func (s *Counts) slopes(h *block, w []float64) *block {
 	return scaled
 }
 
+// A row with fewer entries than parts has a singular Hessian, so its step is damped a little.
+const damping = 0x1p-30
+
 // improve takes a Newton step, and reports whether that leaves only rounding.
 func (s *Counts) improve(h, scaled *block, w []float64) (done bool) {
-	// A row with fewer entries than parts has a singular Hessian, so damp the step a little.
-	const damping = 0x1p-30
 	blas.Gemm(1, blas.T, blas.N, 1, scaled, scaled, 0, s.hessian)
 	for c, t := range s.totals {
 		ridge := damping * s.hessian.At(c, c)

@@ -12,7 +12,7 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// divergence minimizes Σ a log(a/y) - a + y, where y is the entry of W H. It makes
+// divergence minimizes Σ a log(a/y) - a + y, where y is the entry of W H. It first makes
 // the multiplicative updates of Lee and Seung (2001), each from a point that momentum
 // has carried on (Hien, Leplat and Gillis, "Block majorization minimization with
 // extrapolation and application to β-NMF", 2024). An iteration is one pass over the rows.
@@ -20,16 +20,22 @@ import (
 // Those updates take hundreds of steps to raise an entry that has once been near zero, and
 // meanwhile seem to have converged. So some iterations are careful: they also find each
 // entry's curvature, which gives it a Newton step to rise by, and the true residual.
+//
+// They also crawl where parts are much alike, as with measurements. So a second stage takes
+// Newton steps in all the entries of a row at once, if there is room for the columns' Hessians.
 type divergence struct {
 	Problem
 	data       *dataset.Set
 	w, lastW   *block
 	h, lastH   *block    // transposed, so that both factors have k columns
 	ahead      *block    // h with its momentum
-	squares    *block    // of the entries of h
 	partTotals []float64 // the column sums of h
 	tally      *tally    // of the last pass
 	workers    []*worker
+
+	newton bool    // the second stage has begun
+	steps  int     // since its momentum was restarted
+	loss   float64 // at its last step
 }
 
 // leastDivergence minimizes the divergence.
@@ -39,15 +45,23 @@ func (p Problem) leastDivergence(ctx context.Context, d *dataset.Set, a *sweep.O
 	if err := start(ctx, p.Threads, a.Halves(), svd, w, h); err != nil {
 		return err
 	}
-	s := &divergence{Problem: p, data: d, w: filled(w, p.K), h: filled(h, p.K), workers: make([]*worker, par.Threads(p.Threads))}
-	s.lastW, s.lastH, s.ahead, s.squares, s.tally = s.w.Clone(), s.h.Clone(), s.h.Clone(), s.h.Clone(), newTally(h.Cols, p.K)
+	s := &divergence{Problem: p, data: d, w: filled(w, p.K), h: filled(h, p.K), workers: make([]*worker, par.Threads(p.Threads)), loss: math.Inf(1)}
+	s.lastW, s.lastH, s.ahead, s.tally = s.w.Clone(), s.h.Clone(), s.h.Clone(), newTally(h.Cols, p.K, p.K)
 	for trigger := p.Tol; ; trigger /= 2 {
 		for residual := math.Inf(1); residual > trigger && r.Iterations < p.Iterations; {
-			careful := r.Iterations%carefulEvery == carefulEvery-1
-			if err := s.iterate(ctx, momentum(r.Iterations), careful); err != nil {
+			if r.Iterations == p.firstStage() {
+				s.takeHessians(ctx)
+			}
+			var err error
+			if s.newton {
+				err = s.newtonStep(ctx)
+			} else {
+				err = s.multiplyStep(ctx, momentum(r.Iterations), r.Iterations%carefulEvery == carefulEvery-1)
+			}
+			if err != nil {
 				return err
 			}
-			if r.Iterations++; careful {
+			if r.Iterations++; s.tally.measured {
 				residual = s.tally.residual(s.partTotals)
 			}
 			p.Progress.Report("iteration", r.Iterations, 0)
@@ -77,8 +91,8 @@ func filled(vectors *block, k int) *block {
 // gets a mean of zero, and no entry becomes subnormal.
 const least = 0x1p-50
 
-// iterate updates both factors.
-func (s *divergence) iterate(ctx context.Context, weight float64, careful bool) error {
+// lookAhead carries the parts on by their momentum.
+func (s *divergence) lookAhead(weight float64) {
 	s.partTotals = columnSums(s.h)
 	carry(s.ahead.Data, s.h.Data, s.lastH.Data, weight)
 	// A part can grow as its scores shrink at no cost, so nothing would ever slow that down.
@@ -89,18 +103,20 @@ func (s *divergence) iterate(ctx context.Context, weight float64, careful bool) 
 			row[c] *= total / scales[c]
 		}
 	}
-	if careful {
-		square(s.squares.Data, s.h.Data)
-	}
-	err := s.pass(ctx, func(own *worker, b matrix.Block, w, last *block) {
-		ahead, g := own.scratch(w.Rows, careful)
+}
+
+// multiplyStep makes the multiplicative updates of both factors.
+func (s *divergence) multiplyStep(ctx context.Context, weight float64, careful bool) error {
+	s.lookAhead(weight)
+	err := s.pass(ctx, s.ahead, func(own *worker, w, last *block) {
+		ahead, g := own.scratch(careful)
 		carry(ahead.Data, w.Data, last.Data, weight)
-		own.toRows(g, b, ahead, s.h, s.squares)
+		own.toRows(g, ahead)
 		for i := range w.Rows {
-			own.steps += dataset.Weight(b, i) * g.stepSquare(i, ahead.Row(i), s.partTotals)
+			own.steps += own.weight(i) * g.stepSquare(i, ahead.Row(i), s.partTotals)
 			g.update(i, w.Row(i), last.Row(i), ahead.Row(i), s.partTotals)
 		}
-		own.toColumns(b, w, s.ahead, careful)
+		own.toColumns(w, careful)
 	})
 	if err != nil {
 		return err
@@ -129,16 +145,15 @@ func carry(dst, x, last []float64, weight float64) {
 func (s *divergence) judge(ctx context.Context, r *Result) error {
 	s.partTotals = columnSums(s.h)
 	gram := blas.Product(s.Threads, blas.T, blas.N, s.h, s.h)
-	err := s.pass(ctx, func(own *worker, b matrix.Block, w, _ *block) {
-		exact, spare := own.scratch(w.Rows, false)
-		counts := NewCounts(s.h, s.partTotals)
+	err := s.pass(ctx, s.h, func(own *worker, w, _ *block) {
+		exact, spare := own.scratch(false)
 		for i := range w.Rows {
-			counts.Solve(exact.Row(i), b.Values, i)
+			own.counts.Solve(exact.Row(i), own.segment.Values, own.first+i)
 		}
-		own.toColumns(b, exact, s.h, true)
-		blas.Gemm(1, blas.N, blas.N, 1, exact, gram, 0, spare.ratios)
+		own.toColumns(exact, true)
+		own.multiply(spare.ratios, blas.N, exact, gram)
 		for i := range w.Rows {
-			own.squares += dataset.Weight(b, i) * blas.Dot(exact.Row(i), spare.ratios.Row(i))
+			own.squares += own.weight(i) * blas.Dot(exact.Row(i), spare.ratios.Row(i))
 		}
 	})
 	if err != nil {
@@ -157,17 +172,21 @@ func (s *divergence) judge(ctx context.Context, r *Result) error {
 	return nil
 }
 
-// pass visits the rows with their scores, and adds up the workers' tallies in order.
-func (s *divergence) pass(ctx context.Context, visit func(own *worker, b matrix.Block, w, last *block)) error {
+// pass visits each slab with its scores, and adds up the workers' tallies in order.
+func (s *divergence) pass(ctx context.Context, h *block, visit func(own *worker, w, last *block)) error {
 	s.tally.clear()
-	rows := s.data.PassRows()
-	work := 8 * (float64(s.K)*float64(2*s.h.Rows+4*rows) + 2*float64(rows)*s.data.RowEntries())
+	rows, curvatures := s.data.PassRows(), s.tally.curvatures.Cols
+	work := 8 * (float64(s.K+curvatures)*float64(s.h.Rows+s.slabRows()) + 2*float64(s.slabRows())*(float64(s.K)+s.data.RowEntries()) + 3*float64(s.K)*s.data.RowEntries())
 	return s.data.Each(ctx, dataset.Segments{Threads: s.Threads, Rows: rows, Work: work}, func(id int, b matrix.Block, first int) error {
 		if s.workers[id] == nil {
-			s.workers[id] = &worker{tally: newTally(s.h.Rows, s.K)}
+			s.workers[id] = &worker{tally: newTally(s.h.Rows, s.K, curvatures), counts: NewCounts(h, s.partTotals)}
 		}
-		rowsOf := func(m *block) *block { return matrix.NewDense(b.Len(), s.K, m.Data[first*s.K:][:b.Len()*s.K]) }
-		visit(s.workers[id], b, rowsOf(s.w), rowsOf(s.lastW))
+		own := s.workers[id]
+		own.counts.columns, own.counts.totals = h, s.partTotals
+		var w, last block
+		own.eachSlab(b, h, func(from, to int) {
+			visit(own, view(&w, to-from, s.K, s.w.Data[(first+from)*s.K:]), view(&last, to-from, s.K, s.lastW.Data[(first+from)*s.K:]))
+		})
 		return nil
 	}, func(id int) error {
 		s.tally.merge(s.workers[id].tally)
@@ -176,16 +195,18 @@ func (s *divergence) pass(ctx context.Context, visit func(own *worker, b matrix.
 	})
 }
 
+// slabRows returns the most rows that a worker has at a time.
+func (s *divergence) slabRows() int {
+	if s.data.Schema().Sparse {
+		return 1
+	}
+	return min(s.data.PassRows(), s.w.Rows)
+}
+
 func columnSums(m *block) []float64 {
 	sums := make([]float64, m.Cols)
 	for i := range m.Rows {
 		blas.Axpy(1, m.Row(i), sums)
 	}
 	return sums
-}
-
-func square(dst, x []float64) {
-	for i, v := range x {
-		dst[i] = v * v
-	}
 }

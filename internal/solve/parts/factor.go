@@ -21,15 +21,21 @@ type factor[F matrix.Float] struct {
 	coupling  *matrix.Dense[F] // -G over its diagonal, with zeros on that
 }
 
+const mostSweeps = 40
+
 func newFactor[F matrix.Float](p Problem, x, target *matrix.Dense[F], stored int) *factor[F] {
 	return &factor[F]{
 		k: p.K, asked: p.Threads, x: x, target: target,
 		// A sweep costs k operations for each of x, and the product one for each entry of the
 		// matrix. Parts that are much alike need many sweeps, which a small factor can afford.
-		sweeps: max(min(1+stored/(2*p.K*x.Cols), 10), min(1<<19/(p.K*p.K*x.Cols), 40), 3),
+		sweeps: max(min(1+stored/(2*p.K*x.Cols), 10), min(1<<19/(p.K*p.K*x.Cols), mostSweeps), 3),
 		gram:   matrix.NewDense[float64](p.K, p.K, nil), curvature: make([]float64, p.K), coupling: matrix.NewDense[F](p.K, p.K, nil),
 	}
 }
+
+// deepen adds sweeps. A fit is slow when its parts are much alike, and the momentum then fails
+// unless each factor nearly solves its problem.
+func (f *factor[F]) deepen() { f.sweeps = min(2*f.sweeps, mostSweeps) }
 
 // runs returns into how many runs the columns are cut, each a task with sums of its own.
 func (f *factor[F]) runs() int { return min(max(f.x.Cols/max(4*f.k, 512), 1), 64) }

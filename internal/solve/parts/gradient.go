@@ -1,11 +1,7 @@
 package parts
 
 import (
-	"math"
-
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -67,8 +63,9 @@ type tally struct {
 	products, squares float64 // Σ a y and Σ y²
 }
 
-func newTally(cols, k int) *tally {
-	return &tally{gradient: gradient{matrix.NewDense[float64](cols, k, nil), matrix.NewDense[float64](cols, k, nil)}, totals: make([]float64, k)}
+// newTally returns a tally with so many curvatures for each column: k, or all that [products] has.
+func newTally(cols, k, curvatures int) *tally {
+	return &tally{gradient: gradient{matrix.NewDense[float64](cols, k, nil), matrix.NewDense[float64](cols, curvatures, nil)}, totals: make([]float64, k)}
 }
 
 func (t *tally) clear() {
@@ -98,104 +95,4 @@ func (t *tally) divergence(partTotals []float64) float64 {
 // residual returns [Result.Residual]. In the χ² metric, the squared error is about twice the divergence.
 func (t *tally) residual(partTotals []float64) float64 {
 	return relative(t.steps/t.volume, 2*t.divergence(partTotals)/t.volume)
-}
-
-// worker is one thread's tally and room.
-type worker struct {
-	*tally
-	scores, squared, means, row []float64
-}
-
-// scratch returns room for so many rows of W, and for the gradient in them.
-func (own *worker) scratch(rows int, careful bool) (*block, gradient) {
-	k := len(own.totals)
-	own.scores = kernel.Grow(own.scores, 3*rows*k)
-	part := func(n int) *block { return matrix.NewDense(rows, k, own.scores[n*rows*k:][:rows*k]) }
-	return part(0), gradient{part(1), part(2)}.careful(careful)
-}
-
-// toRows sets the gradient in the scores w of some rows, given Hᵀ and its squares.
-func (own *worker) toRows(g gradient, b matrix.Block, w, h, squares *block) {
-	b.Weights = nil // a row's own scores do not depend on its weight
-	sums, terms := [2]*block{g.ratios, g.curvatures}, [2]*block{h, squares}
-	own.quotients(b, w, h, g.curvatures != nil, false,
-		func(power int, q *block) { blas.Gemm(1, blas.N, blas.N, 1, q, terms[power], 0, sums[power]) },
-		func(power, i int, indices []int32, q []float64) {
-			sum, lines := sums[power].Row(i), terms[power].Data
-			clear(sum)
-			for e, j := range indices {
-				kernel.Active.Float64.Axpy(q[e], lines[int(j)*w.Cols:][:w.Cols], sum)
-			}
-		})
-}
-
-// toColumns adds some rows to the tally.
-func (own *worker) toColumns(b matrix.Block, w, h *block, careful bool) {
-	for i := range w.Rows {
-		blas.Axpy(dataset.Weight(b, i), w.Row(i), own.totals)
-	}
-	own.squared = kernel.Grow(own.squared, len(w.Data))
-	if own.measured = careful; careful {
-		square(own.squared, w.Data)
-	}
-	sums, terms := [2]*block{own.ratios, own.curvatures}, [2]*block{w, matrix.NewDense(w.Rows, w.Cols, own.squared)}
-	own.quotients(b, w, h, careful, careful,
-		func(power int, q *block) { blas.Gemm(1, blas.T, blas.N, 1, q, terms[power], 1, sums[power]) },
-		func(power, i int, indices []int32, q []float64) {
-			term, lines := terms[power].Row(i), sums[power].Data
-			for e, j := range indices {
-				kernel.Active.Float64.Axpy(q[e], term, lines[int(j)*w.Cols:])
-			}
-		})
-}
-
-// quotients finds y = w hᵀ for some rows. It passes on the weighted a/y as power 0 and,
-// if asked twice, a/y² as power 1: dense rows all at once, and sparse ones one by one.
-func (own *worker) quotients(b matrix.Block, w, h *block, twice, measure bool, dense func(power int, q *block), sparse func(power, i int, indices []int32, q []float64)) {
-	var indices []int32
-	if dataset.SchemaOf(b.Values).Sparse {
-		for i := range w.Rows {
-			indices, own.row = dataset.StoredRow(own.row, b.Values, i)
-			own.means = kernel.Grow(own.means, 2*len(indices))
-			y, second, scores := own.means[:len(indices)], own.means[len(indices):], w.Row(i)
-			for e, j := range indices {
-				y[e] = kernel.Active.Float64.Dot(scores, h.Data[int(j)*w.Cols:])
-			}
-			own.divide(y, second, dataset.Weight(b, i), twice, measure)
-			if sparse(0, i, indices, y); twice {
-				sparse(1, i, indices, second)
-			}
-		}
-		return
-	}
-	size := w.Rows * h.Rows
-	own.means = kernel.Grow(own.means, 2*size)
-	y, second := matrix.NewDense(w.Rows, h.Rows, own.means[:size]), matrix.NewDense(w.Rows, h.Rows, own.means[size:])
-	blas.Gemm(1, blas.N, blas.T, 1, w, h, 0, y)
-	for i := range y.Rows {
-		_, own.row = dataset.StoredRow(own.row, b.Values, i)
-		own.divide(y.Row(i), second.Row(i), dataset.Weight(b, i), twice, measure)
-	}
-	if dense(0, y); twice {
-		dense(1, second)
-	}
-}
-
-// divide replaces the means of the worker's row by its first quotients. A mean of 0 gives 0.
-func (own *worker) divide(means, second []float64, weight float64, twice, measure bool) {
-	row := own.row[:len(means)]
-	for e := 0; e < len(means) && measure; e++ {
-		if a, y := row[e], means[e]; a > 0 && y > 0 {
-			own.volume, own.logs, own.products = own.volume+weight*a, own.logs+weight*a*math.Log(a/y), own.products+weight*a*y
-		}
-	}
-	for e, y := range means {
-		var inverse float64
-		if y > 0 {
-			inverse = 1 / y
-		}
-		if means[e] = weight * row[e] * inverse; twice {
-			second[e] = means[e] * inverse
-		}
-	}
 }

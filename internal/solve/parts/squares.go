@@ -93,8 +93,12 @@ type squares[F matrix.Float] struct {
 // iterate goes on until the residual meets the tolerance or is noise, or r has counted
 // so many iterations. It returns the squared error of the factors that it leaves.
 func (s *squares[F]) iterate(ctx context.Context, r *Result, most int, noise float64) (loss float64, err error) {
+	const deepenEvery = 100 // iterations
 	for before := math.Inf(1); r.Iterations < most; before = loss {
-		r.Iterations++
+		if r.Iterations++; r.Iterations%deepenEvery == 0 {
+			s.scores.deepen()
+			s.parts.deepen()
+		}
 		s.parts.square()
 		if err := s.pose(ctx, sweep.Forward, s.scores, s.parts); err != nil {
 			return 0, err

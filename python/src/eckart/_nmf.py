@@ -27,6 +27,7 @@ class NMF(Transformer):
         The `residual_` at which the fit stops. 0 means 1e-4, or 1e-3 for the Kullback-Leibler loss.
     max_iter
         The most iterations. If they do not reach `tol`, there is a warning and `converged_` is False.
+        With None, a fit that has not reached `tol` after 10,000 raises an error.
     init, solver, random_state, shuffle, verbose, l1_ratio
         Accepted and ignored, but that init="custom" is refused. The start always comes from the SVD.
     alpha_W, alpha_H
@@ -68,7 +69,7 @@ class NMF(Transformer):
         solver: str = "cd",
         beta_loss: str | float = "frobenius",
         tol: float = 0.0,
-        max_iter: int = 2000,
+        max_iter: int | None = None,
         random_state: RandomState = None,
         alpha_W: float = 0.0,
         alpha_H: float | Literal["same"] = "same",
@@ -108,7 +109,7 @@ class NMF(Transformer):
             k = _settings.count("n_components", self.n_components)
         if rows and cols and k > min(rows, cols):
             raise ValueError(f"n_components={k} must be at most n_samples={rows} and n_features={cols}")
-        iterations = _settings.count("max_iter", self.max_iter)
+        iterations = 0 if self.max_iter is None else _settings.count("max_iter", self.max_iter)
         own = {"k": k, "loss": _LOSSES[self.beta_loss], "tol": self.tol, "iterations": iterations}
         return _settings.merge(own, self.options, self._parameters)
 
