@@ -88,7 +88,7 @@ func (l *Lists) Each(ctx context.Context, use func([]List) error) error {
 	rows, cols := l.model.Dims()
 	k := l.model.K()
 	listBytes := float64(listedBytes*l.opts.Top + 8*k + 256)
-	need := size{cols: float64(cols)}.catalogue(k) + listBytes
+	need := size{cols: float64(cols)}.catalogue(k) + deskBytes(k) + listBytes
 	if l.data != nil {
 		need += lookupBytes * float64(len(l.model.rows.Names)+len(l.model.columns.Names))
 	}

@@ -23,6 +23,7 @@ func Suffices(t *testing.T, name string, work func(ctx context.Context, memory i
 		return 0
 	}
 	p := &probe{Context: t.Context(), step: uint64(refusal.Need / 4)}
+	runtime.GC() // a pool keeps what earlier work left in it through one collection
 	before := p.measure()
 	if err := work(p, refusal.Need); err != nil {
 		t.Errorf("%s: it asked for %d bytes, and then: %v", name, refusal.Need, err)
