@@ -47,7 +47,5 @@ func Example() {
 	// circle
 	// loadings
 	// outliers
-	// t2
-	// q
 	// causes
 }
