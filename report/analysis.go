@@ -96,7 +96,11 @@ func (e explanation) rotatedArrows(m *pca.Model, rotated *pca.Variables, axes pa
 	}
 	turn := blas.Product(1, blas.N, blas.N, m.Components(), rotated.Loadings)
 	for c, variance := range m.ExplainedVariance() {
-		blas.Scale(map[bool]float64{true: 1 / math.Sqrt(variance)}[variance > 0], turn.Row(c))
+		if variance > 0 {
+			blas.Scale(1/math.Sqrt(variance), turn.Row(c))
+		} else {
+			clear(turn.Row(c))
+		}
 	}
 	arrows[0].Axes, arrows[0].Values = axes, blas.Product(1, blas.N, blas.N, arrows[0].Values, turn)
 	return arrows

@@ -7,7 +7,6 @@ import (
 	"github.com/eckart-go/eckart/concept"
 	"github.com/eckart-go/eckart/internal/report/page"
 	"github.com/eckart-go/eckart/internal/report/summary"
-	"github.com/eckart-go/eckart/matrix"
 )
 
 // concepts plots the rows that the model holds, and needs the data only for their colours.
@@ -19,7 +18,7 @@ func (d *drawing) concepts(ctx context.Context, m *concept.Model) error {
 			return err
 		}
 		if !slices.Equal(all.RowNames(), rows.Names) {
-			return &matrix.OptionError{Option: "Color", Problem: "the rows are not those that the model was fitted to"}
+			return d.otherRows()
 		}
 	}
 	treatment := append(m.Contract().Steps, "not centred")

@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -61,6 +62,19 @@ func TestEveryKindGivesAPageWithoutItsFolder(t *testing.T) {
 					}
 				}
 			})
+		}
+	}
+}
+
+func TestTheScreeOfAScalingHasEveryNegativeEigenvalue(t *testing.T) {
+	dune := testkit.Must(format.Read(t.Context(), format.Options{}, testkit.Data(t, "biology/ecology/dune.csv")))
+	for _, k := range []int{2, 14} { // 14 are positive, and 5 negative
+		m := testkit.Must(mds.Fit(t.Context(), dune, mds.Options{K: k, Distance: mds.BrayCurtis}))
+		var scree, cumulative strings.Builder
+		figures := testkit.Must(report.New(t.Context(), m, nil, report.Options{})).Figures()
+		testkit.Must(k, errors.Join(figures[0].WriteSVG(&scree), figures[1].WriteSVG(&cumulative)))
+		if bars := strings.Count(scree.String(), `z" fill="#d55e00"`); bars != 5 || k == 14 && !strings.Contains(cumulative.String(), "k = 14: 100.0%") {
+			t.Errorf("with %d axes %d bars hang below, or the shares do not end at 100%%", k, bars)
 		}
 	}
 }

@@ -180,8 +180,17 @@ func (d *drawing) plotHeld(ctx context.Context, axes page.Axes, coordinates *mat
 	case err != nil || read == coordinates.Rows:
 		return rows, err
 	case asked:
-		return nil, matrix.OptionErrorf(map[bool]string{true: "Color", false: "Marker"}[d.Color != ""], "the rows are not those that the model was fitted to")
+		return nil, d.otherRows()
 	}
 	d.data = nil
 	return d.plotHeld(ctx, axes, coordinates, label)
+}
+
+// otherRows is the error for colours or shapes from rows that a model does not hold.
+func (o Options) otherRows() error {
+	option := "Color"
+	if o.Color == "" {
+		option = "Marker"
+	}
+	return matrix.OptionErrorf(option, "the rows are not those that the model was fitted to")
 }

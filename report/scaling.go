@@ -2,7 +2,6 @@ package report
 
 import (
 	"context"
-	"strings"
 
 	"github.com/eckart-go/eckart/internal/report/figure"
 	"github.com/eckart-go/eckart/internal/report/page"
@@ -39,10 +38,10 @@ func (d *drawing) mds(ctx context.Context, m *mds.Model) error {
 	}
 	spectrum := page.Spectrum{Noun: "coordinate", Quantity: "inertia"}
 	if negative.Least < 0 && o.Landmarks == 0 {
-		spectrum.Negative = []float64{negative.Least / m.Total()}
+		spectrum.Negative, spectrum.NegativeCount = summary.SharesOf(m.NegativeEigenvalues(), m.Total()), negative.Count
 		d.Facts = append(d.Facts, page.Fact{Name: "Least eigenvalue", Value: figure.Round(negative.Least, 4), Detail: "so the distances are not Euclidean"})
 	}
-	d.Notes = append(d.Notes, strings.Join(summary.NegativeLines(m), ". ")+".")
+	d.Notes = append(d.Notes, summary.NegativeLines(m)...)
 	axes := d.eigenvalues(m, spectrum, o.Landmarks)
 	plotted, err := d.plot(ctx, m, axes, nil)
 	if plotted != nil {

@@ -113,7 +113,7 @@ func evaluate[T any](p browserPage, format string, args ...any) T {
 	const settled = `(async () => {
 		const frame = () => new Promise(requestAnimationFrame);
 		while (document.querySelector("[aria-busy]")) await frame();
-		await frame(); // a resize is noticed in this one, and drawn in the next
+		await frame();
 		await frame();
 	})()`
 	script := settled + `.then(() => ` + fmt.Sprintf(format, args...) + `)`
@@ -210,6 +210,15 @@ func (p browserPage) press(keys string) {
 func (p browserPage) search(query string) {
 	p.Helper()
 	evaluate[bool](p, `Object.assign(document.querySelector("search input"), {value: %q}).dispatchEvent(new Event("input"))`, query)
+	evaluate[bool](p, "true")
+}
+
+// resize waits until the page has its new width and its charts have followed, which takes them a frame more.
+func (p browserPage) resize(width, height int64) {
+	p.Helper()
+	p.do(chromedp.EmulateViewport(width, height))
+	for !evaluate[bool](p, "innerWidth === %d", width) {
+	}
 	evaluate[bool](p, "true")
 }
 

@@ -178,13 +178,22 @@ func TestReportInABrowser(t *testing.T) {
 		p.search("ash")
 		p.drag(.1, .1, .5, .5)
 		p.wantAccessible()
-		p.do(chromedp.EmulateViewport(390, 800))
+		p.resize(390, 800)
 		p.darken()
 		p.choose("#scores select", "PC3 and PC4")
 		p.wantLegible()
 		if back := evaluate[string](p, `getComputedStyle(document.documentElement).backgroundColor`); back != "rgb(17, 21, 27)" {
 			t.Errorf("the dark page is %s", back)
 		}
+		p.wantAccessible()
+	})
+
+	t.Run("rows in the order of time, on a phone", func(t *testing.T) {
+		p := openReport(chromium, t, "pca", filepath.Join(testkit.Root(t), "examples", "pump-normal.csv"), "--scale", "-k", "2")
+		p.resize(390, 800)
+		p.search("2025-03-03T07:00")
+		p.wantCount("#t2 .ring.found, #q .ring.found", 2)
+		p.wantLegible()
 		p.wantAccessible()
 	})
 
@@ -255,7 +264,7 @@ func TestReportInABrowser(t *testing.T) {
 			t.Errorf("the contributions to PC11 are, negated, %v", shares)
 		}
 		p.choose(table+" select", "PC1 to PC8")
-		p.do(chromedp.EmulateViewport(700, 1000)) // A4 within its margins
+		p.resize(700, 1000) // A4 within its margins
 		call(p, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"})
 		if cut := evaluate[[]string](p, `dispatchEvent(new Event("beforeprint")) && [...document.querySelectorAll("td, th, .stage")]
 			.filter(e => e.getBoundingClientRect().right > Math.min(700, e.closest("figure").getBoundingClientRect().right)).map(e => e.textContent)`); len(cut) > 0 {

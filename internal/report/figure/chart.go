@@ -33,7 +33,6 @@ type Series struct {
 	Name  string      `json:"name"` // for the legend, if it needs one
 	X     Values      `json:"x"`
 	Y     Values      `json:"y"`
-	Error Values      `json:"error,omitempty"` // half the length of a whisker at each point, or nil
 	Color color.NRGBA `json:"color"`
 	Bars  bool        `json:"bars"`
 }
@@ -87,9 +86,6 @@ func (c Chart) values(layers []placed) (xs, ys []float64) {
 	}
 	for _, s := range c.Series {
 		xs, ys = append(xs, s.X...), append(ys, s.Y...)
-		for i, e := range s.Error {
-			ys = append(ys, s.Y[i]-e, s.Y[i]+e)
-		}
 	}
 	for _, r := range c.Rules {
 		if r.Vertical {
@@ -161,7 +157,10 @@ func (c Chart) frame(layers []placed) *plot {
 	p.x.from, p.x.to, p.y.from, p.y.to = p.area.left, p.area.right, p.area.bottom, p.area.top
 
 	grid := func(t tick, from, to point) stroke {
-		return line(faded(ink, map[bool]float64{false: .07, true: .3}[t.value == 0]), 1, from, to)
+		if t.value == 0 {
+			return line(faded(ink, .3), 1, from, to)
+		}
+		return line(faded(ink, .07), 1, from, to)
 	}
 	for _, t := range yTicks {
 		y := p.y.at(t.value)
@@ -204,9 +203,6 @@ func (p *plot) series(s Series) {
 		}
 		return
 	}
-	for i, e := range s.Error {
-		p.add(line(faded(s.Color, .6), 1, p.at(s.X[i], s.Y[i]-e), p.at(s.X[i], s.Y[i]+e)))
-	}
 	p.add(line(s.Color, 2, points...))
 	p.labels.avoidLine(points...)
 	if len(points) <= mostMarks {
@@ -230,6 +226,10 @@ func (p *plot) rules(rules []Rule) {
 		places = append(places, place)
 	}
 	for i, r := range rules {
-		p.add(p.labels.place(r.Text, rgb(0xa84a00), places[i], map[bool]float64{false: -math.Pi / 2}[r.Vertical])...)
+		outward := -math.Pi / 2
+		if r.Vertical {
+			outward = 0
+		}
+		p.add(p.labels.place(r.Text, rgb(0xa84a00), places[i], outward)...)
 	}
 }

@@ -1,12 +1,10 @@
 package figure
 
 import (
-	"cmp"
 	"fmt"
 	"image/color"
 	"math"
 	"slices"
-	"strconv"
 )
 
 // Cloud is a set of points with several coordinates, of which a chart shows two.
@@ -48,102 +46,13 @@ type Column struct {
 	Values Values `json:"values"`
 }
 
-// Values are numbers that JSON gives to the precision of a figure, with null for NaN.
-type Values []float64
-
-// Range returns the least and the greatest value that is not NaN.
-func (v Values) Range() (low, high float64) {
-	low, high = math.Inf(1), math.Inf(-1)
-	for _, x := range v {
-		if !math.IsNaN(x) {
-			low, high = min(low, x), max(high, x)
-		}
-	}
-	return low, high
-}
-
-// Digits returns the significant digits that resolve the range to four.
-func (v Values) Digits() int {
-	const digits = 4
-	low, high := v.Range()
-	if !(high > low) {
-		return digits
-	}
-	return digits + int(min(max(0, math.Round(math.Log10(max(-low, high)/(high-low)))), 10))
-}
-
-// MarshalJSON writes whole numbers in full.
-func (v Values) MarshalJSON() ([]byte, error) {
-	text, digits := []byte{'['}, v.Digits()
-	for i, x := range v {
-		if i > 0 {
-			text = append(text, ',')
-		}
-		switch {
-		case math.IsNaN(0 * x):
-			text = append(text, "null"...)
-		case x == math.Trunc(x) && math.Abs(x) < 1e12:
-			text = strconv.AppendInt(text, int64(x), 10)
-		default:
-			text = strconv.AppendFloat(text, x, 'g', digits, 64)
-		}
-	}
-	return append(text, ']'), nil
-}
-
-// Field is a group or a number for each point of a cloud, by which it can be coloured.
-type Field struct {
-	Name   string  `json:"name"`
-	Groups []Group `json:"groups"`
-	Group  []int   `json:"group"`            // for each point its place in Groups, or -1; nil for numbers
-	Values Values  `json:"values,omitempty"` // for each point, or NaN
-	// Missing counts the points that have nothing, before they were thinned.
-	Missing int  `json:"missing"`
-	Label   bool `json:"label"` // it tells what a point is, and so goes with its name
-}
-
-// Group is the points that have the same text in a field.
-type Group struct {
-	Name  string `json:"name"`
-	Count int    `json:"count"` // before they were thinned
-	// Color and Shape are places in the [Palette], or -1 for a group that is "other".
-	Color int `json:"color"`
-	Shape int `json:"shape"`
-}
-
-// GiveStyles deals the colours and the shapes to the largest groups, in their order.
-func (f *Field) GiveStyles() {
-	bySize := make([]*Group, len(f.Groups))
-	for i := range f.Groups {
-		bySize[i] = &f.Groups[i]
-	}
-	slices.SortStableFunc(bySize, func(a, b *Group) int { return b.Count - a.Count })
-	deal := func(most int, place func(*Group) *int) {
-		next := 0
-		for i := range f.Groups {
-			g := &f.Groups[i]
-			if *place(g) = -1; slices.Contains(bySize[:min(most, len(bySize))], g) {
-				*place(g) = next
-				next++
-			}
-		}
-	}
-	deal(MaxGroups, func(g *Group) *int { return &g.Color })
-	deal(MaxShapes, func(g *Group) *int { return &g.Shape })
-}
-
-func (f *Field) of(point int) Group {
-	if f.Group[point] < 0 {
-		return Group{Color: -1, Shape: -1}
-	}
-	return f.Groups[f.Group[point]]
-}
-
 // Len returns the number of points.
 func (c *Cloud) Len() int { return len(c.Labels) }
 
 // Name returns a point's short label, with its number if that is needed.
-func (c *Cloud) Name(point int) string { return c.name(point, Shorten(c.Labels[point], LongestTag)) }
+func (c *Cloud) Name(point int) string {
+	return c.name(point, Shorten(c.Labels[point], c.LongestTag()))
+}
 
 func (c *Cloud) name(point int, label string) string {
 	switch {
@@ -186,8 +95,8 @@ func (c *Cloud) Styles() []Style {
 				styles[i] = c.groupStyle(f.of(i).Color)
 			case math.IsNaN(f.Values[i]):
 				styles[i].Color = Grey
-			default: // in halves, because the whole range may overflow
-				styles[i].Color = Shade((f.Values[i]/2 - low/2) / cmp.Or(high/2-low/2, 1))
+			default:
+				styles[i].Color = Shade(f.share(f.Values[i], low, high))
 			}
 		}
 	}
@@ -225,6 +134,9 @@ func (c *Cloud) legend(f *Field, place func(Group) int, style func(place int) St
 	if low, high := f.Values.Range(); f.Group == nil {
 		if rest = f.Missing; low <= high {
 			l.Low, l.High = Round(low, f.Values.Digits()), Round(high, f.Values.Digits())
+		}
+		if f.Knee > 0 {
+			l.High += " (logarithmic)"
 		}
 	}
 	name := "other"

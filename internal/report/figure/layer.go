@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
+	"unicode"
 )
 
 // Layer is a cloud in a chart.
@@ -22,11 +24,21 @@ type Layer struct {
 	Stretch Values `json:"stretch,omitempty"`
 }
 
-// LongestTag is the most characters of a name within a chart. So it is in the page's script.
-const LongestTag = 26
+// LongestTag returns the most characters of a name within a chart: fewer if they are
+// as wide as those of Chinese, Japanese and Korean.
+func (c *Cloud) LongestTag() int {
+	const usual, wide = 26, 16
+	isWide := func(r rune) bool {
+		return r >= 0x1100 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)
+	}
+	if slices.ContainsFunc(c.Labels, func(label string) bool { return strings.ContainsFunc(label, isWide) }) {
+		return wide
+	}
+	return usual
+}
 
 // Tags returns the names of the points as a chart shows them.
-func (c *Cloud) Tags() []string { return ShortenAll(c.Labels, LongestTag) }
+func (c *Cloud) Tags() []string { return ShortenAll(c.Labels, c.LongestTag()) }
 
 // placed is a layer on two of its cloud's columns.
 type placed struct {

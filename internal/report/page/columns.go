@@ -96,6 +96,7 @@ func (t *tally) field(rows []*Row, c int) *figure.Field {
 			f.Values = append(f.Values, r.Entries[c].Value)
 		}
 		f.Missing += t.doubtful
+		f.Bend()
 		return f
 	}
 	places := t.places()

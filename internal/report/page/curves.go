@@ -23,8 +23,7 @@ type Line struct {
 	Name      string    // for the legend, if it needs one
 	X         []float64 // nil for 1, 2 and so on
 	Y         []float64
-	Error     []float64 // drawn on both sides of Y, or nil
-	Reference bool      // it is only there for comparison, and is grey
+	Reference bool // it is only there for comparison, and is grey
 }
 
 // Cards returns the chart, or nothing if it has no points.
@@ -44,9 +43,6 @@ func (c Curve) Cards() []Card {
 		for _, i := range peaks(len(l.Y), spans, func(i int) float64 { return l.Y[i] }) {
 			if s.X, s.Y = append(s.X, float64(i+1)), append(s.Y, l.Y[i]); l.X != nil {
 				s.X[len(s.X)-1] = l.X[i]
-			}
-			if l.Error != nil {
-				s.Error = append(s.Error, map[bool]float64{false: l.Error[i]}[math.IsNaN(0*l.Error[i])])
 			}
 		}
 		if s.X != nil {
@@ -79,25 +75,4 @@ func logIfWide(chart *figure.Chart) string {
 	}
 	chart.Y.Unit = figure.Logarithmic
 	return logarithmic
-}
-
-// Ranking is a card of named values as bars, in one panel or several.
-type Ranking struct {
-	Name           string // see [FigureName]
-	Title, Caption string
-	Panels         []figure.Panel
-}
-
-// Cards returns the panels that have any bars.
-func (r Ranking) Cards() []Card {
-	bars := figure.Bars{Title: r.Title}
-	for _, p := range r.Panels {
-		if p.Names = figure.ShortenAll(p.Names, longestLabel); len(p.Values) > 0 {
-			bars.Panels = append(bars.Panels, p)
-		}
-	}
-	if bars.Panels == nil {
-		return nil
-	}
-	return []Card{{Name: r.Name, Views: []View{{Figure: bars}}, Caption: r.Caption, Wide: len(bars.Panels) > 2}}
 }

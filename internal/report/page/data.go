@@ -52,6 +52,7 @@ type cloudData struct {
 	Color   int            `json:"color"` // places in Fields, or -1
 	Marker  int            `json:"marker"`
 	Tags    map[int]string `json:"tags"` // of the points whose labels would become alike if they were plainly shortened
+	Longest int            `json:"longestTag"`
 	Opacity float64        `json:"opacity"`
 	Drawn   int            `json:"drawn"` // the script may add points from the rest
 
@@ -104,10 +105,10 @@ func (d *data) view(view View) viewData {
 }
 
 func (d *data) cloud(c *figure.Cloud) cloudData {
-	data := cloudData{Cloud: *c, Color: -1, Marker: -1, Tags: map[int]string{}, Opacity: c.Opacity(), Drawn: c.Len()}
+	data := cloudData{Cloud: *c, Color: -1, Marker: -1, Tags: map[int]string{}, Opacity: c.Opacity(), Drawn: c.Len(), Longest: c.LongestTag()}
 	data.Labels, data.Fields = figure.ShortenAll(c.Labels, d.longest), []*figure.Field{}
 	for i, tag := range data.Cloud.Tags() {
-		if tag != figure.Shorten(data.Labels[i], figure.LongestTag) {
+		if tag != figure.Shorten(data.Labels[i], data.Longest) {
 			data.Tags[i] = tag
 		}
 	}

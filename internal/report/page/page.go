@@ -91,7 +91,7 @@ func (p *page) encode() error {
 			t.fields, p.Cuts = chosenFields, fewer
 		default:
 			t.longest = max(shortest, min(t.longest/2, t.longest*largestData/len(text)))
-			p.Cuts = sprintf("%s, and names are cut to %d characters", fewer, t.longest)
+			p.Cuts = withCounts(fewer+", and names are cut to %d characters", t.longest)
 		}
 	}
 	return err

@@ -42,7 +42,7 @@ func sampleOf(n int, change func(i int, r *Row)) *Rows {
 
 func legendOf(r *Rows) (keys []string) {
 	for _, key := range r.cloud.Legends()[0].Keys {
-		keys = append(keys, sprintf("%s (%d)", key.Text, key.Count))
+		keys = append(keys, key.Text+withCounts(" (%d)", key.Count))
 	}
 	return keys
 }
@@ -75,10 +75,10 @@ func TestThinningKeepsWhatMatters(t *testing.T) {
 	if m := len(r.rows); m != len(kept) || m < randomRows || m > randomRows+1000 || math.Abs(float64(early-m/2)) > 2*math.Sqrt(float64(m)) {
 		t.Errorf("kept %d rows, %d distinct, %d from the first half", m, len(kept), early)
 	}
-	if want := []string{sprintf("common (%d)", n-2), "rare (1)"}; !slices.Equal(legendOf(r), want) {
+	if want := []string{withCounts("common (%d)", n-2), "rare (1)"}; !slices.Equal(legendOf(r), want) {
 		t.Errorf("the legend is %q, want %q", legendOf(r), want)
 	}
-	if caption := r.Scores("")[0].Caption; !strings.Contains(caption, sprintf("Thinned to %d of %d rows", len(r.rows), n-1)) {
+	if caption := r.Scores("")[0].Caption; !strings.Contains(caption, withCounts("Thinned to %d of %d rows", len(r.rows), n-1)) {
 		t.Errorf("the caption is %q", caption)
 	}
 	if !slices.Equal(r.cloud.Numbers, sampleOf(n, change).cloud.Numbers) {
@@ -108,6 +108,20 @@ func TestScaleFollowsTheValues(t *testing.T) {
 	}
 	if l := r.cloud.Legends()[0]; l.Low != "1e+09" || l.High != "1.000000032e+09" {
 		t.Errorf("the scale runs from %s to %s", l.Low, l.High)
+	}
+}
+
+func TestCountsWithALongTailDoNotLookAlike(t *testing.T) {
+	counts := []int{0, 0, 0, 1, 1, 2, 2, 3, 5, 200}
+	r := sampleOf(100, func(i int, r *Row) { r.Entries[0].Text = fmt.Sprint(float64(counts[i%10]) * 1.5) })
+	// The knee is at half the median of the counts above 0, so a count of 5 lies at ln 6 / ln 201.
+	for i, style := range r.cloud.Styles() {
+		if count := float64(counts[(r.rows[i].Number-1)%10]); style.Color != figure.Shade(math.Log1p(count)/math.Log1p(200)) {
+			t.Fatalf("a count of %v has the style %v", count, style)
+		}
+	}
+	if l := r.cloud.Legends()[0]; l.High != "300 (logarithmic)" {
+		t.Errorf("the scale ends at %s", l.High)
 	}
 }
 

@@ -56,7 +56,7 @@ func (r *Rows) title(name string) string {
 	if r == nil || len(r.rows) == r.sample.scored {
 		return name
 	}
-	return sprintf("%s: %d of %d rows", name, len(r.rows), r.sample.scored)
+	return name + withCounts(": %d of %d rows", len(r.rows), r.sample.scored)
 }
 
 func (r *Rows) numberAxis() figure.Axis {
@@ -117,7 +117,7 @@ func (r *Rows) Distances() []Card {
 		Y:     figure.Axis{Title: "Q, the distance from the components", Column: r.q, Unit: figure.Amount},
 		Rules: []figure.Rule{{At: limits.T2, Vertical: true, Text: "T² limit " + figure.Round(limits.T2, 3)}, {At: limits.Q, Text: "Q limit " + figure.Round(limits.Q, 3)}},
 	}
-	caption := sprintf("Rows over a limit: %d of %d. Each limit would hold %s of normally distributed rows.", r.sample.outliers, r.sample.scored, level)
+	caption := withCounts("Rows over a limit: %d of %d. Each limit would hold "+level+" of normally distributed rows.", r.sample.outliers, r.sample.scored)
 	table := Table{Title: "The furthest rows", Header: []string{"name", "row", "T²", "Q"}}
 	if !(limits.Q > 0) {
 		chart.Title, chart.X, chart.Y, chart.Rules = r.title("T²"), r.numberAxis(), t2, chart.Rules[:1]

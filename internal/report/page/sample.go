@@ -163,19 +163,19 @@ func (s *Sample) rows() []*Row {
 // account says which rows are drawn, if not all.
 func (s *Sample) account(drawn int) (text string) {
 	if s.scored < s.seen {
-		text += sprintf(" Incomplete rows are not drawn: %d of %d.", s.seen-s.scored, s.seen)
+		text += withCounts(" Incomplete rows are not drawn: %d of %d.", s.seen-s.scored, s.seen)
 	}
 	if drawn == s.scored {
 		return text
 	}
-	text += sprintf(" Thinned to %d of %d rows: %d at random, the %d at each end of each axis", drawn, s.scored, randomRows, edgeRows)
+	text += withCounts(" Thinned to %d of %d rows: %d at random, the %d at each end of each axis", drawn, s.scored, randomRows, edgeRows)
 	if s.limits.T2 > 0 {
-		text += sprintf(", the %d furthest by each distance", furthestRows)
+		text += withCounts(", the %d furthest by each distance", furthestRows)
 	}
 	if grouping := s.grouping(); slices.ContainsFunc(grouping, (*tally).full) {
-		text += sprintf(", and up to %d of each of the first %d groups", groupRows, trackedGroups)
+		text += withCounts(", and up to %d of each of the first %d groups", groupRows, trackedGroups)
 	} else if len(grouping) > 0 {
-		text += sprintf(", and up to %d of every group", groupRows)
+		text += withCounts(", and up to %d of every group", groupRows)
 	}
 	return text + ". So the edges look more crowded than they are."
 }

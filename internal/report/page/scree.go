@@ -16,8 +16,10 @@ type Spectrum struct {
 	// Either of these, if not nil, has a value for each share, and adds a table. The
 	// singular values also stand in the scree plot.
 	Eigenvalues, Singular []float64
-	// Negative has the shares of eigenvalues below 0, the largest in size first.
-	Negative []float64
+	// Negative has the shares of eigenvalues below 0, the largest in size first. They may be
+	// only some of NegativeCount, which is 0 if it is not known.
+	Negative      []float64
+	NegativeCount int
 	// Suggested, unless it is 0, is the k that a rule would keep.
 	Suggested int
 }
@@ -35,7 +37,10 @@ func (s Spectrum) Cards() []Card {
 	// split draws the components that were kept in blue, and the rest in grey.
 	split := func(ys []float64, bars bool) []figure.Series {
 		series := []figure.Series{{X: xs[:s.K], Y: ys[:s.K], Color: figure.Blue, Bars: bars}}
-		if from := s.K - map[bool]int{false: 1}[bars]; s.K < n {
+		if from := s.K; s.K < n {
+			if !bars { // the line goes on unbroken
+				from--
+			}
 			series = slices.Insert(series, 0, figure.Series{X: xs[from:], Y: ys[from:n], Color: figure.Grey, Bars: bars})
 		}
 		return series
@@ -53,11 +58,16 @@ func (s Spectrum) Cards() []Card {
 		caption = "The singular values, in descending order." + logIfWide(&scree)
 	}
 	if n < len(s.Shares) {
-		caption += sprintf(" These are the first %d of the %d that were found.", n, len(s.Shares))
+		caption += withCounts(" These are the first %d of the %d that were found.", n, len(s.Shares))
 	}
-	if m := min(n, len(s.Negative)); m > 0 {
-		scree.Series = append(scree.Series, figure.Series{Name: "negative eigenvalues", X: xs[:m], Y: s.Negative[:m], Color: figure.Orange, Bars: n <= mostBars})
-		caption += " The negative eigenvalues hang below, the largest first. An axis that is no larger than they are means little."
+	if m := min(max(n, fewest), len(s.Negative)); m > 0 { // there may be more of them than axes were kept
+		places := make([]float64, m)
+		for i := range places {
+			places[i] = float64(i + 1)
+		}
+		scree.X.Include = []float64{.5, float64(max(n, m)) + .5}
+		scree.Series = append(scree.Series, figure.Series{Name: "negative eigenvalues", X: places, Y: s.Negative[:m], Color: figure.Orange, Bars: n <= mostBars})
+		caption = fmt.Sprintf("Each %s's share of the positive eigenvalues. %s An axis that is no larger means little.", s.Noun, s.negativeShown(m))
 	}
 	cumulative := figure.Chart{
 		Title: "Cumulative " + s.Quantity, Height: lowChart, X: x, Y: figure.Axis{Title: "share of the " + s.Quantity, Unit: figure.Share, Include: []float64{1}},
@@ -70,6 +80,19 @@ func (s Spectrum) Cards() []Card {
 	}, s.table(sums)...)
 }
 
+// negativeShown says which negative eigenvalues are drawn, if so many are.
+func (s Spectrum) negativeShown(drawn int) string {
+	switch {
+	case s.NegativeCount == 0:
+		return "The most negative one hangs below; any others were not computed."
+	case s.NegativeCount == 1:
+		return "The one negative eigenvalue hangs below."
+	case drawn < s.NegativeCount:
+		return withCounts("Of the %d negative ones, the largest %d hang below.", s.NegativeCount, drawn)
+	}
+	return withCounts("The %d negative ones hang below, the largest first.", drawn)
+}
+
 func (s Spectrum) table(sums []float64) []Card {
 	values, name, title := s.Eigenvalues, "eigenvalue", "Eigenvalues"
 	if values == nil {
@@ -79,7 +102,7 @@ func (s Spectrum) table(sums []float64) []Card {
 	for i, value := range values[:min(len(values), len(sums))] {
 		table.Rows = append(table.Rows, []Cell{Whole(i + 1), Number(value, 5), Fixed(100*s.Shares[i], 2), Fixed(100*sums[i], 2)})
 	}
-	caption := sprintf("The first %d are kept.", s.K)
+	caption := withCounts("The first %d are kept.", s.K)
 	if s.K == 1 {
 		caption = "The first is kept."
 	}

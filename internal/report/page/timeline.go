@@ -100,7 +100,10 @@ func (t *Timeline) Cards(w Watch) []Card {
 		Style: figure.Style{Color: figure.Blue}, Radius: max(1.3, .7*figure.RadiusFor(len(moments))), Fields: []*figure.Field{state}, Color: state,
 	}
 	for _, m := range moments {
-		cloud.Labels, cloud.Numbers, state.Group = append(cloud.Labels, m.label), append(cloud.Numbers, m.number), append(state.Group, map[bool]int{true: 1}[m.alarm])
+		cloud.Labels, cloud.Numbers = append(cloud.Labels, m.label), append(cloud.Numbers, m.number)
+		if state.Group = append(state.Group, 0); m.alarm {
+			state.Group[len(state.Group)-1] = 1
+		}
 		cloud.Columns[0].Values, cloud.Columns[1].Values = append(cloud.Columns[0].Values, float64(m.number)), append(cloud.Columns[1].Values, m.value)
 	}
 	chart := figure.Chart{
@@ -118,7 +121,7 @@ func (t *Timeline) Cards(w Watch) []Card {
 		}
 	}
 	if t.width > 0 {
-		w.Caption += sprintf(" Of every %d rows, the lowest, the highest and the highest alarm are drawn; the counts are of all.", t.width+1)
+		w.Caption += withCounts(" Of every %d rows, the lowest, the highest and the highest alarm are drawn; the counts are of all.", t.width+1)
 	}
 	return []Card{{Name: w.Name, Views: []View{{Figure: chart}}, Caption: w.Caption, Wide: true}}
 }

@@ -89,7 +89,7 @@ const mostExplained = 1000
 // firstOnly returns a sentence if the views lack some components.
 func (v Variables) firstOnly() string {
 	if k := min(v.components(), mostExplained); k < len(v.Axes.Names) {
-		return sprintf(" There is room for the first %d of the %d.", k, len(v.Axes.Names))
+		return withCounts(" There is room for the first %d of the %d.", k, len(v.Axes.Names))
 	}
 	return ""
 }
@@ -118,7 +118,7 @@ func (v Variables) Explain(title, caption string) []Card {
 		return View{Figure: bars}
 	})
 	if each < v.count() {
-		caption += sprintf(" Each panel has the %d of the %d that lie furthest toward its ends, on a scale of its own.", each, v.count())
+		caption += withCounts(" Each panel has the %d of the %d that lie furthest toward its ends, on a scale of its own.", each, v.count())
 	}
 	wide := min(panels, v.components())*(2+min(each, v.count())) > linesOfAMap
 	return []Card{{Name: loadingsFigure, Choice: componentsChoice, Views: views, Caption: caption + v.firstOnly(), Wide: wide}}
@@ -160,7 +160,7 @@ func (v Variables) Table(title, caption string) []Card {
 		return View{Table: table}
 	})
 	if !whole {
-		caption += sprintf(" Of the %d variables, the table has the %d that lead on each component.", v.count(), leading)
+		caption += withCounts(" Of the %d variables, the table has the %d that lead on each component.", v.count(), leading)
 	}
 	return []Card{{Choice: componentsChoice, Views: views, Caption: caption + v.firstOnly()}}
 }

@@ -1,6 +1,7 @@
 // A card's panels of named values.
 
-import { extent, html, isolated, part, rounded } from "./dom.js";
+import { html, isolated, part } from "./dom.js";
+import { extent, rounded } from "./numbers.js";
 import { state } from "./state.js";
 
 /** @param {Panel} panel */

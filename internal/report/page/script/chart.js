@@ -3,9 +3,10 @@
 import { button, html, part, refill, svg } from "./dom.js";
 import { paintDots } from "./dots.js";
 import { drawAxes, layOut } from "./frame.js";
+import { holds } from "./geometry.js";
 import { listenToKeys } from "./keys.js";
-import { clamp, holds } from "./labels.js";
 import { drawLegends } from "./legend.js";
+import { clamp } from "./numbers.js";
 import { listenToPointers } from "./pointers.js";
 import { drawShapes } from "./shapes.js";
 import { isSelected, state } from "./state.js";

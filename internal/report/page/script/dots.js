@@ -1,7 +1,7 @@
 // Paints the points of a chart's clouds, which are too many to be elements.
 
 import { html } from "./dom.js";
-import { holds } from "./labels.js";
+import { holds } from "./geometry.js";
 import { isDark, looksOf, outline, plainLook, shapeCount } from "./looks.js";
 import { isPicked, isSelected, state } from "./state.js";
 

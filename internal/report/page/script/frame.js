@@ -1,7 +1,8 @@
 // Lays a chart out at the width that it has, and draws its axes.
 
 import { svg } from "./dom.js";
-import { holds, textWidth } from "./labels.js";
+import { holds } from "./geometry.js";
+import { textWidth } from "./labels.js";
 import { equalized, narrowed, position, scaleFor, ticksOf } from "./scale.js";
 import { isPicked, state, tagOf } from "./state.js";
 
@@ -15,9 +16,8 @@ export function layOut(chart, room, zoom) {
     return { layer, cloud, xs, ys };
   });
   const rules = (/** @type {boolean} */ vertical) => chart.rules.filter((rule) => rule.vertical === vertical).map((rule) => rule.at);
-  const whiskers = chart.series.flatMap(({ y, error }) => error?.flatMap((e, i) => [y[i] - e, y[i] + e]) ?? []);
   const wholeX = scaleFor(chart.x, rules(true).concat(...layers.map((l) => l.xs), ...chart.series.map((s) => s.x)));
-  const wholeY = scaleFor(chart.y, rules(false).concat(whiskers, ...layers.map((l) => l.ys), ...chart.series.map((s) => s.y)));
+  const wholeY = scaleFor(chart.y, rules(false).concat(...layers.map((l) => l.ys), ...chart.series.map((s) => s.y)));
   const width = chart.height ? room : Math.min(room, 640);
 
   const within = (/** @type {number} */ left) => {

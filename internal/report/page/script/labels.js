@@ -1,6 +1,8 @@
 // Places names so that none touches another or the edge, and each covers as little as it can.
 
 import { svg } from "./dom.js";
+import { along, apart, holds, overlap } from "./geometry.js";
+import { clamp } from "./numbers.js";
 
 const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 
@@ -11,21 +13,6 @@ export function textWidth(text, bold = false) {
     ruler.font = font;
   }
   return ruler.measureText(text).width;
-}
-
-/** @param {Box} box @param {Point} point */
-export const holds = (box, { x, y }, margin = 0) => x >= box.left - margin && x <= box.right + margin && y >= box.top - margin && y <= box.bottom + margin;
-
-/** @param {Box} a @param {Box} b */
-const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-
-/** @param {number} value @param {number} low @param {number} high */
-export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-
-/** Points along a line, for labels to keep off. @param {Point} from @param {Point} to */
-export function along(from, to) {
-  const steps = Math.min(150, Math.ceil(Math.hypot(to.x - from.x, to.y - from.y) / 6));
-  return Array.from({ length: steps }, (_, i) => ({ x: to.x + (i / steps) * (from.x - to.x), y: to.y + (i / steps) * (from.y - to.y) }));
 }
 
 /**
@@ -47,7 +34,7 @@ export function placeTags(tags, area, obstacles) {
     const [x, y] = [(box.left + box.right) / 2, (box.top + box.bottom) / 2];
     const text = svg("text", { class: `tag ${tag.kind}`, x, y, "text-anchor": "middle" }, tag.text);
     const end = { x: clamp(tag.x, box.left, box.right), y: clamp(tag.y, box.top, box.bottom) };
-    if (Math.hypot(end.x - tag.x, end.y - tag.y) <= near + 3) {
+    if (apart(tag, end) <= near + 3) {
       return [text];
     }
     obstacles.push(...along(tag, end));

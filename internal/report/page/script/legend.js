@@ -1,7 +1,8 @@
 // Legends, in which a group can be picked out.
 
-import { button, extent, grouped, html, isolated, svg } from "./dom.js";
+import { button, html, isolated, svg } from "./dom.js";
 import { groupLook, markerLook, outline, paint, plainLook, shade } from "./looks.js";
+import { extent, grouped } from "./numbers.js";
 import { select } from "./selection.js";
 import { changed, isPicked, state } from "./state.js";
 
@@ -40,7 +41,7 @@ export function drawLegends({ chart, layers }) {
 function scaleLegend(cloud, field) {
   const [[low, high], ramp] = [extent(field.values ?? []), html("span", { class: "ramp" })];
   ramp.style.background = `linear-gradient(to right, ${Array.from({ length: 15 }, (_, i) => shade(i / 14))})`;
-  const scale = low <= high ? [html("span", { class: "key" }, String(low), ramp, " ", String(high))] : [];
+  const scale = low <= high ? [html("span", { class: "key" }, String(low), ramp, " ", `${high}${field.knee ? " (logarithmic)" : ""}`)] : [];
   return legendOf(field, field.missing ? [...scale, plainKey("missing", groupLook(cloud, -1), field.missing)] : scale);
 }
 

@@ -1,6 +1,6 @@
 // The colours and shapes of points, by the rules of cloud.go in package figure.
 
-import { extent } from "./dom.js";
+import { extent } from "./numbers.js";
 import { state } from "./state.js";
 
 /** @type {Palette} */
@@ -67,7 +67,8 @@ export function looksOf(cloud) {
     if (value === undefined || value === null) {
       return color ? other : plain;
     }
-    return shades[Math.round(steps * ((value / 2 - low / 2) / (high / 2 - low / 2 || 1)))];
+    const bent = (/** @type {number} */ v) => Math.log1p((v - low) / color.knee);
+    return shades[Math.round(steps * (color.knee ? bent(value) / bent(high) : (value / 2 - low / 2) / (high / 2 - low / 2 || 1)))];
   };
   return marker ? (index) => markerLook(colored(index).color, marker.groups[marker.group?.[index] ?? -1]?.shape ?? -1) : colored;
 }

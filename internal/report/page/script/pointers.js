@@ -1,15 +1,9 @@
 // The mouse and the fingers in a chart.
 
 import { html } from "./dom.js";
-import { holds } from "./labels.js";
+import { apart, between, holds } from "./geometry.js";
 import { select, toggle } from "./selection.js";
 import { hideTip, nearest, showTip } from "./tip.js";
-
-/** @param {Point} a @param {Point} b */
-const between = (a, b) => ({ left: Math.min(a.x, b.x), top: Math.min(a.y, b.y), right: Math.max(a.x, b.x), bottom: Math.max(a.y, b.y) });
-
-/** @param {Point} a @param {Point} b */
-const apart = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 
 /** @param {import("./chart.js").ChartViewer} viewer */
 export function listenToPointers(viewer) {

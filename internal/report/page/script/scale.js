@@ -1,6 +1,6 @@
 // Axes: their ranges and their ticks.
 
-import { extent, rounded } from "./dom.js";
+import { extent, rounded } from "./numbers.js";
 
 /** Covers values with a margin. @param {Axis} axis @param {number[]} values @returns {Scale} */
 export function scaleFor(axis, values) {

@@ -1,7 +1,8 @@
 // Finds rows and variables by name, in every card.
 
-import { button, counted, grouped, html } from "./dom.js";
+import { button, html } from "./dom.js";
 import { folded, Names } from "./names.js";
+import { counted, grouped } from "./numbers.js";
 import { invite, inviteToLine, unpackRests } from "./rest.js";
 import { select, tallied } from "./selection.js";
 import { changed, entryOf, identity, rowCloud, state } from "./state.js";

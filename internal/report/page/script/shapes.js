@@ -2,7 +2,8 @@
 
 import { svg } from "./dom.js";
 import { drawEllipses } from "./ellipses.js";
-import { along, holds, placeTags } from "./labels.js";
+import { along, apart, holds } from "./geometry.js";
+import { placeTags } from "./labels.js";
 import { paint } from "./looks.js";
 import { position } from "./scale.js";
 import { isSelected, state, tagOf } from "./state.js";
@@ -58,9 +59,6 @@ function drawSeries({ plot, shapes, obstacles }, series) {
     obstacles.push(...points.flatMap((top) => along({ x: top.x, y: base }, top)));
     return;
   }
-  series.error?.forEach((error, i) => {
-    shapes.push(svg("line", { ...ends(pointAt(plot, series.x[i], series.y[i] - error), pointAt(plot, series.x[i], series.y[i] + error)), stroke: color }));
-  });
   const path = points.map(({ x, y }) => `${x} ${y}`).join(" ");
   shapes.push(svg("polyline", { points: path, fill: "none", stroke: color, "stroke-width": points.length > 200 ? 1.5 : 2, "stroke-linejoin": "round" }));
   obstacles.push(...points.slice(1).flatMap((point, i) => along(points[i], point)));
@@ -93,15 +91,20 @@ function drawRule({ plot, shapes, tags, obstacles }, { at, vertical, text }) {
 }
 
 /** The points that get names unasked: those that the chart names, or all if a zoom leaves few. @param {Plot} plot @param {Placed} placed */
-function namedIn(plot, { layer, cloud, xs, ys, visible }) {
-  const few = 30;
+function namedIn(plot, placed) {
+  const [few, { layer, visible }] = [30, placed];
   if (plot.zoomed && visible.length <= few && !layer.line && !layer.noDots) {
     return visible;
   }
+  return [...(layer.tagged ?? []).filter((i) => visible.includes(i)), ...furthestIn(placed)];
+}
+
+/** The points that a layer names for being furthest from the origin. @param {Placed} placed */
+export function furthestIn({ layer, cloud, xs, ys, visible }) {
   const [sx, sy] = layer.stretch ?? [1, 1];
   const length = (/** @type {number} */ i) => Math.hypot(xs[i] / sx, ys[i] / sy);
   const candidates = layer.named ? (layer.noDots ? [...xs.keys()] : visible).filter((i) => cloud.labels[i]) : [];
-  return [...(layer.tagged ?? []).filter((i) => visible.includes(i)), ...candidates.sort((a, b) => length(b) - length(a)).slice(0, layer.named)];
+  return candidates.sort((a, b) => length(b) - length(a)).slice(0, layer.named);
 }
 
 /** @param {Sketch} sketch @param {Placed} placed */
@@ -131,7 +134,7 @@ function drawMarks({ plot, shapes, tags, obstacles }, placed) {
 
 /** @param {Point} from @param {Point} to @param {string} kind */
 function drawArrow(from, to, kind) {
-  const length = Math.hypot(to.x - from.x, to.y - from.y);
+  const length = apart(from, to);
   const head = Math.min(7, length);
   const transform = `translate(${from.x} ${from.y}) rotate(${(180 / Math.PI) * Math.atan2(to.y - from.y, to.x - from.x)})`;
   return svg(

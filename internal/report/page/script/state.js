@@ -7,7 +7,7 @@ export const state = {
   finds: null,
   /** The points that it finds. @type {Map<Cloud, number[]>} */
   found: new Map(),
-  /** The selected points, by `identity`. @type {Map<string, {cloud: Cloud, index: number}>} */
+  /** The selected points, by `identity`. @type {Map<string, Member>} */
   selected: new Map(),
   /** The groups that were picked in a legend. @type {Map<Field, Set<number>>} */
   picked: new Map(),
@@ -42,7 +42,7 @@ export function nameOf(cloud, index, label = cloud.labels[index], numbered = clo
 
 /** A point's name within a chart, shortened as `Shorten` of package figure does. @param {Cloud} cloud @param {number} index */
 export function tagOf(cloud, index) {
-  const [longest, tail, letters] = [26, 8, [...cloud.labels[index]]];
+  const [longest, tail, letters] = [cloud.longestTag, Math.floor(cloud.longestTag / 3), [...cloud.labels[index]]];
   const short = letters.length > longest ? [...letters.slice(0, longest - tail - 1), "…", ...letters.slice(-tail)] : letters;
   return nameOf(cloud, index, cloud.tags[index] ?? short.join(""));
 }

@@ -1,7 +1,8 @@
 // A card's table, which sorts.
 
-import { button, extent, grouped, html, isolated, part, refill } from "./dom.js";
+import { button, html, isolated, part, refill } from "./dom.js";
 import { isDark } from "./looks.js";
+import { extent, grouped } from "./numbers.js";
 import { state } from "./state.js";
 
 const collator = new Intl.Collator("en", { numeric: true });

@@ -1,9 +1,10 @@
 // What can be pointed at in a chart, and the tip that describes it.
 
 import { html, part } from "./dom.js";
-import { clamp, holds } from "./labels.js";
+import { apart, holds } from "./geometry.js";
+import { clamp } from "./numbers.js";
 import { written } from "./scale.js";
-import { pointAt } from "./shapes.js";
+import { furthestIn, pointAt } from "./shapes.js";
 import { entryOf, nameOf, state } from "./state.js";
 
 /** @param {Plot} plot @returns {Target[]} */
@@ -15,15 +16,9 @@ export function targetsOf(plot) {
       return { ...pointAt(plot, value, s.y[index]), index, describe };
     }),
   );
-  const inClouds = plot.layers.flatMap(({ layer, cloud, points, visible, xs, ys }) => {
-    const [sx, sy] = layer.stretch ?? [1, 1];
-    const length = (/** @type {number} */ i) => Math.hypot(xs[i] / sx, ys[i] / sy);
-    const drawn = layer.noDots
-      ? [...xs.keys()]
-          .sort((a, b) => length(b) - length(a))
-          .slice(0, layer.named)
-          .concat(state.found.get(cloud) ?? [])
-      : visible;
+  const inClouds = plot.layers.flatMap((placed) => {
+    const { layer, cloud, points, visible } = placed;
+    const drawn = layer.noDots ? furthestIn(placed).concat(state.found.get(cloud) ?? []) : visible;
     return drawn.map((index) => ({ ...points[index], cloud, index, describe: () => describePoint(plot.chart, cloud, index) }));
   });
   return [...onLines, ...inClouds].filter((target) => holds(plot.area, target, 1));
@@ -47,7 +42,7 @@ export function nearest(targets, point, reach) {
   let best;
   let least = reach;
   for (const target of targets) {
-    const distance = Math.hypot(target.x - point.x, target.y - point.y);
+    const distance = apart(target, point);
     if (distance <= least) {
       [best, least] = [target, distance];
     }

@@ -4,12 +4,13 @@ type RGB = { R: number; G: number; B: number };
 type Style = { color: RGB; shape: number; hollow: boolean };
 type Palette = { colors: number[]; outlines: (number[][] | null)[]; plain: number; scale: number[] };
 type Group = { name: string; count: number; color: number; shape: number };
-type Field = { name: string; groups: Group[]; group: number[] | null; values?: (number | null)[]; missing: number; label: boolean };
+type Field = { name: string; groups: Group[]; group: number[] | null; values?: (number | null)[]; knee: number; missing: number; label: boolean };
 type Cloud = {
   noun: string;
   columns: { name: string; values: number[] }[];
   labels: string[];
   tags: Record<number, string>;
+  longestTag: number;
   numbers: number[] | null;
   vague: boolean;
   total: number;
@@ -26,7 +27,7 @@ type Cloud = {
 };
 type Layer = { cloud: number; named?: number; tagged?: number[]; arrows?: boolean; dashed?: boolean; noDots?: boolean; line?: boolean; stretch?: number[] };
 type Axis = { title: string; column: number; include: number[]; unit: "" | "amount" | "share" | "count" | "label" | "log" };
-type Series = { name: string; x: number[]; y: number[]; error?: number[]; color: RGB; bars: boolean };
+type Series = { name: string; x: number[]; y: number[]; color: RGB; bars: boolean };
 type Rule = { at: number; vertical: boolean; text: string };
 type Chart = {
   title: string;
@@ -68,3 +69,5 @@ type Viewer = { draw: (view: View) => void };
 type Guest = { label: string; number?: number; values: number[]; groups: number[] };
 /** The points that a cloud does not draw. */
 type Rest = { cloud: Cloud; labels: string[]; numbers: Float64Array | null; guest: (index: number) => Guest };
+/** A point of a cloud. */
+type Member = { cloud: Cloud; index: number };
