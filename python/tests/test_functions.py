@@ -41,6 +41,15 @@ def test_eigh_ascends(x, arguments, chosen, form):
     assert_allclose(a @ vectors, vectors * values, atol=1e-6 * 16)
 
 
+def test_eigh_takes_no_entry_of_a_file_for_a_code(tmp_path):
+    a = np.random.default_rng(0).uniform(1, 2, size=(60, 60)).round(3)
+    a[::3, 0] = a[0, ::3] = -999 / 2
+    np.savetxt(tmp_path / "a.csv", a + a.T, delimiter=",", fmt="%.3f")
+    with pytest.raises(eckart.AmbiguityError, match="-999"):
+        eckart.svd(tmp_path / "a.csv")
+    assert_allclose(eckart.eigh(tmp_path / "a.csv").eigenvalues, np.linalg.eigvalsh(a + a.T), atol=1e-9)
+
+
 def test_eigh_near_zero():
     assert_allclose(eckart.eigh(np.diag([-5.0, 1, 7]), 1, near=0, eigvals_only=True).eigenvalues, [1])
 

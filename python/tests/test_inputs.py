@@ -148,6 +148,8 @@ def test_the_recipe_for_cells(command, tmp_path, flags, scale):
         for scores in (pca.fit_transform(data), saved.transform(data)):
             assert_allclose(scores, expected, atol=1e-4)
         assert_array_equal(pca.kept_features_, saved.kept_features_)
+    with pytest.warns(eckart.EckartWarning, match=r"use recipe='cells', or .* with options=\{'values': 'counts'\} "):
+        PCA(2).fit(tmp_path / "a.h5ad")
     assert pca.kept_features_.shape == (90,) and pca.inverse_transform(expected[:5]).shape == (5, 90)
     assert_allclose(PCA(**saved.get_params()).fit_transform(counts), expected, atol=1e-2)
 

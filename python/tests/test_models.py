@@ -95,6 +95,10 @@ def test_summaries_go_both_ways(command, table, tmp_path):
     assert (summary.kind, summary.info()["rows"]) == ("summary", 300)
     with pytest.raises(eckart.ModelError, match="encodes rows"):
         summary.transform(table)
+    for fit in (PCA(3).fit, PCA(3).partial_fit):
+        with pytest.warns(eckart.EckartWarning, match=r"a\.npz count twice") as caught:
+            assert fit([tmp_path / "a.npz"] * 2).n_samples_ == 200
+        assert len(caught) == 1
 
 
 def test_bad_model_files(x, tmp_path):

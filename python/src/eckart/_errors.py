@@ -43,7 +43,11 @@ class Remark(NamedTuple):
     text: str
 
 
-_WORDS = "yes|no|all|rows|mean|fit|drop|last|qr|dense|krylov|power|covariance|correlation|csv|mtx|f32|libsvm0"
+_WORDS = (
+    "yes|no|all|rows|mean|fit|drop|last|sum|qr|dense|krylov|power|covariance|correlation|parallel|magnitude|poly|"
+    "cells|total|logged|(?<=Values )counts|csv|mtx|f32|libsvm0|images|text|typed"
+)
+"""The words after an option's name that are its value, and not the rest of the sentence."""
 _OPTION = re.compile(rf'"(?:[^"\\]|\\.)*"|(?<![\w/.-])Options\.([A-Z]\w*)(?![./]?\w)(?: (-?\d+|{_WORDS})(?![\w-]))?')
 _EXCEPTIONS: dict[str, type[Exception]] = {
     "accuracy": AccuracyError,

@@ -65,7 +65,7 @@ class Linear(Transformer):
         k = cast(int, options.get("k", 0))
         if count >= max(2, k) or k > cols:
             model = self._call(self._op, options, None, summary)
-        warn((model or summary).remarks)
+        warn(list(dict.fromkeys(summary.remarks + (model.remarks if model else []))))
         self._single = rows.single and (self._single or not before)
         self._by_name = self._by_name if before else rows.shape is None
         self._summary = summary
