@@ -100,7 +100,6 @@ func (f *fit) prepare(ctx context.Context) (err error) {
 	f.opts, f.widths = f.opts.settle(d.training()), mirror(cols, f.opts.Hidden, f.opts.K)
 	f.pca, err = pca.FitStream(ctx, newTrainingStream(d), pca.Options{
 		K: f.opts.K, Scale: f.opts.Scale, Seed: f.opts.Seed, Threads: f.opts.Threads, Progress: f.opts.Progress, NoHeldOut: true,
-		Preprocess: matrix.Preprocess{Values: matrix.ValuesCounts}, // or it would advise steps that an autoencoder does not have
 	})
 	if err != nil {
 		return err
@@ -136,8 +135,8 @@ func (f *fit) model(net *network[float64], s score, bestEpoch int) *Model {
 }
 
 func (f *fit) remarks(s score) []matrix.Remark {
-	// What PCA says of constant columns, the rank and ties holds here too.
-	remarks := append([]matrix.Remark{}, f.pca.Remarks()...)
+	// What PCA says of constant columns, the rank and ties holds here too. Its recipe for cells does not.
+	remarks := slices.DeleteFunc(append([]matrix.Remark{}, f.pca.Remarks()...), func(r matrix.Remark) bool { return r.Code == "cells-as-stored" })
 	// Errors under the rounding of float32 say nothing.
 	const rounding = 0x1p29 * convention.Eps
 	reference := max(f.pcaScore.loss, 100*rounding*rounding)
