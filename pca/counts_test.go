@@ -399,3 +399,14 @@ func TestRawCellsAreAnalysedAsStoredAndSaySo(t *testing.T) {
 		}
 	}
 }
+
+func TestLoggedRowsCannotCalibrateAModelOfCounts(t *testing.T) {
+	x, names := cells(60, 30)
+	m := fit(t, asCounts(x.Slice(0, 30, 0, 30), names), pca.Options{K: 2, Preprocess: matrix.Preprocess{Log1p: true}})
+	normal := x.Slice(30, 60, 0, 30).Clone()
+	logged := asCounts(mapped[float64](normal, math.Log1p), names)
+	_, err := m.Calibrate(t.Context(), logged.Stream(), pca.MonitorOptions{})
+	wantError[*matrix.AmbiguityError](t, err)
+	must(m.Calibrate(t.Context(), logged.Stream(), pca.MonitorOptions{Values: matrix.ValuesCounts}))(t)
+	must(m.Calibrate(t.Context(), asCounts(normal, names).Stream(), pca.MonitorOptions{}))(t)
+}

@@ -134,33 +134,3 @@ func (d Density) Log(ctx context.Context, x matrix.Matrix, opts TransformOptions
 		})
 	})
 }
-
-// Variances returns the variance of the summarized rows along each row of
-// directions, and the sum of their columns' variances. The divisor is n.
-func (s *Summary) Variances(directions *matrix.Dense[float64]) (along []float64, total float64, err error) {
-	if s.empty() {
-		return nil, 0, errNoSummary
-	}
-	if err := fitted.CheckBare(s.input, directions); err != nil {
-		return nil, 0, err
-	}
-	// The scatter is FᵀF for a factor F.
-	var left, right *matrix.Dense[float64]
-	_, cols, count := s.rows.Size()
-	if f := s.rows.Factor; f != nil {
-		left = blas.Product(0, blas.N, blas.T, directions, f.F)
-		right = left
-		for i := range f.F.Rows {
-			total += blas.Dot(f.F.Row(i), f.F.Row(i))
-		}
-	} else {
-		left, right = blas.Product(0, blas.N, blas.N, directions, s.rows.Moments.Scatter), directions
-		for j := range cols {
-			total += s.rows.Moments.Scatter.At(j, j)
-		}
-	}
-	for i := range left.Rows {
-		along = append(along, max(0, blas.Dot(left.Row(i), right.Row(i)))/count)
-	}
-	return along, total / count, nil
-}

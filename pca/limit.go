@@ -10,6 +10,7 @@ import (
 	"github.com/eckart-go/eckart/internal/analysis/heldout"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted"
+	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/convention"
@@ -104,7 +105,7 @@ type Calibration struct {
 }
 
 // Calibrate measures normal rows that the fit did not see. Their columns are
-// matched by name. Of the options it uses Missing and Threads.
+// matched by name. Of the options it uses Missing, Values and Threads.
 func (m *Model) Calibrate(ctx context.Context, normal matrix.Stream, opts MonitorOptions) (*Calibration, error) {
 	const fewest = 20
 	monitor, err := m.Monitor(MonitorOptions{Limit: LimitTheory, Missing: opts.Missing, Threads: 1})
@@ -119,11 +120,18 @@ func (m *Model) Calibrate(ctx context.Context, normal matrix.Stream, opts Monito
 	if err != nil {
 		return nil, err
 	}
+	inspect, err := steps.Expect(m.linear.Input, opts.Values, data.Schema())
+	if err != nil {
+		return nil, err
+	}
 	c, done := &Calibration{model: m}, make([][]Distance, par.Threads(opts.Threads))
 	seen, room := 0, float64(run.Free(ctx))
 	need := func() float64 { return 2 * 8 * dataset.Growth * float64(seen) }
 	err = data.Each(ctx, dataset.Segments{Threads: opts.Threads}, func(worker int, b matrix.Block, first int) error {
 		x, err := binding.Values(b.Values)
+		if err == nil && first == 0 {
+			err = inspect(steps.SampleOf(x).Matrix)
+		}
 		if err == nil {
 			done[worker], err = monitor.score(ctx, x, nil)
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/eckart-go/eckart/internal/analysis/heldout"
+	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted"
@@ -216,4 +217,34 @@ func (s *Summary) checkSteps(p matrix.Preprocess) error {
 		return &matrix.ShapeError{Problem: "it was made with other preprocessing; summarize its rows again with the steps that you want"}
 	}
 	return err
+}
+
+// Variances returns the variance of the summarized rows along each row of
+// directions, and the sum of their columns' variances. The divisor is n.
+func (s *Summary) Variances(directions *matrix.Dense[float64]) (along []float64, total float64, err error) {
+	if s.empty() {
+		return nil, 0, errNoSummary
+	}
+	if err := fitted.CheckBare(s.input, directions); err != nil {
+		return nil, 0, err
+	}
+	// The scatter is FᵀF for a factor F.
+	var left, right *matrix.Dense[float64]
+	_, cols, count := s.rows.Size()
+	if f := s.rows.Factor; f != nil {
+		left = blas.Product(0, blas.N, blas.T, directions, f.F)
+		right = left
+		for i := range f.F.Rows {
+			total += blas.Dot(f.F.Row(i), f.F.Row(i))
+		}
+	} else {
+		left, right = blas.Product(0, blas.N, blas.N, directions, s.rows.Moments.Scatter), directions
+		for j := range cols {
+			total += s.rows.Moments.Scatter.At(j, j)
+		}
+	}
+	for i := range left.Rows {
+		along = append(along, max(0, blas.Dot(left.Row(i), right.Row(i)))/count)
+	}
+	return along, total / count, nil
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
-	"github.com/eckart-go/eckart/internal/fitted/steps"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -18,11 +17,7 @@ import (
 func (m *Map) Squares(ctx context.Context, threads int, x matrix.Matrix, fill Fill) ([]float64, error) {
 	rows, _ := x.Dims()
 	squares, cols := make([]float64, rows), m.Components.Cols
-	step := segmentRows(dataset.Stored(steps.SampleOf(x).Matrix) / max(rows, 1))
-	if m.program.MovesZeros() {
-		step = segmentRows(cols)
-	}
-	return squares, m.eachSegment(ctx, threads, x, step, func(from, to int, s *space) error {
+	return squares, m.eachSegment(ctx, threads, x, m.step(x), func(from, to int, s *space) error {
 		changed, dropped, err := m.prepare(x, from, to, s)
 		if err != nil {
 			return err

@@ -221,6 +221,15 @@ func narrow(dst []float32, scores []float64) error {
 	return nil
 }
 
+// step returns the rows in a segment of x, for work that keeps sparse rows sparse if the steps do.
+func (m *Map) step(x matrix.Matrix) int {
+	if m.program.MovesZeros() {
+		return segmentRows(m.Components.Cols)
+	}
+	rows, _ := x.Dims()
+	return segmentRows(dataset.Stored(steps.SampleOf(x).Matrix) / max(rows, 1))
+}
+
 // eachSegment calls work on the rows of x, a segment at a time.
 func (m *Map) eachSegment(ctx context.Context, threads int, x matrix.Matrix, step int, work func(from, to int, s *space) error) error {
 	n, _ := x.Dims()
@@ -239,11 +248,7 @@ func (m *Map) Transform(ctx context.Context, threads int, x matrix.Matrix, fill 
 func (m *Map) transform(ctx context.Context, threads int, x matrix.Matrix, fill Fill) (*matrix.Dense[float64], error) {
 	rows, _ := x.Dims()
 	out, cols := matrix.NewDense[float64](rows, m.Components.Rows, nil), m.Components.Cols
-	step := segmentRows(dataset.Stored(steps.SampleOf(x).Matrix) / max(rows, 1))
-	if m.program.MovesZeros() {
-		step = segmentRows(cols)
-	}
-	err := m.eachSegment(ctx, threads, x, step, func(from, to int, s *space) error {
+	err := m.eachSegment(ctx, threads, x, m.step(x), func(from, to int, s *space) error {
 		z := out.Slice(from, to, 0, out.Cols)
 		changed, dropped, err := m.prepare(x, from, to, s)
 		if err != nil {
