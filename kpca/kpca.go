@@ -93,7 +93,10 @@ func (o Options) check() error {
 }
 
 // Need returns about the least memory of a fit to such rows, beside the rows.
-func (o Options) Need(schema matrix.Schema, _ int) float64 { return o.shared().Need(schema, false) }
+func (o Options) Need(schema matrix.Schema, stored int) float64 {
+	schema.Stored = max(schema.Stored, stored)
+	return o.shared().Need(schema, false)
+}
 
 func (o Options) shared() scaling.Options {
 	p := pairwise.Problem{K: o.K, Landmarks: o.Landmarks, Tol: o.Tol, Seed: o.Seed, Threads: o.Threads, Progress: o.Progress}
@@ -106,8 +109,8 @@ func Fit(ctx context.Context, x matrix.Matrix, opts Options) (*Model, error) {
 	return FitStream(ctx, matrix.TableOf(x).Stream(), opts)
 }
 
-// FitStream is [Fit] for a stream of rows without weights, which it holds as dense
-// float64 rows.
+// FitStream is [Fit] for a stream of rows without weights, which it holds in float64:
+// as sparse rows if nearly all their values are 0, and otherwise as dense ones.
 func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model, error) {
 	opts.Kernel = cmp.Or(opts.Kernel, RBF)
 	shared := opts.shared()

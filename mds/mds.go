@@ -86,7 +86,8 @@ func (o Options) check() error {
 }
 
 // Need returns about the least memory of a fit to such rows, beside the rows.
-func (o Options) Need(schema matrix.Schema, _ int) float64 {
+func (o Options) Need(schema matrix.Schema, stored int) float64 {
+	schema.Stored = max(schema.Stored, stored)
 	return o.shared().Need(schema, o.Distance == Given)
 }
 
@@ -97,7 +98,7 @@ func Fit(ctx context.Context, x matrix.Matrix, opts Options) (*Model, error) {
 }
 
 // FitStream is [Fit] for a stream of rows without weights. A whole matrix of Given
-// distances need not fit in memory. Other rows are held, as dense float64 ones.
+// distances need not fit in memory. Other rows are held, as sparse ones if nearly all their values are 0.
 func FitStream(ctx context.Context, stream matrix.Stream, opts Options) (*Model, error) {
 	ctx = run.Begin(ctx, opts.Memory)
 	defer run.End(ctx)

@@ -45,6 +45,11 @@ func (o Options) Check() error {
 // themselves. They are either given distances, or rows to be copied.
 func (o Options) Need(schema matrix.Schema, given bool) float64 {
 	o.K = min(cmp.Or(o.K, DefaultK), schema.Rows)
+	if !given && schema.Sparse && schema.Stored > 0 && pairwise.WorthSparse(schema.Rows, schema.Cols, schema.Stored) {
+		const copies = 3 // after the steps, as points, and for placing rows
+		return o.Problem.Need(schema.Rows, schema.Cols, schema.Stored) + copies*sparseBytes(schema.Rows, schema.Stored) +
+			pairwise.SparsePanelBytes(schema.Rows, schema.Cols, 0) + 8*float64(schema.Cols)*float64(3*o.K+10)
+	}
 	copies := 0
 	if !given {
 		copies = 2
@@ -52,7 +57,7 @@ func (o Options) Need(schema matrix.Schema, given bool) float64 {
 			copies++
 		}
 	}
-	return o.Problem.Need(schema.Rows, schema.Cols) + 8*float64(schema.Cols+2)*float64(copies*schema.Rows+o.K+6)
+	return o.Problem.Need(schema.Rows, schema.Cols, 0) + 8*float64(schema.Cols+2)*float64(copies*schema.Rows+o.K+6)
 }
 
 // ErrWeights refuses rows that have weights.
@@ -132,52 +137,89 @@ func eachBlock(ctx context.Context, rows matrix.Index, cols int, use func(x *blo
 	return nil
 }
 
-// describe sets the means and the lengths of the centred columns, and leaves the
-// rows uncentred and unscaled. Sums are about the first row, so that a constant
-// has a length of exactly 0.
-func (m *Model) describe(ctx context.Context, rows matrix.Index) error {
-	if err := run.Take(ctx, "the columns' statistics", 8*6*float64(m.Cols)); err != nil {
-		return err
-	}
-	m.centre, m.scale, m.lengths = make([]float64, m.Cols), slices.Repeat([]float64{1}, m.Cols), make([]float64, m.Cols)
-	sums, n := make([]float64, m.Cols), float64(rows.Len())
-	err := eachBlock(ctx, rows, m.Cols, func(x *block, first int) error {
-		if first == 0 {
-			m.mean = slices.Clone(x.Row(0))
+// eachRow calls use with what each row stores, as [dataset.StoredRow] gives it.
+func eachRow(ctx context.Context, rows matrix.Index, cols int, use func(i int, indices []int32, values []float64) error) error {
+	var scratch []byte
+	var indices []int32
+	var values []float64
+	for first, n, step := 0, rows.Len(), dataset.SegmentRows(cols); first < n; first += step {
+		b, err := rows.ReadRows(first, min(first+step, n), &scratch)
+		err = cmp.Or(err, ctx.Err())
+		for i := 0; err == nil && i < b.Len(); i++ {
+			indices, values = dataset.StoredRow(values, b.Values, i)
+			err = use(first+i, indices, values)
 		}
-		for i := range x.Rows {
-			for j, v := range x.Row(i) {
-				v -= m.mean[j]
-				sums[j], m.lengths[j] = sums[j]+v, m.lengths[j]+v*v
-			}
+		if err != nil {
+			return err
 		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	for j, sum := range sums {
-		if squares := m.lengths[j]; !(squares < 1e290) || sum != 0 && squares < 1e-290 {
-			return &matrix.ShapeError{Problem: "the squares of the values are beyond the range of float64; multiply the data by a constant"}
-		}
-		m.mean[j], m.lengths[j] = m.mean[j]+sum/n, math.Sqrt(max(m.lengths[j]-sum*(sum/n), 0))
 	}
 	return nil
 }
 
+// describe sets the means and the lengths of the centred columns, and leaves the
+// rows uncentred and unscaled. Sums are about the first row, so that a constant
+// has a length of exactly 0. It returns how many values are not 0.
+func (m *Model) describe(ctx context.Context, rows matrix.Index) (entries int, err error) {
+	if err := run.Take(ctx, "the columns' statistics", 8*7*float64(m.Cols)); err != nil {
+		return 0, err
+	}
+	m.centre, m.scale, m.lengths = make([]float64, m.Cols), slices.Repeat([]float64{1}, m.Cols), make([]float64, m.Cols)
+	m.mean = make([]float64, m.Cols)
+	sums, stored, n := make([]float64, m.Cols), make([]int, m.Cols), float64(rows.Len())
+	err = eachRow(ctx, rows, m.Cols, func(i int, indices []int32, values []float64) error {
+		for e, v := range values {
+			j := columnOf(indices, e)
+			if stored[j]++; i == 0 {
+				m.mean[j] = v
+			}
+			if v != 0 {
+				entries++
+			}
+			v -= m.mean[j]
+			sums[j], m.lengths[j] = sums[j]+v, m.lengths[j]+v*v
+		}
+		return nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	for j, sum := range sums {
+		zeros := n - float64(stored[j])
+		sum, m.lengths[j] = sum-zeros*m.mean[j], m.lengths[j]+zeros*m.mean[j]*m.mean[j]
+		if squares := m.lengths[j]; !(squares < 1e290) || sum != 0 && squares < 1e-290 {
+			return 0, &matrix.ShapeError{Problem: "the squares of the values are beyond the range of float64; multiply the data by a constant"}
+		}
+		m.mean[j], m.lengths[j] = m.mean[j]+sum/n, math.Sqrt(max(m.lengths[j]-sum*(sum/n), 0))
+	}
+	return entries, nil
+}
+
 // finish fits each column on the scores, whose axes are orthogonal.
-func (m *Model) finish(ctx context.Context, rows matrix.Index, threads int) (*Model, error) {
+func (m *Model) finish(ctx context.Context, rows matrix.Index, mostlyZeros bool, threads int) (*Model, error) {
 	if err := run.Check(ctx, "the model", 8*float64(m.K)*float64(m.Cols)); err != nil {
 		return nil, err
 	}
 	m.slopes = matrix.NewDense[float64](m.K, m.Cols, nil)
-	err := eachBlock(ctx, rows, m.Cols, func(x *block, first int) error {
-		for i := range x.Rows {
-			blas.Axpy(-1, m.mean, x.Row(i))
-		}
-		blas.Gemm(threads, blas.N, blas.N, 1, m.Scores.Slice(0, m.K, first, first+x.Rows), x, 1, m.slopes)
-		return nil
-	})
+	var err error
+	if mostlyZeros { // the scores add up to 0, so centring would change only the rounding
+		err = eachRow(ctx, rows, m.Cols, func(i int, indices []int32, values []float64) error {
+			for c := range m.K {
+				slopes, score := m.slopes.Row(c), m.Scores.At(c, i)
+				for e, v := range values {
+					slopes[columnOf(indices, e)] += score * v
+				}
+			}
+			return nil
+		})
+	} else {
+		err = eachBlock(ctx, rows, m.Cols, func(x *block, first int) error {
+			for i := range x.Rows {
+				blas.Axpy(-1, m.mean, x.Row(i))
+			}
+			blas.Gemm(threads, blas.N, blas.N, 1, m.Scores.Slice(0, m.K, first, first+x.Rows), x, 1, m.slopes)
+			return nil
+		})
+	}
 	if err != nil {
 		return nil, err
 	}

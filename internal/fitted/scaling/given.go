@@ -70,7 +70,7 @@ func (g given) Panel(objects []int, room *[]float64) (pairwise.Panel, error) {
 func FitDistances(ctx context.Context, kind Kind, d Distances, remarks fitted.Remarks, o Options) (*Model, error) {
 	m := &Model{kind: kind, Facts: Facts{Contract: fitted.ContractOf(d.Schema, nil), Function: pairwise.Function{Name: Given}, Remarks: remarks}}
 	run.Foresee(ctx, o.Need(d.Schema, true))
-	if err := m.describe(ctx, d.Rows); err != nil {
+	if _, err := m.describe(ctx, d.Rows); err != nil {
 		return nil, err
 	}
 	n := float64(len(d.Column))
@@ -86,5 +86,5 @@ func FitDistances(ctx context.Context, kind Kind, d Distances, remarks fitted.Re
 	for _, object := range reference {
 		m.picked = append(m.picked, int32(d.Column[object]))
 	}
-	return m.finish(ctx, d.Rows, o.Threads)
+	return m.finish(ctx, d.Rows, false, o.Threads)
 }

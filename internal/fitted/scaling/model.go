@@ -34,6 +34,7 @@ type Facts struct {
 	Rows       int `json:"rows"`
 	K          int `json:"k"`
 	References int `json:"references"`
+	Entries    int `json:"reference_entries,omitempty"` // if the reference rows are sparse
 	matrix.Contract
 	pairwise.Function
 	Scale     bool              `json:"scale"`
@@ -57,8 +58,8 @@ type Model struct {
 	kind      Kind
 	steps     steps.List
 	offset    []float64
-	reference *block  // prepared rows, or nil for given distances
-	picked    []int32 // the columns of given distances that are the references
+	reference matrix.Matrix // prepared rows, or nil for given distances
+	picked    []int32       // the columns of given distances that are the references
 
 	centre, scale []float64 // that the function's rows have lost
 	// The least-squares fit of each column on the scores is mean + scores slopes.
@@ -73,7 +74,7 @@ func (m *Model) ready() *Model {
 	m.placer = sync.OnceValue(func() func(dst, rows *block) {
 		if m.reference != nil {
 			placer := pairwise.NewPlacer(pairwise.NewPoints(m.Function, m.reference), m.Weights)
-			return func(dst, rows *block) { placer.Place(dst, pairwise.NewPoints(m.Function, rows)) }
+			return func(dst, rows *block) { placer.Place(dst, pairwise.NewPoints(m.Function, like(m.reference, rows))) }
 		}
 		weights := blas.Prepack(blas.T, m.Weights)
 		return func(dst, rows *block) {
@@ -93,6 +94,9 @@ func (m *Model) ready() *Model {
 func (m *Model) bytes() float64 {
 	k, cols, references := float64(m.K), float64(m.Cols), float64(m.References)
 	values := (2*k+24)*references + (2*k+8)*cols
+	if m.Entries > 0 {
+		return 8*values + sparseBytes(m.References, m.Entries) + pairwise.SparsePanelBytes(m.References, m.Cols, float64(m.Entries))
+	}
 	if m.Name != Given {
 		values += 2 * (references + pairwise.PieceRows) * cols
 	}
@@ -144,21 +148,22 @@ func (m *Model) Correlations() *block {
 }
 
 // prepare checks a finite row that the steps have changed, and brings it to the
-// function's form. It is row i of the data.
-func (m *Model) prepare(row []float64, i int) error {
+// function's form. It is row i of the data, and has indices if it is sparse.
+func (m *Model) prepare(row []float64, indices []int32, i int) error {
 	if negative := slices.IndexFunc(row, func(v float64) bool { return v < -Agreement }); negative >= 0 && m.Name == Given {
 		return &matrix.CellError{Row: i, Column: negative, Value: row[negative], Problem: "is negative, which no distance is"}
 	}
 	if m.Function.Counts() {
 		if j := slices.IndexFunc(row, func(v float64) bool { return v < 0 }); j >= 0 {
-			return &matrix.CellError{Row: i, Column: j, Value: row[j], Problem: "is negative, and the " + m.Name + " distance is for amounts; Options.Distance euclidean takes any numbers"}
+			return &matrix.CellError{Row: i, Column: columnOf(indices, j), Value: row[j], Problem: "is negative, and the " + m.Name + " distance is for amounts; Options.Distance euclidean takes any numbers"}
 		}
-		if slices.Max(row) == 0 {
+		if len(row) == 0 || slices.Max(row) == 0 {
 			return &matrix.CellError{Row: i, Problem: "is zero like the rest of its row, and an empty row has no " + m.Name + " distance; remove the row"}
 		}
 	}
-	for j := range row {
-		row[j] = (row[j] - m.centre[j]) / m.scale[j]
+	for e, v := range row {
+		j := columnOf(indices, e)
+		row[e] = (v - m.centre[j]) / m.scale[j]
 	}
 	m.Prepare(row)
 	return nil
@@ -185,7 +190,7 @@ func (m *Model) Transform(ctx context.Context, x matrix.Matrix, opts matrix.Tran
 				if !whole[i] {
 					continue
 				}
-				if err := m.prepare(rows.Row(i), first+i); err != nil {
+				if err := m.prepare(rows.Row(i), nil, first+i); err != nil {
 					return err
 				}
 				blas.Axpy(-1, m.offset, dst.Row(i))

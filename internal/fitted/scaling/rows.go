@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted"
@@ -21,7 +20,7 @@ import (
 // Rows is the start of a fit to a function of rows.
 type Rows struct {
 	*Model
-	Points *block // the complete rows, prepared
+	Points matrix.Matrix // the complete rows, prepared
 
 	opts    Options
 	schema  matrix.Schema
@@ -74,17 +73,14 @@ func (r *Rows) prepareAll(ctx context.Context, data *dataset.Set) error {
 	if _, err = fit.Rows.Hold(ctx); err == nil {
 		r.index, err = fit.Rows.Index(ctx)
 	}
+	var entries int
 	if err == nil {
-		err = r.describe(ctx, r.index)
+		entries, err = r.describe(ctx, r.index)
 	}
 	if err != nil {
 		return err
 	}
 	n := r.index.Len()
-	// Where only differences count, centring changes nothing but the rounding.
-	if o.Scale || r.Name == pairwise.RBF || r.Name == pairwise.Linear || r.Name == pairwise.Euclidean {
-		r.centre = r.mean
-	}
 	variance := make([]float64, r.Cols)
 	for j, length := range r.lengths {
 		if variance[j] = length * length / float64(n-1); o.Scale && math.Sqrt(variance[j]) > 4*convention.Eps*math.Abs(r.mean[j]) {
@@ -95,6 +91,13 @@ func (r *Rows) prepareAll(ctx context.Context, data *dataset.Set) error {
 		r.Add(columns.Dominant(r.Names, r.mean, variance)...)
 		r.leaders, _ = columns.Leaders(r.Names, r.mean, variance)
 	}
+	if r.staysSparse(entries) {
+		return r.holdSparse(ctx, entries)
+	}
+	if o.Scale || r.shiftless() {
+		r.centre = r.mean
+	}
+	run.Foresee(ctx, o.Need(matrix.Schema{Rows: n, Cols: r.Cols}, false))
 	// The second copy is for placing rows, which comes later.
 	if err := run.Check(ctx, "the rows in float64", 16*float64(n)*float64(r.Cols)); err != nil {
 		return err
@@ -102,13 +105,14 @@ func (r *Rows) prepareAll(ctx context.Context, data *dataset.Set) error {
 	if err := run.Take(ctx, "the rows in float64", 8*float64(n)*float64(r.Cols+2)); err != nil {
 		return err
 	}
-	r.Points = matrix.NewDense[float64](n, r.Cols, nil)
+	points := matrix.NewDense[float64](n, r.Cols, nil)
+	r.Points = points
 	return eachBlock(ctx, r.index, r.Cols, func(x *block, first int) error {
 		for i := range x.Rows {
-			if err := r.prepare(x.Row(i), first+i); err != nil {
+			if err := r.prepare(x.Row(i), nil, first+i); err != nil {
 				return err
 			}
-			copy(r.Points.Row(first+i), x.Row(i))
+			copy(points.Row(first+i), x.Row(i))
 		}
 		return nil
 	})
@@ -119,7 +123,10 @@ func (r *Rows) prepareAll(ctx context.Context, data *dataset.Set) error {
 func (r *Rows) MeanSquare() (sum float64) {
 	for j, length := range r.lengths {
 		length, mean := length/r.scale[j], (r.mean[j]-r.centre[j])/r.scale[j]
-		sum += length*length/float64(r.Points.Rows-1) + mean*mean
+		if r.shiftless() { // sparse rows count as centred too
+			mean = 0
+		}
+		sum += length*length/float64(r.index.Len()-1) + mean*mean
 	}
 	return sum
 }
@@ -153,21 +160,25 @@ func (r *Rows) Fit(ctx context.Context, inspect func(entries []float64)) (*Model
 			return nil, err
 		}
 	}
-	reference, err := r.solve(ctx, pairwise.NewPoints(r.Function, r.Points), r.schema.Element, r.opts)
+	points := pairwise.NewPoints(r.Function, r.Points)
+	reference, err := r.solve(ctx, points, r.schema.Element, r.opts)
 	if err != nil {
 		return nil, err
 	}
 	switch {
 	case r.Linear(): // (x Xᵀ) Wᵀ is x (W X)ᵀ, so the rows need not be kept
-		r.reference = blas.Product(r.opts.Threads, blas.N, blas.N, r.Weights, r.Points)
+		r.reference = points.Combine(r.opts.Threads, r.Weights)
 		r.Weights, r.References = dense.Identity(r.K, r.K), r.K
-	case len(reference) < r.Points.Rows:
-		r.reference = matrix.NewDense[float64](len(reference), r.Cols, nil)
-		for at, i := range reference {
-			copy(r.reference.Row(at), r.Points.Row(i))
-		}
+	case len(reference) < points.Len():
+		r.reference = pick(r.Points, reference)
 	default:
 		r.reference = r.Points
 	}
-	return r.finish(ctx, r.index, r.opts.Threads)
+	if rows, is := r.reference.(*sparse); is && rows.Stored() == 0 { // which a file could not tell from dense ones
+		r.reference = dataset.Widen(1, rows)
+	} else if is {
+		r.Entries = rows.Stored()
+	}
+	_, mostlyZeros := r.Points.(*sparse)
+	return r.finish(ctx, r.index, mostlyZeros, r.opts.Threads)
 }

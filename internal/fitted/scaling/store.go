@@ -26,9 +26,12 @@ func (m *Model) Save(w io.Writer) error {
 		container.NewMatrix("weights", m.Weights), container.NewArray("offset", m.offset),
 		container.NewArray("centre", m.centre), container.NewArray("scale", m.scale),
 		container.NewArray("mean", m.mean), container.NewArray("lengths", m.lengths), container.NewMatrix("slopes", m.slopes))
-	if m.reference != nil {
-		arrays = append(arrays, container.NewMatrix("reference", m.reference))
-	} else {
+	switch rows := m.reference.(type) {
+	case *block:
+		arrays = append(arrays, container.NewMatrix("reference", rows))
+	case *sparse:
+		arrays = append(arrays, sparseArrays(rows)...)
+	default:
 		arrays = append(arrays, container.NewArray("reference_columns", m.picked))
 	}
 	return container.Write(w, meta{container.Header{Kind: m.kind.Name, Version: version}, m.Facts}, arrays...)
@@ -61,9 +64,12 @@ func Load(r io.Reader, kind Kind) (*Model, error) {
 	m.Values, m.Errors, m.offset = perAxis("eigenvalues"), perAxis("error_estimates"), perAxis("offset")
 	m.centre, m.scale, m.mean, m.lengths = perColumn("centre"), perColumn("scale"), perColumn("mean"), perColumn("lengths")
 	m.Weights, m.slopes = container.GetMatrix[float64](f, "weights", m.K, m.References), container.GetMatrix[float64](f, "slopes", m.K, m.Cols)
-	if m.Name == Given {
+	switch {
+	case m.Name == Given:
 		m.picked = container.Get[int32](f, "reference_columns", m.References)
-	} else {
+	case m.Entries != 0:
+		m.reference = loadSparse(f, m.References, m.Cols, m.Entries)
+	default:
 		m.reference = container.GetMatrix[float64](f, "reference", m.References, m.Cols)
 	}
 	switch {

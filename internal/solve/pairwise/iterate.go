@@ -26,16 +26,16 @@ type multiplier interface {
 
 // factored is a K that is X Xᵀ, and so need not be made.
 type factored struct {
-	x       *block
+	x       *Points
 	threads int
 }
 
 func (f factored) multiply(_ context.Context, dst, v *block) error {
-	blas.Gemm(f.threads, blas.N, blas.T, 1, blas.Product(f.threads, blas.N, blas.N, v, f.x), f.x, 0, dst)
+	f.x.project(f.threads, dst, f.x.Combine(f.threads, v))
 	return nil
 }
 
-func (f factored) workspace(width int) float64 { return 8 * float64(width) * float64(f.x.Cols) }
+func (f factored) workspace(width int) float64 { return 8 * float64(width) * float64(f.x.cols) }
 
 func (factored) costly() bool { return false }
 

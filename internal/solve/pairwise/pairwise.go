@@ -89,10 +89,16 @@ const SolverLandmarks matrix.Solver = "landmarks"
 // iterating, and where it takes under a second to count the negative ones.
 const alwaysDense, denseToCount = 300, 1500
 
-// Need returns about the least memory that [Solve] takes for n objects, each of
-// which adds so many values to a panel. It errs on the high side.
-func (p Problem) Need(n, values int) float64 {
-	k, rows, panel := float64(p.K), float64(n), func(objects int) float64 { return 8 * float64(values+2) * float64(objects+PanelCols+PieceRows) }
+// Need returns about the least memory that [Solve] takes for n objects with so many
+// columns. If they are sparse they have so many entries, and otherwise that is 0. It errs on the high side.
+func (p Problem) Need(n, cols, entries int) float64 {
+	k, rows := float64(p.K), float64(n)
+	panel := func(objects int) float64 {
+		if entries > 0 { // and the directions by which [factored] multiplies
+			return SparsePanelBytes(objects, cols, 2*float64(entries)) + 8*float64(cols)*max(2*k, 32)
+		}
+		return 8 * float64(cols+2) * float64(objects+PanelCols+PieceRows)
+	}
 	work := 8*rows*(3*k+200) + dense.EigenMemory(p.K+64, p.K+64) + panel(min(n, PanelCols))
 	if m := p.Landmarks; m > 0 && m < n {
 		work = landmarkBytes(m) + panel(m) + panel(PanelCols)
@@ -119,7 +125,7 @@ func Solve(ctx context.Context, a Matrix, p Problem) (r *Result, err error) {
 	case small && (2*p.K > n || denseBytes(a, n, p.K) < float64(run.Free(ctx))):
 		r, err = decompose(ctx, a, columns.Count(n), p)
 	case linear:
-		r, err = iterate(ctx, a, factored{points.Rows, p.Threads}, p)
+		r, err = iterate(ctx, a, factored{points, p.Threads}, p)
 	default:
 		r, err = iterate(ctx, a, newTriangle(ctx, a, p), p)
 	}

@@ -61,15 +61,21 @@ func (f Function) Prepare(row []float64) {
 // Points is prepared rows, and the [Matrix] of a function of them.
 type Points struct {
 	Function
-	Rows  *block
-	sizes []float64 // the part of an entry that one row decides
+	dense         *block // one of these two is nil
+	sparse        *sparse
+	cols, longest int       // the latter is the most entries of a sparse row
+	sizes         []float64 // the part of an entry that one row decides
 }
 
-// NewPoints returns the points of prepared rows, which it shares.
-func NewPoints(f Function, rows *block) *Points {
-	p := &Points{f, rows, make([]float64, rows.Rows)}
+// NewPoints returns the points of prepared rows, which it shares. They are dense or sparse, and of float64.
+func NewPoints(f Function, rows matrix.Matrix) *Points {
+	n, cols := rows.Dims()
+	p := &Points{Function: f, cols: cols, sizes: make([]float64, n)}
+	p.dense, _ = rows.(*block)
+	p.sparse, _ = rows.(*sparse)
 	for i := range p.sizes {
-		if row := rows.Row(i); f.Counts() {
+		row := p.values(i)
+		if p.longest = max(p.longest, len(row)); f.Counts() {
 			p.sizes[i] = floats.Sum(row)
 		} else if f.Name == RBF {
 			p.sizes[i] = -f.Gamma * blas.Dot(row, row)
@@ -79,11 +85,24 @@ func NewPoints(f Function, rows *block) *Points {
 }
 
 // Len returns the number of points.
-func (p *Points) Len() int { return p.Rows.Rows }
+func (p *Points) Len() int { return len(p.sizes) }
+
+// values returns those that point i stores.
+func (p *Points) values(i int) []float64 {
+	if p.sparse == nil {
+		return p.dense.Row(i)
+	}
+	_, values := p.sparse.Row(i)
+	return values
+}
 
 // PanelBytes implements [Matrix]. A panel is copied before it is packed.
 func (p *Points) PanelBytes(objects int) float64 {
-	return 8 * float64(p.Rows.Cols+2) * float64(objects+min(objects, PanelCols)+PieceRows)
+	if p.sparse != nil {
+		entries := func(objects int) float64 { return min(float64(objects)*float64(p.longest), float64(p.sparse.Stored())) }
+		return SparsePanelBytes(objects, p.cols, entries(objects)+entries(min(objects, PanelCols)))
+	}
+	return 8 * float64(p.cols+2) * float64(objects+min(objects, PanelCols)+PieceRows)
 }
 
 // Panel implements [Matrix].
@@ -96,7 +115,7 @@ func (p *Points) Panel(objects []int, _ *[]float64) (Panel, error) {
 // such errors has a norm of at most that multiple of Σ|x|².
 func (p *Points) Trace() (trace, noise float64) {
 	for i := range p.Len() {
-		square := blas.Dot(p.Rows.Row(i), p.Rows.Row(i))
+		square := blas.Dot(p.values(i), p.values(i))
 		entry, size := square, square
 		switch p.Name {
 		case RBF:
@@ -141,16 +160,23 @@ func (p *Points) Sample(ctx context.Context, use func(entries []float64)) error 
 
 // pointColumns is some points, ready to meet many others.
 type pointColumns struct {
-	packed *blas.Packed[float64]
-	turned *block // for Bray-Curtis, which is no product
-	sizes  []float64
+	packed  *blas.Packed[float64]
+	turned  *block  // for Bray-Curtis, which is no product
+	holders *sparse // for sparse points: those that have each column
+	sizes   []float64
 }
 
 func (p *Points) columns(objects []int) (c pointColumns) {
-	rows := matrix.NewDense[float64](len(objects), p.Rows.Cols, nil)
-	for at, i := range objects {
-		copy(rows.Row(at), p.Rows.Row(i))
+	for _, i := range objects {
 		c.sizes = append(c.sizes, p.sizes[i])
+	}
+	if p.sparse != nil {
+		c.holders = PickSparse(p.sparse, objects).Transpose()
+		return c
+	}
+	rows := matrix.NewDense[float64](len(objects), p.cols, nil)
+	for at, i := range objects {
+		copy(rows.Row(at), p.dense.Row(i))
 	}
 	if p.Name == BrayCurtis {
 		c.turned = rows.Transpose()
@@ -171,10 +197,21 @@ func (c pointColumns) fill(dst *block, p *Points, from int) {
 		factor = p.Gamma
 	}
 	if c.packed != nil {
-		blas.GemmPacked(1, factor, p.Rows.Slice(from, from+dst.Rows, 0, p.Rows.Cols), c.packed, 0, dst)
+		blas.GemmPacked(1, factor, p.dense.Slice(from, from+dst.Rows, 0, p.cols), c.packed, 0, dst)
 	}
 	for i := range dst.Rows {
-		switch row, size := dst.Row(i), p.sizes[from+i]; p.Name {
+		row, size := dst.Row(i), p.sizes[from+i]
+		if c.holders != nil {
+			p.meet(row, from+i, factor, c.holders)
+		} else if c.turned != nil {
+			clear(row)
+			for column, amount := range p.dense.Row(from + i) {
+				if amount > 0 { // most are 0
+					loops.AddMin(row, c.turned.Row(column), amount)
+				}
+			}
+		}
+		switch p.Name {
 		case RBF:
 			loops.Exp(row, c.sizes, size, p.Shift)
 		case Poly:
@@ -190,13 +227,7 @@ func (c pointColumns) fill(dst *block, p *Points, from int) {
 				d := 1 - shared/(size+c.sizes[j]-shared)
 				row[j] = -d*d/2 - p.Shift
 			}
-		case BrayCurtis: // |x - y| = x + y - 2 min(x, y), and most amounts are 0
-			clear(row)
-			for column, amount := range p.Rows.Row(from + i) {
-				if amount > 0 {
-					loops.AddMin(row, c.turned.Row(column), amount)
-				}
-			}
+		case BrayCurtis: // |x - y| = x + y - 2 min(x, y)
 			for j, shared := range row {
 				d := 1 - 2*shared/(size+c.sizes[j])
 				row[j] = -d*d/2 - p.Shift
@@ -231,7 +262,7 @@ func NewPlacer(reference *Points, weights *block) (p Placer) {
 	return p
 }
 
-// Place adds the products for a few points to dst, on one thread.
+// Place adds the products for a few points to dst, on one thread. They are sparse if the reference ones are.
 func (p Placer) Place(dst *block, x *Points) {
 	room := matrix.NewDense[float64](x.Len(), len(p.columns[0].sizes), nil)
 	for at, c := range p.columns {
