@@ -17,7 +17,7 @@ import (
 func (m *Model) Variances(ctx context.Context, stream matrix.Stream, threads int) (scores []float64, total float64, err error) {
 	ctx = run.Begin(ctx, 0)
 	defer run.End(ctx)
-	data, err := dataset.Open(ctx, stream)
+	data, err := dataset.Open(ctx, fitted.Whole(m.linear.Input, stream))
 	if err != nil {
 		return nil, 0, err
 	}
@@ -77,13 +77,9 @@ func spreadOf(x matrix.Matrix, weights []float64) spread {
 	var space []float64
 	visit := func(use func(weight float64, indices []int32, values []float64)) {
 		for i := range rows {
-			weight := 1.0
-			if weights != nil {
-				weight = weights[i]
-			}
 			var indices []int32
 			indices, space = dataset.StoredRow(space, x, i)
-			use(weight, indices, space)
+			use(dataset.Weight(matrix.Block{Weights: weights}, i), indices, space)
 		}
 	}
 	sparse, stored := dataset.SchemaOf(x).Sparse, make([]float64, cols)
