@@ -217,7 +217,8 @@ func (p browserPage) search(query string) {
 func (p browserPage) resize(width, height int64) {
 	p.Helper()
 	p.do(chromedp.EmulateViewport(width, height))
-	for !evaluate[bool](p, "innerWidth === %d", width) {
+	for resized := false; !resized; {
+		resized = evaluate[bool](p, "innerWidth === %d", width)
 	}
 	evaluate[bool](p, "true")
 }
