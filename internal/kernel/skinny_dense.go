@@ -149,11 +149,11 @@ func (k *Skinny) tiles(routine func(*Skinny) tileFunc, a Dense, centre []float64
 		if j+cols+k.lanes > a.Cols {
 			ahead = min(rows, a.Rows-i-rows)*a.stride - j*a.kind.size()
 		}
-		// Each Width vectors ask for their share, so that memory is read at an even pace.
-		shares := v.Rows / Width
+		// Each group of vectors asks for its share, so that memory is read at an even pace.
+		shares := max(count/k.group, 1)
 		share, pace := cols*a.kind.size()/shares, (k.lanes*a.kind.size()+shares-1)/shares
 		for g, run := 0, routine(k); g < count; g += k.group {
-			run(a.at(i, j), a.stride, rows, cols, ahead+g/Width*share, pace, c, &v.Data[g*v.Stride+j], 8*v.Stride, &t.Data[i*t.Stride+g], 8*t.Stride)
+			run(a.at(i, j), a.stride, rows, cols, ahead+g/k.group*share, pace, c, &v.Data[g*v.Stride+j], 8*v.Stride, &t.Data[i*t.Stride+g], 8*t.Stride)
 		}
 	})
 }

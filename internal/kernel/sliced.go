@@ -9,6 +9,10 @@ import (
 // SliceLanes is the number of sums that a slice works on side by side.
 const SliceLanes = 4
 
+// LineStep is the number of a panel's second line, and the first has 0. An address
+// can be scaled by 8 at no cost, so a line of float32 is found without a shift.
+const LineStep = Width * 4 / 8
+
 // Slice heads Steps × SliceLanes entries of a [SparseTile], at least one step.
 // Each lane has one entry in each step, and adds its sum to its line of y.
 // Lanes may name the same line.
@@ -24,7 +28,7 @@ type Slice struct {
 // The entries' values are Narrow or Wide or, if both are nil, all Common.
 type SparseTile struct {
 	Slices []Slice
-	Lines  []uint16 // the line of x that each entry meets
+	Lines  []uint16 // the number of the line of x that each entry meets
 	Narrow []float32
 	Wide   []float64
 	Common float64
@@ -105,7 +109,7 @@ func sliced[F, T matrix.Float](common bool) slicedFunc {
 	}
 	return func(slices *byte, count int, lines *uint16, values, x, y, _ *byte, _ int) {
 		line := func(panel *byte, i uint16) *[Width]F {
-			return (*[Width]F)(unsafe.Add(unsafe.Pointer(panel), uintptr(i)*unsafe.Sizeof([Width]F{})))
+			return (*[Width]F)(unsafe.Add(unsafe.Pointer(panel), uintptr(i)*(unsafe.Sizeof([Width]F{})/LineStep)))
 		}
 		end := 0
 		for _, s := range unsafe.Slice((*Slice)(unsafe.Pointer(slices)), count) {

@@ -24,7 +24,7 @@ func TestMultiplyTile(t *testing.T) {
 // Small integers make every sum exact, so each level must match to the bit.
 func testTile[F matrix.Float](t *testing.T, k *Sliced, values string) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, shape := range [][3]int{{1, 1, 0}, {1, 1, 1}, {3, 50, 7}, {1<<15 + 9, 1<<15 + 9, 30}} {
+	for _, shape := range [][3]int{{1, 1, 0}, {1, 1, 1}, {3, 50, 7}, {1 << 16 / LineStep, 1 << 16 / LineStep, 30}} {
 		y, x := integers[F](t, random, Width*shape[0]), integers[F](t, random, Width*shape[1])
 		a, entries := SparseTile{Slices: testkit.Guarded[Slice](t, shape[2]), Common: -3}, 0
 		for i := range a.Slices {
@@ -42,10 +42,10 @@ func testTile[F matrix.Float](t *testing.T, k *Sliced, values string) {
 		for i := range a.Slices {
 			s := &a.Slices[i]
 			for lane := range s.Lines {
-				s.Lines[lane] = uint16(shape[0] - 1 - random.IntN(shape[0])*min(i, 1))
+				s.Lines[lane] = LineStep * uint16(shape[0]-1-random.IntN(shape[0])*min(i, 1))
 			}
 			for range SliceLanes * s.Steps {
-				a.Lines[e] = uint16(shape[1] - 1 - random.IntN(shape[1])*min(i, 1))
+				a.Lines[e] = LineStep * uint16(shape[1]-1-random.IntN(shape[1])*min(i, 1))
 				value := a.Common
 				if a.Wide != nil {
 					value = a.Wide[e]
@@ -53,7 +53,7 @@ func testTile[F matrix.Float](t *testing.T, k *Sliced, values string) {
 					value = float64(a.Narrow[e])
 				}
 				for g := range Width {
-					want[int(s.Lines[e%SliceLanes])*Width+g] += F(value) * x[int(a.Lines[e])*Width+g]
+					want[int(s.Lines[e%SliceLanes])/LineStep*Width+g] += F(value) * x[int(a.Lines[e])/LineStep*Width+g]
 				}
 				e++
 			}

@@ -226,7 +226,16 @@ func (c *narrowCopy) addBands(z, v []float32, first, end int) {
 			if band == first || band == end {
 				early, late = nextFresh, nextOld
 			}
+			next := from + tileCols
+			if next >= c.length {
+				next = 0
+			}
 			for g := range groups {
+				if groups > 1 { // they share the fetching, which leaves time for their own next pieces
+					half := 2 * g / groups
+					early[0], early[1] = nextFresh[half], c.piece(v, g, next).Data
+					late[0], late[1] = nextOld[half], c.piece(z, g, next).Data
+				}
 				if band < end {
 					piece := c.piece(v, g, from)
 					kernel.Active.Single.Dot(sums[g*size:][:size], &fresh, &piece, &early)

@@ -113,6 +113,8 @@ func split[T matrix.Float](same, rest *matrix.CSR[float64], c *matrix.CSR[T], co
 
 // splitRow writes each entry to both parts and moves on in one, because a
 // branch could not be predicted. It returns the number of common values.
+//
+//go:noinline
 func splitRow[T matrix.Float](same, rest []int32, restValues []float64, indices []int32, values []T, common uint64) (n int) {
 	values, restValues = values[:len(indices)], restValues[:len(rest)]
 	for e, j := range indices {

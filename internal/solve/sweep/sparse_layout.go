@@ -13,7 +13,10 @@ import (
 // A panel is Width vectors, interleaved: a line for each row, or for each
 // column. Its lines come in blocks, so that 16 bits can number them and a cache
 // hold them. Each block starts with a line of zeros, for entries that only pad.
-const blockLines = 1 << 14
+const (
+	blockSpan  = 1 << 16 / kernel.LineStep // the lines that can be numbered
+	blockLines = blockSpan - runLines
+)
 
 func blocksOf(n int) int { return (n + blockLines - 1) / blockLines }
 
@@ -26,7 +29,7 @@ func blockAt(block int) int { return Width * block * (blockLines + 1) }
 func panelSize(n int) int { return lineAt(n-1) + Width }
 
 // lineNumber returns the number of line i within its block.
-func lineNumber(i int) uint16 { return uint16(i%blockLines + 1) }
+func lineNumber(i int) uint16 { return uint16(i%blockLines+1) * kernel.LineStep }
 
 // layout is a sparse matrix, arranged for many products. It is held twice, by
 // rows and by columns, so that every product gathers: each thread writes lines

@@ -35,6 +35,11 @@ func (c *cursor) next() int {
 	return was.at()
 }
 
+// blockCursors has a cursor for each number that a line can have.
+type blockCursors [blockSpan]cursor
+
+func (c *blockCursors) of(number uint16) *cursor { return &c[number/kernel.LineStep] }
+
 // packer makes tiles by a counting sort: it counts the entries of each line,
 // lays out the slices, and puts the entries in place. It belongs to one thread.
 type packer struct {
@@ -70,7 +75,9 @@ func (p *packer) packRows(s *strip, c *matrix.CSR[float64], common float64) erro
 	p.largest = max(p.largest, largest)
 	p.cursors, p.ends = resized(p.cursors, len(s.tiles)*c.Rows), resized(p.ends, (len(s.tiles)+1)*c.Rows)
 	clear(p.ends)
-	findEnds(p.ends[c.Rows:], c)
+	for i := range c.Rows {
+		findEnds(p.ends[c.Rows+i:], c.Indices[c.Offsets[i]:c.Offsets[i+1]], c.Rows)
+	}
 	for k := range p.cursors {
 		before := p.ends[k]
 		p.ends[k+c.Rows] = max(p.ends[k+c.Rows], before)
@@ -99,13 +106,14 @@ func (p *packer) packRows(s *strip, c *matrix.CSR[float64], common float64) erro
 	return nil
 }
 
-// findEnds sets the ends of the blocks in which a row has entries.
-func findEnds(ends []int32, c *matrix.CSR[float64]) {
-	rows := uint(c.Rows)
-	for i := range rows {
-		for e, j := range c.Indices[c.Offsets[i]:c.Offsets[i+1]] {
-			ends[uint(j)/blockLines*rows+i] = int32(e + 1)
-		}
+// findEnds sets the ends of the blocks in which a row has entries. It spreads the
+// indices out to blockSpan for each block, which spares placeLines a division.
+//
+//go:noinline
+func findEnds(ends, indices []int32, rows int) {
+	for e, j := range indices {
+		block := uint32(j) / blockLines
+		ends[uint(block)*uint(rows)], indices[e] = int32(e+1), j+int32(block*(blockSpan-blockLines))+1
 	}
 }
 
@@ -117,9 +125,9 @@ func findEnds(ends []int32, c *matrix.CSR[float64]) {
 func placeLines(lines []uint16, indices []int32, cursors []cursor, starts []int32, rows int) {
 	starts = starts[:len(cursors)]
 	for e, j := range indices {
-		k := uint(j) / blockLines * uint(rows)
+		k := uint(uint32(j)/blockSpan) * uint(rows)
 		at := cursors[k].at() + (e-int(starts[k]))*cursors[k].stride()
-		lines[at], indices[e] = uint16(j)%blockLines+1, int32(at)
+		lines[at], indices[e] = uint16(j)*kernel.LineStep, int32(at)
 	}
 }
 
@@ -147,10 +155,10 @@ func describe(values []float64) (size int, largest float64) {
 // packTransposed returns a tile for each strip of a block, which together are
 // the transpose of the given ones.
 func (p *packer) packTransposed(strips []strip, tiles []*kernel.SparseTile) ([]kernel.SparseTile, error) {
-	p.cursors = resized(p.cursors, 1<<16)
-	cursors, groups := (*[1 << 16]cursor)(p.cursors), make([]group, len(strips))
+	p.cursors = resized(p.cursors, len(blockCursors{}))
+	cursors, groups := (*blockCursors)(p.cursors), make([]group, len(strips))
 	for i, s := range strips {
-		groups[i] = group{lineNumber(s.from), cursors[lineNumber(s.from):][:s.to-s.from]}
+		groups[i] = group{lineNumber(s.from), cursors[lineNumber(s.from)/kernel.LineStep:][:s.to-s.from]}
 		clear(groups[i].cursors)
 	}
 	size := 0
@@ -179,27 +187,27 @@ func (p *packer) packTransposed(strips []strip, tiles []*kernel.SparseTile) ([]k
 }
 
 //go:noinline
-func countLines(cursors *[1 << 16]cursor, lines []uint16) {
+func countLines(cursors *blockCursors, lines []uint16) {
 	for e := 0; e <= len(lines)-lanes; e += lanes {
 		step := lines[e : e+lanes : e+lanes]
 		a, b, c, d := step[0], step[1], step[2], step[3]
-		cursors[a]++
-		cursors[b]++
-		cursors[c]++
-		cursors[d]++
+		*cursors.of(a)++
+		*cursors.of(b)++
+		*cursors.of(c)++
+		*cursors.of(d)++
 	}
 }
 
 // turnLines puts a tile's transpose in place by adding to the zeros in dst. That
 // reads them, and a CPU waits for many reads at once, but for one write after another.
-func turnLines(cursors *[1 << 16]cursor, dst []uint16, t *kernel.SparseTile) {
+func turnLines(cursors *blockCursors, dst []uint16, t *kernel.SparseTile) {
 	lines := t.Lines
 	for i := range t.Slices {
 		s := &t.Slices[i]
 		for steps := s.Steps; steps > 0; steps, lines = steps-1, lines[lanes:] {
 			step := (*[lanes]uint16)(lines)
 			j0, j1, j2, j3 := step[0], step[1], step[2], step[3]
-			a, b, c, d := cursors[j0].next(), cursors[j1].next(), cursors[j2].next(), cursors[j3].next()
+			a, b, c, d := cursors.of(j0).next(), cursors.of(j1).next(), cursors.of(j2).next(), cursors.of(j3).next()
 			dst[a] += s.Lines[0]
 			dst[b] += s.Lines[1]
 			dst[c] += s.Lines[2]
@@ -208,7 +216,7 @@ func turnLines(cursors *[1 << 16]cursor, dst []uint16, t *kernel.SparseTile) {
 	}
 }
 
-func turnValues[D, S matrix.Float](cursors *[1 << 16]cursor, dstLines []uint16, dst []D, t *kernel.SparseTile, values []S) {
+func turnValues[D, S matrix.Float](cursors *blockCursors, dstLines []uint16, dst []D, t *kernel.SparseTile, values []S) {
 	lines := t.Lines
 	for i := range t.Slices {
 		s := &t.Slices[i]
@@ -221,10 +229,10 @@ func turnValues[D, S matrix.Float](cursors *[1 << 16]cursor, dstLines []uint16, 
 // turnSlice is kept out of line, like placeLines, to have the registers to itself.
 //
 //go:noinline
-func turnSlice[D, S matrix.Float](cursors *[1 << 16]cursor, dstLines []uint16, dst []D, outs *[lanes]uint16, lines []uint16, values []S) {
+func turnSlice[D, S matrix.Float](cursors *blockCursors, dstLines []uint16, dst []D, outs *[lanes]uint16, lines []uint16, values []S) {
 	dst, values = dst[:len(dstLines)], values[:len(lines)]
 	for e, line := range lines {
-		at := cursors[line].next()
+		at := cursors.of(line).next()
 		dstLines[at] += outs[e%lanes]
 		dst[at] += D(values[e])
 	}
@@ -277,7 +285,7 @@ func (p *packer) layOut(g group, at int) int {
 			ranks[count]++
 			continue
 		}
-		line := first + uint16(i)
+		line := first + uint16(i)*kernel.LineStep
 		cursors[i] = newCursor(at, 1)
 		for steps := (int(count) + lanes - 1) / lanes; steps > 0; steps -= maxSteps {
 			p.slices = append(p.slices, kernel.Slice{Steps: uint16(min(steps, maxSteps)), Lines: [lanes]uint16{line, line, line, line}})
@@ -299,7 +307,7 @@ func (p *packer) layOut(g group, at int) int {
 		if count > 0 && count < longLine {
 			rank := uint(ranks[count])
 			ranks[count]++
-			shared[rank/lanes].Lines[rank%lanes] = first + uint16(i)
+			shared[rank/lanes].Lines[rank%lanes] = first + uint16(i)*kernel.LineStep
 			cursors[i] = newCursor(starts[rank/lanes]+int(rank%lanes), lanes)
 		}
 	}

@@ -116,7 +116,7 @@ func sumOf(parts [][Width]float64) (sum [Width]float64) {
 
 // eachRun is runs for all the lines.
 func (p *panel[F]) eachRun(ctx context.Context, visit func(r lineRun[F]) [Width]F) ([Width]float64, error) {
-	const partLines = 8 * runLines // which divides blockLines
+	const partLines = 9 * runLines // which divides blockLines
 	totals := make([][Width]float64, (p.length+partLines-1)/partLines)
 	err := par.Try(ctx, p.threads, len(totals), func(_, part int) error {
 		totals[part] = p.runs(part*partLines, min((part+1)*partLines, p.length), visit)
@@ -180,10 +180,15 @@ func transposeRun[F matrix.Float](dst, src *matrix.Dense[F]) {
 //
 // Each line takes its tiles in a fixed order, so the result does not depend on
 // how the strips are dealt out. A thread takes many at once, because they can
-// share each block of the other side while it is in the cache.
+// share each block of the other side while it is in the cache; but no more than
+// stay in the cache beside that block.
 func (p *panel[F]) gather(ctx context.Context, other *panel[F], done func(strip int)) error {
-	const stage = 4 // blocks
-	tasks, blocks := min(2*p.threads, len(p.strips)), blocksOf(other.length)
+	const (
+		stage     = 4 // blocks
+		taskLines = blockLines * 3 / 4
+	)
+	tasks := min(kernel.RoundUp(max(2*p.threads, p.length/taskLines), p.threads), len(p.strips))
+	blocks := blocksOf(other.length)
 	return par.Try(ctx, p.threads, tasks, func(_, task int) error {
 		first := len(p.strips) * task / tasks
 		strips := p.strips[first : len(p.strips)*(task+1)/tasks]

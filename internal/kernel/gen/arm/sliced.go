@@ -35,7 +35,7 @@ func (u unit) sliced(name string, stored neon.Type) {
 	}
 	loadLine := func(panel, numbers string, offset int) {
 		u.Op("MOVHU %d(%s), %s", offset, numbers, address)
-		u.Op("ADD %s<<%d, %s, %s", address, 5+u.size()/8, panel, address)
+		u.Op("ADD %s<<%d, %s, %s", address, 3+u.size()/8, panel, address)
 		pairs(func(registers, memory string) { u.Op("FLDPQ %s, %s", memory, registers) })
 	}
 	if stored == 0 {

@@ -12,6 +12,16 @@ const tileSignature = "func(a *byte, aStride, rows, cols, ahead, pace int, centr
 // one step: depth × lanes sums fill three quarters of the register file.
 const depth = 3
 
+// unrolled returns how many steps a loop takes at a time, and then the loop for
+// the rest. A step of AVX2 is so short that its counting and prefetching would
+// keep the multipliers waiting.
+func (s virtual) unrolled(steps int) []int {
+	if s.isa == avx2 {
+		return []int{steps, 1}
+	}
+	return []int{1}
+}
+
 // dot keeps the sums of depth rows against lanes vectors, spread over the lanes
 // of a register each, and folds them when the rows end.
 func (s virtual) dot(e stored) {
@@ -32,28 +42,37 @@ func (s virtual) dot(e stored) {
 			nth := func(base, stride reg.Register, n int) op.Mem {
 				return []op.Mem{at(base, 0), indexed(base, stride, 1), indexed(base, stride, 2), indexed(base, threeStrides, 1)}[n]
 			}
-			countDown(cols, s.lanes(), func() {
-				entries, c := make([]reg.VecVirtual, height), op.Op(nil)
-				if e != plain {
-					c = s.load(at(centre, 0))
-					advance(centre, s.bytes)
-				}
-				for i := range entries {
-					entries[i] = s.centred(e, nth(row, aStride, i), c)
-					b.PREFETCHT1(nth(next, aStride, i))
-				}
-				for g := range s.lanes() {
-					v := s.load(nth(fours[g/4], vStride, g%4))
-					for i, entry := range entries {
-						b.VFMADD231PD(v, entry, sums[i*s.lanes()+g])
+			pace := integer("pace")
+			for _, steps := range s.unrolled(4) {
+				countDown(cols, steps*s.lanes(), func() {
+					for step := range steps {
+						entries, c := make([]reg.VecVirtual, height), op.Op(nil)
+						if e != plain {
+							c = s.load(at(centre, step*s.bytes))
+						}
+						for i := range entries {
+							entries[i] = s.centred(e, nth(row, aStride, i).Offset(step*s.lanes()*e.size), c)
+							if i%steps == step {
+								b.PREFETCHT1(nth(next, aStride, i))
+							}
+						}
+						for g := range s.lanes() {
+							v := s.load(nth(fours[g/4], vStride, g%4).Offset(step * s.bytes))
+							for i, entry := range entries {
+								b.VFMADD231PD(v, entry, sums[i*s.lanes()+g])
+							}
+						}
 					}
-				}
-				advance(row, s.lanes()*e.size)
-				b.ADDQ(argument("pace"), next)
-				for _, r := range fours {
-					advance(r, s.bytes)
-				}
-			})
+					if e != plain {
+						advance(centre, steps*s.bytes)
+					}
+					advance(row, steps*s.lanes()*e.size)
+					b.LEAQ(indexed(next, pace, steps), next)
+					for _, r := range fours {
+						advance(r, steps*s.bytes)
+					}
+				})
+			}
 			tStride := integer("tStride")
 			for i := range height {
 				addTo(s.foldEach(sums[i*s.lanes():][:s.lanes()]), at(t, 0))
@@ -100,26 +119,38 @@ func (s virtual) axpy(e stored) {
 		countDown(cols, span*s.lanes(), func() {
 			sums := s.zeros(span * s.lanes())
 			row, t, rows := copyOf(first), integer("t"), integer("rows")
-			later := at(row, nearby)
+			later := b.GP64()
 			if s.isa == avx2 {
 				// Its steps are long enough to fetch the whole of the next tile.
-				later = indexed(row, ahead, 1)
+				b.LEAQ(indexed(row, ahead, 1), later)
 			}
-			countDown(rows, 1, func() {
-				entries := make([]reg.VecVirtual, span)
-				for j := range entries {
-					entries[j] = s.centred(e, at(row, j*s.lanes()*e.size), at(centre, j*s.bytes))
-				}
-				prefetch(later, span*s.lanes()*e.size)
-				for g := range s.lanes() {
-					factor := s.broadcast(at(t, 8*g))
-					for j, entry := range entries {
-						b.VFMADD231PD(factor, entry, sums[g*span+j])
+			for _, steps := range s.unrolled(2) {
+				countDown(rows, steps, func() {
+					for step := range steps {
+						nth := func(base, stride reg.Register) op.Mem { return []op.Mem{at(base, 0), indexed(base, stride, 1)}[step] }
+						entries := make([]reg.VecVirtual, span)
+						for j := range entries {
+							entries[j] = s.centred(e, nth(row, aStride).Offset(j*s.lanes()*e.size), at(centre, j*s.bytes))
+						}
+						if s.isa == avx2 {
+							b.PREFETCHT1(nth(later, aStride))
+						} else {
+							prefetch(at(row, nearby), span*s.lanes()*e.size)
+						}
+						for g := range s.lanes() {
+							factor := s.broadcast(nth(t, tStride).Offset(8 * g))
+							for j, entry := range entries {
+								b.VFMADD231PD(factor, entry, sums[g*span+j])
+							}
+						}
 					}
-				}
-				b.ADDQ(aStride, row)
-				b.ADDQ(tStride, t)
-			})
+					b.LEAQ(indexed(row, aStride, steps), row)
+					b.LEAQ(indexed(t, tStride, steps), t)
+					if s.isa == avx2 {
+						b.LEAQ(indexed(later, aStride, steps), later)
+					}
+				})
+			}
 			out, vStride := copyOf(v), integer("vStride")
 			for g := range s.lanes() {
 				for j := range span {

@@ -18,20 +18,31 @@ func singleSignature(t string) string {
 // group is the number of vectors that meet depth registers of the matrix in one step.
 func (s virtual) group() int { return s.bytes / 8 }
 
-// fetcher prefetches two runs of memory, at the pace of a product.
-type fetcher [2]reg.Register
+// fetcher prefetches two runs of memory, at the pace of a product. It takes turns
+// between the halves of each, because the hardware runs ahead of every stream that
+// it sees, and so has more lines on their way with four than with two.
+type fetcher struct {
+	runs [2]reg.Register
+	turn reg.Register // 0, or half
+	half op.Mem       // of a run, in bytes
+}
 
-func newFetcher() fetcher { return fetcher{integer("first"), integer("second")} }
+func newFetcher() fetcher {
+	half := integer("rows")
+	b.IMULQ(argument("cols"), half)
+	return fetcher{[2]reg.Register{integer("first"), integer("second")}, counter(), local(half)}
+}
 
 // step covers, in each run, half of what one step has used up of the matrix.
 func (f fetcher) step(s virtual, registers int) {
 	bytes := registers * s.bytes * s.group() / singleWidth / 2
-	for _, r := range f {
+	for _, r := range f.runs {
 		for offset := 0; offset < bytes; offset += 64 {
-			b.PREFETCHT1(at(r, offset))
+			b.PREFETCHT1(indexed(r, f.turn, 1).Offset(offset))
 		}
-		advance(r, bytes)
+		advance(r, bytes/2)
 	}
+	b.XORQ(f.half, f.turn)
 }
 
 // dotSingle is dot in float32. The rows meet all the vectors before they leave

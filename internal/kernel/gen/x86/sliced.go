@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math/bits"
 
 	b "github.com/mmcloughlin/avo/build"
 	op "github.com/mmcloughlin/avo/operand"
@@ -41,6 +40,8 @@ func (s virtual) sliced(e stored) {
 		for lane := range sums {
 			sums[lane] = s.zeros(width / s.lanes())
 		}
+		// The lines of y come in no order that the hardware could foresee.
+		s.eachLine(at(slices, 2), y, func(_ int, line op.Mem) { b.PREFETCHT0(line) })
 		steps := b.GP64()
 		b.MOVWQZX(at(slices, 0), steps)
 		repeat(steps, func() {
@@ -90,8 +91,10 @@ func (s virtual) eachLine(numbers op.Mem, panel reg.Register, visit func(lane in
 		b.MOVWLZX(high.As16(), low.As32())
 		b.SHRL(op.U8(16), high.As32())
 		for i, number := range []reg.GPVirtual{low, high} {
-			b.SHLL(op.U8(bits.TrailingZeros(uint(width*s.size))), number.As32())
-			visit(lane+i, indexed(panel, number, 1))
+			if s.size == 8 {
+				b.ADDL(number.As32(), number.As32())
+			}
+			visit(lane+i, indexed(panel, number, 8))
 		}
 	}
 }
