@@ -21,7 +21,7 @@ func (o *Operator) byRows(ctx context.Context, p Product, dst, x *matrix.Dense[f
 	if p != Forward {
 		size = width + width*padded(o.cols)
 	}
-	sum, err := o.sumOverRows(ctx, o.rows, size, func(own *scratch, block piece, sum []float64) error {
+	sum, err := o.sumOverRows(ctx, o.rows, size, func(own *private, block piece, sum []float64) error {
 		t := own.block.dense(block.Rows, width)
 		if p != Backward {
 			fill(t, shifts)
@@ -116,7 +116,7 @@ func span(s []float64, from, to int) []float64 {
 // dotByColumns returns (s - 1 centreᵀ) vᵀ, which is valid until the next sum.
 func (w *workspace) dotByColumns(ctx context.Context, s slab, centre []float64, v *matrix.Dense[float64]) (*matrix.Dense[float64], error) {
 	strips := s.strips()
-	sum, err := w.sum(ctx, strips.parts, s.rows()*v.Rows, 0, func(_ *scratch, part int, sum []float64) error {
+	sum, err := w.sum(ctx, strips.parts, s.rows()*v.Rows, 0, func(_ *private, part int, sum []float64) error {
 		t := matrix.NewDense(s.rows(), v.Rows, sum)
 		strips.panels(part, panelCols, func(from, to int) {
 			for _, p := range s {
@@ -160,7 +160,7 @@ func (o *Operator) outerByColumns(ctx context.Context, dst, x *matrix.Dense[floa
 	t, totals := o.slab.dense(o.rows, width), make([]float64, width)
 	turn(Backward, t, all.weights, 0, nil, x)
 	o.addRows(totals, t)
-	sum, err := o.sum(ctx, strips.parts, width+o.rows*width, 0, func(own *scratch, part int, sum []float64) error {
+	sum, err := o.sum(ctx, strips.parts, width+o.rows*width, 0, func(own *private, part int, sum []float64) error {
 		strips.panels(part, fusedCols, func(from, to int) {
 			panel, centre, z := all.Slice(0, o.rows, from, to), span(o.centre, from, to), own.block.vectors(width, to-from)
 			clear(z.Data)

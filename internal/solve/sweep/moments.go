@@ -118,7 +118,7 @@ func (o *Operator) denseMoments(ctx context.Context) (*moments, error) {
 // densePass sets the count and the sums from the first rows.
 func (o *Operator) densePass(ctx context.Context, m *moments, rows int) error {
 	if !o.wide() {
-		sum, err := o.sumOverRows(ctx, rows, 3*o.cols+1, func(_ *scratch, p piece, sum []float64) error {
+		sum, err := o.sumOverRows(ctx, rows, 3*o.cols+1, func(_ *private, p piece, sum []float64) error {
 			count, err := totalWeight(p.weights, p.Rows, p.first)
 			sum[3*o.cols] += count
 			kernel.Active.Skinny.Moments(matrix.NewDense(3, o.cols, sum[:3*o.cols]), p.Dense, m.centre, m.unit, p.weights)

@@ -33,7 +33,7 @@ func (s slab) share(t *matrix.Dense[float64], p piece) *matrix.Dense[float64] {
 	return t.Slice(p.first-s[0].first, p.first-s[0].first+p.Rows, 0, t.Cols)
 }
 
-func (o *Operator) readBlock(own *scratch, from, to int) (matrix.Block, error) {
+func (o *Operator) readBlock(own *private, from, to int) (matrix.Block, error) {
 	if o.source.index == nil {
 		return o.source.block.Slice(from, to), nil
 	}
@@ -54,7 +54,7 @@ func (o *Operator) fits(b matrix.Block, rows int) bool {
 	return m == rows && n == o.cols && (b.Weights == nil || len(b.Weights) == rows)
 }
 
-func (o *Operator) read(own *scratch, from, to int) (piece, error) {
+func (o *Operator) read(own *private, from, to int) (piece, error) {
 	b, err := o.readBlock(own, from, to)
 	view, _ := kernel.DenseOf(b.Values)
 	return piece{view, b.Weights, from}, err
@@ -80,7 +80,7 @@ func (o *Operator) blockRows() int {
 
 // sumOverRows visits the first rows block by block. Each part of them has size
 // values to add to, and the sum of those is returned.
-func (o *Operator) sumOverRows(ctx context.Context, rows, size int, visit func(own *scratch, p piece, sum []float64) error) ([]float64, error) {
+func (o *Operator) sumOverRows(ctx context.Context, rows, size int, visit func(own *private, p piece, sum []float64) error) ([]float64, error) {
 	// A part's sum takes as long to merge as some tens of rows to multiply.
 	parts := cut(min(max(rows/512, min(rows/64, 4)), rows*o.cols/minWork))
 	step, width := o.blockRows(), max(Width, size/o.cols)
@@ -90,7 +90,7 @@ func (o *Operator) sumOverRows(ctx context.Context, rows, size int, visit func(o
 		width += o.cols
 	}
 	held := 8 * step * width // a block's products, and its rows if they are read
-	return o.sum(ctx, parts, size, held, func(own *scratch, part int, sum []float64) error {
+	return o.sum(ctx, parts, size, held, func(own *private, part int, sum []float64) error {
 		for from, end := rows*part/parts, rows*(part+1)/parts; from < end; from += step {
 			p, err := o.read(own, from, min(from+step, end))
 			if err == nil {

@@ -118,7 +118,7 @@ func (s *sparseData) scatter(side sparseSide, t *matrix.Dense[float64], r sparse
 }
 
 // sumOverEntries is sumOverRows for the sparse matrix.
-func (o *Operator) sumOverEntries(ctx context.Context, size int, visit func(own *scratch, r sparseRun, sum []float64) error) ([]float64, error) {
+func (o *Operator) sumOverEntries(ctx context.Context, size int, visit func(own *private, r sparseRun, sum []float64) error) ([]float64, error) {
 	most := maxParts
 	if size > 0 {
 		// Clearing and merging the parts' sums should be a small share of the work.
@@ -128,7 +128,7 @@ func (o *Operator) sumOverEntries(ctx context.Context, size int, visit func(own 
 	if o.source.index != nil {
 		held = ReadBytes
 	}
-	return o.sum(ctx, len(bounds)-1, size, held, func(own *scratch, part int, sum []float64) error {
+	return o.sum(ctx, len(bounds)-1, size, held, func(own *private, part int, sum []float64) error {
 		var to int
 		for from := bounds[part]; from < bounds[part+1] && ctx.Err() == nil; from = to {
 			to = o.runEnd(from, bounds[part+1])
@@ -151,8 +151,8 @@ func (o *Operator) bySparseRows(ctx context.Context, p Product, dst, x *matrix.D
 	if p != Backward {
 		in = o.pack(x)
 	}
-	room := func(own *scratch, r sparseRun) *matrix.Dense[float64] { return own.block.dense(r.Len(), Width) }
-	firstHalf := func(own *scratch, r sparseRun) {
+	room := func(own *private, r sparseRun) *matrix.Dense[float64] { return own.block.dense(r.Len(), Width) }
+	firstHalf := func(own *private, r sparseRun) {
 		t := room(own, r)
 		if p != Backward {
 			s.gather(t, r, in)
@@ -162,12 +162,12 @@ func (o *Operator) bySparseRows(ctx context.Context, p Product, dst, x *matrix.D
 	apart := p == Gram && s.apart()
 	if apart {
 		all := o.slab.dense(o.rows, Width)
-		room = func(_ *scratch, r sparseRun) *matrix.Dense[float64] {
+		room = func(_ *private, r sparseRun) *matrix.Dense[float64] {
 			return all.Slice(r.first, r.first+r.Len(), 0, Width)
 		}
 	}
 	if apart || p == Forward {
-		_, err := o.sumOverEntries(ctx, 0, func(own *scratch, r sparseRun, _ []float64) error {
+		_, err := o.sumOverEntries(ctx, 0, func(own *private, r sparseRun, _ []float64) error {
 			firstHalf(own, r)
 			return nil
 		})
@@ -175,7 +175,7 @@ func (o *Operator) bySparseRows(ctx context.Context, p Product, dst, x *matrix.D
 			return err
 		}
 	}
-	sum, err := o.sumOverEntries(ctx, s.sideSize(), func(own *scratch, r sparseRun, sum []float64) error {
+	sum, err := o.sumOverEntries(ctx, s.sideSize(), func(own *private, r sparseRun, sum []float64) error {
 		if !apart {
 			firstHalf(own, r)
 		}

@@ -38,7 +38,7 @@ func (o *Operator) runEnd(from, end int) int {
 }
 
 // readSparse returns some rows, which last until own is used again.
-func (o *Operator) readSparse(own *scratch, from, to int) (r sparseRun, err error) {
+func (o *Operator) readSparse(own *private, from, to int) (r sparseRun, err error) {
 	s := o.sparse
 	if r.Block, err = o.readBlock(own, from, to); err != nil {
 		return r, err
@@ -90,7 +90,7 @@ type denseColumns struct {
 func (d denseColumns) Len() int { return d.o.rows }
 
 func (d denseColumns) ReadRows(from, to int, buffer *[]byte) (matrix.Block, error) {
-	full, own := matrix.NewDense[float64](to-from, len(d.columns), nil), scratch{read: *buffer}
+	full, own := matrix.NewDense[float64](to-from, len(d.columns), nil), private{read: *buffer}
 	var weights []float64
 	var next int
 	for at := from; at < to; at = next {

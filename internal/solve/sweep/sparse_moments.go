@@ -74,7 +74,7 @@ func (o *Operator) sparsePass(ctx context.Context, m *moments) error {
 	if !slices.ContainsFunc(unit, func(u float64) bool { return u != 1 }) {
 		unit = nil
 	}
-	sum, err := o.sumOverEntries(ctx, 3*o.cols+1, func(_ *scratch, r sparseRun, sum []float64) error {
+	sum, err := o.sumOverEntries(ctx, 3*o.cols+1, func(_ *private, r sparseRun, sum []float64) error {
 		switch c := r.Values.(type) {
 		case *matrix.CSR[float64]:
 			addSparse(sum, c, unit, r.Weights)

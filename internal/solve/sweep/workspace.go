@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -13,6 +14,10 @@ const (
 	maxParts = 32      // enough tasks for sixteen threads
 	minWork  = 1 << 15 // the entries that are worth waking a thread for
 )
+
+// allocate returns n zeros, in huge pages if they are many. Those spare a block that
+// is walked at random its misses in the TLB, and a basis most of its page faults.
+func allocate(n int) []float64 { return scratch.Make[float64](n) }
 
 // buffer is memory that is kept from one product to the next.
 type buffer []float64
@@ -33,8 +38,8 @@ func (b *buffer) vectors(count, length int) *matrix.Dense[float64] {
 	return vectorsIn(b.take(count*padded(length)), count, length)
 }
 
-// scratch belongs to one thread, or to one piece of a slab.
-type scratch struct {
+// private belongs to one thread, or to one piece of a slab.
+type private struct {
 	block, full buffer
 	read        []byte
 }
@@ -46,7 +51,7 @@ type workspace struct {
 
 	between, scaled, packed, slab buffer
 	sums                          []buffer
-	own                           [maxParts]scratch
+	own                           [maxParts]private
 }
 
 // bufferBytes is the share of the memory for rows read from disk.
@@ -59,7 +64,7 @@ func cut(wanted int) int { return 1 << (bits.Len(uint(min(max(wanted, 1), maxPar
 // in the order of the parts, valid until the next call. Only a wave of parts is
 // held at a time, which changes nothing in the result. Each running task takes
 // held more bytes.
-func (w *workspace) sum(ctx context.Context, parts, size, held int, task func(own *scratch, part int, sum []float64) error) ([]float64, error) {
+func (w *workspace) sum(ctx context.Context, parts, size, held int, task func(own *private, part int, sum []float64) error) ([]float64, error) {
 	const cached = 1 << 19 // so many values are not worth a second wave
 	threads := min(w.threads, parts)
 	if each := 8*size + held; each > 0 {

@@ -2,7 +2,5 @@
 
 package sweep
 
-func allocate(n int) []float64 { return make([]float64, n) }
-
 // Release leaves data to the collector.
 func Release([]float64) {}
