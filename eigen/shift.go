@@ -3,6 +3,7 @@ package eigen
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/run"
@@ -101,6 +102,9 @@ func (p *problem) invert(ctx context.Context, s *shift.Solver) (*pairs, error) {
 func (p *problem) sparseCopy(ctx context.Context, stored int) (*matrix.CSR[float64], error) {
 	if err := run.Take(ctx, "shift-and-invert", sparseMemory(p.n, stored)); err != nil {
 		return nil, err
+	}
+	if c, ok := p.a.(*matrix.CSR[float64]); ok && p.largest == 0 && len(c.Values) == stored && !slices.Contains(c.Values, 0) {
+		return &matrix.CSR[float64]{Rows: p.n, Cols: p.n, Offsets: slices.Clone(c.Offsets), Indices: slices.Clone(c.Indices), Values: slices.Clone(c.Values)}, nil
 	}
 	a := &matrix.CSR[float64]{Rows: p.n, Cols: p.n, Offsets: make([]int, p.n+1), Indices: make([]int32, 0, stored), Values: make([]float64, 0, stored)}
 	var rows []int32

@@ -50,6 +50,19 @@ func (k *Skinny) Scatter(x *matrix.Dense[float64], total *[Width]float64, a Spar
 	a.run(k.scatter[a.kind], x, t, total)
 }
 
+// GatherRow is Gather for one row, given by its entries: it adds their product with
+// x to y. It trusts the indices.
+func (k *Skinny) GatherRow(y *[Width]float64, indices []int32, values []float64, x [][Width]float64) {
+	offsets := [2]int{0, len(indices)}
+	k.gather[kindFloat64](hide(&offsets[0]), 1, unsafe.SliceData(indices), firstByte(values[:len(indices)]), 0, &x[0][0], 8*Width, &y[0], 0, y)
+}
+
+// ScatterRow is the transpose of GatherRow: it adds multiples of y to rows of x.
+func (k *Skinny) ScatterRow(x [][Width]float64, indices []int32, values []float64, y *[Width]float64) {
+	offsets, total := [2]int{0, len(indices)}, [Width]float64{}
+	k.scatter[kindFloat64](hide(&offsets[0]), 1, unsafe.SliceData(indices), firstByte(values[:len(indices)]), 0, &x[0][0], 8*Width, &y[0], 0, hide(&total))
+}
+
 func (a Sparse) run(routine sparseFunc, x, t *matrix.Dense[float64], extra *[Width]float64) {
 	if x.Cols != Width || t.Cols != Width || x.Rows != a.Cols || t.Rows != a.Rows {
 		panic("kernel: shapes do not agree")

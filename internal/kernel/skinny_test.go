@@ -86,6 +86,33 @@ func testDense[T matrix.Number](t *testing.T, k *Skinny, random *rand.Rand) {
 
 func TestSparse(t *testing.T) { eachLevel(t, testSparse[float64], testSparse[float32]) }
 
+// testRows checks that one row at a time gives what the whole matrix does.
+func testRows(t *testing.T, k *Skinny, m *matrix.CSR[float64], x, f *matrix.Dense[float64]) {
+	a, _ := SparseOf(m)
+	lines := make([][Width]float64, m.Cols)
+	for j := range lines {
+		lines[j] = [Width]float64(x.Row(j))
+	}
+	start, gotF, wantF, wantX := [Width]float64(f.Row(0)), f.Clone(), f.Clone(), x.Clone()
+	k.Gather(wantF, a, x, &start)
+	for i := range m.Rows {
+		indices, values := m.Row(i)
+		copy(gotF.Row(i), start[:])
+		k.GatherRow((*[Width]float64)(gotF.Row(i)), indices, values, lines)
+	}
+	same(t, "a row's gather", gotF, wantF)
+	k.Scatter(wantX, &start, a, f)
+	for i := range m.Rows {
+		indices, values := m.Row(i)
+		k.ScatterRow(lines, indices, values, (*[Width]float64)(f.Row(i)))
+	}
+	gotX := x.Clone()
+	for j := range lines {
+		copy(gotX.Row(j), lines[j][:])
+	}
+	same(t, "a row's scatter", gotX, wantX)
+}
+
 func testSparse[T matrix.Float](t *testing.T, k *Skinny, random *rand.Rand) {
 	for _, shape := range [][2]int{{1, 1}, {3, 2}, {40, 5}, {30, 90}} {
 		rows, cols := shape[0], shape[1]
@@ -120,5 +147,8 @@ func testSparse[T matrix.Float](t *testing.T, k *Skinny, random *rand.Rand) {
 		same(t, "gather", gotF, wantF)
 		same(t, "scatter", gotX, wantX)
 		same(t, "total", extra, wantTotal)
+		if m, ok := matrix.Matrix(m).(*matrix.CSR[float64]); ok {
+			testRows(t, k, m, x, f)
+		}
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"unsafe"
 
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/solve/sweep"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -98,7 +97,7 @@ func (b *vectors[F]) extend(ctx context.Context, s span) (along, coupling *block
 	if s.next < s.count {
 		randomize(&b.source, n, s.next) // any basis of what is left of the space will do
 	} else {
-		par.Do(b.threads, s.count, func(_, g int) { copy(n.Row(g), z.Row(g)) })
+		eachFreshRow(b.threads, s.count, func(g int) { copy(n.Row(g), z.Row(g)) })
 	}
 	from := 0
 	if epsOf[F]() > eps && s.next == s.count && b.drift.spares() {
@@ -171,7 +170,7 @@ func (b *vectors[F]) move(to, from, count int) {
 func gather(threads int, q *block, order []int) *block {
 	sweep.Release(q.Data[len(order)*q.Stride:])
 	vectors := matrix.NewDense[float64](len(order), q.Cols, nil)
-	par.Do(threads, len(order), func(_, g int) { copy(vectors.Row(g), q.Row(order[g])) })
+	eachFreshRow(threads, len(order), func(g int) { copy(vectors.Row(g), q.Row(order[g])) })
 	sweep.Release(q.Data)
 	return vectors
 }

@@ -7,7 +7,6 @@ import (
 	"unsafe"
 
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -45,7 +44,7 @@ type source struct {
 
 // randomize fills the first count rows of z, and clears the others.
 func randomize[F matrix.Float](s *source, z *matrix.Dense[F], count int) {
-	par.Do(s.threads, count, func(_, i int) {
+	eachFreshRow(s.threads, count, func(i int) {
 		random := rand.New(rand.NewPCG(s.seed^0x9e3779b97f4a7c15, s.drawn+uint64(i)))
 		for j, row := 0, z.Row(i); j < len(row); j++ {
 			row[j] = F(random.NormFloat64())

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/solve/sweep"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -14,6 +15,17 @@ type block = matrix.Dense[float64]
 
 func rowsOf[F matrix.Float](b *matrix.Dense[F], from, count int) *matrix.Dense[F] {
 	return b.Slice(from, from+count, 0, b.Cols)
+}
+
+// eachFreshRow is par.Do for rows that are written for the first time. It gives each
+// thread a run of them, because neighbours share a huge page, and wait for it in turn.
+func eachFreshRow(threads, count int, visit func(g int)) {
+	runs := min(threads, count)
+	par.Do(threads, runs, func(_, run int) {
+		for g := count * run / runs; g < count*(run+1)/runs; g++ {
+			visit(g)
+		}
+	})
 }
 
 // clearRows clears the rows of b from one on.

@@ -100,15 +100,14 @@ type update struct {
 func (e *elimination) run(ctx context.Context) (*Factor, error) {
 	parts, spaces := make([]outcome, len(e.tasks)), make([][]float64, len(e.tasks))
 	if e.keep {
-		all := scratch.Make[float64](int(e.Entries))
-		for t := range spaces {
-			spaces[t] = carve(&all, e.tasks[t].values)
-		}
+		e.allot(spaces)
 	}
+	benches := make([]bench, par.Threads(e.threads))
 	for _, level := range e.levels {
-		threads := max(par.Threads(e.threads)/len(level), 1)
-		err := par.Try(ctx, e.threads, len(level), func(_, i int) (err error) {
-			parts[level[i]], err = e.runTask(ctx, threads, &e.tasks[level[i]], spaces[level[i]])
+		threads := max(len(benches)/len(level), 1)
+		clear(benches[min(len(level), len(benches)):])
+		err := par.Try(ctx, e.threads, len(level), func(worker, i int) (err error) {
+			parts[level[i]], err = e.runTask(ctx, threads, &e.tasks[level[i]], spaces[level[i]], &benches[worker])
 			return err
 		})
 		if err != nil {
@@ -126,6 +125,26 @@ func (e *elimination) run(ctx context.Context) (*Factor, error) {
 	return f, nil
 }
 
+// allot makes room for each task's panels, in pieces that are worth huge pages. One
+// piece would be cleared by one thread, and page by page, if any of it had been used.
+func (e *elimination) allot(spaces [][]float64) {
+	const piece = 1 << 19
+	starts, sizes := []int{0}, []int{0}
+	for t := range e.tasks {
+		if sizes[len(sizes)-1] >= piece {
+			starts, sizes = append(starts, t), append(sizes, 0)
+		}
+		sizes[len(sizes)-1] += e.tasks[t].values
+	}
+	starts = append(starts, len(e.tasks))
+	par.Do(e.threads, len(sizes), func(_, i int) {
+		all := scratch.Make[float64](sizes[i])
+		for t := starts[i]; t < starts[i+1]; t++ {
+			spaces[t] = carve(&all, e.tasks[t].values)
+		}
+	})
+}
+
 // outcome is a task's part of a factor.
 type outcome struct {
 	Inertia
@@ -133,12 +152,26 @@ type outcome struct {
 	excess float64
 }
 
-func (e *elimination) runTask(ctx context.Context, threads int, t *task, space []float64) (outcome, error) {
+// bench is the memory in which a thread works, kept from one task to the next
+// because fresh pages cost as much as the arithmetic.
+type bench []float64
+
+// take returns n values, which hold anything. It keeps little more than the plan allows for.
+func (b *bench) take(n int) []float64 {
+	const slack = 1 << 15
+	if len(*b) < n || len(*b) > n+n/2+slack {
+		*b = scratch.Make[float64](n + n/8)
+	}
+	return (*b)[:n]
+}
+
+func (e *elimination) runTask(ctx context.Context, threads int, t *task, space []float64, own *bench) (outcome, error) {
 	f := front{threads: threads, threshold: e.threshold, keep: e.keep}
-	if f.reserve(t.front); e.keep {
+	work := own.take(frontValues(t.front) + t.stack)
+	if f.settle(&work, t.front); e.keep {
 		f.valueSpace, f.rowSpace, f.panels = space, make([]int32, t.rows), make([]panel, 0, t.to-t.from)
 	}
-	stack := make([]float64, 0, t.stack)
+	stack := work[:0]
 	spare := e.spare * (float64(t.values)/e.Entries + 1/float64(len(e.tasks))) / 2
 	for s := t.from; s < t.to; s++ {
 		node := &e.nodes[s]

@@ -18,7 +18,7 @@ const (
 )
 
 // panel is some rows of Lᵀ, one for each pivot. On the diagonal and just left of it
-// they hold D⁻¹.
+// they hold D⁻¹. All are negated, because the kernels add.
 type panel struct {
 	rows   []int32 // the places in a vector of its columns, the pivots first
 	values []float64
@@ -46,11 +46,12 @@ type front struct {
 	stored     int
 }
 
-func (f *front) reserve(size int) {
-	if size*size > len(f.values) {
-		pending := min(size, panelWidth+1) * size
-		f.values, f.l, f.dl = make([]float64, size*size), make([]float64, pending), make([]float64, pending)
-	}
+// frontValues returns how many values a front of so many rows works in.
+func frontValues(size int) int { return size * (size + 2*(panelWidth+1)) }
+
+// settle carves the room for so many rows from space.
+func (f *front) settle(space *[]float64, size int) {
+	f.values, f.l, f.dl = carve(space, size*size), carve(space, (panelWidth+1)*size), carve(space, (panelWidth+1)*size)
 }
 
 func (f *front) row(i int) []float64 { return f.values[i*f.size:][:f.size] }
@@ -61,7 +62,10 @@ func (f *front) pending(of []float64, i int) []float64 { return of[(i-f.start)*f
 // reset makes the front a zero matrix for its rows.
 func (f *front) reset() {
 	f.size, f.done, f.start = len(f.rows), 0, 0
-	if f.reserve(f.size); f.size <= smallFront {
+	if f.size*f.size > len(f.values) { // with delayed rows
+		f.settle(new([]float64), f.size)
+	}
+	if f.size <= smallFront {
 		clear(f.values[:f.size*f.size])
 		return
 	}
@@ -237,6 +241,7 @@ func (f *front) flush() {
 		for t := range count {
 			copy(p.values[t*length:], f.pending(f.l, f.start+t)[f.start:])
 		}
+		blas.Scale(-1, p.values)
 		f.panels, f.stored = append(f.panels, p), f.stored+len(p.values)
 	}
 	f.start = f.done

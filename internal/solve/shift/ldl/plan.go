@@ -171,7 +171,7 @@ func (p *Plan) measure() float64 {
 				t.stack = max(t.stack, stack)
 			}
 			kept += float64(t.values) + 1.5*float64(t.rows) + 24*float64(t.to-t.from)
-			working += float64(t.front)*float64(t.front+2*panelWidth+2) + float64(t.stack)
+			working += float64(frontValues(t.front) + t.stack)
 		}
 		peak, waiting = max(peak, waiting+working), waiting-used
 	}

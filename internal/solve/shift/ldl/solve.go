@@ -2,6 +2,7 @@ package ldl
 
 import (
 	"context"
+	"math"
 	"slices"
 	"unsafe"
 
@@ -15,7 +16,7 @@ import (
 const Width = 8
 
 // lanes is one entry of each of the vectors.
-type lanes [Width]float64
+type lanes = [Width]float64
 
 // Solve sets the Width rows of dst to (A - shift I)⁻¹ times those of b. The two may
 // be the same.
@@ -62,12 +63,25 @@ func (f *Factor) Solve(ctx context.Context, dst, b *matrix.Dense[float64]) error
 
 // inParts visits ranges of the rows of the matrix, with their places in x and their entries of S.
 func (f *Factor) inParts(visit func(from int, place []int32, scale []float64)) {
-	const part = 1 << 13
+	const part, batch = 1 << 13, 1 << 8
 	n := len(f.scale)
 	par.Do(f.plan.threads, (n+part-1)/part, func(_, task int) {
-		from, to := task*part, min(task*part+part, n)
-		visit(from, f.plan.place[from:to], f.scale[from:to])
+		for from := task * part; from < min(task*part+part, n); from += batch {
+			to := min(from+batch, n)
+			fetch(f.x, f.plan.place[from:to])
+			visit(from, f.plan.place[from:to], f.scale[from:to])
+		}
 	})
+}
+
+// fetch draws some entries into the cache. So short a loop waits for many at once.
+//
+//go:noinline
+func fetch(x []lanes, places []int32) (bits uint64) {
+	for _, at := range places {
+		bits |= math.Float64bits(x[at][0])
+	}
+	return bits
 }
 
 func eightRows(m *matrix.Dense[float64], from, count int) (r0, r1, r2, r3, r4, r5, r6, r7 []float64) {
@@ -75,48 +89,59 @@ func eightRows(m *matrix.Dense[float64], from, count int) (r0, r1, r2, r3, r4, r
 	return row(0), row(1), row(2), row(3), row(4), row(5), row(6), row(7)
 }
 
-// gather copies the entries of a panel's rows together, and returns them with the
-// number of its pivots.
-func (f *Factor) gather(t int32, p panel) (y []lanes, pivots int) {
+// split returns the number of a panel's pivots, and of its rows that are worked on
+// one pivot at a time. The others, of a long panel, are worth a matrix product.
+func (p panel) split() (pivots, near int) {
+	const long = 96
+	if pivots = len(p.values) / len(p.rows); len(p.rows) > long {
+		return pivots, pivots
+	}
+	return pivots, len(p.rows)
+}
+
+// gather copies the entries of a panel's rows together.
+func (f *Factor) gather(t int32, p panel) []lanes {
 	if len(f.work[t]) < len(p.rows) {
 		f.work[t] = make([]lanes, max(len(p.rows), f.plan.tasks[t].front))
 	}
-	y = f.work[t][:len(p.rows)]
+	y := f.work[t][:len(p.rows)]
 	for at, row := range p.rows {
 		y[at] = f.x[row]
 	}
-	return y, len(p.values) / len(p.rows)
+	return y
 }
 
-func (f *Factor) scatter(p panel, y []lanes) {
-	for at := range y {
-		f.x[p.rows[at]] = y[at]
+func (f *Factor) scatter(rows []int32, y []lanes) {
+	for at, row := range rows {
+		f.x[row] = y[at]
 	}
 }
 
 // forward applies D⁻¹L⁻¹ for the pivots of a task.
 func (f *Factor) forward(t int32) {
 	for _, p := range f.panels[t] {
-		y, pivots := f.gather(t, p)
-		for i := 1; i < pivots; i++ {
-			y[i].subtract(p.values[i:], len(y), y[:i])
+		pivots, near := p.split()
+		n := len(p.rows)
+		for i, row := range p.rows[:pivots] {
+			kernel.Active.Skinny.ScatterRow(f.x, p.rows[i+1:near], p.values[i*n+i+1:], &f.x[row])
 		}
-		subtractProduct(y[pivots:], p.values[pivots:], 1, len(y), y[:pivots], len(p.values))
+		if near < n {
+			y := f.gather(t, p)
+			addProduct(y[pivots:], p.values[pivots:], 1, n, y[:pivots], len(p.values))
+			f.scatter(p.rows[pivots:], y[pivots:])
+		}
 		for i := 0; i < pivots; i++ {
-			at := i * (len(y) + 1)
-			if d := p.values[at]; i+1 == pivots || p.values[at+len(y)] == 0 {
-				x := &y[i]
+			x, at := &f.x[p.rows[i]], i*(n+1)
+			if d := -p.values[at]; i+1 == pivots || p.values[at+n] == 0 {
 				x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7] = d*x[0], d*x[1], d*x[2], d*x[3], d*x[4], d*x[5], d*x[6], d*x[7]
 			} else {
-				between, last := p.values[at+len(y)], p.values[at+len(y)+1]
-				for g, u := range y[i] {
-					v := y[i+1][g]
-					y[i][g], y[i+1][g] = d*u+between*v, between*u+last*v
-				}
 				i++
+				next, between, last := &f.x[p.rows[i]], -p.values[at+n], -p.values[at+n+1]
+				for g, u := range x {
+					x[g], next[g] = d*u+between*next[g], between*u+last*next[g]
+				}
 			}
 		}
-		f.scatter(p, y)
 	}
 }
 
@@ -126,40 +151,30 @@ func (f *Factor) backward(t int32) {
 		f.x[f.plan.tasks[t].places+at] = f.x[row]
 	}
 	for _, p := range slices.Backward(f.panels[t]) {
-		y, pivots := f.gather(t, p)
-		subtractProduct(y[:pivots], p.values[pivots:], len(y), 1, y[pivots:], -len(p.values))
-		for i := pivots - 2; i >= 0; i-- {
-			y[i].subtract(p.values[i*len(y)+i+1:], 1, y[i+1:pivots])
+		pivots, near := p.split()
+		n := len(p.rows)
+		if near < n {
+			y := f.gather(t, p)
+			addProduct(y[:pivots], p.values[pivots:], n, 1, y[pivots:], -len(p.values))
+			f.scatter(p.rows[:pivots], y)
 		}
-		f.scatter(p, y[:pivots])
+		for i, row := range slices.Backward(p.rows[:pivots]) {
+			kernel.Active.Skinny.GatherRow(&f.x[row], p.rows[i+1:near], p.values[i*n+i+1:], f.x)
+		}
 	}
 }
 
-// subtractProduct takes a x from y, where a(i, j) is a[i·down + j·across]. Most panels
+// addProduct adds a x to y, where a(i, j) is a[i·down + j·across]. Most panels
 // are so small that planning a product would take longer than the kernel does. It
 // prefetches as many values as it reads, from ahead on, where the next panel lies.
-func subtractProduct(y []lanes, a []float64, down, across int, x []lanes, ahead int) {
-	if len(x) == 0 {
-		return
-	}
+func addProduct(y []lanes, a []float64, down, across int, x []lanes, ahead int) {
 	k := &kernel.Active.Float64
 	shape := kernel.Shape{N: Width, K: len(x), ARow: down, AStep: across, BStep: Width, BPanel: k.Cols, CRow: Width}
 	shape.AheadStep, shape.AheadBytes = k.Rows, 8*k.Rows*k.Rows
 	for i := 0; i < len(y); i += k.Rows {
 		shape.M, shape.Ahead = min(k.Rows, len(y)-i), ahead+i*(len(x)-down)
-		k.Multiply(shape, -1, a[i*down:], flat(x), 1, flat(y[i:]))
+		k.Multiply(shape, 1, a[i*down:], flat(x), 1, flat(y[i:]))
 	}
 }
 
 func flat(x []lanes) []float64 { return unsafe.Slice(&x[0][0], Width*len(x)) }
-
-// subtract takes from y each x[i] times weights[i·stride]. The sums stay in registers.
-func (y *lanes) subtract(weights []float64, stride int, x []lanes) {
-	y0, y1, y2, y3, y4, y5, y6, y7 := y[0], y[1], y[2], y[3], y[4], y[5], y[6], y[7]
-	for i := range x {
-		w, v := weights[i*stride], &x[i]
-		y0, y1, y2, y3 = y0-w*v[0], y1-w*v[1], y2-w*v[2], y3-w*v[3]
-		y4, y5, y6, y7 = y4-w*v[4], y5-w*v[5], y6-w*v[6], y7-w*v[7]
-	}
-	y[0], y[1], y[2], y[3], y[4], y[5], y[6], y[7] = y0, y1, y2, y3, y4, y5, y6, y7
-}
