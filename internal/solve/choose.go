@@ -90,6 +90,10 @@ func (s situation) breakEven() (k int, other matrix.Solver) {
 	for s.k = fewest; s.k < min(s.rows, s.cols); k, s.k = s.k, s.k+s.k/4 {
 		// Only values that fall slowly need many, and they converge slowly too.
 		if other = choose(s); other != matrix.SolverAuto && s.fits(other) && 2*s.cost(matrix.SolverKrylov) > s.cost(other) {
+			// A sample of dense rows in memory ends a hopeless try at once, so it risks little.
+			if k == 0 && !s.sparse && !s.onDisk && s.cost(matrix.SolverKrylov) < s.cost(other) {
+				k = fewest
+			}
 			return k, other
 		}
 	}

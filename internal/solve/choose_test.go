@@ -52,6 +52,16 @@ func TestChoose(t *testing.T) {
 	}
 }
 
+func TestAShareOfFewLongRowsIsTried(t *testing.T) {
+	for _, onDisk := range []bool{false, true} {
+		s := situation{rows: 250, cols: 40_000, stored: 250 * 40_000, share: true, tail: true, rewinds: true, onDisk: onDisk}
+		s.fits = func(matrix.Solver) bool { return true }
+		if k, other := s.breakEven(); (k == 0) != onDisk || other != matrix.SolverDense {
+			t.Errorf("on disk %v: tries %d values before %q", onDisk, k, other)
+		}
+	}
+}
+
 // Values that hardly fall need most of them for a share, which is no job for the
 // Krylov engine; values that fall fast need few.
 func TestAShareChangesEngineAsItGrows(t *testing.T) {

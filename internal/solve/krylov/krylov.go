@@ -22,7 +22,7 @@ type Options struct {
 	// the square of Norm, the operator's Frobenius norm.
 	Share, Norm float64
 	// If MostK is not 0, the search for a share ends with a [*TooManyError] as
-	// soon as it is plain that more values are needed.
+	// soon as it is plain, or a sample makes it likely, that more values are needed.
 	MostK int
 	// Each value is within Tol of the true one, relatively, or within rounding
 	// of the largest; each residual is at most Tol times the largest value.
@@ -59,7 +59,7 @@ type Result struct {
 
 // TooManyError reports that a share needs more than [Options.MostK] values.
 type TooManyError struct {
-	K int // the fewest that it can need
+	K int // the fewest that it is likely to need
 }
 
 func (e *TooManyError) Error() string { return fmt.Sprintf("the share needs at least %d values", e.K) }

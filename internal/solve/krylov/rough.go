@@ -1,11 +1,9 @@
 package krylov
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/kernel"
@@ -35,29 +33,6 @@ func checked(k int) int { return kernel.RoundUp(k+1, sweep.Width/2) }
 // must be a small part of the work, and the work worth saving.
 func roughPays(length, stored, k int, tol float64) bool {
 	return tol >= leastTol && stored >= cachedEntries && length >= 8*padded(k+1)
-}
-
-// fallsFast reports whether the values of a sample fall too steeply for rough
-// products, or so fast after the k-th that a few exact ones will do.
-func (s *stages) fallsFast(ctx context.Context, a tunable, k int) (bool, error) {
-	const (
-		largestK = 128  // beyond which a wrong guess costs less than the sample
-		cliff    = 1e-2 // between squares; each step then gains over two digits
-	)
-	if k > largestK {
-		return false, nil
-	}
-	beyond := 3*k/2 + sweep.Width
-	sample := a.Sample(2*beyond, 4*beyond)
-	if sample == nil || sample.Rows <= beyond {
-		return false, nil
-	}
-	squares, _, err := dense.Eigen(ctx, s.threads, blas.Product(s.threads, blas.N, blas.T, sample, sample), func([]float64) (from, to int) { return 0, 0 })
-	if err != nil {
-		return false, err
-	}
-	slices.SortFunc(squares, func(x, y float64) int { return cmp.Compare(y, x) })
-	return squares[k] < steepest*steepest || squares[beyond] < cliff*squares[k-1], nil
 }
 
 // first finds the first stage, by rough products if they will do.
@@ -103,7 +78,7 @@ func (s *stages) propose(ctx context.Context, p plan) (*ritz, int, error) {
 	if !ok || !roughPays(p.length, s.stored(), p.k, s.opts.Tol) {
 		return nil, 0, nil
 	}
-	fast, err := s.fallsFast(ctx, a, p.k)
+	fast, err := s.fallsFast(ctx, p.k)
 	if fast || err != nil {
 		return nil, 0, err
 	}
@@ -131,9 +106,10 @@ func (s *stages) propose(ctx context.Context, p plan) (*ritz, int, error) {
 	}
 	rough.combine(0, s.size, r.vectors[:count])
 	s.exact.q = sweep.NewVectors(count, s.length)
-	par.Do(s.threads, count, func(_, g int) {
-		for j, row := 0, s.exact.q.Row(g); j < len(row); j++ {
-			row[j] = float64(rough.q.Data[g*rough.q.Stride+j])
+	eachFreshRow(s.threads, count, func(g int) {
+		row := s.exact.q.Row(g)
+		for j, v := range rough.q.Row(g) {
+			row[j] = float64(v)
 		}
 	})
 	return r, count, nil

@@ -215,6 +215,28 @@ func TestEstimatesAreNearTheErrors(t *testing.T) {
 	}
 }
 
+// A sample gives up a share that needs many values, and no other: not even one that
+// a single column reaches, which the sample is likely to miss.
+func TestASampleGivesUpAShare(t *testing.T) {
+	const mostK = 8
+	x := testkit.Normal[float64](1, 100, 1000)
+	solve := func() (products int, err error) {
+		a := operatorOf(t, x, sweep.Options{})
+		_, err = SVD(t.Context(), a, Options{Share: 0.8, Norm: a.Norm, MostK: mostK, Progress: func(n, _, _ int) { products = n }})
+		return products, err
+	}
+	products, err := solve()
+	if _, ok := errors.AsType[*TooManyError](err); !ok || products > 0 {
+		t.Errorf("noise gave %v after %d products", err, products)
+	}
+	for i := range x.Rows {
+		x.Row(i)[17] *= 100
+	}
+	if _, err := solve(); err != nil {
+		t.Errorf("one large column gave %v", err)
+	}
+}
+
 func TestShareGivesUp(t *testing.T) {
 	a := operatorOf(t, diagonal(2000, 2000, spectrum("power", 2000)), sweep.Options{})
 	k := len(mustSVD(t, a, Options{Share: 0.6, Norm: a.Norm}).Values)

@@ -21,6 +21,9 @@ func SVD(ctx context.Context, a matrix.Operator, opts Options) (*Result, error) 
 		return nil, err
 	}
 	s := &stages{lanczos: newLanczos(ctx, a, opts)}
+	if err := s.foreseeTooMany(ctx); err != nil {
+		return nil, err
+	}
 	p, err := s.firstPlan(s.side())
 	if err != nil {
 		return nil, err
