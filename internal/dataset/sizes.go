@@ -14,7 +14,9 @@ func Stored(m matrix.Matrix) int {
 // Bytes returns the memory that m takes.
 func Bytes(m matrix.Matrix) float64 {
 	schema := SchemaOf(m)
-	schema.Stored = Stored(m)
+	if schema.Sparse {
+		schema.Stored = Stored(m)
+	}
 	return SchemaBytes(schema)
 }
 
