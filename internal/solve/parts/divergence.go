@@ -46,7 +46,7 @@ func (p Problem) leastDivergence(ctx context.Context, d *dataset.Set, a *sweep.O
 		return err
 	}
 	s := &divergence{Problem: p, data: d, w: filled(w, p.K), h: filled(h, p.K), workers: make([]*worker, par.Threads(p.Threads)), loss: math.Inf(1)}
-	s.lastW, s.lastH, s.ahead, s.tally = s.w.Clone(), s.h.Clone(), s.h.Clone(), newTally(h.Cols, p.K, p.K)
+	s.lastW, s.lastH, s.ahead, s.tally = s.w.Clone(), s.h.Clone(), newLines(h.Cols, p.K), newTally(h.Cols, p.K, p.K)
 	for trigger := p.Tol; ; trigger /= 2 {
 		for residual := math.Inf(1); residual > trigger && r.Iterations < p.Iterations; {
 			if r.Iterations == p.firstStage() {

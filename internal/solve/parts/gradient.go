@@ -2,7 +2,6 @@ package parts
 
 import (
 	"github.com/eckart-go/eckart/internal/blas"
-	"github.com/eckart-go/eckart/matrix"
 )
 
 // gradient holds the derivatives of the divergence in the entries of one factor. With z for
@@ -65,7 +64,7 @@ type tally struct {
 
 // newTally returns a tally with so many curvatures for each column: k, or all that [products] has.
 func newTally(cols, k, curvatures int) *tally {
-	return &tally{gradient: gradient{matrix.NewDense[float64](cols, k, nil), matrix.NewDense[float64](cols, curvatures, nil)}, totals: make([]float64, k)}
+	return &tally{gradient: gradient{newLines(cols, k), newLines(cols, curvatures)}, totals: make([]float64, k)}
 }
 
 func (t *tally) clear() {

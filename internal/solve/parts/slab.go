@@ -6,6 +6,8 @@ import (
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/kernel"
+	"github.com/eckart-go/eckart/internal/par"
+	"github.com/eckart-go/eckart/internal/solve/sweep"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -26,6 +28,12 @@ type worker struct {
 	quotients                    [2]block // a/y and a/y²
 	scores                       [3]block
 	row, met, terms, means, room []float64
+}
+
+// newLines returns zeros for a matrix whose rows are met at random. They lie in huge pages where
+// the system has those, or else nearly every row would cost a walk of the page tables.
+func newLines(rows, cols int) *block {
+	return view(new(block), rows, cols, sweep.NewVectors(sweep.Width, par.Pieces(rows*cols, sweep.Width)).Data)
 }
 
 // view makes m a matrix on some values.
