@@ -24,6 +24,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/analysis/supplement"
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted"
@@ -74,6 +75,11 @@ type Options struct {
 	// Rare leaves out the categories that have under this share of the rows. Such a
 	// row is placed by its other answers, as in Le Roux and Rouanet's specific MCA.
 	Rare float64
+
+	// Supplementary columns are left out of the fit, and then described by it: see [Model.Supplementary].
+	// These three are as in pca.AnalysisOptions.
+	Supplementary, SupplementaryCategories []string
+	Decimal                                string
 
 	KeepTotals bool // in a CA, rows and columns that seem to be margins are data
 	// Matrix, if it is "counts", says that a CA's file holds those, or amounts in one
@@ -143,16 +149,19 @@ func FitStream(ctx context.Context, method Method, stream matrix.Stream, opts Op
 	if err != nil {
 		return nil, err
 	}
-	data.Repeat(ctx)
-	run.Foresee(ctx, opts.Need(data.Schema(), 0))
 	f := &fit{Options: opts, data: data, margin: -1, coder: coder{method: method, missing: opts.Missing}}
+	if err := f.setAside(ctx); err != nil {
+		return nil, err
+	}
+	f.data.Repeat(ctx)
+	run.Foresee(ctx, opts.Need(f.data.Schema(), 0))
 	if method == CA {
 		err = f.weighCounts(ctx)
 	} else {
 		err = f.weighAnswers(ctx)
 	}
 	if err != nil {
-		return nil, dataset.Locate(data, err)
+		return nil, dataset.Locate(f.data, err)
 	}
 	return f.solve(ctx)
 }
@@ -163,9 +172,10 @@ type fit struct {
 	run.Log
 	coder
 	data        *dataset.Set
-	mean, scale []float64 // of each column of z
-	rows, rank  int       // the rows that take part, and the most dimensions that the columns allow
-	margin      int       // the row of totals, or -1
+	aside       *supplement.Table // nil if no column is supplementary
+	mean, scale []float64         // of each column of z
+	rows, rank  int               // the rows that take part, and the most dimensions that the columns allow
+	margin      int               // the row of totals, or -1
 	weighted    bool
 }
 
@@ -241,6 +251,11 @@ func (f *fit) solve(ctx context.Context) (*Model, error) {
 	m.facts = facts{Rows: s.Rows, Count: s.Count, Inertia: s.Norm * s.Norm / s.Count, Solver: s.Solver, Tol: s.Tol}
 	m.facts.Add(f.Remarks()...)
 	m.facts.Reading = f.data.Remarks()
+	if f.aside != nil {
+		if err := f.relate(ctx, m); err != nil {
+			return nil, err
+		}
+	}
 	run.Leave(ctx, convention.ModelMemory(k, len(f.mean)))
 	return m, nil
 }

@@ -21,6 +21,9 @@ type Model struct {
 	linear         *linear.Map // of the rows z
 	values, errors []float64
 	distances      []float64 // squared, of each column from the origin
+
+	numbers []matrix.SupplementaryNumber
+	factors []matrix.SupplementaryFactor
 }
 
 // facts is what a model knows beside its contract and arrays, as meta.json holds it.
@@ -88,13 +91,14 @@ func (m *Model) Solver() matrix.Solver { return m.facts.Solver }
 // amount and the share of the rows that have each category.
 func (m *Model) Means() []float64 { return slices.Clone(m.linear.Mean) }
 
-// Truncate returns the model of the first k dimensions.
+// Truncate returns the model of the first k dimensions, without the supplementary columns.
 func (m *Model) Truncate(k int) (*Model, error) {
 	spec, err := m.linear.Truncate(k)
 	if err != nil {
 		return nil, err
 	}
 	cut := *m
+	cut.numbers, cut.factors = nil, nil
 	cut.linear, cut.values, cut.errors = linear.New(spec), m.values[:k], m.errors[:k]
 	return &cut, nil
 }

@@ -49,7 +49,7 @@ func (f *fit) tallies(schema matrix.Schema) ([]*tally, error) {
 		t := &tally{name: name, label: j - schema.Cols, number: -1, cells: map[string]*int{}, codes: map[float64]*int{}}
 		if t.certain = slices.Contains(named, j) || slices.Contains(answers.Certain, name); j < schema.Cols {
 			t.label, t.number = -1, j
-		} else if name == "" || !t.certain && !slices.Contains(answers.Words, name) {
+		} else if name == "" || f.aside.Has(t.label) || !t.certain && !slices.Contains(answers.Words, name) {
 			continue
 		}
 		list = append(list, t)

@@ -66,32 +66,12 @@ const (
 	RoleSupplementary = supplement.Supplementary
 )
 
-// SupplementaryNumber is a column of numbers that had no part in the fit. Here and below,
-// a slice has an entry for each component, and a count is a sum of weights.
-type SupplementaryNumber struct {
-	Name         string    `json:"name"`
-	Count        float64   `json:"count"`        // of the rows that have a value
-	Correlations []float64 `json:"correlations"` // with the scores of those rows
-	Cos2         []float64 `json:"cos2"`         // their squares
-}
-
-// SupplementaryFactor is a column of categories that had no part in the fit.
-type SupplementaryFactor struct {
-	Name string `json:"name"`
-	// Eta2 is the share of a component's variance that lies between the categories.
-	Eta2       []float64  `json:"eta2"`
-	Categories []Category `json:"categories"`
-}
-
-// Category is the rows that have one value in such a column. Empty cells make the category "(missing)".
-type Category struct {
-	Name     string    `json:"name"`
-	Count    float64   `json:"count"`
-	Centroid []float64 `json:"centroid"` // the mean of their scores
-	// VTests say how many standard errors the centroid is from the centre. For rows picked
-	// at random they are about normal, so few are beyond ±2.
-	VTests []float64 `json:"v_tests"`
-}
+// The results for supplementary columns, which other methods have too.
+type (
+	SupplementaryNumber = matrix.SupplementaryNumber
+	SupplementaryFactor = matrix.SupplementaryFactor
+	Category            = matrix.Category
+)
 
 // Analyze is [FitStream] for a table that may have supplementary rows and columns, and whose
 // rows are to be explained afterwards. The model is the one that the rest of the table gives alone.
@@ -159,7 +139,7 @@ func (a *Analysis) divide(ctx context.Context, stream matrix.Stream, extra Analy
 	if err != nil {
 		return err
 	}
-	if a.table, err = supplement.New(ctx, data, supplement.Options(extra)); err != nil {
+	if a.table, err = supplement.New(ctx, data, supplement.Options(extra), false); err != nil {
 		return err
 	}
 	a.active, a.SupplementaryRows, a.Role = a.table.Active(), a.table.Extra, a.table.Role
@@ -224,17 +204,7 @@ func (a *Analysis) relate(ctx context.Context, progress matrix.Progress) error {
 		relation.Add(p.Block, p.scores)
 		return nil
 	})
-	numbers, factors := relation.Results(&a.table.Log)
-	for _, n := range numbers {
-		a.Numbers = append(a.Numbers, SupplementaryNumber{n.Name, n.Count, n.Correlations, floats.MulTo(slices.Clone(n.Correlations), n.Correlations, n.Correlations)})
-	}
-	for _, f := range factors {
-		factor := SupplementaryFactor{Name: f.Name, Eta2: f.Eta2}
-		for _, level := range f.Levels {
-			factor.Categories = append(factor.Categories, Category(level))
-		}
-		a.Factors = append(a.Factors, factor)
-	}
+	a.Numbers, a.Factors = relation.Results(&a.table.Log)
 	return err
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -62,6 +63,7 @@ func categoricalCommand(a *app, method categorical.Method, thing string, command
 		command.Flags().Var(fractionValue(&o.Rare), "rare", "leave out the categories that have under this share of the rows, such as 0.02")
 		wordFlag(command, &o.Case, "case", "whether capitals and a final full stop tell answers apart (default ignore)", "ignore", "keep")
 	}
+	supplementaryFlags(command, &o.Supplementary, &o.SupplementaryCategories)
 	weightsFlag(command, &r.input)
 	engineFlags(command, &o.Solver, &o.Tol)
 	signFlag(command, &o.Sign)
@@ -80,6 +82,7 @@ func categoricalCommand(a *app, method categorical.Method, thing string, command
 func (r *categoricalRun) run(ctx context.Context, args []string) error {
 	o := &r.opts
 	o.Seed, o.Threads, o.Memory, o.Progress = r.seed, r.threads, r.memory, r.progress.report
+	r.input.Keep, o.Decimal = slices.Concat(o.Supplementary, o.SupplementaryCategories), r.input.Decimal
 	if r.method == categorical.CA { // the fit tells margins from subtotals, and leaves them out
 		o.KeepTotals, r.input.KeepTotals = r.input.KeepTotals, true
 	} else {

@@ -17,9 +17,13 @@ type analysisFlags struct {
 	contributions, cos2, workbook string
 }
 
+func supplementaryFlags(command *cobra.Command, columns, categories *[]string) {
+	columnsFlag(command, columns, "supplementary", "`COLUMNS` to leave out of the fit, and then relate to its components")
+	columnsFlag(command, categories, "supplementary-categories", "the same, for `COLUMNS` whose numbers are codes for categories")
+}
+
 func (f *analysisFlags) add(command *cobra.Command) {
-	columnsFlag(command, &f.opts.Supplementary, "supplementary", "`COLUMNS` to leave out of the fit, and then relate to its components")
-	columnsFlag(command, &f.opts.SupplementaryCategories, "supplementary-categories", "the same, for `COLUMNS` whose numbers are codes for categories")
+	supplementaryFlags(command, &f.opts.Supplementary, &f.opts.SupplementaryCategories)
 	command.Flags().StringArrayVar(&f.opts.SupplementaryRows, "supplementary-rows", nil, "score the rows with `COLUMN=VALUE`, but leave them out of the fit; may be repeated")
 	fileFlag(command, writesRows, &f.contributions, "row-contributions", "write each row's percentage of each component")
 	fileFlag(command, writesRows, &f.cos2, "row-cos2", "write the share of each row's squared distance that lies along each component")

@@ -80,7 +80,7 @@ func level(text string) string {
 	if text = strings.TrimSpace(text); text == "" {
 		return Empty
 	}
-	return text
+	return columns.Composed(text)
 }
 
 func (c *column) see(text string, row int) {

@@ -49,11 +49,11 @@ func (f *finder) called(label int) string {
 }
 
 // setAside returns the rows with the variables that were found as labels, which keep every digit.
-func (f *finder) setAside(data matrix.Dataset) (matrix.Dataset, error) {
-	switch len(f.moved) {
-	case 0:
+func (f *finder) setAside(data matrix.Dataset, words bool) (matrix.Dataset, error) {
+	switch {
+	case len(f.moved) == 0:
 		return data, nil
-	case f.schema.Cols:
+	case len(f.moved) == f.schema.Cols && !words:
 		return nil, matrix.OptionErrorf("Supplementary", "it leaves no variable to analyse")
 	}
 	how, moved, bits := dataset.Relabelling{Types: map[string]matrix.LabelType{}}, f.moved, 64
@@ -102,7 +102,7 @@ func (f *finder) conditions(specs []string) (all []*condition, err error) {
 		if len(found) != 1 {
 			return nil, matrix.OptionErrorf(option, "it takes one column, but %q is %d", name, len(found))
 		}
-		c := &condition{label: found[0], name: f.called(found[0]), value: strings.TrimSpace(value), numeric: found[0] >= len(f.schema.LabelNames), others: map[string]bool{}}
+		c := &condition{label: found[0], name: f.called(found[0]), value: columns.Composed(strings.TrimSpace(value)), numeric: found[0] >= len(f.schema.LabelNames), others: map[string]bool{}}
 		if v, err := strconv.ParseFloat(strings.Replace(c.value, ",", ".", 1), 64); err == nil && c.numeric {
 			c.value = columns.NumberLabel(v, 64)
 		}
@@ -124,7 +124,7 @@ func cut(spec string, names []string) (name, value string, ok bool) {
 
 func matchAny(conditions []*condition, b matrix.Block, i int) (matched bool) {
 	for _, c := range conditions {
-		switch text := strings.TrimSpace(b.Labels[c.label][i]); {
+		switch text := columns.Composed(strings.TrimSpace(b.Labels[c.label][i])); {
 		case text == c.value:
 			c.met, matched = true, true
 		case !c.met && len(c.others) < mostLevels && !c.others[text]:

@@ -10,27 +10,6 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// Number is a supplementary column of numbers. Its slices have an entry for each score.
-type Number struct {
-	Name         string
-	Count        float64
-	Correlations []float64
-}
-
-// Factor is a supplementary column of categories.
-type Factor struct {
-	Name   string
-	Eta2   []float64
-	Levels []Level
-}
-
-// Level is one of its categories.
-type Level struct {
-	Name             string
-	Count            float64
-	Centroid, VTests []float64
-}
-
 // moments are the running weighted means and sums of squares of some scores (West, 1979).
 type moments struct {
 	count         float64
@@ -124,16 +103,17 @@ func ratio(a, b float64) float64 {
 }
 
 // Results returns the columns in the order in which they were named. Categories that no row of the fit has are left out.
-func (r *Relation) Results(log *run.Log) (numbers []Number, factors []Factor) {
+func (r *Relation) Results(log *run.Log) (numbers []matrix.SupplementaryNumber, factors []matrix.SupplementaryFactor) {
 	for _, s := range r.sums {
 		varies := s.own.squares[0] > 0
 		if s.categories {
 			factors = append(factors, r.factor(s))
-			varies = len(factors[len(factors)-1].Levels) > 1
+			varies = len(factors[len(factors)-1].Categories) > 1
 		} else {
-			n := Number{Name: s.name, Count: s.own.count}
+			n := matrix.SupplementaryNumber{Name: s.name, Count: s.own.count}
 			for c, product := range s.products {
-				n.Correlations = append(n.Correlations, max(-1, min(1, ratio(product, math.Sqrt(s.own.squares[0])*math.Sqrt(s.scores[0].squares[c])))))
+				r := max(-1, min(1, ratio(product, math.Sqrt(s.own.squares[0])*math.Sqrt(s.scores[0].squares[c]))))
+				n.Correlations, n.Cos2 = append(n.Correlations, r), append(n.Cos2, r*r)
 			}
 			numbers = append(numbers, n)
 		}
@@ -146,9 +126,9 @@ func (r *Relation) Results(log *run.Log) (numbers []Number, factors []Factor) {
 
 // factor compares each category's mean with that of as many rows drawn without replacement from
 // all n, whose variance is σ²/m (n - m)/(n - 1) for m rows. The v-test is their difference over its root.
-func (r *Relation) factor(s sums) Factor {
+func (r *Relation) factor(s sums) matrix.SupplementaryFactor {
 	n, k := r.all.count, len(r.all.mean)
-	f, names := Factor{Name: s.name, Eta2: make([]float64, k)}, make([]string, len(s.levels))
+	f, names := matrix.SupplementaryFactor{Name: s.name, Eta2: make([]float64, k)}, make([]string, len(s.levels))
 	for name, at := range s.levels {
 		names[at] = name
 	}
@@ -156,13 +136,13 @@ func (r *Relation) factor(s sums) Factor {
 		if group.count == 0 {
 			continue
 		}
-		l := Level{Name: names[at], Count: group.count, Centroid: group.mean, VTests: make([]float64, k)}
+		l := matrix.Category{Name: names[at], Count: group.count, Centroid: group.mean, VTests: make([]float64, k)}
 		for c, mean := range group.mean {
 			away := ratio(mean-r.all.mean[c], math.Sqrt(r.all.squares[c]/n)) // in standard deviations
 			l.VTests[c] = away * math.Sqrt(ratio(group.count*max(0, n-1), n-group.count))
 			f.Eta2[c] = min(1, f.Eta2[c]+away*away*group.count/n)
 		}
-		f.Levels = append(f.Levels, l)
+		f.Categories = append(f.Categories, l)
 	}
 	return f
 }

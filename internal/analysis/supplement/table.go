@@ -42,7 +42,8 @@ type Table struct {
 
 // New makes a pass to find the supplementary rows, and what the supplementary columns
 // hold. It draws the memory of the result. The rows must be able to start again.
-func New(ctx context.Context, data *dataset.Set, o Options) (*Table, error) {
+// If words is set, the fit takes labels too, so no number need be left for it.
+func New(ctx context.Context, data *dataset.Set, o Options, words bool) (*Table, error) {
 	f, t := newFinder(data.Schema()), &Table{source: data.Dataset}
 	for i, specs := range [][]string{o.Supplementary, o.SupplementaryCategories} {
 		found, err := f.find([]string{"Supplementary", "SupplementaryCategories"}[i], specs)
@@ -50,7 +51,7 @@ func New(ctx context.Context, data *dataset.Set, o Options) (*Table, error) {
 			return nil, err
 		}
 		for _, label := range found {
-			if !slices.ContainsFunc(t.columns, func(c *column) bool { return c.label == label }) {
+			if !t.Has(label) {
 				t.columns = append(t.columns, &column{label: label, name: f.called(label), decimal: o.Decimal, na: f.schema.NA})
 			}
 			t.columns[slices.IndexFunc(t.columns, func(c *column) bool { return c.label == label })].categories = i == 1
@@ -58,13 +59,13 @@ func New(ctx context.Context, data *dataset.Set, o Options) (*Table, error) {
 	}
 	conditions, err := f.conditions(o.SupplementaryRows)
 	if err == nil {
-		t.source, err = f.setAside(data.Dataset)
+		t.source, err = f.setAside(data.Dataset, words)
 	}
 	if err != nil {
 		return nil, err
 	}
 	for _, c := range conditions {
-		if c.numeric && !slices.ContainsFunc(t.columns, func(other *column) bool { return other.label == c.label }) {
+		if c.numeric && !t.Has(c.label) {
 			t.Add(matrix.Decision.Remark("supplementary-key", "%q tells the supplementary rows from the others, so it is a label and not a variable", c.name))
 		}
 	}
@@ -80,7 +81,7 @@ func New(ctx context.Context, data *dataset.Set, o Options) (*Table, error) {
 }
 
 func (t *Table) survey(ctx context.Context, conditions []*condition) error {
-	data, err := dataset.Open(ctx, t.source)
+	data, err := dataset.OpenWords(ctx, t.source, true)
 	if err != nil {
 		return err
 	}
@@ -131,6 +132,11 @@ func (t *Table) survey(ctx context.Context, conditions []*condition) error {
 func hasGap(b matrix.Block, i int) bool {
 	column, _ := dataset.NonFinite(b.Values, i)
 	return column >= 0
+}
+
+// Has reports whether a label, given by its place, is a supplementary column. A nil table has none.
+func (t *Table) Has(label int) bool {
+	return t != nil && slices.ContainsFunc(t.columns, func(c *column) bool { return c.label == label })
 }
 
 // Marked reports whether a row is supplementary.

@@ -42,15 +42,25 @@ func byComponent(k int, cell func(c int) string, words ...string) []string {
 func componentName(c int) string { return fmt.Sprint("PC", c+1) }
 
 func (r analysisJSON) printAnalysis(p *page, deviations []float64) {
-	k := len(deviations)
 	if r.LeadingRows != nil {
 		p.linef("Rows that contribute most")
 		p.table("l", leadingTable(r.LeadingRows))
 		p.blank()
 	}
+	r.printSupplementary(p, deviations, terms{componentName, "components", "centroids", "rows"})
+}
+
+// terms are a method's words for an axis, its axes, the places of categories, and what those count.
+type terms struct {
+	axis                  func(c int) string
+	axes, places, counted string
+}
+
+func (r analysisJSON) printSupplementary(p *page, deviations []float64, say terms) {
+	k := len(deviations)
 	if r.Numbers != nil {
-		p.linef("Supplementary numbers: correlations with the components")
-		p.table("lr", append([][]string{byComponent(k, componentName, "")}, abridge(len(r.Numbers), func(i int) []string {
+		p.linef("Supplementary numbers: correlations with the %s", say.axes)
+		p.table("lr", append([][]string{byComponent(k, say.axis, "")}, abridge(len(r.Numbers), func(i int) []string {
 			n := r.Numbers[i]
 			return byComponent(k, func(c int) string { return fmt.Sprintf("%+.2f", n.Correlations[c]) }, Shorten(n.Name))
 		})...))
@@ -59,14 +69,18 @@ func (r analysisJSON) printAnalysis(p *page, deviations []float64) {
 	if r.Factors == nil {
 		return
 	}
-	p.linef("Supplementary categories: centroids, with their v-tests in brackets (beyond ±2 is unlikely by chance)")
-	table := [][]string{byComponent(k, componentName, "", "rows")}
+	p.linef("Supplementary categories: %s, with their v-tests in brackets (beyond ±2 is unlikely by chance)", say.places)
+	table := [][]string{byComponent(k, say.axis, "", say.counted)}
 	for _, f := range r.Factors {
 		table = append(table, byComponent(k, func(c int) string { return fmt.Sprintf("η² %.3f", f.Eta2[c]) }, Shorten(f.Name), ""))
 		table = append(table, abridge(len(f.Categories), func(i int) []string {
 			of := f.Categories[i]
+			place := of.Coordinates
+			if place == nil {
+				place = of.Centroid
+			}
 			return byComponent(k, func(c int) string {
-				return fmt.Sprintf("%s (%+.1f)", centroid(of.Centroid[c], deviations[c]), of.VTests[c])
+				return fmt.Sprintf("%s (%+.1f)", centroid(place[c], deviations[c]), of.VTests[c])
 			}, "  "+Shorten(of.Name), Number(of.Count))
 		})...)
 	}

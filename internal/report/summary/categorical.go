@@ -19,6 +19,7 @@ type categoricalResult struct {
 	TotalInertia float64             `json:"total_inertia"`
 	ChiSquare    *float64            `json:"chi_square,omitempty"`
 	Categories   map[string][]string `json:"categories,omitempty"`
+	analysisJSON
 
 	model *categorical.Model
 }
@@ -29,6 +30,7 @@ func Categorical(m *categorical.Model) Result {
 	c := m.Contract()
 	r := categoricalResult{Method: m.Method(), Eigenvalues: m.Eigenvalues(), InertiaRatio: Inertias(m), TotalInertia: m.TotalInertia(), model: m}
 	r.fitJSON = fitJSON{rows, c.Cols, m.K(), m.Solver(), m.ErrorEstimates(), listed(c.Names)}
+	r.Numbers, r.Factors = m.Supplementary()
 	if m.Method() == categorical.CA {
 		_, r.Columns = m.Dims()
 		r.ChiSquare = finiteOrNull(m.Count() * m.TotalInertia())
@@ -72,17 +74,24 @@ func MethodName(method categorical.Method) string {
 	}[method]
 }
 
+func dimensionName(c int) string { return fmt.Sprint("Dim", c+1) }
+
 func (r categoricalResult) print(p *page) {
 	m := r.model
 	p.linef("%s of %s: %s", MethodName(r.Method), run.Counted(r.Rows, "row"), Analysed(m))
 	p.blank()
 	p.shares([]string{"", "eigenvalue", "inertia"}, r.InertiaRatio, func(i int) []string {
-		return []string{fmt.Sprint("Dim", i+1), Number(r.Eigenvalues[i])}
+		return []string{dimensionName(i), Number(r.Eigenvalues[i])}
 	})
 	p.blank()
 	p.linef("Largest contributions, with the side that each lies on")
 	p.table("l", r.leaders())
 	p.blank()
+	say := terms{dimensionName, "dimensions", "coordinates", "rows"}
+	if r.Method == categorical.CA {
+		say.counted = "count"
+	}
+	r.printSupplementary(p, slices.Repeat([]float64{1}, r.K), say) // these coordinates have no unit
 	if r.ChiSquare != nil {
 		p.linef("Total inertia: %s; chi-square %s on %d degrees of freedom", Number(r.TotalInertia), Number(*r.ChiSquare), (r.Rows-1)*(r.Columns-1))
 	} else {
@@ -97,7 +106,7 @@ func (r categoricalResult) leaders() (table [][]string) {
 	contributions, coordinates, c := m.Contributions().Transpose(), m.Coordinates(), m.Contract()
 	names := m.Names()
 	for i := range m.K() {
-		line := []string{fmt.Sprint("Dim", i+1)}
+		line := []string{dimensionName(i)}
 		for _, j := range columns.Largest(contributions.Row(i), entries) {
 			name := columns.Called(nil, c.Column(j))
 			if names != nil {
