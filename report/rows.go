@@ -31,7 +31,8 @@ type placer func(b matrix.Block, first int, rows []page.Row) (then func(), err e
 func (d *drawing) newSample(ctx context.Context, axes page.Axes, limits page.Limits, rows int) *page.Sample {
 	sample := page.NewSample(axes, d.describer.columns, limits, d.Seed)
 	need := sample.RosterMemory(rows)
-	if need > 0 && need+run.Foreseen(ctx) <= float64(run.Free(ctx)) && run.Take(ctx, task, need) == nil {
+	// As much again is left for the pass.
+	if need > 0 && 2*need+run.Foreseen(ctx) <= float64(run.Free(ctx)) && run.Take(ctx, task, need) == nil {
 		sample.List(rows)
 	}
 	return sample

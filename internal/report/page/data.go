@@ -11,6 +11,8 @@ type data struct {
 	Cards     [][]viewData `json:"cards"` // in the order of the page
 	Clouds    []cloudData  `json:"clouds"`
 	Elsewhere Elsewhere    `json:"elsewhere"`
+	// Leading says that bars and tables name only the variables that lead.
+	Leading bool `json:"leading"`
 
 	clouds []*figure.Cloud
 	thrift
@@ -70,15 +72,17 @@ type tableData struct {
 
 func (r *Report) data(t thrift) *data {
 	d := &data{Cards: [][]viewData{}, Clouds: []cloudData{}, Elsewhere: r.Elsewhere, thrift: t}
+	var some, all bool
 	for _, section := range r.Sections {
 		for _, card := range section.Cards {
 			views := make([]viewData, len(card.Views))
 			for i, view := range card.Views {
 				views[i] = d.view(view)
 			}
-			d.Cards = append(d.Cards, views)
+			d.Cards, some, all = append(d.Cards, views), some || card.someVariables, all || card.allVariables
 		}
 	}
+	d.Leading = some && !all
 	return d
 }
 

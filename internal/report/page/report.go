@@ -43,6 +43,8 @@ type Card struct {
 	Views   []View // of which the page shows one at a time, and a file the first
 	Choice  string // what the views differ in
 	Wide    bool   // it takes the page's whole width
+
+	someVariables, allVariables bool // it names them
 }
 
 // What the views of a card may differ in.

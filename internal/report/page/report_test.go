@@ -174,6 +174,18 @@ func TestEveryComponentIsExplainedAtBothEnds(t *testing.T) {
 	}
 }
 
+func TestAPageKnowsIfItNamesOnlyTheLeadingVariables(t *testing.T) {
+	for count, want := range map[int][2]bool{10: {false, false}, 100: {true, false}, 400: {true, true}} { // with bars, and with a table too
+		var page Report
+		v := numberedVariables("v%d", count, noise())
+		for i, cards := range [][]Card{v.Explain("", ""), v.Table("", "")} {
+			if page.Add("", cards); page.data(thrift{longest: longestLabel}).Leading != want[i] {
+				t.Errorf("%d variables in %d cards: want %v", count, i+1, want[i])
+			}
+		}
+	}
+}
+
 func TestCurvesAreForPlacesOnAScale(t *testing.T) {
 	smooth := func(j, _ int) float64 { return math.Sin(float64(j) / 9) }
 	for format, want := range map[string][2]bool{ // for noise, and for a smooth component

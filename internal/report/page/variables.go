@@ -121,7 +121,7 @@ func (v Variables) Explain(title, caption string) []Card {
 		caption += withCounts(" Each panel has the %d of the %d that lie furthest toward its ends, on a scale of its own.", each, v.count())
 	}
 	wide := min(panels, v.components())*(2+min(each, v.count())) > linesOfAMap
-	return []Card{{Name: loadingsFigure, Choice: componentsChoice, Views: views, Caption: caption + v.firstOnly(), Wide: wide}}
+	return []Card{{Name: loadingsFigure, Choice: componentsChoice, Views: views, Caption: caption + v.firstOnly(), Wide: wide, someVariables: true, allVariables: each >= v.count()}}
 }
 
 // Table returns the values, shaded by their size. Of many variables it has those that
@@ -162,7 +162,7 @@ func (v Variables) Table(title, caption string) []Card {
 	if !whole {
 		caption += withCounts(" Of the %d variables, the table has the %d that lead on each component.", v.count(), leading)
 	}
-	return []Card{{Choice: componentsChoice, Views: views, Caption: caption + v.firstOnly()}}
+	return []Card{{Choice: componentsChoice, Views: views, Caption: caption + v.firstOnly(), someVariables: true, allVariables: whole}}
 }
 
 // decimalsFor returns the decimals that give the largest of the columns' peaks three

@@ -12,6 +12,9 @@ import { changed, entryOf, identity, rowCloud, state } from "./state.js";
 /** A search that matches more of the points that are not drawn adds none of them. */
 const mostGuests = 5000;
 
+/** Whether a cloud has the rows along a line, and not on a map. @param {Cloud} cloud */
+const isLine = (cloud) => cloud.numbers !== null && cloud.even === 0;
+
 /** What a point answers to. @param {Cloud} cloud @param {number} index */
 const textsOf = (cloud, index) => [cloud.labels[index], ...cloud.fields.filter((field) => field.label && field.group).map((field) => entryOf(field, index))];
 
@@ -43,7 +46,7 @@ function mark(rests, names, numbers) {
   }
   const inCloud = (/** @type {Cloud} */ cloud) =>
     [...cloud.labels.keys()].filter((i) => textsOf(cloud, i).some((text) => names.has(text)) || numbers.has(cloud.numbers?.[i] ?? -1));
-  const [rows, lines] = [rowCloud(), state.data.clouds.filter((cloud) => cloud.numbers && !cloud.even)];
+  const [rows, lines] = [rowCloud(), state.data.clouds.filter(isLine)];
   const foundRows = rows ? inCloud(rows) : [];
   for (const line of lines) {
     inviteToLine(line, rows ?? line, foundRows.length > mostGuests ? [] : foundRows);
@@ -55,15 +58,20 @@ function mark(rests, names, numbers) {
   return [...undrawn.values()].reduce((sum, count) => sum + count, 0);
 }
 
+/** How many points of a cloud can be found. @param {Cloud} cloud @param {Rest[]} rests */
+const held = (cloud, rests) => cloud.drawn + (rests.find((rest) => rest.cloud === cloud)?.labels.length ?? 0);
+
 /** Says which points no search can reach, and how to get them. @param {Rest[]} rests */
 function outOfReach(rests) {
   const sentences = new Map();
-  for (const cloud of state.data.clouds.filter(({ numbers, even }) => !numbers || even)) {
-    const held = cloud.drawn + (rests.find((rest) => rest.cloud === cloud)?.labels.length ?? 0);
+  for (const cloud of state.data.clouds.filter((one) => !isLine(one))) {
     const advice = cloud.numbers ? state.data.elsewhere.rows : state.data.elsewhere.variables;
-    if (held < cloud.total) {
-      sentences.set(cloud.noun, `. The page holds only ${grouped(held)} of the ${counted(cloud.total, cloud.noun)}; ${advice}`);
+    if (held(cloud, rests) < cloud.total) {
+      sentences.set(cloud.noun, `. The page holds only ${grouped(held(cloud, rests))} of the ${counted(cloud.total, cloud.noun)}; ${advice}`);
     }
+  }
+  if (state.data.leading && state.data.clouds.every(({ numbers }) => numbers)) {
+    sentences.set("", `. The page names only the leading variables; ${state.data.elsewhere.variables}`);
   }
   return [...sentences.values()].join("");
 }
@@ -94,7 +102,7 @@ function find({ names, rests }, query) {
   const byGroup = state.data.clouds.some(
     ({ total, drawn, fields }) => total > drawn && fields.some(({ label, groups }) => label && groups.some(({ name }) => matches.has(name))),
   );
-  const thinned = undrawn > 0 || byGroup || (shown.size > terms.length && outOfReach(rests));
+  const thinned = undrawn > 0 || byGroup || (shown.size > terms.length && points.some(({ cloud }) => cloud.total > held(cloud, rests) && !isLine(cloud)));
   const more = undrawn > 0 ? `; ${grouped(undrawn)} more match` : "";
   return `Marked ${tallied(points) || "in the tables"}${thinned ? ", of those drawn" : ""}${more}${absent.length ? notFound(absent) + outOfReach(rests) : ""}`;
 }

@@ -44,7 +44,7 @@ type Chart = {
 type Panel = { title: string; names: string[]; values: (number | null)[] };
 type Table = { header: string[]; rows: string[][]; over: number[][]; shaded: boolean; ranked: boolean; atFirst: number };
 type View = { name: string; title: string; chart?: Chart; panels?: Panel[]; table?: Table };
-type Data = { cards: View[][]; clouds: Cloud[]; elsewhere: { rows: string; variables: string } };
+type Data = { cards: View[][]; clouds: Cloud[]; elsewhere: { rows: string; variables: string }; leading: boolean };
 type Packed = { low: number; step: number; bits: number; codes: string };
 type PackedRest = { cloud: number; count: number; counter: number; names: string; columns: Packed[]; groups: Record<number, Packed> };
 
