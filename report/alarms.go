@@ -123,7 +123,7 @@ func (h *history) outlierCards() []page.Card {
 		return labelled(h, []page.Cell{{Text: a.from}}, []page.Cell{page.Whole(a.first)})
 	})
 	return table.Cards("The rows over a limit, the furthest first." + h.alarmCaption() +
-		" Nothing shows that the rows are in the order of time; if they are, eckart outliers --training --report draws them so.")
+		" Nothing shows that the rows are in the order of time; if they are, the report of eckart outliers draws them so.")
 }
 
 func (h *history) alarmCards() []page.Card {

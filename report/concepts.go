@@ -28,8 +28,6 @@ func (d *drawing) concepts(ctx context.Context, m *concept.Model) error {
 		treatment = []string{"factors fitted to implicit feedback; the energy is that of the factors alone"}
 	}
 	d.begin("Concepts", treatment, m)
-	const advice = "eckart similar finds any of them in the model that --model saves"
-	d.Elsewhere = page.Elsewhere{Rows: advice, Variables: advice}
 	v := page.Variables{Axes: d.spectrum(m, "concept"), Name: cols.Label, Values: m.Components(), Transposed: true}
 	label := rows.Label
 	if rows.Names == nil {

@@ -32,7 +32,6 @@ func Watch(ctx context.Context, m *pca.Model, verdicts *model.Verdicts, opts Opt
 		return nil, err
 	}
 	d := newDrawing(m.Contract(), opts)
-	d.Elsewhere = writtenBy("-o", "--contributions")
 	schema, tally := verdicts.ContributionSchema(), verdicts.Tally()
 	var err error
 	if d.describer, err = opts.describer(matrix.Schema{LabelNames: schema.LabelNames, ID: schema.ID}); err != nil {

@@ -15,7 +15,6 @@ import (
 func (d *drawing) pca(ctx context.Context, m *pca.Model) error {
 	total, axes := m.TotalVariance(), page.Axes{Names: m.Contract().Scores, Shares: m.ExplainedVarianceRatio()}
 	d.begin("PCA", summary.Treatment(m), m)
-	d.Elsewhere = writtenBy("--scores", "--loadings")
 	if plain := m.Plain(); plain != m {
 		m, d.Notes = plain, append(d.Notes, "the figures show the principal components, before the scores are aligned, rotated or quantized")
 	}

@@ -3,6 +3,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -48,6 +49,9 @@ type Options struct {
 	Files []string
 	// Command has the words of a command line to show, likewise without folders.
 	Command []string
+	// AllRows and AllVariables tell a reader how to get those that the page has no room for,
+	// when a search fails. Each ends a sentence, as "they are all in scores.csv" would.
+	AllRows, AllVariables string
 	// Remarks are listed on the page, by default those of the model.
 	Remarks []matrix.Remark
 
@@ -70,14 +74,9 @@ type drawing struct {
 }
 
 func newDrawing(c matrix.Contract, opts Options) *drawing {
-	r := &page.Report{Command: commandLine(opts.Command), Footer: "Made by eckart " + run.Version(), Elsewhere: writtenBy("--scores", "--vectors")}
+	r := &page.Report{Command: commandLine(opts.Command), Footer: "Made by eckart " + run.Version()}
+	r.Elsewhere = page.Elsewhere{Rows: cmp.Or(opts.AllRows, "the model can score them all"), Variables: cmp.Or(opts.AllVariables, "the model has them all")}
 	return &drawing{Report: r, Options: opts, contract: c}
-}
-
-// writtenBy names the flags that write all the rows, and all the variables.
-func writtenBy(rows, variables string) page.Elsewhere {
-	advice := func(flag string) string { return "add " + flag + " FILE to the command to write them all" }
-	return page.Elsewhere{Rows: advice(rows), Variables: advice(variables)}
 }
 
 // fit is a model that knows the size of its data.

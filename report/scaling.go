@@ -73,7 +73,6 @@ func (d *drawing) eigenvalues(m scaling, s page.Spectrum, landmarks int) page.Ax
 }
 
 func (d *drawing) explainScaling(m scaling, axes page.Axes) {
-	d.Elsewhere = writtenBy("--scores", "--correlations")
 	v := page.Variables{Axes: axes, Name: byName(m.Contract().Names), Values: m.Correlations(), Transposed: true}
 	d.Add("What do the axes mean?", v.Circle(),
 		v.Explain("Correlations", "Each variable's correlation with an axis. It shows only what rises or falls steadily along the axis."))

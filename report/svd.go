@@ -29,7 +29,6 @@ func (d *drawing) spectrum(m spectrum, noun string) page.Axes {
 
 func (d *drawing) svd(ctx context.Context, m *svd.Model) error {
 	d.begin("SVD", append(m.Contract().Steps, "not centred"), m)
-	d.Elsewhere = writtenBy("--u", "--v")
 	v := page.Variables{Axes: d.spectrum(m, "component"), Name: byName(m.Names()), Values: m.Components(), Transposed: true}
 	plotted, err := d.plot(ctx, m, v.Axes, nil)
 	d.Add("What are they made of?", plotted.Scores("Rows, as U diag(s)"), v.Explain("Columns, as V", "The coefficients of the right singular vectors, which have length 1."))

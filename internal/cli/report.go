@@ -21,9 +21,11 @@ import (
 type reportFlags struct {
 	page, folder, format string
 	opts                 report.Options
+	command              *cobra.Command
 }
 
 func (f *reportFlags) add(command *cobra.Command) {
+	f.command = command
 	fileFlag(command, writesPage, &f.page, "report", "write a web page of figures and tables that opens offline")
 	command.Flags().Var(&fileValue{checkedValue{kind: "DIR", set: func(text string) error {
 		if f.folder = text; text == "" || text == "-" {
@@ -70,7 +72,18 @@ func (a *app) reportOptions(f *reportFlags, input format.Options) report.Options
 	o := f.opts
 	o.Decimal, o.NA, o.ID, o.Files, o.Remarks, o.Seed, o.Threads = input.Decimal, input.NA, input.ID, a.inputs, a.remarks, a.seed, a.threads
 	o.Command = append([]string{"eckart"}, withoutThreads(os.Args[1:])...)
+	o.AllRows, o.AllVariables = f.writer("scores", "u", "output"), f.writer("loadings", "v", "vectors", "correlations")
 	return o
+}
+
+// writer advises the first of some flags that the command has. That of concepts keeps its results in the model.
+func (f *reportFlags) writer(flags ...string) string {
+	for _, flag := range flags {
+		if f.command.Flags().Lookup(flag) != nil {
+			return "add --" + flag + " FILE to the command to write them all"
+		}
+	}
+	return "eckart similar finds any of them in the model that --model saves"
 }
 
 // withoutThreads leaves out the one flag that must not change a byte of any output.
