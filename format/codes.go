@@ -2,12 +2,12 @@ package format
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -106,8 +106,8 @@ const (
 )
 
 var (
-	customaryDigits = regexp.MustCompile(`^(-[178]|-?(9|9+[7-9]|9+\.9+|77+|88+))$`)
-	roundDigits     = regexp.MustCompile(`^(-[1-9]0*|[1-9]00+|-?3276[78]|-?214748364[78])$`)
+	customaryDigits = run.Pattern(`^(-[178]|-?(9|9+[7-9]|9+\.9+|77+|88+))$`)
+	roundDigits     = run.Pattern(`^(-[1-9]0*|[1-9]00+|-?3276[78]|-?214748364[78])$`)
 )
 
 func lookOf(v float64) look {
@@ -122,9 +122,9 @@ func lookOf(v float64) look {
 	}
 	text := strconv.FormatFloat(v, 'f', -1, bits)
 	switch {
-	case customaryDigits.MatchString(text):
+	case customaryDigits().MatchString(text):
 		return customary
-	case roundDigits.MatchString(text):
+	case roundDigits().MatchString(text):
 		return round
 	}
 	return plain

@@ -233,7 +233,7 @@ func (s *shelf) add(relative string, anyName bool) error {
 		s.pages = append(s.pages, relative)
 	case raw == "":
 		s.blank = append(s.blank, relative)
-	case !markupName().MatchString(path) && (taskOutput.MatchString(info.Name()) && !named || isTabular(first)):
+	case !markupName().MatchString(path) && (taskOutput().MatchString(info.Name()) && !named || isTabular(first)):
 		s.tabular = append(s.tabular, relative)
 	default:
 		s.prose = append(s.prose, relative)

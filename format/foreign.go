@@ -1,9 +1,10 @@
 package format
 
 import (
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/eckart-go/eckart/internal/run"
 )
 
 const (
@@ -66,11 +67,16 @@ func isStata(head string) bool {
 	return strings.HasPrefix(head, "<stata_dta>") || len(head) > 3 && head[0] >= 104 && head[0] <= 115 && begins("\x01\x01", "\x02\x01")(head[1:])
 }
 
+var wordsStart = run.Pattern(`^\d+ \d+\n\S+ `)
+
 // isBinaryWords knows a line of two counts, and then a word with no digits after it.
 func isBinaryWords(head string) bool {
-	start := regexp.MustCompile(`^\d+ \d+\n\S+ `).FindString(head)
+	if isText(head) {
+		return false
+	}
+	start := wordsStart().FindString(head)
 	vector := head[len(start):min(len(head), len(start)+8)]
-	return start != "" && !isText(head) && strings.Trim(vector, "0123456789+-.eE \r\n") != ""
+	return start != "" && strings.Trim(vector, "0123456789+-.eE \r\n") != ""
 }
 
 // isText reports whether the first bytes of a file are UTF-8 without control characters.

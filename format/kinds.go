@@ -2,7 +2,6 @@ package format
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -27,6 +26,7 @@ import (
 	"github.com/eckart-go/eckart/internal/formats/tenx"
 	"github.com/eckart-go/eckart/internal/formats/vecs"
 	"github.com/eckart-go/eckart/internal/formats/xlsx"
+	"github.com/eckart-go/eckart/internal/run"
 )
 
 var (
@@ -117,8 +117,9 @@ func isWorkbook(head string) bool {
 	return begins("[Content_Types].xml", "_rels/", "xl/", "docProps/")(firstMember(head))
 }
 
+// jsonStart asks for more than a bracket, with which a table may begin too, as in "[mg/l]" or R's "[,1]".
+var jsonStart = run.Pattern(`^\s*(\{\s*"|\[\s*[-\d]\S*,)`)
+
 func isJSON(head string) bool {
-	// A table may begin with a bracket too, as in "[mg/l]" or R's "[,1]".
-	matched, _ := regexp.MatchString(`^\s*(\{\s*"|\[\s*[-\d]\S*,)`, strings.TrimPrefix(head, "\uFEFF"))
-	return matched
+	return strings.ContainsAny(head, "[{") && jsonStart().MatchString(strings.TrimPrefix(head, "\uFEFF"))
 }

@@ -10,7 +10,6 @@ import (
 	"maps"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -282,7 +281,7 @@ func relativeNames(files []part) (names []string) {
 }
 
 // taskOutput matches the names that Spark, Hadoop and Hive give to what one task wrote.
-var taskOutput = regexp.MustCompile(`^(part-|\d{6}_\d+$)`)
+var taskOutput = run.Pattern(`^(part-|\d{6}_\d+$)`)
 
 // sortEmpty refuses an empty file that is named like data, since its rows are
 // missing. It returns the text parts that a task with no rows may have left.
@@ -296,7 +295,7 @@ func (p *parts) sortEmpty(chosen []part) (idle []string, err error) {
 		extension, packed := extensions(name)
 		k := byName(name)
 		switch likeData := k != nil || packed != nil || wrapsData(name); {
-		case taskOutput.MatchString(filepath.Base(name)) && packed == nil && (k == nil || !k.binary):
+		case taskOutput().MatchString(filepath.Base(name)) && packed == nil && (k == nil || !k.binary):
 			idle = append(idle, name)
 		case read[extension] || likeData && (p.opts.Format == "" || k == byFormat(p.opts.Format)):
 			path := p.join(p.dir, name)
@@ -317,7 +316,7 @@ func (p *parts) sortRowless(chosen []part, format string) (rest []part, idle []s
 	}
 	slices.SortStableFunc(chosen, func(a, b part) int { return cmp.Compare(a.size, b.size) })
 	hasHeader := p.opts.Header != options.HeaderNo && (format == "csv" || format == "tsv")
-	for len(chosen) > 1 && chosen[0].size < bufferBytes && taskOutput.MatchString(filepath.Base(chosen[0].name)) {
+	for len(chosen) > 1 && chosen[0].size < bufferBytes && taskOutput().MatchString(filepath.Base(chosen[0].name)) {
 		text, whole, _ := p.file(chosen[0]).peek()
 		if !whole || text != "" && (!hasHeader || !p.isHeaderOf(text, chosen[len(chosen)-1])) {
 			break

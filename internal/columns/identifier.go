@@ -3,12 +3,12 @@ package columns
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -120,9 +120,9 @@ func placesOnGenome(all []Column) map[int]bool {
 
 // The names, without their punctuation, of numbers that describe a gene.
 var (
-	geneNumber = regexp.MustCompile(`^entrez(gene)?(id)?$`)
-	geneTrait  = regexp.MustCompile(`^((gene|transcript|tx|exon|exonic|cds|eff|effective)?(length|len|width|start|end|strand)|(start|end)position|(gene)?gc(content)?|basemean)$`)
-	geneName   = regexp.MustCompile(`^(ensembl)?(gene|transcript|feature|symbol)`)
+	geneNumbers = strings.Fields("entrez entrezid entrezgene entrezgeneid")
+	geneTrait   = run.Pattern(`^((gene|transcript|tx|exon|exonic|cds|eff|effective)?(length|len|width|start|end|strand)|(start|end)position|(gene)?gc(content)?|basemean)$`)
+	geneName    = run.Pattern(`^(ensembl)?(gene|transcript|feature|symbol)`)
 )
 
 // annotations returns the columns that lie beside counts and are none: a gene's place
@@ -132,9 +132,9 @@ func annotations(o options.Read, all []Column) map[int]bool {
 	for j := range names {
 		names[j] = strings.Join(words(all[j].Name), "")
 	}
-	samples := o.Transpose && slices.ContainsFunc(names, geneName.MatchString)
+	samples := o.Transpose && slices.ContainsFunc(names, geneName().MatchString)
 	for j, name := range names {
-		if geneNumber.MatchString(name) || samples && geneTrait.MatchString(name) {
+		if slices.Contains(geneNumbers, name) || samples && geneTrait().MatchString(name) {
 			found[j] = true
 		}
 	}

@@ -3,8 +3,8 @@ package columns
 import (
 	"fmt"
 	"math"
-	"regexp"
 
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -19,11 +19,11 @@ func Subject(s matrix.Schema) string {
 
 // featureID matches what the tools of genomics and microbiology call the first
 // column of a table that has a row for each feature.
-var featureID = regexp.MustCompile(`(?i)^#? ?(ensembl[ _.]?)?(gene|otu|asv|taxon|taxa|feature|transcript|probe|clade)s?[ _.-]?(id|name|symbol)?$`)
+var featureID = run.Pattern(`(?i)^#? ?(ensembl[ _.]?)?(gene|otu|asv|taxon|taxa|feature|transcript|probe|clade)s?[ _.-]?(id|name|symbol)?$`)
 
 // FeatureRows returns the evidence, if there is any, that a file has a row for each gene or taxon.
 func FeatureRows(s matrix.Schema) string {
-	if s.Counts || s.Transposed || len(s.Sources) == 0 || len(s.LabelNames) == 0 || !featureID.MatchString(s.LabelNames[s.ID]) {
+	if s.Counts || s.Transposed || len(s.Sources) == 0 || len(s.LabelNames) == 0 || !featureID().MatchString(s.LabelNames[s.ID]) {
 		return ""
 	}
 	return fmt.Sprintf("its rows are named by %q", s.LabelNames[s.ID])

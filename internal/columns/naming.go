@@ -1,9 +1,10 @@
 package columns
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
+
+	"github.com/eckart-go/eckart/internal/run"
 )
 
 // Distinctive returns which of some columns of labels tells the most rows apart,
@@ -27,12 +28,12 @@ func Distinctive(columns [][]string) (best, most int) {
 const NamingRows = 200
 
 var (
-	timeName = regexp.MustCompile(`(?i)(^|[^a-z])(time|date|datetime|timestamp|ts|t)($|[^a-z])`)
-	timeText = regexp.MustCompile(`^(\d{4}[-/]\d\d|\d\d?:\d\d|\d\d?[./]\d\d?[./]\d\d)`)
+	timeName = run.Pattern(`(?i)(^|[^a-z])(time|date|datetime|timestamp|ts|t)($|[^a-z])`)
+	timeText = run.Pattern(`^(\d{4}[-/]\d\d|\d\d?:\d\d|\d\d?[./]\d\d?[./]\d\d)`)
 )
 
 func tellsTime(name string, cells []string) bool {
-	return timeName.MatchString(name) || slices.ContainsFunc(cells, timeText.MatchString)
+	return timeName().MatchString(name) || slices.ContainsFunc(cells, timeText().MatchString)
 }
 
 // Moments returns the label that names rows which are taken in their order, given

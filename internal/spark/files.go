@@ -9,11 +9,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/eckart-go/eckart/format"
 	"github.com/eckart-go/eckart/format/options"
+	"github.com/eckart-go/eckart/internal/run"
 )
 
 //go:embed Files.java
@@ -115,7 +115,7 @@ func (p place) files(remote *hadoop) fs.FS {
 	return nil
 }
 
-var scheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:/`)
+var scheme = run.Pattern(`^[A-Za-z][A-Za-z0-9+.-]*:/`)
 
 // ownPath returns the path on this machine that a name stands for, if it does.
 func (d *Driver) ownPath(name string) (path string, ok bool) {
@@ -124,7 +124,7 @@ func (d *Driver) ownPath(name string) (path string, ok bool) {
 			return "/" + rest, !strings.HasPrefix(rest, "/") // or it names a host
 		}
 	}
-	return name, d.cluster.OwnFiles && !scheme.MatchString(name)
+	return name, d.cluster.OwnFiles && !scheme().MatchString(name)
 }
 
 // find expands patterns as Spark does, and settles where the files are.

@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -24,7 +24,7 @@ type driverLog struct {
 
 // failurePattern matches the first line of a Java or Python exception, and an
 // error in Spark's log or from its launcher.
-var failurePattern = regexp.MustCompile(`^(?:Exception in thread "\w+" |: )?(?:[\w$]+\.)*(\w*(?:Exception|Error): .+)| ERROR \w+: (.+)`)
+var failurePattern = run.Pattern(`^(?:Exception in thread "\w+" |: )?(?:[\w$]+\.)*(\w*(?:Exception|Error): .+)| ERROR \w+: (.+)`)
 
 func (l *driverLog) Write(p []byte) (int, error) {
 	const longest = 1000
@@ -45,7 +45,7 @@ func (l *driverLog) take(line string) {
 		l.warn(matrix.Warning.Remark("spark-waiting", "Spark is waiting for executors; check that workers are registered and have the cores and memory asked for"))
 	}
 	l.last = cmp.Or(line, l.last)
-	if match := failurePattern.FindStringSubmatch(line); match != nil && l.cause == "" {
+	if match := failurePattern().FindStringSubmatch(line); match != nil && l.cause == "" {
 		l.cause = match[1] + match[2]
 	}
 }

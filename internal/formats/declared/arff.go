@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -16,10 +15,12 @@ import (
 	"github.com/eckart-go/eckart/internal/run"
 )
 
-var arffStart = regexp.MustCompile(`^\x{FEFF}?(\s*%.*\n)*\s*(?i:@relation)\s`)
+var arffStart = run.Pattern(`^\x{FEFF}?(\s*%.*\n)*\s*(?i:@relation)\s`)
 
 // BeginsARFF reports whether text starts as Weka's format does.
-func BeginsARFF(head string) bool { return arffStart.MatchString(head) }
+func BeginsARFF(head string) bool {
+	return strings.Contains(head, "@") && arffStart().MatchString(head)
+}
 
 // arff holds the declarations of a file.
 type arff struct {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -36,10 +35,10 @@ func members(text []byte) (keys []string, values []json.RawMessage) {
 	return keys, values
 }
 
-var frameStart = regexp.MustCompile(`^\s*\{\s*("columns"|"([^"\\]|\\.)*"\s*:\s*\{)`)
+var frameStart = run.Pattern(`^\s*\{\s*("columns"|"([^"\\]|\\.)*"\s*:\s*\{)`)
 
 // BeginsFrame reports whether text starts as a table of pandas does.
-func BeginsFrame(text []byte) bool { return frameStart.Match(text[:min(len(text), 64<<10)]) }
+func BeginsFrame(text []byte) bool { return frameStart().Match(text[:min(len(text), 64<<10)]) }
 
 // FrameBytes bounds the memory that [OpenFrame] takes beside a text with so many
 // cells: its copies in the decoder, as columns and as rows, and the lists of one column.

@@ -21,7 +21,7 @@ func firstGood(ctx context.Context, head *chunk.Head, opts options.Read) ([]byte
 	misfits := 0
 	for at, bad := 0, 0; bad < mostBad; {
 		line, err := head.LineAt(ctx, at)
-		if len(line) == 0 || at == 0 && wholeDocument.Match(line[:min(len(line), 80)]) {
+		if len(line) == 0 || at == 0 && wholeDocument().Match(line[:min(len(line), 80)]) {
 			return nil, err
 		}
 		if at += len(line); len(bytes.TrimSpace(line)) == 0 {

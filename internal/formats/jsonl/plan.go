@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/eckart-go/eckart/format/options"
@@ -13,6 +12,7 @@ import (
 	"github.com/eckart-go/eckart/internal/formats/number"
 	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/formats/table"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -58,7 +58,7 @@ type plan struct {
 // longestNumber is the longest label that is tried as one.
 const longestNumber = 40
 
-var wholeDocument = regexp.MustCompile(`^\s*(\[\s*([\[{]|$)|\{\s*$)`)
+var wholeDocument = run.Pattern(`^\s*(\[\s*([\[{]|$)|\{\s*$)`)
 
 // survey lists the fields in the sample. It passes each new name to admit. An
 // error comes with its line, from 1.
@@ -103,7 +103,7 @@ func (p *plan) survey(text []byte, admit func(name []byte) error) (line int, err
 		if s.text, text = chunk.Line(text); s.peek() == 0 && s.at == len(s.text) {
 			continue
 		}
-		if line == 1 && wholeDocument.Match(s.text[:min(len(s.text), 80)]) {
+		if line == 1 && wholeDocument().Match(s.text[:min(len(s.text), 80)]) {
 			return line, errors.New("this is one JSON document, not JSON Lines; put each row on a line of its own, as jq -c '.[]' does")
 		}
 		if err := s.line(visit); err != nil {

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/eckart-go/eckart/internal/run"
 )
 
 const (
@@ -19,15 +19,10 @@ const (
 
 var (
 	// wrapping is what a language puts around a matrix, as in M = np.array(...);
-	wrapping = pattern(`^\s*(?:\w+\s*=\s*)?(?:(?:\w+\.)?(?:array|[mM]atrix|tensor)\b|\\begin\{\w?matrix\})?|(?:\\end\{\w?matrix\})?[\s;]*$`)
+	wrapping = run.Pattern(`^\s*(?:\w+\s*=\s*)?(?:(?:\w+\.)?(?:array|[mM]atrix|tensor)\b|\\begin\{\w?matrix\})?|(?:\\end\{\w?matrix\})?[\s;]*$`)
 	// entry is a signed factor, perhaps over another. A factor is a number, perhaps times a root.
-	entry = pattern(`^([-+]?)(?:` + factor + `)(?: */ *(?:` + factor + `))?`)
+	entry = run.Pattern(`^([-+]?)(?:` + factor + `)(?: */ *(?:` + factor + `))?`)
 )
-
-// pattern compiles an expression when it is first needed, as most runs read no typed matrix.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 // cell is one entry of a matrix.
 type cell struct {

@@ -3,22 +3,24 @@ package table
 import (
 	"bytes"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+
+	"github.com/eckart-go/eckart/internal/run"
 )
 
 // affix is a currency before a number, or a currency or a percent sign after it.
 type affix struct{ before, after string }
 
-var affixed = regexp.MustCompile(`^([-−+(]?)(?:([A-Z]{0,2}\p{Sc})\p{Zs}?)?([-−]?[\d.,](?:[\d.,'’\p{Zs}]*\d)?)\p{Zs}?([%\p{Sc}]?)(\)?)$`)
+var affixed = run.Pattern(`^([-−+(]?)(?:([A-Z]{0,2}\p{Sc})\p{Zs}?)?([-−]?[\d.,](?:[\d.,'’\p{Zs}]*\d)?)\p{Zs}?([%\p{Sc}]?)(\)?)$`)
 
 // affixOf returns the affix of a cell, which is zero if it has none.
 func (n *notation) affixOf(text []byte) affix {
 	if len(text) > 40 || !slices.ContainsFunc(text, func(c byte) bool { return c == '%' || c == '$' || c > '~' }) {
 		return affix{}
 	}
-	parts := affixed.FindSubmatch(text)
+	parts := affixed().FindSubmatch(text)
 	if parts == nil {
 		return affix{}
 	}
@@ -79,16 +81,16 @@ func (s *sample) undress(surveys []survey) {
 
 // dressed matches a number with a currency, a bracket or a bound before it, or
 // with a unit or an uncertainty after it.
-var dressed = regexp.MustCompile(`^((?:[-−–+(\[{<>≤≥=~≈'\p{Zs}]|[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|Rs\.?|kr\.?)*)` +
+var dressed = run.Pattern(`^((?:[-−–+(\[{<>≤≥=~≈'\p{Zs}]|[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|Rs\.?|kr\.?)*)` +
 	`(?:\p{Nd}(?:[\p{Nd}.,'’\p{Zs}]*\p{Nd})?|[.,]\d+)(?:[eE][-+]?\d+)?` +
 	`(?:\p{Zs}*(?:±|\+/-|\()\p{Zs}*[\d.,]+%?\)?|\p{Zs}*([^\d\p{Zs}]{1,10}(?:\^?-?[123])?))?$`)
 
 // dressing reports whether a word is a number with something around it, and what.
 func dressing(text []byte) (around string, ok bool) {
-	if len(text) > 64 {
+	if len(text) > 64 || !bytes.ContainsFunc(text, unicode.IsDigit) {
 		return "", false
 	}
-	parts := dressed.FindSubmatch(text)
+	parts := dressed().FindSubmatch(text)
 	if parts == nil {
 		return "", false
 	}
@@ -98,7 +100,7 @@ func dressing(text []byte) (around string, ok bool) {
 		return "", false
 	case after != "" && after[len(after)-1]-'0' < 10 && !strings.ContainsAny(after, "ms"):
 		return "", false // a code such as 1A2 or a range such as 1-3, unlike m2 or s-1
-	case before == "" && code.Match(text) && !slices.Contains(shortUnits, strings.ToLower(after)):
+	case before == "" && code().Match(text) && !slices.Contains(shortUnits, strings.ToLower(after)):
 		return "", false
 	case before == "" && after == "":
 		// Dates and times such as 18.00.00 get this far.
@@ -108,7 +110,7 @@ func dressing(text []byte) (around string, ok bool) {
 }
 
 // code matches labels such as 1A, 1007_s_at and 0.png, and also 12kg.
-var code = regexp.MustCompile(`^\d+[-_.]?[A-Za-z][\w.-]*$`)
+var code = run.Pattern(`^\d+[-_.]?[A-Za-z][\w.-]*$`)
 
 // shortUnits are written against a whole number more often than codes end in them.
 var shortUnits = strings.Fields("g kg mg lb lbs oz m m2 m3 km cm mm nm ft in ml s ms sec min h hr k kb mb gb hz khz mhz ghz kw kwh mph ppm px")

@@ -3,11 +3,11 @@ package table
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 )
 
 // separators are those that are tried, the rarest in ordinary text first.
@@ -44,7 +44,19 @@ func (d dialect) description() string {
 }
 
 // sepLine matches the first line by which Excel is told the separator.
-var sepLine = regexp.MustCompile(`^"?(?i:sep)=([^"\r\n\d.eE+-])"?[,;\t ]*(?:\r\n|\r|\n)`)
+var sepLine = run.Pattern(`^"?(?i:sep)=([^"\r\n\d.eE+-])"?[,;\t ]*(?:\r\n|\r|\n)`)
+
+// toldSeparator returns the separator of such a line at the start of a text, and the line's length, or 0.
+func toldSeparator(text []byte) (sep string, length int) {
+	if bytes.IndexByte(text[:min(len(text), len(`"sep=`))], '=') < 0 {
+		return "", 0
+	}
+	match := sepLine().FindSubmatch(text[:min(len(text), 256)])
+	if match == nil {
+		return "", 0
+	}
+	return string(match[1]), len(match[0])
+}
 
 // trial is how well a dialect explains the sample.
 type trial struct {

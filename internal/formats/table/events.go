@@ -1,16 +1,16 @@
 package table
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
 // idName matches what the columns of a list of events are often called.
-var idName = regexp.MustCompile(`(?i)^(user|person|customer|visitor|session|order|doc|document|row|source|item|product|movie|film|song|track|artist|word|term|page|url|col|column|target)[ _-]?(id|name)?$`)
+var idName = run.Pattern(`(?i)^(user|person|customer|visitor|session|order|doc|document|row|source|item|product|movie|film|song|track|artist|word|term|page|url|col|column|target)[ _-]?(id|name)?$`)
 
 // headsEvents reports whether record i names the two columns of IDs of a list of
 // events. No column of values tells, so IDs that are words may leave it open.
@@ -30,7 +30,7 @@ func (s *sample) headsEvents(i int, cells []string, chosen []int) (bool, error) 
 		}
 		isData = isData || !word || slices.ContainsFunc(below, func(r record) bool { return string(s.cellOf(r, j)) == cells[j] })
 	}
-	if named := idName.MatchString(cells[chosen[0]]) && idName.MatchString(cells[chosen[1]]); named || isData {
+	if named := idName().MatchString(cells[chosen[0]]) && idName().MatchString(cells[chosen[1]]); named || isData {
 		return named, nil
 	}
 	return false, s.errorAt(s.records[i].line, "%w", &matrix.AmbiguityError{

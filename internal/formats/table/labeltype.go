@@ -2,13 +2,13 @@ package table
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
-var fraction = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+([eE][-+]?\d+)?|[eE][-+]?\d+)$`)
+var fraction = run.Pattern(`^-?(0|[1-9]\d*)(\.\d+([eE][-+]?\d+)?|[eE][-+]?\d+)$`)
 
 // TypeOfLabel returns the type that spells a label just so, as JSON has it. So 007 is text.
 func TypeOfLabel(text string) matrix.LabelType {
@@ -22,7 +22,7 @@ func TypeOfLabel(text string) matrix.LabelType {
 	if n, err := strconv.ParseUint(text, 10, 64); err == nil && string(strconv.AppendUint(digits[:0], n, 10)) == text {
 		return matrix.LabelUnsigned
 	}
-	if fraction.MatchString(text) {
+	if fraction().MatchString(text) {
 		return matrix.LabelReal
 	}
 	return matrix.LabelText

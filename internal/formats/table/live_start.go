@@ -47,8 +47,8 @@ func (s *sample) openLive(ctx context.Context) (source.Reader, error) {
 			return nil, err
 		}
 		text := s.head.Text[at.from:at.to]
-		if match := sepLine.FindSubmatch(text); match != nil && o.held == nil {
-			s.dialect = separatedBy(cmp.Or(s.sep, string(match[1])))
+		if sep, length := toldSeparator(text); length > 0 && o.held == nil {
+			s.dialect = separatedBy(cmp.Or(s.sep, sep))
 			continue
 		}
 		if bytes.IndexByte(text[:min(len(text), 4)], 0) >= 0 || s.opts.Expect.Names == nil && s.looksLikeWords() && s.startsAsWords() {

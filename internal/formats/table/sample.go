@@ -88,11 +88,11 @@ func (s *sample) read(ctx context.Context) error {
 	if first, _ := chunk.Line(s.head.Text); bytes.IndexByte(first[:min(len(first), 4)], 0) >= 0 {
 		return s.errorAt(s.head.Line, "%w", source.CheckText(first))
 	}
-	if match := sepLine.FindSubmatch(s.head.Text[:min(len(s.head.Text), 256)]); match != nil && !s.sheet {
+	if sep, length := toldSeparator(s.head.Text); length > 0 && !s.sheet {
 		if s.sep == "" {
-			s.dialect = separatedBy(string(match[1]))
+			s.dialect = separatedBy(sep)
 		}
-		s.drop(len(match[0]), 1)
+		s.drop(length, 1)
 	}
 	return nil
 }

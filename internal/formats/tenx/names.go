@@ -2,9 +2,10 @@ package tenx
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/eckart-go/eckart/internal/run"
 )
 
 // The three files, in the order in which a sample lists them.
@@ -110,7 +111,7 @@ func Samples(names []string) (samples [][]string) {
 }
 
 // stock matches the names that Cell Ranger gives to the matrix of every sample.
-var stock = regexp.MustCompile(`(?i)(?:sample_)?(filtered|raw)_(feature|gene)_bc_matri(?:x|ces)(?:_h5|_mex)?`)
+var stock = run.Pattern(`(?i)(?:sample_)?(filtered|raw)_(feature|gene)_bc_matri(?:x|ces)(?:_h5|_mex)?`)
 
 // Stock describes the name of a file or folder of Cell Ranger's.
 type Stock struct {
@@ -121,7 +122,7 @@ type Stock struct {
 
 // ParseStock reports whether Cell Ranger gave a name, which has no extension.
 func ParseStock(name string) (Stock, bool) {
-	at := stock.FindStringSubmatchIndex(name)
+	at := stock().FindStringSubmatchIndex(name)
 	if at == nil {
 		return Stock{Sample: name}, false
 	}

@@ -3,10 +3,11 @@ package xlsx
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/eckart-go/eckart/internal/run"
 )
 
 // style is what a number format says of a stored number (ECMA-376, part 1, 18.8.30 and 18.8.31).
@@ -17,10 +18,10 @@ type style struct {
 
 var (
 	// literals are shown as they are, or choose a colour, a condition or a language.
-	literals = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]|general|e[-+]`)
-	elapsed  = regexp.MustCompile(`\[(h+|m+|s+)\]`)
-	fraction = regexp.MustCompile(`s[.,]0+`)
-	masks    = regexp.MustCompile(`^(0+(-0+)+|0{3,})$`)
+	literals = run.Pattern(`"[^"]*"|[\\_*].|\[[^\]]*\]|general|e[-+]`)
+	elapsed  = run.Pattern(`\[(h+|m+|s+)\]`)
+	fraction = run.Pattern(`s[.,]0+`)
+	masks    = run.Pattern(`^(0+(-0+)+|0{3,})$`)
 )
 
 // builtIn returns the style of a format that a workbook gives only by its number.
@@ -34,14 +35,14 @@ func builtIn(id int) style {
 // styleOf reads a format code, whose first section is that of positive numbers.
 func styleOf(code string) style {
 	code = strings.ToLower(code)
-	if mask := strings.NewReplacer(`\`, "", `"`, "").Replace(code); masks.MatchString(mask) {
+	if mask := strings.NewReplacer(`\`, "", `"`, "").Replace(code); masks().MatchString(mask) {
 		return style{mask: mask}
 	}
-	bare, _, _ := strings.Cut(literals.ReplaceAllString(code, ""), ";")
-	bare = fraction.ReplaceAllString(bare, "s")
+	bare, _, _ := strings.Cut(literals().ReplaceAllString(code, ""), ";")
+	bare = fraction().ReplaceAllString(bare, "s")
 	return style{
 		date:    (strings.ContainsAny(bare, "ymdhs") || strings.Contains(bare, "aaa")) && !strings.ContainsAny(bare, "0#?"),
-		elapsed: elapsed.MatchString(code),
+		elapsed: elapsed().MatchString(code),
 	}
 }
 

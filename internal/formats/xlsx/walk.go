@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 )
 
 // The decoder holds a whole tag or run of text, and every open element, so both are bounded.
@@ -104,14 +104,14 @@ func (b *book) walk(ctx context.Context, name string, start func(element) error,
 	return nil
 }
 
-var escape = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
+var escape = run.Pattern(`_x[0-9A-Fa-f]{4}_`)
 
 // unescape undoes what [appendEscaped] does beyond XML.
 func unescape(text string) string {
 	if !strings.Contains(text, "_x") {
 		return text
 	}
-	return escape.ReplaceAllStringFunc(text, func(code string) string {
+	return escape().ReplaceAllStringFunc(text, func(code string) string {
 		char, _ := strconv.ParseUint(code[2:6], 16, 16)
 		return string(rune(char))
 	})
