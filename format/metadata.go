@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/eckart-go/eckart/internal/formats/metadata"
-	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/formats/table"
 	"github.com/eckart-go/eckart/internal/formats/xlsx"
 	"github.com/eckart-go/eckart/internal/run"
@@ -17,11 +16,11 @@ import (
 func (r *Reader) findMetadata(opts Options) error {
 	switch {
 	case opts.Metadata == "" && opts.MetadataKey != "":
-		return source.BadOption("MetadataKey", "it names a column of the file in Options.Metadata, which is not given")
+		return matrix.OptionErrorf("MetadataKey", "it names a column of the file in Options.Metadata, which is not given")
 	case opts.Metadata == "":
 		return nil
 	case opts.Metadata == "-":
-		return source.BadOption("Metadata", "it names a file, and cannot be standard input")
+		return matrix.OptionErrorf("Metadata", "it names a file, and cannot be standard input")
 	}
 	r.sheet = &file{origin: origin{name: opts.Metadata}}
 	return typed(opts.Metadata, r.sheet.stamp())

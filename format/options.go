@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/eckart-go/eckart/format/options"
-	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/formats/table"
+	"github.com/eckart-go/eckart/matrix"
 )
 
 // Options say how to read. The zero value leaves everything to the file; see
@@ -31,14 +31,14 @@ const (
 func check(o Options) error {
 	for option, n := range map[string]int{"Skip": o.Skip, "SkipAfterHeader": o.SkipAfterHeader, "SkipFooter": o.SkipFooter, "Width": o.Width} {
 		if n < 0 {
-			return source.BadOption(option, "it cannot be negative, but is %d", n)
+			return matrix.OptionErrorf(option, "it cannot be negative, but is %d", n)
 		}
 	}
 	if o.Header != HeaderAuto && o.Header != HeaderYes && o.Header != HeaderNo {
-		return source.BadOption("Header", "it is yes or no, not %q", o.Header)
+		return matrix.OptionErrorf("Header", "it is yes or no, not %q", o.Header)
 	}
 	if o.Transpose && o.Weights != "" {
-		return source.BadOption("Weights", "it names a column of the file, which Options.Transpose makes a row; use one or the other")
+		return matrix.OptionErrorf("Weights", "it names a column of the file, which Options.Transpose makes a row; use one or the other")
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/matrix"
 )
 
 // kind is a format.
@@ -75,7 +76,7 @@ func recognize(in source.Input, path, format string) (*kind, error) {
 		if k := byFormat(format); k != nil {
 			return k, nil
 		}
-		return nil, source.BadOption("Format", "%q is not a format of a file; choose from %s", format, strings.Join(Formats(), ", "))
+		return nil, matrix.OptionErrorf("Format", "%q is not a format of a file; choose from %s", format, strings.Join(Formats(), ", "))
 	}
 	named := byName(path)
 	if named != nil && named.binary && named.magic == nil && isText(first) && strings.ContainsAny(first, ",;\t \n") {

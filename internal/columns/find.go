@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -191,4 +192,14 @@ func Spell(names []string, columns []int) string {
 		parts, from = append(parts, part), to+1
 	}
 	return strings.Join(parts, ",")
+}
+
+// Option returns one column as the value of an option that can be pasted into a shell: its
+// name if that is plain and its own, and otherwise its position. The names may be nil.
+func Option(names []string, j int) string {
+	const longest = 40
+	if j < len(names) && len(names[j]) < longest && run.Word(names[j]) == names[j] && names[j][0] > '9' && len(NewIndex(names).Exact(names[j])) == 1 {
+		return names[j]
+	}
+	return Spell(names, []int{j})
 }

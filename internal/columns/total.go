@@ -10,8 +10,8 @@ import (
 	"github.com/eckart-go/eckart/matrix"
 )
 
-// TotalWords are what a sum is called.
-var TotalWords = strings.Fields("total totals subtotal sum summe gesamt insgesamt totale totaal totalt somme suma итого 合計 合计")
+// totalWords are what a sum is called.
+var totalWords = strings.Fields("total totals subtotal sum summe gesamt insgesamt totale totaal totalt somme suma итого 合計 合计")
 
 // CheckFirstRows stops at a variable that the first rows show may be none: a
 // total or a row number. The function at gives a variable's value in one of them.
@@ -163,10 +163,10 @@ func (t firstRows) summed(total, from, step int) (parts int) {
 	return parts
 }
 
-// CallsTotal reports whether a word of a name is one of [TotalWords].
+// CallsTotal reports whether a word of a name is one for a sum.
 func CallsTotal(name string) bool {
 	folded := strings.ToLower(name)
-	for _, word := range TotalWords { // a table can have a million names, and few need splitting
+	for _, word := range totalWords { // a table can have a million names, and few need splitting
 		if strings.Contains(folded, word) && (slices.Contains(words(name), word) || slices.Contains(words(name), "row"+word+"s")) {
 			return true
 		}

@@ -19,7 +19,7 @@ var missingWords = func() map[string]bool {
 // MissingWords returns the words that programs write for no value. The caller must not change them.
 func MissingWords() map[string]bool { return missingWords }
 
-var summaryWords = append([]string{"grand total", "mean", "average"}, TotalWords...)
+var summaryWords = append([]string{"grand total", "mean", "average"}, totalWords...)
 
 // IsSummaryWord reports whether a name is one, such as Total, for a row or column that sums up others.
 func IsSummaryWord(text string) bool {

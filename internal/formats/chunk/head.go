@@ -132,3 +132,28 @@ func (h *Head) From(ctx context.Context, offset int64, at int) (io.Reader, error
 	}
 	return io.MultiReader(text, h.Input.Reader), err
 }
+
+// ReadLine returns the next line of a header without its end, which may be LF, CRLF or CR.
+func ReadLine(ctx context.Context, in source.Input) (line []byte, err error) {
+	for {
+		c, err := in.Reader.ReadByte()
+		switch {
+		case errors.Is(err, io.EOF) && len(line) > 0, c == '\n':
+			return line, nil
+		case err != nil:
+			return nil, err
+		case c == '\r':
+			if next, _ := in.Reader.Peek(1); string(next) != "\n" {
+				return line, nil
+			}
+		case len(line) == source.MaxLine:
+			return nil, ErrTooLong
+		default:
+			if line = append(line, c); len(line)%Size == 0 {
+				if err := run.Check(ctx, "reading "+in.Name, 3*float64(len(line))); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+}

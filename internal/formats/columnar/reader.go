@@ -109,12 +109,7 @@ func (r *reader) long() reshape.Long {
 	}
 	return reshape.Long{
 		Holds: func(j int) bool { return holds(r.variables[j]) },
-		Name: func(j int) string {
-			if name := r.variables[j].Name; run.Word(name) == name {
-				return name
-			}
-			return columns.Spell(r.Names, r.Variables[j:j+1])
-		},
+		Name:  func(j int) string { return columns.Option(r.Names, r.Variables[j]) },
 	}
 }
 
@@ -199,10 +194,7 @@ func (r *reader) measure(b *batch) error {
 }
 
 func (r *reader) remark(opts options.Read) {
-	note := fmt.Sprintf("%d variables", r.schema.Cols)
-	if r.schema.Cols == 1 {
-		note = "1 variable"
-	}
+	note := run.Counted(r.schema.Cols, "variable")
 	if r.list != nil {
 		note += fmt.Sprintf(" from the lists in %q", r.list.Name)
 	}

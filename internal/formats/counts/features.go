@@ -154,11 +154,7 @@ func (f *File) chooseTypes(chosen []int, opts options.Read, log *run.Log) ([]str
 		return known, nil
 	}
 	if !slices.Contains(all, Expression) {
-		stop := &matrix.AmbiguityError{Saw: f.Name + ": its features are of several types, which are measured on different scales"}
-		for _, kind := range all[:min(len(all), source.MaxReadings)] {
-			stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("%q is the data", kind), Use: "Options.FeatureType " + run.Word(kind)})
-		}
-		return nil, stop
+		return nil, &matrix.AmbiguityError{Saw: f.Name + ": its features are of several types, which are measured on different scales", Readings: source.Offer("FeatureType", all...)}
 	}
 	others := slices.DeleteFunc(all, func(kind string) bool { return kind == Expression })
 	log.Add(matrix.Decision.Remark("mixed-features", "%s: only gene expression is analysed, and not %s; Options.FeatureType chooses another type, or all", f.Name, columns.List(others)))
@@ -208,9 +204,5 @@ func ChooseGenome(name string, genomes []string, wanted string) (string, error) 
 	case len(genomes) == 1:
 		return genomes[0], nil
 	}
-	stop := &matrix.AmbiguityError{Saw: name + " holds a matrix for each of several genomes"}
-	for _, genome := range genomes[:min(len(genomes), source.MaxReadings)] {
-		stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("%q is the data", genome), Use: "Options.Genome " + run.Word(genome)})
-	}
-	return "", stop
+	return "", &matrix.AmbiguityError{Saw: name + " holds a matrix for each of several genomes", Readings: source.Offer("Genome", genomes...)}
 }

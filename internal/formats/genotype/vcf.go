@@ -106,7 +106,7 @@ type header struct {
 func readHeader(ctx context.Context, in source.Input) (h header, err error) {
 	for {
 		h.lines++
-		line, err := readLine(ctx, in)
+		line, err := chunk.ReadLine(ctx, in)
 		switch {
 		case errors.Is(err, io.EOF) || err == nil && len(line) > 0 && line[0] != '#':
 			return h, in.Errorf("it lacks the line #CHROM, which names the samples of a VCF")
@@ -131,31 +131,6 @@ func readHeader(ctx context.Context, in source.Input) (h header, err error) {
 		}
 		h.samples = strings.Split(string(line), "\t")[fixedFields:]
 		return h, nil
-	}
-}
-
-// readLine returns the next line without its end, which may be LF, CRLF or CR.
-func readLine(ctx context.Context, in source.Input) (line []byte, err error) {
-	for {
-		c, err := in.Reader.ReadByte()
-		switch {
-		case errors.Is(err, io.EOF) && len(line) > 0, c == '\n':
-			return line, nil
-		case err != nil:
-			return nil, err
-		case c == '\r':
-			if next, _ := in.Reader.Peek(1); string(next) != "\n" {
-				return line, nil
-			}
-		case len(line) == source.MaxLine:
-			return nil, chunk.ErrTooLong
-		default:
-			if line = append(line, c); len(line)%chunk.Size == 0 {
-				if err := run.Check(ctx, "reading "+in.Name, 3*float64(len(line))); err != nil {
-					return nil, err
-				}
-			}
-		}
 	}
 }
 

@@ -111,15 +111,8 @@ func (f *file) openAnnData(top *hdf5.Object) (source.Reader, error) {
 
 // withoutX says what an object has in place of its main matrix.
 func (f *file) withoutX(top *hdf5.Object, layers []string) error {
-	stop := &matrix.AmbiguityError{Saw: f.in.Name + " has no X, the matrix of cells by genes"}
-	offer := func(name, use string) {
-		if len(stop.Readings) < source.MaxReadings {
-			stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("%q is the data", name), Use: use + run.Word(name)})
-		}
-	}
-	for _, name := range layers {
-		offer(name, "Options.Layer ")
-	}
+	stop := &matrix.AmbiguityError{Saw: f.in.Name + " has no X, the matrix of cells by genes", Readings: source.Offer("Layer", layers...)}
+	var arrays []string
 	for _, group := range []string{"mod", "obsm"} { // the modalities of MuData, and embeddings
 		names, err := f.members(top, group)
 		if err != nil {
@@ -127,11 +120,11 @@ func (f *file) withoutX(top *hdf5.Object, layers []string) error {
 		}
 		for _, name := range names {
 			if o, err := top.Get(group + "/" + name); err == nil && (isAnnData(o) || o.Data != nil && isMatrix(o.Data)) {
-				offer(o.Path[1:], "Options.Array ")
+				arrays = append(arrays, o.Path[1:])
 			}
 		}
 	}
-	if stop.Readings == nil {
+	if stop.Readings = append(stop.Readings, source.Offer("Array", arrays...)...); stop.Readings == nil {
 		return fmt.Errorf("%s, and no layer either, only annotations; save it again with the counts in adata.X", stop.Saw)
 	}
 	return stop

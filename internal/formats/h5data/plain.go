@@ -12,7 +12,6 @@ import (
 	"github.com/eckart-go/eckart/internal/formats/hdf5"
 	"github.com/eckart-go/eckart/internal/formats/reshape"
 	"github.com/eckart-go/eckart/internal/formats/source"
-	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -59,15 +58,11 @@ func (f *file) openOnly() (source.Reader, error) {
 	case len(matrices) == 1:
 		r, err := f.openNamed(matrices[0])
 		if err == nil && len(paths) > 1 {
-			r.Add(matrix.Decision.Remark("array-chosen", "%s: of its arrays %s, only %q is a matrix, and is read; Options.Array chooses another", f.in.Name, columns.List(paths), matrices[0]))
+			r.Add(f.in.OnlyMatrix(paths, matrices[0]))
 		}
 		return r, err
 	}
-	stop := &matrix.AmbiguityError{Saw: fmt.Sprintf("%s holds several arrays: %s", f.in.Name, columns.List(described))}
-	for _, path := range matrices[:min(len(matrices), source.MaxReadings)] {
-		stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("%q is the data", path), Use: "Options.Array " + run.Word(path)})
-	}
-	return nil, stop
+	return nil, f.in.AskWhichArray(described, matrices)
 }
 
 // openNamed reads an array, a sparse matrix, or an AnnData object within the file.

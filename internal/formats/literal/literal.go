@@ -87,12 +87,6 @@ func Bare(in source.Input, text string) (bool, error) {
 	})
 }
 
-type reader struct {
-	run.Log
-	rows matrix.Dataset
-	name string
-}
-
 // Open reads the whole text.
 func Open(ctx context.Context, in source.Input, _ options.Read) (source.Reader, error) {
 	text, err := io.ReadAll(io.LimitReader(in.Reader, maxBytes+1))
@@ -115,13 +109,7 @@ func Open(ctx context.Context, in source.Input, _ options.Read) (source.Reader, 
 			values.Row(i)[j] = c.value
 		}
 	}
-	r := &reader{rows: matrix.TableOf(values).Stream(), name: in.Name}
+	r := source.Lend(in.Name, matrix.TableOf(values))
 	r.Add(source.ReadAs(in.Name+": read "+run.Counted(values.Rows, "row")+" of "+run.Counted(values.Cols, "number"), false))
 	return r, nil
 }
-
-func (r *reader) Schema() matrix.Schema                          { return r.rows.Schema() }
-func (r *reader) Next(ctx context.Context) (matrix.Block, error) { return r.rows.Next(ctx) }
-func (r *reader) Abilities() matrix.Abilities                    { return r.rows.Abilities() }
-func (r *reader) Locate(row, column int) string                  { return source.Place(r.name, row, column, nil) }
-func (r *reader) Close() error                                   { return nil }

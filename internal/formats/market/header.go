@@ -3,18 +3,20 @@
 package market
 
 import (
-	"bufio"
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"strconv"
 	"strings"
 
+	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/source"
 )
 
-// maxHeaderLine is well above the format's own limit of 1,024 characters.
-const maxHeaderLine = 1 << 20
+// longestLine is the format's own limit, which only comments may pass.
+const longestLine = 1024
 
 type header struct {
 	array, pattern      bool
@@ -29,11 +31,13 @@ func Begins(text string) bool {
 	return strings.HasPrefix(text, "%") && strings.HasPrefix(strings.ToLower(strings.TrimLeft(text, "% ")), "matrixmarket")
 }
 
-func readHeader(in source.Input) (h header, err error) {
+func readHeader(ctx context.Context, in source.Input) (h header, err error) {
 	for banner := false; ; {
-		line, err := readLine(in.Reader)
+		text, err := chunk.ReadLine(ctx, in)
 		h.lines++
-		switch line = strings.TrimSpace(line); {
+		switch line := string(bytes.TrimSpace(text)); {
+		case errors.Is(err, io.EOF):
+			err = errors.New("the file ends before it gives the matrix's size")
 		case err != nil:
 		case line == "" || banner && line[0] == '%':
 		case !banner:
@@ -49,30 +53,8 @@ func readHeader(in source.Input) (h header, err error) {
 	}
 }
 
-func readLine(r *bufio.Reader) (string, error) {
-	var line []byte
-	for len(line) < maxHeaderLine {
-		c, err := r.ReadByte()
-		switch {
-		case errors.Is(err, io.EOF) && len(line) == 0:
-			return "", errors.New("the file ends before it gives the matrix's size")
-		case errors.Is(err, io.EOF) || err == nil && c == '\n':
-			return string(line), nil
-		case err != nil:
-			return "", err
-		case c != '\r':
-			line = append(line, c)
-		default:
-			if next, _ := r.Peek(1); string(next) != "\n" {
-				return string(line), nil
-			}
-		}
-	}
-	return "", errors.New("the line is longer than the limit of 1 MiB for a header")
-}
-
 func (h *header) parseBanner(line string) error {
-	words := strings.Fields(strings.ToLower(strings.TrimLeft(line, "% ")))
+	words := strings.Fields(strings.ToLower(strings.TrimLeft(line[:min(len(line), longestLine)], "% ")))
 	if !Begins(line) || len(words) < 5 {
 		return source.Unexpected([]byte(line), `a banner such as "%%MatrixMarket matrix coordinate real general"`)
 	}
@@ -104,8 +86,8 @@ func (h *header) parseSize(line string) error {
 	if h.array {
 		sizes, wanted = sizes[:2], "the numbers of rows and columns"
 	}
-	words := strings.Fields(line)
-	if len(words) != len(sizes) {
+	words := strings.Fields(line[:min(len(line), longestLine)])
+	if len(words) != len(sizes) || len(line) > longestLine {
 		return source.Unexpected([]byte(line), wanted)
 	}
 	for i, word := range words {

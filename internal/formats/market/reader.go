@@ -1,6 +1,7 @@
 package market
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,10 +53,10 @@ type array struct {
 func Rows(ctx context.Context, in source.Input, opts options.Read, exchange bool) (_ matrix.Index, _ matrix.Schema, _ []matrix.Remark, err error) {
 	var h header
 	if in, err = in.Text(opts.Encoding); err == nil {
-		h, err = readHeader(in)
+		h, err = readHeader(ctx, in)
 	}
 	if err == nil {
-		err = in.CheckShape(h.rows, h.cols)
+		err = cmp.Or(source.CheckRepeats(opts.Repeats), in.CheckShape(h.rows, h.cols))
 	}
 	if err == nil && in.At != nil && h.entries > in.Size/2 {
 		err = in.Errorf("its header announces %d entries, more than its %d bytes can hold; the file is cut short", h.entries, in.Size)
@@ -67,12 +68,24 @@ func Rows(ctx context.Context, in source.Input, opts options.Read, exchange bool
 		table, err := h.readArray(ctx, in, opts.Threads, exchange)
 		return array{table.Stream().Abilities().Index, table}, table.Schema(), nil, err
 	}
-	repeats := dataset.Repeats{Rule: ruleFor(opts.Repeats)}
+	repeats := dataset.Repeats{Rule: cmp.Or(opts.Repeats, "sum")} // as SciPy and MATLAB do
 	rows, err := h.readSparse(ctx, in, opts.Threads, exchange, &repeats)
 	if err != nil {
 		return nil, matrix.Schema{}, nil, err
 	}
-	remarks, err := judge(in.Name, repeats, opts.Repeats)
+	if repeats.Count > 0 && repeats.Crossed && opts.Repeats == "" {
+		return nil, matrix.Schema{}, nil, &matrix.AmbiguityError{
+			Saw: in.Name + ": its banner says that it lists one triangle, but some cells are given on both sides of the diagonal",
+			Readings: []matrix.Reading{
+				{If: "it lists the whole matrix", Use: "Options.Repeats mean"},
+				{If: "the entries of a cell add up", Use: "Options.Repeats sum"},
+			},
+		}
+	}
+	if exchange {
+		repeats.Row, repeats.Column = repeats.Column, repeats.Row
+	}
+	remarks, err := source.JudgeRepeats(source.Place(in.Name, repeats.Row, repeats.Column, nil), repeats, opts.Repeats != "")
 	return rows, rows.Schema(), remarks, err
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/table"
-	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -199,11 +198,7 @@ func (s *search) reading(k key) matrix.Reading {
 	if s.hasHeader(k) {
 		names = s.Rows[0]
 	}
-	word := columns.Spell(names, []int{k.column})
-	if names != nil && len(columns.NewIndex(names).Exact(names[k.column])) == 1 && names[k.column] != "" {
-		word = run.Word(names[k.column])
-	}
-	return matrix.Reading{If: "column " + columns.Name(names, k.column) + " names the rows", Use: "Options.MetadataKey " + word}
+	return matrix.Reading{If: "column " + columns.Name(names, k.column) + " names the rows", Use: "Options.MetadataKey " + columns.Option(names, k.column)}
 }
 
 // mismatch returns the error for a sheet that has none of the labels.

@@ -20,8 +20,6 @@ import (
 	"github.com/eckart-go/eckart/internal/fitted/npyheader"
 	"github.com/eckart-go/eckart/internal/formats/npy"
 	"github.com/eckart-go/eckart/internal/formats/source"
-	"github.com/eckart-go/eckart/internal/run"
-	"github.com/eckart-go/eckart/matrix"
 )
 
 // ModelError reports an archive that is a saved model or summary.
@@ -84,7 +82,7 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 	}
 	r, err := npy.Open(ctx, member, opts)
 	if err == nil && opts.Array == "" && len(a.names) > 1 {
-		r.Add(matrix.Decision.Remark("array-chosen", "%s: of its arrays %s, only %q is a matrix, and is read; Options.Array chooses another", in.Name, columns.List(a.names), name))
+		r.Add(in.OnlyMatrix(a.names, name))
 	}
 	return r, err
 }
@@ -138,14 +136,7 @@ func (a *archive) choose() (string, error) {
 	if len(matrices) == 1 {
 		return matrices[0], nil
 	}
-	stop := &matrix.AmbiguityError{Saw: fmt.Sprintf("%s holds several arrays: %s", a.in.Name, columns.List(shapes))}
-	for _, name := range matrices[:min(len(matrices), source.MaxReadings)] {
-		stop.Readings = append(stop.Readings, matrix.Reading{If: fmt.Sprintf("%q is the data", name), Use: "Options.Array " + run.Word(name)})
-	}
-	if matrices == nil {
-		return "", fmt.Errorf("%s; choose one with Options.Array", stop.Saw)
-	}
-	return "", stop
+	return "", a.in.AskWhichArray(shapes, matrices)
 }
 
 // maxExpansion is the most that deflate can pack into a byte (zlib's technical notes).

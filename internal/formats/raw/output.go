@@ -58,7 +58,7 @@ var errNoCode = errors.New("a row has no scores, and an array of bytes cannot ma
 // Write writes the rows of m one after another.
 func (o *Output) Write(w io.Writer, m matrix.Matrix) error {
 	if o.Kind == Float {
-		return WriteRows(w, m, o.Type, &o.buffer)
+		return writeFloats(w, m, o.Type, &o.buffer)
 	}
 	rows, cols := m.Dims()
 	for from, step := 0, source.BlockRows(8*cols); from < rows; from += step {

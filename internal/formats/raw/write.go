@@ -16,8 +16,8 @@ func FloatType(e matrix.Element) Type {
 	return TypeOf(matrix.Float64)
 }
 
-// WriteRows writes the rows of m, zeros included, in a type that FloatType returned.
-func WriteRows(w io.Writer, m matrix.Matrix, t Type, buffer *[]byte) error {
+// writeFloats writes the rows of m, zeros included, in a type that FloatType returned.
+func writeFloats(w io.Writer, m matrix.Matrix, t Type, buffer *[]byte) error {
 	if t.Size == 4 {
 		return writeRows[float32](w, m, buffer)
 	}

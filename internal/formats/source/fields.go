@@ -30,6 +30,3 @@ func Unexpected(field []byte, wanted string) error {
 func (in Input) LineError(line int, err error) error {
 	return fmt.Errorf("%s, line %d: %w", in.Name, line, err)
 }
-
-// MaxReadings is the most sheets or arrays that a stop offers.
-const MaxReadings = 12

@@ -159,8 +159,3 @@ func ReadAs(text string, leftOut bool) matrix.Remark {
 	}
 	return matrix.Note.Remark("read-as", "%s", text)
 }
-
-// BadOption returns the error for an option that is wrong whatever the input.
-func BadOption(option, format string, args ...any) error {
-	return matrix.OptionErrorf(option, format, args...)
-}

@@ -10,6 +10,8 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/eckart-go/eckart/matrix"
 )
 
 // Text returns the input as UTF-8, decoded as its byte-order mark says or else
@@ -23,7 +25,7 @@ func (in Input) Text(encoding string) (Input, error) {
 	if encoding != "" {
 		named, err := htmlindex.Get(encoding)
 		if err != nil {
-			return in, BadOption("Encoding", "%q is not known; use a name such as utf-8, utf-16le, windows-1252, latin1 or shift_jis", encoding)
+			return in, matrix.OptionErrorf("Encoding", "%q is not known; use a name such as utf-8, utf-16le, windows-1252, latin1 or shift_jis", encoding)
 		}
 		if named != unicode.UTF8 {
 			decoder = named.NewDecoder()

@@ -29,7 +29,7 @@ func (p *plan) asideReadings(j int) []matrix.Reading {
 	if p.variables != nil && !p.takesWords && !slices.ContainsFunc(p.variables, func(j int) bool { return !slices.Contains(all, j) }) {
 		return nil // nothing would be left
 	}
-	what, value := "the column holds", p.optionValue(j)
+	what, value := "the column holds", columns.Option(p.names, j)
 	if len(all) > 1 {
 		what, value = p.list(all)+" hold", columns.Spell(p.names, all)
 	}

@@ -85,7 +85,7 @@ func (s *sample) cellsOf(ctx context.Context, records []record) (Cells, error) {
 		// Between spaces an empty cell cannot be seen, so a short row may have any column shifted.
 		if r.reach > width || s.spaced() && i > 0 && r.width < width {
 			return Cells{}, s.errorAt(r.line, "the row %s has %s, but the first has %d; put quotes around a cell that holds the separator, or save the table as CSV",
-				s.excerpt(r), plural(r.reach, "cell"), width)
+				s.excerpt(r), run.Counted(r.reach, "cell"), width)
 		}
 		row := make([]string, width)
 		for j, cell := range s.cells(r) {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eckart-go/eckart/internal/formats/source"
 	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/matrix"
 )
 
 // separators are those that are tried, the rarest in ordinary text first.
@@ -28,7 +28,7 @@ func parseSeparator(value string) (string, error) {
 	case value == "whitespace":
 		return " ", nil
 	case len(value) > 4 || strings.ContainsAny(value, "\"\r\n0123456789.+-eE") || len(value) > 1 && strings.ContainsAny(value, " \t"):
-		return "", source.BadOption("Delimiter", "%q cannot separate cells; give a mark such as ; or ::, or comma, semicolon, tab, space or pipe", value)
+		return "", matrix.OptionErrorf("Delimiter", "%q cannot separate cells; give a mark such as ; or ::, or comma, semicolon, tab, space or pipe", value)
 	}
 	return value, nil
 }

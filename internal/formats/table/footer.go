@@ -6,6 +6,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/chunk"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -48,5 +49,5 @@ func isSummary(labels [][]string, row int) bool {
 
 // skippedData is the remark on so many rows of a footer that look like any other.
 func skippedData(name string, rows int) matrix.Remark {
-	return matrix.Decision.Remark("data-in-footer", "%s: Options.SkipFooter left out %s with the full shape of data", name, plural(rows, "row"))
+	return matrix.Decision.Remark("data-in-footer", "%s: Options.SkipFooter left out %s with the full shape of data", name, run.Counted(rows, "row"))
 }

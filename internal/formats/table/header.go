@@ -9,6 +9,7 @@ import (
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -87,14 +88,14 @@ func (s *sample) below(at int) (layout, error) {
 		return l, s.misfit(header, l.body)
 	}
 	if s.opts.SkipAfterHeader > 0 {
-		s.Add(matrix.Note.Remark("rows-skipped", "%s: skipped %s below the header", s.in.Name, plural(s.opts.SkipAfterHeader, "row")))
+		s.Add(matrix.Note.Remark("rows-skipped", "%s: skipped %s below the header", s.in.Name, run.Counted(s.opts.SkipAfterHeader, "row")))
 	}
 	return l, nil
 }
 
 func (s *sample) noteSkipped(records int) {
 	if records > 0 {
-		s.Add(matrix.Decision.Remark("title-skipped", "%s: skipped %s above the table, starting with %s", s.in.Name, plural(records, "row"), s.excerpt(s.records[0])))
+		s.Add(matrix.Decision.Remark("title-skipped", "%s: skipped %s above the table, starting with %s", s.in.Name, run.Counted(records, "row"), s.excerpt(s.records[0])))
 	}
 }
 
@@ -110,19 +111,19 @@ func (s *sample) misfit(header record, rows []record) error {
 	})
 	if at < 0 {
 		return s.errorAt(header.line, "the table that starts with %s is not as wide as the rows above it, which have %s; if it is the data, use Options.Skip %d",
-			s.excerpt(header), plural(s.width, "cell"), header.line-1)
+			s.excerpt(header), run.Counted(s.width, "cell"), header.line-1)
 	}
 	row := rows[at]
 	if slices.ContainsFunc(rows[:at], func(r record) bool { return !r.remark() }) {
 		return s.errorAt(row.line, "the row %s has %s, but the header and the rows above it have %d; correct the rows or, if the table starts here, use Options.Skip %d",
-			s.excerpt(row), plural(row.width, "cell"), header.width, row.line-1)
+			s.excerpt(row), run.Counted(row.width, "cell"), header.width, row.line-1)
 	}
 	cure := fmt.Sprintf("if it is a title, use Options.Skip %d; if the cells are split wrongly, use Options.Delimiter", header.line)
 	if s.sep == "," && header.reach < s.width {
 		cure += "; numbers with a decimal comma must be in quotes"
 	}
 	return s.errorAt(header.line, "the header %s has %s, but %s has %s; %s",
-		s.excerpt(header), plural(header.reach, "name"), s.lineName(row.line), plural(row.width, "cell"), cure)
+		s.excerpt(header), run.Counted(header.reach, "name"), s.lineName(row.line), run.Counted(row.width, "cell"), cure)
 }
 
 // vote finds the columns that mostly hold numbers, and profiles every record.
@@ -245,7 +246,7 @@ func (f *finder) hasRowNames(rows []record) bool {
 func (f *finder) findHeader() (int, error) {
 	if f.opts.Header == options.HeaderNo {
 		if f.opts.SkipAfterHeader > 0 {
-			return -1, source.BadOption("SkipAfterHeader", "it needs a header; with Options.Header no, use Options.Skip")
+			return -1, matrix.OptionErrorf("SkipAfterHeader", "it needs a header; with Options.Header no, use Options.Skip")
 		}
 		return -1, nil
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/number"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -61,7 +62,7 @@ func (p *plan) readList(values []float64, j int, cell []byte) *fault {
 	case err != nil:
 		return &fault{column: j, problem: err.Error()}
 	case n != len(values):
-		return &fault{column: j, problem: fmt.Sprintf("the list has %s, but the first has %d", plural(n, "value"), len(values))}
+		return &fault{column: j, problem: fmt.Sprintf("the list has %s, but the first has %d", run.Counted(n, "value"), len(values))}
 	}
 	return nil
 }

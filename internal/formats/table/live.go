@@ -9,6 +9,7 @@ import (
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 )
 
 // live is what a plan needs to go on past a bad row. What it makes of a line does not
@@ -176,7 +177,7 @@ func (p *plan) readAlone(text []byte, b *batch, values []float64) bool {
 		case unclosed:
 			problem = "a quote is not closed"
 		case f == ragged || misfit:
-			problem = fmt.Sprintf("the row has %s, not %d", plural(r.width, "cell"), len(p.columns))
+			problem = fmt.Sprintf("the row has %s, not %d", run.Counted(r.width, "cell"), len(p.columns))
 		case errors.Is(source.CheckText(text), source.ErrZeros): // as in a log that was emptied under its writer
 			problem = "the line has zero bytes in place of text"
 		case p.columns[f.column].watched && source.CheckText(text) == nil:

@@ -9,6 +9,7 @@ import (
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 )
 
 // opening settles a live table from its first lines and the contract of the model,
@@ -68,7 +69,7 @@ func (s *sample) openLive(ctx context.Context) (source.Reader, error) {
 		o.held, above = append(o.held, at), line
 	}
 	return nil, o.errorAt(o.held[0].line, "none of the first %d lines is a header with the model's columns, or a row of its %s; if the table starts further down, use Options.Skip",
-		sampleLines, plural(s.opts.Expect.Cols, "number"))
+		sampleLines, run.Counted(s.opts.Expect.Cols, "number"))
 }
 
 // startsAsWords tells word vectors from readings that start with a time.

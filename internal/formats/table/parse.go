@@ -8,10 +8,12 @@ import (
 	"math"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/number"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -193,7 +195,7 @@ func (p *plan) row(c *cursor, b *batch, values []float64) *fault {
 			case k == numeral || k == word && j >= p.need:
 				return &fault{column: j, problem: "the column is empty at the start and was left out, but here it has " + quote(text), readings: p.lateReadings(j, k)}
 			case k == word && b.surprise == nil:
-				b.surprise = &fault{line: line, column: j, problem: "the column is empty at the start and was left out, but has the text " + quote(text) + "; Options.ID " + p.optionValue(j) + " keeps it"}
+				b.surprise = &fault{line: line, column: j, problem: "the column is empty at the start and was left out, but has the text " + quote(text) + "; Options.ID " + columns.Option(p.names, j) + " keeps it"}
 			}
 		}
 	}
@@ -228,7 +230,7 @@ func (p *plan) explain(c *cursor, f *fault) *fault {
 	if err := source.CheckText(r.text); err != nil {
 		return &fault{column: -1, problem: err.Error()}
 	}
-	problem := fmt.Sprintf("the row %s has %s, but the table has %s", quote(bytes.TrimSpace(r.text)), plural(r.width, "cell"), plural(len(p.columns), "column"))
+	problem := fmt.Sprintf("the row %s has %s, but the table has %s", quote(bytes.TrimSpace(r.text)), run.Counted(r.width, "cell"), run.Counted(len(p.columns), "column"))
 	short, unended := r.width < len(p.columns), !p.sheet && !lineEnd(r.text[len(r.text)-1])
 	switch {
 	case r.escapesQuotes() && !unended && !p.sheet:

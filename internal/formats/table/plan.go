@@ -12,6 +12,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -130,10 +131,10 @@ func (s *sample) makePlan(ctx context.Context, l layout, names []string, roles [
 		}
 	}
 	if len(empty) > 0 {
-		s.Add(matrix.Decision.Remark("columns-left-out", "%s: left out %s with no values: %s", s.in.Name, plural(len(empty), "column"), p.list(empty)))
+		s.Add(matrix.Decision.Remark("columns-left-out", "%s: left out %s with no values: %s", s.in.Name, run.Counted(len(empty), "column"), p.list(empty)))
 	}
 	if len(unused) > 0 {
-		s.Add(matrix.Note.Remark("columns-unused", "%s: left out %s that the model does not use: %s; Options.ID keeps one as a label", s.in.Name, plural(len(unused), "column"), p.list(unused)))
+		s.Add(matrix.Note.Remark("columns-unused", "%s: left out %s that the model does not use: %s; Options.ID keeps one as a label", s.in.Name, run.Counted(len(unused), "column"), p.list(unused)))
 	}
 	s.setStyles(p, surveys, file)
 	p.schema.Answers, p.takesWords = columns.Answers(s.opts, names, s.width, p.labels(), aside), columns.TakesWords(s.opts)
@@ -249,12 +250,12 @@ func (s *sample) assign(p *plan, j int, v *survey, role columns.Role, index bool
 		return ask(s.place(p, v.words.line, j), f.problem, f.readings...)
 	case v.undecided():
 		// Most rows would have a gap, so Options.NA alone is no cure.
-		return ask(s.in.Name, fmt.Sprintf("column %s has %s among %s such as %s, which Options.NA can make gaps", p.name(j), plural(int(v.numbers), "number"), plural(v.words.count, "word"), quote(v.words.distinct[0])), p.asideReadings(j)...)
+		return ask(s.in.Name, fmt.Sprintf("column %s has %s among %s such as %s, which Options.NA can make gaps", p.name(j), run.Counted(int(v.numbers), "number"), run.Counted(v.words.count, "word"), quote(v.words.distinct[0])), p.asideReadings(j)...)
 	default:
 		c.use, c.watched = label, v.numbers == 0 && len(v.words.distinct) <= 2
 		if int(v.numbers) > v.words.count/4 {
 			s.Add(matrix.Decision.Remark("numbers-as-labels", "%s: column %s has %s among %s such as %s, and is read as labels; Options.NA names words that mean no value",
-				s.in.Name, p.name(j), plural(int(v.numbers), "number"), plural(v.words.count, "word"), quote(v.words.distinct[0])))
+				s.in.Name, p.name(j), run.Counted(int(v.numbers), "number"), run.Counted(v.words.count, "word"), quote(v.words.distinct[0])))
 		}
 	}
 	return nil
@@ -346,7 +347,7 @@ func (s *sample) describe(p *plan, l layout) error {
 		return s.in.Errorf("no column holds numbers; %s is %s; Options.Sheet chooses another sheet%s", s.lineName(row.line), s.excerpt(row), hint)
 	}
 	return s.in.Errorf("no column holds numbers; %s is %s, read as %s (%s); if that is wrong, use Options.Delimiter, Options.Skip or Options.Format%s",
-		s.lineName(row.line), s.excerpt(row), plural(row.width, "cell"), s.description(), hint)
+		s.lineName(row.line), s.excerpt(row), run.Counted(row.width, "cell"), s.description(), hint)
 }
 
 func (p *plan) name(j int) string {
@@ -354,15 +355,6 @@ func (p *plan) name(j int) string {
 		return quote(p.names[j])
 	}
 	return strconv.Itoa(j + 1)
-}
-
-// optionValue returns a way to name a column that is safe to paste into a shell.
-func (p *plan) optionValue(j int) string {
-	if j < len(p.names) && p.names[j] != "" && len(p.names[j]) < 40 && p.names[j][0] > '9' &&
-		strings.Trim(p.names[j], "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.") == "" {
-		return p.names[j]
-	}
-	return columns.Spell(p.names, []int{j})
 }
 
 // list names the first few of some columns.

@@ -12,6 +12,7 @@ import (
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -202,7 +203,7 @@ func (r *reader) report(f *fault) error {
 func (r *reader) finish() error {
 	rows := r.lines.Rows()
 	if r.promise > 0 && (rows+r.opts.SkipFooter < r.promise || rows > r.promise) {
-		return r.in.Errorf("the first line promises %s, but there are %d; if the file was cut on purpose, use Options.Skip 1", plural(r.promise, "word"), rows+one(rows < r.promise)*r.opts.SkipFooter)
+		return r.in.Errorf("the first line promises %s, but there are %d; if the file was cut on purpose, use Options.Skip 1", run.Counted(r.promise, "word"), rows+one(rows < r.promise)*r.opts.SkipFooter)
 	}
 	if err := r.checkTotals(); err != nil {
 		return err
@@ -210,13 +211,13 @@ func (r *reader) finish() error {
 	if r.tallied != "" {
 		r.Add(matrix.Decision.Remark("tallies-skipped", "%s: skipped the rows, such as %s, that count the reads which belong to no gene", r.in.Name, r.tallied))
 	}
-	what := r.section.Rows(plural(rows, "row")) + " of " + plural(r.plan.schema.Cols, "variable")
+	what := r.section.Rows(run.Counted(rows, "row")) + " of " + run.Counted(r.plan.schema.Cols, "variable")
 	if r.plan.lists != nil {
 		what += " from the lists in " + r.plan.list(r.plan.lists)
 	}
 	labels := r.plan.labels()
 	if r.plan.takesWords {
-		what = fmt.Sprintf("%s, with %s of numbers and %d of text", plural(rows, "row"), plural(r.plan.schema.Cols, "column"), len(labels))
+		what = fmt.Sprintf("%s, with %s of numbers and %d of text", run.Counted(rows, "row"), run.Counted(r.plan.schema.Cols, "column"), len(labels))
 	} else if len(labels) > 0 {
 		what += ", labelled by " + r.plan.list(labels)
 	}
@@ -250,7 +251,7 @@ func (r *reader) manner() string {
 	}
 	for kind, count := range []int{r.blanks, r.remarks, r.opts.SkipFooter} {
 		if count > 0 && !r.section.Cut {
-			parts = append(parts, plural(count, []string{"blank row", "comment", "footer row"}[kind])+" skipped")
+			parts = append(parts, run.Counted(count, []string{"blank row", "comment", "footer row"}[kind])+" skipped")
 		}
 	}
 	return strings.Join(parts, ", ")

@@ -56,9 +56,9 @@ func (t *trimmed) Next(ctx context.Context) (matrix.Block, error) {
 		b, err := t.Reader.Next(ctx)
 		if errors.Is(err, io.EOF) && t.read > 0 {
 			if t.read-t.above <= t.below {
-				return b, fmt.Errorf("%s: Options.SkipAfterHeader and Options.SkipFooter leave none of its %s", t.name, plural(t.read, "row"))
+				return b, fmt.Errorf("%s: Options.SkipAfterHeader and Options.SkipFooter leave none of its %s", t.name, run.Counted(t.read, "row"))
 			}
-			t.Add(matrix.Note.Remark("read-as", "%s: skipped %d of its %s", t.name, t.above+t.below, plural(t.read, "row")))
+			t.Add(matrix.Note.Remark("read-as", "%s: skipped %d of its %s", t.name, t.above+t.below, run.Counted(t.read, "row")))
 			if rows := t.footerData(); rows > 0 {
 				t.Add(skippedData(t.name, rows))
 			}

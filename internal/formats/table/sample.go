@@ -19,6 +19,7 @@ import (
 	"github.com/eckart-go/eckart/format/options"
 	"github.com/eckart-go/eckart/internal/formats/chunk"
 	"github.com/eckart-go/eckart/internal/formats/source"
+	"github.com/eckart-go/eckart/matrix"
 )
 
 // MaxColumns is the most cells that a row of text may have.
@@ -106,7 +107,7 @@ func (s *sample) readOptions() error {
 	case "comma":
 		opts.Decimal = ","
 	default:
-		return source.BadOption("Decimal", "it is . or , and not %q", opts.Decimal)
+		return matrix.OptionErrorf("Decimal", "it is . or , and not %q", opts.Decimal)
 	}
 	switch mark := opts.Thousands; {
 	case mark == "":
@@ -115,9 +116,9 @@ func (s *sample) readOptions() error {
 	case mark == "space" || mark == " ":
 		s.thousands = groupMarks[slices.Index(groupMarks, " "):]
 	case mark == opts.Decimal:
-		return source.BadOption("Decimal", "it and Options.Thousands cannot both be %q", mark)
+		return matrix.OptionErrorf("Decimal", "it and Options.Thousands cannot both be %q", mark)
 	case utf8.RuneCountInString(mark) > 1 || strings.ContainsAny(mark, "0123456789eE+-"):
-		return source.BadOption("Thousands", "it is one mark, space or none, and not %q", mark)
+		return matrix.OptionErrorf("Thousands", "it is one mark, space or none, and not %q", mark)
 	default:
 		s.thousands = []string{mark}
 	}
@@ -292,11 +293,4 @@ func quote[T string | []byte](text T) string {
 		return fmt.Sprintf("%.*q…", shown, text)
 	}
 	return fmt.Sprintf("%q", text)
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

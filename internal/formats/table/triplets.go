@@ -131,13 +131,15 @@ func (e *entries) pivot(ctx context.Context, name, rowLabel, manner string, opts
 		return [][]string{t.rowIDs[from:to:to]}, nil
 	}})
 	t.Add(earlier...)
-	t.Add(matrix.Note.Remark("read-as", "%s: read %s in %s and %s (%s)", name, plural(e.count, what), plural(rows, "row"), plural(cols, "column"), manner))
+	t.Add(matrix.Note.Remark("read-as", "%s: read %s in %s and %s (%s)", name, run.Counted(e.count, what), run.Counted(rows, "row"), run.Counted(cols, "column"), manner))
 	if e.unvalued > 0 {
-		t.Add(matrix.Decision.Remark("rows-without-value", "%s: skipped %s with no value", name, plural(e.unvalued, "row")))
+		t.Add(matrix.Decision.Remark("rows-without-value", "%s: skipped %s with no value", name, run.Counted(e.unvalued, "row")))
 	}
 	const mapBytes = 64
 	err = run.Take(ctx, "reading "+name, float64(e.rowIDs.bytes+e.columnIDs.bytes-mapBytes*(rows+cols)))
-	return t, cmp.Or(run.Sparse(err, rows, cols, e.count), t.noteRepeats(repeats, opts.Repeats))
+	remarks, refusal := source.JudgeRepeats(t.Locate(repeats.Row, repeats.Column), repeats, opts.Repeats != "")
+	t.Add(remarks...)
+	return t, cmp.Or(run.Sparse(err, rows, cols, e.count), refusal)
 }
 
 // Locate describes a cell by its IDs.
@@ -196,13 +198,10 @@ func (x *ids) estimate(name string) {
 func (x *ids) margin() int { return x.guess/8 + 1<<20 }
 
 func checkTripletOptions(opts options.Read) error {
-	if repeats := cmp.Or(opts.Repeats, "last"); repeatRules[repeats] == "" && repeats != "error" {
-		return source.BadOption("Repeats", "it is last, sum, mean or error, and not %q", repeats)
-	}
 	if opts.Selects() {
-		return source.BadOption("Triplets", "it chooses the columns, so it cannot go with Options.ID, Options.Columns, Options.Exclude or Options.Weights")
+		return matrix.OptionErrorf("Triplets", "it chooses the columns, so it cannot go with Options.ID, Options.Columns, Options.Exclude or Options.Weights")
 	}
-	return nil
+	return source.CheckRepeats(opts.Repeats)
 }
 
 func (s *sample) openTriplets(ctx context.Context) (source.Reader, error) {
@@ -251,7 +250,7 @@ func (s *sample) findTriplets() (l layout, chosen []int, err error) {
 		}
 		if !s.fits(r) || r.filled < min(2, s.need) {
 			if k, _ := s.classify(s.cellOf(r, r.width-1)); k == numeral && r.width > 1 && !r.remark() && firstErr == nil && s.numerals([][]byte{s.cellOf(r, 0)}) {
-				return l, nil, s.errorAt(r.line, "the row %s has %s, but the table has %s; if it is a title, use Options.Skip %d", s.excerpt(r), plural(r.width, "cell"), plural(s.width, "column"), r.line)
+				return l, nil, s.errorAt(r.line, "the row %s has %s, but the table has %s; if it is a title, use Options.Skip %d", s.excerpt(r), run.Counted(r.width, "cell"), run.Counted(s.width, "column"), r.line)
 			}
 			continue
 		}
@@ -329,23 +328,4 @@ func (r *reader) readTriplets(ctx context.Context, chosen []int) (source.Reader,
 		return nil, r.in.Errorf("column %s has no values", r.plan.name(chosen[len(chosen)-1]))
 	}
 	return e.pivot(ctx, r.in.Name, r.plan.schema.LabelNames[rowLabel], r.manner(), r.opts, r.Remarks())
-}
-
-var repeatRules = map[string]string{"last": "its last value", "sum": "the sum of its values", "mean": "the mean of its values"}
-
-// noteRepeats tells of the repeated pairs that were found, or refuses them.
-func (t *pivoted) noteRepeats(found dataset.Repeats, asked string) error {
-	if found.Count == 0 {
-		return nil
-	}
-	example := t.Locate(found.Row, found.Column)
-	if found.Rule == "error" {
-		return fmt.Errorf("%s: the pair has more than one value; Options.Repeats last, sum or mean says which to keep", example)
-	}
-	remark := matrix.Decision.Remark("repeated-cells", "%s: the pair is repeated (%s in all); each pair keeps %s, which Options.Repeats changes", example, plural(found.Count, "repeat"), repeatRules[found.Rule])
-	if asked != "" {
-		remark.Level = matrix.Note
-	}
-	t.Add(remark)
-	return nil
 }

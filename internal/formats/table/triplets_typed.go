@@ -49,7 +49,7 @@ func withTriplets(open source.Opener) source.Opener {
 }
 
 func tripletsByName() error {
-	return source.BadOption("Triplets", "in this format it takes the names of %s", tripletColumns)
+	return matrix.OptionErrorf("Triplets", "in this format it takes the names of %s", tripletColumns)
 }
 
 // listEntries reads rows of one variable or, for events, of none, whose IDs are in two label columns.

@@ -141,7 +141,7 @@ func askWhich(ctx context.Context, file string, pages []page, opts options.Read)
 		if names = append(names, p.sheet); max(i, len(stop.Readings)) >= source.MaxReadings {
 			continue
 		}
-		this := matrix.Reading{If: fmt.Sprintf("%q is the data", p.sheet), Use: "Options.Sheet " + run.Word(p.sheet)}
+		this := source.Offer("Sheet", p.sheet)[0]
 		trial := run.Begin(ctx, 0)
 		r, err := p.open(trial, opts)
 		if err == nil {
