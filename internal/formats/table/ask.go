@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -80,15 +81,33 @@ func (p *plan) lateReadings(j int, k kind) []matrix.Reading {
 	return append(p.asideReadings(j), choice("it is a variable", "Options.Columns %s", columns.Spell(p.names, all)))
 }
 
-// findFooter notes the rows without a number that end a table which the sample holds whole.
-func (s *sample) findFooter(p *plan, body []record) {
-	const mostRows = 20
-	for i := len(body) - 1; s.head.Whole && i > 0 && len(body)-i <= mostRows; i-- {
-		for j, cell := range s.cells(body[i]) {
-			if k, _ := s.classify(cell.text); k == numeral && j < s.width && p.columns[j].use == variable || s.affixOf(cell.text) != (affix{}) {
-				return
-			}
-		}
-		p.footerLine, p.footerRows = body[i].line, len(body)-i
+func (p *plan) name(j int) string {
+	if j < len(p.names) && p.names[j] != "" {
+		return quote(p.names[j])
 	}
+	return strconv.Itoa(j + 1)
+}
+
+// list names the first few of some columns.
+func (p *plan) list(columns []int) string {
+	var names []string
+	for _, j := range columns[:min(few, len(columns))] {
+		if name := p.name(j); name[0] == '"' {
+			names = append(names, name)
+		} else {
+			names = append(names, "column "+name)
+		}
+	}
+	if len(columns) > few {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(columns)-few)
+	}
+	return strings.Join(names, ", ")
+}
+
+func (s *sample) place(p *plan, line, column int) string {
+	place := s.in.Name + ", " + s.lineName(line)
+	if column < 0 {
+		return place
+	}
+	return place + ", column " + p.name(column)
 }

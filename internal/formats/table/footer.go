@@ -51,3 +51,16 @@ func isSummary(labels [][]string, row int) bool {
 func skippedData(name string, rows int) matrix.Remark {
 	return matrix.Decision.Remark("data-in-footer", "%s: Options.SkipFooter left out %s with the full shape of data", name, run.Counted(rows, "row"))
 }
+
+// findFooter notes the rows without a number that end a table which the sample holds whole.
+func (s *sample) findFooter(p *plan, body []record) {
+	const mostRows = 20
+	for i := len(body) - 1; s.head.Whole && i > 0 && len(body)-i <= mostRows; i-- {
+		for j, cell := range s.cells(body[i]) {
+			if k, _ := s.classify(cell.text); k == numeral && j < s.width && p.columns[j].use == variable || s.affixOf(cell.text) != (affix{}) {
+				return
+			}
+		}
+		p.footerLine, p.footerRows = body[i].line, len(body)-i
+	}
+}

@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/eckart-go/eckart/internal/columns"
@@ -348,35 +347,4 @@ func (s *sample) describe(p *plan, l layout) error {
 	}
 	return s.in.Errorf("no column holds numbers; %s is %s, read as %s (%s); if that is wrong, use Options.Delimiter, Options.Skip or Options.Format%s",
 		s.lineName(row.line), s.excerpt(row), run.Counted(row.width, "cell"), s.description(), hint)
-}
-
-func (p *plan) name(j int) string {
-	if j < len(p.names) && p.names[j] != "" {
-		return quote(p.names[j])
-	}
-	return strconv.Itoa(j + 1)
-}
-
-// list names the first few of some columns.
-func (p *plan) list(columns []int) string {
-	var names []string
-	for _, j := range columns[:min(few, len(columns))] {
-		if name := p.name(j); name[0] == '"' {
-			names = append(names, name)
-		} else {
-			names = append(names, "column "+name)
-		}
-	}
-	if len(columns) > few {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(columns)-few)
-	}
-	return strings.Join(names, ", ")
-}
-
-func (s *sample) place(p *plan, line, column int) string {
-	place := s.in.Name + ", " + s.lineName(line)
-	if column < 0 {
-		return place
-	}
-	return place + ", column " + p.name(column)
 }
