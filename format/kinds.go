@@ -44,8 +44,8 @@ var kinds = []kind{
 		takes: append([]string{"Sheet"}, textOptions...), binary: true, seeks: true, selects: true,
 	},
 	{name: "jsonl", extensions: []string{".jsonl", ".ndjson", ".json"}, magic: isJSON, open: table.Typed(jsonl.Open), create: jsonl.Create, takes: typedOptions, selects: true, lines: true, slices: true},
-	{name: "arff", extensions: []string{".arff"}, magic: declared.BeginsARFF, open: declared.OpenARFF, selects: true},
-	{name: "geo", extensions: []string{".soft"}, magic: declared.BeginsGEO, open: declared.OpenGEO, selects: true},
+	{name: "arff", extensions: []string{".arff"}, magic: declared.BeginsARFF, open: declared.OpenARFF, takes: []string{"SkipFooter"}, selects: true},
+	{name: "geo", extensions: []string{".soft"}, magic: declared.BeginsGEO, open: declared.OpenGEO, takes: []string{"SkipFooter"}, selects: true},
 	{name: "word2vec", extensions: []string{".vec", ".glove"}, open: table.OpenWords, takes: tableOptions, selects: true},
 	{
 		name: "plink", magic: begins("FID IID PAT MAT SEX PHENOTYPE ", "FID\tIID\tPAT\tMAT\tSEX\tPHENOTYPE\t"),

@@ -182,3 +182,19 @@ func TestFileThatChanges(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestACodeAmongWeightsIsMissing(t *testing.T) {
+	for name, text := range map[string]string{"a.csv": "x,w\n1,2\n3,99\n", "a.jsonl": `{"x":1,"w":2}` + "\n" + `{"x":3,"w":99}`} {
+		got, err := pass(t, open(t, Options{Weights: "w", NA: []string{"99"}}, put(t, name, text)))
+		if must(t, err); !math.IsNaN(got.weights[1]) {
+			t.Errorf("%s: the weights are %v", name, got.weights)
+		}
+	}
+}
+
+func TestTheCureForTotalsWorksInARFF(t *testing.T) {
+	path := put(t, "a.arff", "@relation r\n@attribute n string\n@attribute x real\n@data\na,1\nb,2\nc,4\nTotal,7\n%\n")
+	refused(t, "Options.SkipFooter 1", Options{}, path)
+	got, _ := read(t, Options{SkipFooter: 1}, path)
+	sameRows(t, "without the total", got.rows, [][]float64{{1}, {2}, {4}})
+}

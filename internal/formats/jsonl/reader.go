@@ -169,6 +169,7 @@ func (p *plan) parse(text []byte, b *batch) {
 	}
 	b.labelColumns = b.labels.Columns(len(r.texts))
 	dataset.Blank(b.values, p.na)
+	dataset.Blank(b.weights, p.na)
 }
 
 // row parses the lines of a chunk, one at a time.
