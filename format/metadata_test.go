@@ -52,6 +52,7 @@ func TestMetadataFindsItsKey(t *testing.T) {
 		"the key names the header":   {plain, "Q1,Q2\nwho,dose\na,1\nb,2\nc,3\n", keyed(Options{}, "who"), `dose["1" "2" "3"]`},
 		"two headers of equal merit": {plain, "Q1,Q2\nwho,dose\na,1\nb,2\nc,3\n", Options{}, "use Options.MetadataKey Q1; if line 2 has the names, use Options.MetadataKey who"},
 		"the name of a score":        {plain, "n,PCo1\na,1\nb,2\nc,3\n", Options{}, "PCo1_metadata["},
+		"QIIME's types, moved":       {plain, "dose,n\nnumeric,#q2:types\n1,a\n2,b\n3,c\n", Options{}, `dose["1" "2" "3"]`},
 		"a ragged row":               {plain, "n,g\na,x\nb,y,z\nc,x\n", Options{}, "line 3"},
 		"an empty file":              {plain, "", Options{}, "sheet.txt"},
 	} {

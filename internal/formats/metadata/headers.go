@@ -16,7 +16,8 @@ func (s *search) dropFirstRow() { s.Rows, s.Lines, s.byName = s.Rows[1:], s.Line
 
 // dropDirectives leaves out the lines below the header in which QIIME 2 declares the columns' types and gaps.
 func (s *search) dropDirectives() {
-	for len(s.Rows) > 2 && strings.HasPrefix(columns.Fold(s.Rows[1][0]), "#q2:") {
+	isDirective := func(cell string) bool { return strings.HasPrefix(columns.Fold(cell), "#q2:") }
+	for len(s.Rows) > 2 && slices.ContainsFunc(s.Rows[1], isDirective) {
 		s.Rows, s.Lines = slices.Concat(s.Rows[:1], s.Rows[2:]), slices.Concat(s.Lines[:1], s.Lines[2:])
 	}
 }
