@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/kernel"
 	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/solve/sweep"
 	"github.com/eckart-go/eckart/matrix"
@@ -35,7 +36,7 @@ func clearRows[F matrix.Float](b *matrix.Dense[F], from int) {
 	}
 }
 
-func padded(count int) int { return (count + sweep.Width - 1) / sweep.Width * sweep.Width }
+func padded(count int) int { return kernel.RoundUp(count, sweep.Width) }
 
 func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 

@@ -95,8 +95,8 @@ func (s slab) strips() strips { return stripsOf(s.rows(), s[0].Cols) }
 func stripsOf(rows, cols int) strips {
 	const unit = kernel.TileCols
 	parts := cut(rows * cols / minWork)
-	width := (cols + parts*unit - 1) / (parts * unit) * unit
-	return strips{cols, (cols + width - 1) / width, width}
+	width := par.Pieces(cols, parts*unit) * unit
+	return strips{cols, par.Pieces(cols, width), width}
 }
 
 func (s strips) panels(part, step int, visit func(from, to int)) {

@@ -45,7 +45,7 @@ func (o *Operator) roughDense(ctx context.Context, p Product, spare float64) (Ro
 func (o *Operator) planCopy(p Product) *narrowCopy {
 	length, _ := p.Sides(o.rows, o.cols)
 	return &narrowCopy{
-		Operator: o, bands: (o.rows + o.cols - length + bandRows - 1) / bandRows,
+		Operator: o, bands: par.Pieces(o.rows+o.cols-length, bandRows),
 		length: kernel.RoundUp(length, kernel.SingleCols), unit: math.Ldexp(1, math.Ilogb(o.Norm)),
 	}
 }
@@ -109,7 +109,7 @@ func (c *narrowCopy) fill(ctx context.Context, p Product) error {
 		})
 	}
 	const together = 16 // bands, so that long runs of each row are read
-	return par.Try(ctx, min(c.threads, maxParts), (c.bands+together-1)/together, func(worker, task int) error {
+	return par.Try(ctx, min(c.threads, maxParts), par.Pieces(c.bands, together), func(worker, task int) error {
 		first, count := task*together, min(together, c.bands-task*together)
 		block := matrix.NewDense(kernel.SingleCols, count*bandRows, singles(c.own[worker].block.take(kernel.SingleCols*count*bandRows/2)))
 		for i := 0; i < c.length; i += block.Rows {
@@ -119,7 +119,7 @@ func (c *narrowCopy) fill(ctx context.Context, p Product) error {
 			narrow(block, i, first*bandRows)
 			for b := range count {
 				tile, _ := c.tile(first+b, i-i%tileCols)
-				kernel.Active.Float32.Transpose(tile.Slice(0, bandRows, i%tileCols, i%tileCols+block.Rows), block.Slice(0, block.Rows, b*bandRows, (b+1)*bandRows))
+				transpose(tile.Slice(0, bandRows, i%tileCols, i%tileCols+block.Rows), block.Slice(0, block.Rows, b*bandRows, (b+1)*bandRows))
 			}
 		}
 		return nil

@@ -116,7 +116,7 @@ func (o *Operator) eachSlab(ctx context.Context, rows int, visit func(s slab) er
 		step = fit / pieces
 	}
 	for first := 0; first < rows; first += pieces * step {
-		s := make(slab, min(pieces, (rows-first+step-1)/step))
+		s := make(slab, min(pieces, par.Pieces(rows-first, step)))
 		err := par.Try(ctx, o.threads, len(s), func(_, i int) (err error) {
 			s[i], err = o.read(&o.own[i], first+i*step, min(first+i*step+step, rows))
 			return err

@@ -117,7 +117,7 @@ func sumOf(parts [][Width]float64) (sum [Width]float64) {
 // eachRun is runs for all the lines.
 func (p *panel[F]) eachRun(ctx context.Context, visit func(r lineRun[F]) [Width]F) ([Width]float64, error) {
 	const partLines = 9 * runLines // which divides blockLines
-	totals := make([][Width]float64, (p.length+partLines-1)/partLines)
+	totals := make([][Width]float64, par.Pieces(p.length, partLines))
 	err := par.Try(ctx, p.threads, len(totals), func(_, part int) error {
 		totals[part] = p.runs(part*partLines, min((part+1)*partLines, p.length), visit)
 		return nil
@@ -128,7 +128,7 @@ func (p *panel[F]) eachRun(ctx context.Context, visit func(r lineRun[F]) [Width]
 // enter sets the panel to diag(factor) x, and returns offsetᵀ times that.
 func (p *panel[F]) enter(ctx context.Context, x *matrix.Dense[F]) ([Width]float64, error) {
 	return p.eachRun(ctx, func(r lineRun[F]) [Width]F {
-		transposeRun(r.Dense, r.of(x))
+		transpose(r.Dense, r.of(x))
 		return r.turn([Width]float64{})
 	})
 }
@@ -138,7 +138,7 @@ func (p *panel[F]) leave(ctx context.Context, dst *matrix.Dense[F], totals [Widt
 	_, err := p.eachRun(ctx, func(r lineRun[F]) (none [Width]F) {
 		r.turn(totals)
 		blas.Scale(F(scale), r.Data)
-		transposeRun(r.of(dst), r.Dense)
+		transpose(r.of(dst), r.Dense)
 		return none
 	})
 	return err
@@ -160,18 +160,6 @@ func (p *panel[F]) gatherAndTurn(ctx context.Context, other *panel[F], totals [W
 		})
 	})
 	return sumOf(turned), err
-}
-
-func transposeRun[F matrix.Float](dst, src *matrix.Dense[F]) {
-	if src.Rows%Width == 0 && src.Cols%Width == 0 {
-		kernel.For[F](kernel.Active).Transpose(dst, src)
-		return
-	}
-	for i := range src.Rows {
-		for j, v := range src.Row(i) {
-			dst.Row(j)[i] = v
-		}
-	}
 }
 
 // gather sets the panel to the product of the entries with the other side's, and

@@ -71,7 +71,7 @@ func fill(t *matrix.Dense[float64], shifts []float64) {
 // second: it loads t from x or stores it in dst where there is no such half.
 func turn(p Product, t *matrix.Dense[float64], weights []float64, first int, dst, x *matrix.Dense[float64]) {
 	if p == Backward {
-		toColumns(t, x.Slice(0, x.Rows, first, first+t.Rows))
+		transpose(t, x.Slice(0, x.Rows, first, first+t.Rows))
 	}
 	for i, w := range weights {
 		if p != Gram {
@@ -82,7 +82,7 @@ func turn(p Product, t *matrix.Dense[float64], weights []float64, first int, dst
 		}
 	}
 	if p == Forward {
-		toRows(dst.Slice(0, dst.Rows, first, first+t.Rows), t)
+		transpose(dst.Slice(0, dst.Rows, first, first+t.Rows), t)
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 // Width divides the number of vectors in every block that the kernels take.
 const Width = kernel.Width
 
-func padded(n int) int { return (n + Width - 1) / Width * Width }
+func padded(n int) int { return kernel.RoundUp(n, Width) }
 
 // NewVectors returns zero vectors as rows that start on cache lines. Their
 // number is count, rounded up to a multiple of Width.
@@ -34,47 +34,18 @@ func zero(d *matrix.Dense[float64]) {
 func Transpose(threads int, dst, src *matrix.Dense[float64]) {
 	if src.Rows >= src.Cols {
 		inRuns(threads, src.Rows, src.Cols, func(from, to int) {
-			toRows(dst.Slice(0, dst.Rows, from, to), src.Slice(from, to, 0, src.Cols))
+			transpose(dst.Slice(0, dst.Rows, from, to), src.Slice(from, to, 0, src.Cols))
 		})
 		return
 	}
 	inRuns(threads, src.Cols, src.Rows, func(from, to int) {
-		toColumns(dst.Slice(from, to, 0, dst.Cols), src.Slice(0, src.Rows, from, to))
+		transpose(dst.Slice(from, to, 0, dst.Cols), src.Slice(0, src.Rows, from, to))
 	})
 }
 
-// toRows sets the long rows of dst to the columns of src.
-func toRows(dst, src *matrix.Dense[float64]) {
-	g := 0
-	for ; g+4 <= dst.Rows; g += 4 {
-		r0, r1, r2, r3 := dst.Row(g), dst.Row(g+1), dst.Row(g+2), dst.Row(g+3)
-		for i := range r0 {
-			s := src.Data[i*src.Stride+g:][:4]
-			r0[i], r1[i], r2[i], r3[i] = s[0], s[1], s[2], s[3]
-		}
-	}
-	for ; g < dst.Rows; g++ {
-		for i, row := 0, dst.Row(g); i < len(row); i++ {
-			row[i] = src.Data[i*src.Stride+g]
-		}
-	}
-}
-
-// toColumns sets the columns of dst to the long rows of src.
-func toColumns(dst, src *matrix.Dense[float64]) {
-	g := 0
-	for ; g+4 <= src.Rows; g += 4 {
-		r0, r1, r2, r3 := src.Row(g), src.Row(g+1), src.Row(g+2), src.Row(g+3)
-		for i := range r0 {
-			d := dst.Data[i*dst.Stride+g:][:4]
-			d[0], d[1], d[2], d[3] = r0[i], r1[i], r2[i], r3[i]
-		}
-	}
-	for ; g < src.Rows; g++ {
-		for i, v := range src.Row(g) {
-			dst.Data[i*dst.Stride+g] = v
-		}
-	}
+// transpose is Transpose on one thread.
+func transpose[F matrix.Float](dst, src *matrix.Dense[F]) {
+	kernel.For[F](kernel.Active).Transpose(dst, src)
 }
 
 // Projector does the products of Gram-Schmidt, between a basis and a block

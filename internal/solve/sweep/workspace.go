@@ -104,5 +104,5 @@ func (w *workspace) sum(ctx context.Context, parts, size, held int, task func(ow
 // inRuns shares out n items, each of which is worth so many entries.
 func inRuns(threads, n, worth int, task func(from, to int)) {
 	run := padded(max(minWork/max(worth, 1), 1))
-	par.Do(threads, (n+run-1)/run, func(_, i int) { task(i*run, min(i*run+run, n)) })
+	par.Do(threads, par.Pieces(n, run), func(_, i int) { task(i*run, min(i*run+run, n)) })
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // Width is how many systems are solved at once.
-const Width = 8
+const Width = kernel.Width
 
 // lanes is one entry of each of the vectors.
 type lanes = [Width]float64
@@ -65,7 +65,7 @@ func (f *Factor) Solve(ctx context.Context, dst, b *matrix.Dense[float64]) error
 func (f *Factor) inParts(visit func(from int, place []int32, scale []float64)) {
 	const part, batch = 1 << 13, 1 << 8
 	n := len(f.scale)
-	par.Do(f.plan.threads, (n+part-1)/part, func(_, task int) {
+	par.Do(f.plan.threads, par.Pieces(n, part), func(_, task int) {
 		for from := task * part; from < min(task*part+part, n); from += batch {
 			to := min(from+batch, n)
 			fetch(f.x, f.plan.place[from:to])
@@ -164,8 +164,8 @@ func (f *Factor) backward(t int32) {
 	}
 }
 
-// addProduct adds a x to y, where a(i, j) is a[i·down + j·across]. Most panels
-// are so small that planning a product would take longer than the kernel does. It
+// addProduct adds a x to y, where a(i, j) is a[i·down + j·across]. A panel is
+// so small that planning a product would take longer than the kernel does. It
 // prefetches as many values as it reads, from ahead on, where the next panel lies.
 func addProduct(y []lanes, a []float64, down, across int, x []lanes, ahead int) {
 	k := &kernel.Active.Float64
