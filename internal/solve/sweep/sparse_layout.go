@@ -45,10 +45,10 @@ type layout struct {
 //
 //	diag(rows.factor) (M - rows.offset cols.offsetᵀ) diag(cols.factor).
 type side struct {
-	length         int
-	factor, offset []float64 // nil for ones and for zeros
-	strips         []strip
-	memory         buffer // for its panel
+	length, entries int
+	factor, offset  []float64 // nil for ones and for zeros
+	strips          []strip
+	memory          buffer // for its panel
 }
 
 // strip is a run of lines within one block, and the tiles that add to them.
@@ -75,7 +75,7 @@ func (o *Operator) arrange(ctx context.Context, s sample, spare float64) error {
 	heavy := len(o.sparse.heavy)
 	entries := o.Stored() + o.rows*heavy
 	least := 2 * s.bytes * float64(entries)
-	l := &layout{rows: side{length: o.rows}, cols: side{length: o.cols, factor: o.factor, offset: o.offset}, rounded: s.rounded}
+	l := &layout{rows: side{length: o.rows, entries: entries}, cols: side{length: o.cols, entries: entries, factor: o.factor, offset: o.offset}, rounded: s.rounded}
 	before := func(i int) int { return o.sparse.Offsets[i] + i*heavy }
 	l.rows.cut(min(entries/stripsWanted, tileEntries), blocksOf(o.cols), before)
 	l.cols.cut(entries/stripsWanted, blocksOf(o.rows), func(j int) int {

@@ -168,15 +168,10 @@ func (p *panel[F]) gatherAndTurn(ctx context.Context, other *panel[F], totals [W
 //
 // Each line takes its tiles in a fixed order, so the result does not depend on
 // how the strips are dealt out. A thread takes many at once, because they can
-// share each block of the other side while it is in the cache; but no more than
-// stay in the cache beside that block.
+// share each block of the other side while it is in the cache.
 func (p *panel[F]) gather(ctx context.Context, other *panel[F], done func(strip int)) error {
-	const (
-		stage     = 4 // blocks
-		taskLines = blockLines * 3 / 4
-	)
-	tasks := min(kernel.RoundUp(max(2*p.threads, p.length/taskLines), p.threads), len(p.strips))
-	blocks := blocksOf(other.length)
+	const stage = 4 // blocks
+	tasks, blocks := p.tasks(other), blocksOf(other.length)
 	return par.Try(ctx, p.threads, tasks, func(_, task int) error {
 		first := len(p.strips) * task / tasks
 		strips := p.strips[first : len(p.strips)*(task+1)/tasks]
@@ -208,6 +203,15 @@ func (p *panel[F]) gather(ctx context.Context, other *panel[F], done func(strip 
 		}
 		return ctx.Err()
 	})
+}
+
+// tasks returns into how many runs gather cuts the strips. It is best that a run's
+// lines stay in the cache beside a block of the other side. But each run fetches all
+// of that side, so it must have several entries for each line there.
+func (p *panel[F]) tasks(other *panel[F]) int {
+	const cachedLines, entriesPerLine = blockLines * 3 / 4, 8
+	wanted := min(p.length/cachedLines, p.entries/other.length/entriesPerLine)
+	return min(kernel.RoundUp(max(wanted, 2*p.threads), p.threads), len(p.strips))
 }
 
 func linesOf[F matrix.Float](panel []F, s strip) []F {
