@@ -56,7 +56,7 @@ type Options struct {
 	Progress matrix.Progress
 }
 
-// mostIterations is ten times what ordinary data needs. It is a variable for the tests.
+// mostIterations is several times what ordinary data needs. It is a variable for the tests.
 var mostIterations = 10_000
 
 func (o Options) check() error {

@@ -299,6 +299,20 @@ func TestMeasurementsConverge(t *testing.T) {
 	}
 }
 
+// With more parts than there are peaks, some are nearly the same. The fit is slow enough to end with exact steps.
+func TestSpareParts(t *testing.T) {
+	random, a := rand.New(rand.NewPCG(5, 6)), matrix.NewDense[float64](30, 40, nil)
+	for i := range a.Rows {
+		for _, centre := range []float64{12, 20, 26} {
+			for amount, j := random.Float64(), 0; j < a.Cols; j++ {
+				a.Row(i)[j] += amount*math.Exp(-math.Pow((float64(j)-centre)/9, 2)) + .003*random.Float64()
+			}
+		}
+	}
+	m := testkit.Must(nmf.Fit(t.Context(), a, nmf.Options{K: 5, Iterations: 3000, Threads: 1}))
+	verify(t, m, a)
+}
+
 func TestBadInput(t *testing.T) {
 	a, _ := planted(700, 100, 2, 0)
 	m := testkit.Must(nmf.Fit(t.Context(), a, nmf.Options{K: 2}))

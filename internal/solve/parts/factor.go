@@ -13,10 +13,12 @@ import (
 type factor[F matrix.Float] struct {
 	k, asked  int // the latter is of threads
 	sweeps    int
+	exact     bool
 	x, target *matrix.Dense[F] // gain times the target is b
 	gram      *block           // x xᵀ, which is the other factor's G
 
 	gain      float64
+	posed     *block           // G
 	curvature []float64        // the diagonal of G, or 0 where the other factor is empty
 	coupling  *matrix.Dense[F] // -G over its diagonal, with zeros on that
 }
@@ -35,7 +37,28 @@ func newFactor[F matrix.Float](p Problem, x, target *matrix.Dense[F], stored int
 
 // deepen adds sweeps. A fit is slow when its parts are much alike, and the momentum then fails
 // unless each factor nearly solves its problem.
-func (f *factor[F]) deepen() { f.sweeps = min(2*f.sweeps, mostSweeps) }
+// Once the most have not been enough, the problem is solved exactly.
+func (f *factor[F]) deepen() {
+	f.exact, f.sweeps = f.sweeps == mostSweeps, min(2*f.sweeps, mostSweeps)
+}
+
+// solve gives each column of a strip its exact minimum.
+func (f *factor[F]) solve(s strip[F]) {
+	solver, x, b := NewNonnegative(f.k), make([]float64, f.k), make([]float64, f.k)
+	for j := range s.x.Cols {
+		for c, curvature := range f.curvature {
+			if b[c] = 0; curvature > 0 {
+				b[c] = curvature * float64(s.b.Row(c)[j])
+			}
+		}
+		solver.Solve(x, f.posed, b)
+		for c, curvature := range f.curvature {
+			if curvature > 0 {
+				s.x.Row(c)[j] = F(x[c])
+			}
+		}
+	}
+}
 
 // runs returns into how many runs the columns are cut, each a task with sums of its own.
 func (f *factor[F]) runs() int { return min(max(f.x.Cols/max(4*f.k, 512), 1), 64) }
@@ -70,7 +93,7 @@ func (f *factor[F]) square() {
 // pose takes G, and the factor that makes b of the target.
 func (f *factor[F]) pose(g *block, gain float64) {
 	const empty = 0x1p-100 // its inverse is in the range of float32
-	f.gain = gain
+	f.gain, f.posed = gain, g
 	for c := range f.k {
 		if f.curvature[c] = g.At(c, c); f.curvature[c] < empty {
 			f.curvature[c] = 0
@@ -129,7 +152,10 @@ func (f *factor[F]) best(dst []F, s strip[F], c int) {
 // makes of each strip. That may overwrite before.
 func (f *factor[F]) descend(watch func(from int, before, after *matrix.Dense[F]) float64) float64 {
 	return f.eachStrip(func(s strip[F]) (seen float64) {
-		for range f.sweeps {
+		if f.exact {
+			f.solve(s)
+		}
+		for n := 0; n < f.sweeps && !f.exact; n++ {
 			for c := range f.k {
 				f.best(s.spare, s, c)
 				copy(s.x.Row(c), s.spare)
