@@ -111,6 +111,29 @@ func TestTotalsInEveryFormat(t *testing.T) {
 	}
 }
 
+func TestTotalsThatAreRoundedOrInFewRows(t *testing.T) {
+	for _, c := range []struct {
+		name   string
+		values []float64
+		stops  bool
+	}{
+		{"total_cover", []float64{1.2, 3.4, 2.1, 6.6, 4.4, 0.7, 1.9, 7.1, 2.5, 2.5, 3.3, 8.3}, true},
+		{"total_cover", []float64{1.2, 3.4, 2.1, 6.3, 4.4, 0.7, 1.9, 7.1, 2.5, 2.5, 3.3, 8.3}, false},
+		{"Total", []float64{12, 34, 21, 66, 44, 7, 19, 71, 25, 25, 33, 83}, true},
+		{"total_price", []float64{120, 1, 0, 120, 340, 0, 1, 340, 210, 1, 1, 211}, false},
+		{"Total", []float64{12, 34, 21, 67}, true},
+		{"Total", []float64{12, 34, 21, 90}, false},
+		{"total_cover", []float64{12, 34, 21, 67}, false},
+	} {
+		for _, path := range inEveryFormat(t, []string{"oak", "ash", "elm", c.name}, c.values) {
+			_, err := format.Read(t.Context(), format.Options{}, path)
+			if c.stops != strings.Contains(fmt.Sprint(err), "is the sum of the 3 columns") || !c.stops && err != nil {
+				t.Errorf("%s, %s of %v: got %v", filepath.Base(path), c.name, c.values, err)
+			}
+		}
+	}
+}
+
 func TestAColumnWithARowOfItsNameIsAVariable(t *testing.T) {
 	for rows, want := range map[string]string{
 		"a year c":   "[a year c]",

@@ -53,9 +53,10 @@ func (t firstRows) findTotal(names []string) (variable int, how string) {
 		if !CallsTotal(name) {
 			continue
 		}
-		if parts := t.longestRun(v); parts >= fewestParts {
+		total := t.suspect(v, IsSummaryWord(name))
+		if parts := t.longestRun(total); parts >= fewestParts {
 			return v, fmt.Sprintf("the sum of the %d columns beside it", parts)
-		} else if IsSummaryWord(name) && (parts == 2 && t.cols == 3 || t.cols > fewestParts && t.covers(v)) {
+		} else if IsSummaryWord(name) && (parts == 2 && t.cols == 3 || t.cols > fewestParts && t.covers(total)) {
 			return v, "called a total, and is at least the sum of all the others"
 		}
 	}
@@ -66,6 +67,43 @@ func (t firstRows) findTotal(names []string) (variable int, how string) {
 		}
 	}
 	return 0, ""
+}
+
+// suspect is a variable whose name calls it a total.
+type suspect struct {
+	variable int
+	fewest   int     // rows that must agree
+	step     float64 // what it may have been rounded to, or 0
+}
+
+// suspect describes a variable with such a name. If that is just Total, it needs less evidence:
+// whole numbers may have been rounded, and the file may be one of many parts with a row or two.
+func (t firstRows) suspect(variable int, plain bool) suspect {
+	s := suspect{variable: variable, fewest: fewestAgreeing}
+	if plain {
+		s.fewest = max(1, min(s.fewest, t.rows))
+	}
+	for scale := 1.0; scale <= 1e6; scale *= 10 {
+		fits := true
+		for i := range t.rows {
+			value := scale * t.at(i, variable)
+			fits = fits && !(math.Abs(value-math.Round(value)) > 1e-6)
+		}
+		if fits {
+			if plain || scale > 1 {
+				s.step = 1 / scale
+			}
+			break
+		}
+	}
+	return s
+}
+
+// slack returns how far a total may be from the sum of so many parts. A spreadsheet saves each
+// number as it is shown, which may be off by half a step. Over a tenth of the total is no rounding.
+func (s suspect) slack(total float64, parts int) float64 {
+	total = math.Abs(total)
+	return max(Rounding*total, min(s.step*float64(parts+1)/2, total/10))
 }
 
 // amounts returns the sum of a row, the place of its largest value and the next largest, unless a value is negative.
@@ -90,11 +128,11 @@ func (t firstRows) amounts(row int) (sum float64, largest int, second float64, o
 
 // covers reports whether a variable is at least the sum of the others, as a total
 // is once some rare species have been left out.
-func (t firstRows) covers(total int) bool {
+func (t firstRows) covers(total suspect) bool {
 	agree := 0
 	for i := range t.rows {
 		sum, _, second, ok := t.amounts(i)
-		if !ok || 2*t.at(i, total) < (1-Rounding)*sum {
+		if value := t.at(i, total.variable); !ok || value+total.slack(value, t.cols-1) < (1-Rounding)*(sum-value) {
 			return false
 		} else if second > 0 {
 			agree++
@@ -128,19 +166,19 @@ func (t firstRows) halfOfEachRow() int {
 
 // longestRun returns the most variables in a row that add up to a total. They
 // lie to one side of it, perhaps beyond a few others, or around it.
-func (t firstRows) longestRun(total int) (parts int) {
+func (t firstRows) longestRun(total suspect) (parts int) {
 	const mostBetween = 8
 	for between := range mostBetween + 1 {
-		parts = max(parts, t.summed(total, total-1-between, -1), t.summed(total, total+1+between, 1))
+		parts = max(parts, t.summed(total, total.variable-1-between, -1), t.summed(total, total.variable+1+between, 1))
 	}
 	return max(parts, t.summed(total, 0, 1))
 }
 
 // summed returns the longest run of variables, going from one by a step, that adds up to a total in every row; or 0.
-func (t firstRows) summed(total, from, step int) (parts int) {
+func (t firstRows) summed(total suspect, from, step int) (parts int) {
 	sums := make([]float64, t.rows)
 	for v, count := from, 0; v >= 0 && v < t.cols; v += step {
-		if v == total {
+		if v == total.variable {
 			continue
 		}
 		agree, differ, passed := 0, false, false
@@ -148,13 +186,13 @@ func (t firstRows) summed(total, from, step int) (parts int) {
 			if value := t.at(i, v); !math.IsNaN(value) {
 				sums[i] += value
 			}
-			if want := t.at(i, total); math.Abs(sums[i]-want) > Rounding*math.Abs(want) {
+			if want := t.at(i, total.variable); math.Abs(sums[i]-want) > total.slack(want, count+1) {
 				differ, passed = true, passed || math.Abs(sums[i]) > math.Abs(want)
 			} else if math.Abs(want) > 0 {
 				agree++
 			}
 		}
-		if count++; !differ && agree >= fewestAgreeing {
+		if count++; !differ && agree >= total.fewest {
 			parts = count
 		} else if passed && count > vocabulary { // among a few, negative parts may yet follow
 			break
