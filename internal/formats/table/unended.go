@@ -14,9 +14,28 @@ import (
 // row, so only the way in which the rows above were written can tell the two apart.
 
 // ending is how the last two cells of a row are written.
-type ending struct {
-	last, before int  // the bytes after the decimal mark of each
-	zero         bool // the last ends in a zero
+type ending struct{ last, before figure }
+
+// figure is how a number is written.
+type figure struct {
+	start           [4]byte
+	whole, decimals int  // the bytes before and after the decimal mark
+	zero            bool // it ends in a zero that its shortest form would lack
+}
+
+func (s style) figureOf(cell []byte) (f figure) {
+	cell = bytes.TrimLeft(cell, " +-")
+	copy(f.start[:], cell)
+	whole, digits, marked := cutLast(cell, ".,"[one(!s.point):1+one(s.comma)])
+	if !marked {
+		f.whole = len(cell)
+		return f
+	}
+	if mantissa, _, found := cutLast(digits, "eE"); found && !bytes.HasSuffix(digits, []byte("00")) {
+		cell = mantissa
+	}
+	f.whole, f.decimals, f.zero = len(whole), len(digits), bytes.HasSuffix(cell, []byte{'0'})
+	return f
 }
 
 // The endings of so many rows show the writer's habit.
@@ -33,11 +52,8 @@ func (p *plan) endingOf(text []byte) (e ending) {
 	}
 	text, last, _ := cutLast(text, marks)
 	_, before, _ := cutLast(bytes.TrimRight(text, p.sep+" \t"), marks)
-	decimals := func(cell []byte) int {
-		_, digits, marked := cutLast(cell, ".,")
-		return len(digits) * one(marked)
-	}
-	return ending{decimals(last), decimals(before), bytes.HasSuffix(last, []byte{'0'})}
+	n := len(p.columns)
+	return ending{p.columns[n-1].style.figureOf(last), p.columns[max(0, n-2)].style.figureOf(before)}
 }
 
 // cutLast parts a text at the last of some marks. Without one, all of it is after.
@@ -56,33 +72,47 @@ func (p *plan) noteEndings(text []byte, b *batch) {
 	b.endsInNumber = b.unended && (last == variable || last == weight) && strings.IndexByte("0123456789.eE+-", text[len(text)-1]) >= 0
 }
 
-// isCut reports whether the last of some rows has lost the end of its last number. That has fewer
-// decimals than all above it: two fewer, or one if those are padded with zeros, which is no chance
-// either. A row that was typed below them has fewer in the cell before too.
-func isCut(endings []ending) bool {
+// judgeLast says whether the last of some rows may have lost the end of its last number. That is
+// short if it has fewer decimals than all above it: two fewer, or one if those are padded with zeros.
+// A row that was typed below them has fewer in the cell before too, and a diagonal repeats itself.
+//
+// A writer that drops zeros ends one file in fifty with a short number, such as 0, 12 or 0.5. So the
+// number is surely cut only if those above are padded, if it lacks a digit before the mark too, or
+// if it is neither round nor nearly as long as they.
+func judgeLast(endings []ending) (short, cut bool) {
 	above, own := endings[:len(endings)-1], endings[len(endings)-1]
-	if len(above) < fewestEndings {
-		return false
+	if len(above) < fewestEndings || own.last == above[len(above)-1].before && own.last != own.before {
+		return false, false
 	}
-	least := above[0]
+	whole, decimals, before := above[0].last.whole, above[0].last.decimals, above[0].before.decimals
 	for _, e := range above {
-		least.last, least.before = min(least.last, e.last), min(least.before, e.before)
+		whole, decimals, before = min(whole, e.last.whole), min(decimals, e.last.decimals), min(before, e.before.decimals)
 	}
-	padded := slices.ContainsFunc(above, func(e ending) bool { return e.zero && e.last == least.last })
-	return own.last < least.last-one(!padded) && own.before >= least.before
+	padded := slices.ContainsFunc(above, func(e ending) bool { return e.last.zero && e.last.decimals == decimals })
+	short = own.last.decimals < decimals-one(!padded) && own.before.decimals >= before
+	const many = 5
+	ragged := min(own.last.decimals, decimals-own.last.decimals) >= many
+	return short, short && own.last.start != [4]byte{'0'} && (padded || own.last.whole < whole || ragged)
 }
 
 const cutNumber = "the text ends with no line end, in a number that has fewer decimals than those above it, so it looks cut short"
 
-// judgeEnd follows the endings of the rows. A last row that was cut is a bad one in a live stream, and otherwise an error.
+// judgeEnd follows the endings of the rows. A last number that was cut is an error. In a live stream,
+// whose writer may well have died, even a short one makes a bad row.
 func (r *reader) judgeEnd(b *batch) error {
 	r.endings = append(r.endings, b.endings...)
 	r.endings = slices.Delete(r.endings, 0, max(0, len(r.endings)-len(b.ends)))
-	row, cut := len(b.rowLines)-1, b.endsInNumber && isCut(r.endings)
+	var short, cut bool
+	if b.endsInNumber {
+		short, cut = judgeLast(r.endings)
+	}
+	row := len(b.rowLines) - 1
 	switch {
 	case cut && r.plan.live == nil:
 		return fmt.Errorf("%s: %s; fetch or write it again or, if the number is whole, end its line", r.at(r.section.Line, r.line+b.rowLines[row], -1), cutNumber)
-	case cut:
+	case short && r.plan.live == nil:
+		r.Add(matrix.Warning.Remark("last-number-short", "%s: the text ends with no line end, in a number that has fewer decimals than those above it; it was read as it is, so check that the file is complete", r.at(r.section.Line, r.line+b.rowLines[row], -1)))
+	case short:
 		b.problems.Set(row, cutNumber)
 		setMissing(b.values[row*r.plan.schema.Cols:])
 	case b.unended && r.plan.live != nil:

@@ -33,7 +33,12 @@ func TestALastNumberThatWasCut(t *testing.T) {
 		{padded + "3.5,12.25", false},
 		{padded + "3.5,1\n", false},
 		{padded + "3.5,NA", false},
-		{padded + "9,9", false}, // it was typed
+		{"a\tb\n" + strings.Repeat("1.5\t1,118,870\n", 5) + "1.5\t950", false},       // thousands are no decimals
+		{padded + "9,9", false},                                                      // it was typed
+		{"a,b\n1.5,12.25\n2.5,13.50\n3.5,11.75\n1.5,14.01\n0,12.99\n12.99,0", false}, // a diagonal
+		{"a,b\n" + strings.Repeat("1.5,1.23456e+10\n", 5) + "1.5,1.2345e+10", false},
+		{"a,b\n" + strings.Repeat("1.5,1.23456e+00\n", 5) + "1.5,1.23456e+0", true},
+		{"a,b\n" + strings.Repeat("1.5,0.123456789012345\n", 5) + "1.5,0.123456", true},
 		{"a,b\n1.5,12.25\n2.5,13.50\n3.5,1", false},
 	} {
 		if _, err := read(c.text, options.Read{}); c.cut != strings.Contains(fmt.Sprint(err), "line 7: "+cutNumber) || !c.cut && err != nil {
@@ -48,6 +53,19 @@ func TestALastNumberThatWasCut(t *testing.T) {
 			told := strings.Contains(fmt.Sprint(r.Remarks()), "no line end")
 			if last := r.rows[len(r.rows)-1]; math.IsNaN(last[0]) != c.cut || told != (!c.cut && !strings.HasSuffix(c.text, "\n")) {
 				t.Errorf("the stream %q: got %v and %v", c.text, last, r.Remarks())
+			}
+		}
+	}
+}
+
+func TestARoundLastNumberIsReadWithAWarning(t *testing.T) {
+	for above, lasts := range map[string][]string{"12.25": {"12", "0"}, "12.50": {"0"}, "0.3333333333": {"0.5", "1", "0.0625", "1e-05"}} {
+		for _, last := range lasts {
+			r, err := read("a,b\n"+strings.Repeat("1.5,"+above+"\n", 5)+"2.5,"+last, options.Read{})
+			if err != nil {
+				t.Errorf("%s below %s: %v", last, above, err)
+			} else if len(r.rows) != 6 || !strings.Contains(fmt.Sprint(r.Remarks()), "check that the file is complete") {
+				t.Errorf("%s below %s: got %v and %v", last, above, r.rows, r.Remarks())
 			}
 		}
 	}
