@@ -400,6 +400,16 @@ func TestRawCellsAreAnalysedAsStoredAndSaySo(t *testing.T) {
 	}
 }
 
+func TestRecallOfAModelOfCountsStopsAtLoggedRows(t *testing.T) {
+	x, names := cells(60, 30)
+	m := fit(t, asCounts(x, names), pca.Options{K: 2, Preprocess: matrix.Preprocess{Log1p: true}})
+	logged := asCounts(mapped[float64](x, math.Log1p), names)
+	_, err := pca.RecallOf(t.Context(), m, logged.Stream(), pca.RecallOptions{})
+	wantError[*matrix.AmbiguityError](t, err)
+	must(m.Recall(t.Context(), logged.Stream(), pca.RecallOptions{Values: matrix.ValuesCounts}))(t)
+	must(m.Recall(t.Context(), asCounts(x, names).Stream(), pca.RecallOptions{}))(t)
+}
+
 func TestLoggedRowsCannotCalibrateAModelOfCounts(t *testing.T) {
 	x, names := cells(60, 30)
 	m := fit(t, asCounts(x.Slice(0, 30, 0, 30), names), pca.Options{K: 2, Preprocess: matrix.Preprocess{Log1p: true}})

@@ -48,7 +48,8 @@ type RecallOptions struct {
 	Seed    uint64
 	Threads int // 0 for every processor
 	// Index, if not nil, is the model whose scores an index holds; see [Recall.Index].
-	Index *Model
+	Index  *Model
+	Values matrix.Values // as in [TransformOptions]
 }
 
 func (o RecallOptions) size(cols int) int {
@@ -129,6 +130,9 @@ func RecallOf(ctx context.Context, m Encoder, stream matrix.Stream, opts RecallO
 	}
 	drawn := &sample{cols: c.Cols, steps: e.Steps}
 	defer drawn.rows.Close()
+	if drawn.inspect, err = steps.Expect(c, opts.Values, data.Schema()); err != nil {
+		return nil, err
+	}
 	if err := drawn.draw(ctx, c, data, opts.Sample, rand.New(rand.NewPCG(opts.Seed, 3))); err != nil {
 		return nil, err
 	}
@@ -256,6 +260,8 @@ type sample struct {
 	steps  steps.List    // whose filters its rows pass
 	rows   scratch.Store // every row that was ever in the sample
 	places []int64       // where those that stayed are
+
+	inspect func(first matrix.Matrix) error // may stop at the first rows, unless it is nil
 }
 
 // draw takes up to size complete rows, each with the same chance, by reservoir sampling.
@@ -269,11 +275,14 @@ func (s *sample) draw(ctx context.Context, c matrix.Contract, data *dataset.Set,
 	}
 	seen, row, filter := 0, make([]float64, s.cols), s.steps.Compile().NewWork()
 	s.places = make([]int64, 0, max(size, 0))
-	err = data.Each(ctx, dataset.Segments{Threads: 1}, func(_ int, b matrix.Block, _ int) (err error) {
+	err = data.Each(ctx, dataset.Segments{Threads: 1}, func(_ int, b matrix.Block, first int) (err error) {
 		if b.Values, err = binding.Values(b.Values); err != nil {
 			return err
 		}
 		b.Values = steps.SampleOf(b.Values).Matrix
+		if first == 0 && s.inspect != nil {
+			err = s.inspect(b.Values)
+		}
 		for i := 0; i < b.Len() && err == nil; i++ {
 			if column, _ := dataset.NonFinite(b.Values, i); column >= 0 || filter.LeavesOut(b.Values, i) {
 				continue

@@ -27,7 +27,7 @@ func (r *pcaRun) measureRecall(ctx context.Context, m *pca.Model, data matrix.St
 		return nil, nil
 	}
 	r.pass("sampling")
-	opts.Seed, opts.Threads = r.seed, r.threads
+	opts.Seed, opts.Threads, opts.Values = r.seed, r.threads, m.Contract().Values
 	return m.Recall(ctx, data, opts)
 }
 
@@ -44,7 +44,7 @@ func (a *app) transformWithRecall(ctx context.Context, m model.Model, input form
 	if err != nil {
 		return err
 	}
-	o.Seed, o.Threads = a.seed, a.threads
+	o.Seed, o.Threads, o.Values = a.seed, a.threads, opts.Values
 	recall, err := pca.RecallOf(ctx, m, reader, o)
 	if err != nil {
 		return err
