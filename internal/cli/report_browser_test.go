@@ -240,6 +240,33 @@ func TestReportInABrowser(t *testing.T) {
 		p.wantText("#tip", "Zoë 20002 (row 20002)", "kind: even", "about 2000")
 	})
 
+	t.Run("customers with a number and a name", func(t *testing.T) {
+		var table strings.Builder
+		table.WriteString("id,customer,balance,x,y\n")
+		want := "\ufeffname,row,customer,balance\r\n"
+		for i := 1; i <= 24_000; i++ {
+			fmt.Fprintf(&table, "%d,\"Ng, Zoë %d\",%d.25,%d,%d\n", 700_000+i, i, 3*i, i, i/2%2)
+			if i > 20_000 && i <= 20_008 { // about half of them are drawn
+				want += fmt.Sprintf("%d,%d,\"Ng, Zoë %d\",%d.25\r\n", 700_000+i, i, i, 3*i)
+			}
+		}
+		p := openReport(chromium, t, "svd", writeTemporary(t, "customers.csv", table.String()), "-k", "2", "--id", "id,balance")
+		p.search("ng, zoe 20001, 720002, Ng, Zoë 20003")
+		p.wantText("search output", "Marked 3 rows")
+		p.search("")
+		evaluate[bool](p, `{
+			const clipboardData = new DataTransfer();
+			clipboardData.setData("text", [1, 2, 3, 4, 5, 6, 7, 8].map(i => "Ng, Zoë 2000" + i).concat("Ng, Zo").join("\r\n"));
+			return document.querySelector("search input").dispatchEvent(new ClipboardEvent("paste", {clipboardData}));
+		}`)
+		p.wantText("search output", "Marked 8 rows; not found: Ng, Zo")
+		p.click("search button", "Select")
+		p.search("row 1")
+		if got := p.download(); got != want {
+			t.Errorf("the export is %q, want %q", got, want)
+		}
+	})
+
 	t.Run("4 variables", func(t *testing.T) {
 		p := openReport(chromium, t, "pca", testkit.Data(t, "tables/penguins/penguins.csv"), "--scale", "--exclude", "year", "--color", "species", "--marker", "sex")
 		p.wantLegible()

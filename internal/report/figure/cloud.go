@@ -16,6 +16,8 @@ type Cloud struct {
 	Numbers []int    `json:"numbers"` // of rows, from 1; or nil
 	Vague   bool     `json:"vague"`   // the labels do not tell most points apart
 	Total   int      `json:"total"`   // the number of points before they were thinned
+	// Aliases are what else the points are called.
+	Aliases []Alias `json:"aliases"`
 	// Even, unless it is 0, is how many of the first points are a fair sample of those.
 	Even int `json:"even"`
 	// Rest, unless it is nil, lists the points that were thinned away.
@@ -38,6 +40,16 @@ type Rest struct {
 	Value   func(point, column int) float64
 	Counter int                            // a column of rising whole numbers, which are the cloud's Numbers if it has any; or -1
 	Groups  map[*Field]func(point int) int // as in Field.Group, for the fields where that is known
+	// Aliases and Numbers are what is known of the cloud's aliases, and of its fields of
+	// numbers. A number is written in full, or is "".
+	Aliases map[int]func(point int) string
+	Numbers map[*Field]func(point int) string
+}
+
+// Alias is a further name for each point, such as a customer's beside their number.
+type Alias struct {
+	Name   string   `json:"name"`
+	Labels []string `json:"labels"`
 }
 
 // Column is one coordinate of every point. Its values are finite.

@@ -2,6 +2,7 @@ package figure
 
 import (
 	"cmp"
+	"encoding/json"
 	"math"
 	"slices"
 )
@@ -17,6 +18,22 @@ type Field struct {
 	// Missing counts the points that have nothing, before they were thinned.
 	Missing int  `json:"missing"`
 	Label   bool `json:"label"` // it tells what a point is, and so goes with its name
+}
+
+// MarshalJSON keeps every digit of a label, because the page exports it. The legend's are rounded.
+func (f *Field) MarshalJSON() ([]byte, error) {
+	type plain Field
+	all := struct {
+		*plain
+		Values json.RawMessage `json:"values,omitempty"`
+		Digits int             `json:"digits"`
+	}{plain: (*plain)(f), Digits: f.Values.Digits()}
+	if f.Label && f.Values != nil {
+		all.Values = f.Values.list(-1)
+	} else if f.Values != nil {
+		all.Values = f.Values.list(all.Digits)
+	}
+	return json.Marshal(all)
 }
 
 // Group is the points that have the same text in a field.

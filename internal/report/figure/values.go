@@ -30,8 +30,11 @@ func (v Values) Digits() int {
 }
 
 // MarshalJSON writes whole numbers in full.
-func (v Values) MarshalJSON() ([]byte, error) {
-	text, digits := []byte{'['}, v.Digits()
+func (v Values) MarshalJSON() ([]byte, error) { return v.list(v.Digits()), nil }
+
+// list writes JSON with so many digits, or all for -1.
+func (v Values) list(digits int) []byte {
+	text := []byte{'['}
 	for i, x := range v {
 		if i > 0 {
 			text = append(text, ',')
@@ -45,5 +48,5 @@ func (v Values) MarshalJSON() ([]byte, error) {
 			text = strconv.AppendFloat(text, x, 'g', digits, 64)
 		}
 	}
-	return append(text, ']'), nil
+	return append(text, ']')
 }

@@ -14,6 +14,9 @@ import (
 // trackedGroups is how many groups of a column are counted; any later ones are "other".
 const trackedGroups = 500
 
+// mostAliases is how many further columns a row can be found by.
+const mostAliases = 3
+
 // Column is one that can name the rows of a sample, or colour them.
 type Column struct {
 	Name string
@@ -140,9 +143,7 @@ func (s *Sample) naming(rows []*Row, chosen int) (column, different int) {
 	for c, t := range s.tallies {
 		// Numbers in any column but the first are measurements, however distinct.
 		if c == chosen || chosen < 0 && t.Read != nil && (t.words || c == 0 && !t.fractions) {
-			for _, r := range rows {
-				candidates[c] = append(candidates[c], r.Entries[c].Text)
-			}
+			candidates[c] = textsOf(rows, c)
 		}
 	}
 	return columns.Distinctive(candidates)
@@ -176,7 +177,37 @@ func (r *Rows) describe() {
 			cloud.Marker = fields[c]
 		}
 	}
-	if listed && s.roster.naming == names {
-		cloud.Rest = r.rest(fields)
+	aliases := s.aliases(r.rows, names)
+	for _, c := range aliases {
+		cloud.Aliases = append(cloud.Aliases, figure.Alias{Name: figure.Shorten(s.tallies[c].Name, longestLabel), Labels: textsOf(r.rows, c)})
 	}
+	if listed && s.roster.naming == names {
+		cloud.Rest = r.rest(fields, aliases)
+	}
+}
+
+// aliases returns the columns that could name some rows as well as the one that does: those
+// of words that are too many for groups, and those of whole numbers that hardly repeat.
+func (s *Sample) aliases(rows []*Row, names int) []int {
+	var words, numbers []int
+	for c, t := range s.tallies {
+		switch {
+		case c == names || t.Read == nil:
+		case t.words && t.full():
+			words = append(words, c)
+		case !t.words && !t.fractions && t.continuous():
+			if _, different := columns.Distinctive([][]string{textsOf(rows, c)}); 100*different >= 99*len(rows) {
+				numbers = append(numbers, c)
+			}
+		}
+	}
+	return slices.Concat(words, numbers)[:min(mostAliases, len(words)+len(numbers))]
+}
+
+func textsOf(rows []*Row, column int) []string {
+	texts := make([]string, len(rows))
+	for i, r := range rows {
+		texts[i] = r.Entries[column].Text
+	}
+	return texts
 }

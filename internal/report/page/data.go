@@ -20,8 +20,9 @@ type data struct {
 
 // thrift is what a page gives up so as to stay small.
 type thrift struct {
-	longest int // of names
-	fields  int // which are offered
+	longest   int // of names
+	fields    int // which are offered
+	noAliases bool
 }
 
 // The fields that a page offers, from the most to the fewest.
@@ -111,6 +112,12 @@ func (d *data) view(view View) viewData {
 func (d *data) cloud(c *figure.Cloud) cloudData {
 	data := cloudData{Cloud: *c, Color: -1, Marker: -1, Tags: map[int]string{}, Opacity: c.Opacity(), Drawn: c.Len(), Longest: c.LongestTag()}
 	data.Labels, data.Fields = figure.ShortenAll(c.Labels, d.longest), []*figure.Field{}
+	data.Aliases = []figure.Alias{}
+	for _, alias := range c.Aliases {
+		if !d.noAliases {
+			data.Aliases = append(data.Aliases, figure.Alias{Name: alias.Name, Labels: figure.ShortenAll(alias.Labels, d.longest)})
+		}
+	}
 	for i, tag := range data.Cloud.Tags() {
 		if tag != figure.Shorten(data.Labels[i], data.Longest) {
 			data.Tags[i] = tag
@@ -158,6 +165,10 @@ func (d *data) table(t *Table) *tableData {
 		data.Rows[i][0] = name
 	}
 	return data
+}
+
+func (d *data) hasAliases() bool {
+	return slices.ContainsFunc(d.Clouds, func(c cloudData) bool { return len(c.Aliases) > 0 })
 }
 
 // hasSpareNumbers reports whether a cloud offers a colouring by a variable that was not asked for.

@@ -20,6 +20,9 @@ type restData struct {
 	Names   []byte          `json:"names"`   // a line for each, compressed by zlib
 	Columns []packed        `json:"columns"`
 	Groups  map[int]*packed `json:"groups"` // by the place of their field
+	// Aliases, and the Numbers of fields, are by their places too, and packed as Names is.
+	Aliases map[int][]byte `json:"aliases"`
+	Numbers map[int][]byte `json:"numbers"`
 }
 
 // packed has the numbers Low + Step × code, where each code takes so many bits, the highest first.
@@ -85,8 +88,10 @@ func (d *data) packRests(room int) (all []restData) {
 			continue
 		}
 		own := int(float64(room) * float64(c.Rest.Len) / float64(points))
-		if r := packRest(c, (own-markup)*3/4); r.Count > 0 { // base64 takes a third more
+		own = (own - markup) * 3 / 4 // base64 takes a third more
+		if r := packRest(c, own); r.Count > 0 {
 			r.Cloud = at
+			r.packDetails(c, own)
 			all, room = append(all, r), room-markup-r.size()*4/3
 		}
 		points -= c.Rest.Len
@@ -102,7 +107,33 @@ func (r restData) size() int {
 	for _, field := range r.Groups {
 		size += len(field.Codes)
 	}
+	for _, text := range r.Aliases {
+		size += len(text)
+	}
+	for _, text := range r.Numbers {
+		size += len(text)
+	}
 	return size
+}
+
+// packDetails adds the aliases and the fields of numbers that fit in what is left of the room.
+func (r *restData) packDetails(c cloudData, room int) {
+	r.Aliases, r.Numbers = map[int][]byte{}, map[int][]byte{}
+	add := func(to map[int][]byte, at int, entry func(int) string) {
+		if entry == nil {
+			return
+		}
+		left := room - r.size()
+		if text, count := packNames(r.Count, entry, left); count == r.Count && len(text) <= left {
+			to[at] = text
+		}
+	}
+	for at := range c.Aliases {
+		add(r.Aliases, at, c.Rest.Aliases[at])
+	}
+	for at, f := range c.offered {
+		add(r.Numbers, at, c.Rest.Numbers[f])
+	}
 }
 
 // packRest fits a cloud's rest into so many bytes. It gives up precision first, then the

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -71,8 +72,8 @@ func (r *Report) WriteHTML(w io.Writer) error {
 }
 
 // encode writes the data as JSON, in which no text can end a script element. If that leaves
-// little room for the points that are not drawn, it gives up colouring by variables. If it is
-// too large, it gives up all the spare colourings, and then the middles of long names.
+// little room for the points that are not drawn, it gives up colouring by variables, and then
+// aliases. If it is too large, it gives up all the spare colourings, and then the middles of long names.
 func (p *page) encode() error {
 	const shortest, markup, fewer = 8, 300_000, "to keep the page small, it offers fewer colourings"
 	palette, err := json.Marshal(figure.Palette)
@@ -84,8 +85,12 @@ func (p *page) encode() error {
 		switch crowded := len(text)+markup+p.data.restsNeed() > largestPage; {
 		case t.fields == allFields && crowded && p.data.hasSpareNumbers():
 			t.fields, p.Cuts = labelFields, fewer
+		case (crowded || len(text) > largestData) && p.data.hasAliases():
+			t.noAliases = true
 		case len(text) <= largestData || t.longest == shortest:
-			p.Data = template.JS(text)
+			if p.Data = template.JS(text); t.noAliases {
+				p.Cuts = cmp.Or(p.Cuts, "to keep the page small, it leaves out some labels") + "; a row is found by one name only"
+			}
 			return err
 		case t.fields < chosenFields:
 			t.fields, p.Cuts = chosenFields, fewer

@@ -1,7 +1,9 @@
 package page
 
 import (
+	"math"
 	"slices"
+	"strconv"
 
 	"github.com/eckart-go/eckart/internal/report/figure"
 )
@@ -13,6 +15,32 @@ const MostListed = 200_000
 // rosterText is the room for a roster's names, in bytes for each row.
 const rosterText = 64
 
+// A roster has the entries of so many labels that are not groups, with this room for each row.
+const mostDetails, detailText = 4, 32
+
+// lines is a text for each row.
+type lines struct {
+	text []byte  // run together
+	ends []int32 // of each in text
+}
+
+func newLines(rows, each int) *lines {
+	return &lines{make([]byte, 0, rows*each), make([]int32, 0, rows)}
+}
+
+func (l *lines) add(text string) {
+	l.text = append(l.text, text...)
+	l.ends = append(l.ends, int32(len(l.text)))
+}
+
+func (l *lines) at(row int32) string {
+	start := int32(0)
+	if row > 0 {
+		start = l.ends[row-1]
+	}
+	return string(l.text[start:l.ends[row]])
+}
+
 // roster holds what a search needs of every row of a sample, in the order of the data.
 type roster struct {
 	most   int
@@ -21,8 +49,8 @@ type roster struct {
 	numbers []int32
 	values  []float64 // for each row, its scores and then T² and Q
 	groups  []int16   // for each row, its group's id or -1 in each column of text
-	text    []byte    // the names, run together
-	ends    []int32   // of each in text
+	names   *lines
+	details map[int]*lines // by their columns; one that outgrows its room is given up
 }
 
 // RosterMemory returns the bytes that [Sample.List] takes for so many rows, or 0 if
@@ -31,7 +59,8 @@ func (s *Sample) RosterMemory(rows int) float64 {
 	if rows <= randomRows || rows > MostListed {
 		return 0
 	}
-	return float64(rows * (8*s.rosterValues() + 2*len(s.textColumns()) + 8 + rosterText))
+	texts := len(s.textColumns())
+	return float64(rows * (8*s.rosterValues() + 2*texts + 8 + rosterText + min(mostDetails, max(0, texts-1))*(detailText+4)))
 }
 
 // List makes the sample list the rows that it does not draw, unless there come more than so many.
@@ -60,9 +89,15 @@ func (s *Sample) enrol(r *Row) {
 		earlier := s.criteria[0].items()
 		slices.SortFunc(earlier, func(a, b *Row) int { return a.Number - b.Number })
 		list.naming, _ = s.naming(earlier, s.chosenNames())
-		list.numbers, list.ends = make([]int32, 0, list.most), make([]int32, 0, list.most)
+		list.numbers, list.names = make([]int32, 0, list.most), newLines(list.most, rosterText)
 		list.values, list.groups = make([]float64, 0, list.most*s.rosterValues()), make([]int16, 0, list.most*len(s.textColumns()))
-		list.text = make([]byte, 0, list.most*rosterText)
+		list.details = map[int]*lines{}
+		numbers := slices.DeleteFunc(s.textColumns(), func(c int) bool { return c == list.naming || !s.tallies[c].continuous() })
+		for _, c := range slices.Concat(s.aliases(earlier, list.naming), numbers) {
+			if list.details[c] == nil && len(list.details) < min(mostDetails, len(s.textColumns())-1) {
+				list.details[c] = newLines(list.most, detailText)
+			}
+		}
 		for _, row := range earlier {
 			list.add(s, row)
 		}
@@ -76,12 +111,19 @@ func (list *roster) add(s *Sample, r *Row) {
 		name = figure.Shorten(r.Entries[list.naming].Text, longestLabel)
 	}
 	// A long name may borrow the room of earlier rows, but not that of later ones.
-	room := rosterText*(len(list.ends)+1) - len(list.text)
+	room := rosterText*(len(list.numbers)+1) - len(list.names.text)
 	for n := room; len(name) > room; n /= 2 {
 		name = figure.Shorten(r.Entries[list.naming].Text, n)
 	}
-	list.text = append(list.text, name...)
-	list.numbers, list.ends = append(list.numbers, int32(r.Number)), append(list.ends, int32(len(list.text)))
+	list.names.add(name)
+	for c, detail := range list.details {
+		if text := figure.Shorten(r.Entries[c].Text, longestLabel); len(text) <= cap(detail.text)-len(detail.text) {
+			detail.add(text)
+		} else {
+			delete(list.details, c)
+		}
+	}
+	list.numbers = append(list.numbers, int32(r.Number))
 	list.values = append(append(list.values, r.Scores[:s.axes.shown()]...), r.T2, r.Q)
 	for c, t := range s.tallies {
 		if g := r.Entries[c].group; g != nil {
@@ -92,16 +134,9 @@ func (list *roster) add(s *Sample, r *Row) {
 	}
 }
 
-func (list *roster) name(row int) string {
-	start := int32(0)
-	if row > 0 {
-		start = list.ends[row-1]
-	}
-	return string(list.text[start:list.ends[row]])
-}
-
-// rest returns the listed rows that are not drawn. The fields are those of the sample's columns.
-func (r *Rows) rest(fields map[int]*figure.Field) *figure.Rest {
+// rest returns the listed rows that are not drawn. The fields are those of the sample's
+// columns, and the aliases are the columns of the cloud's.
+func (r *Rows) rest(fields map[int]*figure.Field, aliases []int) *figure.Rest {
 	s, list := r.sample, r.sample.roster
 	var left []int32
 	drawn := slices.Sorted(slices.Values(r.cloud.Numbers))
@@ -110,7 +145,7 @@ func (r *Rows) rest(fields map[int]*figure.Field) *figure.Rest {
 			left = append(left, int32(row))
 		}
 	}
-	rest := &figure.Rest{Len: len(left), Counter: r.number, Label: func(i int) string { return list.name(int(left[i])) }, Groups: map[*figure.Field]func(int) int{}}
+	rest := &figure.Rest{Len: len(left), Counter: r.number, Label: func(i int) string { return list.names.at(left[i]) }, Groups: map[*figure.Field]func(int) int{}}
 	shown, stride := s.axes.shown(), s.rosterValues()
 	rest.Value = func(i, column int) float64 {
 		values := list.values[int(left[i])*stride:]
@@ -129,6 +164,20 @@ func (r *Rows) rest(fields map[int]*figure.Field) *figure.Rest {
 		if f := fields[c]; f != nil && f.Group != nil {
 			places := append([]int{-1}, s.tallies[c].places()...)
 			rest.Groups[f] = func(i int) int { return places[1+list.groups[int(left[i])*len(texts)+at]] }
+		}
+	}
+	rest.Aliases, rest.Numbers = map[int]func(int) string{}, map[*figure.Field]func(int) string{}
+	for c, detail := range list.details {
+		if at := slices.Index(aliases, c); at >= 0 {
+			rest.Aliases[at] = func(i int) string { return detail.at(left[i]) }
+		}
+		if f := fields[c]; f != nil && f.Group == nil {
+			rest.Numbers[f] = func(i int) string {
+				if value, _ := s.tallies[c].Read(detail.at(left[i])); !math.IsNaN(value) {
+					return strconv.FormatFloat(value, 'g', -1, 64)
+				}
+				return ""
+			}
 		}
 	}
 	return rest

@@ -2,7 +2,7 @@
 
 import { html } from "./dom.js";
 import { counted } from "./numbers.js";
-import { entryOf, nameOf } from "./state.js";
+import { detailsOf, nameOf } from "./state.js";
 
 /** A spreadsheet would run text that starts as a formula does; an apostrophe keeps it text. @param {string} text */
 const inert = (text) => (/^[\s"]*[=+\-@＝＋－＠]/.test(text) && !Number.isFinite(Number(text)) ? `'${text}` : text);
@@ -13,12 +13,12 @@ const csvCell = (text) => (/[",;]/.test(text) ? `"${inert(text).replaceAll('"', 
 /** The names, with whatever else tells what the points are. @param {Member[]} points */
 function toCsv(points) {
   const clouds = [...new Set(points.map(({ cloud }) => cloud))];
-  const fields = clouds.flatMap((cloud) => cloud.fields.filter((field) => field.label));
+  const fields = clouds.flatMap((cloud) => detailsOf(cloud).map((detail) => ({ ...detail, owner: cloud })));
   const [mixed, numbered] = [clouds.some((cloud) => cloud.noun !== clouds[0].noun), clouds.some((cloud) => cloud.numbers)];
   const line = (/** @type {string} */ name, /** @type {string} */ kind, /** @type {string} */ number, /** @type {string[]} */ entries) =>
     `${[name, ...(mixed ? [kind] : []), ...(numbered ? [number] : []), ...entries].map(csvCell).join(",")}\r\n`;
   const rows = points.map(({ cloud, index }) => {
-    const entries = fields.map((field) => (cloud.fields.includes(field) ? entryOf(field, index) : ""));
+    const entries = fields.map(({ owner, of }) => (owner === cloud ? of(index) : ""));
     return line(cloud.labels[index] || nameOf(cloud, index), cloud.noun, String(cloud.numbers?.[index] ?? ""), entries);
   });
   return [

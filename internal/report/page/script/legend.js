@@ -41,7 +41,8 @@ export function drawLegends({ chart, layers }) {
 function scaleLegend(cloud, field) {
   const [[low, high], ramp] = [extent(field.values ?? []), html("span", { class: "ramp" })];
   ramp.style.background = `linear-gradient(to right, ${Array.from({ length: 15 }, (_, i) => shade(i / 14))})`;
-  const scale = low <= high ? [html("span", { class: "key" }, String(low), ramp, " ", `${high}${field.knee ? " (logarithmic)" : ""}`)] : [];
+  const short = (/** @type {number} */ value) => String(Number.isInteger(value) ? value : Number(value.toPrecision(field.digits)));
+  const scale = low <= high ? [html("span", { class: "key" }, short(low), ramp, " ", `${short(high)}${field.knee ? " (logarithmic)" : ""}`)] : [];
   return legendOf(field, field.missing ? [...scale, plainKey("missing", groupLook(cloud, -1), field.missing)] : scale);
 }
 

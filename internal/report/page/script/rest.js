@@ -26,11 +26,18 @@ function unpacked({ low, step, bits, codes }, count) {
 /** Leaves out the digits that are finer than a step. @param {number} value @param {number} step */
 const toStep = (value, step) => Number(value.toPrecision(Math.min(15, Math.max(1, Math.ceil(Math.log10(Math.abs(value) / step)) + 1))));
 
+/** @param {string | undefined} base64 @param {number} count */
+async function linesOf(base64, count) {
+  const stream = base64 && new Blob([bytesOf(base64)]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return stream ? (await new Response(stream).text()).split("\n", count) : [];
+}
+
 /** @param {PackedRest} packed @returns {Promise<Rest>} */
-async function restOf({ cloud: at, count, counter, names, columns, groups }) {
+async function restOf({ cloud: at, count, counter, names, columns, groups, ...details }) {
   const cloud = state.data.clouds[at];
-  const text = await new Response(new Blob([bytesOf(names)]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
-  const labels = text.split("\n", count);
+  const labels = await linesOf(names, count);
+  const aliases = await Promise.all(cloud.aliases.map((_, alias) => linesOf(details.aliases[alias], count)));
+  const numbers = await Promise.all(cloud.fields.map((_, field) => linesOf(details.numbers[field], count)));
   const values = columns.map((column) => unpacked(column, count));
   for (let i = 1; i < count && counter >= 0; i++) {
     values[counter][i] += values[counter][i - 1];
@@ -39,11 +46,12 @@ async function restOf({ cloud: at, count, counter, names, columns, groups }) {
   /** @type {Rest["guest"]} */
   const guest = (i) => ({
     label: labels[i],
+    aliases: aliases.map((alias) => alias[i] ?? ""),
     number: values[counter]?.[i],
     values: columns.map(({ step }, c) => (c === counter ? values[c][i] : toStep(values[c][i], step))),
-    groups: cloud.fields.map((_, field) => places.get(field)?.[i] ?? -1),
+    entries: numbers.map((texts, field) => places.get(field)?.[i] ?? (texts[i] ? Number(texts[i]) : null)),
   });
-  return { cloud, labels, numbers: cloud.numbers && values[counter], guest };
+  return { cloud, labels, aliases, numbers: cloud.numbers && values[counter], guest };
 }
 
 /** Unpacking waits for the first search, so that the page opens as soon as any. */
@@ -52,22 +60,26 @@ export const unpackRests = () => Promise.all(JSON.parse(document.getElementById(
 /** @param {Cloud} cloud @param {number} index @returns {Guest} */
 const asGuest = (cloud, index) => ({
   label: cloud.labels[index],
+  aliases: cloud.aliases.map(({ labels }) => labels[index]),
   number: cloud.numbers?.[index],
   values: cloud.columns.map(({ values }) => values[index]),
-  groups: cloud.fields.map(({ group }) => group?.[index] ?? -1),
+  entries: cloud.fields.map(({ group, values }) => (group ?? values)?.[index] ?? null),
 });
 
 /** @param {Cloud} cloud @param {Guest} guest */
-function seat(cloud, { label, number = 0, values, groups }) {
+function seat(cloud, { label, aliases, number = 0, values, entries }) {
   const index = cloud.labels.push(label) - 1;
   cloud.numbers?.push(number);
+  for (const [at, alias] of cloud.aliases.entries()) {
+    alias.labels.push(aliases[at] ?? "");
+  }
   for (const [c, column] of cloud.columns.entries()) {
     column.values.push(values[c]);
   }
   for (const [at, field] of cloud.fields.entries()) {
-    field.group?.push(groups[at]);
+    field.group?.push(entries[at] ?? -1);
     if (field.values) {
-      field.values[index] ??= null; // unless it is a column too
+      field.values[index] ??= entries[at] ?? null; // unless it is a column too
     }
   }
   if (state.selected.get(identity(cloud, index))?.cloud === cloud) {
@@ -78,7 +90,8 @@ function seat(cloud, { label, number = 0, values, groups }) {
 /** Puts guests in the place of a cloud's earlier ones, but for those that are selected. @param {Cloud} cloud @param {Guest[]} guests */
 export function invite(cloud, guests) {
   const staying = [...cloud.labels.keys()].filter((i) => i >= cloud.drawn && isSelected(cloud, i)).map((i) => asGuest(cloud, i));
-  for (const list of [cloud.labels, cloud.numbers, ...cloud.columns.map((c) => c.values), ...cloud.fields.map((f) => f.group ?? f.values)]) {
+  const names = [cloud, ...cloud.aliases].map(({ labels }) => labels);
+  for (const list of [...names, cloud.numbers, ...cloud.columns.map((c) => c.values), ...cloud.fields.map((f) => f.group ?? f.values)]) {
     list?.splice(cloud.drawn);
   }
   for (const guest of new Map([...staying, ...guests].map((one) => [cloud.numbers ? one.number : one.label, one])).values()) {
@@ -93,6 +106,6 @@ export function inviteToLine(line, rows, found) {
   const missing = columns.every(Boolean) ? found.filter((i) => !drawn.has(rows.numbers?.[i] ?? 0)) : [];
   invite(
     line,
-    missing.map((i) => ({ ...asGuest(rows, i), values: columns.map((column) => column?.values[i] ?? 0), groups: line.fields.map(() => -1) })),
+    missing.map((i) => ({ ...asGuest(rows, i), values: columns.map((column) => column?.values[i] ?? 0), aliases: [], entries: [] })),
   );
 }

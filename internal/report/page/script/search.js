@@ -1,7 +1,7 @@
 // Finds rows and variables by name, in every card.
 
 import { button, html } from "./dom.js";
-import { folded, Names } from "./names.js";
+import { folded, isPasted, Names } from "./names.js";
 import { counted, grouped } from "./numbers.js";
 import { invite, inviteToLine, unpackRests } from "./rest.js";
 import { select, tallied } from "./selection.js";
@@ -16,7 +16,10 @@ const mostGuests = 5000;
 const isLine = (cloud) => cloud.numbers !== null && cloud.even === 0;
 
 /** What a point answers to. @param {Cloud} cloud @param {number} index */
-const textsOf = (cloud, index) => [cloud.labels[index], ...cloud.fields.filter((field) => field.label && field.group).map((field) => entryOf(field, index))];
+const textsOf = (cloud, index) => [
+  ...[cloud, ...cloud.aliases].map(({ labels }) => labels[index]),
+  ...cloud.fields.filter((field) => field.label && field.group).map((field) => entryOf(field, index)),
+];
 
 /** All that can be found. @returns {Promise<Catalogue>} */
 async function makeCatalogue() {
@@ -25,7 +28,7 @@ async function makeCatalogue() {
     ...state.data.clouds.flatMap((cloud) => cloud.labels.flatMap((_, index) => textsOf(cloud, index))),
     ...views.flatMap((view) => view.panels?.flatMap((panel) => panel.names) ?? []),
     ...views.flatMap((view) => view.table?.rows.flat().filter((text) => !Number.isFinite(Number(text))) ?? []),
-    ...rests.flatMap((rest) => rest.labels),
+    ...rests.flatMap((rest) => [rest.labels, ...rest.aliases].flat()),
   ]);
   return { names, rests };
 }
@@ -40,7 +43,8 @@ function mark(rests, names, numbers) {
   /** @type {Map<string, number>} */
   const undrawn = new Map();
   for (const rest of rests) {
-    const matches = [...rest.labels.keys()].filter((i) => names.has(rest.labels[i]) || numbers.has(rest.numbers?.[i] ?? -1));
+    const lists = [rest.labels, ...rest.aliases];
+    const matches = [...rest.labels.keys()].filter((i) => lists.some((labels) => names.has(labels[i])) || numbers.has(rest.numbers?.[i] ?? -1));
     invite(rest.cloud, matches.length > mostGuests ? [] : matches.map(rest.guest));
     undrawn.set(rest.cloud.noun, matches.length > mostGuests ? matches.length : 0);
   }
@@ -68,6 +72,9 @@ function outOfReach(rests) {
     const advice = cloud.numbers ? state.data.elsewhere.rows : state.data.elsewhere.variables;
     if (held(cloud, rests) < cloud.total) {
       sentences.set(cloud.noun, `. The page holds only ${grouped(held(cloud, rests))} of the ${counted(cloud.total, cloud.noun)}; ${advice}`);
+    } else if (cloud.drawn < cloud.total) {
+      const lacking = cloud.aliases.find((_, at) => rests.some((rest) => rest.cloud === cloud && rest.aliases[at].length === 0));
+      sentences.set(cloud.noun, lacking ? `. The page holds ${lacking.name} only for the ${counted(cloud.drawn, cloud.noun)} that it draws; ${advice}` : "");
     }
   }
   if (state.data.leading && state.data.clouds.every(({ numbers }) => numbers)) {
@@ -87,12 +94,15 @@ function find({ names, rests }, query) {
   // A row is also found by its number, as "row 17", which is then no part of a name.
   const terms = names.termsOf(query);
   const numbers = terms.map((term) => Number(/^row (\d+)$/.exec(folded(term))?.[1] ?? 0));
-  const hits = terms.map((term, i) => (numbers[i] === 0 || names.has(term) ? names.matching(term) : []));
+  const hits = terms.map((term, i) => (numbers[i] === 0 || names.has(term) ? names.matching(term, !isPasted(query)) : []));
   const matches = new Set(hits.flat());
   const undrawn = mark(rests, matches, new Set(numbers));
-  state.finds = terms.length ? (text) => matches.has(text) : null;
-  changed();
   const points = foundPoints();
+  // Tables have no aliases.
+  const byAlias = points.filter(({ cloud, index }) => !cloud.vague && cloud.aliases.some(({ labels }) => matches.has(labels[index])));
+  const inTables = new Set(byAlias.flatMap(({ cloud, index }) => cloud.labels[index] || []));
+  state.finds = terms.length ? (text) => matches.has(text) || inTables.has(text) : null;
+  changed();
   if (points.length === 0 && matches.size === 0) {
     return terms.length ? `Not found${outOfReach(rests)}` : "";
   }
@@ -141,7 +151,7 @@ export function searchBox(marked) {
     const cells = (event.clipboardData?.getData("text") ?? "").trim().split(/[\t\r\n]+/);
     if (cells.length > 1) {
       event.preventDefault();
-      input.setRangeText(cells.join(", "), input.selectionStart ?? 0, input.selectionEnd ?? 0, "end");
+      input.setRangeText(cells.join(",\t"), input.selectionStart ?? 0, input.selectionEnd ?? 0, "end");
       input.dispatchEvent(new Event("input"));
     }
   };

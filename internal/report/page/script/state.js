@@ -50,6 +50,14 @@ export function tagOf(cloud, index) {
 /** A point's entry in a field, or "". @param {Field} field @param {number} index */
 export const entryOf = (field, index) => String((field.group ? field.groups[field.group[index]]?.name : field.values?.[index]) ?? "");
 
+/** What tells the points of a cloud beside their names: aliases, and some fields. @param {Cloud} cloud @param {(field: Field, at: number) => boolean} wanted */
+export const detailsOf = (cloud, wanted = (field) => field.label) => [
+  ...cloud.aliases.map(({ name, labels }) => ({ name, of: (/** @type {number} */ index) => labels[index] })),
+  ...cloud.fields
+    .filter((field, at) => wanted(field, at) && !cloud.aliases.some(({ name }) => name === field.name))
+    .map((field) => ({ name: field.name, of: (/** @type {number} */ index) => entryOf(field, index) })),
+];
+
 /** Whether a point is in the groups that were picked, if any were. @param {Cloud} cloud @param {number} index */
 export function isPicked(cloud, index) {
   const within = (/** @type {Field | undefined} */ field) => {

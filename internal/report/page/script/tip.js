@@ -5,7 +5,7 @@ import { apart, holds } from "./geometry.js";
 import { clamp } from "./numbers.js";
 import { written } from "./scale.js";
 import { furthestIn, pointAt } from "./shapes.js";
-import { entryOf, nameOf, state } from "./state.js";
+import { detailsOf, nameOf, state } from "./state.js";
 
 /** @param {Plot} plot @returns {Target[]} */
 export function targetsOf(plot) {
@@ -26,9 +26,9 @@ export function targetsOf(plot) {
 
 /** @param {Chart} chart @param {Cloud} cloud @param {number} index */
 function describePoint(chart, cloud, index) {
-  const entries = cloud.fields
-    .filter((field, at) => (field.label || at === cloud.color || at === cloud.marker) && !["", cloud.labels[index]].includes(entryOf(field, index)))
-    .map((field) => (field.name ? `${field.name}: ${entryOf(field, index)}` : entryOf(field, index)));
+  const entries = detailsOf(cloud, (field, at) => field.label || at === cloud.color || at === cloud.marker)
+    .filter(({ of }) => !["", cloud.labels[index]].includes(of(index)))
+    .map(({ name, of }) => (name ? `${name}: ${of(index)}` : of(index)));
   const columns = [chart.x, chart.y].filter((axis) => axis.unit !== "count" && axis.unit !== "label").map((axis) => cloud.columns[axis.column]);
   return [
     nameOf(cloud, index, undefined, true),

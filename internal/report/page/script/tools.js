@@ -46,7 +46,7 @@ function ellipseSwitch(cloud) {
 function rowTools(rows) {
   // Labels that tell nearly every row apart are no groups.
   const groups = (/** @type {Field} */ field) => field.groups.length > 1 && field.groups.length <= Math.max(shapeCount, rows.labels.length / 2);
-  rows.fields.push(...rows.columns.map(({ name, values }) => ({ name, values, groups: [], group: null, knee: 0, missing: 0, label: false })));
+  rows.fields.push(...rows.columns.map(({ name, values }) => ({ name, values, groups: [], group: null, digits: 17, knee: 0, missing: 0, label: false })));
   return [
     ...fieldMenu("Colour by", rows, "color", (field) => !field.group || groups(field)),
     ...fieldMenu("Shape by", rows, "marker", groups),

@@ -4,11 +4,21 @@ type RGB = { R: number; G: number; B: number };
 type Style = { color: RGB; shape: number; hollow: boolean };
 type Palette = { colors: number[]; outlines: (number[][] | null)[]; plain: number; scale: number[] };
 type Group = { name: string; count: number; color: number; shape: number };
-type Field = { name: string; groups: Group[]; group: number[] | null; values?: (number | null)[]; knee: number; missing: number; label: boolean };
+type Field = {
+  name: string;
+  groups: Group[];
+  group: number[] | null;
+  values?: (number | null)[];
+  digits: number;
+  knee: number;
+  missing: number;
+  label: boolean;
+};
 type Cloud = {
   noun: string;
   columns: { name: string; values: number[] }[];
   labels: string[];
+  aliases: { name: string; labels: string[] }[];
   tags: Record<number, string>;
   longestTag: number;
   numbers: number[] | null;
@@ -46,7 +56,16 @@ type Table = { header: string[]; rows: string[][]; over: number[][]; shaded: boo
 type View = { name: string; title: string; chart?: Chart; panels?: Panel[]; table?: Table };
 type Data = { cards: View[][]; clouds: Cloud[]; elsewhere: { rows: string; variables: string }; leading: boolean };
 type Packed = { low: number; step: number; bits: number; codes: string };
-type PackedRest = { cloud: number; count: number; counter: number; names: string; columns: Packed[]; groups: Record<number, Packed> };
+type PackedRest = {
+  cloud: number;
+  count: number;
+  counter: number;
+  names: string;
+  columns: Packed[];
+  groups: Record<number, Packed>;
+  aliases: Record<number, string>;
+  numbers: Record<number, string>;
+};
 
 // The script's own types. Positions are in pixels, from the top left of a chart.
 
@@ -65,9 +84,9 @@ type Target = Point & { cloud?: Cloud; index: number; describe: () => string[] }
 type Plot = { chart: Chart; width: number; height: number; area: Box; x: Scale; y: Scale; zoomed: boolean; layers: Placed[] };
 /** What shows a view in a card, and can do so again after a change. */
 type Viewer = { draw: (view: View) => void };
-/** A point that joins a cloud for a while, with a value for each column and a group for each field. */
-type Guest = { label: string; number?: number; values: number[]; groups: number[] };
-/** The points that a cloud does not draw. */
-type Rest = { cloud: Cloud; labels: string[]; numbers: Float64Array | null; guest: (index: number) => Guest };
+/** A point that joins a cloud for a while, with a value for each column and a group or a number for each field. */
+type Guest = { label: string; aliases: string[]; number?: number; values: number[]; entries: (number | null)[] };
+/** The points that a cloud does not draw. An alias for which the page had no room has no labels. */
+type Rest = { cloud: Cloud; labels: string[]; aliases: string[][]; numbers: Float64Array | null; guest: (index: number) => Guest };
 /** A point of a cloud. */
 type Member = { cloud: Cloud; index: number };
