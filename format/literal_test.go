@@ -48,6 +48,7 @@ func TestTypedMatrices(t *testing.T) {
 func TestTypedMatricesWithFaults(t *testing.T) {
 	for text, want := range map[string]string{
 		"3 2; 2":          "row 1 has 2, and row 2 has 1",
+		"3 2 / 2 6":       "may divide or end a row",
 		"3 2; 2 x":        `row 2: "x" is not a number`,
 		"1 - 2; 3 4":      `row 1: "-" is not a number`,
 		"[[1+2i,1],[1]]":  `"1+2i" is not a number`,

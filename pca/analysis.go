@@ -47,8 +47,8 @@ func (o AnalysisOptions) Columns() []string {
 type Analysis struct {
 	Model *Model
 	// Numbers and Factors are the supplementary columns, as the rows of the fit have them.
-	Numbers []SupplementaryNumber
-	Factors []SupplementaryFactor
+	Numbers []matrix.SupplementaryNumber
+	Factors []matrix.SupplementaryFactor
 	// SupplementaryRows is how many rows were left out of the fit.
 	SupplementaryRows int
 	// Role names the last label of [Analysis.Rows], which is [RoleActive] or [RoleSupplementary].
@@ -64,13 +64,6 @@ type Analysis struct {
 const (
 	RoleActive        = supplement.Active
 	RoleSupplementary = supplement.Supplementary
-)
-
-// The results for supplementary columns, which other methods have too.
-type (
-	SupplementaryNumber = matrix.SupplementaryNumber
-	SupplementaryFactor = matrix.SupplementaryFactor
-	Category            = matrix.Category
 )
 
 // Analyze is [FitStream] for a table that may have supplementary rows and columns, and whose

@@ -107,7 +107,7 @@ func (e explanation) rotatedArrows(m *pca.Model, rotated *pca.Variables, axes pa
 }
 
 // categories lists those of all the supplementary columns, with the column of each.
-func categories(factors []pca.SupplementaryFactor) (all []pca.Category, of []string) {
+func categories(factors []matrix.SupplementaryFactor) (all []matrix.Category, of []string) {
 	for _, f := range factors {
 		all, of = append(all, f.Categories...), append(of, slices.Repeat([]string{f.Name}, len(f.Categories))...)
 	}

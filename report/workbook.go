@@ -92,7 +92,7 @@ func variableRows(m *pca.Model, v *pca.Variables, components []string) lazyRows 
 		}}
 }
 
-func categoryRows(factors []pca.SupplementaryFactor, scores []string) lazyRows {
+func categoryRows(factors []matrix.SupplementaryFactor, scores []string) lazyRows {
 	all, of := categories(factors)
 	return lazyRows{[]string{"variable", "category"}, append([]string{"count"}, headers(scores, "centroid", "v-test")...), len(all),
 		func(i int) ([]string, []float64) {

@@ -50,7 +50,7 @@ func Bracketed(head string) bool {
 // Meant reports whether a name, which no file has, was meant as a matrix.
 func Meant(name string) bool {
 	rows, err := parse(name)
-	return Bracketed(name) || strings.Contains(name, ";") && strings.ContainsAny(name, "0123456789") ||
+	return Bracketed(name) || (strings.Contains(name, ";") || strings.Contains(name, " / ")) && strings.ContainsAny(name, "0123456789") ||
 		err == nil && len(rows)*len(rows[0]) > 1 || strings.HasPrefix(name, "[[")
 }
 

@@ -46,6 +46,7 @@ type parser struct {
 	comma   bool   // the last token was one, inside a row
 	// Some entries are parted by a comma alone, and some by space alone.
 	tight, spaced bool
+	looseSlash    bool // a fraction has spaces around its slash
 }
 
 // parse returns the rows of a typed matrix, which are of one length.
@@ -63,6 +64,8 @@ func parse(text string) ([][]cell, error) {
 		return nil, fmt.Errorf("a %c is missing at the end", p.closers[len(p.closers)-1])
 	case p.rows == nil:
 		return nil, errors.New("it holds no numbers")
+	case len(p.rows) == 1 && p.spaced && p.looseSlash:
+		return nil, errors.New("a / between spaces may divide or end a row; put ; between the rows, and type a fraction as 1/3")
 	}
 	for i, row := range p.rows {
 		if len(row) != len(p.rows[0]) {
@@ -151,6 +154,7 @@ func (p *parser) entry(text string) (int, error) {
 	if p.spaced = p.spaced || p.row != nil && !p.comma; p.spaced && p.tight {
 		return 0, errors.New("both commas and spaces part the entries; use one of them, and type decimals with a point, as in 1.5")
 	}
+	p.looseSlash = p.looseSlash || strings.Contains(parts[0], " / ")
 	p.row, p.comma = append(p.row, cell{value, parts[1]+parts[5] != parts[0]}), false
 	return len(parts[0]), nil
 }

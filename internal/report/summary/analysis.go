@@ -7,6 +7,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
 )
 
@@ -15,10 +16,10 @@ const shownComponents = 5
 
 // analysisJSON is what an analysis adds to a PCA.
 type analysisJSON struct {
-	SupplementaryRows int                       `json:"supplementary_rows,omitempty"`
-	Numbers           []pca.SupplementaryNumber `json:"supplementary_numbers,omitempty"`
-	Factors           []pca.SupplementaryFactor `json:"supplementary_categories,omitempty"`
-	LeadingRows       []pca.LeadingRow          `json:"leading_rows,omitempty"`
+	SupplementaryRows int                          `json:"supplementary_rows,omitempty"`
+	Numbers           []matrix.SupplementaryNumber `json:"supplementary_numbers,omitempty"`
+	Factors           []matrix.SupplementaryFactor `json:"supplementary_categories,omitempty"`
+	LeadingRows       []pca.LeadingRow             `json:"leading_rows,omitempty"`
 }
 
 // Analysis is [PCA] with its rotation, its recall, what is supplementary, and the rows that contribute most. Each may be nil.
