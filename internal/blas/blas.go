@@ -43,6 +43,19 @@ func Syrk[F matrix.Float](threads int, ta Op, alpha F, a *matrix.Dense[F], beta 
 	GemmUpper(threads, ta, !ta, alpha, a, a, beta, c)
 }
 
+// Mirror copies the upper triangle of a square c into the lower.
+func Mirror[F matrix.Float](threads int, c *matrix.Dense[F]) {
+	const band = 16 // rows that are written while their columns stay in the cache
+	par.Do(threads, par.Pieces(c.Rows, band), func(_, task int) {
+		from, to := task*band, min((task+1)*band, c.Rows)
+		for j := range to {
+			for i := max(from, j+1); i < to; i++ {
+				c.Data[i*c.Stride+j] = c.Data[j*c.Stride+i]
+			}
+		}
+	})
+}
+
 // Packed is a right-hand operand prepared for many products. It is safe for
 // concurrent use.
 type Packed[F matrix.Float] struct{ operand[F] }

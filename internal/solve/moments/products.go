@@ -170,16 +170,3 @@ func (s *segment) addTo(total *triangle, first bool) {
 		}
 	})
 }
-
-// mirror copies the upper triangle of c into the lower.
-func mirror(c *triangle, threads int) {
-	const band = 16
-	par.Do(threads, (c.Rows+band-1)/band, func(_, task int) {
-		from, to := task*band, min((task+1)*band, c.Rows)
-		for j := range to {
-			for i := max(from, j+1); i < to; i++ {
-				c.Data[i*c.Stride+j] = c.Data[j*c.Stride+i]
-			}
-		}
-	})
-}

@@ -86,7 +86,7 @@ func (t *realTotal) settle() {
 func (t *realTotal) finish() *Moments {
 	if t.m != nil {
 		t.settle()
-		mirror(t.m.Scatter, t.Threads)
+		blas.Mirror(t.Threads, t.m.Scatter)
 		t.m.Rounding = t.rounding()
 	}
 	return t.m
@@ -158,7 +158,7 @@ func (t *integerTotal) finish() *Moments {
 		m.Mean[i] = sum / n
 		m.MeanLow[i] = math.FMA(-m.Mean[i], n, sum) / n
 	})
-	mirror(m.Scatter, t.Threads)
+	blas.Mirror(t.Threads, m.Scatter)
 	t.done, t.count = join(t.done, m), 0
 	return t.done
 }

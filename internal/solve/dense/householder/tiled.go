@@ -94,7 +94,7 @@ func (t *tiledPass) column(j int, space *[]float64, r runner) {
 	for row := j; row < j+cols; row += products.Rows {
 		t.update(row, row/products.Cols*products.Cols, j+cols)
 	}
-	mirror(t.a.Slice(j, j+cols, j, j+cols))
+	blas.Mirror(1, t.a.Slice(j, j+cols, j, j+cols))
 	for row := j; row < j+cols; row += products.Rows {
 		t.multiply(row, j, cols, 1, mirrored[(row-j)*t.size:])
 	}
@@ -130,16 +130,4 @@ func (t *tiledPass) multiply(row, j, cols int, beta float64, x []float64) {
 		s.Ahead, s.AheadStep, s.AheadBytes = products.Rows*s.ARow, s.ARow, kernel.AheadBytes[float64](products.Tile, cols, t.size)
 	}
 	products.Multiply(s, 1, t.a.Data[row*t.a.Stride+j:], t.v[j*products.Cols:], beta, x)
-}
-
-// mirror copies the upper triangle of a to the lower.
-func mirror(a *dense) {
-	for left := 0; left < a.Rows; left += block {
-		for i := left + 1; i < a.Rows; i++ {
-			row := a.Row(i)[left:min(left+block, i)]
-			for j := range row {
-				row[j] = a.Data[(left+j)*a.Stride+i]
-			}
-		}
-	}
 }
