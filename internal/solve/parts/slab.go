@@ -5,9 +5,8 @@ import (
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/dataset"
+	"github.com/eckart-go/eckart/internal/dataset/scratch"
 	"github.com/eckart-go/eckart/internal/kernel"
-	"github.com/eckart-go/eckart/internal/par"
-	"github.com/eckart-go/eckart/internal/solve/sweep"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -33,7 +32,7 @@ type worker struct {
 // newLines returns zeros for a matrix whose rows are met at random. They lie in huge pages where
 // the system has those, or else nearly every row would cost a walk of the page tables.
 func newLines(rows, cols int) *block {
-	return view(new(block), rows, cols, sweep.NewVectors(sweep.Width, par.Pieces(rows*cols, sweep.Width)).Data)
+	return matrix.NewDense(rows, cols, scratch.Make[float64](rows*cols))
 }
 
 // view makes m a matrix on some values.
