@@ -196,7 +196,9 @@ func (r *reader) remark(opts options.Read) {
 	if r.list != nil {
 		note += fmt.Sprintf(" from the lists in %q", r.list.Name)
 	}
-	if r.labels != nil {
+	if r.list == nil && columns.TakesWords(opts) {
+		note = source.NumbersAndText(r.schema)
+	} else if r.labels != nil {
 		note += "; labels: " + columns.List(r.schema.LabelNames)
 	}
 	if r.Skipped != nil {

@@ -31,6 +31,7 @@ type reader struct {
 	section  chunk.Section
 	line     int // of the next chunk
 	lines    chunk.LineIndex
+	words    bool // the fit may analyse text
 	warned   bool
 	err      error
 }
@@ -44,7 +45,7 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{in: in, line: 1}
+	r := &reader{in: in, words: columns.TakesWords(opts), line: 1}
 	head := &chunk.Head{Input: in, Line: 1, Enough: func(_, lines int) bool { return lines > 0 }, Need: need, Marks: ":"}
 	var sample []byte
 	if in.Live {
@@ -318,11 +319,14 @@ func (r *reader) accept(b *batch) matrix.Block {
 }
 
 func (r *reader) describe() {
-	note := fmt.Sprintf("%s: read %s of %s", r.in.Name, r.section.Rows(run.Counted(r.lines.Rows(), "row")), run.Counted(r.plan.schema.Cols, "variable"))
+	rows := r.section.Rows(run.Counted(r.lines.Rows(), "row"))
+	note := fmt.Sprintf("%s: read %s of %s", r.in.Name, rows, run.Counted(r.plan.schema.Cols, "variable"))
 	if r.plan.vector >= 0 {
 		note += " from " + r.plan.vectorName()
 	}
-	if labels := r.plan.schema.LabelNames; labels != nil {
+	if labels := r.plan.schema.LabelNames; r.words && r.plan.vector < 0 {
+		note = fmt.Sprintf("%s: read %s, with %s", r.in.Name, rows, source.NumbersAndText(r.plan.schema))
+	} else if labels != nil {
 		note += ", labelled by " + columns.List(labels)
 	}
 	if left := r.plan.left; left != nil {

@@ -159,3 +159,8 @@ func ReadAs(text string, leftOut bool) matrix.Remark {
 	}
 	return matrix.Note.Remark("read-as", "%s", text)
 }
+
+// NumbersAndText counts the columns for a fit that may analyse both, to which text is not just labels.
+func NumbersAndText(s matrix.Schema) string {
+	return fmt.Sprintf("%s of numbers and %d of text", run.Counted(s.Cols, "column"), len(s.LabelNames))
+}

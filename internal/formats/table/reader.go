@@ -217,7 +217,7 @@ func (r *reader) finish() error {
 	}
 	labels := r.plan.labels()
 	if r.plan.takesWords {
-		what = fmt.Sprintf("%s, with %s of numbers and %d of text", run.Counted(rows, "row"), run.Counted(r.plan.schema.Cols, "column"), len(labels))
+		what = run.Counted(rows, "row") + ", with " + source.NumbersAndText(r.plan.schema)
 	} else if len(labels) > 0 {
 		what += ", labelled by " + r.plan.list(labels)
 	}
