@@ -32,7 +32,7 @@ func (f *fit) weighAnswers(ctx context.Context) error {
 	if rows < 2 {
 		return matrix.ShapeErrorf("the data has %s, and needs at least two", run.Counted(rows, "row"))
 	}
-	c := &chooser{fit: f, schema: f.data.Schema(), total: rows, decided: map[matrix.Remark][]string{}}
+	c := f.chooser(rows)
 	variables, err := c.choose(all)
 	// A column that turns out to be constant takes its gaps with it, so rows may come back.
 	for settled := false; err == nil && !settled; {

@@ -36,10 +36,11 @@ type variable struct {
 // chooser decides what the columns of a survey hold.
 type chooser struct {
 	*fit
-	schema  matrix.Schema
-	total   int // rows
-	decided map[matrix.Remark][]string
+	schema matrix.Schema
+	total  int // rows
 }
+
+func (f *fit) chooser(rows int) *chooser { return &chooser{f, f.data.Schema(), rows} }
 
 func (c *chooser) decide(v matrix.Remark, name string) { c.decided[v] = append(c.decided[v], name) }
 
@@ -95,9 +96,7 @@ func isFrequency(name string) bool {
 func (c *chooser) categories(t *tally) ([]string, error) {
 	answers, gaps := c.answersOf(t)
 	exact := len(answers)
-	if c.Case != CaseKeep {
-		answers = mergeCases(answers)
-	}
+	answers = c.merge(answers)
 	list := slices.SortedFunc(maps.Keys(answers), func(a, b string) int {
 		return cmp.Or(columns.CompareNaturally(columns.Fold(a), columns.Fold(b)), cmp.Compare(a, b))
 	})
@@ -155,8 +154,11 @@ func (c *chooser) answersOf(t *tally) (answers map[string]int, gaps int) {
 	return answers, gaps + na
 }
 
-// mergeCases joins the answers that differ only in capitals or a final full stop, under their commonest spelling.
-func mergeCases(answers map[string]int) map[string]int {
+// merge joins the answers that differ only in capitals or a final full stop, under their commonest spelling.
+func (c *chooser) merge(answers map[string]int) map[string]int {
+	if c.Case == CaseKeep {
+		return answers
+	}
 	spelling, merged := map[string]string{}, map[string]int{}
 	for _, text := range slices.Sorted(maps.Keys(answers)) {
 		if key := fitted.Loose(text); answers[text] > answers[spelling[key]] {

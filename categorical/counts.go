@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -187,7 +188,11 @@ func (f *fit) keepColumns(t *margins, schema matrix.Schema) error {
 	}
 	f.mean, f.rank = columns.Pick(t.sums, kept), len(kept)-1
 	if f.rows < 2 || f.rank < 1 {
-		return matrix.ShapeErrorf("there are counts in %s and %s, and a correspondence analysis needs two of each", run.Counted(f.rows, "row"), run.Counted(len(kept), "column"))
+		hint := ""
+		if schema.Cols == 1 && schema.Names != nil && len(schema.LabelNames) == 2 {
+			hint = "; if each line is one cell of the table, use Options.Triplets " + run.Word(strings.Join(slices.Concat(schema.LabelNames, schema.Names), ","))
+		}
+		return matrix.ShapeErrorf("there are counts in %s and %s, and a correspondence analysis needs two of each%s", run.Counted(f.rows, "row"), run.Counted(len(kept), "column"), hint)
 	}
 	if total := profile(f.mean); math.IsInf(total, 0) || slices.Contains(f.mean, 0) {
 		return matrix.ShapeErrorf("the counts are beyond the range of float64; change their unit")

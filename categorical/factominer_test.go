@@ -19,11 +19,15 @@ import (
 
 const survey, journeys = "../examples/survey.csv", "../examples/journeys.csv"
 
-// The references were made by testdata/factominer.R, and have 12 digits.
-func TestEqualsFactoMineR(t *testing.T) {
+// factoMineR returns the references that testdata/factominer.R made, which have 12 digits.
+func factoMineR() [][]string {
 	file := testkit.Must(os.Open("testdata/factominer.csv"))
 	defer file.Close()
-	references := testkit.Must(csv.NewReader(file).ReadAll())
+	return testkit.Must(csv.NewReader(file).ReadAll())
+}
+
+func TestEqualsFactoMineR(t *testing.T) {
+	references := factoMineR()
 	for name, c := range map[string]struct {
 		file string
 		read format.Options
@@ -81,6 +85,46 @@ func TestEqualsFactoMineR(t *testing.T) {
 					t.Errorf("compared only %d numbers", compared)
 				}
 			})
+		}
+	}
+}
+
+func TestSupplementaryColumnsEqualFactoMineRs(t *testing.T) {
+	districts := testkit.Must(format.Read(t.Context(), format.Options{KeepTotals: true}, journeys))
+	districts.LabelNames = append(districts.LabelNames, "km", "side")
+	districts.Labels = append(districts.Labels, strings.Fields("0.5 2 3.5 9 4 14 33"), strings.Fields("east west east north west east east"))
+	people := testkit.Must(format.Read(t.Context(), format.Options{Categorical: true}, survey))
+	for _, c := range []struct {
+		method categorical.Method
+		table  matrix.Table
+		aside  string
+	}{{categorical.CA, districts, "km side"}, {categorical.MCA, people, "age travel"}, {categorical.FAMD, people, "age travel"}} {
+		m := testkit.Must(categorical.Fit(t.Context(), c.method, c.table, categorical.Options{K: 3, Tol: 1e-11, Supplementary: strings.Fields(c.aside)}))
+		numbers, factors := m.Supplementary()
+		results := map[string][]float64{"number " + numbers[0].Name: numbers[0].Correlations, "eta2 " + factors[0].Name: factors[0].Eta2}
+		for _, category := range factors[0].Categories {
+			results["coord "+category.Name], results["v.test "+category.Name] = category.Coordinates, category.VTests
+		}
+		var signs [3]float64
+		for _, line := range factoMineR() {
+			if line[0] != string(c.method)+" aside" {
+				continue
+			}
+			what := strings.TrimPrefix(line[1], "supplementary ") + " " + line[2]
+			want := make([]float64, 3)
+			for d := range want {
+				if want[d] = testkit.Must(strconv.ParseFloat(line[3+d], 64)); signs[d] == 0 {
+					signs[d] = math.Copysign(1, want[d]*results[what][d])
+				}
+				if !strings.HasPrefix(what, "eta2") {
+					want[d] *= signs[d]
+				}
+			}
+			testkit.Near(t, line[0]+": "+what, results[what], want, 1e-8)
+			delete(results, what)
+		}
+		if len(results) > 0 {
+			t.Errorf("%s: no reference for %v", c.method, results)
 		}
 	}
 }

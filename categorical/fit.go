@@ -149,7 +149,10 @@ func FitStream(ctx context.Context, method Method, stream matrix.Stream, opts Op
 	if err != nil {
 		return nil, err
 	}
-	f := &fit{Options: opts, data: data, margin: -1, coder: coder{method: method, missing: opts.Missing}}
+	f := &fit{Options: opts, data: data, margin: -1, coder: coder{method: method, missing: opts.Missing}, decided: map[matrix.Remark][]string{}}
+	if f.certain, err = certainOf(data.Schema(), opts.Categories); err != nil {
+		return nil, err
+	}
 	if err := f.setAside(ctx); err != nil {
 		return nil, err
 	}
@@ -177,6 +180,9 @@ type fit struct {
 	rows, rank  int               // the rows that take part, and the most dimensions that the columns allow
 	margin      int               // the row of totals, or -1
 	weighted    bool
+
+	certain []string                   // the columns that were said to hold categories
+	decided map[matrix.Remark][]string // the columns of each verdict
 }
 
 // standardized returns the rows z/scale with their weights. Amounts are centred

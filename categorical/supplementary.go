@@ -31,10 +31,40 @@ func (f *fit) setAside(ctx context.Context) (err error) {
 		}
 	}
 	o := supplement.Options{Supplementary: f.Supplementary, SupplementaryCategories: f.SupplementaryCategories, Decimal: f.Decimal}
-	if f.aside, err = supplement.New(ctx, f.data, o, f.method != CA); err == nil {
+	var answers supplement.Answers
+	if f.method != CA {
+		answers = f.chooser(0)
+	}
+	if f.aside, err = supplement.New(ctx, f.data, o, answers); err == nil {
 		f.data, err = dataset.OpenWords(ctx, f.aside.Active(), f.method != CA)
 	}
 	return err
+}
+
+// Categorical reports whether a supplementary column was said to hold categories, or
+// is a label with a few answers, such as 1, 2 and "3 or more", or a file's own codes.
+func (c *chooser) Categorical(column string, different int) bool {
+	return slices.Contains(c.certain, column) || different <= mostCodes && slices.Contains(wordsOf(c.schema), column)
+}
+
+// Spell returns the category of each cell of a supplementary column, as it would be if the column were analysed.
+func (c *chooser) Spell(column string, cells map[string]*int) map[string]string {
+	answers, _ := c.answersOf(&tally{name: column, cells: cells})
+	kept, commonest, spelled := c.merge(answers), map[string]string{}, map[string]string{}
+	if len(kept) < len(answers) {
+		c.decide(spellings, column)
+	}
+	for answer := range kept {
+		commonest[fitted.Loose(answer)] = answer
+	}
+	for text := range cells {
+		if answer := fitted.Tidy(text); kept[answer] > 0 {
+			spelled[text] = answer
+		} else if answers[answer] > 0 {
+			spelled[text] = commonest[fitted.Loose(answer)]
+		}
+	}
+	return spelled
 }
 
 // relate describes the supplementary columns by the scores of the rows of the fit.
@@ -67,20 +97,25 @@ func (f *fit) relate(ctx context.Context, m *Model) error {
 	m.numbers, m.factors = relation.Results(&f.aside.Log)
 	for _, factor := range m.factors {
 		for i := range factor.Categories {
-			factor.Categories[i].Coordinates = m.place(factor.Categories[i].Centroid)
+			m.place(&factor.Categories[i])
 		}
 	}
 	m.facts.Reading = append(m.facts.Reading, f.aside.Remarks()...) // they quote the data, so they are not saved
 	return err
 }
 
-// place returns where a category lies among [Model.Coordinates], given the mean of its rows' scores.
-func (m *Model) place(centroid []float64) []float64 {
-	place := slices.Clone(centroid)
+// place finds where a category lies among [Model.Coordinates], from the mean of its rows' scores.
+//
+// In a CA it is also the mean of its counts' standard coordinates, those of their columns.
+// The v-test draws counts at random, so it goes by their variance, which is 1, and not by the rows'.
+func (m *Model) place(category *matrix.Category) {
+	category.Coordinates = slices.Clone(category.Centroid)
 	for c, value := range m.values {
-		if m.method == MCA && value > 0 {
-			place[c] /= math.Sqrt(value)
+		switch {
+		case m.method == CA:
+			category.VTests[c] *= math.Sqrt(value)
+		case m.method == MCA && value > 0:
+			category.Coordinates[c] /= math.Sqrt(value)
 		}
 	}
-	return place
 }

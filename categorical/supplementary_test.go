@@ -1,7 +1,9 @@
 package categorical_test
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/eckart-go/eckart/categorical"
@@ -35,6 +37,52 @@ func TestASupplementaryCopyMeetsItsOriginal(t *testing.T) {
 		if method == categorical.FAMD {
 			testkit.Near(t, "correlations", numbers[0].Correlations, of("size"), 1e-10)
 		}
+	}
+}
+
+func TestSupplementaryAnswersAreReadLikeTheOthers(t *testing.T) {
+	type options = categorical.Options
+	for _, c := range []struct {
+		cells  string
+		opts   options
+		want   string
+		merged bool
+	}{
+		{"yes,Yes,yes,no,yes.,no", options{}, "no 20, yes 40", true},
+		{"yes,Yes,yes", options{Case: categorical.CaseKeep}, "Yes 20, yes 40", false},
+		{"a  b,a b,NA,,N/A,None", options{}, "(missing) 30, None 10, a b 20", false},
+		{"a,N/A,", options{Real: []string{"N/A"}}, "(missing) 20, N/A 20, a 20", false},
+		{"1,2.0,2,3 or more", options{}, "1 15, 2 30, 3 or more 15", false},
+		{"10,9,10", options{}, "9 20, 10 40", false},
+	} {
+		c.opts.Supplementary = []string{"s"}
+		m := testkit.Must(categorical.Fit(t.Context(), categorical.MCA, words(cycle("q", "a,b,c,a"), cycle("r", "x,y,z,z,y"), cycle("s", c.cells)), c.opts))
+		_, factors := m.Supplementary()
+		var got []string
+		for _, f := range factors {
+			for _, category := range f.Categories {
+				got = append(got, fmt.Sprint(category.Name, " ", category.Count))
+			}
+		}
+		if strings.Join(got, ", ") != c.want || slices.Contains(codes(m), "categories-merged") != c.merged {
+			t.Errorf("%s gives %q, with the remarks %v", c.cells, got, codes(m))
+		}
+	}
+}
+
+// The positions are those of the table, though a supplementary column leaves its place.
+func TestCategoriesAreNamedBeforeColumnsAreSetAside(t *testing.T) {
+	table := words(cycle("q", "a,b,c,a"))
+	table.Names, table.Values = []string{"site", "grade", "size"}, testkit.Normal[float64](1, 60, 3)
+	for i := range 60 {
+		copy(table.Values.(*matrix.Dense[float64]).Row(i), []float64{float64(i % 20), float64(i % 3)})
+	}
+	m := testkit.Must(categorical.Fit(t.Context(), categorical.FAMD, table, categorical.Options{K: 2, Categories: []string{"1", "2"}, Supplementary: []string{"site"}}))
+	if _, factors := m.Supplementary(); len(factors) != 1 || len(factors[0].Categories) != 20 {
+		t.Errorf("the supplementary categories are %v", factors)
+	}
+	if got := strings.Join(m.Names(), " "); got != "grade=0 grade=1 grade=2 size q=a q=b q=c" {
+		t.Errorf("analysed %s", got)
 	}
 }
 

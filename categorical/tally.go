@@ -30,31 +30,48 @@ type tally struct {
 	bytes float64          // of the cells, as far as they have not been drawn
 }
 
+// namesOf returns those of the columns of numbers, and then of the labels.
+func namesOf(schema matrix.Schema) []string {
+	if schema.Names == nil {
+		schema.Names = columns.Numbered("V", schema.Cols)
+	}
+	return slices.Concat(schema.Names, schema.LabelNames)
+}
+
+// wordsOf returns the labels that may hold answers.
+func wordsOf(schema matrix.Schema) []string {
+	if schema.Answers != nil {
+		return schema.Answers.Words
+	}
+	return schema.LabelNames[:len(schema.LabelNames)-min(schema.Joined, len(schema.LabelNames))]
+}
+
+// certainOf returns the names of the columns that were said to hold categories.
+func certainOf(schema matrix.Schema, specs []string) ([]string, error) {
+	if schema.Answers != nil && schema.Answers.Certain != nil { // the reader knew the file's own positions
+		return schema.Answers.Certain, nil
+	}
+	if len(specs) == 0 {
+		return nil, nil
+	}
+	all := namesOf(schema)
+	named, err := columns.Find("Categories", specs, all, len(all))
+	return columns.Pick(all, named), err
+}
+
 // tallies returns an empty tally for each column of numbers, and for each label that may hold answers.
-func (f *fit) tallies(schema matrix.Schema) ([]*tally, error) {
-	names, answers := schema.Names, schema.Answers
-	if names == nil {
-		names = columns.Numbered("V", schema.Cols)
-	}
-	if answers == nil {
-		answers = &matrix.Answers{Words: schema.LabelNames[:len(schema.LabelNames)-min(schema.Joined, len(schema.LabelNames))]}
-	}
-	all := slices.Concat(names, schema.LabelNames)
-	named, err := columns.Find("Categories", f.Categories, all, len(all))
-	if answers.Certain != nil { // the reader knew the file's own positions
-		named, err = nil, nil
-	}
-	var list []*tally
-	for j, name := range all {
+func (f *fit) tallies(schema matrix.Schema) (list []*tally) {
+	words := wordsOf(schema)
+	for j, name := range namesOf(schema) {
 		t := &tally{name: name, label: j - schema.Cols, number: -1, cells: map[string]*int{}, codes: map[float64]*int{}}
-		if t.certain = slices.Contains(named, j) || slices.Contains(answers.Certain, name); j < schema.Cols {
+		if t.certain = slices.Contains(f.certain, name); j < schema.Cols {
 			t.label, t.number = -1, j
-		} else if name == "" || f.aside.Has(t.label) || !t.certain && !slices.Contains(answers.Words, name) {
+		} else if name == "" || f.aside.Has(t.label) || !t.certain && !slices.Contains(words, name) {
 			continue
 		}
 		list = append(list, t)
 	}
-	return list, err
+	return list
 }
 
 // survey makes the first pass, and returns the tallies and the number of rows.
@@ -64,9 +81,7 @@ func (f *fit) survey(ctx context.Context) (all []*tally, rows int, err error) {
 	if err := run.Take(ctx, task, tallyBytes*float64(schema.Cols+len(schema.LabelNames))); err != nil {
 		return nil, 0, err
 	}
-	if all, err = f.tallies(schema); err != nil {
-		return nil, 0, err
-	}
+	all = f.tallies(schema)
 	err = f.data.Blocks(ctx, func(b matrix.Block) error {
 		if len(b.Labels) != len(schema.LabelNames) {
 			return matrix.ShapeErrorf("there are %d label columns, but %d label names", len(b.Labels), len(schema.LabelNames))

@@ -25,6 +25,7 @@ type Category struct {
 	// Coordinates are where it lies among the other categories of a CA, an MCA or a FAMD. A PCA has none.
 	Coordinates []float64 `json:"coordinates,omitempty"`
 	// VTests say how many standard errors the centroid is from the centre. For rows picked
-	// at random they are about normal, so few are beyond ±2.
+	// at random they are about normal, so few are beyond ±2. In a CA that holds only for counts
+	// that are picked one by one.
 	VTests []float64 `json:"v_tests"`
 }

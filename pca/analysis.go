@@ -132,7 +132,7 @@ func (a *Analysis) divide(ctx context.Context, stream matrix.Stream, extra Analy
 	if err != nil {
 		return err
 	}
-	if a.table, err = supplement.New(ctx, data, supplement.Options(extra), false); err != nil {
+	if a.table, err = supplement.New(ctx, data, supplement.Options(extra), nil); err != nil {
 		return err
 	}
 	a.active, a.SupplementaryRows, a.Role = a.table.Active(), a.table.Extra, a.table.Role

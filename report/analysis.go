@@ -7,6 +7,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/report/page"
+	"github.com/eckart-go/eckart/internal/report/summary"
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 	"github.com/eckart-go/eckart/pca"
@@ -117,16 +118,21 @@ func categories(factors []matrix.SupplementaryFactor) (all []matrix.Category, of
 // centroids returns the categories as points among the rows.
 func (e explanation) centroids() []page.Points {
 	all, of := categories(e.Factors)
-	if all == nil {
-		return nil
-	}
 	name := func(i int) string {
 		if len(e.Factors) > 1 {
 			return of[i] + ": " + all[i].Name
 		}
 		return all[i].Name
 	}
-	return []page.Points{{Noun: "centroid", Name: name, Hollow: true, Values: e.byAxis(len(all), func(i int) []float64 { return all[i].Centroid })}}
+	return e.hollow("centroid", len(all), name, func(i int) []float64 { return all[i].Centroid })
+}
+
+// hollow returns n points that had no part in the fit.
+func (e explanation) hollow(noun string, n int, name func(i int) string, place func(i int) []float64) []page.Points {
+	if n == 0 {
+		return nil
+	}
+	return []page.Points{{Noun: noun, Name: name, Hollow: true, Values: e.byAxis(n, place)}}
 }
 
 // table lists n things, with some cells of their own and a number for each of the first components.
@@ -157,24 +163,28 @@ func decimals(n int) func(float64) page.Cell {
 }
 
 // supplementaryTables returns the results of the supplementary columns.
-func (e explanation) supplementaryTables() []page.Card {
+func (e explanation) supplementaryTables(say summary.Terms) []page.Card {
 	all, of := categories(e.Factors)
 	named := func(i int) []page.Cell {
 		return []page.Cell{page.Text(of[i]), page.Text(all[i].Name), page.Number(all[i].Count, 10)}
 	}
-	header := []string{"variable", "category", "rows"}
+	header := []string{"variable", "category", say.Counted}
+	title, caption := "Centroids", "The mean scores of each category's rows."
+	if all != nil && all[0].Coordinates != nil {
+		title, caption = "Coordinates of supplementary categories", "Where each lies on each dimension, as its hollow point shows. It had no part in the fit."
+	}
 	return slices.Concat(
-		e.table("Supplementary numbers", "Each one's correlation with a component, as its dashed arrow shows. It had no part in the fit.", header[:1], len(e.Numbers), decimals(2),
+		e.table("Supplementary numbers", "Each one's correlation with a "+say.Axis+", as its dashed arrow shows. It had no part in the fit.", header[:1], len(e.Numbers), decimals(2),
 			func(i int) ([]page.Cell, []float64) {
 				return []page.Cell{page.Text(e.Numbers[i].Name)}, e.Numbers[i].Correlations
 			}),
-		e.table("η²", "The share of a component's variance that lies between the categories of a column.", header[:1], len(e.Factors), decimals(3),
+		e.table("η²", "The share of a "+say.Axis+"'s variance that lies between the categories of a column.", header[:1], len(e.Factors), decimals(3),
 			func(i int) ([]page.Cell, []float64) {
 				return []page.Cell{page.Text(e.Factors[i].Name)}, e.Factors[i].Eta2
 			}),
-		e.table("Centroids", "The mean scores of each category's rows.", header, len(all), threeDigits,
-			func(i int) ([]page.Cell, []float64) { return named(i), all[i].Centroid }),
-		e.table("v-tests", "How many standard errors each centroid is from the centre. Beyond ±2 is unlikely by chance.", header, len(all), decimals(1),
+		e.table(title, caption, header, len(all), threeDigits,
+			func(i int) ([]page.Cell, []float64) { return named(i), summary.Place(all[i]) }),
+		e.table("v-tests", "How many standard errors each category is from the centre ("+say.Chance+").", header, len(all), decimals(1),
 			func(i int) ([]page.Cell, []float64) { return named(i), all[i].VTests }))
 }
 

@@ -48,5 +48,7 @@ func CategoricalWorkbook(ctx context.Context, m *categorical.Model, data matrix.
 		}
 		book.Sheets = append(book.Sheets, format.Sheet{Name: []string{"Rows", "Row contributions", "Row cos2"}[i], Rows: rows})
 	}
+	numbers, factors := m.Supplementary()
+	addSupplementary(&book, numbers, factors, c.Scores, summary.CategoricalTerms(m.Method()))
 	return book, nil
 }

@@ -73,7 +73,7 @@ func (d *drawing) pca(ctx context.Context, m *pca.Model) error {
 	d.Add(meaning, table(variables.Correlations).Circle(more.rotatedArrows(m, d.Rotated, axes)...), contributions, bars,
 		table(variables.Correlations).Table("Correlations", "Each variable's correlation with a component."),
 		table(variables.Cos2).Table("cos²", "The share of a variable's variance that a component explains."))
-	d.Add("How do the supplementary columns relate?", more.supplementaryTables())
+	d.Add("How do the supplementary columns relate?", more.supplementaryTables(summary.PCATerms()))
 	d.Add("Which rows are odd?", plotted.Distances())
 	d.addHistory()
 	return nil

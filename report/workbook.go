@@ -35,30 +35,18 @@ func Workbook(ctx context.Context, m *pca.Model, opts WorkbookOptions) (format.W
 	if err != nil {
 		return book, err
 	}
-	add := func(name string, t lazyRows) {
-		if t.rows > 0 {
-			book.Sheets = append(book.Sheets, format.Sheet{Name: name, Rows: t})
-		}
-	}
 	scores := m.Contract().Scores
-	add("Eigenvalues", eigenvalueRows(m))
-	add("Variables", variableRows(m, variables, scores))
+	addSheet(&book, "Eigenvalues", eigenvalueRows(m))
+	addSheet(&book, "Variables", variableRows(m, variables, scores))
 	if opts.Rotated != nil {
-		add("Rotated variables", variableRows(m, opts.Rotated, columns.Numbered(summary.RotatedPrefix, m.K())))
+		addSheet(&book, "Rotated variables", variableRows(m, opts.Rotated, columns.Numbered(summary.RotatedPrefix, m.K())))
 	}
 	if a := opts.Analysis; a != nil {
 		book.Sheets = append(book.Sheets, format.Sheet{Name: "Rows", Rows: a.RowTable(pca.RowScores, pca.RowContributions, pca.RowCos2)})
-		add("Supplementary numbers", lazyRows{[]string{"variable"}, append([]string{"count"}, headers(scores, "correlation", "cos2")...), len(a.Numbers),
-			func(i int) ([]string, []float64) {
-				n := a.Numbers[i]
-				return []string{n.Name}, slices.Concat([]float64{n.Count}, n.Correlations, n.Cos2)
-			}})
-		add("Supplementary categories", categoryRows(a.Factors, scores))
-		add("Supplementary eta2", lazyRows{[]string{"variable"}, headers(scores, "eta2"), len(a.Factors),
-			func(i int) ([]string, []float64) { return []string{a.Factors[i].Name}, a.Factors[i].Eta2 }})
+		addSupplementary(&book, a.Numbers, a.Factors, scores, summary.PCATerms())
 	}
 	curve := m.CrossValidation()
-	add("Cross-validation", lazyRows{nil, []string{"components", "error"}, len(curve), func(k int) ([]string, []float64) { return nil, []float64{float64(k), curve[k]} }})
+	addSheet(&book, "Cross-validation", lazyRows{nil, []string{"components", "error"}, len(curve), func(k int) ([]string, []float64) { return nil, []float64{float64(k), curve[k]} }})
 	return book, nil
 }
 
@@ -92,13 +80,28 @@ func variableRows(m *pca.Model, v *pca.Variables, components []string) lazyRows 
 		}}
 }
 
-func categoryRows(factors []matrix.SupplementaryFactor, scores []string) lazyRows {
+// addSupplementary adds the sheets of the supplementary columns.
+func addSupplementary(book *format.Workbook, numbers []matrix.SupplementaryNumber, factors []matrix.SupplementaryFactor, scores []string, say summary.Terms) {
+	addSheet(book, "Supplementary numbers", lazyRows{[]string{"variable"}, append([]string{"count"}, headers(scores, "correlation", "cos2")...), len(numbers),
+		func(i int) ([]string, []float64) {
+			n := numbers[i]
+			return []string{n.Name}, slices.Concat([]float64{n.Count}, n.Correlations, n.Cos2)
+		}})
 	all, of := categories(factors)
-	return lazyRows{[]string{"variable", "category"}, append([]string{"count"}, headers(scores, "centroid", "v-test")...), len(all),
+	addSheet(book, "Supplementary categories", lazyRows{[]string{"variable", "category"}, append([]string{"count"}, headers(scores, say.Place, "v-test")...), len(all),
 		func(i int) ([]string, []float64) {
 			c := all[i]
-			return []string{of[i], c.Name}, slices.Concat([]float64{c.Count}, c.Centroid, c.VTests)
-		}}
+			return []string{of[i], c.Name}, slices.Concat([]float64{c.Count}, summary.Place(c), c.VTests)
+		}})
+	addSheet(book, "Supplementary eta2", lazyRows{[]string{"variable"}, headers(scores, "eta2"), len(factors),
+		func(i int) ([]string, []float64) { return []string{factors[i].Name}, factors[i].Eta2 }})
+}
+
+// addSheet adds a table, unless it is empty.
+func addSheet(book *format.Workbook, name string, t lazyRows) {
+	if t.rows > 0 {
+		book.Sheets = append(book.Sheets, format.Sheet{Name: name, Rows: t})
+	}
 }
 
 // lazyRows is a table whose rows are put together as they are written.

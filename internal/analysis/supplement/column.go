@@ -30,8 +30,12 @@ type column struct {
 	categories bool // the options say so or, once it is settled, its cells do
 	decimal    string
 	na         []string
+	answers    Answers // or nil
 
-	levels                  map[string]int // at most one more than mostLevels
+	levels []string       // the categories, once it is settled
+	places map[string]int // of each cell among those
+
+	cells                   map[string]*int // how often each occurs, for at most one more than mostLevels
 	numbers, words, missing int
 	dressed                 int // the words that are formatted numbers
 	firstDressed            example
@@ -75,20 +79,17 @@ func (c *column) number(text string) (v float64, ok bool) {
 	return v, err == nil
 }
 
-// level returns the category of a cell.
-func level(text string) string {
-	if text = strings.TrimSpace(text); text == "" {
-		return Empty
-	}
-	return columns.Composed(text)
-}
+// cell returns a text as it is counted.
+func cell(text string) string { return columns.Composed(strings.TrimSpace(text)) }
 
 func (c *column) see(text string, row int) {
-	if c.levels == nil {
-		c.levels = map[string]int{}
+	if c.cells == nil {
+		c.cells = map[string]*int{}
 	}
-	if _, met := c.levels[level(text)]; !met && len(c.levels) <= mostLevels {
-		c.levels[strings.Clone(level(text))] = 0
+	if count := c.cells[cell(text)]; count != nil {
+		*count++
+	} else if len(c.cells) <= mostLevels {
+		c.cells[strings.Clone(cell(text))] = new(1)
 	}
 	text = strings.TrimSpace(text)
 	switch v, ok := c.number(text); {
@@ -119,9 +120,11 @@ func (c *column) settle(log *run.Log, source matrix.Dataset) error {
 	}
 	asCategories := matrix.Reading{If: "it holds categories", Use: "Options.SupplementaryCategories " + strconv.Quote(c.name)}
 	switch {
-	case !c.categories && 2*c.dressed > c.words:
+	case c.categories || c.answers != nil && c.answers.Categorical(c.name, len(c.cells)):
+		return c.settleLevels()
+	case 2*c.dressed > c.words:
 		return refuse(c.firstDressed, "but in a label or a sample sheet only plain numbers are read; write it so or, if it is a category, use "+asCategories.Use)
-	case c.categories || c.words >= c.numbers && c.words > 0:
+	case c.words >= c.numbers && c.words > 0:
 		return c.settleLevels()
 	case c.words > 0:
 		return &matrix.AmbiguityError{Saw: source.Locate(c.word.row, -1) + ": " + has(c.word) + " among its numbers", Readings: []matrix.Reading{
@@ -136,28 +139,43 @@ func (c *column) settle(log *run.Log, source matrix.Dataset) error {
 	if c.missing > 0 {
 		log.Add(matrix.Decision.Remark("supplementary-gaps", "the supplementary column %q has %s, so its correlations are over the other rows", c.name, run.Counted(c.missing, "gap")))
 	}
-	if n := len(c.levels); !c.fractions && n > 2 && n <= fewCodes && c.numbers >= 3*n {
+	if n := len(c.cells); !c.fractions && n > 2 && n <= fewCodes && c.numbers >= 3*n {
 		log.Add(matrix.Decision.Remark("supplementary-codes", "the supplementary column %q has only %d different values, and is taken as numbers; if they are codes for categories, use %s", c.name, n, asCategories.Use))
 	}
-	c.levels = nil
+	c.cells = nil
 	return nil
 }
 
 // settleLevels numbers the categories in the order of their names, or of their values.
 func (c *column) settleLevels() error {
-	if c.categories = true; len(c.levels) > mostLevels {
+	if c.categories = true; len(c.cells) > mostLevels {
 		return matrix.OptionErrorf("Supplementary", "column %q has over %s different values, which are too many for categories", c.name, run.Grouped(mostLevels))
 	}
-	names := slices.Sorted(maps.Keys(c.levels))
+	var spelled map[string]string
+	if c.answers != nil {
+		spelled = c.answers.Spell(c.name, c.cells)
+	}
+	of := map[string][]string{} // the cells of each category
+	for text := range c.cells {
+		name := text
+		if spelled != nil {
+			name = spelled[text]
+		}
+		name = cmp.Or(name, Empty)
+		of[name] = append(of[name], text)
+	}
+	c.levels, c.places, c.cells = slices.Sorted(maps.Keys(of)), map[string]int{}, nil
 	if c.words == 0 {
-		slices.SortStableFunc(names, func(a, b string) int {
+		slices.SortStableFunc(c.levels, func(a, b string) int {
 			x, _ := c.number(a)
 			y, _ := c.number(b)
 			return cmp.Compare(x, y)
 		})
 	}
-	for i, name := range names {
-		c.levels[name] = i
+	for i, name := range c.levels {
+		for _, text := range of[name] {
+			c.places[text] = i
+		}
 	}
 	return nil
 }

@@ -77,7 +77,7 @@ func (r *Relation) Add(b matrix.Block, scores *matrix.Dense[float64]) {
 
 func (s *sums) add(text string, z []float64, weight float64) {
 	if s.categories {
-		s.scores[s.levels[level(text)]].add(z, weight)
+		s.scores[s.places[cell(text)]].add(z, weight)
 		return
 	}
 	v, _ := s.number(strings.TrimSpace(text))
@@ -128,15 +128,12 @@ func (r *Relation) Results(log *run.Log) (numbers []matrix.SupplementaryNumber, 
 // all n, whose variance is σ²/m (n - m)/(n - 1) for m rows. The v-test is their difference over its root.
 func (r *Relation) factor(s sums) matrix.SupplementaryFactor {
 	n, k := r.all.count, len(r.all.mean)
-	f, names := matrix.SupplementaryFactor{Name: s.name, Eta2: make([]float64, k)}, make([]string, len(s.levels))
-	for name, at := range s.levels {
-		names[at] = name
-	}
+	f := matrix.SupplementaryFactor{Name: s.name, Eta2: make([]float64, k)}
 	for at, group := range s.scores {
 		if group.count == 0 {
 			continue
 		}
-		l := matrix.Category{Name: names[at], Count: group.count, Centroid: group.mean, VTests: make([]float64, k)}
+		l := matrix.Category{Name: s.levels[at], Count: group.count, Centroid: group.mean, VTests: make([]float64, k)}
 		for c, mean := range group.mean {
 			away := ratio(mean-r.all.mean[c], math.Sqrt(r.all.squares[c]/n)) // in standard deviations
 			l.VTests[c] = away * math.Sqrt(ratio(group.count*max(0, n-1), n-group.count))

@@ -21,6 +21,14 @@ type Options struct {
 	Decimal                                                   string
 }
 
+// Answers reads a supplementary column as a fit of categories reads its own.
+type Answers interface {
+	// Categorical reports whether a column with so many different cells holds categories, whatever they look like.
+	Categorical(column string, different int) bool
+	// Spell returns the category of each cell, given how often each occurs. No answer is "".
+	Spell(column string, cells map[string]*int) map[string]string
+}
+
 // The values of the label that tells the two kinds of rows apart.
 const (
 	Active        = "active"
@@ -42,8 +50,8 @@ type Table struct {
 
 // New makes a pass to find the supplementary rows, and what the supplementary columns
 // hold. It draws the memory of the result. The rows must be able to start again.
-// If words is set, the fit takes labels too, so no number need be left for it.
-func New(ctx context.Context, data *dataset.Set, o Options, words bool) (*Table, error) {
+// If answers is not nil, the fit takes labels too, so no number need be left for it.
+func New(ctx context.Context, data *dataset.Set, o Options, answers Answers) (*Table, error) {
 	f, t := newFinder(data.Schema()), &Table{source: data.Dataset}
 	for i, specs := range [][]string{o.Supplementary, o.SupplementaryCategories} {
 		found, err := f.find([]string{"Supplementary", "SupplementaryCategories"}[i], specs)
@@ -52,14 +60,14 @@ func New(ctx context.Context, data *dataset.Set, o Options, words bool) (*Table,
 		}
 		for _, label := range found {
 			if !t.Has(label) {
-				t.columns = append(t.columns, &column{label: label, name: f.called(label), decimal: o.Decimal, na: f.schema.NA})
+				t.columns = append(t.columns, &column{label: label, name: f.called(label), decimal: o.Decimal, na: f.schema.NA, answers: answers})
 			}
 			t.columns[slices.IndexFunc(t.columns, func(c *column) bool { return c.label == label })].categories = i == 1
 		}
 	}
 	conditions, err := f.conditions(o.SupplementaryRows)
 	if err == nil {
-		t.source, err = f.setAside(data.Dataset, words)
+		t.source, err = f.setAside(data.Dataset, answers != nil)
 	}
 	if err != nil {
 		return nil, err
@@ -124,7 +132,7 @@ func (t *Table) survey(ctx context.Context, conditions []*condition) error {
 		if err := c.settle(&t.Log, t.source); err != nil {
 			return err
 		}
-		bytes += levelBytes * float64(len(c.levels))
+		bytes += levelBytes * float64(len(c.places))
 	}
 	return run.Take(ctx, "setting rows and columns aside", bytes)
 }

@@ -48,19 +48,34 @@ func (r analysisJSON) printAnalysis(p *page, deviations []float64) {
 		p.table("l", leadingTable(r.LeadingRows))
 		p.blank()
 	}
-	r.printSupplementary(p, deviations, terms{componentName, "components", "centroids", "rows"})
+	r.printSupplementary(p, deviations, PCATerms())
 }
 
-// terms are a method's words for an axis, its axes, the places of categories, and what those count.
-type terms struct {
-	axis                  func(c int) string
-	axes, places, counted string
+// Terms are a method's words for the results of supplementary columns.
+type Terms struct {
+	axis        func(c int) string
+	Axis, Place string // the nouns for an axis, and for where a category lies
+	Counted     string // the heading of a category's size
+	Chance      string // how to read a v-test
 }
 
-func (r analysisJSON) printSupplementary(p *page, deviations []float64, say terms) {
+// PCATerms returns those of a PCA.
+func PCATerms() Terms {
+	return Terms{componentName, "component", "centroid", "rows", "beyond ±2 is unlikely by chance"}
+}
+
+// Place returns where a supplementary category is shown.
+func Place(c matrix.Category) []float64 {
+	if c.Coordinates != nil {
+		return c.Coordinates
+	}
+	return c.Centroid
+}
+
+func (r analysisJSON) printSupplementary(p *page, deviations []float64, say Terms) {
 	k := len(deviations)
 	if r.Numbers != nil {
-		p.linef("Supplementary numbers: correlations with the %s", say.axes)
+		p.linef("Supplementary numbers: correlations with the %ss", say.Axis)
 		p.table("lr", append([][]string{byComponent(k, say.axis, "")}, abridge(len(r.Numbers), func(i int) []string {
 			n := r.Numbers[i]
 			return byComponent(k, func(c int) string { return fmt.Sprintf("%+.2f", n.Correlations[c]) }, Shorten(n.Name))
@@ -70,18 +85,14 @@ func (r analysisJSON) printSupplementary(p *page, deviations []float64, say term
 	if r.Factors == nil {
 		return
 	}
-	p.linef("Supplementary categories: %s, with their v-tests in brackets (beyond ±2 is unlikely by chance)", say.places)
-	table := [][]string{byComponent(k, say.axis, "", say.counted)}
+	p.linef("Supplementary categories: %ss, with their v-tests in brackets (%s)", say.Place, say.Chance)
+	table := [][]string{byComponent(k, say.axis, "", say.Counted)}
 	for _, f := range r.Factors {
 		table = append(table, byComponent(k, func(c int) string { return fmt.Sprintf("η² %.3f", f.Eta2[c]) }, Shorten(f.Name), ""))
 		table = append(table, abridge(len(f.Categories), func(i int) []string {
 			of := f.Categories[i]
-			place := of.Coordinates
-			if place == nil {
-				place = of.Centroid
-			}
 			return byComponent(k, func(c int) string {
-				return fmt.Sprintf("%s (%+.1f)", centroid(place[c], deviations[c]), of.VTests[c])
+				return fmt.Sprintf("%s (%+.1f)", centroid(Place(of)[c], deviations[c]), of.VTests[c])
 			}, "  "+Shorten(of.Name), Number(of.Count))
 		})...)
 	}

@@ -76,6 +76,16 @@ func MethodName(method categorical.Method) string {
 
 func dimensionName(c int) string { return fmt.Sprint("Dim", c+1) }
 
+// CategoricalTerms returns the terms of a CA, an MCA or a FAMD.
+func CategoricalTerms(method categorical.Method) Terms {
+	say := PCATerms()
+	say.axis, say.Axis, say.Place = dimensionName, "dimension", "coordinate"
+	if method == categorical.CA {
+		say.Counted, say.Chance = "count", "too large unless each count is an independent case"
+	}
+	return say
+}
+
 func (r categoricalResult) print(p *page) {
 	m := r.model
 	p.linef("%s of %s: %s", MethodName(r.Method), run.Counted(r.Rows, "row"), Analysed(m))
@@ -87,11 +97,7 @@ func (r categoricalResult) print(p *page) {
 	p.linef("Largest contributions, with the side that each lies on")
 	p.table("l", r.leaders())
 	p.blank()
-	say := terms{dimensionName, "dimensions", "coordinates", "rows"}
-	if r.Method == categorical.CA {
-		say.counted = "count"
-	}
-	r.printSupplementary(p, slices.Repeat([]float64{1}, r.K), say) // these coordinates have no unit
+	r.printSupplementary(p, slices.Repeat([]float64{1}, r.K), CategoricalTerms(r.Method)) // these coordinates have no unit
 	if r.ChiSquare != nil {
 		p.linef("Total inertia: %s; chi-square %s on %d degrees of freedom", Number(r.TotalInertia), Number(*r.ChiSquare), (r.Rows-1)*(r.Columns-1))
 	} else {
