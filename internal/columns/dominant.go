@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -27,13 +28,18 @@ func Dominant(all []string, mean, variance []float64) []matrix.Remark {
 	if count == 1 {
 		result = "component is"
 	}
-	return []matrix.Remark{matrix.Warning.Remark("dominant-column", "%s, so the first %s little else; if the columns have different units, scale them", saw, result).See("Scale")}
+	cure := "if the columns have different units, scale them"
+	if family, others := besideFamily(all); family != nil && slices.Contains(others, floats.MaxIdx(variance)) && differInNumber(family) {
+		cure = fmt.Sprintf("to analyse just the columns from %q to %q, use Options.ID %s; or, %s",
+			family[0], family[len(family)-1], run.Word(strings.Join(Pick(all, others), ",")), cure)
+	}
+	return []matrix.Remark{matrix.Warning.Remark("dominant-column", "%s, so the first %s little else; %s", saw, result, cure).See("Scale")}
 }
 
 // Leaders describes and counts the columns, if there are any, that lead only by their units.
 func Leaders(all []string, mean, variance []float64) (saw string, count int) {
 	leaders, share := dominant(all, mean, variance)
-	if leaders == nil {
+	if leaders == nil || isScale(all) {
 		return "", 0
 	}
 	var names []string

@@ -3,6 +3,7 @@ package columns_test
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/eckart-go/eckart/format"
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -151,6 +153,79 @@ func TestAColumnWithARowOfItsNameIsAVariable(t *testing.T) {
 			}
 			if got, err := format.Read(t.Context(), format.Options{}, path); err != nil || fmt.Sprint(got.Names) != want {
 				t.Errorf("%s in %s: got %v, %v", rows, extension, got.Names, err)
+			}
+		}
+	}
+}
+
+func TestAPropertyInEveryFormat(t *testing.T) {
+	names, values := []string{"id", "octane"}, make([]float64, 3*52)
+	for j := range 50 {
+		names = append(names, fmt.Sprint(900+2*j, " nm"))
+	}
+	for i := range values {
+		values[i] = float64(i*i%101) / 8
+	}
+	for _, path := range inEveryFormat(t, names, values) {
+		table, err := format.Read(t.Context(), format.Options{}, path)
+		if err != nil || !slices.Equal(table.Names, names[2:]) || !slices.Equal(table.LabelNames, names[:2]) {
+			t.Fatalf("%s: the labels are %v: %v", filepath.Base(path), table.LabelNames, err)
+		}
+		if told := fmt.Sprint(table.Remarks()); !strings.Contains(told, `"id" seems to identify`) || !strings.Contains(told, `"octane" is not`) {
+			t.Errorf("%s: got %s", filepath.Base(path), told)
+		}
+	}
+}
+
+func TestSpectraInColumnsInEveryFormat(t *testing.T) {
+	for _, c := range []struct {
+		name      string
+		bend      float64
+		transpose bool
+		want      string
+	}{
+		{"Wavenumber (cm-1)", .1, false, "like the scale of a spectrum"},
+		{"Wavenumber (cm-1)", .1, true, "2 × 12"},
+		{"wavelength", -1, false, "12 × 3"},
+		{"x", 0, true, "goes in even steps"},
+		{"x", 0, false, "12 × 3"},
+		{"x", .1, true, "3 × 12"},
+	} {
+		var values []float64
+		for i := range 12 {
+			values = append(values, 900+2.5*float64(i)+c.bend*float64(i*i), float64(i*7%11), float64(i*i%13))
+		}
+		for _, path := range inEveryFormat(t, []string{c.name, "a", "b"}, values) {
+			table, err := format.Read(t.Context(), format.Options{Transpose: c.transpose}, path)
+			got := fmt.Sprint(err)
+			if err == nil {
+				rows, cols := table.Dims()
+				got = fmt.Sprint(rows, " × ", cols)
+			}
+			if !strings.Contains(got, c.want) {
+				t.Errorf("%s, %+v: got %s", filepath.Base(path), c, got)
+			}
+		}
+	}
+}
+
+func TestACurveWithCountedNamesInEveryFormat(t *testing.T) {
+	for wave, stops := range map[float64]bool{.1: true, 1: false, 0: false} {
+		names, values := append([]string{"Brix"}, columns.Numbered("wl", 50)...), []float64(nil)
+		for i := range 3 {
+			values = append(values, float64(15+i*i))
+			for j := range 50 {
+				values = append(values, math.Sin(float64(i)+wave*float64(j)))
+			}
+		}
+		for _, path := range inEveryFormat(t, names, values) {
+			if _, err := format.Read(t.Context(), format.Options{}, path); (err != nil) != stops || stops && !strings.Contains(err.Error(), `with "Brix" beside it`) {
+				t.Errorf("%s, wave %g: got %v", filepath.Base(path), wave, err)
+			}
+			for _, o := range []format.Options{{ID: []string{"1"}}, {Columns: []string{"1-51"}}, {Keep: []string{"Brix"}}} {
+				if _, err := format.Read(t.Context(), o, path); err != nil {
+					t.Error(err)
+				}
 			}
 		}
 	}

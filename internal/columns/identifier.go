@@ -127,6 +127,7 @@ var (
 
 // annotations returns the columns that lie beside counts and are none: a gene's place
 // or number, its traits if the other columns are samples, and those that mothur adds.
+// If the other columns are samples, the wavelengths of their spectra are none either.
 func annotations(o options.Read, all []Column) map[int]bool {
 	found, names := placesOnGenome(all), make([]string, min(len(all), vocabulary))
 	for j := range names {
@@ -134,7 +135,7 @@ func annotations(o options.Read, all []Column) map[int]bool {
 	}
 	samples := o.Transpose && slices.ContainsFunc(names, geneName().MatchString)
 	for j, name := range names {
-		if slices.Contains(geneNumbers, name) || samples && geneTrait().MatchString(name) {
+		if slices.Contains(geneNumbers, name) || samples && geneTrait().MatchString(name) || j == 0 && o.Transpose && scaleName().MatchString(all[j].Name) {
 			found[j] = true
 		}
 	}
@@ -167,7 +168,7 @@ func pairedWithRows(all []Column, numbers []int) func(name string) bool {
 }
 
 // SetAside gives the role of a label to the columns of numbers that identify
-// rows, and returns those that would otherwise have been variables. It goes by
+// rows or stand beside a scale, and returns those that would otherwise have been variables. It goes by
 // names and places, which every format and every part of a data set agree on, and
 // for a few names by the first values. Options and a model's contract win over it, and it leaves something to analyse.
 func SetAside(o options.Read, all []Column, roles []Role) (aside []int) {
@@ -204,6 +205,9 @@ func SetAside(o options.Read, all []Column, roles []Role) (aside []int) {
 			aside = append(aside, j)
 		}
 	}
+	if beside := properties(o, all, rest); scores == 0 && !slices.ContainsFunc(beside, func(j int) bool { return paired(all[j].Name) }) {
+		aside = append(aside, beside...)
+	}
 	slices.Sort(aside)
 	var guessed []int
 	for _, j := range aside {
@@ -217,24 +221,51 @@ func SetAside(o options.Read, all []Column, roles []Role) (aside []int) {
 	return guessed
 }
 
-// AsideRemark tells of the columns that [SetAside] returned.
-func AsideRemark(o options.Read, file string, names []string, aside, variables []int) matrix.Remark {
+// AsideRemarks tells of the columns that [SetAside] returned.
+func AsideRemarks(o options.Read, file string, names []string, aside, variables []int) (remarks []matrix.Remark) {
+	scale := findsProperties(o) && isScale(Pick(names, variables))
+	var identifiers, beside []int
+	for _, j := range aside {
+		if scale && names[j] != "" && !identifies(names[j], true) {
+			beside = append(beside, j)
+		} else {
+			identifiers = append(identifiers, j)
+		}
+	}
+	with := func(more []int) string {
+		return Spell(names, slices.Sorted(slices.Values(slices.Concat(more, variables))))
+	}
+	if identifiers != nil {
+		what, cure := "seems to identify or date the rows, so it is a label and not a variable", "Options.Columns "+with(aside)+" analyses all the numbers"
+		if len(identifiers) > 1 {
+			what = "seem to identify or date the rows, so they are labels and not variables"
+		}
+		if TakesWords(o) {
+			cure = "Options.Categories " + Spell(names, aside) + " analyses that too"
+		}
+		remarks = append(remarks, matrix.Decision.Remark("identifier-as-label", "%s: %s %s; %s", file, listAside(names, identifiers), what, cure))
+	}
+	if beside != nil {
+		what, them := "is not, so it is a label and not a variable", "it"
+		if len(beside) > 1 {
+			what, them = "are not, so they are labels and not variables", "them"
+		}
+		remarks = append(remarks, matrix.Decision.Remark("property-as-label", "%s: the columns from %s to %s are the points of one curve, such as a spectrum; %s %s; Options.Columns %s analyses %s too",
+			file, Name(names, variables[0]), Name(names, variables[len(variables)-1]), listAside(names, beside), what, with(beside), them))
+	}
+	return remarks
+}
+
+// listAside names the first few of some columns.
+func listAside(names []string, aside []int) string {
 	called := make([]string, len(aside))
 	for i, j := range aside {
 		if called[i] = Name(names, j); names[j] == "" {
 			called[i] = "column " + called[i]
 		}
 	}
-	what := "seems to identify or date the rows, so it is a label and not a variable"
-	if len(aside) > 1 {
-		what = "seem to identify or date the rows, so they are labels and not variables"
-	}
 	if len(called) > 8 {
 		called = append(called[:7], fmt.Sprint(len(called)-7, " more"))
 	}
-	if TakesWords(o) {
-		return matrix.Decision.Remark("identifier-as-label", "%s: %s %s; Options.Categories %s analyses that too", file, strings.Join(called, ", "), what, Spell(names, aside))
-	}
-	return matrix.Decision.Remark("identifier-as-label", "%s: %s %s; Options.Columns %s analyses all the numbers",
-		file, strings.Join(called, ", "), what, Spell(names, slices.Sorted(slices.Values(slices.Concat(aside, variables)))))
+	return strings.Join(called, ", ")
 }

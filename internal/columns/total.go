@@ -13,8 +13,8 @@ import (
 // totalWords are what a sum is called.
 var totalWords = strings.Fields("total totals subtotal sum summe gesamt insgesamt totale totaal totalt somme suma итого 合計 合计")
 
-// CheckFirstRows stops at a variable that the first rows show may be none: a
-// total or a row number. The function at gives a variable's value in one of them.
+// CheckFirstRows stops at a variable that the first rows show may be none: a total, a row
+// number, or a property beside a spectrum. The function at gives a variable's value in one of them.
 func CheckFirstRows(o options.Read, file string, names []string, variables []int, rows int, at func(row, variable int) float64) error {
 	const mostCells = 1 << 17
 	rows = min(rows, CounterRows)
@@ -30,7 +30,10 @@ func CheckFirstRows(o options.Read, file string, names []string, variables []int
 			}
 		}
 	}
-	return checkCounter(o, file, names, variables, rows, at)
+	if err := checkCounter(o, file, names, variables, rows, at); err != nil {
+		return err
+	}
+	return checkCurve(o, file, names, variables, rows, at)
 }
 
 // firstRows is the top of a table's variables. In a sum, a gap counts as 0.

@@ -156,7 +156,11 @@ func (b *Binding) matchColumns(c matrix.Contract, schema matrix.Schema) ([]int, 
 	case schema.Elastic && (cols < c.Cols || cols == c.Cols && shift > 0):
 		return columns.Invert(columns.Count(cols)[shift:], c.Cols), nil
 	case (c.Names != nil || schema.Places != nil) && schema.Names == nil && !schema.Sparse && cols > c.Cols:
-		return nil, matrix.ShapeErrorf("the data has %d numeric columns, but %d are needed, and no header says which; add one, or name the others by position with Options.ID", cols, c.Cols)
+		turn := ""
+		if cols > 2*c.Cols && !schema.Transposed {
+			turn = "; if each row of the file is a variable, use Options.Transpose"
+		}
+		return nil, matrix.ShapeErrorf("the data has %d numeric columns, but %d are needed, and no header says which; add one, or name the others by position with Options.ID%s", cols, c.Cols, turn)
 	case c.Counts && c.Names != nil && schema.Names != nil && !slices.Equal(c.Names, schema.Names):
 		return b.matchGenes(c, schema)
 	case !c.Partial || c.Names == nil || schema.Names == nil || slices.Equal(c.Names, schema.Names):

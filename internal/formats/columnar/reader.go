@@ -206,7 +206,7 @@ func (r *reader) remark(opts options.Read) {
 	}
 	r.Add(source.ReadAs(r.in.Name+": "+note, r.Unasked))
 	if r.Identifiers != nil {
-		r.Add(columns.AsideRemark(opts, r.in.Name, r.Names, r.Identifiers, r.Variables))
+		r.Add(columns.AsideRemarks(opts, r.in.Name, r.Names, r.Identifiers, r.Variables)...)
 	}
 }
 

@@ -96,7 +96,7 @@ func Open(ctx context.Context, in source.Input, opts options.Read) (source.Reade
 	r.plan.schema.Live, load.Live = live, live
 	roles := r.plan.roles
 	if roles.Identifiers != nil {
-		r.Add(columns.AsideRemark(opts, in.Name, roles.Names, roles.Identifiers, roles.Variables))
+		r.Add(columns.AsideRemarks(opts, in.Name, roles.Names, roles.Identifiers, roles.Variables)...)
 	}
 	r.Add(table.NumeralRemarks(in.Name, roles, func(j int) *table.Numerals { return r.plan.fields[j].numerals })...)
 	var first batch // a fault in it is reported when the rows are read

@@ -142,7 +142,7 @@ func (s *sample) makePlan(ctx context.Context, l layout, names []string, roles [
 	}
 	s.findFooter(p, l.body)
 	if aside != nil {
-		s.Add(columns.AsideRemark(s.opts, s.in.Name, names, aside, p.variables))
+		s.Add(columns.AsideRemarks(s.opts, s.in.Name, names, aside, p.variables)...)
 	}
 	return p, s.checkFirstRows(p, l.body)
 }

@@ -4,64 +4,32 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/report/figure"
-	"github.com/eckart-go/eckart/internal/run"
 )
-
-var numbered = run.Pattern(`^(.*?)(\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?)(\D*(?:-1)?)$`)
 
 // places returns the numbers in the variables' names, and the unit that follows them,
 // if they rise or fall in order and the names are otherwise alike.
 func (v Variables) places() (places []float64, unit string) {
 	const fewest = 8
-	if v.count() < fewest {
+	o, ok := columns.InOrder(v.count(), v.Name)
+	if !ok || v.count() < fewest {
 		return nil, ""
 	}
-	var prefix string
-	least, most, whole := math.Inf(1), 0.0, true
-	for j := range v.count() {
-		parts := numbered().FindStringSubmatch(v.Name(j))
-		if parts == nil {
-			return nil, ""
-		}
-		place, err := strconv.ParseFloat(strings.Replace(parts[2], ",", ".", 1), 64)
-		if parts[1] == "-" {
-			parts[1], place = "", -place
-		}
-		if j == 0 {
-			prefix, unit = parts[1], parts[3]
-		}
-		if err != nil || parts[1] != prefix || parts[3] != unit {
-			return nil, ""
-		}
-		if places, whole = append(places, place), whole && place == math.Trunc(place); j > 0 {
-			step := math.Copysign(1, places[1]-places[0]) * (place - places[j-1])
-			if least, most = min(least, step), max(most, step); step <= 0 {
-				return nil, ""
-			}
-		}
-	}
+	least, most := slices.Min(o.Steps), slices.Max(o.Steps)
 	// Columns that are merely counted, and sorted identifiers, are in order too.
-	counted, uneven := whole && least == 1 && (places[0] == 0 || places[0] == 1), whole && most > 5*least
-	if counted && (prefix != "" && unit == "" || !v.smooth()) || uneven && !v.smooth() {
+	counted, uneven := o.Whole && least == 1 && (o.Places[0] == 0 || o.Places[0] == 1), o.Whole && most > 5*least
+	if counted && (o.Prefix != "" && o.Unit == "" || !v.smooth()) || uneven && !v.smooth() {
 		return nil, ""
 	}
-	return places, strings.Trim(unit, " _.()[]")
+	return o.Places, strings.Trim(o.Unit, " _.()[]")
 }
 
 // smooth reports whether neighbouring variables are much alike on the first component.
 func (v Variables) smooth() bool {
-	var mean, spread, steps float64
-	for j := range v.count() {
-		mean += v.at(j, 0) / float64(v.count())
-	}
-	for j := 1; j < v.count(); j++ {
-		spread, steps = math.Hypot(spread, v.at(j, 0)-mean), math.Hypot(steps, v.at(j, 0)-v.at(j-1, 0))
-	}
-	return steps < .6*spread // for noise it is √2 times as large
+	return columns.Roughness(v.count(), func(j int) float64 { return v.at(j, 0) }) < .6
 }
 
 // curves draws the components over the places of the variables.

@@ -3,6 +3,7 @@ package summary
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/model"
@@ -76,6 +77,13 @@ func (r *outliersResult) print(p *page) {
 	table = [][]string{{"furthest rows", "T²", "Q", "led by"}}
 	for _, row := range r.Furthest {
 		table = append(table, []string{rowName(row), Number(row.T2), Number(row.Q), Shorten(row.Cause)})
+	}
+	if r.QLimit == nil { // what is left of Q is rounding
+		for i, cells := range table {
+			table[i] = slices.Delete(cells, 2, 3)
+		}
+		p.table("lrl", table)
+		return
 	}
 	p.table("lrrl", table)
 }
