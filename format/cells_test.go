@@ -158,6 +158,28 @@ func TestPlainHDF5(t *testing.T) {
 	}
 }
 
+func TestAColumnOfRecordsIsAnArray(t *testing.T) {
+	got, _ := read(t, Options{Array: "records/counts"}, h5("odd.h5"))
+	sameRows(t, "a column", got.rows, cellCounts)
+}
+
+func TestEachMissingValueOfAnArrayIsHeeded(t *testing.T) {
+	got, r := read(t, Options{Array: "codes"}, h5("odd.h5"))
+	sameRows(t, "two codes", got.rows, [][]float64{{1, math.NaN(), math.NaN()}})
+	if text := fmt.Sprint(r.Remarks()); strings.Count(text, "means no value") != 2 {
+		t.Errorf("the remarks are %s", text)
+	}
+}
+
+func TestALayerIsNotTakenForX(t *testing.T) {
+	got, _ := read(t, Options{Array: "twice", Layer: "layers/X"}, h5("odd.h5"))
+	sameRows(t, "a layer named X", got.rows, cellCounts)
+	got, r := read(t, Options{Array: "twice"}, h5("odd.h5"))
+	sameRows(t, "X itself", got.rows[:1], [][]float64{{2, 0, 4}})
+	remarked(t, r, "layer-chosen", `"layers/X"`)
+	refused(t, "use Options.Layer x", Options{Array: "none"}, h5("odd.h5"))
+}
+
 // putSample writes the files of one cell, with a count of n for each of the genes.
 func putSample(t *testing.T, prefix string, n int, genes ...string) {
 	counts, list := banner+fmt.Sprintln(len(genes), 1, len(genes)), ""

@@ -79,8 +79,22 @@ def plain():
         file["matrix"], file["row_attrs/Gene"], file["col_attrs/CellID"] = COUNTS.T, list("ABC"), BARCODES
 
 
+def odd():
+    with h5py.File(FOLDER / "odd.h5", "w", libver="v108") as file:
+        records = np.zeros(5, [("id", "i4"), ("counts", "f4", (3,))])
+        records["counts"] = COUNTS
+        file["records"] = records
+        file["codes"] = [[1, -1, -2]]
+        file["codes"].attrs.update({"_FillValue": -1, "missing_value": [-1, -2]})
+        for name, (main, layer) in {"twice": (2 * COUNTS, "X"), "none": (h5py.Empty("f"), "x")}.items():
+            file[f"{name}/X"], file[f"{name}/layers/{layer}"] = main, COUNTS
+            file[f"{name}/obs"] = np.array(BARCODES, [("index", "S4")])
+            file[f"{name}/var"] = np.array(list("ABC"), [("index", "S1")])
+
+
 if __name__ == "__main__":
     annotated()
     cellxgene()
     cell_ranger()
     plain()
+    odd()

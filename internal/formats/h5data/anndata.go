@@ -35,13 +35,16 @@ const mainLayer = "X"
 
 // layers lists an object's matrices, by the names that Options.Layer takes.
 func (f *file) layers(top *hdf5.Object) (all []layer, err error) {
-	// An absent X may be written as an array without a shape.
-	if x, err := top.Get(mainLayer); !errors.Is(err, hdf5.ErrNotFound) && (err != nil || x.Data == nil || len(x.Data.Shape) > 0) {
+	if x, err := top.Get(mainLayer); !errors.Is(err, hdf5.ErrNotFound) && (err != nil || !isNone(x)) {
 		all = append(all, layer{mainLayer, mainLayer, "var"})
 	}
 	names, err := f.members(top, "layers")
 	for _, name := range names {
-		all = append(all, layer{name, "layers/" + name, "var"})
+		l := layer{name, "layers/" + name, "var"}
+		if name == mainLayer {
+			l.name = l.matrix
+		}
+		all = append(all, l)
 	}
 	for _, raw := range []string{"raw/", "raw."} {
 		if name := "raw"; top.Has(raw + mainLayer) {
@@ -52,6 +55,11 @@ func (f *file) layers(top *hdf5.Object) (all []layer, err error) {
 		}
 	}
 	return all, err
+}
+
+// isNone reports whether an object is a scalar or an empty list, which may stand for an absent matrix.
+func isNone(o *hdf5.Object) bool {
+	return o.Data != nil && (len(o.Data.Shape) == 0 || slices.Equal(o.Data.Shape, []int{0}))
 }
 
 // members returns the names in a group that may be absent.
@@ -77,7 +85,7 @@ func (f *file) openAnnData(top *hdf5.Object) (source.Reader, error) {
 	}
 	found := columns.NewIndex(names).Find(cmp.Or(f.opts.Layer, mainLayer))
 	switch {
-	case found == nil && (f.opts.Layer == "" || all == nil):
+	case all == nil || f.opts.Layer == "" && all[0].matrix != mainLayer:
 		return nil, f.withoutX(top, names)
 	case found == nil:
 		return nil, f.in.Errorf("Options.Layer: it has no layer %q, but only %s", f.opts.Layer, columns.List(names))

@@ -219,13 +219,11 @@ func (t *frame) column(name string, rows int) (column, error) {
 }
 
 func (t *frame) find(name string) (c column, err error) {
-	o, home, place := new(hdf5.Object), t.top, "uns/"+name+"_categories"
-	if t.object.Data != nil {
-		o.Data, err = t.object.Data.Member(name)
-	} else {
-		home, place = t.object, "__categories/"+name // version 0.7
-		o, err = t.object.Get(name)
+	get, home, place := t.object.Column, t.top, "uns/"+name+"_categories"
+	if t.object.Data == nil {
+		get, home, place = t.object.Get, t.object, "__categories/"+name // version 0.7
 	}
+	o, err := get(name)
 	if err != nil {
 		return c, t.fail(err)
 	}

@@ -119,9 +119,9 @@ func (f *file) find(path string) (*hdf5.Object, error) {
 		return o, f.fail(err)
 	}
 	if at := strings.LastIndex(path, "/"); at > 0 {
-		if table, err := f.root.Get(path[:at]); err == nil && table.Data != nil {
-			if member, err := table.Data.Member(path[at+1:]); err == nil {
-				return &hdf5.Object{Path: "/" + path, Data: member}, nil
+		if table, err := f.root.Get(path[:at]); err == nil {
+			if column, err := table.Column(path[at+1:]); err == nil {
+				return column, nil
 			}
 		}
 	}
@@ -134,21 +134,28 @@ func (f *file) find(path string) (*hdf5.Object, error) {
 
 // heedConventions deals with the attributes by which netCDF files say what stored numbers mean.
 func (f *file) heedConventions(o *hdf5.Object) (remarks []matrix.Remark, err error) {
-	number := func(name string, neutral float64) float64 {
-		value := []float64{neutral}
-		if a, failure := o.Attr(name); failure == nil && a != nil && a.Len() == 1 && a.Type.Numeric() {
-			err = errors.Join(err, hdf5.Read(f.ctx, a, value, 0, 1))
+	attribute := func(name string) []float64 {
+		const most = 100
+		a, failure := o.Attr(name)
+		if failure != nil || a == nil || a.Len() > most || !a.Type.Numeric() {
+			return nil
 		}
-		return value[0]
+		values := make([]float64, a.Len())
+		err = errors.Join(err, hdf5.Read(f.ctx, a, values, 0, 1))
+		return values
 	}
-	for _, name := range []string{"_FillValue", "missing_value"} {
-		if code := number(name, math.NaN()); !math.IsNaN(code) {
+	var codes []float64
+	for _, name := range []string{"_FillValue", "missing_value"} { // the latter may list several
+		for _, code := range attribute(name) {
+			if math.IsNaN(code) || slices.Contains(codes, code) {
+				continue
+			}
 			text := strconv.FormatFloat(code, 'g', -1, 64)
-			f.opts.NA = append(slices.Clip(f.opts.NA), text)
+			codes, f.opts.NA = append(codes, code), append(slices.Clip(f.opts.NA), text)
 			remarks = append(remarks, matrix.Decision.Remark("code-from-file", "%s: %s means no value, as the array's %s says", f.in.Name, text, name))
 		}
 	}
-	if factor, offset := number("scale_factor", 1), number("add_offset", 0); factor != 1 || offset != 0 {
+	if factor, offset := append(attribute("scale_factor"), 1)[0], append(attribute("add_offset"), 0)[0]; factor != 1 || offset != 0 {
 		remarks = append(remarks, matrix.Warning.Remark("stored-units", "%s: the numbers are read as they are stored, without their scale_factor of %g and add_offset of %g", f.in.Name, factor, offset))
 	}
 	return remarks, f.fail(err)

@@ -107,6 +107,17 @@ func (o *Object) follow(path string, hops *int) (*Object, error) {
 	return o, nil
 }
 
+// Column returns a member of a data set of records as a data set, with the same attributes.
+func (o *Object) Column(name string) (column *Object, err error) {
+	if o.Data == nil {
+		return nil, within(o.below(name), ErrNotFound)
+	}
+	column = new(*o)
+	column.Path = o.below(name)
+	column.Data, err = o.Data.Member(name)
+	return column, err
+}
+
 func (o *Object) below(name string) string { return strings.TrimSuffix(o.Path, "/") + "/" + name }
 
 // Walk visits each object below a group once, depth first and in the order of the
