@@ -420,3 +420,32 @@ func TestLoggedRowsCannotCalibrateAModelOfCounts(t *testing.T) {
 	must(m.Calibrate(t.Context(), logged.Stream(), pca.MonitorOptions{Values: matrix.ValuesCounts}))(t)
 	must(m.Calibrate(t.Context(), asCounts(normal, names).Stream(), pca.MonitorOptions{}))(t)
 }
+
+func TestDispersionsAreOfCounts(t *testing.T) {
+	x, _ := cells(60, 20)
+	for option, c := range map[string]struct {
+		values matrix.Values
+		first  float64
+	}{"Values": {matrix.ValuesLogged, 1000}, "VariableBy": {"", -1000}} {
+		x.Row(0)[0] = c.first
+		_, err := pca.Fit(t.Context(), x, pca.Options{Preprocess: matrix.Preprocess{TopVariable: 5, VariableBy: matrix.ByDispersion, Values: c.values}})
+		if got := errorOf[*matrix.OptionError](t, err); got.Option != option {
+			t.Errorf("%s: %v", option, err)
+		}
+	}
+}
+
+func TestTheZerosOfARareGeneNeedNoLogarithm(t *testing.T) {
+	x := matrix.NewDense(4, 4, []float64{1, 2, 9, 0, 4, 2, 3, 0, 7, 1, 3, 1, 2, 8, 5, 0})
+	got := fit(t, x, pca.Options{K: 1, Preprocess: matrix.Preprocess{CLR: true, MinCells: 2, TopVariable: 2}})
+	want := fit(t, x.Slice(0, 4, 0, 3), pca.Options{K: 1, Preprocess: matrix.Preprocess{CLR: true, TopVariable: 2}})
+	if a, b := got.ExplainedVariance()[0], want.ExplainedVariance()[0]; !(math.Abs(a-b) <= 1e-12*b) {
+		t.Errorf("the variance is %g, and %g without the gene", a, b)
+	}
+}
+
+func TestOneHeavyRowHasNoVST(t *testing.T) {
+	row := matrix.Table{Block: matrix.Block{Values: matrix.NewDense(1, 3, []float64{3, 4, 2}), Weights: []float64{5}}}
+	_, err := pca.Fit(t.Context(), row, pca.Options{Preprocess: matrix.Preprocess{VST: true, MinCells: 1}})
+	wantError[*matrix.OptionError](t, err)
+}

@@ -203,7 +203,9 @@ func (f *fit) learnValues(ctx context.Context) (m *moments, err error) {
 			}
 		}
 		if f.List[at] = step; m.rows[passes]+m.rows[manyGenes]+m.rows[muchMito] < 2 {
-			return m, f.checkCells(m)
+			if err := f.checkCells(m); err != nil { // a single row may pass, by its weight
+				return nil, err
+			}
 		}
 	}
 	if at := indexOf[clr](f.List); at >= 0 && f.Pseudocount == 0 {
@@ -283,6 +285,11 @@ func (f *fit) choose(m *moments) error {
 	}
 	if at := indexOf[topVariable](f.List); at >= 0 {
 		step := f.List[at].(topVariable)
+		if step.byDispersion {
+			if err := f.checkDispersions(kept, m); err != nil {
+				return err
+			}
+		}
 		top := step.among(kept, m)
 		if len(top) == 0 {
 			return matrix.OptionErrorf("TopVariable", "no column varies")

@@ -228,11 +228,14 @@ func surveyRows(d *dataset.Set) int {
 	return d.PassRows()
 }
 
+var errOverflow = &matrix.ShapeError{Problem: "the values are so large that their sums overflow; divide the data by a constant"}
+
 // sharpen sums the columns again about their means, if that is needed.
 func (f *fit) sharpen(ctx context.Context, d *dataset.Set, p *Program, m *moments) error {
-	for _, s := range m.columns {
-		if s.square*0 != 0 {
-			return &matrix.ShapeError{Problem: "the values are so large that their sums overflow; divide the data by a constant"}
+	for j, s := range m.columns {
+		// A gene that is left out may have zeros where no other has, and so no logarithm.
+		if s.square*0 != 0 && (p.left == nil || p.left[j] == 0) {
+			return errOverflow
 		}
 	}
 	if !m.cancels() {

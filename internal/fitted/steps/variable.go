@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/fitted/container"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -164,6 +165,22 @@ func (s topVariable) among(candidates []int, m *moments) []int {
 	top = top[:min(len(top), s.most)]
 	slices.Sort(top)
 	return top
+}
+
+// checkDispersions reports a column whose variance over its mean is no measure of anything.
+func (f *fit) checkDispersions(genes []int, m *moments) error {
+	for _, j := range genes {
+		mean, variance := m.unlogged(j)
+		switch overflows := m.columns[j].unloggedSquare > math.MaxFloat64; {
+		case overflows && f.Values == matrix.ValuesLogged:
+			return matrix.OptionErrorf("Values", "column %s has values that are too large to be logarithms; if they are counts, use Options.Values counts", columns.Name(f.schema.Names, j))
+		case overflows:
+			return errOverflow
+		case mean < 0 || mean == 0 && variance > 0:
+			return matrix.OptionErrorf("VariableBy", "a dispersion is for counts, and column %s has negative values; use Options.VariableBy variance", columns.Name(f.schema.Names, j))
+		}
+	}
+	return nil
 }
 
 // dispersions replaces the scores by Seurat's (Satija et al., 2015; Macosko et al.,
