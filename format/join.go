@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/eckart-go/eckart/internal/columns"
 	"github.com/eckart-go/eckart/internal/formats/images"
@@ -121,10 +120,7 @@ func checkFields(files []*file) error {
 	if o := files[0].opts; len(fields) < 2 || o.Field != "" || len(o.Columns) > 0 {
 		return nil
 	}
-	return &matrix.AmbiguityError{
-		Saw:      "the files have their lists under different names, " + columns.List(fields) + ", and only vectors of one kind make a data set",
-		Readings: []matrix.Reading{{If: "they are of one kind", Use: "Options.Field " + run.Word(strings.Join(fields, ","))}},
-	}
+	return columns.AskFields("files", fields)
 }
 
 // keepEmptyColumns opens a file again if it left out a column that is a variable

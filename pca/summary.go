@@ -74,7 +74,8 @@ func Summarize(ctx context.Context, stream matrix.Stream, opts Options) (*Summar
 }
 
 // Merge returns the summary of all the rows of the parts. They must have the
-// same preprocessing and the same columns, in any order if they are named.
+// same preprocessing and the same columns, in any order if they are named. Columns
+// of lists must have the same name; see [Summary.WithField].
 func Merge(parts ...*Summary) (*Summary, error) {
 	if len(parts) == 0 || slices.ContainsFunc(parts, (*Summary).empty) {
 		return nil, errNoSummary
@@ -100,7 +101,9 @@ func Merge(parts ...*Summary) (*Summary, error) {
 		}
 		inner[i], all.reading = &rows, append(all.reading, part.reading...)
 		if all.input.Field = cmp.Or(all.input.Field, part.input.Field); columns.OtherField(all.input.Field, part.input.Field) {
-			all.reading = append(all.reading, columns.MixedFields(all.input.Field, part.input.Field))
+			stop := columns.AskFields("summaries", []string{all.input.Field, part.input.Field})
+			stop.Readings[0].Use = fmt.Sprintf("Summary.WithField(%q) on part %d", all.input.Field, i+1)
+			return nil, stop
 		}
 	}
 	cols := all.input.Cols
@@ -171,6 +174,17 @@ func (s *Summary) Contract() matrix.Contract { return fitted.WithScores(s.input,
 
 // Names returns the names of the columns, or nil if they have none.
 func (s *Summary) Names() []string { return slices.Clone(s.rows.Names) }
+
+// WithField returns the summary as if its rows had come from a column of lists of
+// this name. It lets vectors of one kind be merged, whatever their files called them.
+func (s *Summary) WithField(name string) *Summary {
+	if s.empty() {
+		return s
+	}
+	renamed := *s
+	renamed.input.Field = name
+	return &renamed
+}
 
 // Options returns the summary's Preprocess and Solver, with which more rows can
 // be summarized for merging.

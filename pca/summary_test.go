@@ -69,3 +69,33 @@ func TestAScatterCannotGiveSmallValues(t *testing.T) {
 	_, err := pca.FitSummary(t.Context(), s, pca.Options{K: 8})
 	wantError[*matrix.AccuracyError](t, err)
 }
+
+// listed is a stream whose rows came from a column of lists.
+type listed struct {
+	matrix.Stream
+	field string
+}
+
+func (l listed) Schema() matrix.Schema {
+	schema := l.Stream.Schema()
+	schema.Layout.List = l.field
+	return schema
+}
+
+func TestListsOfOtherNamesAreMergedOnlyOnRequest(t *testing.T) {
+	summarize := func(field string) *pca.Summary {
+		s, err := pca.Summarize(t.Context(), listed{tableOf(matrix.NewDense(3, 2, []float64{1, 2, 3, 1, 4, 7})).Stream(), field}, pca.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return s
+	}
+	body, title := summarize("body"), summarize("title")
+	if merged, err := pca.Merge(summarize(""), body, title.WithField("body")); err != nil || merged.Contract().Field != "body" {
+		t.Errorf("under one name: %v", err)
+	}
+	_, err := pca.Merge(body, title)
+	if stop := errorOf[*matrix.AmbiguityError](t, err); stop.Readings[0].Use != `Summary.WithField("body") on part 2` {
+		t.Error(stop)
+	}
+}

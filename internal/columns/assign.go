@@ -132,9 +132,12 @@ var ErrNoNumbers = errors.New("no column holds numbers")
 // OtherField reports whether two columns of lists both have names, and those differ.
 func OtherField(a, b string) bool { return a != "" && b != "" && !strings.EqualFold(a, b) }
 
-// MixedFields warns of a data set whose parts have their lists under different names.
-func MixedFields(fields ...string) matrix.Remark {
-	return matrix.Warning.Remark("field-differs", "the lists in %s are taken as one data set, which holds only for vectors of the same kind", List(fields))
+// AskFields is the stop at parts of a data set, such as "files", whose lists have different names.
+func AskFields(parts string, fields []string) *matrix.AmbiguityError {
+	return &matrix.AmbiguityError{
+		Saw:      "the " + parts + " have their lists under different names, " + List(fields) + ", and only vectors of one kind make a data set",
+		Readings: []matrix.Reading{{If: "they are of one kind", Use: "Options.Field " + run.Word(strings.Join(fields, ","))}},
+	}
 }
 
 // chooseVector returns the column that holds all the variables, or -1. Unless
