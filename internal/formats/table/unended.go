@@ -38,8 +38,9 @@ func (s style) figureOf(cell []byte) (f figure) {
 	return f
 }
 
-// The endings of so many rows show the writer's habit.
-const fewestEndings, mostEndings = 5, 16
+// The endings of a few rows show the writer's habit. It takes the most to show that the
+// writer makes no round numbers.
+const fewestEndings, habitEndings, mostEndings = 5, 16, 64
 
 // endingOf returns the ending of a text that ends with a row.
 func (p *plan) endingOf(text []byte) (e ending) {
@@ -77,10 +78,12 @@ func (p *plan) noteEndings(text []byte, b *batch) {
 // A row that was typed below them has fewer in the cell before too, and a diagonal repeats itself.
 //
 // A writer that drops zeros ends one file in fifty with a short number, such as 0, 12 or 0.5. So the
-// number is surely cut only if those above are padded, if it lacks a digit before the mark too, or
-// if it is neither round nor nearly as long as they.
+// number is surely cut only if those above are padded, if it lacks a digit before the mark too, if
+// it is neither round nor nearly as long as they, or if a long run of rows has none nearly as short.
+// A column may well end in 0, and a cumulative share in 1.
 func judgeLast(endings []ending) (short, cut bool) {
-	above, own := endings[:len(endings)-1], endings[len(endings)-1]
+	all, own := endings[:len(endings)-1], endings[len(endings)-1]
+	above := all[max(0, len(all)-habitEndings):]
 	if len(above) < fewestEndings || own.last == above[len(above)-1].before && own.last != own.before {
 		return false, false
 	}
@@ -92,7 +95,9 @@ func judgeLast(endings []ending) (short, cut bool) {
 	short = own.last.decimals < decimals-one(!padded) && own.before.decimals >= before
 	const many = 5
 	ragged := min(own.last.decimals, decimals-own.last.decimals) >= many
-	return short, short && own.last.start != [4]byte{'0'} && (padded || own.last.whole < whole || ragged)
+	alone := len(all) == mostEndings && own.last.start != [4]byte{'1'} &&
+		!slices.ContainsFunc(all, func(e ending) bool { return e.last.decimals <= own.last.decimals+1 })
+	return short, short && own.last.start != [4]byte{'0'} && (padded || own.last.whole < whole || ragged || alone)
 }
 
 const cutNumber = "the text ends with no line end, in a number that has fewer decimals than those above it, so it looks cut short"
@@ -111,7 +116,7 @@ func (r *reader) judgeEnd(b *batch) error {
 	case cut && r.plan.live == nil:
 		return fmt.Errorf("%s: %s; fetch or write it again or, if the number is whole, end its line", r.at(r.section.Line, r.line+b.rowLines[row], -1), cutNumber)
 	case short && r.plan.live == nil:
-		r.Add(matrix.Warning.Remark("last-number-short", "%s: the text ends with no line end, in a number that has fewer decimals than those above it; it was read as it is, so check that the file is complete", r.at(r.section.Line, r.line+b.rowLines[row], -1)))
+		r.Add(matrix.Decision.Remark("last-number-short", "%s: the text ends with no line end, in a number that has fewer decimals than those above it; it was taken for a round number, and not for one that was cut", r.at(r.section.Line, r.line+b.rowLines[row], -1)))
 	case short:
 		b.problems.Set(row, cutNumber)
 		setMissing(b.values[row*r.plan.schema.Cols:])

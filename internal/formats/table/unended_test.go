@@ -58,15 +58,28 @@ func TestALastNumberThatWasCut(t *testing.T) {
 	}
 }
 
-func TestARoundLastNumberIsReadWithAWarning(t *testing.T) {
+func TestARoundLastNumberIsReadWithARemark(t *testing.T) {
 	for above, lasts := range map[string][]string{"12.25": {"12", "0"}, "12.50": {"0"}, "0.3333333333": {"0.5", "1", "0.0625", "1e-05"}} {
 		for _, last := range lasts {
 			r, err := read("a,b\n"+strings.Repeat("1.5,"+above+"\n", 5)+"2.5,"+last, options.Read{})
 			if err != nil {
 				t.Errorf("%s below %s: %v", last, above, err)
-			} else if len(r.rows) != 6 || !strings.Contains(fmt.Sprint(r.Remarks()), "check that the file is complete") {
+			} else if len(r.rows) != 6 || !strings.Contains(fmt.Sprint(r.Remarks()), "taken for a round number") {
 				t.Errorf("%s below %s: got %v and %v", last, above, r.rows, r.Remarks())
 			}
+		}
+	}
+}
+
+func TestALongColumnShowsWhetherItHasRoundNumbers(t *testing.T) {
+	rows := strings.Repeat("1.5,2.25\n", mostEndings-1)
+	for _, c := range []struct {
+		first, last string
+		cut         bool
+	}{{"1.5,2.25\n", "2", true}, {"1.5,2.25\n", "2.", true}, {"", "2", false}, {"1.5,2.5\n", "2", false}, {"1.5,2.25\n", "0", false}, {"1.5,2.25\n", "1", false}} {
+		r, err := read("a,b\n"+c.first+rows+"3.5,"+c.last, options.Read{})
+		if c.cut != strings.Contains(fmt.Sprint(err), cutNumber) || !c.cut && (err != nil || !strings.Contains(fmt.Sprint(r.Remarks()), "taken for a round number")) {
+			t.Errorf("%s below %q: got %v", c.last, c.first, err)
 		}
 	}
 }
