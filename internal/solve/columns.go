@@ -115,7 +115,7 @@ func sumRows(threads, from, to, cols int, add func(i int, sums []float64)) []flo
 // eachRow shares the rows of a among threads.
 func eachRow(threads int, a *matrix.Dense[float64], change func(i int, row []float64)) {
 	step := dataset.SegmentRows(a.Cols)
-	par.Do(threads, (a.Rows+step-1)/step, func(_, task int) {
+	par.Do(threads, par.Pieces(a.Rows, step), func(_, task int) {
 		for i := task * step; i < min(task*step+step, a.Rows); i++ {
 			change(i, a.Row(i))
 		}

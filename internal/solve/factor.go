@@ -130,7 +130,7 @@ func accumulateFactor(ctx context.Context, d *dataset.Set, threads int, drop *dr
 	}
 	workers, total := run.Workers(ctx, threads, each), NewFactor(cols)
 	if rows := d.Schema().Rows; rows > 0 {
-		workers = min(workers, (rows+size-1)/size)
+		workers = min(workers, par.Pieces(rows, size))
 	}
 	queue := householder.NewPlan(threads).NewQueue(total.F, workers)
 	lanes := make([]struct {

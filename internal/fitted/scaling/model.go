@@ -227,7 +227,7 @@ func carry(ctx context.Context, x matrix.Matrix, cols int, opts matrix.Transform
 	n, width := x.Dims()
 	step := min(pairwise.PieceRows, dataset.SegmentRows(width))
 	out, workers := matrix.NewDense[float64](n, cols, nil), run.Workers(ctx, opts.Threads, 8*float64(step)*float64(2*width+pairwise.PanelCols))
-	err := par.Try(ctx, workers, (n+step-1)/step, func(_, task int) error {
+	err := par.Try(ctx, workers, par.Pieces(n, step), func(_, task int) error {
 		first, count := task*step, min(step, n-task*step)
 		rows, whole := matrix.NewDense[float64](count, width, nil), make([]bool, count)
 		for i := range count {

@@ -18,7 +18,7 @@ func assemble[T matrix.Float](r *reader, b *batch) (matrix.Matrix, error) {
 	d := matrix.NewDense(b.rows, cols, scratch.As[T](scratch.Carve(&r.buffer, b.rows*cols*scratch.SizeOf[T]())[0]))
 	if r.list == nil {
 		const tile = 64
-		par.Do(r.threads, (b.rows+tile-1)/tile, func(_, task int) {
+		par.Do(r.threads, par.Pieces(b.rows, tile), func(_, task int) {
 			for i := task * tile; i < min(task*tile+tile, b.rows); i++ {
 				row := d.Row(i)
 				for j := range row {

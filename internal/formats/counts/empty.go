@@ -81,7 +81,7 @@ func (f *File) findFilled(ctx context.Context, kept []int, threads int) (*subset
 		}
 	}
 	buffers := make([][]byte, run.Workers(ctx, threads, 4*source.BlockBytes))
-	err := par.Try(ctx, len(buffers), (rows+step-1)/step, func(worker, task int) error {
+	err := par.Try(ctx, len(buffers), par.Pieces(rows, step), func(worker, task int) error {
 		return scan(task*step, min((task+1)*step, rows), &buffers[worker])
 	})
 	filled.count()

@@ -33,7 +33,7 @@ func (r typed[T]) band(ctx context.Context, from, to int, buffer *[]byte) (matri
 	rows := to - from
 	band := matrix.NewDense(rows, l.Cols, scratch.As[T](scratch.Carve(buffer, rows*l.Cols*scratch.SizeOf[T]())[0]))
 	tileRows := min(rows, runBytes/l.Size)
-	across, down := (l.Cols+tileCols-1)/tileCols, (rows+tileRows-1)/tileRows
+	across, down := par.Pieces(l.Cols, tileCols), par.Pieces(rows, tileRows)
 	buffers := make([][]byte, run.Workers(ctx, r.threads, float64(tileRows*tileCols*(l.Size+scratch.SizeOf[T]()))))
 	err := par.Try(ctx, len(buffers), across*down, func(worker, task int) error {
 		i0, j0 := task/across*tileRows, task%across*tileCols

@@ -335,7 +335,7 @@ func (r typed[T]) load(ctx context.Context) (matrix.Block, error) {
 	all := matrix.NewDense(l.Rows, l.Cols, scratch.Make[T](l.Rows*l.Cols))
 	step := source.BlockRows(l.rowBytes())
 	buffers := make([][]byte, run.Workers(ctx, r.threads, 2*source.BlockBytes))
-	err := par.Try(ctx, len(buffers), (l.Rows+step-1)/step, func(worker, task int) error {
+	err := par.Try(ctx, len(buffers), par.Pieces(l.Rows, step), func(worker, task int) error {
 		from, to := task*step, min((task+1)*step, l.Rows)
 		if Holds[T](l.Type) && !l.Counted {
 			return ReadAt(r.in, scratch.Bytes(all.Data[from*l.Cols:to*l.Cols]), l.Offset+int64(from)*int64(l.rowBytes()))

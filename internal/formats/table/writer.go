@@ -195,7 +195,7 @@ func (w *writer) row(worker, cols int) []float64 {
 // inOrder formats n things, a step at a time and in parallel, and writes their text.
 func (w *writer) inOrder(n, step int, format func(text []byte, worker, from, to int) []byte) error {
 	for from := 0; from < n; from += step * len(w.buffers) {
-		tasks := min(len(w.buffers), (n-from+step-1)/step)
+		tasks := min(len(w.buffers), par.Pieces(n-from, step))
 		par.Do(w.opts.Threads, tasks, func(worker, t int) {
 			first := from + t*step
 			w.buffers[t] = format(w.buffers[t][:0], worker, first, min(first+step, n))

@@ -103,7 +103,7 @@ func FixSigns(threads int, vectors, partners *matrix.Dense[float64], rule matrix
 		return
 	}
 	step := max(taskEntries/length, 1)
-	par.Do(threads, (vectors.Rows+step-1)/step, func(_, task int) {
+	par.Do(threads, par.Pieces(vectors.Rows, step), func(_, task int) {
 		fixSigns(vectors, partners, rule, tol, task*step, min(task*step+step, vectors.Rows))
 	})
 }

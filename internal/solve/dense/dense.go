@@ -65,7 +65,7 @@ func (p plan) normalize(a *matrix.Dense[float64], upper bool) (exponent int, err
 		squares = sumSquares(a, upper, 0, a.Rows)
 	} else {
 		band := max(1<<20/a.Cols, 1)
-		sums := make([]float64, (a.Rows+band-1)/band)
+		sums := make([]float64, par.Pieces(a.Rows, band))
 		par.Do(p.reduce.Threads, len(sums), func(_, b int) { sums[b] = sumSquares(a, upper, b*band, min(b*band+band, a.Rows)) })
 		squares = slices.Max(sums)
 	}

@@ -41,7 +41,7 @@ type panels[F, C matrix.Float] struct {
 func (p panels[F, C]) Update(c *matrix.Dense[C], beta C, i0, j0 int) {
 	i1, j1 := i0+c.Rows, j0+c.Cols
 	blocks := (j1-j0)*p.k/p.Block + 1
-	width := kernel.RoundUp((j1-j0+blocks-1)/blocks, p.Cols)
+	width := kernel.RoundUp(par.Pieces(j1-j0, blocks), p.Cols)
 	s := kernel.Shape{K: p.k, ARow: 1, AStep: p.Cols, BStep: p.Cols, BPanel: p.PanelStep(p.k), CRow: c.Stride}
 	for left := j0; left < j1; left += width {
 		right := min(left+width, j1)
@@ -96,14 +96,14 @@ func (p *products[C]) eachRow(plan *plan, blocks []*matrix.Dense[C], visit func(
 	if !plan.shared {
 		// Workers that are waiting to commit leave their threads free for this.
 		const band = 128
-		par.Do(plan.Threads, (n+band-1)/band, func(_, task int) {
+		par.Do(plan.Threads, par.Pieces(n, band), func(_, task int) {
 			for i := task * band; i < min((task+1)*band, n); i++ {
 				visit(p.own.Row(i)[i:], i, i)
 			}
 		})
 		return
 	}
-	count := (n + blockSide - 1) / blockSide
+	count := par.Pieces(n, blockSide)
 	par.Do(plan.Threads, count*count, func(worker, task int) {
 		i, j := task%count*blockSide, (count-1-task/count)*blockSide
 		if i > j {

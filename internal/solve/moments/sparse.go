@@ -88,10 +88,10 @@ func (t *sparseTotal) add(b *batch) {
 	t.segments++
 
 	const runColumns = 16
-	strips := (len(b.full) + stripRows - 1) / stripRows
+	strips := par.Pieces(len(b.full), stripRows)
 	par.Do(t.Threads, strips, func(worker, i int) { t.addFull(&t.spaces[worker], b, i*stripRows) })
 	panels := b.dense.Cols / kernel.Width
-	par.Do(t.Threads, panels+(t.cols+runColumns-1)/runColumns, func(worker, i int) {
+	par.Do(t.Threads, panels+par.Pieces(t.cols, runColumns), func(worker, i int) {
 		if i < panels {
 			t.addMixed(&t.spaces[worker], b, i*kernel.Width)
 		} else if from := (i - panels) * runColumns; len(b.tails) > 0 {
@@ -181,7 +181,7 @@ func (t *sparseTotal) finish() *Moments {
 // fold sets both triangles to their sum.
 func fold(c *triangle, threads int) {
 	const band = 16
-	par.Do(threads, (c.Rows+band-1)/band, func(_, task int) {
+	par.Do(threads, par.Pieces(c.Rows, band), func(_, task int) {
 		from, to := task*band, min((task+1)*band, c.Rows)
 		for j := range to {
 			for i := max(from, j+1); i < to; i++ {

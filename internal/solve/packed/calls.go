@@ -84,7 +84,7 @@ type Tally [4]int32
 func (s Source) Count(ctx context.Context, threads int) ([]Tally, error) {
 	tallies, stride := make([]Tally, s.Cols), s.stride()
 	buffers := make([][]byte, run.Workers(ctx, threads, s.bandBytes()))
-	return tallies, par.Try(ctx, len(buffers), (s.Cols+band-1)/band, func(worker, b int) error {
+	return tallies, par.Try(ctx, len(buffers), par.Pieces(s.Cols, band), func(worker, b int) error {
 		if buffers[worker] == nil {
 			buffers[worker] = make([]byte, band*stride+8)
 		}

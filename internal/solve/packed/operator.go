@@ -38,7 +38,7 @@ func New(source Source, columns Columns, threads int) *Operator {
 	return &Operator{source: source, columns: columns, threads: par.Threads(threads)}
 }
 
-func (o *Operator) bands() int { return (len(o.columns.From) + band - 1) / band }
+func (o *Operator) bands() int { return par.Pieces(len(o.columns.From), band) }
 
 // Hold reads the calls into memory if that leaves spare bytes free, and reports whether it did.
 func (o *Operator) Hold(ctx context.Context, spare float64) (bool, error) {

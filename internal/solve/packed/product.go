@@ -58,7 +58,7 @@ func (s *space[F]) apply(ctx context.Context, o *Operator, kind sweep.Product, d
 		clear(dst.Row(count - 1))
 	}
 	p := product[F]{Operator: o, Product: kind, dst: dst.Slice(0, count, 0, dst.Cols), x: x.Slice(0, count, 0, x.Cols), lanes: kernel.LineLanes[F]()}
-	p.groups = (count + p.lanes - 1) / p.lanes
+	p.groups = par.Pieces(count, p.lanes)
 	size := p.groups * n * p.lanes
 	if kind != sweep.Forward {
 		p.in = aligned(&s.in, size)
@@ -86,7 +86,7 @@ func (s *space[F]) apply(ctx context.Context, o *Operator, kind sweep.Product, d
 func (s *space[F]) sum(ctx context.Context, p *product[F], size int) error {
 	const fewestParts, partsPerThread, piece = 32, 4, 1 << 12
 	bands := min(max(p.bands()/fewestParts, 1), partBands)
-	parts, bytes := (p.bands()+bands-1)/bands, float64(size*scratch.SizeOf[F]())
+	parts, bytes := par.Pieces(p.bands(), bands), float64(size*scratch.SizeOf[F]())
 	workers := make([]worker[F], run.Workers(ctx, p.threads, bytes+3*p.source.bandBytes()))
 	readers := make([]reader, len(workers))
 	wave := min(parts, len(workers)*max(1, min(partsPerThread, int(float64(run.Buffers(ctx))/2/max(bytes, 1))/len(workers))))
@@ -109,7 +109,7 @@ func (s *space[F]) sum(ctx context.Context, p *product[F], size int) error {
 		if err != nil {
 			return err
 		}
-		par.Do(p.threads, (size+piece-1)/piece, func(_, task int) {
+		par.Do(p.threads, par.Pieces(size, piece), func(_, task int) {
 			to := total[task*piece : min((task+1)*piece, size)]
 			for i := range count {
 				for at, v := range results[i*size+task*piece:][:len(to)] {

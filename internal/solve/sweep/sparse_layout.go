@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"github.com/eckart-go/eckart/internal/kernel"
+	"github.com/eckart-go/eckart/internal/par"
 	"github.com/eckart-go/eckart/internal/run"
 )
 
@@ -18,7 +19,7 @@ const (
 	blockLines = blockSpan - runLines
 )
 
-func blocksOf(n int) int { return (n + blockLines - 1) / blockLines }
+func blocksOf(n int) int { return par.Pieces(n, blockLines) }
 
 // lineAt returns where a panel keeps line i.
 func lineAt(i int) int { return Width * (i + i/blockLines + 1) }

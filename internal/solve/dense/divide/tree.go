@@ -182,7 +182,7 @@ func (p Plan) spans(size, n int, task func(from, to int)) {
 		task(0, n)
 		return
 	}
-	par.Do(threads, (n+span-1)/span, func(_, i int) { task(i*span, min(i*span+span, n)) })
+	par.Do(threads, par.Pieces(n, span), func(_, i int) { task(i*span, min(i*span+span, n)) })
 }
 
 func largest(x []float64) (size float64) {

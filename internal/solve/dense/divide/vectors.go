@@ -111,12 +111,12 @@ func (p Plan) expand(ctx context.Context, n *node, side Side, x *dense) error {
 		blas.Gemm(p.Threads, blas.N, blas.N, 1, copyOf(x, p.spare.take(x.Rows, x.Cols), 0), basis, 0, x)
 		return nil
 	}
-	packed, bands := blas.Prepack(blas.N, basis), (x.Rows+p.Band-1)/p.Band
+	packed, bands := blas.Prepack(blas.N, basis), par.Pieces(x.Rows, p.Band)
 	threads := min(par.Threads(p.Threads), bands)
 	copies := p.spare.take(threads*p.Band, x.Cols)
 	return par.Try(ctx, threads, bands, func(worker, b int) error {
 		band := x.Slice(b*x.Rows/bands, (b+1)*x.Rows/bands, 0, x.Cols)
-		blas.GemmPacked((par.Threads(p.Threads)+threads-1)/threads, 1, copyOf(band, copies, worker*p.Band), packed, 0, band)
+		blas.GemmPacked(par.Pieces(par.Threads(p.Threads), threads), 1, copyOf(band, copies, worker*p.Band), packed, 0, band)
 		return nil
 	})
 }

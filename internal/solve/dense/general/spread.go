@@ -67,7 +67,7 @@ func (q *iteration) multiply(u, a *dense, onRight bool) {
 	if onRight {
 		length = a.Rows
 	}
-	par.Do(q.Threads, (length+piece-1)/piece, func(_, i int) {
+	par.Do(q.Threads, par.Pieces(length, piece), func(_, i int) {
 		if q.ctx.Err() != nil {
 			return
 		}

@@ -48,7 +48,7 @@ func (p Plan) eachGroup(ctx context.Context, n, copies int, second func(i int) b
 		}
 		return i
 	}
-	count, size := (n+p.Group-1)/p.Group, copies*min(p.Group+1, n)*n
+	count, size := par.Pieces(n, p.Group), copies*min(p.Group+1, n)*n
 	if count == 1 {
 		work(0, n, make([]float64, size))
 		return ctx.Err()

@@ -49,7 +49,7 @@ func (q *bulges) keep(sweep, step int, tau float64, v []float64) {
 func (q *bulges) apply(ctx context.Context, p Plan, z *dense) error {
 	const group = kernel.QuartetSize
 	across := kernels.QuartetWidth
-	blocks := make([][]float64, (z.Rows+across-1)/across)
+	blocks := make([][]float64, par.Pieces(z.Rows, across))
 	p.turn(z, blocks, true)
 	groups, size := p.Panel/group, 2*group*(q.width+group)
 	factors := make([]float64, steps(q.n, q.width, 0)*groups*size)
@@ -65,7 +65,7 @@ func (q *bulges) apply(ctx context.Context, p Plan, z *dense) error {
 		}
 		count := steps(q.n, q.width, first)
 		threads := p.threadsFor(count * groups * size * block)
-		par.Do(threads, (count+block-1)/block, func(_, i int) {
+		par.Do(threads, par.Pieces(count, block), func(_, i int) {
 			for step := i * block; step < min(i*block+block, count); step++ {
 				each(step, func(sweep, _, rows int, factors []float64) { q.factor(sweep, step, rows, factors) })
 			}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/blas"
 	"github.com/eckart-go/eckart/internal/kernel"
+	"github.com/eckart-go/eckart/internal/par"
 )
 
 // The second stage takes a band to two diagonals. Sweep s clears row s with a
@@ -20,7 +21,7 @@ import (
 const convoy = 8
 
 // steps returns how many steps sweep s of a band has.
-func steps(n, width, s int) int { return (n - 2 - s + width - 1) / width }
+func steps(n, width, s int) int { return par.Pieces(n-2-s, width) }
 
 // chaser is a sweep under way. Its next step works on the rows [D B], where D
 // is the square block on the diagonal and B is the one beside it.
@@ -42,7 +43,7 @@ func (p Plan) chase(ctx context.Context, b *band, symmetric bool, left, right *b
 	for i := 1; i < n && symmetric; i++ {
 		b.mirrorRow(i, min(i, block-1))
 	}
-	err = relay(ctx, p.Threads, (n-2+convoy-1)/convoy, steps(n, w, 0)+convoy, func(_, task int, r runner) {
+	err = relay(ctx, p.Threads, par.Pieces(n-2, convoy), steps(n, w, 0)+convoy, func(_, task int, r runner) {
 		all := make([]chaser, convoy)
 		store, first := Padded(5*convoy, 2*w), task*convoy
 		for i := range all {

@@ -144,13 +144,13 @@ func (p Plan) place(dst, src *dense, transpose bool) {
 	}
 	to, from := *dst, *src               // so that the arguments can stay on their callers' stacks
 	if transpose && src.Cols >= 4*band { // each thread faults in its own pages of dst
-		par.Do(threads, (src.Cols+band-1)/band, func(_, b int) {
+		par.Do(threads, par.Pieces(src.Cols, band), func(_, b int) {
 			j, end := b*band, min(b*band+band, from.Cols)
 			placeRows(to.Slice(j, end, 0, from.Rows), from.Slice(0, from.Rows, j, end), true, 0, from.Rows)
 		})
 		return
 	}
-	par.Do(threads, (src.Rows+band-1)/band, func(_, b int) {
+	par.Do(threads, par.Pieces(src.Rows, band), func(_, b int) {
 		placeRows(&to, &from, transpose, b*band, min(b*band+band, from.Rows))
 	})
 }

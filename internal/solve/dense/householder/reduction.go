@@ -185,7 +185,7 @@ func (w *walk) start(r *reduction, part int) {
 	w.V, w.Y, w.Right = r.v, r.sums[part], r.applied[1]
 	clear(w.Y[from:])
 	w.block, w.step = from+(part-from/block)&(r.parts-1)*block, r.parts*block
-	blocks := (r.a.Rows - w.block + w.step - 1) / w.step
+	blocks := par.Pieces(r.a.Rows-w.block, w.step)
 	w.strips = blocks * (block / height)
 	if r.backwards {
 		w.block, w.step = w.block+(blocks-1)*w.step, -w.step

@@ -82,7 +82,7 @@ func (q Reflectors) Apply(ctx context.Context, p Plan, z *matrix.Dense[float64])
 // bundled applies the first reflectors in reverse, by matrix products.
 func (q Reflectors) bundled(ctx context.Context, p Plan, z *dense, long int) error {
 	size := min(p.Bundle, roundUp(max(z.Rows/8, p.Panel)))
-	bundles := make([]bundle, (long+size-1)/size)
+	bundles := make([]bundle, par.Pieces(long, size))
 	par.Do(p.Threads, len(bundles), func(_, b int) {
 		bundles[b] = q.bundle(1, b*size, min(b*size+size, long))
 	})
@@ -100,7 +100,7 @@ func (q Reflectors) bundled(ctx context.Context, p Plan, z *dense, long int) err
 // packing it, after which a band of rows takes both products while in the cache.
 func (p Plan) inBands(ctx context.Context, bundles []bundle, z *dense) error {
 	rows := p.Bundle / 2
-	bands := (z.Rows + rows - 1) / rows
+	bands := par.Pieces(z.Rows, rows)
 	spaces, space := make([][]float64, par.Threads(p.Threads)), make([]float64, p.Bundle*z.Cols)
 	var v, sv blas.Packed[float64]
 	for _, b := range slices.Backward(bundles) {
@@ -135,7 +135,7 @@ func (q Reflectors) chain(ctx context.Context, p Plan, z *dense, from, to int, r
 	if from == to {
 		return nil
 	}
-	strips := (z.Rows + height - 1) / height
+	strips := par.Pieces(z.Rows, height)
 	threads := p.threadsFor(z.Rows * z.Cols * (to - from) / block)
 	if threads == 1 && strips <= block {
 		for i := range strips {

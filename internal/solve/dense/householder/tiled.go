@@ -60,7 +60,7 @@ func (t *tiledPass) run(ctx context.Context, a, pending, v *dense) (*dense, erro
 			products.Pack(t.pending, pending.Rows, n, pending.Data, pending.Stride)
 		}
 	})
-	tiles := (n + t.side - 1) / t.side
+	tiles := par.Pieces(n, t.side)
 	return x, relay(ctx, t.threads, tiles, tiles, func(worker, i int, r runner) {
 		t.column((tiles-1-i)*t.side, &t.spaces[worker], r)
 	})

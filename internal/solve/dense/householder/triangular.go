@@ -72,7 +72,7 @@ func cut(rows, pieces, i int) int {
 
 // shared returns the plan of one of several tasks that run side by side.
 func (p Plan) shared(tasks int) Plan {
-	p.Threads = (par.Threads(p.Threads) + tasks - 1) / tasks
+	p.Threads = par.Pieces(par.Threads(p.Threads), tasks)
 	return p
 }
 

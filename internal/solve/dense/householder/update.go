@@ -38,7 +38,7 @@ func (p Plan) UpdateR(ctx context.Context, r *matrix.Dense[float64], a Tall) err
 // absorb is UpdateR for one slab of rows after another, up to lanes at a time.
 func (p Plan) absorb(ctx context.Context, lanes int, r *dense, a Tall) error {
 	m, _ := a.Dims()
-	turns := make([]Turn, (m+p.Slab-1)/p.Slab)
+	turns := make([]Turn, par.Pieces(m, p.Slab))
 	lanes = max(1, min(lanes, len(turns)))
 	queue, spaces := p.NewQueue(r, lanes), make([][]float64, lanes)
 	for i := range turns {
