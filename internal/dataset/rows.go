@@ -31,6 +31,14 @@ func StoredRow(space []float64, m matrix.Matrix, i int) (indices []int32, values
 	return nil, values
 }
 
+// ColumnOf returns the column of value t of a row that [StoredRow] gave with these indices.
+func ColumnOf(indices []int32, t int) int {
+	if indices == nil {
+		return t
+	}
+	return int(indices[t])
+}
+
 // Lengths returns the Euclidean length of each row of m.
 func Lengths(threads int, m matrix.Matrix) []float64 {
 	n, _ := m.Dims()

@@ -168,7 +168,7 @@ func (m *Model) describe(ctx context.Context, rows matrix.Index) (entries int, e
 	sums, stored, n := make([]float64, m.Cols), make([]int, m.Cols), float64(rows.Len())
 	err = eachRow(ctx, rows, m.Cols, func(i int, indices []int32, values []float64) error {
 		for e, v := range values {
-			j := columnOf(indices, e)
+			j := dataset.ColumnOf(indices, e)
 			if stored[j]++; i == 0 {
 				m.mean[j] = v
 			}
@@ -206,7 +206,7 @@ func (m *Model) finish(ctx context.Context, rows matrix.Index, mostlyZeros bool,
 			for c := range m.K {
 				slopes, score := m.slopes.Row(c), m.Scores.At(c, i)
 				for e, v := range values {
-					slopes[columnOf(indices, e)] += score * v
+					slopes[dataset.ColumnOf(indices, e)] += score * v
 				}
 			}
 			return nil

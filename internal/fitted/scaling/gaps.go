@@ -15,12 +15,13 @@ import (
 // completeRows returns the rows without a gap, and which those are.
 func (r *Rows) completeRows(ctx context.Context, data *dataset.Set, x matrix.Matrix) (_ *dataset.Set, kept []int, err error) {
 	n, cols := x.Dims()
-	if r.Zeros {
+	complete := data
+	if r.Zeros && !finite(x) {
 		if err := run.Take(ctx, "the rows with their zeros", 8*float64(n)*float64(cols)); err != nil {
 			return nil, nil, err
 		}
 		x = zeroGaps(x)
-		data = dataset.Of(matrix.Block{Values: x})
+		complete = dataset.Of(matrix.Block{Values: x})
 	}
 	var dropped solve.Dropped
 	for i := range n {
@@ -44,7 +45,7 @@ func (r *Rows) completeRows(ctx context.Context, data *dataset.Set, x matrix.Mat
 	case len(kept) < 2:
 		return nil, nil, matrix.ShapeErrorf("the data has %s, and it takes two to make a pair", run.Counted(len(kept), "complete row"))
 	case dropped.Count == 0:
-		return data, kept, nil
+		return complete, kept, nil
 	}
 	r.Add(dropped.Remarks(len(kept))...)
 	if err := run.Take(ctx, "the complete rows", dataset.Bytes(x)); err != nil {
@@ -76,17 +77,19 @@ func hasZero(x matrix.Matrix) bool {
 	return false
 }
 
-// zeroGaps returns x, or if it has gaps a dense copy with zeros in them.
+func finite(x matrix.Matrix) bool {
+	n, _ := x.Dims()
+	for i := range n {
+		if j, _ := dataset.NonFinite(x, i); j >= 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// zeroGaps returns a dense copy of x with zeros in its gaps.
 func zeroGaps(x matrix.Matrix) matrix.Matrix {
 	n, cols := x.Dims()
-	whole := true
-	for i := 0; i < n && whole; i++ {
-		j, _ := dataset.NonFinite(x, i)
-		whole = j < 0
-	}
-	if whole {
-		return x
-	}
 	filled := matrix.NewDense[float64](n, cols, nil)
 	for i := range n {
 		x.CopyRow(filled.Row(i), i)

@@ -155,14 +155,14 @@ func (m *Model) prepare(row []float64, indices []int32, i int) error {
 	}
 	if m.Function.Counts() {
 		if j := slices.IndexFunc(row, func(v float64) bool { return v < 0 }); j >= 0 {
-			return &matrix.CellError{Row: i, Column: columnOf(indices, j), Value: row[j], Problem: "is negative, and the " + m.Name + " distance is for amounts; Options.Distance euclidean takes any numbers"}
+			return &matrix.CellError{Row: i, Column: dataset.ColumnOf(indices, j), Value: row[j], Problem: "is negative, and the " + m.Name + " distance is for amounts; Options.Distance euclidean takes any numbers"}
 		}
 		if len(row) == 0 || slices.Max(row) == 0 {
 			return &matrix.CellError{Row: i, Problem: "is zero like the rest of its row, and an empty row has no " + m.Name + " distance; remove the row"}
 		}
 	}
 	for e, v := range row {
-		j := columnOf(indices, e)
+		j := dataset.ColumnOf(indices, e)
 		row[e] = (v - m.centre[j]) / m.scale[j]
 	}
 	m.Prepare(row)
@@ -175,7 +175,7 @@ func (m *Model) Transform(ctx context.Context, x matrix.Matrix, opts matrix.Tran
 		return nil, err
 	}
 	return fitted.Encode(m.Contract, x, func(x matrix.Matrix) (*block, error) {
-		if m.Zeros {
+		if m.Zeros && !finite(x) {
 			x = zeroGaps(x)
 		}
 		return carry(ctx, x, m.K, opts, func(dst, rows *block, first int, whole []bool) error {

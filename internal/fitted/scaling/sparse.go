@@ -54,18 +54,10 @@ func sparseBytes(rows, entries int) float64 { return 12*float64(entries) + 24*fl
 func appendRow(x *sparse, indices []int32, values []float64) {
 	for e, v := range values {
 		if v != 0 {
-			x.Indices, x.Values = append(x.Indices, int32(columnOf(indices, e))), append(x.Values, v)
+			x.Indices, x.Values = append(x.Indices, int32(dataset.ColumnOf(indices, e))), append(x.Values, v)
 		}
 	}
 	x.Offsets = append(x.Offsets, len(x.Values))
-}
-
-// columnOf returns the column of a row's value e.
-func columnOf(indices []int32, e int) int {
-	if indices == nil {
-		return e
-	}
-	return int(indices[e])
 }
 
 // like returns dense rows in the form that some others have.

@@ -81,3 +81,11 @@ func TestWideSparseRowsAreNotFilledIn(t *testing.T) {
 		t.Errorf("a negative count gives %v", err)
 	}
 }
+
+func TestSparseRowsWithoutGapsNeedNoRoomForZeros(t *testing.T) {
+	_, wide := counts(2000, 1000) // 192 MB if it were dense
+	opts := mds.Options{K: 1, Distance: mds.BrayCurtis, Landmarks: 20, Missing: matrix.MissingZero, Memory: 100 << 20}
+	if _, err := mds.Fit(t.Context(), wide, opts); err != nil {
+		t.Error(err)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/fitted/container"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -60,7 +61,7 @@ func (s clip) join(p *Program) {
 			r.storeZeros(full)
 		}
 		for t, v := range r.values {
-			if j := column(r.indices, t); v > s.high[j] {
+			if j := dataset.ColumnOf(r.indices, t); v > s.high[j] {
 				r.values[t] = s.high[j]
 			} else if v < s.low[j] {
 				r.values[t] = s.low[j]

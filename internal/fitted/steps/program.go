@@ -159,7 +159,7 @@ func (w *Work) inspect(odd bool) *matrix.CellError {
 // sum counts and adds the positive values in the columns that have a mark.
 func (r *row) sum(marks []uint8, mark uint8) (n int, total float64) {
 	for t, x := range r.values {
-		if marks[column(r.indices, t)] == mark && x > 0 {
+		if marks[dataset.ColumnOf(r.indices, t)] == mark && x > 0 {
 			n, total = n+1, total+x
 		}
 	}

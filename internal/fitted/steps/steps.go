@@ -252,14 +252,7 @@ func loadNumber[T float64 | int64](f *container.File, name string) T {
 // find returns the error for the first bad value of a row, or nil.
 func find(indices []int32, values []float64, bad func(float64) bool, problem string) *matrix.CellError {
 	if t := slices.IndexFunc(values, bad); t >= 0 {
-		return &matrix.CellError{Column: column(indices, t), Value: values[t], Problem: problem}
+		return &matrix.CellError{Column: dataset.ColumnOf(indices, t), Value: values[t], Problem: problem}
 	}
 	return nil
-}
-
-func column(indices []int32, t int) int {
-	if indices == nil {
-		return t
-	}
-	return int(indices[t])
 }

@@ -108,7 +108,7 @@ func (s *surveyor) add(weight float64) *matrix.CellError {
 	if v != passes || s.gaps {
 		for t, x := range s.values {
 			if x > 0 {
-				s.columns[column(s.indices, t)].cells += weight
+				s.columns[dataset.ColumnOf(s.indices, t)].cells += weight
 			}
 		}
 		if v == passes {
@@ -174,7 +174,7 @@ func (s *surveyor) addAbout(origin []float64, weight float64) *matrix.CellError 
 	}
 	fault := s.measure()
 	for t, x := range s.values {
-		j := column(s.indices, t)
+		j := dataset.ColumnOf(s.indices, t)
 		_, y := s.at(x, s.size)
 		y -= origin[j]
 		s.columns[j].add(&sums{cells: weight, value: weight * y, square: weight * y * y})

@@ -25,7 +25,7 @@ func (s tfidf) join(p *Program) { p.after = append(p.after, byColumn(s.IDF)) }
 func byColumn(factors []float64) func(*row) {
 	return func(r *row) {
 		for t := range r.values {
-			r.values[t] *= factors[column(r.indices, t)]
+			r.values[t] *= factors[dataset.ColumnOf(r.indices, t)]
 		}
 	}
 }
@@ -80,7 +80,7 @@ func (countPass) Run(ctx context.Context, d *dataset.Set, _ int) (dataset.Part, 
 			indices, values := dataset.StoredRow(row, b.Values, i)
 			for t, v := range values {
 				if math.Abs(v) > 0 {
-					c.Present[column(indices, t)] += weight
+					c.Present[dataset.ColumnOf(indices, t)] += weight
 				}
 			}
 		}
