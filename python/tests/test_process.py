@@ -65,10 +65,10 @@ def test_fork(script):
             print(attempt("fork"), attempt("fork"))  # neither the import nor a pickle starts Go
             model = fit(0)
             print(attempt("fork"), attempt("spawn"))
-            if os.fork() == 0:
+            if (child := os.fork()) == 0:
                 del model
                 sys.exit()
-            print(os.wait()[1])
+            print(os.waitpid(child, 0)[1])
     """
     assert script(code, PYTHONUNBUFFERED="1").split() == ["4", "4", "True", "4", "0"]
 

@@ -95,11 +95,14 @@ def bad_data(spark: SparkSession) -> None:
     model = eckart_spark.pca("long.csv", k=None, missing="drop", model="long.npz")
     assert Path("long.npz").read_bytes() == model.npz and refusal([]) == "no path was given"
     agree(model, "long.csv", "--missing=drop")
+    # A compressed file is not cut, so no second task is still writing when the job fails.
+    Path("whole.csv.gz").write_bytes(gzip.compress(Path("long.csv").read_bytes(), 1))
     try:
-        model.transform("long.csv", missing="error", output="never.parquet")
+        model.transform("whole.csv.gz", missing="error", output="never.parquet")
     except eckart_spark.EckartError as error:
         said = str(error)
-    assert said.startswith("long.csv, line 50002") and not Path("never.parquet").exists() and not hidden_folders(), said
+    assert said.startswith("whole.csv.gz, line 50002"), said
+    assert not Path("never.parquet").exists() and not hidden_folders()
 
     Path("words/day=1").mkdir(parents=True)
     Path("words/day=1/words.csv").write_text("a,b\n1,2\n3,4\n5,six\n")
@@ -174,7 +177,7 @@ def interrupt(url: str) -> None:
     Path("worker").write_text(f"""#!/bin/sh
         [ -f mine.txt ] || {{ echo "eckart: spark.files was lost" >&2; exit 1; }}
         [ "$3 $4" = "score 1" ] || exec {shutil.which("eckart")} "$@"
-        echo $$ >{here}/stuck
+        echo $$ >{here}/pid && mv {here}/pid {here}/stuck
         exec sleep 600""")
     settings = SETTINGS | {"spark.files": str(here / "mine.txt")}
     arguments = ["eckart", "spark", "pca", name, f"./{name}", "--model=m.npz", "--scores=cut.parquet", "--partitions=2"]
