@@ -1,6 +1,7 @@
 package format
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -57,6 +58,10 @@ func foreignAdvice(head, path string) string {
 		if other.magic(head) {
 			return other.advice
 		}
+	}
+	// Hadoop's codecs write no magic number.
+	if extension, _ := extensions(path); slices.Contains([]string{".snappy", ".lz4", ".deflate"}, extension) && wrapsData(path) && !isText(head) && byContent(head) == nil {
+		return "compressed by a codec of Hadoop's, which only Spark can read; write it with gzip, or give eckart spark any Options.Option, such as header=true"
 	}
 	return genotypeAdvice(head, path)
 }

@@ -98,6 +98,7 @@ func TestForeignFiles(t *testing.T) {
 	for _, c := range [][3]string{
 		{"a.sav", "$FL2@(#) IBM SPSS STATISTICS", "SPSS"},
 		{"a.orc", "ORC\x13\x00\x00\x0a\x07", "Spark"},
+		{"part-0.csv.snappy", "\x00\x00\x00\x04\x00\x00\x00\x06\x04\x0c1,2\n", "Hadoop"},
 		{"a.dta", "<stata_dta><header>", "Stata"},
 		{"a.dta", "\x72\x02\x01\x00\x02\x00", "Stata"},
 		{"a.sas7bdat", strings.Repeat("\x00", 12) + "\xc2\xea\x81\x60\xb3", "SAS"},

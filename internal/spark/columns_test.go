@@ -2,6 +2,7 @@ package spark
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -103,6 +104,35 @@ func TestFormatFollowsTheExtension(t *testing.T) {
 	}
 	if s := (Source{Paths: []string{"a.csv"}, Options: map[string]string{"enforceSchema": "true"}}).forSpark(".csv"); s.Options["enforceschema"] != "true" {
 		t.Errorf("the user's option lost: %v", s.Options)
+	}
+}
+
+func TestSparkIsToldHowQuotesAreEscaped(t *testing.T) {
+	malformed := errors.New(`Malformed CSV record: 1,"say \"hi\", ok"`)
+	for _, c := range []struct {
+		name, option, cell string
+		err                error
+		want               string // the escapes that are tried
+	}{
+		{"a.csv", "header", `5" disk in C:\`, nil, `"`},
+		{"a.csv", "header", `{"a": "\""}`, nil, `"`},
+		{"a.csv", "header", "", errors.New("Malformed CSV record: 1,2,3"), `"`},
+		{"a.csv", "header", `"say \"hi\""`, nil, `"\`},
+		{"a.csv", "header", "", malformed, `"\`},
+		{"a.csv", "Escape", "", malformed, "x"},
+		{"a.json", "encoding", "", malformed, ""},
+	} {
+		tried := ""
+		source := Source{Paths: []string{c.name}, Options: map[string]string{c.option: "x"}}
+		_, err := source.settleEscape(extensionOf(c.name), func(s Source) (answer, error) {
+			if tried += s.Options["escape"]; s.Options["escape"] == `\` {
+				return answer{}, nil
+			}
+			return answer{Sample: [][]string{{"1", c.cell}}}, c.err
+		})
+		if retried := len(tried) > 1; tried != c.want || (err != nil) != (c.err != nil && !retried) {
+			t.Errorf("%+v tried %s, and gave %v", c, tried, err)
+		}
 	}
 }
 

@@ -76,9 +76,10 @@ func (f *Frame) openDataFrame(ctx context.Context, s Source, opts options.Read) 
 	if err != nil {
 		return err
 	}
-	s = s.forSpark(extension)
 	first := sample{name: cmp.Or(cmp.Or(s.Paths...), "the DataFrame")}
-	described, err := f.driver.ask(ctx, request{Do: "open", Source: &s}, nil, func(part []byte) error { first.arrow = part; return nil })
+	described, err := s.settleEscape(extension, func(s Source) (answer, error) {
+		return f.driver.ask(ctx, request{Do: "open", Source: &s}, nil, func(part []byte) error { first.arrow = part; return nil })
+	})
 	if first.columns, first.whole = described.Columns, described.Whole; err == nil && first.arrow == nil {
 		err = first.typeText(described.Sample, described.Marks)
 	}
@@ -89,7 +90,7 @@ func (f *Frame) openDataFrame(ctx context.Context, s Source, opts options.Read) 
 	if err != nil {
 		return err
 	}
-	if s.Format == "csv" && !headerGiven && allNumbers(schema.Names) {
+	if s.forSpark(extension).Format == "csv" && !headerGiven && allNumbers(schema.Names) {
 		return &matrix.ShapeError{Problem: "the first line holds numbers; say whether they are names with Options.Option header=true or header=false"}
 	}
 	f.log.Add(remarks...)

@@ -68,3 +68,19 @@ func (s Source) forSpark(extension string) Source {
 	s.Options = options
 	return s
 }
+
+// settleEscape has Spark open a source. Spark must be told how CSV holds a quote, so unless the user
+// has said it, the standard way is tried first, and then that of Spark's own writer if the rows show it.
+func (s Source) settleEscape(extension string, open func(Source) (answer, error)) (answer, error) {
+	told := slices.ContainsFunc(slices.Collect(maps.Keys(s.Options)), func(key string) bool { return strings.EqualFold(key, "escape") })
+	s = s.forSpark(extension)
+	a, err := open(s)
+	// Spark refuses a row whose quotes it misreads, or else leaves the cell as it was written.
+	misread := err != nil && strings.Contains(err.Error(), `\"`) ||
+		slices.ContainsFunc(slices.Concat(a.Sample...), func(cell string) bool { return strings.HasPrefix(cell, `"`) && strings.Contains(cell, `\"`) })
+	if told || s.Format != "csv" || !misread {
+		return a, err
+	}
+	s.Options["escape"] = `\`
+	return open(s)
+}
