@@ -20,7 +20,7 @@ var (
 	// tags follow a unit, as in "Sample Number".
 	tags = strings.Fields("id number num no nr code index idx key name names")
 	// endings make an identifier of any name that they end.
-	endings = strings.Fields("id uuid guid identifier zip zipcode postcode fips date datetime timestamp")
+	endings = strings.Fields("id uid uuid guid identifier zip zipcode postcode fips date datetime timestamp")
 	// bare are identifiers only as a whole name.
 	bare = strings.Fields("fid iid seqn index idx code year yr month day")
 	// measures are the bare names that may also be those of amounts, as of the minutes called by day.

@@ -22,7 +22,7 @@ func setAside(o options.Read, names ...string) string {
 }
 
 func TestIdentifiersByName(t *testing.T) {
-	for name := range strings.SplitSeq("id|ID|row_id|FID|IID|#OTU ID|zip|ZIP code|postcode|Respondent|Sample Number|Sample code number|year|date|Date Egg date|Unnamed: 0|PassengerId|userid|id_student|resp_no|SubjNr|No.", "|") {
+	for name := range strings.SplitSeq("id|ID|uid|row_id|FID|IID|#OTU ID|zip|ZIP code|postcode|Respondent|Sample Number|Sample code number|year|date|Date Egg date|Unnamed: 0|PassengerId|userid|id_student|resp_no|SubjNr|No.", "|") {
 		if got := setAside(options.Read{}, "a", name, "b"); got != "2" {
 			t.Errorf("%q: the labels are %q", name, got)
 		}

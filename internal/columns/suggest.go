@@ -48,10 +48,13 @@ func Nearest(unknown string, names []string) (nearest []string) {
 
 // List quotes the first few names and counts the rest.
 func List(names []string) string {
-	const shown = 8
+	const shown, longest = 8, 60
 	var quoted []string
 	for _, name := range names[:min(shown, len(names))] {
-		quoted = append(quoted, fmt.Sprintf("%.60q", name))
+		if letters := []rune(name); len(letters) > longest { // a file's name ends in its format
+			name = string(letters[:longest/2]) + "..." + string(letters[len(letters)-longest/2+3:])
+		}
+		quoted = append(quoted, fmt.Sprintf("%q", name))
 	}
 	list := strings.Join(quoted, ", ")
 	if len(names) > shown {

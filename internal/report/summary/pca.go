@@ -97,6 +97,9 @@ func (r pcaResult) print(p *page) {
 			labels = append(labels, run.Counted(unnamed, "column")+" with no names")
 		}
 		p.linef("Set aside as labels: %s", brief(labels))
+		if r.model.Names() == nil && slices.Contains(r.Labels, "") {
+			p.linef("The variables are numbered from 1, without counting the labels.")
+		}
 	}
 	if r.SupplementaryRows > 0 {
 		p.linef("Left out of the fit: %s", run.Counted(r.SupplementaryRows, "supplementary row"))
