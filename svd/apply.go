@@ -96,7 +96,11 @@ func (r *Result) Solve(ctx context.Context, b matrix.Matrix) (*matrix.Dense[floa
 	m, n := r.Dims()
 	given, sides := b.Dims()
 	if given != m {
-		return nil, matrix.ShapeErrorf("the right-hand side has %d rows, but the matrix has %d", given, m)
+		cure := ""
+		if sides == m {
+			cure = "; give each right-hand side as a column"
+		}
+		return nil, matrix.ShapeErrorf("the right-hand side has %s, but the matrix has %d%s", run.Counted(given, "row"), m, cure)
 	}
 	if err := cmp.Or(dataset.Locate(table, dataset.CheckFinite(b, 0)), r.checkSize(ctx, "the solution", m+n, sides)); err != nil {
 		return nil, err

@@ -42,6 +42,9 @@ func about(name string, err error) error {
 // flagClash matches cobra's long-winded report of flags that exclude each other.
 var flagClash = run.Pattern(`none of the others can be; \[(.*)\] were all set$`)
 
+// flagLack matches its report of a flag that was given without its partner.
+var flagLack = run.Pattern(`^if any flags in the group \[(.*)\] are set they must all be set`)
+
 // The tasks whose memory grows with k, and those that a small k can do without.
 var (
 	growsWithK = run.Pattern(`^(the (Krylov|krylov|components|left singular|CUR|pseudoinverse|held-out|rows' coordinates|tables of the variables)|` +
@@ -60,6 +63,9 @@ func (a *app) explain(command *cobra.Command, err error) string {
 	text := err.Error()
 	if clash := flagClash().FindStringSubmatch(text); clash != nil && !a.started {
 		return strings.Replace("--"+strings.ReplaceAll(clash[1], " ", " and --"), "--components", "-k", 1) + " do not go together; give one of them"
+	}
+	if lack := flagLack().FindStringSubmatch(text); lack != nil && !a.started {
+		return "--" + strings.ReplaceAll(lack[1], " ", " and --") + " go together; give both"
 	}
 	if unknown, like, ok := strings.Cut(text, "\n\nDid you mean this?"); ok && !a.started { // cobra's list, a line for each
 		return unknown + "; did you mean " + strings.Join(strings.Fields(like), " or ") + "?"

@@ -186,6 +186,8 @@ func arguments(many bool, names ...string) cobra.PositionalArgs {
 		switch {
 		case len(args) < len(names):
 			return fmt.Errorf("the argument %s is missing", names[len(args)])
+		case len(args) > len(names) && !many && slices.Equal(names, []string{"FILE"}) && format.Vector(strings.Join(args, " ")) != nil:
+			return errors.New("put a typed matrix in quotes, with ; between its rows, as in '3 2; 2 6'")
 		case len(args) > len(names) && !many:
 			return fmt.Errorf("the argument %q is one too many", args[len(names)])
 		}

@@ -16,6 +16,7 @@ type tracer struct {
 	// deflated is the matrix less the pairs found so far, if it is small enough to show.
 	deflated *matrix.Dense[float64]
 	found    int
+	noise    float64 // the rounding errors that deflation has left
 }
 
 // Trace returns a function that puts each step of power iteration on m into
@@ -30,6 +31,7 @@ func Trace(m matrix.Matrix, show func(text string)) func(eigen.Step) {
 
 func (t *tracer) step(s eigen.Step) {
 	var p page
+	s.Value = withoutNoise(s.Value, t.noise)
 	switch {
 	case s.Number == 0:
 		if s.Run > 1 {
@@ -56,6 +58,7 @@ func (t *tracer) step(s eigen.Step) {
 
 func (t *tracer) deflate(p *page, s eigen.Step) {
 	p.linef("Converged to %s.", Number(s.Value))
+	t.noise = max(t.noise, rounding*math.Abs(s.Value))
 	if t.found++; t.deflated == nil || t.found == len(s.Vector) {
 		return
 	}
