@@ -66,9 +66,7 @@ func TestAModelSharesNothingWithItsMatrix(t *testing.T) {
 
 func TestLoadingMakesNoSecondCopy(t *testing.T) {
 	file := testkit.Saved(fit(banded(20_000, 60, 1, 15), concept.Options{K: 10}))
-	if taken := testkit.Allocated(func() { testkit.Must(concept.Load(bytes.NewReader(file))) }); taken > int64(len(file))*13/10 {
-		t.Errorf("a file of %d bytes took %d", len(file), taken)
-	}
+	testkit.AllocatesAtMost(t, "loading", int64(len(file))*13/10, func() { testkit.Must(concept.Load(bytes.NewReader(file))) })
 }
 
 func FuzzLoad(f *testing.F) {

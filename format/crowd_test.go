@@ -5,20 +5,11 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/eckart-go/eckart/internal/testkit"
 )
-
-func liveBytes() int {
-	var stats runtime.MemStats
-	runtime.GC()
-	runtime.GC() // which empties the pools
-	runtime.ReadMemStats(&stats)
-	return int(stats.HeapAlloc)
-}
 
 func descriptors() int {
 	entries, _ := os.ReadDir("/dev/fd")
@@ -41,13 +32,13 @@ func TestManyFiles(t *testing.T) {
 		// The runtime's own heap grows now and then, as for a new thread, but not in every try.
 		each := math.MaxInt
 		for try := 0; try < 5 && each > 2*bytesPerFile; try++ {
-			bytes, opened := liveBytes(), descriptors()
+			bytes, opened := testkit.Live(), descriptors()
 			r, err := Open(t.Context(), Options{Threads: 1}, dir)
 			must(t, err)
 			all, err := pass(t, r)
 			must(t, err)
 			sameRows(t, name, all.rows[(files-1)*len(one.rows):], one.rows)
-			if each = (liveBytes() - bytes) / files; descriptors() > opened || len(r.Remarks()) > 3 {
+			if each = int(testkit.Live()-bytes) / files; descriptors() > opened || len(r.Remarks()) > 3 {
 				t.Errorf("%s: %d descriptors and the remarks %.300q", name, descriptors()-opened, r.Remarks())
 			}
 			must(t, r.Close())

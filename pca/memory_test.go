@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -18,20 +17,13 @@ import (
 // watched is a tape that notes the most live memory that it meets.
 type watched struct {
 	tape
-	peak uint64
-}
-
-func live() uint64 {
-	var stats runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&stats)
-	return stats.HeapAlloc
+	peak int64
 }
 
 func (w *watched) Next(ctx context.Context) (matrix.Block, error) {
 	b, err := w.tape.Next(ctx)
 	if w.at == w.table.Len() {
-		w.peak = max(w.peak, live())
+		w.peak = max(w.peak, testkit.Live())
 	}
 	return b, err
 }
@@ -77,10 +69,10 @@ func TestGapsAreFilledWithoutHoldingTheRows(t *testing.T) {
 	const limit = 2 << 20 // a third of the data
 	x := withGaps(testkit.WithSpectrum(1, 40_000, 20, []float64{9, 5}), 997)
 	for _, policy := range []pca.Missing{pca.MissingMean, pca.MissingFit} {
-		rows, before := &watched{tape: tape{pipe{table: tableOf(x), batch: 1000}}}, live()
+		rows, before := &watched{tape: tape{pipe{table: tableOf(x), batch: 1000}}}, testkit.Live()
 		opts := pca.Options{K: 2, Missing: policy, Threads: 8, Memory: limit}
 		m := must(pca.FitStream(t.Context(), rows, opts))(t)
-		if used := int64(rows.peak) - int64(before); used > 1.2*2e6 {
+		if used := rows.peak - before; used > 1.2*2e6 {
 			t.Errorf("%s: %d bytes were live", policy, used)
 		}
 		opts.Memory = 0

@@ -9,8 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -239,9 +239,7 @@ func TestParquetClaims(t *testing.T) {
 	for at := range len(data) - int(binary.LittleEndian.Uint32(data[len(data)-8:])) {
 		damaged := slices.Clone(data)
 		copy(damaged[at:], "\xfe\xff\xff\x7f")
-		if taken := allocation(func() { _, err = read(t, openParquet, file(damaged), options.Read{}, 32<<20) }); taken > 64<<20 {
-			t.Errorf("damage at byte %d took %d MB, and gave %v", at, taken>>20, err)
-		}
+		testkit.AllocatesAtMost(t, fmt.Sprint("damage at byte ", at), 64<<20, func() { _, _ = read(t, openParquet, file(damaged), options.Read{}, 32<<20) })
 	}
 }
 
@@ -259,14 +257,6 @@ func withoutChecksums(data []byte) []byte {
 		at += r.BytesRead() + int(h.CompressedPageSize)
 	}
 	return data
-}
-
-func allocation(work func()) int64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	work()
-	runtime.ReadMemStats(&after)
-	return int64(after.TotalAlloc - before.TotalAlloc)
 }
 
 // A job that does not fit is refused before it takes the memory, and fits in what the refusal names.
@@ -296,10 +286,10 @@ func TestRefusalsNameEnough(t *testing.T) {
 	} {
 		var err error
 		in := c.in(c.data)
-		taken := allocation(func() { _, err = read(t, c.open, in, c.opts, limit) })
+		testkit.AllocatesAtMost(t, what, 3*limit+c.churn, func() { _, err = read(t, c.open, in, c.opts, limit) })
 		refusal, ok := errors.AsType[*matrix.MemoryError](err)
-		if !ok || taken > 3*limit+c.churn { // with garbage
-			t.Errorf("%s: took %d bytes, and gave %v", what, taken, err)
+		if !ok {
+			t.Errorf("%s gave %v", what, err)
 			continue
 		}
 		if _, err := read(t, c.open, c.in(c.data), c.opts, refusal.Need); err != nil {
@@ -314,9 +304,9 @@ func TestThreadsShrinkToTheMemory(t *testing.T) {
 	want, err := read(t, table.Open, file(data), options.Read{Threads: 1}, 0)
 	must(t, err)
 	var got digest
-	taken := allocation(func() { got, err = read(t, table.Open, file(data), options.Read{Threads: 64}, 20<<20) })
-	if err != nil || got != want || taken > 8<<20 {
-		t.Errorf("got %v, %v with %d bytes; want %v", got, err, taken, want)
+	testkit.AllocatesAtMost(t, "64 threads", 8<<20, func() { got, err = read(t, table.Open, file(data), options.Read{Threads: 64}, 20<<20) })
+	if err != nil || got != want {
+		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
 }
 
@@ -324,9 +314,8 @@ func TestSmallFilesCostLittle(t *testing.T) {
 	for data, open := range map[string]source.Opener{"x,y\n1.5,2\n3,1\n": table.Open, "[1,2]\n": openJSON, arff: declared.OpenARFF} {
 		for _, in := range []source.Input{file(data), pipe(data)} {
 			var err error
-			if taken := allocation(func() { _, err = read(t, open, in, options.Read{Threads: 16}, 0) }); err != nil || taken > 200e3 {
-				t.Errorf("%q took %d bytes; %v", data, taken, err)
-			}
+			testkit.AllocatesAtMost(t, strconv.Quote(data), 200e3, func() { _, err = read(t, open, in, options.Read{Threads: 16}, 0) })
+			must(t, err)
 		}
 	}
 }

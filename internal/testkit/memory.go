@@ -49,7 +49,7 @@ type probe struct {
 func (p *probe) Err() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if allocated()-p.last > p.step {
+	if Allocated()-p.last > p.step {
 		p.measure()
 		p.step += p.step / 8 // so that a long iteration is not slow
 	}
@@ -57,17 +57,42 @@ func (p *probe) Err() error {
 }
 
 func (p *probe) measure() int64 {
-	runtime.GC()
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(sample)
-	live := int64(sample[0].Value.Uint64())
-	p.last, p.peak = allocated(), max(p.peak, live)
+	live := collect()
+	p.last, p.peak = Allocated(), max(p.peak, live)
 	return live
 }
 
-// Allocated returns how many bytes work allocates in all.
-func Allocated(work func()) int64 {
-	before := allocated()
+// Live returns the bytes on the heap that are in use, without those in pools.
+func Live() int64 {
+	runtime.GC() // a pool keeps its items through one collection
+	return collect()
+}
+
+func collect() int64 {
+	runtime.GC()
+	return int64(metric("/gc/heap/live:bytes"))
+}
+
+// Allocated returns the bytes of every allocation so far. Small ones are counted late.
+func Allocated() uint64 { return metric("/gc/heap/allocs:bytes") }
+
+func metric(name string) uint64 {
+	sample := []metrics.Sample{{Name: name}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
+// AllocatesAtMost checks what work allocates in all, garbage included. No other
+// test may run beside it. Under the race detector it only runs the work: pools
+// then drop items at random, so the sum is not the program's.
+func AllocatesAtMost(t *testing.T, name string, limit int64, work func()) {
+	t.Helper()
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
 	work()
-	return int64(allocated() - before)
+	runtime.ReadMemStats(&after)
+	taken := int64(after.TotalAlloc - before.TotalAlloc)
+	if taken > limit && !Race {
+		t.Errorf("%s: it allocated %d bytes, and the most allowed is %d", name, taken, limit)
+	}
 }

@@ -3,7 +3,6 @@ package testkit
 import (
 	"iter"
 	"math/rand/v2"
-	"runtime/metrics"
 	"slices"
 	"testing"
 )
@@ -67,16 +66,10 @@ func Fuzz(f *testing.F, n int, seeds [][]byte, check func(t *testing.T, data []b
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		before := allocated()
+		before := Allocated()
 		check(t, data)
-		if taken := allocated() - before; taken > 256e6 {
+		if taken := Allocated() - before; taken > 256e6 && !Race { // as in [AllocatesAtMost]
 			t.Errorf("%d bytes of input took %d MB: %.400q", len(data), taken/1e6, data)
 		}
 	})
-}
-
-func allocated() uint64 {
-	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
 }

@@ -3,7 +3,6 @@ package dense
 import (
 	"context"
 	"runtime"
-	"runtime/metrics"
 	"testing"
 
 	"github.com/eckart-go/eckart/internal/testkit"
@@ -13,24 +12,13 @@ import (
 // is asked whether to go on.
 type gauge struct {
 	context.Context
-	allocated, peak float64
-}
-
-func metric(name string) float64 {
-	sample := []metrics.Sample{{Name: name}}
-	metrics.Read(sample)
-	return float64(sample[0].Value.Uint64())
-}
-
-func liveBytes() float64 {
-	runtime.GC()
-	runtime.GC() // pools are emptied in two steps
-	return metric("/gc/heap/live:bytes")
+	allocated uint64
+	peak      int64
 }
 
 func (g *gauge) Err() error {
-	if allocated := metric("/gc/heap/allocs:bytes"); allocated > g.allocated+1<<20 {
-		g.peak = max(g.peak, liveBytes())
+	if allocated := testkit.Allocated(); allocated > g.allocated+1<<20 {
+		g.peak = max(g.peak, testkit.Live())
 		g.allocated = allocated
 	}
 	return nil
@@ -58,7 +46,7 @@ func TestMemoryEstimatesCoverTheLiveHeap(t *testing.T) {
 		if c.staged {
 			p = inStages(p)
 		}
-		g, before := &gauge{Context: t.Context()}, liveBytes()
+		g, before := &gauge{Context: t.Context()}, testkit.Live()
 		a := testkit.Normal[float64](1, c.m, c.n)
 		var estimate float64
 		var err error
@@ -70,7 +58,7 @@ func TestMemoryEstimatesCoverTheLiveHeap(t *testing.T) {
 			_, _, _, err = p.svd(g, a, *c.opts)
 		}
 		runtime.KeepAlive(a)
-		if used := g.peak - before; err != nil || used > estimate || estimate > 2*used {
+		if used := float64(g.peak - before); err != nil || used > estimate || estimate > 2*used {
 			t.Errorf("%d × %d, k = %d: %.0f bytes were used and %.0f estimated (%v)", c.m, c.n, c.k, used, estimate, err)
 		}
 	}

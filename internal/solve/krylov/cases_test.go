@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"testing"
 
@@ -87,15 +86,10 @@ func TestSparseStaysSparse(t *testing.T) {
 	if testing.Short() {
 		t.Skip("large")
 	}
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	a := operatorOf(t, diagonal(300000, 50000, []float64{5, 4, 3, 2, 1}), sweep.Options{})
-	r := mustSVD(t, a, Options{K: 2, Left: true})
-	runtime.ReadMemStats(&after)
-	checkSVD(t, a, r, []float64{5, 4, 3}, 1e-6, 0)
-	if used := after.TotalAlloc - before.TotalAlloc; used > 200<<20 {
-		t.Errorf("allocated %d MB", used>>20)
-	}
+	testkit.AllocatesAtMost(t, "the fit and its check", 200<<20, func() {
+		a := operatorOf(t, diagonal(300000, 50000, []float64{5, 4, 3, 2, 1}), sweep.Options{})
+		checkSVD(t, a, mustSVD(t, a, Options{K: 2, Left: true}), []float64{5, 4, 3}, 1e-6, 0)
+	})
 }
 
 // Every shape and k around the sizes at which the space runs out.
