@@ -144,8 +144,15 @@ func TestPlainHDF5(t *testing.T) {
 		sameRows(t, array, got.rows, cellCounts)
 	}
 	got, r := read(t, Options{Array: "filled", Columns: []string{"3"}}, h5("several.h5"))
-	sameRows(t, "a fill value", got.rows, [][]float64{{2}, {math.NaN()}, {math.NaN()}, {6}, {7}})
-	remarked(t, r, "stored-units", "0.5")
+	sameRows(t, "a fill value", got.rows, [][]float64{{1}, {math.NaN()}, {math.NaN()}, {3}, {3.5}})
+	remarked(t, r, "unpacked", "0.5")
+	for array, want := range map[string][][]float64{
+		"kelvin": {{279, 280.5}, {math.NaN(), 280}}, "unsigned": {{254, 2}, {math.NaN(), 0}}, "shifted": {{0.5, 1}, {math.NaN(), -1}},
+	} {
+		got, _ = read(t, Options{Array: array}, h5("packed.h5"))
+		sameRows(t, array, got.rows, want)
+	}
+	refused(t, "the scale_factor of /each is not one finite number", Options{Array: "each"}, h5("packed.h5"))
 	refused(t, "use Options.Array matrix Options.Transpose", Options{}, h5("cells.loom"))
 	got, _ = read(t, Options{Array: "matrix", Transpose: true}, h5("cells.loom"))
 	sameRows(t, "loom", got.rows, cellCounts)

@@ -60,6 +60,14 @@ def cell_ranger():
 def plain():
     with h5py.File(FOLDER / "one.h5", "w", libver="v108") as file:
         file["x"] = [[1.5, 2], [0, 1]]
+    with h5py.File(FOLDER / "packed.h5", "w", libver="v108") as file:
+        for name, (stored, attributes) in {
+            "kelvin": (np.int16([[-4, 2], [-32767, 0]]), {"scale_factor": 0.25, "add_offset": 280.0, "_FillValue": np.int16(-32767)}),
+            "unsigned": (np.int8([[-2, 2], [-1, 0]]), {"_Unsigned": np.bytes_("true"), "_FillValue": np.int8(-1)}),
+            "shifted": (np.float32([[1.5, 2], [1e20, 0]]), {"add_offset": np.float32(-1), "missing_value": 1e20}),
+            "each": (np.int16([[1, 2], [3, 4]]), {"scale_factor": [0.5, 2]}),
+        }.items():
+            file.create_dataset(name, data=stored, chunks=(2, 1)).attrs.update(attributes)
     with h5py.File(FOLDER / "several.h5", "w", libver="v108") as file:
         file["a b/counts"] = COUNTS.astype(">i2")
         file["cube"] = COUNTS.reshape(5, 1, 3).astype(np.float16)

@@ -19,7 +19,10 @@ type values struct {
 }
 
 // dense returns an array with a row for each index of its first dimension.
-func (f *file) dense(a *hdf5.Array) (v values, err error) {
+func (f *file) dense(a *hdf5.Array) (values, error) { return f.denseAs(a, a.Type.Number.Element()) }
+
+// denseAs is dense with the values as a given element.
+func (f *file) denseAs(a *hdf5.Array, element matrix.Element) (v values, err error) {
 	if !a.Type.Numeric() {
 		return v, f.in.Errorf("%s holds %s, not numbers", a.Path, a.Type)
 	}
@@ -30,7 +33,7 @@ func (f *file) dense(a *hdf5.Array) (v values, err error) {
 	if rows == 0 || cols == 0 {
 		return v, f.in.Errorf("%s holds no numbers: its shape is %d × %d", a.Path, rows, cols)
 	}
-	v.schema = matrix.Schema{Rows: rows, Cols: cols, Element: a.Type.Number.Element()}
+	v.schema = matrix.Schema{Rows: rows, Cols: cols, Element: element}
 	switch v.Slow, v.long = a.Packed(), a.Type.Number.Long(); v.schema.Element {
 	case matrix.Float32, matrix.Float16:
 		v.Index, err = newDenseRows[float32](f, a, rows, cols)

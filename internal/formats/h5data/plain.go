@@ -3,9 +3,7 @@ package h5data
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/eckart-go/eckart/internal/columns"
@@ -88,15 +86,13 @@ func (f *file) openNamed(path string) (source.Reader, error) {
 	if err := f.refuse("a plain array", "Layer", "Genome", "FeatureType"); err != nil {
 		return nil, err
 	}
-	v, err := f.matrixAt(o)
-	if err != nil {
-		return nil, err
-	}
+	var v values
 	var remarks []matrix.Remark
-	if annotated && (strings.HasPrefix(path, "obsm/") || strings.HasPrefix(path, "obsp/")) {
+	ofCells := annotated && (strings.HasPrefix(path, "obsm/") || strings.HasPrefix(path, "obsp/"))
+	if o.Data != nil && !ofCells {
+		v, remarks, err = f.meant(o)
+	} else if v, err = f.matrixAt(o); err == nil && ofCells {
 		remarks, err = f.labelCells(f.root, &v)
-	} else {
-		remarks, err = f.heedConventions(o)
 	}
 	if err != nil {
 		return nil, err
@@ -130,33 +126,4 @@ func (f *file) find(path string) (*hdf5.Object, error) {
 		return nil, err
 	}
 	return nil, f.in.Errorf("Options.Array: there is no array %q; %s", path, columns.Suggest(path, paths))
-}
-
-// heedConventions deals with the attributes by which netCDF files say what stored numbers mean.
-func (f *file) heedConventions(o *hdf5.Object) (remarks []matrix.Remark, err error) {
-	attribute := func(name string) []float64 {
-		const most = 100
-		a, failure := o.Attr(name)
-		if failure != nil || a == nil || a.Len() > most || !a.Type.Numeric() {
-			return nil
-		}
-		values := make([]float64, a.Len())
-		err = errors.Join(err, hdf5.Read(f.ctx, a, values, 0, 1))
-		return values
-	}
-	var codes []float64
-	for _, name := range []string{"_FillValue", "missing_value"} { // the latter may list several
-		for _, code := range attribute(name) {
-			if math.IsNaN(code) || slices.Contains(codes, code) {
-				continue
-			}
-			text := strconv.FormatFloat(code, 'g', -1, 64)
-			codes, f.opts.NA = append(codes, code), append(slices.Clip(f.opts.NA), text)
-			remarks = append(remarks, matrix.Decision.Remark("code-from-file", "%s: %s means no value, as the array's %s says", f.in.Name, text, name))
-		}
-	}
-	if factor, offset := append(attribute("scale_factor"), 1)[0], append(attribute("add_offset"), 0)[0]; factor != 1 || offset != 0 {
-		remarks = append(remarks, matrix.Warning.Remark("stored-units", "%s: the numbers are read as they are stored, without their scale_factor of %g and add_offset of %g", f.in.Name, factor, offset))
-	}
-	return remarks, f.fail(err)
 }
