@@ -147,6 +147,15 @@ func TestLandmarksAreExactForPointsInFewDimensions(t *testing.T) {
 	testkit.Near(t, "scores", testkit.Must(m.Transform(t.Context(), table, matrix.TransformOptions{})).Data, want.Scores().Data, 1e-9)
 }
 
+func TestLandmarksThatAreAllAlikeAreBlamed(t *testing.T) {
+	points := matrix.NewDense[float64](200, 1, nil)
+	points.Data[0] = 1
+	_, err := mds.Fit(t.Context(), between(points, plain), mds.Options{Landmarks: 3})
+	if refusal, ok := errors.AsType[*matrix.OptionError](err); !ok || refusal.Option != "Landmarks" {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestARefusalNamesEnoughMemory(t *testing.T) {
 	table := between(testkit.Normal[float64](1, 500, 3), plain)
 	testkit.Suffices(t, "given", func(ctx context.Context, memory int64) error {

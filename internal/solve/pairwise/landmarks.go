@@ -2,6 +2,7 @@ package pairwise
 
 import (
 	"context"
+	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -93,6 +94,9 @@ func landmarkAxes(ctx context.Context, a Matrix, landmarks []int, p Problem) (*R
 	wanted := p.K
 	p.K = len(landmarks)
 	r, err := decompose(ctx, a, landmarks, p)
+	if errors.Is(err, errAlike) && len(landmarks) < a.Len() {
+		return nil, matrix.OptionErrorf("Landmarks", "the %d rows that were drawn are all alike, so they give no axes; take more, or leave the option out", len(landmarks))
+	}
 	if err != nil {
 		return nil, err
 	}

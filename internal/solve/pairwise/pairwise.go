@@ -199,7 +199,10 @@ func decompose(ctx context.Context, a Matrix, objects []int, p Problem) (*Result
 	return r, r.setAxes(values[:p.K], make([]float64, p.K), vectors, means, noise, p.Tol)
 }
 
-var errOverflow = &matrix.ShapeError{Problem: "the values for pairs of rows are beyond the range of float64; scale the columns, or divide the data by a constant"}
+var (
+	errOverflow = &matrix.ShapeError{Problem: "the values for pairs of rows are beyond the range of float64; scale the columns, or divide the data by a constant"}
+	errAlike    = &matrix.ShapeError{Problem: "the rows do not differ by more than rounding, so there are no axes"}
+)
 
 // positive returns how many of the descending values are more than noise.
 func positive(values []float64, noise float64) int {
@@ -213,7 +216,7 @@ func positive(values []float64, noise float64) int {
 func (r *Result) setAxes(values, errors []float64, vectors *block, means []float64, noise, tol float64) error {
 	k := positive(values, noise)
 	if k == 0 {
-		return &matrix.ShapeError{Problem: "the rows do not differ by more than rounding, so there are no axes"}
+		return errAlike
 	}
 	if noise > tol*values[0] {
 		return &matrix.AccuracyError{Solver: r.Solver, Tolerance: tol, Reached: noise / values[0],
