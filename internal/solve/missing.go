@@ -138,8 +138,10 @@ func (d *dropper) result(rows *dataset.Set) Dropped {
 		return Dropped{}
 	}
 	names, gaps := rows.Schema().Names, map[string]Gaps{}
-	for j, g := range d.gaps {
-		gaps[columns.Name(names, j)] = g
+	for _, j := range slices.Sorted(maps.Keys(d.gaps)) {
+		if name := columns.Name(names, j); d.gaps[j].Rows > gaps[name].Rows { // names may repeat
+			gaps[name] = d.gaps[j]
+		}
 	}
 	return Dropped{d.count, rows.Locate(d.row, d.column), gaps}
 }
