@@ -37,15 +37,24 @@ func (f *file) Cursor(field int) (columnar.Cursor, error) {
 		if extension, ok := c.array.(array.ExtensionArray); ok {
 			c.array = extension.Storage()
 		}
-		if c.array.NullN() > 0 {
+		if hasNulls(c.array) {
 			c.nullable = append(c.nullable, c.array)
 		}
 	}
 	return c, nil
 }
 
+// hasNulls counts those of a dictionary too, at which an index that is not null may point.
+func hasNulls(a arrow.Array) bool {
+	coded, ok := a.(*array.Dictionary)
+	return a.NullN() > 0 || ok && coded.Dictionary().NullN() > 0
+}
+
 func (c *cursor) isNull(i int) bool {
-	return slices.ContainsFunc(c.nullable, func(a arrow.Array) bool { return a.IsNull(i) })
+	return slices.ContainsFunc(c.nullable, func(a arrow.Array) bool {
+		coded, ok := a.(*array.Dictionary)
+		return a.IsNull(i) || ok && coded.Dictionary().IsNull(coded.GetValueIndex(i))
+	})
 }
 
 func (c *cursor) Numbers(dst []float64) error {
@@ -87,7 +96,7 @@ func text(a arrow.Array, i int) string {
 func (c *cursor) Lists(rows int, dst *columnar.Ragged) error {
 	list := c.array.(array.ListLike)
 	entries := cursor{array: list.ListValues()}
-	if entries.array.NullN() > 0 {
+	if hasNulls(entries.array) {
 		entries.nullable = []arrow.Array{entries.array}
 	}
 	for end := c.next + rows; c.next < end; c.next++ {
