@@ -178,6 +178,26 @@ func TestEachMissingValueOfAnArrayIsHeeded(t *testing.T) {
 	}
 }
 
+func TestNetCDFSaysWhatIsMissing(t *testing.T) {
+	gap := math.NaN()
+	for array, want := range map[string][]float64{
+		"default": {gap, 2}, "default_packed": {gap, 2}, "default_unsigned": {gap, 2}, "own_fill": {gap, -32767}, "bytes": {255, 2}, "text": {gap, 2},
+		"range": {gap, 0.5, 50, gap}, "range_unsigned": {1, 250, gap}, "least": {gap, 0}, "greatest": {float64(float32(0.1)), gap}, "range_of_values": {276, 282},
+	} {
+		got, _ := read(t, Options{Array: array}, h5("gaps.h5"))
+		sameRows(t, array, got.rows, [][]float64{want})
+	}
+	_, r := read(t, Options{Array: "range"}, h5("gaps.h5"))
+	remarked(t, r, "code-from-file", "below 1 or above 100")
+	if _, r = read(t, Options{Array: "greatest"}, h5("gaps.h5")); r.Schema().Element != matrix.Float32 {
+		t.Errorf("a valid range made float32 into %v", r.Schema().Element)
+	}
+	got, _ := read(t, Options{Array: "range", Real: []string{"all"}}, h5("gaps.h5"))
+	sameRows(t, "all are real", got.rows, [][]float64{{0, 0.5, 50, 50.5}})
+	got, _ = read(t, Options{Array: "default_unsigned", Real: []string{"65535"}}, h5("gaps.h5"))
+	sameRows(t, "the default is real", got.rows, [][]float64{{65535, 2}})
+}
+
 func TestALayerIsNotTakenForX(t *testing.T) {
 	got, _ := read(t, Options{Array: "twice", Layer: "layers/X"}, h5("odd.h5"))
 	sameRows(t, "a layer named X", got.rows, cellCounts)

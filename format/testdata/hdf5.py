@@ -87,6 +87,26 @@ def plain():
         file["matrix"], file["row_attrs/Gene"], file["col_attrs/CellID"] = COUNTS.T, list("ABC"), BARCODES
 
 
+def netcdf():
+    """The attributes are as netCDF4 writes them."""
+    with h5py.File(FOLDER / "gaps.h5", "w", libver="v108") as file:
+        file.attrs["_NCProperties"] = np.bytes_("version=2,netcdf=4.9.2,hdf5=1.14.3")
+        for name, (stored, attributes) in {
+            "default": (np.float32([[9.969209968386869e36, 2]]), {}),
+            "default_packed": (np.int16([[-32767, 4]]), {"scale_factor": 0.5}),
+            "default_unsigned": (np.uint16([[65535, 2]]), {}),
+            "own_fill": (np.int16([[-1, -32767]]), {"_FillValue": np.int16(-1)}),
+            "bytes": (np.uint8([[255, 2]]), {}),
+            "text": (np.float32([[-999, 2]]), {"missing_value": np.bytes_("-999.")}),
+            "range": (np.uint8([[0, 1, 100, 101]]), {"valid_range": np.uint8([1, 100]), "scale_factor": 0.5}),
+            "range_unsigned": (np.int8([[1, -6, -5]]), {"valid_range": np.int8([0, -6]), "_Unsigned": np.bytes_("true")}),
+            "least": (np.float64([[-1, 0]]), {"valid_min": 0.0}),
+            "greatest": (np.float32([[0.1, 0.2]]), {"valid_max": 0.1}),
+            "range_of_values": (np.int16([[-4, 2]]), {"valid_range": np.float32([185, 331]), "add_offset": 280.0}),
+        }.items():
+            file.create_dataset(name, data=stored).attrs.update(attributes)
+
+
 def odd():
     with h5py.File(FOLDER / "odd.h5", "w", libver="v108") as file:
         records = np.zeros(5, [("id", "i4"), ("counts", "f4", (3,))])
@@ -105,4 +125,5 @@ if __name__ == "__main__":
     cellxgene()
     cell_ranger()
     plain()
+    netcdf()
     odd()
