@@ -69,7 +69,7 @@ func (r *Reader) findParts(dir string, opts Options) ([]*file, error) {
 	idle, missing := p.sortEmpty(chosen)
 	chosen, rowless := p.sortRowless(chosen, format)
 	idle = append(idle, rowless...)
-	if err = cmp.Or(missing, err); err == nil && len(chosen) > few {
+	if err = cmp.Or(missing, err, p.checkPacked(chosen)); err == nil && len(chosen) > few {
 		all := len(r.files) + len(chosen)
 		err = run.Check(r.ctx, "listing "+run.Counted(all, "file"), float64(all)*bytesPerFile)
 	}
@@ -270,6 +270,21 @@ func (p *parts) choose() ([]part, string, error) {
 		p.unchosen = append(p.unchosen, columns.List(doubtful))
 	}
 	return p.byKind[chosen], chosen, nil
+}
+
+// checkPacked stops at files whose names differ only by a compression, as gunzip -k
+// leaves them. Nobody named both, and their rows would most likely count twice.
+func (p *parts) checkPacked(chosen []part) error {
+	met := map[string]string{}
+	for _, f := range chosen {
+		plain := unpackedName(f.relative)
+		if other, again := met[plain]; again {
+			return fmt.Errorf("%s holds both %q and %q, whose rows would count twice if they are the same; move one away, or rename it if both are data",
+				p.dir, min(other, f.relative), max(other, f.relative))
+		}
+		met[plain] = f.relative
+	}
+	return nil
 }
 
 // relative returns the names of files within the folder.

@@ -28,10 +28,7 @@ func (r *Reader) warnOfRepeats() {
 		if f.stamps == nil && f.opts.FS == nil || f.piped() {
 			continue
 		}
-		path := filepath.Clean(f.name)
-		if _, packed := extensions(path); packed != nil {
-			path = path[:len(path)-len(packed.extension)]
-		}
+		path := unpackedName(filepath.Clean(f.name))
 		if paths[path] || f.stamps != nil && linked(f.stamps[0].info) {
 			repeats = append(repeats, f.name)
 		}
@@ -40,4 +37,12 @@ func (r *Reader) warnOfRepeats() {
 	if repeats != nil {
 		r.remarks.Add(matrix.Warning.Remark("file-repeated", "rows may count twice, as these are given again, or both packed and unpacked: %s", columns.List(repeats)))
 	}
+}
+
+// unpackedName returns a name without the extension of its compression, if it has one.
+func unpackedName(name string) string {
+	if _, packed := extensions(name); packed != nil {
+		return name[:len(name)-len(packed.extension)]
+	}
+	return name
 }
