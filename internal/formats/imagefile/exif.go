@@ -56,29 +56,8 @@ func exif(format string, file []byte) []byte {
 
 // orientationOf returns a file's Exif orientation. Like a viewer, it takes a
 // missing or damaged one for 1, upright.
-func orientationOf(format string, file []byte) int { return shortTag(exif(format, file), 0x0112, 1) }
-
-// shortTag returns a 16-bit value from the first directory of a TIFF structure.
-func shortTag(tiff []byte, tag uint16, absent int) int {
-	const entrySize = 12
-	if len(tiff) < 8 {
-		return absent
-	}
-	var order binary.ByteOrder = binary.BigEndian
-	if tiff[0] == 'I' {
-		order = binary.LittleEndian
-	}
-	start := int64(order.Uint32(tiff[4:]))
-	count := piece(tiff, start, 2)
-	if len(count) < 2 {
-		return absent
-	}
-	for entries := piece(tiff, start+2, entrySize*int64(order.Uint16(count))); len(entries) >= entrySize; entries = entries[entrySize:] {
-		if order.Uint16(entries) == tag {
-			return int(order.Uint16(entries[8:]))
-		}
-	}
-	return absent
+func orientationOf(format string, file []byte) int {
+	return firstDirectory(exif(format, file)).number(0x0112, 1)
 }
 
 // orient returns a picture as it is meant to be seen. Orientations 2 to 4 are

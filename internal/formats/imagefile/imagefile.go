@@ -95,6 +95,9 @@ func Read(ctx context.Context, r io.Reader, opts Options) (*raster.Raster, error
 		stretchVideoRange(img)
 	}
 	if format == "tiff" {
+		if isStack(file.Bytes()) {
+			return nil, errStack
+		}
 		correctFax(img, file.Bytes())
 	}
 	// The decoder gives a grey PNG with a transparent value in colour.
@@ -114,18 +117,6 @@ func Read(ctx context.Context, r io.Reader, opts Options) (*raster.Raster, error
 		picture.Alpha = nil
 	}
 	return orient(picture, orientationOf(format, file.Bytes())), nil
-}
-
-// correctFax inverts a Group 3 or 4 TIFF with BlackIsZero. The code's "white" runs
-// stand for zero bits, which are black there, but the decoder makes them white.
-func correctFax(img image.Image, file []byte) {
-	const compression, photometric, blackIsZero = 259, 262, 1
-	grey, ok := img.(*image.Gray)
-	if scheme := shortTag(file, compression, 1); ok && (scheme == 3 || scheme == 4) && shortTag(file, photometric, 0) == blackIsZero {
-		for i, v := range grey.Pix {
-			grey.Pix[i] = ^v
-		}
-	}
 }
 
 // stretchVideoRange corrects a lossy WebP. Its brightness runs from 16 to 235 and

@@ -3,6 +3,7 @@ package imagefile
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"hash/crc32"
 	"image"
 	"image/color"
@@ -86,6 +87,8 @@ save("bits.png", source.convert("1"))
 save("a.gif", source)
 save("a.bmp", source)
 save("a.tif", source, 3)
+save("preview.tif", source, save_all=True, append_images=[source.reduce(2), source.reduce(4)])
+source.save(f"{sys.argv[2]}/stack.tif", save_all=True, append_images=[source.reduce(8), source.rotate(90, expand=True)])
 save("exact.webp", source, 6, lossless=True)
 save("lossy.webp", veiled, 8, quality=95)`
 	if output, err := exec.CommandContext(t.Context(), python, "-c", script, "../../../examples/harbour.png", dir).CombinedOutput(); err != nil {
@@ -103,8 +106,12 @@ save("lossy.webp", veiled, 8, quality=95)`
 		return r
 	}
 	wanted, _ := filepath.Glob(filepath.Join(dir, "*.want"))
-	if len(wanted) != 20 {
+	if len(wanted) != 21 {
 		t.Fatalf("there are %d files", len(wanted))
+	}
+	stack := testkit.Must(os.ReadFile(filepath.Join(dir, "stack.tif")))
+	if _, err := Read(t.Context(), bytes.NewReader(stack), Options{}); !errors.Is(err, errStack) {
+		t.Errorf("a stack gave %v", err)
 	}
 	for _, path := range wanted {
 		got, want := read(strings.TrimSuffix(path, ".want")), read(path)
@@ -160,6 +167,7 @@ func FuzzOrientation(f *testing.F) {
 		append([]byte("\xff\xd8\xff\xff\xe1\x00\x30"+exifPrefix), exif...),
 		append([]byte("RIFF\x00\x00\x00\x00WEBPEXIF\xff\xff\xff\xff"), exif...),
 	}, func(t *testing.T, file []byte) {
+		isStack(file) // may say either, but must end
 		for _, format := range []string{"jpeg", "png", "webp", "tiff"} {
 			if r := orient(raster.New(raster.Layout{Width: 3, Height: 2, Channels: 1}), orientationOf(format, file)); len(r.Colour) != 6 {
 				t.Fatalf("%s: the picture has become %+v", format, r)
