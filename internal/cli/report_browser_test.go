@@ -275,7 +275,7 @@ func TestReportInABrowser(t *testing.T) {
 	})
 
 	t.Run("6,830 variables, and paper", func(t *testing.T) {
-		p := openReport(chromium, t, "pca", testkit.Data(t, "tables/nci60/NCI60.csv"), "-k", "12", "--color", "labs")
+		p := openReport(chromium, t, "pca", testkit.Data(t, "tables/nci60/NCI60.csv"), "-k", "12", "--color", "labs", "--supplementary", "labs")
 		p.wantLegible()
 		p.search("data.4242")
 		p.wantText("#biplot .tag.found", "data.4242")

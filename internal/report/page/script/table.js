@@ -35,16 +35,17 @@ export class TableViewer {
       [this.table, this.by, this.descending] = [table, table.ranked ? 1 : -1, true];
       this.numeric = table.header.map((_, c) => table.rows.every((row) => !row[c] || Number.isFinite(numberIn(row[c]))));
     }
-    const [paperRows, paperColumns, mostFound] = [30, 9, 100];
+    const [paperRows, paperColumns, mostFound] = [30, 10, 100];
     const { rows, header, atFirst } = table;
     const limit = this.whole || rows.length <= (state.printing ? paperRows : 1.25 * atFirst) ? rows.length : atFirst;
     const order = this.order(table);
     const found = new Set(state.finds ? order.filter((r) => this.isFound(rows[r])).slice(0, mostFound) : []);
     const shown = order.filter((r, rank) => rank < limit || found.has(r));
-    // On paper, which cannot scroll, a wide table goes on below.
-    const [columns, each] = [[...header.keys()].slice(1), state.printing ? paperColumns : header.length];
+    // On paper, which cannot scroll, a wide table goes on below, with the columns that name its lines.
+    const [all, names] = [[...header.keys()], Math.max(1, this.numeric.indexOf(true))];
+    const [columns, each] = [all.slice(names), state.printing ? Math.max(1, paperColumns - names) : header.length];
     const tables = Array.from({ length: Math.ceil(columns.length / each) || 1 }, (_, i) =>
-      this.element(table, shown, [0, ...columns.slice(i * each, (i + 1) * each)], found),
+      this.element(table, shown, [...all.slice(0, names), ...columns.slice(i * each, (i + 1) * each)], found),
     );
     const parts = [
       html("div", { class: shown.length > paperRows ? "scroll long" : "scroll", tabindex: 0, role: "group", "aria-label": this.title }, ...tables),
