@@ -224,3 +224,28 @@ func TestAnalysisStreamsAndRepeats(t *testing.T) {
 		t.Errorf("row %d leads, but got %v", top+1, leading)
 	}
 }
+
+// Shares add up to a little under or over 1, as they happen to be rounded.
+func TestWeightsThatAreShares(t *testing.T) {
+	const rows = 32
+	analyze := func(sum float64, o pca.Options) (*pca.Analysis, error) {
+		table := survey(rows, 5)
+		for i := range rows {
+			table.Weights = append(table.Weights, float64(1+2*(i%2))*sum/(2*rows))
+		}
+		return pca.Analyze(t.Context(), table.Stream(), o, pca.AnalysisOptions{Supplementary: []string{"group"}})
+	}
+	population := pca.Options{K: 2, Scale: true, Population: true}
+	want := testkit.Must(analyze(rows, population))
+	for _, sum := range []float64{.999, 1, 1 + 0x1p-50, 1.01} {
+		for _, solver := range []matrix.Solver{matrix.SolverCovariance, matrix.SolverDense, matrix.SolverKrylov} {
+			if _, err := analyze(sum, pca.Options{K: 2, Scale: true, Solver: solver}); err == nil || !strings.Contains(err.Error(), "so that they average 1") {
+				t.Errorf("a sum of %v with the solver %s gives %v", sum, solver, err)
+			}
+		}
+		got := testkit.Must(analyze(sum, population))
+		for i, category := range got.Factors[0].Categories {
+			testkit.Near(t, "the v-tests", category.VTests, want.Factors[0].Categories[i].VTests, 1e-9)
+		}
+	}
+}

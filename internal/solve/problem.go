@@ -7,7 +7,6 @@ package solve
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
@@ -19,7 +18,7 @@ const eps = convention.Eps
 type Problem struct {
 	Center, Scale bool
 	// Statistical says that the rows are a sample, so that there must be two,
-	// their weights must exceed DDOF, and constant columns deserve a warning.
+	// their weights must suit DDOF, and constant columns deserve a warning.
 	Statistical bool
 	DDOF        float64
 
@@ -91,8 +90,8 @@ func (p Problem) checkSize(rows, cols int, count float64) error {
 		problem = "the data has no rows"
 	case p.Statistical && rows == 1:
 		problem = "the data has one row, and variances need at least two; if the observations are in columns, transpose it"
-	case p.Statistical && count <= p.DDOF:
-		problem = fmt.Sprintf("the weights add up to %g, which must exceed %g, because they count how often each row occurs; scale them up", count, p.DDOF)
+	case p.Statistical:
+		return cmp.Or(convention.CheckWeights(count, p.DDOF), convention.CheckK(p.K, rows, cols))
 	default:
 		return convention.CheckK(p.K, rows, cols)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/eckart-go/eckart/internal/dataset"
 	"github.com/eckart-go/eckart/internal/run"
+	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -38,6 +39,7 @@ type sums struct {
 // Relation gathers how the supplementary columns go with the scores of the active rows.
 type Relation struct {
 	all  moments
+	rows int // that have a weight
 	sums []sums
 }
 
@@ -68,6 +70,7 @@ func (r *Relation) Add(b matrix.Block, scores *matrix.Dense[float64]) {
 		if weight == 0 || math.IsNaN(z[0]) {
 			continue
 		}
+		r.rows++
 		r.all.add(z, weight)
 		for at := range r.sums {
 			r.sums[at].add(b.Labels[r.sums[at].label][i], z, weight)
@@ -104,10 +107,14 @@ func ratio(a, b float64) float64 {
 
 // Results returns the columns in the order in which they were named. Categories that no row of the fit has are left out.
 func (r *Relation) Results(log *run.Log) (numbers []matrix.SupplementaryNumber, factors []matrix.SupplementaryFactor) {
+	cases := r.all.count
+	if convention.AreShares(cases) {
+		cases = float64(r.rows)
+	}
 	for _, s := range r.sums {
 		varies := s.own.squares[0] > 0
 		if s.categories {
-			factors = append(factors, r.factor(s))
+			factors = append(factors, r.factor(s, cases))
 			varies = len(factors[len(factors)-1].Categories) > 1
 		} else {
 			n := matrix.SupplementaryNumber{Name: s.name, Count: s.own.count}
@@ -121,12 +128,16 @@ func (r *Relation) Results(log *run.Log) (numbers []matrix.SupplementaryNumber, 
 			log.Add(matrix.Warning.Remark("supplementary-constant", "the supplementary column %q is the same in all the rows of the fit, so its results are 0", s.name))
 		}
 	}
+	if factors != nil && cases != r.all.count {
+		log.Add(matrix.Decision.Remark("supplementary-shares", "all the rows together weigh only %.6g, so their weights are taken as shares, and the v-tests count %s", r.all.count, run.Counted(r.rows, "case")))
+	}
 	return numbers, factors
 }
 
 // factor compares each category's mean with that of as many rows drawn without replacement from
 // all n, whose variance is σ²/m (n - m)/(n - 1) for m rows. The v-test is their difference over its root.
-func (r *Relation) factor(s sums) matrix.SupplementaryFactor {
+// Only n - 1 depends on the unit of the weights, so there n is the number of cases.
+func (r *Relation) factor(s sums, cases float64) matrix.SupplementaryFactor {
 	n, k := r.all.count, len(r.all.mean)
 	f := matrix.SupplementaryFactor{Name: s.name, Eta2: make([]float64, k)}
 	for at, group := range s.scores {
@@ -136,7 +147,7 @@ func (r *Relation) factor(s sums) matrix.SupplementaryFactor {
 		l := matrix.Category{Name: s.levels[at], Count: group.count, Centroid: group.mean, VTests: make([]float64, k)}
 		for c, mean := range group.mean {
 			away := ratio(mean-r.all.mean[c], math.Sqrt(r.all.squares[c]/n)) // in standard deviations
-			l.VTests[c] = away * math.Sqrt(ratio(group.count*max(0, n-1), n-group.count))
+			l.VTests[c] = away * math.Sqrt(ratio(group.count*(cases-1), n-group.count))
 			f.Eta2[c] = min(1, f.Eta2[c]+away*away*group.count/n)
 		}
 		f.Categories = append(f.Categories, l)

@@ -49,6 +49,18 @@ func CheckK(k, rows, cols int) error {
 	return matrix.OptionErrorf("K", "%d is out of range; with %d rows and %d columns it is from 1 to %d", k, rows, cols, min(rows, cols))
 }
 
+// AreShares reports whether weights with this sum are shares of a whole, which count as one
+// row at most. Rounding leaves the sum of shares on either side of 1.
+func AreShares(sum float64) bool { return sum < 1.5 }
+
+// CheckWeights reports weights whose sum leaves nothing to divide a variance by.
+func CheckWeights(sum, ddof float64) error {
+	if sum > ddof && (ddof == 0 || !AreShares(sum)) {
+		return nil
+	}
+	return matrix.ShapeErrorf("the weights add up to %.6g, which is too few rows for a variance, because they count how often each row occurs; scale them up so that they average 1", sum)
+}
+
 // CheckChoice reports a value that is not among the legal ones. The empty
 // value is the default.
 func CheckChoice[S ~string](option string, value S, legal ...S) error {

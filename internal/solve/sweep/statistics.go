@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/eckart-go/eckart/internal/blas"
+	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
 
@@ -40,7 +41,7 @@ func (o *Operator) measure(ctx context.Context) (*Operator, error) {
 		case spread <= 0x1p-51*math.Abs(mean)*root:
 			o.Constant = append(o.Constant, j)
 		case o.opts.Scale && m.count <= o.opts.DDOF:
-			return nil, matrix.ShapeErrorf("scaling needs more than %g rows, but the weights add up to %g", o.opts.DDOF, m.count)
+			return nil, convention.CheckWeights(m.count, o.opts.DDOF)
 		case o.opts.Scale:
 			o.Scale[j] = spread / math.Sqrt(m.count-o.opts.DDOF)
 		}
