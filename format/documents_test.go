@@ -120,6 +120,38 @@ func TestEachDocumentHasItsOwnEncoding(t *testing.T) {
 	}
 }
 
+func TestAPageIsReadInTheEncodingThatItDeclares(t *testing.T) {
+	const tea = "\xf7\xe0\xe9" // in windows-1251
+	dir := folderOf(t,
+		"new.html", `<!-- <meta charset="koi8-r"> --><meta charset="windows-1251"><p>`+tea,
+		"old.htm", `<META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset=Windows-1251"><p>`+tea,
+		"feed.xml", `<?xml version="1.0" encoding='cp1251'?><a>`+tea+"</a>",
+		"converted.html", `<meta charset="windows-1251"><p>чай`)
+	for _, encoding := range []string{"", "windows-1252"} {
+		all, err := format.Read(t.Context(), format.Options{Format: "text", Encoding: encoding}, dir)
+		if err != nil || all.Len() != 4 || !slices.Equal(all.Names, []string{"чай"}) {
+			t.Errorf("under %q got %q and %v", encoding, all.Names, err)
+		}
+	}
+	dir = folderOf(t, "false.html", "<meta charset=utf-8><p>caf\xe9", "none.html", "<meta charset=ansi><p>caf\xe9")
+	all, err := format.Read(t.Context(), format.Options{Format: "text", Encoding: "windows-1252"}, dir)
+	if err != nil || !slices.Equal(all.Names, []string{"café"}) {
+		t.Errorf("got %q and %v", all.Names, err)
+	}
+}
+
+func TestABinaryDocumentIsNotBlamedOnTheEncoding(t *testing.T) {
+	for _, content := range []string{"\x9c\x01\x00\xfe", "t\x00e\x00a\x00", "\xff\xfe\x00\x00t\x00\x00\x00"} {
+		dir := folderOf(t, "a.txt", "tea", "b.txt", content)
+		for _, encoding := range []string{"", "windows-1252"} {
+			_, err := format.Read(t.Context(), format.Options{Format: "text", Encoding: encoding}, dir)
+			if err == nil || !strings.Contains(err.Error(), "b.txt, line 1: the file has zero bytes") {
+				t.Errorf("%q under %q: got %v", content, encoding, err)
+			}
+		}
+	}
+}
+
 func TestOnlyTheTextOfAPageIsCounted(t *testing.T) {
 	const page = `<!DOCTYPE html><html><head><title>Tea &amp; cake</title><style>p { color: red }</style><script src="x"/>
 <script>if (a<b) write("<p>code</p>")</script></head><body class="wide"><!-- note --><p>Caf&eacute;&nbsp;<b>b</b>oats<br>sail</p>

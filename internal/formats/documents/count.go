@@ -22,6 +22,7 @@ const pieceBytes = 64 << 10
 type counter struct {
 	encoding string
 	buffer   *bufio.Reader
+	head     []byte // of the file at hand, as it is stored
 	index    map[string]int
 	words    []string // that differ, in the order in which they come
 	counts   []float64
@@ -34,15 +35,20 @@ func newCounter(encoding string) *counter {
 // count reads a file. After each piece of it, check is told the number of different words.
 //
 // The files of a folder were seldom all saved alike, and text in another encoding is hardly
-// ever valid UTF-8. So the counter's encoding is for the files that are not.
+// ever valid UTF-8. So the counter's encoding is for the files that are not, and that
+// declare none of their own.
 func (c *counter) count(ctx context.Context, path string, check func(words int) error) error {
-	if !strings.Contains(c.encoding, "2022") { // ISO 2022 has only the bytes of ASCII
-		err := c.countAs(ctx, path, "", check)
-		if _, other := errors.AsType[notText](err); !other || c.encoding == "" {
-			return err
-		}
+	if strings.Contains(c.encoding, "2022") { // ISO 2022 has only the bytes of ASCII
+		return c.countAs(ctx, path, c.encoding, check)
 	}
-	return c.countAs(ctx, path, c.encoding, check)
+	err := c.countAs(ctx, path, "", check)
+	if _, other := errors.AsType[notText](err); !other {
+		return err
+	}
+	if encoding := cmp.Or(declaredEncoding(path, string(c.head)), c.encoding); encoding != "" {
+		return c.countAs(ctx, path, encoding, check)
+	}
+	return err
 }
 
 func (c *counter) countAs(ctx context.Context, path, encoding string, check func(words int) error) error {
@@ -56,6 +62,8 @@ func (c *counter) countAs(ctx context.Context, path, encoding string, check func
 	}
 	c.words, c.counts = c.words[:0], c.counts[:0]
 	c.buffer.Reset(file)
+	stored, _ := c.buffer.Peek(HeadBytes) // an error comes again below
+	c.head = append(c.head[:0], stored...)
 	in, err := source.Input{Name: path, Reader: c.buffer}.Text(encoding)
 	if err != nil {
 		return err
@@ -146,6 +154,10 @@ type notText struct{ error }
 
 func (e notText) Unwrap() error { return e.error }
 
+// errBinary does not lead with an encoding, which would be that of every file that is not UTF-8.
+var errBinary = errors.New("the file has zero bytes, so it is binary, UTF-32, or UTF-16 without a byte-order mark; move it out of the folder, " +
+	"save it as UTF-8 or, if all that are not UTF-8 are UTF-16, use Options.Encoding utf-16le")
+
 // checkLines refuses a piece that is not text, and names the line.
 func checkLines(path string, line int, piece []byte) error {
 	if source.CheckText(piece) == nil {
@@ -153,6 +165,9 @@ func checkLines(path string, line int, piece []byte) error {
 	}
 	for text := range bytes.Lines(piece) {
 		if err := source.CheckText(text); err != nil {
+			if !errors.Is(err, source.ErrZeros) && bytes.IndexByte(piece, 0) >= 0 {
+				err = errBinary
+			}
 			return notText{fmt.Errorf("%s, line %d: %w", path, line, err)}
 		}
 		line++

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/eckart-go/eckart/internal/run"
 )
@@ -27,6 +28,7 @@ const HeadBytes = 4096
 var (
 	pageName  = run.Pattern(`(?i)\.x?html?$`)
 	pageStart = run.Pattern(`(?is)^\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)*<(!doctype\s+html|html|head|body)[\s>]`)
+	declared  = run.Pattern(`(?is)<!--.*?-->|(?:<meta\s[^>]*charset|<\?xml\s[^>]*encoding)\s*=\s*["']?([\w:.-]+)`)
 )
 
 // MarkupOf tells the language of a file by its name or its first text.
@@ -41,6 +43,22 @@ func MarkupOf(name, head string) Markup {
 		return RTF
 	}
 	return Plain
+}
+
+// declaredEncoding returns the encoding that the head of a page or of XML names, or "". It is
+// for a file that is not UTF-8 and whose tags can be read as ASCII, so a claim of Unicode is false.
+func declaredEncoding(name, head string) string {
+	if markup := MarkupOf(name, head); markup != HTML && markup != XML {
+		return ""
+	}
+	for _, match := range declared().FindAllStringSubmatch(head, -1) {
+		if encoding, err := htmlindex.Get(match[1]); err == nil {
+			if label, _ := htmlindex.Name(encoding); !strings.HasPrefix(label, "utf-") && label != "replacement" {
+				return label
+			}
+		}
+	}
+	return ""
 }
 
 // eachText calls use with the runs of a file's text that no word goes beyond. In HTML
