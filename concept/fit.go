@@ -89,6 +89,18 @@ const (
 	defaultFactors = 20
 )
 
+// Entries says what the fit takes the values of a list for. Put it in the Expect of the
+// options that read the list, as [Model.Contract] does for new rows.
+func (o Options) Entries() matrix.Entries {
+	switch {
+	case o.Implicit:
+		return matrix.EventCounts
+	case o.PredictRatings:
+		return matrix.Ratings
+	}
+	return ""
+}
+
 func (o Options) problem() solve.Problem {
 	return solve.Problem{
 		K: o.K, Share: o.Energy, ShareOption: "Energy", Tol: o.Tol, Solver: o.Solver, Sign: o.Sign,

@@ -65,6 +65,7 @@ func (m *Model) Contract() matrix.Contract {
 	if c.Partial = true; m.predictor != nil {
 		c.Scores = slices.Insert(c.Scores, 0, "bias")
 	}
+	c.Entries = Options{PredictRatings: m.predictor != nil, Implicit: m.facts.Implicit != nil}.Entries()
 	return c
 }
 

@@ -52,7 +52,9 @@ func (m *Model) Query(ratings map[int]float64) (*Profile, error) {
 		if err := checkIndex("column", j, m.Components().Cols); err != nil {
 			return nil, err
 		}
-		indices, values = append(indices, int32(j)), append(values, ratings[j])
+		if ratings[j] != 0 || m.facts.Implicit == nil { // a count of 0 is no event
+			indices, values = append(indices, int32(j)), append(values, ratings[j])
+		}
 	}
 	p, err := m.place(indices, values)
 	if cell, ok := errors.AsType[*matrix.CellError](err); ok {

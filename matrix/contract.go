@@ -38,7 +38,17 @@ type Contract struct {
 	Scores  []string `json:"-"` // a name for each score
 	Loses   string   `json:"-"` // what decoding cannot restore, if anything
 	Codes   Codes    `json:"-"` // what the scores are quantized to, if anything
+	Entries Entries  `json:"-"` // what the values of a list of triplets must be, if that matters
 }
+
+// Entries says what the values in a list of triplets are. The empty one allows any.
+type Entries string
+
+// The kinds of entries.
+const (
+	EventCounts Entries = "counts"  // by default, those of a repeated pair add up
+	Ratings     Entries = "ratings" // so a list without values will not do
+)
 
 // Variables returns how many of the columns are analysed, and their names or nil.
 // Components and decoded rows have those. Each category counts as one, named

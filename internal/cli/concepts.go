@@ -76,6 +76,7 @@ func (r *conceptsRun) run(ctx context.Context, args []string) error {
 		return usagef("--top goes with --test or --holdout")
 	}
 	r.opts.Seed, r.opts.Threads, r.opts.Memory, r.opts.Progress = r.seed, r.threads, r.memory, r.progress.report
+	r.input.Expect.Entries = r.opts.Entries()
 	var err error
 	if r.opts.ColumnTitles, err = r.readTitles(ctx, r.columnTitles); err != nil {
 		return err

@@ -48,7 +48,7 @@ func inputFlags(command *cobra.Command, o *format.Options) {
 	flags.BoolVar(&o.AllWords, "all-words", false, "in a folder of text files, also count the common words, such as \"the\"")
 	flags.Var(countValue(&o.Width), "width", "the number of columns of a raw float32 or LIBSVM file")
 	flags.StringSliceVar(&o.Triplets, "triplets", nil, "read a sparse matrix from the columns `ROW,COLUMN,VALUE`; without VALUE, count the lines of each pair")
-	wordFlag(command, &o.Repeats, "repeats", "what a repeated cell gives (default last for triplets, sum for Matrix Market)", "last", "sum", "mean", "error")
+	wordFlag(command, &o.Repeats, "repeats", "what a repeated cell gives (default last for triplets; sum for events, implicit feedback and Matrix Market)", "last", "sum", "mean", "error")
 
 	flags.VisitAll(func(f *pflag.Flag) {
 		if !before[f.Name] {

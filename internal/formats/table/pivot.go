@@ -106,6 +106,9 @@ func (e *entries) pivot(ctx context.Context, name, rowLabel, manner string, opts
 	if err := e.checkTimes(name, opts); err != nil {
 		return nil, err
 	}
+	if e.events && opts.Expect.Entries == matrix.Ratings {
+		return nil, fmt.Errorf("%s: a model that predicts ratings takes ratings, and not counts of lines; name their column third in Options.Triplets or, if there is none, fit a model of implicit feedback", name)
+	}
 	if e.refusal != nil {
 		e.rowIDs.bytes += e.rowIDs.margin()
 		e.columnIDs.bytes += e.columnIDs.margin()
@@ -116,7 +119,10 @@ func (e *entries) pivot(ctx context.Context, name, rowLabel, manner string, opts
 	rows, cols := len(e.rowIDs.names), len(e.columnIDs.names)
 	what := "value"
 	if e.events {
-		what, opts.Repeats = "event", cmp.Or(opts.Repeats, "sum")
+		what = "event"
+	}
+	if e.events || opts.Expect.Entries == matrix.EventCounts {
+		opts.Repeats = cmp.Or(opts.Repeats, "sum")
 	}
 	repeats := dataset.Repeats{Rule: cmp.Or(opts.Repeats, "last")}
 	index, err := e.sorted.Finish(opts.Threads, rows, cols, &repeats)

@@ -27,7 +27,7 @@ func withTriplets(open source.Opener) source.Opener {
 		if len(names) != 2 && len(names) != 3 {
 			return nil, tripletsByName()
 		}
-		opts.ID, opts.Columns, opts.Expect = names[:2], names[2:], matrix.Contract{}
+		opts.ID, opts.Columns, opts.Expect = names[:2], names[2:], matrix.Contract{Entries: opts.Expect.Entries}
 		opts.KeepTotals = true
 		r, err := open(ctx, in, opts)
 		if err != nil {
