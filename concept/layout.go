@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +20,11 @@ var (
 	lineName  = run.Pattern(`(?i)^(|id|index|unnamed.*|(rating|review).?id)$`)
 	date      = run.Pattern(`^\d{1,4}[-/]\d\d?[-/]\d{1,4}\b`)
 	shellSafe = run.Pattern(`^[\w.,-]+$`)
+
+	personName = run.Pattern(`(?i)^(user|person|customer|client|member|visitor|buyer|reviewer)[ _.-]?(id|no|number|code|key|name|email)?$`)
+	itemName   = run.Pattern(`(?i)^(item|product|sku|asin|isbn|article|stock|movie|film|song|track|book)[ _.-]?(id|no|number|code|key|name|title)?$`)
+	idName     = run.Pattern(`(?i)(id|sku)$`)
+	amountName = run.Pattern(`(?i)^([\w ]*[ _-])?(rating|stars|plays|quantity|qty)$`)
 )
 
 // field is a column of a narrow table, a label or a variable.
@@ -77,15 +83,26 @@ func fieldsOf(t matrix.Table, n int) (fields []field) {
 
 func (f field) repeats() bool { return f.pairs > 0 }
 
-// widestList is the most columns of a table that may be taken for a list.
+// widestList is the most columns of a table that may be taken for a list by its cells alone.
 const widestList = 6
 
-// checkLayout stops at a table that seems to list one rating in each row.
+// listColumns is how a table could be read as a list.
+type listColumns struct {
+	row, column string
+	values      []string // each column that could hold them
+	events      bool     // the lines could be counted
+}
+
+// checkLayout stops at a table that seems to list one rating or event in each row.
 func checkLayout(ctx context.Context, t matrix.Table) error {
 	const longest = 200_000
 	schema := t.Schema()
 	t.Labels = t.Labels[:max(0, len(t.Labels)-schema.Joined)]
-	if width := schema.Cols + len(t.Labels); schema.Sparse || schema.Rows < 2 || width < 2 || width > widestList || t.Names == nil && len(schema.Sources) == 0 {
+	width := schema.Cols + len(t.Labels)
+	if schema.Sparse || schema.Rows < 2 || width < 2 || t.Names == nil && len(schema.Sources) == 0 {
+		return nil
+	}
+	if width > widestList && !slices.ContainsFunc(t.LabelNames, personName().MatchString) && !slices.ContainsFunc(t.Names, personName().MatchString) {
 		return nil
 	}
 	const rowBytes = 16*widestList + 100 // the codes and numbers, and a map
@@ -93,6 +110,92 @@ func checkLayout(ctx context.Context, t matrix.Table) error {
 	if err := run.Check(ctx, "looking at the layout", rowBytes*float64(n)); err != nil {
 		return err
 	}
+	var list *listColumns
+	if width <= widestList {
+		list = listByCells(t, n)
+	}
+	saw := fmt.Sprintf("the table has only %d columns, and two of them look like the IDs of a list of ratings", width)
+	if named := listByNames(t, n); named != nil && (list == nil || list.row != named.row || list.column != named.column) {
+		list, saw = named, fmt.Sprintf("the columns %q and %q look like the IDs of a list of ratings or events", named.row, named.column)
+	}
+	if list == nil {
+		return nil
+	}
+	return &matrix.AmbiguityError{Saw: saw, Readings: append(list.readings(), matrix.Reading{If: "each column of numbers is an item", Use: "Options.Wide"})}
+}
+
+func (l *listColumns) readings() (all []matrix.Reading) {
+	add := func(meaning string, names ...string) {
+		if l.row == "" || l.column == "" {
+			names = columns.Numbered("", len(names))
+		}
+		triplets := strings.Join(names, ",")
+		if !shellSafe().MatchString(triplets) {
+			triplets = "'" + strings.ReplaceAll(triplets, "'", `'\''`) + "'"
+		}
+		all = append(all, matrix.Reading{If: meaning, Use: "Options.Triplets " + triplets})
+	}
+	for _, value := range l.values {
+		meaning := "each line gives a row, a column and a value"
+		if len(l.values) > 1 {
+			meaning += fmt.Sprintf(" in %q", value)
+		}
+		add(meaning, l.row, l.column, value)
+	}
+	if l.events {
+		add("each line is an event of a row and a column", l.row, l.column)
+	}
+	return all
+}
+
+// listByNames finds a list among any number of other columns, as a shop exports its orders:
+// one column is named for people and one for items, and both repeat.
+func listByNames(t matrix.Table, n int) *listColumns {
+	const mostValues = 3
+	row, column := namedKey(t, n, personName()), namedKey(t, n, itemName())
+	// A table with a row for each person may have a few of them twice.
+	if !column.repeats() || !row.repeats() || 10*row.distinct > 9*n {
+		return nil
+	}
+	list := &listColumns{row: row.name, column: column.name, events: true}
+	for _, name := range t.Names {
+		if len(list.values) < mostValues && amountName().MatchString(name) {
+			list.values = append(list.values, name)
+		}
+	}
+	return list
+}
+
+// namedKey returns, of the columns with such a name that could hold IDs, the one with the most.
+func namedKey(t matrix.Table, n int, name *regexp.Regexp) (best field) {
+	const grades = 11 // a column "film" of so few numbers may well hold ratings
+	for c, cells := range t.Labels {
+		if c < len(t.LabelNames) && name.MatchString(t.LabelNames[c]) {
+			if f := newField(t.LabelNames, c, cells[:n]); f.distinct > best.distinct {
+				best = f
+			}
+		}
+	}
+	for j := range t.Names {
+		if !name.MatchString(t.Names[j]) {
+			continue
+		}
+		cells, whole := make([]float64, n), true
+		for i := range cells {
+			if cells[i] = t.At(i, j); math.IsNaN(cells[i]) {
+				cells[i] = 0 // such as a guest's order
+			}
+			whole = whole && cells[i] == math.Trunc(cells[i])
+		}
+		if f := newField(t.Names, j, cells); whole && f.distinct > best.distinct && (f.distinct > grades || idName().MatchString(f.name)) {
+			best = f
+		}
+	}
+	return best
+}
+
+// listByCells finds a list in a narrow table, whatever its columns are named.
+func listByCells(t matrix.Table, n int) *listColumns {
 	fields := fieldsOf(t, n)
 	value := slices.IndexFunc(fields, func(f field) bool { return !f.label && valueName().MatchString(f.name) })
 	clocked := slices.ContainsFunc(fields, func(f field) bool { return f.clock })
@@ -123,24 +226,11 @@ func checkLayout(ctx context.Context, t matrix.Table) error {
 	if value < 0 && !events || !listed(row, column, named || clocked && (events || len(fields) == 4)) {
 		return nil
 	}
-	names, meaning := []string{row.name, column.name}, "each line is an event of a row and a column"
+	list := &listColumns{row: row.name, column: column.name, events: events}
 	if !events {
-		names, meaning = append(names, fields[value].name), "each line gives a row, a column and a value"
+		list.values = []string{fields[value].name}
 	}
-	if row.name == "" || column.name == "" {
-		names = columns.Numbered("", len(names))
-	}
-	triplets := strings.Join(names, ",")
-	if !shellSafe().MatchString(triplets) {
-		triplets = "'" + strings.ReplaceAll(triplets, "'", `'\''`) + "'"
-	}
-	return &matrix.AmbiguityError{
-		Saw: fmt.Sprintf("the table has only %d columns, and two of them look like the IDs of a list of ratings", len(fields)),
-		Readings: []matrix.Reading{
-			{If: meaning, Use: "Options.Triplets " + triplets},
-			{If: "each column of numbers is an item", Use: "Options.Wide"},
-		},
-	}
+	return list
 }
 
 // listed reports whether two fields behave as the keys of a list: each repeats,
