@@ -36,6 +36,7 @@ func nmfCommand(a *app) *cobra.Command {
 	flags.BoolVar(&o.RawCounts, "raw-counts", false, "do not weight the words of text files (default: --log1p --tfidf --normalize l2, unless --loss kl)")
 	r.addFlags(command, "how much of each part each row has", "the parts, as columns")
 	r.sheets.add(command)
+	weightsFlag(command, &r.input)
 	return command
 }
 
