@@ -39,7 +39,7 @@ func (l *likeness) judge(o Options, gamma, usual float64) []matrix.Remark {
 		return nil
 	}
 	company, mostlyHigh := slices.Sorted(slices.Values(l.company)), 10*l.high > 9*l.pairs
-	cure := fmt.Sprintf("leave out Options.Gamma for the default of %.3g", usual)
+	cure := fmt.Sprintf("use Options.Gamma %.3g, which suits the size of the numbers", usual) // Python has another default
 	switch {
 	case o.Kernel == RBF && company[len(company)/2] < alone && gamma > 2*usual:
 		if !o.Scale {

@@ -8,6 +8,7 @@ import scipy.sparse
 
 import eckart
 from eckart import PCA, File, TruncatedSVD
+from eckart._errors import Wording
 
 
 @pytest.mark.parametrize(
@@ -53,6 +54,11 @@ def test_missing_values(x):
 def test_advice_names_the_parameter(x):
     with pytest.warns(eckart.EckartWarning, match=r"\bscale\b.*\[dominant-column\]"):
         PCA(2).fit(x * ([1e4] + [1] * 11))
+
+
+@pytest.mark.parametrize("value", ["0.02", "1e-05", "1.02e-05", "-3", "12"])
+def test_advice_keeps_a_number_whole(value):
+    assert Wording({}, ()).text(f"use Options.Rare {value}.") == f"use options={{'rare': {value}}}."
 
 
 def test_each_reading_can_be_pasted(x, tmp_path):

@@ -48,7 +48,11 @@ _WORDS = (
     "cells|total|logged|(?<=Values )counts|csv|mtx|f32|libsvm0|images|text|typed"
 )
 """The words after an option's name that are its value, and not the rest of the sentence."""
-_OPTION = re.compile(rf'"(?:[^"\\]|\\.)*"|(?<![\w/.-])Options\.([A-Z]\w*)(?![./]?\w)(?: (-?\d+|{_WORDS})(?![\w-]))?')
+_OPTION = re.compile(
+    r'"(?:[^"\\]|\\.)*"|(?<![\w/.-])Options\.([A-Z]\w*)(?![./]?\w)'
+    rf"(?: (?:(-?\d+(?:\.\d+|(?:\.\d+)?e[-+]\d+))|(-?\d+|{_WORDS}))(?![\w-]))?"
+)
+"""A quotation, or an option's name with any fraction or other value that follows it."""
 _EXCEPTIONS: dict[str, type[Exception]] = {
     "accuracy": AccuracyError,
     "ambiguity": AmbiguityError,
@@ -83,7 +87,7 @@ class Wording:
 
     def text(self, message: str) -> str:
         """Translates a message, except for what it quotes."""
-        return _OPTION.sub(lambda m: self.option(m[1], m[2] and _literal(m[2])) if m[1] else m[0], message)
+        return _OPTION.sub(lambda m: self.option(m[1], m[2] or m[3] and _literal(m[3])) if m[1] else m[0], message)
 
     def cure(self, use: str) -> str:
         """Translates the options of a reading, whose values are quoted as for a shell."""
