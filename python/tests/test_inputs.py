@@ -5,6 +5,7 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 import scipy.sparse
 from numpy.testing import assert_allclose, assert_array_equal
@@ -35,6 +36,8 @@ CONVERTED = {
     "nullable": lambda a: by_columns(a).convert_dtypes(),
     "mixed": lambda a: by_columns(a).astype({"v1": "i2", "v2": "f4", "v3": "f2", "v4": object}),
     "polars": lambda a: pl.DataFrame(a, orient="row"),
+    "arrow": lambda a: pa.concat_tables([pa.table(by_columns(part)) for part in (a[:7], a[7:])]),
+    "arrow batch": lambda a: pa.RecordBatch.from_pandas(by_columns(a).astype({"v1": "i2", "v2": "f4"})),
 }
 
 
@@ -57,6 +60,29 @@ def test_every_layout_and_type(x, layout, dtype):
 @pytest.mark.parametrize("form", CONVERTED)
 def test_other_containers(x, form):
     check(CONVERTED[form](np.round(x)), np.round(x), 1e-6)
+
+
+def test_an_arrow_table_is_held_to_its_names(x, tmp_path):
+    table = pa.table(by_columns(x))
+    backwards = table.select(table.column_names[::-1])
+    pca = PCA(3).fit(table)
+    assert list(pca.feature_names_in_) == table.column_names
+    with pytest.raises(ValueError, match="same order"):
+        pca.transform(backwards)
+    labelled = backwards.append_column("id", pa.array(["7"] * 300))
+    pca.save(tmp_path / "m.npz")
+    assert_allclose(eckart.load(tmp_path / "m.npz").transform(labelled), pca.transform(table), atol=1e-12)
+    with pytest.raises(ValueError, match="column 'id' holds string"):
+        PCA(3).fit(labelled)
+    with pytest.raises(ValueError, match="column 'v' holds vectors"):
+        PCA(3).fit(pa.table({"v": x.tolist()}))
+
+
+@pytest.mark.parametrize("values", [[True, False, None, True], [1, 0, None, 1]])
+@pytest.mark.parametrize("make", [pa.table, pa.record_batch, pl.DataFrame, lambda c: pd.DataFrame(c).convert_dtypes()])
+def test_a_null_is_a_missing_value(make, values):
+    with pytest.raises(ValueError, match='row 3, column "a" .* missing'):
+        PCA(1).fit(make({"a": values}))
 
 
 def test_wide_data_by_columns(x):

@@ -1,5 +1,7 @@
 import pickle
+import re
 
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import decomposition
@@ -49,6 +51,20 @@ def test_a_model_is_kept(x, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:values 2 and 3 are tied")
-def test_a_narrow_kernel_warns(x):
-    with pytest.warns(eckart.EckartWarning, match="about 0 with every other"):
-        KernelPCA(2, kernel="rbf").fit(10 * x)
+@pytest.mark.parametrize(("size", "code"), [(10, "kernel-too-narrow"), (1e-3, "kernel-too-wide")])
+def test_the_advice_for_gamma_can_be_followed(x, size, code):
+    with pytest.warns(eckart.EckartWarning, match=code) as caught:
+        KernelPCA(2, kernel="rbf").fit(size * x)
+    (gamma,) = re.findall(r"use gamma=(\S+),", " ".join(str(w.message) for w in caught))
+    assert KernelPCA(2, kernel="rbf", gamma=float(gamma)).fit(size * x).remarks_ == []
+
+
+@pytest.mark.filterwarnings(r"ignore:.*\[rows-(dropped|incomplete)\]")
+def test_incomplete_rows(x):
+    gaps = x.copy()
+    gaps[0, 2] = np.nan
+    scores = KernelPCA(2, options={"missing": "drop"}).fit_transform(gaps)
+    assert np.isnan(scores[0]).all()
+    assert_allclose(scores[1:], KernelPCA(2).fit_transform(x[1:]), atol=1e-10)
+    with pytest.raises(ValueError, match="needs complete rows"):
+        KernelPCA(2, fit_inverse_transform=True, options={"missing": "zero"}).fit(gaps)

@@ -42,6 +42,14 @@ def test_load_opens_what_the_command_saves(command, table, tmp_path, fit, kind):
         assert_allclose(kind(**model.get_params()).fit_transform(table), scores, atol=1e-10)
 
 
+@pytest.mark.parametrize("fit", ["pca", "concepts"])
+def test_text_in_a_column_of_the_model_is_not_skipped(command, table, tmp_path, fit):
+    command(fit, "x.csv", "-k", 3, "--model", "m.npz")
+    name = table.columns[2]
+    with pytest.raises(ValueError, match=f"column '{name}' holds .* the model needs it"):
+        eckart.load(tmp_path / "m.npz").transform(table.assign(**{name: "high"}))
+
+
 @pytest.mark.parametrize("estimator", [PCA(3, whiten=True), TruncatedSVD(3)], ids=repr)
 @pytest.mark.parametrize("method", ["fit", "partial_fit"])
 def test_the_command_opens_what_python_saves(command, table, tmp_path, estimator, method):

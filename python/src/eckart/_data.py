@@ -77,16 +77,21 @@ def _is(data: object, module: str, kind: str) -> bool:
     return isinstance(data, getattr(sys.modules.get(module), kind, ()))
 
 
+def _is_arrow(data: object) -> bool:
+    return _is(data, "pyarrow", "Table") or _is(data, "pyarrow", "RecordBatch")
+
+
 def describe(data: object, *, skip_text: bool = False, known: list[str] | None = None) -> Rows:
     """Returns the rows of any input. A frame's columns of text are an error, unless they are to be skipped.
 
-    Its labels that are not strings, such as 0 and 1, are names only if they spell all of a model's `known` ones.
+    One that a model needs, being among its `known` names, is never skipped.
+    Labels that are not strings, such as 0 and 1, are names only if they spell all the `known` ones.
     """
     if file := as_file(data):
         return Rows({"files": [encode_path(path) for path in file.paths], "options": file.options})
     if _is(data, "scipy.sparse", "sparray") or _is(data, "scipy.sparse", "spmatrix"):
         return _sparse(data)
-    if _is(data, "pandas", "DataFrame") or _is(data, "polars", "DataFrame"):
+    if _is(data, "pandas", "DataFrame") or _is(data, "polars", "DataFrame") or _is_arrow(data):
         return _frame(data, skip_text, known)
     if isinstance(data, np.ma.MaskedArray) and data.mask.any():
         data = np.where(data.mask, np.nan, data.data)
@@ -158,10 +163,14 @@ def _sparse(matrix: Any) -> Rows:  # noqa: ANN401
 
 
 def _column(series: Any) -> NDArray[Any]:  # noqa: ANN401
-    """Returns a column of pandas or polars as numbers, with NaN where it has no value."""
-    if not _is(series, "pandas", "Series"):
+    """Returns a column of pandas, polars or Arrow as numbers, with NaN where it has no value."""
+    if _is(series, "polars", "Series"):
         if not (series.dtype.is_numeric() or str(series.dtype) == "Boolean"):
             raise TypeError
+    elif not _is(series, "pandas", "Series"):
+        if not str(series.type).startswith(("int", "uint", "halffloat", "float", "double", "decimal", "bool")):
+            raise TypeError
+        return _numbers(np.asarray(series))
     elif series.dtype.kind not in "biufc" and series.dtype != object:
         raise TypeError
     elif series.dtype == object or not isinstance(series.dtype, np.dtype) and series.hasnans:
@@ -172,31 +181,39 @@ def _column(series: Any) -> NDArray[Any]:  # noqa: ANN401
 def _one_block(frame: Any) -> bool:  # noqa: ANN401
     """Tells whether a pandas frame is a view of one array of numbers."""
     head = frame.iloc[:1]
-    values = head.to_numpy()
-    return values.dtype.kind in "biufc" and np.may_share_memory(values, np.asarray(head.iloc[:, 0]))
+    values, first = head.to_numpy(), head.iloc[:, 0]
+    plain = isinstance(first.dtype, np.dtype) and values.dtype.kind in "biufc"
+    return plain and np.may_share_memory(values, np.asarray(first))
 
 
 def _frame(frame: Any, skip_text: bool, known: list[str] | None) -> Rows:  # noqa: ANN401
     count, _ = _shape(frame.shape)
-    pandas, names = _is(frame, "pandas", "DataFrame"), list(frame.columns)
+    pandas, arrow = _is(frame, "pandas", "DataFrame"), _is_arrow(frame)
+    names = list(frame.schema.names if arrow else frame.columns)
     if known and set(known) <= set(map(str, names)):
         names = [str(name) for name in names]
     named = all(isinstance(name, str) for name in names)
     if pandas and _one_block(frame):
         pieces = [_numbers(frame.to_numpy())]
     else:
-        columns = zip(names, (series for _, series in frame.items()) if pandas else frame.get_columns(), strict=True)
+        held = (series for _, series in frame.items()) if pandas else frame.columns if arrow else frame.get_columns()
+        columns, needed = zip(names, held, strict=True), set(known or ())
         pieces, names = [], []
         for name, series in columns:
             try:
                 pieces.append(_column(series)[:, np.newaxis])
                 names.append(name)
             except (TypeError, ValueError) as error:
-                if skip_text and named:
+                if skip_text and named and name not in needed:
                     continue
-                if _holds_vectors(series.head(100).to_numpy()):
-                    raise ValueError(f"column {name!r} holds vectors; give np.stack(frame[{name!r}])") from error
-                raise ValueError(f"column {name!r} holds {series.dtype}, not real numbers; leave it out") from error
+                if _holds_vectors(np.asarray(series[:100]) if arrow else series.head(100).to_numpy()):
+                    column = f"frame[{name!r}]" + ".to_pylist()" * arrow
+                    raise ValueError(f"column {name!r} holds vectors; give np.stack({column})") from error
+                problem = f"column {name!r} holds {series.type if arrow else series.dtype}, not real numbers"
+                if name in needed:
+                    problem += ", and the model needs it; convert it, or for a model of categories give a file"
+                    raise ValueError(problem) from error
+                raise ValueError(f"{problem}; leave it out") from error
     rows = _dense(pieces, _shape((count, len(names))))
     rows.names = names if named else None
     rows.index = frame.index if pandas else None

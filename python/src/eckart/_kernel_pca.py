@@ -122,7 +122,10 @@ class KernelPCA(Transformer):
             own["degree"] = _settings.count("degree", int(self.degree) if whole else self.degree)
         if self.fit_inverse_transform and rows is None:
             raise ValueError("fit_inverse_transform needs the rows in memory, and not in a file")
-        return _settings.merge(own, self.options, self._parameters)
+        options = _settings.merge(own, self.options, self._parameters)
+        if self.fit_inverse_transform and options.get("missing") not in (None, "error"):
+            raise ValueError("fit_inverse_transform needs complete rows; fill the gaps, and leave out 'missing'")
+        return options
 
     def _after_fit(self, rows: Rows, options: Mapping[str, object]) -> None:
         facts = self._fitted().facts

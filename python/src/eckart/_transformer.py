@@ -81,8 +81,9 @@ class Transformer(Saveable, Base):
     def _applying(self) -> dict[str, object]:
         """Returns the rest of a request that applies the model."""
         options = {"missing": getattr(self, "missing", None)}
-        if (self.options or {}).get("values") == "counts":
-            options["values"] = "counts"
+        for name, value in ("values", "counts"), ("missing", "drop"):  # which the model does not remember
+            if (self.options or {}).get(name) == value:
+                options[name] = value
         return {**resources(self.threads, self.memory), "options": options}
 
     def _fitted(self) -> Content:
