@@ -146,7 +146,7 @@ func (f *fit) remarks(s score) []matrix.Remark {
 		if len(f.history) < f.opts.Epochs {
 			limit = "Patience"
 		}
-		remarks = append(remarks, matrix.Warning.Remark("undertrained", "the held-out error is %.3g%% above PCA's, which more training would reach", 100*(s.loss/reference-1)).See(limit))
+		remarks = append(remarks, matrix.Warning.Remark("undertrained", "the held-out error is %s above PCA's, which more training would reach", run.Percent(s.loss/reference-1)).See(limit))
 	case !f.opts.linear() && (s.loss > 0.99*reference || f.pcaScore.loss < reference):
 		remarks = append(remarks, matrix.Warning.Remark("no-better-than-pca", "the network is not even 1%% better than PCA on the held-out rows; PCA is the simpler choice for this data"))
 	}

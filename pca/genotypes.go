@@ -202,7 +202,7 @@ func chooseVariants(ctx context.Context, source packed.Source, schema matrix.Sch
 		v.Add(matrix.Decision.Remark("rare-variants", "left out %s with a minor allele frequency below %g", run.Counted(rare, "variant"), g.MAF))
 	}
 	if gaps > 0 {
-		v.Add(matrix.Decision.Remark("calls-imputed", "put %s (%.2g%%) at the mean of the variant", run.Counted(gaps, "missing call"), 100*float64(gaps)/float64(n)/float64(cols)))
+		v.Add(matrix.Decision.Remark("calls-imputed", "put %s (%s) at the mean of the variant", run.Counted(gaps, "missing call"), run.Percent(float64(gaps)/float64(n)/float64(cols))))
 	}
 	if !opts.Scale && !g.NoScale {
 		v.Add(matrix.Decision.Remark("scaled-by-frequency", "divided each variant by √(2p(1 − p)), for its allele frequency p; "+

@@ -224,8 +224,8 @@ func (b *Binding) matchVariants(c matrix.Contract, schema matrix.Schema) error {
 	}
 	if left < c.Cols {
 		b.Add(matrix.Decision.Remark("variants-absent", "the file has %s of the model's %s, and the others count as missing calls; "+
-			"at their means they draw the scores about %.2g%% toward 0, which Options.Missing fit undoes",
-			run.Grouped(left), run.Counted(c.Cols, "variant"), 100*float64(c.Cols-left)/float64(c.Cols)))
+			"at their means they draw the scores about %s toward 0, which Options.Missing fit undoes",
+			run.Grouped(left), run.Counted(c.Cols, "variant"), run.Percent(float64(c.Cols-left)/float64(c.Cols))))
 	}
 	return nil
 }

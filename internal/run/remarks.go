@@ -30,6 +30,12 @@ func Counted(n int, thing string) string {
 	return Grouped(n) + " " + thing
 }
 
+// Percent writes a share to two significant digits, such as "0.35%" or "190%".
+func Percent(share float64) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(100*share, 'g', 2, 64), 64) // it has just been written
+	return strconv.FormatFloat(rounded, 'g', -1, 64) + "%"
+}
+
 // Grouped writes a count with commas.
 func Grouped(n int) string {
 	digits := strconv.Itoa(n)

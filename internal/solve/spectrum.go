@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/eckart-go/eckart/internal/columns"
+	"github.com/eckart-go/eckart/internal/run"
 	"github.com/eckart-go/eckart/internal/solve/convention"
 	"github.com/eckart-go/eckart/matrix"
 )
@@ -151,8 +152,8 @@ func (j job) finish(s *Spectrum) *Spectrum {
 	}
 	if j.K == 0 && j.RankTol == 0 && (j.Share == 0 || j.Share == 1) && s.RankKnown && s.Rank == k && s.Tail[0] > j.Tol {
 		s.Remarks = append(s.Remarks, matrix.Decision.Remark("rank-cut",
-			"the components after the first %d hold %.2g%% of the total, but were left out, as the rounding of such large numbers could make them; "+
-				"a small Options.RankTol keeps them", k, 100*s.Tail[0]))
+			"the components after the first %d hold %s of the total, but were left out, as the rounding of such large numbers could make them; "+
+				"a small Options.RankTol keeps them", k, run.Percent(s.Tail[0])))
 	}
 	switch {
 	case j.Full:

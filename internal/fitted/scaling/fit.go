@@ -108,8 +108,8 @@ func (m *Model) landmarkRemark() matrix.Remark {
 			worst, axis = share, i
 		}
 	}
-	remark := matrix.Decision.Remark("landmarks", "the axes are approximate, from %d of the %d rows; measured on a sample of the exact matrix, the error is %.2g%% for axis 1 and at worst %.2g%%, for axis %d",
-		m.Landmarks, m.Rows, 100*m.Errors[0]/m.Values[0], 100*worst, axis+1).See("Landmarks")
+	remark := matrix.Decision.Remark("landmarks", "the axes are approximate, from %d of the %d rows; measured on a sample of the exact matrix, the error is %s for axis 1 and at worst %s, for axis %d",
+		m.Landmarks, m.Rows, run.Percent(m.Errors[0]/m.Values[0]), run.Percent(worst), axis+1).See("Landmarks")
 	if worst > poor {
 		remark.Level = matrix.Warning
 	}
