@@ -23,7 +23,7 @@ type watched struct {
 func (w *watched) Next(ctx context.Context) (matrix.Block, error) {
 	b, err := w.tape.Next(ctx)
 	if w.at == w.table.Len() {
-		w.peak = max(w.peak, testkit.Live())
+		w.peak = max(w.peak, testkit.Held())
 	}
 	return b, err
 }
@@ -69,7 +69,7 @@ func TestGapsAreFilledWithoutHoldingTheRows(t *testing.T) {
 	const limit = 2 << 20 // a third of the data
 	x := withGaps(testkit.WithSpectrum(1, 40_000, 20, []float64{9, 5}), 997)
 	for _, policy := range []pca.Missing{pca.MissingMean, pca.MissingFit} {
-		rows, before := &watched{tape: tape{pipe{table: tableOf(x), batch: 1000}}}, testkit.Live()
+		rows, before := &watched{tape: tape{pipe{table: tableOf(x), batch: 1000}}}, testkit.Held()
 		opts := pca.Options{K: 2, Missing: policy, Threads: 8, Memory: limit}
 		m := must(pca.FitStream(t.Context(), rows, opts))(t)
 		if used := rows.peak - before; used > 1.2*2e6 {

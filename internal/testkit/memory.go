@@ -57,7 +57,7 @@ func (p *probe) Err() error {
 }
 
 func (p *probe) measure() int64 {
-	live := collect()
+	live := Held()
 	p.last, p.peak = Allocated(), max(p.peak, live)
 	return live
 }
@@ -65,10 +65,11 @@ func (p *probe) measure() int64 {
 // Live returns the bytes on the heap that are in use, without those in pools.
 func Live() int64 {
 	runtime.GC() // a pool keeps its items through one collection
-	return collect()
+	return Held()
 }
 
-func collect() int64 {
+// Held is [Live] with what has been put in pools since the last collection.
+func Held() int64 {
 	runtime.GC()
 	return int64(metric("/gc/heap/live:bytes"))
 }
