@@ -16,7 +16,7 @@ import (
 func (r *Rows) completeRows(ctx context.Context, data *dataset.Set, x matrix.Matrix) (_ *dataset.Set, kept []int, err error) {
 	n, cols := x.Dims()
 	complete := data
-	if r.Zeros && !finite(x) {
+	if r.Zeros && dataset.CheckFinite(x, 0) != nil {
 		if err := run.Take(ctx, "the rows with their zeros", 8*float64(n)*float64(cols)); err != nil {
 			return nil, nil, err
 		}
@@ -75,16 +75,6 @@ func hasZero(x matrix.Matrix) bool {
 		}
 	}
 	return false
-}
-
-func finite(x matrix.Matrix) bool {
-	n, _ := x.Dims()
-	for i := range n {
-		if j, _ := dataset.NonFinite(x, i); j >= 0 {
-			return false
-		}
-	}
-	return true
 }
 
 // zeroGaps returns a dense copy of x with zeros in its gaps.

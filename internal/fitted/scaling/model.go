@@ -175,7 +175,7 @@ func (m *Model) Transform(ctx context.Context, x matrix.Matrix, opts matrix.Tran
 		return nil, err
 	}
 	return fitted.Encode(m.Contract, x, func(x matrix.Matrix) (*block, error) {
-		if m.Zeros && !finite(x) {
+		if m.Zeros && dataset.CheckFinite(x, 0) != nil {
 			x = zeroGaps(x)
 		}
 		return carry(ctx, x, m.K, opts, func(dst, rows *block, first int, whole []bool) error {

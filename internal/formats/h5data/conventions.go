@@ -141,13 +141,12 @@ func (f *file) validRange(o *hdf5.Object, m meaning) (low, high float64, err err
 		name string
 		ends []float64
 	}{{"valid_min", ends[:1]}, {"valid_max", ends[1:]}, {"valid_range", ends[:]}} {
-		given, _, err := f.numbersIn(o, attribute.name)
+		given, a, err := f.numbersIn(o, attribute.name)
 		if err != nil {
 			return low, high, err
 		} else if len(given) != len(attribute.ends) {
 			continue
 		}
-		a, _ := o.Attr(attribute.name) // it has just been read
 		for i, end := range given {
 			switch {
 			case stored.Kind != raw.Float && m.scaled() && a.Type.Class == hdf5.Float,
@@ -167,22 +166,22 @@ func (f *file) validRange(o *hdf5.Object, m meaning) (low, high float64, err err
 	return low, high, nil
 }
 
-// numbersIn returns the values of an attribute, if it holds a few numbers.
-func (f *file) numbersIn(o *hdf5.Object, name string) (values []float64, present bool, err error) {
+// numbersIn returns the values of an attribute, if it holds a few numbers, and the attribute or nil.
+func (f *file) numbersIn(o *hdf5.Object, name string) (values []float64, a *hdf5.Array, err error) {
 	const most = 100
-	a, err := o.Attr(name)
+	a, err = o.Attr(name)
 	if err == nil && a != nil && a.Len() <= most && a.Type.Numeric() {
 		values = make([]float64, a.Len())
 		err = hdf5.Read(f.ctx, a, values, 0, 1)
 	}
-	return values, a != nil, f.fail(err)
+	return values, a, f.fail(err)
 }
 
 // numberIn returns the value of an attribute that must be one number, if it is there.
 func (f *file) numberIn(o *hdf5.Object, name string, otherwise float64) (float64, error) {
-	values, present, err := f.numbersIn(o, name)
+	values, a, err := f.numbersIn(o, name)
 	switch {
-	case err != nil || !present:
+	case err != nil || a == nil:
 		return otherwise, err
 	case len(values) != 1 || values[0]*0 != 0:
 		return otherwise, f.in.Errorf("the %s of %s is not one finite number, so its values are unknown; save the array unpacked", name, o.Path)
